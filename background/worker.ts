@@ -1,0 +1,20 @@
+import browser, { type Runtime } from 'webextension-polyfill';
+import type { ExtensionMessage } from '../src/protocol/channel.ts';
+import { updateBadge } from './badge.ts';
+import { enterOpenTabs } from './open-tabs.ts';
+import { changeWatched } from './watched-origins.ts';
+
+browser.runtime.onInstalled.addListener(() => {
+  // An update forgets registered scripts, but not storage.
+  void changeWatched((origins) => origins);
+  void enterOpenTabs();
+});
+
+browser.runtime.onMessage.addListener((received: unknown, sender: Runtime.MessageSender) => {
+  const message = received as ExtensionMessage;
+  if (message.type === 'tools-changed' && sender.tab?.id !== undefined) return updateBadge(sender.tab.id);
+  if (!sender.url?.startsWith(browser.runtime.getURL(''))) return undefined;
+  if (message.type === 'watch') return changeWatched((origins) => [...new Set([...origins, message.origin])]);
+  if (message.type === 'unwatch') return changeWatched((origins) => origins.filter((kept) => kept !== message.origin));
+  return undefined;
+});

@@ -1,0 +1,113 @@
+import { exposedContexts, nativeContext, nativePrototype, runtimeName } from './contexts.ts';
+import { type Foreign, guard, hasMethod, isObject, listen, peek } from './guard.ts';
+import { intercept } from './intercept.ts';
+import { stringify } from './natives.ts';
+import { emit, isAttached } from './outbox.ts';
+import { noteUse } from './presence.ts';
+import { listEdgeResources, registerEdgeResource, watchEdgeEvents, watchSubscriptions } from './resources/edge.ts';
+import { listMcpResources, registerMcpResource, watchMcpNotifications } from './resources/mcp-b.ts';
+import { watchReads } from './resources/reads.ts';
+import { watchCallers } from './tools/callers.ts';
+import { watchNativeForms } from './tools/forms.ts';
+import { relist } from './tools/listing.ts';
+import { watchRegistrations } from './tools/registration.ts';
+
+interface Adopted {
+  /** Its registrations cannot be wrapped. */
+  blind: boolean;
+  /** It fires no `toolchange`, so its list is polled while DevTools is attached. */
+  silent: boolean;
+}
+
+const adopted = new Map<Foreign, Adopted>();
+/** The document was already running when the hook arrived. */
+const isLateHook = document.readyState !== 'loading';
+let reported = '';
+
+/** Wraps what a context has now. Methods can be added to it at any time, so this is safe to repeat. */
+function wrapMethods(context: object): boolean {
+  watchCallers(context);
+  watchReads(context);
+  watchSubscriptions(context);
+  // The two resource contracts share this name, and differ in the descriptor.
+  intercept(context, 'registerResource', (proceed, args, self) => {
+    const isEdge = hasMethod(self, 'getResources') && !hasMethod(args[0], 'read');
+    return (isEdge ? registerEdgeResource : registerMcpResource)(proceed, args, self);
+  });
+  return watchRegistrations(context);
+}
+
+function adopt(context: Foreign, atInstall: boolean): void {
+  const isNative = context === nativeContext();
+  const blind = !wrapMethods(context);
+  // Listing can be visible to a page (one polyfill asks every frame), so it is done only where it can find something.
+  const needsListing = isNative || !atInstall || blind || hasMethod(context, 'listTools');
+  const hasEvents = listen(context, 'toolchange', () => needsListing && relist(context));
+  adopted.set(context, { blind, silent: !hasEvents || (blind && !('ontoolchange' in context)) || !hasMethod(context, 'getTools') });
+  watchEdgeEvents(context, () => refresh(context));
+  if (isNative) watchNativeForms(context);
+  else {
+    watchMcpNotifications(context);
+    noteUse();
+  }
+  if (isNative ? isLateHook || document.querySelector('form[toolname]') : needsListing) relist(context);
+}
+
+function reportRuntimes(): void {
+  const contexts = exposedContexts();
+  const runtime = { names: contexts.map(runtimeName), blind: contexts.some((context) => adopted.get(context)?.blind) };
+  if (stringify(runtime) === reported || (contexts.length === 0 && !reported)) return;
+  reported = stringify(runtime);
+  emit({ type: 'runtime', ...runtime });
+}
+
+function refresh(context: Foreign): void {
+  guard(() => wrapMethods(context));
+  guard(() => listEdgeResources(context));
+  guard(() => listMcpResources(context));
+  reportRuntimes();
+}
+
+/** Looks for runtimes. `atInstall` says that any new one has only just been defined, and so is still empty. */
+export function discover(atInstall = false): void {
+  const native = nativeContext();
+  for (const context of new Set([...(native ? [native] : []), ...exposedContexts()])) {
+    const state = adopted.get(context);
+    if (!state) guard(() => adopt(context, atInstall));
+    else if (state.silent && isAttached()) relist(context);
+    // An installer may be halfway through, so its lists are not asked for yet.
+    if (atInstall) guard(() => wrapMethods(context));
+    else refresh(context);
+  }
+  const testing = peek(navigator, 'modelContextTesting');
+  if (isObject(testing)) watchCallers(testing);
+  reportRuntimes();
+}
+
+/** All that a page pays before it uses WebMCP. */
+export function wrapNativePrototype(): void {
+  if (!isObject(nativePrototype)) return;
+  watchRegistrations(nativePrototype);
+  watchCallers(nativePrototype);
+}
+
+const INSTALLED_KEYS = new Set<unknown>(['modelContext', 'modelContextTesting', 'registerResource', 'readResource', 'subscribeResource', 'getResources']);
+let isWatchingInstalls = false;
+
+/** Catches a polyfill as it installs, before its first registration. Too invasive for any but watched origins. */
+export function watchInstalls(): void {
+  if (isWatchingInstalls) return;
+  isWatchingInstalls = true;
+  intercept(Object, 'defineProperty', (proceed, [, key]) => {
+    const result = proceed();
+    if (INSTALLED_KEYS.has(key)) discover(true);
+    return result;
+  });
+  intercept(Object, 'defineProperties', (proceed, [, members]) => {
+    const result = proceed();
+    if (Object.keys(members as object).some((key) => INSTALLED_KEYS.has(key))) discover(true);
+    return result;
+  });
+  // A polyfill that installs by assignment is found as soon as its script has run.
+  listen(document, 'load', (event) => event.target instanceof HTMLScriptElement && discover());
+}

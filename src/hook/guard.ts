@@ -1,0 +1,64 @@
+import { nativeClearTimeout, nativeQueueMicrotask, nativeSetTimeout } from './natives.ts';
+
+/** Any object of the page's. Reading from one can run page code, and throw. */
+export type Foreign = Record<string, unknown>;
+
+export function isObject(value: unknown): value is Foreign {
+  return (typeof value === 'object' && value !== null) || typeof value === 'function';
+}
+
+/** Runs the hook's own work. A fault in it must never reach page code or the page's error handlers. */
+export function guard<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+/** A property of a page value, or undefined if there is none or its getter throws. */
+export function peek(target: unknown, key: string): unknown {
+  return isObject(target) ? guard(() => target[key]) : undefined;
+}
+
+export function hasMethod(target: unknown, name: string): boolean {
+  return typeof peek(target, name) === 'function';
+}
+
+/** Returns a function that cancels the work. */
+export function later(work: () => void, delay: number): () => void {
+  const timer = nativeSetTimeout(() => guard(work), delay);
+  return () => nativeClearTimeout(timer);
+}
+
+export function soon(work: () => void): void {
+  nativeQueueMicrotask(() => guard(work));
+}
+
+/** Runs `work` once, `delay` after the first of any number of requests. */
+export function coalesce(work: () => void, delay: number): () => void {
+  let requested = false;
+  return () => {
+    if (requested) return;
+    requested = true;
+    later(() => {
+      requested = false;
+      work();
+    }, delay);
+  };
+}
+
+/** Starts work that nobody awaits, without ever raising the page's `unhandledrejection`. */
+export function detach(work: Promise<unknown>): void {
+  work.catch(() => undefined);
+}
+
+/** Listens first and passively. Returns false if the target takes no listeners. */
+export function listen(target: unknown, type: string, listener: (event: Event) => void): boolean {
+  const guarded = (event: Event): void => void guard(() => listener(event));
+  const added = guard(() => {
+    (target as EventTarget).addEventListener(type, guarded, { capture: true, passive: true });
+    return true;
+  });
+  return added === true;
+}

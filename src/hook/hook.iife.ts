@@ -1,0 +1,97 @@
+import { Channel, payloadOf, send } from '../protocol/channel.ts';
+import type { CaptureOptions, Command } from '../protocol/commands.ts';
+import { discover, watchInstalls, wrapNativePrototype } from './discovery.ts';
+import { watchGestures, watchNavigations } from './gestures.ts';
+import { detach, guard, later, listen } from './guard.ts';
+import { parse } from './natives.ts';
+import { attach, detachOutbox, isAttached, setLeaving } from './outbox.ts';
+import { announcePresence, onFirstUse } from './presence.ts';
+import { collectDebugLines } from './resources/debug-lines.ts';
+import { releaseSubscriptions } from './resources/edge.ts';
+import { readOnRequest } from './resources/reads.ts';
+import { configureRereading } from './resources/rereader.ts';
+import { resources } from './resources/store.ts';
+import { cancelRun, runTool } from './tools/run.ts';
+import { sendRequest, watchTransport } from './transport.ts';
+
+/** While DevTools is attached, how often to look for a late polyfill or late resources. */
+const DISCOVERY_MS = 500;
+
+let isAwake = false;
+let cancelDiscovery: (() => void) | undefined;
+
+/** Adds the listeners that a page with no WebMCP and no DevTools is spared. */
+function wake(): void {
+  if (isAwake) return;
+  isAwake = true;
+  watchTransport();
+  watchGestures(() => isAttached() || resources.size > 0);
+  watchNavigations();
+  listen(window, 'pagehide', () => setLeaving(true));
+  listen(window, 'pageshow', () => setLeaving(false));
+}
+
+function keepDiscovering(): void {
+  cancelDiscovery = later(keepDiscovering, DISCOVERY_MS);
+  discover();
+}
+
+function configure(options: CaptureOptions | undefined): void {
+  cancelDiscovery?.();
+  configureRereading(options);
+  collectDebugLines(options?.debugLines === true);
+  if (options) keepDiscovering();
+  else releaseSubscriptions();
+}
+
+function obey(command: Command): void {
+  switch (command.type) {
+    case 'attach':
+      wake();
+      attach(command.since);
+      return configure(command.options);
+    case 'detach':
+      detachOutbox();
+      return configure(undefined);
+    case 'configure':
+      return configure(command.options);
+    case 'run':
+      return detach(runTool(command));
+    case 'cancel':
+      return cancelRun(command.run);
+    case 'read':
+      return detach(readOnRequest(command));
+    case 'mcp-request':
+      return sendRequest(command);
+  }
+}
+
+function onCommand(event: Event): void {
+  guard(() => obey(parse(payloadOf(event)) as Command));
+}
+
+function start(): void {
+  wrapNativePrototype();
+  document.addEventListener(Channel.command, onCommand);
+  document.addEventListener(Channel.probe, (event) => {
+    event.preventDefault();
+    announcePresence();
+  });
+  listen(document, Channel.watch, () => {
+    watchInstalls();
+    watchTransport();
+  });
+  onFirstUse(() => {
+    // document.open() removes every listener.
+    document.addEventListener(Channel.command, onCommand);
+    wake();
+    discover();
+  });
+  send(Channel.started);
+  if (document.readyState !== 'loading') discover();
+  listen(document, 'DOMContentLoaded', () => discover());
+  window.addEventListener('load', () => guard(discover));
+}
+
+// After an update the earlier hook stays, since it holds the page's tools, and the new relay takes it over.
+if (send(Channel.probe)) guard(start);

@@ -1,0 +1,153 @@
+import { type Foreign, guard, isObject, peek } from './guard.ts';
+import { apply, defineProperty, getOwnPropertyDescriptor, NativePromise } from './natives.ts';
+
+export type AnyFunction = (...args: unknown[]) => unknown;
+/** Calls the original, with other arguments if given. */
+export type Proceed = (args?: unknown[]) => unknown;
+export type Around = (proceed: Proceed, args: unknown[], self: unknown) => unknown;
+
+const originals = new WeakMap<object, AnyFunction>();
+
+export function isWrapper(value: unknown): boolean {
+  return typeof value === 'function' && originals.has(value);
+}
+
+export function unwrap(method: AnyFunction): AnyFunction {
+  return originals.get(method) ?? method;
+}
+
+/**
+ * A function that runs `around` in place of `original`, with the same name, length and properties.
+ * If `around` itself faults, the page still gets exactly what the original returned or threw.
+ */
+export function wrap(original: AnyFunction, around: Around, receiver?: (self: unknown) => unknown): AnyFunction {
+  const wrapper = new Proxy(original, {
+    apply(target, self, args: unknown[]): unknown {
+      let outcome: { value: unknown } | { error: unknown } | undefined;
+      const proceed: Proceed = (given = args) => {
+        try {
+          outcome = { value: apply(target, receiver ? receiver(self) : self, given) };
+          return outcome.value;
+        } catch (error) {
+          outcome = { error };
+          throw error;
+        }
+      };
+      try {
+        return around(proceed, args, self);
+      } catch {
+        if (!outcome) return proceed();
+        if ('error' in outcome) throw outcome.error;
+        return outcome.value;
+      }
+    },
+    // A proxy would otherwise print as native code, which is how pages tell a polyfill from the browser.
+    get: (target, key): unknown => (key === 'toString' ? target.toString.bind(target) : Reflect.get(target, key)),
+  });
+  originals.set(wrapper, original);
+  return wrapper;
+}
+
+/**
+ * Wraps a method where it is defined, on the object or its prototype, so that no own key appears.
+ * Returns false if there is such a method and it cannot be replaced.
+ */
+export function intercept(
+  target: object,
+  name: string,
+  around: (proceed: Proceed, args: unknown[], self: Foreign) => unknown,
+): boolean {
+  for (let owner: unknown = target; isObject(owner); owner = Object.getPrototypeOf(owner)) {
+    const descriptor = getOwnPropertyDescriptor(owner, name);
+    if (!descriptor) continue;
+    if (descriptor.get) return false;
+    if (typeof descriptor.value !== 'function' || isWrapper(descriptor.value)) return true;
+    // A bound method is often called with no receiver.
+    const value = wrap(descriptor.value as AnyFunction, (proceed, args, self) =>
+      around(proceed, args, (isObject(self) ? self : target) as Foreign),
+    );
+    const holder = owner;
+    return guard(() => defineProperty(holder, name, { value })) !== undefined;
+  }
+  return true;
+}
+
+/** Calls a method of the page's without passing through our own wrapper. */
+export function callOriginal(target: Foreign, name: string, ...args: unknown[]): unknown {
+  return apply(unwrap(target[name] as AnyFunction), target, args);
+}
+
+/**
+ * A view of a descriptor with one function wrapped. The page's object is never changed or copied,
+ * so it may be frozen, or a class instance with private fields.
+ */
+export function withWrapped(descriptor: Foreign, name: string, around: Around): Foreign {
+  const receiver = (self: unknown): unknown => (self === view ? descriptor : self);
+  const read = (key: string | symbol): unknown => {
+    const value: unknown = Reflect.get(descriptor, key);
+    if (typeof value !== 'function' || key === 'constructor') return value;
+    return wrap(value as AnyFunction, key === name ? around : (proceed) => proceed(), receiver);
+  };
+  // The target is a blank, because a proxy may not differ from a frozen target.
+  const view: Foreign = new Proxy<Foreign>(
+    {},
+    {
+      get: (_, key) => read(key),
+      set: (_, key, value) => Reflect.set(descriptor, key, value),
+      has: (_, key) => key in descriptor,
+      ownKeys: () => Reflect.ownKeys(descriptor),
+      getPrototypeOf: () => Reflect.getPrototypeOf(descriptor),
+      getOwnPropertyDescriptor(_, key) {
+        const own = getOwnPropertyDescriptor(descriptor, key);
+        return own && { configurable: true, enumerable: own.enumerable, get: () => read(key) };
+      },
+    },
+  );
+  return view;
+}
+
+export interface Observer {
+  returned(value: unknown): void;
+  threw(error: unknown): void;
+}
+
+/**
+ * Calls `proceed` and reports how it ends, at once or later.
+ * `handled` says that the caller is a runtime, which handles any rejection, so it can have the very same promise.
+ * Page script gets a derived one, so that a rejection it ignores is still reported as unhandled.
+ */
+export function observe(proceed: () => unknown, observer: Observer, handled = false): unknown {
+  const returned = (value: unknown): unknown => {
+    guard(() => observer.returned(value));
+    return value;
+  };
+  const threw = (error: unknown): never => {
+    guard(() => observer.threw(error));
+    throw error;
+  };
+  let result: unknown;
+  try {
+    result = proceed();
+  } catch (error) {
+    threw(error);
+  }
+  if (guard(() => result instanceof NativePromise)) {
+    const promise = result as Promise<unknown>;
+    // Some runtimes hang an `unregister` method on the promise.
+    if (!handled) return Object.assign(promise.then(returned, threw), promise);
+    promise.then(returned, (error: unknown) => guard(() => observer.threw(error)));
+    return promise;
+  }
+  if (!isObject(result) || typeof peek(result, 'then') !== 'function') return returned(result);
+  // A thenable may start work on each `then`, so wait for the caller's own.
+  return withWrapped(result, 'then', (then, [resolve, reject]) =>
+    then([
+      (value: unknown): unknown => (typeof resolve === 'function' ? apply(resolve, undefined, [returned(value)]) : returned(value)),
+      (error: unknown): unknown => {
+        if (typeof reject !== 'function') return threw(error);
+        guard(() => observer.threw(error));
+        return apply(reject, undefined, [error]);
+      },
+    ]),
+  );
+}

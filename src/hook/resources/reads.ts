@@ -1,0 +1,81 @@
+import type { Command } from '../../protocol/commands.ts';
+import type { BodyOf } from '../../protocol/events.ts';
+import { callerSource, describeError } from '../errors.ts';
+import { later } from '../guard.ts';
+import { intercept, observe } from '../intercept.ts';
+import { now } from '../natives.ts';
+import { emit } from '../outbox.ts';
+import { clip, snapshot } from '../snapshot.ts';
+import { isCurrent, noteError, noteReading, type Resource, resources } from './store.ts';
+
+const STALL_MS = 5000;
+
+/** True while the hook itself is inside a resource's getter or list. */
+let isOwn = false;
+
+export function isOwnAccess(): boolean {
+  return isOwn;
+}
+
+export function asOwnAccess<Result>(work: () => Result): Result {
+  const wasOwn = isOwn;
+  isOwn = true;
+  try {
+    return work();
+  } finally {
+    isOwn = wasOwn;
+  }
+}
+
+/** Reads a resource for the panel. Resolves true if that was news, and never settles if the getter hangs. */
+export async function readResource(resource: Resource, via: 'read' | 'reread'): Promise<boolean> {
+  const { uri, pushes } = resource;
+  const cancelStall = later(() => {
+    resource.lastError = `The getter has not answered in ${STALL_MS / 1000} s.`;
+    emit({ type: 'resource-error', uri, error: { name: '', message: resource.lastError }, stalled: true });
+  }, STALL_MS);
+  try {
+    const value = snapshot(await asOwnAccess(() => resource.read()));
+    // A push during the read is newer than what the read returned.
+    return isCurrent(resource) && resource.pushes === pushes && noteReading(resource, value, via);
+  } catch (error) {
+    if (isCurrent(resource)) noteError(resource, error, via === 'read');
+    return false;
+  } finally {
+    cancelStall();
+  }
+}
+
+type Access = Omit<BodyOf<'resource-access'>, 'type' | 'access'>;
+
+function logRead(proceed: () => unknown, access: Access, resource?: Resource): unknown {
+  const pushes = resource?.pushes;
+  return observe(proceed, {
+    returned(result) {
+      const value = snapshot(result);
+      emit({ type: 'resource-access', access: 'read', ...access, value });
+      if (resource && isCurrent(resource) && resource.pushes === pushes) noteReading(resource, value, 'reread');
+    },
+    threw(error) {
+      emit({ type: 'resource-access', access: 'read', ...access, error: describeError(error) });
+      if (resource) noteError(resource, error);
+    },
+  });
+}
+
+export async function readOnRequest({ uri, expanded }: Extract<Command, { type: 'read' }>): Promise<void> {
+  const resource = resources.get(uri);
+  if (!resource) return;
+  if (!expanded) return void (await readResource(resource, 'read'));
+  const access = { uri: clip(expanded.uri), template: uri, caller: 'panel', time: now() } as const;
+  await logRead(() => asOwnAccess(() => resource.read(expanded)), access);
+}
+
+/** Both resource contracts spell this method the same way. */
+export function watchReads(context: object): void {
+  intercept(context, 'readResource', (proceed, [uri]) => {
+    if (isOwn || typeof uri !== 'string') return proceed();
+    const access = { uri: clip(uri), caller: 'page', source: callerSource(), time: now() } as const;
+    return logRead(proceed, access, resources.get(uri));
+  });
+}

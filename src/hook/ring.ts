@@ -1,0 +1,58 @@
+import { Digest, Tally } from '../protocol/digest.ts';
+import type { PageEvent } from '../protocol/events.ts';
+import { RING_EVENTS, RING_SIZE } from '../protocol/limits.ts';
+import { weigh } from '../protocol/payloads.ts';
+
+/** A document's latest events, numbered from 1, with a digest of those that no longer fit. */
+export class Ring {
+  last = 0;
+  /** The number of the oldest event still held. */
+  #first = 1;
+  #size = 0;
+  /** The number of the last event that any DevTools was sent. */
+  #sent = 0;
+  readonly #events: (PageEvent | undefined)[] = [];
+  readonly #digest = new Digest<PageEvent>();
+  readonly #dropped = new Tally();
+  #droppedUnsent = new Tally();
+  readonly #startNumbers = new Map<number, number>();
+
+  push(event: PageEvent): void {
+    if (this.last - this.#first + 1 === RING_EVENTS) this.#dropOldest();
+    this.#events[++this.last % RING_EVENTS] = event;
+    this.#size += weigh(event);
+    while (this.#size > RING_SIZE && this.#first < this.last) this.#dropOldest();
+  }
+
+  /** Everything after event number `since`, led by a gap and the state it hid if some of that is gone. */
+  take(since: number): PageEvent[] {
+    const events = since + 1 < this.#first ? this.#bridge(since) : [];
+    for (let number = Math.max(since + 1, this.#first); number <= this.last; number++) {
+      const event = this.#events[number % RING_EVENTS];
+      if (event) events.push(event);
+    }
+    if (this.#sent + 1 < this.#first) this.#droppedUnsent = new Tally();
+    this.#sent = this.last;
+    return events;
+  }
+
+  #bridge(since: number): PageEvent[] {
+    const seen = since === 0 ? 0 : this.#sent;
+    const running = this.#digest.running().filter((start) => (this.#startNumbers.get(start.call) ?? 0) > seen);
+    const gap = (since === 0 ? this.#dropped : this.#droppedUnsent).toGap('ring', running);
+    return gap ? [gap, ...this.#digest.state(), ...running] : [];
+  }
+
+  #dropOldest(): void {
+    const number = this.#first++;
+    const event = this.#events[number % RING_EVENTS];
+    if (!event) return;
+    this.#events[number % RING_EVENTS] = undefined;
+    this.#size -= weigh(event);
+    this.#digest.add(event);
+    this.#dropped.add(event);
+    if (number > this.#sent) this.#droppedUnsent.add(event);
+    if (event.type === 'call-start') this.#startNumbers.set(event.call, number);
+    if (event.type === 'call-end') this.#startNumbers.delete(event.call);
+  }
+}

@@ -1,0 +1,147 @@
+import { type Foreign, guard, later, listen, peek } from '../guard.ts';
+import { intercept, observe } from '../intercept.ts';
+import { NativePromise } from '../natives.ts';
+import { snapshot } from '../snapshot.ts';
+import { Call } from './call.ts';
+import { findInvocation } from './invocation.ts';
+import { findForm, formAttribute, tools } from './registry.ts';
+
+// The browser's form tools have no execute to wrap, so their calls are pieced together from DOM events.
+// With toolautosubmit, `submit` or `invalid` comes before `toolactivated`; without, after.
+
+interface FormCall {
+  call: Call;
+  /** The caller is page script or the panel, whose promise tells the outcome best. */
+  watched: boolean;
+  activated: boolean;
+  answered: boolean;
+}
+
+type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
+
+const calls = new Map<HTMLFormElement, FormCall>();
+
+function controlsOf(form: HTMLFormElement): Control[] {
+  const elements = Reflect.get(HTMLFormElement.prototype, 'elements', form);
+  return [...elements].filter((element): element is Control => element.matches('input[name], select[name], textarea[name]'));
+}
+
+/** FormData would fire the page's `formdata` listeners. */
+function readFields(form: HTMLFormElement): Record<string, unknown> {
+  const entries = controlsOf(form).flatMap((control): [string, unknown][] => {
+    if (/^(password|hidden|file|submit|button|reset|image)$/.test(control.type)) return [];
+    const { checked, valueAsNumber } = control as HTMLInputElement;
+    if (control.type === 'checkbox') return [[control.name, checked]];
+    if (control.value === '' || (control.type === 'radio' && !checked)) return [];
+    return [[control.name, /^(number|range)$/.test(control.type) ? valueAsNumber : control.value]];
+  });
+  return Object.fromEntries(entries);
+}
+
+function isActive(form: HTMLFormElement): boolean {
+  return guard(() => Element.prototype.matches.call(form, ':tool-form-active')) === true;
+}
+
+function begin(form: HTMLFormElement): FormCall {
+  const name = formAttribute(form, 'toolname') ?? '';
+  const invocation = findInvocation(name);
+  const call = invocation?.claim() ?? new Call({ name, caller: 'agent', input: snapshot(readFields(form)), fromFields: true });
+  const formCall = { call, watched: invocation !== undefined, activated: false, answered: false };
+  calls.get(form)?.call.cancelled();
+  calls.set(form, formCall);
+  return formCall;
+}
+
+function pending(form: HTMLFormElement): FormCall | undefined {
+  const formCall = calls.get(form);
+  return formCall?.call.status ? undefined : formCall;
+}
+
+function fail({ call, watched }: FormCall, message: string): void {
+  if (!watched) call.threw({ name: 'UnknownError', message });
+}
+
+function formNamedBy(event: Event): HTMLFormElement | undefined {
+  const name = String(peek(event, 'toolName'));
+  const tool = tools.get(`/${name}`);
+  return !event.isTrusted || tool?.wrapped ? undefined : (tool?.form ?? findForm(name));
+}
+
+function onActivated(event: Event): void {
+  const form = formNamedBy(event);
+  if (!form) return;
+  const earlier = calls.get(form);
+  if (earlier && !earlier.activated) {
+    earlier.activated = true;
+    return;
+  }
+  const formCall = begin(form);
+  formCall.activated = true;
+  if (isActive(form)) formCall.call.setWaiting(true);
+  else fail(formCall, 'The browser refused the input: it does not fit the form’s fields.');
+}
+
+function onInvalid(event: Event): void {
+  const form = peek(event.target, 'form');
+  if (!(form instanceof HTMLFormElement) || !isActive(form) || calls.get(form)?.activated === false) return;
+  // A person who submits a waiting form can mend it and try again.
+  if (formAttribute(form, 'toolautosubmit') === null) return;
+  const faults = controlsOf(form).filter((control) => control.willValidate && !control.validity.valid);
+  const reasons = faults.map((control) => `${control.name}: ${control.validationMessage}`);
+  fail(begin(form), `Form validation failed: ${reasons.join(' ')}`);
+}
+
+function onSubmit(event: Event): void {
+  const form = event.target;
+  if (!(form instanceof HTMLFormElement) || !peek(event, 'agentInvoked')) return;
+  if (tools.get(`/${formAttribute(form, 'toolname')}`)?.wrapped) return;
+  const waiting = pending(form);
+  const formCall = waiting && !waiting.answered ? waiting : begin(form);
+  formCall.call.setWaiting(false);
+  later(() => {
+    if (formCall.answered) return;
+    if (!event.defaultPrevented) formCall.call.returned(null);
+    else fail(formCall, 'The submit handler called preventDefault() without respondWith().');
+  }, 0);
+}
+
+function onRespond(event: Foreign, response: unknown): void {
+  const formCall = event['target'] instanceof HTMLFormElement ? pending(event['target']) : undefined;
+  if (!formCall) return;
+  formCall.answered = true;
+  const { call, watched } = formCall;
+  const observer = {
+    returned: (result: unknown) => call.returned(result, !watched),
+    threw: (error: unknown) => call.threw(error),
+  };
+  observe(() => NativePromise.resolve(response), observer, true);
+}
+
+/** The browser drops a waiting call when its form is reset, changed or removed. */
+function failAbandoned(): void {
+  for (const [form, formCall] of calls) {
+    if (formCall.call.status && !form.isConnected) calls.delete(form);
+    if (formCall.call.status || formCall.answered || isActive(form)) continue;
+    fail(formCall, 'The form was reset, changed or removed before it was submitted.');
+  }
+}
+
+export function watchNativeForms(context: Foreign): void {
+  // Chromium 150 fires these on the window.
+  for (const target of [context, window]) {
+    listen(target, 'toolactivated', onActivated);
+    listen(target, 'toolcancel', (event) => {
+      const form = formNamedBy(event);
+      if (form) pending(form)?.call.cancelled();
+    });
+  }
+  listen(context, 'toolchange', failAbandoned);
+  listen(window, 'reset', () => calls.size > 0 && later(failAbandoned, 0));
+  listen(window, 'invalid', onInvalid);
+  listen(window, 'submit', onSubmit);
+  intercept(SubmitEvent.prototype, 'respondWith', (proceed, [response], event) => {
+    const result = proceed();
+    onRespond(event, response);
+    return result;
+  });
+}

@@ -1,0 +1,122 @@
+import type { Source } from '../../protocol/values.ts';
+import { exposedContexts, slotOf } from '../contexts.ts';
+import { callerSource, describeError } from '../errors.ts';
+import { type Foreign, guard, hasMethod, isObject, listen, peek } from '../guard.ts';
+import { intercept, isWrapper, observe, type Proceed, withWrapped } from '../intercept.ts';
+import { now } from '../natives.ts';
+import { emit } from '../outbox.ts';
+import { noteUse } from '../presence.ts';
+import { clip, snapshot } from '../snapshot.ts';
+import { Call } from './call.ts';
+import { findInvocation } from './invocation.ts';
+import { relist } from './listing.ts';
+import { addTool, defineFrom, findForm, formAttribute, removeTool, type Tool, tools, unconfirmed } from './registry.ts';
+
+/** True inside a runtime's own method, whose calls to an inner context are mirrors, not the page's doing. */
+let insideRuntime = false;
+
+function asRuntime(proceed: () => unknown): unknown {
+  insideRuntime = true;
+  try {
+    return proceed();
+  } finally {
+    insideRuntime = false;
+  }
+}
+
+function execute(tool: Tool, proceed: Proceed, [args, options]: unknown[]): unknown {
+  const input = snapshot(args);
+  const signal = peek(options, 'signal');
+  const abortable = isObject(signal) || undefined;
+  const invocation = findInvocation(tool.ref.name, input);
+  const call =
+    invocation?.claim({ ...tool.ref, input, abortable }) ?? new Call({ ...tool.ref, caller: 'agent', input, abortable });
+  if (abortable) listen(signal, 'abort', () => call.cancelled());
+  const observer = {
+    returned: (result: unknown) => call.returned(result, !invocation),
+    threw: (error: unknown) => call.threw(error),
+  };
+  const result = observe(proceed, observer, true);
+  if (tool.form && formAttribute(tool.form, 'toolautosubmit') === null) call.setWaiting(true);
+  return result;
+}
+
+function isMirror(context: Foreign, descriptor: unknown, name: string): boolean {
+  if (insideRuntime || isWrapper(peek(descriptor, 'execute'))) return true;
+  // A wrapper may also mirror later, into a context that the page itself can no longer reach.
+  if (exposedContexts().includes(context)) return false;
+  return [...unconfirmed, ...tools.values()].some((tool) => tool.ref.name === name && tool.context !== context);
+}
+
+function onAbort(tool: Tool): void {
+  // The runtimes from before getTools ignore the signal.
+  if (hasMethod(tool.context, 'listTools') && !hasMethod(tool.context, 'getTools')) relist(tool.context);
+  else removeTool(tool, 'Its signal was aborted', callerSource());
+}
+
+function register(proceed: Proceed, args: unknown[], context: Foreign): unknown {
+  const [descriptor, options, ...rest] = args;
+  const name = clip(guard(() => String((peek(descriptor, 'name') as string | undefined) ?? '')) ?? '');
+  if (isMirror(context, descriptor, name)) return proceed();
+  const source = callerSource();
+  const time = now();
+  const signal = peek(options, 'signal');
+  noteUse();
+  const ref = { name, slot: slotOf(context) };
+  // Where a polyfill provides form tools, it registers each form like any other tool.
+  const form = peek(context, '__isWebMCPPolyfill') ? findForm(name) : undefined;
+  const tool: Tool = { ref, context, definition: defineFrom(descriptor), wrapped: true, form };
+
+  const confirm = (): void => {
+    if (!unconfirmed.delete(tool)) return;
+    addTool(tool, form ? undefined : source, time);
+    if (peek(signal, 'aborted')) onAbort(tool);
+    else listen(signal, 'abort', () => onAbort(tool));
+  };
+  const refuse = (error: unknown): void => {
+    // Aborting a registration in flight, as a component that unmounts does, is not a rejection.
+    if (!unconfirmed.delete(tool) || (peek(signal, 'aborted') && error === peek(signal, 'reason'))) return;
+    emit({ type: 'tool-rejected', ...ref, definition: tool.definition, error: describeError(error), source });
+  };
+  const observed = isObject(descriptor)
+    ? withWrapped(descriptor, 'execute', (run, given) => {
+        guard(confirm);
+        return execute(tool, run, given);
+      })
+    : descriptor;
+  const given = [observed, options, ...rest].slice(0, args.length);
+  unconfirmed.add(tool);
+  return observe(() => asRuntime(() => proceed(given)), { returned: confirm, threw: refuse });
+}
+
+const reported = new Set<string>();
+
+function reportDeprecated(api: string, source: Source | undefined): void {
+  if (!reported.has(api)) emit({ type: 'deprecated', api, source });
+  reported.add(api);
+}
+
+function unregister(proceed: Proceed, [target]: unknown[], context: Foreign): unknown {
+  if (insideRuntime) return proceed();
+  const source = callerSource();
+  const name = typeof target === 'string' ? target : peek(target, 'name');
+  const tool = [...tools.values()].find((live) => live.ref.name === name && live.ref.slot === slotOf(context));
+  // A wrapper tidies up its mirror this way, with nothing for the page's author to change.
+  if (exposedContexts().includes(context)) reportDeprecated('unregisterTool', source);
+  const result = asRuntime(proceed);
+  if (tool && exposedContexts().includes(context)) removeTool(tool, 'unregisterTool was called', source);
+  return result;
+}
+
+/** Returns false if the context's registrations cannot be observed. */
+export function watchRegistrations(context: object): boolean {
+  intercept(context, 'unregisterTool', unregister);
+  for (const api of ['provideContext', 'clearContext']) {
+    intercept(context, api, (proceed, _args, self) => {
+      if (exposedContexts().includes(self)) reportDeprecated(api, callerSource());
+      relist(self);
+      return proceed();
+    });
+  }
+  return intercept(context, 'registerTool', register);
+}

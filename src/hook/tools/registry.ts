@@ -1,0 +1,77 @@
+import { toolKey } from '../../protocol/digest.ts';
+import type { ToolRef } from '../../protocol/events.ts';
+import { DEFINITION_SIZE } from '../../protocol/limits.ts';
+import type { Snapshot, Source } from '../../protocol/values.ts';
+import { type Foreign, guard, peek } from '../guard.ts';
+import { parse } from '../natives.ts';
+import { emit } from '../outbox.ts';
+import { noteToolCount } from '../presence.ts';
+import { snapshot } from '../snapshot.ts';
+
+export interface Tool {
+  ref: ToolRef;
+  /** The context that holds it, through which it is run. */
+  context: Foreign;
+  definition: Snapshot;
+  /** Its `execute` is wrapped. Otherwise it was found by listing. */
+  wrapped: boolean;
+  form?: HTMLFormElement;
+}
+
+export const tools = new Map<string, Tool>();
+/** Registrations that the runtime has not answered yet. */
+export const unconfirmed = new Set<Tool>();
+
+function schemaOf(descriptor: unknown, key: string): unknown {
+  const schema = peek(descriptor, key);
+  return typeof schema === 'string' ? (guard((): unknown => parse(schema)) ?? schema) : schema;
+}
+
+/** Reads each member by name, since a runtime's tool object may keep them on its prototype. */
+export function defineFrom(descriptor: unknown): Snapshot {
+  const members = {
+    title: peek(descriptor, 'title') || undefined,
+    description: peek(descriptor, 'description'),
+    annotations: peek(descriptor, 'annotations'),
+    inputSchema: schemaOf(descriptor, 'inputSchema'),
+    outputSchema: schemaOf(descriptor, 'outputSchema'),
+  };
+  const given = Object.entries(members).filter(([, value]) => value !== undefined && value !== null);
+  return snapshot(Object.fromEntries(given), DEFINITION_SIZE);
+}
+
+export function addTool(tool: Tool, source?: Source, time?: number): void {
+  tools.set(toolKey(tool.ref), tool);
+  const form = tool.form ? true : undefined;
+  const late = tool.wrapped || form ? undefined : true;
+  noteToolCount(tools.size);
+  emit({ type: 'tool-added', ...tool.ref, definition: tool.definition, form, late, source, time });
+}
+
+export function isLive(tool: Tool): boolean {
+  return tools.get(toolKey(tool.ref)) === tool;
+}
+
+export function removeTool(tool: Tool, reason: string, source?: Source): void {
+  if (!isLive(tool)) return;
+  tools.delete(toolKey(tool.ref));
+  emit({ type: 'tool-removed', ...tool.ref, reason, source });
+  noteToolCount(tools.size);
+}
+
+/** The form that declares a tool of this name, in the document or an open shadow root. */
+export function findForm(name: string, searchShadows = false): HTMLFormElement | undefined {
+  const selector = `form[toolname="${CSS.escape(name)}"][tooldescription]`;
+  const roots: ParentNode[] = [document];
+  for (const root of roots) {
+    const form = root.querySelector<HTMLFormElement>(selector);
+    if (form || !searchShadows) return form ?? undefined;
+    for (const element of root.querySelectorAll('*')) if (element.shadowRoot) roots.push(element.shadowRoot);
+  }
+  return undefined;
+}
+
+/** A control named `getAttribute` would shadow the form's own method. */
+export function formAttribute(form: HTMLFormElement, name: string): string | null {
+  return Element.prototype.getAttribute.call(form, name);
+}

@@ -1,0 +1,93 @@
+import type { EventBody, LogEvent } from '../protocol/events.ts';
+import { LOG_EVENTS, LOG_SIZE } from '../protocol/limits.ts';
+import { payloadIn, weigh } from '../protocol/payloads.ts';
+import { compact } from './compact.ts';
+import { emptyModel, fold } from './fold.ts';
+import type { Model } from './types.ts';
+
+export interface LogLimits {
+  events: number;
+  size: number;
+}
+
+/** Trimming folds the rest afresh, so it takes a large bite and is rare. */
+const TRIMMED_SHARE = 0.25;
+/** A payload this small saves too little to be worth losing. */
+const SMALL_PAYLOAD = 200;
+
+/** Everything the panel knows, and the model folded from it. A recording is these events in a file. */
+export class EventLog {
+  events: LogEvent[] = [];
+  /** Replaced whenever the log is cleared or trimmed. */
+  model: Model = emptyModel();
+  /** How many payloads have been given up to the size limit. */
+  droppedPayloads = 0;
+  #size = 0;
+  #lastId = 0;
+  /** Payloads before this index have been considered for dropping. */
+  #dropFrom = 0;
+  /** Events that the last trim could not shed, which do not count towards the next. */
+  #carried = 0;
+  readonly #limits: LogLimits;
+
+  constructor(limits: LogLimits = { events: LOG_EVENTS, size: LOG_SIZE }) {
+    this.#limits = limits;
+  }
+
+  /** Takes ownership of `body`. */
+  record(doc: string, body: EventBody): void {
+    this.append(Object.assign(body, { id: this.#lastId + 1, doc }));
+  }
+
+  /** Adds an event that already has its id, as those of a recording do. */
+  append(event: LogEvent): void {
+    this.#take(event);
+    if (this.#size > this.#limits.size) this.#dropPayloads();
+    const isFull = this.events.length > this.#limits.events || this.#size > this.#limits.size;
+    const sheddable = this.events.length - this.#carried;
+    if (isFull && sheddable > this.#carried * TRIMMED_SHARE) this.#trim(this.#carried + Math.ceil(sheddable * TRIMMED_SHARE));
+  }
+
+  /** Forgets rows, counts and findings. The live tools and resources stay. */
+  clear(): void {
+    this.#refold(compact(this.events, new Set()), []);
+  }
+
+  #take(event: LogEvent): void {
+    this.events.push(event);
+    this.#lastId = Math.max(this.#lastId, event.id);
+    this.#size += weigh(event);
+    if (payloadIn(event)?.dropped) this.droppedPayloads += 1;
+    fold(this.model, event);
+  }
+
+  #dropPayloads(): void {
+    for (; this.#size > this.#limits.size && this.#dropFrom < this.events.length - 1; this.#dropFrom++) {
+      const event = this.events[this.#dropFrom];
+      const payload = event && event.type !== 'tool-added' ? payloadIn(event) : undefined;
+      if (!event || !payload || payload.json.length <= SMALL_PAYLOAD) continue;
+      const resource = 'uri' in event ? this.model.documents.get(event.doc)?.resources.get(event.uri) : undefined;
+      if (resource?.current?.value === payload && resource.document.open) continue;
+      this.#size -= weigh(event);
+      // Rows share this object, so they lose the payload too.
+      Object.assign(payload, { size: payload.size ?? payload.json.length, json: '', marks: undefined, dropped: true });
+      this.#size += weigh(event);
+      this.droppedPayloads += 1;
+    }
+  }
+
+  #trim(count: number): void {
+    const kept = this.events.slice(count);
+    const stillNeeded = new Set(kept.map((event) => event.doc));
+    this.#refold(compact(this.events.slice(0, count), stillNeeded, () => ++this.#lastId), kept);
+  }
+
+  #refold(carried: LogEvent[], kept: LogEvent[]): void {
+    this.events = [];
+    this.model = emptyModel();
+    this.#size = this.#dropFrom = this.droppedPayloads = 0;
+    this.#carried = carried.length;
+    for (const event of carried) this.#take(event);
+    for (const event of kept) this.#take(event);
+  }
+}

@@ -1,0 +1,55 @@
+import type { DocumentInfo } from './events.ts';
+
+/** Raised when a hook and a relay of different releases can no longer work together. */
+const PREFIX = 'webmcp-lens/1';
+
+/** The CustomEvents, dispatched on the document, by which the content scripts talk. Each carries a string. */
+export const Channel = {
+  /** To the relay: a JSON `Batch`. */
+  events: `${PREFIX}/events`,
+  /** To the relay: the document has a runtime, with this many tools. */
+  presence: `${PREFIX}/presence`,
+  /** To the hook: a JSON `Command`. */
+  command: `${PREFIX}/command`,
+  /** To the hook, which cancels it to say that it is installed. */
+  probe: `${PREFIX}/probe`,
+  /** To the hook: this origin is watched. */
+  watch: `${PREFIX}/watch`,
+  /** From the hook, in case the watch script ran first. */
+  started: `${PREFIX}/started`,
+  /** From a new relay, to the one that an update left behind. */
+  takeover: `${PREFIX}/takeover`,
+} as const;
+
+/** Returns false if a listener cancelled the event. */
+export function send(channel: string, detail = ''): boolean {
+  return document.dispatchEvent(new CustomEvent(channel, { detail, cancelable: true }));
+}
+
+export function payloadOf(event: Event): string {
+  const { detail } = event as CustomEvent<unknown>;
+  return typeof detail === 'string' ? detail : '';
+}
+
+export interface Batch {
+  /** The number of the last event, from which DevTools resumes. */
+  last: number;
+  events: unknown[];
+}
+
+export type ExtensionMessage =
+  /** DevTools to every frame: say hello unless connected. */
+  | { type: 'ping' }
+  /** Relay to DevTools: connect to me. */
+  | { type: 'hello'; info: DocumentInfo }
+  /** Relay to the worker: my tool count changed. */
+  | { type: 'tools-changed' }
+  /** Relay to DevTools: I left before you could connect. */
+  | { type: 'parting'; info: DocumentInfo; batches: string[] }
+  | { type: 'watch'; origin: string }
+  | { type: 'unwatch'; origin: string };
+
+/** The relay's global, in the isolated world, that the badge reads. */
+export const TOOL_COUNT_GLOBAL = 'webmcpLensToolCount';
+/** Ids of the panel's own MCP requests start with this. */
+export const OWN_REQUEST_PREFIX = 'webmcp-lens-';

@@ -1,0 +1,128 @@
+import type { BodyOf, EventBody, ToolRef } from './events.ts';
+import { DOCUMENT_ENTRIES } from './limits.ts';
+
+export function toolKey({ name, slot }: ToolRef): string {
+  return `${slot ?? ''}/${name}`;
+}
+
+export function isFailure(status: string): boolean {
+  return status === 'tool-error' || status === 'threw';
+}
+
+type Gap = BodyOf<'gap'>;
+
+/** Counts what one document's dropped events held, so that totals stay exact across a gap. */
+export class Tally {
+  #dropped = 0;
+  #time = 0;
+  readonly #calls = new Map<string, Gap['calls'][number]>();
+  readonly #changes = new Map<string, Gap['changes'][number]>();
+
+  add(event: EventBody): void {
+    if ('carried' in event && event.carried) return;
+    this.#time = event.time;
+    this.#dropped += event.type === 'gap' ? event.dropped : 1;
+    if (event.type === 'call-start') this.#countCalls(event, 1, 0);
+    else if (event.type === 'call-end' && isFailure(event.status)) this.#countCalls(event, 0, 1);
+    else if (event.type === 'call-delivered' && event.overrules) this.#countCalls(event, 0, 1);
+    else if (event.type === 'resource-value' && event.novelty === 'changed') this.#countChanges(event.uri, 1);
+    else if (event.type === 'gap') {
+      for (const entry of event.calls) this.#countCalls(entry, entry.calls, entry.failed);
+      for (const entry of event.changes) this.#countChanges(entry.uri, entry.changes);
+    }
+  }
+
+  /** The gap that stands for everything added, less the starts of the `kept` calls. */
+  toGap(reason: Gap['reason'], kept: readonly ToolRef[] = []): Gap | undefined {
+    if (this.#dropped === 0) return undefined;
+    const calls = structuredClone(this.#calls);
+    for (const start of kept) {
+      const entry = calls.get(toolKey(start)) ?? calls.get(OTHERS);
+      if (entry) entry.calls -= 1;
+    }
+    return {
+      type: 'gap',
+      time: this.#time,
+      reason,
+      dropped: this.#dropped - kept.length,
+      calls: [...calls.values()],
+      changes: structuredClone([...this.#changes.values()]),
+    };
+  }
+
+  #countCalls({ name, slot }: ToolRef, calls: number, failed: number): void {
+    const entry = entryFor(this.#calls, toolKey({ name, slot }), (named) => ({
+      name: named ? name : '',
+      slot,
+      calls: 0,
+      failed: 0,
+    }));
+    entry.calls += calls;
+    entry.failed += failed;
+  }
+
+  #countChanges(uri: string, changes: number): void {
+    entryFor(this.#changes, uri, (named) => ({ uri: named ? uri : '', changes: 0 })).changes += changes;
+  }
+}
+
+/** Past the limit on names, the rest are counted together under this key. */
+const OTHERS = '';
+
+function entryFor<Entry>(entries: Map<string, Entry>, key: string, create: (named: boolean) => Entry): Entry {
+  const named = entries.has(key) || entries.size < DOCUMENT_ENTRIES;
+  const entry = entries.get(named ? key : OTHERS) ?? create(named);
+  entries.set(named ? key : OTHERS, entry);
+  return entry;
+}
+
+/** Keeps, from one document's dropped events, the few that its present state rests on. */
+export class Digest<Event extends EventBody> {
+  readonly #state = new Map<string, Event>();
+  readonly #running = new Map<number, Event & BodyOf<'call-start'>>();
+
+  add(event: Event): void {
+    const body: EventBody = event;
+    switch (body.type) {
+      case 'runtime':
+        return this.#keep('runtime', event);
+      case 'tool-added':
+        return this.#keep(`tool ${toolKey(body)}`, event);
+      case 'tool-removed':
+        return void this.#state.delete(`tool ${toolKey(body)}`);
+      case 'resource-added':
+        this.#state.delete(`value ${body.uri}`);
+        return this.#keep(`resource ${body.uri}`, event);
+      case 'resource-removed':
+        this.#state.delete(`value ${body.uri}`);
+        return void this.#state.delete(`resource ${body.uri}`);
+      case 'resource-value': {
+        const added = this.#state.get(`resource ${body.uri}`);
+        if (!added) return;
+        if (body.via === 'push') this.#keep(`resource ${body.uri}`, { ...added, pushes: true });
+        if (body.value) this.#keep(`value ${body.uri}`, event);
+        return;
+      }
+      case 'call-start':
+        if (this.#running.size < DOCUMENT_ENTRIES) this.#running.set(body.call, { ...event, ...body });
+        return;
+      case 'call-end':
+        return void this.#running.delete(body.call);
+      default:
+    }
+  }
+
+  /** The runtime, the live tools and resources, and each resource's last value. */
+  state(): Event[] {
+    return [...this.#state.values()].map((event) => (event.type === 'runtime' ? event : { ...event, carried: true }));
+  }
+
+  /** The starts of calls that have not ended. */
+  running(): (Event & BodyOf<'call-start'>)[] {
+    return [...this.#running.values()];
+  }
+
+  #keep(key: string, event: Event): void {
+    if (this.#state.has(key) || this.#state.size < 3 * DOCUMENT_ENTRIES) this.#state.set(key, event);
+  }
+}

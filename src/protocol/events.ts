@@ -1,0 +1,186 @@
+import * as v from 'valibot';
+import { DOCUMENT_ENTRIES } from './limits.ts';
+import { count, errorInfo, flag, milliseconds, snapshot, source, text } from './values.ts';
+
+function event<const Type extends string, const Entries extends v.ObjectEntries>(
+  type: Type,
+  entries: Entries,
+): v.ObjectSchema<{ type: v.LiteralSchema<Type, undefined>; time: typeof milliseconds } & Entries, undefined> {
+  return v.object({ type: v.literal(type), time: milliseconds, ...entries });
+}
+
+/** `slot` is set for a tool on a `navigator.modelContext` that is not the document's context. */
+const toolRef = { name: text, slot: v.optional(v.literal('navigator')) };
+const callRef = { call: count, ...toolRef };
+const located = { source: v.optional(source) };
+/** A carried event restores state from before a gap or a Clear. It adds no row and no count. */
+const carried = { carried: flag };
+const caller = v.picklist(['panel', 'page', 'mcp', 'agent']);
+
+const toolEvents = [
+  event('runtime', {
+    names: v.pipe(v.array(text), v.maxLength(8)),
+    /** A context is frozen, so only the panel's own calls are seen. */
+    blind: v.boolean(),
+  }),
+  event('tool-added', {
+    ...toolRef,
+    ...located,
+    ...carried,
+    /** Title, description, schemas and annotations, as the page gave them. */
+    definition: snapshot,
+    form: flag,
+    /** Found by listing, after its registration: calls that skip the context's methods are missed. */
+    late: flag,
+  }),
+  event('tool-removed', { ...toolRef, ...located, reason: text }),
+  event('tool-rejected', { ...toolRef, ...located, definition: snapshot, error: errorInfo }),
+  event('deprecated', { api: text, ...located }),
+] as const;
+
+const callEvents = [
+  event('call-start', {
+    ...callRef,
+    ...located,
+    caller,
+    input: snapshot,
+    /** The id of the panel's run command. */
+    run: v.optional(text),
+    /** The `message` number of the `tools/call` request. */
+    message: v.optional(count),
+    /** The input was read back from a form's fields, since the browser does not show it. */
+    fromFields: flag,
+    /** The tool is handed a signal that aborts on cancellation. */
+    abortable: flag,
+  }),
+  event('call-waiting', { call: count, waiting: v.boolean() }),
+  event('call-end', {
+    ...callRef,
+    status: v.picklist(['ok', 'tool-error', 'threw', 'cancelled']),
+    duration: milliseconds,
+    output: v.optional(snapshot),
+    error: v.optional(errorInfo),
+  }),
+  /** What the caller got, sent only when that is not the output's JSON text. */
+  event('call-delivered', {
+    ...callRef,
+    value: v.optional(snapshot),
+    error: v.optional(errorInfo),
+    /** The tool returned normally, but the runtime failed the call. */
+    overrules: flag,
+  }),
+  /** A cancelled tool carried on and returned, this long after the cancellation. */
+  event('call-outlived', { call: count, duration: milliseconds }),
+  /** Page script called a tool in another frame, which logs the call itself. */
+  event('call-sent', { name: text, input: snapshot, ...located }),
+] as const;
+
+const resourceEvents = [
+  event('resource-added', {
+    uri: text,
+    ...located,
+    ...carried,
+    contract: v.picklist(['edge', 'mcp']),
+    name: v.optional(text),
+    description: v.optional(text),
+    mimeType: v.optional(text),
+    template: flag,
+    /** Registered with `subscribe`. Absent when the registration was not seen. */
+    pushes: flag,
+    /** The producer's own signal is observed. */
+    signalled: flag,
+  }),
+  event('resource-removed', { uri: text }),
+  event('resource-value', {
+    uri: text,
+    ...carried,
+    /** `read` is a read that someone asked for; `reread` is the panel's own check. */
+    via: v.picklist(['push', 'reread', 'read']),
+    /** Against the last value seen. `first` is a first reading; a first push is `changed`. */
+    novelty: v.picklist(['first', 'changed', 'same']),
+    /** Absent when the same, or when a push carried no value and nothing read one. */
+    value: v.optional(snapshot),
+    /** When the previous value was last seen to hold. */
+    since: v.optional(milliseconds),
+  }),
+  /** A change found by reading is still unpushed after the grace period. */
+  event('resource-overdue', { uri: text }),
+  event('resource-suppressed', { uri: text }),
+  /** With `stalled`, the getter has not answered; it did not throw. */
+  event('resource-error', { uri: text, error: errorInfo, stalled: flag }),
+  event('resource-access', {
+    uri: text,
+    ...located,
+    access: v.picklist(['read', 'subscribe', 'unsubscribe']),
+    caller,
+    /** The template that `uri` was expanded from. */
+    template: v.optional(text),
+    value: v.optional(snapshot),
+    error: v.optional(errorInfo),
+    message: v.optional(count),
+  }),
+  event('console', { line: text }),
+] as const;
+
+const pageEvents = [
+  ...toolEvents,
+  ...callEvents,
+  ...resourceEvents,
+  event('gesture', {
+    gesture: v.picklist(['click', 'key', 'input', 'submit']),
+    target: text,
+    /** The later part of a gesture already reported, such as the release of a long press. */
+    continues: flag,
+  }),
+  event('navigated', { url: text, how: text }),
+  event('mcp', {
+    /** Numbers the messages of one document. */
+    message: count,
+    /** The same in both frames of a connection. */
+    connection: text,
+    direction: v.picklist(['client-to-server', 'server-to-client']),
+    /** A JSON-RPC message or, with `control`, one of the transport's own strings. */
+    payload: snapshot,
+    control: flag,
+    own: flag,
+  }),
+  event('gap', {
+    /** `ring`: the page's buffer overflowed. `log`: the panel's did. `invalid`: events failed validation. */
+    reason: v.picklist(['ring', 'log', 'invalid']),
+    dropped: count,
+    calls: v.pipe(v.array(v.object({ ...toolRef, calls: count, failed: count })), v.maxLength(DOCUMENT_ENTRIES + 1)),
+    changes: v.pipe(v.array(v.object({ uri: text, changes: count })), v.maxLength(DOCUMENT_ENTRIES + 1)),
+  }),
+] as const;
+
+export const documentInfo = v.object({
+  url: text,
+  origin: text,
+  top: v.boolean(),
+  secure: v.boolean(),
+  /** Our scripts came after the page's own, as in a tab that was open at install. */
+  late: v.boolean(),
+  /** When the document was created, activated or restored. */
+  shownAt: milliseconds,
+  arrival: v.picklist(['load', 'reload', 'restore', 'prerender']),
+});
+
+/** What only DevTools can know. A page cannot send these. */
+const sessionEvents = [
+  event('document-opened', { ...documentInfo.entries, ...carried, frame: count }),
+  event('document-closed', {}),
+] as const;
+
+export const pageEvent = v.variant('type', pageEvents);
+export const eventBody = v.variant('type', [...pageEvents, ...sessionEvents]);
+
+export type PageEvent = v.InferOutput<typeof pageEvent>;
+export type EventBody = v.InferOutput<typeof eventBody>;
+export type DocumentInfo = v.InferOutput<typeof documentInfo>;
+export type Caller = v.InferOutput<typeof caller>;
+
+/** An event in the panel's log. `id` is unique there, and `doc` names the document that it came from. */
+export type LogEvent = EventBody & { id: number; doc: string };
+export type BodyOf<Type extends EventBody['type']> = Extract<EventBody, { type: Type }>;
+export type EventOf<Type extends EventBody['type']> = Extract<LogEvent, { type: Type }>;
+export type ToolRef = Pick<BodyOf<'tool-added'>, 'name' | 'slot'>;

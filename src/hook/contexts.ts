@@ -6,7 +6,9 @@ import { apply, getOwnPropertyDescriptor } from './natives.ts';
 export function isNativeCode(method: unknown): boolean {
   if (typeof method !== 'function') return false;
   // A bound function or a proxy also prints as native code, but with no name.
-  return /^function [\w ]+\(\) \{ \[native code\] \}$/.test(Function.prototype.toString.call(unwrap(method as AnyFunction)));
+  return /^function [\w ]+\(\) \{ \[native code\] \}$/.test(
+    Function.prototype.toString.call(unwrap(method as AnyFunction)),
+  );
 }
 
 // Polyfills may shadow or delete the browser's getter, so it is kept from the start.
@@ -32,7 +34,9 @@ export function exposedContexts(): Foreign[] {
 
 /** An element with the id `modelContext` is not one. */
 function isContext(value: unknown): value is Foreign {
-  return ['registerTool', 'provideContext', 'getTools', 'listTools', 'getResources'].some((name) => hasMethod(value, name));
+  return ['registerTool', 'provideContext', 'getTools', 'listTools', 'getResources'].some((name) =>
+    hasMethod(value, name),
+  );
 }
 
 export function slotOf(context: Foreign): ToolRef['slot'] {

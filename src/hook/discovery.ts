@@ -43,7 +43,10 @@ function adopt(context: Foreign, atInstall: boolean): void {
   // Listing can be visible to a page (one polyfill asks every frame), so it is done only where it can find something.
   const needsListing = isNative || !atInstall || blind || hasMethod(context, 'listTools');
   const hasEvents = listen(context, 'toolchange', () => needsListing && relist(context));
-  adopted.set(context, { blind, silent: !hasEvents || (blind && !('ontoolchange' in context)) || !hasMethod(context, 'getTools') });
+  adopted.set(context, {
+    blind,
+    silent: !hasEvents || (blind && !('ontoolchange' in context)) || !hasMethod(context, 'getTools'),
+  });
   watchEdgeEvents(context, () => refresh(context));
   if (isNative) watchNativeForms(context);
   else {
@@ -91,7 +94,14 @@ export function wrapNativePrototype(): void {
   watchCallers(nativePrototype);
 }
 
-const INSTALLED_KEYS = new Set<unknown>(['modelContext', 'modelContextTesting', 'registerResource', 'readResource', 'subscribeResource', 'getResources']);
+const INSTALLED_KEYS = new Set<unknown>([
+  'modelContext',
+  'modelContextTesting',
+  'registerResource',
+  'readResource',
+  'subscribeResource',
+  'getResources',
+]);
 let isWatchingInstalls = false;
 
 /** Catches a polyfill as it installs, before its first registration. Too invasive for any but watched origins. */

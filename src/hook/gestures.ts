@@ -24,7 +24,10 @@ function describe(target: EventTarget | undefined): string {
   const label = (peek(element, 'labels') as NodeList | null | undefined)?.[0]?.firstChild?.nodeValue;
   const names = holdsTyping
     ? [label, element.getAttribute('placeholder'), element.getAttribute('name')]
-    : [element.matches(CONTROL) && !element.querySelector(FIELD) ? element.textContent : '', element.getAttribute('value')];
+    : [
+        element.matches(CONTROL) && !element.querySelector(FIELD) ? element.textContent : '',
+        element.getAttribute('value'),
+      ];
   const name = [element.getAttribute('aria-label'), ...names, element.getAttribute('id')].find((text) => text?.trim());
   return name ? `${kind} '${clip(name.trim().replace(/\s+/g, ' '), NAME_LENGTH)}'` : kind;
 }

@@ -142,7 +142,8 @@ export function observe(proceed: () => unknown, observer: Observer, handled = fa
   // A thenable may start work on each `then`, so wait for the caller's own.
   return withWrapped(result, 'then', (then, [resolve, reject]) =>
     then([
-      (value: unknown): unknown => (typeof resolve === 'function' ? apply(resolve, undefined, [returned(value)]) : returned(value)),
+      (value: unknown): unknown =>
+        typeof resolve === 'function' ? apply(resolve, undefined, [returned(value)]) : returned(value),
       (error: unknown): unknown => {
         if (typeof reject !== 'function') return threw(error);
         guard(() => observer.threw(error));

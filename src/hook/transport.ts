@@ -92,7 +92,8 @@ function onMessage(event: MessageEvent<unknown>): void {
   const message = ++lastMessage;
   noteUse();
   emit({ type: 'mcp', message, connection, direction, payload: snapshot(payload), control, own });
-  if (direction === 'client-to-server') return own ? undefined : onRequest(connection, payload, message, sender === window);
+  if (direction === 'client-to-server')
+    return own ? undefined : onRequest(connection, payload, message, sender === window);
   servers.set(connection, { window: server, origin, channel });
   // Every client hears every reply, and would report ours as an error.
   if (own) event.stopImmediatePropagation();

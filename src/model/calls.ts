@@ -24,7 +24,9 @@ function setStatus(model: Model, row: CallRow, status: CallStatus): void {
 /** To its own frame, a call from page script in another frame looks like the browser agent's. */
 function isSameCall(row: CallRow, sent: EventOf<'call-sent'>): boolean {
   const isNear = row.document.id !== sent.doc && Math.abs(row.time - sent.time) <= CROSS_FRAME_MS;
-  return isNear && row.caller === 'agent' && row.name === sent.name && (row.fromFields || row.input.json === sent.input.json);
+  return (
+    isNear && row.caller === 'agent' && row.name === sent.name && (row.fromFields || row.input.json === sent.input.json)
+  );
 }
 
 function attribute(row: CallRow, sent: EventOf<'call-sent'>): void {
@@ -80,7 +82,8 @@ export function foldCallProgress({ model, document, event }: Step<Progress>): vo
   const row = document.calls.get(event.call);
   if (!row) {
     // Its start was dropped at a limit, and counted then. One from before a Clear no longer counts.
-    const failed = event.type === 'call-end' ? isFailure(event.status) : event.type === 'call-delivered' && event.overrules;
+    const failed =
+      event.type === 'call-end' ? isFailure(event.status) : event.type === 'call-delivered' && event.overrules;
     const log = failed && 'name' in event ? toolLogFor(model, document, event) : undefined;
     if (!log || log.calls === log.rows.length) return;
     log.failed += 1;

@@ -31,7 +31,11 @@ function gather(events: readonly LogEvent[]): Map<string, Remains> {
  * The few events that stand for many: each document with its live tools, resources and values.
  * With `nextId`, gaps also keep the counts, and running calls are kept. Without, counts start again.
  */
-export function compact(events: readonly LogEvent[], stillNeeded: ReadonlySet<string>, nextId?: () => number): LogEvent[] {
+export function compact(
+  events: readonly LogEvent[],
+  stillNeeded: ReadonlySet<string>,
+  nextId?: () => number,
+): LogEvent[] {
   const documents = [...gather(events)];
   const restorable = documents.filter(([, { closed, digest }]) => closed && digest.state().length > 0);
   const remembered = new Set(restorable.slice(-RESTORABLE_DOCUMENTS).map(([doc]) => doc));
@@ -52,7 +56,16 @@ export function compact(events: readonly LogEvent[], stillNeeded: ReadonlySet<st
     tails.push(keepsState ? digest.state() : [], running, closed ? [closed] : []);
   }
   if (nextId && droppedWithDocuments > 0) {
-    heads.push({ type: 'gap', reason: 'log', dropped: droppedWithDocuments, calls: [], changes: [], id: nextId(), doc: '', time });
+    heads.push({
+      type: 'gap',
+      reason: 'log',
+      dropped: droppedWithDocuments,
+      calls: [],
+      changes: [],
+      id: nextId(),
+      doc: '',
+      time,
+    });
   }
   return [...heads, ...tails.flat()];
 }

@@ -27,7 +27,10 @@ function isEqual(before: unknown, after: unknown): boolean {
   }
   if (!isRecord(before) || !isRecord(after)) return false;
   const keys = Object.keys(before);
-  return keys.length === Object.keys(after).length && keys.every((key) => Object.hasOwn(after, key) && isEqual(before[key], after[key]));
+  return (
+    keys.length === Object.keys(after).length &&
+    keys.every((key) => Object.hasOwn(after, key) && isEqual(before[key], after[key]))
+  );
 }
 
 interface Span {
@@ -44,7 +47,12 @@ function differingSpans(before: unknown[], after: unknown[]): Span[] {
   const shorter = Math.min(before.length, after.length);
   while (start < shorter && isEqual(before[start], after[start])) start++;
   while (start + end < shorter && isEqual(before.at(-1 - end), after.at(-1 - end))) end++;
-  const whole = { before: start, after: start, removed: before.length - start - end, added: after.length - start - end };
+  const whole = {
+    before: start,
+    after: start,
+    removed: before.length - start - end,
+    added: after.length - start - end,
+  };
   if (whole.removed === 0 || whole.added === 0 || whole.removed + whole.added === 2) return [whole];
 
   const middle = (items: unknown[]): string[] => items.slice(start, items.length - end).map(fingerprint);
@@ -56,7 +64,12 @@ function differingSpans(before: unknown[], after: unknown[]): Span[] {
     if (added) span.added += count;
     else if (removed) span.removed += count;
     else {
-      span = { before: span.before + span.removed + count, after: span.after + span.added + count, removed: 0, added: 0 };
+      span = {
+        before: span.before + span.removed + count,
+        after: span.after + span.added + count,
+        removed: 0,
+        added: 0,
+      };
       spans.push(span);
     }
   }

@@ -45,7 +45,8 @@ export class EventLog {
     if (this.#size > this.#limits.size) this.#dropPayloads();
     const isFull = this.events.length > this.#limits.events || this.#size > this.#limits.size;
     const sheddable = this.events.length - this.#carried;
-    if (isFull && sheddable > this.#carried * TRIMMED_SHARE) this.#trim(this.#carried + Math.ceil(sheddable * TRIMMED_SHARE));
+    if (isFull && sheddable > this.#carried * TRIMMED_SHARE)
+      this.#trim(this.#carried + Math.ceil(sheddable * TRIMMED_SHARE));
   }
 
   /** Forgets rows, counts and findings. The live tools and resources stay. */
@@ -79,7 +80,10 @@ export class EventLog {
   #trim(count: number): void {
     const kept = this.events.slice(count);
     const stillNeeded = new Set(kept.map((event) => event.doc));
-    this.#refold(compact(this.events.slice(0, count), stillNeeded, () => ++this.#lastId), kept);
+    this.#refold(
+      compact(this.events.slice(0, count), stillNeeded, () => ++this.#lastId),
+      kept,
+    );
   }
 
   #refold(carried: LogEvent[], kept: LogEvent[]): void {

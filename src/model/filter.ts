@@ -71,10 +71,12 @@ function callerOf(row: Row): string | undefined {
 /** A quoted value must match whole. Any other matches in part, so that results narrow as it is typed. */
 function keyed(key: string, value: string, exact: boolean): Test | undefined {
   const wanted = value.toLowerCase();
-  const matches = (field: string | undefined): boolean => (exact ? field === value : (field?.toLowerCase().includes(wanted) ?? false));
+  const matches = (field: string | undefined): boolean =>
+    exact ? field === value : (field?.toLowerCase().includes(wanted) ?? false);
   switch (key.toLowerCase()) {
     case 'status':
-      return (row) => row.kind === 'call' && (matches(row.status) || (isFailure(row.status) && 'failed'.startsWith(wanted)));
+      return (row) =>
+        row.kind === 'call' && (matches(row.status) || (isFailure(row.status) && 'failed'.startsWith(wanted)));
     case 'tool':
       return (row) => matches(toolNameOf(row));
     case 'caller':

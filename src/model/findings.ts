@@ -1,5 +1,14 @@
 import { actionsBefore, isOpenAt, isReadOnly } from './actions.ts';
-import type { Action, Effect, HistoryRow, Model, ResourceFinding, ResourceFindingId, ResourceLog, ValueRow } from './types.ts';
+import type {
+  Action,
+  Effect,
+  HistoryRow,
+  Model,
+  ResourceFinding,
+  ResourceFindingId,
+  ResourceLog,
+  ValueRow,
+} from './types.ts';
 
 /** Pushes this close together come from one piece of code, not from two earlier actions catching up. */
 const BACK_TO_BACK_MS = 10;
@@ -13,7 +22,12 @@ const FIRST_INTERVAL_MS = 20_000;
 /** When a resource turns out to tick, what was put down to actions this recently is withdrawn. */
 const TICKING_HINDSIGHT_MS = 60_000;
 
-export function raise(id: ResourceFindingId, evidence: HistoryRow[], log: ResourceLog, action?: Action): ResourceFinding {
+export function raise(
+  id: ResourceFindingId,
+  evidence: HistoryRow[],
+  log: ResourceLog,
+  action?: Action,
+): ResourceFinding {
   const finding: ResourceFinding = { id, log, action, evidence: [] };
   log.findings.set(id, (log.findings.get(id) ?? new Set()).add(finding));
   for (const row of evidence) cite(finding, row);
@@ -100,7 +114,8 @@ export function checkReadOnly(model: Model, row: ValueRow, action: Action, since
   const couldBeTheirs = (other: Action): boolean => {
     if (isReadOnly(other)) return false;
     if (since !== undefined) return (other.finishedAt ?? Infinity) >= since;
-    if ((other.finishedAt ?? Infinity) >= row.time && other.kind === 'call' && other.finishedAt !== action.time) return true;
+    if ((other.finishedAt ?? Infinity) >= row.time && other.kind === 'call' && other.finishedAt !== action.time)
+      return true;
     return !duringCall && !other.effects?.get(log)?.pushes;
   };
   const rivals = since === undefined ? cutShort(model, action) : actionsBefore(model, action);
@@ -111,14 +126,17 @@ export function checkReadOnly(model: Model, row: ValueRow, action: Action, since
 export function trackCadence(log: ResourceLog, time: number, quietUntil: number, isBackground: boolean): void {
   let { cadence } = log;
   if (cadence) {
-    const patience = cadence.count > 1 ? (TICKING_PATIENCE * (cadence.last - cadence.first)) / (cadence.count - 1) : FIRST_INTERVAL_MS;
+    const patience =
+      cadence.count > 1 ? (TICKING_PATIENCE * (cadence.last - cadence.first)) / (cadence.count - 1) : FIRST_INTERVAL_MS;
     if (quietUntil - cadence.lastAny > patience + 250) cadence = undefined;
     else cadence.lastAny = time;
   }
-  if (isBackground) cadence = { first: cadence?.first ?? time, last: time, count: (cadence?.count ?? 0) + 1, lastAny: time };
+  if (isBackground)
+    cadence = { first: cadence?.first ?? time, last: time, count: (cadence?.count ?? 0) + 1, lastAny: time };
   const wasTicking = log.ticking;
   log.cadence = cadence;
-  log.ticking = cadence !== undefined && cadence.count >= TICKING_CHANGES && cadence.last - cadence.first >= TICKING_SPAN_MS;
+  log.ticking =
+    cadence !== undefined && cadence.count >= TICKING_CHANGES && cadence.last - cadence.first >= TICKING_SPAN_MS;
   if (wasTicking || !log.ticking) return;
   for (const id of ['echo', 'readonly-wrote'] as const) {
     for (const finding of log.findings.get(id) ?? []) {

@@ -31,7 +31,10 @@ export function sizeOf(snapshot: Snapshot): number {
 }
 
 export function pointerSteps(pointer: string): string[] {
-  return pointer.split('/').slice(1).map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 }
 
 export function childPointer(pointer: string, step: string | number): string {

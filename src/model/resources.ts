@@ -125,7 +125,8 @@ export function foldResourceOverdue({ document, event }: Step<EventOf<'resource-
   const row = resource?.unpushed.at(-1);
   if (!resource || !row) return;
   if (!resource.canPush) resource.unpushed = [row];
-  else if (!row.findings.some((finding) => finding.id === 'missed-push')) raise('missed-push', [row], resource.log, row.cause);
+  else if (!row.findings.some((finding) => finding.id === 'missed-push'))
+    raise('missed-push', [row], resource.log, row.cause);
 }
 
 export function foldSuppressed(step: Step, resource: Resource | undefined): void {
@@ -141,7 +142,15 @@ export function foldResourceError(step: Step<EventOf<'resource-error'>>): void {
   if (!resource) return;
   const cause = causeAt(model, event.time);
   const stalled = event.stalled === true;
-  const row = record<ErrorRow>(model, { ...rowBase(step), kind: 'error', resource, cause, error: event.error, stalled, findings: [] });
+  const row = record<ErrorRow>(model, {
+    ...rowBase(step),
+    kind: 'error',
+    resource,
+    cause,
+    error: event.error,
+    stalled,
+    findings: [],
+  });
   resource.error = row;
   if (!stalled) raise('getter-error', [row], resource.log, cause);
 }

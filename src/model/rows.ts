@@ -19,7 +19,11 @@ export interface Step<Event extends LogEvent = LogEvent> {
   event: Event;
 }
 
-export function rowBase({ model, document, event }: Step): Pick<Row, 'id' | 'time' | 'document' | 'ordinal' | 'revision'> {
+export function rowBase({
+  model,
+  document,
+  event,
+}: Step): Pick<Row, 'id' | 'time' | 'document' | 'ordinal' | 'revision'> {
   return { id: event.id, time: event.time, document, ordinal: model.made.length, revision: 0 };
 }
 

@@ -21,7 +21,10 @@ export function surfaceOf(model: Model): Surface {
   const open = [...model.open];
   // During a navigation, the old page can linger for a moment after the new one has connected.
   const top = open.findLast((document) => document.top);
-  const documents = [...(top ? [top] : []), ...open.filter((document) => !document.top).sort((a, b) => a.frame - b.frame)];
+  const documents = [
+    ...(top ? [top] : []),
+    ...open.filter((document) => !document.top).sort((a, b) => a.frame - b.frame),
+  ];
   const inUse = documents.filter((document) => document.top || document.tools.size + document.resources.size > 0);
   const surface = {
     tools: documents.flatMap((document) => [...document.tools.values()]).sort((a, b) => compare(a.name, b.name)),
@@ -35,5 +38,10 @@ export function surfaceOf(model: Model): Surface {
 
 /** A short name for a document's frame: "top", or its host and path. */
 export function frameLabel({ top, url }: Pick<PageDocument, 'top' | 'url'>): string {
-  return top ? 'top' : url.replace(/^https?:\/\//, '').replace(/[?#].*/s, '').replace(/\/$/, '');
+  return top
+    ? 'top'
+    : url
+        .replace(/^https?:\/\//, '')
+        .replace(/[?#].*/s, '')
+        .replace(/\/$/, '');
 }

@@ -59,7 +59,15 @@ export function foldToolAdded(step: Step<EventOf<'tool-added'>>): void {
   model.surfaceRevision += 1;
   if (event.carried) return;
   const previous = earlier && earlier.definition.json !== definition.json ? earlier.definition : undefined;
-  addRegistration(step, { subject: 'tool', change: previous ? 'redefined' : 'added', name, source, tool, definition, previous });
+  addRegistration(step, {
+    subject: 'tool',
+    change: previous ? 'redefined' : 'added',
+    name,
+    source,
+    tool,
+    definition,
+    previous,
+  });
 }
 
 export function foldToolRemoved(step: Step<EventOf<'tool-removed'>>): void {
@@ -69,7 +77,15 @@ export function foldToolRemoved(step: Step<EventOf<'tool-removed'>>): void {
   document.tools.delete(toolKey(event));
   model.surfaceRevision += 1;
   const { name, source, reason } = event;
-  addRegistration(step, { subject: 'tool', change: 'removed', name, source, tool, definition: tool.definition, reason });
+  addRegistration(step, {
+    subject: 'tool',
+    change: 'removed',
+    name,
+    source,
+    tool,
+    definition: tool.definition,
+    reason,
+  });
 }
 
 export function foldToolRejected(step: Step<EventOf<'tool-rejected'>>): void {

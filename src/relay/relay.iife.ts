@@ -26,7 +26,10 @@ function describeDocument(): DocumentInfo {
     top: window === top,
     secure: isSecureContext,
     late,
-    ...(shown ?? { shownAt: Math.floor(performance.timeOrigin), arrival: entry?.type === 'reload' ? 'reload' : 'load' }),
+    ...(shown ?? {
+      shownAt: Math.floor(performance.timeOrigin),
+      arrival: entry?.type === 'reload' ? 'reload' : 'load',
+    }),
   };
 }
 

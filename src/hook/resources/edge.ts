@@ -6,7 +6,17 @@ import { emit, isAttached } from '../outbox.ts';
 import { clip, snapshot } from '../snapshot.ts';
 import { asOwnAccess, isOwnAccess } from './reads.ts';
 import { resumeRereading } from './rereader.ts';
-import { addResource, isCurrent, noteError, notePush, removeResource, removeUnlisted, type Resource, resources, uriOf } from './store.ts';
+import {
+  addResource,
+  isCurrent,
+  noteError,
+  notePush,
+  removeResource,
+  removeUnlisted,
+  type Resource,
+  resources,
+  uriOf,
+} from './store.ts';
 
 // Edge MCP's contract: getResources, readResource, subscribeResource, registerResource and two events.
 
@@ -70,7 +80,8 @@ function onUpdated(context: Foreign, event: Event): void {
   if (uri === undefined) return;
   const resource = resources.get(uri) ?? addListed(context, uri, detail);
   const value = snapshot(peek(detail, 'value'));
-  const isRepeat = resource.release && elapsed() - resource.pushedAt < SAME_PUSH_MS && resource.known?.json === value.json;
+  const isRepeat =
+    resource.release && elapsed() - resource.pushedAt < SAME_PUSH_MS && resource.known?.json === value.json;
   if (!eventful.has(context)) {
     eventful.add(context);
     for (const other of resources.values()) if (other.context === context) other.release?.();
@@ -96,7 +107,8 @@ function observeProducer(resource: Resource, descriptor: Foreign): Foreign {
       const pushesBefore = Math.max(pushes, resource.pushes);
       if (!isSame) return;
       later(() => {
-        if (isCurrent(resource) && resource.pushes === pushesBefore) emit({ type: 'resource-suppressed', uri: resource.uri, time });
+        if (isCurrent(resource) && resource.pushes === pushesBefore)
+          emit({ type: 'resource-suppressed', uri: resource.uri, time });
       }, PUSH_WAIT_MS);
     };
     return observe(proceed, { returned, threw: (error) => noteError(resource, error) }, true);

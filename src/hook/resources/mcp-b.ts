@@ -5,7 +5,16 @@ import { now } from '../natives.ts';
 import { clip, snapshot } from '../snapshot.ts';
 import { asOwnAccess } from './reads.ts';
 import { mayReread, resumeRereading } from './rereader.ts';
-import { addResource, isCurrent, noteError, notePush, removeUnlisted, type Resource, resources, uriOf } from './store.ts';
+import {
+  addResource,
+  isCurrent,
+  noteError,
+  notePush,
+  removeUnlisted,
+  type Resource,
+  resources,
+  uriOf,
+} from './store.ts';
 
 // MCP-B's resources are read through their own functions, never over the transport,
 // where every reply also reaches a connected agent.
@@ -33,9 +42,14 @@ function registered(context: Foreign): [uri: string, entry: Foreign][] | undefin
   const plain = peek(server, '_registeredResources');
   if (!isObject(plain)) return undefined;
   const templates = Object.entries(peek(server, '_registeredResourceTemplates') ?? {}).map(
-    ([name, entry]: [string, Foreign]): [string, Foreign] => [String(peek(entry['resourceTemplate'], 'uriTemplate')), { ...entry, name }],
+    ([name, entry]: [string, Foreign]): [string, Foreign] => [
+      String(peek(entry['resourceTemplate'], 'uriTemplate')),
+      { ...entry, name },
+    ],
   );
-  return [...(Object.entries(plain) as [string, Foreign][]), ...templates].filter(([, entry]) => entry['enabled'] !== false);
+  return [...(Object.entries(plain) as [string, Foreign][]), ...templates].filter(
+    ([, entry]) => entry['enabled'] !== false,
+  );
 }
 
 export function listMcpResources(context: Foreign): void {

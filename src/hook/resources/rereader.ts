@@ -43,7 +43,8 @@ function isDue(resource: Resource, schedule: Schedule | undefined, time: number)
   if (schedule.reading || time < schedule.restUntil || !mayReread(resource)) return false;
   const age = time - Math.max(schedule.readAt, resource.pushedAt);
   if (time - activity.lastAction < SETTLE_MS) return age >= BUSY_INTERVAL_MS;
-  if (schedule.readAt < activity.lastAction + SETTLE_MS) return age >= SETTLE_MS || resource.pushedAt < activity.lastAction;
+  if (schedule.readAt < activity.lastAction + SETTLE_MS)
+    return age >= SETTLE_MS || resource.pushedAt < activity.lastAction;
   return age >= (schedule.streak > 0 && schedule.streak <= FOLLOW_UPS ? FOLLOW_UP_MS : INTERVAL_MS);
 }
 

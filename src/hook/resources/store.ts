@@ -100,7 +100,14 @@ export function noteReading(resource: Resource, value: Snapshot, via: 'read' | '
   resource.known = { json: value.json, time: now() };
   resource.lastError = undefined;
   if (novelty !== 'same' || via === 'read' || lastError !== undefined) {
-    emit({ type: 'resource-value', uri, via, novelty, value: novelty === 'same' ? undefined : value, since: known?.time });
+    emit({
+      type: 'resource-value',
+      uri,
+      via,
+      novelty,
+      value: novelty === 'same' ? undefined : value,
+      since: known?.time,
+    });
   }
   if (novelty === 'changed') {
     resource.cancelOverdue ??= later(() => {

@@ -23,7 +23,9 @@ const calls = new Map<HTMLFormElement, FormCall>();
 
 function controlsOf(form: HTMLFormElement): Control[] {
   const elements = Reflect.get(HTMLFormElement.prototype, 'elements', form);
-  return [...elements].filter((element): element is Control => element.matches('input[name], select[name], textarea[name]'));
+  return [...elements].filter((element): element is Control =>
+    element.matches('input[name], select[name], textarea[name]'),
+  );
 }
 
 /** FormData would fire the page's `formdata` listeners. */
@@ -45,7 +47,8 @@ function isActive(form: HTMLFormElement): boolean {
 function begin(form: HTMLFormElement): FormCall {
   const name = formAttribute(form, 'toolname') ?? '';
   const invocation = findInvocation(name);
-  const call = invocation?.claim() ?? new Call({ name, caller: 'agent', input: snapshot(readFields(form)), fromFields: true });
+  const call =
+    invocation?.claim() ?? new Call({ name, caller: 'agent', input: snapshot(readFields(form)), fromFields: true });
   const formCall = { call, watched: invocation !== undefined, activated: false, answered: false };
   calls.get(form)?.call.cancelled();
   calls.set(form, formCall);

@@ -30,7 +30,8 @@ function execute(tool: Tool, proceed: Proceed, [args, options]: unknown[]): unkn
   const abortable = isObject(signal) || undefined;
   const invocation = findInvocation(tool.ref.name, input);
   const call =
-    invocation?.claim({ ...tool.ref, input, abortable }) ?? new Call({ ...tool.ref, caller: 'agent', input, abortable });
+    invocation?.claim({ ...tool.ref, input, abortable }) ??
+    new Call({ ...tool.ref, caller: 'agent', input, abortable });
   if (abortable) listen(signal, 'abort', () => call.cancelled());
   const observer = {
     returned: (result: unknown) => call.returned(result, !invocation),

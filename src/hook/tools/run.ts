@@ -30,7 +30,8 @@ async function dispatch(tool: Tool, json: string, signal: AbortSignal, start: ()
     return passThrough(start(), () => callOriginal(target, method, ...args));
   };
 
-  if (hasMethod(context, 'callTool')) return call(context, 'callTool', { name: ref.name, arguments: parse(json) as unknown });
+  if (hasMethod(context, 'callTool'))
+    return call(context, 'callTool', { name: ref.name, arguments: parse(json) as unknown });
   if (!hasMethod(context, 'executeTool')) {
     const testing = peek(navigator, 'modelContextTesting');
     if (!isObject(testing)) throw new Error('This runtime has no method for running a tool.');

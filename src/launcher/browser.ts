@@ -1,0 +1,109 @@
+import { rmSync } from 'node:fs';
+import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { type Browser, launch } from 'puppeteer-core';
+import { THEME_NAMES, type Theme } from './devtools.ts';
+import { LauncherError, messageOf } from './errors.ts';
+import { findBrowser } from './find-browser.ts';
+
+export interface BrowserOptions {
+  /** The folder of an unpacked extension to load. */
+  extension?: string;
+  /** Whether the browser's own WebMCP is on. Default: true. */
+  native?: boolean;
+  /** Default: true. */
+  headless?: boolean;
+  /** Where DevTools opens: beside the page, 555 px wide, or in a 1400 by 900 window. Default: right. */
+  dock?: 'right' | 'undocked';
+  /** Default: the system's. */
+  theme?: Theme;
+  args?: string[];
+}
+
+export interface LaunchedBrowser {
+  browser: Browser;
+  extensionId: string | undefined;
+  /** Ends the browser and removes its profile. */
+  close: () => Promise<void>;
+}
+
+const WINDOW = { width: 1400, height: 900 };
+const DOCKED_WIDTH = 555;
+const DIVIDER_WIDTH = 1;
+
+function preferences({ dock = 'right', theme }: BrowserOptions): object {
+  const settings = {
+    currentDockState: dock,
+    'inspector-view.split-view-state': { vertical: { size: DOCKED_WIDTH + DIVIDER_WIDTH } },
+    ...(theme && { 'ui-theme': THEME_NAMES[theme] }),
+  };
+  return {
+    // DevTools keeps each of its settings as JSON text.
+    devtools: {
+      preferences: Object.fromEntries(Object.entries(settings).map(([name, value]) => [name, JSON.stringify(value)])),
+    },
+    browser: {
+      app_window_placement: {
+        DevToolsApp: {
+          left: 0,
+          top: 0,
+          right: WINDOW.width,
+          bottom: WINDOW.height,
+          maximized: false,
+          always_on_top: false,
+        },
+      },
+    },
+  };
+}
+
+function switches({ native = true, headless = true, args = [] }: BrowserOptions): string[] {
+  return [
+    `--window-size=${WINDOW.width},${WINDOW.height}`,
+    // A headless screen is 800 by 600 unless told otherwise, and an undocked DevTools is shrunk to fit it.
+    ...(headless ? [`--screen-info={${WINDOW.width}x${WINDOW.height}}`] : []),
+    '--disable-component-update',
+    '--disable-quic',
+    '--no-default-browser-check',
+    native ? '--enable-features=WebMCP' : '--disable-features=WebMCP',
+    // Chrome refuses to start its sandbox as root.
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+    ...args,
+  ];
+}
+
+/** Starts a browser on a new, temporary profile. */
+export async function launchBrowser(options: BrowserOptions = {}): Promise<LaunchedBrowser> {
+  const executablePath = findBrowser();
+  if (!executablePath) throw new LauncherError('Found no Chrome, Chromium or Edge. Install one, or set CHROME_PATH.');
+
+  const profile = await mkdtemp(join(tmpdir(), 'webmcp-lens-'));
+  await mkdir(join(profile, 'Default'));
+  await writeFile(join(profile, 'Default', 'Preferences'), JSON.stringify(preferences(options)));
+
+  let browser: Browser | undefined;
+  const close = async (): Promise<void> => {
+    await browser?.close();
+    rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+  };
+  try {
+    browser = await launch({
+      executablePath,
+      userDataDir: profile,
+      headless: options.headless ?? true,
+      args: switches(options),
+      // Chrome loads an unpacked extension only for a client on a pipe.
+      pipe: true,
+      enableExtensions: true,
+      handleDevToolsAsPage: true,
+      defaultViewport: null,
+    });
+    const extensionId = options.extension && (await browser.installExtension(resolve(options.extension)));
+    return { browser, extensionId, close };
+  } catch (cause) {
+    await close();
+    const step = browser ? `load the extension in ${options.extension}` : `start ${executablePath}`;
+    throw new LauncherError(`Could not ${step}: ${messageOf(cause)}`, { cause });
+  }
+}

@@ -1,0 +1,69 @@
+import type { Frame, JSHandle, Page } from 'puppeteer-core';
+
+export type Theme = 'light' | 'dark';
+
+/** What DevTools' `ui-theme` setting calls each theme. */
+export const THEME_NAMES: Record<Theme, string> = { light: 'default', dark: 'dark' };
+
+const PANEL_PAGE = '/panel/panel.html';
+
+/** The part of DevTools' own `ui/legacy` module that switches tabs. No protocol command does. */
+interface LegacyUi {
+  InspectorView: {
+    InspectorView: {
+      instance(): { tabbedPane: { tabIds(): string[] }; showPanel(id: string): Promise<void> };
+    };
+  };
+}
+
+/** The part of DevTools' own `core/common` module that changes a setting. */
+interface Common {
+  Settings: { Settings: { instance(): { moduleSetting(name: string): { set(value: string): void } } } };
+}
+
+/** Imports one of DevTools' modules. Given as text, because a bundler would rewrite an `import()` in a function. */
+function importModule<Module>(devtools: Page, path: string): Promise<JSHandle<Module>> {
+  return devtools.evaluateHandle(`import(${JSON.stringify(path)})`) as Promise<JSHandle<Module>>;
+}
+
+/** Opens DevTools on a page, on whichever tab it starts with. */
+export async function openDevTools(page: Page): Promise<Page> {
+  const devtools = await page.openDevTools();
+  // DevTools' modules throw if they are used before its tabs exist.
+  await devtools.waitForSelector('pierce/.tabbed-pane-header-tab');
+  return devtools;
+}
+
+/** Selects the WebMCP tab, and gives the panel's frame once it has loaded. */
+export async function showPanel(devtools: Page): Promise<Frame> {
+  const ui = await importModule<LegacyUi>(devtools, './ui/legacy/legacy.js');
+  await devtools.waitForFunction(
+    async ({ InspectorView }) => {
+      const view = InspectorView.InspectorView.instance();
+      const id = view.tabbedPane
+        .tabIds()
+        .find((tab) => tab.startsWith('chrome-extension://') && tab.endsWith('WebMCP'));
+      if (id) await view.showPanel(id);
+      return id;
+    },
+    { polling: 50 },
+    ui,
+  );
+  const panel = await devtools.waitForFrame((frame) => frame.url().includes(PANEL_PAGE));
+  await panel.waitForFunction(() => document.readyState === 'complete' && innerWidth > 0, { polling: 50 });
+  return panel;
+}
+
+export async function openPanel(page: Page): Promise<{ devtools: Page; panel: Frame }> {
+  const devtools = await openDevTools(page);
+  return { devtools, panel: await showPanel(devtools) };
+}
+
+/** Switches the theme of an open DevTools, as its settings page does. */
+export async function setTheme(devtools: Page, theme: Theme): Promise<void> {
+  const common = await importModule<Common>(devtools, './core/common/common.js');
+  await common.evaluate(
+    ({ Settings }, name) => Settings.Settings.instance().moduleSetting('ui-theme').set(name),
+    THEME_NAMES[theme],
+  );
+}

@@ -1,0 +1,83 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, posix, win32 } from 'node:path';
+import { Browser, Cache, getVersionComparator } from '@puppeteer/browsers';
+import { LauncherError } from './errors.ts';
+
+type Environment = Record<string, string | undefined>;
+
+const UNIX_COMMANDS = [
+  'google-chrome-stable',
+  'google-chrome',
+  'google-chrome-beta',
+  'google-chrome-unstable',
+  'chromium',
+  'chromium-browser',
+  'microsoft-edge-stable',
+  'microsoft-edge',
+];
+const MAC_APPS = [
+  'Google Chrome',
+  'Google Chrome Beta',
+  'Google Chrome Dev',
+  'Google Chrome Canary',
+  'Chromium',
+  'Microsoft Edge',
+];
+const WINDOWS_PROGRAMS = [
+  'Google/Chrome/Application/chrome.exe',
+  'Google/Chrome Beta/Application/chrome.exe',
+  'Google/Chrome Dev/Application/chrome.exe',
+  'Google/Chrome SxS/Application/chrome.exe',
+  'Chromium/Application/chrome.exe',
+  'Microsoft/Edge/Application/msedge.exe',
+];
+
+/** Where Chrome, Chromium and Edge install themselves, most preferred first. */
+export function usualPlaces(platform: NodeJS.Platform, env: Environment): string[] {
+  if (platform === 'win32') {
+    const roots = [env.PROGRAMFILES, env['PROGRAMFILES(X86)'], env.LOCALAPPDATA].filter((root) => root !== undefined);
+    return WINDOWS_PROGRAMS.flatMap((program) => roots.map((root) => win32.join(root, program)));
+  }
+  const folders = env.PATH?.split(':').filter(Boolean) ?? [];
+  const onPath = UNIX_COMMANDS.flatMap((command) => folders.map((folder) => posix.join(folder, command)));
+  if (platform !== 'darwin') return onPath;
+  const roots = ['/Applications', posix.join(env.HOME ?? homedir(), 'Applications')];
+  const apps = MAC_APPS.flatMap((app) => roots.map((root) => `${root}/${app}.app/Contents/MacOS/${app}`));
+  return [...apps, ...onPath];
+}
+
+/** Puppeteer's own download folder, so that one copy of Chrome serves every project. */
+export function downloadFolder(env: Environment = process.env): string {
+  return env.PUPPETEER_CACHE_DIR ?? join(homedir(), '.cache', 'puppeteer');
+}
+
+function downloadedBrowsers(env: Environment): string[] {
+  const compare = getVersionComparator(Browser.CHROME);
+  return new Cache(downloadFolder(env))
+    .getInstalledBrowsers()
+    .filter(({ browser }) => browser === Browser.CHROME)
+    .toSorted((a, b) => compare(b.buildId, a.buildId))
+    .map(({ executablePath }) => executablePath);
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** The browser to run: `CHROME_PATH`, else an installed one, else the newest download. */
+export function findBrowser(env: Environment = process.env): string | undefined {
+  if (!env.CHROME_PATH) {
+    return usualPlaces(process.platform, env).find(isProgram) ?? downloadedBrowsers(env).find(isProgram);
+  }
+  if (isProgram(env.CHROME_PATH)) return env.CHROME_PATH;
+  throw new LauncherError(
+    `CHROME_PATH is "${env.CHROME_PATH}", which is not an executable file. ` +
+      'Point it at the Chrome, Chromium or Edge program itself, or unset it.',
+  );
+}

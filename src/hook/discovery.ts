@@ -8,6 +8,7 @@ import { listEdgeResources, registerEdgeResource, watchEdgeEvents, watchSubscrip
 import { listMcpResources, registerMcpResource, watchMcpNotifications } from './resources/mcp-b.ts';
 import { watchReads } from './resources/reads.ts';
 import { watchCallers } from './tools/callers.ts';
+import { droppedMembers, findDroppedMembers } from './tools/dropped-hints.ts';
 import { watchNativeForms } from './tools/forms.ts';
 import { relist } from './tools/listing.ts';
 import { watchRegistrations } from './tools/registration.ts';
@@ -58,7 +59,9 @@ function adopt(context: Foreign, atInstall: boolean): void {
 
 function reportRuntimes(): void {
   const contexts = exposedContexts();
-  const runtime = { names: contexts.map(runtimeName), blind: contexts.some((context) => adopted.get(context)?.blind) };
+  const blind = contexts.some((context) => adopted.get(context)?.blind);
+  const drops = droppedMembers();
+  const runtime = { names: contexts.map(runtimeName), blind, drops: drops.length > 0 ? drops : undefined };
   if (stringify(runtime) === reported || (contexts.length === 0 && !reported)) return;
   reported = stringify(runtime);
   emit({ type: 'runtime', ...runtime });
@@ -84,6 +87,7 @@ export function discover(atInstall = false): void {
   }
   const testing = peek(navigator, 'modelContextTesting');
   if (isObject(testing)) watchCallers(testing);
+  if (isAttached() && !atInstall) guard(findDroppedMembers);
   reportRuntimes();
 }
 

@@ -76,7 +76,7 @@ export function foldCallStart(step: Step<EventOf<'call-start'>>): void {
   attribute(row, sent);
 }
 
-type Progress = EventOf<'call-waiting' | 'call-end' | 'call-delivered' | 'call-outlived'>;
+type Progress = EventOf<'call-waiting' | 'call-overdue' | 'call-end' | 'call-delivered' | 'call-outlived'>;
 
 export function foldCallProgress({ model, document, event }: Step<Progress>): void {
   const row = document.calls.get(event.call);
@@ -96,6 +96,9 @@ export function foldCallProgress({ model, document, event }: Step<Progress>): vo
       if (!isPending(row)) return;
       setStatus(model, row, event.waiting ? 'waiting' : 'running');
       return event.waiting ? finishAction(row.action, event.time) : resumeAction(model, row.action, event.time);
+    case 'call-overdue':
+      row.overdue = true;
+      return;
     case 'call-end':
       row.duration = event.duration;
       row.output = event.output;

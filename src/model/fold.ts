@@ -71,6 +71,7 @@ const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void }
   runtime({ model, document, event }) {
     document.runtimes = event.names;
     document.blind = event.blind;
+    document.drops = event.drops;
     model.surfaceRevision += 1;
   },
   'tool-added': foldToolAdded,
@@ -79,6 +80,7 @@ const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void }
   deprecated: ({ model, event }) => model.deprecations.push(event),
   'call-start': foldCallStart,
   'call-waiting': foldCallProgress,
+  'call-overdue': foldCallProgress,
   'call-end': foldCallProgress,
   'call-delivered': foldCallProgress,
   'call-outlived': foldCallProgress,

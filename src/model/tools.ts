@@ -50,6 +50,7 @@ export function foldToolAdded(step: Step<EventOf<'tool-added'>>): void {
     annotations,
     safety: safetyOf(annotations),
     form: event.form === true,
+    unnamed: event.unnamed,
     late: event.late === true,
     source,
     log,

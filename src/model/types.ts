@@ -8,6 +8,8 @@ export interface PageDocument extends DocumentInfo {
   runtimes: string[];
   /** A context is frozen, so only the panel's own calls are seen. */
   blind: boolean;
+  /** The hints, and `outputSchema`, that the runtime was seen to drop from a tool. */
+  drops?: string[];
   tools: Map<string, Tool>;
   resources: Map<string, Resource>;
   /** By the hook's call number. */
@@ -31,6 +33,8 @@ export interface Tool {
   annotations: Record<string, unknown>;
   safety: Safety;
   form: boolean;
+  /** The form's controls that have no name, each as a start tag. */
+  unnamed?: string[];
   /** Found by listing: calls that skip the context's methods are missed. */
   late: boolean;
   source: Source | undefined;
@@ -160,6 +164,8 @@ export interface CallRow extends RowBase {
   delivered?: { value?: Snapshot; error?: ErrorInfo };
   /** How long after its cancellation the tool returned. */
   outlived?: number;
+  /** It ran for `OVERDUE_CALL_MS` without settling. */
+  overdue?: boolean;
   action: Action;
 }
 

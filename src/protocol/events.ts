@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { DOCUMENT_ENTRIES } from './limits.ts';
+import { DOCUMENT_ENTRIES, UNNAMED_CONTROLS } from './limits.ts';
 import { count, errorInfo, flag, milliseconds, snapshot, source, text } from './values.ts';
 
 function event<const Type extends string, const Entries extends v.ObjectEntries>(
@@ -22,6 +22,8 @@ const toolEvents = [
     names: v.pipe(v.array(text), v.maxLength(8)),
     /** A context is frozen, so only the panel's own calls are seen. */
     blind: v.boolean(),
+    /** The hints, and `outputSchema`, that a tool was registered with and the runtime lists it without. */
+    drops: v.optional(v.pipe(v.array(text), v.maxLength(16))),
   }),
   event('tool-added', {
     ...toolRef,
@@ -30,6 +32,8 @@ const toolEvents = [
     /** Title, description, schemas and annotations, as the page gave them. */
     definition: snapshot,
     form: flag,
+    /** The form's controls that have no name, and so are no parameter, each as a start tag. */
+    unnamed: v.optional(v.pipe(v.array(text), v.maxLength(UNNAMED_CONTROLS))),
     /** Found by listing, after its registration: calls that skip the context's methods are missed. */
     late: flag,
   }),
@@ -54,6 +58,8 @@ const callEvents = [
     abortable: flag,
   }),
   event('call-waiting', { call: count, waiting: v.boolean() }),
+  /** The call has been running for `OVERDUE_CALL_MS`, not counting a form's wait for the person. */
+  event('call-overdue', { call: count }),
   event('call-end', {
     ...callRef,
     status: v.picklist(['ok', 'tool-error', 'threw', 'cancelled']),

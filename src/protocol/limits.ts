@@ -18,3 +18,8 @@ export const LOG_SIZE = 256 * MB;
 export const DOCUMENT_ENTRIES = 5000;
 /** One message from a page. A port refuses anything much larger. */
 export const BATCH_SIZE = 48 * MB;
+
+/** The controls with no name that are reported for one form. */
+export const UNNAMED_CONTROLS = 20;
+/** A call that runs this long is reported as never settling, until it does. */
+export const OVERDUE_CALL_MS = 30_000;

@@ -1,8 +1,9 @@
 import type { BodyOf } from '../../protocol/events.ts';
+import { OVERDUE_CALL_MS } from '../../protocol/limits.ts';
 import type { ErrorInfo, Snapshot } from '../../protocol/values.ts';
 import { activity, noteAction } from '../activity.ts';
 import { describeError } from '../errors.ts';
-import { peek } from '../guard.ts';
+import { later, peek } from '../guard.ts';
 import { elapsed } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { snapshot } from '../snapshot.ts';
@@ -20,6 +21,7 @@ export class Call {
   readonly #startedAt: number;
   #endedAt = 0;
   #waiting = false;
+  #stopClock: (() => void) | undefined;
 
   constructor(start: Start, startedAt = elapsed()) {
     this.ref = { call: ++lastNumber, name: start.name, slot: start.slot };
@@ -27,6 +29,7 @@ export class Call {
     activity.runningCalls += 1;
     noteAction();
     emit({ type: 'call-start', call: this.ref.call, ...start });
+    this.#startClock();
   }
 
   setWaiting(waiting: boolean): void {
@@ -34,6 +37,8 @@ export class Call {
     this.#waiting = waiting;
     activity.runningCalls += waiting ? -1 : 1;
     emit({ type: 'call-waiting', call: this.ref.call, waiting });
+    if (waiting) this.#stopClock?.();
+    else this.#startClock();
   }
 
   /** `unwatched` says that no outer layer will report whether the runtime could serialise the result. */
@@ -59,9 +64,15 @@ export class Call {
     this.#end('cancelled');
   }
 
+  /** The page keeps the time, so that a recording needs no clock to tell which calls hung. */
+  #startClock(): void {
+    this.#stopClock = later(() => emit({ type: 'call-overdue', call: this.ref.call }), OVERDUE_CALL_MS);
+  }
+
   #end(status: Status, error?: ErrorInfo, duration = elapsed() - this.#startedAt): void {
     if (this.status) return;
     this.status = status;
+    this.#stopClock?.();
     this.#endedAt = elapsed();
     if (!this.#waiting) activity.runningCalls -= 1;
     noteAction();

@@ -1,12 +1,12 @@
 import { toolKey } from '../../protocol/digest.ts';
 import type { ToolRef } from '../../protocol/events.ts';
-import { DEFINITION_SIZE } from '../../protocol/limits.ts';
+import { DEFINITION_SIZE, UNNAMED_CONTROLS } from '../../protocol/limits.ts';
 import type { Snapshot, Source } from '../../protocol/values.ts';
 import { type Foreign, guard, peek } from '../guard.ts';
 import { parse } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { noteToolCount } from '../presence.ts';
-import { snapshot } from '../snapshot.ts';
+import { clip, snapshot } from '../snapshot.ts';
 
 export interface Tool {
   ref: ToolRef;
@@ -40,12 +40,30 @@ export function defineFrom(descriptor: unknown): Snapshot {
   return snapshot(Object.fromEntries(given), DEFINITION_SIZE);
 }
 
+const FILLABLE = ':is(input, select, textarea):not(:disabled, [readonly], [hidden])';
+
+function unnamedControls(form: HTMLFormElement): string[] | undefined {
+  const controls = [...Reflect.get(HTMLFormElement.prototype, 'elements', form)].filter(
+    (control) =>
+      control.matches(FILLABLE) &&
+      !control.getAttribute('name') &&
+      !/^(hidden|file|submit|button|reset|image)$/i.test(control.getAttribute('type') ?? ''),
+  );
+  const tags = controls.slice(0, UNNAMED_CONTROLS).map((control) => {
+    const attributes = ['type', 'id', 'placeholder'].filter((name) => control.hasAttribute(name));
+    const written = attributes.map((name) => ` ${name}="${clip(control.getAttribute(name) ?? '', 40)}"`);
+    return `<${control.localName}${written.join('')}>`;
+  });
+  return tags.length > 0 ? tags : undefined;
+}
+
 export function addTool(tool: Tool, source?: Source, time?: number): void {
   tools.set(toolKey(tool.ref), tool);
   const form = tool.form ? true : undefined;
   const late = tool.wrapped || form ? undefined : true;
   noteToolCount(tools.size);
-  emit({ type: 'tool-added', ...tool.ref, definition: tool.definition, form, late, source, time });
+  const unnamed = guard(() => tool.form && unnamedControls(tool.form));
+  emit({ type: 'tool-added', ...tool.ref, definition: tool.definition, form, unnamed, late, source, time });
 }
 
 export function isLive(tool: Tool): boolean {

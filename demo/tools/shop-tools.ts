@@ -1,0 +1,102 @@
+import { hasFault } from '../faults.ts';
+import { addToCart, cart, clearCart } from '../shop/cart.ts';
+import { findProducts, productById, type ProductId, PRODUCTS } from '../shop/catalog.ts';
+import { navigate, type Page, PAGES, query as searchBox } from '../shop/navigation.ts';
+import { placeOrder } from '../shop/orders.ts';
+import type { ModelContext } from '../webmcp.ts';
+import { defineTool } from './define-tool.ts';
+import { answer, refuse, say } from './results.ts';
+
+const READS = { readOnlyHint: true };
+const WRITES = { readOnlyHint: false };
+/** MCP clients know the first hint, and Chrome keeps only the second. */
+const CANNOT_BE_UNDONE = { destructiveHint: true, consequentialHint: true };
+
+const productsSearch = defineTool<{ query?: string; maxPrice?: number }>({
+  name: 'products.search',
+  title: 'Search products',
+  description: 'Find products by keyword and price. Gives the id, name and price in dollars of each match.',
+  annotations: READS,
+  parameters: {
+    query: { type: 'string', description: 'Words to look for, such as "coffee". Leave out to list everything.' },
+    maxPrice: { type: 'integer', minimum: 1, maximum: 1000, description: 'The highest price, in dollars.' },
+  },
+  run({ query = '', maxPrice = Infinity }) {
+    if (hasFault('readonly-wrote')) searchBox.value = query;
+    const matches = findProducts(query).filter(({ price }) => price <= maxPrice);
+    return answer({ products: matches.map(({ id, name, price }) => ({ id, name, price })) });
+  },
+});
+
+const cartView = defineTool({
+  name: 'cart.view',
+  title: 'View the cart',
+  description: 'List what is in the cart, with quantities and the total in dollars.',
+  annotations: READS,
+  parameters: {},
+  run: () => answer(cart.value),
+});
+
+const cartAdd = defineTool<{ productId: ProductId; quantity: number }>({
+  name: 'cart.add',
+  title: 'Add to the cart',
+  description: 'Add a product to the cart.',
+  annotations: WRITES,
+  parameters: {
+    productId: { type: 'string', enum: PRODUCTS.map(({ id }) => id), description: 'The product to add.' },
+    quantity: { type: 'integer', minimum: 1, maximum: 99, default: 1, description: 'How many to add.' },
+  },
+  required: ['productId'],
+  run({ productId, quantity }) {
+    const amount = hasFault('broken-tool') ? quantity + 1 : quantity;
+    addToCart(productId, amount);
+    return say(`Added ${amount} × ${productById(productId).name}. The cart total is $${cart.value.total}.`);
+  },
+});
+
+const cartClear = defineTool({
+  name: 'cart.clear',
+  title: 'Empty the cart',
+  description: 'Remove every item, so that the person can start again. This cannot be undone.',
+  annotations: CANNOT_BE_UNDONE,
+  parameters: {},
+  run() {
+    clearCart();
+    return say('The cart is empty.');
+  },
+});
+
+const shopNavigate = defineTool<{ page: Page; query?: string }>({
+  name: 'shop.navigate',
+  title: 'Go to a page',
+  description: 'Show the person a page of the shop, and optionally fill in its search box.',
+  annotations: WRITES,
+  parameters: {
+    page: { type: 'string', enum: PAGES, description: 'The page to show.' },
+    query: { type: 'string', description: 'Text for the search box. An empty string clears it.' },
+  },
+  required: ['page'],
+  run({ page, query }) {
+    navigate(page, query);
+    return say(`Showing the ${page} page.`);
+  },
+});
+
+const orderPlace = defineTool({
+  name: 'order.place',
+  title: 'Place the order',
+  description: 'Buy everything in the cart and get an order number. Needs at least one item.',
+  annotations: CANNOT_BE_UNDONE,
+  parameters: {},
+  run() {
+    if (cart.value.count === 0) return refuse('The cart is empty. Add a product with cart.add, then order again.');
+    const { number, total } = placeOrder();
+    return say(`Placed order ${number} for $${total}.`);
+  },
+});
+
+export async function registerShopTools(context: ModelContext): Promise<void> {
+  for (const tool of [productsSearch, cartView, cartAdd, cartClear, shopNavigate, orderPlace]) {
+    await context.registerTool(tool);
+  }
+}

@@ -1,0 +1,8 @@
+import { defineConfig } from 'vite';
+
+export default defineConfig({
+  root: import.meta.dirname,
+  base: './',
+  // Left readable, since the panel links to the line that registered each tool.
+  build: { outDir: '../lib/demo', emptyOutDir: true, minify: false, target: 'es2023', chunkSizeWarningLimit: 1500 },
+});

@@ -1,8 +1,9 @@
+import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { type Browser, launch } from 'puppeteer-core';
+import { type Browser, defaultArgs, launch } from 'puppeteer-core';
 import { THEME_NAMES, type Theme } from './devtools.ts';
 import { LauncherError, messageOf } from './errors.ts';
 import { findBrowser } from './find-browser.ts';
@@ -31,6 +32,7 @@ export interface LaunchedBrowser {
 const WINDOW = { width: 1400, height: 900 };
 const DOCKED_WIDTH = 555;
 const DIVIDER_WIDTH = 1;
+const COMPLAINT_TIMEOUT_MS = 5000;
 
 function preferences({ dock = 'right', theme }: BrowserOptions): object {
   const settings = {
@@ -73,6 +75,13 @@ function switches({ native = true, headless = true, args = [] }: BrowserOptions)
   ];
 }
 
+/** Over a pipe Puppeteer reports only that the browser has gone, so this starts it again to hear its complaint. */
+function startupComplaint(executablePath: string, userDataDir: string, options: BrowserOptions): string {
+  const args = defaultArgs({ userDataDir, headless: options.headless ?? true, args: switches(options) });
+  const { error, stderr } = spawnSync(executablePath, args, { encoding: 'utf8', timeout: COMPLAINT_TIMEOUT_MS });
+  return stderr?.trim().split('\n').slice(0, 5).join('\n') || (error?.message ?? 'it exited without a message');
+}
+
 /** Starts a browser on a new, temporary profile. */
 export async function launchBrowser(options: BrowserOptions = {}): Promise<LaunchedBrowser> {
   const executablePath = findBrowser();
@@ -83,9 +92,11 @@ export async function launchBrowser(options: BrowserOptions = {}): Promise<Launc
   await writeFile(join(profile, 'Default', 'Preferences'), JSON.stringify(preferences(options)));
 
   let browser: Browser | undefined;
+  const removeProfile = (): void => rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
   const close = async (): Promise<void> => {
     await browser?.close();
-    rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+    process.off('exit', removeProfile);
+    removeProfile();
   };
   try {
     browser = await launch({
@@ -98,12 +109,18 @@ export async function launchBrowser(options: BrowserOptions = {}): Promise<Launc
       enableExtensions: true,
       handleDevToolsAsPage: true,
       defaultViewport: null,
+      // It would take a strip of the window to announce that the browser is automated.
+      ignoreDefaultArgs: options.headless === false && ['--enable-automation'],
     });
+    // On Ctrl-C Puppeteer kills the browser and exits, and nobody calls close.
+    process.once('exit', removeProfile);
     const extensionId = options.extension && (await browser.installExtension(resolve(options.extension)));
     return { browser, extensionId, close };
   } catch (cause) {
+    const problem = browser
+      ? `load the extension in ${options.extension}: ${messageOf(cause)}`
+      : `start ${executablePath}: ${startupComplaint(executablePath, profile, options)}`;
     await close();
-    const step = browser ? `load the extension in ${options.extension}` : `start ${executablePath}`;
-    throw new LauncherError(`Could not ${step}: ${messageOf(cause)}`, { cause });
+    throw new LauncherError(`Could not ${problem}`, { cause });
   }
 }

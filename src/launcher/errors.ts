@@ -4,3 +4,14 @@ export class LauncherError extends Error {}
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Runs a command to its end. It exits at once, so that a request that was given up on cannot keep Node alive. */
+export async function runCommand(command: () => Promise<void>): Promise<void> {
+  try {
+    await command();
+  } catch (error) {
+    console.error(error instanceof LauncherError ? `webmcp-lens: ${error.message}` : error);
+    process.exitCode = 1;
+  }
+  process.stdout.write('', () => process.exit());
+}

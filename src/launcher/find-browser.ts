@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, posix, win32 } from 'node:path';
-import { Browser, Cache, getVersionComparator } from '@puppeteer/browsers';
+import { Browser, Cache } from '@puppeteer/browsers';
 import { LauncherError } from './errors.ts';
 
 type Environment = Record<string, string | undefined>;
@@ -53,11 +53,10 @@ export function downloadFolder(env: Environment = process.env): string {
 }
 
 function downloadedBrowsers(env: Environment): string[] {
-  const compare = getVersionComparator(Browser.CHROME);
   return new Cache(downloadFolder(env))
     .getInstalledBrowsers()
     .filter(({ browser }) => browser === Browser.CHROME)
-    .toSorted((a, b) => compare(b.buildId, a.buildId))
+    .toSorted((a, b) => b.buildId.localeCompare(a.buildId, 'en', { numeric: true }))
     .map(({ executablePath }) => executablePath);
 }
 

@@ -1,0 +1,32 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { serveDemo } from './demo-server.ts';
+import { runCommand } from './errors.ts';
+import { ensureBrowser } from './install-browser.ts';
+import { HELP, hasDisplay, parseOptions } from './options.ts';
+import { PACKAGE_ROOT } from './paths.ts';
+import { checkWritable } from './screenshot.ts';
+import { visit } from './visit.ts';
+
+function packageVersion(): string {
+  return (JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string }).version;
+}
+
+await runCommand(async () => {
+  const options = parseOptions(process.argv.slice(2), hasDisplay(process.platform, process.env));
+  if (options.help) return console.log(HELP);
+  if (options.version) return console.log(packageVersion());
+
+  const screenshot = options.screenshot && resolve(options.screenshot);
+  if (screenshot) checkWritable(screenshot);
+  await ensureBrowser();
+  if (options.url) return visit({ url: options.url, isDemo: false, screenshot });
+
+  const demo = await serveDemo();
+  try {
+    await visit({ url: demo.url, isDemo: true, screenshot });
+  } finally {
+    await demo.close();
+  }
+});

@@ -1,0 +1,88 @@
+import { once } from 'node:events';
+import { readdir, readFile } from 'node:fs/promises';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { extname, join, relative, sep } from 'node:path';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { pathToFileURL } from 'node:url';
+import { messageOf } from './errors.ts';
+import { builtPath } from './paths.ts';
+
+export interface DemoServer {
+  url: string;
+  close: () => Promise<void>;
+}
+
+type Handler = (request: Request) => Promise<Response>;
+
+const LOOPBACK = '127.0.0.1';
+const CONTENT_TYPES: Record<string, string> = {
+  '.css': 'text/css; charset=utf-8',
+  '.html': 'text/html; charset=utf-8',
+  '.js': 'text/javascript; charset=utf-8',
+  '.json': 'application/json',
+  '.png': 'image/png',
+  '.svg': 'image/svg+xml',
+};
+
+/** Lists the files once. A request can only pick from the list, so no path that it names reaches the disk. */
+async function staticFiles(folder: string): Promise<Handler> {
+  const files = new Map([['/', join(folder, 'index.html')]]);
+  for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
+    const file = join(entry.parentPath, entry.name);
+    if (entry.isFile()) files.set(`/${relative(folder, file).replaceAll(sep, '/')}`, file);
+  }
+  return async ({ url }) => {
+    const file = files.get(new URL(url).pathname);
+    if (!file) return new Response('Not found', { status: 404 });
+    const headers = { 'content-type': CONTENT_TYPES[extname(file)] ?? 'application/octet-stream' };
+    return new Response(await readFile(file), { headers });
+  };
+}
+
+/** Answers one of Node's requests with a handler written for the Fetch API. */
+async function answer(handler: Handler, incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+  const { method, url, headers, headersDistinct } = incoming;
+  const closed = new AbortController();
+  outgoing.once('close', () => closed.abort());
+  const init = {
+    method,
+    headers: Object.entries(headersDistinct).map(([name, values = []]): [string, string] => [name, values.join(', ')]),
+    body: method === 'GET' || method === 'HEAD' ? null : (Readable.toWeb(incoming) as ReadableStream),
+    duplex: 'half',
+    signal: closed.signal,
+  };
+  const response = await handler(new Request(`http://${headers.host}${url}`, init));
+  // An event stream may say nothing for a long time, and its client waits for the headers.
+  outgoing.writeHead(response.status, [...response.headers].flat()).flushHeaders();
+  await pipeline(response.body ?? [], outgoing);
+}
+
+/** Serves the built demo shop, and its MCP server at `/mcp`, on a free loopback port. */
+export async function serveDemo(): Promise<DemoServer> {
+  const serveFile = await staticFiles(builtPath('lib/demo'));
+  const mcpModule = pathToFileURL(builtPath('lib/demo-server/mcp-server.js')).href;
+  const { handleMcp } = (await import(mcpModule)) as { handleMcp: Handler };
+
+  const route: Handler = async (request) => {
+    const { hostname, pathname } = new URL(request.url);
+    // Any other name is a site that has pointed its DNS at this machine.
+    if (hostname !== LOOPBACK && hostname !== 'localhost') return new Response('Unknown host', { status: 403 });
+    return pathname === '/mcp' ? handleMcp(request) : serveFile(request);
+  };
+  const server = createServer((incoming, outgoing) => {
+    answer(route, incoming, outgoing).catch((error: unknown) => {
+      if (!outgoing.headersSent) outgoing.writeHead(500).end(messageOf(error));
+    });
+  });
+  await once(server.listen(0, LOOPBACK), 'listening');
+
+  return {
+    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`,
+    close: async () => {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}

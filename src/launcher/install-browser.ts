@@ -1,0 +1,73 @@
+import { spawnSync } from 'node:child_process';
+import { rm } from 'node:fs/promises';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Browser, BrowserTag, detectBrowserPlatform, install, resolveBuildId } from '@puppeteer/browsers';
+import { LauncherError, messageOf } from './errors.ts';
+import { downloadFolder, findBrowser } from './find-browser.ts';
+
+/** A firewall that drops packets would otherwise hold the first request for minutes. */
+const LOOKUP_TIMEOUT_MS = 20_000;
+
+const LINUX_INSTALLERS = [
+  ['apt-get', 'install'],
+  ['dnf', 'install'],
+  ['pacman', '-S'],
+  ['zypper', 'install'],
+  ['apk', 'add'],
+] as const;
+
+function succeeds(command: string, ...args: string[]): boolean {
+  return spawnSync(command, args, { stdio: 'ignore' }).status === 0;
+}
+
+async function downloadChrome(): Promise<void> {
+  const platform = detectBrowserPlatform();
+  if (!platform) throw new Error(`there is no build for ${process.platform} on ${process.arch}`);
+  const buildId = await Promise.race([
+    resolveBuildId(Browser.CHROME, platform, BrowserTag.STABLE),
+    delay(LOOKUP_TIMEOUT_MS, undefined, { ref: false }),
+  ]);
+  if (!buildId) throw new Error('its server did not answer');
+  const { path, executablePath } = await install({
+    browser: Browser.CHROME,
+    buildId,
+    cacheDir: downloadFolder(),
+    downloadProgressCallback: 'default',
+  });
+  // The download does not bring the system libraries that it needs, which a bare Linux lacks.
+  if (process.platform === 'linux' && !succeeds(executablePath, '--version')) {
+    await rm(path, { recursive: true });
+    throw new Error('the downloaded program does not run on this system');
+  }
+}
+
+/** Does nothing unless apt can be used without asking for a password. */
+function installWithApt(): void {
+  const script = 'apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -qq chromium';
+  const isRoot = process.getuid?.() === 0;
+  if (!isRoot && !succeeds('sudo', '-n', 'true')) return;
+  console.error("Installing Debian's chromium with apt.");
+  const [command, ...args]: [string, ...string[]] = isRoot ? ['/bin/sh'] : ['sudo', '-n', '/bin/sh'];
+  spawnSync(command, [...args, '-c', script], { stdio: ['ignore', 'ignore', 'inherit'] });
+}
+
+function installCommand(): string {
+  if (process.platform === 'darwin') return 'brew install --cask google-chrome';
+  if (process.platform === 'win32') return 'winget install Google.Chrome';
+  const installer = LINUX_INSTALLERS.find(([program]) => succeeds(program, '--version')) ?? LINUX_INSTALLERS[0];
+  return `sudo ${installer.join(' ')} chromium`;
+}
+
+/** Gets a browser if there is none: Chrome through Puppeteer's installer, or else Debian's Chromium. */
+export async function ensureBrowser(): Promise<void> {
+  if (findBrowser()) return;
+  console.error(`Found no Chrome, Chromium or Edge. Downloading Chrome to ${downloadFolder()}.`);
+  try {
+    return await downloadChrome();
+  } catch (error) {
+    console.error(`Could not get Chrome: ${messageOf(error)}`);
+  }
+  if (succeeds('apt-get', '--version')) installWithApt();
+  if (findBrowser()) return;
+  throw new LauncherError(`No browser could be installed. Set CHROME_PATH to one, or run:\n\n  ${installCommand()}`);
+}

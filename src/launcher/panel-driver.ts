@@ -1,0 +1,49 @@
+// Uses the panel as a person would, through its stable handles.
+import type { Frame } from 'puppeteer-core';
+
+const TOTALS = '[data-testid="totals"]';
+const DEMO_CALL = { tool: 'cart.add', field: '/productId', value: 'mug' };
+
+async function showView(panel: Frame, name: string): Promise<void> {
+  await panel.locator(`[role="tab"]::-p-text(${name})`).click();
+  await panel.waitForSelector(`[role="tab"][aria-selected="true"]::-p-text(${name})`);
+  // A virtual list measures itself in one frame and fills in the next.
+  await panel.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+}
+
+/** The text of each match, on one line. A page chose this text, so it loses whatever could steer a terminal. */
+async function lines(panel: Frame, selector: string): Promise<string[]> {
+  const texts = await panel.$$eval(selector, (elements) =>
+    elements.map((element) => (element as HTMLElement).innerText),
+  );
+  return texts.map((text) => text.replaceAll(/[\p{Cc}\p{Bidi_Control}]+/gu, '  ').trim());
+}
+
+/** Adds a mug to the demo's cart, and waits for the call and the change it makes. */
+export async function runDemoTool(panel: Frame): Promise<void> {
+  const { tool, field, value } = DEMO_CALL;
+  await panel.locator(`[data-tool="${tool}"]`).click();
+  const control = `[data-path="${field}"] :is(select, input, textarea)`;
+  await panel.waitForSelector(control);
+  const isSelect = await panel.$eval(control, (element) => element instanceof HTMLSelectElement);
+  await panel.locator(control).fill(isSelect ? JSON.stringify(value) : value);
+  await panel.locator('::-p-aria([name="Run"][role="button"])').click();
+  await showView(panel, 'Timeline');
+  await panel.waitForSelector('[data-event="call"][data-status="ok"]');
+  await panel.waitForSelector('[data-event="change"]');
+}
+
+/** What the panel shows, as text: its totals, and the rows on screen in each list. It ends on the Tools view. */
+export async function describePanel(panel: Frame): Promise<string> {
+  const sections: string[] = [];
+  for (const [view, row] of [
+    ['Timeline', '[data-event]'],
+    ['Resources', '[data-resource]'],
+    ['Tools', '[data-tool]'],
+  ] as const) {
+    await showView(panel, view);
+    const rows = await lines(panel, row);
+    if (rows.length > 0) sections.unshift([view, ...rows].join('\n  '));
+  }
+  return [...(await lines(panel, TOTALS)), ...sections].join('\n\n');
+}

@@ -1,0 +1,109 @@
+import type { JSX } from 'preact';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { asForm, asJson, editDraft, readDraft } from '../../src/schema/draft.ts';
+import type { Draft } from '../../src/schema/draft.ts';
+import { schemaProblems } from '../../src/schema/validate.ts';
+import { Form } from './form.tsx';
+import { JsonEditor, loadCodeEditor } from './json-editor.tsx';
+import { ProblemList } from './problem-list.tsx';
+import './form.css';
+
+interface Props {
+  schema: unknown;
+  draft: Draft;
+  /** Called at once, on every keystroke. */
+  onChange: (draft: Draft) => void;
+  onSubmit: () => void;
+  /** Also flag the fields that nobody has touched yet, as after a refused run. */
+  showAllProblems: boolean;
+}
+
+export function ArgumentsEditor({ schema, draft, onChange, onSubmit, showAllProblems }: Props): JSX.Element {
+  // Rendering lags behind typing, so each edit builds on the last one and not on the last render.
+  const latest = useRef(draft);
+  latest.current = draft;
+  const element = useRef<HTMLDivElement>(null);
+  const [refusedDraft, setRefusedDraft] = useState<Draft>();
+  const { problems } = useMemo(() => readDraft(schema, draft), [schema, draft]);
+  const faults = schemaProblems(schema);
+
+  useEffect(() => {
+    if (showAllProblems) element.current?.querySelector('.field-problem')?.scrollIntoView({ block: 'nearest' });
+  }, [showAllProblems]);
+
+  function change(next: Draft): void {
+    latest.current = next;
+    onChange(next);
+  }
+
+  function showForm(): void {
+    const form = asForm(schema, latest.current);
+    if (form) change(form);
+    else setRefusedDraft(latest.current);
+  }
+
+  function submitOnShortcut(event: KeyboardEvent): void {
+    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat) onSubmit();
+  }
+
+  return (
+    <div class="arguments stack" ref={element} onKeyDownCapture={submitOnShortcut}>
+      <div class="cluster">
+        <h3>Arguments</h3>
+        {(schema === undefined || schema === null) && (
+          <span class="muted">The tool has no input schema, so nothing is checked.</span>
+        )}
+        <span class="spacer" />
+        <div class="mode-switch" role="group" aria-label="Edit arguments as">
+          <button type="button" aria-pressed={draft.mode === 'form'} onClick={showForm}>
+            Form
+          </button>
+          <button
+            type="button"
+            aria-pressed={draft.mode === 'json'}
+            onPointerEnter={() => void loadCodeEditor()}
+            onClick={() => change(asJson(schema, latest.current))}
+          >
+            JSON
+          </button>
+        </div>
+      </div>
+      {faults.length > 0 && (
+        <div class="notice warning">
+          <p>
+            The input schema is broken, so arguments are not fully checked. The tool still runs, and JSON can hold any
+            input.
+          </p>
+          <ProblemList problems={faults} />
+        </div>
+      )}
+      {draft.mode === 'form' ? (
+        <Form
+          schema={schema}
+          input={draft.input}
+          problems={problems}
+          showAllProblems={showAllProblems}
+          onEdit={(slotId, edit) => change(editDraft(schema, latest.current, slotId, edit))}
+        />
+      ) : (
+        <>
+          <JsonEditor
+            schema={schema}
+            text={draft.text}
+            problems={problems}
+            onChange={(text) => change({ mode: 'json', text })}
+          />
+          {problems.length > 0 && (
+            <div class="field-problem">
+              {refusedDraft === draft && <p role="alert">The form cannot show this text until it is valid JSON.</p>}
+              <ProblemList problems={problems} />
+            </div>
+          )}
+        </>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,107 @@
+// CodeMirror is the panel's largest dependency, so only this file imports it, and it is loaded on demand.
+import { autocompletion } from '@codemirror/autocomplete';
+import type { CompletionContext, CompletionResult } from '@codemirror/autocomplete';
+import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { json } from '@codemirror/lang-json';
+import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from '@codemirror/language';
+import { setDiagnostics } from '@codemirror/lint';
+import type { Diagnostic } from '@codemirror/lint';
+import { Transaction } from '@codemirror/state';
+import { EditorView, keymap, lineNumbers } from '@codemirror/view';
+import { tags } from '@lezer/highlight';
+import { completionsAt } from '../../src/schema/completions.ts';
+import { parseArguments } from '../../src/schema/draft.ts';
+import { spanFinder } from '../../src/schema/json-text.ts';
+import type { Problem } from '../../src/schema/json.ts';
+
+export interface CodeEditor {
+  show: (text: string, problems: Problem[]) => void;
+  destroy: () => void;
+}
+
+interface Options {
+  text: string;
+  schema: () => unknown;
+  onChange: (text: string) => void;
+}
+
+const highlighting = HighlightStyle.define([
+  { tag: tags.propertyName, color: 'var(--token-key)' },
+  { tag: tags.string, color: 'var(--token-string)' },
+  { tag: [tags.number, tags.bool, tags.null], color: 'var(--token-number)' },
+]);
+
+const theme = EditorView.theme({
+  '&': { maxHeight: '320px' },
+  '&.cm-focused': { outline: 'none' },
+  '.cm-scroller': { font: 'var(--font-code)', borderRadius: '3px' },
+  '.cm-content, .cm-gutter': { minHeight: '72px' },
+  '.cm-content': { caretColor: 'var(--text)' },
+  '.cm-gutters': { background: 'var(--surface-raised)', color: 'var(--text-muted)', border: 'none' },
+  '&.cm-focused .cm-matchingBracket': { background: 'var(--selected)' },
+  '.cm-tooltip': { background: 'var(--surface-raised)', border: '1px solid var(--outline)' },
+  '.cm-tooltip.cm-tooltip-autocomplete > ul': { font: 'var(--font-code)' },
+  '.cm-tooltip-autocomplete ul li[aria-selected]': { background: 'var(--selected)', color: 'var(--text)' },
+  '.cm-completionDetail': { color: 'var(--text-muted)' },
+  '.cm-diagnostic-error': { borderLeftColor: 'var(--error)' },
+  '.cm-lintRange-error': {
+    backgroundImage: 'none',
+    textDecoration: 'underline wavy var(--error)',
+    textDecorationSkipInk: 'none',
+  },
+  '.cm-lintPoint:after': { borderBottomColor: 'var(--error)' },
+});
+
+function diagnose(text: string, problems: Problem[]): Diagnostic[] {
+  if (problems.length === 0) return [];
+  const { fault } = parseArguments(text);
+  if (fault) return [{ ...fault, severity: 'error' }];
+  const spanOf = spanFinder(text);
+  return problems.map(({ pointer, message }) => ({
+    ...spanOf(pointer),
+    message: `${pointer} ${message}`,
+    severity: 'error',
+  }));
+}
+
+export function createCodeEditor(parent: HTMLElement, { text, schema, onChange }: Options): CodeEditor {
+  function complete({ state, pos, explicit }: CompletionContext): CompletionResult | null {
+    const found = completionsAt(schema(), state.doc.toString(), pos);
+    return found && (explicit || found.from < pos) ? found : null;
+  }
+
+  const view = new EditorView({
+    parent,
+    doc: text,
+    extensions: [
+      json(),
+      lineNumbers(),
+      history(),
+      indentOnInput(),
+      bracketMatching(),
+      autocompletion({ override: [complete], icons: false }),
+      keymap.of([...defaultKeymap, ...historyKeymap]),
+      syntaxHighlighting(highlighting),
+      theme,
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ 'aria-label': 'Arguments as JSON', tabindex: '0' }),
+      EditorView.updateListener.of(({ transactions, state }) => {
+        const typed = transactions.some((step) => step.docChanged && !step.annotation(Transaction.remote));
+        if (typed) onChange(state.doc.toString());
+      }),
+    ],
+  });
+
+  return {
+    show(next, problems) {
+      const doc = view.state.toText(next);
+      if (!doc.eq(view.state.doc)) {
+        // Kept out of the history, or Undo would bring back another tool's arguments.
+        const annotations = [Transaction.remote.of(true), Transaction.addToHistory.of(false)];
+        view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: doc }, annotations });
+      }
+      view.dispatch(setDiagnostics(view.state, diagnose(doc.toString(), problems)));
+    },
+    destroy: () => view.destroy(),
+  };
+}

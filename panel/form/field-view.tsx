@@ -1,0 +1,197 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useId, useLayoutEffect, useRef } from 'preact/hooks';
+import { add, canAdd, choose, isOpen, moveItem, removeMember, renameEntry } from '../../src/schema/edits.ts';
+import type { Edit } from '../../src/schema/edits.ts';
+import { fieldHint, fieldNote } from '../../src/schema/hints.ts';
+import type { Problem } from '../../src/schema/json.ts';
+import type { Slot } from '../../src/schema/slots.ts';
+import { ChoiceControl, restingText, StateMenu, TextControl } from './controls.tsx';
+import { ProblemList } from './problem-list.tsx';
+
+interface FormHandle {
+  edit: (slot: Slot, edit: Edit) => void;
+  problemsOf: (slot: Slot) => Problem[];
+}
+
+interface Props {
+  slot: Slot;
+  form: FormHandle;
+  /** Buttons that belong to the parent's list. */
+  actions?: ComponentChildren;
+}
+
+const GLYPHS = { up: 'M4 10l4-4 4 4', down: 'M4 6l4 4 4-4', remove: 'M4.5 4.5l7 7m0-7l-7 7' };
+const MEMBER = ':scope > .field-members >';
+const ADD_BUTTON = ':scope > .field-control > .field-add';
+
+function RowButton(props: {
+  glyph: keyof typeof GLYPHS;
+  label: string;
+  disabled?: boolean;
+  onClick: () => void;
+}): JSX.Element {
+  const { glyph, label, ...rest } = props;
+  return (
+    <button type="button" class={`icon field-${glyph}`} aria-label={label} title={label} {...rest}>
+      <svg width="16" height="16" fill="none" stroke="currentColor" stroke-width="1.4" aria-hidden="true">
+        <path d={GLYPHS[glyph]} />
+      </svg>
+    </button>
+  );
+}
+
+function spokenName({ role, pointer, name }: Slot): string {
+  return role === 'root' ? name : pointer.slice(1).replaceAll('/', ' ').trim() || 'unnamed key';
+}
+
+export function FieldView({ slot, form, actions }: Props): JSX.Element {
+  const id = useId();
+  const element = useRef<HTMLDivElement>(null);
+  // Adding, moving or removing a row would otherwise leave the keyboard nowhere.
+  const focusTargets = useRef<string[]>([]);
+  useLayoutEffect(() => {
+    const targets = focusTargets.current
+      .splice(0)
+      .map((selector) => element.current?.querySelector<HTMLElement>(selector));
+    targets.find(Boolean)?.focus();
+  });
+
+  const { field, role, control, children } = slot;
+  const onEdit = (edit: Edit, ...thenFocus: string[]): void => {
+    focusTargets.current = thenFocus;
+    form.edit(slot, edit);
+  };
+  const name = spokenName(slot);
+  const problems = form.problemsOf(slot);
+  const isContainer = control === 'object' || control === 'array';
+  const isRow = role === 'item' || role === 'entry';
+  const open = isOpen(slot);
+  const note = role === 'root' || isRow ? '' : fieldNote(slot.name, field);
+  const isMarked = slot.required && !isRow;
+  const attributes = {
+    id,
+    'aria-label': name,
+    'aria-describedby': `${id}-notes`,
+    'aria-invalid': problems.length > 0,
+    'aria-required': slot.required,
+  };
+
+  function member(child: Slot, position: number): JSX.Element {
+    const { index = 0 } = child;
+    if (child.role !== 'item' && child.role !== 'entry') return <FieldView key={child.id} slot={child} form={form} />;
+    const childName = spokenName(child);
+    const remove = (
+      <RowButton glyph="remove" label={`Remove ${childName}`} onClick={() => onEdit(removeMember(index), ADD_BUTTON)} />
+    );
+    if (child.role === 'entry') {
+      return (
+        <div key={child.id} class="field-pair">
+          <input
+            type="text"
+            class="field-key code"
+            aria-label={`Key ${position + 1} of ${name}`}
+            placeholder="key"
+            spellcheck={false}
+            autocomplete="off"
+            value={child.name}
+            onInput={(event) => onEdit(renameEntry(index, event.currentTarget.value))}
+          />
+          <FieldView slot={child} form={form} actions={remove} />
+        </div>
+      );
+    }
+    const move = (glyph: 'up' | 'down', to: number): JSX.Element => {
+      const buttons = `${MEMBER} :nth-child(${to + 1}) > .field-control >`;
+      return (
+        <RowButton
+          glyph={glyph}
+          label={`Move ${childName} ${glyph}`}
+          disabled={children[to]?.role !== 'item'}
+          onClick={() => onEdit(moveItem(index, to), `${buttons} .field-${glyph}:enabled`, `${buttons} .icon:enabled`)}
+        />
+      );
+    };
+    return (
+      <FieldView
+        key={child.id}
+        slot={child}
+        form={form}
+        actions={
+          <>
+            {move('up', index - 1)}
+            {move('down', index + 1)}
+            {remove}
+          </>
+        }
+      />
+    );
+  }
+
+  const firstBox = ':is(input, textarea, select)';
+  const hint = role === 'root' || role === 'discriminator' ? '' : fieldHint(field, slot.shape);
+  return (
+    <div
+      ref={element}
+      class={`field field-${role}`}
+      data-path={slot.pointer}
+      data-invalid={problems.length > 0 ? 'true' : undefined}
+      role={isContainer ? 'group' : undefined}
+      aria-label={isContainer ? name : undefined}
+    >
+      {role !== 'root' && role !== 'entry' && (
+        <label class="field-name code" for={isContainer ? undefined : id}>
+          {slot.name}
+          {isMarked && (
+            <span class="error" title="Required" aria-hidden="true">
+              *
+            </span>
+          )}
+        </label>
+      )}
+      <div class="field-control">
+        {control === 'choice' && <ChoiceControl slot={slot} onEdit={onEdit} attributes={attributes} />}
+        {control !== 'choice' && !isContainer && <TextControl slot={slot} onEdit={onEdit} attributes={attributes} />}
+        {canAdd(slot) && (
+          <button
+            type="button"
+            class="field-add"
+            title={`Add ${open ? 'to ' : ''}${name}`}
+            onClick={() =>
+              onEdit(add, `${MEMBER} :nth-child(${children.length + 1}) ${firstBox}`, `${MEMBER} * button`)
+            }
+          >
+            Add
+          </button>
+        )}
+        {isContainer && role !== 'root' && (
+          <span class="field-summary muted">
+            {hint}
+            {(!open || children.length === 0) && restingText(slot) && <i> · {restingText(slot)}</i>}
+          </span>
+        )}
+        {role === 'root' && open && children.length === 0 && (
+          <span class="field-summary muted">No arguments. Run sends {'{}'}.</span>
+        )}
+        <StateMenu slot={slot} name={name} onEdit={onEdit} />
+        {open && !slot.required && !isRow && (
+          <RowButton glyph="remove" label={`Unset ${name}`} onClick={() => onEdit(choose(''), ADD_BUTTON)} />
+        )}
+        {actions}
+      </div>
+      <div class="field-notes" id={`${id}-notes`}>
+        {problems.length > 0 && (
+          <div class="field-problem">
+            <ProblemList problems={problems} />
+          </div>
+        )}
+        {(note || (hint && !isContainer && !isRow)) && (
+          <p class="muted">
+            {hint && !isContainer && <span class="field-hint">{hint}</span>}
+            {note}
+          </p>
+        )}
+      </div>
+      {children.length > 0 && <div class="field-members">{children.map(member)}</div>}
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { Edit } from '../../src/schema/edits.ts';
+import type { Input } from '../../src/schema/input-types.ts';
+import type { Problem } from '../../src/schema/json.ts';
+import { allSlots, layOut } from '../../src/schema/slots.ts';
+import type { Slot } from '../../src/schema/slots.ts';
+import { FieldView } from './field-view.tsx';
+
+interface Props {
+  schema: unknown;
+  input: Input;
+  problems: Problem[];
+  showAllProblems: boolean;
+  onEdit: (slotId: string, edit: Edit) => void;
+}
+
+/** A problem inside a value that has no fields of its own goes to the nearest field, with the rest of its pointer. */
+function problemsBySlot(root: Slot, problems: Problem[]): Map<Slot, Problem[]> {
+  const slots = new Map(allSlots(root).map((slot) => [slot.pointer, slot]));
+  const placed = new Map<Slot, Problem[]>();
+  for (const { pointer, message } of problems) {
+    let nearest = pointer;
+    while (!slots.has(nearest)) nearest = nearest.slice(0, nearest.lastIndexOf('/'));
+    const slot = slots.get(nearest) ?? root;
+    placed.set(slot, [...(placed.get(slot) ?? []), { pointer: pointer.slice(nearest.length), message }]);
+  }
+  return placed;
+}
+
+export function Form({ schema, input, problems, showAllProblems, onEdit }: Props): JSX.Element {
+  const root = useMemo(() => layOut(schema, input), [schema, input]);
+  const placed = problemsBySlot(root, problems);
+  return (
+    <FieldView
+      slot={root}
+      form={{
+        edit: (slot, edit) => onEdit(slot.id, edit),
+        problemsOf: (slot) => (showAllProblems || slot.touched ? (placed.get(slot) ?? []) : []),
+      }}
+    />
+  );
+}

@@ -1,0 +1,32 @@
+export interface Entry {
+  key: string;
+  input: Input;
+  /** The person is naming this key, so its row stays put even while the name spells a declared property. */
+  custom?: boolean;
+}
+
+interface Container {
+  /** Came from a whole value, so a member that it lacks is absent, not untouched: nothing is filled in. */
+  exact?: boolean;
+  /** Which of a union's shapes was picked. Without it, the content decides. */
+  shape?: number;
+}
+
+export interface ObjectInput extends Container {
+  kind: 'object';
+  entries: Entry[];
+}
+
+export interface ArrayInput extends Container {
+  kind: 'array';
+  items: Input[];
+}
+
+export type Input =
+  | { kind: 'blank'; shape?: number }
+  | { kind: 'literal'; value: boolean | null }
+  | { kind: 'string' | 'number' | 'json'; text: string }
+  | ObjectInput
+  | ArrayInput;
+
+export const BLANK: Input = { kind: 'blank' };

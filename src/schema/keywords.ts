@@ -1,0 +1,135 @@
+// Corrections to json-schema-library's keywords: where it misjudges, throws, or takes too long on a large value.
+import { extendDraft, isSchemaNode, settings } from 'json-schema-library';
+import type { Draft, JsonError, JsonSchemaValidatorParams, Keyword, SchemaNode } from 'json-schema-library';
+import { canonical, isObject, listOf, member } from './json.ts';
+import { isMultiple } from './numbers.ts';
+import { compilePattern, matches } from './patterns.ts';
+
+// By default it lets a key named `_id` through `additionalProperties: false`.
+settings.propertyBlacklist = [];
+
+/** Overlapping recursive unions cost exponential time. The path grows by one for each subschema tried. */
+const MOST_STEPS = 2_000_000;
+
+export interface FailedBranch {
+  schema: unknown;
+  errors: JsonError[];
+}
+
+type Correction = (original: Keyword) => Partial<Keyword>;
+
+function fail(code: string, { node, data, pointer }: JsonSchemaValidatorParams, details = {}): JsonError {
+  return node.createError(code, { pointer, schema: node.schema, value: data, ...details }, '');
+}
+
+/** Keeps each branch's errors, so that the likeliest branch can explain the failure. */
+function union(keyword: 'anyOf' | 'oneOf'): Correction {
+  return () => ({
+    validate(params) {
+      if (params.path.length > MOST_STEPS) throw new RangeError('Too many steps');
+      const branches: FailedBranch[] = [];
+      let matched = 0;
+      for (const branch of params.node[keyword] ?? []) {
+        const { errors } = branch.validate(params.data, params.pointer, params.path);
+        if (errors.length > 0) branches.push({ schema: branch.schema, errors });
+        else if (keyword === 'anyOf') return undefined;
+        else matched++;
+      }
+      if (matched === 1) return undefined;
+      return matched > 1 ? fail('multiple-one-of-error', params) : fail('union-error', params, { branches });
+    },
+  });
+}
+
+/** OpenAPI's spelling of a nullable value. */
+function allowsNull({ node, data }: JsonSchemaValidatorParams): boolean {
+  return data === null && node.schema.nullable === true;
+}
+
+function isAmong(options: unknown[], value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return options.includes(value);
+  return options.some((option) => typeof option === 'object' && canonical(option) === canonical(value));
+}
+
+const refTargets = new WeakMap<SchemaNode, unknown>();
+
+const CORRECTIONS: Record<string, Correction> = {
+  anyOf: union('anyOf'),
+  oneOf: union('oneOf'),
+  type: (original) => ({ validate: (params) => (allowsNull(params) ? undefined : original.validate?.(params)) }),
+  const: () => ({
+    validate: (params) =>
+      isAmong([params.node.schema.const], params.data)
+        ? undefined
+        : fail('enum-error', params, { values: [params.node.schema.const] }),
+  }),
+  enum: () => ({
+    validate(params) {
+      const values = listOf(params.node.schema.enum);
+      return allowsNull(params) || isAmong(values, params.data) ? undefined : fail('enum-error', params, { values });
+    },
+  }),
+  multipleOf: () => ({
+    validate: (params) =>
+      typeof params.data !== 'number' || isMultiple(params.data, Number(params.node.schema.multipleOf))
+        ? undefined
+        : fail('multiple-of-error', params),
+  }),
+  uniqueItems: () => ({
+    validate(params) {
+      const seen = new Set<string>();
+      return listOf(params.data).flatMap((item, index) =>
+        seen.size === seen.add(canonical(item)).size
+          ? [fail('unique-items-error', { ...params, pointer: `${params.pointer}/${index}` })]
+          : [],
+      );
+    },
+  }),
+  pattern: (original) => ({
+    parse(node) {
+      const source: unknown = node.schema.pattern;
+      node.pattern = typeof source === 'string' ? compilePattern(source) : undefined;
+      return node.pattern ? undefined : original.parse?.(node);
+    },
+    validate: (params) =>
+      typeof params.data !== 'string' || !params.node.pattern || matches(params.node.pattern, params.data)
+        ? undefined
+        : fail('pattern-error', params),
+  }),
+  // It keeps subschemas in a plain object, where a key such as `constructor` finds an inherited member.
+  properties: (original) => ({
+    parse(node) {
+      const errors = original.parse?.(node);
+      if (node.properties) {
+        const assignedAsPrototype: unknown = Object.getPrototypeOf(node.properties);
+        Object.setPrototypeOf(node.properties, null);
+        if (member(node.schema.properties, '__proto__') !== undefined) {
+          node.properties['__proto__'] = assignedAsPrototype as SchemaNode;
+        }
+      }
+      return errors;
+    },
+  }),
+  // It compiles the target again for every value. A broken reference is the schema's fault, not the value's.
+  $ref: (original) => ({
+    validate(params) {
+      const { node, data, pointer, path } = params;
+      if (isObject(node.schema) && ('$dynamicRef' in node.schema || '$recursiveRef' in node.schema)) {
+        return original.validate?.(params);
+      }
+      if (!refTargets.has(node)) refTargets.set(node, node.resolveRef());
+      const target = refTargets.get(node);
+      return isSchemaNode(target) ? target.validate(data, pointer, path).errors : undefined;
+    },
+  }),
+};
+
+export function corrected(draft: Draft): Draft {
+  return extendDraft(draft, {
+    keywords: draft.keywords.map((keyword) => ({ ...keyword, ...CORRECTIONS[keyword.keyword]?.(keyword) })),
+    // Its messages serialise the whole value, and ours replace them.
+    errors: Object.fromEntries(
+      Object.keys(draft.errors).map((code) => [code, code === 'schema-error' ? '{{message}}' : '']),
+    ),
+  });
+}

@@ -1,0 +1,19 @@
+import { assert, expect, test } from 'vitest';
+import { asForm, asJson, parseDraft, readDraft } from '../../../src/schema/draft.ts';
+import { schemaProblems } from '../../../src/schema/validate.ts';
+import { formCases } from '../../support/form-cases.ts';
+import { fillDraft } from './fill.ts';
+
+test.each(formCases)('$id', ({ inputSchema, fill, expect: wanted }) => {
+  expect(schemaProblems(inputSchema)).toEqual([]);
+  const draft = fillDraft(inputSchema, fill);
+  const json = asJson(inputSchema, draft);
+  const retyped = asForm(inputSchema, { mode: 'json', text: json.mode === 'json' ? json.text : '' });
+  const stored = parseDraft(JSON.parse(JSON.stringify(draft)));
+  for (const variant of [draft, json, retyped, stored]) {
+    assert(variant);
+    const { value, problems } = readDraft(inputSchema, variant);
+    if (wanted.invalid === undefined) expect({ value, problems }).toEqual({ value: wanted.args, problems: [] });
+    else expect(problems.map(({ pointer }) => pointer)).toEqual([wanted.invalid]);
+  }
+});

@@ -1,0 +1,43 @@
+import { editDraft, emptyDraft } from '../../../src/schema/draft.ts';
+import type { Draft } from '../../../src/schema/draft.ts';
+import { add, canAdd, choose, renameEntry, shownText, typeText } from '../../../src/schema/edits.ts';
+import type { Edit } from '../../../src/schema/edits.ts';
+import { canonical, pointerTo, stepsOf } from '../../../src/schema/json.ts';
+import { allSlots, layOut } from '../../../src/schema/slots.ts';
+import type { Step } from '../../support/form-cases.ts';
+
+export function slotAt(schema: unknown, draft: Draft, pointer: string) {
+  if (draft.mode !== 'form') throw new Error('The draft is in JSON mode');
+  return allSlots(layOut(schema, draft.input)).find((slot) => slot.pointer === pointer);
+}
+
+export function editAt(schema: unknown, draft: Draft, pointer: string, edit: Edit) {
+  const slot = slotAt(schema, draft, pointer);
+  if (!slot) throw new Error(`No field at ${pointer}`);
+  return editDraft(schema, draft, slot.id, edit);
+}
+
+/** Makes the edits that the form's controls would make. */
+export function fillDraft(schema: unknown, steps: Step[], start = emptyDraft()) {
+  let draft = start;
+  const find = (pointer: string) => slotAt(schema, draft, pointer);
+  const edit = (pointer: string, change: Edit) => (draft = editAt(schema, draft, pointer, change));
+  for (const step of steps) {
+    let parent = '';
+    for (const key of stepsOf(step.path)) {
+      const pointer = pointerTo(parent, key);
+      for (let tries = 0; !find(pointer); tries++) {
+        const owner = find(parent);
+        if (tries > 5 || !owner || !canAdd(owner)) throw new Error(`Cannot add ${pointer}`);
+        edit(parent, add);
+        const unnamed = find(`${parent}/`);
+        if (unnamed?.index !== undefined) edit(parent, renameEntry(unnamed.index, key));
+      }
+      parent = pointer;
+    }
+    if (step.clear) edit(step.path, find(step.path)?.control === 'string' ? typeText('') : choose(''));
+    else if (step.type === undefined) edit(step.path, choose(canonical(step.choose)));
+    else for (const character of step.type) edit(step.path, (slot) => typeText(shownText(slot) + character)(slot));
+  }
+  return draft;
+}

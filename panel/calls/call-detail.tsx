@@ -1,0 +1,108 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { valueOf } from '../../src/model/json.ts';
+import { frameLabel } from '../../src/model/surface.ts';
+import type { CallRow, Tool } from '../../src/model/types.ts';
+import { consoleSnippet } from '../../src/replay/console-snippet.ts';
+import { CopyButton } from '../components/copy-button.tsx';
+import { clip, formatTime } from '../components/format.ts';
+import { SnapshotView } from '../components/json-tree.tsx';
+import { Section } from '../components/parts.tsx';
+import { SourceLink } from '../components/source-link.tsx';
+import { shownModel } from '../store/log.ts';
+import { editAndRun } from '../views/tools/drafts.ts';
+import { callChecks, SchemaProblems } from './checks.tsx';
+import { ConfirmRun } from './confirm-run.tsx';
+import { Effects } from './effects.tsx';
+import { Outcome } from './outcome.tsx';
+import { RunResult } from './run-result.tsx';
+import { latestRuns, runnable, startRun } from './runs.ts';
+import { CALLERS } from './status.tsx';
+
+/** Why a call cannot be made again, if it cannot. */
+function obstacleTo(row: CallRow, tool: Tool | undefined): string | undefined {
+  if (row.input.size !== undefined) return 'Its input is not held whole';
+  return tool ? undefined : 'The live page does not have this tool';
+}
+
+/** A caller may pass no input at all, which a tool sees as none. */
+function inputOf({ input }: CallRow): string {
+  return input.json === 'null' ? '{}' : input.json;
+}
+
+function Repeat({ row }: { row: CallRow }): VNode {
+  const [isAsking, setAsking] = useState(false);
+  const tool = runnable({ id: row.log.id, ref: row.ref, document: row.document });
+  const obstacle = obstacleTo(row, tool);
+  const run = tool && latestRuns.value.get(tool.id);
+  const repeat = run?.earlier === row ? shownModel().runs.get(run.id) : undefined;
+  const start = (): void => tool && startRun(tool, inputOf(row), row);
+  const edit = (): void => {
+    const input = valueOf(row.input);
+    if (tool) void editAndRun(tool, input ?? {}, row);
+  };
+  return (
+    <>
+      <div class="cluster">
+        <button
+          type="button"
+          disabled={obstacle !== undefined}
+          title={obstacle}
+          onClick={() => (tool?.safety === 'destructive' ? setAsking(true) : start())}
+        >
+          Run again
+        </button>
+        <button type="button" disabled={obstacle !== undefined} title={obstacle} onClick={edit}>
+          Edit and run
+        </button>
+        {row.input.size === undefined && (
+          <CopyButton label="Copy console snippet" text={() => consoleSnippet(row, inputOf(row))} />
+        )}
+      </div>
+      {isAsking && (
+        <ConfirmRun
+          name={row.name}
+          onAnswer={(confirmed) => {
+            setAsking(false);
+            if (confirmed) start();
+          }}
+        />
+      )}
+      {repeat && (
+        <div class="notice stack" data-testid="repeat">
+          <h3>The new call</h3>
+          <RunResult row={repeat} run={run} />
+        </div>
+      )}
+    </>
+  );
+}
+
+export function CallDetail({ row }: { row: CallRow }): VNode {
+  shownModel();
+  const { input, document } = row;
+  return (
+    <>
+      <p class="muted">
+        Called by {CALLERS[row.caller]} {row.source && <SourceLink source={row.source} />} at {formatTime(row.time)}
+        {!document.top && `, in frame ${clip(frameLabel(document))}`}
+      </p>
+      <Outcome row={row} />
+      <Effects action={row.action} />
+      <Section
+        title="Input"
+        aside={
+          <>
+            {row.fromFields && <span class="muted">as read back from the form’s fields</span>}
+            <span class="spacer" />
+            {!input.dropped && <CopyButton label="Copy input" text={() => input.json} />}
+          </>
+        }
+      >
+        <SnapshotView snapshot={input} label="Input" />
+        <SchemaProblems title="The input breaks inputSchema" problems={callChecks()?.inputProblems(row)} />
+      </Section>
+      <Repeat row={row} />
+    </>
+  );
+}

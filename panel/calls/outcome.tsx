@@ -1,0 +1,126 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import { estimateTokenCount } from 'tokenx';
+import { isPending } from '../../src/model/calls.ts';
+import { type Delivery, deliveredText, lossesOf } from '../../src/model/delivery.ts';
+import { isRecord } from '../../src/model/json.ts';
+import { reveal } from '../../src/model/stand-ins.ts';
+import type { CallRow } from '../../src/model/types.ts';
+import type { Snapshot } from '../../src/protocol/values.ts';
+import { CopyButton } from '../components/copy-button.tsx';
+import { clip, formatDuration, formatSize, plural } from '../components/format.ts';
+import { CutNotice, JsonTree } from '../components/json-tree.tsx';
+import { LongText } from '../components/long-text.tsx';
+import { ContentBlocks, TextContent } from '../components/mcp-content.tsx';
+import { ErrorView } from '../components/source-link.tsx';
+import { recording, shownModel } from '../store/log.ts';
+import { callChecks, SchemaProblems } from './checks.tsx';
+import { Status, STATUSES } from './status.tsx';
+
+/** Tokens of a longer text are estimated from this much of its start. */
+const TOKEN_SAMPLE = 20_000;
+const SHOWN_LOSSES = 5;
+const TICK_MS = 100;
+
+function estimateTokens({ text, size }: Delivery): number {
+  const sample = text.slice(0, TOKEN_SAMPLE);
+  return sample ? Math.round((estimateTokenCount(sample) * size) / sample.length) : 0;
+}
+
+function Elapsed({ since }: { since: number }): VNode {
+  const [now, setNow] = useState(Date.now());
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), TICK_MS);
+    return () => clearInterval(timer);
+  }, []);
+  return <span class="muted">{(Math.max(now - since, 0) / 1000).toFixed(1)} s</span>;
+}
+
+function Output({ output }: { output: Snapshot }): VNode {
+  const value = useMemo(() => reveal(output), [output, output.dropped]);
+  const { content, structuredContent, isError: _shownAsStatus, ...rest } = isRecord(value) ? value : {};
+  const others = useMemo(() => rest, [value]);
+  if (typeof value === 'string') return <TextContent text={value} />;
+  if (!Array.isArray(content)) return <JsonTree value={value} label="Result" />;
+  return (
+    <>
+      <ContentBlocks blocks={content} />
+      {structuredContent !== undefined && (
+        <div>
+          <span class="figure">structuredContent</span>
+          <JsonTree value={structuredContent} label="structuredContent" />
+        </div>
+      )}
+      {Object.keys(others).length > 0 && <JsonTree value={others} label="Other members of the result" />}
+    </>
+  );
+}
+
+function Losses({ row }: { row: CallRow }): VNode | null {
+  const losses = lossesOf(row);
+  if (losses.length === 0) return null;
+  const named = losses.slice(0, SHOWN_LOSSES).map(({ label, path }) => clip(path ? `${label} at ${path}` : label, 120));
+  const rest = losses.length > named.length ? `, and ${losses.length - named.length} more` : '';
+  return <p class="notice warning">Serialising lost something: the agent does not get {named.join(', ') + rest}.</p>;
+}
+
+function AgentView({ row, delivery }: { row: CallRow; delivery: Delivery | undefined }): VNode | null {
+  const [isOpen, setOpen] = useState(false);
+  const failure = row.status === 'threw' ? row.delivered?.error : undefined;
+  // A runtime may turn a throw into a result of its own making.
+  const text = failure ? `${failure.name}: ${failure.message}` : (delivery?.text ?? row.delivered?.value?.json);
+  if (text === undefined) return null;
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>As the agent sees it</summary>
+      {isOpen && (
+        <div class="notice stack" data-testid="delivered">
+          <LongText text={text} />
+          {row.caller === 'agent' && <p class="muted">Worked out from the result: the browser does not show this text.</p>}
+        </div>
+      )}
+    </details>
+  );
+}
+
+function explain({ status, abortable, outlived }: CallRow): string | undefined {
+  if (status === 'waiting' || status === 'interrupted') return `${STATUSES[status].meaning}.`;
+  if (status !== 'cancelled') return undefined;
+  if (outlived !== undefined) return `The tool carried on, and returned ${formatDuration(outlived)} after the abort.`;
+  return abortable ? undefined : 'The caller stopped waiting. This runtime gives the tool no signal, so it may carry on.';
+}
+
+/** How a call ended, or that it has not. `aside` sits at the end of the status line. */
+export function Outcome({ row, aside }: { row: CallRow; aside?: ComponentChildren }): VNode {
+  shownModel();
+  const { output, error } = row;
+  const delivery = useMemo(() => deliveredText(row), [row, row.revision, output?.dropped]);
+  const tokens = useMemo(() => delivery && estimateTokens(delivery), [delivery]);
+  const explanation = explain(row);
+  return (
+    <div class="stack" data-testid="result">
+      <div class="cluster">
+        <span role="status">
+          <Status status={row.status} />
+        </span>
+        {isPending(row) && !recording.value && <Elapsed since={row.time} />}
+        {row.duration !== undefined && <span class="muted">{formatDuration(row.duration)}</span>}
+        {delivery && (
+          <span class="muted" title="The token count is an estimate">
+            {formatSize(delivery.size)} · ~{plural(tokens ?? 0, 'token')}
+          </span>
+        )}
+        <span class="spacer" />
+        {aside}
+        {output && !output.dropped && <CopyButton label="Copy output" text={() => output.json} />}
+      </div>
+      {explanation && <p class="muted">{explanation}</p>}
+      {error && <ErrorView error={error} />}
+      {output && <CutNotice snapshot={output} />}
+      {output && <Output output={output} />}
+      <SchemaProblems title="The result breaks outputSchema" problems={callChecks()?.outputProblems(row)} />
+      <Losses row={row} />
+      <AgentView row={row} delivery={delivery} />
+    </div>
+  );
+}

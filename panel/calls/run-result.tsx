@@ -1,0 +1,59 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { isPending } from '../../src/model/calls.ts';
+import { resultDifferences } from '../../src/model/results.ts';
+import type { CallRow } from '../../src/model/types.ts';
+import { DiffView } from '../components/diff-view.tsx';
+import { formatTime } from '../components/format.ts';
+import { Section } from '../components/parts.tsx';
+import { showRow } from '../store/navigation.ts';
+import { Effects } from './effects.tsx';
+import { Outcome } from './outcome.tsx';
+import { cancelRun, type Run } from './runs.ts';
+
+function Comparison({ earlier, row }: { earlier: CallRow; row: CallRow }): VNode {
+  const differences = useMemo(() => resultDifferences(earlier, row), [earlier, row, row.revision]);
+  return (
+    <Section title={`Against the call at ${formatTime(earlier.time)}`}>
+      <div class="stack" data-testid="comparison">
+        {earlier.status !== row.status && (
+          <p class="warning">
+            Status {earlier.status} → {row.status}
+          </p>
+        )}
+        {differences ? <DiffView differences={differences} /> : <p class="muted">One of them has no result to compare.</p>}
+      </div>
+    </Section>
+  );
+}
+
+/** A call's result where it was asked for. With `run`, the panel made the call and can cancel it. */
+export function RunResult({ row, run }: { row: CallRow; run?: Run }): VNode {
+  const pending = isPending(row);
+  return (
+    <>
+      <Outcome
+        key={row.id}
+        row={row}
+        aside={
+          <>
+            {run && pending && (
+              <button type="button" onClick={() => cancelRun(run)}>
+                Cancel
+              </button>
+            )}
+            <button type="button" class="plain" title="Show in the Timeline" onClick={() => showRow(row)}>
+              {run ? '' : `${row.caller}, `}
+              {formatTime(row.time)}
+            </button>
+          </>
+        }
+      />
+      {pending && run?.cancelAsked && (
+        <p class="notice warning">The call is still going: this runtime has not acted on the abort, and may not allow it.</p>
+      )}
+      {!pending && run?.earlier && <Comparison earlier={run.earlier} row={row} />}
+      <Effects action={row.action} />
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import type { VNode } from 'preact';
+import type { CallStatus } from '../../src/model/types.ts';
+import type { Caller } from '../../src/protocol/events.ts';
+import { Icon, type IconName } from '../components/icon.tsx';
+
+export const STATUSES: Record<CallStatus, { icon: IconName; tone: string; meaning: string }> = {
+  running: { icon: 'running', tone: 'muted', meaning: 'Started, not settled' },
+  waiting: { icon: 'waiting', tone: 'warning', meaning: 'The form is filled in, and waits for the person to submit it' },
+  ok: { icon: 'ok', tone: 'ok', meaning: 'Returned normally' },
+  'tool-error': { icon: 'error', tone: 'error', meaning: 'Returned a result with isError: true' },
+  threw: { icon: 'error', tone: 'error', meaning: 'Threw, rejected, or could not be delivered' },
+  cancelled: { icon: 'stopped', tone: 'muted', meaning: 'The caller aborted it' },
+  interrupted: { icon: 'stopped', tone: 'warning', meaning: 'Its document went away first' },
+};
+
+export const CALLERS: Record<Caller, string> = {
+  panel: 'this panel',
+  page: 'page script',
+  mcp: 'an MCP client',
+  agent: 'the browser’s agent',
+};
+
+export function Status({ status }: { status: CallStatus }): VNode {
+  const { icon, tone, meaning } = STATUSES[status];
+  return (
+    <b class={tone} title={meaning} data-outcome={status}>
+      <Icon name={icon} /> {status}
+    </b>
+  );
+}

@@ -1,0 +1,59 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { type Difference, formatPath } from '../../src/model/diff.ts';
+import { clip, formatNumber } from './format.ts';
+import { Token } from './json-tree.tsx';
+
+const STEP = 50;
+const SIGNS = { add: '+', remove: '−', replace: '~' };
+/** How much of two long strings is kept before the place where they part. */
+const LEAD_IN = 30;
+
+/** Two long strings that begin alike would look the same when cut, so their common start is left out. */
+function fromFirstDifference(before: unknown, after: unknown): [unknown, unknown] {
+  if (typeof before !== 'string' || typeof after !== 'string') return [before, after];
+  let same = 0;
+  while (same < before.length && before[same] === after[same]) same++;
+  return same > 4 * LEAD_IN ? [`…${before.slice(same - LEAD_IN)}`, `…${after.slice(same - LEAD_IN)}`] : [before, after];
+}
+
+function Values({ difference }: { difference: Difference }): VNode {
+  if (difference.op !== 'replace') {
+    return <Token value={difference.op === 'add' ? difference.after : difference.before} />;
+  }
+  const [before, after] = fromFirstDifference(difference.before, difference.after);
+  return (
+    <>
+      <Token value={before} /> → <Token value={after} />
+    </>
+  );
+}
+
+interface Props {
+  differences: readonly Difference[];
+  /** A control at the end of a line. */
+  actionOf?: (difference: Difference) => ComponentChildren;
+}
+
+export function DiffView({ differences, actionOf }: Props): VNode {
+  const [shown, setShown] = useState(STEP);
+  if (differences.length === 0) return <p class="muted">No difference.</p>;
+  return (
+    <div>
+      {differences.slice(0, shown).map((difference, index) => (
+        <div key={index} class={`difference code ${difference.op}`}>
+          <span>{SIGNS[difference.op]}</span>
+          <span>
+            <span class="token key">{clip(formatPath(difference.path))}</span> <Values difference={difference} />{' '}
+            {actionOf?.(difference)}
+          </span>
+        </div>
+      ))}
+      {differences.length > shown && (
+        <button type="button" class="link" onClick={() => setShown(shown + 4 * STEP)}>
+          Show more ({formatNumber(differences.length - shown)} left)
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,141 @@
+import './json-tree.css';
+import type { VNode } from 'preact';
+import { useId, useMemo, useState } from 'preact/hooks';
+import { reveal, StandIn } from '../../src/model/stand-ins.ts';
+import type { Snapshot } from '../../src/protocol/values.ts';
+import { clip, formatNumber, formatSize } from './format.ts';
+import { isContainer, type JsonNode, pointerOf, preview, visibleNodes } from './json-nodes.ts';
+import { LongText } from './long-text.tsx';
+import { indexAfterKey, useWindow } from './use-window.ts';
+
+const LINE_HEIGHT = 17;
+const MAX_LINES = 24;
+/** A string longer than this may not fit its line, so selecting it shows it whole. */
+const SHORT_STRING = 40;
+
+/** A value on one line, coloured by its type. */
+export function Token({ value }: { value: unknown }): VNode {
+  const type = value instanceof StandIn ? 'stand-in' : value === null ? 'null' : typeof value;
+  return <span class={`token ${type} ellipsis`}>{preview(value)}</span>;
+}
+
+interface TreeProps {
+  value: unknown;
+  label: string;
+  /** Lines for which this gives a key flash, and flash again when the key changes. */
+  flashOf?: (pointer: string, isOpen: boolean) => string | number | undefined;
+}
+
+function Branches({ value, label, flashOf }: TreeProps): VNode {
+  const id = useId();
+  const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
+  const [cursor, setCursor] = useState(-1);
+  const nodes = useMemo(() => visibleNodes(value, toggled), [value, toggled]);
+  const count = nodes.length;
+  const { scroller, first, end, page, onScroll } = useWindow({
+    count,
+    rowHeight: LINE_HEIGHT,
+    reveal: cursor,
+    revealKey: cursor,
+  });
+  const current = nodes[cursor];
+
+  const toggle = (node: JsonNode): void => {
+    if (node.open !== undefined) setToggled(new Map(toggled).set(pointerOf(node), !node.open));
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const moved = indexAfterKey(event.key, cursor, count, page);
+    if (moved !== undefined) setCursor(moved);
+    else if (current && ['Enter', ' ', current.open ? 'ArrowLeft' : 'ArrowRight'].includes(event.key)) toggle(current);
+    else if (current?.parent?.parent && event.key === 'ArrowLeft') setCursor(nodes.indexOf(current.parent));
+    else return;
+    event.preventDefault();
+  };
+
+  return (
+    <div class="stack">
+      <div
+        ref={scroller}
+        class="tree code"
+        style={{ maxHeight: `${MAX_LINES * LINE_HEIGHT}px` }}
+        role="tree"
+        aria-label={label}
+        aria-activedescendant={cursor >= first && cursor < end ? `${id}-${cursor}` : undefined}
+        tabIndex={0}
+        onScroll={onScroll}
+        onKeyDown={onKeyDown}
+      >
+        <div style={{ height: `${count * LINE_HEIGHT}px`, paddingTop: `${first * LINE_HEIGHT}px` }}>
+          {nodes.slice(first, end).map((node, offset) => {
+            const pointer = pointerOf(node);
+            const flash = flashOf?.(pointer, node.open === true);
+            return (
+              <div
+                key={`${flash} ${pointer}`}
+                id={`${id}-${first + offset}`}
+                class={flash === undefined ? undefined : 'flash'}
+                style={{ height: `${LINE_HEIGHT}px`, paddingLeft: `${node.depth * 12}px` }}
+                role="treeitem"
+                aria-level={node.depth}
+                aria-expanded={node.open}
+                aria-selected={node === current}
+                onClick={() => {
+                  setCursor(first + offset);
+                  toggle(node);
+                }}
+              >
+                <span class="token key">{clip(String(node.key), 60) || '""'}</span>
+                {': '}
+                {Array.isArray(node.value) && node.value.length > 0 && (
+                  <span class="muted">({formatNumber(node.value.length)}) </span>
+                )}
+                {!node.open && <Token value={node.value} />}
+              </div>
+            );
+          })}
+        </div>
+      </div>
+      {typeof current?.value === 'string' && current.value.length > SHORT_STRING && (
+        <div class="notice">
+          <LongText key={cursor} text={current.value} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** Any JSON value, with stand-ins. It keeps what is open as the value changes. */
+export function JsonTree(props: TreeProps): VNode {
+  const { value } = props;
+  if (typeof value === 'string' && value.length > SHORT_STRING) return <LongText text={value} tone="token string" />;
+  const hasMembers = isContainer(value) && (Array.isArray(value) ? value : Object.keys(value)).length > 0;
+  if (hasMembers) return <Branches {...props} />;
+  return (
+    <div class="code">
+      <Token value={value} />
+    </div>
+  );
+}
+
+/** Says so when a limit kept part of a captured value out. */
+export function CutNotice({ snapshot }: { snapshot: Snapshot }): VNode | null {
+  const cut = snapshot.marks?.find((mark) => mark.kind === 'cut');
+  if (!cut) return null;
+  const size = snapshot.size === undefined ? '' : ` Its true size is ${formatSize(snapshot.size)}.`;
+  return (
+    <p class="notice warning">
+      This value was not captured whole ({cut.label}).{size}
+    </p>
+  );
+}
+
+/** A captured page value. */
+export function SnapshotView({ snapshot, label }: { snapshot: Snapshot; label: string }): VNode {
+  const value = useMemo(() => reveal(snapshot), [snapshot, snapshot.dropped]);
+  return (
+    <>
+      <CutNotice snapshot={snapshot} />
+      <JsonTree value={value} label={label} />
+    </>
+  );
+}

@@ -1,0 +1,43 @@
+import type { VNode } from 'preact';
+import { isOwnFrame, sourceOfFrame } from '../../src/protocol/stack.ts';
+import type { ErrorInfo, Source } from '../../src/protocol/values.ts';
+import { openInSources } from '../shell/devtools-host.ts';
+import { clip } from './format.ts';
+
+const STACK_FRAMES = 30;
+
+export function SourceLink({ source }: { source: Source }): VNode {
+  const path = source.url.replace(/[?#].*/s, '');
+  const file = path.slice(path.lastIndexOf('/') + 1) || '(index)';
+  return (
+    <button type="button" class="link source" title={clip(source.url)} onClick={() => openInSources(source)}>
+      {clip(file, 40)}:{source.line}
+    </button>
+  );
+}
+
+function Frame({ line }: { line: string }): VNode {
+  const source = sourceOfFrame(line);
+  if (!source) return <div>{clip(line.trim())}</div>;
+  const name = /^\s*at (.*?) \(/.exec(line)?.[1];
+  return (
+    <div>
+      at {name && clip(name, 80)} <SourceLink source={source} />
+    </div>
+  );
+}
+
+/** An error's real message, and its stack without the extension's own frames. */
+export function ErrorView({ error }: { error: ErrorInfo }): VNode {
+  const frames = (error.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line) && !isOwnFrame(line));
+  return (
+    <div class="notice error code">
+      <pre>{[error.name, error.message].filter(Boolean).join(': ')}</pre>
+      <div class="stack-frames">
+        {frames.slice(0, STACK_FRAMES).map((line, index) => (
+          <Frame key={index} line={line} />
+        ))}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+import { computed, signal } from '@preact/signals';
+import type { ComponentChildren, VNode } from 'preact';
+import { useRef } from 'preact/hooks';
+
+const WIDE = matchMedia('(min-width: 760px)');
+const isWide = signal(WIDE.matches);
+WIDE.addEventListener('change', () => (isWide.value = WIDE.matches));
+
+/** The list's share in percent, by view and direction, once the person has moved the divider. */
+const shares = signal<Record<string, number>>({});
+const KEY_STEPS: Record<string, number | undefined> = { ArrowLeft: -3, ArrowUp: -3, ArrowRight: 3, ArrowDown: 3 };
+const direction = computed(() => (isWide.value ? 'wide' : 'narrow'));
+
+interface Props {
+  name: string;
+  list: ComponentChildren;
+  /** With no detail, the list fills the view. */
+  detail: ComponentChildren;
+  /** The list's share at first, in percent. */
+  wide: number;
+  narrow: number;
+  /** In pixels. When narrow, a list this short leaves the rest of its share to the detail. */
+  listHeight?: number;
+}
+
+/** List above detail when narrow, side by side when wide. */
+export function Split(props: Props): VNode {
+  const frame = useRef<HTMLDivElement>(null);
+  const key = `${props.name} ${direction.value}`;
+  const moved = shares.value[key];
+  const share = moved ?? props[direction.value];
+  const fits = moved === undefined && !isWide.value && props.listHeight !== undefined;
+  const basis = fits ? `min(${share}%, ${props.listHeight}px)` : `${share}%`;
+  const move = (to: number): void => {
+    shares.value = { ...shares.value, [key]: Math.min(Math.max(to, 8), 88) };
+  };
+
+  const onPointerMove = (event: PointerEvent): void => {
+    const box = frame.current?.getBoundingClientRect();
+    if (!box || !(event.target as Element).hasPointerCapture(event.pointerId)) return;
+    move(100 * (isWide.value ? (event.clientX - box.x) / box.width : (event.clientY - box.y) / box.height));
+  };
+
+  return (
+    <div ref={frame} class={`split ${direction.value}`}>
+      <div class="pane" style={{ flex: props.detail ? `0 0 ${basis}` : '1' }}>
+        {props.list}
+      </div>
+      {props.detail && (
+        <>
+          <div
+            class="divider"
+            role="separator"
+            aria-label="Resize the list"
+            aria-orientation={isWide.value ? 'vertical' : 'horizontal'}
+            aria-valuenow={Math.round(share)}
+            tabIndex={0}
+            onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
+            onPointerMove={onPointerMove}
+            onKeyDown={(event) => event.key in KEY_STEPS && move(share + (KEY_STEPS[event.key] ?? 0))}
+          />
+          <section class="detail" data-testid="detail" aria-label="Details" tabIndex={0}>
+            {props.detail}
+          </section>
+        </>
+      )}
+    </div>
+  );
+}

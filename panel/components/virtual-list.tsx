@@ -1,0 +1,71 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useId } from 'preact/hooks';
+import { indexAfterKey, useWindow } from './use-window.ts';
+
+export const ROW_HEIGHT = 21;
+
+interface Props<Item> {
+  label: string;
+  items: readonly Item[];
+  keyOf: (item: Item) => string | number;
+  /** A row's content, laid out as a line of flex items. */
+  children: (item: Item) => ComponentChildren;
+  selected: Item | undefined;
+  onSelect: (item: Item, event: MouseEvent | KeyboardEvent) => void;
+  /** Further attributes of a row, such as its `data-` handles. */
+  attributesOf?: (item: Item) => Record<string, string | boolean | undefined>;
+  /** Stay at the end as rows arrive, until the person scrolls up. */
+  follow?: boolean;
+  /** Be as tall as the rows, up to this many, instead of filling the parent. */
+  maxRows?: number;
+  rowHeight?: number;
+}
+
+export function VirtualList<Item>(props: Props<Item>): VNode {
+  const { label, items, keyOf, selected, onSelect, attributesOf, follow, maxRows, rowHeight = ROW_HEIGHT } = props;
+  const id = useId();
+  const count = items.length;
+  const index = selected === undefined ? -1 : items.lastIndexOf(selected);
+  const revealKey = selected === undefined || index < 0 ? undefined : keyOf(selected);
+  const { scroller, first, end, page, onScroll } = useWindow({ count, rowHeight, reveal: index, revealKey, follow });
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const item = items[indexAfterKey(event.key, index, count, page) ?? -1];
+    if (item === undefined) return;
+    event.preventDefault();
+    onSelect(item, event);
+  };
+
+  return (
+    <div
+      ref={scroller}
+      class="list"
+      style={maxRows ? { flex: 'none', maxHeight: `${maxRows * rowHeight}px` } : undefined}
+      role="grid"
+      aria-label={label}
+      aria-rowcount={count}
+      aria-activedescendant={index >= first && index < end ? `${id}-${index}` : undefined}
+      tabIndex={0}
+      onScroll={onScroll}
+      onKeyDown={onKeyDown}
+    >
+      <div role="rowgroup" style={{ height: `${count * rowHeight}px`, paddingTop: `${first * rowHeight}px` }}>
+        {items.slice(first, end).map((item, offset) => (
+          <div
+            key={keyOf(item)}
+            id={`${id}-${first + offset}`}
+            role="row"
+            aria-rowindex={first + offset + 1}
+            aria-selected={first + offset === index}
+            onClick={(event) => onSelect(item, event)}
+            {...attributesOf?.(item)}
+          >
+            <div role="gridcell" class="line" style={{ height: `${rowHeight}px` }}>
+              {props.children(item)}
+            </div>
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,9 @@
+import './styles/theme.css';
+import './styles/base.css';
+import './styles/layout.css';
+import { render } from 'preact';
+import { App } from './shell/app.tsx';
+import { followTheme } from './shell/devtools-host.ts';
+
+followTheme();
+render(<App />, document.body);

@@ -1,0 +1,82 @@
+import browser from 'webextension-polyfill';
+import { EventLog } from '../../src/model/event-log.ts';
+import type { ExtensionMessage } from '../../src/protocol/channel.ts';
+import type { CaptureOptions, Command } from '../../src/protocol/commands.ts';
+import type { BodyOf, EventBody } from '../../src/protocol/events.ts';
+import type { Settings } from '../../src/protocol/settings.ts';
+import { needsWatching } from '../../src/protocol/watched-origins.ts';
+import { Connections } from './connections.ts';
+import { pingPage, type Reach } from './reach.ts';
+import { saveSettings } from './settings.ts';
+
+/** A document that uses WebMCP says hello by itself. This finds the rest, where a polyfill may yet load. */
+const PING_MS = 1000;
+
+/** The live recording of one tab. It belongs to the DevTools page, and the panel reads it. */
+export class Session {
+  readonly log = new EventLog();
+  settings: Settings;
+  reach: Reach = 'unknown';
+  /** Called after any change to the above. */
+  onChange: () => void = () => {};
+  readonly #connections = new Connections(this);
+  /** Each origin is asked for once, so one that the person removes stays removed until DevTools reopens. */
+  readonly #watched = new Set<string>();
+
+  constructor(settings: Settings) {
+    this.settings = settings;
+    browser.devtools.network.onNavigated.addListener(() => void this.#ping());
+    setInterval(() => void this.#ping(), PING_MS);
+    void this.#ping();
+  }
+
+  record(doc: string, events: EventBody[]): void {
+    for (const event of events) {
+      if (event.type === 'document-opened' && !this.settings.preserveLog && this.#isNewPage(doc, event)) this.log.clear();
+      this.log.record(doc, event);
+      if (event.type === 'tool-added' || event.type === 'resource-added') this.#watch(doc);
+    }
+    this.onChange();
+  }
+
+  /** Returns false if the document has gone. */
+  send(doc: string, command: Command): boolean {
+    return this.#connections.send(doc, command);
+  }
+
+  clear(): void {
+    this.log.clear();
+    this.onChange();
+  }
+
+  captureOptions(): CaptureOptions {
+    const { reread, paused, debugLines } = this.settings;
+    return { reread, paused, debugLines };
+  }
+
+  changeSettings(change: Partial<Settings>): void {
+    this.settings = { ...this.settings, ...change };
+    this.#connections.broadcast({ type: 'configure', options: this.captureOptions() });
+    this.onChange();
+    if (this.reach !== 'outdated') void saveSettings(change);
+  }
+
+  #isNewPage(doc: string, { top, shownAt }: BodyOf<'document-opened'>): boolean {
+    const known = [...this.log.model.documents.values()].filter((document) => document.top);
+    return top && known.length > 0 && this.log.model.documents.get(doc)?.shownAt !== shownAt;
+  }
+
+  #watch(doc: string): void {
+    const origin = this.log.model.documents.get(doc)?.origin ?? '';
+    if (this.#watched.has(origin)) return;
+    this.#watched.add(origin);
+    if (needsWatching(origin)) void browser.runtime.sendMessage({ type: 'watch', origin } satisfies ExtensionMessage);
+  }
+
+  async #ping(): Promise<void> {
+    const reach = await pingPage();
+    if (reach === this.reach || this.reach === 'outdated') return;
+    this.reach = reach;
+    this.onChange();
+  }
+}

@@ -1,0 +1,15 @@
+import browser from 'webextension-polyfill';
+import { readSettings, type Settings } from '../../src/protocol/settings.ts';
+
+const KEY = 'settings';
+
+export async function loadSettings(): Promise<Settings> {
+  return readSettings((await browser.storage.local.get(KEY))[KEY]);
+}
+
+/** Writes only what changed, since another DevTools window may have changed the rest. */
+export function saveSettings(change: Partial<Settings>): Promise<void> {
+  return navigator.locks.request(KEY, async () => {
+    await browser.storage.local.set({ [KEY]: { ...(await loadSettings()), ...change } });
+  });
+}

@@ -1,0 +1,49 @@
+import './shell.css';
+import type { ComponentChildren, FunctionComponent, VNode } from 'preact';
+import { useErrorBoundary } from 'preact/hooks';
+import { EmptyState } from '../components/parts.tsx';
+import { type View, view } from '../store/navigation.ts';
+import { onDemand } from '../store/on-demand.ts';
+import { ResourcesView } from '../views/resources/resources-view.tsx';
+import { TimelineView } from '../views/timeline/timeline-view.tsx';
+import { ToolsView } from '../views/tools/tools-view.tsx';
+import { Banners } from './banners.tsx';
+import { Footer } from './footer.tsx';
+import { Toolbar } from './toolbar.tsx';
+
+const COMPONENTS: Record<View, () => FunctionComponent | undefined> = {
+  Tools: () => ToolsView,
+  Resources: () => ResourcesView,
+  Timeline: () => TimelineView,
+  Protocol: onDemand(async () => (await import('../views/protocol/protocol-view.tsx')).ProtocolView),
+  Audit: onDemand(async () => (await import('../views/audit/audit-view.tsx')).AuditView),
+};
+
+/** A fault in one view leaves the log and the other views working. */
+function Contained({ children }: { children: ComponentChildren }): VNode {
+  const [fault, retry] = useErrorBoundary() as [unknown, () => void];
+  if (!fault) return <>{children}</>;
+  return (
+    <EmptyState title="This view could not be drawn" state="fault">
+      <pre>{fault instanceof Error ? fault.message : 'Unknown error'}</pre>
+      <p>Recording continues, and the other views still work.</p>
+      <button type="button" onClick={retry}>
+        Try again
+      </button>
+    </EmptyState>
+  );
+}
+
+export function App(): VNode {
+  const Current = COMPONENTS[view.value]();
+  return (
+    <>
+      <Toolbar />
+      <main class="pane" aria-label={view.value}>
+        <Banners />
+        <Contained key={view.value}>{Current && <Current />}</Contained>
+      </main>
+      <Footer />
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+import type { VNode } from 'preact';
+import { surfaceOf } from '../../src/model/surface.ts';
+import { LOG_SIZE } from '../../src/protocol/limits.ts';
+import { plural } from '../components/format.ts';
+import { isLive, reach, recording, shownLog } from '../store/log.ts';
+import { reloadPage } from './devtools-host.ts';
+
+function Coverage(): VNode | null {
+  const { tools } = surfaceOf(shownLog().model);
+  if (tools.some((tool) => tool.document.blind)) {
+    return (
+      <div class="banner" data-banner="frozen">
+        <p>This page’s model context is frozen, so only calls made from this panel can be logged.</p>
+      </div>
+    );
+  }
+  if (!isLive.value || !tools.some((tool) => tool.late && !tool.form)) return null;
+  return (
+    <div class="banner" data-banner="late">
+      <p>Some tools were registered before recording began, so calls to them may be missed.</p>
+      <button type="button" onClick={reloadPage}>
+        Reload to record from the start
+      </button>
+    </div>
+  );
+}
+
+/** What limits the truth of everything below. */
+export function Banners(): VNode {
+  const { droppedPayloads } = shownLog();
+  return (
+    <>
+      {reach.value === 'outdated' && !recording.value && (
+        <div class="banner" data-banner="outdated" role="alert">
+          <p>WebMCP Lens was updated or turned off, and has stopped recording. Close and reopen DevTools.</p>
+        </div>
+      )}
+      <Coverage />
+      {droppedPayloads > 0 && (
+        <div class="banner" data-banner="dropped">
+          <p>
+            The log reached its {LOG_SIZE / 2 ** 20} MB limit and gave up its oldest {plural(droppedPayloads, 'value')}.
+            Counts are still exact.
+          </p>
+        </div>
+      )}
+    </>
+  );
+}

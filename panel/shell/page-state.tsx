@@ -1,0 +1,64 @@
+import type { VNode } from 'preact';
+import { surfaceOf } from '../../src/model/surface.ts';
+import { EmptyState } from '../components/parts.tsx';
+import { reach, recording, shownModel } from '../store/log.ts';
+import { openTab, reloadPage } from './devtools-host.ts';
+
+const FLAG = 'chrome://flags/#enable-webmcp-testing';
+
+function ReloadNeeded(): VNode {
+  return (
+    <EmptyState title="Reload the page to start" state="reload">
+      <p>This page loaded before WebMCP Lens was installed or turned on.</p>
+      <button type="button" class="primary" onClick={reloadPage}>
+        Reload
+      </button>
+    </EmptyState>
+  );
+}
+
+/** Why the page as a whole has nothing to show, or undefined if it has a runtime. */
+export function explainEmptyPage(): VNode | undefined {
+  const { top, runtimes } = surfaceOf(shownModel());
+  if (runtimes.length > 0 || recording.value) return undefined;
+  if (reach.value === 'outdated') {
+    return (
+      <EmptyState title="Reopen DevTools" state="outdated">
+        <p>This panel belongs to an earlier copy of the extension.</p>
+      </EmptyState>
+    );
+  }
+  if (reach.value === 'forbidden') {
+    return (
+      <EmptyState title="Extensions cannot enter this page" state="forbidden">
+        <p>
+          Chrome keeps them out of its own pages, error pages and the Web Store. Go to your site. For a file:// page,
+          turn on “Allow access to file URLs” in the extension’s details.
+        </p>
+      </EmptyState>
+    );
+  }
+  if (!top) return reach.value === 'absent' ? <ReloadNeeded /> : <EmptyState title="Connecting…" state="connecting" />;
+  if (!top.secure) {
+    return (
+      <EmptyState title="WebMCP needs a secure origin" state="insecure">
+        <p>
+          <code>{top.origin}</code> is insecure, so the browser offers no <code>document.modelContext</code> here. Serve
+          the page over HTTPS, or from localhost.
+        </p>
+      </EmptyState>
+    );
+  }
+  return (
+    <EmptyState title="No WebMCP on this page" state="no-runtime">
+      <p>
+        It has no <code>document.modelContext</code>. Turn on Chrome’s flag at{' '}
+        <button type="button" class="link" onClick={() => openTab(FLAG)}>
+          {FLAG}
+        </button>{' '}
+        and restart the browser, or add a polyfill to the page:
+      </p>
+      <pre>{"npm install @mcp-b/global\nimport '@mcp-b/global';"}</pre>
+    </EmptyState>
+  );
+}

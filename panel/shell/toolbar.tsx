@@ -1,0 +1,39 @@
+import type { VNode } from 'preact';
+import { surfaceOf } from '../../src/model/surface.ts';
+import { IconButton } from '../components/icon.tsx';
+import { Checkbox } from '../components/parts.tsx';
+import { Count, Tabs } from '../components/tabs.tsx';
+import { changeSettings, clearLog, recording, settings, shownModel } from '../store/log.ts';
+import { type View, VIEWS, view } from '../store/navigation.ts';
+import { SettingsMenu } from './settings-menu.tsx';
+
+function Badge({ name }: { name: View }): VNode | null {
+  const { tools, resources } = surfaceOf(shownModel());
+  if (name === 'Tools') return <Count value={tools.length} />;
+  return name === 'Resources' ? <Count value={resources.length} /> : null;
+}
+
+export function Toolbar(): VNode {
+  return (
+    <header class="bar toolbar">
+      <h1 class="unseen">WebMCP Lens</h1>
+      <Tabs
+        label="Views"
+        names={VIEWS}
+        current={view.value}
+        onChoose={(name) => (view.value = name)}
+        badgeOf={(name) => <Badge name={name} />}
+      />
+      <span class="spacer" />
+      <IconButton icon="clear" label="Clear" disabled={recording.value !== undefined} onClick={clearLog} />
+      <Checkbox
+        checked={settings.value.preserveLog}
+        onChange={(preserveLog) => changeSettings({ preserveLog })}
+        title="Keep the Timeline and the counts when the page navigates"
+      >
+        Preserve log
+      </Checkbox>
+      <SettingsMenu />
+    </header>
+  );
+}

@@ -1,0 +1,80 @@
+import { computed, signal } from '@preact/signals';
+import type { EventLog } from '../../src/model/event-log.ts';
+import type { Model } from '../../src/model/types.ts';
+import type { Settings } from '../../src/protocol/settings.ts';
+import { receiveSession } from '../session/handover.ts';
+import type { Reach } from '../session/reach.ts';
+
+/** In a burst of events, the least time between two redraws. The first event after a pause is drawn at once. */
+const REDRAW_MS = 80;
+
+export interface OpenRecording {
+  name: string;
+  log: EventLog;
+}
+
+export const session = await receiveSession();
+/** While this is set, every view shows it in place of the live page. */
+export const recording = signal<OpenRecording | undefined>(undefined);
+
+const revision = signal(0);
+let isScheduled = false;
+let redrawnAt = -Infinity;
+
+function redraw(): void {
+  isScheduled = false;
+  redrawnAt = performance.now();
+  revision.value += 1;
+}
+
+session.onChange = (): void => {
+  if (isScheduled) return;
+  isScheduled = true;
+  const wait = redrawnAt + REDRAW_MS - performance.now();
+  // A hidden panel gets no frames, so it draws nothing until it is shown again.
+  if (wait <= 0) requestAnimationFrame(redraw);
+  else setTimeout(() => requestAnimationFrame(redraw), wait);
+};
+
+/** The live page's model. It changes in place, so reading it here is what makes a component follow it. */
+export function liveModel(): Model {
+  void revision.value;
+  return session.log.model;
+}
+
+/** The log on show: the recording's if one is open. */
+export function shownLog(): EventLog {
+  if (recording.value) return recording.value.log;
+  void revision.value;
+  return session.log;
+}
+
+export function shownModel(): Model {
+  return shownLog().model;
+}
+
+/** Changes only when the model is replaced: by Clear, by trimming, or by opening or leaving a recording. */
+export const modelIdentity = computed(shownModel);
+
+export const settings = computed((): Settings => {
+  void revision.value;
+  return session.settings;
+});
+
+export const reach = computed((): Reach => {
+  void revision.value;
+  return session.reach;
+});
+
+/** True while commands can be sent to the page on show. */
+export const isLive = computed(() => !recording.value && reach.value !== 'outdated');
+
+export function changeSettings(change: Partial<Settings>): void {
+  session.changeSettings(change);
+  redraw();
+}
+
+export function clearLog(): void {
+  session.clear();
+  redraw();
+}

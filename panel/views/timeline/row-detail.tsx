@@ -1,0 +1,112 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { diffValues } from '../../../src/model/diff.ts';
+import { valueOf } from '../../../src/model/json.ts';
+import { frameLabel } from '../../../src/model/surface.ts';
+import type { AccessRow, RegistrationRow, Row } from '../../../src/model/types.ts';
+import { CallDetail } from '../../calls/call-detail.tsx';
+import { CALLERS } from '../../calls/status.tsx';
+import { DiffView } from '../../components/diff-view.tsx';
+import { clip, formatTime } from '../../components/format.ts';
+import { IconButton } from '../../components/icon.tsx';
+import { SnapshotView } from '../../components/json-tree.tsx';
+import { LongText } from '../../components/long-text.tsx';
+import { Facts, Section } from '../../components/parts.tsx';
+import { ErrorView, SourceLink } from '../../components/source-link.tsx';
+import { selectRow, showResource, showTool } from '../../store/navigation.ts';
+import { Cause, HistoryDetail } from '../resources/history-detail.tsx';
+import { describeRow } from './row-line.tsx';
+
+function placeOf({ time, document }: Row): Record<string, string | false> {
+  return { Time: formatTime(time), Frame: !document.top && clip(frameLabel(document)) };
+}
+
+function RegistrationDetail({ row }: { row: RegistrationRow }): VNode {
+  const { previous, definition, source, error } = row;
+  const differences = useMemo(() => previous && diffValues(valueOf(previous) ?? {}, valueOf(definition) ?? {}), [row]);
+  return (
+    <>
+      {error && <ErrorView error={error} />}
+      <Facts
+        facts={{
+          Event: `${row.subject} ${row.change}`,
+          Reason: row.reason,
+          ...placeOf(row),
+          Source: source && <SourceLink source={source} />,
+          Cause: row.cause && <Cause action={row.cause} />,
+        }}
+      />
+      {differences && (
+        <Section title="What changed">
+          <DiffView differences={differences} />
+        </Section>
+      )}
+      {definition && (
+        <Section title="Definition">
+          <SnapshotView snapshot={definition} label="Definition" />
+        </Section>
+      )}
+    </>
+  );
+}
+
+function AccessDetail({ row }: { row: AccessRow }): VNode {
+  const { access, caller, source, template, value, error } = row.event;
+  return (
+    <>
+      <Facts
+        facts={{
+          Event: `${access} by ${CALLERS[caller]}`,
+          Template: template,
+          ...placeOf(row),
+          Source: source && <SourceLink source={source} />,
+        }}
+      />
+      {error && <ErrorView error={error} />}
+      {value && (
+        <Section title="Value">
+          <SnapshotView snapshot={value} label="Value" />
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Body({ row }: { row: Row }): VNode {
+  if (row.kind === 'call') return <CallDetail row={row} />;
+  if (row.kind === 'registration') return <RegistrationDetail row={row} />;
+  if (row.kind === 'access') return <AccessDetail row={row} />;
+  if ('findings' in row) return <HistoryDetail row={row} />;
+  const { summary } = describeRow(row);
+  return (
+    <>
+      {row.kind === 'console' ? <LongText text={summary} /> : <p>{summary}</p>}
+      <Facts facts={placeOf(row)} />
+    </>
+  );
+}
+
+function SubjectLink({ row }: { row: Row }): VNode | null {
+  const tool = 'tool' in row ? row.tool : undefined;
+  const resource = 'resource' in row ? row.resource : undefined;
+  if (!tool && !resource) return null;
+  return (
+    <button type="button" class="link source" onClick={() => (tool ? showTool(tool.log) : resource && showResource(resource.log))}>
+      Show in {tool ? 'Tools' : 'Resources'}
+    </button>
+  );
+}
+
+export function RowDetail({ row }: { row: Row }): VNode {
+  return (
+    <div class="stack">
+      <div class="cluster">
+        <h2>{clip(describeRow(row).name, 2000) || 'Console line'}</h2>
+        <SubjectLink row={row} />
+        <span class="spacer" />
+        <IconButton icon="close" label="Close details" onClick={() => selectRow(undefined)} />
+      </div>
+      <Body key={`${row.id} ${row.kind}`} row={row} />
+    </div>
+  );
+}

@@ -1,0 +1,116 @@
+import './timeline.css';
+import type { VNode } from 'preact';
+import { RESOURCE_FINDINGS } from '../../../src/model/finding-guide.ts';
+import { summaryOf } from '../../../src/model/resource-values.ts';
+import { resultSummary } from '../../../src/model/results.ts';
+import { frameLabel } from '../../../src/model/surface.ts';
+import type { CallRow, GapRow, HistoryRow, RegistrationRow, Row } from '../../../src/model/types.ts';
+import { DOCUMENT_ENTRIES, LOG_EVENTS, RING_EVENTS, RING_SIZE } from '../../../src/protocol/limits.ts';
+import { callChecks } from '../../calls/checks.tsx';
+import { STATUSES } from '../../calls/status.tsx';
+import { clip, formatDuration, formatNumber, formatTime, plural } from '../../components/format.ts';
+import { Icon, type IconName } from '../../components/icon.tsx';
+import { shownModel } from '../../store/log.ts';
+
+export interface RowText {
+  icon: IconName;
+  tone?: string;
+  name: string;
+  summary: string;
+  /** The caller or the cause. */
+  origin?: string;
+}
+
+const GAP_REASONS: Record<GapRow['reason'], string> = {
+  ring: `With DevTools closed, a page keeps its last ${formatNumber(RING_EVENTS)} events or ${RING_SIZE / 2 ** 20} MB. Counts are still exact.`,
+  log: `The log keeps its last ${formatNumber(LOG_EVENTS)} events. Counts are still exact.`,
+  invalid: 'The page sent events that are malformed or too large.',
+  entries: `One document can list ${formatNumber(DOCUMENT_ENTRIES)} tools and as many resources.`,
+};
+
+function describeCall(row: CallRow): RowText {
+  const { icon, tone } = STATUSES[row.status];
+  const outcome = resultSummary(row) || row.status;
+  // What went wrong matters more than what was sent.
+  const summary = tone === 'error' ? outcome : `${clip(row.input.json, 80)} → ${outcome}`;
+  return { icon, tone, name: row.name, summary, origin: row.caller };
+}
+
+function describeRegistration(row: RegistrationRow): RowText {
+  const { name, subject, change, error, reason } = row;
+  const summary = [`${subject} ${change}`, error?.message ?? reason].filter(Boolean).join(': ');
+  if (change === 'rejected') return { icon: 'error', tone: 'error', name: name || '(no name)', summary };
+  return { icon: change === 'redefined' ? 'change' : change, name, summary };
+}
+
+function describeHistory(row: HistoryRow): RowText {
+  const base = { name: row.resource.uri, origin: row.cause?.label ?? 'background' };
+  if (row.kind === 'suppressed') return { ...base, icon: 'info', summary: 'push suppressed: value unchanged' };
+  if (row.kind === 'error') return { ...base, icon: 'error', tone: 'error', summary: row.error.message };
+  return { ...base, icon: 'change', summary: summaryOf(row) };
+}
+
+export function describeRow(row: Row): RowText {
+  switch (row.kind) {
+    case 'call':
+      return describeCall(row);
+    case 'registration':
+      return describeRegistration(row);
+    case 'access': {
+      const { uri, access, caller, error } = row.event;
+      const summary = error ? `${access} failed: ${error.message}` : access;
+      return { icon: 'read', tone: error && 'error', name: uri, summary, origin: caller };
+    }
+    case 'navigation':
+      return { icon: 'navigation', name: row.url, summary: row.how };
+    case 'console':
+      return { icon: 'console', name: '', summary: row.line };
+    case 'gap': {
+      const name = `${plural(row.dropped, 'event')} dropped`;
+      return { icon: 'warning', tone: 'warning', name, summary: GAP_REASONS[row.reason] };
+    }
+    default:
+      return describeHistory(row);
+  }
+}
+
+function Marks({ row }: { row: Row }): VNode | null {
+  shownModel();
+  if (row.kind === 'call') {
+    const [problem] = callChecks()?.inputProblems(row) ?? [];
+    if (!problem) return null;
+    return (
+      <span class="tag warning" data-mark="input-invalid" title={clip(`${problem.pointer} ${problem.message}`)}>
+        invalid input
+      </span>
+    );
+  }
+  if (!('findings' in row)) return null;
+  return (
+    <>
+      {row.findings.map(({ id }) => (
+        <span key={id} class={`tag ${RESOURCE_FINDINGS[id].severity}`} data-finding={id}>
+          {id}
+        </span>
+      ))}
+    </>
+  );
+}
+
+export function RowLine({ row }: { row: Row }): VNode {
+  const { icon, tone, name, summary, origin } = describeRow(row);
+  const isCall = row.kind === 'call';
+  return (
+    <>
+      <span class="figure time">{formatTime(row.time)}</span>
+      <Icon name={icon} tone={tone ?? 'muted'} />
+      {name && <span class={`name ellipsis ${tone === 'error' ? tone : ''}`}>{clip(name)}</span>}
+      {isCall && <span class={row.status === 'ok' ? 'unseen' : `tag ${tone}`}>{row.status}</span>}
+      {!row.document.top && <span class="tag frame ellipsis">{clip(frameLabel(row.document), 60)}</span>}
+      <Marks row={row} />
+      <span class="summary ellipsis">{clip(summary)}</span>
+      {origin && <span class="figure origin ellipsis">{clip(origin)}</span>}
+      {isCall && <span class="figure duration">{row.duration !== undefined && formatDuration(row.duration)}</span>}
+    </>
+  );
+}

@@ -1,0 +1,98 @@
+import { computed } from '@preact/signals';
+import type { VNode } from 'preact';
+import { ROW_GROUPS, RowFilter, type RowGroup } from '../../../src/model/filter.ts';
+import type { Row } from '../../../src/model/types.ts';
+import { formatNumber } from '../../components/format.ts';
+import { EmptyState, FilterInput } from '../../components/parts.tsx';
+import { Split } from '../../components/split.tsx';
+import { VirtualList } from '../../components/virtual-list.tsx';
+import { explainEmptyPage } from '../../shell/page-state.tsx';
+import { modelIdentity, settings, shownModel } from '../../store/log.ts';
+import { filterTimeline, selectedRow, selectRow, timelineGroups, timelineQuery } from '../../store/navigation.ts';
+import { RowDetail } from './row-detail.tsx';
+import { RowLine } from './row-line.tsx';
+
+const FILTER_HINT =
+  'Searches names, inputs, outputs and errors. Also status:failed, tool:cart, caller:agent, frame:top, "a phrase", and - to exclude.';
+const GROUP_NAMES: Record<RowGroup, string> = {
+  calls: 'Calls',
+  changes: 'Changes',
+  reads: 'Reads',
+  registrations: 'Registrations',
+  navigations: 'Navigations',
+  console: 'Console',
+};
+
+const filter = computed(() => new RowFilter(modelIdentity.value, timelineQuery.value, timelineGroups.value));
+
+function Chip({ group }: { group: RowGroup }): VNode {
+  const groups = timelineGroups.value;
+  const isOn = groups.includes(group);
+  const toggle = (): void => {
+    timelineGroups.value = isOn ? groups.filter((other) => other !== group) : [...groups, group];
+  };
+  return (
+    <button type="button" class="chip" aria-pressed={isOn} onClick={toggle}>
+      {GROUP_NAMES[group]}
+    </button>
+  );
+}
+
+function NoRows({ isFiltered }: { isFiltered: boolean }): VNode {
+  if (isFiltered) {
+    return (
+      <EmptyState title="No row matches the filter">
+        <p>{FILTER_HINT}</p>
+        <button type="button" onClick={() => filterTimeline('')}>
+          Show all rows
+        </button>
+      </EmptyState>
+    );
+  }
+  return (
+    explainEmptyPage() ?? (
+      <EmptyState title="Nothing has happened yet">
+        <p>Run a tool, or use the page. Calls, resource changes, registrations and navigations appear here.</p>
+      </EmptyState>
+    )
+  );
+}
+
+function handlesOf(row: Row): Record<string, string | undefined> {
+  return { 'data-event': row.kind, 'data-status': row.kind === 'call' ? row.status : undefined };
+}
+
+export function TimelineView(): VNode {
+  const total = shownModel().rows.length;
+  const rows = filter.value.rows();
+  const selected = selectedRow.value;
+  const hasConsole = settings.value.debugLines || timelineGroups.value.includes('console');
+  const list =
+    rows.length === 0 ? (
+      <NoRows isFiltered={total > 0} />
+    ) : (
+      <VirtualList
+        label="Timeline"
+        items={rows}
+        keyOf={(row) => `${row.id} ${row.kind}`}
+        selected={selected}
+        onSelect={selectRow}
+        attributesOf={handlesOf}
+        follow
+      >
+        {(row) => <RowLine row={row} />}
+      </VirtualList>
+    );
+  return (
+    <>
+      <div class="bar timeline-bar">
+        <FilterInput query={timelineQuery} hint={FILTER_HINT} />
+        {ROW_GROUPS.map((group) => (group !== 'console' || hasConsole) && <Chip key={group} group={group} />)}
+        <span class="figure" data-testid="shown">
+          {formatNumber(rows.length)} of {formatNumber(total)}
+        </span>
+      </div>
+      <Split name="timeline" wide={55} narrow={42} list={list} detail={selected && <RowDetail row={selected} />} />
+    </>
+  );
+}

@@ -1,0 +1,121 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { Tool } from '../../../src/model/types.ts';
+import { ConfirmRun } from '../../calls/confirm-run.tsx';
+import { RunResult } from '../../calls/run-result.tsx';
+import { latestRuns, runnable, startRun } from '../../calls/runs.ts';
+import { clip, plural } from '../../components/format.ts';
+import { isLive, shownModel } from '../../store/log.ts';
+import { argumentsOf, formKit, setDraft } from './drafts.ts';
+import { SavedSets } from './saved-sets.tsx';
+
+/** The person's own latest run, or else the latest call from anyone. */
+function LatestResult({ tool }: { tool: Tool }): VNode | null {
+  const run = latestRuns.value.get(tool.id);
+  const ownRow = run && shownModel().runs.get(run.id);
+  const row = ownRow ?? shownModel().toolLogs.get(tool.id)?.rows.at(-1);
+  const frame = useRef<HTMLDivElement>(null);
+  const drawn = useRef(ownRow?.status === 'running' ? undefined : ownRow);
+  useLayoutEffect(() => {
+    // Under a long form, a new result would arrive out of sight.
+    if (ownRow && drawn.current !== ownRow) frame.current?.firstElementChild?.firstElementChild?.scrollIntoView({ block: 'nearest' });
+    drawn.current = ownRow;
+  }, [ownRow]);
+  if (!row) return null;
+  return (
+    <div ref={frame} class="section stack latest-result">
+      <RunResult row={row} run={ownRow && run} />
+    </div>
+  );
+}
+
+function Controls({ tool }: { tool: Tool }): VNode | null {
+  const kit = formKit();
+  const toolArguments = argumentsOf(tool);
+  const draft = toolArguments.draft.value;
+  const [wasRefused, setRefused] = useState(false);
+  const [asking, setAsking] = useState<{ anyway: boolean }>();
+  const runButton = useRef<HTMLButtonElement>(null);
+  const live = runnable(tool);
+  const schema = tool.inputSchema;
+  const refusal = useMemo(
+    () => (wasRefused && draft ? kit?.readDraft(schema, draft) : undefined),
+    [wasRefused, schema, draft],
+  );
+
+  const run = (anyway: boolean, confirmed = false): void => {
+    // Read afresh: the last keystroke may not have been drawn yet.
+    const latest = toolArguments.draft.peek();
+    const target = runnable(tool);
+    if (!kit || !latest || !target) return;
+    const { value, problems, sendable } = kit.readDraft(schema, latest);
+    const isRefused = !sendable || (problems.length > 0 && !anyway);
+    setRefused(problems.length > 0);
+    setAsking(!isRefused && !confirmed && target.safety === 'destructive' ? { anyway } : undefined);
+    if (isRefused || (!confirmed && target.safety === 'destructive')) return;
+    startRun(target, JSON.stringify(value), toolArguments.earlier);
+    toolArguments.earlier = undefined;
+  };
+  const latestRun = useRef(run);
+  latestRun.current = run;
+
+  // The log redraws this pane many times a second, and the form has no need to follow.
+  const editor = useMemo(
+    () =>
+      kit &&
+      draft && (
+        <kit.ArgumentsEditor
+          schema={schema}
+          draft={draft}
+          onChange={(changed) => setDraft(tool, changed)}
+          onSubmit={() => latestRun.current(false)}
+          showAllProblems={wasRefused}
+        />
+      ),
+    [kit, schema, draft, wasRefused],
+  );
+  if (!editor) return null;
+
+  const [problem] = refusal?.problems ?? [];
+  return (
+    <>
+      {editor}
+      <div class="cluster">
+        <button ref={runButton} type="button" class="primary" title="Ctrl+Enter or ⌘Enter" disabled={!live} onClick={() => run(false)}>
+          Run
+        </button>
+        {problem && refusal?.sendable && (
+          <button type="button" disabled={!live} onClick={() => run(true)}>
+            Run anyway
+          </button>
+        )}
+        {problem && (
+          <span class="error ellipsis refusal" role="alert" title={clip(`${problem.pointer} ${problem.message}`)}>
+            {plural(refusal?.problems.length ?? 0, 'problem')} in the arguments
+          </span>
+        )}
+        <span class="spacer" />
+        <SavedSets tool={tool} />
+      </div>
+      {asking && (
+        <ConfirmRun
+          name={tool.name}
+          onAnswer={(confirmed) => {
+            runButton.current?.focus();
+            if (confirmed) run(asking.anyway, true);
+            else setAsking(undefined);
+          }}
+        />
+      )}
+    </>
+  );
+}
+
+export function RunPane({ tool }: { tool: Tool }): VNode {
+  return (
+    <>
+      {isLive.value ? <Controls tool={tool} /> : <p class="muted">Tools run only on the live page.</p>}
+      <LatestResult tool={tool} />
+    </>
+  );
+}

@@ -1,0 +1,51 @@
+import type { VNode } from 'preact';
+import { exactTerm } from '../../../src/model/filter.ts';
+import { frameLabel, surfaceOf } from '../../../src/model/surface.ts';
+import type { Tool } from '../../../src/model/types.ts';
+import { formatNumber, plural } from '../../components/format.ts';
+import { Icon } from '../../components/icon.tsx';
+import { shownModel } from '../../store/log.ts';
+import { filterTimeline } from '../../store/navigation.ts';
+
+/** Shows one tool's calls in the Timeline, without those of a namesake in another frame. */
+export function showCalls(tool: Tool, onlyFailed: boolean): void {
+  const hasNamesake = surfaceOf(shownModel()).tools.some((other) => other.name === tool.name && other.id !== tool.id);
+  const terms = [exactTerm('tool', tool.name), hasNamesake && exactTerm('frame', frameLabel(tool.document))];
+  filterTimeline([...terms, onlyFailed && 'status:failed'].filter(Boolean).join(' '), ['calls']);
+}
+
+/** The list's own keys move between rows, so these stay out of the tab order. The Calls tab has the same links. */
+export function ToolCounters({ tool }: { tool: Tool }): VNode {
+  const { calls, failed } = tool.log;
+  return (
+    <>
+      {failed > 0 && (
+        <button
+          type="button"
+          class="counter error"
+          tabIndex={-1}
+          title={`Show ${plural(failed, 'failed call')}`}
+          onClick={() => showCalls(tool, true)}
+        >
+          <Icon name="error" /> <span data-testid="failed">{formatNumber(failed)}</span>
+        </button>
+      )}
+      {calls > 0 ? (
+        <button
+          type="button"
+          class="counter"
+          data-testid="count"
+          tabIndex={-1}
+          title={`Show ${plural(calls, 'call')}`}
+          onClick={() => showCalls(tool, false)}
+        >
+          {formatNumber(calls)}
+        </button>
+      ) : (
+        <span class="counter muted" data-testid="count" title="Not called yet">
+          0
+        </span>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,136 @@
+import './tools.css';
+import { signal } from '@preact/signals';
+import type { VNode } from 'preact';
+import { frameLabel, surfaceOf } from '../../../src/model/surface.ts';
+import { coverageOf } from '../../../src/model/tool-stats.ts';
+import type { Tool } from '../../../src/model/types.ts';
+import { clip, formatNumber, plural } from '../../components/format.ts';
+import { EmptyState, FilterInput } from '../../components/parts.tsx';
+import { Split } from '../../components/split.tsx';
+import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
+import { explainEmptyPage } from '../../shell/page-state.tsx';
+import { shownModel } from '../../store/log.ts';
+import { filterTimeline, selectedToolId } from '../../store/navigation.ts';
+import { ToolCounters } from './tool-counters.tsx';
+import { SafetyTag, ToolDetail } from './tool-detail.tsx';
+
+const query = signal('');
+const onlyUncalled = signal(false);
+/** The filter bar, and a little room under the last row. */
+const LIST_EXTRA_HEIGHT = 32;
+
+function matching(tools: readonly Tool[]): readonly Tool[] {
+  const words = query.value.toLowerCase().split(/\s+/).filter(Boolean);
+  if (words.length === 0 && !onlyUncalled.value) return tools;
+  return tools.filter((tool) => {
+    const text = [tool.name, tool.title, tool.description, tool.safety].join(' ').toLowerCase();
+    return words.every((word) => text.includes(word)) && !(onlyUncalled.value && tool.log.calls > 0);
+  });
+}
+
+function NoTools(): VNode {
+  const { runtimes } = surfaceOf(shownModel());
+  const rejected = shownModel().made.some((row) => row.kind === 'registration' && row.change === 'rejected');
+  return (
+    <EmptyState title="No tools are registered" state="no-tools">
+      <p>
+        WebMCP is here{runtimes.length > 0 && ` (${clip(runtimes.join(' + '), 80)})`}, and the page has registered no
+        tool. One appears as soon as it does:
+      </p>
+      <pre>{`document.modelContext.registerTool({
+  name: 'greet',
+  description: 'Say hello.',
+  execute: () => 'Hello',
+});`}</pre>
+      {rejected && (
+        <button type="button" onClick={() => filterTimeline('rejected', ['registrations'])}>
+          Show rejected registrations
+        </button>
+      )}
+    </EmptyState>
+  );
+}
+
+function Coverage({ tools }: { tools: readonly Tool[] }): VNode {
+  shownModel();
+  const { called, untriedLevels } = coverageOf(tools);
+  const uncalled = tools.length - called;
+  return (
+    <>
+      {(uncalled > 0 || onlyUncalled.value) && (
+        <button
+          type="button"
+          class="chip"
+          aria-pressed={onlyUncalled.value}
+          title="Show only the tools that nothing has called"
+          onClick={() => (onlyUncalled.value = !onlyUncalled.value)}
+        >
+          {formatNumber(uncalled)} not called
+        </button>
+      )}
+      <span class="figure" data-testid="coverage">
+        {uncalled === 0 && 'All called'}
+        {called > 0 && untriedLevels.length > 0 && `No ${untriedLevels.join(' or ')} tool tried`}
+      </span>
+    </>
+  );
+}
+
+function ToolLine({ tool }: { tool: Tool }): VNode {
+  return (
+    <>
+      <span class="name ellipsis">{clip(tool.name)}</span>
+      {!tool.document.top && <span class="tag frame ellipsis">{clip(frameLabel(tool.document), 60)}</span>}
+      {tool.ref.slot && <span class="tag">navigator</span>}
+      <span class="summary ellipsis">{clip(tool.description)}</span>
+      {tool.form && <span class="tag">form</span>}
+      <SafetyTag tool={tool} />
+      <span class="counters">
+        <ToolCounters tool={tool} />
+      </span>
+    </>
+  );
+}
+
+export function ToolsView(): VNode {
+  const model = shownModel();
+  const { tools } = surfaceOf(model);
+  if (tools.length === 0) return explainEmptyPage() ?? <NoTools />;
+  const shown = matching(tools);
+  const id = selectedToolId.value;
+  const earlier = id === undefined ? undefined : model.toolLogs.get(id)?.latest;
+  // A frame gets a new number when the page around it reloads.
+  const isSuccessor = (tool: Tool): boolean =>
+    earlier?.document.open === false && tool.name === earlier.name && tool.document.url === earlier.document.url;
+  const selected = tools.find((tool) => tool.id === id) ?? tools.find(isSuccessor) ?? earlier ?? shown[0];
+  const list = (
+    <>
+      <div class="bar">
+        <FilterInput query={query} />
+        <Coverage tools={tools} />
+      </div>
+      {shown.length === 0 ? (
+        <p class="empty">None of the {plural(tools.length, 'tool')} matches the filter.</p>
+      ) : (
+        <VirtualList
+          label="Tools"
+          items={shown}
+          keyOf={(tool) => `${tool.document.id} ${tool.id}`}
+          selected={selected}
+          onSelect={(tool) => (selectedToolId.value = tool.id)}
+          attributesOf={(tool) => ({ 'data-tool': tool.name })}
+        >
+          {(tool) => <ToolLine tool={tool} />}
+        </VirtualList>
+      )}
+    </>
+  );
+  const detail = selected && (
+    // The first tool is shown unasked. Once it is used, a newly registered one must not take its place.
+    <div onFocusIn={() => (selectedToolId.value = selected.id)}>
+      <ToolDetail tool={selected} isRegistered={tools.includes(selected)} />
+    </div>
+  );
+  const listHeight = Math.max(tools.length, 3) * ROW_HEIGHT + LIST_EXTRA_HEIGHT;
+  return <Split name="tools" wide={38} narrow={36} listHeight={listHeight} list={list} detail={detail} />;
+}

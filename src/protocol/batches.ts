@@ -1,0 +1,41 @@
+import * as v from 'valibot';
+import { type PageEvent, pageEvent } from './events.ts';
+import { count } from './values.ts';
+
+const batch = v.object({ last: count, events: v.array(v.unknown()) });
+/** A lookup by type is several times quicker than trying the variant's options in turn. */
+const SCHEMAS = new Map<unknown, v.GenericSchema<unknown, PageEvent>>(
+  pageEvent.options.map((option) => [option.entries.type.literal, option]),
+);
+
+export interface ReadBatch {
+  /** Absent when the batch itself was unreadable. */
+  last?: number;
+  events: PageEvent[];
+}
+
+function invalid(dropped: number, time: number): PageEvent {
+  return { type: 'gap', time, reason: 'invalid', dropped, calls: [], changes: [] };
+}
+
+function parseBatch(message: unknown): v.InferOutput<typeof batch> | undefined {
+  try {
+    return v.parse(batch, JSON.parse(message as string));
+  } catch {
+    return undefined;
+  }
+}
+
+/** A page can send anything. What fails validation becomes a gap, so that the loss shows. */
+export function readBatch(message: unknown, now: number): ReadBatch {
+  const parsed = parseBatch(message);
+  if (!parsed) return { events: [invalid(1, now)] };
+  const events: PageEvent[] = [];
+  for (const candidate of parsed.events) {
+    const schema = SCHEMAS.get((candidate as { type?: unknown } | null)?.type);
+    const result = schema && v.safeParse(schema, candidate, { abortEarly: true });
+    if (result?.success) events.push(result.output);
+  }
+  const dropped = parsed.events.length - events.length;
+  return { last: parsed.last, events: dropped > 0 ? [...events, invalid(dropped, now)] : events };
+}

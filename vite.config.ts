@@ -1,0 +1,13 @@
+import { crx, type ManifestV3Export } from '@crxjs/vite-plugin';
+import { defineConfig } from 'vite';
+import manifest from './manifest.json' with { type: 'json' };
+
+export default defineConfig({
+  plugins: [crx({ manifest: manifest as ManifestV3Export })],
+  build: {
+    target: `chrome${manifest.minimum_chrome_version}`,
+    modulePreload: { polyfill: false },
+    // The manifest does not name the panel: the DevTools page creates it.
+    rolldownOptions: { input: { panel: 'panel/panel.html' } },
+  },
+});

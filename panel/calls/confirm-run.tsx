@@ -13,7 +13,13 @@ export function ConfirmRun({ name, onAnswer }: Props): VNode {
   // The question takes the focus, not its button, so a held or repeated Enter cannot answer it.
   useLayoutEffect(() => question.current?.focus(), []);
   return (
-    <div ref={question} class="notice warning cluster" role="alertdialog" aria-label="Run a destructive tool" tabIndex={-1}>
+    <div
+      ref={question}
+      class="notice warning cluster"
+      role="alertdialog"
+      aria-label="Run a destructive tool"
+      tabIndex={-1}
+    >
       <span class="spacer">
         <b>{clip(name)}</b> is marked destructive.
       </span>

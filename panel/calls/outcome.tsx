@@ -76,7 +76,9 @@ function AgentView({ row, delivery }: { row: CallRow; delivery: Delivery | undef
       {isOpen && (
         <div class="notice stack" data-testid="delivered">
           <LongText text={text} />
-          {row.caller === 'agent' && <p class="muted">Worked out from the result: the browser does not show this text.</p>}
+          {row.caller === 'agent' && (
+            <p class="muted">Worked out from the result: the browser does not show this text.</p>
+          )}
         </div>
       )}
     </details>
@@ -87,7 +89,9 @@ function explain({ status, abortable, outlived }: CallRow): string | undefined {
   if (status === 'waiting' || status === 'interrupted') return `${STATUSES[status].meaning}.`;
   if (status !== 'cancelled') return undefined;
   if (outlived !== undefined) return `The tool carried on, and returned ${formatDuration(outlived)} after the abort.`;
-  return abortable ? undefined : 'The caller stopped waiting. This runtime gives the tool no signal, so it may carry on.';
+  return abortable
+    ? undefined
+    : 'The caller stopped waiting. This runtime gives the tool no signal, so it may carry on.';
 }
 
 /** How a call ended, or that it has not. `aside` sits at the end of the status line. */

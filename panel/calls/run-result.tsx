@@ -21,7 +21,11 @@ function Comparison({ earlier, row }: { earlier: CallRow; row: CallRow }): VNode
             Status {earlier.status} → {row.status}
           </p>
         )}
-        {differences ? <DiffView differences={differences} /> : <p class="muted">One of them has no result to compare.</p>}
+        {differences ? (
+          <DiffView differences={differences} />
+        ) : (
+          <p class="muted">One of them has no result to compare.</p>
+        )}
       </div>
     </Section>
   );
@@ -50,7 +54,9 @@ export function RunResult({ row, run }: { row: CallRow; run?: Run }): VNode {
         }
       />
       {pending && run?.cancelAsked && (
-        <p class="notice warning">The call is still going: this runtime has not acted on the abort, and may not allow it.</p>
+        <p class="notice warning">
+          The call is still going: this runtime has not acted on the abort, and may not allow it.
+        </p>
       )}
       {!pending && run?.earlier && <Comparison earlier={run.earlier} row={row} />}
       <Effects action={row.action} />

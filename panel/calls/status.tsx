@@ -5,7 +5,11 @@ import { Icon, type IconName } from '../components/icon.tsx';
 
 export const STATUSES: Record<CallStatus, { icon: IconName; tone: string; meaning: string }> = {
   running: { icon: 'running', tone: 'muted', meaning: 'Started, not settled' },
-  waiting: { icon: 'waiting', tone: 'warning', meaning: 'The form is filled in, and waits for the person to submit it' },
+  waiting: {
+    icon: 'waiting',
+    tone: 'warning',
+    meaning: 'The form is filled in, and waits for the person to submit it',
+  },
   ok: { icon: 'ok', tone: 'ok', meaning: 'Returned normally' },
   'tool-error': { icon: 'error', tone: 'error', meaning: 'Returned a result with isError: true' },
   threw: { icon: 'error', tone: 'error', meaning: 'Threw, rejected, or could not be delivered' },

@@ -47,7 +47,11 @@ export function ResourceContent({ content }: { content: unknown }): VNode {
   const [text, blob, mimeType] = ['text', 'blob', 'mimeType'].map((key) => stringIn(members, key));
   if (blob !== undefined) return <Binary data={blob} mimeType={mimeType} />;
   if (text === undefined) return <JsonTree value={content} label="Contents" />;
-  return mimeType === undefined || /[/+]json\b/i.test(mimeType) ? <TextContent text={text} /> : <LongText text={text} />;
+  return mimeType === undefined || /[/+]json\b/i.test(mimeType) ? (
+    <TextContent text={text} />
+  ) : (
+    <LongText text={text} />
+  );
 }
 
 function ResourceLink({ block, uri }: { block: Record<string, unknown>; uri: string }): VNode {

@@ -32,7 +32,8 @@ export class Session {
 
   record(doc: string, events: EventBody[]): void {
     for (const event of events) {
-      if (event.type === 'document-opened' && !this.settings.preserveLog && this.#isNewPage(doc, event)) this.log.clear();
+      if (event.type === 'document-opened' && !this.settings.preserveLog && this.#isNewPage(doc, event))
+        this.log.clear();
       this.log.record(doc, event);
       if (event.type === 'tool-added' || event.type === 'resource-added') this.#watch(doc);
     }

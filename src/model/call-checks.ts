@@ -33,6 +33,8 @@ export function outputProblems({ tool, output, status }: CallRow): Problem[] {
     if (isRecord(value) && 'structuredContent' in value) return validate(tool.outputSchema, value['structuredContent']);
     const problems = validate(tool.outputSchema, value);
     const isMcpResult = isRecord(value) && Array.isArray(value['content']);
-    return isMcpResult && problems.length > 0 ? [{ pointer: '', message: 'The result has no structuredContent.' }] : problems;
+    return isMcpResult && problems.length > 0
+      ? [{ pointer: '', message: 'The result has no structuredContent.' }]
+      : problems;
   });
 }

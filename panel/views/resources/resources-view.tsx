@@ -27,7 +27,15 @@ function ResourceDetail({ resource }: { resource: Resource }): VNode {
       </div>
       {current?.value && <SnapshotView snapshot={current.value} label="Current value" />}
       <Section title="History">
-        <VirtualList label="History" items={log.history} keyOf={(row) => row.ordinal} selected={undefined} onSelect={showRow} maxRows={12} follow>
+        <VirtualList
+          label="History"
+          items={log.history}
+          keyOf={(row) => row.ordinal}
+          selected={undefined}
+          onSelect={showRow}
+          maxRows={12}
+          follow
+        >
           {(row) => <RowLine row={row} />}
         </VirtualList>
       </Section>
@@ -63,5 +71,13 @@ export function ResourcesView(): VNode {
       </VirtualList>
     </>
   );
-  return <Split name="resources" wide={38} narrow={30} list={list} detail={selected && <ResourceDetail resource={selected} />} />;
+  return (
+    <Split
+      name="resources"
+      wide={38}
+      narrow={30}
+      list={list}
+      detail={selected && <ResourceDetail resource={selected} />}
+    />
+  );
 }

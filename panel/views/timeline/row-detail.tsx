@@ -91,7 +91,11 @@ function SubjectLink({ row }: { row: Row }): VNode | null {
   const resource = 'resource' in row ? row.resource : undefined;
   if (!tool && !resource) return null;
   return (
-    <button type="button" class="link source" onClick={() => (tool ? showTool(tool.log) : resource && showResource(resource.log))}>
+    <button
+      type="button"
+      class="link source"
+      onClick={() => (tool ? showTool(tool.log) : resource && showResource(resource.log))}
+    >
       Show in {tool ? 'Tools' : 'Resources'}
     </button>
   );

@@ -18,7 +18,8 @@ function LatestResult({ tool }: { tool: Tool }): VNode | null {
   const drawn = useRef(ownRow?.status === 'running' ? undefined : ownRow);
   useLayoutEffect(() => {
     // Under a long form, a new result would arrive out of sight.
-    if (ownRow && drawn.current !== ownRow) frame.current?.firstElementChild?.firstElementChild?.scrollIntoView({ block: 'nearest' });
+    if (ownRow && drawn.current !== ownRow)
+      frame.current?.firstElementChild?.firstElementChild?.scrollIntoView({ block: 'nearest' });
     drawn.current = ownRow;
   }, [ownRow]);
   if (!row) return null;
@@ -81,7 +82,14 @@ function Controls({ tool }: { tool: Tool }): VNode | null {
     <>
       {editor}
       <div class="cluster">
-        <button ref={runButton} type="button" class="primary" title="Ctrl+Enter or ⌘Enter" disabled={!live} onClick={() => run(false)}>
+        <button
+          ref={runButton}
+          type="button"
+          class="primary"
+          title="Ctrl+Enter or ⌘Enter"
+          disabled={!live}
+          onClick={() => run(false)}
+        >
           Run
         </button>
         {problem && refusal?.sendable && (

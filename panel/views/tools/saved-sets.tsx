@@ -46,12 +46,19 @@ export function SavedSets({ tool }: { tool: Tool }): VNode {
   };
 
   if (isNaming) {
-    return <NameField initial={chosen?.name ?? ''} onDone={(name) => (name ? store(name, draft.value) : setNaming(false))} />;
+    return (
+      <NameField initial={chosen?.name ?? ''} onDone={(name) => (name ? store(name, draft.value) : setNaming(false))} />
+    );
   }
   return (
     <>
       {sets.value.length > 0 && (
-        <select class="sets" aria-label="Saved arguments" value={shownName} onChange={(event) => load(event.currentTarget.value)}>
+        <select
+          class="sets"
+          aria-label="Saved arguments"
+          value={shownName}
+          onChange={(event) => load(event.currentTarget.value)}
+        >
           <option value="">Saved sets</option>
           {sets.value.map(({ name }) => (
             <option key={name} value={name}>

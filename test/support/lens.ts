@@ -1,0 +1,81 @@
+import { fileURLToPath } from 'node:url';
+import type { Page } from 'puppeteer-core';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { type BrowserOptions, type LaunchedBrowser, launchBrowser } from '../../src/launcher/browser.ts';
+import { type DemoServer, serveDemo } from '../../src/launcher/demo-server.ts';
+import { openDevTools, showPanel } from '../../src/launcher/devtools.ts';
+import { serveSite } from './site.ts';
+
+export const EXTENSION = fileURLToPath(new URL('../../dist', import.meta.url));
+
+/**
+ * One browser with the built extension for the enclosing `describe` or file. Tabs close after each test, which
+ * fails if the panel threw.
+ */
+export function useLens(options: BrowserOptions = {}) {
+  let launched: LaunchedBrowser;
+  let site: Awaited<ReturnType<typeof serveSite>>;
+  let demo: DemoServer | undefined;
+  const pages: Page[] = [];
+  const panelErrors: string[] = [];
+
+  beforeAll(async () => {
+    site = await serveSite();
+    launched = await launchBrowser({ extension: EXTENSION, ...options });
+  });
+  afterEach(async () => {
+    for (const page of pages.splice(0)) if (!page.isClosed()) await page.close();
+    expect(panelErrors.splice(0)).toEqual([]);
+  });
+  afterAll(async () => {
+    await launched?.close();
+    await Promise.all([site?.close(), demo?.close()]);
+  });
+
+  const lens = {
+    get browser() {
+      return launched.browser;
+    },
+    get extensionId() {
+      return launched.extensionId;
+    },
+    get site() {
+      return site;
+    },
+    async demoUrl(query = '') {
+      demo ??= await serveDemo();
+      return demo.url + query;
+    },
+    /** A new tab, with DevTools closed. */
+    async visit(url: string) {
+      const page = await launched.browser.newPage();
+      pages.push(page);
+      await page.goto(url);
+      return page;
+    },
+    /** Opens DevTools on a tab, and the panel in it. */
+    async inspect(page: Page) {
+      const devtools = await openDevTools(page);
+      devtools.on('pageerror', (error) => {
+        const { stack = '' } = error as Error;
+        if (stack.includes('chrome-extension://')) panelErrors.push(stack);
+      });
+      const panel = await showPanel(devtools);
+      await panel.waitForSelector('[data-testid=totals]');
+      return { page, devtools, panel };
+    },
+    async open(url: string) {
+      return lens.inspect(await lens.visit(url));
+    },
+    /** Opens the panel on a page of the test's own. */
+    openHtml(html: string) {
+      return lens.open(site.add(html));
+    },
+    async openDemo(query = '') {
+      const page = await lens.visit(await lens.demoUrl(query));
+      await page.waitForSelector('html[data-ready]');
+      return lens.inspect(page);
+    },
+  };
+  return lens;
+}

@@ -60,7 +60,7 @@ export class Connections {
     port.onMessage.addListener((batch) => this.#receive(doc, batch));
     port.onDisconnect.addListener(() => {
       // Reading the error marks it as handled. A document that has gone is no fault.
-      void browser.runtime.lastError;
+      Reflect.get(browser.runtime, 'lastError');
       if (this.#ports.get(doc)?.port === port) this.#close(doc);
     });
     this.send(doc, { type: 'attach', since: this.#received.get(doc) ?? 0, options: this.#owner.captureOptions() });

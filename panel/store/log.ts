@@ -17,14 +17,15 @@ export const session = await receiveSession();
 /** While this is set, every view shows it in place of the live page. */
 export const recording = signal<OpenRecording | undefined>(undefined);
 
-const revision = signal(0);
+/** The session changes in place, so each redraw puts it in a new box. */
+const followed = signal({ session });
 let isScheduled = false;
 let redrawnAt = -Infinity;
 
 function redraw(): void {
   isScheduled = false;
   redrawnAt = performance.now();
-  revision.value += 1;
+  followed.value = { session };
 }
 
 session.onChange = (): void => {
@@ -38,15 +39,12 @@ session.onChange = (): void => {
 
 /** The live page's model. It changes in place, so reading it here is what makes a component follow it. */
 export function liveModel(): Model {
-  void revision.value;
-  return session.log.model;
+  return followed.value.session.log.model;
 }
 
 /** The log on show: the recording's if one is open. */
 export function shownLog(): EventLog {
-  if (recording.value) return recording.value.log;
-  void revision.value;
-  return session.log;
+  return recording.value?.log ?? followed.value.session.log;
 }
 
 export function shownModel(): Model {
@@ -56,15 +54,8 @@ export function shownModel(): Model {
 /** Changes only when the model is replaced: by Clear, by trimming, or by opening or leaving a recording. */
 export const modelIdentity = computed(shownModel);
 
-export const settings = computed((): Settings => {
-  void revision.value;
-  return session.settings;
-});
-
-export const reach = computed((): Reach => {
-  void revision.value;
-  return session.reach;
-});
+export const settings = computed((): Settings => followed.value.session.settings);
+export const reach = computed((): Reach => followed.value.session.reach);
 
 /** True while commands can be sent to the page on show. */
 export const isLive = computed(() => !recording.value && reach.value !== 'outdated');

@@ -1,6 +1,16 @@
 import { describe, expect, test } from 'vitest';
 import { useLens } from '../support/lens.ts';
-import { click, detail, expectTotals, press, selectTool, showView, textOf, timelineRows, typeInto } from '../support/panel.ts';
+import {
+  click,
+  detail,
+  expectTotals,
+  press,
+  selectTool,
+  showView,
+  textOf,
+  timelineRows,
+  typeInto,
+} from '../support/panel.ts';
 
 describe.each([
   { runtime: 'native', native: true, query: '' },
@@ -35,7 +45,11 @@ describe.each([
     expect(await timelineRows(panel, 'call')).toMatchObject([{ name: 'cart.add', status: 'ok', origin: 'panel' }]);
     expect(await timelineRows(panel, 'change')).toMatchObject([
       { name: 'state://cart', origin: 'call cart.add' },
-      { name: 'state://cart', origin: expect.stringMatching(/^click on button .*Add to cart/), summary: expect.stringContaining('+ items[1]') },
+      {
+        name: 'state://cart',
+        origin: expect.stringMatching(/^click on button .*Add to cart/),
+        summary: expect.stringContaining('+ items[1]'),
+      },
     ]);
   });
 

@@ -59,7 +59,9 @@ export function press(panel: Frame, name: string) {
 /** Chooses a view, or one of a detail pane's own tabs. */
 export async function showView(panel: Frame, name: string) {
   await click(panel, '[role=tab]', new RegExp(`^${name}`));
-  await expect.poll(() => textsOf(panel, '[role=tab][aria-selected=true]')).toContainEqual(expect.stringMatching(`^${name}`));
+  await expect
+    .poll(() => textsOf(panel, '[role=tab][aria-selected=true]'))
+    .toContainEqual(expect.stringMatching(`^${name}`));
 }
 
 export async function selectTool(panel: Frame, name: string) {

@@ -62,7 +62,7 @@ function invoke(proceed: Proceed, context: Foreign, method: string, request: Req
   invocation.layers.add(layer);
   invocation.startIfUnwrapped();
   const { signal } = request;
-  const cancel = (): void => void guard(() => invocation.cancelled());
+  const cancel = (): void => guard(() => invocation.cancelled());
   const abort = isObject(signal) && signal instanceof EventTarget ? signal : undefined;
   abort?.addEventListener('abort', cancel);
   return observe(() => passThrough(invocation, proceed), {

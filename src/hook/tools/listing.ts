@@ -15,7 +15,7 @@ export function isElsewhere(listed: unknown): boolean {
 
 export async function listOwnTools(context: Foreign, method = 'getTools'): Promise<unknown[]> {
   const listed = await callOriginal(context, method);
-  return Array.isArray(listed) ? listed.filter((tool) => !isElsewhere(tool)) : [];
+  return Array.isArray(listed) ? (listed as unknown[]).filter((tool) => !isElsewhere(tool)) : [];
 }
 
 async function listForDisplay(context: Foreign): Promise<unknown[] | undefined> {

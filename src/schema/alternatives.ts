@@ -83,7 +83,8 @@ export function alternativesOf(root: unknown, start: unknown, unions = true): Al
 
   function expand(schema: unknown, ancestors: unknown[]): Alternative[] {
     if (++steps > MOST_STEPS) throw new RangeError('Too many steps');
-    if (schema === false) return [];
+    // `{ not: {} }` is how Zod 3 writes undefined.
+    if (schema === false || canonical(member(schema, 'not')) === '{}') return [];
     if (!isObject(schema) || ancestors.includes(schema)) return anything;
     const path = [...ancestors, schema];
     const { $ref, allOf, anyOf, oneOf, ...own } = schema;

@@ -1,7 +1,7 @@
 // What a schema offers at one place: values to choose, and shapes to fill in. Children are worked out on demand.
 import { alternativesOf, propertiesOf, typesOf } from './alternatives.ts';
 import type { Alternative } from './alternatives.ts';
-import { canonical, isObject, listOf, member } from './json.ts';
+import { canonical, isObject, listOf, member, numberOr } from './json.ts';
 import type { JsonObject } from './json.ts';
 import { compilePattern, matches } from './patterns.ts';
 
@@ -138,7 +138,7 @@ export function isRecord(shape: Shape): boolean {
 export function itemSources({ schema }: Shape): { positions: unknown[]; rest: unknown } {
   const old = Array.isArray(schema.items);
   const positions = listOf(old ? schema.items : schema.prefixItems);
-  const closed = positions.length > 0 && Number(schema.maxItems) <= positions.length;
+  const closed = positions.length > 0 && numberOr(schema.maxItems, Infinity) <= positions.length;
   return { positions, rest: closed ? false : old ? schema.additionalItems : schema.items };
 }
 

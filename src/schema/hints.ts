@@ -1,8 +1,8 @@
 // The few words that describe a field beside its control.
 import { typesOf } from './alternatives.ts';
-import { fieldOf, itemSources } from './fields.ts';
+import { declaredProperties, fieldOf, itemSources } from './fields.ts';
 import type { Choice, Field, Shape } from './fields.ts';
-import { listOf, shorten } from './json.ts';
+import { shorten } from './json.ts';
 import type { JsonObject } from './json.ts';
 
 function bounds(low: unknown, high: unknown, unit = ''): string[] {
@@ -52,8 +52,8 @@ export function shapeLabel(field: Field, shape: Shape): string {
     const types = (positions.length > 0 ? positions : [rest]).map((item) => typeHint(fieldOf(field.root, item)));
     return shorten(positions.length > 0 ? `[${types.join(', ')}]` : `array of ${types.join()}`);
   }
-  const keys = new Set([...listOf(shape.schema.required), ...Object.keys(shape.schema.properties ?? {})]);
-  return shorten(`{ ${[...keys].join(', ')} }`);
+  const keys = declaredProperties(field, shape).map(({ key }) => key);
+  return shorten(`{ ${keys.join(', ')} }`);
 }
 
 function typeHint({ shapes, choices }: Field): string {

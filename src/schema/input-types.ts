@@ -1,7 +1,7 @@
 export interface Entry {
   key: string;
   input: Input;
-  /** The person is naming this key, so its row stays put even while the name spells a declared property. */
+  /** The person has edited this row, so it stays even when emptied, or while its key spells a declared property. */
   custom?: boolean;
 }
 

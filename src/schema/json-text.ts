@@ -18,7 +18,7 @@ export interface TextFault extends Span {
 export type ParsedText = { input: Input; fault?: undefined } | { input?: undefined; fault: TextFault };
 
 const CAUSES: Record<string, string> = {
-  InvalidSymbol: 'keys and strings need double quotes',
+  InvalidSymbol: 'keys and strings need straight double quotes',
   InvalidNumberFormat: 'the number is malformed',
   UnexpectedEndOfNumber: 'the number is unfinished',
   PropertyNameExpected: 'expected a key in double quotes (no comma after the last one)',
@@ -83,7 +83,10 @@ export function parseText(text: string): ParsedText {
           else add({ kind: 'literal', value });
         },
         onError(code, offset, length, line, column) {
-          const cause = CAUSES[printParseErrorCode(code)] ?? 'the string has a bad escape';
+          const isOddSpace = /^[^\S \t\r\n]/.test(text.slice(offset));
+          const cause = isOddSpace
+            ? 'this is a no-break or other special space'
+            : (CAUSES[printParseErrorCode(code)] ?? 'the string has a bad escape');
           throw new Refusal(`Not valid JSON at line ${line + 1}, column ${column + 1}: ${cause}.`, offset, length);
         },
       },

@@ -1,15 +1,15 @@
 // Corrections to json-schema-library's keywords: where it misjudges, throws, or takes too long on a large value.
 import { extendDraft, isSchemaNode, settings } from 'json-schema-library';
 import type { Draft, JsonError, JsonSchemaValidatorParams, Keyword, SchemaNode } from 'json-schema-library';
-import { canonical, isObject, listOf, member } from './json.ts';
+import { canonical, isObject, listOf, member, numberOr } from './json.ts';
 import { isMultiple } from './numbers.ts';
 import { compilePattern, matches } from './patterns.ts';
 
 // By default it lets a key named `_id` through `additionalProperties: false`.
 settings.propertyBlacklist = [];
 
-/** Overlapping recursive unions cost exponential time. The path grows by one for each subschema tried. */
-const MOST_STEPS = 2_000_000;
+/** It spreads a keyword's errors into a call's arguments, which overflows the stack if there are very many. */
+const MOST_ERRORS = 1000;
 
 export interface FailedBranch {
   schema: unknown;
@@ -23,20 +23,32 @@ function fail(code: string, { node, data, pointer }: JsonSchemaValidatorParams, 
 }
 
 /** Keeps each branch's errors, so that the likeliest branch can explain the failure. */
+function tryBranches(keyword: 'anyOf' | 'oneOf', params: JsonSchemaValidatorParams): JsonError[] {
+  const branches: FailedBranch[] = [];
+  let matched = 0;
+  for (const branch of params.node[keyword] ?? []) {
+    const { errors } = branch.validate(params.data, params.pointer, params.path);
+    if (errors.length > 0) branches.push({ schema: branch.schema, errors });
+    else if (keyword === 'anyOf') return [];
+    else matched++;
+  }
+  if (matched === 1) return [];
+  return [matched > 1 ? fail('multiple-one-of-error', params) : fail('union-error', params, { branches })];
+}
+
+/** Remembers its verdicts for one run, or overlapping recursive branches would take exponential time. */
 function union(keyword: 'anyOf' | 'oneOf'): Correction {
+  const runs = new WeakMap<object, Map<unknown, Map<unknown, JsonError[]>>>();
   return () => ({
     validate(params) {
-      if (params.path.length > MOST_STEPS) throw new RangeError('Too many steps');
-      const branches: FailedBranch[] = [];
-      let matched = 0;
-      for (const branch of params.node[keyword] ?? []) {
-        const { errors } = branch.validate(params.data, params.pointer, params.path);
-        if (errors.length > 0) branches.push({ schema: branch.schema, errors });
-        else if (keyword === 'anyOf') return undefined;
-        else matched++;
-      }
-      if (matched === 1) return undefined;
-      return matched > 1 ? fail('multiple-one-of-error', params) : fail('union-error', params, { branches });
+      const { data, node, path } = params;
+      if (typeof data !== 'object' || data === null) return tryBranches(keyword, params);
+      const unions = runs.get(path) ?? new Map<unknown, Map<unknown, JsonError[]>>();
+      const verdicts = unions.get(node.schema[keyword]) ?? new Map<unknown, JsonError[]>();
+      runs.set(path, unions.set(node.schema[keyword], verdicts));
+      const errors = verdicts.get(data) ?? tryBranches(keyword, params);
+      verdicts.set(data, errors);
+      return errors;
     },
   });
 }
@@ -71,7 +83,7 @@ const CORRECTIONS: Record<string, Correction> = {
   }),
   multipleOf: () => ({
     validate: (params) =>
-      typeof params.data !== 'number' || isMultiple(params.data, Number(params.node.schema.multipleOf))
+      typeof params.data !== 'number' || isMultiple(params.data, numberOr(params.node.schema.multipleOf, 0))
         ? undefined
         : fail('multiple-of-error', params),
   }),
@@ -124,9 +136,21 @@ const CORRECTIONS: Record<string, Correction> = {
   }),
 };
 
+function capped(keyword: Keyword): Keyword {
+  const { validate } = keyword;
+  if (!validate) return keyword;
+  return {
+    ...keyword,
+    validate(params) {
+      const result = validate(params);
+      return Array.isArray(result) ? result.filter(Boolean).slice(0, MOST_ERRORS) : result;
+    },
+  };
+}
+
 export function corrected(draft: Draft): Draft {
   return extendDraft(draft, {
-    keywords: draft.keywords.map((keyword) => ({ ...keyword, ...CORRECTIONS[keyword.keyword]?.(keyword) })),
+    keywords: draft.keywords.map((keyword) => capped({ ...keyword, ...CORRECTIONS[keyword.keyword]?.(keyword) })),
     // Its messages serialise the whole value, and ours replace them.
     errors: Object.fromEntries(
       Object.keys(draft.errors).map((code) => [code, code === 'schema-error' ? '{{message}}' : '']),

@@ -5,7 +5,7 @@ import type { Field, Shape } from './fields.ts';
 import { BLANK } from './input-types.ts';
 import type { ArrayInput, Entry, Input, ObjectInput } from './input-types.ts';
 import { inputFromValue } from './input.ts';
-import { pointerTo } from './json.ts';
+import { numberOr, pointerTo } from './json.ts';
 import { jsonOf, shapeFor } from './shape-choice.ts';
 import { parsedSchema } from './source.ts';
 import { untouchedInput } from './untouched.ts';
@@ -63,7 +63,7 @@ function objectPlaces(slot: Slot, shape: Shape, input: ObjectInput): Place[] {
   });
 
   const undeclared = [...input.entries.entries()]
-    .filter(([, entry]) => !claimed.has(entry))
+    .filter(([, entry]) => !claimed.has(entry) && (entry.custom || entry.input.kind !== 'blank'))
     .map(([index, entry], row): Place => ({
       id: pointerTo(slot.id, row),
       pointer: pointerTo(slot.pointer, entry.key),
@@ -74,7 +74,7 @@ function objectPlaces(slot: Slot, shape: Shape, input: ObjectInput): Place[] {
       // A row that has just been added, with neither name nor value, sends nothing.
       required: entry.key !== '' || entry.input.kind !== 'blank',
       entered: entry.input,
-      put: (next) => putEntries(input.entries.with(index, { ...entry, input: next })),
+      put: (next) => putEntries(input.entries.with(index, { ...entry, input: next, custom: true })),
     }));
   return [...declared, ...undeclared];
 }
@@ -114,7 +114,7 @@ function arrayPlaces(slot: Slot, shape: Shape, input: ArrayInput): Place[] {
     role: index < positions.length ? 'position' : 'item',
     index,
     field: fieldOf(slot.field.root, positions[index] ?? rest),
-    required: index <= lastEntered || index < Number(shape.schema.minItems),
+    required: index <= lastEntered || index < numberOr(shape.schema.minItems, 0),
     entered: input.items[index] ?? (input.exact ? undefined : BLANK),
     put(next) {
       const items = Array.from(

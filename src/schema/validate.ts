@@ -18,10 +18,11 @@ interface Compiled {
 const DRAFTS = [draft04, draft06, draft07, draft2019, draft2020].map(corrected);
 const compiledSchemas = new WeakMap<JsonObject, Compiled>();
 
-/** TypeBox writes tuples the old way (`items: [...]`) and names no draft. */
+/** OpenAPI writes exclusive bounds, and TypeBox tuples, in an older draft's way without naming it. */
 function impliedDraft(schema: JsonObject): string | undefined {
   if (schema.$schema !== undefined) return undefined;
   const objects = objectsIn(schema);
+  if (objects.some((item) => item.exclusiveMinimum === true || item.exclusiveMaximum === true)) return 'draft-04';
   const oldTuples = objects.some((item) => Array.isArray(item.items)) && !objects.some((item) => item.prefixItems);
   return oldTuples ? 'draft-2019-09' : undefined;
 }
@@ -96,7 +97,7 @@ export function schemaProblems(schema: unknown): Problem[] {
 
 /**
  * Where a value breaks a schema. Never throws, and never blames the value for the schema's faults: what a broken part
- * would have checked passes, as does a value that is too deep or too costly to check.
+ * would have checked passes, as does a value that is too deep to check.
  */
 export function validate(schema: unknown, value: unknown, isChosen?: IsChosen): Problem[] {
   try {

@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { asJson, draftFromValue, readDraft } from '../../../src/schema/draft.ts';
+import { looksSecret, withoutSecrets } from '../../../src/schema/secrets.ts';
+import { fillDraft } from './fill.ts';
+
+test.each(
+  'password newPassword confirm_password password2 passwd token accessToken GITHUB_TOKEN apiKey APIKey apikey x-api-key clientSecret cardNumber cc-number cvv ssn pin otp Authorization private_key tokenValue'.split(
+    ' ',
+  ),
+)('%s looks secret', (name) => expect(looksSecret(name)).toBe(true));
+
+test.each(
+  'maxTokens max_tokens tokenCount tokenizer pageToken author authorId key keyword sortKey passenger compass shipping pinned secretary cardId passwordLength postcode'.split(
+    ' ',
+  ),
+)('%s does not', (name) => expect(looksSecret(name)).toBe(false));
+
+test('the schema can mark a secret', () => {
+  expect(looksSecret('a', { writeOnly: true })).toBe(true);
+  expect(looksSecret('a', { anyOf: [{ format: 'password' }, { type: 'null' }] })).toBe(true);
+  expect(looksSecret('rememberPassword', { type: 'boolean' })).toBe(false);
+});
+
+const schema = {
+  $defs: { hidden: { type: 'string', format: 'password' } },
+  properties: { user: { type: 'string' }, phrase: { $ref: '#/$defs/hidden' }, extra: {} },
+};
+
+test('secrets go at any depth, in both modes, and the rest stays', () => {
+  const headers = [
+    { name: 'Authorization', value: 'hunter2' },
+    { name: 'Accept', value: '*' },
+  ];
+  const form = draftFromValue(schema, { user: 'u', phrase: 'hunter2', rows: [{ apiKey: 'hunter2', n: 1 }], headers });
+  for (const draft of [form, asJson(schema, form)]) {
+    const stored = withoutSecrets(schema, draft);
+    expect(JSON.stringify(stored)).not.toContain('hunter2');
+    expect(readDraft(schema, stored).value).toEqual({
+      user: 'u',
+      rows: [{ n: 1 }],
+      headers: [{ name: 'Authorization' }, headers[1]],
+    });
+  }
+});
+
+test.each([
+  '{"user": "u", "phrase": "hunter2',
+  '{"user": "u", password: hunter2}',
+  '{"user": "u, "password": "hunter2"}',
+])('half-typed %s is cut at the secret', (text) => {
+  for (const draft of [{ mode: 'json', text } as const, fillDraft(schema, [{ path: '/extra', type: text }])]) {
+    const stored = JSON.stringify(withoutSecrets(schema, draft));
+    expect(stored).toContain('user');
+    expect(stored).not.toContain('hunter2');
+  }
+});
+
+test('text with no secret is stored as it was typed', () => {
+  const draft = { mode: 'json', text: '{ "user":"my password" }' } as const;
+  expect(withoutSecrets(schema, draft)).toEqual(draft);
+});

@@ -55,7 +55,7 @@ export function detach(work: Promise<unknown>): void {
 
 /** Listens first and passively. Returns false if the target takes no listeners. */
 export function listen(target: unknown, type: string, listener: (event: Event) => void): boolean {
-  const guarded = (event: Event): void => void guard(() => listener(event));
+  const guarded = (event: Event): void => guard(() => listener(event));
   const added = guard(() => {
     (target as EventTarget).addEventListener(type, guarded, { capture: true, passive: true });
     return true;

@@ -66,7 +66,10 @@ function logRead(proceed: () => unknown, access: Access, resource?: Resource): u
 export async function readOnRequest({ uri, expanded }: Extract<Command, { type: 'read' }>): Promise<void> {
   const resource = resources.get(uri);
   if (!resource) return;
-  if (!expanded) return void (await readResource(resource, 'read'));
+  if (!expanded) {
+    await readResource(resource, 'read');
+    return;
+  }
   const access = { uri: clip(expanded.uri), template: uri, caller: 'panel', time: now() } as const;
   await logRead(() => asOwnAccess(() => resource.read(expanded)), access);
 }

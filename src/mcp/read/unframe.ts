@@ -1,0 +1,221 @@
+import { error, shorten, warning } from '../faults.ts';
+import { TEXT_ERRORS } from '../limits.ts';
+import type { Fault } from '../types.ts';
+import { tooDeep } from './decode.ts';
+import { scanValue } from './scan.ts';
+
+export const FRAMINGS = {
+  bom: 'a byte order mark',
+  fence: 'a Markdown code fence',
+  terminal: 'terminal text',
+  http: 'HTTP headers',
+  'event-stream': 'event stream fields',
+  envelope: 'postMessage envelopes',
+  'json-lines': 'the breaks between JSON Lines',
+  several: 'the gaps between JSON values',
+} as const;
+export type Framing = keyof typeof FRAMINGS;
+
+/** A JSON text. Framing inside it has become spaces, so its offsets still match the pasted text's. */
+export interface Chunk {
+  json: string;
+  start: number;
+  /** The `MCP-Protocol-Version` header above it. */
+  version?: string;
+}
+
+export interface HttpHead {
+  /** Absent for a request. */
+  status?: number;
+  contentType?: string;
+  version?: string;
+}
+
+export interface Unframed {
+  chunks: Chunk[];
+  framing: Set<Framing>;
+  heads: HttpHead[];
+  /** Their offsets are in the pasted text. */
+  faults: Fault[];
+}
+
+const SPACE = /[\s\u200b]*/y;
+const LINE = /[^\r\n]*/y;
+const START_LINE = /^(?:[<>] )?(?:HTTP\/[\d.]+ +(\d{3})\b|[A-Z]+ \S+ HTTP\/[\d.]+\s*$)/;
+const HEADER = /^(?:[<>] )?([\w-]+):(.*)$/;
+const FIELD = /^(data|event|id|retry|):/;
+/** What `curl -v` says of its own work, its progress meter, and the mark that zsh leaves after unterminated output. */
+const TERMINAL =
+  /^(?:\* |[<>%]\s*$|[{}] \[\d+ bytes data\]|% Total |Dload +Upload |\d+ .*[\d-]:[\d-]{2}:[\d-]{2} +\d+\w?$)/;
+/** A line that opens with a bracket may be a log line, such as "[info] started". */
+const VALUE = /\{|\[\s*(?:[[\]{"]|$|[\d\s,.-]*\]\s*$)|"/y;
+
+class Reader {
+  readonly found: Unframed = { chunks: [], framing: new Set(), heads: [], faults: [] };
+  readonly #text: string;
+  #at = 0;
+  /** Header lines may follow, until the body begins. */
+  #inHead = false;
+  /** A run of lines that are not JSON is one fault. */
+  #inNoise = false;
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  read(): void {
+    if (this.#text.includes('\ufeff')) this.#noteBom();
+    while (this.found.faults.length < TEXT_ERRORS && this.#skipSpace() < this.#text.length) {
+      const wasInNoise = this.#inNoise;
+      this.#inNoise = false;
+      const isCurlNote = /^\{ \[\d/.test(this.#text.slice(this.#at, this.#at + 4));
+      if (this.#match(VALUE) && !isCurlNote) this.#readValue();
+      else this.#readLine(this.#match(LINE), wasInNoise);
+    }
+  }
+
+  #match(pattern: RegExp): string {
+    pattern.lastIndex = this.#at;
+    return pattern.exec(this.#text)?.[0] ?? '';
+  }
+
+  #skipSpace(): number {
+    return (this.#at += this.#match(SPACE).length);
+  }
+
+  #fault(fault: Fault, offset: number): void {
+    this.found.faults.push({ ...fault, offset });
+  }
+
+  #noteBom(): void {
+    if (!this.#text.startsWith('\ufeff')) return;
+    this.found.framing.add('bom');
+    const fix = 'If the sender wrote it, save or send UTF-8 without one: JSON.parse refuses it.';
+    this.#fault(warning('bom', [], 'The text starts with a byte order mark', fix), 0);
+  }
+
+  /** Takes the value at `from` in `text`, which starts at `base` in the pasted text. Returns where it ends. */
+  #take(text: string, from: number, base: number): number {
+    const { end, tooDeepAt } = scanValue(text, from);
+    this.#inHead = false;
+    if (tooDeepAt !== undefined) {
+      this.#fault(tooDeep(0), base + tooDeepAt);
+      this.#at = this.#text.length;
+      return text.length;
+    }
+    const version = this.found.heads.at(-1)?.version;
+    this.found.chunks.push({ json: text.slice(from, end), start: base + from, version });
+    return end;
+  }
+
+  #readValue(): void {
+    this.#at = this.#take(this.#text, this.#at, 0);
+  }
+
+  #readLine(line: string, wasInNoise: boolean): void {
+    const { framing, heads } = this.found;
+    // Every kind of line shows itself early, and a short text keeps the patterns quick.
+    const opening = line.slice(0, 2000);
+    const startLine = START_LINE.exec(opening);
+    const header = this.#inHead ? HEADER.exec(opening) : null;
+    if (FIELD.test(opening)) return this.#readEvent();
+    if (startLine) {
+      framing.add('http');
+      heads.push(startLine[1] ? { status: Number(startLine[1]) } : {});
+      this.#inHead = true;
+    } else if (header) this.#noteHeader(header[1] ?? '', header[2]?.trim() ?? '');
+    else if (/^(?:```|~~~)\w*\s*$/.test(opening)) framing.add('fence');
+    else if (/^(?:[$%>] )?curl /.test(opening)) return this.#skipCommand();
+    else if (TERMINAL.test(opening.slice(0, 100))) framing.add('terminal');
+    else return this.#readNoise(line, wasInNoise);
+    this.#at += line.length;
+  }
+
+  #noteHeader(name: string, value: string): void {
+    const head = this.found.heads.at(-1) ?? {};
+    if (name.toLowerCase() === 'content-type') head.contentType = shorten(value);
+    if (name.toLowerCase() === 'mcp-protocol-version') head.version = value;
+  }
+
+  #skipCommand(): void {
+    this.found.framing.add('terminal');
+    for (let continues = true; continues; this.#skipSpace()) {
+      const line = this.#match(LINE);
+      this.#at += line.length;
+      continues = line.trimEnd().endsWith('\\');
+    }
+  }
+
+  #readNoise(line: string, wasInNoise: boolean): void {
+    if (/^<(?:!doctype|html|head|body|\?xml)/i.test(line)) {
+      const fix = 'Check the URL and the sign-in: a web page, an error page or a proxy answered.';
+      this.#fault(error('html', [], 'This is a web page, not an MCP message', fix), this.#at);
+      this.#at = this.#text.length;
+      return;
+    }
+    // A logger's prefix is a fault, and the message after it is still read.
+    const message = line.search(/\{\s*"(?:jsonrpc|id|method|result|error|params)"/);
+    const noise = message > 0 ? line.slice(0, message) : line;
+    if (!wasInNoise) {
+      const fix = 'Remove it. If a stdio server printed it, log to stderr: stdout carries only messages.';
+      this.#fault(error('not-json', [], 'This text is not a JSON message', fix, `Found: ${shorten(noise)}`), this.#at);
+    }
+    this.#inNoise = true;
+    this.#at += noise.length;
+  }
+
+  /** Reads fields up to a blank line, which ends an event. */
+  #readEvent(): void {
+    this.found.framing.add('event-stream');
+    this.#inHead = false;
+    const start = this.#at;
+    let name: string | undefined;
+    let data = '';
+    for (;;) {
+      const line = this.#match(LINE);
+      const field = FIELD.exec(line.trimStart())?.[1];
+      if (field === undefined || (field === 'event' && name !== undefined)) break;
+      const valueAt = line.indexOf(':') + 1;
+      if (field === 'event') name = line.slice(valueAt).trim();
+      const kept = field === 'data' ? line.slice(valueAt) : '';
+      const lineBreak = this.#text.startsWith('\r\n', this.#at + line.length) ? '\r\n' : '\n';
+      data += kept.padStart(line.length) + lineBreak;
+      this.#at += line.length + lineBreak.length;
+    }
+    if (!name || name === 'message') return this.#takeData(data, start);
+    // Other events, such as endpoint and ping, carry no message.
+    if (!data.includes('"jsonrpc"')) return;
+    const fix = 'Name the event "message", or give it no name. Clients skip any other.';
+    this.#fault(warning('event-name', [], 'A message is in an event of another name', fix), start);
+    this.#takeData(data, start);
+  }
+
+  #takeData(data: string, start: number): void {
+    const visible = /\S/g;
+    for (let count = 0, next = visible.exec(data); next; count++, next = visible.exec(data)) {
+      if (!'{["'.includes(next[0]) || data.startsWith('[DONE]', next.index)) {
+        const fix = 'Send one JSON-RPC message as the data of each event.';
+        const found = `Found: ${shorten(data.slice(next.index).trim())}`;
+        return this.#fault(error('not-json', [], "An event's data is not JSON", fix, found), start + next.index);
+      }
+      if (count === 1) {
+        const fix = 'End each event with a blank line, unless it was only lost in copying.';
+        this.#fault(warning('event-unended', [], 'Two messages share one event', fix), start + next.index);
+      }
+      visible.lastIndex = this.#take(data, next.index, start);
+    }
+  }
+}
+
+/** Finds the JSON texts in whatever was copied, and says what was around them. */
+export function unframe(text: string): Unframed {
+  const reader = new Reader(text);
+  reader.read();
+  const { chunks, framing } = reader.found;
+  if (chunks.length > 1 && !framing.has('event-stream') && !framing.has('http')) {
+    const isOwnLine = ({ json, start }: Chunk, index: number): boolean =>
+      !/[\r\n]/.test(json.trimEnd()) && (index === 0 || /[\r\n]/.test(text.slice(chunks[index - 1]?.start, start)));
+    framing.add(chunks.every(isOwnLine) ? 'json-lines' : 'several');
+  }
+  return reader.found;
+}

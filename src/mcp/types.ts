@@ -1,0 +1,94 @@
+export type Direction = 'client-to-server' | 'server-to-client';
+/** `handshake` is 2025-11-25 and earlier. `stateless` begins with 2026-07-28. */
+export type Era = 'handshake' | 'stateless';
+/** From best to worst. */
+export const VERDICTS = ['ok', 'tool-error', 'protocol-error', 'invalid'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+export type Path = readonly (string | number)[];
+export type Id = string | number;
+
+export interface Fault {
+  rule: string;
+  /** An error makes the message invalid. A warning leaves the verdict alone. */
+  severity: 'error' | 'warning';
+  /** Our own words only, never a part of the message, so that it can be published. */
+  title: string;
+  /** May quote the message. */
+  detail?: string;
+  fix: string;
+  /** Where it is in the message, unless `offset` gives its place in the JSON text. */
+  path: Path;
+  offset?: number;
+}
+
+/** One JSON text as it crossed a transport. */
+export interface Incoming<Ref> {
+  connection: string;
+  /** Pasted text seldom has a direction, and never a time. */
+  direction?: Direction;
+  time?: number;
+  /** The caller's own handle, given back on each message. */
+  ref: Ref;
+  json: string;
+  /** `json` holds only the id and method of a message that was too large to keep. It is paired but not checked. */
+  partial?: boolean;
+  /** The same for a request and everything in its HTTP response. */
+  stream?: number;
+  /** The `MCP-Protocol-Version` header. */
+  version?: string;
+}
+
+/** What is known of one message. Its payload stays with the caller, behind `ref`. */
+export interface Message<Ref> {
+  ref: Ref;
+  /** Where the message is in its JSON text: inside a batch or an envelope, or at the root. */
+  root: Path;
+  /** The message's own text, when it was found inside a JSON string. */
+  decoded: string | undefined;
+  kind: 'request' | 'notification' | 'result' | 'error' | 'unknown';
+  direction: Direction | undefined;
+  time: number | undefined;
+  id: Id | undefined;
+  faults: Fault[];
+  error?: { code: number | undefined; message: string };
+  outcome?: 'tool-error' | 'input-required' | 'empty-list' | 'task';
+}
+
+/** How an exchange belongs to its parent. `during` is an inference: the parent was the only call in flight. */
+export type Tie = 'progress' | 'cancellation' | 'subscription' | 'retry' | 'refresh' | 'stream' | 'during';
+
+/** A request with its response, a notification, or a message that belongs to nothing. */
+export interface Exchange<Ref> {
+  /** Counts from 0, in order of arrival. */
+  ordinal: number;
+  connection: Connection;
+  /** The request, or else the only message. */
+  first: Message<Ref>;
+  response?: Message<Ref>;
+  /** For a lone result, the method that its shape suggests. */
+  method: string | undefined;
+  /** The tool, prompt or URI that it concerns, or a notification's gist. */
+  subject: string | undefined;
+  era: Era | undefined;
+  cancelled?: boolean;
+  /** The request's HTTP response ended without answering it. */
+  abandoned?: boolean;
+  parent?: { exchange: Exchange<Ref>; tie: Tie };
+  children?: Exchange<Ref>[];
+}
+
+export interface Party {
+  /** Its name and version. */
+  name?: string;
+  capabilities?: Record<string, unknown>;
+}
+
+export interface Connection {
+  key: string;
+  /** Set once the server has accepted a request of that era. */
+  era?: Era;
+  version?: string;
+  client: Party;
+  server: Party;
+  instructions?: string;
+}

@@ -1,0 +1,20 @@
+import type { Era } from './types.ts';
+
+export const VERSIONS: readonly string[] = ['2024-11-05', '2025-03-26', '2025-06-18', '2025-11-25', '2026-07-28'];
+export const FIRST_STATELESS = '2026-07-28';
+/** The one version that allows batches. */
+export const BATCHING = '2025-03-26';
+
+/** The keys that the stateless era reserves in `_meta`. */
+export const Meta = {
+  version: 'io.modelcontextprotocol/protocolVersion',
+  clientCapabilities: 'io.modelcontextprotocol/clientCapabilities',
+  client: 'io.modelcontextprotocol/clientInfo',
+  server: 'io.modelcontextprotocol/serverInfo',
+  subscription: 'io.modelcontextprotocol/subscriptionId',
+} as const;
+
+export function eraOf(version: string | undefined): Era | undefined {
+  if (version === undefined || !/^\d{4}-\d\d-\d\d$/.test(version)) return undefined;
+  return version >= FIRST_STATELESS ? 'stateless' : 'handshake';
+}

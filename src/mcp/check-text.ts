@@ -126,7 +126,7 @@ function buildReport(text: string, unframed: Unframed, traffic: Traffic<Chunk>):
   if (verdict === 'ok') for (const exchange of all) for (const caveat of caveatsOf(exchange)) caveats.add(caveat);
   return {
     verdict,
-    stopped: traffic.isFull || unframed.faults.length >= TEXT_ERRORS ? 'errors' : undefined,
+    stopped: traffic.isFull || unframed.stopped ? 'errors' : undefined,
     framing: [...unframed.framing],
     http: unframed.heads
       .flatMap(({ status, contentType }) => (status === undefined || status < 200 ? [] : [{ status, contentType }]))

@@ -80,18 +80,25 @@ export class Conversation<Ref> {
     const method = digText(value, 'method');
     const params = dig(value, 'params');
     const isRequest = message.kind === 'request';
-    const era = eraOfRequest(method, params) ?? eraOf(version) ?? this.connection.era ?? 'handshake';
+    const isFromServer = (message.direction ?? METHODS.get(method)?.direction) === 'server-to-client';
+    const during = isFromServer ? this.#ledger.soleCall() : undefined;
+    const shown = eraOfRequest(method, params) ?? eraOf(version) ?? this.connection.era ?? during?.era;
+    const era = shown ?? 'handshake';
     const { direction } = message;
     if (method !== undefined) {
       message.faults.push(...requestFaults(method, params, { isRequest, era, direction, header: version }));
     }
     message.direction ??= METHODS.get(method)?.direction;
-    const exchange = this.#exchange(message, { method, subject: subjectOf(method, params), era });
+    const exchange = this.#exchange(message, {
+      method,
+      subject: subjectOf(method, params),
+      era: isRequest ? era : shown,
+    });
     const placement = isRequest
       ? { exchange, provides: this.#open(exchange, params, stream) }
       : { exchange, wants: this.#ties.notification(exchange, params) };
-    if (!exchange.parent && !placement.wants && message.direction === 'server-to-client' && method !== 'ping') {
-      if (stream === undefined) tie(exchange, this.#ledger.soleCall(), 'during');
+    if (!exchange.parent && !placement.wants && isFromServer && method !== 'ping') {
+      if (stream === undefined) tie(exchange, during, 'during');
       else tie(exchange, this.#entriesOf(stream)[0]?.exchange, 'stream');
     }
     return placement;

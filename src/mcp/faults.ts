@@ -1,5 +1,7 @@
 import type { Fault, Path } from './types.ts';
 
+export type Faults = Generator<Fault, void, void>;
+
 const QUOTED_LENGTH = 80;
 
 export function error(rule: string, path: Path, title: string, fix: string, detail?: string): Fault {

@@ -13,6 +13,8 @@ export type Status =
   | 'listening'
   /** A response to no known request. */
   | 'stray'
+  /** Answered with a result that was too large to keep. */
+  | 'unchecked'
   | 'notification';
 
 export function worse(one: Verdict, other: Verdict): Verdict {
@@ -44,6 +46,7 @@ export function statusOf(exchange: Exchange<unknown>): Status {
   if (verdict === 'invalid') return verdict;
   if (first.kind === 'notification') return 'notification';
   if (first.faults.some(({ rule }) => rule === 'stray-response')) return 'stray';
+  if (verdict === 'ok' && answerOf(exchange)?.partial) return 'unchecked';
   if (first.kind !== 'request' || response) {
     return answerOf(exchange)?.outcome === 'input-required' ? 'input-required' : verdict;
   }

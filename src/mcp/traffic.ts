@@ -94,6 +94,7 @@ export class Traffic<Ref> {
       kind,
       direction: incoming.direction ?? part.direction,
       time: incoming.time,
+      partial: incoming.partial,
       id: isId(id) ? id : undefined,
       faults: value === undefined ? [...part.faults] : [...part.faults, ...envelopeFaults(value, kind)],
     };

@@ -50,6 +50,8 @@ export interface Message<Ref> {
   time: number | undefined;
   id: Id | undefined;
   faults: Fault[];
+  /** It was too large to keep, so it was not checked. */
+  partial: boolean | undefined;
   error?: { code: number | undefined; message: string };
   outcome?: 'tool-error' | 'input-required' | 'empty-list' | 'task';
 }

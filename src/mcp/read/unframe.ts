@@ -1,4 +1,4 @@
-import { error, shorten, warning } from '../faults.ts';
+import { error, isError, shorten, warning } from '../faults.ts';
 import { TEXT_ERRORS } from '../limits.ts';
 import type { Fault } from '../types.ts';
 import { tooDeep } from './decode.ts';
@@ -37,6 +37,8 @@ export interface Unframed {
   heads: HttpHead[];
   /** Their offsets are in the pasted text. */
   faults: Fault[];
+  /** Reading ended at the limit on errors. */
+  stopped?: boolean;
 }
 
 const SPACE = /[\s\u200b]*/y;
@@ -45,15 +47,20 @@ const START_LINE = /^(?:[<>] )?(?:HTTP\/[\d.]+ +(\d{3})\b|[A-Z]+ \S+ HTTP\/[\d.]
 const HEADER = /^(?:[<>] )?([\w-]+):(.*)$/;
 const FIELD = /^(data|event|id|retry|):/;
 /** What `curl -v` says of its own work, its progress meter, and the mark that zsh leaves after unterminated output. */
-const TERMINAL =
-  /^(?:\* |[<>%]\s*$|[{}] \[\d+ bytes data\]|% Total |Dload +Upload |\d+ .*[\d-]:[\d-]{2}:[\d-]{2} +\d+\w?$)/;
+const TERMINAL = /^(?:\* |[<>%]\s*$|[{}] \[\d+ bytes data\]|% Total |Dload +Upload |\d+ [^:]*[\d-]:[\d-]{2}:[\d-]{2} )/;
 /** A line that opens with a bracket may be a log line, such as "[info] started". */
-const VALUE = /\{|\[\s*(?:[[\]{"]|$|[\d\s,.-]*\]\s*$)|"/y;
+const VALUE = /^(?:\{(?! \[\d+ bytes)|"|\[\s*(?:[[\]{"]|$)|\[[\d\s,.-]*\]\s*$)/;
+/** Every kind of line shows itself this early, and a short text keeps the patterns quick. */
+const OPENING = 200;
+/** Anything shorter is sure to be invalid, so it counts towards the limit on errors. */
+const SHORTEST_MESSAGE = '{"jsonrpc":"2.0"}'.length;
 
 class Reader {
   readonly found: Unframed = { chunks: [], framing: new Set(), heads: [], faults: [] };
   readonly #text: string;
   #at = 0;
+  #lineEnd = -1;
+  #errors = 0;
   /** Header lines may follow, until the body begins. */
   #inHead = false;
   /** A run of lines that are not JSON is one fault. */
@@ -65,13 +72,22 @@ class Reader {
 
   read(): void {
     if (this.#text.includes('\ufeff')) this.#noteBom();
-    while (this.found.faults.length < TEXT_ERRORS && this.#skipSpace() < this.#text.length) {
+    while (!this.#isFull() && this.#skipSpace() < this.#text.length) {
       const wasInNoise = this.#inNoise;
       this.#inNoise = false;
-      const isCurlNote = /^\{ \[\d/.test(this.#text.slice(this.#at, this.#at + 4));
-      if (this.#match(VALUE) && !isCurlNote) this.#readValue();
-      else this.#readLine(this.#match(LINE), wasInNoise);
+      if (VALUE.test(this.#text.slice(this.#at, this.#at + OPENING))) this.#readValue();
+      else this.#readLine(this.#restOfLine(), wasInNoise);
     }
+  }
+
+  #isFull(): boolean {
+    return (this.found.stopped = this.#errors >= TEXT_ERRORS);
+  }
+
+  /** A long line may be come back to many times, so its end is remembered. */
+  #restOfLine(): string {
+    if (this.#lineEnd < this.#at) this.#lineEnd = this.#at + this.#match(LINE).length;
+    return this.#text.slice(this.#at, this.#lineEnd);
   }
 
   #match(pattern: RegExp): string {
@@ -85,6 +101,7 @@ class Reader {
 
   #fault(fault: Fault, offset: number): void {
     this.found.faults.push({ ...fault, offset });
+    if (isError(fault)) this.#errors += 1;
   }
 
   #noteBom(): void {
@@ -103,6 +120,7 @@ class Reader {
       this.#at = this.#text.length;
       return text.length;
     }
+    if (end - from < SHORTEST_MESSAGE) this.#errors += 1;
     const version = this.found.heads.at(-1)?.version;
     this.found.chunks.push({ json: text.slice(from, end), start: base + from, version });
     return end;
@@ -114,8 +132,7 @@ class Reader {
 
   #readLine(line: string, wasInNoise: boolean): void {
     const { framing, heads } = this.found;
-    // Every kind of line shows itself early, and a short text keeps the patterns quick.
-    const opening = line.slice(0, 2000);
+    const opening = line.slice(0, OPENING);
     const startLine = START_LINE.exec(opening);
     const header = this.#inHead ? HEADER.exec(opening) : null;
     if (FIELD.test(opening)) return this.#readEvent();
@@ -126,7 +143,7 @@ class Reader {
     } else if (header) this.#noteHeader(header[1] ?? '', header[2]?.trim() ?? '');
     else if (/^(?:```|~~~)\w*\s*$/.test(opening)) framing.add('fence');
     else if (/^(?:[$%>] )?curl /.test(opening)) return this.#skipCommand();
-    else if (TERMINAL.test(opening.slice(0, 100))) framing.add('terminal');
+    else if (TERMINAL.test(opening)) framing.add('terminal');
     else return this.#readNoise(line, wasInNoise);
     this.#at += line.length;
   }
@@ -140,7 +157,7 @@ class Reader {
   #skipCommand(): void {
     this.found.framing.add('terminal');
     for (let continues = true; continues; this.#skipSpace()) {
-      const line = this.#match(LINE);
+      const line = this.#restOfLine();
       this.#at += line.length;
       continues = line.trimEnd().endsWith('\\');
     }
@@ -172,7 +189,7 @@ class Reader {
     let name: string | undefined;
     let data = '';
     for (;;) {
-      const line = this.#match(LINE);
+      const line = this.#restOfLine();
       const field = FIELD.exec(line.trimStart())?.[1];
       if (field === undefined || (field === 'event' && name !== undefined)) break;
       const valueAt = line.indexOf(':') + 1;
@@ -192,7 +209,7 @@ class Reader {
 
   #takeData(data: string, start: number): void {
     const visible = /\S/g;
-    for (let count = 0, next = visible.exec(data); next; count++, next = visible.exec(data)) {
+    for (let count = 0, next = visible.exec(data); next && !this.#isFull(); count++, next = visible.exec(data)) {
       if (!'{["'.includes(next[0]) || data.startsWith('[DONE]', next.index)) {
         const fix = 'Send one JSON-RPC message as the data of each event.';
         const found = `Found: ${shorten(data.slice(next.index).trim())}`;

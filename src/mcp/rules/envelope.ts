@@ -1,4 +1,4 @@
-import { error, quote, warning } from '../faults.ts';
+import { error, quote, warning, type Faults } from '../faults.ts';
 import { isObject, kindOf, type JsonObject } from '../json.ts';
 import type { Fault, Message } from '../types.ts';
 import { METHODS } from './methods.ts';
@@ -18,7 +18,7 @@ export function kindOfMessage(value: unknown): Kind {
   return 'id' in value && !isNamedNotification ? 'request' : 'notification';
 }
 
-function* versionFaults({ jsonrpc }: JsonObject): Generator<Fault> {
+function* versionFaults({ jsonrpc }: JsonObject): Faults {
   if (jsonrpc === undefined) yield error('version', [], 'jsonrpc is missing', 'Add "jsonrpc": "2.0".');
   else if (jsonrpc !== '2.0') {
     const fix = 'Write "jsonrpc": "2.0". The MCP version does not go here.';
@@ -26,7 +26,7 @@ function* versionFaults({ jsonrpc }: JsonObject): Generator<Fault> {
   }
 }
 
-function* idFaults({ id, method }: JsonObject, kind: Kind): Generator<Fault> {
+function* idFaults({ id, method }: JsonObject, kind: Kind): Faults {
   const at = ['id'];
   if (kind === 'notification') {
     if (id !== undefined) yield error('id', at, 'A notification has an id', 'Remove the id: nothing answers it.');
@@ -53,7 +53,7 @@ function* idFaults({ id, method }: JsonObject, kind: Kind): Generator<Fault> {
   }
 }
 
-function* bodyFaults(message: JsonObject, kind: Kind): Generator<Fault> {
+function* bodyFaults(message: JsonObject, kind: Kind): Faults {
   if ('result' in message && 'error' in message) {
     const fix = `Send exactly one of them${message.result === null || message.error === null ? '. Null counts as sent' : ''}.`;
     yield error('result-and-error', [kind === 'error' ? 'result' : 'error'], 'It has both result and error', fix);

@@ -1,4 +1,4 @@
-import { error, quote, warning } from '../faults.ts';
+import { error, quote, warning, type Faults } from '../faults.ts';
 import { dig, digText, isObject, type JsonObject } from '../json.ts';
 import type { Direction, Era, Fault } from '../types.ts';
 import { eraOf, FIRST_STATELESS, Meta } from '../versions.ts';
@@ -47,7 +47,7 @@ function unknownMethod(method: string): Fault {
   return warning('unknown-method', ['method'], 'MCP has no such method', fix, `Found ${quote(method)}.`);
 }
 
-function* metaFaults(params: JsonObject, { era, header }: RequestContext): Generator<Fault> {
+function* metaFaults(params: JsonObject, { era, header }: RequestContext): Faults {
   if (era === 'handshake') return yield* s.checkShape(anyMeta, 'params', params, era);
   if (params._meta === undefined) {
     const fix = `Add params._meta with ${Meta.version} and ${Meta.clientCapabilities}.`;
@@ -62,7 +62,7 @@ function* metaFaults(params: JsonObject, { era, header }: RequestContext): Gener
 }
 
 /** The method's own rules and the era's, for a request or a notification whose envelope has been checked. */
-export function* requestFaults(method: string, given: unknown, context: RequestContext): Generator<Fault> {
+export function* requestFaults(method: string, given: unknown, context: RequestContext): Faults {
   const { era, direction } = context;
   const known = METHODS.get(method);
   if (!known) yield unknownMethod(method);

@@ -1,4 +1,4 @@
-import { error, quote, warning } from '../faults.ts';
+import { error, quote, warning, type Faults } from '../faults.ts';
 import { dig, digList, digText, isObject, type JsonObject } from '../json.ts';
 import type { Era, Fault, Message } from '../types.ts';
 import { FIRST_STATELESS } from '../versions.ts';
@@ -30,7 +30,7 @@ function ofStatelessEra(fault: Fault): Fault {
   return { ...fault, rule: 'era', fix: `${fault.fix} Protocol ${FIRST_STATELESS} requires it.` };
 }
 
-function* inputRequiredFaults(result: JsonObject, { method, era }: Expectation): Generator<Fault> {
+function* inputRequiredFaults(result: JsonObject, { method, era }: Expectation): Faults {
   const at = ['result', 'resultType'];
   if (era === 'handshake') {
     const fix = 'Send an elicitation/create request instead. This client will take the result as final.';
@@ -46,7 +46,7 @@ function* inputRequiredFaults(result: JsonObject, { method, era }: Expectation):
   yield* s.checkShape(inputRequired, 'result', result, 'stateless');
 }
 
-function* toolListFaults(result: JsonObject): Generator<Fault> {
+function* toolListFaults(result: JsonObject): Faults {
   const names = new Set<string>();
   for (const [index, tool] of digList(result, 'tools').entries()) {
     const name = digText(tool, 'name');
@@ -60,7 +60,7 @@ function* toolListFaults(result: JsonObject): Generator<Fault> {
   }
 }
 
-export function* resultFaults(result: JsonObject, expected: Expectation): Generator<Fault> {
+export function* resultFaults(result: JsonObject, expected: Expectation): Faults {
   const { method, era } = expected;
   if (isTask(result, expected)) return;
   if (result.resultType === 'input_required') return yield* inputRequiredFaults(result, expected);
@@ -86,7 +86,7 @@ export function outcomeOf(result: JsonObject, expected: Expectation): Message<un
   return Array.isArray(items) && items.length === 0 ? 'empty-list' : undefined;
 }
 
-export function* errorCodeFaults(code: number | undefined, era: Era): Generator<Fault> {
+export function* errorCodeFaults(code: number | undefined, era: Era): Faults {
   if (era !== 'stateless' || (code !== -32002 && code !== -32042)) return;
   const fix = code === -32002 ? 'Answer -32602 for an unknown resource.' : 'Answer with an input_required result.';
   yield warning('era', ['error', 'code'], `Protocol ${FIRST_STATELESS} has retired this error code`, fix);

@@ -1,5 +1,6 @@
 import { OWN_REQUEST_PREFIX } from '../protocol/channel.ts';
-import type { Command } from '../protocol/commands.ts';
+import { type Command, EVERY_CONNECTION } from '../protocol/commands.ts';
+import { outlineOf } from '../protocol/outline.ts';
 import { exposedContexts, slotOf } from './contexts.ts';
 import { guard, later, listen, peek } from './guard.ts';
 import { stringify } from './natives.ts';
@@ -91,7 +92,8 @@ function onMessage(event: MessageEvent<unknown>): void {
   const control = typeof payload === 'string' || undefined;
   const message = ++lastMessage;
   noteUse();
-  emit({ type: 'mcp', message, connection, direction, payload: snapshot(payload), control, own });
+  const outline = outlineOf(id, peek(payload, 'method'));
+  emit({ type: 'mcp', message, connection, direction, payload: snapshot(payload), control, own, ...outline });
   if (direction === 'client-to-server')
     return own ? undefined : onRequest(connection, payload, message, sender === window);
   servers.set(connection, { window: server, origin, channel });
@@ -107,10 +109,12 @@ export function watchTransport(): void {
 }
 
 export function sendRequest({ connection, id, method, params }: Extract<Command, { type: 'mcp-request' }>): void {
-  const server = servers.get(connection);
   // A second handshake would overwrite what the server knows of a connected agent.
-  if (!server || method === 'initialize') return;
+  if (method === 'initialize') return;
   const payload = { jsonrpc: '2.0', id, method, params };
-  const envelope = { channel: server.channel, type: 'mcp', direction: 'client-to-server', payload };
-  server.window.postMessage(envelope, server.origin === 'null' ? '*' : server.origin);
+  for (const [name, server] of servers) {
+    if (connection !== name && connection !== EVERY_CONNECTION) continue;
+    const envelope = { channel: server.channel, type: 'mcp', direction: 'client-to-server', payload };
+    server.window.postMessage(envelope, server.origin === 'null' ? '*' : server.origin);
+  }
 }

@@ -9,6 +9,9 @@ export interface CaptureOptions {
   debugLines: boolean;
 }
 
+/** As the connection of an `mcp-request`: each server that the document has heard from. */
+export const EVERY_CONNECTION = '*';
+
 /** From DevTools to the hook. A command grants nothing that page script could not do itself. */
 export type Command =
   /** Send every event after number `since`, then keep sending. */

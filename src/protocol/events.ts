@@ -128,6 +128,30 @@ const resourceEvents = [
   event('console', { line: text }),
 ] as const;
 
+/** The HTTP request that carried an MCP message. It holds no header value that could be a credential. */
+const httpEvidence = v.object({
+  /** Numbers the requests. A request's messages follow one another in the log. */
+  request: count,
+  verb: text,
+  /** Without its user, query and anything in the path that looks like a key. */
+  url: text,
+  /** 0 when no response came. */
+  status: count,
+  contentType: v.optional(text),
+  /** The `MCP-Protocol-Version` header. */
+  version: v.optional(text),
+  /** An Authorization header was sent. */
+  authorized: flag,
+  /** A session id header was sent or received. */
+  session: flag,
+  /** The browser's own error, such as net::ERR_ABORTED. */
+  failure: v.optional(text),
+  /** The response had a body that DevTools did not keep. */
+  bodyLost: flag,
+  /** No more messages follow from this request. */
+  last: flag,
+});
+
 const pageEvents = [
   ...toolEvents,
   ...callEvents,
@@ -149,6 +173,10 @@ const pageEvents = [
     payload: snapshot,
     control: flag,
     own: flag,
+    /** These let a message be paired when its payload has been cut or dropped. */
+    rpcId: v.optional(v.union([text, v.number()])),
+    method: v.optional(text),
+    http: v.optional(httpEvidence),
   }),
   event('gap', {
     /** `ring`: the page's buffer overflowed. `log`: the panel's did. `invalid`: events failed validation. */
@@ -183,6 +211,7 @@ export const eventBody = v.variant('type', [...pageEvents, ...sessionEvents]);
 export type PageEvent = v.InferOutput<typeof pageEvent>;
 export type EventBody = v.InferOutput<typeof eventBody>;
 export type DocumentInfo = v.InferOutput<typeof documentInfo>;
+export type HttpEvidence = v.InferOutput<typeof httpEvidence>;
 export type Caller = v.InferOutput<typeof caller>;
 
 /** An event in the panel's log. `id` is unique there, and `doc` names the document that it came from. */

@@ -49,7 +49,7 @@ const FIELD = /^(data|event|id|retry|):/;
 /** What `curl -v` says of its own work, its progress meter, and the mark that zsh leaves after unterminated output. */
 const TERMINAL = /^(?:\* |[<>%]\s*$|[{}] \[\d+ bytes data\]|% Total |Dload +Upload |\d+ [^:]*[\d-]:[\d-]{2}:[\d-]{2} )/;
 /** A line that opens with a bracket may be a log line, such as "[info] started". */
-const VALUE = /^(?:\{(?! \[\d+ bytes)|"|\[\s*(?:[[\]{"]|$)|\[[\d\s,.-]*\]\s*$)/;
+const VALUE = /^(?:\{(?! \[\d+ bytes)|"|\[\s*(?:[[\]{"]|$)|\[[\d\s,.-]*(?:\]\s*)?$)/;
 /** Every kind of line shows itself this early, and a short text keeps the patterns quick. */
 const OPENING = 200;
 /** Anything shorter is sure to be invalid, so it counts towards the limit on errors. */

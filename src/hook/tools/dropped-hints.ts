@@ -1,25 +1,16 @@
+import { TOOL_HINTS } from '../../protocol/hints.ts';
 import { exposedContexts } from '../contexts.ts';
 import { detach, type Foreign, guard, hasMethod, isObject, peek } from '../guard.ts';
 import { parse } from '../natives.ts';
 import { listOwnTools } from './listing.ts';
 import { isLive, type Tool, tools } from './registry.ts';
 
-const HINTS = [
-  'readOnlyHint',
-  'untrustedContentHint',
-  'consequentialHint',
-  'debugging',
-  'destructiveHint',
-  'idempotentHint',
-  'openWorldHint',
-];
-
 /** Whether the runtime kept each member, for those that some tool has set. */
 const kept = new Map<string, boolean>();
 const examined = new WeakSet<Tool>();
 
 function membersOf(tool: unknown): string[] {
-  const hints = HINTS.filter((hint) => peek(peek(tool, 'annotations'), hint) === true);
+  const hints = TOOL_HINTS.filter((hint) => peek(peek(tool, 'annotations'), hint) === true);
   const schema = peek(tool, 'outputSchema');
   return isObject(schema) || typeof schema === 'string' ? [...hints, 'outputSchema'] : hints;
 }

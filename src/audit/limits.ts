@@ -1,0 +1,12 @@
+// Chrome's guidance for tool authors, in characters. No runtime enforces it.
+export const NAME_BUDGET = 30;
+export const DESCRIPTION_BUDGET = 500;
+export const PARAMETER_DESCRIPTION_BUDGET = 150;
+export const OUTPUT_BUDGET = 1500;
+
+/** A definition, input or result is validated in one step, which past this many characters could hold up the panel. */
+export const CHECKED_SIZE = 64 * 1024;
+/** The defaults, and likewise the enums, that are validated in one schema. */
+export const CHECKED_KEYWORDS = 100;
+/** The occurrences that a finding lists. Its count includes the rest. */
+export const KEPT_OCCURRENCES = 20;

@@ -1,0 +1,19 @@
+import { CALL_RULES } from './rules/calls.ts';
+import { DESCRIPTION_RULES } from './rules/descriptions.ts';
+import { HINT_RULES } from './rules/hints.ts';
+import { PARAMETER_RULES } from './rules/parameters.ts';
+import { REGISTRATION_RULES } from './rules/registrations.ts';
+import { RESOURCE_RULES } from './rules/resources.ts';
+import { SCHEMA_RULES } from './rules/schemas.ts';
+import { type Rule, SEVERITIES } from './types.ts';
+
+/** Every rule, gravest first. Findings are listed in this order. */
+export const RULES: Rule[] = [
+  ...REGISTRATION_RULES,
+  ...SCHEMA_RULES,
+  ...RESOURCE_RULES,
+  ...CALL_RULES,
+  ...HINT_RULES,
+  ...DESCRIPTION_RULES,
+  ...PARAMETER_RULES,
+].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));

@@ -1,0 +1,76 @@
+import type { RegistrationRow } from '../../model/types.ts';
+import type { ErrorInfo } from '../../protocol/values.ts';
+import type { Rule } from '../types.ts';
+import { lapse, shorten } from '../wording.ts';
+
+/** Back this soon, it was never meant to go. A person who changes route and returns takes longer. */
+const BOUNCE_MS = 250;
+/** React's strict mode bounces once for each mount, so a few are normal. */
+const CHURN_BOUNCES = 5;
+const CHURN_SPAN_MS = 10_000;
+/** The rows before a registration that the rules need: a removal and an addition for each bounce. */
+export const REGISTRATION_HISTORY = 2 * CHURN_BOUNCES;
+
+function remedy({ name, message }: ErrorInfo): string | undefined {
+  if (/duplicate|already/i.test(message)) {
+    return 'Register each name once. To replace a tool, first abort the signal that it was registered with.';
+  }
+  if (name === 'NotAllowedError') return 'Add allow="tools" to the iframe, and check the page’s Permissions-Policy.';
+  if (/description/i.test(message)) return 'Give the tool a description that is not empty.';
+  if (/schema|circular/i.test(message)) return 'Pass each schema as a plain object that JSON can hold.';
+  return /name/i.test(message) ? 'Name the tool with 1 to 128 ASCII letters, digits, "_", "." or "-".' : undefined;
+}
+
+/** Whether this registration only puts back what was there a moment ago. */
+function isBounce(row: RegistrationRow, before: RegistrationRow | undefined): boolean {
+  if (!before || row.change === 'removed' || row.definition?.json !== before.definition?.json) return false;
+  return before.change !== 'removed' || row.time - before.time <= BOUNCE_MS;
+}
+
+const REPLACEMENTS: Record<string, string> = {
+  unregisterTool: 'Pass { signal } to registerTool, and abort it to remove the tool.',
+  provideContext: 'Call registerTool for each tool, with a { signal } by which to remove it.',
+  clearContext: 'Register the tools with one { signal }, and abort it to remove them all.',
+};
+
+export const REGISTRATION_RULES: Rule[] = [
+  {
+    id: 'registration-rejected',
+    severity: 'error',
+    basis: 'specification',
+    title: 'The runtime rejected a registration',
+    reason: 'Agents do not see the tool that this call meant to add.',
+    fix: 'Correct what the error names, and await registerTool so that the page notices a rejection.',
+    registration: ({ change, error }) =>
+      change === 'rejected' && error ? [{ text: shorten(`${error.name}: ${error.message}`, 300), fix: remedy(error) }] : [],
+  },
+  {
+    id: 'registration-churn',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'Registered again and again, unchanged',
+    reason: 'Each time, agents must list again, and a call that arrives in between fails.',
+    fix: 'Register once, outside the render or with stable effect dependencies, and read changing state when called.',
+    registration(row, earlier) {
+      if (row.change === 'rejected' || !isBounce(row, earlier.at(-1))) return [];
+      const bounces = [...earlier, row].filter(
+        (each, index) => row.time - each.time <= CHURN_SPAN_MS && isBounce(each, earlier[index - 1]),
+      );
+      const first = bounces.at(-CHURN_BOUNCES);
+      return first ? [{ text: `Put back unchanged ${CHURN_BOUNCES} times in ${lapse(row.time - first.time)}.` }] : [];
+    },
+  },
+  {
+    id: 'deprecated-api',
+    severity: 'warning',
+    basis: 'specification',
+    title: 'Uses an API that WebMCP has dropped',
+    reason: 'It works on this runtime, but not on the browser’s own WebMCP or on current polyfills.',
+    fix: 'Use document.modelContext.registerTool, with a { signal } by which to remove the tool.',
+    deprecation: ({ api }) => [
+      { text: `${shorten(api, 80)}() was called.`, fix: Object.hasOwn(REPLACEMENTS, api) ? REPLACEMENTS[api] : undefined },
+    ],
+    tool: ({ ref }) =>
+      ref.slot ? [{ text: 'It is on navigator.modelContext, so agents that use document.modelContext miss it.' }] : [],
+  },
+];

@@ -1,0 +1,80 @@
+import { surfaceOf } from '../../model/surface.ts';
+import type { Model, Tool } from '../../model/types.ts';
+import { KEPT_OCCURRENCES } from '../limits.ts';
+import { RULES } from '../rules.ts';
+import { findingKey, subjectIn } from '../subjects.ts';
+import type { Evidence, Finding, Rule } from '../types.ts';
+import type { Watcher } from './watcher.ts';
+
+interface Checked {
+  /** What the runtime was known to drop when the tool was checked. */
+  drops: string[] | undefined;
+  findings: Finding[];
+  /** The live tools that it fails a pair rule with. */
+  partners: Set<Tool>;
+}
+
+const PAIR_RULES = RULES.filter((rule) => rule.pair);
+
+function findingOn(tool: Tool, rule: Rule, evidence: Evidence[], count = evidence.length): Finding[] {
+  if (count === 0) return [];
+  const subject = subjectIn(tool.document, 'tool', tool.id, tool.name);
+  const occurrences = evidence.slice(0, KEPT_OCCURRENCES).map((each) => ({ ...each, source: tool.source }));
+  return [{ key: findingKey(rule.id, subject), rule, subject, count, occurrences, isPast: false }];
+}
+
+/** Checks each registration once, and reports on those that are live. */
+export function watchTools(model: Model): Watcher {
+  const checked = new Map<Tool, Checked>();
+  let findings: Finding[] = [];
+  let revision = -1;
+
+  function* check(tool: Tool): Generator<void> {
+    const entry: Checked = { drops: tool.document.drops, findings: [], partners: new Set() };
+    for (const rule of RULES) {
+      if (!rule.tool) continue;
+      entry.findings.push(...findingOn(tool, rule, rule.tool(tool)));
+      yield;
+    }
+    for (const [other, { partners }] of checked) {
+      if (other === tool || !PAIR_RULES.some((rule) => rule.pair?.(tool, other).length)) continue;
+      partners.add(tool);
+      entry.partners.add(other);
+    }
+    checked.set(tool, entry);
+  }
+
+  function pairFindings(tool: Tool, partners: Set<Tool>, tools: Tool[]): Finding[] {
+    if (partners.size === 0) return [];
+    const listed = tools.filter((other) => partners.has(other)).slice(0, KEPT_OCCURRENCES);
+    return PAIR_RULES.flatMap((rule) => {
+      const evidence = listed.flatMap((other) => rule.pair?.(tool, other) ?? []);
+      return findingOn(tool, rule, evidence, partners.size);
+    });
+  }
+
+  return {
+    *catchUp() {
+      if (revision === model.surfaceRevision) return;
+      revision = model.surfaceRevision;
+      const { tools } = surfaceOf(model);
+      const live = new Set(tools);
+      for (const [tool, { partners }] of checked) {
+        if (live.has(tool)) continue;
+        checked.delete(tool);
+        for (const other of partners) checked.get(other)?.partners.delete(tool);
+        yield;
+      }
+      for (const tool of tools) {
+        if (!checked.has(tool) || checked.get(tool)?.drops !== tool.document.drops) yield* check(tool);
+      }
+      const found: Finding[] = [];
+      for (const [tool, entry] of checked) {
+        found.push(...entry.findings, ...pairFindings(tool, entry.partners, tools));
+        yield;
+      }
+      findings = found;
+    },
+    findings: () => findings,
+  };
+}

@@ -1,0 +1,125 @@
+import fc from 'fast-check';
+import { expect, test, vi } from 'vitest';
+import { Auditor } from '../../../src/audit/auditor.ts';
+import { RULES } from '../../../src/audit/rules.ts';
+import { snapshot } from '../../../src/hook/snapshot.ts';
+import { EventLog } from '../../../src/model/event-log.ts';
+import { audit, catchUp, Page, plain } from './page.ts';
+
+const LONG = 'x'.repeat(2000);
+const ERROR = { name: 'Error', message: 'Offline' };
+const keys = (findings) => findings.map(({ rule, subject }) => `${rule.id} ${subject.name}`);
+
+function reopened({ events }) {
+  const log = new EventLog();
+  for (const event of JSON.parse(JSON.stringify(events))) log.append(event);
+  return log.model;
+}
+
+test('repeats fold into one finding that counts them all and lists the latest', () => {
+  const page = new Page().tool();
+  for (let turn = 0; turn < 50; turn++) page.call({}, LONG);
+  const [finding, ...others] = page.findings();
+  expect(others).toEqual([]);
+  expect(finding.count).toBe(50);
+  expect(finding.occurrences.map(({ row }) => row)).toEqual(page.log.model.rows.slice(-20).reverse());
+});
+
+test('findings are listed by severity', () => {
+  const page = new Page().runtime(['openWorldHint']).tool({ name: 'a', annotations: { openWorldHint: true } });
+  page.tool().call({}, LONG).tool({ name: 'z z' });
+  expect(keys(page.findings())).toEqual(['name-invalid z z', 'output-too-long tool', 'hint-dropped a']);
+});
+
+test('a reload drops what was fixed, and marks what calls showed as past until they show it again', () => {
+  const page = new Page().takes({ sku: { type: 'strng' } }).call({}, LONG);
+  const auditor = new Auditor(page.log.model);
+  expect(keys(catchUp(auditor))).toEqual(['schema-invalid tool', 'output-too-long tool']);
+  page.load().tool();
+  expect(catchUp(auditor)).toMatchObject([{ rule: { id: 'output-too-long' }, count: 1, isPast: true }]);
+  page.call({}, LONG);
+  expect(catchUp(auditor)).toMatchObject([{ count: 2, isPast: false }]);
+});
+
+test('a tool or a settled call is checked once, however often the audit runs', () => {
+  const onCall = vi.spyOn(RULES.find(({ id }) => id === 'input-invalid'), 'call');
+  const onTool = vi.spyOn(RULES.find(({ id }) => id === 'schema-invalid'), 'tool');
+  const page = new Page();
+  const auditor = new Auditor(page.log.model);
+  for (let turn = 0; turn < 30; turn++) {
+    page.tool({ name: `tool${turn}` }).call({}, 'Done');
+    catchUp(auditor);
+  }
+  expect([onCall.mock.calls.length, onTool.mock.calls.length]).toEqual([30, 30]);
+  vi.restoreAllMocks();
+});
+
+test('payloads that the log gives up leave the same findings live as in a recording', () => {
+  const page = new Page(new EventLog({ events: 1000, size: 10_000 })).takes({ qty: { type: 'integer' } });
+  const auditor = new Auditor(page.log.model);
+  for (let turn = 0; turn < 8; turn++) {
+    page.call({ qty: LONG }, LONG);
+    catchUp(auditor);
+  }
+  expect(page.log.droppedPayloads).toBeGreaterThan(0);
+  expect(plain(auditor.findings())).toEqual(plain(audit(reopened(page.log))));
+  expect(auditor.findings().find(({ rule }) => rule.id === 'output-too-long').count).toBe(8);
+});
+
+const STEPS = [
+  (page) => page.takes({ qty: { type: 'integer' } }),
+  (page) => page.tool({ description: 'Search.', annotations: { destructiveHint: true } }),
+  (page) => page.tool({ name: 'other', description: 'Searches' }),
+  (page) => page.remove(),
+  (page) => page.remove('other'),
+  (page) => page.runtime(['destructiveHint']),
+  (page) => page.call({ qty: 'lots' }, LONG),
+  (page) => page.start({}, { abortable: true }),
+  (page) => page.follow('call-overdue'),
+  (page) => page.end('ok', { output: snapshot(new Map()) }),
+  (page) => page.end('threw', { error: ERROR }),
+  (page) => page.follow('call-delivered', { error: { name: 'UnknownError', message: 'Failed' } }),
+  (page) => page.emit('tool-rejected', { name: 'tool', definition: snapshot({}), error: ERROR }),
+  (page) => page.emit('deprecated', { api: 'clearContext' }),
+  (page) => page.resource(),
+  (page) => page.click(),
+  (page) => page.value('push', 'same'),
+  (page) => page.message('client-to-server', { jsonrpc: '2.0', id: 1, method: 'tools/list' }),
+  (page) => page.message('server-to-client', { jsonrpc: '2.0', id: 1, result: { tools: 3 } }),
+  (page) => page.load(),
+];
+
+test('however the work is sliced, a live page and its recording have the same findings', () => {
+  const script = fc.array(fc.tuple(fc.constantFrom(...STEPS), fc.nat(60)), { maxLength: 80, size: 'max' });
+  const property = fc.property(script, (steps) => {
+    const page = new Page();
+    const auditor = new Auditor(page.log.model);
+    for (let [step, budget] of steps) {
+      step(page.wait(20));
+      auditor.advance(() => budget-- <= 0);
+    }
+    expect(plain(catchUp(auditor))).toEqual(plain(audit(reopened(page.log))));
+  });
+  fc.assert(property, { seed: 7, numRuns: 150 });
+});
+
+test('no definition, input or result makes a rule throw', () => {
+  const keyword = fc.constantFrom(
+    ...'type properties required default enum items anyOf $ref $defs description content error __proto__'.split(' '),
+  );
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 4 },
+      fc.constantFrom(null, true, 1, 'object', 'string', '#', '#/$defs/type', '\ud800\u200B'),
+      fc.array(tie('value'), { maxLength: 3 }),
+      fc.dictionary(keyword, tie('value'), { maxKeys: 4 }),
+    ),
+  }));
+  const property = fc.property(value, value, value, (schema, other, result) => {
+    const definition = { inputSchema: schema, outputSchema: other, annotations: other, description: result };
+    for (const { occurrences } of new Page().tool(definition).call(other, result).findings()) {
+      for (const { text } of occurrences) expect(text).toMatch(/\S/);
+    }
+  });
+  fc.assert(property, { seed: 7, numRuns: 1000 });
+});

@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { markdownReport } from '../../../src/audit/report.ts';
+import { snapshot } from '../../../src/hook/snapshot.ts';
+import { Page } from './page.ts';
+
+const CONTEXT = { url: 'https://shop.test/cart?session=1', runtimes: ['native'], mutedRules: [], filter: '' };
+
+test('the report gives each finding with its evidence and fix, and no query string', () => {
+  const page = new Page().tool().call({}, 'x'.repeat(2000)).call({}, 'x'.repeat(2000));
+  expect(markdownReport(page.findings(), { ...CONTEXT, mutedRules: ['echo'] })).toMatchInlineSnapshot();
+});
+
+test('an empty report says so', () => {
+  expect(markdownReport([], CONTEXT)).toContain('- No findings\n');
+});
+
+test.each(['![x](https://evil.test/x)', '`<img src=evil>`', 'a\n\n# evil', '``` @evil ``', '\u202Eevil'])(
+  'page text %j stays inside a code span',
+  (words) => {
+    const error = { name: words, message: words };
+    const page = new Page().tool({ name: words }).emit('tool-rejected', { name: words, definition: snapshot({}), error });
+    const report = markdownReport(page.findings(), { url: words, runtimes: [words], mutedRules: [], filter: words });
+    expect(report).toContain('evil');
+    expect(report).not.toContain('\u202E');
+    expect(report.replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/g, '')).not.toMatch(/evil|`/);
+  },
+);

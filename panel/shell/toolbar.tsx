@@ -5,10 +5,12 @@ import { Checkbox } from '../components/parts.tsx';
 import { Count, Tabs } from '../components/tabs.tsx';
 import { changeSettings, clearLog, recording, settings, shownModel } from '../store/log.ts';
 import { type View, VIEWS, view } from '../store/navigation.ts';
+import { AuditCount } from '../views/audit/marks.tsx';
 import { SettingsMenu } from './settings-menu.tsx';
 
 function Badge({ name }: { name: View }): VNode | null {
   const { tools, resources } = surfaceOf(shownModel());
+  if (name === 'Audit') return <AuditCount />;
   if (name === 'Tools') return <Count value={tools.length} />;
   return name === 'Resources' ? <Count value={resources.length} /> : null;
 }

@@ -3,6 +3,7 @@ import { KEPT_OCCURRENCES } from './limits.ts';
 import { RULES } from './rules.ts';
 import type { Finding } from './types.ts';
 import { watchCalls } from './watchers/calls.ts';
+import { watchMessages } from './watchers/messages.ts';
 import { watchRegistrations } from './watchers/registrations.ts';
 import { watchResources } from './watchers/resources.ts';
 import { watchTools } from './watchers/tools.ts';
@@ -30,7 +31,7 @@ export class Auditor {
 
   constructor(model: Model) {
     this.model = model;
-    this.#watchers = [watchTools, watchRegistrations, watchResources, watchCalls].map((watch) => watch(model));
+    this.#watchers = [watchTools, watchRegistrations, watchResources, watchCalls, watchMessages].map((watch) => watch(model));
   }
 
   /**

@@ -1,6 +1,7 @@
 import { CALL_RULES } from './rules/calls.ts';
 import { DESCRIPTION_RULES } from './rules/descriptions.ts';
 import { HINT_RULES } from './rules/hints.ts';
+import { MESSAGE_RULES } from './rules/messages.ts';
 import { PARAMETER_RULES } from './rules/parameters.ts';
 import { REGISTRATION_RULES } from './rules/registrations.ts';
 import { RESOURCE_RULES } from './rules/resources.ts';
@@ -13,6 +14,7 @@ export const RULES: Rule[] = [
   ...SCHEMA_RULES,
   ...RESOURCE_RULES,
   ...CALL_RULES,
+  ...MESSAGE_RULES,
   ...HINT_RULES,
   ...DESCRIPTION_RULES,
   ...PARAMETER_RULES,

@@ -1,3 +1,4 @@
+import type { Exchange, Message } from '../mcp/types.ts';
 import type { CallRow, RegistrationRow, Row, Tool } from '../model/types.ts';
 import type { EventOf } from '../protocol/events.ts';
 import type { Source } from '../protocol/values.ts';
@@ -30,6 +31,7 @@ export interface Rule {
   /** `earlier` holds the latest rows for the same name in the same document, oldest first. */
   registration?: (row: RegistrationRow, earlier: readonly RegistrationRow[]) => Evidence[];
   call?: (row: CallRow) => Evidence[];
+  message?: (message: Message<unknown>, exchange: Exchange<unknown>) => Evidence[];
   deprecation?: (event: EventOf<'deprecated'>) => Evidence[];
 }
 

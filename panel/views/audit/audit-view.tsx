@@ -1,6 +1,135 @@
+import './audit.css';
+import { computed } from '@preact/signals';
 import type { VNode } from 'preact';
-import { EmptyState } from '../../components/parts.tsx';
+import { matchingFindings } from '../../../src/audit/filter.ts';
+import { markdownReport, summaryOf } from '../../../src/audit/report.ts';
+import { RULES } from '../../../src/audit/rules.ts';
+import type { Finding } from '../../../src/audit/types.ts';
+import { surfaceOf } from '../../../src/model/surface.ts';
+import { CopyButton } from '../../components/copy-button.tsx';
+import { clip, plural } from '../../components/format.ts';
+import { EmptyState, FilterInput } from '../../components/parts.tsx';
+import { Split } from '../../components/split.tsx';
+import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
+import { explainEmptyPage } from '../../shell/page-state.tsx';
+import { settings, shownModel } from '../../store/log.ts';
+import { auditState, findingQuery, findings, selectedFindingKey } from './audit-store.ts';
+import { FindingDetail } from './finding-detail.tsx';
+import { Repeats, SeverityIcon } from './marks.tsx';
+import { MutedRules } from './muted-rules.tsx';
+
+const FILTER_HINT = 'Words, a rule, a severity, "specification" or "advice". A leading - excludes.';
+/** The filter bar, and a little room under the last row. */
+const LIST_EXTRA_HEIGHT = 32;
+
+const shown = computed(() => matchingFindings(findings.value, findingQuery.value));
+
+function report(): string {
+  const { top, runtimes } = surfaceOf(shownModel());
+  const { mutedRules } = settings.value;
+  return markdownReport(shown.value, { url: top?.url, runtimes, mutedRules, filter: findingQuery.value.trim() });
+}
+
+function NoFindings(): VNode {
+  const model = shownModel();
+  const { tools, resources } = surfaceOf(model);
+  const { isComplete, findings: muted } = auditState.value;
+  if (findings.value.length > 0) {
+    return <p class="empty">No finding matches the filter, out of {plural(findings.value.length, 'finding')}.</p>;
+  }
+  if (!isComplete) return <EmptyState title="Checking…" state="checking" />;
+  if (muted.length > 0) {
+    return (
+      <EmptyState title="Only muted findings" state="muted">
+        <p>Unmute a rule below to see what it found.</p>
+      </EmptyState>
+    );
+  }
+  if (tools.length + resources.length + model.totals.calls + model.messages.length === 0) {
+    return (
+      explainEmptyPage() ?? (
+        <EmptyState title="Nothing to audit yet" state="nothing">
+          <p>Each tool and resource is checked as soon as the page registers it, and each call as it ends.</p>
+        </EmptyState>
+      )
+    );
+  }
+  const uncalled = tools.filter(({ log }) => log.calls === 0).length;
+  return (
+    <EmptyState title="No findings" state="all-clear">
+      <p>
+        {RULES.length} rules found nothing wrong with {plural(tools.length, 'tool')},{' '}
+        {plural(resources.length, 'resource')} and {plural(model.totals.calls, 'call')}.
+      </p>
+      {uncalled > 0 && <p>Many faults show only in use, and nothing has called {plural(uncalled, 'tool')} yet.</p>}
+    </EmptyState>
+  );
+}
+
+function FindingLine({ finding }: { finding: Finding }): VNode {
+  const { rule, subject, occurrences, isPast } = finding;
+  const [first] = occurrences;
+  return (
+    <>
+      <SeverityIcon finding={finding} />
+      <span class="finding-subject ellipsis">{clip(subject.name) || '(no name)'}</span>
+      <span class="finding-title ellipsis">{rule.title}</span>
+      <span class="summary ellipsis">{clip([first?.text, first?.pointer].join(' '))}</span>
+      <Repeats finding={finding} />
+      {subject.frame && <span class="tag frame ellipsis">{clip(subject.frame, 60)}</span>}
+      {isPast && <span class="tag">earlier page</span>}
+      {rule.basis === 'specification' && <span class="tag">spec</span>}
+    </>
+  );
+}
 
 export function AuditView(): VNode {
-  return <EmptyState title="The audit has no rules yet" />;
+  const items = shown.value;
+  const { isComplete, fault } = auditState.value;
+  const selected = items.find(({ key }) => key === selectedFindingKey.value) ?? items[0];
+  const list = (
+    <>
+      <div class="bar audit-bar">
+        <FilterInput query={findingQuery} hint={FILTER_HINT} />
+        <span class="figure" data-testid="audit-summary">
+          {items.length > 0 && summaryOf(items)}
+          {items.length > 0 && !isComplete && ', checking…'}
+        </span>
+        <span class="spacer" />
+        <CopyButton text={report} label="Copy report" />
+      </div>
+      {fault && <p class="banner">The audit stopped on a fault of its own, so this list is incomplete. {fault}</p>}
+      {selected ? (
+        <VirtualList
+          label="Findings"
+          items={items}
+          keyOf={({ key }) => key}
+          selected={selected}
+          onSelect={({ key }) => (selectedFindingKey.value = key)}
+          attributesOf={({ rule, isPast }) => ({
+            'data-finding': rule.id,
+            'data-severity': rule.severity,
+            'data-past': isPast || undefined,
+          })}
+        >
+          {(finding) => <FindingLine finding={finding} />}
+        </VirtualList>
+      ) : (
+        !fault && <NoFindings />
+      )}
+    </>
+  );
+  const detail = selected && (
+    // The first finding is shown unasked. Once it is used, a graver one must not take its place.
+    <div onFocusIn={() => (selectedFindingKey.value = selected.key)}>
+      <FindingDetail finding={selected} />
+    </div>
+  );
+  const listHeight = Math.max(findings.value.length, 3) * ROW_HEIGHT + LIST_EXTRA_HEIGHT;
+  return (
+    <>
+      <Split name="audit" wide={55} narrow={58} listHeight={listHeight} list={list} detail={detail} />
+      <MutedRules />
+    </>
+  );
 }

@@ -14,6 +14,7 @@ import { VirtualList } from '../../components/virtual-list.tsx';
 import { revealForm } from '../../shell/devtools-host.ts';
 import { isLive, shownModel } from '../../store/log.ts';
 import { showRow } from '../../store/navigation.ts';
+import { ToolFindings } from '../audit/marks.tsx';
 import { RowLine } from '../timeline/row-line.tsx';
 import { formKit, TOOL_TABS, toolTab } from './drafts.ts';
 import { RunPane } from './run-pane.tsx';
@@ -119,6 +120,7 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
         badgeOf={(name) => name === 'Calls' && <Count value={tool.log.calls} />}
       />
       <Pane key={tool.id} tool={tool} />
+      <ToolFindings tool={tool} />
     </div>
   );
 }

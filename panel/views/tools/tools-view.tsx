@@ -11,6 +11,7 @@ import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
 import { explainEmptyPage } from '../../shell/page-state.tsx';
 import { shownModel } from '../../store/log.ts';
 import { filterTimeline, selectedToolId } from '../../store/navigation.ts';
+import { ToolMark } from '../audit/marks.tsx';
 import { ToolCounters } from './tool-counters.tsx';
 import { SafetyTag, ToolDetail } from './tool-detail.tsx';
 
@@ -83,6 +84,7 @@ function ToolLine({ tool }: { tool: Tool }): VNode {
       {!tool.document.top && <span class="tag frame ellipsis">{clip(frameLabel(tool.document), 60)}</span>}
       {tool.ref.slot && <span class="tag">navigator</span>}
       <span class="summary ellipsis">{clip(tool.description)}</span>
+      <ToolMark tool={tool} />
       {tool.form && <span class="tag">form</span>}
       <SafetyTag tool={tool} />
       <span class="counters">

@@ -1,0 +1,107 @@
+import { batch } from '@preact/signals';
+import type { VNode } from 'preact';
+import { BASES, fixesOf } from '../../../src/audit/report.ts';
+import type { Finding, Occurrence, Subject } from '../../../src/audit/types.ts';
+import type { Row } from '../../../src/model/types.ts';
+import { clip, formatNumber, formatTime } from '../../components/format.ts';
+import { Section } from '../../components/parts.tsx';
+import { SourceLink } from '../../components/source-link.tsx';
+import { shownModel } from '../../store/log.ts';
+import { showResource, showRow, showTool, view } from '../../store/navigation.ts';
+import { toolTab } from '../tools/drafts.ts';
+import { SeverityIcon } from './marks.tsx';
+import { setMuted } from './muted-rules.tsx';
+
+const BASIS_MEANINGS = {
+  specification: 'WebMCP, MCP or JSON Schema requires this',
+  advice: 'Allowed, but agents do worse for it',
+};
+
+function SubjectLink({ subject, isAboutSchema }: { subject: Subject; isAboutSchema: boolean }): VNode {
+  const { toolLogs, resourceLogs } = shownModel();
+  const tool = subject.kind === 'tool' ? toolLogs.get(subject.id) : undefined;
+  const resource = subject.kind === 'resource' ? resourceLogs.get(subject.id) : undefined;
+  if (!tool?.latest && !resource?.latest) return <span>{clip(subject.name, 130) || '(no name)'}</span>;
+  const show = (): void => {
+    if (resource) showResource(resource);
+    if (tool && isAboutSchema) toolTab.value = 'Schema';
+    if (tool) showTool(tool);
+  };
+  return (
+    <button type="button" class="link" title={`Show the ${subject.kind}`} onClick={() => batch(show)}>
+      {clip(subject.name, 130)}
+    </button>
+  );
+}
+
+function nounOf({ kind }: Row): string {
+  return kind === 'call' || kind === 'registration' || kind === 'change' ? kind : 'event';
+}
+
+function EvidenceItem({ occurrence, hasSource }: { occurrence: Occurrence; hasSource: boolean }): VNode {
+  const { text, pointer, time, row, message, source } = occurrence;
+  const show = message ? () => (view.value = 'Protocol') : row && (() => showRow(row));
+  return (
+    <li>
+      <p>{clip(text, 1000)}</p>
+      <div class="cluster">
+        {pointer && <code class="muted">{clip(pointer)}</code>}
+        {show && time !== undefined && (
+          <button type="button" class="link" onClick={show}>
+            Show the {row ? nounOf(row) : 'message'} at {formatTime(time)}
+          </button>
+        )}
+        {hasSource && source && <SourceLink source={source} />}
+      </div>
+    </li>
+  );
+}
+
+export function FindingDetail({ finding }: { finding: Finding }): VNode {
+  const { rule, subject, count, occurrences, isPast } = finding;
+  const source = occurrences[0]?.source;
+  const isElsewhere = (other: Occurrence): boolean =>
+    other.source?.url !== source?.url || other.source?.line !== source?.line;
+  const isAboutSchema = occurrences.some(({ pointer }) => /^\/(\w+Schema|annotations)/.test(pointer ?? ''));
+  const share = count > occurrences.length ? `${occurrences.length} of ${formatNumber(count)}` : count > 1 && count;
+  return (
+    <div class="stack">
+      <div class="cluster finding-heading">
+        <SeverityIcon finding={finding} />
+        <h2>{rule.title}</h2>
+        <span class="spacer" />
+        <button
+          type="button"
+          class="plain"
+          title={`Hide every ${rule.id} finding, on every site`}
+          onClick={() => setMuted(rule.id, true)}
+        >
+          Mute rule
+        </button>
+      </div>
+      <div class="cluster">
+        <SubjectLink subject={subject} isAboutSchema={isAboutSchema} />
+        {subject.frame && <span class="tag ellipsis">{clip(subject.frame, 60)}</span>}
+        {source && <SourceLink source={source} />}
+        <code class="muted">{rule.id}</code>
+        <span class="tag" title={BASIS_MEANINGS[rule.basis]}>
+          {BASES[rule.basis].toLowerCase()}
+        </span>
+      </div>
+      <p>{rule.reason}</p>
+      {fixesOf(finding).map((fix) => (
+        <p key={fix} class="notice">
+          <strong>Fix:</strong> {fix}
+        </p>
+      ))}
+      {isPast && <p class="muted">Last seen on an earlier page. If you have fixed it since, Clear forgets it.</p>}
+      <Section title="Evidence" aside={share && <span class="figure">{share}</span>}>
+        <ul class="stack evidence">
+          {occurrences.map((occurrence, index) => (
+            <EvidenceItem key={index} occurrence={occurrence} hasSource={isElsewhere(occurrence)} />
+          ))}
+        </ul>
+      </Section>
+    </div>
+  );
+}

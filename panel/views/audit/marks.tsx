@@ -1,0 +1,65 @@
+import './marks.css';
+import type { VNode } from 'preact';
+import type { Finding } from '../../../src/audit/types.ts';
+import type { Tool } from '../../../src/model/types.ts';
+import { formatNumber, plural } from '../../components/format.ts';
+import { Icon } from '../../components/icon.tsx';
+import { Section } from '../../components/parts.tsx';
+import { Count } from '../../components/tabs.tsx';
+import { findings, showFinding, toolFindings } from './audit-store.ts';
+
+// What the other views show of the audit.
+
+/** Notes ask for nothing, so they are left out of every count. */
+function faultsAmong(all: readonly Finding[] = []): Finding[] {
+  return all.filter(({ rule }) => rule.severity !== 'info');
+}
+
+export function SeverityIcon({ finding: { rule } }: { finding: Finding }): VNode {
+  return (
+    <>
+      <Icon name={rule.severity} tone={rule.severity === 'info' ? 'muted' : rule.severity} />
+      <span class="unseen">{rule.severity === 'info' ? 'note' : rule.severity}: </span>
+    </>
+  );
+}
+
+export function Repeats({ finding: { count } }: { finding: Finding }): VNode | null {
+  return count > 1 ? <span class="figure">×{formatNumber(count)}</span> : null;
+}
+
+export function AuditCount(): VNode {
+  const faults = faultsAmong(findings.value);
+  return <Count value={faults.length} tone={faults[0]?.rule.severity} />;
+}
+
+export function ToolMark({ tool }: { tool: Tool }): VNode | null {
+  const faults = faultsAmong(toolFindings.value.get(tool.id));
+  const [gravest] = faults;
+  if (!gravest) return null;
+  const titles = faults.map(({ rule }) => rule.title).join('\n');
+  return (
+    <span class={`tag ${gravest.rule.severity}`} data-testid="findings" title={titles}>
+      {plural(faults.length, 'finding')}
+    </span>
+  );
+}
+
+export function ToolFindings({ tool }: { tool: Tool }): VNode | null {
+  const own = toolFindings.value.get(tool.id);
+  if (!own) return null;
+  return (
+    <Section title="Audit">
+      {own.map((finding) => (
+        <div key={finding.key} class="tool-finding" data-finding={finding.rule.id}>
+          <SeverityIcon finding={finding} />
+          <button type="button" class="link" onClick={() => showFinding(finding)}>
+            {finding.rule.title}
+          </button>
+          <Repeats finding={finding} />
+          <span class="muted ellipsis">{finding.occurrences[0]?.text}</span>
+        </div>
+      ))}
+    </Section>
+  );
+}

@@ -1,0 +1,35 @@
+import type { VNode } from 'preact';
+import { formatNumber } from '../../components/format.ts';
+import { Icon } from '../../components/icon.tsx';
+import { changeSettings, settings } from '../../store/log.ts';
+import { auditState } from './audit-store.ts';
+
+export function setMuted(id: string, isMuted: boolean): void {
+  const others = settings.value.mutedRules.filter((other) => other !== id);
+  changeSettings({ mutedRules: isMuted ? [...others, id] : others });
+  // The button that was pressed is about to go, and would take the focus with it.
+  requestAnimationFrame(() => {
+    const next = document.querySelector('main [role=grid]') ?? document.querySelector('main input[type=search]');
+    if (next instanceof HTMLElement) next.focus();
+  });
+}
+
+/** Always in sight while any rule is muted, so that a quiet audit is never mistaken for a clean one. */
+export function MutedRules(): VNode | null {
+  const { mutedRules } = settings.value;
+  if (mutedRules.length === 0) return null;
+  return (
+    <div class="bar audit-bar muted-rules" role="group" aria-label="Muted rules">
+      <span class="muted">Muted</span>
+      {mutedRules.map((id) => {
+        const { length } = auditState.value.findings.filter(({ rule }) => rule.id === id);
+        const label = `Unmute ${id}`;
+        return (
+          <button key={id} type="button" class="chip" title={label} aria-label={label} onClick={() => setMuted(id, false)}>
+            {id} {length > 0 && <span class="muted">{formatNumber(length)}</span>} <Icon name="close" />
+          </button>
+        );
+      })}
+    </div>
+  );
+}

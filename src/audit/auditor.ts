@@ -31,7 +31,9 @@ export class Auditor {
 
   constructor(model: Model) {
     this.model = model;
-    this.#watchers = [watchTools, watchRegistrations, watchResources, watchCalls, watchMessages].map((watch) => watch(model));
+    this.#watchers = [watchTools, watchRegistrations, watchResources, watchCalls, watchMessages].map((watch) =>
+      watch(model),
+    );
   }
 
   /**

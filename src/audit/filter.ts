@@ -12,6 +12,8 @@ export function matchingFindings(findings: readonly Finding[], query: string): r
   if (!words) return findings;
   return findings.filter((finding) => {
     const text = searchable(finding);
-    return words.every((word) => (word.startsWith('-') ? word === '-' || !text.includes(word.slice(1)) : text.includes(word)));
+    return words.every((word) =>
+      word.startsWith('-') ? word === '-' || !text.includes(word.slice(1)) : text.includes(word),
+    );
   });
 }

@@ -1,6 +1,8 @@
 import type { Tool } from '../model/types.ts';
 
 const FILLER = new Set(['a', 'an', 'the', 'this', 'that', 'tool', 'please', 'will', 'can', 'is', 'are', 'its', 'your']);
+/** A sign counts as a word, or "x + y" would be "x - y". */
+const WORD = /[\p{L}\p{M}\p{N}]+|[\p{Sm}\p{Sc}\p{So}]|(?<= )[-*/%](?= )/gu;
 /** In anything shorter, one word is a real difference. */
 const WORDS_FOR_A_NEAR_MISS = 5;
 const COMPARED_LENGTH = 4000;
@@ -15,7 +17,7 @@ function wordsOf(tool: Tool): string[] {
   const known = wordLists.get(tool);
   if (known) return known;
   const written = tool.description.length > COMPARED_LENGTH ? '' : tool.description.toLowerCase();
-  const words = (written.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).filter((word) => !FILLER.has(word)).map(stem);
+  const words = (written.match(WORD) ?? []).filter((word) => !FILLER.has(word)).map(stem);
   wordLists.set(tool, words);
   return words;
 }

@@ -67,7 +67,10 @@ export interface ReportContext {
   filter: string;
 }
 
-export function markdownReport(findings: readonly Finding[], { url, runtimes, mutedRules, filter }: ReportContext): string {
+export function markdownReport(
+  findings: readonly Finding[],
+  { url, runtimes, mutedRules, filter }: ReportContext,
+): string {
   const facts = [
     url && `- Page: ${code(withoutQuery(url))}`,
     runtimes.length > 0 && `- Runtime: ${runtimes.map(code).join(', ')}`,

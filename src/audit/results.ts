@@ -41,7 +41,8 @@ export function textSize(row: CallRow): number {
   const { output } = row;
   if (!output) return 0;
   const json = MEDIA_BLOCK.test(output.json) ? output.json.replace(BASE64, '"data":""') : output.json;
-  if (output.size !== undefined || json.length > CHECKED_SIZE) return sizeOf(output) - (output.json.length - json.length);
+  if (output.size !== undefined || json.length > CHECKED_SIZE)
+    return sizeOf(output) - (output.json.length - json.length);
   const result = parseJson(json);
   const texts = contentTexts(result);
   if (!texts || !isRecord(result)) return deliveredText({ ...row, delivered: undefined })?.size ?? 0;

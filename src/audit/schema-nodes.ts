@@ -63,7 +63,9 @@ export function schemaNodes(tool: Tool): SchemaNode[] {
     walked.get(tool) ??
     (['inputSchema', 'outputSchema'] as const).flatMap((member) => {
       const root = checkableSchema(tool, member);
-      return isRecord(root) ? [...descend({ schema: root, root, member, pointer: `/${member}`, isPartial: false })] : [];
+      return isRecord(root)
+        ? [...descend({ schema: root, root, member, pointer: `/${member}`, isPartial: false })]
+        : [];
     });
   walked.set(tool, nodes);
   return nodes;

@@ -2,7 +2,12 @@ import { frameLabel } from '../model/surface.ts';
 import type { PageDocument } from '../model/types.ts';
 import type { Subject } from './types.ts';
 
-export function subjectIn(document: PageDocument | undefined, kind: Subject['kind'], id: string, name: string): Subject {
+export function subjectIn(
+  document: PageDocument | undefined,
+  kind: Subject['kind'],
+  id: string,
+  name: string,
+): Subject {
   return { kind, id, name, frame: !document || document.top ? undefined : frameLabel(document) };
 }
 

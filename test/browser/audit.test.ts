@@ -175,7 +175,11 @@ describe('with native WebMCP', () => {
     await hung;
     await expect.poll(() => listed(panel)).not.toContain('call-unsettled hang');
 
-    await page.goto(lens.site.add(`<script>document.modelContext.registerTool({ name: 'ok', description: 'Fine.', execute: () => 1 })</script>`));
+    await page.goto(
+      lens.site.add(
+        `<script>document.modelContext.registerTool({ name: 'ok', description: 'Fine.', execute: () => 1 })</script>`,
+      ),
+    );
     await expectListed(panel, lasting);
     expect(await attributesOf(panel, 'data-finding', '[data-past]')).toHaveLength(lasting.length);
     await press(panel, 'Clear');

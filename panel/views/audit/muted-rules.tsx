@@ -25,7 +25,14 @@ export function MutedRules(): VNode | null {
         const { length } = auditState.value.findings.filter(({ rule }) => rule.id === id);
         const label = `Unmute ${id}`;
         return (
-          <button key={id} type="button" class="chip" title={label} aria-label={label} onClick={() => setMuted(id, false)}>
+          <button
+            key={id}
+            type="button"
+            class="chip"
+            title={label}
+            aria-label={label}
+            onClick={() => setMuted(id, false)}
+          >
             {id} {length > 0 && <span class="muted">{formatNumber(length)}</span>} <Icon name="close" />
           </button>
         );

@@ -158,7 +158,9 @@ export const CALL_RULES: Rule[] = [
     reason: 'The agent and the person believe that it stopped, but its work went through.',
     fix: 'Take { signal } from the second argument of execute. Pass it to fetch, and check it before changing anything.',
     call: ({ abortable, outlived = 0 }) =>
-      abortable && outlived > WIND_DOWN_MS ? [{ text: `It returned ${lapse(outlived)} after its signal aborted.` }] : [],
+      abortable && outlived > WIND_DOWN_MS
+        ? [{ text: `It returned ${lapse(outlived)} after its signal aborted.` }]
+        : [],
   },
   {
     id: 'not-checked',

@@ -7,7 +7,9 @@ import type { Evidence, Rule } from '../types.ts';
 import { overBudget, quote } from '../wording.ts';
 
 function exceeds(what: string, text: unknown, budget: number, pointer?: string): Evidence[] {
-  return typeof text === 'string' && text.length > budget ? [{ text: overBudget(what, text.length, budget), pointer }] : [];
+  return typeof text === 'string' && text.length > budget
+    ? [{ text: overBudget(what, text.length, budget), pointer }]
+    : [];
 }
 
 /** Each piece of prose that an agent reads, by its pointer. */

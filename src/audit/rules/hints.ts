@@ -57,7 +57,12 @@ export const HINT_RULES: Rule[] = [
     fix: 'Set consequentialHint: true as well.',
     tool: (tool) =>
       losesItsWarning(tool)
-        ? [{ text: 'This runtime’s getTools() lists it without destructiveHint.', pointer: '/annotations/destructiveHint' }]
+        ? [
+            {
+              text: 'This runtime’s getTools() lists it without destructiveHint.',
+              pointer: '/annotations/destructiveHint',
+            },
+          ]
         : [],
   },
   {

@@ -5,7 +5,9 @@ import type { Rule } from '../types.ts';
 import { quote } from '../wording.ts';
 
 function hasWords(schema: unknown): boolean {
-  return isRecord(schema) && [schema['description'], schema['title']].some((text) => typeof text === 'string' && text.trim());
+  return (
+    isRecord(schema) && [schema['description'], schema['title']].some((text) => typeof text === 'string' && text.trim())
+  );
 }
 
 /** Generators put a description on the referent, on a branch of an optional value, or on each field of an object. */
@@ -51,7 +53,8 @@ export const PARAMETER_RULES: Rule[] = [
     severity: 'warning',
     basis: 'advice',
     title: 'A form control has no name',
-    reason: 'It is left out of the schema, so an agent cannot fill it in. If it is required, the call fails validation.',
+    reason:
+      'It is left out of the schema, so an agent cannot fill it in. If it is required, the call fails validation.',
     fix: 'Give the control a name attribute.',
     tool: ({ unnamed = [] }) => unnamed.map((tag) => ({ text: `${tag} has no name.` })),
   },

@@ -42,7 +42,9 @@ export const REGISTRATION_RULES: Rule[] = [
     reason: 'Agents do not see the tool that this call meant to add.',
     fix: 'Correct what the error names, and await registerTool so that the page notices a rejection.',
     registration: ({ change, error }) =>
-      change === 'rejected' && error ? [{ text: shorten(`${error.name}: ${error.message}`, 300), fix: remedy(error) }] : [],
+      change === 'rejected' && error
+        ? [{ text: shorten(`${error.name}: ${error.message}`, 300), fix: remedy(error) }]
+        : [],
   },
   {
     id: 'registration-churn',
@@ -68,7 +70,10 @@ export const REGISTRATION_RULES: Rule[] = [
     reason: 'It works on this runtime, but not on the browser’s own WebMCP or on current polyfills.',
     fix: 'Use document.modelContext.registerTool, with a { signal } by which to remove the tool.',
     deprecation: ({ api }) => [
-      { text: `${shorten(api, 80)}() was called.`, fix: Object.hasOwn(REPLACEMENTS, api) ? REPLACEMENTS[api] : undefined },
+      {
+        text: `${shorten(api, 80)}() was called.`,
+        fix: Object.hasOwn(REPLACEMENTS, api) ? REPLACEMENTS[api] : undefined,
+      },
     ],
     tool: ({ ref }) =>
       ref.slot ? [{ text: 'It is on navigator.modelContext, so agents that use document.modelContext miss it.' }] : [],

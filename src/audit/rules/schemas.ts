@@ -30,7 +30,12 @@ function nodesWith(tool: Tool, keyword: string): SchemaNode[] {
 }
 
 /** Why a value breaks a subschema. Nothing if the subschema is itself broken or cannot stand alone. */
-function objection(tool: Tool, { root, member, pointer }: SchemaNode, schema: object, value: unknown): string | undefined {
+function objection(
+  tool: Tool,
+  { root, member, pointer }: SchemaNode,
+  schema: object,
+  value: unknown,
+): string | undefined {
   const json = JSON.stringify(schema);
   const refers = json.includes('"$ref"');
   const faults = faultsIn(tool, member).filter((fault) => refers || fault.pointer?.startsWith(`${pointer}/`));
@@ -69,7 +74,9 @@ function brokenMembers(tool: Tool, node: SchemaNode): Evidence[] {
   if (!objection(tool, node, { $defs, definitions, type: 'array', items }, members)) return [];
   return members.slice(0, CHECKED_KEYWORDS).flatMap((member: unknown, index) => {
     const why = objection(tool, node, rest, member);
-    return why ? [{ text: `${quote(member)} can never be sent. ${why}`, pointer: `${node.pointer}/enum/${index}` }] : [];
+    return why
+      ? [{ text: `${quote(member)} can never be sent. ${why}`, pointer: `${node.pointer}/enum/${index}` }]
+      : [];
   });
 }
 

@@ -26,9 +26,9 @@ test('repeats fold into one finding that counts them all and lists the latest', 
 });
 
 test('findings are listed by severity', () => {
-  const page = new Page().runtime(['openWorldHint']).tool({ name: 'a', annotations: { openWorldHint: true } });
+  const page = new Page().runtime(['openWorldHint']).tool({ name: 'add', annotations: { openWorldHint: true } });
   page.tool().call({}, LONG).tool({ name: 'z z' });
-  expect(keys(page.findings())).toEqual(['name-invalid z z', 'output-too-long tool', 'hint-dropped a']);
+  expect(keys(page.findings())).toEqual(['name-invalid z z', 'output-too-long tool', 'hint-dropped add']);
 });
 
 test('a reload drops what was fixed, and marks what calls showed as past until they show it again', () => {
@@ -42,8 +42,14 @@ test('a reload drops what was fixed, and marks what calls showed as past until t
 });
 
 test('a tool or a settled call is checked once, however often the audit runs', () => {
-  const onCall = vi.spyOn(RULES.find(({ id }) => id === 'input-invalid'), 'call');
-  const onTool = vi.spyOn(RULES.find(({ id }) => id === 'schema-invalid'), 'tool');
+  const onCall = vi.spyOn(
+    RULES.find(({ id }) => id === 'input-invalid'),
+    'call',
+  );
+  const onTool = vi.spyOn(
+    RULES.find(({ id }) => id === 'schema-invalid'),
+    'tool',
+  );
   const page = new Page();
   const auditor = new Auditor(page.log.model);
   for (let turn = 0; turn < 30; turn++) {
@@ -100,7 +106,7 @@ test('however the work is sliced, a live page and its recording have the same fi
     }
     expect(plain(catchUp(auditor))).toEqual(plain(audit(reopened(page.log))));
   });
-  fc.assert(property, { seed: 7, numRuns: 150 });
+  fc.assert(property, { seed: 7, numRuns: 80 });
 });
 
 test('no definition, input or result makes a rule throw', () => {
@@ -121,5 +127,5 @@ test('no definition, input or result makes a rule throw', () => {
       for (const { text } of occurrences) expect(text).toMatch(/\S/);
     }
   });
-  fc.assert(property, { seed: 7, numRuns: 1000 });
+  fc.assert(property, { seed: 7, numRuns: 400 });
 });

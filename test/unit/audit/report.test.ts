@@ -7,7 +7,27 @@ const CONTEXT = { url: 'https://shop.test/cart?session=1', runtimes: ['native'],
 
 test('the report gives each finding with its evidence and fix, and no query string', () => {
   const page = new Page().tool().call({}, 'x'.repeat(2000)).call({}, 'x'.repeat(2000));
-  expect(markdownReport(page.findings(), { ...CONTEXT, mutedRules: ['echo'] })).toMatchInlineSnapshot();
+  expect(markdownReport(page.findings(), { ...CONTEXT, mutedRules: ['echo'] })).toMatchInlineSnapshot(`
+    "# WebMCP audit
+
+    - Page: \`https://shop.test/cart\`
+    - Runtime: \`native\`
+    - Muted rules: \`echo\`
+    - 1 warning
+
+    ## Warnings
+
+    ### \`tool\`: A result is over budget
+
+    \`output-too-long\` · Advice · 2 times
+
+    A long result fills the agent’s context, and agents cut it where they please.
+
+    - \`The result has 2,000 characters, and the budget is 1,500.\` (\`https://shop.test/tools.js:7\`)
+
+    **Fix:** Return only what the next step needs. Page long lists, and leave detail to a second tool.
+    "
+  `);
 });
 
 test('an empty report says so', () => {
@@ -18,7 +38,9 @@ test.each(['![x](https://evil.test/x)', '`<img src=evil>`', 'a\n\n# evil', '``` 
   'page text %j stays inside a code span',
   (words) => {
     const error = { name: words, message: words };
-    const page = new Page().tool({ name: words }).emit('tool-rejected', { name: words, definition: snapshot({}), error });
+    const page = new Page()
+      .tool({ name: words })
+      .emit('tool-rejected', { name: words, definition: snapshot({}), error });
     const report = markdownReport(page.findings(), { url: words, runtimes: [words], mutedRules: [], filter: words });
     expect(report).toContain('evil');
     expect(report).not.toContain('\u202E');

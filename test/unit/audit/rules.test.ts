@@ -13,15 +13,22 @@ const tags = (words) => Array.from(words, (letter) => String.fromCodePoint(0xe00
 const says = (description) => (page) => page.tool({ description });
 const hints = (annotations, drops?) => (page) => page.runtime(drops).tool({ annotations });
 const returns = (output, definition?) => (page) => page.tool(definition).call({}, output);
-const pair = (one, other, names = ['first', 'second']) => (page) =>
-  page.tool({ name: names[0], description: one }).tool({ name: names[1], description: other });
+const pair =
+  (one, other, names = ['first', 'second']) =>
+  (page) =>
+    page.tool({ name: names[0], description: one }).tool({ name: names[1], description: other });
 const rejects = (name, message) => (page) =>
   page.emit('tool-rejected', { name: 'tool', definition: snapshot({}), error: { name, message } });
-const bounces = (times, away, apart, define = () => ({})) => (page) => {
-  page.tool();
-  for (let turn = 0; turn < times; turn++) page.wait(apart).remove().wait(away).tool(define(turn));
-};
-const sends = (input, output = 'Done') => (page) => page.takes({ qty: { type: 'integer' } }).call(input, output);
+const bounces =
+  (times, away, apart, define = () => ({})) =>
+  (page) => {
+    page.tool();
+    for (let turn = 0; turn < times; turn++) page.wait(apart).remove().wait(away).tool(define(turn));
+  };
+const sends =
+  (input, output = 'Done') =>
+  (page) =>
+    page.takes({ qty: { type: 'integer' } }).call(input, output);
 const answers = (result) => (page) =>
   page
     .message('client-to-server', { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'tool' } })
@@ -73,7 +80,10 @@ const EXAMPLES = {
   },
   'schema-not-object': {
     fails: { '"string"': (page) => page.tool({ inputSchema: STRING }) },
-    passes: { 'no type': (page) => page.tool({ inputSchema: {} }), output: (page) => page.tool({ outputSchema: STRING }) },
+    passes: {
+      'no type': (page) => page.tool({ inputSchema: {} }),
+      output: (page) => page.tool({ outputSchema: STRING }),
+    },
   },
   'required-unknown': {
     fails: {
@@ -148,15 +158,20 @@ const EXAMPLES = {
   'description-similar': {
     fails: {
       '"second" is described as': pair('Search the products.', 'This tool searches products'),
-      'every match': pair('Find products by keyword, giving each match', 'Find products by keyword, giving every match'),
+      'every match': pair(
+        'Find products by keyword, giving each match',
+        'Find products by keyword, giving every match',
+      ),
     },
     passes: {
       opposites: pair('Add an item to the cart.', 'Remove an item from the cart.'),
+      signs: pair('Gives x + y.', 'Gives x - y.'),
       'another order': pair('Convert dollars to euros.', 'Convert euros to dollars.'),
-      'the word in the names': pair('Move the selected card one column left', 'Move the selected card one column right', [
-        'move_left',
-        'move_right',
-      ]),
+      'the word in the names': pair(
+        'Move the selected card one column left',
+        'Move the selected card one column right',
+        ['move_left', 'move_right'],
+      ),
       numbered: pair('Press button 1 on the remote control now', 'Press button 2 on the remote control now'),
       'one has gone': (page) => pair('Search.', 'Search.')(page).remove('second'),
     },
@@ -217,7 +232,11 @@ const EXAMPLES = {
     passes: {
       bare: returns({ total: 3 }, { outputSchema: TOTAL }),
       structured: returns({ ...text('3'), structuredContent: { total: 3 } }, { outputSchema: TOTAL }),
-      'an error': (page) => page.tool({ outputSchema: TOTAL }).start().end('tool-error', { output: snapshot(text('No')) }),
+      'an error': (page) =>
+        page
+          .tool({ outputSchema: TOTAL })
+          .start()
+          .end('tool-error', { output: snapshot(text('No')) }),
     },
   },
   'output-too-long': {
@@ -233,7 +252,13 @@ const EXAMPLES = {
     },
   },
   'output-unserializable': {
-    fails: { '/self is \\(circular\\)': (page) => page.tool().start().end('threw', { output: snapshot(circular) }) },
+    fails: {
+      '/self is \\(circular\\)': (page) =>
+        page
+          .tool()
+          .start()
+          .end('threw', { output: snapshot(circular) }),
+    },
     passes: { shared: returns([TOTAL, TOTAL]) },
   },
   'output-lossy': {
@@ -270,10 +295,12 @@ const EXAMPLES = {
   },
   'cancel-ignored': {
     fails: {
-      '2.0 s after': (page) => page.tool().start({}, { abortable: true }).end('cancelled').follow('call-outlived', { duration: 2000 }),
+      '2.0 s after': (page) =>
+        page.tool().start({}, { abortable: true }).end('cancelled').follow('call-outlived', { duration: 2000 }),
     },
     passes: {
-      'stopped at once': (page) => page.tool().start({}, { abortable: true }).end('cancelled').follow('call-outlived', { duration: 2 }),
+      'stopped at once': (page) =>
+        page.tool().start({}, { abortable: true }).end('cancelled').follow('call-outlived', { duration: 2 }),
       'given no signal': (page) => page.tool().start().end('cancelled').follow('call-outlived', { duration: 2000 }),
     },
   },
@@ -289,7 +316,10 @@ const EXAMPLES = {
     passes: { valid: answers({ result: text('hi') }), 'an error': answers({ error: { code: -32602, message: 'No' } }) },
   },
   echo: {
-    fails: { "2 times after click on button 'Add'": (page) => page.resource().click().value('push', 'changed', 1).value('push', 'changed', 2) },
+    fails: {
+      "2 times after click on button 'Add'": (page) =>
+        page.resource().click().value('push', 'changed', 1).value('push', 'changed', 2),
+    },
     passes: { once: (page) => page.resource().click().value('push', 'changed', 1) },
   },
   'unchanged-push': {
@@ -301,17 +331,29 @@ const EXAMPLES = {
     passes: { pushed: (page) => page.resource().value('push', 'changed', 1) },
   },
   'missed-push': {
-    fails: { 'no push came': (page) => page.resource().value('reread', 'changed', 1).emit('resource-overdue', { uri: 'state://cart' }) },
+    fails: {
+      'no push came': (page) =>
+        page.resource().value('reread', 'changed', 1).emit('resource-overdue', { uri: 'state://cart' }),
+    },
     passes: {
-      late: (page) => page.resource().value('reread', 'changed', 1).emit('resource-overdue', { uri: 'state://cart' }).value('push', 'same'),
+      late: (page) =>
+        page
+          .resource()
+          .value('reread', 'changed', 1)
+          .emit('resource-overdue', { uri: 'state://cart' })
+          .value('push', 'same'),
     },
   },
   'getter-error': {
     fails: { offline: (page) => page.resource().emit('resource-error', { uri: 'state://cart', error: OFFLINE }) },
-    passes: { slow: (page) => page.resource().emit('resource-error', { uri: 'state://cart', error: OFFLINE, stalled: true }) },
+    passes: {
+      slow: (page) => page.resource().emit('resource-error', { uri: 'state://cart', error: OFFLINE, stalled: true }),
+    },
   },
   'readonly-wrote': {
-    fails: { 'after call tool': (page) => hints({ readOnlyHint: true })(page).resource().start().value('push', 'changed', 1) },
+    fails: {
+      'after call tool': (page) => hints({ readOnlyHint: true })(page).resource().start().value('push', 'changed', 1),
+    },
     passes: { 'a writer': (page) => page.tool().resource().start().value('push', 'changed', 1) },
   },
 };

@@ -163,7 +163,7 @@ describe('with native WebMCP', () => {
       }
       const tool = (await document.modelContext.getTools()).find(({ name }) => name === 'deaf');
       await document.modelContext.executeTool(tool, {}, { signal: AbortSignal.timeout(500) }).catch(() => {});
-      setTimeout(hear, 400, 'Done anyway');
+      setTimeout(() => hear('Done anyway'), 400);
     });
     const lasting = ['output-lossy lossy', 'output-invalid shape', 'cancel-ignored deaf'];
     const loaded = ['control-unnamed ship', 'hint-dropped shape', 'registration-rejected <img src=x>'];

@@ -100,9 +100,10 @@ test('however the work is sliced, a live page and its recording have the same fi
   const property = fc.property(script, (steps) => {
     const page = new Page();
     const auditor = new Auditor(page.log.model);
-    for (let [step, budget] of steps) {
+    for (const [step, budget] of steps) {
+      let done = 0;
       step(page.wait(20));
-      auditor.advance(() => budget-- <= 0);
+      auditor.advance(() => done++ >= budget);
     }
     expect(plain(catchUp(auditor))).toEqual(plain(audit(reopened(page.log))));
   });

@@ -58,11 +58,6 @@ export class Traffic<Ref> {
     return this.invalid.size >= (this.#options.invalidLimit ?? Infinity);
   }
 
-  /** The connection with this key, which exists from now on even if no message has crossed it. */
-  connection(key: string): Connection {
-    return this.#conversation(key).connection;
-  }
-
   add(incoming: Incoming<Ref>): void {
     const conversation = this.#conversation(incoming.connection);
     const allowsBatch = (incoming.version ?? conversation.connection.version) === BATCHING;

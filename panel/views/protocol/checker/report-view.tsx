@@ -1,0 +1,123 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Place, Report, ReportedExchange } from '../../../../src/mcp/check-text.ts';
+import { ERA_NAMES } from '../../../../src/mcp/checklist.ts';
+import { meaningOfStatus } from '../../../../src/mcp/codes.ts';
+import { TEXT_ERRORS } from '../../../../src/mcp/limits.ts';
+import { FRAMINGS } from '../../../../src/mcp/read/unframe.ts';
+import { clip, formatNumber, plural } from '../../../components/format.ts';
+import { Facts, Section } from '../../../components/parts.tsx';
+import { FaultList } from '../fault-list.tsx';
+import { MESSAGE_TITLES, MessageJson } from '../message-json.tsx';
+import { ProtocolError, STATUSES, StatusIcon, StatusTag } from '../status.tsx';
+
+const STEP = 25;
+/** With no more exchanges than this, each starts open. */
+const FEW = 3;
+const LIST = new Intl.ListFormat('en-GB');
+
+function Exchange({ exchange, startsOpen }: { exchange: ReportedExchange; startsOpen: boolean }): VNode {
+  const [toggled, setToggled] = useState<boolean>();
+  const isOpen = toggled ?? startsOpen;
+  const { method, subject, status, messages } = exchange;
+  const [first] = messages;
+  const title = MESSAGE_TITLES[first?.kind ?? 'unknown'];
+  const name = !method ? title : first?.kind === 'result' ? `${title} to ${method}` : method;
+  return (
+    <details class="checked" open={isOpen} onToggle={(event) => setToggled(event.currentTarget.open)}>
+      <summary>
+        <b>{clip(name, 80)}</b> {clip(subject ?? '', 80)} <StatusTag status={status} />{' '}
+        <span class="figure">line {first?.line}</span>
+      </summary>
+      {isOpen && (
+        <div class="stack">
+          {exchange.error && !startsOpen && <ProtocolError error={exchange.error} />}
+          {messages.map(({ kind, json, line }, index) => (
+            <MessageJson key={index} title={MESSAGE_TITLES[kind]} json={json} note={`line ${line}`} />
+          ))}
+        </div>
+      )}
+    </details>
+  );
+}
+
+interface MoreProps {
+  shown: number;
+  listed: number;
+  total: number;
+  onShow: (shown: number) => void;
+}
+
+function More({ shown, listed, total, onShow }: MoreProps): VNode | null {
+  if (shown >= listed) return total > listed ? <p class="muted">{formatNumber(total - listed)} more are not listed.</p> : null;
+  return (
+    <button type="button" class="link" onClick={() => onShow(shown * 4)}>
+      Show more ({formatNumber(total - shown)} left)
+    </button>
+  );
+}
+
+function factsOf({ framing, http, eras, version }: Report): Record<string, string | undefined> {
+  const last = http.at(-1);
+  return {
+    Removed: LIST.format(framing.map((kind) => FRAMINGS[kind])),
+    'HTTP status': last && `${last.status}. ${meaningOfStatus(last.status)}`,
+    'Content type': last?.contentType,
+    Rules: eras.map((era) => ERA_NAMES[era]).join('; '),
+    Version: version && clip(version, 40),
+  };
+}
+
+/** `reveal` shows a place in the text, where the text is on show. */
+export function ReportView({ report, reveal }: { report: Report; reveal?: (place: Place) => void }): VNode {
+  const [faultsShown, setFaultsShown] = useState(STEP);
+  const [exchangesShown, setExchangesShown] = useState(STEP);
+  const { verdict, counts, faults, exchanges, caveats, stopped } = report;
+  const { label, tone, meaning } = STATUSES[verdict];
+  const isRefused = stopped === 'size' || stopped === 'depth';
+  const tally = [
+    counts.messages > 0 && plural(counts.messages, 'message'),
+    counts.errors > 0 && plural(counts.errors, 'error'),
+    counts.warnings > 0 && plural(counts.warnings, 'warning'),
+  ];
+  const isFew = exchanges.length <= FEW;
+  const placeOf = (place: Place): VNode | undefined => {
+    const where = `Line ${place.line}, column ${place.column}`;
+    if (stopped === 'size') return undefined;
+    if (!reveal) return <span class="muted">{where}</span>;
+    return (
+      <button type="button" class="link" onClick={() => reveal(place)}>
+        {where}
+      </button>
+    );
+  };
+  return (
+    <div class="stack">
+      <div class={`notice verdict ${tone}`} role="status" data-verdict={verdict}>
+        <h2>
+          <StatusIcon status={verdict} /> {label}
+        </h2>
+        <span class="figure">{tally.filter(Boolean).join(' · ')}</span>
+        <p>{isRefused ? 'The text is past a limit, so it was not checked.' : meaning}</p>
+      </div>
+      {stopped === 'errors' && <p class="notice warning">Checking stopped at the limit of {plural(TEXT_ERRORS, 'error')}.</p>}
+      {isFew && exchanges.map(({ error }, index) => error && <ProtocolError key={index} error={error} />)}
+      {faults.length > 0 && <FaultList faults={faults.slice(0, faultsShown)} placeOf={placeOf} />}
+      <More shown={faultsShown} listed={faults.length} total={counts.errors + counts.warnings} onShow={setFaultsShown} />
+      {caveats.length > 0 && (
+        <Section title="What this does not establish">
+          <ul class="caveats">
+            {caveats.map((caveat) => (
+              <li key={caveat}>{caveat}</li>
+            ))}
+          </ul>
+        </Section>
+      )}
+      <Facts facts={factsOf(report)} />
+      {exchanges.slice(0, exchangesShown).map((exchange, index) => (
+        <Exchange key={`${index} ${isFew}`} exchange={exchange} startsOpen={isFew} />
+      ))}
+      <More shown={exchangesShown} listed={exchanges.length} total={counts.exchanges} onShow={setExchangesShown} />
+    </div>
+  );
+}

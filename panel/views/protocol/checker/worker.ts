@@ -1,0 +1,3 @@
+import { checkText } from '../../../../src/mcp/check-text.ts';
+
+addEventListener('message', ({ data }: MessageEvent<string>) => postMessage(checkText(data)));

@@ -1,0 +1,153 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { meaningOfStatus } from '../../../src/mcp/codes.ts';
+import { digList } from '../../../src/mcp/json.ts';
+import { answerOf, durationOf, messagesOf } from '../../../src/mcp/status.ts';
+import type { Message, Tie } from '../../../src/mcp/types.ts';
+import { callOf, type LiveExchange, type McpEvent } from '../../../src/model/traffic.ts';
+import type { HttpEvidence } from '../../../src/protocol/events.ts';
+import { clip, formatDuration, formatNumber, formatSize, formatTime } from '../../components/format.ts';
+import { IconButton } from '../../components/icon.tsx';
+import { SnapshotView } from '../../components/json-tree.tsx';
+import { ContentBlocks } from '../../components/mcp-content.tsx';
+import { Facts, Section } from '../../components/parts.tsx';
+import { shownModel } from '../../store/log.ts';
+import { showRow } from '../../store/navigation.ts';
+import { ConnectionFacts, type Numbered } from './connections.tsx';
+import { DIRECTIONS, nameOf } from './exchange-line.tsx';
+import { isOwn, liveStatus, valueOfMessage } from './exchanges.ts';
+import { FaultList } from './fault-list.tsx';
+import { MESSAGE_TITLES, MessageJson } from './message-json.tsx';
+import { chosen, showMessage } from './selection.ts';
+import { ProtocolError, STATUSES, StatusTag } from './status.tsx';
+
+const LISTED_CHILDREN = 20;
+/** What a child is to its parent. */
+const TIES: Record<Tie, string> = {
+  progress: 'Progress of',
+  cancellation: 'Cancels',
+  subscription: 'Belongs to the subscription',
+  retry: 'Brings the input for',
+  refresh: 'First listing after',
+  stream: 'Came in the response stream of',
+  during: 'Came while the only call in flight was',
+};
+
+function ExchangeLink({ exchange }: { exchange: LiveExchange }): VNode {
+  const { ref, root } = exchange.first;
+  return (
+    <button type="button" class="link" onClick={() => showMessage(ref, root[0])}>
+      {nameOf(exchange)} {clip(exchange.subject ?? '', 80)}
+    </button>
+  );
+}
+
+function Related({ exchange: { parent, children = [] } }: { exchange: LiveExchange }): VNode | null {
+  if (!parent && children.length === 0) return null;
+  return (
+    <Section title="Related">
+      {parent && (
+        <p>
+          {TIES[parent.tie]} <ExchangeLink exchange={parent.exchange} />
+        </p>
+      )}
+      {children.length > LISTED_CHILDREN && (
+        <p class="muted">The latest {`${LISTED_CHILDREN} of ${formatNumber(children.length)}`}:</p>
+      )}
+      {children.slice(-LISTED_CHILDREN).map((child) => (
+        <p key={child.ordinal}>
+          <span class="muted">{child.parent?.tie === 'retry' ? 'Retried as' : 'Followed by'}</span>{' '}
+          <ExchangeLink exchange={child} />
+        </p>
+      ))}
+    </Section>
+  );
+}
+
+function Http({ http }: { http: HttpEvidence }): VNode {
+  const credentials = [http.authorized && 'Authorization', http.session && 'Mcp-Session-Id'].filter(Boolean);
+  const facts = {
+    Request: `${http.verb} ${http.url}`,
+    Status: (
+      <>
+        <b>{http.status || 'None'}</b> <span class="muted">{meaningOfStatus(http.status)}</span>
+      </>
+    ),
+    'Content type': http.contentType,
+    'Network error': http.failure,
+    Body: http.bodyLost && 'DevTools did not keep it, so any messages in it are missing here.',
+    'Version header': http.version,
+    'Also used': credentials.length > 0 && `${credentials.join(' and ')} (values are never recorded)`,
+  };
+  return (
+    <Section title="HTTP">
+      <Facts facts={facts} />
+    </Section>
+  );
+}
+
+function Payload({ message: { kind, ref, partial } }: { message: Message<McpEvent> }): VNode {
+  const { payload, direction, time } = ref;
+  const title = MESSAGE_TITLES[kind];
+  if (partial || payload.dropped) {
+    return (
+      <Section title={title}>
+        <SnapshotView snapshot={payload} label={title} />
+      </Section>
+    );
+  }
+  const note = `${DIRECTIONS[direction].words} · ${formatTime(time)} · ${formatSize(payload.json.length)}`;
+  return <MessageJson title={title} json={payload.json} note={note} />;
+}
+
+function ToolError({ answer }: { answer: Message<McpEvent> }): VNode {
+  const blocks = useMemo(() => digList(valueOfMessage(answer), 'result', 'content'), [answer]);
+  return (
+    <div class="notice warning stack" data-testid="tool-error">
+      <ContentBlocks blocks={blocks} />
+    </div>
+  );
+}
+
+export function ExchangeDetail({ exchange, numbered }: { exchange: LiveExchange; numbered: Numbered }): VNode {
+  const model = shownModel();
+  const status = liveStatus(model, exchange);
+  const { first, method, subject } = exchange;
+  const messages = messagesOf(exchange);
+  const faults = messages.flatMap(({ kind, faults }) => faults.map((fault) => ({ ...fault, kind })));
+  const answer = answerOf(exchange);
+  const duration = durationOf(exchange);
+  const call = method === 'tools/call' ? callOf(model, exchange) : undefined;
+  return (
+    <div class="stack" key={exchange.ordinal}>
+      <div class="cluster">
+        <h2>
+          {nameOf(exchange)} {clip(subject ?? '', 120)}
+        </h2>
+        <StatusTag status={status} />
+        {duration !== undefined && <span class="figure">{formatDuration(duration)}</span>}
+        {first.id !== undefined && <span class="figure">id {clip(JSON.stringify(first.id), 40)}</span>}
+        {isOwn(exchange) && <span class="tag">sent by this panel</span>}
+        <span class="spacer" />
+        {call && (
+          <button type="button" class="link" onClick={() => showRow(call)}>
+            Show in Timeline
+          </button>
+        )}
+        <IconButton icon="close" label="Close details" onClick={() => (chosen.value = undefined)} />
+      </div>
+      {status !== 'ok' && status !== 'notification' && <p class="muted">{STATUSES[status].meaning}</p>}
+      {answer?.error && <ProtocolError error={answer.error} />}
+      {answer?.outcome === 'tool-error' && <ToolError answer={answer} />}
+      {faults.length > 0 && (
+        <FaultList faults={faults} placeOf={({ kind }) => <span class="muted">{MESSAGE_TITLES[kind]}</span>} />
+      )}
+      <Related exchange={exchange} />
+      {messages.map((message, index) => (
+        <Payload key={index} message={message} />
+      ))}
+      {first.ref.http && <Http http={first.ref.http} />}
+      <ConnectionFacts numbered={numbered} />
+    </div>
+  );
+}

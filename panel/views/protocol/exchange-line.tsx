@@ -1,0 +1,67 @@
+import type { VNode } from 'preact';
+import { meaningOfCode } from '../../../src/mcp/codes.ts';
+import { answerOf, durationOf, type Status } from '../../../src/mcp/status.ts';
+import type { Direction } from '../../../src/mcp/types.ts';
+import type { LiveExchange } from '../../../src/model/traffic.ts';
+import { clip, formatDuration, formatTime } from '../../components/format.ts';
+import { Icon } from '../../components/icon.tsx';
+import { hasWarning, isOwn } from './exchanges.ts';
+import { MESSAGE_TITLES } from './message-json.tsx';
+import { StatusTag } from './status.tsx';
+
+export const DIRECTIONS: Record<Direction, { arrow: string; words: string }> = {
+  'client-to-server': { arrow: '→', words: 'client to server' },
+  'server-to-client': { arrow: '←', words: 'server to client' },
+};
+
+export function nameOf({ method, first }: LiveExchange): string {
+  const isCall = first.kind === 'request' || first.kind === 'notification';
+  return isCall && method ? clip(method, 100) : MESSAGE_TITLES[first.kind];
+}
+
+function summaryOf(exchange: LiveExchange): string {
+  const error = answerOf(exchange)?.error;
+  const cause = error && `${error.code ?? ''} ${meaningOfCode(error.code).name}`.trim();
+  return clip([exchange.subject, cause].filter(Boolean).join(' · '));
+}
+
+interface Props {
+  exchange: LiveExchange;
+  status: Status;
+  /** Given when there are several. */
+  connection: number | undefined;
+}
+
+export function ExchangeLine({ exchange, status, connection }: Props): VNode {
+  const { time, direction, http } = exchange.first.ref;
+  const { arrow, words } = DIRECTIONS[direction];
+  const duration = durationOf(exchange);
+  return (
+    <>
+      <span class="figure time">{formatTime(time)}</span>
+      {connection && (
+        <span class="tag" title={`Connection ${connection}`}>
+          {connection}
+        </span>
+      )}
+      <span class={exchange.parent ? 'muted tied' : 'muted'} role="img" aria-label={words} title={words}>
+        {arrow}
+      </span>
+      <span class="name ellipsis">{nameOf(exchange)}</span>
+      <span class="summary ellipsis">{summaryOf(exchange)}</span>
+      {isOwn(exchange) && <span class="tag">this panel</span>}
+      {http && (http.status >= 400 || http.status === 0) && (
+        <span class="tag">{http.status === 0 ? 'no HTTP response' : `HTTP ${http.status}`}</span>
+      )}
+      {hasWarning(exchange) && status !== 'stray' && (
+        <span role="img" aria-label="Has a warning" title="Has a warning">
+          <Icon name="warning" tone="warning" />
+        </span>
+      )}
+      {status !== 'notification' && <StatusTag status={status} />}
+      {(duration !== undefined || status !== 'notification') && (
+        <span class="figure duration">{duration === undefined ? '' : formatDuration(duration)}</span>
+      )}
+    </>
+  );
+}

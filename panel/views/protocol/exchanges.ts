@@ -1,0 +1,63 @@
+import { isError } from '../../../src/mcp/faults.ts';
+import { dig } from '../../../src/mcp/json.ts';
+import { messagesOf, statusOf, type Status } from '../../../src/mcp/status.ts';
+import type { Message } from '../../../src/mcp/types.ts';
+import { parseJson } from '../../../src/model/json.ts';
+import type { LiveExchange, McpEvent } from '../../../src/model/traffic.ts';
+import type { Model } from '../../../src/model/types.ts';
+
+const PROBLEMS = new Set<Status>(['tool-error', 'protocol-error', 'invalid', 'pending', 'unanswered', 'stray']);
+
+/** The status, given what the model and the HTTP evidence add to the messages. */
+export function liveStatus(model: Model, exchange: LiveExchange): Status {
+  const status = statusOf(exchange);
+  const { doc, http } = exchange.first.ref;
+  if (status === 'unanswered' && http?.bodyLost && !http.failure) return 'unchecked';
+  return status === 'pending' && !model.documents.get(doc)?.open ? 'unanswered' : status;
+}
+
+/** The value of a live message, found inside its batch or its double encoding. */
+export function valueOfMessage({ decoded, ref, root }: Message<McpEvent>): unknown {
+  return decoded === undefined ? dig(parseJson(ref.payload.json), ...root) : parseJson(decoded);
+}
+
+export function hasWarning(exchange: LiveExchange): boolean {
+  return messagesOf(exchange).some(({ faults }) => faults.some((fault) => !isError(fault)));
+}
+
+export function isOwn({ first }: LiveExchange): boolean {
+  return first.ref.own === true;
+}
+
+export function isProblem(exchange: LiveExchange, status: Status): boolean {
+  return PROBLEMS.has(status) || hasWarning(exchange) || (exchange.first.ref.http?.status ?? 0) >= 400;
+}
+
+type Test = (exchange: LiveExchange, status: Status) => boolean;
+
+function testOf(term: string): Test {
+  const wanted = term.toLowerCase();
+  if (wanted.startsWith('status:')) return (_, status) => status.startsWith(wanted.slice('status:'.length));
+  const pattern = new RegExp(term.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'), 'i');
+  return (exchange) =>
+    pattern.test(exchange.method ?? '') ||
+    pattern.test(exchange.subject ?? '') ||
+    messagesOf(exchange).some(({ ref }) => pattern.test(ref.payload.json));
+}
+
+/** Every word must match, and `-` excludes. An exchange is searched again only when it has changed. */
+export function searchFor(query: string): Test {
+  const tests = (query.match(/-?[^\s-]\S*/g) ?? []).map((term): Test => {
+    const passes = testOf(term.replace(/^-/, ''));
+    return term.startsWith('-') ? (exchange, status) => !passes(exchange, status) : passes;
+  });
+  const searched = new WeakMap<LiveExchange, { status: Status; response: unknown; matches: boolean }>();
+  return (exchange, status) => {
+    if (tests.length === 0) return true;
+    const known = searched.get(exchange);
+    if (known?.status === status && known.response === exchange.response) return known.matches;
+    const matches = tests.every((test) => test(exchange, status));
+    searched.set(exchange, { status, response: exchange.response, matches });
+    return matches;
+  };
+}

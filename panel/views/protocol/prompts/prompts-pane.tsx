@@ -1,0 +1,117 @@
+import { signal } from '@preact/signals';
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { type LiveExchange, trafficOf } from '../../../../src/model/traffic.ts';
+import { EVERY_CONNECTION } from '../../../../src/protocol/commands.ts';
+import { clip, plural } from '../../../components/format.ts';
+import { EmptyState, FilterInput } from '../../../components/parts.tsx';
+import { Split } from '../../../components/split.tsx';
+import { ROW_HEIGHT, VirtualList } from '../../../components/virtual-list.tsx';
+import { isLive, liveModel, recording, shownModel } from '../../../store/log.ts';
+import { isOwn } from '../exchanges.ts';
+import { PaneBar } from '../pane-bar.tsx';
+import { ProtocolError } from '../status.tsx';
+import { PromptDetail } from './prompt-detail.tsx';
+import { ask, type Listing, listingsIn } from './prompts.ts';
+
+/** A server whose cursors never end is followed no further than this. */
+const MAX_PAGES = 100;
+
+const query = signal('');
+const chosenKey = signal<string | undefined>(undefined);
+
+function listAll(): void {
+  for (const { id } of liveModel().open) ask(id, EVERY_CONNECTION, 'prompts/list');
+}
+
+/** Asks for the next page of a listing that the panel began. */
+function NextPage({ listing: { latest, nextCursor, pages } }: { listing: Listing }): null {
+  useEffect(() => {
+    if (nextCursor === undefined || !latest.own || pages >= MAX_PAGES) return;
+    ask(latest.doc, latest.connection, 'prompts/list', { cursor: nextCursor });
+  }, [latest]);
+  return null;
+}
+
+function NoPrompts({ asked, isFiltered }: { asked: LiveExchange | undefined; isFiltered: boolean }): VNode {
+  if (isFiltered) return <EmptyState title="No prompt matches the filter" state="filtered" />;
+  if (recording.value) return <EmptyState title="No prompts were listed in this recording" state="no-prompts" />;
+  const error = asked?.response?.error;
+  const why = !asked
+    ? 'Prompts are served over MCP-B’s postMessage transport, and no such server has been heard on this page.'
+    : asked.response
+      ? 'The page’s MCP server lists none.'
+      : 'The page’s MCP server has not answered prompts/list. It may accept only certain origins.';
+  return (
+    <EmptyState title="No prompts" state="no-prompts">
+      <p>{why}</p>
+      {error && <ProtocolError error={error} />}
+      <p>
+        With @mcp-b/global, add one with <code>registerPrompt()</code>.
+      </p>
+    </EmptyState>
+  );
+}
+
+export function PromptsPane(): VNode {
+  const model = shownModel();
+  const { exchanges } = trafficOf(model);
+  const live = isLive.value;
+  const change = exchanges.findLast(({ method }) => method === 'notifications/prompts/list_changed');
+  const serverReady = model.messages.findLast(({ control, direction }) => control && direction === 'server-to-client');
+  const documents = [...model.open].map(({ id }) => id).join();
+  // The page is asked only while this pane is on show.
+  useEffect(() => (live ? listAll() : undefined), [live, model, change, serverReady, documents]);
+
+  const listings = listingsIn(exchanges).filter(
+    ({ latest }) => recording.value !== undefined || model.documents.get(latest.doc)?.open,
+  );
+  const all = listings.flatMap(({ prompts }) => [...prompts.values()]);
+  const wanted = query.value.trim().toLowerCase();
+  const prompts = all.filter(({ name, description = '' }) => `${name} ${description}`.toLowerCase().includes(wanted));
+  const selected = prompts.find(({ key }) => key === chosenKey.value) ?? prompts[0];
+  const list =
+    prompts.length === 0 ? (
+      <NoPrompts
+        asked={exchanges.findLast((exchange) => isOwn(exchange) && model.documents.get(exchange.first.ref.doc)?.open)}
+        isFiltered={all.length > 0}
+      />
+    ) : (
+      <VirtualList
+        label="Prompts"
+        items={prompts}
+        keyOf={({ key }) => key}
+        selected={selected}
+        onSelect={({ key }) => (chosenKey.value = key)}
+        attributesOf={({ name }) => ({ 'data-prompt': name })}
+      >
+        {(prompt) => (
+          <>
+            <span class="name ellipsis">{clip(prompt.name)}</span>
+            <span class="summary ellipsis">{clip(prompt.description ?? '')}</span>
+            <span class="figure">{plural(prompt.arguments.length, 'argument')}</span>
+          </>
+        )}
+      </VirtualList>
+    );
+  return (
+    <>
+      <PaneBar>
+        <FilterInput query={query} />
+        <span class="spacer" />
+        <button type="button" class="plain" disabled={!live} onClick={listAll}>
+          List again
+        </button>
+      </PaneBar>
+      {live && listings.map((listing) => <NextPage key={listing.latest.connection} listing={listing} />)}
+      <Split
+        name="prompts"
+        wide={40}
+        narrow={35}
+        listHeight={prompts.length * ROW_HEIGHT}
+        list={list}
+        detail={selected && <PromptDetail key={selected.key} prompt={selected} />}
+      />
+    </>
+  );
+}

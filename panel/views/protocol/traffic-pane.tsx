@@ -1,0 +1,128 @@
+import { computed, type Signal } from '@preact/signals';
+import type { VNode } from 'preact';
+import { messagesOf } from '../../../src/mcp/status.ts';
+import { type LiveExchange, trafficOf } from '../../../src/model/traffic.ts';
+import { formatNumber, plural } from '../../components/format.ts';
+import { EmptyState, FilterInput } from '../../components/parts.tsx';
+import { Split } from '../../components/split.tsx';
+import { VirtualList } from '../../components/virtual-list.tsx';
+import { recording, shownModel } from '../../store/log.ts';
+import { ConnectionBar, numberConnections } from './connections.tsx';
+import { ExchangeDetail } from './exchange-detail.tsx';
+import { ExchangeLine } from './exchange-line.tsx';
+import { isOwn, isProblem, liveStatus, searchFor } from './exchanges.ts';
+import { PaneBar } from './pane-bar.tsx';
+import { chosen, clearFilters, connectionKey, onlyProblems, query, showsOwn } from './selection.ts';
+
+const FILTER_HINT = 'Searches methods and payloads. Also status:invalid, status:tool-error, and - to exclude.';
+
+const search = computed(() => searchFor(query.value));
+
+function Toggle({ on, title, children }: { on: Signal<boolean>; title: string; children: string }): VNode {
+  return (
+    <button type="button" class="chip" title={title} aria-pressed={on.value} onClick={() => (on.value = !on.value)}>
+      {children}
+    </button>
+  );
+}
+
+function NoRows({ total, own }: { total: number; own: number }): VNode {
+  if (total > 0) {
+    return (
+      <EmptyState title="No exchange matches the filter" state="filtered">
+        <p>{FILTER_HINT}</p>
+        <button type="button" onClick={clearFilters}>
+          Show all exchanges
+        </button>
+      </EmptyState>
+    );
+  }
+  return (
+    <EmptyState title={recording.value ? 'This recording has no MCP traffic' : 'No MCP traffic yet'} state="no-traffic">
+      <p>
+        Messages appear here when a client talks to the page over MCP-B’s postMessage transport, or when the page calls
+        an MCP server over HTTP. An HTTP request appears once its response has ended, so an open stream is not shown.
+      </p>
+      <p>
+        Native WebMCP sends no messages: its calls are in the Timeline. For a message from anywhere else, choose “Check a
+        message”.
+      </p>
+      {own > 0 && <p>Hidden: {plural(own, 'request')} from this panel.</p>}
+    </EmptyState>
+  );
+}
+
+function isChosen(exchange: LiveExchange, { event, item }: NonNullable<typeof chosen.value>): boolean {
+  return messagesOf(exchange).some(({ ref, root }) => ref.id === event && (item === undefined || root[0] === item));
+}
+
+export function TrafficPane(): VNode {
+  const model = shownModel();
+  const { exchanges } = trafficOf(model);
+  const visible = showsOwn.value ? exchanges : exchanges.filter((exchange) => !isOwn(exchange));
+  const connections = numberConnections(exchanges);
+  const numbered = [...connections.values()];
+  const only = numbered.find(({ connection }) => connection.key === connectionKey.value);
+  const [matches, problems, choice] = [search.value, onlyProblems.value, chosen.value];
+  const isFiltered = only !== undefined || problems || query.value !== '';
+  const rows = !isFiltered
+    ? visible
+    : visible.filter((exchange) => {
+        if (only && exchange.connection !== only.connection) return false;
+        const status = liveStatus(model, exchange);
+        return (!problems || isProblem(exchange, status)) && matches(exchange, status);
+      });
+  const selected = choice && visible.findLast((exchange) => isChosen(exchange, choice));
+  const inView = (selected ?? rows.at(-1) ?? visible.at(-1))?.connection;
+  const current = inView && connections.get(inView);
+
+  const list =
+    rows.length === 0 ? (
+      <NoRows total={visible.length} own={exchanges.length - visible.length} />
+    ) : (
+      <VirtualList
+        label="MCP exchanges"
+        items={rows}
+        keyOf={(exchange) => exchange.ordinal}
+        selected={selected}
+        onSelect={({ first }) => (chosen.value = { event: first.ref.id, item: first.root[0] })}
+        attributesOf={(exchange) => ({
+          'data-exchange': exchange.method ?? '',
+          'data-status': liveStatus(model, exchange),
+        })}
+        follow
+      >
+        {(exchange) => (
+          <ExchangeLine
+            exchange={exchange}
+            status={liveStatus(model, exchange)}
+            connection={connections.size > 1 ? connections.get(exchange.connection)?.number : undefined}
+          />
+        )}
+      </VirtualList>
+    );
+  return (
+    <>
+      <PaneBar>
+        <FilterInput query={query} hint={FILTER_HINT} />
+        <Toggle on={onlyProblems} title="Only errors, warnings and requests with no answer">
+          Problems
+        </Toggle>
+        <Toggle on={showsOwn} title="Also show the requests that this panel sent">
+          Own requests
+        </Toggle>
+        <span class="figure" data-testid="shown">
+          {formatNumber(rows.length)} of {formatNumber(visible.length)}
+        </span>
+      </PaneBar>
+      {current && <ConnectionBar all={numbered} current={only ?? current} />}
+      <Split
+        name="protocol"
+        wide={52}
+        narrow={38}
+        list={list}
+        detail={selected && current && <ExchangeDetail exchange={selected} numbered={current} />}
+      />
+    </>
+  );
+}

@@ -1,22 +1,31 @@
-import browser from 'webextension-polyfill';
 import type { EventBody } from '../../src/protocol/events.ts';
 import { type HarEntry, McpOverHttp } from './mcp-over-http.ts';
+
+interface FinishedRequest extends HarEntry {
+  getContent(callback: (content: string | null, encoding: string) => void): void;
+}
+
+// What `browser`'s getContent promises depends on whether Chrome or the polyfill provides it. The callback does not.
+declare const chrome: {
+  devtools: { network: { onRequestFinished: { addListener(listener: (request: FinishedRequest) => void): void } } };
+};
+
+async function bodyOf(request: FinishedRequest): Promise<string | undefined> {
+  const [content, encoding] = await new Promise<[string | null, string]>((resolve) => {
+    request.getContent((...given) => resolve(given));
+  });
+  if (!content || encoding !== 'base64') return content ?? undefined;
+  return new TextDecoder().decode(Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0)));
+}
 
 /** Reports the page's own MCP over HTTP. DevTools tells of a request only when its response has ended. */
 export function watchNetwork(record: (events: EventBody[]) => void): void {
   const reader = new McpOverHttp();
   let queue = Promise.resolve();
-  browser.devtools.network.onRequestFinished.addListener((request) => {
-    const entry = request as unknown as HarEntry;
-    if (!reader.recognises(entry)) return;
-    const body = request.getContent().then(decodeBody, () => undefined);
+  chrome.devtools.network.onRequestFinished.addListener((request) => {
+    if (!reader.recognises(request)) return;
+    const body = bodyOf(request);
     // Bodies may come back in any order, and the requests must keep theirs.
-    queue = queue.then(async () => record(reader.eventsOf(entry, await body))).catch(reportError);
+    queue = queue.then(async () => record(reader.eventsOf(request, await body))).catch(reportError);
   });
-}
-
-/** DevTools passes the text and its encoding, and the polyfill makes a list of them. */
-function decodeBody([content, encoding]: [string | null, string]): string | undefined {
-  if (content === null || encoding !== 'base64') return content ?? undefined;
-  return new TextDecoder().decode(Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0)));
 }

@@ -6,6 +6,7 @@ import type { BodyOf, EventBody } from '../../src/protocol/events.ts';
 import type { Settings } from '../../src/protocol/settings.ts';
 import { needsWatching } from '../../src/protocol/watched-origins.ts';
 import { Connections } from './connections.ts';
+import { watchNetwork } from './network.ts';
 import { pingPage, type Reach } from './reach.ts';
 import { saveSettings } from './settings.ts';
 
@@ -26,6 +27,7 @@ export class Session {
   constructor(settings: Settings) {
     this.settings = settings;
     browser.devtools.network.onNavigated.addListener(() => void this.#ping());
+    watchNetwork((events) => this.record([...this.log.model.open].findLast(({ top }) => top)?.id ?? '', events));
     setInterval(() => void this.#ping(), PING_MS);
     void this.#ping();
   }

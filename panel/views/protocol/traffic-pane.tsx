@@ -44,8 +44,8 @@ function NoRows({ total, own }: { total: number; own: number }): VNode {
         an MCP server over HTTP. An HTTP request appears once its response has ended, so an open stream is not shown.
       </p>
       <p>
-        Native WebMCP sends no messages: its calls are in the Timeline. For a message from anywhere else, choose “Check a
-        message”.
+        Native WebMCP sends no messages: its calls are in the Timeline. For a message from anywhere else, choose “Check
+        a message”.
       </p>
       {own > 0 && <p>Hidden: {plural(own, 'request')} from this panel.</p>}
     </EmptyState>

@@ -49,7 +49,8 @@ interface MoreProps {
 }
 
 function More({ shown, listed, total, onShow }: MoreProps): VNode | null {
-  if (shown >= listed) return total > listed ? <p class="muted">{formatNumber(total - listed)} more are not listed.</p> : null;
+  if (shown >= listed)
+    return total > listed ? <p class="muted">{formatNumber(total - listed)} more are not listed.</p> : null;
   return (
     <button type="button" class="link" onClick={() => onShow(shown * 4)}>
       Show more ({formatNumber(total - shown)} left)
@@ -100,10 +101,17 @@ export function ReportView({ report, reveal }: { report: Report; reveal?: (place
         <span class="figure">{tally.filter(Boolean).join(' · ')}</span>
         <p>{isRefused ? 'The text is past a limit, so it was not checked.' : meaning}</p>
       </div>
-      {stopped === 'errors' && <p class="notice warning">Checking stopped at the limit of {plural(TEXT_ERRORS, 'error')}.</p>}
+      {stopped === 'errors' && (
+        <p class="notice warning">Checking stopped at the limit of {plural(TEXT_ERRORS, 'error')}.</p>
+      )}
       {isFew && exchanges.map(({ error }, index) => error && <ProtocolError key={index} error={error} />)}
       {faults.length > 0 && <FaultList faults={faults.slice(0, faultsShown)} placeOf={placeOf} />}
-      <More shown={faultsShown} listed={faults.length} total={counts.errors + counts.warnings} onShow={setFaultsShown} />
+      <More
+        shown={faultsShown}
+        listed={faults.length}
+        total={counts.errors + counts.warnings}
+        onShow={setFaultsShown}
+      />
       {caveats.length > 0 && (
         <Section title="What this does not establish">
           <ul class="caveats">

@@ -99,7 +99,9 @@ export function PromptDetail({ prompt }: { prompt: Prompt }): VNode {
           <button type="submit" class="primary" disabled={!isLive.value || listedBy.http !== undefined}>
             Get prompt
           </button>
-          {listedBy.http && <span class="muted">The panel sends nothing over HTTP. Only the page can get this one.</span>}
+          {listedBy.http && (
+            <span class="muted">The panel sends nothing over HTTP. Only the page can get this one.</span>
+          )}
         </div>
       </form>
       {latest && <Answer exchange={latest} />}

@@ -46,9 +46,13 @@ function withLikelyScheme(text: string): URL | null {
 
 function parseUrl(argument: string): string {
   const text = argument.trim();
+  // npm keeps for itself any option that comes before "--", and passes on only its value.
+  if (/^[^:]*\.(png|jpe?g|webp)$/i.test(text)) {
+    throw usageError(`To save ${text}, write --screenshot before it; with npm, npm start -- --screenshot ${text}.`);
+  }
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(text);
-  // A URL parser would take a path, or a port by itself, for a host name.
-  const lacksHost = /^([./\\]|\d+$)/.test(text);
+  // A URL parser would take a file, or a port by itself, for a host name.
+  const lacksHost = /^([./\\]|\d+$|[^/]*\.html?$)/.test(text);
   const url = lacksHost ? null : hasScheme ? URL.parse(text) : withLikelyScheme(text);
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
     throw usageError(`"${argument}" is not an http or https URL, such as localhost:3000 or https://example.com.`);

@@ -2,6 +2,7 @@
 import type { Frame } from 'puppeteer-core';
 
 const TOTALS = '[data-testid="totals"]';
+const WHY_EMPTY = '[data-empty]';
 const DEMO_CALL = { tool: 'cart.add', field: '/productId', value: 'mug' };
 
 async function showView(panel: Frame, name: string): Promise<void> {
@@ -33,8 +34,10 @@ export async function runDemoTool(panel: Frame): Promise<void> {
   await panel.waitForSelector('[data-event="change"]');
 }
 
-/** What the panel shows, as text: its totals, and the rows on screen in each list. It ends on the Tools view. */
+/** What the panel shows, as text: its totals, then the rows on screen or why there are none. It ends on Tools. */
 export async function describePanel(panel: Frame): Promise<string> {
+  await panel.waitForSelector(TOTALS);
+  await panel.waitForSelector('[data-empty="connecting"]', { hidden: true });
   const sections: string[] = [];
   for (const [view, row] of [
     ['Timeline', '[data-event]'],
@@ -45,5 +48,5 @@ export async function describePanel(panel: Frame): Promise<string> {
     const rows = await lines(panel, row);
     if (rows.length > 0) sections.unshift([view, ...rows].join('\n  '));
   }
-  return [...(await lines(panel, TOTALS)), ...sections].join('\n\n');
+  return [...(await lines(panel, TOTALS)), ...(await lines(panel, WHY_EMPTY)), ...sections].join('\n\n');
 }

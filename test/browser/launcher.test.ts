@@ -45,6 +45,7 @@ test("someone's own site is listed, none of its tools is run, and its absence is
   const requests: unknown[] = [];
   const site = createServer((request, response) => {
     requests.push(request.url);
+    if (request.url === '/bare') return void response.writeHead(404).end('Nothing here');
     response.setHeader('content-type', 'text/html').end(`<script>
       document.modelContext.registerTool({ name: 'cart.add', description: 'Red \\x1b[31m text', execute: () => fetch('/ran') });
     </script>`);
@@ -52,19 +53,25 @@ test("someone's own site is listed, none of its tools is run, and its absence is
   await once(site.listen(0, '127.0.0.1'), 'listening');
   const address = `localhost:${(site.address() as AddressInfo).port}`;
   const { code, stdout } = await command([address, '--screenshot', 'site.png']);
+  const bare = await command([`${address}/bare`, '--screenshot', 'site.png']);
   await once(site.close(), 'close');
   expect(code).toBe(0);
   expect(stdout).toMatch(/\b1 tool\b.*\b0 calls\b/);
   expect(stdout).toContain('cart.add');
   expect(stdout).not.toContain('\x1b');
   expect(requests).not.toContain('/ran');
+  expect(bare).toEqual({
+    code: 0,
+    stdout: expect.stringMatching(/\b0 tools\b.*\n\nNo tools/),
+    stderr: expect.stringContaining('status 404'),
+  });
 
   expect(await command([address, '--screenshot', 'gone.png'])).toMatchObject({
     code: 1,
     stderr: expect.stringContaining(`Could not open http://${address}/ (net::ERR_CONNECTION_REFUSED)`),
   });
   expect(readdirSync(folder)).toEqual(['site.png']);
-});
+}, 300_000);
 
 test('help, the version and mistakes each get a plain answer', async () => {
   expect(await command(['--help'])).toMatchObject({ code: 0, stdout: expect.stringContaining('--screenshot FILE') });

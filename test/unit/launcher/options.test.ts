@@ -14,6 +14,7 @@ describe('the URL', () => {
     ['shop.localhost', 'http://shop.localhost/'],
     ['192.168.1.20', 'http://192.168.1.20/'],
     ['[::1]:5173', 'http://[::1]:5173/'],
+    ['example.com/index.html', 'https://example.com/index.html'],
     ['example.com', 'https://example.com/'],
     ['example.com:443', 'https://example.com/'],
     ['example.com:80', 'http://example.com/'],
@@ -27,6 +28,7 @@ describe('the URL', () => {
     '3000',
     ':3000',
     './index.html',
+    'index.html',
     '/srv/site',
     'C:\\site',
     'http://',
@@ -67,6 +69,7 @@ describe('the options', () => {
     [['--screenshot='], '--screenshot needs a file name'],
     [['--screenshot', '--help'], '--screenshot needs a file name'],
     [['--screenshot', 'http://localhost:3000'], '--screenshot needs a file name'],
+    [['panel.png'], 'npm start -- --screenshot panel.png'],
     [['a.com', 'b.com'], 'Expected one URL, but got 2'],
   ])('%j is refused', (args, message) => expect(() => parse(...args)).toThrow(message));
 

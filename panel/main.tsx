@@ -1,11 +1,13 @@
 import './styles/theme.css';
 import './styles/base.css';
 import './styles/layout.css';
-import { render } from 'preact';
+import { Component, render } from 'preact';
 import { App } from './shell/app.tsx';
 import { followTheme } from './shell/devtools-host.ts';
 import { startAuditAfterPaint } from './views/audit/audit-store.ts';
 
+// Signals skip a component whose props are the same objects. The model changes in place, so that would draw stale rows.
+delete Component.prototype.shouldComponentUpdate;
 followTheme();
 render(<App />, document.body);
 startAuditAfterPaint();

@@ -78,31 +78,37 @@ function Repeat({ row }: { row: CallRow }): VNode {
   );
 }
 
+function Input({ row }: { row: CallRow }): VNode {
+  const { input } = row;
+  const aside = (
+    <>
+      {row.fromFields && <span class="muted">as read back from the form’s fields</span>}
+      <span class="spacer" />
+      {!input.dropped && <CopyButton label="Copy input" text={() => input.json} />}
+    </>
+  );
+  return (
+    <Section title="Input" aside={aside}>
+      <SnapshotView snapshot={input} label="Input" />
+      <SchemaProblems title="The input breaks inputSchema" problems={callChecks()?.inputProblems(row)} />
+    </Section>
+  );
+}
+
 export function CallDetail({ row }: { row: CallRow }): VNode {
-  shownModel();
-  const { input, document } = row;
+  const { document } = row;
   return (
     <>
-      <p class="muted">
-        Called by {CALLERS[row.caller]} {row.source && <SourceLink source={row.source} />} at {formatTime(row.time)}
-        {!document.top && `, in frame ${clip(frameLabel(document))}`}
-      </p>
-      <Outcome row={row} />
+      <Outcome row={row}>
+        <p class="muted">
+          Called by {CALLERS[row.caller]} {row.source && <SourceLink source={row.source} />} at {formatTime(row.time)}
+          {!document.top && `, in frame ${clip(frameLabel(document))}`}
+        </p>
+        <Repeat row={row} />
+        <Input row={row} />
+        {(row.output ?? row.error) && <Section title="Result" />}
+      </Outcome>
       <Effects action={row.action} />
-      <Section
-        title="Input"
-        aside={
-          <>
-            {row.fromFields && <span class="muted">as read back from the form’s fields</span>}
-            <span class="spacer" />
-            {!input.dropped && <CopyButton label="Copy input" text={() => input.json} />}
-          </>
-        }
-      >
-        <SnapshotView snapshot={input} label="Input" />
-        <SchemaProblems title="The input breaks inputSchema" problems={callChecks()?.inputProblems(row)} />
-      </Section>
-      <Repeat row={row} />
     </>
   );
 }

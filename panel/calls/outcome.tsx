@@ -13,7 +13,7 @@ import { CutNotice, JsonTree } from '../components/json-tree.tsx';
 import { LongText } from '../components/long-text.tsx';
 import { ContentBlocks, TextContent } from '../components/mcp-content.tsx';
 import { ErrorView } from '../components/source-link.tsx';
-import { recording, shownModel } from '../store/log.ts';
+import { recording } from '../store/log.ts';
 import { callChecks, SchemaProblems } from './checks.tsx';
 import { Status, STATUSES } from './status.tsx';
 
@@ -36,24 +36,38 @@ function Elapsed({ since }: { since: number }): VNode {
   return <span class="muted">{(Math.max(now - since, 0) / 1000).toFixed(1)} s</span>;
 }
 
-function Output({ output }: { output: Snapshot }): VNode {
-  const value = useMemo(() => reveal(output), [output, output.dropped]);
-  const { content, structuredContent, isError: _shownAsStatus, ...rest } = isRecord(value) ? value : {};
-  const others = useMemo(() => rest, [value]);
-  if (typeof value === 'string') return <TextContent text={value} />;
-  if (!Array.isArray(content)) return <JsonTree value={value} label="Result" />;
+/** MCP asks a tool to repeat its structured content as text, which is no reason to draw it twice. */
+function isRepeatedInText(content: unknown[], structuredContent: unknown): boolean {
+  const json = JSON.stringify(structuredContent);
+  return content.some((block) => isRecord(block) && block['text'] === json);
+}
+
+function McpResult({ result, content }: { result: Record<string, unknown>; content: unknown[] }): VNode {
+  const { structuredContent } = result;
+  const others = Object.entries(result).filter(([key]) => !['content', 'structuredContent', 'isError'].includes(key));
   return (
     <>
       <ContentBlocks blocks={content} />
-      {structuredContent !== undefined && (
-        <div>
-          <span class="figure">structuredContent</span>
-          <JsonTree value={structuredContent} label="structuredContent" />
-        </div>
-      )}
-      {Object.keys(others).length > 0 && <JsonTree value={others} label="Other members of the result" />}
+      {structuredContent !== undefined &&
+        (isRepeatedInText(content, structuredContent) ? (
+          <p class="muted">structuredContent is the same as this JSON.</p>
+        ) : (
+          <div>
+            <span class="figure">structuredContent</span>
+            <JsonTree value={structuredContent} label="structuredContent" />
+          </div>
+        ))}
+      {others.length > 0 && <JsonTree value={Object.fromEntries(others)} label="Other members of the result" />}
     </>
   );
+}
+
+function drawOutput(output: Snapshot): VNode {
+  const value = reveal(output);
+  if (typeof value === 'string') return <TextContent text={value} />;
+  if (isRecord(value) && Array.isArray(value['content']))
+    return <McpResult result={value} content={value['content']} />;
+  return <JsonTree value={value} label="Result" />;
 }
 
 function Losses({ row }: { row: CallRow }): VNode | null {
@@ -94,12 +108,20 @@ function explain({ status, abortable, outlived }: CallRow): string | undefined {
     : 'The caller stopped waiting. This runtime gives the tool no signal, so it may carry on.';
 }
 
-/** How a call ended, or that it has not. `aside` sits at the end of the status line. */
-export function Outcome({ row, aside }: { row: CallRow; aside?: ComponentChildren }): VNode {
-  shownModel();
+interface Props {
+  row: CallRow;
+  /** At the end of the status line. */
+  aside?: ComponentChildren;
+  /** Between the status line and the result. */
+  children?: ComponentChildren;
+}
+
+/** How a call ended, or that it has not. */
+export function Outcome({ row, aside, children }: Props): VNode {
   const { output, error } = row;
   const delivery = useMemo(() => deliveredText(row), [row, row.revision, output?.dropped]);
   const tokens = useMemo(() => delivery && estimateTokens(delivery), [delivery]);
+  const drawnOutput = useMemo(() => output && drawOutput(output), [output, output?.dropped]);
   const explanation = explain(row);
   return (
     <div class="stack" data-testid="result">
@@ -119,9 +141,10 @@ export function Outcome({ row, aside }: { row: CallRow; aside?: ComponentChildre
         {output && !output.dropped && <CopyButton label="Copy output" text={() => output.json} />}
       </div>
       {explanation && <p class="muted">{explanation}</p>}
+      {children}
       {error && <ErrorView error={error} />}
       {output && <CutNotice snapshot={output} />}
-      {output && <Output output={output} />}
+      {drawnOutput}
       <SchemaProblems title="The result breaks outputSchema" problems={callChecks()?.outputProblems(row)} />
       <Losses row={row} />
       <AgentView row={row} delivery={delivery} />

@@ -5,6 +5,8 @@ import { clip } from './format.ts';
 /** Small containers near the top start open. */
 const OPEN_DEPTH = 3;
 const OPEN_MEMBERS = 12;
+/** The items of a longer array read better as one line each. */
+const OPEN_ITEMS = 2;
 const PREVIEW_MEMBERS = 5;
 
 /** One visible line of a tree. */
@@ -25,13 +27,17 @@ export function pointerOf({ key, parent }: JsonNode): string {
   return parent ? childPointer(pointerOf(parent), key) : '';
 }
 
-/** The lines on show. The top container has no line of its own. `toggled` holds the person's choices by pointer. */
-export function visibleNodes(root: unknown, toggled: ReadonlyMap<string, boolean>): JsonNode[] {
+/**
+ * The lines on show. The top container has no line of its own. `toggled` says by pointer what is open, and gains
+ * whatever starts open, so that it stays so when it grows.
+ */
+export function visibleNodes(root: unknown, toggled: Map<string, boolean>): JsonNode[] {
   const nodes: JsonNode[] = [];
   const visit = (parent: JsonNode, pointer: string): void => {
     const container = parent.value as Record<string, unknown>;
     const keys = Array.isArray(container) ? [...container.keys()] : Object.keys(container);
-    const startsOpen = parent.depth < OPEN_DEPTH && keys.length <= OPEN_MEMBERS;
+    const startsOpen =
+      parent.depth < OPEN_DEPTH && keys.length <= (Array.isArray(container) ? OPEN_ITEMS : OPEN_MEMBERS);
     for (const key of keys) {
       const node: JsonNode = { key, value: container[key], parent, depth: parent.depth + 1 };
       nodes.push(node);
@@ -40,7 +46,9 @@ export function visibleNodes(root: unknown, toggled: ReadonlyMap<string, boolean
       if (members === 0) continue;
       const chosen = toggled.size > 0 ? toggled.get(childPointer(pointer, key)) : undefined;
       node.open = chosen ?? (startsOpen && members <= OPEN_MEMBERS);
-      if (node.open) visit(node, childPointer(pointer, key));
+      if (!node.open) continue;
+      toggled.set(childPointer(pointer, key), true);
+      visit(node, childPointer(pointer, key));
     }
   };
   visit({ key: '', value: root, parent: undefined, depth: 0 }, '');

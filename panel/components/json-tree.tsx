@@ -28,7 +28,7 @@ interface TreeProps {
 
 function Branches({ value, label, flashOf }: TreeProps): VNode {
   const id = useId();
-  const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
+  const [toggled, setToggled] = useState(() => new Map<string, boolean>());
   const [cursor, setCursor] = useState(-1);
   const nodes = useMemo(() => visibleNodes(value, toggled), [value, toggled]);
   const count = nodes.length;

@@ -10,7 +10,6 @@ import { callChecks } from '../../calls/checks.tsx';
 import { STATUSES } from '../../calls/status.tsx';
 import { clip, formatDuration, formatNumber, formatTime, plural } from '../../components/format.ts';
 import { Icon, type IconName } from '../../components/icon.tsx';
-import { shownModel } from '../../store/log.ts';
 
 export interface RowText {
   icon: IconName;
@@ -75,7 +74,6 @@ export function describeRow(row: Row): RowText {
 }
 
 function Marks({ row }: { row: Row }): VNode | null {
-  shownModel();
   if (row.kind === 'call') {
     const [problem] = callChecks()?.inputProblems(row) ?? [];
     if (!problem) return null;

@@ -15,8 +15,8 @@ const STORE_DELAY_MS = 300;
 const loadFormKit = (): Promise<typeof import('./form-kit.ts')> => import('./form-kit.ts');
 export const formKit = onDemand(loadFormKit);
 
-export const TOOL_TABS = ['Arguments', 'Schema', 'Calls'] as const;
-export const toolTab = signal<(typeof TOOL_TABS)[number]>('Arguments');
+export const TOOL_TABS = ['Run', 'Schema', 'Calls'] as const;
+export const toolTab = signal<(typeof TOOL_TABS)[number]>('Run');
 
 export interface ToolArguments {
   /** Undefined until storage has been read. */
@@ -96,6 +96,6 @@ export async function saveSet(tool: Tool, name: string, draft: Draft | undefined
 export async function editAndRun(tool: Tool, input: unknown, earlier: CallRow): Promise<void> {
   setDraft(tool, (await loadFormKit()).draftFromValue(tool.inputSchema, input));
   argumentsOf(tool).earlier = earlier;
-  toolTab.value = 'Arguments';
+  toolTab.value = 'Run';
   showTool(tool.log);
 }

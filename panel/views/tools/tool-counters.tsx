@@ -14,38 +14,38 @@ export function showCalls(tool: Tool, onlyFailed: boolean): void {
   filterTimeline([...terms, onlyFailed && 'status:failed'].filter(Boolean).join(' '), ['calls']);
 }
 
-/** The list's own keys move between rows, so these stay out of the tab order. The Calls tab has the same links. */
-export function ToolCounters({ tool }: { tool: Tool }): VNode {
-  const { calls, failed } = tool.log;
+// The list's own keys move between rows, so the counters stay out of the tab order. The Calls tab has the same links.
+
+export function FailureCounter({ tool }: { tool: Tool }): VNode | null {
+  const { failed } = tool.log;
+  if (failed === 0) return null;
+  const title = `Show ${plural(failed, 'failed call')}`;
   return (
-    <>
-      {failed > 0 && (
-        <button
-          type="button"
-          class="counter error"
-          tabIndex={-1}
-          title={`Show ${plural(failed, 'failed call')}`}
-          onClick={() => showCalls(tool, true)}
-        >
-          <Icon name="error" /> <span data-testid="failed">{formatNumber(failed)}</span>
-        </button>
-      )}
-      {calls > 0 ? (
-        <button
-          type="button"
-          class="counter"
-          data-testid="count"
-          tabIndex={-1}
-          title={`Show ${plural(calls, 'call')}`}
-          onClick={() => showCalls(tool, false)}
-        >
-          {formatNumber(calls)}
-        </button>
-      ) : (
-        <span class="counter muted" data-testid="count" title="Not called yet">
-          0
-        </span>
-      )}
-    </>
+    <button type="button" class="counter error" tabIndex={-1} title={title} onClick={() => showCalls(tool, true)}>
+      <Icon name="error" /> <span data-testid="failed">{formatNumber(failed)}</span>
+    </button>
+  );
+}
+
+export function CallCounter({ tool }: { tool: Tool }): VNode {
+  const { calls } = tool.log;
+  if (calls === 0) {
+    return (
+      <span class="counter calls muted" data-testid="count" title="Not called yet">
+        0
+      </span>
+    );
+  }
+  return (
+    <button
+      type="button"
+      class="counter calls"
+      data-testid="count"
+      tabIndex={-1}
+      title={`Show ${plural(calls, 'call')}`}
+      onClick={() => showCalls(tool, false)}
+    >
+      {formatNumber(calls)}
+    </button>
   );
 }

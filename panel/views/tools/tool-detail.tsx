@@ -12,7 +12,7 @@ import { SourceLink } from '../../components/source-link.tsx';
 import { Count, Tabs } from '../../components/tabs.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { revealForm } from '../../shell/devtools-host.ts';
-import { isLive, shownModel } from '../../store/log.ts';
+import { isLive } from '../../store/log.ts';
 import { showRow } from '../../store/navigation.ts';
 import { ToolFindings } from '../audit/marks.tsx';
 import { RowLine } from '../timeline/row-line.tsx';
@@ -52,10 +52,8 @@ function SchemaPane({ tool }: { tool: Tool }): VNode {
 }
 
 function CallsPane({ tool }: { tool: Tool }): VNode {
-  shownModel();
   const { log } = tool;
-  const timing = useMemo(() => timingOf(log), [log, log.rows.length, log.rows.at(-1)?.revision]);
-  if (log.calls === 0) return <p class="muted">Nothing has called this tool yet. Run it from the Arguments tab.</p>;
+  if (log.calls === 0) return <p class="muted">Nothing has called this tool yet. Try it in the Run tab.</p>;
   return (
     <>
       <div class="cluster">
@@ -66,11 +64,6 @@ function CallsPane({ tool }: { tool: Tool }): VNode {
           <button type="button" class="link" onClick={() => showCalls(tool, true)}>
             {formatNumber(log.failed)} failed
           </button>
-        )}
-        {timing && (
-          <span class="muted">
-            median {formatDuration(timing.median)} · slowest {formatDuration(timing.slowest)}
-          </span>
         )}
       </div>
       <VirtualList
@@ -88,11 +81,11 @@ function CallsPane({ tool }: { tool: Tool }): VNode {
   );
 }
 
-const PANES = { Arguments: RunPane, Schema: SchemaPane, Calls: CallsPane };
+const PANES = { Run: RunPane, Schema: SchemaPane, Calls: CallsPane };
 
 export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: boolean }): VNode {
-  shownModel();
   const Pane = PANES[toolTab.value];
+  const timing = timingOf(tool.log);
   return (
     <div class="stack">
       <div class="cluster">
@@ -106,6 +99,11 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
           <button type="button" class="link source" onClick={() => revealForm(tool)}>
             Reveal the form in Elements
           </button>
+        )}
+        {timing && (
+          <span class="figure" data-testid="timing">
+            median {formatDuration(timing.median)} · slowest {formatDuration(timing.slowest)}
+          </span>
         )}
       </div>
       {!isRegistered && <p class="notice warning">This tool is no longer registered.</p>}

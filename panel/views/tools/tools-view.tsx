@@ -2,9 +2,9 @@ import './tools.css';
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { frameLabel, surfaceOf } from '../../../src/model/surface.ts';
-import { coverageOf } from '../../../src/model/tool-stats.ts';
+import { coverageOf, timingOf } from '../../../src/model/tool-stats.ts';
 import type { Tool } from '../../../src/model/types.ts';
-import { clip, formatNumber, plural } from '../../components/format.ts';
+import { clip, formatDuration, formatNumber, plural } from '../../components/format.ts';
 import { EmptyState, FilterInput } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
@@ -12,7 +12,7 @@ import { explainEmptyPage } from '../../shell/page-state.tsx';
 import { shownModel } from '../../store/log.ts';
 import { filterTimeline, selectedToolId } from '../../store/navigation.ts';
 import { ToolMark } from '../audit/marks.tsx';
-import { ToolCounters } from './tool-counters.tsx';
+import { CallCounter, FailureCounter } from './tool-counters.tsx';
 import { SafetyTag, ToolDetail } from './tool-detail.tsx';
 
 const query = signal('');
@@ -53,7 +53,6 @@ function NoTools(): VNode {
 }
 
 function Coverage({ tools }: { tools: readonly Tool[] }): VNode {
-  shownModel();
   const { called, untriedLevels } = coverageOf(tools);
   const uncalled = tools.length - called;
   return (
@@ -78,18 +77,23 @@ function Coverage({ tools }: { tools: readonly Tool[] }): VNode {
 }
 
 function ToolLine({ tool }: { tool: Tool }): VNode {
+  const timing = timingOf(tool.log);
   return (
     <>
       <span class="name ellipsis">{clip(tool.name)}</span>
       {!tool.document.top && <span class="tag frame ellipsis">{clip(frameLabel(tool.document), 60)}</span>}
       {tool.ref.slot && <span class="tag">navigator</span>}
       <span class="summary ellipsis">{clip(tool.description)}</span>
+      {timing && (
+        <span class="figure timing" title="Median and slowest time">
+          {formatDuration(timing.median)} / {formatDuration(timing.slowest)}
+        </span>
+      )}
       <ToolMark tool={tool} />
+      <FailureCounter tool={tool} />
       {tool.form && <span class="tag">form</span>}
       <SafetyTag tool={tool} />
-      <span class="counters">
-        <ToolCounters tool={tool} />
-      </span>
+      <CallCounter tool={tool} />
     </>
   );
 }

@@ -1,3 +1,4 @@
+import type { EventLog } from '../model/event-log.ts';
 import type { Model } from '../model/types.ts';
 import { KEPT_OCCURRENCES } from './limits.ts';
 import { RULES } from './rules.ts';
@@ -23,17 +24,22 @@ function merge(a: Finding, b: Finding): Finding {
   return { ...a, count: a.count + b.count, occurrences, isPast: a.isPast && b.isPast };
 }
 
-/** Follows one model. What it finds depends on the model alone, not on when or how often it looks. */
+/** Follows the model that a log has now. What it finds depends on the events alone, not on when or how often it looks. */
 export class Auditor {
   readonly model: Model;
   readonly #watchers: Watcher[];
   #pass: Generator<void> | undefined;
 
-  constructor(model: Model) {
+  constructor(log: EventLog) {
+    const { model } = log;
     this.model = model;
-    this.#watchers = [watchTools, watchRegistrations, watchResources, watchCalls, watchMessages].map((watch) =>
-      watch(model),
-    );
+    this.#watchers = [
+      watchTools(model),
+      watchRegistrations(model),
+      watchResources(model),
+      watchCalls(log),
+      watchMessages(model),
+    ];
   }
 
   /**

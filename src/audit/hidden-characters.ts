@@ -12,6 +12,7 @@ const NEVER_HONEST = /[\u{E0000}-\u{E007F}\u202D\u202E\p{Cc}]/u;
 const HONEST_RUN = 2;
 const NEEDS_MARKS = /[^\p{Script=Latin}\p{Script=Common}]|\p{Extended_Pictographic}|\p{Emoji_Modifier}/u;
 const NEARBY = 3;
+const QUOTED_BEFORE = 30;
 
 function isHonest(text: string, { 0: run, index }: RegExpExecArray): boolean {
   const end = index + run.length;
@@ -32,7 +33,8 @@ export function hiddenCharacters(written: string): string | undefined {
   const hidden = runs.map(([run]) => run).join('');
   const count = Array.from(hidden).length;
   const name = `U+${codePoint(hidden).toString(16).toUpperCase().padStart(4, '0')}`;
-  const before = written.slice(Math.max(first.index - 20, 0), first.index).toWellFormed();
+  const start = Math.max(first.index - QUOTED_BEFORE, 0);
+  const before = (start > 0 ? '…' : '') + written.slice(start, first.index).toWellFormed();
   const place = before ? `after ${quote(before)}` : 'at the start';
   const spelled = (hidden.match(TAG) ?? []).map((tag) => String.fromCodePoint(codePoint(tag) - TAG_BASE)).join('');
   const others = count > 1 ? `, the first of ${figure(count)} invisible characters` : '';

@@ -57,6 +57,8 @@ export interface Finding {
   key: string;
   rule: Rule;
   subject: Subject;
+  /** The ids of tools that are at fault in a finding on a resource. */
+  culprits?: string[];
   count: number;
   /** At most `KEPT_OCCURRENCES`: a definition's first places in order, or else the latest first. */
   occurrences: Occurrence[];

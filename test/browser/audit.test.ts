@@ -69,6 +69,10 @@ async function expectCleanDemo(lens, query) {
     await subscribed;
   }
   await expectTotals(panel, { calls: DEMO_CALLS.length + Number(hasForm), failed: 2 });
+  await expectOnlyPlanted(page, panel);
+}
+
+async function expectOnlyPlanted(page, panel) {
   // One planted fault comes last, so that once it is listed, all before it has been audited.
   await page.evaluate(() => document.modelContext.registerTool({ name: 'last', description: ' ', execute() {} }));
   await expect.poll(() => listed(panel)).toContain('description-missing last');
@@ -133,7 +137,7 @@ describe('with native WebMCP', () => {
     await expect.poll(() => textsOf(panel, 'header [role=tab]')).toContain('Audit 14');
     const other = await lens.openHtml('<title>Another site</title>');
     await showView(other.panel, 'Audit');
-    await press(other.panel, 'Unmute input-invalid');
+    await click(other.panel, 'button', /^Unmute input-invalid/);
     await expectListed(panel, ['input-invalid gift.wrap']);
   });
 
@@ -186,14 +190,17 @@ describe('with native WebMCP', () => {
     await expect.poll(() => textOf(panel, '[data-empty=all-clear]')).toMatch(/nothing wrong with 1 tool/);
   });
 
-  test('a resource finding leads to its resource', async () => {
-    const { page, panel } = await lens.openDemo('?faults=echo');
+  test('a resource finding leads to its resource, and shows on a tool that caused it', async () => {
+    const { page, panel } = await lens.openDemo('?faults=echo,readonly-wrote');
     await showView(panel, 'Audit');
     await page.locator('::-p-text(Add to cart)').click();
     await click(panel, '[data-finding=echo]');
     await expect.poll(() => detail(panel)).toMatch(/Pushed 2 times after click on button/);
     await press(panel, 'state://cart');
     await panel.waitForSelector('[data-resource="state://cart"][aria-selected=true]');
+    await call(page, 'products.search', { query: 'mug' });
+    await selectTool(panel, 'products.search');
+    await panel.waitForSelector('[data-testid=detail] [data-finding=readonly-wrote]');
   });
 });
 
@@ -203,6 +210,18 @@ describe('with polyfills', () => {
   test.each(['mcp-b', 'w3c'])('the demo has no errors or warnings on %s', (runtime) =>
     expectCleanDemo(lens, `?runtime=${runtime}`),
   );
+
+  test('the demo’s MCP traffic has none either', async () => {
+    const { page, panel } = await lens.openDemo('?mode=mcp');
+    await showView(panel, 'Audit');
+    const errands = await page.$$eval('[data-agent]', (buttons) => buttons.map((button) => button.dataset.agent));
+    expect(errands).toContain('call-unknown');
+    for (const errand of errands) {
+      await page.click(`[data-agent="${errand}"]`);
+      await page.waitForSelector(`[data-testid=agent-reply][data-errand="${errand}"]:not([data-state=running])`);
+    }
+    await expectOnlyPlanted(page, panel);
+  });
 
   test('a deprecated call and an invalid message are found', async () => {
     const { page, panel } = await lens.openHtml(`${polyfillTag('global-4')}
@@ -220,5 +239,6 @@ describe('with polyfills', () => {
     await click(panel, '[data-finding=message-invalid]');
     await click(panel, 'button', /^Show the message/);
     await expect.poll(() => textOf(panel, '[role=tab][aria-selected=true]')).toMatch(/^Protocol/);
+    await expect.poll(() => textOf(panel, '[role=row][aria-selected=true]')).toContain('tools/list');
   });
 });

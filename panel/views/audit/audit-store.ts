@@ -24,12 +24,15 @@ export const findings = computed(() => {
 });
 
 /** By the tool's id, gravest first. */
-export const toolFindings = computed(() =>
-  Map.groupBy(
-    findings.value.filter(({ subject }) => subject.kind === 'tool'),
-    ({ subject }) => subject.id,
-  ),
-);
+export const toolFindings = computed(() => {
+  const byTool = new Map<string, Finding[]>();
+  for (const finding of findings.value) {
+    const { subject, culprits = [] } = finding;
+    for (const id of subject.kind === 'tool' ? [subject.id] : culprits)
+      byTool.set(id, [...(byTool.get(id) ?? []), finding]);
+  }
+  return byTool;
+});
 
 export function showFinding({ key }: Finding): void {
   batch(() => {

@@ -89,7 +89,7 @@ export function AuditView(): VNode {
   const selected = items.find(({ key }) => key === selectedFindingKey.value) ?? items[0];
   const list = (
     <>
-      <div class="bar audit-bar">
+      <div class="bar">
         <FilterInput query={findingQuery} hint={FILTER_HINT} />
         <span class="figure" data-testid="audit-summary">
           {items.length > 0 && summaryOf(items)}

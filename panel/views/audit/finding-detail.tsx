@@ -7,7 +7,8 @@ import { clip, formatNumber, formatTime } from '../../components/format.ts';
 import { Section } from '../../components/parts.tsx';
 import { SourceLink } from '../../components/source-link.tsx';
 import { shownModel } from '../../store/log.ts';
-import { showResource, showRow, showTool, view } from '../../store/navigation.ts';
+import { showResource, showRow, showTool } from '../../store/navigation.ts';
+import { showMessage } from '../protocol/selection.ts';
 import { toolTab } from '../tools/drafts.ts';
 import { SeverityIcon } from './marks.tsx';
 import { setMuted } from './muted-rules.tsx';
@@ -40,7 +41,7 @@ function nounOf({ kind }: Row): string {
 
 function EvidenceItem({ occurrence, hasSource }: { occurrence: Occurrence; hasSource: boolean }): VNode {
   const { text, pointer, time, row, message, source } = occurrence;
-  const show = message ? () => (view.value = 'Protocol') : row && (() => showRow(row));
+  const show = message ? () => showMessage(message) : row && (() => showRow(row));
   return (
     <li>
       <p>{clip(text, 1000)}</p>

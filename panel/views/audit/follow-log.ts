@@ -1,7 +1,8 @@
 import { effect, untracked } from '@preact/signals';
 import { Auditor } from '../../../src/audit/auditor.ts';
+import type { EventLog } from '../../../src/model/event-log.ts';
 import type { Model } from '../../../src/model/types.ts';
-import { shownModel } from '../../store/log.ts';
+import { shownLog } from '../../store/log.ts';
 import { auditState } from './audit-store.ts';
 
 const SLICE_MS = 8;
@@ -43,12 +44,13 @@ export function followLog(): void {
     }
   }
 
-  function follow(model: Model): void {
+  function follow(log: EventLog): void {
+    const { model } = log;
     isStale = true;
     if (auditor?.model !== model) {
       // Its pass may have been left halfway, so another is due after it.
       isMidPass = auditors.has(model);
-      auditor = auditors.get(model) ?? new Auditor(model);
+      auditor = auditors.get(model) ?? new Auditor(log);
       auditors.set(model, auditor);
       isComplete = false;
       reportedAt = -Infinity;
@@ -58,7 +60,7 @@ export function followLog(): void {
   }
 
   effect(() => {
-    const model = shownModel();
-    untracked(() => follow(model));
+    const log = shownLog();
+    untracked(() => follow(log));
   });
 }

@@ -19,20 +19,13 @@ export function MutedRules(): VNode | null {
   const { mutedRules } = settings.value;
   if (mutedRules.length === 0) return null;
   return (
-    <div class="bar audit-bar muted-rules" role="group" aria-label="Muted rules">
+    <div class="bar muted-rules" role="group" aria-label="Muted rules">
       <span class="muted">Muted</span>
       {mutedRules.map((id) => {
         const { length } = auditState.value.findings.filter(({ rule }) => rule.id === id);
-        const label = `Unmute ${id}`;
         return (
-          <button
-            key={id}
-            type="button"
-            class="chip"
-            title={label}
-            aria-label={label}
-            onClick={() => setMuted(id, false)}
-          >
+          <button key={id} type="button" class="chip" title="Unmute this rule" onClick={() => setMuted(id, false)}>
+            <span class="unseen">Unmute </span>
             {id} {length > 0 && <span class="muted">{formatNumber(length)}</span>} <Icon name="close" />
           </button>
         );

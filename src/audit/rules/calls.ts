@@ -46,7 +46,8 @@ function inputFaults(row: CallRow): Evidence[] {
   // A runtime may hand the tool nothing where the caller sent no arguments.
   const isAbsent = input.marks?.some((mark) => mark.path === '');
   const problems = status === 'ok' && !isAbsent && canCheck(row, 'inputSchema', input) ? inputProblems(row) : [];
-  return problems.length === 0 || (isCheckable(output) && isRefusal(valueOf(output))) ? [] : breaches(problems);
+  if (problems.length === 0 || output?.dropped) return [];
+  return isCheckable(output) && isRefusal(valueOf(output)) ? [] : breaches(problems);
 }
 
 function outputFaults(row: CallRow): Evidence[] {

@@ -20,6 +20,11 @@ function losesItsWarning(tool: Tool): boolean {
   return dropped(tool).includes('destructiveHint') && !isSet(tool, 'consequentialHint');
 }
 
+/** Neither reported by a graver rule nor made up for by another hint. */
+function isWorthNoting(tool: Tool, member: string): boolean {
+  return member !== 'destructiveHint' || dropped(tool).includes('consequentialHint');
+}
+
 export const HINT_RULES: Rule[] = [
   {
     id: 'hints-contradict',
@@ -74,7 +79,7 @@ export const HINT_RULES: Rule[] = [
     fix: 'Keep it, and if an agent must know, say so in the description too.',
     tool: (tool) =>
       dropped(tool)
-        .filter((member) => member !== 'destructiveHint' || !losesItsWarning(tool))
+        .filter((member) => isWorthNoting(tool, member))
         .map((member) => ({
           text: `getTools() lists it without ${member}.`,
           pointer: member === 'outputSchema' ? '/outputSchema' : childPointer('/annotations', member),

@@ -19,6 +19,11 @@ function isDescribed(node: SchemaNode): boolean {
   return 'const' in schema || parts.some(hasWords) || (fields.length > 0 && fields.every(hasWords));
 }
 
+/** Its own name says little, as with a map's `pin`, and its fields are checked by theirs. */
+function isContainer({ type }: SchemaNode['schema']): boolean {
+  return type === 'array' || type === 'object';
+}
+
 export const PARAMETER_RULES: Rule[] = [
   {
     id: 'parameter-undescribed',
@@ -45,7 +50,7 @@ export const PARAMETER_RULES: Rule[] = [
     fix: 'Use the session that the page already has, or let the person type the secret into the page.',
     tool: (tool) =>
       parameters(tool)
-        .filter(({ property, schema }) => looksSecret(property, schema))
+        .filter(({ property, schema }) => !isContainer(schema) && looksSecret(property, schema))
         .map(({ property, pointer }) => ({ text: `${quote(property)} looks like a secret.`, pointer })),
   },
   {

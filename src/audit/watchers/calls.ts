@@ -1,31 +1,44 @@
-import type { CallRow, Model } from '../../model/types.ts';
+import type { EventLog } from '../../model/event-log.ts';
+import type { CallRow, Model, Row } from '../../model/types.ts';
+import type { LogEvent } from '../../protocol/events.ts';
 import { type Entry, Ledger } from '../ledger.ts';
 import { RULES } from '../rules.ts';
 import { subjectIn } from '../subjects.ts';
 import type { Watcher } from './watcher.ts';
 
 const CALL_RULES = RULES.filter((rule) => rule.call);
-/** Unchanged rows that are passed over between two pauses. */
-const STRIDE = 4096;
 
 /** Changes when the row does, and when the log gives up a payload, which a recording would then lack too. */
 function stampOf({ revision, input, output }: CallRow): number {
   return revision * 4 + (input.dropped ? 2 : 0) + (output?.dropped ? 1 : 0);
 }
 
+/** The rows that an event may have changed. */
+function touchedBy(event: LogEvent, model: Model): Iterable<Row | undefined> {
+  const calls = model.documents.get(event.doc)?.calls;
+  if ('call' in event) return [calls?.get(event.call)];
+  if (event.type === 'document-closed') return calls?.values() ?? [];
+  return [];
+}
+
 /** Checks each call when it settles, and again only if it changes after that. */
-export function watchCalls(model: Model): Watcher {
+export function watchCalls(log: EventLog): Watcher {
+  // Clearing or trimming the log replaces both, and leaves these as they were.
+  const { model, events } = log;
   const ledger = new Ledger();
   const raised = new Map<CallRow, Entry[]>();
-  /** By ordinal. */
-  const stamps: number[] = [];
+  const stamps = new Map<Row, number>();
+  let eventsSeen = 0;
+  let payloadsDropped = log.droppedPayloads;
 
   function check(row: CallRow): void {
+    if (stamps.get(row) === stampOf(row)) return;
+    stamps.set(row, stampOf(row));
     for (const entry of raised.get(row) ?? []) ledger.remove(entry);
-    const { document, ordinal, time, log, name, tool } = row;
+    const { document, ordinal, time, name, tool } = row;
     const entries = CALL_RULES.flatMap((rule) =>
       (rule.call?.(row) ?? []).map((evidence) =>
-        ledger.add(rule, subjectIn(document, 'tool', log.id, name), {
+        ledger.add(rule, subjectIn(document, 'tool', row.log.id, name), {
           order: ordinal,
           document,
           occurrence: { ...evidence, time, row, source: tool?.source },
@@ -36,17 +49,23 @@ export function watchCalls(model: Model): Watcher {
     else raised.delete(row);
   }
 
+  function* checkAll(rows: Iterable<Row | undefined>): Generator<void> {
+    for (const row of rows) {
+      if (row?.kind === 'call') check(row);
+      yield;
+    }
+  }
+
   return {
     *catchUp() {
-      const { length } = model.made;
-      for (let ordinal = 0; ordinal < length; ordinal++) {
-        const row = model.made[ordinal];
-        const stamp = row?.kind === 'call' ? stampOf(row) : 0;
-        const isChanged = stamps[ordinal] !== stamp;
-        stamps[ordinal] = stamp;
-        if (isChanged && row?.kind === 'call') check(row);
-        if (isChanged || ordinal % STRIDE === 0) yield;
-      }
+      const fresh = events.slice(eventsSeen);
+      eventsSeen = events.length;
+      for (const event of fresh) yield* checkAll(touchedBy(event, model));
+      // A call from another frame names no row, but can change the caller of one that was taken for the agent's.
+      if (fresh.some(({ type }) => type === 'call-sent')) yield* checkAll([...raised.keys()]);
+      if (payloadsDropped === log.droppedPayloads) return;
+      payloadsDropped = log.droppedPayloads;
+      yield* checkAll(model.made.slice());
     },
     findings: () => ledger.findings(),
   };

@@ -10,6 +10,10 @@ function occurrenceOf(finding: ResourceFinding): Occurrence {
   return { text: resourceEvidence(finding), time: row?.time, row, source: row?.resource.source };
 }
 
+function culpritsOf(raised: Set<ResourceFinding>): string[] {
+  return [...new Set([...raised].flatMap(({ action }) => (action?.row?.kind === 'call' ? [action.row.log.id] : [])))];
+}
+
 function findingsOn(log: ResourceLog): Finding[] {
   return RESOURCE_RULES.flatMap((rule) => {
     const raised = log.findings.get(rule.id);
@@ -17,7 +21,8 @@ function findingsOn(log: ResourceLog): Finding[] {
     const subject = subjectIn(log.latest?.document, 'resource', log.id, log.uri);
     const occurrences = [...raised].slice(-KEPT_OCCURRENCES).reverse().map(occurrenceOf);
     const isPast = occurrences[0]?.row?.document.open === false;
-    return [{ key: findingKey(rule.id, subject), rule, subject, count: raised.size, occurrences, isPast }];
+    const culprits = rule.id === 'readonly-wrote' ? culpritsOf(raised) : undefined;
+    return [{ key: findingKey(rule.id, subject), rule, subject, culprits, count: raised.size, occurrences, isPast }];
   });
 }
 

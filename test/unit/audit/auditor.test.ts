@@ -13,7 +13,7 @@ const keys = (findings) => findings.map(({ rule, subject }) => `${rule.id} ${sub
 function reopened({ events }) {
   const log = new EventLog();
   for (const event of JSON.parse(JSON.stringify(events))) log.append(event);
-  return log.model;
+  return log;
 }
 
 test('repeats fold into one finding that counts them all and lists the latest', () => {
@@ -33,7 +33,7 @@ test('findings are listed by severity', () => {
 
 test('a reload drops what was fixed, and marks what calls showed as past until they show it again', () => {
   const page = new Page().takes({ sku: { type: 'strng' } }).call({}, LONG);
-  const auditor = new Auditor(page.log.model);
+  const auditor = new Auditor(page.log);
   expect(keys(catchUp(auditor))).toEqual(['schema-invalid tool', 'output-too-long tool']);
   page.load().tool();
   expect(catchUp(auditor)).toMatchObject([{ rule: { id: 'output-too-long' }, count: 1, isPast: true }]);
@@ -51,7 +51,7 @@ test('a tool or a settled call is checked once, however often the audit runs', (
     'tool',
   );
   const page = new Page();
-  const auditor = new Auditor(page.log.model);
+  const auditor = new Auditor(page.log);
   for (let turn = 0; turn < 30; turn++) {
     page.tool({ name: `tool${turn}` }).call({}, 'Done');
     catchUp(auditor);
@@ -62,7 +62,7 @@ test('a tool or a settled call is checked once, however often the audit runs', (
 
 test('payloads that the log gives up leave the same findings live as in a recording', () => {
   const page = new Page(new EventLog({ events: 1000, size: 10_000 })).takes({ qty: { type: 'integer' } });
-  const auditor = new Auditor(page.log.model);
+  const auditor = new Auditor(page.log);
   for (let turn = 0; turn < 8; turn++) {
     page.call({ qty: LONG }, LONG);
     catchUp(auditor);
@@ -81,6 +81,8 @@ const STEPS = [
   (page) => page.runtime(['destructiveHint']),
   (page) => page.call({ qty: 'lots' }, LONG),
   (page) => page.start({}, { abortable: true }),
+  (page) => page.start({}, { caller: 'agent' }).end('threw', { error: ERROR }),
+  (page) => page.log.record('frame', { type: 'call-sent', time: page.time - 20, name: 'tool', input: snapshot({}) }),
   (page) => page.follow('call-overdue'),
   (page) => page.end('ok', { output: snapshot(new Map()) }),
   (page) => page.end('threw', { error: ERROR }),
@@ -99,7 +101,7 @@ test('however the work is sliced, a live page and its recording have the same fi
   const script = fc.array(fc.tuple(fc.constantFrom(...STEPS), fc.nat(60)), { maxLength: 80, size: 'max' });
   const property = fc.property(script, (steps) => {
     const page = new Page();
-    const auditor = new Auditor(page.log.model);
+    const auditor = new Auditor(page.log);
     for (const [step, budget] of steps) {
       let done = 0;
       step(page.wait(20));

@@ -92,7 +92,7 @@ export class Page {
   }
 
   findings() {
-    return audit(this.log.model);
+    return audit(this.log);
   }
 }
 
@@ -102,8 +102,8 @@ export function catchUp(auditor) {
   return auditor.findings();
 }
 
-export function audit(model) {
-  return catchUp(new Auditor(model));
+export function audit(log) {
+  return catchUp(new Auditor(log));
 }
 
 /** Findings without their links into one model, so that two models' can be compared. */

@@ -130,7 +130,10 @@ const EXAMPLES = {
   },
   'parameter-secret': {
     fails: { '"apiKey"': (page) => page.takes({ login: { type: 'object', properties: { apiKey: STRING } } }) },
-    passes: { paging: (page) => page.takes({ pageToken: STRING, maxTokens: { type: 'integer' } }) },
+    passes: {
+      'a pin on a map': (page) => page.takes({ pin: { type: 'array' } }),
+      paging: (page) => page.takes({ pageToken: STRING, maxTokens: { type: 'integer' } }),
+    },
   },
   'control-unnamed': {
     fails: { '<input id="zip"> has no name': (page) => page.tool({}, { form: true, unnamed: ['<input id="zip">'] }) },
@@ -209,7 +212,11 @@ const EXAMPLES = {
       'without idempotentHint': hints({ idempotentHint: true }, ['idempotentHint']),
       'without outputSchema': (page) => page.tool({ outputSchema: TOTAL }).runtime(['outputSchema']),
     },
-    passes: { 'not set': hints({ idempotentHint: false }, ['idempotentHint']), kept: hints({ idempotentHint: true }) },
+    passes: {
+      'made up for': hints({ destructiveHint: true, consequentialHint: true }, ['destructiveHint']),
+      'not set': hints({ idempotentHint: false }, ['idempotentHint']),
+      kept: hints({ idempotentHint: true }),
+    },
   },
   'input-invalid': {
     fails: { '/qty: ': sends({ qty: 'lots' }) },

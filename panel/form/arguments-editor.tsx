@@ -52,7 +52,6 @@ export function ArgumentsEditor({ schema, draft, onChange, onSubmit, showAllProb
   return (
     <div class="arguments stack" ref={element} onKeyDownCapture={submitOnShortcut}>
       <div class="cluster">
-        <h3>Arguments</h3>
         {(schema === undefined || schema === null) && (
           <span class="muted">The tool has no input schema, so nothing is checked.</span>
         )}

@@ -43,6 +43,10 @@ export function TextControl({ slot, onEdit, attributes }: LabelledProps): JSX.El
     placeholder: restingText(slot),
     spellcheck: false,
     autocomplete: 'off',
+    // Null and the empty string leave the box empty, so deleting once more goes back to unset.
+    onKeyDown({ key, currentTarget }: KeyboardEvent & { currentTarget: { value: string } }) {
+      if ((key === 'Backspace' || key === 'Delete') && currentTarget.value === '' && slot.touched) onEdit(choose(''));
+    },
     onInput: (event: { currentTarget: { value: string } }) => onEdit(typeText(event.currentTarget.value)),
   };
   // Not type="number", which hides half-typed text from scripts and rounds long numbers.

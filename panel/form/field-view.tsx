@@ -5,6 +5,7 @@ import type { Edit } from '../../src/schema/edits.ts';
 import { fieldHint, fieldNote } from '../../src/schema/hints.ts';
 import type { Problem } from '../../src/schema/json.ts';
 import type { Slot } from '../../src/schema/slots.ts';
+import { IconButton } from '../components/icon.tsx';
 import { ChoiceControl, restingText, StateMenu, TextControl } from './controls.tsx';
 import { ProblemList } from './problem-list.tsx';
 
@@ -20,25 +21,8 @@ interface Props {
   actions?: ComponentChildren;
 }
 
-const GLYPHS = { up: 'M4 10l4-4 4 4', down: 'M4 6l4 4 4-4', remove: 'M4.5 4.5l7 7m0-7l-7 7' };
 const MEMBER = ':scope > .field-members >';
 const ADD_BUTTON = ':scope > .field-control > .field-add';
-
-function RowButton(props: {
-  glyph: keyof typeof GLYPHS;
-  label: string;
-  disabled?: boolean;
-  onClick: () => void;
-}): JSX.Element {
-  const { glyph, label, ...rest } = props;
-  return (
-    <button type="button" class={`icon field-${glyph}`} aria-label={label} title={label} {...rest}>
-      <svg width="16" height="16" fill="none" stroke="currentColor" stroke-width="1.4" aria-hidden="true">
-        <path d={GLYPHS[glyph]} />
-      </svg>
-    </button>
-  );
-}
 
 function spokenName({ role, pointer, name }: Slot): string {
   return role === 'root' ? name : pointer.slice(1).replaceAll('/', ' ').trim() || 'unnamed key';
@@ -81,7 +65,7 @@ export function FieldView({ slot, form, actions }: Props): JSX.Element {
     if (child.role !== 'item' && child.role !== 'entry') return <FieldView key={child.id} slot={child} form={form} />;
     const childName = spokenName(child);
     const remove = (
-      <RowButton glyph="remove" label={`Remove ${childName}`} onClick={() => onEdit(removeMember(index), ADD_BUTTON)} />
+      <IconButton icon="close" label={`Remove ${childName}`} onClick={() => onEdit(removeMember(index), ADD_BUTTON)} />
     );
     if (child.role === 'entry') {
       return (
@@ -100,14 +84,17 @@ export function FieldView({ slot, form, actions }: Props): JSX.Element {
         </div>
       );
     }
-    const move = (glyph: 'up' | 'down', to: number): JSX.Element => {
+    const move = (direction: 'up' | 'down', to: number): JSX.Element => {
       const buttons = `${MEMBER} :nth-child(${to + 1}) > .field-control >`;
       return (
-        <RowButton
-          glyph={glyph}
-          label={`Move ${childName} ${glyph}`}
+        <IconButton
+          icon="navigation"
+          class={`icon field-${direction}`}
+          label={`Move ${childName} ${direction}`}
           disabled={children[to]?.role !== 'item'}
-          onClick={() => onEdit(moveItem(index, to), `${buttons} .field-${glyph}:enabled`, `${buttons} .icon:enabled`)}
+          onClick={() =>
+            onEdit(moveItem(index, to), `${buttons} .field-${direction}:enabled`, `${buttons} .icon:enabled`)
+          }
         />
       );
     };
@@ -174,7 +161,7 @@ export function FieldView({ slot, form, actions }: Props): JSX.Element {
         )}
         <StateMenu slot={slot} name={name} onEdit={onEdit} />
         {open && !slot.required && !isRow && (
-          <RowButton glyph="remove" label={`Unset ${name}`} onClick={() => onEdit(choose(''), ADD_BUTTON)} />
+          <IconButton icon="close" label={`Unset ${name}`} onClick={() => onEdit(choose(''), ADD_BUTTON)} />
         )}
         {actions}
       </div>

@@ -4,7 +4,7 @@ import type { Edit } from '../../src/schema/edits.ts';
 import { choiceOf, discriminatorOf } from '../../src/schema/fields.ts';
 import { choiceLabel, shapeLabel } from '../../src/schema/hints.ts';
 import { readInput } from '../../src/schema/input.ts';
-import { shorten } from '../../src/schema/json.ts';
+import { canonical, shorten } from '../../src/schema/json.ts';
 import { jsonOf } from '../../src/schema/shape-choice.ts';
 import type { Slot } from '../../src/schema/slots.ts';
 
@@ -33,7 +33,11 @@ export function restingText({ input, field, touched, required }: Slot): string {
         ? 'not set'
         : `not set (default ${shorten(JSON.stringify(fallback))})`;
   const json = shorten(jsonOf(input));
-  return !touched && fallback !== undefined ? `${json} (default)` : json === '""' ? '"" (empty string)' : json;
+  return !touched && jsonOf(input) === canonical(fallback)
+    ? `${json} (default)`
+    : json === '""'
+      ? '"" (empty string)'
+      : json;
 }
 
 export function TextControl({ slot, onEdit, attributes }: LabelledProps): JSX.Element {

@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import { add, canAdd, choose, isOpen, moveItem, removeMember, renameEntry } from '../../src/schema/edits.ts';
 import type { Edit } from '../../src/schema/edits.ts';
-import { fieldHint, fieldNote } from '../../src/schema/hints.ts';
+import { fieldNote, limitsHint, typeHint } from '../../src/schema/hints.ts';
 import type { Problem } from '../../src/schema/json.ts';
 import type { Slot } from '../../src/schema/slots.ts';
 import { IconButton } from '../components/icon.tsx';
@@ -115,7 +115,8 @@ export function FieldView({ slot, form, actions }: Props): JSX.Element {
   }
 
   const firstBox = ':is(input, textarea, select)';
-  const hint = role === 'root' || role === 'discriminator' ? '' : fieldHint(field, slot.shape);
+  const type = typeHint(field);
+  const limits = role === 'root' ? '' : limitsHint(field, slot.shape);
   return (
     <div
       ref={element}
@@ -127,7 +128,7 @@ export function FieldView({ slot, form, actions }: Props): JSX.Element {
     >
       {role !== 'root' && role !== 'entry' && (
         <label class="field-name code" for={isContainer ? undefined : id}>
-          {slot.name}
+          {slot.name.split(/(?<=[a-z_.-])(?=[A-Z])|(?<=[_.])/).flatMap((part) => [<wbr />, part])}
           {isMarked && (
             <span class="error" title="Required" aria-hidden="true">
               *
@@ -152,7 +153,7 @@ export function FieldView({ slot, form, actions }: Props): JSX.Element {
         )}
         {isContainer && role !== 'root' && (
           <span class="field-summary muted">
-            {hint}
+            {[type, limits].filter(Boolean).join(', ')}
             {(!open || children.length === 0) && restingText(slot) && <i> · {restingText(slot)}</i>}
           </span>
         )}
@@ -163,6 +164,11 @@ export function FieldView({ slot, form, actions }: Props): JSX.Element {
         {open && !slot.required && !isRow && (
           <IconButton icon="close" label={`Unset ${name}`} onClick={() => onEdit(choose(''), ADD_BUTTON)} />
         )}
+        {!isContainer && !isRow && (
+          <span class="field-type muted ellipsis" title={type}>
+            {type}
+          </span>
+        )}
         {actions}
       </div>
       <div class="field-notes" id={`${id}-notes`}>
@@ -171,14 +177,18 @@ export function FieldView({ slot, form, actions }: Props): JSX.Element {
             <ProblemList problems={problems} />
           </div>
         )}
-        {(note || (hint && !isContainer && !isRow)) && (
+        {(note || (limits && !isContainer && !isRow)) && (
           <p class="muted">
-            {hint && !isContainer && <span class="field-hint">{hint}</span>}
+            {limits && !isContainer && <span class="field-limits">{limits}</span>}
             {note}
           </p>
         )}
       </div>
-      {children.length > 0 && <div class="field-members">{children.map(member)}</div>}
+      {children.length > 0 && (
+        <div class="field-members" style={{ '--depth': String(slot.pointer.split('/').length - 1) }}>
+          {children.map(member)}
+        </div>
+      )}
     </div>
   );
 }

@@ -11,8 +11,8 @@ export interface Alternative {
   title?: string;
 }
 
-const MOST_ALTERNATIVES = 2000;
-const MOST_STEPS = 20_000;
+const MOST_ALTERNATIVES = 10_000;
+const MOST_STEPS = 50_000;
 const SHAPING = ['type', 'properties', 'const', 'enum', '$ref', 'items', 'prefixItems', 'allOf', 'anyOf', 'oneOf'];
 
 export function typesOf(schema: JsonObject): unknown[] {

@@ -2,7 +2,7 @@ import { getLocation } from 'jsonc-parser';
 import type { Segment } from 'jsonc-parser';
 import { declaredProperties, fieldOf, itemSources, undeclaredSource } from './fields.ts';
 import type { Field, Property } from './fields.ts';
-import { fieldHint } from './hints.ts';
+import { typeHint } from './hints.ts';
 import { parsedSchema } from './source.ts';
 
 interface Completions {
@@ -37,7 +37,7 @@ export function completionsAt(source: unknown, text: string, offset: number): Co
     fields = [...new Set(fields.flatMap((field) => follow(field, step)))];
   }
   const options = isAtPropertyKey
-    ? fields.flatMap(propertiesIn).map(({ key, field }) => ({ label: JSON.stringify(key), detail: fieldHint(field) }))
+    ? fields.flatMap(propertiesIn).map(({ key, field }) => ({ label: JSON.stringify(key), detail: typeHint(field) }))
     : fields.flatMap((field) => field.choices).map(({ json, title }) => ({ label: json, detail: title }));
   const from = previousNode?.offset ?? offset;
   const typed = text.slice(from, offset);

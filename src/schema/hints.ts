@@ -56,7 +56,7 @@ export function shapeLabel(field: Field, shape: Shape): string {
   return shorten(`{ ${keys.join(', ')} }`);
 }
 
-function typeHint({ shapes, choices }: Field): string {
+export function typeHint({ shapes, choices }: Field): string {
   const listed = choices.filter(({ value }) => value !== null);
   const isFlag = listed.length === 2 && listed.every(({ value }) => typeof value === 'boolean');
   const names = [
@@ -67,8 +67,8 @@ function typeHint({ shapes, choices }: Field): string {
   return [...new Set(names)].join(' | ');
 }
 
-export function fieldHint(field: Field, shape = field.shapes[0]): string {
-  return [typeHint(field), ...limits(shape?.schema ?? {})].join(', ');
+export function limitsHint(field: Field, shape = field.shapes[0]): string {
+  return limits(shape?.schema ?? {}).join(', ');
 }
 
 /** The title, unless it only respells the name as Pydantic's do, and the description. */

@@ -12,7 +12,7 @@ import {
 } from '../../../src/schema/draft.ts';
 import type { Draft } from '../../../src/schema/draft.ts';
 import { add, choose, moveItem, pickShape, removeMember, renameEntry, typeText } from '../../../src/schema/edits.ts';
-import { fieldHint, fieldNote, shapeLabel } from '../../../src/schema/hints.ts';
+import { fieldNote, limitsHint, shapeLabel, typeHint } from '../../../src/schema/hints.ts';
 import { spanFinder } from '../../../src/schema/json-text.ts';
 import { allSlots, layOut } from '../../../src/schema/slots.ts';
 import { formCases } from '../../support/form-cases.ts';
@@ -113,7 +113,8 @@ describe('Form and JSON', () => {
           expect(readDraft(source, emptyDraft()).sendable).toBe(true);
           for (const { field, name } of allSlots(layOut(source, { kind: 'blank' }))) {
             const words = [
-              fieldHint(field),
+              typeHint(field),
+              limitsHint(field),
               fieldNote(name, field),
               ...field.shapes.map((shape) => shapeLabel(field, shape)),
             ];

@@ -47,6 +47,8 @@ export class Conversation<Ref> {
   readonly #structured = new Set<string | undefined>();
   /** The requests of the latest HTTP request. Its response's messages follow it directly. */
   #stream: { id: number; entries: Entry<Ref>[] } | undefined;
+  /** By key: requests whose HTTP response ended early. A resumed stream may yet answer them. */
+  readonly #abandoned = new Map<string, Entry<Ref>>();
   readonly #nextOrdinal: () => number;
 
   constructor(key: string, nextOrdinal: () => number) {
@@ -60,10 +62,12 @@ export class Conversation<Ref> {
     return isCall ? this.#call(message, value, incoming) : this.#response(message, value, incoming);
   }
 
-  /** The HTTP response has ended, so what it did not answer never will be. */
+  /** The HTTP response has ended, so its requests no longer wait on it. */
   endStream(stream: number): void {
     for (const entry of this.#entriesOf(stream)) {
-      if (!entry.exchange.response) entry.exchange.abandoned = true;
+      if (entry.exchange.response) continue;
+      entry.exchange.abandoned = true;
+      this.#abandoned.set(entry.key, entry);
       this.#ledger.close(entry);
     }
   }
@@ -142,6 +146,8 @@ export class Conversation<Ref> {
     }
     const exact = carrier?.exchange.first.id === id ? carrier : this.#ledger.find(keysOf(sender, id), method);
     if (exact) return exact;
+    const resumed = sender && !carrier ? this.#abandoned.get(keyOf(sender, id)) : undefined;
+    if (resumed && !resumed.exchange.response) return resumed;
     const near = this.#ledger.find(keysOf(sender, withOtherType(id)), method);
     const entry = near ?? carrier;
     if (!entry) return undefined;

@@ -51,7 +51,7 @@ export function statusOf(exchange: Exchange<unknown>): Status {
     return answerOf(exchange)?.outcome === 'input-required' ? 'input-required' : verdict;
   }
   if (exchange.cancelled) return 'cancelled';
-  if (exchange.method === 'subscriptions/listen') return 'listening';
+  if (exchange.method === 'subscriptions/listen') return exchange.abandoned ? 'cancelled' : 'listening';
   return exchange.abandoned ? 'unanswered' : 'pending';
 }
 

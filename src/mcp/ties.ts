@@ -35,6 +35,7 @@ export class Ties<Ref> {
     if (state !== undefined || dig(params, 'inputResponses') !== undefined) {
       tie(exchange, this.#awaitingInput.get(retryKey(exchange, state)), 'retry');
     }
+    if (method === 'initialize') this.#listChanges.clear();
     if (tie(exchange, this.#listChanges.get(method), 'refresh')) this.#listChanges.delete(method);
     if (method === 'resources/subscribe') this.#byUri.set(subject, exchange);
     if (method === 'resources/unsubscribe') {

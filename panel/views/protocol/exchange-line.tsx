@@ -35,6 +35,7 @@ interface Props {
 export function ExchangeLine({ exchange, status, connection }: Props): VNode {
   const { time, direction, http } = exchange.first.ref;
   const { arrow, words } = DIRECTIONS[direction];
+  const isInside = exchange.parent && exchange.parent.tie !== 'refresh';
   const duration = durationOf(exchange);
   return (
     <>
@@ -44,7 +45,7 @@ export function ExchangeLine({ exchange, status, connection }: Props): VNode {
           {connection}
         </span>
       )}
-      <span class={exchange.parent ? 'muted tied' : 'muted'} role="img" aria-label={words} title={words}>
+      <span class={isInside ? 'muted tied' : 'muted'} role="img" aria-label={words} title={words}>
         {arrow}
       </span>
       <span class="name ellipsis">{nameOf(exchange)}</span>

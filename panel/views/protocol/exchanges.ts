@@ -12,7 +12,11 @@ const PROBLEMS = new Set<Status>(['tool-error', 'protocol-error', 'invalid', 'pe
 export function liveStatus(model: Model, exchange: LiveExchange): Status {
   const status = statusOf(exchange);
   const { doc, http } = exchange.first.ref;
-  if (status === 'unanswered' && http?.bodyLost && !http.failure) return 'unchecked';
+  if (status === 'unanswered' && http) {
+    // After a 202 the answer comes on another stream, as it does in the old HTTP+SSE transport.
+    if (http.bodyLost || http.status === 202) return 'unchecked';
+    if (http.failure === 'net::ERR_ABORTED') return 'cancelled';
+  }
   return status === 'pending' && !model.documents.get(doc)?.open ? 'unanswered' : status;
 }
 

@@ -41,5 +41,5 @@ export const MESSAGE_TITLES = {
   notification: 'Notification',
   result: 'Response',
   error: 'Response',
-  unknown: 'Message',
+  unknown: 'Malformed message',
 } as const;

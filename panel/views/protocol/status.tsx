@@ -44,7 +44,7 @@ export const STATUSES: Record<Status, { label: string; icon: IconName; tone: str
     label: 'not checked',
     icon: 'info',
     tone: 'muted',
-    meaning: 'The response was not kept whole, so what it said is not known.',
+    meaning: 'Its response was not captured whole, so what it said is not known.',
   },
   notification: { label: 'notification', icon: 'info', tone: 'muted', meaning: 'It expects no answer.' },
 };

@@ -109,7 +109,7 @@ export function TrafficPane(): VNode {
           Problems
         </Toggle>
         <Toggle on={showsOwn} title="Also show the requests that this panel sent">
-          Own requests
+          Own
         </Toggle>
         <span class="figure" data-testid="shown">
           {formatNumber(rows.length)} of {formatNumber(visible.length)}

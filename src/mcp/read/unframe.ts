@@ -9,10 +9,10 @@ export const FRAMINGS = {
   fence: 'a Markdown code fence',
   terminal: 'terminal text',
   http: 'HTTP headers',
-  'event-stream': 'event stream fields',
+  'event-stream': 'an event stream',
   envelope: 'postMessage envelopes',
-  'json-lines': 'the breaks between JSON Lines',
-  several: 'the gaps between JSON values',
+  'json-lines': 'JSON Lines',
+  several: 'several JSON values in a row',
 } as const;
 export type Framing = keyof typeof FRAMINGS;
 

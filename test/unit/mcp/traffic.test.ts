@@ -170,6 +170,9 @@ describe('pairing', () => {
     traffic.endStream('a', 3);
     expect(statuses(traffic)).toEqual(['protocol-error', 'invalid', 'unanswered', 'notification']);
     expect(tiesIn(traffic)).toEqual(['notifications/message stream tools/call']);
+
+    traffic.add({ connection: 'a', direction: DOWN, json: JSON.stringify(result(3, DONE)), ref: 6, stream: 4 });
+    expect(statuses(traffic)).toEqual(['protocol-error', 'invalid', 'ok', 'notification']);
   });
 
   test('a message that was too large to keep is paired and not judged', () => {

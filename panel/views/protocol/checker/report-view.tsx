@@ -61,10 +61,10 @@ function More({ shown, listed, total, onShow }: MoreProps): VNode | null {
 function factsOf({ framing, http, eras, version }: Report): Record<string, string | undefined> {
   const last = http.at(-1);
   return {
-    Removed: LIST.format(framing.map((kind) => FRAMINGS[kind])),
+    'Framing removed': LIST.format(framing.map((kind) => FRAMINGS[kind])),
     'HTTP status': last && `${last.status}. ${meaningOfStatus(last.status)}`,
     'Content type': last?.contentType,
-    Rules: eras.map((era) => ERA_NAMES[era]).join('; '),
+    'Rules applied': eras.map((era) => ERA_NAMES[era]).join('; '),
     Version: version && clip(version, 40),
   };
 }

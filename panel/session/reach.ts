@@ -1,5 +1,6 @@
 import browser from 'webextension-polyfill';
 import type { ExtensionMessage } from '../../src/protocol/channel.ts';
+import { needsWatching } from '../../src/protocol/watched-origins.ts';
 
 /**
  * `forbidden`: extensions cannot enter the page. `absent`: they can, but the page loaded without our scripts.
@@ -22,4 +23,9 @@ export async function pingPage(): Promise<Reach> {
       return browser.runtime?.id ? 'forbidden' : 'outdated';
     }
   }
+}
+
+/** Resolves once the origin's next load will be recorded from its start. */
+export async function watchOrigin(origin: string): Promise<void> {
+  if (needsWatching(origin)) await browser.runtime.sendMessage({ type: 'watch', origin } satisfies ExtensionMessage);
 }

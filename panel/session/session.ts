@@ -1,13 +1,11 @@
 import browser from 'webextension-polyfill';
 import { EventLog } from '../../src/model/event-log.ts';
-import type { ExtensionMessage } from '../../src/protocol/channel.ts';
 import type { CaptureOptions, Command } from '../../src/protocol/commands.ts';
 import type { BodyOf, EventBody } from '../../src/protocol/events.ts';
 import type { Settings } from '../../src/protocol/settings.ts';
-import { needsWatching } from '../../src/protocol/watched-origins.ts';
 import { Connections } from './connections.ts';
 import { watchNetwork } from './network.ts';
-import { pingPage, type Reach } from './reach.ts';
+import { pingPage, type Reach, watchOrigin } from './reach.ts';
 import { saveSettings } from './settings.ts';
 
 /** A document that uses WebMCP says hello by itself. This finds the rest, where a polyfill may yet load. */
@@ -34,8 +32,7 @@ export class Session {
 
   record(doc: string, events: EventBody[]): void {
     for (const event of events) {
-      if (event.type === 'document-opened' && !this.settings.preserveLog && this.#isNewPage(doc, event))
-        this.log.clear();
+      if (event.type === 'document-opened' && !this.settings.preserveLog) this.#clearIfNewPage(event);
       this.log.record(doc, event);
       if (event.type === 'tool-added' || event.type === 'resource-added') this.#watch(doc);
     }
@@ -64,16 +61,20 @@ export class Session {
     if (this.reach !== 'outdated') void saveSettings(change);
   }
 
-  #isNewPage(doc: string, { top, shownAt }: BodyOf<'document-opened'>): boolean {
-    const known = [...this.log.model.documents.values()].filter((document) => document.top);
-    return top && known.length > 0 && this.log.model.documents.get(doc)?.shownAt !== shownAt;
+  #clearIfNewPage({ top, shownAt }: BodyOf<'document-opened'>): void {
+    const known = [...this.log.model.documents.values()];
+    const pages = known.filter((document) => document.top);
+    if (!top || pages.length === 0 || pages.some((page) => page.shownAt >= shownAt)) return;
+    // A frame of the new page may have connected before the page itself.
+    const early = known.filter((frame) => !frame.top && frame.arrival !== 'restore' && frame.shownAt >= shownAt);
+    this.log.clear(new Set(early.map((frame) => frame.id)));
   }
 
   #watch(doc: string): void {
     const origin = this.log.model.documents.get(doc)?.origin ?? '';
     if (this.#watched.has(origin)) return;
     this.#watched.add(origin);
-    if (needsWatching(origin)) void browser.runtime.sendMessage({ type: 'watch', origin } satisfies ExtensionMessage);
+    void watchOrigin(origin);
   }
 
   async #ping(): Promise<void> {

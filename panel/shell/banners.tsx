@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { surfaceOf } from '../../src/model/surface.ts';
 import { LOG_SIZE } from '../../src/protocol/limits.ts';
 import { plural } from '../components/format.ts';
+import { watchOrigin } from '../session/reach.ts';
 import { isLive, reach, recording, shownLog } from '../store/log.ts';
 import { reloadPage } from './devtools-host.ts';
 
@@ -14,11 +15,24 @@ function Coverage(): VNode | null {
       </div>
     );
   }
-  if (!isLive.value || !tools.some((tool) => tool.late && !tool.form)) return null;
+  const late = tools.filter((tool) => tool.late && !tool.form);
+  if (!isLive.value || late.length === 0) return null;
+  const unwatched = late.filter((tool) => !tool.document.watched);
+  if (unwatched.length === 0) {
+    return (
+      <div class="banner" data-banner="unwrapped">
+        <p>Some tools were registered where this panel cannot see, so only calls through the context are logged.</p>
+      </div>
+    );
+  }
+  const reload = async (): Promise<void> => {
+    await Promise.all([...new Set(unwatched.map((tool) => tool.document.origin))].map(watchOrigin));
+    reloadPage();
+  };
   return (
     <div class="banner" data-banner="late">
       <p>Some tools were registered before recording began, so calls to them may be missed.</p>
-      <button type="button" onClick={reloadPage}>
+      <button type="button" onClick={() => void reload()}>
         Reload to record from the start
       </button>
     </div>

@@ -24,6 +24,7 @@ const adopted = new Map<Foreign, Adopted>();
 /** The document was already running when the hook arrived. */
 const isLateHook = document.readyState !== 'loading';
 let reported = '';
+let isWatchingInstalls = false;
 
 /** Wraps what a context has now. Methods can be added to it at any time, so this is safe to repeat. */
 function wrapMethods(context: object): boolean {
@@ -61,7 +62,8 @@ function reportRuntimes(): void {
   const contexts = exposedContexts();
   const blind = contexts.some((context) => adopted.get(context)?.blind);
   const drops = droppedMembers();
-  const runtime = { names: contexts.map(runtimeName), blind, drops: drops.length > 0 ? drops : undefined };
+  const watched = isWatchingInstalls || undefined;
+  const runtime = { names: contexts.map(runtimeName), blind, watched, drops: drops.length > 0 ? drops : undefined };
   if (stringify(runtime) === reported || (contexts.length === 0 && !reported)) return;
   reported = stringify(runtime);
   emit({ type: 'runtime', ...runtime });
@@ -106,7 +108,6 @@ const INSTALLED_KEYS = new Set<unknown>([
   'subscribeResource',
   'getResources',
 ]);
-let isWatchingInstalls = false;
 
 /** Catches a polyfill as it installs, before its first registration. Too invasive for any but watched origins. */
 export function watchInstalls(): void {

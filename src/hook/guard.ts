@@ -1,4 +1,4 @@
-import { nativeClearTimeout, nativeQueueMicrotask, nativeSetTimeout } from './natives.ts';
+import { apply, nativeAddListener, nativeClearTimeout, nativeQueueMicrotask, nativeSetTimeout } from './natives.ts';
 
 /** Any object of the page's. Reading from one can run page code, and throw. */
 export type Foreign = Record<string, unknown>;
@@ -57,7 +57,10 @@ export function detach(work: Promise<unknown>): void {
 export function listen(target: unknown, type: string, listener: (event: Event) => void): boolean {
   const guarded = (event: Event): void => guard(() => listener(event));
   const added = guard(() => {
-    (target as EventTarget).addEventListener(type, guarded, { capture: true, passive: true });
+    // The page may have patched the browser's method. Only a context can have one that is its own.
+    const isBrowsers = target === window || target instanceof Node || target instanceof AbortSignal;
+    const add = isBrowsers ? nativeAddListener : Reflect.get(target as EventTarget, 'addEventListener');
+    apply(add, target, [type, guarded, { capture: true, passive: true }]);
     return true;
   });
   return added === true;

@@ -3,7 +3,7 @@ import type { CaptureOptions, Command } from '../protocol/commands.ts';
 import { discover, watchInstalls, wrapNativePrototype } from './discovery.ts';
 import { watchGestures, watchNavigations } from './gestures.ts';
 import { detach, guard, later, listen } from './guard.ts';
-import { parse } from './natives.ts';
+import { apply, nativeAddListener, parse } from './natives.ts';
 import { attach, detachOutbox, isAttached, setLeaving } from './outbox.ts';
 import { announcePresence, onFirstUse } from './presence.ts';
 import { collectDebugLines } from './resources/debug-lines.ts';
@@ -70,9 +70,13 @@ function onCommand(event: Event): void {
   guard(() => obey(parse(payloadOf(event)) as Command));
 }
 
+function listenForCommands(): void {
+  apply(nativeAddListener, document, [Channel.command, onCommand]);
+}
+
 function start(): void {
   wrapNativePrototype();
-  document.addEventListener(Channel.command, onCommand);
+  listenForCommands();
   document.addEventListener(Channel.probe, (event) => {
     event.preventDefault();
     announcePresence();
@@ -83,7 +87,7 @@ function start(): void {
   });
   onFirstUse(() => {
     // document.open() removes every listener.
-    document.addEventListener(Channel.command, onCommand);
+    listenForCommands();
     wake();
     discover();
   });

@@ -106,6 +106,14 @@ export function withWrapped(descriptor: Foreign, name: string, around: Around): 
   return view;
 }
 
+/** Some runtimes hang a method, such as `unregister`, on the promise that they return. */
+function withMethodsOf(original: object, derived: object): object {
+  for (const [key, value] of Object.entries(original)) {
+    if (typeof value === 'function' && !(key in derived)) Reflect.set(derived, key, value);
+  }
+  return derived;
+}
+
 export interface Observer {
   returned(value: unknown): void;
   threw(error: unknown): void;
@@ -131,10 +139,10 @@ export function observe(proceed: () => unknown, observer: Observer, handled = fa
   } catch (error) {
     threw(error);
   }
-  if (guard(() => result instanceof NativePromise)) {
+  // A framework may have put its own class in place of the browser's.
+  if (guard(() => result instanceof NativePromise || result instanceof Promise)) {
     const promise = result as Promise<unknown>;
-    // Some runtimes hang an `unregister` method on the promise.
-    if (!handled) return Object.assign(promise.then(returned, threw), promise);
+    if (!handled) return withMethodsOf(promise, promise.then(returned, threw));
     promise.then(returned, (error: unknown) => guard(() => observer.threw(error)));
     return promise;
   }

@@ -5,6 +5,7 @@ export const { stringify, parse } = JSON;
 export const { apply } = Reflect;
 export const { defineProperty, getOwnPropertyDescriptor } = Object;
 export const NativePromise = Promise;
+export const nativeAddListener = Reflect.get(EventTarget.prototype, 'addEventListener');
 export const nativeSetTimeout = globalThis.setTimeout.bind(globalThis);
 export const nativeClearTimeout = globalThis.clearTimeout.bind(globalThis);
 export const nativeQueueMicrotask = globalThis.queueMicrotask.bind(globalThis);

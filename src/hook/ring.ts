@@ -15,6 +15,8 @@ export class Ring {
   readonly #digest = new Digest<PageEvent>();
   readonly #dropped = new Tally();
   #droppedUnsent = new Tally();
+  /** The dropped ends of calls that DevTools saw start, which would otherwise stay running there. */
+  #owedEnds: PageEvent[] = [];
   readonly #startNumbers = new Map<number, number>();
 
   push(event: PageEvent): void {
@@ -32,6 +34,7 @@ export class Ring {
       if (event) events.push(event);
     }
     if (this.#sent + 1 < this.#first) this.#droppedUnsent = new Tally();
+    this.#owedEnds = [];
     this.#sent = this.last;
     return events;
   }
@@ -40,7 +43,8 @@ export class Ring {
     const seen = since === 0 ? 0 : this.#sent;
     const running = this.#digest.running().filter((start) => (this.#startNumbers.get(start.call) ?? 0) > seen);
     const gap = (since === 0 ? this.#dropped : this.#droppedUnsent).toGap('ring', running);
-    return gap ? [gap, ...this.#digest.state(), ...running] : [];
+    const owed = since === 0 ? [] : this.#owedEnds;
+    return gap ? [gap, ...this.#digest.state(), ...running, ...this.#digest.progress(), ...owed] : owed;
   }
 
   #dropOldest(): void {
@@ -51,7 +55,11 @@ export class Ring {
     this.#size -= weigh(event);
     this.#digest.add(event);
     this.#dropped.add(event);
-    if (number > this.#sent) this.#droppedUnsent.add(event);
+    if (number > this.#sent) {
+      const isOwed = event.type === 'call-end' && (this.#startNumbers.get(event.call) ?? Infinity) <= this.#sent;
+      if (isOwed) this.#owedEnds.push(event);
+      else this.#droppedUnsent.add(event);
+    }
     if (event.type === 'call-start') this.#startNumbers.set(event.call, number);
     if (event.type === 'call-end') this.#startNumbers.delete(event.call);
   }

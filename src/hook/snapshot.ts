@@ -2,7 +2,7 @@ import { TEXT_LENGTH, VALUE_DEPTH, VALUE_MARKS, VALUE_SIZE } from '../protocol/l
 import type { Mark, Snapshot } from '../protocol/values.ts';
 import { type Foreign, guard, peek } from './guard.ts';
 import { apply, stringify } from './natives.ts';
-import { omittedLabel, opaqueLabel } from './stand-ins.ts';
+import { isPartOfPage, omittedLabel, opaqueLabel } from './stand-ins.ts';
 
 /** Past the size limit, values are only measured. Measuring stops here, and the size is then a lower bound. */
 const MEASURED_VALUES = 2_000_000;
@@ -109,11 +109,14 @@ class Copier {
     if (this.#ancestors.length >= VALUE_DEPTH) return this.#standIn('cut', `cut at ${VALUE_DEPTH} levels`, 'null');
     const isArray = Array.isArray(value);
     const label = isArray ? undefined : opaqueLabel(value);
-    if (label !== undefined) return this.#standIn('lossy', label, '{}');
+    // A framework hangs its whole tree on a node, which is no use to copy.
+    if (label !== undefined && isPartOfPage(value)) return this.#standIn('lossy', label, '{}');
+    if (label !== undefined) this.mark('lossy', label);
 
     const keys = isArray ? undefined : Object.keys(value);
     const length = keys ? keys.length : Number(value['length']);
     let json = '';
+    let separator = '';
     this.size += 2;
     this.#ancestors.push(value);
     for (let index = 0; index < length; index++) {
@@ -122,13 +125,16 @@ class Copier {
       if (this.size + name.length > this.#limit && !this.isCut) this.#cut(`cut after ${index} of ${length} entries`);
       const measuring = this.isCut;
       if (measuring && ++this.#measured > MEASURED_VALUES) break;
-      const prefix = json ? `,${name}` : name;
+      const prefix = separator + name;
       this.size += prefix.length;
       this.#path.push(key);
       const item = this.copy(value, key) ?? (keys ? undefined : this.#emit('null'));
       this.#path.pop();
       if (item === undefined) this.size -= prefix.length;
-      else if (!measuring) json += prefix + item;
+      else {
+        separator = ',';
+        if (!measuring) json += prefix + item;
+      }
     }
     this.#ancestors.pop();
     return keys ? `{${json}}` : `[${json}]`;

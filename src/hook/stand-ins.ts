@@ -37,11 +37,15 @@ function describeKind(value: Foreign, tag: string): string {
   return `<${value['nodeName'].toLowerCase()}${typeof id === 'string' && id ? `#${id}` : ''}>`;
 }
 
+export function isPartOfPage(value: Foreign): boolean {
+  return 'nodeType' in value || tagOf(value) === 'Window';
+}
+
 /** A label for an object whose contents JSON cannot reach. Undefined for one that JSON can. */
 export function opaqueLabel(value: Foreign): string | undefined {
   const tag = tagOf(value);
   if (tag === 'Object') return undefined;
-  const opaque = /^(Map|Set|Error|DOMException|Window)$/.test(tag) || 'nodeType' in value;
+  const opaque = /^(Map|Set|Error|DOMException)$/.test(tag) || isPartOfPage(value);
   return opaque || Object.keys(value).length === 0 ? (guard(() => describeKind(value, tag)) ?? tag) : undefined;
 }
 

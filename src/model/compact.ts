@@ -1,5 +1,6 @@
 import { Digest, Tally } from '../protocol/digest.ts';
 import type { EventOf, LogEvent } from '../protocol/events.ts';
+import { idWithin } from './rows.ts';
 
 /** Closed documents whose tools are remembered, in case the back/forward cache brings them back. */
 const RESTORABLE_DOCUMENTS = 50;
@@ -27,6 +28,23 @@ function gather(events: readonly LogEvent[]): Map<string, Remains> {
   return documents;
 }
 
+/** Documents that have gone from one frame and origin share their counts, so the first can stand for them all. */
+function mergeGone(
+  documents: [string, Remains][],
+  isNeeded: (doc: string, remains: Remains) => boolean,
+): [string, Remains][] {
+  const firsts = new Map<string, Remains>();
+  return documents.filter(([doc, remains]) => {
+    if (!remains.opened || isNeeded(doc, remains)) return true;
+    const place = idWithin(remains.opened, '');
+    const first = firsts.get(place);
+    const gap = first && remains.tally.toGap('log');
+    if (gap) first.tally.add(gap);
+    if (!first) firsts.set(place, remains);
+    return !first;
+  });
+}
+
 /**
  * The few events that stand for many: each document with its live tools, resources and values.
  * With `nextId`, gaps also keep the counts, and running calls are kept. Without, counts start again.
@@ -43,17 +61,19 @@ export function compact(
   const heads: LogEvent[] = [];
   const tails: LogEvent[][] = [];
   let droppedWithDocuments = 0;
-  for (const [doc, { opened, closed, digest, tally }] of documents) {
+  const isNeeded = (doc: string, { closed }: Remains): boolean => !closed || remembered.has(doc) || stillNeeded.has(doc);
+  for (const [doc, remains] of mergeGone(documents, isNeeded)) {
+    const { opened, closed, digest, tally } = remains;
     const running = nextId && !closed ? digest.running() : [];
     const gap = nextId && tally.toGap('log', running);
-    const keepsState = !closed || remembered.has(doc) || stillNeeded.has(doc);
+    const keepsState = isNeeded(doc, remains);
     if (!keepsState && !gap?.calls.length && !gap?.changes.length) {
       droppedWithDocuments += gap?.dropped ?? 0;
       continue;
     }
     if (opened) heads.push({ ...opened, carried: true });
     if (gap) heads.push({ ...gap, id: nextId(), doc, time });
-    tails.push(keepsState ? digest.state() : [], running, closed ? [closed] : []);
+    tails.push(keepsState ? digest.state() : [], running, running.length > 0 ? digest.progress() : [], closed ? [closed] : []);
   }
   if (nextId && droppedWithDocuments > 0) {
     heads.push({

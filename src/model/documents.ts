@@ -2,6 +2,7 @@ import type { EventOf, LogEvent } from '../protocol/events.ts';
 import { beginAction, explainsNavigation } from './actions.ts';
 import { interruptCalls } from './calls.ts';
 import { addRow, rowBase, type Step } from './rows.ts';
+import { frameLabel } from './surface.ts';
 import type { Model, NavigationRow, PageDocument } from './types.ts';
 
 const ARRIVALS = { load: 'page load', reload: 'reload', restore: 'back/forward cache', prerender: 'prerendered page' };
@@ -37,12 +38,23 @@ function addNavigation(step: Step, navigation: Pick<NavigationRow, 'url' | 'how'
   beginAction(step.model, 'navigation', 'navigation', row.time).row = row;
 }
 
+function twinNumber(model: Model, { frame, url }: PageDocument): number | undefined {
+  const place = frameLabel({ top: false, url });
+  const others = [...model.open].filter((other) => !other.top && other.frame !== frame);
+  const twins = others.filter((other) => frameLabel({ top: false, url: other.url }) === place);
+  const taken = new Set(twins.map((other) => other.twin ?? 1));
+  let number = 1;
+  while (taken.has(number)) number++;
+  return number > 1 ? number : undefined;
+}
+
 export function foldDocumentOpened(step: Step<EventOf<'document-opened'>>): void {
   const { model, document, event } = step;
   const { frame, url, origin, top, secure, late, shownAt, arrival } = event;
   // The same document connects again after a dropped port, and that is no navigation.
   const isArrival = document.url === '' || document.shownAt !== shownAt;
   Object.assign(document, { frame, url, origin, top, secure, late, shownAt, arrival, open: true });
+  if (!top && isArrival) document.twin = twinNumber(model, document);
   model.open.add(document);
   model.surfaceRevision += 1;
   if (top && isArrival && !event.carried) {

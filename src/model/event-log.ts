@@ -28,6 +28,8 @@ export class EventLog {
   #dropFrom = 0;
   /** Events that the last trim could not shed, which do not count towards the next. */
   #carried = 0;
+  /** By document: the number of its latest call, and what that was at the last Clear. */
+  readonly #callNumbers = new Map<string, { latest: number; cleared: number }>();
   readonly #limits: LogLimits;
 
   constructor(limits: LogLimits = { events: LOG_EVENTS, size: LOG_SIZE }) {
@@ -36,6 +38,13 @@ export class EventLog {
 
   /** Takes ownership of `body`. */
   record(doc: string, body: EventBody): void {
+    if ('call' in body) {
+      const numbers = this.#callNumbers.get(doc) ?? { latest: 0, cleared: 0 };
+      // The rest of a call that was cleared would count as a failure with no call.
+      if (body.type !== 'call-start' && body.call <= numbers.cleared) return;
+      numbers.latest = Math.max(numbers.latest, body.call);
+      this.#callNumbers.set(doc, numbers);
+    }
     this.append(Object.assign(body, { id: this.#lastId + 1, doc }));
   }
 
@@ -49,9 +58,12 @@ export class EventLog {
       this.#trim(this.#carried + Math.ceil(sheddable * TRIMMED_SHARE));
   }
 
-  /** Forgets rows, counts and findings. The live tools and resources stay. */
-  clear(): void {
-    this.#refold(compact(this.events, new Set()), []);
+  /** Forgets rows, counts and findings, except those of the `spared` documents. The live tools and resources stay. */
+  clear(spared: ReadonlySet<string> = new Set()): void {
+    for (const [doc, numbers] of this.#callNumbers) if (!spared.has(doc)) numbers.cleared = numbers.latest;
+    const forgotten = this.events.filter((event) => !spared.has(event.doc));
+    const kept = this.events.filter((event) => spared.has(event.doc));
+    this.#refold(compact(forgotten, new Set()), kept);
   }
 
   #take(event: LogEvent): void {

@@ -71,6 +71,7 @@ const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void }
   runtime({ model, document, event }) {
     document.runtimes = event.names;
     document.blind = event.blind;
+    document.watched = event.watched;
     document.drops = event.drops;
     model.surfaceRevision += 1;
   },

@@ -43,6 +43,6 @@ export function addGap(step: Step, reason: GapRow['reason'], dropped: number): v
 }
 
 /** The same for a tool or resource after its frame reloads, and different for one in another frame or origin. */
-export function idWithin(document: PageDocument, key: string): string {
+export function idWithin(document: Pick<PageDocument, 'top' | 'frame' | 'origin'>, key: string): string {
   return `${document.top ? 0 : document.frame} ${document.origin} ${key}`;
 }

@@ -36,12 +36,12 @@ export function surfaceOf(model: Model): Surface {
   return surface;
 }
 
-/** A short name for a document's frame: "top", or its host and path. */
-export function frameLabel({ top, url }: Pick<PageDocument, 'top' | 'url'>): string {
-  return top
-    ? 'top'
-    : url
-        .replace(/^https?:\/\//, '')
-        .replace(/[?#].*/s, '')
-        .replace(/\/$/, '');
+/** A short name for a document's frame: "top", or its host and path, numbered if another frame has the same. */
+export function frameLabel({ top, url, twin }: Pick<PageDocument, 'top' | 'url' | 'twin'>): string {
+  if (top) return 'top';
+  const place = url
+    .replace(/^https?:\/\//, '')
+    .replace(/[?#].*/s, '')
+    .replace(/\/$/, '');
+  return twin ? `(${twin}) ${place}` : place;
 }

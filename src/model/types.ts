@@ -5,9 +5,13 @@ export interface PageDocument extends DocumentInfo {
   id: string;
   frame: number;
   open: boolean;
+  /** From 2, where frames that were open together have one address. */
+  twin?: number;
   runtimes: string[];
   /** A context is frozen, so only the panel's own calls are seen. */
   blind: boolean;
+  /** Installs were watched for from its start, so a reload would show no more. */
+  watched?: boolean;
   /** The hints, and `outputSchema`, that the runtime was seen to drop from a tool. */
   drops?: string[];
   tools: Map<string, Tool>;

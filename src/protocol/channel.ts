@@ -21,9 +21,13 @@ export const Channel = {
   takeover: `${PREFIX}/takeover`,
 } as const;
 
+// Taken before page script runs, so that a page that patches them neither sees nor stops the traffic.
+const NativeEvent = CustomEvent;
+const dispatch = Reflect.get(EventTarget.prototype, 'dispatchEvent');
+
 /** Returns false if a listener cancelled the event. */
 export function send(channel: string, detail = ''): boolean {
-  return document.dispatchEvent(new CustomEvent(channel, { detail, cancelable: true }));
+  return dispatch.call(document, new NativeEvent(channel, { detail, cancelable: true }));
 }
 
 export function payloadOf(event: Event): string {

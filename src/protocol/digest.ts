@@ -80,12 +80,21 @@ function entryFor<Entry>(entries: Map<string, Entry>, key: string, create: (name
 export class Digest<Event extends EventBody> {
   readonly #state = new Map<string, Event>();
   readonly #running = new Map<number, Event & BodyOf<'call-start'>>();
+  /** By call: the latest word on whether it waits or is overdue. */
+  readonly #progress = new Map<number, Event>();
 
   add(event: Event): void {
     const body: EventBody = event;
     switch (body.type) {
       case 'runtime':
         return this.#keep('runtime', event);
+      case 'deprecated':
+        return this.#keep(`deprecated ${body.api}`, event);
+      case 'gap':
+        // What is still there is carried in after it.
+        if (body.reason !== 'ring') return;
+        for (const key of this.#state.keys()) if (/^(tool|resource|value) /.test(key)) this.#state.delete(key);
+        return;
       case 'tool-added':
         return this.#keep(`tool ${toolKey(body)}`, event);
       case 'tool-removed':
@@ -106,7 +115,12 @@ export class Digest<Event extends EventBody> {
       case 'call-start':
         if (this.#running.size < DOCUMENT_ENTRIES) this.#running.set(body.call, { ...event, ...body });
         return;
+      case 'call-waiting':
+      case 'call-overdue':
+        if (this.#running.has(body.call)) this.#progress.set(body.call, event);
+        return;
       case 'call-end':
+        this.#progress.delete(body.call);
         return void this.#running.delete(body.call);
       default:
     }
@@ -120,6 +134,11 @@ export class Digest<Event extends EventBody> {
   /** The starts of calls that have not ended. */
   running(): (Event & BodyOf<'call-start'>)[] {
     return [...this.#running.values()];
+  }
+
+  /** What must follow the starts of `running()` for those calls to show as they last did. */
+  progress(): Event[] {
+    return [...this.#progress.values()];
   }
 
   #keep(key: string, event: Event): void {

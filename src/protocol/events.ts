@@ -22,6 +22,8 @@ const toolEvents = [
     names: v.pipe(v.array(text), v.maxLength(8)),
     /** A context is frozen, so only the panel's own calls are seen. */
     blind: v.boolean(),
+    /** Installs were watched for from the document's start, so a reload would show no more. */
+    watched: flag,
     /** The hints, and `outputSchema`, that a tool was registered with and the runtime lists it without. */
     drops: v.optional(v.pipe(v.array(text), v.maxLength(16))),
   }),

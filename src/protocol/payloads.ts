@@ -10,14 +10,19 @@ export function payloadIn(event: EventBody): Snapshot | undefined {
   return 'definition' in event ? event.definition : undefined;
 }
 
-/** The characters that an event holds on to, near enough for a memory limit. */
-export function weigh(event: EventBody): number {
-  const payload = payloadIn(event);
-  let size = payload?.json.length ?? 0;
-  for (const mark of payload?.marks ?? []) size += mark.path.length + mark.label.length;
-  if ('error' in event && event.error) size += event.error.message.length + (event.error.stack?.length ?? 0);
-  if ('line' in event) size += event.line.length;
-  if ('name' in event) size += event.name?.length ?? 0;
-  if ('uri' in event) size += event.uri.length;
+/** What an item of a list costs beyond its text, so that a forged list of empty items is not free. */
+const ITEM_WEIGHT = 50;
+
+function weighMembers(holder: object): number {
+  let size = Array.isArray(holder) ? holder.length * ITEM_WEIGHT : 0;
+  for (const member of Object.values(holder) as unknown[]) {
+    if (typeof member === 'string') size += member.length;
+    else if (typeof member === 'object' && member !== null) size += weighMembers(member);
+  }
   return size;
+}
+
+/** The characters that an event holds on to, near enough for a memory limit. A page can fill any of its members. */
+export function weigh(event: EventBody): number {
+  return weighMembers(event);
 }

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import type { Page } from 'puppeteer-core';
+import type { Frame, Page } from 'puppeteer-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { type BrowserOptions, type LaunchedBrowser, launchBrowser } from '../../src/launcher/browser.ts';
 import { type DemoServer, serveDemo } from '../../src/launcher/demo-server.ts';
@@ -18,6 +18,7 @@ export function useLens(options: BrowserOptions = {}) {
   let demo: DemoServer | undefined;
   const pages: Page[] = [];
   const panelErrors: string[] = [];
+  let shared: Promise<{ page: Page; devtools: Page; panel: Frame }> | undefined;
 
   beforeAll(async () => {
     site = await serveSite();
@@ -66,6 +67,13 @@ export function useLens(options: BrowserOptions = {}) {
     },
     async open(url: string) {
       return lens.inspect(await lens.visit(url));
+    },
+    /** One tab with the panel open, which stays for every test that asks, since opening DevTools takes seconds. */
+    async shared(): NonNullable<typeof shared> {
+      shared ??= launched.browser.newPage().then((page) => lens.inspect(page));
+      const opened = await shared;
+      await opened.page.bringToFront();
+      return opened;
     },
     /** Opens the panel on a page of the test's own. */
     openHtml(html: string) {

@@ -30,10 +30,17 @@ function controlsOf(form: HTMLFormElement): Control[] {
 
 /** FormData would fire the page's `formdata` listeners. */
 function readFields(form: HTMLFormElement): Record<string, unknown> {
-  const entries = controlsOf(form).flatMap((control): [string, unknown][] => {
+  const controls = controlsOf(form).filter((control) => !control.matches(':disabled, [readonly]'));
+  const entries = controls.flatMap((control): [string, unknown][] => {
     if (/^(password|hidden|file|submit|button|reset|image)$/.test(control.type)) return [];
     const { checked, valueAsNumber } = control as HTMLInputElement;
-    if (control.type === 'checkbox') return [[control.name, checked]];
+    if (control.type === 'checkbox') {
+      const group = controls.filter(({ name }) => name === control.name) as HTMLInputElement[];
+      return [[control.name, group.length > 1 ? group.filter((box) => box.checked).map((box) => box.value) : checked]];
+    }
+    if (control instanceof HTMLSelectElement && control.multiple) {
+      return [[control.name, [...control.selectedOptions].map((option) => option.value)]];
+    }
     if (control.value === '' || (control.type === 'radio' && !checked)) return [];
     return [[control.name, /^(number|range)$/.test(control.type) ? valueAsNumber : control.value]];
   });
@@ -129,6 +136,17 @@ function failAbandoned(): void {
   }
 }
 
+const watchedRoots = new WeakSet<EventTarget>();
+
+/** These events do not leave a shadow root, so each root that holds a form tool needs its own listeners. */
+export function watchFormEvents(root: EventTarget): void {
+  if (watchedRoots.has(root)) return;
+  watchedRoots.add(root);
+  listen(root, 'reset', () => calls.size > 0 && later(failAbandoned, 0));
+  listen(root, 'invalid', onInvalid);
+  listen(root, 'submit', onSubmit);
+}
+
 export function watchNativeForms(context: Foreign): void {
   // Chromium 150 fires these on the window.
   for (const target of [context, window]) {
@@ -139,9 +157,7 @@ export function watchNativeForms(context: Foreign): void {
     });
   }
   listen(context, 'toolchange', failAbandoned);
-  listen(window, 'reset', () => calls.size > 0 && later(failAbandoned, 0));
-  listen(window, 'invalid', onInvalid);
-  listen(window, 'submit', onSubmit);
+  watchFormEvents(window);
   intercept(SubmitEvent.prototype, 'respondWith', (proceed, [response], event) => {
     const result = proceed();
     onRespond(event, response);

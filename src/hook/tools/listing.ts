@@ -3,7 +3,9 @@ import { nativeContext, slotOf } from '../contexts.ts';
 import { coalesce, detach, type Foreign, guard, hasMethod, isObject, peek } from '../guard.ts';
 import { callOriginal } from '../intercept.ts';
 import { clip } from '../snapshot.ts';
-import { addTool, defineFrom, findForm, isLive, removeTool, tools, unconfirmed } from './registry.ts';
+import { defineFrom } from './definition.ts';
+import { watchFormEvents } from './forms.ts';
+import { addTool, findForm, isLive, removeTool, tools, unconfirmed } from './registry.ts';
 
 const RELIST_DELAY_MS = 30;
 
@@ -16,6 +18,13 @@ export function isElsewhere(listed: unknown): boolean {
 export async function listOwnTools(context: Foreign, method = 'getTools'): Promise<unknown[]> {
   const listed = await callOriginal(context, method);
   return Array.isArray(listed) ? (listed as unknown[]).filter((tool) => !isElsewhere(tool)) : [];
+}
+
+/** A tool's entry where the runtime can list without waiting, and an empty one where MCP-B's polyfill converts in private. */
+export function listedNow(context: Foreign, name: string): unknown {
+  const listed = guard(() => callOriginal(context, 'listTools'));
+  if (Array.isArray(listed)) return (listed as unknown[]).find((entry) => peek(entry, 'name') === name);
+  return peek(context, '__isWebMCPPolyfill') ? {} : undefined;
 }
 
 async function listForDisplay(context: Foreign): Promise<unknown[] | undefined> {
@@ -51,6 +60,8 @@ async function reconcile(context: Foreign): Promise<void> {
       if (unsettled.has(name) || (current && (current.wrapped || current.context !== context))) return;
       const definition = defineFrom(entry);
       const form = findForm(name, context === nativeContext() && !current);
+      const root = form && context === nativeContext() && Node.prototype.getRootNode.call(form);
+      if (root instanceof ShadowRoot) watchFormEvents(root);
       if (current && form) current.form = form;
       if (current?.definition.json === definition.json) return;
       addTool({ ref, context, definition, wrapped: false, form: form ?? current?.form });

@@ -2,25 +2,27 @@ import type { Source } from '../../protocol/values.ts';
 import { exposedContexts, slotOf } from '../contexts.ts';
 import { callerSource, describeError } from '../errors.ts';
 import { type Foreign, guard, hasMethod, isObject, listen, peek } from '../guard.ts';
-import { intercept, isWrapper, observe, type Proceed, withWrapped } from '../intercept.ts';
+import { intercept, isWrapper, observe, type Observer, type Proceed, withWrapped } from '../intercept.ts';
 import { now } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { noteUse } from '../presence.ts';
 import { clip, snapshot } from '../snapshot.ts';
 import { Call } from './call.ts';
+import { defineFrom, hasLibrarySchema } from './definition.ts';
 import { findInvocation } from './invocation.ts';
-import { relist } from './listing.ts';
-import { addTool, defineFrom, findForm, formAttribute, removeTool, type Tool, tools, unconfirmed } from './registry.ts';
+import { listedNow, relist } from './listing.ts';
+import { addTool, findForm, formAttribute, removeTool, type Tool, tools, unconfirmed } from './registry.ts';
 
 /** True inside a runtime's own method, whose calls to an inner context are mirrors, not the page's doing. */
 let insideRuntime = false;
 
 function asRuntime(proceed: () => unknown): unknown {
+  const outer = insideRuntime;
   insideRuntime = true;
   try {
     return proceed();
   } finally {
-    insideRuntime = false;
+    insideRuntime = outer;
   }
 }
 
@@ -42,11 +44,22 @@ function execute(tool: Tool, proceed: Proceed, [args, options]: unknown[]): unkn
   return result;
 }
 
-function isMirror(context: Foreign, descriptor: unknown, name: string): boolean {
+function isMirror(context: Foreign, descriptor: unknown): boolean {
   if (insideRuntime || isWrapper(peek(descriptor, 'execute'))) return true;
   // A wrapper may also mirror later, into a context that the page itself can no longer reach.
   if (exposedContexts().includes(context)) return false;
+  const name = nameOf(descriptor);
   return [...unconfirmed, ...tools.values()].some((tool) => tool.ref.name === name && tool.context !== context);
+}
+
+/** The older runtimes answer a registration with `{ unregister }`. */
+function watchHandle(tool: Tool, handle: Foreign): void {
+  if (!Object.hasOwn(handle, 'unregister')) return;
+  intercept(handle, 'unregister', (proceed) => {
+    const result = asRuntime(proceed);
+    removeTool(tool, 'unregister was called', callerSource());
+    return result;
+  });
 }
 
 function onAbort(tool: Tool): void {
@@ -55,21 +68,29 @@ function onAbort(tool: Tool): void {
   else removeTool(tool, 'Its signal was aborted', callerSource());
 }
 
-function register(proceed: Proceed, args: unknown[], context: Foreign): unknown {
-  const [descriptor, options, ...rest] = args;
-  const name = clip(guard(() => String((peek(descriptor, 'name') as string | undefined) ?? '')) ?? '');
-  if (isMirror(context, descriptor, name)) return proceed();
+function nameOf(descriptor: unknown): string {
+  return clip(guard(() => String((peek(descriptor, 'name') as string | undefined) ?? '')) ?? '');
+}
+
+interface Registration extends Observer {
+  /** What the runtime is handed in place of the page's descriptor. */
+  observed: unknown;
+}
+
+function beginRegistration(context: Foreign, descriptor: unknown, signal?: unknown): Registration {
   const source = callerSource();
   const time = now();
-  const signal = peek(options, 'signal');
   noteUse();
+  const name = nameOf(descriptor);
   const ref = { name, slot: slotOf(context) };
   // Where a polyfill provides form tools, it registers each form like any other tool.
   const form = peek(context, '__isWebMCPPolyfill') ? findForm(name) : undefined;
   const tool: Tool = { ref, context, definition: defineFrom(descriptor), wrapped: true, form };
 
-  const confirm = (): void => {
+  const confirm = (handle?: unknown): void => {
+    if (isObject(handle)) watchHandle(tool, handle);
     if (!unconfirmed.delete(tool)) return;
+    if (hasLibrarySchema(descriptor)) tool.definition = defineFrom(descriptor, listedNow(context, name));
     addTool(tool, form ? undefined : source, time);
     if (peek(signal, 'aborted')) onAbort(tool);
     else listen(signal, 'abort', () => onAbort(tool));
@@ -85,9 +106,16 @@ function register(proceed: Proceed, args: unknown[], context: Foreign): unknown 
         return execute(tool, run, given);
       })
     : descriptor;
-  const given = [observed, options, ...rest].slice(0, args.length);
   unconfirmed.add(tool);
-  return observe(() => asRuntime(() => proceed(given)), { returned: confirm, threw: refuse });
+  return { observed, returned: confirm, threw: refuse };
+}
+
+function register(proceed: Proceed, args: unknown[], context: Foreign): unknown {
+  const [descriptor, options] = args;
+  if (isMirror(context, descriptor)) return proceed();
+  const registration = beginRegistration(context, descriptor, peek(options, 'signal'));
+  const given = args.map((arg, index) => (index === 0 ? registration.observed : arg));
+  return observe(() => asRuntime(() => proceed(given)), registration);
 }
 
 const reported = new Set<string>();
@@ -109,15 +137,31 @@ function unregister(proceed: Proceed, [target]: unknown[], context: Foreign): un
   return result;
 }
 
+/** The first drafts' way to replace all of a page's tools at once. */
+function provide(proceed: Proceed, [provided, ...rest]: unknown[], context: Foreign): unknown {
+  if (insideRuntime) return proceed();
+  reportDeprecated('provideContext', callerSource());
+  relist(context);
+  const descriptors = peek(provided, 'tools');
+  if (!Array.isArray(descriptors) || !isObject(provided)) return proceed();
+  const registrations = descriptors.map((descriptor) => beginRegistration(context, descriptor));
+  const given = [{ ...provided, tools: registrations.map(({ observed }) => observed) }, ...rest];
+  return observe(() => asRuntime(() => proceed(given)), {
+    returned: () => registrations.forEach((registration) => registration.returned(undefined)),
+    threw: (error) => registrations.forEach((registration) => registration.threw(error)),
+  });
+}
+
+function clear(proceed: Proceed, _args: unknown[], context: Foreign): unknown {
+  if (!insideRuntime && exposedContexts().includes(context)) reportDeprecated('clearContext', callerSource());
+  relist(context);
+  return proceed();
+}
+
 /** Returns false if the context's registrations cannot be observed. */
 export function watchRegistrations(context: object): boolean {
   intercept(context, 'unregisterTool', unregister);
-  for (const api of ['provideContext', 'clearContext']) {
-    intercept(context, api, (proceed, _args, self) => {
-      if (exposedContexts().includes(self)) reportDeprecated(api, callerSource());
-      relist(self);
-      return proceed();
-    });
-  }
+  intercept(context, 'provideContext', provide);
+  intercept(context, 'clearContext', clear);
   return intercept(context, 'registerTool', register);
 }

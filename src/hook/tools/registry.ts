@@ -1,12 +1,11 @@
 import { toolKey } from '../../protocol/digest.ts';
 import type { ToolRef } from '../../protocol/events.ts';
-import { DEFINITION_SIZE, UNNAMED_CONTROLS } from '../../protocol/limits.ts';
+import { UNNAMED_CONTROLS } from '../../protocol/limits.ts';
 import type { Snapshot, Source } from '../../protocol/values.ts';
-import { type Foreign, guard, peek } from '../guard.ts';
-import { parse } from '../natives.ts';
+import { type Foreign, guard } from '../guard.ts';
 import { emit } from '../outbox.ts';
 import { noteToolCount } from '../presence.ts';
-import { clip, snapshot } from '../snapshot.ts';
+import { clip } from '../snapshot.ts';
 
 export interface Tool {
   ref: ToolRef;
@@ -21,24 +20,6 @@ export interface Tool {
 export const tools = new Map<string, Tool>();
 /** Registrations that the runtime has not answered yet. */
 export const unconfirmed = new Set<Tool>();
-
-function schemaOf(descriptor: unknown, key: string): unknown {
-  const schema = peek(descriptor, key);
-  return typeof schema === 'string' ? (guard((): unknown => parse(schema)) ?? schema) : schema;
-}
-
-/** Reads each member by name, since a runtime's tool object may keep them on its prototype. */
-export function defineFrom(descriptor: unknown): Snapshot {
-  const members = {
-    title: peek(descriptor, 'title') || undefined,
-    description: peek(descriptor, 'description'),
-    annotations: peek(descriptor, 'annotations'),
-    inputSchema: schemaOf(descriptor, 'inputSchema'),
-    outputSchema: schemaOf(descriptor, 'outputSchema'),
-  };
-  const given = Object.entries(members).filter(([, value]) => value !== undefined && value !== null);
-  return snapshot(Object.fromEntries(given), DEFINITION_SIZE);
-}
 
 const FILLABLE = ':is(input, select, textarea):not(:disabled, [readonly], [hidden])';
 

@@ -1,0 +1,110 @@
+import { expect, test } from 'vitest';
+import { useLens } from '../support/lens.ts';
+import { click, expectTotals, press, textOf, timelineRows } from '../support/panel.ts';
+import {
+  callAsAgent,
+  expectCalls,
+  expectTools,
+  openRow,
+  runFromPanel,
+  startAfresh,
+  startAsAgent,
+  toolPage,
+} from '../support/tool-pages.ts';
+
+const lens = useLens();
+
+const TOOLS = `
+  window.finish = {};
+  context().registerTool(tool('echo'));
+  context().registerTool(tool('slow', ({ text }) => new Promise((resolve) => (finish[text] = () => resolve(text)))));
+  context().registerTool(tool('refuses', () => ({ isError: true, content: [{ type: 'text', text: 'not today' }] })));
+  context().registerTool(tool('circular', () => { const loop = {}; loop.self = loop; return loop; }));
+  context().registerTool(tool('outer', () => call('echo', { text: 'inner' })));`;
+
+async function openTools(polyfill?: 'global-5') {
+  const inspected = await lens.shared();
+  await startAfresh(inspected, lens.site.add(toolPage(TOOLS, polyfill)));
+  await expectTools(inspected.panel, ['circular', 'echo', 'outer', 'refuses', 'slow']);
+  return inspected;
+}
+
+test('four callers at once each get their own row and result', async () => {
+  const { page, panel } = await openTools('global-5');
+  const started = (text: string) => page.waitForFunction(`'${text}' in finish`, { polling: 30 });
+  await page.evaluate(`void call('slow', { text: 'page' })`);
+  await started('page');
+  await page.evaluate(`void callOverMcp('slow', { text: 'mcp' })`);
+  await started('mcp');
+  await startAsAgent(page, 'slow', { text: 'agent' });
+  await started('agent');
+  await runFromPanel(panel, 'slow', 'panel');
+  const callers = ['page', 'mcp', 'agent', 'panel'];
+  await expectCalls(panel, callers.map((caller) => `slow running ${caller}`));
+  await expectTotals(panel, { calls: 4 });
+
+  await page.evaluate(`Object.values(finish).reverse().forEach((end) => end())`);
+  await expectCalls(panel, callers.map((caller) => `slow ok ${caller}`));
+  expect((await timelineRows(panel, 'call')).map((row) => row.summary)).toEqual(
+    callers.map((caller) => `{"text":"${caller}"} → "${caller}"`),
+  );
+});
+
+test('equal calls made together are all logged, and so is a call made by a tool', async () => {
+  const { page, panel } = await openTools('global-5');
+  await page.evaluate(`Promise.all([call('echo'), callOverMcp('echo'), call('echo'), callOverMcp('echo')])`);
+  await expectTotals(panel, { calls: 4 });
+  await click(panel, '[role=tab]', /^Timeline/);
+  const origins = async () => (await timelineRows(panel, 'call')).map((row) => `${row.origin} ${row.status}`).sort();
+  await expect.poll(origins).toEqual(['mcp ok', 'mcp ok', 'page ok', 'page ok']);
+  await press(panel, 'Clear');
+  await callAsAgent(page, 'outer');
+  await expectCalls(panel, ['outer ok agent', 'echo ok page']);
+});
+
+test('a failure is a failure whoever called', async () => {
+  const { page, panel } = await openTools();
+  await callAsAgent(page, 'refuses');
+  await callAsAgent(page, 'circular');
+  await page.evaluate(`call('circular').catch(() => {})`);
+  await page.evaluate(`context().getTools().then(([first]) => context().executeTool(first, 7)).catch(() => {})`);
+  await expectCalls(panel, [
+    'refuses tool-error agent',
+    'circular threw agent',
+    'circular threw page',
+    'circular threw page',
+  ]);
+  await expectTotals(panel, { calls: 4, failed: 4 });
+  expect(await openRow(panel, '[data-event=call]', 'circular')).toContain('(circular) at /self');
+  await press(panel, 'Close details');
+});
+
+test('an MCP request for a tool that does not exist is a failed call', async () => {
+  const { page, panel } = await openTools('global-5');
+  await page.evaluate(`callOverMcp('absent')`);
+  await expectCalls(panel, ['absent threw mcp']);
+});
+
+test('page script, the agent and the panel can each cancel', async () => {
+  const { page, panel } = await openTools();
+  await page.evaluate(`window.stopper = new AbortController();
+    void call('slow', { text: 'page' }, { signal: stopper.signal }).catch(() => {})`);
+  await page.waitForFunction(`finish.page`, { polling: 30 });
+  await page.evaluate('stopper.abort()');
+  await runFromPanel(panel, 'slow', 'panel');
+  await page.waitForFunction(`finish.panel`, { polling: 30 });
+  await press(panel, 'Cancel');
+  await expect.poll(() => textOf(panel, '[data-outcome]')).toContain('cancelled');
+  await page.evaluate('finish.panel()');
+  await expect.poll(() => textOf(panel, '[data-testid=result]')).toContain('The tool carried on');
+  const rows = ['slow cancelled page', 'slow cancelled panel'];
+  // Chromium 150 gives a tool no signal, so there nothing shows that its agent gave up.
+  if (await page.evaluate(`'ontoolcancel' in context()`)) {
+    const agent = await startAsAgent(page, 'slow', { text: 'agent' });
+    await page.waitForFunction(`finish.agent`, { polling: 30 });
+    await agent.cancel();
+    rows.push('slow cancelled agent');
+  }
+  await expectCalls(panel, rows);
+  await expectTotals(panel, { failed: 0 });
+});

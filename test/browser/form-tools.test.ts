@@ -1,0 +1,169 @@
+import { describe, expect, test } from 'vitest';
+import { useLens } from '../support/lens.ts';
+import { attributesOf, click, detail, expectTotals, press, selectTool, textOf, timelineRows } from '../support/panel.ts';
+import { showPanel } from '../../src/launcher/devtools.ts';
+import type { Polyfill } from '../support/site.ts';
+import {
+  callAsAgent,
+  expectCalls,
+  expectTools,
+  openRow,
+  runFromPanel,
+  startAfresh,
+  startAsAgent,
+  toolPage,
+} from '../support/tool-pages.ts';
+
+const FORMS = `
+  <form id="auto" toolname="search" tooldescription="Search the shop." toolautosubmit>
+    <input name="text" required pattern="[a-z]+"><button>Search</button>
+  </form>
+  <form id="manual" toolname="order" tooldescription="Order a thing.">
+    <input name="text" required><button>Order</button>
+  </form>`;
+const ANSWER = `
+  window.answer = (event) => {
+    event.preventDefault();
+    const { value } = event.target.elements.text;
+    ran.push(value);
+    if (!event.agentInvoked || value === 'silent') return;
+    event.respondWith(value === 'reject' ? Promise.reject(new Error('no stock')) : Promise.resolve({ found: value }));
+  };
+  for (const form of document.forms) form.addEventListener('submit', answer);`;
+
+describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
+  { runtime: 'native', native: true },
+  { runtime: '@mcp-b/global', native: false, polyfill: 'global-5' },
+])('form tools on $runtime', ({ native, polyfill }) => {
+  const lens = useLens({ native });
+
+  async function openForms(html = FORMS, withPolyfill = polyfill) {
+    const inspected = await lens.shared();
+    await startAfresh(inspected, lens.site.add(html + toolPage(ANSWER, withPolyfill)));
+    return inspected;
+  }
+
+  test('they are listed with their schema, and follow the DOM', async () => {
+    const { page, panel } = await openForms();
+    await expectTools(panel, ['order', 'search']);
+    expect(await textOf(panel, '[data-tool=search]')).toContain('form');
+    await selectTool(panel, 'search');
+    const fields = async () => (await attributesOf(panel, 'data-path')).filter(Boolean);
+    await expect.poll(fields).toEqual(['/text']);
+    await page.evaluate(`auto.insertAdjacentHTML('afterbegin', '<input name="limit" type="number">')`);
+    await expect.poll(fields).toEqual(['/limit', '/text']);
+    await page.evaluate(`manual.setAttribute('toolname', 'buy')`);
+    await expectTools(panel, ['buy', 'search']);
+    await page.evaluate(`auto.remove()`);
+    await expectTools(panel, ['buy']);
+    expect(await attributesOf(panel, 'data-banner')).toEqual([]);
+  });
+
+  test('calls show their result, their validation failure or their wait', async () => {
+    const { page, panel } = await openForms();
+    await expectTools(panel, ['order', 'search']);
+    await runFromPanel(panel, 'search', 'mug');
+    await expect.poll(() => textOf(panel, '[data-testid=result]')).toMatch(/ok.*found.*mug/);
+    await page.evaluate(`call('search', { text: '123' }).catch(() => {})`);
+    await page.evaluate(`call('search', { text: 'reject' }).catch(() => {})`);
+    await runFromPanel(panel, 'order', 'lamp');
+    const earlier = ['search ok panel', 'search threw page', 'search threw page'];
+    await expectCalls(panel, [...earlier, 'order waiting panel']);
+    await page.click('#manual button');
+    await expectCalls(panel, [...earlier, 'order ok panel']);
+    const summaries = (await timelineRows(panel, 'call')).map((row) => row.summary);
+    expect(summaries.slice(1)).toEqual([
+      expect.stringMatching(/validation failed: text/),
+      'no stock',
+      '{"text":"lamp"} → {"found":"lamp"}',
+    ]);
+
+    // A person's own submit is no call.
+    await page.click('#manual button');
+    await page.evaluate(`void call('order', { text: 'desk' }).catch(() => {})`);
+    await expectCalls(panel, [...earlier, 'order ok panel', 'order waiting page']);
+    await page.evaluate('manual.reset()');
+    await expectCalls(panel, [...earlier, 'order ok panel', 'order threw page']);
+    await expectTotals(panel, { calls: 5, failed: 3 });
+  });
+
+  if (!native) return;
+
+  test.each([undefined, 'global-5'] as const)('the agent’s calls are pieced together, under %s', async (wrapper) => {
+    const { page, panel } = await openForms(FORMS, wrapper);
+    await expectTools(panel, ['order', 'search']);
+    for (const text of ['mug', '123', 'silent', 'reject', 'cup']) await callAsAgent(page, 'search', { text });
+    const searches = ['ok', 'threw', 'threw', 'threw', 'ok'].map((status) => `search ${status} agent`);
+    await expectCalls(panel, searches);
+    const order = await startAsAgent(page, 'order', { text: 'lamp' });
+    await expectCalls(panel, [...searches, 'order waiting agent']);
+    await page.click('#manual button');
+    await order.response();
+    await runFromPanel(panel, 'search', 'pen');
+    await expect.poll(() => textOf(panel, '[data-testid=result]')).toMatch(/ok.*found.*pen/);
+    await startAsAgent(page, 'order', { text: 'desk' });
+    await expectCalls(panel, [...searches, 'order ok agent', 'search ok panel', 'order waiting agent']);
+    await page.reload();
+    await expectCalls(panel, [...searches, 'order ok agent', 'search ok panel', 'order interrupted agent']);
+    expect((await timelineRows(panel, 'call')).map((row) => row.summary).slice(0, 6)).toEqual([
+      '{"text":"mug"} → {"found":"mug"}',
+      expect.stringMatching(/validation failed: text/),
+      expect.stringContaining('respondWith'),
+      'no stock',
+      '{"text":"cup"} → {"found":"cup"}',
+      '{"text":"lamp"} → {"found":"lamp"}',
+    ]);
+  });
+
+  test('the agent’s input is read back from every kind of control', async () => {
+    const { page, panel } = await openForms(`
+      <form toolname="survey" tooldescription="A survey." toolautosubmit>
+        <input name="text"><input name="age" type="number"><input name="agree" type="checkbox">
+        <input name="pets" type="checkbox" value="cat"><input name="pets" type="checkbox" value="dog">
+        <input name="size" type="radio" value="s"><input name="size" type="radio" value="m">
+        <select name="days" multiple><option>mon<option>tue<option>wed</select>
+        <input name="secret" type="password" value="hunter2">
+      </form>`);
+    await expectTools(panel, ['survey']);
+    const input = { text: 'a', age: 3, agree: true, pets: ['cat'], size: 's', days: ['mon', 'wed'] };
+    await callAsAgent(page, 'survey', input);
+    await expectCalls(panel, ['survey ok agent']);
+    expect((await timelineRows(panel, 'call'))[0]?.summary).toContain(JSON.stringify(input));
+    expect(await openRow(panel, '[data-event=call]', 'survey')).not.toContain('hunter2');
+    await press(panel, 'Close details');
+  });
+
+  test('a form in a shadow root, and one whose submit loads another page', async () => {
+    const next = lens.site.add('<p>Thanks');
+    const { page, panel } = await openForms(`<div id="host"></div><script>
+      host.attachShadow({ mode: 'open' }).innerHTML = ${JSON.stringify(FORMS)};
+      host.shadowRoot.addEventListener('submit', (event) => answer(event));
+      onload = () => document.body.insertAdjacentHTML('beforeend',
+        '<form toolname="leave" tooldescription="Leave." toolautosubmit action="${next}"><input name="text"></form>');
+    </script>`);
+    await expectTools(panel, ['leave', 'order', 'search']);
+    await callAsAgent(page, 'search', { text: 'mug' });
+    await expectCalls(panel, ['search ok agent']);
+    await startAsAgent(page, 'leave', { text: 'bye' });
+    await expectTotals(panel, { tools: 0 });
+    await expectCalls(panel, ['search ok agent', 'leave ok agent']);
+  });
+
+  test('the form is revealed in Elements, from a frame or a shadow root too', async () => {
+    const framed = lens.site.add('<form id="framed" toolname="framed" tooldescription="In a frame."></form>', {
+      host: 'localhost',
+    });
+    const { devtools, panel } = await openForms(`${FORMS}<iframe allow="tools" src="${framed}#part"></iframe>
+      <div><template shadowrootmode="open"><form id="shaded" toolname="shaded" tooldescription="In a shadow."></form></template></div>`);
+    await expectTools(panel, ['framed', 'order', 'search', 'shaded']);
+    const selected = () =>
+      devtools.$$eval('pierce/.elements-tree-outline li.selected', (found) => found.map((row) => row.textContent).join());
+    for (const name of ['order', 'framed', 'shaded']) {
+      await selectTool(panel, name);
+      expect(await detail(panel)).toContain('Reveal the form');
+      await click(panel, 'button', 'Reveal the form in Elements');
+      await expect.poll(selected).toMatch(new RegExp(`toolname\\W+${name}`));
+      await showPanel(devtools);
+    }
+  });
+});

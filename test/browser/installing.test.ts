@@ -1,0 +1,54 @@
+import { expect, test } from 'vitest';
+import { EXTENSION, useLens } from '../support/lens.ts';
+import { expectTotals, press, textOf, textsOf } from '../support/panel.ts';
+import { callAsAgent, expectCalls, expectTools, runFromPanel, toolPage } from '../support/tool-pages.ts';
+
+const lens = useLens({ extension: undefined });
+
+const PAGE = toolPage(`
+  window.faults = [];
+  onerror = onunhandledrejection = (fault) => faults.push(String(fault.reason ?? fault));
+  context().registerTool(tool('echo'));`);
+
+let extensionId = '';
+
+test('a tab that was open before the install works, and offers a reload', async () => {
+  const page = await lens.visit(lens.site.add(PAGE));
+  extensionId = await lens.browser.installExtension(EXTENSION);
+  const { panel } = await lens.inspect(page);
+  await expectTools(panel, ['echo']);
+  await runFromPanel(panel, 'echo', 'late');
+  await expect.poll(() => textOf(panel, '[data-testid=result]')).toContain('got late');
+  await page.evaluate(`call('echo')`);
+  await expectCalls(panel, ['echo ok panel', 'echo ok page']);
+  await Promise.all([page.waitForNavigation(), press(panel, 'Reload to record from the start')]);
+  await expect.poll(() => textsOf(panel, '[data-banner]')).toEqual([]);
+  await expectTools(panel, ['echo']);
+  await callAsAgent(page, 'echo');
+  await expectTotals(panel, { tools: 1, calls: 3 });
+});
+
+test('after an update the old scripts go quiet, the panel says to reopen DevTools, and nothing is lost', async () => {
+  const { page, panel, devtools } = await lens.openHtml(PAGE);
+  await expectTools(panel, ['echo']);
+  await lens.browser.installExtension(EXTENSION);
+  await expect.poll(() => textOf(panel, '[data-banner=outdated]')).toContain('reopen DevTools');
+  await callAsAgent(page, 'echo', { text: 'between' });
+  await devtools.close();
+
+  const reopened = await lens.inspect(page);
+  await runFromPanel(reopened.panel, 'echo', 'after');
+  await expectCalls(reopened.panel, ['echo ok agent', 'echo ok panel']);
+  expect(await page.evaluate('({ ran, faults })')).toEqual({ ran: ['between', 'after'], faults: [] });
+});
+
+test('a page loaded while the extension was off asks for a reload', async () => {
+  const settings = await lens.visit('chrome://extensions');
+  await settings.evaluate(`chrome.management.setEnabled('${extensionId}', false)`);
+  const page = await lens.visit(lens.site.add(PAGE));
+  await settings.evaluate(`chrome.management.setEnabled('${extensionId}', true)`);
+  const { panel } = await lens.inspect(page);
+  await expect.poll(() => textOf(panel, '[data-state=reload]')).toContain('Reload the page');
+  await press(panel, 'Reload');
+  await expectTools(panel, ['echo']);
+});

@@ -1,0 +1,160 @@
+import { expect, test } from 'vitest';
+import { openDevTools, showPanel } from '../../src/launcher/devtools.ts';
+import { RING_EVENTS } from '../../src/protocol/limits.ts';
+import { useLens } from '../support/lens.ts';
+import { click, expectTotals, press, setFilter, showView, textOf, timelineRows } from '../support/panel.ts';
+import {
+  callAsAgent,
+  expectCalls,
+  expectRows,
+  expectTools,
+  runFromPanel,
+  startAfresh,
+  toolPage,
+} from '../support/tool-pages.ts';
+
+const lens = useLens();
+
+const TOOLS = `
+  window.ready = Promise.all([
+    context().registerTool(tool('echo')),
+    context().registerTool(tool('hang', () => new Promise((resolve, reject) => (window.fail = reject)))),
+    context().registerTool(tool('leave', ({ text }) => (location.href = text, 'leaving'))),
+  ]);`;
+const NAMES = ['echo', 'hang', 'leave'];
+const OTHER = toolPage(`context().registerTool(tool('other')).then(() => call('other'));`);
+
+async function openTools(more = '') {
+  const inspected = await lens.shared();
+  const url = lens.site.add(toolPage(TOOLS) + more);
+  await startAfresh(inspected, url);
+  await expectTools(inspected.panel, NAMES);
+  return { ...inspected, url };
+}
+
+test('calls before DevTools opened, and before the tab was clicked, are there, with exact counts past a gap', async () => {
+  const page = await lens.visit(lens.site.add(toolPage(`${TOOLS} context().registerTool(tool('no', () => ({ isError: true })));`)));
+  await page.evaluate(`(async () => {
+    await ready;
+    void call('hang');
+    for (let index = 0; index < ${RING_EVENTS}; index++) await call(index % 4 ? 'echo' : 'no');
+  })()`);
+  await page.evaluate(`addEventListener('webmcp-lens/1/events', () => (window.heard = true), true)`);
+  const devtools = await openDevTools(page);
+  await page.waitForFunction('window.heard', { polling: 50 });
+  await callAsAgent(page, 'echo', { text: 'before the click' });
+  await page.reload();
+  const panel = await showPanel(devtools);
+  await expectTotals(panel, { tools: 4, calls: RING_EVENTS + 2, failed: RING_EVENTS / 4 });
+  expect(await textOf(panel, '[data-tool=no] [data-testid=count]')).toBe(String(RING_EVENTS / 4));
+  await showView(panel, 'Timeline');
+  await setFilter(panel, '-caller:page');
+  await expectCalls(panel, ['echo ok agent']);
+  await expectRows(panel, 'gap', [expect.stringMatching(/^2,\d{3} events dropped: .*last 2,000 events/)]);
+  await setFilter(panel, 'tool:hang');
+  await expectCalls(panel, ['hang interrupted page']);
+});
+
+test('the log runs on through pushState, a hash change, a reload and another site', async () => {
+  const { page, panel, url } = await openTools();
+  await page.evaluate(`history.pushState(null, '', '?pushed'); location.hash = 'part'; call('echo')`);
+  await expectTotals(panel, { tools: 3, calls: 1 });
+  await page.evaluate(`void call('hang')`);
+  await expectCalls(panel, ['echo ok page', 'hang running page']);
+  await page.reload();
+  await expectCalls(panel, ['echo ok page', 'hang interrupted page']);
+  await expectTools(panel, NAMES);
+  expect(await textOf(panel, '[data-tool=echo] [data-testid=count]')).toBe('1');
+
+  const elsewhere = lens.site.add(OTHER, { host: 'localhost' });
+  await runFromPanel(panel, 'leave', elsewhere);
+  await expectTools(panel, ['other']);
+  await expectCalls(panel, ['echo ok page', 'hang interrupted page', 'leave ok panel', 'other ok page']);
+  await expectRows(panel, 'navigation', [
+    `${url}: page load`,
+    `${url}?pushed: pushState`,
+    `${url}?pushed#part: hash change`,
+    `${url}?pushed#part: reload`,
+    `${elsewhere}: page load`,
+  ]);
+});
+
+test('a page that calls a tool and redirects at once keeps its row', async () => {
+  const inspected = await lens.shared();
+  const last = lens.site.add(OTHER, { host: 'localhost' });
+  await startAfresh(inspected, lens.site.add(toolPage(`${TOOLS} ready.then(() => call('leave', { text: '${last}' }));`)));
+  await expectCalls(inspected.panel, ['leave ok page', 'other ok page']);
+  await expectTools(inspected.panel, ['other']);
+});
+
+test('a page back from the back/forward cache has its tools, and no row twice', async () => {
+  const inner = lens.site.add(toolPage(`context().registerTool(tool('framed'));`));
+  const { page, panel } = await openTools();
+  await page.evaluate(`document.body.appendChild(document.createElement('iframe')).src = '${inner}'; call('echo', { text: 'before' })`);
+  await expectTotals(panel, { tools: 4 });
+  await page.goto(lens.site.add(OTHER, { host: 'localhost' }));
+  await expectTools(panel, ['other']);
+  await expectTotals(panel, { calls: 2 });
+  await page.evaluate('history.back()');
+  await expectTools(panel, ['echo', 'framed', 'hang', 'leave']);
+  await runFromPanel(panel, 'echo', 'after');
+  await expectCalls(panel, ['echo ok page', 'other ok page', 'echo ok panel']);
+  expect((await timelineRows(panel, 'navigation')).at(-1)?.summary).toBe('back/forward cache');
+  expect(await timelineRows(panel, 'registration')).toHaveLength(5);
+});
+
+test('a prerendered page stays out of the panel until it is shown', async () => {
+  const script = `context().registerTool(tool('early')); new BroadcastChannel('test').postMessage(document.prerendering);`;
+  const next = lens.site.add(toolPage(script));
+  const { page, panel } = await openTools(`
+    <script>new BroadcastChannel('test').onmessage = ({ data }) => (window.prerendered = data)</script>
+    <script type="speculationrules">{ "prerender": [{ "urls": ["${next}"] }] }</script>`);
+  await page.waitForFunction('window.prerendered', { polling: 50 });
+  await page.evaluate(`call('echo')`);
+  await expectTotals(panel, { calls: 1 });
+  await expectTools(panel, NAMES);
+  await page.evaluate(`location.href = '${next}'`);
+  await expectTools(panel, ['early']);
+  await runFromPanel(panel, 'early');
+  await expectCalls(panel, ['echo ok page', 'early ok panel']);
+  expect((await timelineRows(panel, 'navigation')).at(-1)?.summary).toBe('prerendered page');
+});
+
+test('stopping the service worker changes nothing', async () => {
+  const { page, panel } = await openTools();
+  const isWorker = (target: { url(): string; type(): string }) =>
+    target.type() === 'service_worker' && target.url().includes(lens.extensionId ?? '');
+  await (await (await lens.browser.waitForTarget(isWorker)).worker())?.close();
+  await page.evaluate(`call('echo')`);
+  await runFromPanel(panel, 'echo');
+  await expectCalls(panel, ['echo ok page', 'echo ok panel']);
+  await page.goto(lens.site.add(OTHER));
+  await expectCalls(panel, ['echo ok page', 'echo ok panel', 'other ok page']);
+});
+
+test('Clear empties rows and counts, keeps the tools, and forgets a call under way', async () => {
+  const { page, panel } = await openTools();
+  await page.evaluate(`call('echo').then(() => void call('hang').catch(() => {}))`);
+  await expectCalls(panel, ['echo ok page', 'hang running page']);
+  await press(panel, 'Clear');
+  await expectTotals(panel, { tools: 3, calls: 0 });
+  expect(await timelineRows(panel)).toEqual([]);
+  await page.evaluate(`fail(new Error('late')); call('echo')`);
+  await expectCalls(panel, ['echo ok page']);
+  await expectTotals(panel, { tools: 3, calls: 1, failed: 0 });
+});
+
+test('with Preserve log off, only a new document clears the log, and its frames lose nothing', async () => {
+  const { page, panel } = await openTools();
+  await click(panel, 'label', 'Preserve log');
+  await page.evaluate(`call('echo').then(() => history.pushState(null, '', '?pushed')).then(() => call('echo'))`);
+  await expectCalls(panel, ['echo ok page', 'echo ok page']);
+  const next = lens.site.add(`<iframe src="${lens.site.add(OTHER)}"></iframe>`);
+  await page.goto(next);
+  await expectRows(panel, 'navigation', [`${next}: page load`]);
+  await expectCalls(panel, ['other ok page']);
+  await expectTotals(panel, { tools: 1, calls: 1 });
+  await page.evaluate('history.back()');
+  await expectTotals(panel, { tools: 3, calls: 0 });
+  await click(panel, 'label', 'Preserve log');
+});

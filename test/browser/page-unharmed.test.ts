@@ -1,0 +1,74 @@
+import { readFileSync } from 'node:fs';
+import type { Page } from 'puppeteer-core';
+import { describe, expect, test } from 'vitest';
+import { useLens } from '../support/lens.ts';
+import { expectTotals, press, totals } from '../support/panel.ts';
+import { POLYFILLS, polyfillTag } from '../support/site.ts';
+import { expectCalls, openRow, startAfresh, toolPage } from '../support/tool-pages.ts';
+
+const OBSERVER = readFileSync(new URL('../fixtures/pages/observer.js', import.meta.url), 'utf8');
+const STRICT = "default-src 'none'; script-src 'self'; require-trusted-types-for 'script'; trusted-types 'none'";
+
+/** The hook answers this event by cancelling it. */
+const hasHook = (page: Page) =>
+  page.evaluate(() => !document.dispatchEvent(new Event('webmcp-lens/1/probe', { cancelable: true })));
+
+describe.each([true, false])('with native WebMCP %s', (native) => {
+  const lens = useLens({ native });
+
+  test.each(native ? ([undefined, 'global-4', 'global-5'] as const) : POLYFILLS)(
+    '%s: under a strict CSP, a script observes the same with and without the extension',
+    async (polyfill) => {
+      const script = lens.site.add(OBSERVER, { path: '/observer.js' });
+      const html = `${polyfillTag(polyfill)}<script src="${script}"></script>`;
+      const url = lens.site.add(html, { headers: { 'content-security-policy': STRICT } });
+
+      // Extensions stay out of a private window.
+      const privately = await lens.browser.createBrowserContext();
+      const alone = await privately.newPage();
+      await alone.goto(url);
+      const expected = await alone.evaluate('observed');
+      expect(await hasHook(alone)).toBe(false);
+      await privately.close();
+
+      const { page, panel } = await lens.shared();
+      await startAfresh({ page, panel }, url);
+      expect(await page.evaluate('observed')).toEqual(expected);
+      expect(await hasHook(page)).toBe(true);
+      await expect.poll(async () => (await totals(panel)).calls).toBeGreaterThanOrEqual(14);
+    },
+  );
+
+  if (native) {
+    test('what JSON cannot hold is shown as a marked stand-in, as it was at the time of the call', async () => {
+      const { page, panel } = await lens.shared();
+      const script = `
+        const odd = { big: 12n, map: new Map([['a', 1]]), node: document.documentElement, get broken() { throw new Error('no'); } };
+        odd.self = odd;
+        odd.proxy = new Proxy({}, { ownKeys() { throw new Error('trapped'); } });
+        window.state = { count: 'before' };
+        context().registerTool(tool('odd', () => odd));
+        context().registerTool(tool('live', (input) => ((input.text = 'changed'), state)));`;
+      await startAfresh({ page, panel }, lens.site.add(toolPage(script)));
+      await expectTotals(panel, { tools: 2 });
+      await page.evaluate(`call('odd').catch(() => call('live', { text: 'given' })).then(() => (state.count = 'changed'))`);
+      await expectCalls(panel, ['odd threw page', 'live ok page']);
+      const odd = await openRow(panel, '[data-event=call]', 'odd');
+      for (const label of ['12n', 'Map(1) {"a" => 1}', '<html>', '(reading threw: no)', '(circular)', 'trapped']) {
+        expect(odd).toContain(label);
+      }
+      const live = await openRow(panel, '[data-event=call]', 'live');
+      expect(live).toMatch(/before.*given/);
+      expect(live).not.toContain('changed');
+      await press(panel, 'Close details');
+    });
+    return;
+  }
+
+  test('a page with no WebMCP is given none', async () => {
+    const { page, panel } = await lens.shared();
+    await startAfresh({ page, panel }, lens.site.add('<p>Plain'));
+    expect(await hasHook(page)).toBe(true);
+    expect(await page.evaluate(() => [document, navigator].some((owner) => 'modelContext' in owner))).toBe(false);
+  });
+});

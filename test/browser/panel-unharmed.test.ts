@@ -1,0 +1,137 @@
+import type { Frame, Page } from 'puppeteer-core';
+import { expect, test } from 'vitest';
+import { Channel } from '../../src/protocol/channel.ts';
+import { DOCUMENT_ENTRIES, LOG_EVENTS, VALUE_DEPTH, VALUE_SIZE } from '../../src/protocol/limits.ts';
+import { forgedEvents } from '../support/forged-events.ts';
+import { useLens } from '../support/lens.ts';
+import { click, detail, expectTotals, press, selectTool, setFilter, showView, textOf } from '../support/panel.ts';
+import { expectCalls, expectRows, openRow, runFromPanel, startAfresh, toolPage } from '../support/tool-pages.ts';
+
+const lens = useLens();
+
+const VIEWS = ['Tools', 'Resources', 'Timeline', 'Protocol', 'Audit'];
+const FORGE = `window.forge = (detail) => document.dispatchEvent(new CustomEvent('${Channel.events}', { detail }));
+  window.forgeEvents = (events) => forge(JSON.stringify({ last: 1, events }));`;
+
+async function openPage(script = '') {
+  const inspected = await lens.shared();
+  await startAfresh(inspected, lens.site.add(toolPage(`${FORGE} context().registerTool(tool('echo')); ${script}`)));
+  await showView(inspected.panel, 'Tools');
+  await inspected.panel.waitForSelector('[data-tool=echo]');
+  return inspected;
+}
+
+function forge(page: Page, events: unknown[]) {
+  return page.evaluate(`forgeEvents(JSON.parse(${JSON.stringify(JSON.stringify(events))}))`);
+}
+
+/** Draws every view, and the details of each row on screen, and gives the text that was shown. */
+async function tour(panel: Frame) {
+  let shown = '';
+  for (const view of VIEWS) {
+    await showView(panel, view);
+    shown += await panel.evaluate(async () => {
+      const drawn = () => new Promise((resolve) => requestAnimationFrame(resolve));
+      let text = '';
+      await drawn();
+      const rows = () => document.querySelectorAll<HTMLElement>('[data-tool], [data-resource], [data-event]');
+      for (let index = 0; index <= Math.min(rows().length, 30); index++) {
+        rows()[index]?.click();
+        await drawn();
+        if (document.querySelector('[data-state=fault]')) throw new Error(document.body.textContent);
+        if (document.querySelector('#planted, [href^="javascript:"]')) throw new Error('Markup became an element');
+        text += document.body.textContent;
+      }
+      return text;
+    });
+  }
+  await showView(panel, 'Timeline');
+  await press(panel, 'Clear');
+  return shown;
+}
+
+test('malformed events become a gap, and a page cannot speak for DevTools', async () => {
+  const { page, panel } = await openPage();
+  await page.evaluate(`for (const junk of ['', '{', 'null', '[]', '{"last":-1,"events":[]}', { events: [] }]) forge(junk)`);
+  await forge(page, [null, 7, { type: 'constructor' }, { type: 'call-start', time: 'now' }, { type: 'document-closed', time: 1 }]);
+  await expectRows(panel, 'gap', [expect.stringMatching(/^11 events dropped: .*malformed/)]);
+  await runFromPanel(panel, 'echo');
+  await expectCalls(panel, ['echo ok panel']);
+});
+
+test('well-formed nonsense breaks no view', async () => {
+  const { page, panel } = await openPage();
+  for (const seed of [1, 2, 3]) {
+    const marker = { type: 'tool-added', time: 1, name: `marker${seed}`, definition: { json: '{}' } };
+    await forge(page, [...forgedEvents(seed, 150), marker]);
+    await showView(panel, 'Tools');
+    await panel.waitForSelector(`[data-tool=marker${seed}]`);
+    expect(await tour(panel)).toContain(`marker${seed}`);
+  }
+});
+
+test('markup in names, descriptions and values stays text', async () => {
+  const markup = `<img id="planted" src="x" onerror="window.ranInPanel = 1">`;
+  const { page, panel } = await openPage(`
+    const markup = ${JSON.stringify(markup)};
+    const properties = { [markup]: { title: markup, description: markup, enum: [markup], default: markup } };
+    const content = [{ type: 'text', text: markup }, { type: 'resource_link', uri: 'javascript:alert(1)', name: markup }];
+    context().registerTool(tool('marked', () => ({ content, [markup]: markup }), { title: markup, description: markup, inputSchema: { type: 'object', properties } }));
+    context().registerTool(tool('thrower', () => { throw Object.assign(new Error(markup), { name: markup }); }));
+    (async () => context().registerTool(tool(markup)))().catch(() => {});`);
+  await page.evaluate(`call('marked', { [markup]: markup }).then(() => call('thrower')).catch(() => {})`);
+  const value = { json: JSON.stringify(markup) };
+  await forge(page, [
+    { type: 'tool-added', time: 1, name: markup, definition: value, source: { url: markup, line: 1, column: 1 } },
+    { type: 'resource-added', time: 1, uri: markup, name: markup, contract: 'edge' },
+    { type: 'resource-value', time: 1, uri: markup, via: 'push', novelty: 'changed', value },
+    { type: 'navigated', time: 1, url: 'javascript:alert(1)', how: markup },
+  ]);
+  await expectTotals(panel, { tools: 4, resources: 1, calls: 2 });
+  await selectTool(panel, 'marked');
+  expect(await detail(panel)).toContain(markup);
+  expect(await tour(panel)).toContain(markup);
+  expect(await panel.evaluate('window.ranInPanel')).toBeUndefined();
+});
+
+test('a value past the size or depth limit is cut, and says so', async () => {
+  const { page, panel } = await openPage(`
+    context().registerTool(tool('huge', () => 'x'.repeat(${VALUE_SIZE + 2 ** 20})));
+    context().registerTool(tool('deep', () => Array(${VALUE_DEPTH + 50}).fill().reduce((inner) => [inner], 0)));`);
+  await page.evaluate(`call('huge').then(() => call('deep')).then(() => {})`);
+  await expectCalls(panel, ['huge ok page', 'deep ok page']);
+  expect(await openRow(panel, '[data-event=call]', 'huge')).toMatch(/9(\.0)? MB.*8(\.0)? MB/);
+  expect(await openRow(panel, '[data-event=call]', 'deep')).toContain(`${VALUE_DEPTH} levels`);
+  await press(panel, 'Close details');
+});
+
+test('a flood meets the limits, which announce themselves, and counts stay exact', async () => {
+  const { page, panel } = await openPage();
+  await page.evaluate(`forgeEvents(Array.from({ length: ${DOCUMENT_ENTRIES + 9} }, (_, index) =>
+    ({ type: 'tool-added', time: Date.now(), name: 'tool' + index, definition: { json: '{}' } })))`);
+  await expectTotals(panel, { tools: DOCUMENT_ENTRIES });
+  await expectRows(panel, 'gap', [expect.stringMatching(/^10 events dropped: .*5,000 tools/)]);
+
+  await openPage();
+  const calls = LOG_EVENTS / 2 + 5000;
+  const FLOOD = `window.flood = (from, count, json) => forgeEvents(Array.from({ length: count }, (_, index) => {
+    const shared = { call: from + index, name: 'echo', time: Date.now() };
+    return [
+      { ...shared, type: 'call-start', caller: 'agent', input: { json } },
+      { ...shared, type: 'call-end', status: index % 2 ? 'ok' : 'threw', duration: 1 },
+    ];
+  }).flat());`;
+  await page.evaluate(`${FLOOD} for (let from = 0; from < ${calls}; from += 1000) flood(from + 100, 1000, '{}')`);
+  await expectTotals(panel, { tools: 1, calls, failed: calls / 2 });
+  await showView(panel, 'Timeline');
+  await setFilter(panel, '-tool:echo');
+  await expectRows(panel, 'gap', [expect.stringMatching(/events dropped: .*last 200,000 events/)]);
+  await setFilter(panel, '');
+
+  await click(panel, 'button', 'Clear');
+  await page.evaluate(`const json = JSON.stringify('x'.repeat(${VALUE_SIZE - 2}));
+    for (let index = 0; index < 34; index++) flood(1e6 + index, 1, json)`);
+  await expectTotals(panel, { calls: 34 });
+  expect(await textOf(panel, '[data-banner=dropped]')).toMatch(/256 MB limit.*oldest 3 values/);
+  await press(panel, 'Clear');
+});

@@ -1,0 +1,186 @@
+import { describe, expect, test } from 'vitest';
+import { useLens } from '../support/lens.ts';
+import { click, expectTotals, showView, textOf, textsOf } from '../support/panel.ts';
+import { type Polyfill, POLYFILLS } from '../support/site.ts';
+import {
+  callAsAgent,
+  expectCalls,
+  expectRows,
+  expectRuntime,
+  expectTools,
+  openRow,
+  runFromPanel,
+  startAfresh,
+  toolPage,
+} from '../support/tool-pages.ts';
+
+const SHOP = `
+  context().registerTool(tool('echo', undefined, { annotations: { destructiveHint: true } }));
+  context().registerTool(tool('broken', () => { throw new RangeError('out of stock'); }));
+  const controller = new AbortController();
+  const handle = context().registerTool(tool('passing'), { signal: controller.signal });
+  window.removePassing = () => (context().getTools ? controller.abort() : handle.unregister());
+`;
+
+function footerFor(polyfill: Polyfill | undefined, native: boolean) {
+  if (polyfill === 'global-1') return native ? 'native + @mcp-b/global' : '@mcp-b/global';
+  if (polyfill?.startsWith('global')) return native ? '@mcp-b/global over native' : '@mcp-b/global';
+  if (native) return 'native';
+  return polyfill === 'w3c' ? '@w3c/webmcp-polyfill' : '@mcp-b/webmcp-polyfill';
+}
+
+describe.each([true, false])('with native WebMCP %s', (native) => {
+  const lens = useLens({ native });
+
+  test.each(native ? [undefined, ...POLYFILLS] : POLYFILLS)('%s: each call is one row', async (polyfill) => {
+    const { page, panel } = await lens.shared();
+    // This release installs on navigator alone, beside any native context.
+    const onNavigator = polyfill === 'global-1' ? 'window.context = () => navigator.modelContext;' : '';
+    await startAfresh({ page, panel }, lens.site.add(toolPage(onNavigator + SHOP, polyfill)));
+    await expectTools(panel, ['broken', 'echo', 'passing']);
+    // Where the browser has navigator.modelContext too, that release wraps it.
+    const wrapsNative = native && (await page.evaluate(`'modelContext' in Navigator.prototype`));
+    if (!(polyfill === 'global-1' && wrapsNative)) await expectRuntime(panel, footerFor(polyfill, native));
+    expect(await textOf(panel, '[data-tool=echo]')).toContain('destructive');
+    expect(await textsOf(panel, '[data-banner]')).toEqual([]);
+
+    const callers = ['page', 'panel'];
+    await page.evaluate(`call('echo', { text: 'page' })`);
+    await runFromPanel(panel, 'echo', 'panel');
+    await click(panel, 'button', 'Confirm run');
+    await expect.poll(() => textOf(panel, '[data-testid=result]')).toContain('got panel');
+    if (polyfill?.startsWith('global')) {
+      callers.push('mcp');
+      await page.evaluate(`callOverMcp('echo', { text: 'mcp' })`);
+    }
+    if (native && polyfill !== 'global-1') {
+      callers.push('agent');
+      await callAsAgent(page, 'echo', { text: 'agent' });
+    }
+    await page.evaluate(`call('broken').catch(() => {})`);
+    await page.evaluate('removePassing()');
+
+    await expectCalls(panel, [...callers.map((caller) => `echo ok ${caller}`), 'broken threw page']);
+    await expectRows(panel, 'registration', [
+      'echo: tool added',
+      'broken: tool added',
+      'passing: tool added',
+      expect.stringMatching(/^passing: tool removed: (Its signal was aborted|unregister was called)/),
+    ]);
+    expect(await openRow(panel, '[data-event=call]', 'broken')).toContain('RangeError: out of stock');
+    await click(panel, 'button', 'Close details');
+    await expectTotals(panel, { tools: 2, calls: callers.length + 1, failed: 1 });
+    expect(await page.evaluate('ran')).toEqual(callers);
+  });
+
+  if (native) {
+    test('document and navigator contexts that differ keep equal names apart', async () => {
+      const { page, panel } = await lens.shared();
+      const script = `
+        const own = new Map();
+        Object.defineProperty(navigator, 'modelContext', { configurable: true, value: {
+          registerTool: (given) => void own.set(given.name, given),
+          listTools: () => [...own.values()],
+          executeTool: async (name, input) => own.get(name).execute(input),
+        } });
+        document.modelContext.registerTool(tool('where', () => (ran.push('document'), 'document')));
+        navigator.modelContext.registerTool(tool('where', () => (ran.push('navigator'), 'navigator')));`;
+      await startAfresh({ page, panel }, lens.site.add(toolPage(script)));
+      await expectTools(panel, ['where', 'where']);
+      await expectRuntime(panel, 'native + polyfill');
+      await click(panel, '[data-tool=where] .tag', 'navigator');
+      await expect.poll(() => textOf(panel, '[data-testid=detail]')).toContain('navigator.modelContext');
+      await click(panel, 'button', 'Run');
+      await expect.poll(() => page.evaluate('ran')).toEqual(['navigator']);
+      await callAsAgent(page, 'where');
+      await expect.poll(() => textsOf(panel, '[data-tool=where] [data-testid=count]')).toEqual(['1', '1']);
+    });
+    return;
+  }
+
+  test.each(['global-5', 'w3c'])('%s, loaded long after the page, is seen from its first call', async (polyfill) => {
+    const { page, panel } = await lens.shared();
+    await startAfresh({ page, panel }, lens.site.add(toolPage('')));
+    await showView(panel, 'Tools');
+    await panel.waitForSelector('[data-state=no-runtime]');
+    await page.evaluate(async (url) => {
+      const first = `;context().registerTool(tool('echo')).then(() => call('echo', { text: 'first' }))`;
+      document.head.appendChild(document.createElement('script')).text = (await (await fetch(url)).text()) + first;
+    }, `/runtime/${polyfill}.js`);
+    await expectCalls(panel, ['echo ok page']);
+    expect(await textsOf(panel, '[data-banner]')).toEqual([]);
+  });
+
+  test('a frozen context with no events is listed and run, and says what it hides', async () => {
+    const { page, panel } = await lens.shared();
+    const script = `
+      const own = new Map();
+      document.modelContext = Object.freeze({
+        registerTool: (given) => void own.set(given.name, given),
+        getTools: async () => [...own.values()].map(({ execute, ...rest }) => ({ ...rest, inputSchema: JSON.stringify(rest.inputSchema) })),
+        executeTool: async ({ name }, json) => JSON.stringify(await own.get(name).execute(JSON.parse(json))),
+      });
+      context().registerTool(tool('echo'));`;
+    await startAfresh({ page, panel }, lens.site.add(toolPage(script)));
+    await expectTools(panel, ['echo']);
+    await panel.waitForSelector('[data-banner=frozen]');
+    await page.evaluate(`context().registerTool(tool('later'))`);
+    await expectTools(panel, ['echo', 'later']);
+    await runFromPanel(panel, 'later', 'cold');
+    await expect.poll(() => textOf(panel, '[data-testid=result]')).toContain('got cold');
+    await page.evaluate(`own.delete('echo')`);
+    await expectTools(panel, ['later']);
+    await expectCalls(panel, ['later ok panel']);
+    expect(await page.evaluate('ran')).toEqual(['cold']);
+  });
+
+  test('tools given to provideContext are wrapped, and replace the earlier ones', async () => {
+    const { page, panel } = await lens.shared();
+    const script = `context().provideContext({ tools: [tool('echo'), tool('broken', () => { throw new Error('no stock'); })] });`;
+    await startAfresh({ page, panel }, lens.site.add(toolPage(script, 'global-1')));
+    await expectTools(panel, ['broken', 'echo']);
+    expect(await textsOf(panel, '[data-banner]')).toEqual([]);
+    await page.evaluate(`callOverMcp('broken')`);
+    await expectCalls(panel, ['broken threw mcp']);
+    await page.evaluate(`context().provideContext({ tools: [tool('other')] })`);
+    await expectTools(panel, ['other']);
+  });
+
+  test.each(['global-4', 'global-5', 'polyfill-4'] as const)(
+    '%s: a schema from a validation library is shown as the JSON Schema it stands for',
+    async (polyfill) => {
+      const { page, panel } = await lens.shared();
+      const script = `
+        const convert = () => tool('').inputSchema;
+        const standard = { version: 1, vendor: 'test', validate: (value) => ({ value }), jsonSchema: { input: convert, output: convert } };
+        context().registerTool(tool('echo', undefined, { inputSchema: { '~standard': standard, internals: [1] } }));`;
+      await startAfresh({ page, panel }, lens.site.add(toolPage(script, polyfill)));
+      await runFromPanel(panel, 'echo', 'typed');
+      await expect.poll(() => page.evaluate('ran')).toEqual(['typed']);
+    },
+  );
+
+  test('a runtime whose promises are a framework’s own is followed like any other', async () => {
+    const { page, panel } = await lens.shared();
+    // As zone.js does, this keeps a promise's state in enumerable members.
+    const script = `
+      const Native = Promise;
+      window.Promise = class Zoned {
+        constructor(inner) { this.inner = inner; }
+        then(resolved, rejected) { return new Zoned(this.inner.then(resolved, rejected)); }
+      };
+      const own = new Map();
+      Object.defineProperty(document, 'modelContext', { value: Object.assign(new EventTarget(), {
+        registerTool: (given) => new Promise(Native.resolve(void own.set(given.name, given))),
+        getTools: async () => [...own.values()],
+        executeTool: ({ name }, input) => new Promise(Native.resolve(own.get(name).execute(input))),
+      }) });
+      context().registerTool(tool('echo'));
+      context().executeTool({ name: 'echo' }, { text: 'unawaited' });
+      context().registerTool(tool('uncalled'));
+      window.Promise = Native;`;
+    await startAfresh({ page, panel }, lens.site.add(toolPage(script)));
+    await expectTools(panel, ['echo', 'uncalled']);
+    await expectCalls(panel, ['echo ok page']);
+  });
+});

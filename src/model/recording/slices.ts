@@ -1,0 +1,35 @@
+/** Long work gives the thread back this often, so that the panel can paint and take input. */
+const SLICE_MS = 20;
+
+export interface Job {
+  signal?: AbortSignal;
+  /** From 0 to 1. */
+  onProgress?: (share: number) => void;
+}
+
+/** Cuts one long job into slices. */
+export class Slices {
+  readonly #job: Job;
+  #startedAt = performance.now();
+
+  constructor(job: Job) {
+    this.#job = job;
+  }
+
+  get isDue(): boolean {
+    return performance.now() - this.#startedAt >= SLICE_MS;
+  }
+
+  /** Reports progress and lets other work run. Throws if the job was cancelled meanwhile. */
+  async rest(share: number): Promise<void> {
+    this.#job.onProgress?.(Math.min(share, 1));
+    await new Promise((resolve) => setTimeout(resolve));
+    this.#job.signal?.throwIfAborted();
+    this.#startedAt = performance.now();
+  }
+}
+
+/** The part of a job that lies between two shares of the whole. */
+export function partOf(job: Job, from: number, to: number): Job {
+  return { signal: job.signal, onProgress: (share) => job.onProgress?.(from + share * (to - from)) };
+}

@@ -1,0 +1,37 @@
+import { type About, type EventSource, FORMAT, type Header, VERSION } from './format.ts';
+import { type Job, Slices } from './slices.ts';
+
+/** Text is handed to the Blob in pieces of about this many characters, so the file is never one string. */
+const PIECE_LENGTH = 1024 * 1024;
+
+/** Editors take U+2028 and its kin for line ends, and the reader takes a bare U+FFFD for a damaged byte. */
+function lineOf(value: object): string {
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return `${JSON.stringify(value).replace(/[\u0085\u2028\u2029\ufffd]/g, escape)}\n`;
+}
+
+/** Writes a recording. `events` must not grow meanwhile, so pass a copy of a live log's. */
+export async function writeRecording(events: EventSource, about: About, job: Job = {}): Promise<Blob> {
+  const header: Header = { format: FORMAT, version: VERSION, ...about, events: events.length };
+  const slices = new Slices(job);
+  const pieces: Blob[] = [];
+  let piece = lineOf(header);
+  let written = 0;
+  for (const { id, doc, type, time, ...fields } of events) {
+    piece += lineOf({ id, doc, type, time, ...fields });
+    written += 1;
+    if (piece.length >= PIECE_LENGTH) {
+      pieces.push(new Blob([piece]));
+      piece = '';
+    }
+    if (slices.isDue) await slices.rest(written / events.length);
+  }
+  return new Blob([...pieces, piece], { type: 'application/x-ndjson' });
+}
+
+/** Such as `webmcp-shop.example-2026-03-01T09-30-00.jsonl`. */
+export function fileNameOf(pageUrl: string | undefined, { exportedAt, shared }: About): string {
+  const host = pageUrl && URL.canParse(pageUrl) ? new URL(pageUrl).hostname.replace(/[^\w.-]/g, '') : '';
+  const time = new Date(exportedAt).toISOString().slice(0, 19).replaceAll(':', '-');
+  return `${['webmcp', host, time, shared && 'shared'].filter(Boolean).join('-')}.jsonl`;
+}

@@ -1,0 +1,156 @@
+import type { BodyOf, EventBody, EventOf, LogEvent } from '../../../protocol/events.ts';
+import type { ErrorInfo, Snapshot, Source } from '../../../protocol/values.ts';
+import type { CallRow, Model } from '../../types.ts';
+import { shareAddress } from './addresses.ts';
+import type { Placeholders } from './placeholders.ts';
+import type { Published } from './published.ts';
+import * as texts from './texts.ts';
+import type { SharedValues } from './values.ts';
+import type { Verdicts } from './verdicts.ts';
+
+export interface Sharing {
+  model: Model;
+  published: Published;
+  placeholders: Placeholders;
+  values: SharedValues;
+  verdicts: Verdicts;
+}
+
+type Rule<Value, Event = LogEvent> = (value: Value, sharing: Sharing, event: Event) => Value | undefined;
+
+/** A rule for every field, optional ones too, so that a new field or event type does not compile until it has one. */
+type Rules<Type extends EventBody['type']> = {
+  [Field in Exclude<keyof BodyOf<Type>, 'type' | 'time'>]-?: Rule<NonNullable<BodyOf<Type>[Field]>, EventOf<Type>>;
+};
+
+/** For numbers of our own, flags, fixed words, and what the page publishes to any agent. Never for a value. */
+const keep = <Value>(value: Value): Value => value;
+const text: Rule<string> = (value, { placeholders }) => placeholders.text(value);
+const address: Rule<string> = (value, { placeholders }) => shareAddress(value, placeholders);
+const value: Rule<Snapshot> = (snapshot, { values }) => values.snapshot(snapshot);
+const error: Rule<ErrorInfo> = (info, { placeholders }) => texts.shareError(info, placeholders);
+const source: Rule<Source> = (place, { placeholders }) => texts.shareSource(place, placeholders);
+/** A resource whose URI holds an id is likely to be named after the thing too. */
+const label: Rule<string, { uri: string }> = (name, { placeholders }, { uri }) =>
+  shareAddress(uri, placeholders) === uri ? name : placeholders.text(name);
+
+function callOf({ model }: Sharing, { doc, call }: { doc: string; call: number }): CallRow | undefined {
+  return model.documents.get(doc)?.calls.get(call);
+}
+
+const toolRef = { name: keep, slot: keep };
+const callRef = { ...toolRef, call: keep };
+
+const RULES: { [Type in EventBody['type']]: Rules<Type> } = {
+  'document-opened': {
+    url: address,
+    origin: address,
+    top: keep,
+    secure: keep,
+    late: keep,
+    shownAt: keep,
+    arrival: keep,
+    carried: keep,
+    frame: keep,
+  },
+  'document-closed': {},
+  navigated: { url: address, how: keep },
+  runtime: { names: keep, blind: keep, drops: keep },
+  'tool-added': {
+    ...toolRef,
+    source,
+    carried: keep,
+    definition: keep,
+    form: keep,
+    unnamed: (tags) => tags.map(texts.shareStartTag),
+    late: keep,
+  },
+  'tool-removed': { ...toolRef, source, reason: keep },
+  'tool-rejected': {
+    ...toolRef,
+    source,
+    definition: keep,
+    error: (info, { placeholders }) => texts.shareRefusal(info, placeholders),
+  },
+  deprecated: { api: keep, source },
+  'call-start': {
+    ...callRef,
+    source,
+    caller: keep,
+    input: (input, sharing, event) => sharing.verdicts.share(input, callOf(sharing, event)?.tool, 'inputSchema'),
+    run: text,
+    message: keep,
+    fromFields: keep,
+    abortable: keep,
+  },
+  'call-waiting': { call: keep, waiting: keep },
+  'call-overdue': { call: keep },
+  'call-end': {
+    ...callRef,
+    status: keep,
+    duration: keep,
+    output: (output, sharing, event) => sharing.verdicts.share(output, callOf(sharing, event)?.tool, 'outputSchema'),
+    error,
+  },
+  'call-delivered': {
+    ...callRef,
+    value,
+    error: (info, sharing, event) => texts.shareError(info, sharing.placeholders, callOf(sharing, event)?.error?.message),
+    overrules: keep,
+  },
+  'call-outlived': { call: keep, duration: keep },
+  'call-sent': { name: keep, input: value, source },
+  'resource-added': {
+    uri: address,
+    source,
+    carried: keep,
+    contract: keep,
+    name: label,
+    description: label,
+    mimeType: keep,
+    template: keep,
+    pushes: keep,
+    signalled: keep,
+  },
+  'resource-removed': { uri: address },
+  'resource-value': { uri: address, carried: keep, via: keep, novelty: keep, value, since: keep },
+  'resource-overdue': { uri: address },
+  'resource-suppressed': { uri: address },
+  'resource-error': { uri: address, error, stalled: keep },
+  'resource-access': { uri: address, source, access: keep, caller: keep, template: address, value, error, message: keep },
+  console: {
+    line: (line, { published, placeholders }, { doc }) =>
+      texts.shareConsoleLine(line, published.resourceUris.get(doc) ?? [], placeholders),
+  },
+  gesture: {
+    gesture: keep,
+    target: (target, { placeholders }) => texts.shareTarget(target, placeholders),
+    continues: keep,
+  },
+  mcp: {
+    message: keep,
+    connection: (connection, { placeholders }) => texts.shareConnection(connection, placeholders),
+    direction: keep,
+    payload: value,
+    control: keep,
+    own: keep,
+  },
+  gap: {
+    reason: keep,
+    dropped: keep,
+    calls: (entries) => entries.map(({ name, slot, calls, failed }) => ({ name, slot, calls, failed })),
+    changes: (entries, { placeholders }) =>
+      entries.map(({ uri, changes }) => ({ uri: shareAddress(uri, placeholders), changes })),
+  },
+};
+
+/** Builds the copy from the rules, so a field that has none is left out. */
+export function shareEvent(event: LogEvent, sharing: Sharing): LogEvent {
+  const { id, type, time } = event;
+  const shared: Record<string, unknown> = { id, doc: sharing.placeholders.text(event.doc), type, time };
+  for (const [field, rule] of Object.entries(RULES[type] as Record<string, Rule<unknown>>)) {
+    const original: unknown = Reflect.get(event, field);
+    if (original !== undefined) shared[field] = rule(original, sharing, event);
+  }
+  return shared as LogEvent;
+}

@@ -133,7 +133,7 @@ function refuseIfTooLarge({ size }: Blob): void {
 /** Reads the header that starts at this line of a chunk. */
 function begin({ lines, rest }: Chunk, index: number, number: number): Body {
   const opening = [...lines.slice(index, index + 50), rest].join('\n').trim();
-  refuseIfTooDeep(opening, number);
+  refuseIfTooDeep(lines[index] ?? rest, number);
   return new Body(readHeader(opening.slice(0, OPENING_LENGTH)));
 }
 

@@ -1,7 +1,7 @@
 import { valueOf } from '../model/json.ts';
 import { literal } from './literal.ts';
 import { type IgnoredPath, type Outcome, pathsFor, without } from './outcome.ts';
-import { type Step, webUrl } from './steps.ts';
+import { pathOf, type Step, webUrl } from './steps.ts';
 import helpers from './templates/helpers.js.txt?raw';
 import playwright from './templates/playwright.js.txt?raw';
 import puppeteer from './templates/puppeteer.js.txt?raw';
@@ -13,7 +13,7 @@ export type Framework = keyof typeof TEMPLATES;
 /** A page of the site where the steps began is given by its path, so that BASE_URL can move the test. */
 function addressOf(url: string, origin: string | undefined): string | undefined {
   const parsed = webUrl(url);
-  const path = parsed && parsed.pathname + parsed.search + parsed.hash;
+  const path = parsed && pathOf(parsed);
   return parsed?.origin === origin && !path?.startsWith('//') ? path : parsed?.href;
 }
 

@@ -95,9 +95,14 @@ export function webUrl(url: string): URL | undefined {
   return parsed && /^https?:$/.test(parsed.protocol) ? parsed : undefined;
 }
 
+/** Everything after the host. */
+export function pathOf({ href, protocol }: URL): string {
+  return href.slice(href.indexOf('/', `${protocol}//`.length));
+}
+
 /** A recorded URL for use on another host: pages of the site where the steps began move to `origin`. */
 export function relocate(url: string, recordedStart: string, origin: string): string | undefined {
   const recorded = webUrl(url);
   if (!recorded || recorded.origin !== webUrl(recordedStart)?.origin || !webUrl(origin)) return recorded?.href;
-  return origin + recorded.pathname + recorded.search + recorded.hash;
+  return origin + pathOf(recorded);
 }

@@ -1,0 +1,47 @@
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { PACKAGE_ROOT } from '../../../src/launcher/paths.ts';
+
+/** Each page has a tool of its own, which it registers late. `/a` also has a form, and a frame with a tool. */
+function tools() {
+  const context = document.modelContext ?? navigator.modelContext;
+  const say = (text) => ({ content: [{ type: 'text', text }] });
+  const add = (name, execute) => context.registerTool({ name, description: name, inputSchema: { type: 'object' }, execute });
+  const page = location.pathname.slice(1);
+  setTimeout(() => add(`where.${page}`, async () => say(location.pathname + location.hash)), 200);
+  if (page === 'frame') return;
+  let notes = [];
+  const uri = 'notes://all';
+  context.registerResource?.({ uri, name: 'notes', read: async () => ({ contents: [{ uri, text: JSON.stringify(notes) }] }) });
+  add('note', async ({ text }) => {
+    const note = { id: Math.random(), text };
+    setTimeout(() => (notes = [...notes, note]), 100);
+    return say(JSON.stringify(note));
+  });
+  add('plain', async () => ({ sum: 3 }));
+  add('refuse', async () => ({ ...say('No'), isError: true }));
+  add('leave', () => new Promise(() => location.assign('/b')));
+  add('hang', () => new Promise(() => {}));
+  add('fail', async () => Promise.reject(new Error('Broken')));
+  document.querySelector('form')?.addEventListener('submit', (event) => {
+    event.preventDefault();
+    event.respondWith(Promise.resolve(say(`Hello ${event.target.elements.who.value}`)));
+  });
+}
+
+const EXTRAS = `<form toolname="greet" tooldescription="Greets"><input name="who"><button>Go</button></form><iframe src="/frame"></iframe>`;
+
+/** A site of several pages on loopback. `site.script` is the polyfill that it loads, as a path in node_modules. */
+export async function serveSite() {
+  const server = createServer(async ({ url }, response) => {
+    const isScript = url === '/runtime.js';
+    response.setHeader('content-type', isScript ? 'text/javascript' : 'text/html');
+    if (isScript) response.end(site.script && (await readFile(join(PACKAGE_ROOT, 'node_modules', site.script))));
+    else response.end(`<!doctype html><script src="/runtime.js"></script>${url === '/a' ? EXTRAS : ''}<script>(${tools})()</script>`);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const site = { url: `http://127.0.0.1:${server.address().port}`, script: '', close: () => server.close().closeAllConnections() };
+  return site;
+}

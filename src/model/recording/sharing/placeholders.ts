@@ -13,9 +13,9 @@ const LOOKALIKE_TRIES = 100;
 function filler(ordinal: number, length: number): string {
   if (length === 0) return '';
   if (String(ordinal).length < length) return `x${ordinal}`.padEnd(length, 'x');
-  const spare = ordinal - 10 ** (length - 1);
+  const spare = ordinal - (length > 1 ? 10 ** (length - 1) : 0);
   const first = spare < 26 ? 122 - spare : 0x4e00 + (spare % 20_000);
-  return String.fromCharCode(first) + String(Math.floor(spare / 20_000)).padStart(length, 'x').slice(1);
+  return String.fromCharCode(first) + String(Math.floor(spare / 20_000) || '').padStart(length - 1, 'x');
 }
 
 /** The same kinds of character in the same places, with `ordinal` written into the last of them. */

@@ -1,6 +1,6 @@
-import { valueOf } from '../model/json.ts';
+import { parseJson } from '../model/json.ts';
 import { literal } from './literal.ts';
-import { type IgnoredPath, type Outcome, pathsFor, without } from './outcome.ts';
+import { type IgnoredPath, type Outcome, outcomeOf, pathsFor, without } from './outcome.ts';
 import { pathOf, type Step, webUrl } from './steps.ts';
 import helpers from './templates/helpers.js.txt?raw';
 import playwright from './templates/playwright.js.txt?raw';
@@ -17,7 +17,8 @@ function addressOf(url: string, origin: string | undefined): string | undefined 
   return parsed?.origin === origin && !path?.startsWith('//') ? path : parsed?.href;
 }
 
-function callOf({ call, expected, navigates }: Step, ignored: readonly IgnoredPath[]): object {
+function callOf({ call, input, navigates }: Step, ignored: readonly IgnoredPath[]): object {
+  const expected = outcomeOf(call);
   // Most runtimes keep a thrown error's message from the caller, so a test cannot compare it.
   const ignore = pathsFor(call.name, ignored).filter(
     ([member, uri = '']) => member !== 'error' && (member !== 'resources' || Object.hasOwn(expected.resources, uri)),
@@ -26,7 +27,7 @@ function callOf({ call, expected, navigates }: Step, ignored: readonly IgnoredPa
   return {
     tool: call.name,
     inFrame: call.document.top ? undefined : true,
-    input: valueOf(call.input),
+    input: parseJson(input),
     cancelAfter: call.status === 'cancelled' ? Math.round(call.duration ?? 0) : undefined,
     navigates,
     expect: { status, result, resources: Object.keys(resources).length > 0 ? resources : undefined },

@@ -3,8 +3,9 @@ import { isPending } from '../model/calls.ts';
 import { frameLabel, surfaceOf } from '../model/surface.ts';
 import type { CallRow, Model, Tool } from '../model/types.ts';
 import type { Command } from '../protocol/commands.ts';
-import { compareOutcomes, heldBy, type Outcome, outcomeOf, type OutcomePath } from './outcome.ts';
-import { type Arrival, relocate, type Step } from './steps.ts';
+import { compare, type Comparison } from './comparison.ts';
+import { compareOutcomes, type OutcomePath } from './outcome.ts';
+import { type Arrival, relocate, type Step, webUrl } from './steps.ts';
 
 const POLL_MS = 10;
 /** How long a page may take to arrive, or to register a tool. */
@@ -20,27 +21,25 @@ export interface LivePage {
   open(url: string, arrival: Arrival): void;
 }
 
-export interface Comparison {
-  call: CallRow;
-  /** What was recorded, with the recorded value of any further resource that the replay changed. */
-  expected: Outcome;
-  actual: Outcome;
-}
-
 export type StepState =
   | { phase: 'queued' | 'opening' | 'asking' | 'running' | 'waiting' | 'stopped' }
   | { phase: 'skipped' | 'failed'; reason: string }
   | ({ phase: 'compared' } & Comparison);
+
+/** Whether to run a destructive tool, or to leave for another site. */
+export type Question = { run: string } | { open: string };
 
 export interface ReplayOptions {
   signal: AbortSignal;
   /** Load the first step's page afresh, so that the calls start from the state that it starts with. */
   fromFreshPage: boolean;
   ignored(step: Step): OutcomePath[];
-  /** Whether to run a destructive tool. It must settle when the replay is stopped. */
-  confirm(step: Step): Promise<boolean>;
+  /** It must settle when the replay is stopped. */
+  confirm(question: Question): Promise<boolean>;
   onState(index: number, state: StepState): void;
 }
+
+type Report = (state: StepState) => void;
 
 /** Why a step could not be run. */
 class StepFailure extends Error {}
@@ -55,61 +54,28 @@ function findTool(model: Model, { ref, document }: CallRow): Tool | undefined {
   return named.sort((a, b) => likeness(b) - likeness(a))[0];
 }
 
-/** What the resource held in the recording once this call was over. */
-function recordedValue({ call }: Step, uri: string): unknown {
-  const history = call.document.resources.get(uri)?.log.history ?? [];
-  const last = history.findLast((row) => 'value' in row && row.time <= call.time);
-  return last && 'value' in last ? heldBy(last) : undefined;
-}
-
-function liveValue(model: Model, call: CallRow, uri: string): unknown {
-  const resource = surfaceOf(model).resources.find((live) => live.uri === uri);
-  const own = call.document.open || !resource ? call.document.resources.get(uri) : undefined;
-  const current = (own ?? resource)?.current;
-  return current && heldBy(current);
-}
-
-/** Resources are compared by the value they are left with, for each one that either run changed. */
-function compare(step: Step, call: CallRow, model: Model): Comparison {
-  const replayed = outcomeOf(call);
-  const further = step.isSettled ? Object.keys(replayed.resources) : [];
-  const uris = [...new Set([...Object.keys(step.expected.resources), ...further])];
-  const valuesOf = ({ resources }: Outcome, otherwise: (uri: string) => unknown): Outcome['resources'] =>
-    Object.fromEntries(
-      uris
-        .map((uri): [string, unknown] => [uri, Object.hasOwn(resources, uri) ? resources[uri] : otherwise(uri)])
-        .filter(([, value]) => value !== undefined),
-    );
-  // Whether a call that leaves the page is heard to return first is a race.
-  const ending = call.status === 'interrupted' && step.navigates ? {} : step.expected;
-  return {
-    call,
-    expected: { ...ending, resources: valuesOf(step.expected, (uri) => recordedValue(step, uri)) },
-    actual: { ...replayed, status: call.status, resources: valuesOf(replayed, (uri) => liveValue(model, call, uri)) },
-  };
-}
-
 class Replay {
   readonly #page: LivePage;
   readonly #options: ReplayOptions;
   readonly #recordedStart: string;
   readonly #origin: string;
 
-  constructor(page: LivePage, options: ReplayOptions, recordedStart: string) {
+  constructor(page: LivePage, options: ReplayOptions, steps: readonly Step[]) {
     this.#page = page;
     this.#options = options;
-    this.#recordedStart = recordedStart;
-    this.#origin = surfaceOf(page.model()).top?.origin ?? '';
+    this.#recordedStart = steps[0]?.url ?? '';
+    const { top, tools } = surfaceOf(page.model());
+    const names = new Set(tools.map(({ name }) => name));
+    // A page with some of the tools is the same site, perhaps on another host.
+    this.#origin = top && steps.some(({ call }) => names.has(call.name)) ? top.origin : '';
   }
 
-  async take(step: Step, arrival: Arrival | undefined, report: (state: StepState) => void): Promise<StepState> {
+  async take(step: Step, arrival: Arrival | undefined, report: Report): Promise<StepState> {
     const tool = await this.#reach(step, arrival, report);
     if (step.obstacle) return { phase: 'skipped', reason: step.obstacle };
-    if (tool.safety === 'destructive' || step.call.tool?.safety === 'destructive') {
-      report({ phase: 'asking' });
-      const agreed = await this.#options.confirm(step);
-      this.#options.signal.throwIfAborted();
-      if (!agreed) return { phase: 'skipped', reason: 'You chose not to run it.' };
+    const isDestructive = tool.safety === 'destructive' || step.call.tool?.safety === 'destructive';
+    if (isDestructive && !(await this.#ask({ run: tool.name }, report))) {
+      return { phase: 'skipped', reason: 'You chose not to run it.' };
     }
     report({ phase: 'running' });
     const hasNavigated = this.#watchNavigation(step.navigates);
@@ -124,6 +90,13 @@ class Replay {
       return differences.every(({ path }) => path[0] !== 'resources');
     }, CATCH_UP_MS);
     return { phase: 'compared', ...now() };
+  }
+
+  async #ask(question: Question, report: Report): Promise<boolean> {
+    report({ phase: 'asking' });
+    const agreed = await this.#options.confirm(question);
+    this.#options.signal.throwIfAborted();
+    return agreed;
   }
 
   /** Polls until there is an answer. Undefined if time runs out. */
@@ -146,15 +119,18 @@ class Replay {
   }
 
   /** Brings the page to where the step was recorded, if it has to, and waits for the tool. */
-  async #reach(step: Step, arrival: Arrival | undefined, report: (state: StepState) => void): Promise<Tool> {
+  async #reach(step: Step, arrival: Arrival | undefined, report: Report): Promise<Tool> {
     const find = (): Tool | undefined => findTool(this.#page.model(), step.call);
     const url = relocate(step.url, this.#recordedStart, this.#origin);
     const isThere = (): boolean => surfaceOf(this.#page.model()).top?.url === url;
     const isLost = !arrival && !isThere() && !(await this.#until(find, CATCH_UP_MS));
     if (url && (isLost || arrival === 'load' || (arrival === 'route' && !isThere()))) {
+      const isElsewhere = webUrl(url)?.origin !== surfaceOf(this.#page.model()).top?.origin;
+      if (isElsewhere && !(await this.#ask({ open: url }, report))) throw new StepFailure(`You chose not to open ${url}.`);
       report({ phase: 'opening' });
-      const hasNavigated = this.#watchNavigation(arrival);
-      this.#page.open(url, arrival ?? 'load');
+      const how = arrival === 'route' && !isElsewhere ? 'route' : 'load';
+      const hasNavigated = this.#watchNavigation(how);
+      this.#page.open(url, how);
       if (!(await this.#until(hasNavigated, PAGE_MS))) throw new StepFailure(`${url} did not open.`);
     }
     const tool = await this.#until(find, PAGE_MS);
@@ -164,16 +140,20 @@ class Replay {
     );
   }
 
-  async #call({ call: recorded }: Step, tool: Tool, report: (state: StepState) => void): Promise<CallRow> {
+  async #call({ call: recorded, input, navigates }: Step, tool: Tool, report: Report): Promise<CallRow> {
     const run = `replay-${crypto.randomUUID()}`;
     const send = (command: Command): boolean => this.#page.send(tool.document.id, command);
-    const isSent = send({ type: 'run', run, ...tool.ref, input: recorded.input.json });
-    let call = isSent ? await this.#until(() => this.#page.model().runs.get(run), PAGE_MS) : undefined;
-    if (!call) throw new StepFailure('The page did not start the call.');
+    const isSent = send({ type: 'run', run, ...tool.ref, input });
+    const started = isSent ? await this.#until(() => this.#page.model().runs.get(run), PAGE_MS) : undefined;
+    if (!started) throw new StepFailure('The page did not start the call.');
+    let call = started;
     let wasWaiting = false;
     const ended = (): CallRow | undefined => {
-      call = this.#page.model().runs.get(run);
-      if (!call) throw new StepFailure('The log was cleared during the call.');
+      const logged = this.#page.model().runs.get(run);
+      // With Preserve log off, a navigation clears the log.
+      if (!logged && isPending(call) && !navigates) throw new StepFailure('The log was cleared during the call.');
+      if (!logged) return call;
+      call = logged;
       if (wasWaiting !== (call.status === 'waiting')) report({ phase: wasWaiting ? 'running' : 'waiting' });
       wasWaiting = call.status === 'waiting';
       return isPending(call) ? undefined : call;
@@ -194,7 +174,7 @@ class Replay {
 
 /** Runs the steps in order. A step that differs does not end the replay. One that cannot be run does. */
 export async function replay(steps: readonly Step[], page: LivePage, options: ReplayOptions): Promise<void> {
-  const run = new Replay(page, options, steps[0]?.url ?? '');
+  const run = new Replay(page, options, steps);
   for (const [index, step] of steps.entries()) {
     const report = (state: StepState): void => options.onState(index, state);
     try {

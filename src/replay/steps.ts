@@ -2,7 +2,7 @@ import { QUIET_MS } from '../model/actions.ts';
 import type { EventLog } from '../model/event-log.ts';
 import { valueOf } from '../model/json.ts';
 import type { CallRow, NavigationRow } from '../model/types.ts';
-import { isWhole, type Outcome, outcomeOf } from './outcome.ts';
+import { isWhole } from './outcome.ts';
 
 /** A new page that arrives this soon after a call, with nothing else done between, is that call's doing. */
 const PAGE_LOAD_MS = 3000;
@@ -12,6 +12,8 @@ export type Arrival = 'load' | 'route';
 
 export interface Step {
   call: CallRow;
+  /** As JSON. */
+  input: string;
   /** Why it cannot be run again. */
   obstacle: string | undefined;
   /** Where the top page was when the call began. */
@@ -22,7 +24,6 @@ export interface Step {
   navigates: Arrival | undefined;
   /** Nothing else happened until the call's effects had died down, so its recorded changes are all of them. */
   isSettled: boolean;
-  expected: Outcome;
 }
 
 /** The index of the first of these ascending times that is later than `time`. */
@@ -42,7 +43,7 @@ function arrivalOf(navigations: readonly NavigationRow[]): Arrival | undefined {
 }
 
 function obstacleOf({ input }: CallRow): string | undefined {
-  if (input.dropped) return 'Its input was dropped to keep the log within its limit.';
+  if (input.dropped) return 'Its input is no longer held.';
   return isWhole(input) && valueOf(input) !== undefined ? undefined : 'Its input was not recorded in full.';
 }
 
@@ -79,12 +80,13 @@ export function stepsOf(log: Pick<EventLog, 'events' | 'model'>, selected: Itera
     unexplained = last;
     return {
       call,
+      // A caller may pass no input at all, which runtimes do not all accept.
+      input: call.input.json.trim() === 'null' ? '{}' : call.input.json,
       obstacle: obstacleOf(call),
       url: navigations[first - 1]?.url ?? startUrl ?? '',
       arrival,
       navigates: arrivalOf(navigations.slice(first, last)),
       isSettled: nextAction > end + QUIET_MS,
-      expected: outcomeOf(call),
     };
   });
 }

@@ -59,7 +59,7 @@ export class SharedValues {
     }, '');
   }
 
-  /** A value that cannot be read, or that `isFit` turns down once replaced, is dropped. Its size stays. */
+  /** A value that `isFit` turns down once replaced is dropped. Its size stays. */
   snapshot(snapshot: Snapshot, isFit?: (original: unknown, shared: unknown) => boolean): Snapshot {
     const original = valueOf(snapshot);
     const shared = this.value(original);
@@ -68,6 +68,8 @@ export class SharedValues {
       kind,
       label: KIND_LABEL.exec(label)?.[0] ?? UNNAMED[kind],
     }));
+    // A body that was not JSON is still not JSON.
+    if (original === undefined && snapshot.size === undefined) return { json: this.placeholders.text(snapshot.json) };
     if (original === undefined || isFit?.(original, shared) === false) {
       return { json: '', marks, size: sizeOf(snapshot), dropped: true };
     }

@@ -4,8 +4,8 @@ import { isRecord, pointerSteps, valueOf } from '../../json.ts';
 import type { Tool } from '../../types.ts';
 import type { SharedValues } from './values.ts';
 
-/** The audit validates nothing larger, so a larger value has no verdict to keep. */
-const CHECKED_SIZE = 64 * 1024;
+/** Nothing larger is validated, so a larger value has no verdict to keep. */
+const CHECKED_SIZE = 500_000;
 /** Placeholders pass or fail as their values do under every keyword but these. */
 const TOUCHY = /"(?:pattern|patternProperties|propertyNames|multipleOf|minimum|maximum|exclusiveM..imum|m..Length)":/;
 

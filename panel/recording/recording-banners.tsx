@@ -1,0 +1,69 @@
+import './recording.css';
+import type { VNode } from 'preact';
+import { plural } from '../components/format.ts';
+import { IconButton } from '../components/icon.tsx';
+import { type OpenRecording, recording } from '../store/log.ts';
+import { notice, transfer } from './state.ts';
+
+const DATE = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
+
+function Progress(): VNode | null {
+  if (!transfer.value) return null;
+  const { label, share, cancel } = transfer.value;
+  return (
+    <div class="banner quiet" data-banner="progress">
+      <span class="ellipsis">{label}…</span>
+      <progress class="spacer" aria-label={label} value={share} />
+      <button type="button" class="plain" onClick={cancel}>
+        Stop
+      </button>
+    </div>
+  );
+}
+
+function Notice(): VNode | null {
+  if (!notice.value) return null;
+  const { isError, text } = notice.value;
+  return (
+    <div class={`banner ${isError ? 'failure' : 'quiet'}`} data-banner="transfer" role={isError ? 'alert' : 'status'}>
+      <p>{text}</p>
+      <IconButton icon="close" label="Dismiss" onClick={() => (notice.value = undefined)} />
+    </div>
+  );
+}
+
+function Opened({ name, header, log, problems }: OpenRecording): VNode {
+  const leftOut = log.droppedPayloads > 0 ? `, and ${plural(log.droppedPayloads, 'value')} had to be left out` : '';
+  return (
+    <>
+      <div class="banner recording" data-banner="recording" role="status">
+        <p class="ellipsis" title={`${name}, exported ${DATE.format(header.exportedAt)}`}>
+          <b>Recording, read-only:</b> {name}
+        </p>
+        <button type="button" onClick={() => (recording.value = undefined)}>
+          Back to the live page
+        </button>
+      </div>
+      {header.shared && (
+        <div class="banner quiet" data-banner="shared">
+          <p>Exported for sharing: its texts, numbers and ids are placeholders{leftOut}.</p>
+        </div>
+      )}
+      {problems.length > 0 && (
+        <div class="banner" data-banner="damaged" role="alert">
+          <p>{problems.join(' ')}</p>
+        </div>
+      )}
+    </>
+  );
+}
+
+export function RecordingBanners(): VNode {
+  return (
+    <>
+      {recording.value && <Opened {...recording.value} />}
+      <Progress />
+      <Notice />
+    </>
+  );
+}

@@ -1,0 +1,53 @@
+import './replay.css';
+import type { VNode } from 'preact';
+import type { CallRow, Row } from '../../src/model/types.ts';
+import type { Step } from '../../src/replay/steps.ts';
+import { plural } from '../components/format.ts';
+import { reach, recording, shownLog, shownModel } from '../store/log.ts';
+import { CopyTest } from './copy-test.tsx';
+import { selectCalls, selectedCalls } from './selection.ts';
+import { framework, ignoredPaths, isReplayShown, latestReplay, replayKit } from './state.ts';
+
+const HINT = 'Shift-click selects a range, and Ctrl-click or ⌘-click one more. In the list, so do Shift+arrows, and Ctrl+arrows with Space.';
+
+function Actions({ calls }: { calls: readonly CallRow[] }): VNode | null {
+  const kit = replayKit();
+  if (!kit) return null;
+  const steps = (): Step[] => kit.stepsOf(shownLog(), calls);
+  const hasPlaceholders = recording.value?.header.shared === true;
+  return (
+    <>
+      <CopyTest text={() => kit.generateTest(framework.value, steps(), ignoredPaths.value)} />
+      <button
+        type="button"
+        title="Run these calls again, in order, on the live page"
+        disabled={reach.value === 'outdated'}
+        onClick={() => kit.startReplay(steps(), { fromFreshPage: false, hasPlaceholders })}
+      >
+        Replay
+      </button>
+    </>
+  );
+}
+
+/** Under the Timeline: what can be done with the selected calls. */
+export function SelectionBar({ rows }: { rows: readonly Row[] }): VNode | null {
+  const calls = selectedCalls.value;
+  if (shownModel().totals.calls === 0 && !latestReplay.value) return null;
+  return (
+    <div class="bar replay-bar at-foot">
+      <button type="button" class="plain" aria-label="Select all shown calls" title={HINT} onClick={() => selectCalls(rows)}>
+        Select all
+      </button>
+      <span class="muted spacer ellipsis" role="status" title={HINT} data-testid="selection">
+        {calls.length > 0 ? `${plural(calls.length, 'call')} selected` : 'Select calls to replay them or copy them as a test'}
+      </span>
+      {latestReplay.value && (
+        <button type="button" class="plain" onClick={() => (isReplayShown.value = true)}>
+          Last replay
+        </button>
+      )}
+      {calls.length > 0 && <Actions calls={calls} />}
+    </div>
+  );
+}

@@ -1,0 +1,127 @@
+import type { VNode } from 'preact';
+import { type Difference, formatPath, type PathStep } from '../../src/model/diff.ts';
+import type { Comparison } from '../../src/replay/comparison.ts';
+import { type IgnoredPath, ignoring } from '../../src/replay/outcome.ts';
+import { Outcome } from '../calls/outcome.tsx';
+import { Status } from '../calls/status.tsx';
+import { DiffView } from '../components/diff-view.tsx';
+import { clip } from '../components/format.ts';
+import { IconButton } from '../components/icon.tsx';
+import { SnapshotView } from '../components/json-tree.tsx';
+import { Section } from '../components/parts.tsx';
+import { differencesOf, type Entry, type ReplayRun } from './replay-run.ts';
+import { ignoredPaths } from './state.ts';
+import { verdictOf, VerdictTag } from './step-line.tsx';
+
+function describeIgnored({ tool, path }: IgnoredPath): string {
+  const [subject, steps] = tool === undefined ? [path[1], path.slice(2)] : [tool, path];
+  return clip(`${subject} ${formatPath(steps).replaceAll('["*"]', '[*]')}`);
+}
+
+interface PartProps {
+  title: string;
+  tool: string;
+  /** Where the part is in an outcome. Its differences are shown from there down. */
+  root: PathStep[];
+  differences: Difference[];
+}
+
+function Part({ title, tool, root, differences }: PartProps): VNode {
+  const own = differences
+    .filter(({ path }) => root.every((step, index) => path[index] === step))
+    .map((difference) => ({ ...difference, path: difference.path.slice(root.length) }));
+  const ignoreButton = ({ path }: Difference): VNode => {
+    const ignored = ignoring(tool, [...root, ...path]);
+    const ignore = (): unknown => (ignoredPaths.value = [...ignoredPaths.value, ignored]);
+    return (
+      <button type="button" class="link ignore" title={`Ignore ${describeIgnored(ignored)}`} onClick={ignore}>
+        Ignore this path
+      </button>
+    );
+  };
+  return (
+    <Section title={clip(title)} aside={<VerdictTag verdict={own.length > 0 ? 'different' : 'same'} />}>
+      {own.length > 0 && <DiffView differences={own} actionOf={ignoreButton} />}
+    </Section>
+  );
+}
+
+function Compared({ entry, call, expected, actual }: Comparison & { entry: Entry }): VNode {
+  const shared = { tool: entry.step.call.name, differences: differencesOf(entry) ?? [] };
+  const uris = [...new Set([...Object.keys(expected.resources), ...Object.keys(actual.resources)])];
+  const isSameStatus = expected.status === call.status;
+  return (
+    <>
+      <Section title="Status" aside={expected.status && <VerdictTag verdict={isSameStatus ? 'same' : 'different'} />}>
+        {!expected.status && <p class="muted">Not compared: the call did not end before its page or the recording did.</p>}
+        {expected.status && !isSameStatus && (
+          <p>
+            <Status status={expected.status} /> → <Status status={call.status} />
+          </p>
+        )}
+      </Section>
+      {'result' in expected && <Part title="Result" root={['result']} {...shared} />}
+      {(expected.status === 'ok' || expected.status === 'tool-error') && !('result' in expected) && (
+        <Section title="Result">
+          <p class="muted">Not compared: the recording does not hold it whole.</p>
+        </Section>
+      )}
+      {expected.status && (expected.error ?? actual.error) && <Part title="Error" root={['error']} {...shared} />}
+      {uris.map((uri) => (
+        <Part key={uri} title={uri} root={['resources', uri]} {...shared} />
+      ))}
+      {uris.length === 0 && <Section title="Resource changes" aside={<span class="muted">none to compare</span>} />}
+    </>
+  );
+}
+
+function Ignored(): VNode | null {
+  const all = ignoredPaths.value;
+  if (all.length === 0) return null;
+  return (
+    <Section title="Ignored paths">
+      {all.map((ignored) => (
+        <div key={describeIgnored(ignored)} class="cluster" data-testid="ignored">
+          <code>{describeIgnored(ignored)}</code>
+          <IconButton
+            icon="close"
+            label={`Stop ignoring ${describeIgnored(ignored)}`}
+            onClick={() => (ignoredPaths.value = all.filter((other) => other !== ignored))}
+          />
+        </div>
+      ))}
+    </Section>
+  );
+}
+
+export function StepDetail({ run, entry }: { run: ReplayRun; entry: Entry }): VNode {
+  const { isOver } = run.progress.value;
+  const { number, step, state } = entry;
+  const verdict = verdictOf(entry);
+  return (
+    <div class="stack">
+      <div class="cluster">
+        <h2>
+          {number}. {clip(step.call.name)}
+        </h2>
+        <VerdictTag verdict={verdict} />
+        <span class="spacer" />
+        {verdict === 'different' && <span class="muted">recorded → replayed</span>}
+      </div>
+      {'reason' in state && <p class={`notice ${state.phase === 'failed' ? 'error' : ''}`}>{clip(state.reason, 1000)}</p>}
+      {state.phase === 'compared' && <Compared entry={entry} {...state} />}
+      {verdict === 'different' && isOver && !run.fromFreshPage && (
+        <p class="muted">The page kept its state from before the replay. “Reload and replay” starts it afresh.</p>
+      )}
+      <Ignored />
+      <Section title="Input">
+        <SnapshotView snapshot={step.call.input} label="Input" />
+      </Section>
+      {state.phase === 'compared' && (
+        <Section title="The replayed call">
+          <Outcome key={state.call.id} row={state.call} />
+        </Section>
+      )}
+    </div>
+  );
+}

@@ -12,6 +12,8 @@ interface Props<Item> {
   children: (item: Item) => ComponentChildren;
   selected: Item | undefined;
   onSelect: (item: Item, event: MouseEvent | KeyboardEvent) => void;
+  /** For a list in which several rows can be selected. `selected` is then the current one. */
+  multiple?: { isSelected: (item: Item) => boolean; onKeyDown: (event: KeyboardEvent) => void };
   /** Further attributes of a row, such as its `data-` handles. */
   attributesOf?: (item: Item) => Record<string, string | boolean | undefined>;
   /** Stay at the end as rows arrive, until the person scrolls up. */
@@ -31,7 +33,7 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const item = items[indexAfterKey(event.key, index, count, page) ?? -1];
-    if (item === undefined) return;
+    if (item === undefined) return props.multiple?.onKeyDown(event);
     event.preventDefault();
     onSelect(item, event);
   };
@@ -43,6 +45,7 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
       style={maxRows ? { flex: 'none', maxHeight: `${maxRows * rowHeight}px` } : undefined}
       role="grid"
       aria-label={label}
+      aria-multiselectable={props.multiple && true}
       aria-rowcount={count}
       aria-activedescendant={index >= first && index < end ? `${id}-${index}` : undefined}
       tabIndex={0}
@@ -56,7 +59,8 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
             id={`${id}-${first + offset}`}
             role="row"
             aria-rowindex={first + offset + 1}
-            aria-selected={first + offset === index}
+            class={first + offset === index ? 'current' : undefined}
+            aria-selected={props.multiple?.isSelected(item) ?? first + offset === index}
             onClick={(event) => onSelect(item, event)}
             {...attributesOf?.(item)}
           >

@@ -16,7 +16,12 @@ export function RecordingButtons(): VNode {
     <>
       <input ref={picker} type="file" hidden onChange={(event) => importChosen(event.currentTarget)} />
       <IconButton icon="import" label="Import" title="Import a recording" onClick={() => picker.current?.click()} />
-      <IconButton icon="export" label="Export" title="Export the recording" onClick={() => void exportRecording(false)} />
+      <IconButton
+        icon="export"
+        label="Export"
+        title="Export the recording"
+        onClick={() => void exportRecording(false)}
+      />
       <IconButton
         icon="share"
         label="Export for sharing"

@@ -12,7 +12,9 @@ import { StepDetail } from './step-detail.tsx';
 import { StepLine, verdictOf } from './step-line.tsx';
 
 function tally(verdicts: readonly string[]): string {
-  const groups = Object.groupBy(verdicts, (verdict) => (/^(same|different|skipped)$/.test(verdict) ? verdict : 'not run'));
+  const groups = Object.groupBy(verdicts, (verdict) =>
+    /^(same|different|skipped)$/.test(verdict) ? verdict : 'not run',
+  );
   const counted = ['same', 'different', 'skipped', 'not run'].filter((name) => groups[name]);
   return counted.map((name) => `${formatNumber(groups[name]?.length ?? 0)} ${name}`).join(', ');
 }

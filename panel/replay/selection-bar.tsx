@@ -8,7 +8,8 @@ import { CopyTest } from './copy-test.tsx';
 import { selectCalls, selectedCalls } from './selection.ts';
 import { framework, ignoredPaths, isReplayShown, latestReplay, replayKit } from './state.ts';
 
-const HINT = 'Shift-click selects a range, and Ctrl-click or ⌘-click one more. In the list, so do Shift+arrows, and Ctrl+arrows with Space.';
+const HINT =
+  'Shift-click selects a range, and Ctrl-click or ⌘-click one more. In the list, so do Shift+arrows, and Ctrl+arrows with Space.';
 
 function Actions({ calls }: { calls: readonly CallRow[] }): VNode | null {
   const kit = replayKit();
@@ -36,11 +37,19 @@ export function SelectionBar({ rows }: { rows: readonly Row[] }): VNode | null {
   if (shownModel().totals.calls === 0 && !latestReplay.value) return null;
   return (
     <div class="bar replay-bar at-foot">
-      <button type="button" class="plain" aria-label="Select all shown calls" title={HINT} onClick={() => selectCalls(rows)}>
+      <button
+        type="button"
+        class="plain"
+        aria-label="Select all shown calls"
+        title={HINT}
+        onClick={() => selectCalls(rows)}
+      >
         Select all
       </button>
       <span class="muted spacer ellipsis" role="status" title={HINT} data-testid="selection">
-        {calls.length > 0 ? `${plural(calls.length, 'call')} selected` : 'Select calls to replay them or copy them as a test'}
+        {calls.length > 0
+          ? `${plural(calls.length, 'call')} selected`
+          : 'Select calls to replay them or copy them as a test'}
       </span>
       {latestReplay.value && (
         <button type="button" class="plain" onClick={() => (isReplayShown.value = true)}>

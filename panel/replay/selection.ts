@@ -23,7 +23,9 @@ function isCall(row: Row | undefined): row is CallRow {
 
 export const selectedCalls = computed((): CallRow[] => {
   const ids = several.value;
-  return ids ? modelIdentity.value.rows.filter(isCall).filter(({ id }) => ids.has(id)) : [selectedRow.value].filter(isCall);
+  return ids
+    ? modelIdentity.value.rows.filter(isCall).filter(({ id }) => ids.has(id))
+    : [selectedRow.value].filter(isCall);
 });
 
 export function isSelected(row: Row): boolean {

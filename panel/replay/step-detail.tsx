@@ -53,7 +53,9 @@ function Compared({ entry, call, expected, actual }: Comparison & { entry: Entry
   return (
     <>
       <Section title="Status" aside={expected.status && <VerdictTag verdict={isSameStatus ? 'same' : 'different'} />}>
-        {!expected.status && <p class="muted">Not compared: the call did not end before its page or the recording did.</p>}
+        {!expected.status && (
+          <p class="muted">Not compared: the call did not end before its page or the recording did.</p>
+        )}
         {expected.status && !isSameStatus && (
           <p>
             <Status status={expected.status} /> → <Status status={call.status} />
@@ -108,7 +110,9 @@ export function StepDetail({ run, entry }: { run: ReplayRun; entry: Entry }): VN
         <span class="spacer" />
         {verdict === 'different' && <span class="muted">recorded → replayed</span>}
       </div>
-      {'reason' in state && <p class={`notice ${state.phase === 'failed' ? 'error' : ''}`}>{clip(state.reason, 1000)}</p>}
+      {'reason' in state && (
+        <p class={`notice ${state.phase === 'failed' ? 'error' : ''}`}>{clip(state.reason, 1000)}</p>
+      )}
       {state.phase === 'compared' && <Compared entry={entry} {...state} />}
       {verdict === 'different' && isOver && !run.fromFreshPage && (
         <p class="muted">The page kept its state from before the replay. “Reload and replay” starts it afresh.</p>

@@ -3,6 +3,7 @@ import { surfaceOf } from '../../src/model/surface.ts';
 import { LOG_SIZE } from '../../src/protocol/limits.ts';
 import { plural } from '../components/format.ts';
 import { watchOrigin } from '../session/reach.ts';
+import { RecordingBanners } from '../recording/recording-banners.tsx';
 import { isLive, reach, recording, shownLog } from '../store/log.ts';
 import { reloadPage } from './devtools-host.ts';
 
@@ -44,13 +45,14 @@ export function Banners(): VNode {
   const { droppedPayloads } = shownLog();
   return (
     <>
+      <RecordingBanners />
       {reach.value === 'outdated' && !recording.value && (
         <div class="banner" data-banner="outdated" role="alert">
           <p>WebMCP Lens was updated or turned off, and has stopped recording. Close and reopen DevTools.</p>
         </div>
       )}
       <Coverage />
-      {droppedPayloads > 0 && (
+      {droppedPayloads > 0 && !recording.value?.header.shared && (
         <div class="banner" data-banner="dropped">
           <p>
             The log reached its {LOG_SIZE / 2 ** 20} MB limit and gave up its oldest {plural(droppedPayloads, 'value')}.

@@ -3,6 +3,7 @@ import { surfaceOf } from '../../src/model/surface.ts';
 import { IconButton } from '../components/icon.tsx';
 import { Checkbox } from '../components/parts.tsx';
 import { Count, Tabs } from '../components/tabs.tsx';
+import { RecordingButtons } from '../recording/recording-buttons.tsx';
 import { changeSettings, clearLog, recording, settings, shownModel } from '../store/log.ts';
 import { type View, VIEWS, view } from '../store/navigation.ts';
 import { AuditCount } from '../views/audit/marks.tsx';
@@ -35,6 +36,7 @@ export function Toolbar(): VNode {
       >
         Preserve log
       </Checkbox>
+      <RecordingButtons />
       <SettingsMenu />
     </header>
   );

@@ -1,5 +1,6 @@
 import { computed, signal } from '@preact/signals';
 import type { EventLog } from '../../src/model/event-log.ts';
+import type { Recording } from '../../src/model/recording/read.ts';
 import type { Model } from '../../src/model/types.ts';
 import type { Settings } from '../../src/protocol/settings.ts';
 import { receiveSession } from '../session/handover.ts';
@@ -8,9 +9,8 @@ import type { Reach } from '../session/reach.ts';
 /** In a burst of events, the least time between two redraws. The first event after a pause is drawn at once. */
 const REDRAW_MS = 80;
 
-export interface OpenRecording {
+export interface OpenRecording extends Recording {
   name: string;
-  log: EventLog;
 }
 
 export const session = await receiveSession();

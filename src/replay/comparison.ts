@@ -43,4 +43,3 @@ export function compare(step: Step, call: CallRow, model: Model): Comparison {
     actual: { ...replayed, status: call.status, resources: valuesOf(replayed, (uri) => liveValue(model, call, uri)) },
   };
 }
-

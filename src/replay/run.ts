@@ -126,7 +126,8 @@ class Replay {
     const isLost = !arrival && !isThere() && !(await this.#until(find, CATCH_UP_MS));
     if (url && (isLost || arrival === 'load' || (arrival === 'route' && !isThere()))) {
       const isElsewhere = webUrl(url)?.origin !== surfaceOf(this.#page.model()).top?.origin;
-      if (isElsewhere && !(await this.#ask({ open: url }, report))) throw new StepFailure(`You chose not to open ${url}.`);
+      if (isElsewhere && !(await this.#ask({ open: url }, report)))
+        throw new StepFailure(`You chose not to open ${url}.`);
       report({ phase: 'opening' });
       const how = arrival === 'route' && !isElsewhere ? 'route' : 'load';
       const hasNavigated = this.#watchNavigation(how);

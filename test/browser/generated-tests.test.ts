@@ -24,7 +24,12 @@ function record(runtime: string, has: string[]) {
   const at = (path) => `https://recorded.example${path}`;
   const story = new Story().open(at('/a'), runtime).resource(NOTES, []);
   const note = { text: AWKWARD, id: 7 };
-  story.call('note', { text: AWKWARD }, said(JSON.stringify(note)), () => has.includes('resources') && story.push(NOTES, [note]));
+  story.call(
+    'note',
+    { text: AWKWARD },
+    said(JSON.stringify(note)),
+    () => has.includes('resources') && story.push(NOTES, [note]),
+  );
   story.call('refuse', {}, { status: 'tool-error', output: snap({ ...textResult('No'), isError: true }) });
   if (has.includes('plain')) story.call('plain', {}, { output: snap({ sum: 3 }) });
   if (has.includes('throws')) story.call('fail', {}, { status: 'threw', error: { name: 'Error', message: 'Broken' } });
@@ -36,7 +41,11 @@ function record(runtime: string, has: string[]) {
   story.add({ type: 'document-opened', ...frame }).call('where.frame', {}, said('/frame'));
   story.doc = top;
   story.call('leave', {}, null).open(at('/b'), runtime).call('where.b', {}, said('/b'));
-  story.wait(5000).open(at('/c'), runtime).wait(5000).add({ type: 'navigated', url: at('/c#d'), how: 'hash change' });
+  story
+    .wait(5000)
+    .open(at('/c'), runtime)
+    .wait(5000)
+    .add({ type: 'navigated', url: at('/c#d'), how: 'hash change' });
   story.call('where.c', {}, said('/c#d'));
   return stepsOf(story.log, story.calls);
 }
@@ -50,7 +59,9 @@ test.each([
   ['@mcp-b/webmcp-polyfill 4', 'mcpb-polyfill-4/dist/index.iife.js', ['plain', 'throws']],
 ])('passes on %s, across frames and navigations', async (runtime, script, has) => {
   site.script = script;
-  const { passed, output } = await runGenerated(generateTest('puppeteer', record(runtime, has), IGNORED), { BASE_URL: site.url });
+  const { passed, output } = await runGenerated(generateTest('puppeteer', record(runtime, has), IGNORED), {
+    BASE_URL: site.url,
+  });
   expect(passed, output).toBe(true);
 });
 

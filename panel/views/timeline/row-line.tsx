@@ -23,7 +23,7 @@ export interface RowText {
 const GAP_REASONS: Record<GapRow['reason'], string> = {
   ring: `With DevTools closed, a page keeps its last ${formatNumber(RING_EVENTS)} events or ${RING_SIZE / 2 ** 20} MB. Counts are still exact.`,
   log: `The log keeps its last ${formatNumber(LOG_EVENTS)} events. Counts are still exact.`,
-  invalid: 'The page sent events that are malformed or too large.',
+  invalid: 'They were malformed or too large, as the page sent them or as a file held them.',
   entries: `One document can list ${formatNumber(DOCUMENT_ENTRIES)} tools and as many resources.`,
 };
 

@@ -6,9 +6,12 @@ import { formatNumber } from '../../components/format.ts';
 import { EmptyState, FilterInput } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
+import { SelectionBar } from '../../replay/selection-bar.tsx';
+import { isSelected, onSelectionKey, selectFrom } from '../../replay/selection.ts';
+import { isReplayShown, latestReplay, replayKit } from '../../replay/state.ts';
 import { explainEmptyPage } from '../../shell/page-state.tsx';
 import { modelIdentity, settings, shownModel } from '../../store/log.ts';
-import { filterTimeline, selectedRow, selectRow, timelineGroups, timelineQuery } from '../../store/navigation.ts';
+import { filterTimeline, selectedRow, timelineGroups, timelineQuery } from '../../store/navigation.ts';
 import { RowDetail } from './row-detail.tsx';
 import { RowLine } from './row-line.tsx';
 
@@ -62,7 +65,7 @@ function handlesOf(row: Row): Record<string, string | undefined> {
   return { 'data-event': row.kind, 'data-status': row.kind === 'call' ? row.status : undefined };
 }
 
-export function TimelineView(): VNode {
+function Rows(): VNode {
   const total = shownModel().rows.length;
   const rows = filter.value.rows();
   const selected = selectedRow.value;
@@ -76,7 +79,8 @@ export function TimelineView(): VNode {
         items={rows}
         keyOf={(row) => `${row.id} ${row.kind}`}
         selected={selected}
-        onSelect={selectRow}
+        onSelect={(row, event) => selectFrom(rows, row, event)}
+        multiple={{ isSelected, onKeyDown: (event) => onSelectionKey(rows, event) }}
         attributesOf={handlesOf}
         follow
       >
@@ -93,6 +97,13 @@ export function TimelineView(): VNode {
         </span>
       </div>
       <Split name="timeline" wide={55} narrow={42} list={list} detail={selected && <RowDetail row={selected} />} />
+      <SelectionBar rows={rows} />
     </>
   );
+}
+
+export function TimelineView(): VNode {
+  const run = isReplayShown.value ? latestReplay.value : undefined;
+  const kit = run && replayKit();
+  return kit ? <kit.ReplayView run={run} /> : <Rows />;
 }

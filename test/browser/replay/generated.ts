@@ -12,6 +12,8 @@ export async function runGenerated(code: string, env = {}): Promise<{ passed: bo
   await writeFile(join(cwd, 'webmcp.test.mjs'), code);
   const options = { cwd, env: { ...process.env, CHROME_PATH: findBrowser(), NO_COLOR: '1', ...env } };
   return new Promise((resolve) => {
-    execFile(process.execPath, ['--test', 'webmcp.test.mjs'], options, (error, output) => resolve({ passed: !error, output }));
+    execFile(process.execPath, ['--test', 'webmcp.test.mjs'], options, (error, output) =>
+      resolve({ passed: !error, output }),
+    );
   }).finally(() => rm(cwd, { recursive: true }));
 }

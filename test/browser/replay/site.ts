@@ -8,13 +8,18 @@ import { PACKAGE_ROOT } from '../../../src/launcher/paths.ts';
 function tools() {
   const context = document.modelContext ?? navigator.modelContext;
   const say = (text) => ({ content: [{ type: 'text', text }] });
-  const add = (name, execute) => context.registerTool({ name, description: name, inputSchema: { type: 'object' }, execute });
+  const add = (name, execute) =>
+    context.registerTool({ name, description: name, inputSchema: { type: 'object' }, execute });
   const page = location.pathname.slice(1);
   setTimeout(() => add(`where.${page}`, async () => say(location.pathname + location.hash)), 200);
   if (page === 'frame') return;
   let notes = [];
   const uri = 'notes://all';
-  context.registerResource?.({ uri, name: 'notes', read: async () => ({ contents: [{ uri, text: JSON.stringify(notes) }] }) });
+  context.registerResource?.({
+    uri,
+    name: 'notes',
+    read: async () => ({ contents: [{ uri, text: JSON.stringify(notes) }] }),
+  });
   add('note', async ({ text }) => {
     const note = { id: Math.random(), text };
     setTimeout(() => (notes = [...notes, note]), 100);
@@ -39,9 +44,16 @@ export async function serveSite() {
     const isScript = url === '/runtime.js';
     response.setHeader('content-type', isScript ? 'text/javascript' : 'text/html');
     if (isScript) response.end(site.script && (await readFile(join(PACKAGE_ROOT, 'node_modules', site.script))));
-    else response.end(`<!doctype html><script src="/runtime.js"></script>${url === '/a' ? EXTRAS : ''}<script>(${tools})()</script>`);
+    else
+      response.end(
+        `<!doctype html><script src="/runtime.js"></script>${url === '/a' ? EXTRAS : ''}<script>(${tools})()</script>`,
+      );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const site = { url: `http://127.0.0.1:${server.address().port}`, script: '', close: () => server.close().closeAllConnections() };
+  const site = {
+    url: `http://127.0.0.1:${server.address().port}`,
+    script: '',
+    close: () => server.close().closeAllConnections(),
+  };
   return site;
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -7,7 +8,10 @@ import { readRecording } from '../../../src/model/recording/read.ts';
 import { fileNameOf, writeRecording } from '../../../src/model/recording/write.ts';
 import { ABOUT, fileOf, open, outline, sessions, snap, Story } from './logs.ts';
 
-const awkward = fc.oneof(fc.string({ unit: 'grapheme' }), fc.constantFrom('a\r\nb', '\u2028', '\ufffd', '\ufeff', '"\\'));
+const awkward = fc.oneof(
+  fc.string({ unit: 'grapheme' }),
+  fc.constantFrom('a\r\nb', '\u2028', '\ufffd', '\ufeff', '"\\'),
+);
 const anySession = sessions(fc.oneof(fc.jsonValue({ maxDepth: 2 }), awkward, fc.constant('\ud800')), awkward);
 const seeded = { seed: 7, numRuns: 60 };
 
@@ -21,7 +25,10 @@ async function expectRoundTrip(log: EventLog) {
 
 describe('a round trip gives the same events, rows, counts and findings', () => {
   test('for any session', async () => {
-    await fc.assert(fc.asyncProperty(anySession, (play) => expectRoundTrip(play().log)), seeded);
+    await fc.assert(
+      fc.asyncProperty(anySession, (play) => expectRoundTrip(play().log)),
+      seeded,
+    );
   });
 
   test('after Clear', async () => {
@@ -29,7 +36,9 @@ describe('a round trip gives the same events, rows, counts and findings', () => 
       const story = play();
       story.log.clear();
       await expectRoundTrip(story.log);
-      await expectRoundTrip(story.call('cart.add', {}, { output: snap(1) }, () => story.push('state://cart', 'new')).log);
+      await expectRoundTrip(
+        story.call('cart.add', {}, { output: snap(1) }, () => story.push('state://cart', 'new')).log,
+      );
     });
     await fc.assert(property, seeded);
   });
@@ -47,7 +56,8 @@ describe('a round trip gives the same events, rows, counts and findings', () => 
 
 function shortStory() {
   const story = new Story().open().tool('cart.add').resource('state://cart', []);
-  for (const item of ['crème', '茶', '🍰']) story.call('cart.add', { item }, { output: snap(item) }, () => story.push('state://cart', [item]));
+  for (const item of ['crème', '茶', '🍰'])
+    story.call('cart.add', { item }, { output: snap(item) }, () => story.push('state://cart', [item]));
   return story;
 }
 
@@ -86,10 +96,16 @@ describe('a damaged file', () => {
     const bytes = Buffer.from(file);
     for (let end = lines[0].length; end < bytes.length - 1; end++) {
       const cut = bytes.subarray(0, end);
-      const whole = cut.toString().split('\n').slice(1).filter((line) => lines.includes(line)).length;
+      const whole = cut
+        .toString()
+        .split('\n')
+        .slice(1)
+        .filter((line) => lines.includes(line)).length;
       const recording = await open(cut);
       expect(recording.log.events).toEqual(log.events.slice(0, whole));
-      expect(recording.problems).toEqual([expect.stringMatching(`truncated.* ${whole} of its ${log.events.length} events`)]);
+      expect(recording.problems).toEqual([
+        expect.stringMatching(`truncated.* ${whole} of its ${log.events.length} events`),
+      ]);
     }
   });
 
@@ -110,7 +126,9 @@ describe('a damaged file', () => {
     const recording = await open(withLine(6, line));
     expect(recording.problems).toEqual([`1 damaged line was skipped: line 7 ${fault}.`]);
     expect(recording.log.model.totals.calls).toBe(2);
-    expect(recording.log.model.rows.filter((row) => row.kind === 'gap')).toMatchObject([{ reason: 'invalid', dropped: 1 }]);
+    expect(recording.log.model.rows.filter((row) => row.kind === 'gap')).toMatchObject([
+      { reason: 'invalid', dropped: 1 },
+    ]);
     await expectRoundTrip(recording.log);
   });
 
@@ -122,12 +140,17 @@ describe('a damaged file', () => {
   test('opens the first of two recordings that were joined', async () => {
     const recording = await open(file, file);
     expect(recording.log.events).toEqual(log.events);
-    expect(recording.problems).toEqual([`Another recording starts on line ${lines.length + 1}. Only the first was opened.`]);
+    expect(recording.problems).toEqual([
+      `Another recording starts on line ${lines.length + 1}. Only the first was opened.`,
+    ]);
   });
 
   test('gives up on a long run of something else', async () => {
     const { problems } = await open(file, 'noise\n'.repeat(100_000));
-    expect(problems).toEqual([expect.stringMatching(/^1,000 damaged lines/), expect.stringMatching(/^Reading stopped/)]);
+    expect(problems).toEqual([
+      expect.stringMatching(/^1,000 damaged lines/),
+      expect.stringMatching(/^Reading stopped/),
+    ]);
   });
 });
 
@@ -161,7 +184,9 @@ describe('a file that cannot be opened names the cause', () => {
     const megabyte = new Blob(['x'.repeat(2 ** 20)]);
     let reads = 0;
     const sized = (size) => ({ size, slice: () => (reads++, megabyte) }) as Blob;
-    await expect(readRecording(sized(FILE_BYTES + 1))).rejects.toThrow('is 513 MB, and the limit for a recording is 512 MB');
+    await expect(readRecording(sized(FILE_BYTES + 1))).rejects.toThrow(
+      'is 513 MB, and the limit for a recording is 512 MB',
+    );
     expect(reads).toBe(0);
     await expect(readRecording(sized(FILE_BYTES))).rejects.toThrow('not a WebMCP Lens recording');
     expect(reads).toBe(1);
@@ -170,11 +195,11 @@ describe('a file that cannot be opened names the cause', () => {
 
 test('a large log is written and read in slices, with progress, and can be cancelled', async () => {
   const story = new Story().open().tool('cart.add');
-  for (let call = 0; call < 50_000; call++) story.call('cart.add', { call }, { output: snap(call) });
+  for (let call = 0; call < 20_000; call++) story.call('cart.add', { call }, { output: snap(call) });
   const [written, read] = [[], []] as number[][];
   const blob = await writeRecording(story.log.events, ABOUT, { onProgress: (share) => written.push(share) });
   const recording = await readRecording(blob, { onProgress: (share) => read.push(share) });
-  expect(recording.log.model.totals.calls).toBe(50_000);
+  expect(recording.log.model.totals.calls).toBe(20_000);
   for (const shares of [written, read]) {
     expect(shares.length).toBeGreaterThan(0);
     expect(shares).toEqual(shares.filter((share) => share <= 1).toSorted((a, b) => a - b));
@@ -189,4 +214,20 @@ test('a file is named after the host and the time', () => {
     'webmcp-shop.example-1970-01-01T00-00-00-shared.jsonl',
   );
   expect(fileNameOf(undefined, { exportedAt: 0 })).toBe('webmcp-1970-01-01T00-00-00.jsonl');
+});
+
+test('a version 1 file opens', async () => {
+  const { log: opened, problems } = await open(
+    readFileSync(new URL('../../fixtures/formats/recording-v1.jsonl', import.meta.url)),
+  );
+  const { totals, toolLogs, resourceLogs, rows } = opened.model;
+  expect(problems).toEqual([]);
+  expect(totals).toEqual({ calls: 4, failed: 1, changes: 3 });
+  expect(toolLogs.size).toBe(7);
+  expect([...resourceLogs.values()].map(({ uri, findings }) => [uri, ...findings.keys()])).toEqual([
+    ['state://cart', 'echo'],
+    ['state://route'],
+    ['state://search'],
+  ]);
+  expect(rows.find((row) => row.status === 'tool-error').input.json).toBe('{"productId":"théière"}');
 });

@@ -82,7 +82,10 @@ export class Story {
 export const URIS = ['state://cart', 'state://search'];
 
 function setUp(story, url) {
-  story.open(url).tool('cart.add').tool('cart.view', { annotations: { readOnlyHint: true } });
+  story
+    .open(url)
+    .tool('cart.add')
+    .tool('cart.view', { annotations: { readOnlyHint: true } });
   for (const uri of URIS) story.resource(uri, {});
 }
 
@@ -90,7 +93,9 @@ function setUp(story, url) {
 export function sessions(value: fc.Arbitrary<unknown>, text: fc.Arbitrary<string>) {
   const uri = fc.constantFrom(...URIS);
   const name = fc.constantFrom('cart.add', 'cart.view');
-  const url = text.map(encodeURIComponent).map((part) => `https://u:${part}@shop.example/a/${part}?q=${part}&${part}#${part}`);
+  const url = text
+    .map(encodeURIComponent)
+    .map((part) => `https://u:${part}@shop.example/a/${part}?q=${part}&${part}#${part}`);
   const error = fc.tuple(text, url).map(([message, at]) => ({
     name: message,
     message,
@@ -100,7 +105,11 @@ export function sessions(value: fc.Arbitrary<unknown>, text: fc.Arbitrary<string
     ...snap({ [key]: {} }),
     marks: [{ path: `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`, kind: 'lossy', label: `Map(1) {${key}}` }],
   }));
-  const output = fc.oneof(value.map(snap), value.map((item) => snap(textResult(JSON.stringify(item)))), marked);
+  const output = fc.oneof(
+    value.map(snap),
+    value.map((item) => snap(textResult(JSON.stringify(item)))),
+    marked,
+  );
   const ending = fc.oneof(
     fc.record({ output, delivered: fc.option(fc.record({ value: output })) }),
     fc.record({ status: fc.constant('threw'), error, delivered: fc.option(fc.record({ error })) }),
@@ -114,7 +123,9 @@ export function sessions(value: fc.Arbitrary<unknown>, text: fc.Arbitrary<string
     act([uri, fc.oneof(value, fc.constant({}))], (story, at, item) => story.push(at, item)),
     act([uri, value], (story, at, item) => story.push(at, item, 'reread').add({ type: 'resource-overdue', uri: at })),
     act([uri, error], (story, at, info) => story.add({ type: 'resource-error', uri: at, error: info })),
-    act([uri, text], (story, at, rest) => story.add({ type: 'console', line: `[edge-mcp] "${at}" push suppressed ${rest}` })),
+    act([uri, text], (story, at, rest) =>
+      story.add({ type: 'console', line: `[edge-mcp] "${at}" push suppressed ${rest}` }),
+    ),
     act([text, value, url], (story, id, item, at) => {
       const access = { access: 'read', caller: 'page', source: { url: at, line: 1, column: 1 }, value: snap(item) };
       story.add({ type: 'resource-access', uri: `orders://${encodeURIComponent(id)}`, ...access });
@@ -123,7 +134,12 @@ export function sessions(value: fc.Arbitrary<unknown>, text: fc.Arbitrary<string
       story.add({ type: 'gesture', gesture: 'click', target: isButton ? `button '${label}'` : label }),
     ),
     act([text, value], (story, id, item) => {
-      story.mcp('client-to-server', { jsonrpc: '2.0', id, method: 'tools/call', params: { name: id, arguments: { item } } });
+      story.mcp('client-to-server', {
+        jsonrpc: '2.0',
+        id,
+        method: 'tools/call',
+        params: { name: id, arguments: { item } },
+      });
       story.mcp('server-to-client', { jsonrpc: '2.0', id, error: { code: -32602, message: id, data: item } });
     }),
     act([error], (story, info) => story.add({ type: 'tool-rejected', name: 'bad', definition: snap({}), error: info })),
@@ -131,12 +147,14 @@ export function sessions(value: fc.Arbitrary<unknown>, text: fc.Arbitrary<string
     act([url], setUp),
     act([fc.constantFrom(5, 200, 2000)], (story, milliseconds) => story.wait(milliseconds)),
   );
-  return fc.array(happening, { minLength: 1, maxLength: 40, size: 'max' }).map((happenings) => (log = new EventLog()) => {
-    const story = new Story(log);
-    setUp(story, undefined);
-    for (const play of happenings) play(story);
-    return story;
-  });
+  return fc
+    .array(happening, { minLength: 1, maxLength: 40, size: 'max' })
+    .map((happenings) => (log = new EventLog()) => {
+      const story = new Story(log);
+      setUp(story, undefined);
+      for (const play of happenings) play(story);
+      return story;
+    });
 }
 
 /** What survives sharing: each row's kind, time, status, cause and findings, and every count. */
@@ -145,8 +163,19 @@ export function outline({ rows, totals, toolLogs, resourceLogs, messages }: Mode
     totals,
     messages: messages.length,
     tools: [...toolLogs.values()].map(({ calls, failed }) => [calls, failed]),
-    resources: [...resourceLogs.values()].map(({ changes, findings }) => [changes, [...findings].map(([id, all]) => [id, all.size])]),
-    rows: rows.map((row: any) => [row.id, row.kind, row.time, row.status, row.duration, row.cause?.time, row.findings?.map(({ id }) => id)]),
+    resources: [...resourceLogs.values()].map(({ changes, findings }) => [
+      changes,
+      [...findings].map(([id, all]) => [id, all.size]),
+    ]),
+    rows: rows.map((row: any) => [
+      row.id,
+      row.kind,
+      row.time,
+      row.status,
+      row.duration,
+      row.cause?.time,
+      row.findings?.map(({ id }) => id),
+    ]),
   };
 }
 

@@ -1,8 +1,10 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { valueOf } from '../../../src/model/json.ts';
 import { writeForSharing } from '../../../src/model/recording/sharing/share.ts';
 import { differencesOf } from '../../../src/model/resource-values.ts';
+import { trafficOf } from '../../../src/model/traffic.ts';
 import { validate } from '../../../src/schema/validate.ts';
 import { ABOUT, fileOf, open, outline, sessions, snap, Story, textResult } from './logs.ts';
 
@@ -19,14 +21,22 @@ async function share({ log }: Story) {
 describe('no secret survives', () => {
   const SECRET = /hunter|4111222233|7E57D0C/i;
   const secret = fc
-    .tuple(fc.string({ maxLength: 4 }), fc.constantFrom('Hunter2000', '4111222233', 'ann@hunter.example'), fc.string({ maxLength: 4 }))
+    .tuple(
+      fc.string({ maxLength: 4 }),
+      fc.constantFrom('Hunter2000', '4111222233', 'ann@hunter.example'),
+      fc.string({ maxLength: 4 }),
+    )
     .map((parts) => parts.join(''));
   const { value } = fc.letrec((tie) => ({
     value: fc.oneof(
       { maxDepth: 3 },
       fc.oneof(secret, fc.constantFrom('hunter', 4111222233, -4111222233.5, 'error: hunter', '{hunter', true, null)),
       fc.array(tie('value'), { maxLength: 3 }),
-      fc.dictionary(fc.oneof(secret, fc.constantFrom('id', 'type', 'uri', 'code', 'mimeType', 'method')), tie('value'), { maxKeys: 3 }),
+      fc.dictionary(
+        fc.oneof(secret, fc.constantFrom('id', 'type', 'uri', 'code', 'mimeType', 'method')),
+        tie('value'),
+        { maxKeys: 3 },
+      ),
       tie('value').map((inner) => JSON.stringify(inner)),
     ),
   }));
@@ -45,18 +55,27 @@ describe('no secret survives', () => {
 
   test('in a field that has no rule, or a value that cannot be read', async () => {
     const story = new Story().open().add({ type: 'gesture', gesture: 'key', target: 'input', typed: 'hunter' });
-    story.call('a', {}, { output: { json: '{"hunter', note: 'hunter' }, error: { name: 'Error', message: '', cause: 'hunter' } });
+    story.call(
+      'a',
+      {},
+      { output: { json: '{"hunter', note: 'hunter' }, error: { name: 'Error', message: '', cause: 'hunter' } },
+    );
     expect((await share(story)).text).not.toMatch(SECRET);
   });
 });
 
 test('equal values stay equal and others stay different, at the same size', async () => {
-  const scalar = fc.oneof(fc.string({ unit: 'grapheme', maxLength: 3 }), fc.integer({ min: -120, max: 120 }), fc.double({ noNaN: true, noDefaultInfinity: true }));
+  const scalar = fc.oneof(
+    fc.string({ unit: 'grapheme', maxLength: 3 }),
+    fc.integer({ min: -120, max: 120 }),
+    fc.double({ noNaN: true, noDefaultInfinity: true }),
+  );
   const property = fc.asyncProperty(fc.array(scalar, { maxLength: 300, size: 'max' }), async (drawn) => {
     const values = JSON.parse(JSON.stringify(drawn));
     const { calls } = await share(new Story().open().call('a', values, { output: snap(values) }));
     const shared = valueOf(calls[0].input) as unknown[];
-    const kinds = (items) => items.map((item) => [items.indexOf(item), typeof item, item.length, Number.isInteger(item)]);
+    const kinds = (items) =>
+      items.map((item) => [items.indexOf(item), typeof item, item.length, Number.isInteger(item)]);
     expect(kinds(shared)).toEqual(kinds(values));
     expect(calls[0].output).toEqual(calls[0].input);
   });
@@ -72,13 +91,16 @@ test('a diff keeps its paths, inside JSON text too', async () => {
 });
 
 test.each([
-  ['https://ann:pw@shop.example:8443/orders/4812/items?token=abc#top', 'https://shop.example:8443/orders/x0xx/items?x1xxxxxxx#x0x'],
+  [
+    'https://ann:pw@shop.example:8443/orders/4812/items?token=abc#top',
+    'https://shop.example:8443/orders/x0xx/items?x0xxxxxxx#x0x',
+  ],
   ['https://shop.example/#/orders/4812?a=b', 'https://shop.example/#/orders/x0xx?x0x'],
   ['https://shop.example/assets/index-B4f9.js?v=12', 'https://shop.example/assets/index-B4f9.js?x0xx'],
   ['state://cart', 'state://cart'],
   ['users://4812/profile', 'users://x0xx/profile'],
   ['shop://products/{id}{?page}', 'shop://products/{id}{?page}'],
-  ['data:text/plain,hi', 'data:x1xxxxxxxxxxx'],
+  ['data:text/plain,hi', 'data:x0xxxxxxxxxxx'],
 ])('%s is shared as %s', async (url, expected) => {
   const story = new Story();
   story.doc = 'a document';
@@ -130,5 +152,39 @@ describe('a schema’s verdict on a value', () => {
   test('is never turned into a false fault: a value that no placeholder can stand for is dropped', async () => {
     const { calls } = await share(new Story().open().tool('add', { inputSchema }).call('add', { odd: 'r!!' }, null));
     expect(calls[0].input).toEqual({ json: '', size: 13, dropped: true });
+  });
+});
+
+describe('MCP traffic is paired and judged as it was', () => {
+  const FRAMES = new URL('../../fixtures/mcp/frames/', import.meta.url);
+  const judged = ({ model }) =>
+    trafficOf(model).exchanges.map(({ first, response, parent }) => ({
+      tie: parent?.tie,
+      outcome: response?.outcome ?? response?.error?.code,
+      faults: [first, response].map((message) => message?.faults.map(({ rule }) => rule)),
+    }));
+
+  test.each(readdirSync(FRAMES))('in %s', async (name) => {
+    const story = new Story().open();
+    for (const line of readFileSync(new URL(name, FRAMES), 'utf8').trim().split('\n')) {
+      const { direction, payload } = JSON.parse(line);
+      if (typeof payload === 'object') story.mcp(direction, payload);
+    }
+    expect(judged(story.log).length).toBeGreaterThan(0);
+    expect(judged((await share(story)).log)).toEqual(judged(story.log));
+  });
+
+  test('over HTTP, where a body may not be JSON', async () => {
+    const story = new Story().open();
+    const url = 'https://api.example/mcp/Hunter2000';
+    const http = { request: 1, verb: 'POST', url, status: 502, contentType: 'text/html; hunter=1' };
+    const message = { type: 'mcp', connection: url, rpcId: 'hunter', http };
+    const request = snap({ jsonrpc: '2.0', id: 'hunter', method: 'tools/list' });
+    story.add({ ...message, message: 1, direction: 'client-to-server', method: 'tools/list', payload: request });
+    story.add({ ...message, message: 2, direction: 'server-to-client', payload: { json: '<p>hunter</p>' } });
+    const { text, log } = await share(story);
+    expect(text).not.toMatch(/hunter/i);
+    expect(trafficOf(log.model).invalid.size).toBe(1);
+    expect(trafficOf(story.log.model).invalid.size).toBe(1);
   });
 });

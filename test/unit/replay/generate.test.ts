@@ -6,8 +6,24 @@ import { literal } from '../../../src/replay/literal.ts';
 import { stepsOf } from '../../../src/replay/steps.ts';
 import { snap, Story } from '../recording/logs.ts';
 
-const AWKWARD = ["'", '"', '\\', "\\'", '`${process.exit(1)}`', '*/', '\n//', '\u2028', '\u202e', '\ud800', '$&', '__STEPS__', '__proto__'];
-const text = fc.array(fc.oneof(fc.constantFrom(...AWKWARD), fc.string({ unit: 'binary', maxLength: 3 }))).map((parts) => parts.join(''));
+const AWKWARD = [
+  "'",
+  '"',
+  '\\',
+  "\\'",
+  '`${process.exit(1)}`',
+  '*/',
+  '\n//',
+  '\u2028',
+  '\u202e',
+  '\ud800',
+  '$&',
+  '__STEPS__',
+  '__proto__',
+];
+const text = fc
+  .array(fc.oneof(fc.constantFrom(...AWKWARD), fc.string({ unit: 'binary', maxLength: 3 })))
+  .map((parts) => parts.join(''));
 
 /** Runs a generated file as far as its declarations, with a runner that only notes the title. */
 function load(code: string) {
@@ -32,7 +48,9 @@ test.each(['puppeteer', 'playwright'] as const)('page text stays text in a %s te
     const uri = `x${awkward}`;
     const story = new Story().open(`https://shop.example/?${awkward}`).resource(uri, 0);
     story.call(awkward, { [awkward]: awkward }, { output: snap({ awkward }) }, () => story.push(uri, awkward));
-    const code = generateTest(framework, stepsOf(story.log, story.calls), [{ tool: awkward, path: ['result', 'x', awkward] }]);
+    const code = generateTest(framework, stepsOf(story.log, story.calls), [
+      { tool: awkward, path: ['result', 'x', awkward] },
+    ]);
     const { title, steps, BASE_URL } = load(code);
     expect(title).toBe(`WebMCP: ${awkward}`);
     expect(new URL(steps[0].open, BASE_URL).href).toBe(new URL(`https://shop.example/?${awkward}`).href);

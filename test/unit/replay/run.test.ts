@@ -10,7 +10,11 @@ afterEach(() => void vi.useRealTimers());
 const ok = { output: snap('ok') };
 
 function shop(story: Story, url: string) {
-  return story.open(url).tool('add').tool('clear', { annotations: { destructiveHint: true } }).resource('cart', 0);
+  return story
+    .open(url)
+    .tool('add')
+    .tool('clear', { annotations: { destructiveHint: true } })
+    .resource('cart', 0);
 }
 
 /** Replays a story on a page whose tools do what `behave` says. It returns the fields of the call's end, if any. */
@@ -66,9 +70,12 @@ test('says what differs in each step, waits for a late push, and carries on afte
 
 test('follows a call’s navigation, and makes a person’s on the live host', async () => {
   const recorded = recording().call('add', 'leave', null);
-  shop(recorded, 'https://shop.example/b').call('add', 'b', ok).add({ type: 'gesture', gesture: 'click', target: 'link' });
+  shop(recorded, 'https://shop.example/b')
+    .call('add', 'b', ok)
+    .add({ type: 'gesture', gesture: 'click', target: 'link' });
   shop(recorded, 'https://shop.example/c?d').call('add', 'c', ok);
-  const behave = (live, _, input) => (input === 'leave' ? void setTimeout(() => shop(live, 'http://localhost:3000/b'), 700) : ok);
+  const behave = (live, _, input) =>
+    input === 'leave' ? void setTimeout(() => shop(live, 'http://localhost:3000/b'), 700) : ok;
   expect(await run(recorded, behave, { fromFreshPage: true })).toEqual({
     done: ['load http://localhost:3000/', 'run add', 'run add', 'load http://localhost:3000/c?d', 'run add'],
     verdicts: [[], [], []],
@@ -92,7 +99,10 @@ test('Stop cancels the running call, and runs no more', async () => {
   const controller = new AbortController();
   const recorded = recording().call('add', {}, ok).call('add', {}, ok);
   const hang = () => void setTimeout(() => controller.abort(), 60_000);
-  expect(await run(recorded, hang, { signal: controller.signal })).toEqual({ done: ['run add', 'cancel'], verdicts: ['stopped'] });
+  expect(await run(recorded, hang, { signal: controller.signal })).toEqual({
+    done: ['run add', 'cancel'],
+    verdicts: ['stopped'],
+  });
 });
 
 test('ends at a tool that the page does not have', async () => {

@@ -12,7 +12,9 @@ describe('steps', () => {
 
   test('tell a call’s own navigation from a person’s', () => {
     const story = new Story().open('https://shop.example/a');
-    story.call('route', {}, ok, () => story.add({ type: 'navigated', url: 'https://shop.example/b', how: 'pushState' }));
+    story.call('route', {}, ok, () =>
+      story.add({ type: 'navigated', url: 'https://shop.example/b', how: 'pushState' }),
+    );
     story.call('leave', {}, null).wait(800).open('https://shop.example/c');
     story.call('stay', {}, ok).add(click).open('https://shop.example/d');
     story.call('stay', {}, ok).wait(5000).add({ type: 'navigated', url: 'https://shop.example/e', how: 'pushState' });
@@ -32,7 +34,9 @@ describe('steps', () => {
   });
 
   test('know their page after a Clear', () => {
-    const story = new Story().open('https://shop.example/a').add({ type: 'navigated', url: 'https://shop.example/b', how: '' });
+    const story = new Story()
+      .open('https://shop.example/a')
+      .add({ type: 'navigated', url: 'https://shop.example/b', how: '' });
     story.log.clear();
     story.call('stay', {}, ok).wait(5000).add({ type: 'navigated', url: 'https://shop.example/c', how: '' });
     expect(routes(story)).toEqual([['/b', undefined, undefined]]);
@@ -46,7 +50,9 @@ describe('steps', () => {
 
   test('move to another host, and never to a script', () => {
     const start = 'https://shop.example/';
-    expect(relocate('https://shop.example//a?b#c', start, 'http://localhost:3000')).toBe('http://localhost:3000//a?b#c');
+    expect(relocate('https://shop.example//a?b#c', start, 'http://localhost:3000')).toBe(
+      'http://localhost:3000//a?b#c',
+    );
     expect(relocate('https://pay.example/a', start, 'http://localhost:3000')).toBe('https://pay.example/a');
     expect(relocate('https://shop.example/a', start, 'null')).toBe('https://shop.example/a');
     expect(relocate('javascript:alert(1)', 'javascript:alert(1)', 'http://localhost:3000')).toBeUndefined();
@@ -69,7 +75,11 @@ describe('outcomes', () => {
 
   test('differ in status, result and error when a tool starts to throw', () => {
     const threw = outcome({ status: 'threw', error: { name: 'Error', message: 'No', stack: 'at' } });
-    expect(compareOutcomes(outcome(ok), threw, []).map(({ path }) => path[0]).sort()).toEqual(['error', 'result', 'status']);
+    expect(
+      compareOutcomes(outcome(ok), threw, [])
+        .map(({ path }) => path[0])
+        .sort(),
+    ).toEqual(['error', 'result', 'status']);
   });
 
   test('leave out what the recording does not hold', () => {
@@ -78,7 +88,11 @@ describe('outcomes', () => {
   });
 
   test('ignore a path at every index, for its own tool or resource only', () => {
-    const run = (id, qty) => outcome({ output: snap({ id }) }, [{ id, qty: 1 }, { id: id + 1, qty }]);
+    const run = (id, qty) =>
+      outcome({ output: snap({ id }) }, [
+        { id, qty: 1 },
+        { id: id + 1, qty },
+      ]);
     const ignored = compareOutcomes(run(1, 1), run(5, 1), []).map(({ path }) => ignoring('add', path));
     expect(ignored).toContainEqual({ tool: undefined, path: ['resources', 'state://cart', '*', 'id'] });
     expect(compareOutcomes(run(1, 1), run(5, 1), pathsFor('add', ignored))).toEqual([]);

@@ -19,7 +19,9 @@ function sharePath(path: string, placeholders: Placeholders): string {
     piece === '/' || TEMPLATE_EXPRESSION.test(piece) || isName(piece.replace(/\.(html|json|md|txt|php)$/, ''));
   const pieces = path.split(/(\/|\{[^{}]*\})/);
   const isScript = (piece: string, index: number): boolean => index === pieces.length - 1 && SCRIPT_FILE.test(piece);
-  return pieces.map((piece, index) => (isKept(piece) || isScript(piece, index) ? piece : placeholders.text(piece))).join('');
+  return pieces
+    .map((piece, index) => (isKept(piece) || isScript(piece, index) ? piece : placeholders.text(piece)))
+    .join('');
 }
 
 /** Keeps a web host and the words of a path. Ids in the path, credentials, the query and the fragment go. */
@@ -28,7 +30,8 @@ export function shareAddress(address: string, placeholders: Placeholders): strin
   if (OPAQUE.test(scheme)) return scheme + placeholders.text(address.slice(scheme.length));
   const host = authority?.slice(authority.lastIndexOf('@') + 1) ?? '';
   const parts = [scheme];
-  if (authority !== undefined) parts.push('//', /^(https?|wss?):$/i.test(scheme) ? host : sharePath(authority, placeholders));
+  if (authority !== undefined)
+    parts.push('//', /^(https?|wss?):$/i.test(scheme) ? host : sharePath(authority, placeholders));
   parts.push(sharePath(path, placeholders));
   if (query !== undefined) parts.push('?', placeholders.text(query));
   // A fragment that starts with a slash is a route.

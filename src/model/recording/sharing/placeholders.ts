@@ -93,7 +93,8 @@ export class Placeholders {
     for (;;) {
       const steps = Math.ceil(floor * scale) + this.#next(`${sign} ${floor} ${scale}`);
       const standIn = (sign * steps) / scale;
-      if ((scale === 1 || steps % 10 !== 0) && !this.#isTaken(standIn)) return this.#assign(this.#numbers, number, standIn);
+      if ((scale === 1 || steps % 10 !== 0) && !this.#isTaken(standIn))
+        return this.#assign(this.#numbers, number, standIn);
     }
   }
 

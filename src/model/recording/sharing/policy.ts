@@ -1,11 +1,11 @@
-import type { BodyOf, EventBody, EventOf, LogEvent } from '../../../protocol/events.ts';
+import type { BodyOf, EventBody, EventOf, HttpEvidence, LogEvent } from '../../../protocol/events.ts';
 import type { ErrorInfo, Snapshot, Source } from '../../../protocol/values.ts';
 import type { CallRow, Model } from '../../types.ts';
 import { shareAddress } from './addresses.ts';
 import type { Placeholders } from './placeholders.ts';
 import type { Published } from './published.ts';
 import * as texts from './texts.ts';
-import type { SharedValues } from './values.ts';
+import { isVersion, type SharedValues } from './values.ts';
 import type { Verdicts } from './verdicts.ts';
 
 export interface Sharing {
@@ -19,9 +19,22 @@ export interface Sharing {
 type Rule<Value, Event = LogEvent> = (value: Value, sharing: Sharing, event: Event) => Value | undefined;
 
 /** A rule for every field, optional ones too, so that a new field or event type does not compile until it has one. */
-type Rules<Type extends EventBody['type']> = {
-  [Field in Exclude<keyof BodyOf<Type>, 'type' | 'time'>]-?: Rule<NonNullable<BodyOf<Type>[Field]>, EventOf<Type>>;
-};
+type Rules<Fields, Event = LogEvent> = { [Field in keyof Fields]-?: Rule<NonNullable<Fields[Field]>, Event> };
+
+/** Builds the copy from the rules, so a field that has none is left out. */
+function follow<Fields extends object>(
+  rules: Rules<Fields>,
+  fields: Fields,
+  sharing: Sharing,
+  event: LogEvent,
+): Fields {
+  const shared: Record<string, unknown> = {};
+  for (const [field, rule] of Object.entries(rules as Record<string, Rule<unknown>>)) {
+    const original: unknown = Reflect.get(fields, field);
+    if (original !== undefined) shared[field] = rule(original, sharing, event);
+  }
+  return shared as Fields;
+}
 
 /** For numbers of our own, flags, fixed words, and what the page publishes to any agent. Never for a value. */
 const keep = <Value>(value: Value): Value => value;
@@ -41,7 +54,21 @@ function callOf({ model }: Sharing, { doc, call }: { doc: string; call: number }
 const toolRef = { name: keep, slot: keep };
 const callRef = { ...toolRef, call: keep };
 
-const RULES: { [Type in EventBody['type']]: Rules<Type> } = {
+const HTTP_RULES: Rules<HttpEvidence> = {
+  request: keep,
+  verb: keep,
+  url: address,
+  status: keep,
+  contentType: (type) => type.split(';', 1)[0],
+  version: (version, { placeholders }) => (isVersion(version) ? version : placeholders.text(version)),
+  authorized: keep,
+  session: keep,
+  failure: keep,
+  bodyLost: keep,
+  last: keep,
+};
+
+const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 'time'>, EventOf<Type>> } = {
   'document-opened': {
     url: address,
     origin: address,
@@ -95,7 +122,8 @@ const RULES: { [Type in EventBody['type']]: Rules<Type> } = {
   'call-delivered': {
     ...callRef,
     value,
-    error: (info, sharing, event) => texts.shareError(info, sharing.placeholders, callOf(sharing, event)?.error?.message),
+    error: (info, sharing, event) =>
+      texts.shareError(info, sharing.placeholders, callOf(sharing, event)?.error?.message),
     overrules: keep,
   },
   'call-outlived': { call: keep, duration: keep },
@@ -117,7 +145,16 @@ const RULES: { [Type in EventBody['type']]: Rules<Type> } = {
   'resource-overdue': { uri: address },
   'resource-suppressed': { uri: address },
   'resource-error': { uri: address, error, stalled: keep },
-  'resource-access': { uri: address, source, access: keep, caller: keep, template: address, value, error, message: keep },
+  'resource-access': {
+    uri: address,
+    source,
+    access: keep,
+    caller: keep,
+    template: address,
+    value,
+    error,
+    message: keep,
+  },
   console: {
     line: (line, { published, placeholders }, { doc }) =>
       texts.shareConsoleLine(line, published.resourceUris.get(doc) ?? [], placeholders),
@@ -134,6 +171,9 @@ const RULES: { [Type in EventBody['type']]: Rules<Type> } = {
     payload: value,
     control: keep,
     own: keep,
+    rpcId: (id, { placeholders }) => (typeof id === 'number' ? placeholders.number(id) : placeholders.text(id)),
+    method: text,
+    http: (evidence, sharing, event) => follow(HTTP_RULES, evidence, sharing, event),
   },
   gap: {
     reason: keep,
@@ -144,13 +184,8 @@ const RULES: { [Type in EventBody['type']]: Rules<Type> } = {
   },
 };
 
-/** Builds the copy from the rules, so a field that has none is left out. */
 export function shareEvent(event: LogEvent, sharing: Sharing): LogEvent {
-  const { id, type, time } = event;
-  const shared: Record<string, unknown> = { id, doc: sharing.placeholders.text(event.doc), type, time };
-  for (const [field, rule] of Object.entries(RULES[type] as Record<string, Rule<unknown>>)) {
-    const original: unknown = Reflect.get(event, field);
-    if (original !== undefined) shared[field] = rule(original, sharing, event);
-  }
-  return shared as LogEvent;
+  const { id, doc, type, time } = event;
+  const fields = follow<object>(RULES[type], event, sharing, event);
+  return { id, doc: sharing.placeholders.text(doc), type, time, ...fields } as LogEvent;
 }

@@ -11,7 +11,11 @@ import { Verdicts } from './verdicts.ts';
 const PREPARATION = 0.1;
 
 /** Writes a recording with placeholders for its values, query strings and ids. The log is not changed. */
-export async function writeForSharing(log: Pick<EventLog, 'events' | 'model'>, about: About, job: Job = {}): Promise<Blob> {
+export async function writeForSharing(
+  log: Pick<EventLog, 'events' | 'model'>,
+  about: About,
+  job: Job = {},
+): Promise<Blob> {
   const { model } = log;
   const events = [...log.events];
   const slices = new Slices(job);

@@ -21,7 +21,11 @@ function shareStack(stack: string, placeholders: Placeholders): string | undefin
 }
 
 /** If the message passes on the `thrown` one, its placeholder does too: a finding turns on that. */
-export function shareError({ name, message, stack }: ErrorInfo, placeholders: Placeholders, thrown?: string): ErrorInfo {
+export function shareError(
+  { name, message, stack }: ErrorInfo,
+  placeholders: Placeholders,
+  thrown?: string,
+): ErrorInfo {
   const parts = thrown ? message.split(thrown) : [message];
   return {
     name: ERROR_NAME.test(name) ? name : placeholders.text(name),
@@ -53,7 +57,8 @@ export function shareConsoleLine(line: string, uris: Iterable<string>, placehold
 
 /** A transport's key, such as `mcp-default in top/0`, or an endpoint's URL. */
 export function shareConnection(connection: string, placeholders: Placeholders): string {
-  const shareWord = (word: string): string => (/^top(\/\d{1,3})*$/.test(word) ? word : shareAddress(word, placeholders));
+  const shareWord = (word: string): string =>
+    /^top(\/\d{1,3})*$/.test(word) ? word : shareAddress(word, placeholders);
   return connection.split(' ').map(shareWord).join(' ');
 }
 

@@ -1,3 +1,4 @@
+import { eraOf } from '../../../mcp/versions.ts';
 import type { Mark, Snapshot } from '../../../protocol/values.ts';
 import { childPointer, isRecord, parseJson, pointerSteps, sizeOf, valueOf } from '../../json.ts';
 import { isName, shareAddress } from './addresses.ts';
@@ -16,6 +17,10 @@ const UNNAMED: Record<Mark['kind'], string> = {
   cut: 'cut',
 };
 
+export function isVersion(text: string): boolean {
+  return eraOf(text) !== undefined;
+}
+
 /** Members of MCP messages that describe the message. The Protocol view's checks read them. */
 function isProtocolDetail(holder: Record<string, unknown>, key: string): boolean {
   const value = holder[key];
@@ -24,7 +29,7 @@ function isProtocolDetail(holder: Record<string, unknown>, key: string): boolean
     return key === 'progress' && 'progressToken' in holder;
   }
   if (typeof value !== 'string') return false;
-  return key === 'mimeType' ? MIME_TYPE.test(value) : key.endsWith('protocolVersion') && /^\d{4}-\d\d-\d\d$/.test(value);
+  return key === 'mimeType' ? MIME_TYPE.test(value) : key.endsWith('protocolVersion') && isVersion(value);
 }
 
 /** Replaces what is inside JSON values, and keeps their shape and size. */
@@ -45,7 +50,10 @@ export class SharedValues {
     if (Array.isArray(value)) return value.map((item) => this.value(item));
     if (!isRecord(value)) return value;
     return Object.fromEntries(
-      Object.keys(value).map((key) => [this.#key(key), isProtocolDetail(value, key) ? value[key] : this.value(value[key])]),
+      Object.keys(value).map((key) => [
+        this.#key(key),
+        isProtocolDetail(value, key) ? value[key] : this.value(value[key]),
+      ]),
     );
   }
 

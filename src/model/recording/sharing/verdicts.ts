@@ -55,6 +55,8 @@ export class Verdicts {
     if (faults.length === 0) return [];
     const known = new Set(validate(schema, before).map(({ pointer }) => this.#values.pointer(pointer, before)));
     const descend = (part: unknown, step: string): unknown => Reflect.get(Object(part), step);
-    return faults.filter(({ pointer }) => !known.has(pointer)).map(({ pointer }) => pointerSteps(pointer).reduce(descend, after));
+    return faults
+      .filter(({ pointer }) => !known.has(pointer))
+      .map(({ pointer }) => pointerSteps(pointer).reduce(descend, after));
   }
 }

@@ -1,0 +1,127 @@
+import { expect, test } from 'vitest';
+import { useLens } from '../support/lens.ts';
+import { attributesOf, click, copiedBy, detail, expectTotals, press, showView, textOf } from '../support/panel.ts';
+import { callTool, FIXTURE, importFile } from './replay/driver.ts';
+import { runGenerated } from './replay/generated.ts';
+
+const lens = useLens();
+
+const selection = (panel) => textOf(panel, '[data-testid=selection]');
+const expectSteps = (panel, steps) => expect.poll(() => attributesOf(panel, 'data-step')).toEqual(steps);
+
+async function replayAll(panel) {
+  await showView(panel, 'Timeline');
+  await press(panel, 'Select all shown calls');
+  await press(panel, 'Replay');
+}
+
+test('replays calls on the demo, finds its broken tool, and writes a test that finds it too', async () => {
+  const { page, devtools, panel } = await lens.openDemo();
+  await callTool(page, 'products.search', { query: 'coffee' });
+  await callTool(page, 'cart.add', { productId: 'mug', quantity: 2 });
+  await callTool(page, 'shop.navigate', { page: 'cart' });
+  await callTool(page, 'order.place', {});
+  await expectTotals(panel, { calls: 4 });
+  await showView(panel, 'Timeline');
+  await press(panel, 'Calls');
+
+  const { keyboard } = devtools;
+  const holding = async (key, act) => {
+    await keyboard.down(key);
+    await act();
+    await keyboard.up(key);
+  };
+  const clickRow = (number) => click(panel, `[data-event=call][aria-rowindex="${number}"] .name`);
+  const selected = () => attributesOf(panel, 'aria-rowindex', '[data-event][aria-selected=true]');
+  await clickRow(1);
+  await holding('Shift', () => clickRow(3));
+  await expect.poll(selected).toEqual(['1', '2', '3']);
+  await holding('Control', () => clickRow(2));
+  await expect.poll(selected).toEqual(['1', '3']);
+  await holding('Control', () => keyboard.press('End'));
+  await keyboard.press('Space');
+  await expect.poll(selected).toEqual(['1', '3', '4']);
+  await keyboard.press('Home');
+  await holding('Shift', () => keyboard.press('ArrowDown'));
+  await expect.poll(selected).toEqual(['1', '2']);
+  await holding('Control', () => keyboard.press('a'));
+  await expect.poll(() => selection(panel)).toBe('4 calls selected');
+  const code = await copiedBy(panel, 'Copy as test');
+
+  await press(panel, 'Replay');
+  await expectSteps(panel, ['same', 'same', 'same', 'asking']);
+  await expectTotals(panel, { calls: 7 });
+  await press(panel, 'Confirm run');
+  await expectSteps(panel, ['same', 'same', 'same', 'different']);
+  expect(await detail(panel)).toMatch(/order 1001.*→.*order 1002/);
+  await press(panel, 'Reload and replay');
+  await press(panel, 'Confirm run');
+  await expectSteps(panel, ['same', 'same', 'same', 'same']);
+
+  await page.click('input[data-fault=broken-tool]');
+  await press(panel, 'Replay again');
+  await press(panel, 'Skip');
+  await expectSteps(panel, ['same', 'different', 'same', 'skipped']);
+  await expect
+    .poll(() => detail(panel))
+    .toMatch(/Statussame.*Resultdifferent.*state:\/\/cartdifferent.*quantity 2 → 3/);
+
+  const healthy = await runGenerated(code);
+  expect(healthy.passed, healthy.output).toBe(true);
+  const broken = await runGenerated(code.replace("open: '/", "open: '/?faults=broken-tool"));
+  expect(broken.passed).toBe(false);
+  expect(broken.output).toMatch(/cart\.add[^]*Added 3/);
+});
+
+test('crosses navigations, ignores a path, and stops', async () => {
+  const pageWith = (name, tools = '') => `<a href="/c.html">On</a><script>
+    const add = (name, execute) => document.modelContext.registerTool({ name, description: name, execute });
+    setTimeout(() => add('on.${name}', () => ({ page: '${name}', items: [{ id: Math.random() }] })), 200);
+    ${tools}</script>`;
+  lens.site.add(pageWith('b'), { path: '/b.html' });
+  lens.site.add(pageWith('c', `add('wait', () => localStorage.hang ? new Promise(() => {}) : 'done');`), {
+    path: '/c.html',
+  });
+  const { page, panel } = await lens.openHtml(
+    pageWith('a', `add('leave', () => (location.assign('/b.html'), 'left'));`),
+  );
+  await Promise.all([page.waitForNavigation(), callTool(page, 'leave', {}).catch(() => {})]);
+  await callTool(page, 'on.b', {});
+  await Promise.all([page.waitForNavigation(), page.click('a')]);
+  await callTool(page, 'wait', {});
+  await expectTotals(panel, { calls: 3 });
+
+  await replayAll(panel);
+  await expectSteps(panel, ['same', 'different', 'same']);
+  await press(panel, 'Ignore this path');
+  await expectSteps(panel, ['same', 'same', 'same']);
+  expect(await textOf(panel, '[data-testid=ignored] code')).toBe('on.b result.items[*].id');
+  expect(await copiedBy(panel, 'Copy as test')).toContain("ignore: [['result', 'items', '*', 'id']]");
+
+  await page.evaluate(() => (localStorage.hang = true));
+  await press(panel, 'Replay again');
+  await expectSteps(panel, ['same', 'same', 'running']);
+  expect(await textOf(panel, '[data-testid=replay-progress]')).toBe('step 3 of 3');
+  await press(panel, 'Stop');
+  await expectSteps(panel, ['same', 'same', 'stopped']);
+  await press(panel, 'Back to the Timeline');
+  await expect.poll(async () => (await attributesOf(panel, 'data-status')).at(-1)).toBe('cancelled');
+});
+
+test('replays a recording from another host on the live page, and asks before leaving for another site', async () => {
+  const demo = await lens.openDemo();
+  await importFile(demo.panel, FIXTURE);
+  await demo.panel.waitForSelector('[data-banner=recording]');
+  await replayAll(demo.panel);
+  await expect.poll(() => textOf(demo.panel, '[data-testid=replay-progress]')).toMatch(/^\d same/);
+  expect(await textOf(demo.page.mainFrame(), '[data-testid=cart-count]')).toBe('2');
+
+  const { page, panel } = await lens.openHtml('<p>Another site');
+  const url = page.url();
+  await importFile(panel, FIXTURE);
+  await panel.waitForSelector('[data-banner=recording]');
+  await replayAll(panel);
+  await press(panel, 'Stay here');
+  await expect.poll(() => textOf(panel, '[data-testid=replay-progress]')).toMatch(/^\d not run$/);
+  expect(page.url()).toBe(url);
+});

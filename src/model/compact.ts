@@ -61,7 +61,8 @@ export function compact(
   const heads: LogEvent[] = [];
   const tails: LogEvent[][] = [];
   let droppedWithDocuments = 0;
-  const isNeeded = (doc: string, { closed }: Remains): boolean => !closed || remembered.has(doc) || stillNeeded.has(doc);
+  const isNeeded = (doc: string, { closed }: Remains): boolean =>
+    !closed || remembered.has(doc) || stillNeeded.has(doc);
   for (const [doc, remains] of mergeGone(documents, isNeeded)) {
     const { opened, closed, digest, tally } = remains;
     const running = nextId && !closed ? digest.running() : [];
@@ -73,7 +74,12 @@ export function compact(
     }
     if (opened) heads.push({ ...opened, carried: true });
     if (gap) heads.push({ ...gap, id: nextId(), doc, time });
-    tails.push(keepsState ? digest.state() : [], running, running.length > 0 ? digest.progress() : [], closed ? [closed] : []);
+    tails.push(
+      keepsState ? digest.state() : [],
+      running,
+      running.length > 0 ? digest.progress() : [],
+      closed ? [closed] : [],
+    );
   }
   if (nextId && droppedWithDocuments > 0) {
     heads.push({

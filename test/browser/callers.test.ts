@@ -40,11 +40,17 @@ test('four callers at once each get their own row and result', async () => {
   await started('agent');
   await runFromPanel(panel, 'slow', 'panel');
   const callers = ['page', 'mcp', 'agent', 'panel'];
-  await expectCalls(panel, callers.map((caller) => `slow running ${caller}`));
+  await expectCalls(
+    panel,
+    callers.map((caller) => `slow running ${caller}`),
+  );
   await expectTotals(panel, { calls: 4 });
 
   await page.evaluate(`Object.values(finish).reverse().forEach((end) => end())`);
-  await expectCalls(panel, callers.map((caller) => `slow ok ${caller}`));
+  await expectCalls(
+    panel,
+    callers.map((caller) => `slow ok ${caller}`),
+  );
   expect((await timelineRows(panel, 'call')).map((row) => row.summary)).toEqual(
     callers.map((caller) => `{"text":"${caller}"} → "${caller}"`),
   );

@@ -24,7 +24,11 @@ test('an empty panel says why it is empty', async () => {
     expect(await textOf(panel, '[data-state]')).toMatch(text);
   };
   await expectState(lens.site.add('<p id="modelContext">Plain'), 'no-runtime', /enable-webmcp-testing.*polyfill/);
-  await expectState(lens.site.add(toolPage('', 'w3c'), { host: 'shop.plain.test' }), 'insecure', /shop\.plain\.test.*HTTPS/);
+  await expectState(
+    lens.site.add(toolPage('', 'w3c'), { host: 'shop.plain.test' }),
+    'insecure',
+    /shop\.plain\.test.*HTTPS/,
+  );
   await expectState(lens.site.add(toolPage('', 'w3c')), 'no-tools', /@w3c\/webmcp-polyfill.*registerTool/);
   await expectState('chrome://version', 'forbidden', /Extensions cannot enter/);
   await expectState(lens.site.add('<p>Plain again'), 'no-runtime', /No WebMCP/);
@@ -37,7 +41,8 @@ test.each(['global-5', 'w3c'] as const)(
     const script = `context().registerTool(tool('echo')).then(() => call('echo', { text: 'on load' }));`;
     const url = lens.site.add(toolPage(script, polyfill), { host: `${polyfill}.secure.test` });
     const { origin } = new URL(url);
-    const isWatched = () => page.evaluate(`!Function.prototype.toString.call(Object.defineProperty).includes('defineProperty')`);
+    const isWatched = () =>
+      page.evaluate(`!Function.prototype.toString.call(Object.defineProperty).includes('defineProperty')`);
     await startAfresh({ page, panel }, url);
     await expectTools(panel, ['echo']);
     await expectRuntime(panel, polyfill === 'w3c' ? '@w3c/webmcp-polyfill' : '@mcp-b/global');

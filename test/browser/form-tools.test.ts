@@ -1,6 +1,15 @@
 import { describe, expect, test } from 'vitest';
 import { useLens } from '../support/lens.ts';
-import { attributesOf, click, detail, expectTotals, press, selectTool, textOf, timelineRows } from '../support/panel.ts';
+import {
+  attributesOf,
+  click,
+  detail,
+  expectTotals,
+  press,
+  selectTool,
+  textOf,
+  timelineRows,
+} from '../support/panel.ts';
 import { showPanel } from '../../src/launcher/devtools.ts';
 import type { Polyfill } from '../support/site.ts';
 import {
@@ -157,7 +166,9 @@ describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
       <div><template shadowrootmode="open"><form id="shaded" toolname="shaded" tooldescription="In a shadow."></form></template></div>`);
     await expectTools(panel, ['framed', 'order', 'search', 'shaded']);
     const selected = () =>
-      devtools.$$eval('pierce/.elements-tree-outline li.selected', (found) => found.map((row) => row.textContent).join());
+      devtools.$$eval('pierce/.elements-tree-outline li.selected', (found) =>
+        found.map((row) => row.textContent).join(),
+      );
     for (const name of ['order', 'framed', 'shaded']) {
       await selectTool(panel, name);
       expect(await detail(panel)).toContain('Reveal the form');

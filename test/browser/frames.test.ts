@@ -8,7 +8,8 @@ const lens = useLens();
 /** A document whose tool `where` answers with `place`. */
 const where = (place: string) => toolPage(`context().registerTool(tool('where', () => 'I am ${place}'));`);
 const frame = (url: string, id = '') => `<iframe id="${id}" allow="tools" src="${url}"></iframe>`;
-const inline = (html: string) => `<iframe srcdoc="${html.replaceAll('&', '&amp;').replaceAll('"', '&quot;')}"></iframe>`;
+const inline = (html: string) =>
+  `<iframe srcdoc="${html.replaceAll('&', '&amp;').replaceAll('"', '&quot;')}"></iframe>`;
 
 test('equal names stay apart in every kind of frame, and Run reaches the right one', async () => {
   const { page, panel } = await lens.shared();
@@ -16,7 +17,10 @@ test('equal names stay apart in every kind of frame, and Run reaches the right o
   const nested = site.add(where('nested'), { path: '/nested.html' });
   const cross = site.add(where('cross') + frame(nested), { path: '/cross.html', host: 'localhost' });
   const same = site.add(where('same'), { path: '/same.html' });
-  await startAfresh({ page, panel }, site.add(where('top') + frame(same) + frame(cross, 'cross') + inline(where('inline'))));
+  await startAfresh(
+    { page, panel },
+    site.add(where('top') + frame(same) + frame(cross, 'cross') + inline(where('inline'))),
+  );
   await expectTotals(panel, { tools: 5 });
   await page.evaluate((html) => document.body.insertAdjacentHTML('beforeend', html), inline(where('added')));
   await expectTools(panel, Array(6).fill('where'));
@@ -51,7 +55,10 @@ test('a call from one frame into another is one row, by page script', async () =
   await page.evaluate(`call('echo', { text: 'down' })`);
   await page.evaluate(`frames[0].call('own', { text: 'up' })`);
   await expectCalls(panel, ['echo ok page', 'own ok page']);
-  expect((await timelineRows(panel, 'call')).map((row) => row.frame?.endsWith('child.html'))).toEqual([true, undefined]);
+  expect((await timelineRows(panel, 'call')).map((row) => row.frame?.endsWith('child.html'))).toEqual([
+    true,
+    undefined,
+  ]);
 });
 
 test('a frame that goes interrupts its calls, however short its life', async () => {
@@ -59,7 +66,10 @@ test('a frame that goes interrupts its calls, however short its life', async () 
   const script = `context().registerTool(tool('hang', () => (setTimeout(() => parent.postMessage('called', '*')), new Promise(() => {}))))
     .then(() => call('hang'));`;
   const brief = lens.site.add(toolPage(script));
-  await startAfresh({ page, panel }, lens.site.add(`<script>onmessage = () => brief.remove()</script>${frame(brief, 'brief')}`));
+  await startAfresh(
+    { page, panel },
+    lens.site.add(`<script>onmessage = () => brief.remove()</script>${frame(brief, 'brief')}`),
+  );
   await expectCalls(panel, ['hang interrupted page']);
   await expectTotals(panel, { tools: 0, calls: 1, failed: 0 });
 });

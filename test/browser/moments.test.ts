@@ -33,7 +33,9 @@ async function openTools(more = '') {
 }
 
 test('calls before DevTools opened, and before the tab was clicked, are there, with exact counts past a gap', async () => {
-  const page = await lens.visit(lens.site.add(toolPage(`${TOOLS} context().registerTool(tool('no', () => ({ isError: true })));`)));
+  const page = await lens.visit(
+    lens.site.add(toolPage(`${TOOLS} context().registerTool(tool('no', () => ({ isError: true })));`)),
+  );
   await page.evaluate(`(async () => {
     await ready;
     void call('hang');
@@ -82,7 +84,10 @@ test('the log runs on through pushState, a hash change, a reload and another sit
 test('a page that calls a tool and redirects at once keeps its row', async () => {
   const inspected = await lens.shared();
   const last = lens.site.add(OTHER, { host: 'localhost' });
-  await startAfresh(inspected, lens.site.add(toolPage(`${TOOLS} ready.then(() => call('leave', { text: '${last}' }));`)));
+  await startAfresh(
+    inspected,
+    lens.site.add(toolPage(`${TOOLS} ready.then(() => call('leave', { text: '${last}' }));`)),
+  );
   await expectCalls(inspected.panel, ['leave ok page', 'other ok page']);
   await expectTools(inspected.panel, ['other']);
 });
@@ -90,7 +95,9 @@ test('a page that calls a tool and redirects at once keeps its row', async () =>
 test('a page back from the back/forward cache has its tools, and no row twice', async () => {
   const inner = lens.site.add(toolPage(`context().registerTool(tool('framed'));`));
   const { page, panel } = await openTools();
-  await page.evaluate(`document.body.appendChild(document.createElement('iframe')).src = '${inner}'; call('echo', { text: 'before' })`);
+  await page.evaluate(
+    `document.body.appendChild(document.createElement('iframe')).src = '${inner}'; call('echo', { text: 'before' })`,
+  );
   await expectTotals(panel, { tools: 4 });
   await page.goto(lens.site.add(OTHER, { host: 'localhost' }));
   await expectTools(panel, ['other']);

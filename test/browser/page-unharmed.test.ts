@@ -51,7 +51,9 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
         context().registerTool(tool('live', (input) => ((input.text = 'changed'), state)));`;
       await startAfresh({ page, panel }, lens.site.add(toolPage(script)));
       await expectTotals(panel, { tools: 2 });
-      await page.evaluate(`call('odd').catch(() => call('live', { text: 'given' })).then(() => (state.count = 'changed'))`);
+      await page.evaluate(
+        `call('odd').catch(() => call('live', { text: 'given' })).then(() => (state.count = 'changed'))`,
+      );
       await expectCalls(panel, ['odd threw page', 'live ok page']);
       const odd = await openRow(panel, '[data-event=call]', 'odd');
       for (const label of ['12n', 'Map(1) {"a" => 1}', '<html>', '(reading threw: no)', '(circular)', 'trapped']) {

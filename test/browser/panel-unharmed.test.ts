@@ -52,8 +52,16 @@ async function tour(panel: Frame) {
 
 test('malformed events become a gap, and a page cannot speak for DevTools', async () => {
   const { page, panel } = await openPage();
-  await page.evaluate(`for (const junk of ['', '{', 'null', '[]', '{"last":-1,"events":[]}', { events: [] }]) forge(junk)`);
-  await forge(page, [null, 7, { type: 'constructor' }, { type: 'call-start', time: 'now' }, { type: 'document-closed', time: 1 }]);
+  await page.evaluate(
+    `for (const junk of ['', '{', 'null', '[]', '{"last":-1,"events":[]}', { events: [] }]) forge(junk)`,
+  );
+  await forge(page, [
+    null,
+    7,
+    { type: 'constructor' },
+    { type: 'call-start', time: 'now' },
+    { type: 'document-closed', time: 1 },
+  ]);
   await expectRows(panel, 'gap', [expect.stringMatching(/^11 events dropped: .*malformed/)]);
   await runFromPanel(panel, 'echo');
   await expectCalls(panel, ['echo ok panel']);

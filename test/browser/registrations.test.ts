@@ -31,27 +31,30 @@ async function openScript(polyfill?: 'global-5') {
   return inspected;
 }
 
-test.each([undefined, 'global-5'] as const)('each rejection, removal and redefinition is a row, under %s', async (wrapper) => {
-  const { panel } = await openScript(wrapper);
-  await expectTools(panel, ['first', 'last']);
-  await expectRows(panel, 'registration', [
-    'first: tool added',
-    expect.stringMatching(/^first: tool rejected: .*(duplicate|already)/i),
-    expect.stringMatching(/^bad name!: tool rejected: .*name/i),
-    expect.stringMatching(/^silent: tool rejected: .*description/i),
-    expect.stringMatching(/^\(no name\): tool rejected: ./),
-    'trap: tool rejected: getter broke',
-    'last: tool added',
-    'first: tool removed: Its signal was aborted',
-    'first: tool redefined',
-  ]);
-  expect(await openRow(panel, '[data-event=registration]', 'bad name!')).toContain('shop.js:6');
-  await click(panel, '[data-event] .summary', /^tool removed/);
-  await expect.poll(() => detail(panel)).toContain('shop.js:13');
-  await click(panel, '[data-event] .summary', 'tool redefined');
-  await expect.poll(() => detail(panel)).toMatch(/shop\.js:14.*What changed.*The first tool.*Reworded/);
-  await press(panel, 'Close details');
-});
+test.each([undefined, 'global-5'] as const)(
+  'each rejection, removal and redefinition is a row, under %s',
+  async (wrapper) => {
+    const { panel } = await openScript(wrapper);
+    await expectTools(panel, ['first', 'last']);
+    await expectRows(panel, 'registration', [
+      'first: tool added',
+      expect.stringMatching(/^first: tool rejected: .*(duplicate|already)/i),
+      expect.stringMatching(/^bad name!: tool rejected: .*name/i),
+      expect.stringMatching(/^silent: tool rejected: .*description/i),
+      expect.stringMatching(/^\(no name\): tool rejected: ./),
+      'trap: tool rejected: getter broke',
+      'last: tool added',
+      'first: tool removed: Its signal was aborted',
+      'first: tool redefined',
+    ]);
+    expect(await openRow(panel, '[data-event=registration]', 'bad name!')).toContain('shop.js:6');
+    await click(panel, '[data-event] .summary', /^tool removed/);
+    await expect.poll(() => detail(panel)).toContain('shop.js:13');
+    await click(panel, '[data-event] .summary', 'tool redefined');
+    await expect.poll(() => detail(panel)).toMatch(/shop\.js:14.*What changed.*The first tool.*Reworded/);
+    await press(panel, 'Close details');
+  },
+);
 
 test('a registration and an error open at their line in Sources', async () => {
   const { page, devtools, panel } = await openScript();

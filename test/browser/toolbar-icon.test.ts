@@ -19,7 +19,9 @@ test('the icon counts the tools of the tab and its frames, and the popup says ho
     context().registerTool(tool('first'));
     context().registerTool(tool('second'), { signal: remover.signal });`;
   const form = '<form toolname="form" tooldescription="A form."></form>';
-  const page = await lens.visit(lens.site.add(`${toolPage(script)}${form}<iframe id="child" allow="tools" src="${framed}"></iframe>`));
+  const page = await lens.visit(
+    lens.site.add(`${toolPage(script)}${form}<iframe id="child" allow="tools" src="${framed}"></iframe>`),
+  );
   await expect.poll(badge).toBe('4');
   await page.evaluate('child.remove()');
   await expect.poll(badge).toBe('3');
@@ -32,5 +34,7 @@ test('the icon counts the tools of the tab and its frames, and the popup says ho
 
   await inWorker('chrome.action.openPopup()');
   const popup = await (await lens.browser.waitForTarget((found) => found.url().endsWith('/popup.html'))).asPage();
-  await expect.poll(() => popup.evaluate('document.body.innerText')).toMatch(/offers [23] WebMCP tools.*F12.*WebMCP tab/s);
+  await expect
+    .poll(() => popup.evaluate('document.body.innerText'))
+    .toMatch(/offers [23] WebMCP tools.*F12.*WebMCP tab/s);
 });

@@ -14,7 +14,9 @@ interface Schema {
 const text = fc.constantFrom('a', 'b', 'a', '', '__proto__', 'constructor', '/0', '/__proto__/x', '<b>', '%', '\ud800');
 const number = fc.constantFrom(0, 1, 1, 2, 3, 1.7e12, 8.64e15);
 const key = fc.constantFrom(
-  ...'type properties items $ref enum required anyOf content contents text uri id method params result error'.split(' '),
+  ...'type properties items $ref enum required anyOf content contents text uri id method params result error'.split(
+    ' ',
+  ),
   ...'inputSchema outputSchema annotations description isError name __proto__ toString'.split(' '),
 );
 const { value } = fc.letrec((tie) => ({
@@ -42,7 +44,9 @@ function accepted(schema: Schema, name = ''): fc.Arbitrary<unknown> {
   if (type === 'boolean') return fc.boolean();
   if (type === 'variant' || type === 'union') return fc.oneof(...options.map((option) => accepted(option as Schema)));
   if (type !== 'object') throw new Error(`No forgery for a schema of type ${type}`);
-  return fc.record(Object.fromEntries(Object.entries(entries).map(([member, inner]) => [member, accepted(inner, member)])));
+  return fc.record(
+    Object.fromEntries(Object.entries(entries).map(([member, inner]) => [member, accepted(inner, member)])),
+  );
 }
 
 /** An event that passes validation and makes no sense. */

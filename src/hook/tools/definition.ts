@@ -22,7 +22,8 @@ function schemaOf(descriptor: unknown, key: keyof typeof SIDES, listed: unknown)
   if (typeof schema === 'string') return guard((): unknown => parse(schema)) ?? schema;
   if (!listed || !isFromLibrary(schema)) return schema;
   const converter = peek(peek(schema, '~standard'), 'jsonSchema');
-  const convert = (): unknown => isObject(converter) && callOriginal(converter, SIDES[key], { target: 'draft-2020-12' });
+  const convert = (): unknown =>
+    isObject(converter) && callOriginal(converter, SIDES[key], { target: 'draft-2020-12' });
   return peek(listed, key) ?? (guard(convert) || schema);
 }
 

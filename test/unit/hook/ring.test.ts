@@ -25,7 +25,12 @@ test('past either limit the oldest events go, and a gap says how many', () => {
 
   const large = new Ring();
   for (let index = 0; index < 5; index++) large.push(line('x'.repeat(RING_SIZE / 3.5)));
-  expect(large.take(0).map((event) => ('dropped' in event ? event.dropped : 'kept'))).toEqual([2, 'kept', 'kept', 'kept']);
+  expect(large.take(0).map((event) => ('dropped' in event ? event.dropped : 'kept'))).toEqual([
+    2,
+    'kept',
+    'kept',
+    'kept',
+  ]);
 });
 
 test('whenever DevTools opens, resumes or clears, its counts, tools and pending calls are the page’s', () => {

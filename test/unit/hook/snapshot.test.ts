@@ -46,7 +46,9 @@ const { builder } = fc.letrec<{ builder: () => unknown }>((tie) => ({
     fc.anything(everything).map((value) => () => value),
     hostile,
     fc.array(tie('builder'), { maxLength: 3 }).map((items) => () => items.map((build) => build())),
-    fc.tuple(fc.constantFrom('a', '~/', '__proto__', ''), tie('builder')).map(([key, build]) => () => ({ [key]: build() })),
+    fc.tuple(fc.constantFrom('a', '~/', '__proto__', ''), tie('builder')).map(([key, build]) => () => ({
+      [key]: build(),
+    })),
   ),
 }));
 

@@ -55,7 +55,8 @@ test('payloads go before rows do, oldest first, and keep their size', () => {
 
 test('text in any member counts towards the size limit', () => {
   const log = new EventLog({ events: 1000, size: 100_000 });
-  for (let time = 0; time < 500; time++) log.record('doc', { type: 'navigated', time, url: 'x'.repeat(10_000), how: '' });
+  for (let time = 0; time < 500; time++)
+    log.record('doc', { type: 'navigated', time, url: 'x'.repeat(10_000), how: '' });
   expect(log.events.reduce((sum, event) => sum + weigh(event), 0)).toBeLessThanOrEqual(100_000);
 });
 

@@ -54,7 +54,9 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
     if (document.hasFocus() && document.activeElement === document.body) bar.current?.focus();
   }, [run, isOver, run.question.value]);
   // Ignoring a difference must not move the view on to another step.
-  useLayoutEffect(() => void (isOver && (run.picked.value ??= shown)), [run, isOver]);
+  useLayoutEffect(() => {
+    if (isOver) run.picked.value ??= shown;
+  }, [run, isOver]);
 
   const list = (
     <VirtualList

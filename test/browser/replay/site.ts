@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { PACKAGE_ROOT } from '../../../src/launcher/paths.ts';
@@ -40,13 +40,13 @@ const EXTRAS = `<form toolname="greet" tooldescription="Greets"><input name="who
 
 /** A site of several pages on loopback. `site.script` is the polyfill that it loads, as a path in node_modules. */
 export async function serveSite() {
-  const server = createServer(async ({ url }, response) => {
+  const server = createServer(({ url }, response) => {
     const isScript = url === '/runtime.js';
     response.setHeader('content-type', isScript ? 'text/javascript' : 'text/html');
-    if (isScript) response.end(site.script && (await readFile(join(PACKAGE_ROOT, 'node_modules', site.script))));
+    if (isScript) response.end(site.script && readFileSync(join(PACKAGE_ROOT, 'node_modules', site.script)));
     else
       response.end(
-        `<!doctype html><script src="/runtime.js"></script>${url === '/a' ? EXTRAS : ''}<script>(${tools})()</script>`,
+        `<!doctype html><script src="/runtime.js"></script>${url === '/a' ? EXTRAS : ''}<script>(${String(tools)})()</script>`,
       );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

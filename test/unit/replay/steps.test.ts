@@ -77,7 +77,7 @@ describe('outcomes', () => {
     const threw = outcome({ status: 'threw', error: { name: 'Error', message: 'No', stack: 'at' } });
     expect(
       compareOutcomes(outcome(ok), threw, [])
-        .map(({ path }) => path[0])
+        .map(({ path }) => String(path[0]))
         .sort(),
     ).toEqual(['error', 'result', 'status']);
   });

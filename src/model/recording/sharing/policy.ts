@@ -82,7 +82,7 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
   },
   'document-closed': {},
   navigated: { url: address, how: keep },
-  runtime: { names: keep, blind: keep, drops: keep },
+  runtime: { names: keep, blind: keep, watched: keep, drops: keep },
   'tool-added': {
     ...toolRef,
     source,

@@ -167,7 +167,7 @@ export function outline({ rows, totals, toolLogs, resourceLogs, messages }: Mode
       changes,
       [...findings].map(([id, all]) => [id, all.size]),
     ]),
-    rows: rows.map((row: any) => [
+    rows: rows.map((row) => [
       row.id,
       row.kind,
       row.time,

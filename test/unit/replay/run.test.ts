@@ -21,7 +21,7 @@ function shop(story: Story, url: string) {
 async function run(recorded: Story, behave, options = {}) {
   const live = shop(new Story(), 'http://localhost:3000/');
   const done: string[] = [];
-  const states: any[] = [];
+  const states = [];
   let call = 0;
   const end = (name, ending) => live.add({ type: 'call-end', call, name, status: 'ok', duration: 1, ...ending });
   const page = {

@@ -1,0 +1,59 @@
+// npm run bench -- [--runs N] [NAME...]: prints the median of each figure, with its range. Times are in ms.
+import { availableParallelism, cpus, loadavg } from 'node:os';
+import { parseArgs } from 'node:util';
+import { callLog, feed, type Figures, firstLoad, idlePage, memory, scale, surface } from './scenarios.ts';
+
+const SCENARIOS: Record<string, () => Promise<Figures>> = {
+  '10k-calls/built-in': () => callLog('built-in', 10_000),
+  '10k-calls/lens': () => callLog('lens', 10_000),
+  '10k-calls/closed': () => callLog('closed', 10_000),
+  '10k-calls/none': () => callLog('none', 10_000),
+  '5mb-result/built-in': () => callLog('built-in', 1, 'big_result'),
+  '5mb-result/lens': () => callLog('lens', 1, 'big_result'),
+  'scale/1k-events': () => scale(1000),
+  'scale/100k-events': () => scale(100_000),
+  memory: () => memory([50_000, 100_000, 190_000, 290_000, 390_000]),
+  '500-tools': () => surface('Tools', 'tools(500)', 'counts.tools === 502'),
+  '200-resources': () => surface('Resources', 'resources(200)', 'counts.resources === 200'),
+  feed: () => feed(3600),
+  'idle-page': idlePage,
+  'first-load': firstLoad,
+};
+
+const { values, positionals } = parseArgs({
+  options: { runs: { type: 'string', default: '3' } },
+  allowPositionals: true,
+});
+const names = Object.keys(SCENARIOS).filter(
+  (name) => positionals.length === 0 || positionals.some((part) => name.includes(part)),
+);
+const runs = Number(values.runs);
+if (names.length === 0 || !(runs >= 1)) {
+  console.error(`Give --runs a number from 1, and name any of: ${Object.keys(SCENARIOS).join(', ')}`);
+  process.exit(2);
+}
+
+const round = (figure: number) => Number(figure.toFixed(figure < 10 ? 2 : 0)).toLocaleString('en');
+const results = new Map(names.map((name): [string, Figures[]] => [name, []]));
+console.log(`${availableParallelism()} cores, ${cpus()[0]?.model}, load ${round(loadavg()[0] ?? 0)} at the start`);
+
+// Round by round, so that a slow spell of the machine falls on every scenario alike.
+for (let run = 1; run <= runs; run++) {
+  for (const [name, measured] of results) {
+    measured.push(await SCENARIOS[name]());
+    console.error(
+      `run ${run}: ${name} ${JSON.stringify(measured.at(-1), (_, value) => (typeof value === 'number' ? round(value) : value))}`,
+    );
+  }
+}
+
+for (const [name, measured] of results) {
+  console.log(`\n${name}`);
+  for (const key of Object.keys(measured[0])) {
+    const sorted = measured.map((figures) => figures[key]).sort((a, b) => a - b);
+    const median = (sorted[Math.floor((runs - 1) / 2)] + sorted[Math.ceil((runs - 1) / 2)]) / 2;
+    console.log(
+      `  ${key.padEnd(16)} ${round(median).padStart(8)}   (${round(sorted[0])} to ${round(sorted[runs - 1])})`,
+    );
+  }
+}

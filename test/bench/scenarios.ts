@@ -1,0 +1,171 @@
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
+import type { Browser, Page } from 'puppeteer-core';
+import { type BrowserOptions, launchBrowser } from '../../src/launcher/browser.ts';
+import { serveSite } from '../support/site.ts';
+import { workloadPage } from './pages.ts';
+import { openBuiltIn, openLens } from './panels.ts';
+import { probe } from './probe.ts';
+
+export type Figures = Record<string, number>;
+/** `closed` is our extension with DevTools closed. `none` is no extension and no DevTools. */
+export type Setup = 'built-in' | 'lens' | 'closed' | 'none';
+
+/** A new browser is busy for a moment after it starts, and a new panel after it opens. */
+const WARM_UP_MS = 2000;
+const EXTENSION = 'dist';
+
+async function inBrowser(
+  setup: Setup,
+  html: string,
+  measure: (page: Page, browser: Browser) => Promise<Figures>,
+  options: BrowserOptions = {},
+) {
+  const site = await serveSite();
+  const extension = setup === 'lens' || setup === 'closed' ? EXTENSION : undefined;
+  const { browser, close } = await launchBrowser({ extension, dock: 'undocked', ...options });
+  try {
+    const page = await browser.newPage();
+    await page.goto(site.add(html));
+    await page.evaluate('window.ready');
+    return await measure(page, browser);
+  } finally {
+    await close();
+    await site.close();
+  }
+}
+
+async function watch(setup: Setup, page: Page, view?: string) {
+  const opened = await (setup === 'lens' ? openLens(page, view) : openBuiltIn(page));
+  const panel = await probe(opened);
+  await panel.settle('counts.tools >= 2');
+  await sleep(WARM_UP_MS);
+  return { ...panel, ui: opened.ui };
+}
+
+async function actions(page: Page, panel: Awaited<ReturnType<typeof watch>>, calls: number) {
+  const oneMoreCall = await panel.time(() => page.evaluate('calls(1)'), `counts.calls > ${calls}`);
+  const filter = await panel.drive(`filter('SKU-0-x')`, 'counts.calls === 1');
+  const clearFilter = await panel.drive(`filter('')`, `counts.calls > ${calls}`);
+  return { oneMoreCall, filter, clearFilter, openOutput: await panel.drive('open()', 'driver.isOpen()') };
+}
+
+export function callLog(setup: Setup, calls: number, tool = 'add_to_cart') {
+  return inBrowser(setup, workloadPage(), async (page): Promise<Figures> => {
+    const load = () => page.evaluate(`calls(${calls}, '${tool}')`) as Promise<number>;
+    if (setup === 'closed' || setup === 'none') return { pageTime: await sleep(WARM_UP_MS).then(load) };
+    const panel = await watch(setup, page);
+    let pageTime = 0;
+    const freeze = await panel.freeze(async () => (pageTime = await load()), `counts.calls >= ${calls}`);
+    return { pageTime, freeze, ...(await actions(page, panel, calls)) };
+  });
+}
+
+/** A call is two events. The polyfill makes them far faster than the browser's own WebMCP does. */
+export function scale(events: number) {
+  const measure = async (page: Page) => {
+    const panel = await watch('lens', page);
+    const calls = events / 2;
+    const freeze = await panel.freeze(
+      () => page.evaluate(`calls(${calls}, undefined, 50)`),
+      `counts.calls >= ${calls}`,
+    );
+    return { freeze, ...(await actions(page, panel, calls)) };
+  };
+  return inBrowser('lens', workloadPage('w3c'), measure, { native: false });
+}
+
+export function memory(steps: number[]) {
+  const measure = async (page: Page) => {
+    const panel = await watch('lens', page);
+    const figures: Figures = { 'heap at 0': await panel.heapMB(), freeze: 0 };
+    let made = 0;
+    for (const events of steps) {
+      const load = () => page.evaluate(`calls(${(events - made) / 2}, undefined, 50)`);
+      figures.freeze = Math.max(figures.freeze, await panel.freeze(load, `counts.allCalls === ${events / 2}`));
+      figures[`heap at ${events}`] = await panel.heapMB();
+      made = events;
+    }
+    return figures;
+  };
+  return inBrowser('lens', workloadPage('w3c'), measure, { native: false });
+}
+
+export function surface(view: 'Tools' | 'Resources', workload: string, condition: string) {
+  return inBrowser('lens', workloadPage(), async (page) => {
+    const panel = await watch('lens', page, view);
+    return { freeze: await panel.freeze(() => page.evaluate(workload), condition) };
+  });
+}
+
+export function feed(pushes: number) {
+  return inBrowser('lens', workloadPage(), async (page) => {
+    await page.evaluate('addFeed()');
+    const panel = await watch('lens', page, 'Resources');
+    await panel.ui.locator('[data-resource]').click();
+    let pageTime = 0;
+    const load = async () => (pageTime = (await page.evaluate(`pushes(${pushes}, 60)`)) as number);
+    const freeze = await panel.freeze(load, `counts.changes >= ${pushes}`);
+    const changes = (await panel.ui.evaluate('driver.counts().changes')) as number;
+    return { freeze, pageTime, changes, heap: await panel.heapMB() };
+  });
+}
+
+/** The script that the panel has fetched once it shows a page's tools and the first tool's form. */
+export function firstLoad() {
+  return inBrowser('lens', workloadPage(), async (page) => {
+    const { ui } = await watch('lens', page, 'Tools');
+    const { client } = ui as unknown as { client: Awaited<ReturnType<Page['createCDPSession']>> };
+    const paths = new Set<string>();
+    client.on(
+      'Debugger.scriptParsed',
+      ({ url }) => url.startsWith('chrome-extension:') && paths.add(new URL(url).pathname),
+    );
+    await client.send('Debugger.enable');
+    const sizes = [...paths].map((path) => gzipSync(readFileSync(EXTENSION + path)).length);
+    return { scripts: sizes.length, gzippedKB: sizes.reduce((sum, size) => sum + size, 0) / 1000 };
+  });
+}
+
+const IDLE_LOADS = 20;
+const SCRIPT_EVENTS = new Set(['EvaluateScript', 'FunctionCall']);
+
+/** What a page with no WebMCP pays, from a trace of repeated loads on an origin that is not watched. */
+export function idlePage() {
+  const measure = async (page: Page, browser: Browser) => {
+    const url = page.url().replace('127.0.0.1', 'plain.test');
+    const isWorker = (target) => target.type() === 'service_worker';
+    const worker = await browser.waitForTarget(isWorker);
+    await (await worker.worker())?.close();
+    while (browser.targets().some(isWorker)) await sleep(100);
+    let workerWakeUps = 0;
+    browser.on('targetcreated', (target) => (workerWakeUps += Number(isWorker(target))));
+    await page.goto(url);
+    await page.tracing.start({ categories: ['devtools.timeline'] });
+    for (let load = 0; load < IDLE_LOADS; load++) await page.goto(`${url}?${load}`);
+    await sleep(WARM_UP_MS);
+    const { traceEvents } = JSON.parse(new TextDecoder().decode(await page.tracing.stop()));
+    const ours = traceEvents.filter(
+      ({ name, args }) => SCRIPT_EVENTS.has(name) && args.data?.url?.startsWith('chrome-extension:'),
+    );
+    // A listener that runs inside one of our scripts is already counted in that script's time.
+    const outermost = ours.filter(
+      (inner) =>
+        !ours.some(
+          (outer) =>
+            outer !== inner &&
+            outer.tid === inner.tid &&
+            outer.ts <= inner.ts &&
+            outer.ts + outer.dur >= inner.ts + inner.dur,
+        ),
+    );
+    return {
+      scriptMs: outermost.reduce((sum, event) => sum + (event.tdur ?? event.dur), 0) / 1000 / IDLE_LOADS,
+      timers: traceEvents.filter(({ name }) => name === 'TimerInstall').length,
+      workerWakeUps,
+    };
+  };
+  const args = ['--host-resolver-rules=MAP plain.test 127.0.0.1'];
+  return inBrowser('closed', '<title>Plain</title><p>No WebMCP here.', measure, { args });
+}

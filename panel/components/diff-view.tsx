@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { type Difference, formatPath } from '../../src/model/diff.ts';
+import { type Difference, formatPath, fromFirstDifference } from '../../src/model/diff.ts';
 import { clip, formatNumber } from './format.ts';
 import { Token } from './json-tree.tsx';
 
@@ -9,19 +9,11 @@ const SIGNS = { add: '+', remove: '−', replace: '~' };
 /** How much of two long strings is kept before the place where they part. */
 const LEAD_IN = 30;
 
-/** Two long strings that begin alike would look the same when cut, so their common start is left out. */
-function fromFirstDifference(before: unknown, after: unknown): [unknown, unknown] {
-  if (typeof before !== 'string' || typeof after !== 'string') return [before, after];
-  let same = 0;
-  while (same < before.length && before[same] === after[same]) same++;
-  return same > 4 * LEAD_IN ? [`…${before.slice(same - LEAD_IN)}`, `…${after.slice(same - LEAD_IN)}`] : [before, after];
-}
-
 function Values({ difference }: { difference: Difference }): VNode {
   if (difference.op !== 'replace') {
     return <Token value={difference.op === 'add' ? difference.after : difference.before} />;
   }
-  const [before, after] = fromFirstDifference(difference.before, difference.after);
+  const [before, after] = fromFirstDifference(difference.before, difference.after, LEAD_IN);
   return (
     <>
       <Token value={before} /> → <Token value={after} />

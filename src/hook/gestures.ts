@@ -7,12 +7,17 @@ import { clip } from './snapshot.ts';
 
 type Gesture = BodyOf<'gesture'>['gesture'];
 
-const CONTROL = 'button, a, input, select, textarea, summary, label, [role], [contenteditable]';
+const ROLES = ['button', 'link', 'tab', 'option', 'checkbox', 'radio', 'switch', 'slider', 'combobox', 'treeitem'];
+const CONTROL = `button, a, input, select, textarea, summary, label, [contenteditable], [role^=menuitem], ${ROLES.map((role) => `[role=${role}]`).join()}`;
 const FIELD = 'input:not([type=button], [type=submit], [type=reset]), select, textarea, [contenteditable]';
 const MODIFIERS = new Set(['Shift', 'Control', 'Alt', 'Meta', 'CapsLock']);
 const NAME_LENGTH = 40;
 /** Events this close to a gesture's last one are part of it. */
 const SAME_GESTURE_MS = 50;
+/** A pointer that moves this far with its button down is dragging. */
+const DRAG_PIXELS = 8;
+/** A drag or a scroll is reported this often while it lasts, which keeps its action open. */
+const MOTION_MS = 250;
 
 /** Names an element by what the page's author wrote, never by what a person typed. */
 function describe(target: EventTarget | undefined): string {
@@ -30,6 +35,31 @@ function describe(target: EventTarget | undefined): string {
       ];
   const name = [element.getAttribute('aria-label'), ...names, element.getAttribute('id')].find((text) => text?.trim());
   return name ? `${kind} '${clip(name.trim().replace(/\s+/g, ' '), NAME_LENGTH)}'` : kind;
+}
+
+/** Reports drags and scrolls, whose many pushes would otherwise be put down to the click before them. */
+function watchMotions(isWanted: () => boolean): void {
+  let pressed = { clientX: 0, clientY: 0 };
+  let last = { gesture: '', target: '', at: -Infinity };
+  const report = (gesture: Gesture, event: Event): void => {
+    const pause = elapsed() - last.at;
+    if (!event.isTrusted || pause < MOTION_MS || !isWanted()) return;
+    const continues = last.gesture === gesture && pause < 2 * MOTION_MS;
+    last = { gesture, target: continues ? last.target : describe(event.composedPath()[0]), at: elapsed() };
+    noteAction();
+    emit({ type: 'gesture', gesture, target: last.target, continues });
+  };
+  listen(window, 'pointerdown', (event) => {
+    const { clientX, clientY } = event as PointerEvent;
+    pressed = { clientX, clientY };
+    last.at = -Infinity;
+  });
+  listen(window, 'pointermove', (event) => {
+    const { buttons, clientX, clientY } = event as PointerEvent;
+    if (buttons && Math.hypot(clientX - pressed.clientX, clientY - pressed.clientY) > DRAG_PIXELS)
+      report('drag', event);
+  });
+  listen(window, 'wheel', (event) => report('scroll', event));
 }
 
 /** Reports one gesture for each click, key press or submit, however many DOM events that makes. */
@@ -73,6 +103,7 @@ export function watchGestures(isWanted: () => boolean): void {
   on('click', (event) => follow('click', event, ['input', 'submit']));
   on('input', (event) => follow('input', event, []));
   on('submit', (event) => follow('submit', event, []));
+  watchMotions(isWanted);
 }
 
 /** Reports pushState, hash changes and the like, which keep the document and its tools. */

@@ -1,8 +1,11 @@
+import { OVERDUE_CALL_MS } from '../protocol/limits.ts';
 import { insertByTime } from './rows.ts';
 import type { Action, Model } from './types.ts';
 
 /** An action stays open this long after it last did anything. */
 export const QUIET_MS = 500;
+/** A push this soon after an action came from the action's own code, not from a timer or a request. */
+export const PROMPT_MS = 25;
 /** A change found by reading is put down to an action no older than this. */
 const READ_REACH_MS = 5000;
 /** A navigation this soon after a gesture is that gesture's doing. */
@@ -28,11 +31,21 @@ export function resumeAction(model: Model, action: Action, time: number): void {
   insertByTime(model.actions, action);
 }
 
-export function isOpenAt(action: Action, time: number): boolean {
-  return action.finishedAt === undefined || time <= action.activeAt + QUIET_MS;
+function isOpenAt({ time: start, finishedAt, activeAt }: Action, time: number): boolean {
+  // A call that never settles must not take the blame for everything after it.
+  return finishedAt === undefined ? time - start <= OVERDUE_CALL_MS : time <= activeAt + QUIET_MS;
 }
 
-function latestAt(model: Model, time: number): Action | undefined {
+export function isPrompt(action: Action, time: number): boolean {
+  return time - (action.finishedAt ?? action.time) <= PROMPT_MS;
+}
+
+/** State settles in several steps as a page loads, before any agent is listening. */
+export function isPageLoad({ row }: Action): boolean {
+  return row?.kind === 'navigation' && row.replacesDocument;
+}
+
+export function latestAt(model: Model, time: number): Action | undefined {
   return model.actions.findLast((action) => action.time <= time);
 }
 
@@ -45,19 +58,22 @@ export function causeAt(model: Model, time: number): Action | undefined {
 /** The action behind a change that happened at some point between `since` and `time`. */
 export function causeBetween(model: Model, since: number, time: number): Action | undefined {
   const action = latestAt(model, time);
-  if (action?.finishedAt === undefined) return action;
+  if (action?.finishedAt === undefined) return causeAt(model, time);
   return action.finishedAt >= since && time - action.finishedAt <= READ_REACH_MS ? action : undefined;
 }
 
 /** True if an action under way explains a change of URL, which then is no action of its own. */
 export function explainsNavigation(model: Model, time: number): boolean {
-  const action = latestAt(model, time);
-  return action !== undefined && (action.finishedAt === undefined || time - action.finishedAt <= SAME_ACTION_MS);
+  const action = causeAt(model, time);
+  return action !== undefined && time - (action.finishedAt ?? time) <= SAME_ACTION_MS;
 }
 
-/** The actions before this one, latest first. */
-export function actionsBefore(model: Model, action: Action): Action[] {
-  return model.actions.slice(0, Math.max(model.actions.lastIndexOf(action), 0)).reverse();
+/** The actions before this one that could have changed state, and were under way at or after `since`. Latest first. */
+export function writersBefore(model: Model, action: Action, since: number): Action[] {
+  return model.actions
+    .slice(0, Math.max(model.actions.lastIndexOf(action), 0))
+    .filter((other) => (other.finishedAt ?? other.time + OVERDUE_CALL_MS) >= since && !isReadOnly(other))
+    .reverse();
 }
 
 export function isReadOnly(action: Action): boolean {

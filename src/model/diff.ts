@@ -33,61 +33,80 @@ function isEqual(before: unknown, after: unknown): boolean {
   );
 }
 
-interface Span {
-  before: number;
-  after: number;
-  removed: number;
-  added: number;
+const ID_KEY = /^(id|key|uuid|sku|slug|uri)$|Id$|ID$|_id$/;
+
+/** Each item's id, if all are objects that have one of their own under one key. */
+function idsOf(items: unknown[], key: string): string[] | undefined {
+  const ids = items.map((item) => (isRecord(item) ? item[key] : undefined));
+  const areIds = ids.every((id) => typeof id === 'string' || typeof id === 'number');
+  return areIds && new Set(ids).size === ids.length ? ids.map((id) => JSON.stringify(id)) : undefined;
 }
 
-/** The stretches in which two arrays differ. */
-function differingSpans(before: unknown[], after: unknown[]): Span[] {
+/** The ids of two arrays' items, where they have ids and some item is in both. */
+function identities(before: unknown[], after: unknown[]): [string[], string[]] | undefined {
+  const keys = Object.keys(isRecord(before[0]) ? before[0] : {}).filter((key) => ID_KEY.test(key));
+  for (const key of keys.includes('id') ? ['id'] : keys) {
+    const [from, to] = [idsOf(before, key), idsOf(after, key)];
+    const known = new Set(from);
+    if (from && to?.some((id) => known.has(id))) return [from, to];
+  }
+  return undefined;
+}
+
+/** So many items paired with each other, then so many removed, then so many added. */
+type Run = [paired: number, removed: number, added: number];
+
+function placeByPlace(removed: number, added: number): Run {
+  const paired = Math.min(removed, added);
+  return [paired, removed - paired, added - paired];
+}
+
+/** Pairs items by id where they have one, and otherwise pairs equal items and then those between them. */
+function align(before: unknown[], after: unknown[]): Run[] {
+  const whole = [placeByPlace(before.length, after.length)];
+  if (before.length === 0 || after.length === 0 || before.length + after.length === 2) return whole;
+  const ids = identities(before, after);
+  const [from, to] = ids ?? [before.map(fingerprint), after.map(fingerprint)];
+  const parts = diffArrays(from, to, { maxEditLength: ALIGNED_EDITS });
+  if (!parts) return whole;
+  const runs: Run[] = [];
+  let [removed, added] = [0, 0];
+  const endStretch = (): void => {
+    runs.push(ids ? [0, removed, added] : placeByPlace(removed, added));
+    [removed, added] = [0, 0];
+  };
+  for (const part of parts) {
+    if (part.added) added += part.count;
+    else if (part.removed) removed += part.count;
+    else {
+      endStretch();
+      runs.push([part.count, 0, 0]);
+    }
+  }
+  endStretch();
+  return runs;
+}
+
+function walkItems(before: unknown[], after: unknown[], path: PathStep[], found: Difference[]): void {
   let start = 0;
   let end = 0;
   const shorter = Math.min(before.length, after.length);
   while (start < shorter && isEqual(before[start], after[start])) start++;
   while (start + end < shorter && isEqual(before.at(-1 - end), after.at(-1 - end))) end++;
-  const whole = {
-    before: start,
-    after: start,
-    removed: before.length - start - end,
-    added: after.length - start - end,
-  };
-  if (whole.removed === 0 || whole.added === 0 || whole.removed + whole.added === 2) return [whole];
-
-  const middle = (items: unknown[]): string[] => items.slice(start, items.length - end).map(fingerprint);
-  const parts = diffArrays(middle(before), middle(after), { maxEditLength: ALIGNED_EDITS });
-  if (!parts) return [whole];
-  let span = { ...whole, removed: 0, added: 0 };
-  const spans = [span];
-  for (const { added, removed, count } of parts) {
-    if (added) span.added += count;
-    else if (removed) span.removed += count;
-    else {
-      span = {
-        before: span.before + span.removed + count,
-        after: span.after + span.added + count,
-        removed: 0,
-        added: 0,
-      };
-      spans.push(span);
+  let [from, to] = [start, start];
+  const middle = (items: unknown[]): unknown[] => items.slice(start, items.length - end);
+  for (const [paired, removed, added] of align(middle(before), middle(after))) {
+    for (const stop = to + paired; to < stop; from++, to++) walk(before[from], after[to], [...path, to], found);
+    for (const stop = from + removed; from < stop; from++) {
+      found.push({ op: 'remove', path: [...path, from], before: before[from] });
     }
+    for (const stop = to + added; to < stop; to++) found.push({ op: 'add', path: [...path, to], after: after[to] });
   }
-  return spans;
 }
 
 function walk(before: unknown, after: unknown, path: PathStep[], found: Difference[]): void {
-  if (Array.isArray(before) && Array.isArray(after)) {
-    for (const span of differingSpans(before, after)) {
-      const paired = Math.min(span.removed, span.added);
-      for (let step = 0; step < Math.max(span.removed, span.added); step++) {
-        const [from, to] = [span.before + step, span.after + step];
-        if (step < paired) walk(before[from], after[to], [...path, to], found);
-        else if (step < span.removed) found.push({ op: 'remove', path: [...path, from], before: before[from] });
-        else found.push({ op: 'add', path: [...path, to], after: after[to] });
-      }
-    }
-  } else if (isRecord(before) && isRecord(after)) {
+  if (Array.isArray(before) && Array.isArray(after)) walkItems(before, after, path, found);
+  else if (isRecord(before) && isRecord(after)) {
     for (const [key, value] of Object.entries(after)) {
       if (!Object.hasOwn(before, key)) found.push({ op: 'add', path: [...path, key], after: value });
       else if (before[key] !== value) walk(before[key], value, [...path, key], found);
@@ -116,6 +135,7 @@ export function formatPath(path: readonly PathStep[]): string {
 
 const SUMMARY_DIFFERENCES = 4;
 const SUMMARY_VALUE_LENGTH = 24;
+const SUMMARY_LEAD_IN = 5;
 
 function brief(value: unknown): string {
   if (typeof value === 'object' && value !== null) return Array.isArray(value) ? '[…]' : '{…}';
@@ -123,12 +143,20 @@ function brief(value: unknown): string {
   return JSON.stringify(isLong ? `${value.slice(0, SUMMARY_VALUE_LENGTH)}…` : value);
 }
 
+/** Two long strings that begin alike would look the same when cut, so most of their common start is left out. */
+export function fromFirstDifference(before: unknown, after: unknown, leadIn: number): [unknown, unknown] {
+  if (typeof before !== 'string' || typeof after !== 'string') return [before, after];
+  let same = 0;
+  while (same < before.length && before[same] === after[same]) same++;
+  return same > 4 * leadIn ? [`…${before.slice(same - leadIn)}`, `…${after.slice(same - leadIn)}`] : [before, after];
+}
+
 /** One line, such as `+ items[2], total 10 → 25`. */
 export function summariseDifferences(differences: readonly Difference[]): string {
   const parts = differences.slice(0, SUMMARY_DIFFERENCES).map((difference) => {
     const path = formatPath(difference.path);
-    if (difference.op === 'replace') return `${path} ${brief(difference.before)} → ${brief(difference.after)}`;
-    return `${difference.op === 'add' ? '+' : '−'} ${path}`;
+    if (difference.op !== 'replace') return `${difference.op === 'add' ? '+' : '−'} ${path}`;
+    return `${path} ${fromFirstDifference(difference.before, difference.after, SUMMARY_LEAD_IN).map(brief).join(' → ')}`;
   });
   const rest = differences.length - parts.length;
   return [...parts, ...(rest > 0 ? [`${rest.toLocaleString('en')} more`] : [])].join(', ');

@@ -4,6 +4,7 @@ import { foldCallProgress, foldCallSent, foldCallStart } from './calls.ts';
 import { documentOf, foldDocumentClosed, foldDocumentOpened, foldNavigated } from './documents.ts';
 import {
   foldConsoleLine,
+  foldResourceAccess,
   foldResourceAdded,
   foldResourceError,
   foldResourceOverdue,
@@ -12,7 +13,7 @@ import {
   foldSuppressed,
   resourceLogFor,
 } from './resources.ts';
-import { addGap, addRow, rowBase, type Step } from './rows.ts';
+import { addGap, type Step } from './rows.ts';
 import { foldToolAdded, foldToolRejected, foldToolRemoved, toolLogFor } from './tools.ts';
 import type { Model } from './types.ts';
 
@@ -34,13 +35,26 @@ export function emptyModel(): Model {
   };
 }
 
-const GESTURES = { click: 'click on', key: 'key press in', input: 'input in', submit: 'submit of' };
+const GESTURES = {
+  click: 'click on',
+  key: 'key press in',
+  input: 'input in',
+  submit: 'submit of',
+  drag: 'drag of',
+  scroll: 'scroll in',
+};
 
 function foldGesture({ model, event }: Step<EventOf<'gesture'>>): void {
   const label = `${GESTURES[event.gesture]} ${event.target}`;
   const latest = model.actions.at(-1);
   if (event.continues && latest?.label === label) finishAction(latest, event.time);
-  else beginAction(model, 'gesture', label, event.time);
+  else
+    beginAction(
+      model,
+      event.gesture === 'drag' || event.gesture === 'scroll' ? 'motion' : 'gesture',
+      label,
+      event.time,
+    );
 }
 
 function foldGap(step: Step<EventOf<'gap'>>): void {
@@ -92,7 +106,7 @@ const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void }
   'resource-overdue': foldResourceOverdue,
   'resource-suppressed': (step) => foldSuppressed(step, step.document.resources.get(step.event.uri)),
   'resource-error': foldResourceError,
-  'resource-access': (step) => addRow(step.model, { ...rowBase(step), kind: 'access', event: step.event }),
+  'resource-access': foldResourceAccess,
   console: foldConsoleLine,
   gesture: foldGesture,
   mcp: ({ model, event }) => model.messages.push(event),

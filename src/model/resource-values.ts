@@ -1,27 +1,56 @@
 import type { Snapshot } from '../protocol/values.ts';
 import { type Difference, diffValues, summariseDifferences } from './diff.ts';
-import { isRecord, parseJson, valueOf } from './json.ts';
+import { isRecord, parseJson, sizeOf, valueOf } from './json.ts';
 import type { Resource, ValueRow } from './types.ts';
+
+/** A row of a list does not compare two values that are larger than this together. Opening it does. */
+const SUMMARISED_SIZE = 1_000_000;
+/** How much of the latest values' JSON is kept parsed. Each is the new side of one change and the old of the next. */
+const PARSED_SIZE = 4_000_000;
 
 function contentOf(content: unknown): unknown {
   if (!isRecord(content) || typeof content['text'] !== 'string') return content;
   const isJson = typeof content['mimeType'] !== 'string' || /[/+]json\b/i.test(content['mimeType']);
-  const parsed = isJson ? parseJson(content['text']) : undefined;
-  return parsed === undefined ? content['text'] : parsed;
+  const data = isJson ? parseJson(content['text']) : undefined;
+  return data === undefined ? content['text'] : data;
 }
 
-/** The state that a resource holds: an MCP result's `contents` are unwrapped, and JSON text in them is parsed. */
-export function stateOf(resource: Pick<Resource, 'contract'>, snapshot: Snapshot | undefined): unknown {
+function parseState({ contract }: Pick<Resource, 'contract'>, snapshot: Snapshot): unknown {
   const value = valueOf(snapshot);
-  if (resource.contract !== 'mcp' || !isRecord(value) || !Array.isArray(value['contents'])) return value;
+  if (contract !== 'mcp' || !isRecord(value) || !Array.isArray(value['contents'])) return value;
   const contents = value['contents'].map(contentOf);
   return contents.length === 1 ? contents[0] : contents;
 }
 
-/** Undefined when either side of the change is not held. */
-export function differencesOf(row: ValueRow): Difference[] | undefined {
-  const before = stateOf(row.resource, row.previous);
-  const after = stateOf(row.resource, row.value);
+const parsed = new Map<Snapshot, { state: unknown; size: number }>();
+let parsedSize = 0;
+
+/**
+ * The state that a resource holds: an MCP result's `contents` are unwrapped, and JSON text in them is parsed.
+ * The result is shared, so it must not be changed.
+ */
+export function stateOf(resource: Pick<Resource, 'contract'>, snapshot: Snapshot | undefined): unknown {
+  if (!snapshot || snapshot.dropped) return undefined;
+  const known = parsed.get(snapshot);
+  if (known) return known.state;
+  for (const [oldest, { size }] of parsed) {
+    if (parsedSize <= PARSED_SIZE) break;
+    parsed.delete(oldest);
+    parsedSize -= size;
+  }
+  const entry = { state: parseState(resource, snapshot), size: snapshot.json.length };
+  parsed.set(snapshot, entry);
+  parsedSize += entry.size;
+  return entry.state;
+}
+
+/** Undefined when either value is not held. */
+export function differencesBetween(
+  resource: Pick<Resource, 'contract'>,
+  from: Snapshot | undefined,
+  to: Snapshot | undefined,
+): Difference[] | undefined {
+  const [before, after] = [stateOf(resource, from), stateOf(resource, to)];
   return before === undefined || after === undefined ? undefined : diffValues(before, after);
 }
 
@@ -29,11 +58,13 @@ const summaries = new WeakMap<ValueRow, string>();
 
 function summarise(row: ValueRow): string {
   if (row.kind === 'push') return 'same value';
-  if (!row.value) return 'updated; value not read';
+  if (!row.value) return 'notified; value not read';
   if (!row.previous) return 'first value';
-  const differences = differencesOf(row);
+  if (sizeOf(row.value) + sizeOf(row.previous) > SUMMARISED_SIZE) return 'large value; open it to see what changed';
+  const differences = differencesBetween(row.resource, row.previous, row.value);
   if (!differences) return 'value no longer held';
-  return summariseDifferences(differences) || 'same data, written differently';
+  if (differences.length > 0) return summariseDifferences(differences);
+  return row.value.json === row.previous.json ? 'no difference in what was captured' : 'same data, written differently';
 }
 
 /** Worked out when a row is first shown, since most rows of a busy log never are. */

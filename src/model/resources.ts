@@ -1,17 +1,38 @@
 import type { EventOf } from '../protocol/events.ts';
 import { DOCUMENT_ENTRIES } from '../protocol/limits.ts';
 import { causeAt, causeBetween } from './actions.ts';
-import { checkEcho, checkReadOnly, effectOf, raise, trackCadence, withdraw } from './findings.ts';
-import { addGap, addRow, idWithin, rowBase, type Step } from './rows.ts';
+import { checkEcho, checkReadOnly } from './blame.ts';
+import { trackCadence } from './cadence.ts';
+import { effectOf, raise } from './findings.ts';
+import { addGap, addRow, idWithin, insertByTime, rowBase, type Step } from './rows.ts';
 import { addRegistration } from './tools.ts';
-import type { Action, ErrorRow, HistoryRow, Model, PageDocument, Resource, ResourceLog, ValueRow } from './types.ts';
+import type {
+  AccessRow,
+  Action,
+  ErrorRow,
+  HistoryRow,
+  Model,
+  PageDocument,
+  Resource,
+  ResourceLog,
+  ValueRow,
+} from './types.ts';
+import { excuseUnpushed, reportUnpushed } from './unpushed.ts';
 
 /** Only an action's first pushes of a resource keep it open, or a fast clock would never let it close. */
 const EXTENDING_PUSHES = 2;
 
 export function resourceLogFor(model: Model, document: PageDocument, uri: string): ResourceLog {
   const id = idWithin(document, uri);
-  const log = model.resourceLogs.get(id) ?? { id, uri, changes: 0, history: [], findings: new Map(), ticking: false };
+  const log = model.resourceLogs.get(id) ?? {
+    id,
+    uri,
+    changes: 0,
+    history: [],
+    expansions: [],
+    findings: new Map(),
+    ticking: false,
+  };
   model.resourceLogs.set(id, log);
   return log;
 }
@@ -54,7 +75,7 @@ export function foldResourceRemoved(step: Step<EventOf<'resource-removed'>>): vo
 }
 
 function record<Added extends HistoryRow>(model: Model, row: Added): Added {
-  row.resource.log.history.push(row);
+  insertByTime<HistoryRow>(row.resource.log.history, row);
   if (row.cause) effectOf(row.cause, row.resource.log).rows.push(row);
   return addRow(model, row);
 }
@@ -67,66 +88,73 @@ function countPush(model: Model, row: ValueRow, action: Action | undefined): voi
   checkEcho(model, row, action);
 }
 
-/** Returns true if this push only delivers a change that reading had already found. */
-function settleUnpushed({ model, event }: Step<EventOf<'resource-value'>>, resource: Resource): boolean {
-  const { unpushed, current } = resource;
+type ValueStep = Step<EventOf<'resource-value'>>;
+
+/** Returns true if this push only delivers the current value, which reading had found first. */
+function settleUnpushed({ model, event }: ValueStep, resource: Resource): boolean {
+  const { unpushed, current, log } = resource;
   const isSameValue = event.novelty === 'same';
-  const latestAction = model.actions.findLast((action) => action.time <= event.time)?.time ?? 0;
-  resource.unpushed = [];
-  for (const row of unpushed) {
-    // After another action, a push of another value is that action's, and does not excuse the missing one.
-    if (!(isSameValue && row === current) && latestAction > row.time) continue;
-    for (const finding of row.findings) if (finding.id === 'missed-push') withdraw(finding);
-  }
-  if (!isSameValue || !current || !unpushed.includes(current)) return false;
+  const open = causeAt(model, event.time);
+  // A first reading can fall between an action's change and its delayed push.
+  const wasReadFirst = current?.kind === 'reading' && !current.pushedLateAt && open && open.time <= current.time;
+  const isDelivery = isSameValue && current && (unpushed.includes(current) || wasReadFirst);
+  // A later action's push of another value is that action's own, and does not excuse the one that is missing.
+  if (open && !isSameValue && !log.ticking) resource.unpushed = unpushed.filter((row) => row.time >= open.time);
+  excuseUnpushed(resource);
+  if (!isDelivery) return false;
   current.pushedLateAt = event.time;
   current.revision += 1;
   countPush(model, current, current.cause);
   return true;
 }
 
-export function foldResourceValue(step: Step<EventOf<'resource-value'>>): void {
+/** A value with nothing to compare it to: the first, or the one that follows a push whose value was not read. */
+function foldReading(step: ValueStep, resource: Resource): void {
+  const { via, value } = step.event;
+  const previous = resource.current?.value;
+  if (value?.json === previous?.json) return;
+  const base = { ...rowBase(step), resource, via, findings: [], cause: undefined };
+  resource.current = record<ValueRow>(step.model, { ...base, kind: 'reading', value, previous });
+}
+
+export function foldResourceValue(step: ValueStep): void {
   const { model, document, event } = step;
   const { via, novelty, time } = event;
   const resource = document.resources.get(event.uri);
   if (!resource) return;
-  const { log, current } = resource;
+  const { log, current, error } = resource;
   const isPushed = via === 'push';
   const previous = current?.value;
-  resource.error = undefined;
   resource.unread = novelty === 'changed' && !event.value;
+  if (!resource.unread) resource.error = undefined;
   if (via === 'read') resource.readAt = time;
-  if (event.carried || novelty === 'first') {
-    const base = { ...rowBase(step), resource, via, findings: [], cause: undefined };
-    resource.current = record<ValueRow>(model, { ...base, kind: 'reading', value: event.value, previous });
-    return;
-  }
+  if (event.carried || novelty === 'first') return foldReading(step, resource);
   resource.canPush ||= isPushed;
   if (isPushed ? settleUnpushed(step, resource) : novelty === 'same') return;
 
   const since = isPushed ? undefined : (event.since ?? time);
   const open = since === undefined ? causeAt(model, time) : causeBetween(model, since, time);
-  trackCadence(log, time, since ?? time, !open);
-  const cause = log.ticking ? undefined : open;
+  const cause = trackCadence(model, log, { time, since }, open);
   const kind = novelty === 'same' ? 'push' : 'change';
   const value = novelty === 'same' ? previous : event.value;
-  const row = record<ValueRow>(model, { ...rowBase(step), kind, resource, via, cause, value, previous, findings: [] });
+  const base = { ...rowBase(step), resource, via, findings: [] };
+  const row = record<ValueRow>(model, { ...base, kind, cause, value, previous, since });
   if (isPushed) countPush(model, row, cause);
   else resource.unpushed.push(row);
-  if (kind === 'push') return void raise('unchanged-push', [row], log, cause);
+  if (kind === 'push') {
+    // After a read that threw, the old value is news again.
+    if (!error || error.stalled) raise('unchanged-push', [row], log, cause);
+    return;
+  }
   if (value) resource.current = row;
   log.changes += 1;
   model.totals.changes += 1;
-  if (cause) checkReadOnly(model, row, cause, since);
+  if (cause) checkReadOnly(model, row, cause);
 }
 
 export function foldResourceOverdue({ document, event }: Step<EventOf<'resource-overdue'>>): void {
   const resource = document.resources.get(event.uri);
-  const row = resource?.unpushed.at(-1);
-  if (!resource || !row) return;
-  if (!resource.canPush) resource.unpushed = [row];
-  else if (!row.findings.some((finding) => finding.id === 'missed-push'))
-    raise('missed-push', [row], resource.log, row.cause);
+  if (resource) reportUnpushed(resource);
 }
 
 export function foldSuppressed(step: Step, resource: Resource | undefined): void {
@@ -134,6 +162,14 @@ export function foldSuppressed(step: Step, resource: Resource | undefined): void
   const cause = causeAt(step.model, step.event.time);
   const row = record(step.model, { ...rowBase(step), kind: 'suppressed', resource, cause, findings: [] });
   raise('suppressed-push', [row], resource.log, cause);
+  // The runtime found that agents already hold this value.
+  excuseUnpushed(resource, row.time);
+}
+
+export function foldResourceAccess(step: Step<EventOf<'resource-access'>>): void {
+  const { model, document, event } = step;
+  const row = addRow<AccessRow>(model, { ...rowBase(step), kind: 'access', event });
+  if (event.template !== undefined) document.resources.get(event.template)?.log.expansions.push(row);
 }
 
 export function foldResourceError(step: Step<EventOf<'resource-error'>>): void {
@@ -158,9 +194,11 @@ export function foldResourceError(step: Step<EventOf<'resource-error'>>): void {
 export function foldConsoleLine(step: Step<EventOf<'console'>>): void {
   const { line } = step.event;
   addRow(step.model, { ...rowBase(step), kind: 'console', line });
-  if (!line.includes('push suppressed')) return;
+  // What follows the arrow is the page's value, which may hold any text.
+  const [message = ''] = line.split('→', 1);
+  if (!message.includes('push suppressed')) return;
   // Only fragments of this line are published, so any known URI in it will do. The longest is the exact one.
-  const named = [...step.document.resources.values()].filter((resource) => line.includes(resource.uri));
+  const named = [...step.document.resources.values()].filter((resource) => message.includes(resource.uri));
   const resource = named.sort((a, b) => b.uri.length - a.uri.length)[0];
   if (!resource?.signalled) foldSuppressed(step, resource);
 }

@@ -85,6 +85,8 @@ export interface ResourceLog {
   uri: string;
   changes: number;
   history: HistoryRow[];
+  /** For a template, the panel's reads of its expansions. */
+  expansions: AccessRow[];
   findings: Map<ResourceFindingId, Set<ResourceFinding>>;
   /** It keeps changing with no action open. */
   ticking: boolean;
@@ -118,7 +120,8 @@ export interface Effect {
 }
 
 export interface Action {
-  kind: 'gesture' | 'call' | 'navigation';
+  /** A `motion` is a drag or a scroll, which may push any number of times. */
+  kind: 'gesture' | 'motion' | 'call' | 'navigation';
   /** Such as "click on button 'Add to cart'", "call cart.add" or "navigation". */
   label: string;
   time: number;
@@ -187,6 +190,8 @@ export interface ValueRow extends ResourceRowBase {
   /** Absent for a notification whose value was not read. */
   value: Snapshot | undefined;
   previous: Snapshot | undefined;
+  /** For a change that was found by reading, when the previous value was last seen to hold. */
+  since?: number;
   /** When a change that was found by reading was pushed after all. */
   pushedLateAt?: number;
 }

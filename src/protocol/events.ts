@@ -159,7 +159,7 @@ const pageEvents = [
   ...callEvents,
   ...resourceEvents,
   event('gesture', {
-    gesture: v.picklist(['click', 'key', 'input', 'submit']),
+    gesture: v.picklist(['click', 'key', 'input', 'submit', 'drag', 'scroll']),
     target: text,
     /** The later part of a gesture already reported, such as the release of a long press. */
     continues: flag,

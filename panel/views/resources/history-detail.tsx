@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { differencesOf } from '../../../src/model/resource-values.ts';
+import { differencesBetween } from '../../../src/model/resource-values.ts';
 import type { Action, HistoryRow } from '../../../src/model/types.ts';
 import { DiffView } from '../../components/diff-view.tsx';
 import { clip, formatTime } from '../../components/format.ts';
@@ -20,7 +20,10 @@ export function Cause({ action }: { action: Action | undefined }): VNode {
 }
 
 export function HistoryDetail({ row }: { row: HistoryRow }): VNode {
-  const differences = useMemo(() => (row.kind === 'change' ? differencesOf(row) : undefined), [row]);
+  const differences = useMemo(
+    () => (row.kind === 'change' ? differencesBetween(row.resource, row.previous, row.value) : undefined),
+    [row],
+  );
   return (
     <>
       <Facts facts={{ Time: formatTime(row.time), Cause: <Cause action={row.cause} /> }} />

@@ -1,7 +1,7 @@
 import { callerSource } from '../errors.ts';
 import { detach, type Foreign, guard, hasMethod, later, listen, peek } from '../guard.ts';
 import { type AnyFunction, callOriginal, intercept, observe, type Proceed, withWrapped, wrap } from '../intercept.ts';
-import { elapsed, now } from '../natives.ts';
+import { now } from '../natives.ts';
 import { emit, isAttached } from '../outbox.ts';
 import { clip, snapshot } from '../snapshot.ts';
 import { asOwnAccess, isOwnAccess } from './reads.ts';
@@ -22,8 +22,6 @@ import {
 
 /** How long after the getter has answered a push may still follow. */
 const PUSH_WAIT_MS = 100;
-/** A context's first push can reach us by subscription and then by event. */
-const SAME_PUSH_MS = 5;
 
 /** Contexts that have fired `resourceupdated`, and so need no subscription of ours. */
 const eventful = new WeakSet<Foreign>();
@@ -80,8 +78,8 @@ function onUpdated(context: Foreign, event: Event): void {
   if (uri === undefined) return;
   const resource = resources.get(uri) ?? addListed(context, uri, detail);
   const value = snapshot(peek(detail, 'value'));
-  const isRepeat =
-    resource.release && elapsed() - resource.pushedAt < SAME_PUSH_MS && resource.known?.json === value.json;
+  // A context's first push can reach us by subscription and then by event.
+  const isRepeat = resource.release && resource.pushes > 0 && resource.known?.json === value.json;
   if (!eventful.has(context)) {
     eventful.add(context);
     for (const other of resources.values()) if (other.context === context) other.release?.();
@@ -97,19 +95,19 @@ function observeProducer(resource: Resource, descriptor: Foreign): Foreign {
     signalledAt = now();
     return proceed();
   };
+  /** One for each value that the runtime has fetched and not yet pushed. A push answers the latest. */
+  const unanswered: (() => void)[] = [];
+  resource.onPush = () => unanswered.pop()?.();
   const onGet = (proceed: Proceed): unknown => {
     const time = signalledAt;
     if (time === undefined || isOwnAccess()) return proceed();
     signalledAt = undefined;
-    const { pushes } = resource;
-    const returned = (result: unknown): void => {
-      const isSame = resource.pushes > 0 || resource.known ? snapshot(result).json === resource.known?.json : true;
-      const pushesBefore = Math.max(pushes, resource.pushes);
-      if (!isSame) return;
-      later(() => {
-        if (isCurrent(resource) && resource.pushes === pushesBefore)
-          emit({ type: 'resource-suppressed', uri: resource.uri, time });
-      }, PUSH_WAIT_MS);
+    const returned = (): void => {
+      const suppressed = (): void => {
+        unanswered.shift();
+        if (isCurrent(resource)) emit({ type: 'resource-suppressed', uri: resource.uri, time });
+      };
+      unanswered.push(later(suppressed, PUSH_WAIT_MS));
     };
     return observe(proceed, { returned, threw: (error) => noteError(resource, error) }, true);
   };

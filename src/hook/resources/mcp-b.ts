@@ -1,37 +1,37 @@
 import { callerSource } from '../errors.ts';
-import { detach, type Foreign, guard, hasMethod, isObject, peek, soon } from '../guard.ts';
+import { type Foreign, hasMethod, isObject, peek, soon } from '../guard.ts';
 import { callOriginal, intercept, type Proceed } from '../intercept.ts';
-import { now } from '../natives.ts';
-import { clip, snapshot } from '../snapshot.ts';
-import { asOwnAccess } from './reads.ts';
-import { mayReread, resumeRereading } from './rereader.ts';
-import {
-  addResource,
-  isCurrent,
-  noteError,
-  notePush,
-  removeUnlisted,
-  type Resource,
-  resources,
-  uriOf,
-} from './store.ts';
+import { clip } from '../snapshot.ts';
+import { noteNotification } from './notifications.ts';
+import { resumeRereading } from './rereader.ts';
+import { addResource, removeUnlisted, type Resource, resources, uriOf } from './store.ts';
 
 // MCP-B's resources are read through their own functions, never over the transport,
 // where every reply also reaches a connected agent.
-
-/** Notifications for one resource whose reads are unanswered. Past this, a push is logged with no value. */
-const READS_IN_FLIGHT = 8;
 
 /** The SDK's McpServer: the context itself up to version 4, and a member of it from 5. */
 function mcpServerOf(context: Foreign): unknown {
   return peek(context, 'mcpServer') ?? context;
 }
 
+/** The variables that an agent's read of this URI would hand the page, which the SDK leaves percent-encoded. */
+function matchedVariables(context: Foreign, template: string, uri: string): unknown {
+  const entry = registered(context)?.find(([listed]) => listed === template)?.[1];
+  const matcher = peek(peek(entry, 'resourceTemplate'), 'uriTemplate');
+  if (!hasMethod(matcher, 'match')) return undefined;
+  const variables = callOriginal(matcher as Foreign, 'match', uri);
+  if (!variables) throw new Error(`The server does not match ${uri} to this template, so an agent cannot read it.`);
+  return variables;
+}
+
 function add(context: Foreign, uri: string, descriptor: unknown, reader: Foreign, method: string, seen = {}): void {
-  const read: Resource['read'] = (expanded) =>
-    method === 'readResource'
-      ? callOriginal(reader, method, expanded?.uri ?? uri)
-      : callOriginal(reader, method, new URL(expanded?.uri ?? uri), expanded?.variables ?? {});
+  const read: Resource['read'] = (expanded) => {
+    if (!hasMethod(reader, method)) throw new TypeError('This resource has no read function, which MCP-B needs.');
+    if (method === 'readResource') return callOriginal(reader, method, expanded?.uri ?? uri);
+    if (!expanded) return callOriginal(reader, method, new URL(uri));
+    const url = new URL(expanded.uri);
+    return callOriginal(reader, method, url, matchedVariables(context, uri, url.href) ?? expanded.variables);
+  };
   addResource({ uri, contract: 'mcp', template: uri.includes('{'), context, read }, descriptor, seen);
   resumeRereading();
 }
@@ -79,27 +79,6 @@ export function registerMcpResource(proceed: Proceed, [descriptor]: unknown[], c
   return result;
 }
 
-const inFlight = new WeakMap<Resource, number>();
-
-/** The notification holds only the URI, so the value is read as an agent would then read it. */
-async function onUpdated(resource: Resource): Promise<void> {
-  const time = now();
-  const reads = inFlight.get(resource) ?? 0;
-  if (!mayReread(resource) || resource.template || reads >= READS_IN_FLIGHT) return notePush(resource, undefined);
-  inFlight.set(resource, reads + 1);
-  // A re-read that is under way must not report this change as unpushed.
-  resource.pushes += 1;
-  try {
-    const value = snapshot(await asOwnAccess(() => resource.read()));
-    if (isCurrent(resource)) notePush(resource, value, time);
-  } catch (error) {
-    notePush(resource, undefined, time);
-    noteError(resource, error);
-  } finally {
-    inFlight.set(resource, (inFlight.get(resource) ?? 1) - 1);
-  }
-}
-
 /** Watches what the server sends at its source, since a frame's notifications go only to its parent. */
 export function watchMcpNotifications(context: Foreign): void {
   const server = peek(mcpServerOf(context), 'server') ?? peek(peek(window, '__mcpBridge'), 'tabServer');
@@ -108,7 +87,7 @@ export function watchMcpNotifications(context: Foreign): void {
     if (self !== server) return proceed();
     const method = peek(notification, 'method');
     const resource = resources.get(uriOf(peek(notification, 'params')) ?? '');
-    if (method === 'notifications/resources/updated' && resource) guard(() => detach(onUpdated(resource)));
+    if (method === 'notifications/resources/updated' && resource) noteNotification(resource);
     if (method === 'notifications/resources/list_changed') soon(() => listMcpResources(context));
     return proceed();
   });

@@ -1,5 +1,6 @@
 import type { Command } from '../../protocol/commands.ts';
 import type { BodyOf } from '../../protocol/events.ts';
+import type { Snapshot } from '../../protocol/values.ts';
 import { callerSource, describeError } from '../errors.ts';
 import { later } from '../guard.ts';
 import { intercept, observe } from '../intercept.ts';
@@ -27,22 +28,37 @@ export function asOwnAccess<Result>(work: () => Result): Result {
   }
 }
 
-/** Reads a resource for the panel. Resolves true if that was news, and never settles if the getter hangs. */
-export async function readResource(resource: Resource, via: 'read' | 'reread'): Promise<boolean> {
-  const { uri, pushes } = resource;
+/** Runs the getter for the panel. Never settles if it hangs, which is reported. */
+export async function takeValue(resource: Resource): Promise<Snapshot> {
   const cancelStall = later(() => {
+    if (!isCurrent(resource)) return;
     resource.lastError = `The getter has not answered in ${STALL_MS / 1000} s.`;
-    emit({ type: 'resource-error', uri, error: { name: '', message: resource.lastError }, stalled: true });
+    emit({
+      type: 'resource-error',
+      uri: resource.uri,
+      error: { name: '', message: resource.lastError },
+      stalled: true,
+    });
   }, STALL_MS);
+  resource.openReads += 1;
   try {
-    const value = snapshot(await asOwnAccess(() => resource.read()));
+    return snapshot(await asOwnAccess(() => resource.read()));
+  } finally {
+    resource.openReads -= 1;
+    cancelStall();
+  }
+}
+
+/** Resolves true if the value was news. */
+export async function readResource(resource: Resource, via: 'read' | 'reread'): Promise<boolean> {
+  const { pushes } = resource;
+  try {
+    const value = await takeValue(resource);
     // A push during the read is newer than what the read returned.
     return isCurrent(resource) && resource.pushes === pushes && noteReading(resource, value, via);
   } catch (error) {
-    if (isCurrent(resource)) noteError(resource, error, via === 'read');
+    noteError(resource, error, via === 'read');
     return false;
-  } finally {
-    cancelStall();
   }
 }
 

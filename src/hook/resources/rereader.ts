@@ -8,6 +8,9 @@ import { type Resource, resources } from './store.ts';
 const TICK_MS = 100;
 /** No tick holds the page's thread much longer than this, however many resources are due. */
 const TICK_BUDGET_MS = 8;
+/** Values are copied after the tick's loop has ended, so its clock cannot see that cost. These bound it. */
+const TICK_READS = 40;
+const TICK_CHARACTERS = 300_000;
 /** An action has settled after this much quiet. */
 const SETTLE_MS = 500;
 const INTERVAL_MS = 3000;
@@ -21,7 +24,6 @@ const REST_FACTOR = 20;
 const LONGEST_REST_MS = 60_000;
 
 interface Schedule {
-  reading: boolean;
   readAt: number;
   restUntil: number;
   /** Consecutive reads that brought news. */
@@ -37,10 +39,10 @@ export function mayReread(resource: Resource): boolean {
 }
 
 function isDue(resource: Resource, schedule: Schedule | undefined, time: number): boolean {
-  if (resource.template || options?.paused.includes(resource.uri)) return false;
+  if (resource.template || resource.openReads > 0 || options?.paused.includes(resource.uri)) return false;
   // One first reading gives the panel a value to show, even with re-reading off.
   if (!schedule) return !resource.known || mayReread(resource);
-  if (schedule.reading || time < schedule.restUntil || !mayReread(resource)) return false;
+  if (time < schedule.restUntil || !mayReread(resource)) return false;
   const age = time - Math.max(schedule.readAt, resource.pushedAt);
   if (time - activity.lastAction < SETTLE_MS) return age >= BUSY_INTERVAL_MS;
   if (schedule.readAt < activity.lastAction + SETTLE_MS)
@@ -51,18 +53,22 @@ function isDue(resource: Resource, schedule: Schedule | undefined, time: number)
 async function reread(resource: Resource): Promise<void> {
   const readAt = elapsed();
   const streak = schedules.get(resource)?.streak ?? 0;
-  schedules.set(resource, { reading: true, readAt, restUntil: 0, streak });
+  schedules.set(resource, { readAt, restUntil: 0, streak });
   const isNews = await readResource(resource, 'reread');
   const restUntil = elapsed() + Math.min((elapsed() - readAt) * REST_FACTOR, LONGEST_REST_MS);
-  schedules.set(resource, { reading: false, readAt, restUntil, streak: isNews ? streak + 1 : 0 });
+  schedules.set(resource, { readAt, restUntil, streak: isNews ? streak + 1 : 0 });
 }
 
 function tick(): void {
   cancelTick = later(tick, TICK_MS);
   const time = elapsed();
-  for (const resource of resources.values()) {
-    if (elapsed() - time > TICK_BUDGET_MS) return;
-    if (isDue(resource, schedules.get(resource), time)) detach(reread(resource));
+  const readAt = (resource: Resource): number => schedules.get(resource)?.readAt ?? 0;
+  const due = [...resources.values()].filter((resource) => isDue(resource, schedules.get(resource), time));
+  let characters = 0;
+  for (const resource of due.sort((a, b) => readAt(a) - readAt(b)).slice(0, TICK_READS)) {
+    detach(reread(resource));
+    characters += resource.known?.json.length ?? 0;
+    if (characters > TICK_CHARACTERS || elapsed() - time > TICK_BUDGET_MS) return;
   }
 }
 

@@ -1,5 +1,6 @@
 import type { BodyOf } from '../../protocol/events.ts';
 import type { Snapshot } from '../../protocol/values.ts';
+import { activity } from '../activity.ts';
 import { describeError } from '../errors.ts';
 import { type Foreign, later, peek } from '../guard.ts';
 import { elapsed, now } from '../natives.ts';
@@ -9,6 +10,8 @@ import { clip } from '../snapshot.ts';
 
 /** How long a change found by reading may wait for its push, as a debounced or throttled one does. */
 const PUSH_GRACE_MS = 1500;
+/** Further actions and changes put a debounced push off, so they extend the wait, but only up to this. */
+const LONGEST_GRACE_MS = 8000;
 
 type Added = BodyOf<'resource-added'>;
 
@@ -24,6 +27,12 @@ export interface Resource {
   /** Counts pushes, so that a read which a push overtook can be discarded. */
   pushes: number;
   pushedAt: number;
+  /** Reads of ours that the getter has not answered. */
+  openReads: number;
+  /** When reading last found a change. */
+  changedAt: number;
+  /** Called on each push. */
+  onPush?: () => void;
   lastError?: string;
   cancelOverdue?: () => void;
   /** Ends a subscription of ours. */
@@ -47,7 +56,7 @@ export function addResource(
   seen: Pick<Added, 'source' | 'pushes' | 'signalled'> = {},
 ): Resource {
   const { uri, contract, template } = basics;
-  const resource = { ...basics, pushes: 0, pushedAt: -Infinity };
+  const resource = { ...basics, pushes: 0, pushedAt: -Infinity, openReads: 0, changedAt: -Infinity };
   retire(resources.get(uri));
   resources.set(uri, resource);
   noteUse();
@@ -81,9 +90,15 @@ export function removeUnlisted(context: Foreign, contract: Resource['contract'],
   }
 }
 
+/** Two copies that were cut, or that JSON cannot hold, may match where the values did not. */
+function isWhole({ marks = [] }: Snapshot): boolean {
+  return marks.every(({ kind }) => kind !== 'cut' && kind !== 'fatal');
+}
+
 /** `value` is absent for a notification whose value was not read. */
 export function notePush(resource: Resource, value: Snapshot | undefined, time = now()): void {
-  const same = value !== undefined && value.json === resource.known?.json;
+  const same = value !== undefined && value.json === resource.known?.json && isWhole(value);
+  resource.onPush?.();
   resource.pushes += 1;
   resource.pushedAt = elapsed();
   resource.cancelOverdue?.();
@@ -91,6 +106,14 @@ export function notePush(resource: Resource, value: Snapshot | undefined, time =
   resource.known = value && { json: value.json, time };
   const novelty = same ? 'same' : 'changed';
   emit({ type: 'resource-value', uri: resource.uri, via: 'push', novelty, value: same ? undefined : value, time });
+}
+
+function awaitPush(resource: Resource, from: number): void {
+  const time = elapsed();
+  const quietSince = activity.runningCalls > 0 ? time : Math.max(resource.changedAt, activity.lastAction);
+  const wait = Math.min(quietSince + PUSH_GRACE_MS, from + LONGEST_GRACE_MS) - time;
+  resource.cancelOverdue = wait > 0 ? later(() => awaitPush(resource, from), wait) : undefined;
+  if (wait <= 0) emit({ type: 'resource-overdue', uri: resource.uri });
 }
 
 /** Returns true if the reading was news. */
@@ -110,16 +133,15 @@ export function noteReading(resource: Resource, value: Snapshot, via: 'read' | '
     });
   }
   if (novelty === 'changed') {
-    resource.cancelOverdue ??= later(() => {
-      resource.cancelOverdue = undefined;
-      emit({ type: 'resource-overdue', uri });
-    }, PUSH_GRACE_MS);
+    resource.changedAt = elapsed();
+    if (!resource.cancelOverdue) awaitPush(resource, resource.changedAt);
   }
   return novelty !== 'same';
 }
 
 /** A getter that keeps failing the same way is reported once, unless someone asked. */
 export function noteError(resource: Resource, thrown: unknown, asked = false): void {
+  if (!isCurrent(resource)) return;
   const error = describeError(thrown);
   if (asked || resource.lastError !== error.message) emit({ type: 'resource-error', uri: resource.uri, error });
   resource.lastError = error.message;

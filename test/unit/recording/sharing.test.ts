@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { valueOf } from '../../../src/model/json.ts';
 import { writeForSharing } from '../../../src/model/recording/sharing/share.ts';
-import { differencesOf } from '../../../src/model/resource-values.ts';
+import { differencesBetween } from '../../../src/model/resource-values.ts';
 import { trafficOf } from '../../../src/model/traffic.ts';
 import { validate } from '../../../src/schema/validate.ts';
 import { ABOUT, fileOf, open, outline, sessions, snap, Story, textResult } from './logs.ts';
@@ -86,7 +86,10 @@ test('a diff keeps its paths, inside JSON text too', async () => {
   const cart = (qty) => ({ items: [{ sku: 'sku_481', qty }], note: JSON.stringify({ total: qty * 9.5 }) });
   const { log } = await share(new Story().open().resource('state://cart', cart(2)).push('state://cart', cart(3)));
   const change = log.model.rows.find((row) => row.kind === 'change');
-  expect(differencesOf(change).map(({ path }) => path.join('.'))).toEqual(['items.0.qty', 'note']);
+  expect(differencesBetween(change.resource, change.previous, change.value).map(({ path }) => path.join('.'))).toEqual([
+    'items.0.qty',
+    'note',
+  ]);
   expect(Object.keys(JSON.parse(valueOf(change.value).note))).toEqual(['total']);
 });
 

@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { generateTest } from '../../src/replay/generate.ts';
 import { stepsOf } from '../../src/replay/steps.ts';
-import { snap, Story, textResult } from '../unit/recording/logs.ts';
-import { runGenerated } from './replay/generated.ts';
-import { serveSite } from './replay/site.ts';
+import { snap, Story, textResult } from '../support/story.ts';
+import { runGenerated } from '../support/generated-test.ts';
+import { addReplayPages } from '../support/replay-pages.ts';
+import { serveSite } from '../support/site.ts';
 
 // Generated tests, run by Node with no extension, against each way of calling a tool.
 
@@ -51,24 +52,22 @@ function record(runtime: string, has: string[]) {
 }
 
 test.each([
-  ['native', '', ['plain', 'throws', 'cancel', 'forms']],
-  ['@w3c/webmcp-polyfill', '@w3c/webmcp-polyfill/dist/polyfill.js', ['plain', 'throws', 'cancel']],
-  ['@mcp-b/global 5', '@mcp-b/global/dist/index.iife.js', ['plain', 'throws', 'resources', 'forms']],
-  ['@mcp-b/global 4', 'mcpb-global-4/dist/index.iife.js', ['plain', 'resources']],
-  ['@mcp-b/global 1', 'mcpb-global-1/dist/index.iife.js', ['resources']],
-  ['@mcp-b/webmcp-polyfill 4', 'mcpb-polyfill-4/dist/index.iife.js', ['plain', 'throws']],
-])('passes on %s, across frames and navigations', async (runtime, script, has) => {
-  site.script = script;
+  ['native', undefined, ['plain', 'throws', 'cancel', 'forms']],
+  ['@w3c/webmcp-polyfill', 'w3c', ['plain', 'throws', 'cancel']],
+  ['@mcp-b/global 5', 'global-5', ['plain', 'throws', 'resources', 'forms']],
+  ['@mcp-b/global 4', 'global-4', ['plain', 'resources']],
+  ['@mcp-b/global 1', 'global-1', ['resources']],
+  ['@mcp-b/webmcp-polyfill 4', 'polyfill-4', ['plain', 'throws']],
+])('passes on %s, across frames and navigations', async (runtime, polyfill, has) => {
   const { passed, output } = await runGenerated(generateTest('puppeteer', record(runtime, has), IGNORED), {
-    BASE_URL: site.url,
+    BASE_URL: addReplayPages(site, polyfill),
   });
   expect(passed, output).toBe(true);
 });
 
 test('fails on a resource’s path that is not ignored, and names the step', async () => {
-  site.script = '@mcp-b/global/dist/index.iife.js';
   const code = generateTest('puppeteer', record('@mcp-b/global', ['resources']), IGNORED.slice(0, 1));
-  const { passed, output } = await runGenerated(code, { BASE_URL: site.url });
+  const { passed, output } = await runGenerated(code, { BASE_URL: addReplayPages(site, 'global-5') });
   expect(passed).toBe(false);
   expect(output).toMatch(/Step 2, note: [^]*notes:\/\/all[^]*id: 7/);
 });

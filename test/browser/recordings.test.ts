@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { useLens } from '../support/lens.ts';
 import { attributesOf, expectTotals, press, showView, textOf, timelineRows, totals } from '../support/panel.ts';
-import { callTool, FIXTURE, importFile } from './replay/driver.ts';
+import { callTool, FIXTURE, importFile } from '../support/recordings.ts';
 
 const lens = useLens();
 let folder: string;

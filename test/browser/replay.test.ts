@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { useLens } from '../support/lens.ts';
 import { attributesOf, click, copiedBy, detail, expectTotals, press, showView, textOf } from '../support/panel.ts';
-import { callTool, FIXTURE, importFile } from './replay/driver.ts';
-import { runGenerated } from './replay/generated.ts';
+import { callTool, FIXTURE, importFile } from '../support/recordings.ts';
+import { runGenerated } from '../support/generated-test.ts';
 
 const lens = useLens();
 

@@ -4,7 +4,7 @@ import { Auditor } from '../../../src/audit/auditor.ts';
 import { RULES } from '../../../src/audit/rules.ts';
 import { snapshot } from '../../../src/hook/snapshot.ts';
 import { EventLog } from '../../../src/model/event-log.ts';
-import { audit, catchUp, Page, plain } from './page.ts';
+import { audit, catchUp, Page, plain } from '../../support/scripted-page.ts';
 
 const LONG = 'x'.repeat(2000);
 const ERROR = { name: 'Error', message: 'Offline' };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { matchingFindings } from '../../../src/audit/filter.ts';
-import { Page } from './page.ts';
+import { Page } from '../../support/scripted-page.ts';
 
 const findings = new Page()
   .takes({ sku: { type: 'strng' }, error: { description: '' } })

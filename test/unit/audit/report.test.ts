@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { markdownReport } from '../../../src/audit/report.ts';
 import { snapshot } from '../../../src/hook/snapshot.ts';
-import { Page } from './page.ts';
+import { Page } from '../../support/scripted-page.ts';
 
 const CONTEXT = { url: 'https://shop.test/cart?session=1', runtimes: ['native'], mutedRules: [], filter: '' };
 

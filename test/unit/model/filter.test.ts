@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { exactTerm, RowFilter } from '../../../src/model/filter.ts';
-import { Page } from '../audit/page.ts';
+import { Page } from '../../support/scripted-page.ts';
 
 function shop() {
   const page = new Page().tool({ name: 'cart.add' }).tool({ name: 'cart.add_many' });

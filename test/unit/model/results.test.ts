@@ -4,7 +4,7 @@ import { deliveredText, lossesOf } from '../../../src/model/delivery.ts';
 import { resultDifferences, resultSummary } from '../../../src/model/results.ts';
 import { surfaceOf } from '../../../src/model/surface.ts';
 import { coverageOf, timingOf } from '../../../src/model/tool-stats.ts';
-import { Page } from '../audit/page.ts';
+import { Page } from '../../support/scripted-page.ts';
 
 const text = (said) => ({ content: [{ type: 'text', text: said }] });
 const lastRow = (page) => page.log.model.rows.at(-1);

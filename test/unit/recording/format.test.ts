@@ -6,7 +6,7 @@ import { EventLog } from '../../../src/model/event-log.ts';
 import { FILE_BYTES, RecordingError } from '../../../src/model/recording/format.ts';
 import { readRecording } from '../../../src/model/recording/read.ts';
 import { fileNameOf, writeRecording } from '../../../src/model/recording/write.ts';
-import { ABOUT, fileOf, open, outline, sessions, snap, Story } from './logs.ts';
+import { ABOUT, fileOf, open, outline, sessions, snap, Story } from '../../support/story.ts';
 
 const awkward = fc.oneof(
   fc.string({ unit: 'grapheme' }),

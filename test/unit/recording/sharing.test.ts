@@ -6,7 +6,7 @@ import { writeForSharing } from '../../../src/model/recording/sharing/share.ts';
 import { differencesBetween } from '../../../src/model/resource-values.ts';
 import { trafficOf } from '../../../src/model/traffic.ts';
 import { validate } from '../../../src/schema/validate.ts';
-import { ABOUT, fileOf, open, outline, sessions, snap, Story, textResult } from './logs.ts';
+import { ABOUT, fileOf, open, outline, sessions, snap, Story, textResult } from '../../support/story.ts';
 
 const seeded = { seed: 7, numRuns: 60 };
 

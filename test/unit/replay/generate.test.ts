@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { generateTest } from '../../../src/replay/generate.ts';
 import { literal } from '../../../src/replay/literal.ts';
 import { stepsOf } from '../../../src/replay/steps.ts';
-import { snap, Story } from '../recording/logs.ts';
+import { snap, Story } from '../../support/story.ts';
 
 const AWKWARD = [
   "'",

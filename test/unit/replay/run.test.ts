@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { compareOutcomes } from '../../../src/replay/outcome.ts';
 import { replay } from '../../../src/replay/run.ts';
 import { stepsOf } from '../../../src/replay/steps.ts';
-import { snap, Story } from '../recording/logs.ts';
+import { snap, Story } from '../../support/story.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { compareOutcomes, ignoring, outcomeOf, pathsFor } from '../../../src/replay/outcome.ts';
 import { relocate, stepsOf } from '../../../src/replay/steps.ts';
-import { snap, Story, textResult } from '../recording/logs.ts';
+import { snap, Story, textResult } from '../../support/story.ts';
 
 const ok = { output: snap('ok') };
 const click = { type: 'gesture', gesture: 'click', target: 'link' };

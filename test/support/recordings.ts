@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { Frame, Page } from 'puppeteer-core';
 
-export const FIXTURE = fileURLToPath(new URL('../../fixtures/formats/recording-v1.jsonl', import.meta.url));
+export const FIXTURE = fileURLToPath(new URL('../fixtures/formats/recording-v1.jsonl', import.meta.url));
 
 /** Calls a tool from the page, on native WebMCP, once it is registered. */
 export async function callTool(page: Page, name: string, input: object) {

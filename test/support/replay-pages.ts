@@ -1,8 +1,4 @@
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { join } from 'node:path';
-import { PACKAGE_ROOT } from '../../../src/launcher/paths.ts';
+import { type Polyfill, polyfillTag } from './site.ts';
 
 /** Each page has a tool of its own, which it registers late. `/a` also has a form, and a frame with a tool. */
 function tools() {
@@ -38,22 +34,10 @@ function tools() {
 
 const EXTRAS = `<form toolname="greet" tooldescription="Greets"><input name="who"><button>Go</button></form><iframe src="/frame"></iframe>`;
 
-/** A site of several pages on loopback. `site.script` is the polyfill that it loads, as a path in node_modules. */
-export async function serveSite() {
-  const server = createServer(({ url }, response) => {
-    const isScript = url === '/runtime.js';
-    response.setHeader('content-type', isScript ? 'text/javascript' : 'text/html');
-    if (isScript) response.end(site.script && readFileSync(join(PACKAGE_ROOT, 'node_modules', site.script)));
-    else
-      response.end(
-        `<!doctype html><script src="/runtime.js"></script>${url === '/a' ? EXTRAS : ''}<script>(${String(tools)})()</script>`,
-      );
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const site = {
-    url: `http://127.0.0.1:${server.address().port}`,
-    script: '',
-    close: () => server.close().closeAllConnections(),
-  };
-  return site;
+/** Publishes /a, /b, /c and /frame on a test site, and gives its origin. */
+export function addReplayPages(site, polyfill?: Polyfill) {
+  for (const path of ['/a', '/b', '/c', '/frame']) {
+    site.add(`${polyfillTag(polyfill)}${path === '/a' ? EXTRAS : ''}<script>(${String(tools)})()</script>`, { path });
+  }
+  return `http://127.0.0.1:${site.port}`;
 }

@@ -1,6 +1,6 @@
-import { Auditor } from '../../../src/audit/auditor.ts';
-import { snapshot } from '../../../src/hook/snapshot.ts';
-import { EventLog } from '../../../src/model/event-log.ts';
+import { Auditor } from '../../src/audit/auditor.ts';
+import { snapshot } from '../../src/hook/snapshot.ts';
+import { EventLog } from '../../src/model/event-log.ts';
 
 export const SOURCE = { url: 'https://shop.test/tools.js?v=1', line: 7, column: 3 };
 

@@ -1,0 +1,123 @@
+import { snapshot } from '../../../../src/hook/snapshot.ts';
+import { OFFLINE, STRING, TOTAL } from './parts.ts';
+
+const GENERIC = { name: 'UnknownError', message: 'The invocation failed' };
+const text = (words) => ({ content: [{ type: 'text', text: words }] });
+const returns = (output, definition?) => (page) => page.tool(definition).call({}, output);
+const sends =
+  (input, output = 'Done') =>
+  (page) =>
+    page.takes({ qty: { type: 'integer' } }).call(input, output);
+const answers = (result) => (page) =>
+  page
+    .message('client-to-server', { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'tool' } })
+    .message('server-to-client', { jsonrpc: '2.0', id: 1, ...result });
+const circular = {};
+circular.self = circular;
+
+export const CALL_EXAMPLES = {
+  'input-invalid': {
+    fails: { '/qty: ': sends({ qty: 'lots' }) },
+    passes: {
+      valid: sends({ qty: 2 }),
+      'refused with isError': (page) => page.takes({ qty: STRING }).start({ qty: 1 }).end('tool-error'),
+      'refused in an object': sends({ qty: 'lots' }, { ok: false }),
+      'refused in words': sends({ qty: 'lots' }, text('Error: qty must be a number')),
+      'refused in JSON text': sends({ qty: 'lots' }, '{"error":"bad qty"}'),
+      'a broken schema': (page) => page.takes({ qty: { type: 'int' } }).call({ qty: 1 }, 'Done'),
+      'the schema of its time': (page) => sends({ qty: 2 })(page).remove().takes({ qty: STRING }),
+    },
+  },
+  'output-invalid': {
+    fails: {
+      '/total: ': returns({ total: '3' }, { outputSchema: TOTAL }),
+      total: returns({ ...text('3'), structuredContent: {} }, { outputSchema: TOTAL }),
+      'no structuredContent': returns(text('3'), { outputSchema: TOTAL }),
+    },
+    passes: {
+      bare: returns({ total: 3 }, { outputSchema: TOTAL }),
+      structured: returns({ ...text('3'), structuredContent: { total: 3 } }, { outputSchema: TOTAL }),
+      'an error': (page) =>
+        page
+          .tool({ outputSchema: TOTAL })
+          .start()
+          .end('tool-error', { output: snapshot(text('No')) }),
+    },
+  },
+  'output-too-long': {
+    fails: {
+      '1,501 characters': returns('x'.repeat(1501)),
+      '1,600 characters': returns(text('x'.repeat(1600))),
+      '5,000,0\\d\\d characters': returns({ log: 'x'.repeat(5_000_000) }),
+    },
+    passes: {
+      'at the budget': returns('"'.repeat(1500)),
+      'an image': returns({ content: [{ type: 'image', mimeType: 'image/png', data: 'A'.repeat(5_000_000) }] }),
+      'said twice': returns({ ...text('x'.repeat(1000)), structuredContent: { x: 'x'.repeat(1000) } }),
+    },
+  },
+  'output-unserializable': {
+    fails: {
+      '/self is \\(circular\\)': (page) =>
+        page
+          .tool()
+          .start()
+          .end('threw', { output: snapshot(circular) }),
+    },
+    passes: { shared: returns([TOTAL, TOTAL]) },
+  },
+  'output-lossy': {
+    fails: { '/seen is Set\\(1\\).* /mean is NaN': returns({ seen: new Set([1]), mean: NaN }) },
+    passes: { 'left out': returns({ note: undefined, at: new Date(0) }) },
+  },
+  'output-missing': { fails: { undefined: returns(undefined) }, passes: { null: returns(null) } },
+  'error-hidden': {
+    fails: {
+      'offline.*invocation failed': (page) =>
+        page.tool().start().end('threw', { error: OFFLINE }).follow('call-delivered', { error: GENERIC }),
+      'generic error': (page) => page.tool().start({}, { caller: 'agent' }).end('threw', { error: OFFLINE }),
+    },
+    passes: {
+      appended: (page) =>
+        page
+          .tool()
+          .start()
+          .end('threw', { error: OFFLINE })
+          .follow('call-delivered', { error: { ...GENERIC, message: `Failed: ${OFFLINE.message}` } }),
+      'an unknown runtime': (page) =>
+        page.runtime([], 'polyfill').tool().start({}, { caller: 'agent' }).end('threw', { error: OFFLINE }),
+    },
+  },
+  'call-unsettled': {
+    fails: {
+      'over 30 s\\.': (page) => page.tool().start().follow('call-overdue'),
+      'page went away': (page) => page.tool().start().follow('call-overdue').load(),
+    },
+    passes: {
+      'slow but done': (page) => page.tool().start().follow('call-overdue').end('ok'),
+      'it navigated': (page) => page.tool().start().load(),
+    },
+  },
+  'cancel-ignored': {
+    fails: {
+      '2.0 s after': (page) =>
+        page.tool().start({}, { abortable: true }).end('cancelled').follow('call-outlived', { duration: 2000 }),
+    },
+    passes: {
+      'stopped at once': (page) =>
+        page.tool().start({}, { abortable: true }).end('cancelled').follow('call-outlived', { duration: 2 }),
+      'given no signal': (page) => page.tool().start().end('cancelled').follow('call-outlived', { duration: 2000 }),
+    },
+  },
+  'not-checked': {
+    fails: {
+      'The input has 70,010': sends({ qty: 'x'.repeat(70_000) }),
+      'The definition has': (page) => page.takes({ sku: { enum: Array.from({ length: 20_000 }, (_, at) => at) } }),
+    },
+    passes: { 'no schema to check': returns('x'.repeat(70_000)) },
+  },
+  'message-invalid': {
+    fails: { content: answers({ result: { content: 'hi' } }) },
+    passes: { valid: answers({ result: text('hi') }), 'an error': answers({ error: { code: -32602, message: 'No' } }) },
+  },
+};

@@ -1,0 +1,40 @@
+import { snapshot } from '../../../../src/hook/snapshot.ts';
+
+const rejects = (name, message) => (page) =>
+  page.emit('tool-rejected', { name: 'tool', definition: snapshot({}), error: { name, message } });
+const bounces =
+  (times, away, apart, define = () => ({})) =>
+  (page) => {
+    page.tool();
+    for (let turn = 0; turn < times; turn++) page.wait(apart).remove().wait(away).tool(define(turn));
+  };
+
+export const REGISTRATION_EXAMPLES = {
+  'registration-rejected': {
+    fails: {
+      'Duplicate tool name.*abort the signal': rejects('InvalidStateError', 'Duplicate tool name'),
+      '1 to 128': rejects('InvalidStateError', 'Invalid tool name'),
+      'allow="tools"': rejects('NotAllowedError', 'Access is disallowed'),
+    },
+    passes: {
+      accepted: (page) => page.tool(),
+      'gone after a reload': (page) => rejects('InvalidStateError', 'Duplicate tool name')(page).load(),
+    },
+  },
+  'registration-churn': {
+    fails: { '5 times in 400 ms': bounces(5, 0, 100) },
+    passes: {
+      'strict mode': bounces(1, 0, 0),
+      'changes of route': bounces(8, 600, 300),
+      'now and then': bounces(8, 0, 5000),
+      'new definitions': bounces(8, 0, 100, (turn) => ({ description: `Shows ${turn} items.` })),
+    },
+  },
+  'deprecated-api': {
+    fails: {
+      'provideContext\\(\\) was called': (page) => page.emit('deprecated', { api: 'provideContext' }),
+      'navigator.modelContext': (page) => page.tool({}, { slot: 'navigator' }),
+    },
+    passes: { 'a signal': (page) => page.tool().remove() },
+  },
+};

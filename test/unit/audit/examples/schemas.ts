@@ -1,0 +1,78 @@
+import { STRING, TOTAL } from './parts.ts';
+
+export const SCHEMA_EXAMPLES = {
+  'schema-invalid': {
+    fails: {
+      '/inputSchema/properties/sku/type': (page) => page.takes({ sku: { type: 'strng', default: 1 } }),
+      '/outputSchema/required': (page) => page.tool({ outputSchema: { type: 'object', required: 'total' } }),
+      'not an array': (page) => page.tool({ inputSchema: [] }),
+    },
+    passes: {
+      sound: (page) => page.takes({ sku: STRING }),
+      absent: (page) => page.tool(),
+      'a Zod object': (page) => page.tool({ inputSchema: { type: 'optional', def: {}, parse() {} } }),
+      removed: (page) => page.takes({ sku: { type: 'strng' } }).remove(),
+    },
+  },
+  'schema-not-object': {
+    fails: { '"string"': (page) => page.tool({ inputSchema: STRING }) },
+    passes: {
+      'no type': (page) => page.tool({ inputSchema: {} }),
+      output: (page) => page.tool({ outputSchema: STRING }),
+    },
+  },
+  'required-unknown': {
+    fails: {
+      'Did you mean "productId".*/inputSchema/required/0': (page) =>
+        page.takes({ productId: STRING }, { required: ['product_id'] }),
+      '"constructor"': (page) => page.takes({}, { required: ['constructor'] }),
+    },
+    passes: {
+      declared: (page) => page.takes({ sku: STRING }, { required: ['sku'] }),
+      'in a branch': (page) => page.takes({ sku: STRING }, { anyOf: [{ type: 'object', required: ['sku'] }] }),
+      'from allOf': (page) => page.takes({}, { required: ['sku'], allOf: [{ properties: { sku: STRING } }] }),
+      'a record': (page) => page.takes({}, { required: ['en'], additionalProperties: STRING }),
+      'a parameter named required': (page) => page.takes({ required: { type: 'boolean' } }),
+    },
+  },
+  'default-invalid': {
+    fails: {
+      'The default is 0.*/qty/default': (page) => page.takes({ qty: { type: 'integer', minimum: 1, default: 0 } }),
+      '"huge"': (page) =>
+        page.takes({ size: { $ref: '#/$defs/size', default: 'huge' } }, { $defs: { size: { enum: ['s', 'm'] } } }),
+    },
+    passes: {
+      fits: (page) => page.takes({ price: { type: 'number', multipleOf: 0.01, default: 19.99 } }),
+      'refers to a sibling': (page) => page.takes({ a: STRING, b: { $ref: '#/properties/a', default: 'x' } }),
+      'a parameter named default': (page) => page.takes({ default: STRING }),
+    },
+  },
+  'enum-invalid': {
+    fails: { '2 can never be sent.*/size/enum/1': (page) => page.takes({ size: { type: 'string', enum: ['1', 2] } }) },
+    passes: { nullable: (page) => page.takes({ size: { type: ['string', 'null'], enum: ['s', null] } }) },
+  },
+  'parameter-undescribed': {
+    fails: {
+      '"sku" has no description': (page) => page.takes({ sku: { description: ' ' } }),
+      toolparamdescription: (page) => page.tool({ inputSchema: { properties: { sku: STRING } } }, { form: true }),
+    },
+    passes: {
+      described: (page) => page.takes({ sku: STRING }),
+      'through a reference': (page) =>
+        page.tool({ inputSchema: { properties: { a: { $ref: '#/$defs/a' } }, $defs: { a: { description: 'A.' } } } }),
+      'on a branch': (page) => page.tool({ inputSchema: { properties: { a: { anyOf: [{ description: 'A.' }] } } } }),
+      'an output': (page) => page.tool({ outputSchema: TOTAL }),
+    },
+  },
+  'parameter-secret': {
+    fails: { '"apiKey"': (page) => page.takes({ login: { type: 'object', properties: { apiKey: STRING } } }) },
+    passes: {
+      'a pin on a map': (page) => page.takes({ pin: { type: 'array' } }),
+      paging: (page) => page.takes({ pageToken: STRING, maxTokens: { type: 'integer' } }),
+    },
+  },
+  'control-unnamed': {
+    fails: { '<input id="zip"> has no name': (page) => page.tool({}, { form: true, unnamed: ['<input id="zip">'] }) },
+    passes: { named: (page) => page.tool({}, { form: true }) },
+  },
+};

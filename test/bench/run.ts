@@ -1,6 +1,7 @@
 // npm run bench -- [--runs N] [NAME...]: prints the median of each figure, with its range. Times are in ms.
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
+import { transfers } from './recordings.ts';
 import { callLog, feed, type Figures, firstLoad, idlePage, memory, scale, surface } from './scenarios.ts';
 
 const SCENARIOS: Record<string, () => Promise<Figures>> = {
@@ -12,6 +13,7 @@ const SCENARIOS: Record<string, () => Promise<Figures>> = {
   '5mb-result/lens': () => callLog('lens', 1, 'big_result'),
   'scale/1k-events': () => scale(1000),
   'scale/100k-events': () => scale(100_000),
+  'recording/100k-events': () => transfers(100_000),
   memory: () => memory([50_000, 100_000, 190_000, 290_000, 390_000]),
   '500-tools': () => surface('Tools', 'tools(500)', 'counts.tools === 502'),
   '200-resources': () => surface('Resources', 'resources(200)', 'counts.resources === 200'),

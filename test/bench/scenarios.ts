@@ -16,7 +16,7 @@ export type Setup = 'built-in' | 'lens' | 'closed' | 'none';
 const WARM_UP_MS = 2000;
 const EXTENSION = 'dist';
 
-async function inBrowser(
+export async function inBrowser(
   setup: Setup,
   html: string,
   measure: (page: Page, browser: Browser) => Promise<Figures>,
@@ -36,7 +36,7 @@ async function inBrowser(
   }
 }
 
-async function watch(setup: Setup, page: Page, view?: string) {
+export async function watch(setup: Setup, page: Page, view?: string) {
   const opened = await (setup === 'lens' ? openLens(page, view) : openBuiltIn(page));
   const panel = await probe(opened);
   await panel.settle('counts.tools >= 2');

@@ -138,6 +138,7 @@ describe('with native WebMCP', () => {
     const other = await lens.openHtml('<title>Another site</title>');
     await showView(other.panel, 'Audit');
     await click(other.panel, 'button', /^Unmute input-invalid/);
+    await page.bringToFront();
     await expectListed(panel, ['input-invalid gift.wrap']);
   });
 

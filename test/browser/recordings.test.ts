@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { useLens } from '../support/lens.ts';
-import { attributesOf, expectTotals, press, showView, textOf, timelineRows, totals } from '../support/panel.ts';
+import { attributesOf, expectTotals, press, showView, textOf, textsOf, totals } from '../support/panel.ts';
 import { callTool, FIXTURE, importFile } from '../support/recordings.ts';
+import { fileOf, snap, Story } from '../support/story.ts';
 
 const lens = useLens();
 let folder: string;
@@ -27,11 +28,19 @@ async function download(panel, button: string) {
 const banner = (panel, name) => textOf(panel, `[data-banner=${name}]`);
 
 async function shown(panel) {
-  await showView(panel, 'Timeline');
+  const listed = async (view, row) => {
+    await showView(panel, view);
+    await panel.waitForSelector(row);
+    return textsOf(panel, row);
+  };
+  await listed('Audit', '[role=row][data-finding=echo]');
   return {
-    totals: await totals(panel),
-    rows: await timelineRows(panel),
+    audit: await attributesOf(panel, 'data-finding', '[role=row][data-finding]'),
+    tools: await listed('Tools', '[data-tool]'),
+    resources: await listed('Resources', '[data-resource]'),
+    rows: await listed('Timeline', '[data-event]'),
     findings: await attributesOf(panel, 'data-finding'),
+    totals: await totals(panel),
   };
 }
 
@@ -53,12 +62,13 @@ test('an export opens read-only on another page as it was, and the live log is u
   await importFile(panel, whole);
   await expect.poll(() => banner(panel, 'recording')).toMatch(/read-only.*webmcp-127/);
   await callTool(page, 'ping', {});
-  expect(await shown(panel)).toEqual(recorded);
+  await expect.poll(() => shown(panel)).toEqual(recorded);
   expect(await panel.$('button[aria-label=Clear]:disabled')).not.toBeNull();
 
   await importFile(panel, shared);
   await expect.poll(() => banner(panel, 'shared')).toMatch(/placeholders/);
-  expect(await shown(panel)).toMatchObject({ totals: recorded.totals, findings: recorded.findings });
+  const { totals: counts, findings, audit } = recorded;
+  await expect.poll(() => shown(panel)).toMatchObject({ totals: counts, findings, audit });
 
   await press(panel, 'Back to the live page');
   await expectTotals(panel, { tools: 1, calls: 1, failed: 0 });
@@ -84,4 +94,32 @@ test('a dropped file opens, a truncated one says so, and a foreign one changes n
   await importFile(panel, foreign);
   await expect.poll(() => banner(panel, 'transfer')).toMatch(/network\.har was not opened.*HAR file/);
   expect(await totals(panel)).toEqual(before);
+});
+
+test('a large recording shows its progress, can be stopped, and exports as it came', async () => {
+  const story = new Story().open('http://127.0.0.1/').tool('add');
+  for (let number = 0; number < 50_000; number++) story.call('add', { number }, { output: snap(number) });
+  const [path, text] = [join(folder, 'large.txt'), await fileOf(story.log)];
+  await writeFile(path, text);
+  const { panel } = await lens.openHtml('<p>No WebMCP here');
+
+  // A press sent from here could arrive after the import has ended.
+  await panel.evaluate(() => {
+    new MutationObserver((_, observer) => {
+      if (!document.querySelector('progress')?.value) return;
+      observer.disconnect();
+      document.body.dataset.stoppedAt = document.querySelector('progress').value;
+      document.querySelector('[data-banner=progress] button').click();
+    }).observe(document.body, { subtree: true, childList: true, attributes: true });
+  });
+  await importFile(panel, path);
+  await panel.waitForSelector('[data-stopped-at^="0."]');
+  await expect.poll(() => banner(panel, 'progress')).toBeUndefined();
+  expect(await textsOf(panel, '[data-banner]')).toEqual([]);
+
+  await importFile(panel, path);
+  await expectTotals(panel, { calls: 50_000 });
+  const again = await readFile(await download(panel, 'Export'), 'utf8');
+  expect(again.length).toBe(text.length);
+  expect(JSON.parse(again.trimEnd().split('\n').at(-1))).toEqual(story.log.events.at(-1));
 });

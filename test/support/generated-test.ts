@@ -10,7 +10,11 @@ export async function runGenerated(code: string, env = {}): Promise<{ passed: bo
   const cwd = await mkdtemp(join(tmpdir(), 'webmcp-generated-'));
   await symlink(join(PACKAGE_ROOT, 'node_modules'), join(cwd, 'node_modules'), 'junction');
   await writeFile(join(cwd, 'webmcp.test.mjs'), code);
-  const options = { cwd, env: { ...process.env, CHROME_PATH: findBrowser(), NO_COLOR: '1', ...env } };
+  // Vitest sets a BASE_URL of its own.
+  const options = {
+    cwd,
+    env: { ...process.env, BASE_URL: undefined, CHROME_PATH: findBrowser(), NO_COLOR: '1', ...env },
+  };
   return new Promise((resolve) => {
     execFile(process.execPath, ['--test', 'webmcp.test.mjs'], options, (error, output) =>
       resolve({ passed: !error, output }),

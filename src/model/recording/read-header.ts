@@ -22,6 +22,9 @@ function refusal(opening: string, line: string): string {
       ? 'The recording is truncated inside its first line, so it holds no events.'
       : 'The recording has been reformatted, or its first line is damaged. It needs one JSON object on each line.';
   }
+  if (opening.includes(`{"format":"${FORMAT}"`)) {
+    return 'There is other text before the recording, such as a comment or a code fence. Delete all before {"format".';
+  }
   if (`{"format":"${FORMAT}"`.startsWith(opening) && opening.length > 1) {
     return 'The recording is truncated inside its first line, so it holds no events.';
   }

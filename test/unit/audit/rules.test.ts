@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { RULES } from '../../../src/audit/rules.ts';
-import { Page } from '../../support/scripted-page.ts';
+import { writeForSharing } from '../../../src/model/recording/sharing/share.ts';
+import { audit, Page } from '../../support/scripted-page.ts';
+import { ABOUT, open } from '../../support/story.ts';
 import { CALL_EXAMPLES } from './examples/calls.ts';
 import { DESCRIPTION_EXAMPLES } from './examples/descriptions.ts';
 import { HINT_EXAMPLES } from './examples/hints.ts';
@@ -30,6 +32,15 @@ describe.each(RULES)('$id', ({ id }) => {
   const { fails, passes } = EXAMPLES[id];
   test.each(Object.entries(fails))('says %s', (pattern, write) => {
     expect(evidenceFor(id, write).join('\n')).toMatch(new RegExp(pattern));
+  });
+  test('finds the same in an export for sharing', async () => {
+    const counts = (findings) => findings.map(({ rule, count }) => [rule.id, count]);
+    for (const [name, write] of Object.entries({ ...fails, ...passes })) {
+      const page = new Page();
+      write(page);
+      const { log } = await open(await writeForSharing(page.log, ABOUT));
+      expect(counts(audit(log)), name).toEqual(counts(page.findings()));
+    }
   });
   test.each(Object.entries(passes))('passes: %s', (_, write) => {
     expect(evidenceFor(id, write)).toEqual([]);

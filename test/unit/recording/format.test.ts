@@ -168,6 +168,8 @@ describe('a file that cannot be opened names the cause', () => {
     [Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, 0, 0, 13]), /not a text file/],
     [lines.slice(1).join('\n'), /header .* is missing/],
     [JSON.stringify(header, null, 2), /reformatted/],
+    [`\`\`\`json\n${file}\`\`\``, /other text before the recording/],
+    [`# From the bug report\n${file}`, /other text before the recording/],
     [lines[0].slice(0, 20), /truncated inside its first line/],
     [lines[0].slice(0, 50), /truncated inside its first line/],
     [withLine(0, JSON.stringify({ format: header.format, version: 2 })), /version 2, from a newer/],

@@ -12,20 +12,20 @@ import {
   textOf,
   timelineRows,
 } from '../support/panel.ts';
-import { toolPage } from '../support/tool-page.ts';
+import { toolPage } from '../support/tool-pages.ts';
 
 const lens = useLens();
 
 const TOOLS = `
-tool('find', ({ word }) => text('Found ' + word), { description: 'Look up a word', annotations: { readOnlyHint: true } });
-tool('find.more', ({ fail }) => { if (fail) throw new Error('Index offline'); return text('More'); });
-tool('wipe', () => text('Wiped'), { annotations: { destructiveHint: true } });`;
+offer('find', ({ word }) => text('Found ' + word), { description: 'Look up a word', annotations: { readOnlyHint: true } });
+offer('find.more', ({ fail }) => { if (fail) throw new Error('Index offline'); return text('More'); });
+offer('wipe', () => text('Wiped'), { annotations: { destructiveHint: true } });`;
 
 test('the Timeline filter, its chips and a tool’s counters narrow the log', async () => {
   const { page, panel } = await lens.openHtml(toolPage(TOOLS));
   await expectTotals(panel, { tools: 3 });
   await page.evaluate(
-    `call('find', { word: 'quince' }).then(() => call('find.more')).then(() => call('find.more', { fail: true }))`,
+    `call('find', { word: 'quince' }).then(() => call('find.more')).then(() => call('find.more', { fail: true })).catch(() => {})`,
   );
   await expectTotals(panel, { calls: 3, failed: 1 });
   const shown = async () => (await timelineRows(panel)).map((row) => `${row.name} ${row.status ?? row.kind}`);

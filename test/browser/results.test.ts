@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
 import { useLens } from '../support/lens.ts';
 import { click, detail, expectTotals, press, selectTool, showView, textOf, textsOf } from '../support/panel.ts';
-import { toolPage } from '../support/tool-page.ts';
+import { toolPage } from '../support/tool-pages.ts';
 
 const lens = useLens();
 
 const TOOLS = `
 const canvas = Object.assign(document.createElement('canvas'), { width: 12, height: 8 });
 const SILENCE = 'UklGRigAAABXQVZFZm10IBAAAAABAAEAQB8AAEAfAAABAAgAZGF0YQQAAACAgICA';
-tool('media', () => ({ content: [
+offer('media', () => ({ content: [
   { type: 'text', text: '{"nested":{"answer":42}}' },
   { type: 'text', text: '<img src=x onerror=alert(1)>' },
   { type: 'image', mimeType: 'image/png', data: canvas.toDataURL().split(',')[1] },
@@ -18,12 +18,12 @@ tool('media', () => ({ content: [
   { type: 'resource_link', uri: 'javascript:alert(1)', name: 'A link' },
 ] }));
 const outputSchema = { type: 'object', properties: { total: { type: 'number' } } };
-tool('breaks', () => ({ ...text('done'), structuredContent: { total: 'many' } }), { outputSchema });
-tool('refuses', () => ({ ...text('no'), isError: true, structuredContent: { total: 'many' } }), { outputSchema });
-tool('lossy', () => ({ map: new Map([[1, 2]]), ratio: NaN, gone: undefined }));
-tool('plain', () => 'just "text"');
-tool('nothing', () => {});
-tool('throws', function explode() { throw new RangeError('Out of stock'); });`;
+offer('breaks', () => ({ ...text('done'), structuredContent: { total: 'many' } }), { outputSchema });
+offer('refuses', () => ({ ...text('no'), isError: true, structuredContent: { total: 'many' } }), { outputSchema });
+offer('lossy', () => ({ map: new Map([[1, 2]]), ratio: NaN, gone: undefined }));
+offer('plain', () => 'just "text"');
+offer('nothing', () => {});
+offer('throws', function explode() { throw new RangeError('Out of stock'); });`;
 
 async function run(panel, name: string, status = 'ok') {
   await selectTool(panel, name);

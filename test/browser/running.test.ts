@@ -13,7 +13,7 @@ import {
   typeInto,
 } from '../support/panel.ts';
 import { POLYFILLS } from '../support/site.ts';
-import { toolPage } from '../support/tool-page.ts';
+import { toolPage } from '../support/tool-pages.ts';
 
 const NOTE_TOOLS = `
 const inputSchema = { type: 'object', required: ['note'], properties: {
@@ -21,11 +21,11 @@ const inputSchema = { type: 'object', required: ['note'], properties: {
 window.register = () => {
   window.registration?.abort();
   window.registration = new AbortController();
-  tool('note', (input) => text('Noted ' + input.note), { inputSchema }, registration);
+  offer('note', (input) => text('Noted ' + input.note), { inputSchema }, registration);
 };
 register();
-tool('other', () => text('other'), { inputSchema });
-tool('wipe', () => text('wiped'), { annotations: { destructiveHint: true } });`;
+offer('other', () => text('other'), { inputSchema });
+offer('wipe', () => text('wiped'), { annotations: { destructiveHint: true } });`;
 const field = (name: string) => `[data-path="/${name}"] :is(input, textarea)`;
 const valueIn = (panel, name: string) => panel.evaluate((query) => document.querySelector(query)?.value, field(name));
 
@@ -100,7 +100,7 @@ describe('on native WebMCP', () => {
 
   test('a running call shows its elapsed time, and Cancel aborts it', async () => {
     const { page, panel } = await lens.openHtml(
-      toolPage(`tool('slow', (input, extra) => new Promise(() => { window.signal = extra?.signal; }));`),
+      toolPage(`offer('slow', (input, extra) => new Promise(() => { window.signal = extra?.signal; }));`),
     );
     await selectTool(panel, 'slow');
     await press(panel, 'Run');
@@ -114,7 +114,7 @@ describe('on native WebMCP', () => {
   test('a logged call runs again, or is edited and run, with a diff against the earlier result', async () => {
     const { page, panel } = await lens.openHtml(
       toolPage(`let turn = 0;
-        tool('turn', ({ note }) => text(JSON.stringify({ note, turn: ++turn })),
+        offer('turn', ({ note }) => text(JSON.stringify({ note, turn: ++turn })),
           { inputSchema: { type: 'object', properties: { note: { type: 'string' } } } });`),
     );
     await page.evaluate('call("turn", { note: "first" })');
@@ -142,7 +142,7 @@ describe.each([{ native: true }, { native: false }])('with native WebMCP: $nativ
   const AWKWARD = '{"s":"\'\\"`${alert(1)}` \\\\ \\n\\u2028 </script> */ 😀","__proto__":{"x":1}}';
 
   test('the console snippet makes the same call on every runtime', async () => {
-    const echo = `tool('echo.it', (input) => text('echoed'), { inputSchema: { type: 'object', additionalProperties: true } });`;
+    const echo = `offer('echo.it', (input) => text('echoed'), { inputSchema: { type: 'object', additionalProperties: true } });`;
     const { page, panel } = await lens.openHtml(toolPage(echo, native ? undefined : 'w3c'));
     await page.evaluate(`call('echo.it', JSON.parse(${JSON.stringify(AWKWARD)}))`);
     await showView(panel, 'Timeline');
@@ -159,7 +159,7 @@ describe.each([{ native: true }, { native: false }])('with native WebMCP: $nativ
   });
 
   test.runIf(!native)('Cancel says so where the runtime cannot abort', async () => {
-    const { panel } = await lens.openHtml(toolPage(`tool('slow', () => new Promise(() => {}));`, 'global-1'));
+    const { panel } = await lens.openHtml(toolPage(`offer('slow', () => new Promise(() => {}));`, 'global-1'));
     await selectTool(panel, 'slow');
     await press(panel, 'Run');
     await press(panel, 'Cancel');

@@ -3,7 +3,10 @@ import { expect } from 'vitest';
 import { attributesOf, click, press, selectTool, showView, textOf, timelineRows, typeInto } from './panel.ts';
 import { type Polyfill, polyfillTag } from './site.ts';
 
-/** What a test's page script uses to register and call tools, each runtime in its own way. */
+/**
+ * What a test's page script uses to register and call tools, each runtime in its own way. `tool` makes a descriptor.
+ * `offer` registers one that takes any object, and notes each input in `received`.
+ */
 export const KIT = `
   window.ran = [];
   window.context = () => document.modelContext ?? navigator.modelContext;
@@ -14,6 +17,12 @@ export const KIT = `
     execute: execute ?? ((input) => (ran.push(input.text), { content: [{ type: 'text', text: 'got ' + input.text }] })),
     ...more,
   });
+  window.received = [];
+  window.text = (text) => ({ content: [{ type: 'text', text }] });
+  window.offer = (name, execute, more, options) => context().registerTool(
+    tool(name, (input, extra) => (received.push(input), execute(input, extra)), { inputSchema: { type: 'object' }, ...more }),
+    options,
+  );
   window.call = async (name, input = {}, options, on = context()) => {
     if (!on.getTools) return on.executeTool(name, input);
     const listed = (await on.getTools()).find((entry) => entry.name === name);

@@ -11,6 +11,7 @@ import { watchCallers } from './tools/callers.ts';
 import { droppedMembers, findDroppedMembers } from './tools/dropped-hints.ts';
 import { watchNativeForms } from './tools/forms.ts';
 import { relist } from './tools/listing.ts';
+import { findRefusedForms } from './tools/refused-forms.ts';
 import { watchRegistrations } from './tools/registration.ts';
 
 interface Adopted {
@@ -89,7 +90,7 @@ export function discover(atInstall = false): void {
   }
   const testing = peek(navigator, 'modelContextTesting');
   if (isObject(testing)) watchCallers(testing);
-  if (isAttached() && !atInstall) guard(findDroppedMembers);
+  if (isAttached() && !atInstall) [findDroppedMembers, findRefusedForms].forEach(guard);
   reportRuntimes();
 }
 

@@ -114,3 +114,17 @@ test('page script, the agent and the panel can each cancel', async () => {
   await expectCalls(panel, rows);
   await expectTotals(panel, { failed: 0 });
 });
+
+test('an MCP client in the parent calls a server in a frame', async () => {
+  const { page, panel } = await lens.shared();
+  const server = lens.site.add(toolPage(TOOLS, 'global-5'), { host: 'localhost' });
+  await startAfresh({ page, panel }, lens.site.add(`<iframe allow="tools" src="${server}"></iframe>`));
+  await expectTotals(panel, { tools: 5 });
+  await page.evaluate(() => {
+    for (const [id, name] of ['echo', 'refuses'].entries()) {
+      const payload = { jsonrpc: '2.0', id, method: 'tools/call', params: { name, arguments: {} } };
+      frames[0].postMessage({ channel: 'mcp-iframe', type: 'mcp', direction: 'client-to-server', payload }, '*');
+    }
+  });
+  await expectCalls(panel, ['echo ok mcp', 'refuses tool-error mcp']);
+});

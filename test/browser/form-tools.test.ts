@@ -7,6 +7,8 @@ import {
   expectTotals,
   press,
   selectTool,
+  setFilter,
+  showView,
   textOf,
   timelineRows,
 } from '../support/panel.ts';
@@ -15,6 +17,7 @@ import type { Polyfill } from '../support/site.ts';
 import {
   callAsAgent,
   expectCalls,
+  expectRows,
   expectTools,
   openRow,
   runFromPanel,
@@ -43,6 +46,7 @@ const ANSWER = `
 describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
   { runtime: 'native', native: true },
   { runtime: '@mcp-b/global', native: false, polyfill: 'global-5' },
+  { runtime: '@mcp-b/webmcp-polyfill', native: false, polyfill: 'polyfill-5' },
 ])('form tools on $runtime', ({ native, polyfill }) => {
   const lens = useLens({ native });
 
@@ -94,6 +98,30 @@ describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
     await page.evaluate('manual.reset()');
     await expectCalls(panel, [...earlier, 'order ok panel', 'order threw page']);
     await expectTotals(panel, { calls: 5, failed: 3 });
+  });
+
+  test('a form that does not become a tool is a row with the reason, until it is mended', async () => {
+    const { page, panel } = await openForms(`${FORMS}
+      <form id="mute" toolname="mute"></form>
+      <form toolname="bad name!" tooldescription="Badly named."></form>
+      <form toolname="search" tooldescription="Search again."></form>`);
+    await expectTools(panel, ['order', 'search']);
+    await showView(panel, 'Timeline');
+    await setFilter(panel, 'rejected');
+    await expectRows(panel, 'registration', [
+      expect.stringMatching(/^mute: .*no tooldescription/),
+      expect.stringMatching(/^bad name!: .*letters, digits/),
+      expect.stringMatching(/^search: .*already has/),
+    ]);
+    await setFilter(panel, '');
+    await page.evaluate(`mute.setAttribute('tooldescription', 'Speaks now.')`);
+    await expectTools(panel, ['mute', 'order', 'search']);
+  });
+
+  test.runIf(polyfill === 'polyfill-5')('a runtime with no form tools says so', async () => {
+    const { panel } = await openForms(FORMS, 'w3c');
+    const rows = ['search', 'order'].map((name) => expect.stringMatching(`^${name}: .*may have no form tools`));
+    await expectRows(panel, 'registration', rows);
   });
 
   if (!native) return;

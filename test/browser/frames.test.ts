@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { useLens } from '../support/lens.ts';
 import { click, expectTotals, press, showView, textOf, textsOf, timelineRows } from '../support/panel.ts';
-import { expectCalls, expectRows, expectTools, openRow, startAfresh, toolPage } from '../support/tool-pages.ts';
+import { expectCalls, expectRows, expectTools, openRow, runFromPanel, startAfresh, toolPage } from '../support/tool-pages.ts';
 
 const lens = useLens();
 
@@ -117,4 +117,21 @@ test('two tabs with DevTools open never see each other’s events, real or forge
   await expectTools(first.panel, ['first']);
   await second.page.bringToFront();
   await expectCalls(second.panel, ['second ok page']);
+});
+
+test('a frame that navigates swaps its tools, and a sandboxed one is reached', async () => {
+  const { page, panel } = await lens.shared();
+  const { site } = lens;
+  const named = (name: string) => toolPage(`context().registerTool(tool('${name}'));`);
+  const sandboxed = `<iframe sandbox="allow-scripts" allow="tools *" src="${site.add(named('boxed'))}"></iframe>`;
+  await startAfresh({ page, panel }, site.add(frame(site.add(named('before')), 'child') + sandboxed));
+  await expectTools(panel, ['before', 'boxed']);
+  await runFromPanel(panel, 'before');
+  await expectCalls(panel, ['before ok panel']);
+  await page.evaluate(`child.src = '${site.add(named('after'), { host: 'localhost' })}'`);
+  await expectTools(panel, ['after', 'boxed']);
+  await runFromPanel(panel, 'after');
+  await expectCalls(panel, ['before ok panel', 'after ok panel']);
+  await runFromPanel(panel, 'boxed');
+  await expectCalls(panel, ['before ok panel', 'after ok panel', expect.stringMatching(/^boxed \w+ panel/)]);
 });

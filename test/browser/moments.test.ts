@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { openDevTools, showPanel } from '../../src/launcher/devtools.ts';
-import { RING_EVENTS } from '../../src/protocol/limits.ts';
+import { RING_EVENTS, RING_SIZE } from '../../src/protocol/limits.ts';
 import { useLens } from '../support/lens.ts';
 import { click, expectTotals, press, setFilter, showView, textOf, timelineRows } from '../support/panel.ts';
 import {
@@ -164,4 +164,23 @@ test('with Preserve log off, only a new document clears the log, and its frames 
   await page.evaluate('history.back()');
   await expectTotals(panel, { tools: 3, calls: 0 });
   await click(panel, 'label', 'Preserve log');
+});
+
+test('large calls made with DevTools closed meet the size limit, and reopening DevTools shows each call once', async () => {
+  const script = `${TOOLS} context().registerTool(tool('large', () => 'x'.repeat(${RING_SIZE / 8})));`;
+  const page = await lens.visit(lens.site.add(toolPage(script)));
+  await page.evaluate(`ready.then(async () => { for (let index = 0; index < 9; index++) await call('large'); })`);
+  const first = await lens.inspect(page);
+  await expectTotals(first.panel, { tools: 4, calls: 9 });
+  await expectRows(first.panel, 'gap', [expect.stringMatching(/events dropped: .*16 MB/)]);
+  await page.evaluate(`call('echo')`);
+  await expectTotals(first.panel, { calls: 10 });
+  await first.devtools.close();
+
+  await callAsAgent(page, 'echo');
+  const { panel } = await lens.inspect(page);
+  await expectTotals(panel, { tools: 4, calls: 11 });
+  await showView(panel, 'Timeline');
+  await setFilter(panel, 'tool:echo');
+  await expectCalls(panel, ['echo ok page', 'echo ok agent']);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { useLens } from '../support/lens.ts';
-import { click, expectTotals, showView, textOf, textsOf } from '../support/panel.ts';
+import { click, expectTotals, selectTool, showView, textOf, textsOf } from '../support/panel.ts';
 import { type Polyfill, POLYFILLS } from '../support/site.ts';
 import {
   callAsAgent,
@@ -132,6 +132,37 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
     await expectTools(panel, ['later']);
     await expectCalls(panel, ['later ok panel']);
     expect(await page.evaluate('ran')).toEqual(['cold']);
+  });
+
+  test('one broken entry in a runtime’s list never hides the rest', async () => {
+    const { page, panel } = await lens.shared();
+    const script = `
+      const loop = { type: 'object' };
+      loop.properties = { loop };
+      const { proxy: revoked, revoke } = Proxy.revocable({}, {});
+      revoke();
+      const listed = [null, revoked, { get name() { throw new Error('no name'); } }, { name: 'circular', inputSchema: loop },
+        { name: 'garbled', inputSchema: '{"type":', annotations: 7 }, tool('sound')];
+      document.modelContext = { getTools: async () => listed, executeTool: async (found, input) => found.execute(input) };`;
+    await startAfresh({ page, panel }, lens.site.add(toolPage(script)));
+    await expectTools(panel, ['circular', 'garbled', 'sound']);
+    await selectTool(panel, 'circular');
+    await selectTool(panel, 'garbled');
+    await runFromPanel(panel, 'sound', 'still here');
+    await expect.poll(() => textOf(panel, '[data-testid=result]')).toContain('got still here');
+  });
+
+  test.each(POLYFILLS)('%s: a frame’s tool is listed once, and run in that frame', async (polyfill) => {
+    const { page, panel } = await lens.shared();
+    const where = (place: string) => toolPage(`context().registerTool(tool('where', () => text('${place}')));`, polyfill);
+    const child = lens.site.add(where('in the frame'));
+    await startAfresh({ page, panel }, lens.site.add(`${where('on top')}<iframe src="${child}"></iframe>`));
+    await expectTools(panel, ['where', 'where']);
+    await click(panel, '[data-tool=where] .frame');
+    await expect.poll(() => textOf(panel, '[data-testid=detail]')).toContain(new URL(child).pathname);
+    await click(panel, 'button', 'Run');
+    await expect.poll(() => textOf(panel, '[data-testid=result]')).toContain('in the frame');
+    expect(await textsOf(panel, '[data-tool] [data-testid=count]')).toEqual(['0', '1']);
   });
 
   test('tools given to provideContext are wrapped, and replace the earlier ones', async () => {

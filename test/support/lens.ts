@@ -18,13 +18,18 @@ export function useLens(options: BrowserOptions = {}) {
   let demo: DemoServer | undefined;
   const pages: Page[] = [];
   const panelErrors: string[] = [];
+  let lastPanel: Frame | undefined;
   let shared: Promise<{ page: Page; devtools: Page; panel: Frame }> | undefined;
 
   beforeAll(async () => {
     site = await serveSite();
     launched = await launchBrowser({ extension: EXTENSION, ...options });
   });
-  afterEach(async () => {
+  afterEach(async ({ task }) => {
+    if (task.result?.state === 'fail' && lastPanel) {
+      const shown = await lastPanel.evaluate(() => document.body.innerText).catch(String);
+      console.error(`The panel showed: ${shown.replaceAll(/\s*\n\s*/g, ' | ').slice(0, 3000)}`);
+    }
     for (const page of pages.splice(0)) if (!page.isClosed()) await page.close();
     expect(panelErrors.splice(0)).toEqual([]);
   });
@@ -63,6 +68,7 @@ export function useLens(options: BrowserOptions = {}) {
       });
       const panel = await showPanel(devtools);
       await panel.waitForSelector('[data-testid=totals]');
+      lastPanel = panel;
       return { page, devtools, panel };
     },
     async open(url: string) {

@@ -20,8 +20,8 @@ test('an empty panel says why it is empty', async () => {
   const { page, panel } = await lens.shared();
   const expectState = async (url: string, state: string, text: RegExp) => {
     await page.goto(url);
-    await expect.poll(() => attributesOf(panel, 'data-state')).toEqual([state]);
-    expect(await textOf(panel, '[data-state]')).toMatch(text);
+    await expect.poll(() => attributesOf(panel, 'data-empty')).toEqual([state]);
+    expect(await textOf(panel, '[data-empty]')).toMatch(text);
   };
   await expectState(lens.site.add('<p id="modelContext">Plain'), 'no-runtime', /enable-webmcp-testing.*polyfill/);
   await expectState(

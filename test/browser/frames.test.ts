@@ -1,7 +1,15 @@
 import { expect, test } from 'vitest';
 import { useLens } from '../support/lens.ts';
 import { click, expectTotals, press, showView, textOf, textsOf, timelineRows } from '../support/panel.ts';
-import { expectCalls, expectRows, expectTools, openRow, runFromPanel, startAfresh, toolPage } from '../support/tool-pages.ts';
+import {
+  expectCalls,
+  expectRows,
+  expectTools,
+  openRow,
+  runFromPanel,
+  startAfresh,
+  toolPage,
+} from '../support/tool-pages.ts';
 
 const lens = useLens();
 

@@ -48,7 +48,7 @@ test('a page loaded while the extension was off asks for a reload', async () => 
   const page = await lens.visit(lens.site.add(PAGE));
   await settings.evaluate(`chrome.management.setEnabled('${extensionId}', true)`);
   const { panel } = await lens.inspect(page);
-  await expect.poll(() => textOf(panel, '[data-state=reload]')).toContain('Reload the page');
+  await expect.poll(() => textOf(panel, '[data-empty=reload]')).toContain('Reload the page');
   await press(panel, 'Reload');
   await expectTools(panel, ['echo']);
 });

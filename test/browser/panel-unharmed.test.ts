@@ -38,7 +38,7 @@ async function tour(panel: Frame) {
       for (let index = 0; index <= Math.min(rows().length, 30); index++) {
         rows()[index]?.click();
         await drawn();
-        if (document.querySelector('[data-state=fault]')) throw new Error(document.body.textContent);
+        if (document.querySelector('[data-empty=fault]')) throw new Error(document.body.textContent);
         if (document.querySelector('#planted, [href^="javascript:"]')) throw new Error('Markup became an element');
         text += document.body.textContent;
       }

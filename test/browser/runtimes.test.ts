@@ -102,7 +102,7 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
     const { page, panel } = await lens.shared();
     await startAfresh({ page, panel }, lens.site.add(toolPage('')));
     await showView(panel, 'Tools');
-    await panel.waitForSelector('[data-state=no-runtime]');
+    await panel.waitForSelector('[data-empty=no-runtime]');
     await page.evaluate(async (url) => {
       const first = `;context().registerTool(tool('echo')).then(() => call('echo', { text: 'first' }))`;
       document.head.appendChild(document.createElement('script')).text = (await (await fetch(url)).text()) + first;
@@ -154,7 +154,8 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
 
   test.each(POLYFILLS)('%s: a frame’s tool is listed once, and run in that frame', async (polyfill) => {
     const { page, panel } = await lens.shared();
-    const where = (place: string) => toolPage(`context().registerTool(tool('where', () => text('${place}')));`, polyfill);
+    const where = (place: string) =>
+      toolPage(`context().registerTool(tool('where', () => text('${place}')));`, polyfill);
     const child = lens.site.add(where('in the frame'));
     await startAfresh({ page, panel }, lens.site.add(`${where('on top')}<iframe src="${child}"></iframe>`));
     await expectTools(panel, ['where', 'where']);

@@ -116,5 +116,10 @@ export async function startAfresh({ page, panel }: { page: Page; panel: Frame },
   await page.goto('about:blank');
   await expect.poll(() => textOf(panel, '[data-testid=totals]')).toMatch(/\b0 tools/);
   await press(panel, 'Clear');
+  await showView(panel, 'Timeline');
+  await panel.evaluate(() => {
+    const filter = document.querySelector<HTMLInputElement>('input[type=search]');
+    if (filter?.value) Object.assign(filter, { value: '' }).dispatchEvent(new Event('input'));
+  });
   await page.goto(url);
 }

@@ -1,9 +1,7 @@
 import { VALUE_DEPTH } from '../protocol/limits.ts';
 import type { Snapshot } from '../protocol/values.ts';
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+export { isObject as isRecord, pointerTo as childPointer, stepsOf as pointerSteps } from '../schema/json.ts';
 
 function isTooDeep(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
@@ -28,15 +26,4 @@ export function valueOf(snapshot: Snapshot | undefined): unknown {
 /** The size of the value that a snapshot was taken from, in characters of JSON. */
 export function sizeOf(snapshot: Snapshot): number {
   return snapshot.size ?? snapshot.json.length;
-}
-
-export function pointerSteps(pointer: string): string[] {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
-}
-
-export function childPointer(pointer: string, step: string | number): string {
-  return `${pointer}/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`;
 }

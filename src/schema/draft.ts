@@ -30,7 +30,7 @@ export function emptyDraft(): Draft {
 }
 
 /** A draft that sends exactly this value under any schema: nothing that the value lacks is filled in. */
-export function draftFromValue(_schema: unknown, value: unknown): Draft {
+export function draftFromValue(value: unknown): Draft {
   return value === undefined ? emptyDraft() : { mode: 'form', input: inputFromValue(value) };
 }
 

@@ -34,6 +34,14 @@ const CAUSES: Record<string, string> = {
   InvalidCharacter: 'a tab or control character in a string must be escaped',
 };
 
+/** By the text at the fault. The parser's code names only a symptom, and calls all of these an invalid symbol. */
+const CAUSES_BY_TEXT: [RegExp, string][] = [
+  [/^[^\S \t\r\n]|^[\u200b-\u200d\u2060]/, 'this is a no-break or other special space'],
+  [/^(?:```|~~~)/, 'remove the Markdown code fence'],
+  [/^-?(?:NaN|Infinity|undefined)\b(?!\s*:)/, 'JSON has no NaN, Infinity or undefined'],
+  [/^(?:True|False|None)\b(?!\s*:)/, 'write true, false or null, in lower case'],
+];
+
 /** A space in place of a byte order mark keeps every offset. */
 function withoutMark(text: string): string {
   return text.replace(/^\uFEFF/, ' ');
@@ -83,10 +91,11 @@ export function parseText(text: string): ParsedText {
           else add({ kind: 'literal', value });
         },
         onError(code, offset, length, line, column) {
-          const isOddSpace = /^[^\S \t\r\n]/.test(text.slice(offset));
-          const cause = isOddSpace
-            ? 'this is a no-break or other special space'
-            : (CAUSES[printParseErrorCode(code)] ?? 'the string has a bad escape');
+          const here = text.slice(offset, offset + 40);
+          const cause =
+            CAUSES_BY_TEXT.find(([pattern]) => pattern.test(here))?.[1] ??
+            CAUSES[printParseErrorCode(code)] ??
+            'the string has a bad escape';
           throw new Refusal(`Not valid JSON at line ${line + 1}, column ${column + 1}: ${cause}.`, offset, length);
         },
       },

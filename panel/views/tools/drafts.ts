@@ -94,7 +94,7 @@ export async function saveSet(tool: Tool, name: string, draft: Draft | undefined
 }
 
 export async function editAndRun(tool: Tool, input: unknown, earlier: CallRow): Promise<void> {
-  setDraft(tool, (await loadFormKit()).draftFromValue(tool.inputSchema, input));
+  setDraft(tool, (await loadFormKit()).draftFromValue(input));
   argumentsOf(tool).earlier = earlier;
   toolTab.value = 'Run';
   showTool(tool.log);

@@ -57,7 +57,7 @@ describe('Form and JSON', () => {
         const text = JSON.stringify(generated);
         const form = asForm(schema, typed(text));
         assert(form);
-        for (const draft of [form, draftFromValue(schema, JSON.parse(text))]) {
+        for (const draft of [form, draftFromValue(JSON.parse(text))]) {
           expect(readDraft(schema, draft).value).toEqual(JSON.parse(text));
           expect(JSON.parse(textOf(asJson(schema, draft)))).toEqual(JSON.parse(text));
         }
@@ -149,6 +149,10 @@ describe('Form and JSON', () => {
     ["{'a': 1}", /double quotes/],
     ['{\u00A0"a": 1}', /column 2: this is a no-break/],
     ['{} // why', /comments/],
+    ['```json\n{}\n```', /code fence/],
+    ['{"a": NaN}', /column 7: JSON has no NaN/],
+    ['{"a": -Infinity}', /JSON has no NaN, Infinity/],
+    ['{"a": True}', /lower case/],
     ['['.repeat(20_000), /limit of 200 levels/],
     [`"${'a'.repeat(17_000_000)}"`, /limit of 16 MB/],
   ])('text that is not JSON is refused with its cause (%#)', (text, cause) => {
@@ -190,7 +194,7 @@ describe('the form', () => {
 
   test('rows move and go, and an empty one keeps its place', () => {
     const schema = object({ list: { type: 'array', items: { type: 'number' } } });
-    let draft = draftFromValue(schema, { list: [1, 2, 3] });
+    let draft = draftFromValue({ list: [1, 2, 3] });
     for (const edit of [add, moveItem(3, 2), moveItem(0, 1), removeMember(0)])
       draft = editAt(schema, draft, '/list', edit);
     expect(readDraft(schema, draft)).toMatchObject({

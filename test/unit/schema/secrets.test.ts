@@ -31,7 +31,7 @@ test('secrets go at any depth, in both modes, and the rest stays', () => {
     { name: 'Authorization', value: 'hunter2' },
     { name: 'Accept', value: '*' },
   ];
-  const form = draftFromValue(schema, { user: 'u', phrase: 'hunter2', rows: [{ apiKey: 'hunter2', n: 1 }], headers });
+  const form = draftFromValue({ user: 'u', phrase: 'hunter2', rows: [{ apiKey: 'hunter2', n: 1 }], headers });
   for (const draft of [form, asJson(schema, form)]) {
     const stored = withoutSecrets(schema, draft);
     expect(JSON.stringify(stored)).not.toContain('hunter2');

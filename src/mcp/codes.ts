@@ -24,7 +24,10 @@ export function meaningOfCode(code: number | undefined): Meaning {
   const known = ERROR_CODES.get(code);
   if (known) return { name: known[0], explanation: known[1] };
   if (code === undefined) return { name: 'No code', explanation: 'The error has no numeric code.' };
-  if (code <= -32000 && code >= -32099) {
+  if (code <= -32020 && code >= -32099) {
+    return { name: 'Server error', explanation: 'From 2026-07-28, MCP reserves this code but has not defined it.' };
+  }
+  if (code <= -32000 && code >= -32019) {
     return { name: 'Server error', explanation: 'MCP gives this code no meaning. The implementation chose it.' };
   }
   return { name: 'Application error', explanation: 'The application defines this code. MCP gives it no meaning.' };

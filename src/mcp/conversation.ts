@@ -157,7 +157,7 @@ export class Conversation<Ref> {
     return entry;
   }
 
-  #response(message: Message<Ref>, value: unknown, { stream }: Incoming<Ref>): Placement<Ref> {
+  #response(message: Message<Ref>, value: unknown, { stream, version }: Incoming<Ref>): Placement<Ref> {
     const result = dig(value, 'result');
     const inferred = inferMethod(result);
     const entry = this.#requestOf(message, inferred, stream);
@@ -167,6 +167,11 @@ export class Conversation<Ref> {
       this.#ledger.close(entry);
       exchange.response = message;
       message.direction ??= opposite(exchange.first.direction);
+      if (message.longId && exchange.first.longId && message.longId !== exchange.first.longId) {
+        const fix = 'Send so large an id as a string: JavaScript cannot keep its last digits.';
+        const detail = `The request has ${shorten(exchange.first.longId)}, and the response has ${shorten(message.longId)}.`;
+        message.faults.push(error('id-mismatch', ['id'], 'The id came back rounded', fix, detail));
+      }
       if (entry.contested) {
         const fix = 'Do not rely on this pairing, which goes by order alone.';
         message.faults.push(warning('id-shared', ['id'], 'This may answer another request with the same id', fix));
@@ -177,7 +182,8 @@ export class Conversation<Ref> {
       this.#ties.response(exchange, result);
       return { exchange };
     }
-    const era = dig(result, 'resultType') === undefined ? this.connection.era : 'stateless';
+    const isStateless = dig(result, 'resultType') !== undefined || inferred === 'server/discover';
+    const era = isStateless ? 'stateless' : (METHODS.get(inferred)?.only?.era ?? eraOf(version) ?? this.connection.era);
     this.#judge(message, value, { method: inferred, era: era ?? 'handshake', extensible: true });
     if (inferred === 'initialize') learn(this.connection, inferred, undefined, result);
     const exchange = this.#exchange(message, { method: inferred, subject: undefined, era });

@@ -2,6 +2,7 @@ import { Conversation } from './conversation.ts';
 import { isError } from './faults.ts';
 import { dig, isId } from './json.ts';
 import { decode, type Part } from './read/decode.ts';
+import { spellingOf } from './read/syntax.ts';
 import { envelopeFaults, kindOfMessage } from './rules/envelope.ts';
 import type { Connection, Exchange, Incoming, Message } from './types.ts';
 import { BATCHING } from './versions.ts';
@@ -93,6 +94,9 @@ export class Traffic<Ref> {
       id: isId(id) ? id : undefined,
       faults: value === undefined ? [...part.faults] : [...part.faults, ...envelopeFaults(value, kind)],
     };
+    if (typeof id === 'number' && Math.abs(id) > Number.MAX_SAFE_INTEGER && root.length === 0) {
+      message.longId = spellingOf(decoded ?? incoming.json, 'id');
+    }
     const { exchange, wants, provides } = conversation.place(message, value, incoming);
     if (incoming.partial) message.faults = message.faults.filter(({ rule }) => rule === 'stray-response');
     if (message.faults.some(isError)) this.invalid.set(message, exchange);

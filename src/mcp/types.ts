@@ -49,6 +49,8 @@ export interface Message<Ref> {
   direction: Direction | undefined;
   time: number | undefined;
   id: Id | undefined;
+  /** The digits of an id that is too large for a number to keep. */
+  longId?: string;
   faults: Fault[];
   /** It was too large to keep, so it was not checked. */
   partial: boolean | undefined;

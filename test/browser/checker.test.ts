@@ -61,6 +61,7 @@ test('checks what is typed, pasted or dropped on a page with no MCP, and keeps n
   await transfer(panel, 'drop', 2);
   await expect.poll(() => textOf(panel, '[data-verdict=ok]')).toContain('2 messages');
 
+  await press(panel, 'Start over');
   await transfer(panel, 'paste', 10_000, 'oops');
   await expect.poll(() => detail(panel)).toMatch(/10,000 messages.*Line 10001, column 1/);
   expect(await panel.$eval(FIELD, (field) => field.value.length)).toBeLessThan(10_000);

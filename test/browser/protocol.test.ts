@@ -104,7 +104,7 @@ test('a client and a server in different origins’ frames: elicitation, cancell
     </script>`,
     { host: 'localhost' },
   );
-  const { page, panel } = await lens.openHtml(`${SDK}<iframe src="${child}"></iframe>`);
+  const { page, panel } = await lens.openHtml(`${SDK}<iframe allow="tools" src="${child}"></iframe>`);
   await showView(panel, 'Protocol');
   await run(
     page,
@@ -176,8 +176,10 @@ test('an SDK server over HTTP in both eras, recorded before the tab is shown and
       'server/discover ok',
       'tools/call input-required',
       'tools/call ok',
-      'tools/call cancelled',
+      'tools/call unchecked',
     ]);
+  // DevTools drops the body of an aborted stream, which may or may not have held the answer.
+  expect(await textOf(panel, '[data-status=unchecked]')).toContain('aborted');
   expect(await open(panel, 'tools/list', 'unanswered')).toContain('401 The server wants a valid access token');
   expect(await open(panel, 'tools/call', 'invalid')).toContain('An object has the same key twice');
   expect(await open(panel, 'elicitation/create', 'ok')).toMatch(

@@ -3,9 +3,10 @@ import { meaningOfCode } from '../../../src/mcp/codes.ts';
 import { answerOf, durationOf, type Status } from '../../../src/mcp/status.ts';
 import type { Direction } from '../../../src/mcp/types.ts';
 import type { LiveExchange } from '../../../src/model/traffic.ts';
+import type { HttpEvidence } from '../../../src/protocol/events.ts';
 import { clip, formatDuration, formatTime } from '../../components/format.ts';
 import { Icon } from '../../components/icon.tsx';
-import { hasWarning, isOwn } from './exchanges.ts';
+import { ABORTED, hasWarning, isOwn } from './exchanges.ts';
 import { MESSAGE_TITLES } from './message-json.tsx';
 import { StatusTag } from './status.tsx';
 
@@ -25,6 +26,12 @@ function summaryOf(exchange: LiveExchange): string {
   return clip([exchange.subject, cause].filter(Boolean).join(' · '));
 }
 
+function troubleOf({ status, failure }: HttpEvidence, outcome: Status): string | undefined {
+  if (status >= 400) return `HTTP ${status}`;
+  if (failure === ABORTED) return outcome === 'unchecked' ? 'aborted' : undefined;
+  return status === 0 ? 'no HTTP response' : undefined;
+}
+
 interface Props {
   exchange: LiveExchange;
   status: Status;
@@ -36,6 +43,7 @@ export function ExchangeLine({ exchange, status, connection }: Props): VNode {
   const { time, direction, http } = exchange.first.ref;
   const { arrow, words } = DIRECTIONS[direction];
   const isInside = exchange.parent && exchange.parent.tie !== 'refresh';
+  const trouble = http && troubleOf(http, status);
   const duration = durationOf(exchange);
   return (
     <>
@@ -51,9 +59,7 @@ export function ExchangeLine({ exchange, status, connection }: Props): VNode {
       <span class="name ellipsis">{nameOf(exchange)}</span>
       <span class="summary ellipsis">{summaryOf(exchange)}</span>
       {isOwn(exchange) && <span class="tag">this panel</span>}
-      {http && (http.status >= 400 || http.status === 0) && (
-        <span class="tag">{http.status === 0 ? 'no HTTP response' : `HTTP ${http.status}`}</span>
-      )}
+      {trouble && <span class="tag">{trouble}</span>}
       {hasWarning(exchange) && status !== 'stray' && (
         <span role="img" aria-label="Has a warning" title="Has a warning">
           <Icon name="warning" tone="warning" />

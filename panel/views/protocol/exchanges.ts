@@ -6,6 +6,7 @@ import { parseJson } from '../../../src/model/json.ts';
 import type { LiveExchange, McpEvent } from '../../../src/model/traffic.ts';
 import type { Model } from '../../../src/model/types.ts';
 
+export const ABORTED = 'net::ERR_ABORTED';
 const PROBLEMS = new Set<Status>(['tool-error', 'protocol-error', 'invalid', 'pending', 'unanswered', 'stray']);
 
 /** The status, given what the model and the HTTP evidence add to the messages. */
@@ -15,7 +16,7 @@ export function liveStatus(model: Model, exchange: LiveExchange): Status {
   if (status === 'unanswered' && http) {
     // After a 202 the answer comes on another stream, as it does in the old HTTP+SSE transport.
     if (http.bodyLost || http.status === 202) return 'unchecked';
-    if (http.failure === 'net::ERR_ABORTED') return 'cancelled';
+    if (http.failure === ABORTED) return 'cancelled';
   }
   return status === 'pending' && !model.documents.get(doc)?.open ? 'unanswered' : status;
 }

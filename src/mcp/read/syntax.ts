@@ -14,6 +14,7 @@ const BY_TEXT: [RegExp, string, string][] = [
     'A typographic quote is used',
     'Use plain double quotes. A word processor or chat may have changed them.',
   ],
+  [/^\\+"/, 'The quotes are escaped', 'Serialise it once. This is the inside of a JSON string that holds JSON.'],
   [/^'/, 'A string is in single quotes', 'Use double quotes. This may be a printed object, not JSON.'],
   [/^(?:True|False|None)\b/, 'A Python literal is used', 'Write true, false or null: serialise with json.dumps.'],
   [/^(?:undefined|NaN|-?Infinity)\b/, 'A JavaScript value is not JSON', 'Serialise with JSON.stringify.'],
@@ -82,6 +83,13 @@ export function duplicateKeys(json: string): Fault[] {
     },
   });
   return faults;
+}
+
+/** A member of the outermost object as it is spelt, which for a long number is more than its value keeps. */
+export function spellingOf(json: string, key: string): string | undefined {
+  const tree = parseTree(json);
+  const node = tree && findNodeAtLocation(tree, [key]);
+  return node && json.slice(node.offset, node.offset + node.length);
 }
 
 /** Gives the offset of a path in valid JSON: of its key if it has one, or of the nearest parent that exists. */

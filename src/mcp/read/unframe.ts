@@ -29,6 +29,7 @@ export interface HttpHead {
   status?: number;
   contentType?: string;
   version?: string;
+  chunked?: boolean;
 }
 
 export interface Unframed {
@@ -44,10 +45,15 @@ export interface Unframed {
 const SPACE = /[\s\u200b]*/y;
 const LINE = /[^\r\n]*/y;
 const START_LINE = /^(?:[<>] )?(?:HTTP\/[\d.]+ +(\d{3})\b|[A-Z]+ \S+ HTTP\/[\d.]+\s*$)/;
-const HEADER = /^(?:[<>] )?([\w-]+):(.*)$/;
-const FIELD = /^(data|event|id|retry|):/;
-/** What `curl -v` says of its own work, its progress meter, and the mark that zsh leaves after unterminated output. */
-const TERMINAL = /^(?:\* |[<>%]\s*$|[{}] \[\d+ bytes data\]|% Total |Dload +Upload |\d+ [^:]*[\d-]:[\d-]{2}:[\d-]{2} )/;
+const HEADER = /^(?:[<>] )?([\w.-]+):(.*)$/;
+/** Headers copied without their status line, as DevTools gives them for HTTP/2. */
+const BARE_HEAD = /^\s*(?:[\w.-]+: .*\r?\n){0,50}content-type: (?:application\/json|text\/event-stream)/i;
+const FIELD = /^(data|event|id|retry|)(?::|(?<=\w)$)/;
+// A log line can look like framing, such as "event: started" or "* done". These show that the framing is really there.
+const HAS_STREAM = /^[ \t\ufeff]*(?:data:|(?:< )?content-type: *text\/event-stream)/im;
+const HAS_TERMINAL = /^[ \t\ufeff]*(?:(?:< )?HTTP\/\d|(?:[$%>] )?curl (?:-|\S*[:/])|% Total )/m;
+/** What `curl -v` says of its own work, and its progress meter. */
+const TERMINAL = /^(?:\* |[<>]\s*$|[{}] \[\d+ bytes data\]|% Total |Dload +Upload |\d+ [^:]*[\d-]:[\d-]{2}:[\d-]{2} )/;
 /** A line that opens with a bracket may be a log line, such as "[info] started". */
 const VALUE = /^(?:\{(?! \[\d+ bytes)|"|\[\s*(?:[[\]{"]|$)|\[[\d\s,.-]*(?:\]\s*)?$)/;
 /** Every kind of line shows itself this early, and a short text keeps the patterns quick. */
@@ -58,6 +64,8 @@ const SHORTEST_MESSAGE = '{"jsonrpc":"2.0"}'.length;
 class Reader {
   readonly found: Unframed = { chunks: [], framing: new Set(), heads: [], faults: [] };
   readonly #text: string;
+  readonly #hasStream: boolean;
+  readonly #hasTerminal: boolean;
   #at = 0;
   #lineEnd = -1;
   #errors = 0;
@@ -68,10 +76,13 @@ class Reader {
 
   constructor(text: string) {
     this.#text = text;
+    this.#hasStream = HAS_STREAM.test(text);
+    this.#hasTerminal = HAS_TERMINAL.test(text);
   }
 
   read(): void {
     if (this.#text.includes('\ufeff')) this.#noteBom();
+    if (BARE_HEAD.test(this.#text)) this.#openHead({});
     while (!this.#isFull() && this.#skipSpace() < this.#text.length) {
       const wasInNoise = this.#inNoise;
       this.#inNoise = false;
@@ -96,7 +107,9 @@ class Reader {
   }
 
   #skipSpace(): number {
-    return (this.#at += this.#match(SPACE).length);
+    const space = this.#match(SPACE);
+    if (this.#at > 0 && this.#inHead && /\n[^\n]*\n/.test(space)) this.#inHead = false;
+    return (this.#at += space.length);
   }
 
   #fault(fault: Fault, offset: number): void {
@@ -131,27 +144,38 @@ class Reader {
   }
 
   #readLine(line: string, wasInNoise: boolean): void {
-    const { framing, heads } = this.found;
+    const { framing } = this.found;
     const opening = line.slice(0, OPENING);
     const startLine = START_LINE.exec(opening);
     const header = this.#inHead ? HEADER.exec(opening) : null;
-    if (FIELD.test(opening)) return this.#readEvent();
-    if (startLine) {
-      framing.add('http');
-      heads.push(startLine[1] ? { status: Number(startLine[1]) } : {});
-      this.#inHead = true;
-    } else if (header) this.#noteHeader(header[1] ?? '', header[2]?.trim() ?? '');
+    if (this.#hasStream && FIELD.test(opening)) return this.#readEvent();
+    if (startLine) this.#openHead(startLine[1] ? { status: Number(startLine[1]) } : {});
+    else if (header) this.#noteHeader(header[1] ?? '', header[2]?.trim() ?? '');
     else if (/^(?:```|~~~)\w*\s*$/.test(opening)) framing.add('fence');
-    else if (/^(?:[$%>] )?curl /.test(opening)) return this.#skipCommand();
-    else if (TERMINAL.test(opening)) framing.add('terminal');
-    else return this.#readNoise(line, wasInNoise);
+    else if (this.#hasTerminal && /^(?:[$%>] )?curl /.test(opening)) return this.#skipCommand();
+    // zsh marks output that has no final line break with a percent sign.
+    else if (opening.trimEnd() === '%' || (this.#hasTerminal && TERMINAL.test(opening))) framing.add('terminal');
+    else if (!this.#belongsToHttp(opening)) return this.#readNoise(line, wasInNoise);
     this.#at += line.length;
+  }
+
+  #openHead(head: HttpHead): void {
+    this.found.framing.add('http');
+    this.found.heads.push(head);
+    this.#inHead = true;
+  }
+
+  /** The size of a chunk, as `curl --raw` shows it, or the word that some servers send with a 202. */
+  #belongsToHttp(line: string): boolean {
+    const { status, chunked = false } = this.found.heads.at(-1) ?? {};
+    return (chunked && /^[\da-f]{1,8}$/i.test(line)) || (status === 202 && /^accepted%?\s*$/i.test(line));
   }
 
   #noteHeader(name: string, value: string): void {
     const head = this.found.heads.at(-1) ?? {};
     if (name.toLowerCase() === 'content-type') head.contentType = shorten(value);
     if (name.toLowerCase() === 'mcp-protocol-version') head.version = value;
+    if (name.toLowerCase() === 'transfer-encoding') head.chunked = value === 'chunked';
   }
 
   #skipCommand(): void {
@@ -190,24 +214,34 @@ class Reader {
     let data = '';
     for (;;) {
       const line = this.#restOfLine();
-      const field = FIELD.exec(line.trimStart())?.[1];
+      const field = FIELD.exec(line.trimStart())?.[1] ?? this.#unknownField(line);
       if (field === undefined || (field === 'event' && name !== undefined)) break;
-      const valueAt = line.indexOf(':') + 1;
+      const valueAt = line.indexOf(':') + 1 || line.length;
       if (field === 'event') name = line.slice(valueAt).trim();
       const kept = field === 'data' ? line.slice(valueAt) : '';
       const lineBreak = this.#text.startsWith('\r\n', this.#at + line.length) ? '\r\n' : '\n';
       data += kept.padStart(line.length) + lineBreak;
       this.#at += line.length + lineBreak.length;
     }
-    if (!name || name === 'message') return this.#takeData(data, start);
+    const isEnded = this.#at < this.#text.length && this.#restOfLine() === '';
+    if (!name || name === 'message') return this.#takeData(data, start, isEnded);
     // Other events, such as endpoint and ping, carry no message.
     if (!data.includes('"jsonrpc"')) return;
     const fix = 'Name the event "message", or give it no name. Clients skip any other.';
     this.#fault(warning('event-name', [], 'A message is in an event of another name', fix), start);
-    this.#takeData(data, start);
+    this.#takeData(data, start, isEnded);
   }
 
-  #takeData(data: string, start: number): void {
+  #unknownField(line: string): string | undefined {
+    const name = /^([\w-]{1,40}):/.exec(line)?.[1];
+    if (name === undefined || this.found.faults.length >= TEXT_ERRORS) return name;
+    const fix = 'Use data, event, id or retry. Clients skip any other field.';
+    this.#fault(warning('event-field', [], 'An event has an unknown field', fix, `Found: ${shorten(line)}`), this.#at);
+    return name;
+  }
+
+  /** Where no blank line ends the event, the blank lines may all have been lost in copying. */
+  #takeData(data: string, start: number, isEnded: boolean): void {
     const visible = /\S/g;
     for (let count = 0, next = visible.exec(data); next && !this.#isFull(); count++, next = visible.exec(data)) {
       if (!'{["'.includes(next[0]) || data.startsWith('[DONE]', next.index)) {
@@ -216,8 +250,11 @@ class Reader {
         return this.#fault(error('not-json', [], "An event's data is not JSON", fix, found), start + next.index);
       }
       if (count === 1) {
-        const fix = 'End each event with a blank line, unless it was only lost in copying.';
-        this.#fault(warning('event-unended', [], 'Two messages share one event', fix), start + next.index);
+        const fix = 'End each event with a blank line. A client joins the data lines, and cannot parse them.';
+        this.#fault(
+          (isEnded ? error : warning)('event-unended', [], 'Two messages share one event', fix),
+          start + next.index,
+        );
       }
       visible.lastIndex = this.#take(data, next.index, start);
     }

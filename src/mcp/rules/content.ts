@@ -14,15 +14,22 @@ const role = s.oneOf('user', 'assistant');
 const annotations = optional(
   object({ audience: optional(listOf(role)), priority: optional(fraction), lastModified: optional(text) }),
 );
+const _meta = optional(s.anyObject);
+const icon = object({
+  src: text,
+  mimeType: optional(text),
+  sizes: optional(listOf(text)),
+  theme: optional(s.oneOf('light', 'dark')),
+});
 const named = {
   name: text,
   title: optional(text),
   description: optional(text),
-  icons: optional(listOf(object({ src: text, mimeType: optional(text), sizes: optional(listOf(text)) }))),
-  _meta: optional(s.anyObject),
+  icons: optional(listOf(icon)),
+  _meta,
 };
 
-export const implementation = object({ ...named, version: text });
+export const implementation = object({ ...named, version: text, websiteUrl: optional(text) });
 export const resource = object({
   ...named,
   uri: text,
@@ -32,18 +39,18 @@ export const resource = object({
 });
 export const resourceTemplate = object({ ...named, uriTemplate: text, mimeType: optional(text), annotations });
 
-const textContents = object({ uri: text, mimeType: optional(text), text });
-const blobContents = object({ uri: text, mimeType: optional(text), blob: base64 });
+const textContents = object({ uri: text, mimeType: optional(text), text, _meta });
+const blobContents = object({ uri: text, mimeType: optional(text), blob: base64, _meta });
 export const resourceContents = s.depending('an object', (value) =>
   dig(value, 'blob') === undefined || typeof dig(value, 'text') === 'string' ? textContents : blobContents,
 );
 
-const media = object({ data: base64, mimeType: text, annotations });
-const basicBlocks = { text: object({ text, annotations }), image: media, audio: media };
+const media = object({ data: base64, mimeType: text, annotations, _meta });
+const basicBlocks = { text: object({ text, annotations, _meta }), image: media, audio: media };
 export const contentBlock = s.tagged('type', {
   ...basicBlocks,
   resource_link: resource,
-  resource: object({ resource: resourceContents, annotations }),
+  resource: object({ resource: resourceContents, annotations, _meta }),
 });
 
 const objectSchema = object({
@@ -56,6 +63,7 @@ export const tool = object({
   ...named,
   inputSchema: { ...objectSchema, is: 'an object, at least {"type": "object"}' },
   outputSchema: optional(s.depending('an object', (_, era) => (era === 'stateless' ? s.anyObject : objectSchema))),
+  execution: optional(object({ taskSupport: optional(s.oneOf('forbidden', 'optional', 'required')) })),
   annotations: optional(
     object({
       title: optional(text),
@@ -66,6 +74,9 @@ export const tool = object({
     }),
   ),
 });
+
+const fileUri = s.satisfying('a file:// URI', (uri) => typeof uri === 'string' && uri.startsWith('file://'));
+export const root = object({ uri: fileUri, name: optional(text), _meta });
 
 export const prompt = object({
   ...named,
@@ -106,5 +117,7 @@ export const serverCapabilities = object({
   prompts: listCapability,
   logging: capability,
   completions: capability,
+  experimental: capability,
+  extensions: capability,
 });
 export const clientCapabilities = object({ roots: capability, sampling: capability, elicitation: capability });

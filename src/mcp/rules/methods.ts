@@ -1,5 +1,6 @@
 import { dig } from '../json.ts';
 import type { Direction, Era } from '../types.ts';
+import { Meta } from '../versions.ts';
 import * as content from './content.ts';
 import * as s from './shape.ts';
 
@@ -67,7 +68,7 @@ const TABLE: Record<string, Method> = {
       serverInfo: content.implementation,
       instructions: optional(text),
     }),
-    marks: ['protocolVersion'],
+    marks: ['protocolVersion', 'serverInfo'],
   },
   'server/discover': {
     ...client,
@@ -77,7 +78,6 @@ const TABLE: Record<string, Method> = {
       capabilities: content.serverCapabilities,
       instructions: optional(text),
     }),
-    marks: ['supportedVersions'],
     cacheable: true,
   },
   'elicitation/create': {
@@ -94,7 +94,7 @@ const TABLE: Record<string, Method> = {
     result: object({ ...content.samplingMessage, model: text }),
     marks: ['role'],
   },
-  'roots/list': { ...server, ...ASKED_IN_RESULT, result: object({ roots: listOf(byUri) }), marks: ['roots'] },
+  'roots/list': { ...server, ...ASKED_IN_RESULT, result: object({ roots: listOf(content.root) }), marks: ['roots'] },
   'tools/call': {
     ...client,
     params: object({ name: text, arguments: optional(anyObject), ...retry }),
@@ -119,7 +119,12 @@ const TABLE: Record<string, Method> = {
   },
   'resources/subscribe': { ...client, ...LISTEN, params: byUri },
   'resources/unsubscribe': { ...client, ...LISTEN, params: byUri },
-  'subscriptions/listen': { ...client, ...statelessOnly('Use resources/subscribe.'), params: subscriptionFilter },
+  'subscriptions/listen': {
+    ...client,
+    ...statelessOnly('Use resources/subscribe.'),
+    params: subscriptionFilter,
+    result: object({ _meta: object({ [Meta.subscription]: token }) }),
+  },
   'prompts/list': list('prompts', content.prompt),
   'prompts/get': {
     ...client,
@@ -147,9 +152,9 @@ const TABLE: Record<string, Method> = {
   ping: handshakeOnly('Leave it out. Any request, such as server/discover, shows that the server is there.'),
   'tasks/get': { params: object({ taskId: text }) },
   'tasks/cancel': { params: object({ taskId: text }) },
-  'tasks/result': { params: object({ taskId: text }) },
+  'tasks/result': { ...handshakeOnly('Poll with tasks/get.'), params: object({ taskId: text }) },
   'tasks/update': {},
-  'tasks/list': {},
+  'tasks/list': handshakeOnly('Keep the id of each task that you start.'),
   'notifications/initialized': { ...client, ...NO_HANDSHAKE },
   'notifications/cancelled': { params: object({ requestId: token, reason: optional(text) }) },
   'notifications/progress': {
@@ -186,6 +191,8 @@ export const inputRequired = object({
 
 /** The method that a result seems to answer, from its keys. */
 export function inferMethod(result: unknown): string | undefined {
+  // This one shares keys with the result of initialize.
+  if (dig(result, 'supportedVersions') !== undefined) return 'server/discover';
   // A tool may put keys of its own beside its content.
   if (Array.isArray(dig(result, 'content')) && dig(result, 'model') === undefined) return 'tools/call';
   for (const [name, { marks }] of METHODS) if (marks?.some((key) => dig(result, key) !== undefined)) return name;

@@ -19,6 +19,7 @@ const caching = s.object({
   ttlMs: s.satisfying('a whole number of milliseconds, 0 or more', (ms) => Number.isInteger(ms) && (ms as number) >= 0),
   cacheScope: s.oneOf('public', 'private'),
 });
+const anyResult = s.object({ _meta: s.optional(s.anyObject) });
 const coreType = s.object({ resultType: s.oneOf('complete', 'input_required') });
 
 function isTask(result: JsonObject, { era, extensible }: Expectation): boolean {
@@ -69,6 +70,7 @@ export function* resultFaults(result: JsonObject, expected: Expectation): Faults
     yield* s.checkShape(coreType, 'result', result, era).map(ofStatelessEra);
     if (known?.cacheable) yield* s.checkShape(caching, 'result', result, era).map(ofStatelessEra);
   }
+  yield* s.checkShape(anyResult, 'result', result, era);
   if (known?.result) yield* s.checkShape(known.result, 'result', result, era);
   if (method === 'tools/list') yield* toolListFaults(result);
   if (expected.structured && result.structuredContent === undefined && result.isError !== true) {

@@ -69,10 +69,41 @@ describe('framing', () => {
       1,
       ['terminal', 'http'],
     ],
+    [
+      'a field with no colon, or no meaning',
+      `data\n\nevent: message\nvia: a\ndata\ndata: ${GOOD}\n\n`,
+      1,
+      ['event-stream'],
+    ],
+    ['a 202 with a word for its body', 'HTTP/1.1 202 Accepted\r\n\r\nAccepted', 0, ['http']],
+    ['curl --raw', `HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4a\r\n${GOOD}\r\n0\r\n\r\n`, 1, ['http']],
+    ['headers with no status line', `date: now\ncontent-type: application/json\nx.y: 1\n\n${GOOD}`, 1, ['http']],
     ['a code fence', `\`\`\`json\n${PRETTY}\n\`\`\``, 1, ['fence']],
     ['envelopes', lines(envelope('mcp-server-ready'), envelope(result(1, DONE))), 1, ['json-lines', 'envelope']],
   ])('%s', (_name, text, messages, framing) => {
     expect(checkText(text)).toMatchObject({ verdict: 'ok', counts: { messages }, framing });
+  });
+
+  test.each([
+    '* done',
+    'id: 5',
+    'event: started',
+    'retry: again',
+    ': hm',
+    '>',
+    'curl failed',
+    '10 jobs at 2:00:01 ran',
+  ])('the log line %j among JSON Lines is not taken for framing', (line) => {
+    expect(errorsIn(`${lines(call(1))}\n${line}\n${GOOD}`)).toMatchObject([{ rule: 'not-json', line: 2 }]);
+  });
+
+  test.each([
+    ['This text is not a JSON message', `HTTP/2 200\r\n\r\nerror: boom\n${GOOD}`],
+    ['Two messages share one event', `data: ${GOOD}\ndata: ${lines(result(2, DONE))}\n\n`],
+    ['result.resultType is missing', `HTTP/2 200\nmcp-protocol-version: 2026-07-28\n\n${GOOD}`],
+    ['The id came back rounded', lines(call(2 ** 53), result(2 ** 53, DONE)).replace('740992', '740993')],
+  ])('%s', (title, text) => {
+    expect(errorsIn(text)).toMatchObject([{ title }]);
   });
 
   test('HTTP status and type are evidence beside the verdict', () => {
@@ -106,6 +137,7 @@ describe('framing', () => {
     ['{"id":1,}', 'A comma comes before a closing bracket', 9],
     ["{'id':1}", 'A string is in single quotes', 2],
     ['{“id”:1}', 'A typographic quote is used', 2],
+    ['{\\"id\\":1}', 'The quotes are escaped', 2],
     ['{id:1}', 'A key has no quotes', 2],
     ['{"a":True}', 'A Python literal is used', 6],
     ['{"a":1 /* x */}', 'JSON has no comments', 8],
@@ -167,6 +199,17 @@ describe('rules', () => {
       'The tool has an outputSchema, and its result has no structuredContent',
       [tools({ name: 'water', inputSchema, outputSchema: inputSchema }), call(2), result(2, DONE)],
     ],
+    ['result.protocolVersion is missing', [result(1, { capabilities: {}, serverInfo: { name: 'a', version: '1' } })]],
+    ['result._meta must be an object', [result(1, { ...DONE, _meta: 'x' })]],
+    [
+      'result.resultType is missing',
+      [result(1, { supportedVersions: [], capabilities: {}, ttlMs: 0, cacheScope: 'public' })],
+    ],
+    [
+      'result._meta is missing',
+      [modern(1, 'subscriptions/listen', { notifications: {} }), result(1, { resultType: 'complete' })],
+    ],
+    ['Protocol 2026-07-28 has no tasks/list message', [modern(1, 'tasks/list')]],
     ['result.resultType is missing', [modernCall, result(1, DONE)]],
     ['result.resultType must be "complete" or "input_required"', [result(1, { ...DONE, resultType: 'done' })]],
     ['A 2026-07-28 request has no _meta', [request(1, 'server/discover')]],

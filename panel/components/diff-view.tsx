@@ -36,9 +36,9 @@ export function DiffView({ differences, actionOf }: Props): VNode {
         <div key={index} class={`difference code ${difference.op}`}>
           <span>{SIGNS[difference.op]}</span>
           <span>
-            <span class="token key">{clip(formatPath(difference.path))}</span> <Values difference={difference} />{' '}
-            {actionOf?.(difference)}
+            <span class="token key">{clip(formatPath(difference.path))}</span> <Values difference={difference} />
           </span>
+          {actionOf?.(difference)}
         </div>
       ))}
       {differences.length > shown && (

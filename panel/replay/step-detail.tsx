@@ -32,10 +32,11 @@ function Part({ title, tool, root, differences }: PartProps): VNode {
     .map((difference) => ({ ...difference, path: difference.path.slice(root.length) }));
   const ignoreButton = ({ path }: Difference): VNode => {
     const ignored = ignoring(tool, [...root, ...path]);
+    const label = `Ignore ${describeIgnored(ignored)}`;
     const ignore = (): unknown => (ignoredPaths.value = [...ignoredPaths.value, ignored]);
     return (
-      <button type="button" class="link ignore" title={`Ignore ${describeIgnored(ignored)}`} onClick={ignore}>
-        Ignore this path
+      <button type="button" class="link ignore" title={label} aria-label={label} onClick={ignore}>
+        Ignore
       </button>
     );
   };

@@ -6,7 +6,7 @@ import type { Settings } from '../../src/protocol/settings.ts';
 import { Connections } from './connections.ts';
 import { watchNetwork } from './network.ts';
 import { pingPage, type Reach, watchOrigin } from './reach.ts';
-import { saveSettings } from './settings.ts';
+import { onSettingsSaved, saveSettings } from './settings.ts';
 
 /** A document that uses WebMCP says hello by itself. This finds the rest, where a polyfill may yet load. */
 const PING_MS = 1000;
@@ -26,6 +26,11 @@ export class Session {
     this.settings = settings;
     browser.devtools.network.onNavigated.addListener(() => void this.#ping());
     watchNetwork((events) => this.record([...this.log.model.open].findLast(({ top }) => top)?.id ?? '', events));
+    // A rule is muted everywhere. With a stale list, the next mute here would undo those made in another window.
+    onSettingsSaved(({ mutedRules }) => {
+      this.settings = { ...this.settings, mutedRules };
+      this.onChange();
+    });
     setInterval(() => void this.#ping(), PING_MS);
     void this.#ping();
   }

@@ -88,11 +88,15 @@ describe('with native WebMCP', () => {
   test('the demo’s bad definitions are listed, linked, filtered, copied and muted', async () => {
     const { page, panel } = await lens.openDemo('?faults=bad-definitions');
     await expect.poll(() => textsOf(panel, 'header [role=tab]')).toContain('Audit 12');
+    const toolbarHeight = await panel.$eval('header', (toolbar) => toolbar.offsetHeight);
+    expect(toolbarHeight, 'the counts leave the toolbar on one line').toBeLessThan(30);
     await selectTool(panel, 'coupon.apply');
     expect(await textOf(panel, '[data-tool="coupon.apply"] [data-testid=findings]')).toMatch(/^2/);
     expect(await textOf(panel, '[data-tool="cart.view"] [data-testid=findings]')).toBeUndefined();
     await click(panel, '[data-testid=detail] [data-finding=schema-invalid] button');
-    await expect.poll(() => detail(panel)).toMatch(/specification.*Fix:.*\/inputSchema\/properties\/code\/type/);
+    await expect
+      .poll(() => detail(panel))
+      .toMatch(/specification.*Fix:.*'text' is not a JSON Schema type.*\/inputSchema\/properties\/code\/type/);
     expect(await textOf(panel, '[data-testid=detail] .source')).toMatch(/\.js:\d+$/);
 
     await call(page, 'gift.wrap', { paper: 'gold' });

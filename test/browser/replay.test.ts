@@ -93,7 +93,7 @@ test('crosses navigations, ignores a path, and stops', async () => {
 
   await replayAll(panel);
   await expectSteps(panel, ['same', 'different', 'same']);
-  await press(panel, 'Ignore this path');
+  await press(panel, 'Ignore on.b result.items[*].id');
   await expectSteps(panel, ['same', 'same', 'same']);
   expect(await textOf(panel, '[data-testid=ignored] code')).toBe('on.b result.items[*].id');
   expect(await copiedBy(panel, 'Copy as test')).toContain("ignore: [['result', 'items', '*', 'id']]");

@@ -22,6 +22,8 @@ const FILTER_HINT = 'Words, a rule, a severity, "specification" or "advice". A l
 /** The filter bar, and a little room under the last row. */
 const LIST_EXTRA_HEIGHT = 32;
 
+const LIST = new Intl.ListFormat('en-GB');
+
 const shown = computed(() => matchingFindings(findings.value, findingQuery.value));
 
 function report(): string {
@@ -45,7 +47,13 @@ function NoFindings(): VNode {
       </EmptyState>
     );
   }
-  if (tools.length + resources.length + model.totals.calls + model.messages.length === 0) {
+  const counts = {
+    tool: tools.length,
+    resource: resources.length,
+    call: model.totals.calls,
+    message: model.messages.length,
+  };
+  if (Object.values(counts).every((count) => count === 0)) {
     return (
       explainEmptyPage() ?? (
         <EmptyState title="Nothing to audit yet" state="nothing">
@@ -54,14 +62,14 @@ function NoFindings(): VNode {
       )
     );
   }
+  const checked = Object.entries(counts).flatMap(([noun, count]) => (count > 0 ? [plural(count, noun)] : []));
   const uncalled = tools.filter(({ log }) => log.calls === 0).length;
   return (
     <EmptyState title="No findings" state="all-clear">
       <p>
-        {RULES.length} rules found nothing wrong with {plural(tools.length, 'tool')},{' '}
-        {plural(resources.length, 'resource')} and {plural(model.totals.calls, 'call')}.
+        {RULES.length} rules found nothing wrong with {LIST.format(checked)}.
       </p>
-      {uncalled > 0 && <p>Many faults show only in use, and nothing has called {plural(uncalled, 'tool')} yet.</p>}
+      {uncalled > 0 && <p>Many faults show only in use. Not called yet: {plural(uncalled, 'tool')}.</p>}
     </EmptyState>
   );
 }

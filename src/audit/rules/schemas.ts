@@ -87,7 +87,7 @@ export const SCHEMA_RULES: Rule[] = [
     basis: 'specification',
     title: 'The schema is not valid JSON Schema',
     reason: 'Browsers register it unchecked, and an agent may then refuse the tool or misread its parameters.',
-    fix: 'Correct the keyword at the pointer.',
+    fix: 'Correct the keyword that the evidence points to.',
     tool: (tool) => [...faultsIn(tool, 'inputSchema'), ...faultsIn(tool, 'outputSchema')],
   },
   {

@@ -1,27 +1,87 @@
 import type { VNode } from 'preact';
-import { summaryOf } from '../../src/model/resource-values.ts';
-import type { Action } from '../../src/model/types.ts';
-import { clip } from '../components/format.ts';
+import { useState } from 'preact/hooks';
+import { isReadOnly } from '../../src/model/actions.ts';
+import type { Action, Effect, RegistrationRow, ResourceLog } from '../../src/model/types.ts';
+import { clip, formatNumber } from '../components/format.ts';
 import { Section } from '../components/parts.tsx';
 import { showRow } from '../store/navigation.ts';
+import { showEntry } from '../views/resources/selection.ts';
+import { lineOf } from '../views/resources/summaries.ts';
+import { VerdictTag } from '../views/resources/verdict-tag.tsx';
 
-const SHOWN = 20;
+const STEP = 20;
+const ROWS_OF_ONE_RESOURCE = 3;
 
-/** The resource changes and registrations that an action caused. */
-export function Effects({ action }: { action: Action }): VNode | null {
-  const changes = [...(action.effects?.values() ?? [])].flatMap((effect) => effect.rows);
-  const rows = [...changes.filter((row) => row.kind === 'change'), ...(action.registrations ?? [])];
-  if (rows.length === 0) return null;
+function ResourceEffect({ action, effect: { rows, findings } }: { action: Action; effect: Effect }): VNode | null {
+  const [first] = rows;
+  if (!first) return null;
+  const { resource } = first;
   return (
-    <Section title="What it changed">
-      {rows.slice(0, SHOWN).map((row) => (
-        <p key={row.ordinal}>
-          <button type="button" class="link" onClick={() => showRow(row)}>
-            {clip('resource' in row && row.kind === 'change' ? row.resource.uri : 'name' in row ? row.name : '')}
-          </button>{' '}
-          <span class="code">{row.kind === 'registration' ? row.change : 'via' in row && clip(summaryOf(row))}</span>
-        </p>
-      ))}
+    <div data-changed={resource.uri}>
+      <button type="button" class="link" title="Show in its history" onClick={() => showEntry(first)}>
+        {clip(resource.uri)}
+      </button>
+      <VerdictTag action={action} resource={resource} />
+      <div>
+        {rows.slice(0, ROWS_OF_ONE_RESOURCE).map((row) => (
+          <p key={row.ordinal} class={row.kind === 'change' ? undefined : 'muted'}>
+            {clip(lineOf(row))}
+          </p>
+        ))}
+        {rows.length > ROWS_OF_ONE_RESOURCE && (
+          <p class="muted">and {formatNumber(rows.length - ROWS_OF_ONE_RESOURCE)} more</p>
+        )}
+        {findings.has('readonly-wrote') && (
+          <p class="error" data-finding="readonly-wrote">
+            This tool has readOnlyHint, and should change nothing.
+          </p>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function RegistrationEffect({ row }: { row: RegistrationRow }): VNode {
+  return (
+    <div data-changed={row.name}>
+      <button type="button" class="link" title="Show in the Timeline" onClick={() => showRow(row)}>
+        {clip(row.name) || '(no name)'}
+      </button>
+      <span class={`tag ${row.change === 'rejected' ? 'error' : ''}`}>
+        {row.subject} {row.change}
+      </span>
+      <p class="muted">{clip(row.error?.message ?? '')}</p>
+    </div>
+  );
+}
+
+/** It says something when a tool that may write left the page's resources alone. */
+function wasExpectedToChange(action: Action): boolean {
+  const { row } = action;
+  return row?.kind === 'call' && row.status === 'ok' && row.document.resources.size > 0 && !isReadOnly(action);
+}
+
+/** The resource changes and registrations that an action caused, other than those of `besides`. */
+export function Effects({ action, besides }: { action: Action; besides?: ResourceLog }): VNode | null {
+  const [shown, setShown] = useState(STEP);
+  const lines = [
+    ...[...(action.effects ?? [])]
+      .filter(([log, { rows }]) => log !== besides && rows.length > 0)
+      .map(([log, effect]) => <ResourceEffect key={log.id} action={action} effect={effect} />),
+    ...(action.registrations ?? []).map((row) => <RegistrationEffect key={row.ordinal} row={row} />),
+  ];
+  if (lines.length === 0 && (besides || !wasExpectedToChange(action))) return null;
+  return (
+    <Section title={besides ? 'Also from this action' : 'What it changed'}>
+      {lines.length === 0 && <p class="muted">No change to a resource has been seen.</p>}
+      <div class="effects" data-testid="effects">
+        {lines.slice(0, shown)}
+      </div>
+      {lines.length > shown && (
+        <button type="button" class="link" onClick={() => setShown(shown + 5 * STEP)}>
+          Show more ({formatNumber(lines.length - shown)} left)
+        </button>
+      )}
     </Section>
   );
 }

@@ -4,8 +4,8 @@ export function formatNumber(value: number): string {
   return NUMBER.format(value);
 }
 
-export function plural(count: number, noun: string): string {
-  return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
+export function plural(count: number, noun: string, many = `${noun}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? noun : many}`;
 }
 
 export function formatTime(time: number): string {

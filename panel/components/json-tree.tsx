@@ -24,13 +24,16 @@ interface TreeProps {
   label: string;
   /** Lines for which this gives a key flash, and flash again when the key changes. */
   flashOf?: (pointer: string, isOpen: boolean) => string | number | undefined;
+  /** What is open, by pointer, for a tree whose expansion should outlive it. It is changed in place. */
+  expansion?: Map<string, boolean>;
 }
 
-function Branches({ value, label, flashOf }: TreeProps): VNode {
+function Branches({ value, label, flashOf, expansion }: TreeProps): VNode {
   const id = useId();
-  const [toggled, setToggled] = useState(() => new Map<string, boolean>());
+  const [toggled] = useState(() => expansion ?? new Map<string, boolean>());
+  const [toggles, setToggles] = useState(0);
   const [cursor, setCursor] = useState(-1);
-  const nodes = useMemo(() => visibleNodes(value, toggled), [value, toggled]);
+  const nodes = useMemo(() => visibleNodes(value, toggled), [value, toggles]);
   const count = nodes.length;
   const { scroller, first, end, page, onScroll } = useWindow({
     count,
@@ -41,7 +44,9 @@ function Branches({ value, label, flashOf }: TreeProps): VNode {
   const current = nodes[cursor];
 
   const toggle = (node: JsonNode): void => {
-    if (node.open !== undefined) setToggled(new Map(toggled).set(pointerOf(node), !node.open));
+    if (node.open === undefined) return;
+    toggled.set(pointerOf(node), !node.open);
+    setToggles(toggles + 1);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const moved = indexAfterKey(event.key, cursor, count, page);
@@ -71,9 +76,8 @@ function Branches({ value, label, flashOf }: TreeProps): VNode {
             const flash = flashOf?.(pointer, node.open === true);
             return (
               <div
-                key={`${flash} ${pointer}`}
+                key={pointer}
                 id={`${id}-${first + offset}`}
-                class={flash === undefined ? undefined : 'flash'}
                 style={{ height: `${LINE_HEIGHT}px`, paddingLeft: `${node.depth * 12}px` }}
                 role="treeitem"
                 aria-level={node.depth}
@@ -84,6 +88,8 @@ function Branches({ value, label, flashOf }: TreeProps): VNode {
                   toggle(node);
                 }}
               >
+                {/* Only this is replaced to flash again, so a click on a line that keeps changing still lands. */}
+                {flash !== undefined && <span key={flash} class="flash" />}
                 <span class="token key">{clip(String(node.key), 60) || '""'}</span>
                 {': '}
                 {Array.isArray(node.value) && node.value.length > 0 && (
@@ -110,8 +116,10 @@ export function JsonTree(props: TreeProps): VNode {
   if (typeof value === 'string' && value.length > SHORT_STRING) return <LongText text={value} tone="token string" />;
   const hasMembers = isContainer(value) && (Array.isArray(value) ? value : Object.keys(value)).length > 0;
   if (hasMembers) return <Branches {...props} />;
+  const flash = props.flashOf?.('', false);
   return (
-    <div class="code">
+    <div class="code tree-leaf">
+      {flash !== undefined && <span key={flash} class="flash" />}
       <Token value={value} />
     </div>
   );

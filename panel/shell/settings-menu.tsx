@@ -4,6 +4,7 @@ import * as v from 'valibot';
 import browser from 'webextension-polyfill';
 import type { ExtensionMessage } from '../../src/protocol/channel.ts';
 import { WATCHED_KEY, watchedOrigins } from '../../src/protocol/watched-origins.ts';
+import { clip } from '../components/format.ts';
 import { IconButton } from '../components/icon.tsx';
 import { Checkbox, Section } from '../components/parts.tsx';
 import { changeSettings, settings } from '../store/log.ts';
@@ -22,7 +23,7 @@ async function unwatch(origin: string): Promise<void> {
 }
 
 function Settings(): VNode {
-  const { reread, debugLines } = settings.value;
+  const { reread, paused, debugLines } = settings.value;
   return (
     <div class="stack">
       <h2>Settings</h2>
@@ -30,6 +31,17 @@ function Settings(): VNode {
         Re-read resources
       </Checkbox>
       <p class="hint muted">Finds changes that nothing pushed. It runs the page’s getters while DevTools is open.</p>
+      {reread &&
+        paused.map((uri) => (
+          <div key={uri} class="cluster hint">
+            <span class="spacer ellipsis">Except {clip(uri)}</span>
+            <IconButton
+              icon="close"
+              label={`Re-read ${clip(uri)} again`}
+              onClick={() => changeSettings({ paused: paused.filter((other) => other !== uri) })}
+            />
+          </div>
+        ))}
       <Checkbox checked={debugLines} onChange={(checked) => changeSettings({ debugLines: checked })}>
         Collect Edge MCP debug lines
       </Checkbox>

@@ -8,11 +8,28 @@ const SUMMARISED_SIZE = 1_000_000;
 /** How much of the latest values' JSON is kept parsed. Each is the new side of one change and the old of the next. */
 const PARSED_SIZE = 4_000_000;
 
-function contentOf(content: unknown): unknown {
-  if (!isRecord(content) || typeof content['text'] !== 'string') return content;
-  const isJson = typeof content['mimeType'] !== 'string' || /[/+]json\b/i.test(content['mimeType']);
-  const data = isJson ? parseJson(content['text']) : undefined;
-  return data === undefined ? content['text'] : data;
+const JSON_TYPE = /[/+]json\b/i;
+
+function decodeText(base64: string): string | undefined {
+  try {
+    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+/** What one of an MCP result's `contents` holds, by its MIME type: data, text, or else the entry itself. */
+export function contentOf(content: unknown): unknown {
+  if (!isRecord(content)) return content;
+  const { blob, mimeType } = content;
+  const type = typeof mimeType === 'string' ? mimeType : undefined;
+  const isTextBlob =
+    typeof blob === 'string' && blob.length <= SUMMARISED_SIZE && /^text\/|[/+]json\b/i.test(type ?? '');
+  const text = isTextBlob ? decodeText(blob) : content['text'];
+  if (typeof text !== 'string') return content;
+  const data = type === undefined || JSON_TYPE.test(type) ? parseJson(text) : undefined;
+  return data === undefined ? text : data;
 }
 
 function parseState({ contract }: Pick<Resource, 'contract'>, snapshot: Snapshot): unknown {
@@ -65,6 +82,10 @@ function summarise(row: ValueRow): string {
   if (!differences) return 'value no longer held';
   if (differences.length > 0) return summariseDifferences(differences);
   return row.value.json === row.previous.json ? 'no difference in what was captured' : 'same data, written differently';
+}
+
+export function isSummarised(row: ValueRow): boolean {
+  return summaries.has(row);
 }
 
 /** Worked out when a row is first shown, since most rows of a busy log never are. */

@@ -1,43 +1,71 @@
+import './resources.css';
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { sizeOf } from '../../../src/model/json.ts';
 import { differencesBetween } from '../../../src/model/resource-values.ts';
-import type { Action, HistoryRow } from '../../../src/model/types.ts';
+import type { HistoryRow, Resource } from '../../../src/model/types.ts';
+import type { Snapshot } from '../../../src/protocol/values.ts';
+import { Effects } from '../../calls/effects.tsx';
 import { DiffView } from '../../components/diff-view.tsx';
-import { clip, formatTime } from '../../components/format.ts';
-import { SnapshotView } from '../../components/json-tree.tsx';
+import { formatSize, formatTime } from '../../components/format.ts';
 import { Facts, Section } from '../../components/parts.tsx';
 import { ErrorView } from '../../components/source-link.tsx';
-import { showRow } from '../../store/navigation.ts';
+import { Cause } from './cause.tsx';
+import { FindingNote } from './finding-notes.tsx';
+import { arrivalOf } from './history-list.tsx';
+import { CopyValue, ValueView } from './value-view.tsx';
 
-export function Cause({ action }: { action: Action | undefined }): VNode {
-  const row = action?.row;
-  if (!row) return <span>{clip(action?.label ?? 'background')}</span>;
+interface ChangesProps {
+  resource: Resource;
+  from: Snapshot | undefined;
+  to: Snapshot | undefined;
+}
+
+export function Changes({ resource, from, to }: ChangesProps): VNode {
+  const differences = useMemo(() => differencesBetween(resource, from, to), [from, to]);
+  if (differences) return <DiffView differences={differences} />;
+  const why = from && to ? 'is no longer held, or cannot be read' : 'was never read';
+  return <p class="muted">One of the two values {why}, so they cannot be compared.</p>;
+}
+
+/** What an entry of a history holds besides its value. */
+export function EntryBody({ row }: { row: HistoryRow }): VNode | null {
+  if (row.kind === 'error') return <ErrorView error={row.error} />;
+  if (row.kind === 'suppressed') return <p class="muted">The value was the same, so agents were sent nothing.</p>;
+  if (row.kind === 'push') return <p class="muted">Agents were sent the value that they already had.</p>;
+  if (!row.value) return <p class="muted">The notification holds only the URI, and no value was read for it.</p>;
+  return row.previous ? <Changes resource={row.resource} from={row.previous} to={row.value} /> : null;
+}
+
+export function EntryValue({ row, title = 'Value' }: { row: HistoryRow; title?: string }): VNode | null {
+  const snapshot = 'value' in row ? row.value : undefined;
+  if (!snapshot) return null;
+  const aside = (
+    <>
+      <span class="figure">{formatSize(sizeOf(snapshot))}</span>
+      <span class="spacer" />
+      <CopyValue resource={row.resource} snapshot={snapshot} />
+    </>
+  );
   return (
-    <button type="button" class="link" onClick={() => showRow(row)}>
-      {clip(action.label)}
-    </button>
+    <Section title={title} aside={aside}>
+      <ValueView resource={row.resource} snapshot={snapshot} />
+    </Section>
   );
 }
 
+/** An entry of a history, as the Timeline shows it. */
 export function HistoryDetail({ row }: { row: HistoryRow }): VNode {
-  const differences = useMemo(
-    () => (row.kind === 'change' ? differencesBetween(row.resource, row.previous, row.value) : undefined),
-    [row],
-  );
+  const { time, cause, findings, resource } = row;
   return (
     <>
-      <Facts facts={{ Time: formatTime(row.time), Cause: <Cause action={row.cause} /> }} />
-      {row.kind === 'error' && <ErrorView error={row.error} />}
-      {differences && (
-        <Section title="What changed">
-          <DiffView differences={differences} />
-        </Section>
-      )}
-      {'value' in row && row.value && (
-        <Section title="Value">
-          <SnapshotView snapshot={row.value} label="Value" />
-        </Section>
-      )}
+      <Facts facts={{ Time: formatTime(time), Event: arrivalOf(row).text, Cause: <Cause action={cause} /> }} />
+      {findings.map((finding) => (
+        <FindingNote key={finding.id} finding={finding} startsOpen />
+      ))}
+      <EntryBody row={row} />
+      <EntryValue row={row} />
+      {cause && <Effects action={cause} besides={resource.log} />}
     </>
   );
 }

@@ -1,83 +1,196 @@
-import { signal } from '@preact/signals';
+import './resources.css';
+import { type Signal, signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { surfaceOf } from '../../../src/model/surface.ts';
-import type { Resource } from '../../../src/model/types.ts';
-import { clip, formatNumber } from '../../components/format.ts';
-import { SnapshotView } from '../../components/json-tree.tsx';
-import { EmptyState, FilterInput, Section } from '../../components/parts.tsx';
+import type { Action, Model, Resource } from '../../../src/model/types.ts';
+import { latestAction } from '../../../src/model/verdicts.ts';
+import { formatNumber, formatTime, plural } from '../../components/format.ts';
+import { Checkbox, EmptyState, FilterInput } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
-import { VirtualList } from '../../components/virtual-list.tsx';
+import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
 import { explainEmptyPage } from '../../shell/page-state.tsx';
-import { isLive, session, shownModel } from '../../store/log.ts';
-import { selectedResourceId, showRow } from '../../store/navigation.ts';
-import { RowLine } from '../timeline/row-line.tsx';
+import { changeSettings, isLive, settings, shownModel } from '../../store/log.ts';
+import { selectedResourceId } from '../../store/navigation.ts';
+import { Cause } from './cause.tsx';
+import { findingIdsOf } from './finding-notes.tsx';
+import { ResourceDetail } from './resource-detail.tsx';
+import { ResourceLine } from './resource-line.tsx';
 
 const query = signal('');
+const onlyAffected = signal(false);
+const withRemoved = signal(false);
+/** The two bars, and a little room under the last row. */
+const LIST_EXTRA_HEIGHT = 56;
+/** A list this short is taken in at a glance, and needs no help to find what an action touched. */
+const SHORT_LIST = 8;
 
-function ResourceDetail({ resource }: { resource: Resource }): VNode {
-  shownModel();
-  const { uri, document, current, log } = resource;
+function isAffected(resource: Resource, action: Action | undefined): boolean {
+  return action?.effects?.has(resource.log) === true;
+}
+
+function matching(resources: readonly Resource[], action: Action | undefined): readonly Resource[] {
+  const words = query.value.toLowerCase().split(/\s+/).filter(Boolean);
+  const among = onlyAffected.value && action ? resources.filter((one) => isAffected(one, action)) : resources;
+  if (words.length === 0) return among;
+  return among.filter(({ uri, name, description, log }) => {
+    const text = [uri, name, description, ...findingIdsOf(log)].join(' ').toLowerCase();
+    return words.every((word) => text.includes(word));
+  });
+}
+
+function removedFrom(model: Model, registered: readonly Resource[]): Resource[] {
+  const live = new Set(registered.map(({ log }) => log));
+  return [...model.resourceLogs.values()].flatMap((log) =>
+    log.latest && !live.has(log) && log.history.length > 0 ? [log.latest] : [],
+  );
+}
+
+function Chip({ state, title, text }: { state: Signal<boolean>; title: string; text: string }): VNode {
   return (
-    <div class="stack">
-      <div class="cluster">
-        <h2>{clip(uri)}</h2>
-        <button type="button" disabled={!isLive.value} onClick={() => session.send(document.id, { type: 'read', uri })}>
-          Read
+    <button
+      type="button"
+      class="chip"
+      aria-pressed={state.value}
+      title={title}
+      onClick={() => (state.value = !state.value)}
+    >
+      {text}
+    </button>
+  );
+}
+
+function NoResources({ removed }: { removed: number }): VNode {
+  return (
+    <EmptyState title="No resources are registered" state="no-resources">
+      <p>
+        A resource is state that agents can read, such as a cart. WebMCP itself has none: Edge MCP and MCP-B add them.
+        With Edge MCP, one looks like this:
+      </p>
+      <pre>{`registerResource({
+  uri: 'state://cart',
+  name: 'Cart',
+  get: () => store.getState().cart,
+  subscribe: (onChange) => store.subscribe(onChange),
+});`}</pre>
+      {removed > 0 && (
+        <button type="button" onClick={() => (withRemoved.value = true)}>
+          Show {plural(removed, 'removed resource')}
         </button>
-      </div>
-      {current?.value && <SnapshotView snapshot={current.value} label="Current value" />}
-      <Section title="History">
-        <VirtualList
-          label="History"
-          items={log.history}
-          keyOf={(row) => row.ordinal}
-          selected={undefined}
-          onSelect={showRow}
-          maxRows={12}
-          follow
+      )}
+    </EmptyState>
+  );
+}
+
+function Switches({ resources }: { resources: readonly Resource[] }): VNode {
+  const { reread, debugLines } = settings.value;
+  return (
+    <span class="switches">
+      <Checkbox
+        checked={reread}
+        onChange={(checked) => changeSettings({ reread: checked })}
+        title="Find changes that nothing pushed, by running the page’s getters after each action and every few seconds"
+      >
+        Re-read
+      </Checkbox>
+      {resources.some(({ contract }) => contract === 'edge') && (
+        <Checkbox
+          checked={debugLines}
+          onChange={(checked) => changeSettings({ debugLines: checked })}
+          title="Set __EDGE_MCP_DEBUG__, and bring Edge MCP’s console lines into the Timeline"
         >
-          {(row) => <RowLine row={row} />}
-        </VirtualList>
-      </Section>
-    </div>
+          Debug lines
+        </Checkbox>
+      )}
+    </span>
+  );
+}
+
+function LatestAction({ action, resources }: { action: Action | undefined; resources: readonly Resource[] }): VNode {
+  if (!action) {
+    return (
+      <p class="latest-action muted">
+        <span class="ellipsis">
+          {isLive.value ? 'Use the page or run a tool to see what it pushes.' : 'No action since the page loaded.'}
+        </span>
+      </p>
+    );
+  }
+  const affected = resources.filter((resource) => isAffected(resource, action)).length;
+  return (
+    <p class="latest-action" data-testid="latest-action">
+      <span class="muted">After</span>
+      <span class="ellipsis spacer" title={action.label}>
+        <Cause action={action} />
+      </span>
+      {(resources.length > SHORT_LIST || onlyAffected.value) && (
+        <Chip
+          state={onlyAffected}
+          title="Show only what the latest action touched"
+          text={`${formatNumber(affected)} affected`}
+        />
+      )}
+      <span class="figure">{formatTime(action.time)}</span>
+    </p>
   );
 }
 
 export function ResourcesView(): VNode {
-  const { resources } = surfaceOf(shownModel());
-  if (resources.length === 0) return explainEmptyPage() ?? <EmptyState title="No resources are registered" />;
-  const shown = resources.filter((resource) => resource.uri.includes(query.value));
-  const selected = resources.find((resource) => resource.id === selectedResourceId.value) ?? shown[0];
+  const model = shownModel();
+  const { resources } = surfaceOf(model);
+  const removed = removedFrom(model, resources);
+  const listed = withRemoved.value ? [...resources, ...removed] : resources;
+  const id = selectedResourceId.value;
+  const chosen = resources.find((one) => one.id === id) ?? model.resourceLogs.get(id ?? '')?.latest;
+  if (listed.length === 0 && !chosen) {
+    return (removed.length === 0 && explainEmptyPage()) || <NoResources removed={removed.length} />;
+  }
+  const action = latestAction(model);
+  const shown = matching(listed, action);
+  const selected = chosen ?? shown[0];
+  const end = Math.max(model.rows.at(-1)?.time ?? 0, action?.time ?? 0);
+  const isRegistered = (resource: Resource): boolean => resources.includes(resource);
   const list = (
     <>
       <div class="bar">
-        <FilterInput query={query} />
-      </div>
-      <VirtualList
-        label="Resources"
-        items={shown}
-        keyOf={(resource) => resource.id}
-        selected={selected}
-        onSelect={(resource) => (selectedResourceId.value = resource.id)}
-        attributesOf={(resource) => ({ 'data-resource': resource.uri })}
-      >
-        {(resource) => (
-          <>
-            <span class="name ellipsis">{clip(resource.uri)}</span>
-            <span class="summary ellipsis">{clip(resource.current?.value?.json ?? '')}</span>
-            <span class="figure">{formatNumber(resource.log.changes)}</span>
-          </>
+        <FilterInput query={query} hint="By URI, name, description or finding" />
+        {removed.length > 0 && (
+          <Chip
+            state={withRemoved}
+            title="Also list resources that are gone, with their history"
+            text={`${formatNumber(removed.length)} removed`}
+          />
         )}
-      </VirtualList>
+        {isLive.value && <Switches resources={resources} />}
+      </div>
+      <LatestAction action={action} resources={resources} />
+      {shown.length === 0 ? (
+        <p class="empty">
+          {listed.length === 0
+            ? 'No resources are registered now.'
+            : `None of the ${plural(listed.length, 'resource')} matches the filter.`}
+        </p>
+      ) : (
+        <VirtualList
+          label="Resources"
+          items={shown}
+          keyOf={(resource) => `${resource.document.id} ${resource.id}`}
+          selected={selected}
+          onSelect={(resource) => (selectedResourceId.value = resource.id)}
+          attributesOf={(resource) => ({ 'data-resource': resource.uri })}
+        >
+          {(resource) => (
+            <ResourceLine resource={resource} isRegistered={isRegistered(resource)} action={action} end={end} />
+          )}
+        </VirtualList>
+      )}
     </>
   );
-  return (
-    <Split
-      name="resources"
-      wide={38}
-      narrow={30}
-      list={list}
-      detail={selected && <ResourceDetail resource={selected} />}
-    />
+  const detail = selected && (
+    // The first resource is shown unasked. Once it is used, a newly registered one must not take its place.
+    <div onFocusIn={() => (selectedResourceId.value = selected.id)}>
+      <ResourceDetail key={selected.id} resource={selected} isRegistered={isRegistered(selected)} />
+    </div>
   );
+  const listHeight = Math.max(listed.length, 3) * ROW_HEIGHT + LIST_EXTRA_HEIGHT;
+  return <Split name="resources" wide={44} narrow={36} listHeight={listHeight} list={list} detail={detail} />;
 }

@@ -14,7 +14,9 @@ import { LongText } from '../../components/long-text.tsx';
 import { Facts, Section } from '../../components/parts.tsx';
 import { ErrorView, SourceLink } from '../../components/source-link.tsx';
 import { selectRow, showResource, showTool } from '../../store/navigation.ts';
-import { Cause, HistoryDetail } from '../resources/history-detail.tsx';
+import { Cause } from '../resources/cause.tsx';
+import { HistoryDetail } from '../resources/history-detail.tsx';
+import { showEntry } from '../resources/selection.ts';
 import { describeRow } from './row-line.tsx';
 
 function placeOf({ time, document }: Row): Record<string, string | false> {
@@ -94,7 +96,9 @@ function SubjectLink({ row }: { row: Row }): VNode | null {
     <button
       type="button"
       class="link source"
-      onClick={() => (tool ? showTool(tool.log) : resource && showResource(resource.log))}
+      onClick={() =>
+        tool ? showTool(tool.log) : 'findings' in row ? showEntry(row) : resource && showResource(resource.log)
+      }
     >
       Show in {tool ? 'Tools' : 'Resources'}
     </button>

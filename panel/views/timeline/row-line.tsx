@@ -1,7 +1,6 @@
 import './timeline.css';
 import type { VNode } from 'preact';
 import { RESOURCE_FINDINGS } from '../../../src/model/finding-guide.ts';
-import { summaryOf } from '../../../src/model/resource-values.ts';
 import { resultSummary } from '../../../src/model/results.ts';
 import { frameLabel } from '../../../src/model/surface.ts';
 import type { CallRow, GapRow, HistoryRow, RegistrationRow, Row } from '../../../src/model/types.ts';
@@ -10,6 +9,7 @@ import { callChecks } from '../../calls/checks.tsx';
 import { STATUSES } from '../../calls/status.tsx';
 import { clip, formatDuration, formatNumber, formatTime, plural } from '../../components/format.ts';
 import { Icon, type IconName } from '../../components/icon.tsx';
+import { lineOf } from '../resources/summaries.ts';
 
 export interface RowText {
   icon: IconName;
@@ -43,10 +43,10 @@ function describeRegistration(row: RegistrationRow): RowText {
 }
 
 function describeHistory(row: HistoryRow): RowText {
-  const base = { name: row.resource.uri, origin: row.cause?.label ?? 'background' };
-  if (row.kind === 'suppressed') return { ...base, icon: 'info', summary: 'push suppressed: value unchanged' };
-  if (row.kind === 'error') return { ...base, icon: 'error', tone: 'error', summary: row.error.message };
-  return { ...base, icon: 'change', summary: summaryOf(row) };
+  const base = { name: row.resource.uri, summary: lineOf(row), origin: row.cause?.label ?? 'background' };
+  if (row.kind === 'suppressed') return { ...base, icon: 'info' };
+  if (row.kind === 'error') return { ...base, icon: 'error', tone: 'error' };
+  return { ...base, icon: 'change' };
 }
 
 export function describeRow(row: Row): RowText {

@@ -18,6 +18,9 @@ function mcpServerOf(context: Foreign): unknown {
 function matchedVariables(context: Foreign, template: string, uri: string): unknown {
   const entry = registered(context)?.find(([listed]) => listed === template)?.[1];
   const matcher = peek(peek(entry, 'resourceTemplate'), 'uriTemplate');
+  if (entry && !matcher) {
+    throw new Error(`This version of MCP-B lists the template as a plain resource, so an agent cannot read ${uri}.`);
+  }
   if (!hasMethod(matcher, 'match')) return undefined;
   const variables = callOriginal(matcher as Foreign, 'match', uri);
   if (!variables) throw new Error(`The server does not match ${uri} to this template, so an agent cannot read it.`);

@@ -1,0 +1,15 @@
+import type { VNode } from 'preact';
+import type { Action } from '../../../src/model/types.ts';
+import { clip } from '../../components/format.ts';
+import { showRow } from '../../store/navigation.ts';
+
+/** A call or a navigation links to its row. A gesture has none. */
+export function Cause({ action }: { action: Action | undefined }): VNode {
+  const row = action?.row;
+  if (!row) return <span>{clip(action?.label ?? 'background')}</span>;
+  return (
+    <button type="button" class="link" title="Show in the Timeline" onClick={() => showRow(row)}>
+      {clip(action.label)}
+    </button>
+  );
+}

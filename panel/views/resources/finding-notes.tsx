@@ -1,0 +1,64 @@
+import type { VNode } from 'preact';
+import { resourceEvidence } from '../../../src/audit/rules/resources.ts';
+import { RESOURCE_FINDINGS } from '../../../src/model/finding-guide.ts';
+import type { ResourceFinding, ResourceFindingId, ResourceLog } from '../../../src/model/types.ts';
+import { formatNumber, formatTime } from '../../components/format.ts';
+import { Icon } from '../../components/icon.tsx';
+import { settings } from '../../store/log.ts';
+import { showEntry } from './selection.ts';
+
+const CITED_ROWS = 3;
+const GRAVEST_FIRST = Object.keys(RESOURCE_FINDINGS) as ResourceFindingId[];
+
+/** The kinds of finding on a resource, gravest first, less those muted in Audit. */
+export function findingIdsOf(log: ResourceLog): ResourceFindingId[] {
+  return GRAVEST_FIRST.filter((id) => log.findings.has(id) && !settings.value.mutedRules.includes(id));
+}
+
+interface NoteProps {
+  finding: ResourceFinding;
+  count?: number;
+  startsOpen: boolean;
+}
+
+/** One finding: what was seen, then the likely reason and the fix. */
+export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNode {
+  const { severity, title, reason, fix } = RESOURCE_FINDINGS[finding.id];
+  const { evidence } = finding;
+  return (
+    <details class={`resource-finding ${severity}`} data-finding={finding.id} open={startsOpen}>
+      <summary>
+        <Icon name={severity} /> <strong>{title}</strong>{' '}
+        {count > 1 && <span class="figure">×{formatNumber(count)}</span>} <code class="muted">{finding.id}</code>
+      </summary>
+      <p>
+        {count > 1 && 'Latest: '}
+        {resourceEvidence(finding)}{' '}
+        {evidence.slice(0, CITED_ROWS).map((row) => (
+          <button key={row.id} type="button" class="link" title="Show in the history" onClick={() => showEntry(row)}>
+            {formatTime(row.time)}
+          </button>
+        ))}
+        {evidence.length > CITED_ROWS && `and ${formatNumber(evidence.length - CITED_ROWS)} more`}
+      </p>
+      {evidence[0]?.document.open === false && (
+        <p class="muted">That was on an earlier page. If you have fixed it since, Clear forgets it.</p>
+      )}
+      <p>
+        {reason} <strong>Fix:</strong> {fix}
+      </p>
+    </details>
+  );
+}
+
+export function FindingNotes({ log }: { log: ResourceLog }): VNode {
+  return (
+    <>
+      {findingIdsOf(log).map((id, index) => {
+        const raised = [...(log.findings.get(id) ?? [])];
+        const latest = raised.at(-1);
+        return latest && <FindingNote key={id} finding={latest} count={raised.length} startsOpen={index === 0} />;
+      })}
+    </>
+  );
+}

@@ -1,0 +1,76 @@
+import type { VNode } from 'preact';
+import { RESOURCE_FINDINGS } from '../../../src/model/finding-guide.ts';
+import { sizeOf } from '../../../src/model/json.ts';
+import type { HistoryRow, ResourceLog } from '../../../src/model/types.ts';
+import { clip, formatDuration, formatSize, formatTime } from '../../components/format.ts';
+import { Icon, type IconName } from '../../components/icon.tsx';
+import { VirtualList } from '../../components/virtual-list.tsx';
+import { type HistorySelection, selectEntry } from './selection.ts';
+import { lineOf } from './summaries.ts';
+
+const ROWS = 7;
+
+/** How the panel came to know of an entry. */
+export function arrivalOf(row: HistoryRow): { icon: IconName; text: string } {
+  if (row.kind === 'suppressed') return { icon: 'info', text: 'signalled, and not pushed' };
+  if (row.kind === 'error')
+    return row.stalled ? { icon: 'running', text: 'no answer' } : { icon: 'error', text: 'threw' };
+  if (row.via === 'push') return { icon: 'change', text: 'pushed' };
+  const found = row.kind === 'reading' ? 'read' : row.via === 'read' ? 'found by Read' : 'found by re-reading';
+  if (row.pushedLateAt === undefined) return { icon: 'read', text: found };
+  return { icon: 'change', text: `${found}, and pushed ${formatDuration(row.pushedLateAt - row.time)} later` };
+}
+
+function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNode {
+  const { icon, text } = arrivalOf(row);
+  const isFound = row.kind === 'change' && icon === 'read';
+  return (
+    <>
+      <span class="figure time">{formatTime(row.time)}</span>
+      <span title={text}>
+        <Icon name={icon} tone={icon === 'error' ? 'error' : 'muted'} />
+        <span class="unseen">{text}</span>
+      </span>
+      <span class={`summary ellipsis ${row.kind === 'change' ? 'changes' : ''}`}>{clip(lineOf(row))}</span>
+      {isBase && <span class="tag">comparing</span>}
+      {isFound && row.findings.length === 0 && <span class="tag">found by reading</span>}
+      {row.findings.map(({ id }) => (
+        <span key={id} class={`tag ${RESOURCE_FINDINGS[id].severity}`} data-finding={id}>
+          {id}
+        </span>
+      ))}
+      {row.kind !== 'reading' && (
+        <span class="figure origin ellipsis" title={row.cause?.label}>
+          {clip(row.cause?.label ?? 'background')}
+        </span>
+      )}
+      <span class="figure size">{'value' in row && row.value && formatSize(sizeOf(row.value))}</span>
+    </>
+  );
+}
+
+export function HistoryList({ log, selection }: { log: ResourceLog; selection: HistorySelection }): VNode {
+  const { row: selected, base } = selection;
+  const onSelect = (row: HistoryRow, event: MouseEvent | KeyboardEvent): void => {
+    const isSecond = event.shiftKey || event.ctrlKey || event.metaKey;
+    selectEntry(row, base ?? (isSecond && selected && 'value' in selected ? selected : undefined));
+  };
+  return (
+    <VirtualList
+      label="History"
+      items={log.history}
+      keyOf={(row) => row.ordinal}
+      selected={selected}
+      onSelect={onSelect}
+      multiple={{
+        isSelected: (row) => row === selected || row === base,
+        onKeyDown: (event) => event.key === 'Backspace' && selectEntry(undefined),
+      }}
+      attributesOf={(row) => ({ 'data-entry': row.kind })}
+      maxRows={ROWS}
+      follow
+    >
+      {(row) => <HistoryLine row={row} isBase={row === base} />}
+    </VirtualList>
+  );
+}

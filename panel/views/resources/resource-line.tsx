@@ -1,0 +1,55 @@
+import type { VNode } from 'preact';
+import { RESOURCE_FINDINGS } from '../../../src/model/finding-guide.ts';
+import { frameLabel } from '../../../src/model/surface.ts';
+import type { Action, Resource } from '../../../src/model/types.ts';
+import { clip, formatNumber, plural } from '../../components/format.ts';
+import { Icon } from '../../components/icon.tsx';
+import { ActivityStrip } from './activity-strip.tsx';
+import { findingIdsOf } from './finding-notes.tsx';
+import { lineOf } from './summaries.ts';
+import { VerdictTag } from './verdict-tag.tsx';
+
+function FaultMark({ resource }: { resource: Resource }): VNode | null {
+  const faults = findingIdsOf(resource.log)
+    .map((id) => RESOURCE_FINDINGS[id])
+    .filter(({ severity }) => severity !== 'info');
+  const [gravest] = faults;
+  if (!gravest) return null;
+  return (
+    <span data-testid="findings" title={faults.map(({ title }) => title).join('\n')}>
+      <Icon name={gravest.severity} tone={gravest.severity} />
+      <span class="unseen">{plural(faults.length, 'finding')}</span>
+    </span>
+  );
+}
+
+interface Props {
+  resource: Resource;
+  isRegistered: boolean;
+  /** The latest action. */
+  action: Action | undefined;
+  /** When the log's latest event was. */
+  end: number;
+}
+
+export function ResourceLine({ resource, isRegistered, action, end }: Props): VNode {
+  const { uri, name, document, template, error, current, log } = resource;
+  // What the latest action changed says more than the name, and an older change would pass for that action's.
+  const isNews = current?.kind === 'change' && (log.ticking || current.time >= (action?.time ?? 0));
+  const news = error ?? (isNews ? current : undefined);
+  return (
+    <>
+      <span class={`name ellipsis ${isRegistered ? '' : 'muted'}`}>{clip(uri)}</span>
+      <FaultMark resource={resource} />
+      {!document.top && <span class="tag frame ellipsis">{clip(frameLabel(document), 60)}</span>}
+      <span class="summary ellipsis">{clip(news ? lineOf(news) : (name ?? ''))}</span>
+      {!isRegistered && <span class="tag">removed</span>}
+      {isRegistered && template && <span class="tag quiet">template</span>}
+      {isRegistered && !template && action && <VerdictTag action={action} resource={resource} />}
+      <ActivityStrip log={log} end={end} />
+      <span class="figure changes-count" title={plural(log.changes, 'change')}>
+        {!template && formatNumber(log.changes)}
+      </span>
+    </>
+  );
+}

@@ -1,0 +1,118 @@
+import type { VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import type { AccessRow, Resource } from '../../../src/model/types.ts';
+import { clip, formatTime } from '../../components/format.ts';
+import { Icon } from '../../components/icon.tsx';
+import { Section } from '../../components/parts.tsx';
+import { ErrorView } from '../../components/source-link.tsx';
+import { VirtualList } from '../../components/virtual-list.tsx';
+import { session } from '../../store/log.ts';
+import { readTemplate, type Template } from './templates.ts';
+import { CopyValue, ValueView } from './value-view.tsx';
+
+const LISTED_READS = 5;
+
+interface FormProps {
+  resource: Resource;
+  template: Template;
+  onRead: () => void;
+}
+
+function VariablesForm({ resource, template, onRead }: FormProps): VNode {
+  const [typed, setTyped] = useState(() => new Map<string, string>());
+  const variables = Object.fromEntries([...typed].filter(([, text]) => text !== ''));
+  const uri = template.expand(variables);
+  const onSubmit = (event: Event): void => {
+    event.preventDefault();
+    session.send(resource.document.id, { type: 'read', uri: resource.uri, expanded: { uri, variables } });
+    onRead();
+  };
+  return (
+    <form class="stack" onSubmit={onSubmit}>
+      <div class="variables">
+        {template.variables.map(({ name, isOptional }) => (
+          <label key={name} data-variable={name}>
+            <span class="ellipsis">{name}</span>
+            <input
+              required={!isOptional}
+              placeholder={isOptional ? 'optional' : undefined}
+              spellcheck={false}
+              value={typed.get(name) ?? ''}
+              onInput={(event) => setTyped(new Map(typed).set(name, event.currentTarget.value.toWellFormed()))}
+            />
+          </label>
+        ))}
+      </div>
+      <div class="cluster">
+        <button type="submit" class="primary">
+          Read
+        </button>
+        <code class="muted" data-testid="expanded">
+          {clip(uri)}
+        </code>
+      </div>
+    </form>
+  );
+}
+
+function Reading({ resource, row }: { resource: Resource; row: AccessRow }): VNode {
+  const { uri, value, error } = row.event;
+  const aside = (
+    <>
+      <span class="figure">read at {formatTime(row.time)}</span>
+      <span class="spacer" />
+      {value && <CopyValue resource={resource} snapshot={value} />}
+    </>
+  );
+  return (
+    <Section title={clip(uri)} aside={aside}>
+      {error && <ErrorView error={error} />}
+      {value && <ValueView resource={resource} snapshot={value} uri={uri} />}
+    </Section>
+  );
+}
+
+/** A form for a URI template's variables, and what reading it has given. */
+export function TemplatePane({ resource, canRead }: { resource: Resource; canRead: boolean }): VNode {
+  const template = useMemo(() => readTemplate(resource.uri), [resource.uri]);
+  const [chosen, choose] = useState<number>();
+  const { expansions } = resource.log;
+  const shown = expansions.find((row) => row.id === chosen) ?? expansions.at(-1);
+  if (!template) {
+    return (
+      <p class="notice warning">
+        This URI has a brace but is no valid URI template (RFC 6570). A variable is written <code>{'{name}'}</code>,
+        with letters, digits and underscores.
+      </p>
+    );
+  }
+  return (
+    <>
+      {canRead && <VariablesForm resource={resource} template={template} onRead={() => choose(undefined)} />}
+      {expansions.length > 1 && (
+        <div class="history">
+          <Section title="Reads">
+            <VirtualList
+              label="Reads"
+              items={expansions}
+              keyOf={(row) => row.ordinal}
+              selected={shown}
+              onSelect={(row) => choose(row.id)}
+              maxRows={LISTED_READS}
+            >
+              {({ time, event: { uri, error } }) => (
+                <>
+                  <span class="figure time">{formatTime(time)}</span>
+                  <Icon name={error ? 'error' : 'read'} tone={error ? 'error' : 'muted'} />
+                  <span class="name ellipsis">{clip(uri)}</span>
+                  <span class="summary ellipsis">{clip(error?.message ?? '')}</span>
+                </>
+              )}
+            </VirtualList>
+          </Section>
+        </div>
+      )}
+      {shown && <Reading resource={resource} row={shown} />}
+    </>
+  );
+}

@@ -1,0 +1,106 @@
+import type { VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { diffValues } from '../../../src/model/diff.ts';
+import { isRecord } from '../../../src/model/json.ts';
+import { contentOf, stateOf } from '../../../src/model/resource-values.ts';
+import { reveal } from '../../../src/model/stand-ins.ts';
+import type { Resource } from '../../../src/model/types.ts';
+import type { Snapshot } from '../../../src/protocol/values.ts';
+import { CopyButton } from '../../components/copy-button.tsx';
+import { clip, formatNumber } from '../../components/format.ts';
+import { CutNotice, JsonTree } from '../../components/json-tree.tsx';
+import { LongText } from '../../components/long-text.tsx';
+import { ResourceContent } from '../../components/mcp-content.tsx';
+import { Flashes } from './flashes.ts';
+
+/** A larger value is not compared as it is drawn, and so does not flash. */
+const FLASHED_SIZE = 1_000_000;
+const CONTENTS_STEP = 20;
+
+/** What is open in each resource's tree. Past values share it, so stepping through a history keeps the place. */
+const expansions = new Map<string, Map<string, boolean>>();
+
+interface TreeProps {
+  value: unknown;
+  /** Names the tree, whose expansion outlives the component. */
+  place: string;
+  flashes: boolean;
+}
+
+function StateTree({ value, place, flashes }: TreeProps): VNode {
+  const [drawn] = useState(() => ({ value, lines: new Flashes() }));
+  const time = performance.now();
+  // Against what was last drawn, since several pushes may have come between two frames.
+  if (flashes && drawn.value !== value) drawn.lines.add(diffValues(drawn.value, value), time);
+  drawn.value = value;
+  const expansion = expansions.get(place) ?? new Map<string, boolean>();
+  expansions.set(place, expansion);
+  const flashOf = (pointer: string, isOpen: boolean): number | undefined => drawn.lines.of(pointer, isOpen, time);
+  return <JsonTree value={value} label="Value" expansion={expansion} flashOf={flashOf} />;
+}
+
+function Content({ content, uri, ...tree }: Omit<TreeProps, 'value'> & { content: unknown; uri: string }): VNode {
+  const state = useMemo(() => contentOf(content), [content]);
+  const members = isRecord(content) ? content : {};
+  const isDecoded = state !== content;
+  const caption = [members['uri'] !== uri && members['uri'], isDecoded && members['mimeType']];
+  return (
+    <div>
+      <p class="muted">{clip(caption.filter((part) => typeof part === 'string').join(' · '))}</p>
+      {!isDecoded && <ResourceContent content={content} />}
+      {isDecoded && (typeof state === 'string' ? <LongText text={state} /> : <StateTree value={state} {...tree} />)}
+    </div>
+  );
+}
+
+interface Props {
+  resource: Resource;
+  snapshot: Snapshot;
+  /** It is the current value, so what changes in it flashes. */
+  isCurrent?: boolean;
+  /** The URI that was read, where the resource is a template. */
+  uri?: string;
+}
+
+/** A resource's value: a tree, or MCP `contents` drawn by MIME type. */
+export function ValueView({ resource, snapshot, isCurrent = false, uri = resource.uri }: Props): VNode {
+  const [shown, setShown] = useState(CONTENTS_STEP);
+  const { id, contract } = resource;
+  const value = useMemo(() => {
+    const shared = contract === 'edge' && !snapshot.marks ? stateOf(resource, snapshot) : undefined;
+    return shared ?? reveal(snapshot);
+  }, [snapshot, snapshot.dropped]);
+  const flashes = isCurrent && snapshot.json.length <= FLASHED_SIZE;
+  const given = contract === 'mcp' && isRecord(value) ? value['contents'] : undefined;
+  const contents: unknown[] | undefined = Array.isArray(given) ? given : undefined;
+  return (
+    <div class="stack" data-testid="value">
+      <CutNotice snapshot={snapshot} />
+      {contract === 'mcp' && !contents && snapshot.size === undefined && (
+        <p class="notice warning">
+          MCP expects <code>read</code> to return <code>{'{ contents: […] }'}</code>, and it returned this:
+        </p>
+      )}
+      {!contents && <StateTree value={value} place={id} flashes={flashes} />}
+      {contents?.length === 0 && <p class="muted">No contents.</p>}
+      {contents?.slice(0, shown).map((content, index) => (
+        <Content key={index} content={content} uri={uri} place={`${index} ${id}`} flashes={flashes} />
+      ))}
+      {contents && contents.length > shown && (
+        <button type="button" class="link" onClick={() => setShown(shown + CONTENTS_STEP)}>
+          Show more ({formatNumber(contents.length - shown)} left)
+        </button>
+      )}
+    </div>
+  );
+}
+
+/** Copies what is on show: text as it is, and anything else as JSON. */
+export function CopyValue({ resource, snapshot }: Pick<Props, 'resource' | 'snapshot'>): VNode | null {
+  const text = (): string => {
+    const state = stateOf(resource, snapshot);
+    if (resource.contract === 'mcp' && typeof state === 'string') return state;
+    return state === undefined ? snapshot.json : JSON.stringify(state, null, 2);
+  };
+  return snapshot.dropped ? null : <CopyButton label="Copy value" text={text} />;
+}

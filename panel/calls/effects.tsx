@@ -16,6 +16,8 @@ function ResourceEffect({ action, effect: { rows, findings } }: { action: Action
   const [first] = rows;
   if (!first) return null;
   const { resource } = first;
+  // The verdict counts the pushes, so a run of entries that say the same is one line.
+  const steps = rows.filter((row, index) => row.kind === 'change' || row.kind !== rows[index - 1]?.kind);
   return (
     <div data-changed={resource.uri}>
       <button type="button" class="link" title="Show in its history" onClick={() => showEntry(first)}>
@@ -23,13 +25,13 @@ function ResourceEffect({ action, effect: { rows, findings } }: { action: Action
       </button>
       <VerdictTag action={action} resource={resource} />
       <div>
-        {rows.slice(0, ROWS_OF_ONE_RESOURCE).map((row) => (
+        {steps.slice(0, ROWS_OF_ONE_RESOURCE).map((row) => (
           <p key={row.ordinal} class={row.kind === 'change' ? undefined : 'muted'}>
             {clip(lineOf(row))}
           </p>
         ))}
-        {rows.length > ROWS_OF_ONE_RESOURCE && (
-          <p class="muted">and {formatNumber(rows.length - ROWS_OF_ONE_RESOURCE)} more</p>
+        {steps.length > ROWS_OF_ONE_RESOURCE && (
+          <p class="muted">and {formatNumber(steps.length - ROWS_OF_ONE_RESOURCE)} more</p>
         )}
         {findings.has('readonly-wrote') && (
           <p class="error" data-finding="readonly-wrote">

@@ -30,7 +30,7 @@ export const RESOURCE_FINDINGS: Record<ResourceFindingId, FindingGuide> = {
   echo: {
     severity: 'warning',
     title: 'Pushed more than once for one action',
-    reason: 'subscribe is probably wired to too broad a signal, so agents see states in between.',
+    reason: 'Most likely subscribe is wired to too broad a signal, so agents see states in between.',
     fix: 'Subscribe to this slice of state only, or signal once after the action has finished.',
   },
   'unchanged-push': {

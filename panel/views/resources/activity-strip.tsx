@@ -15,7 +15,8 @@ export function ActivityStrip({ log, end }: { log: ResourceLog; end: number }): 
     <svg class="activity" width={ACTIVITY_SLOTS * PITCH} height={HEIGHT} role="img" aria-label={label}>
       <title>{label}</title>
       {slots.map((slot) => {
-        const height = Math.min(slot.pushes > 0 ? 6 + Math.round(2 * Math.log2(slot.pushes)) : 3, HEIGHT - 1);
+        const weight = slot.pushes || Number(slot.fault !== undefined);
+        const height = Math.min(weight > 0 ? 6 + Math.round(2 * Math.log2(weight)) : 3, HEIGHT - 1);
         const tone = slot.fault ?? (slot.pushes > 0 ? 'pushed' : 'muted');
         const x = slot.index * PITCH;
         return <rect key={slot.index} class={tone} x={x} y={HEIGHT - 1 - height} width={PITCH - 1} height={height} />;

@@ -8,7 +8,7 @@ import { settings } from '../../store/log.ts';
 import { showEntry } from './selection.ts';
 
 const CITED_ROWS = 3;
-const GRAVEST_FIRST = Object.keys(RESOURCE_FINDINGS) as ResourceFindingId[];
+export const GRAVEST_FIRST = Object.keys(RESOURCE_FINDINGS) as ResourceFindingId[];
 
 /** The kinds of finding on a resource, gravest first, less those muted in Audit. */
 export function findingIdsOf(log: ResourceLog): ResourceFindingId[] {
@@ -44,8 +44,9 @@ export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNod
       {evidence[0]?.document.open === false && (
         <p class="muted">That was on an earlier page. If you have fixed it since, Clear forgets it.</p>
       )}
+      <p>{reason}</p>
       <p>
-        {reason} <strong>Fix:</strong> {fix}
+        <strong>Fix:</strong> {fix}
       </p>
     </details>
   );

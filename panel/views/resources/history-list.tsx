@@ -5,6 +5,7 @@ import type { HistoryRow, ResourceLog } from '../../../src/model/types.ts';
 import { clip, formatDuration, formatSize, formatTime } from '../../components/format.ts';
 import { Icon, type IconName } from '../../components/icon.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
+import { GRAVEST_FIRST } from './finding-notes.tsx';
 import { type HistorySelection, selectEntry } from './selection.ts';
 import { lineOf } from './summaries.ts';
 
@@ -34,7 +35,7 @@ function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNo
       <span class={`summary ellipsis ${row.kind === 'change' ? 'changes' : ''}`}>{clip(lineOf(row))}</span>
       {isBase && <span class="tag">comparing</span>}
       {isFound && row.findings.length === 0 && <span class="tag">found by reading</span>}
-      {row.findings.map(({ id }) => (
+      {GRAVEST_FIRST.filter((id) => row.findings.some((finding) => finding.id === id)).map((id) => (
         <span key={id} class={`tag ${RESOURCE_FINDINGS[id].severity}`} data-finding={id}>
           {id}
         </span>

@@ -9,18 +9,29 @@ import { findingIdsOf } from './finding-notes.tsx';
 import { lineOf } from './summaries.ts';
 import { VerdictTag } from './verdict-tag.tsx';
 
-function FaultMark({ resource }: { resource: Resource }): VNode | null {
+const SUMMED_STEPS = 3;
+
+function FaultMark({ resource }: { resource: Resource }): VNode {
   const faults = findingIdsOf(resource.log)
     .map((id) => RESOURCE_FINDINGS[id])
     .filter(({ severity }) => severity !== 'info');
   const [gravest] = faults;
-  if (!gravest) return null;
+  if (!gravest) return <span class="fault-mark" />;
   return (
-    <span data-testid="findings" title={faults.map(({ title }) => title).join('\n')}>
+    <span class="fault-mark" data-testid="findings" title={faults.map(({ title }) => title).join('\n')}>
       <Icon name={gravest.severity} tone={gravest.severity} />
       <span class="unseen">{plural(faults.length, 'finding')}</span>
     </span>
   );
+}
+
+/** What has changed since the latest action began. An older change would pass for that action's. */
+function newsOf({ error, current, log }: Resource, action: Action | undefined): string | undefined {
+  if (error) return lineOf(error);
+  if (current?.kind !== 'change' || (!log.ticking && current.time < (action?.time ?? 0))) return undefined;
+  const steps = action?.effects?.get(log)?.rows ?? [];
+  const isOneOfFew = steps.length <= SUMMED_STEPS && steps.includes(current);
+  return (isOneOfFew ? steps.filter((row) => row.kind === 'change' && row.value) : [current]).map(lineOf).join('; ');
 }
 
 interface Props {
@@ -33,16 +44,15 @@ interface Props {
 }
 
 export function ResourceLine({ resource, isRegistered, action, end }: Props): VNode {
-  const { uri, name, document, template, error, current, log } = resource;
-  // What the latest action changed says more than the name, and an older change would pass for that action's.
-  const isNews = current?.kind === 'change' && (log.ticking || current.time >= (action?.time ?? 0));
-  const news = error ?? (isNews ? current : undefined);
+  const { uri, document, template, log } = resource;
   return (
     <>
-      <span class={`name ellipsis ${isRegistered ? '' : 'muted'}`}>{clip(uri)}</span>
+      <span class={`name uri ellipsis ${isRegistered ? '' : 'muted'}`} title={clip(uri)}>
+        {clip(uri)}
+      </span>
       <FaultMark resource={resource} />
       {!document.top && <span class="tag frame ellipsis">{clip(frameLabel(document), 60)}</span>}
-      <span class="summary ellipsis">{clip(news ? lineOf(news) : (name ?? ''))}</span>
+      <span class="summary ellipsis">{clip(newsOf(resource, action) ?? resource.name ?? '')}</span>
       {!isRegistered && <span class="tag">removed</span>}
       {isRegistered && template && <span class="tag quiet">template</span>}
       {isRegistered && !template && action && <VerdictTag action={action} resource={resource} />}

@@ -149,8 +149,9 @@ export function ResourcesView(): VNode {
   const selected = chosen ?? shown[0];
   const end = Math.max(model.rows.at(-1)?.time ?? 0, action?.time ?? 0);
   const isRegistered = (resource: Resource): boolean => resources.includes(resource);
+  const longest = listed.reduce((length, { uri }) => Math.max(length, uri.length), 0);
   const list = (
-    <>
+    <div class="pane" style={{ '--uri-length': longest }}>
       <div class="bar">
         <FilterInput query={query} hint="By URI, name, description or finding" />
         {removed.length > 0 && (
@@ -183,7 +184,7 @@ export function ResourcesView(): VNode {
           )}
         </VirtualList>
       )}
-    </>
+    </div>
   );
   const detail = selected && (
     // The first resource is shown unasked. Once it is used, a newly registered one must not take its place.

@@ -5,12 +5,13 @@ import type { HistoryRow } from '../../../src/model/types.ts';
 /** How long one frame may spend comparing values for the rows of lists. */
 const FRAME_BUDGET_MS = 10;
 
-const frame = signal(0);
+/** A component that reads it is drawn again in the next frame. */
+const blank = signal({ text: '' });
 let spent: number | undefined;
 
 function startFrame(): void {
   spent = undefined;
-  frame.value += 1;
+  blank.value = { text: '' };
 }
 
 /** An entry of a history in a line. With many large values on show, some are blank until a later frame. */
@@ -20,11 +21,7 @@ export function lineOf(row: HistoryRow): string {
   if (isSummarised(row)) return summaryOf(row);
   if (spent === undefined) requestAnimationFrame(() => setTimeout(startFrame));
   spent ??= 0;
-  if (spent > FRAME_BUDGET_MS) {
-    // Reading the signal has the component that asked drawn again.
-    void frame.value;
-    return '';
-  }
+  if (spent > FRAME_BUDGET_MS) return blank.value.text;
   const start = performance.now();
   const summary = summaryOf(row);
   spent += performance.now() - start;

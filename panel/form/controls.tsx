@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
+import { discriminatorOf } from '../../src/schema/discriminators.ts';
 import { choose, isOpen, pickShape, settleJson, shownText, typeText } from '../../src/schema/edits.ts';
 import type { Edit } from '../../src/schema/edits.ts';
-import { choiceOf, discriminatorOf } from '../../src/schema/fields.ts';
+import { choiceOf } from '../../src/schema/fields.ts';
 import { choiceLabel, shapeLabel } from '../../src/schema/hints.ts';
 import { readInput } from '../../src/schema/input.ts';
 import { canonical, shorten } from '../../src/schema/json.ts';

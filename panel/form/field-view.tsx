@@ -85,7 +85,7 @@ export function FieldView({ slot, form, actions }: Props): JSX.Element {
       );
     }
     const move = (direction: 'up' | 'down', to: number): JSX.Element => {
-      const buttons = `${MEMBER} :nth-child(${to + 1}) > .field-control >`;
+      const buttons = `${MEMBER} :nth-child(${to + 1}) > .field-control > .field-actions >`;
       return (
         <IconButton
           icon="navigation"
@@ -164,12 +164,8 @@ export function FieldView({ slot, form, actions }: Props): JSX.Element {
         {open && !slot.required && !isRow && (
           <IconButton icon="close" label={`Unset ${name}`} onClick={() => onEdit(choose(''), ADD_BUTTON)} />
         )}
-        {!isContainer && !isRow && (
-          <span class="field-type muted ellipsis" title={type}>
-            {type}
-          </span>
-        )}
-        {actions}
+        {!isContainer && !isRow && <span class="field-type muted">{type}</span>}
+        {actions && <span class="field-actions">{actions}</span>}
       </div>
       <div class="field-notes" id={`${id}-notes`}>
         {problems.length > 0 && (

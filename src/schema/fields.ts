@@ -1,7 +1,7 @@
 // What a schema offers at one place: values to choose, and shapes to fill in. Children are worked out on demand.
 import { alternativesOf, propertiesOf, typesOf } from './alternatives.ts';
 import type { Alternative } from './alternatives.ts';
-import { canonical, isObject, listOf, member, numberOr } from './json.ts';
+import { canonical, isObject, listOf, numberOr } from './json.ts';
 import type { JsonObject } from './json.ts';
 import { compilePattern, matches } from './patterns.ts';
 
@@ -140,20 +140,4 @@ export function itemSources({ schema }: Shape): { positions: unknown[]; rest: un
   const positions = listOf(old ? schema.items : schema.prefixItems);
   const closed = positions.length > 0 && numberOr(schema.maxItems, Infinity) <= positions.length;
   return { positions, rest: closed ? false : old ? schema.additionalItems : schema.items };
-}
-
-/** The values that a shape allows for a key, if it allows only listed ones. */
-export function tagsOf(field: Field, shape: Shape, key: string): Choice[] {
-  const tag = fieldOf(field.root, member(propertiesOf(shape.schema), key));
-  return tag.shapes.length === 0 ? tag.choices : [];
-}
-
-/** The key whose value tells all of a union's object shapes apart. */
-export function discriminatorOf(field: Field): string | undefined {
-  const objects = field.shapes.filter((shape) => shape.kind === 'object');
-  if (objects.length < 2) return undefined;
-  return Object.keys(propertiesOf(objects[0]?.schema)).find((key) => {
-    const tags = objects.map((shape) => tagsOf(field, shape, key).map((tag) => tag.json));
-    return tags.every((own) => own.length > 0) && new Set(tags.flat()).size === tags.flat().length;
-  });
 }

@@ -1,6 +1,8 @@
-import { declaredProperties, discriminatorOf, fieldOf, itemSources, tagsOf } from './fields.ts';
+import { discriminatorOf } from './discriminators.ts';
+import type { Discriminator } from './discriminators.ts';
+import { declaredProperties, fieldOf, itemSources } from './fields.ts';
 import type { Field, Shape } from './fields.ts';
-import type { Input } from './input-types.ts';
+import type { Input, ObjectInput } from './input-types.ts';
 import { readInput } from './input.ts';
 import { canonical } from './json.ts';
 
@@ -29,15 +31,21 @@ function likeness(field: Field, shape: Shape, input: Input): number {
   }, 0);
 }
 
+/** The shapes that are left once the input's tags have been read. */
+function namedBy(input: ObjectInput, discriminator: Discriminator | undefined, shapes: Shape[]): Shape[] {
+  const tag = input.entries.find(({ key }) => key === discriminator?.key);
+  const chosen = tag && tag.input.kind !== 'blank' ? jsonOf(tag.input) : undefined;
+  const group = discriminator?.groups.find(({ tags }) => tags.some(({ json }) => json === chosen));
+  return group ? namedBy(input, group.inner, group.shapes) : shapes;
+}
+
 /** The shape that an input is edited as: the one its discriminator names, the one picked, or the likeliest. */
 export function shapeFor(field: Field, input: Input): Shape | undefined {
   const candidates = field.shapes.filter(({ kind }) => kind === input.kind);
   if (candidates.length < 2 || (input.kind !== 'object' && input.kind !== 'array')) return candidates[0];
-  const key = discriminatorOf(field);
-  const tag = input.kind === 'object' ? input.entries.find((entry) => entry.key === key) : undefined;
+  const named = input.kind === 'object' ? namedBy(input, discriminatorOf(field), candidates) : candidates;
   return (
-    candidates.find((shape) => tag && tagsOf(field, shape, tag.key).some(({ json }) => json === jsonOf(tag.input))) ??
-    candidates.find((shape) => shape === field.shapes[input.shape ?? -1]) ??
-    candidates.reduce((best, shape) => (likeness(field, shape, input) > likeness(field, best, input) ? shape : best))
+    named.find((shape) => shape === field.shapes[input.shape ?? -1]) ??
+    named.reduce((best, shape) => (likeness(field, shape, input) > likeness(field, best, input) ? shape : best))
   );
 }

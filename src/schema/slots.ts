@@ -1,11 +1,14 @@
 // Lays an input over a schema. The form draws this tree and Run reads it, so the two cannot disagree.
 import { propertiesOf } from './alternatives.ts';
-import { declaredProperties, discriminatorOf, fieldOf, itemSources, tagsOf, undeclaredSource } from './fields.ts';
+import { discriminatorOf, stepsTo } from './discriminators.ts';
+import type { TagStep } from './discriminators.ts';
+import { declaredProperties, fieldOf, itemSources, undeclaredSource } from './fields.ts';
 import type { Field, Shape } from './fields.ts';
 import { BLANK } from './input-types.ts';
 import type { ArrayInput, Entry, Input, ObjectInput } from './input-types.ts';
 import { inputFromValue } from './input.ts';
 import { numberOr, pointerTo } from './json.ts';
+import { jsonNumber } from './numbers.ts';
 import { jsonOf, shapeFor } from './shape-choice.ts';
 import { parsedSchema } from './source.ts';
 import { untouchedInput } from './untouched.ts';
@@ -44,7 +47,7 @@ export interface Slot extends Place {
 function objectPlaces(slot: Slot, shape: Shape, input: ObjectInput): Place[] {
   const { field } = slot;
   const putEntries = (entries: Entry[]): Input => slot.put({ ...input, entries });
-  const tagKey = discriminatorOf(field);
+  const steps = stepsTo(shape, discriminatorOf(field));
   const claimed = new Set<Entry | undefined>();
 
   const declared = declaredProperties(field, shape).map(({ key, ...property }): Place => {
@@ -59,7 +62,8 @@ function objectPlaces(slot: Slot, shape: Shape, input: ObjectInput): Place[] {
       entered: entry?.input ?? (input.exact ? undefined : BLANK),
       put: (next) => putEntries([{ key, input: next }, ...input.entries.filter((other) => other !== entry)]),
     };
-    return key === tagKey ? discriminatorPlace(slot, shape, input, place) : place;
+    const level = steps.findIndex((step) => step.key === key);
+    return steps[level] ? discriminatorPlace(slot, input, place, steps[level], steps.slice(0, level)) : place;
   });
 
   const undeclared = [...input.entries.entries()]
@@ -80,25 +84,26 @@ function objectPlaces(slot: Slot, shape: Shape, input: ObjectInput): Place[] {
 }
 
 /** Offers every branch's tag. Choosing another branch drops what was entered in this one. */
-function discriminatorPlace(slot: Slot, shape: Shape, input: ObjectInput, place: Place): Place {
-  const { field } = slot;
-  const tags = (of: Shape): Field['choices'] => (of.kind === 'object' ? tagsOf(field, of, place.name) : []);
-  const [tag, another] = tags(shape);
-  const shared = propertiesOf(field.common);
+function discriminatorPlace(slot: Slot, input: ObjectInput, place: Place, step: TagStep, outer: TagStep[]): Place {
+  const [tag, another] = step.own;
+  const shared = propertiesOf(slot.field.common);
   return {
     ...place,
     role: 'discriminator',
     required: true,
-    field: {
-      ...place.field,
-      common: { description: place.field.common.description },
-      choices: field.shapes.flatMap(tags),
-    },
+    field: { ...place.field, common: { description: place.field.common.description }, choices: step.offered },
     entered: place.entered?.kind === 'blank' && tag && !another ? inputFromValue(tag.value) : place.entered,
     put(next) {
-      if (next.kind === 'blank' || tags(shape).some(({ json }) => json === jsonOf(next))) return place.put(next);
-      const kept = input.entries.filter(({ key }) => key !== place.name && Object.hasOwn(shared, key));
-      return slot.put({ kind: 'object', entries: [{ key: place.name, input: next }, ...kept] });
+      if (next.kind === 'blank' || step.own.some(({ json }) => json === jsonOf(next))) return place.put(next);
+      const tags = outer.map(
+        ({ key, own }) =>
+          input.entries.find((entry) => entry.key === key) ?? { key, input: inputFromValue(own[0]?.value) },
+      );
+      const entries = [...tags, { key: place.name, input: next }];
+      const kept = input.entries.filter(
+        ({ key }) => Object.hasOwn(shared, key) && !entries.some((entry) => entry.key === key),
+      );
+      return slot.put({ kind: 'object', entries: [...entries, ...kept] });
     },
   };
 }
@@ -142,6 +147,13 @@ function isEmpty(input: Input): boolean {
   return input.kind === 'blank' || (input.kind === 'json' && input.text.trim() === '');
 }
 
+/** Where a field takes a number or a string, words typed in its number box are the string. */
+function wordsIn({ shapes, choices }: Field, entered: Input | undefined): Input | undefined {
+  if (entered?.kind !== 'number' || jsonNumber(entered.text) !== undefined) return undefined;
+  const isAllowed = shapes.some(({ kind }) => kind === 'string') || choices.some(({ value }) => value === entered.text);
+  return isAllowed ? { kind: 'string', text: entered.text } : undefined;
+}
+
 /** Arguments are an object, whatever a missing or mistaken schema says. */
 function rootField(source: unknown): Field {
   const schema = parsedSchema(source);
@@ -159,12 +171,13 @@ export function layOut(schema: unknown, root: Input): Slot {
     const { field, entered } = place;
     const touched = entered !== undefined && !isEmpty(entered);
     const picked = entered?.kind === 'blank' ? field.shapes[entered.shape ?? -1] : undefined;
-    let input = touched ? entered : entered && place.required ? untouchedInput(field, picked) : undefined;
+    const words = wordsIn(field, entered);
+    let input = touched ? (words ?? entered) : entered && place.required ? untouchedInput(field, picked) : undefined;
     const endless = ++count > MOST_SLOTS || unfolding.includes(field) || unfolding.length > MOST_UNTOUCHED_LEVELS;
     if (!touched && endless && (input?.kind === 'object' || input?.kind === 'array') && !input.exact) input = undefined;
 
     const shape = input ? shapeFor(field, input) : picked;
-    const control = entered?.kind === 'json' ? 'json' : controlFor(field, input, shape);
+    const control = words ? 'number' : entered?.kind === 'json' ? 'json' : controlFor(field, input, shape);
     const slot: Slot = { ...place, input, touched, shape, control, children: [] };
     if (shape && control !== 'json' && (input?.kind === 'object' || input?.kind === 'array')) {
       const places = input.kind === 'object' ? objectPlaces(slot, shape, input) : arrayPlaces(slot, shape, input);

@@ -102,7 +102,7 @@ export class Conversation<Ref> {
       ? { exchange, provides: this.#open(exchange, params, stream) }
       : { exchange, wants: this.#ties.notification(exchange, params) };
     if (!exchange.parent && !placement.wants && isFromServer && method !== 'ping') {
-      if (stream === undefined) tie(exchange, during, 'during');
+      if (stream === undefined) this.#ties.unprompted(exchange);
       else tie(exchange, this.#entriesOf(stream)[0]?.exchange, 'stream');
     }
     return placement;
@@ -131,6 +131,7 @@ export class Conversation<Ref> {
       if (this.#stream?.id !== stream) this.#stream = { id: stream, entries: [] };
       this.#stream.entries.push(entry);
     }
+    if (isOneChannel) this.#ties.claim(exchange);
     const token = this.#ties.request(exchange, sender, params);
     return token ? [entry.key, token] : [entry.key];
   }
@@ -189,6 +190,7 @@ export class Conversation<Ref> {
     const exchange = this.#exchange(message, { method: inferred, subject: undefined, era });
     if (message.id === undefined || message.kind === 'unknown') return { exchange };
     const wants = keysOf(opposite(message.direction), message.id);
+    this.#ties.leave(exchange);
     message.faults.push(this.#unasked(wants, message.id));
     return { exchange, wants };
   }

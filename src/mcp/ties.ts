@@ -4,6 +4,9 @@ import { keyOf, keysOf, opposite, type Ledger } from './ledger.ts';
 import type { Direction, Exchange, Tie } from './types.ts';
 import { Meta } from './versions.ts';
 
+/** How many messages may wait for a call that another frame has yet to report. */
+const MOST_LOOSE = 100;
+
 export function tie<Ref>(child: Exchange<Ref>, exchange: Exchange<Ref> | undefined, how: Tie): boolean {
   if (!exchange) return false;
   child.parent = { exchange, tie: how };
@@ -23,9 +26,34 @@ export class Ties<Ref> {
   readonly #awaitingInput = new Map<string, Exchange<Ref>>();
   /** By the list method that would refresh it. */
   readonly #listChanges = new Map<string | undefined, Exchange<Ref>>();
+  #loose: Exchange<Ref>[] = [];
 
   constructor(ledger: Ledger<Ref>) {
     this.#ledger = ledger;
+  }
+
+  /** What a server sends while one call is in flight is taken to belong to that call. */
+  unprompted(exchange: Exchange<Ref>): void {
+    const call = this.#ledger.soleCall();
+    if (!call) this.leave(exchange);
+    else if ((call.first.time ?? 0) <= (exchange.first.time ?? 0)) tie(exchange, call, 'during');
+  }
+
+  /** Keeps a message, or a stray response, for `claim`. */
+  leave(exchange: Exchange<Ref>): void {
+    if (this.#loose.push(exchange) > MOST_LOOSE) this.#loose.shift();
+  }
+
+  /** A call that is reported late takes what was sent between it and its response. */
+  claim(call: Exchange<Ref>): void {
+    const { id, time } = call.first;
+    if (time === undefined || this.#ledger.soleCall() !== call) return;
+    const later = this.#loose.filter(({ first }) => (first.time ?? 0) >= time);
+    const isAnswer = ({ first }: Exchange<Ref>): boolean => first.kind === 'result' || first.kind === 'error';
+    const end = later.findIndex((exchange) => isAnswer(exchange) && exchange.first.id === id);
+    for (const exchange of end < 0 ? later : later.slice(0, end))
+      if (!isAnswer(exchange)) tie(exchange, call, 'during');
+    this.#loose = end < 0 ? [] : later.slice(end + 1);
   }
 
   /** Returns the key by which progress will name this request. */

@@ -5,7 +5,8 @@ import { bundleClient, exchanges, logText, serveMcp, SESSION_ID, TOKEN } from '.
 import { click, detail, expectTotals, press, setFilter, showView, textOf, typeInto } from '../support/panel.ts';
 import { polyfillTag } from '../support/site.ts';
 
-const lens = useLens({ native: false });
+// MCP-B serves tools from a frame of another origin only where the browser has WebMCP's permissions policy.
+const lens = useLens();
 const SDK = '<script src="/sdk.js"></script>';
 let server: Awaited<ReturnType<typeof serveMcp>>;
 

@@ -158,6 +158,19 @@ describe('pairing', () => {
     expect(faultsIn(traffic)).toEqual(['2 warning stray-response']);
   });
 
+  test('a call that another frame reports late takes what was sent during it, and nothing else', () => {
+    const traffic = watch(
+      [DOWN, notify('tools/list_changed'), { time: 5 }],
+      [DOWN, request(0, 'roots/list'), { time: 20 }],
+      [DOWN, result(1, DONE), { time: 30 }],
+      [DOWN, notify('prompts/list_changed'), { time: 40 }],
+      [UP, call(1), { time: 10 }],
+      [UP, call(2), { time: 60 }],
+      [DOWN, notify('resources/list_changed'), { time: 50 }],
+    );
+    expect(tiesIn(traffic)).toEqual(['roots/list during tools/call']);
+  });
+
   test('an HTTP response answers its own request or none', () => {
     const traffic = watch(
       [UP, call(1), { stream: 1 }],

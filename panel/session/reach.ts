@@ -1,5 +1,5 @@
-import browser from 'webextension-polyfill';
-import type { ExtensionMessage } from '../../src/protocol/channel.ts';
+import browser, { type Scripting } from 'webextension-polyfill';
+import { type ExtensionMessage, PING_GLOBAL } from '../../src/protocol/channel.ts';
 import { needsWatching } from '../../src/protocol/watched-origins.ts';
 
 /**
@@ -8,20 +8,25 @@ import { needsWatching } from '../../src/protocol/watched-origins.ts';
  */
 export type Reach = 'unknown' | 'reached' | 'forbidden' | 'absent' | 'outdated';
 
-/** Asks every frame that is not yet connected to say hello, and works out why if none is listening. */
+function ping(allFrames: boolean): Promise<Scripting.InjectionResult[]> {
+  return browser.scripting.executeScript({
+    target: { tabId: browser.devtools.inspectedWindow.tabId, allFrames },
+    injectImmediately: true,
+    func: (name: string): unknown => (Reflect.get(globalThis, name) as (() => true) | undefined)?.(),
+    args: [PING_GLOBAL],
+  });
+}
+
+/** Asks every frame that is not yet connected to say hello, and says whether the top one was listening. */
 export async function pingPage(): Promise<Reach> {
   if (!browser.runtime?.id) return 'outdated';
-  const { tabId } = browser.devtools.inspectedWindow;
   try {
-    await browser.tabs.sendMessage(tabId, { type: 'ping' } satisfies ExtensionMessage);
-    return 'reached';
+    const [top] = await ping(false);
+    // Not awaited, since one busy frame would hold up the answer.
+    ping(true).catch(() => undefined);
+    return top?.result === true ? 'reached' : 'absent';
   } catch {
-    try {
-      await browser.scripting.executeScript({ target: { tabId }, injectImmediately: true, func: () => true });
-      return 'absent';
-    } catch {
-      return browser.runtime?.id ? 'forbidden' : 'outdated';
-    }
+    return browser.runtime?.id ? 'forbidden' : 'outdated';
   }
 }
 

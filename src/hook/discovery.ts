@@ -1,7 +1,7 @@
 import { exposedContexts, nativeContext, nativePrototype, runtimeName } from './contexts.ts';
 import { type Foreign, guard, hasMethod, isObject, listen, peek } from './guard.ts';
 import { intercept } from './intercept.ts';
-import { stringify } from './natives.ts';
+import { apply, nativeAddListener, stringify } from './natives.ts';
 import { emit, isAttached } from './outbox.ts';
 import { noteUse } from './presence.ts';
 import { listEdgeResources, registerEdgeResource, watchEdgeEvents, watchSubscriptions } from './resources/edge.ts';
@@ -92,6 +92,29 @@ export function discover(atInstall = false): void {
   if (isObject(testing)) watchCallers(testing);
   if (isAttached() && !atInstall) [findDroppedMembers, findRefusedForms].forEach(guard);
   reportRuntimes();
+}
+
+function isUsed(): boolean {
+  const native = nativeContext();
+  if (!native) return 'modelContext' in document || 'modelContext' in navigator;
+  // Adding the same listener again does nothing.
+  apply(nativeAddListener, native, ['toolchange', onFirstToolChange, { once: true }]);
+  return (
+    peek(document, 'modelContext') !== native ||
+    Object.hasOwn(navigator, 'modelContext') ||
+    'getResources' in native ||
+    'registerResource' in native ||
+    document.querySelector('form[toolname]') !== null
+  );
+}
+
+function onFirstToolChange(): void {
+  guard(discover);
+}
+
+/** Most pages never use WebMCP, and are spared even compiling the search for it. */
+export function discoverIfUsed(): void {
+  guard(() => isUsed() && discover());
 }
 
 /** All that a page pays before it uses WebMCP. */

@@ -1,6 +1,6 @@
 import { Channel, payloadOf, send } from '../protocol/channel.ts';
 import type { CaptureOptions, Command } from '../protocol/commands.ts';
-import { discover, watchInstalls, wrapNativePrototype } from './discovery.ts';
+import { discover, discoverIfUsed, watchInstalls, wrapNativePrototype } from './discovery.ts';
 import { watchGestures, watchNavigations } from './gestures.ts';
 import { detach, guard, later, listen } from './guard.ts';
 import { apply, nativeAddListener, parse } from './natives.ts';
@@ -93,8 +93,8 @@ function start(): void {
   });
   send(Channel.started);
   if (document.readyState !== 'loading') discover();
-  listen(document, 'DOMContentLoaded', () => discover());
-  window.addEventListener('load', () => guard(discover));
+  document.addEventListener('DOMContentLoaded', discoverIfUsed, true);
+  window.addEventListener('load', discoverIfUsed);
 }
 
 // After an update the earlier hook stays, since it holds the page's tools, and the new relay takes it over.

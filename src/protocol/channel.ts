@@ -42,8 +42,6 @@ export interface Batch {
 }
 
 export type ExtensionMessage =
-  /** DevTools to every frame: say hello unless connected. */
-  | { type: 'ping' }
   /** Relay to DevTools: connect to me. */
   | { type: 'hello'; info: DocumentInfo }
   /** Relay to the worker: my tool count changed. */
@@ -55,5 +53,7 @@ export type ExtensionMessage =
 
 /** The relay's global, in the isolated world, that the badge reads. */
 export const TOOL_COUNT_GLOBAL = 'webmcpLensToolCount';
+/** The relay's global that DevTools calls in every frame: say hello unless connected. */
+export const PING_GLOBAL = 'webmcpLensPing';
 /** Ids of the panel's own MCP requests start with this. */
 export const OWN_REQUEST_PREFIX = 'webmcp-lens-';

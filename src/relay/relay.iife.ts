@@ -1,5 +1,12 @@
 import type { Browser, Runtime } from 'webextension-polyfill';
-import { Channel, type ExtensionMessage, payloadOf, send, TOOL_COUNT_GLOBAL } from '../protocol/channel.ts';
+import {
+  Channel,
+  type ExtensionMessage,
+  payloadOf,
+  PING_GLOBAL,
+  send,
+  TOOL_COUNT_GLOBAL,
+} from '../protocol/channel.ts';
 import type { Command } from '../protocol/commands.ts';
 import type { DocumentInfo } from '../protocol/events.ts';
 import { BATCH_SIZE, DOCUMENT_ENTRIES, TEXT_LENGTH } from '../protocol/limits.ts';
@@ -50,7 +57,10 @@ function command(message: Command): void {
 }
 
 function greet(): void {
-  if (!port && !isPrerendering()) void tell({ type: 'hello', info: describeDocument() });
+  if (port || isPrerendering()) return;
+  // Not at the start: the first use of `chrome.runtime` in a frame costs more than the rest of this script.
+  if (chrome.runtime?.id) chrome.runtime.onConnect.addListener(accept);
+  void tell({ type: 'hello', info: describeDocument() });
 }
 
 /** One message at a time, however often a page reports. */
@@ -140,18 +150,20 @@ function accept(opened: Runtime.Port): void {
   });
 }
 
+function onPing(): true {
+  // document.open() removes every listener.
+  listen();
+  greet();
+  return true;
+}
+
 function start(): void {
   Reflect.set(globalThis, TOOL_COUNT_GLOBAL, 0);
   if (late) send(Channel.takeover);
   listen();
   addEventListener('pageshow', (event) => event.persisted && onShown('restore'));
   if (isPrerendering()) document.addEventListener('prerenderingchange', () => onShown('prerender'));
-  chrome.runtime.onConnect.addListener(accept);
-  chrome.runtime.onMessage.addListener((): undefined => {
-    // document.open() removes every listener.
-    listen();
-    greet();
-  });
+  Reflect.set(globalThis, PING_GLOBAL, onPing);
   // A hook that is already running reports its tools when probed.
   send(Channel.probe);
 }

@@ -18,7 +18,8 @@ const SCENARIOS: Record<string, () => Promise<Figures>> = {
   '500-tools': () => surface('Tools', 'tools(500)', 'counts.tools === 502'),
   '200-resources': () => surface('Resources', 'resources(200)', 'counts.resources === 200'),
   feed: () => feed(3600),
-  'idle-page': idlePage,
+  'idle-page/flag-off': () => idlePage(false),
+  'idle-page/flag-on': () => idlePage(true),
   'first-load': firstLoad,
 };
 

@@ -129,14 +129,17 @@ export function firstLoad() {
 }
 
 const IDLE_LOADS = 20;
+/** A secure origin, so that the browser can offer WebMCP, which the manifest does not watch. */
+const UNWATCHED_HOST = '127.0.0.2';
 const SCRIPT_EVENTS = new Set(['EvaluateScript', 'FunctionCall']);
 
 /** What a page with no WebMCP pays, from a trace of repeated loads on an origin that is not watched. */
-export function idlePage() {
+export function idlePage(native: boolean) {
   const measure = async (page: Page, browser: Browser) => {
-    const url = page.url().replace('127.0.0.1', 'plain.test');
+    const url = page.url().replace('127.0.0.1', UNWATCHED_HOST);
     const isWorker = (target) => target.type() === 'service_worker';
     const worker = await browser.waitForTarget(isWorker);
+    await sleep(WARM_UP_MS);
     await (await worker.worker())?.close();
     while (browser.targets().some(isWorker)) await sleep(100);
     let workerWakeUps = 0;
@@ -166,6 +169,6 @@ export function idlePage() {
       workerWakeUps,
     };
   };
-  const args = ['--host-resolver-rules=MAP plain.test 127.0.0.1'];
-  return inBrowser('closed', '<title>Plain</title><p>No WebMCP here.', measure, { args });
+  const args = [`--host-resolver-rules=MAP ${UNWATCHED_HOST} 127.0.0.1`];
+  return inBrowser('closed', '<title>Plain</title><p>No WebMCP here.', measure, { args, native });
 }

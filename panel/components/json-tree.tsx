@@ -2,6 +2,7 @@ import './json-tree.css';
 import type { VNode } from 'preact';
 import { useId, useMemo, useState } from 'preact/hooks';
 import { reveal, StandIn } from '../../src/model/stand-ins.ts';
+import { VALUE_DEPTH, VALUE_SIZE } from '../../src/protocol/limits.ts';
 import type { Snapshot } from '../../src/protocol/values.ts';
 import { clip, formatNumber, formatSize } from './format.ts';
 import { isContainer, type JsonNode, pointerOf, preview, visibleNodes } from './json-nodes.ts';
@@ -132,7 +133,8 @@ export function CutNotice({ snapshot }: { snapshot: Snapshot }): VNode | null {
   const size = snapshot.size === undefined ? '' : ` Its true size is ${formatSize(snapshot.size)}.`;
   return (
     <p class="notice warning">
-      This value was not captured whole ({cut.label}).{size}
+      This value was not captured whole ({cut.label}).{size} The limit is {VALUE_SIZE / 2 ** 20} MB and {VALUE_DEPTH}{' '}
+      levels.
     </p>
   );
 }

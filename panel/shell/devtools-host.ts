@@ -1,5 +1,4 @@
 import browser from 'webextension-polyfill';
-import type { Tool } from '../../src/model/types.ts';
 import type { Source } from '../../src/protocol/values.ts';
 
 /** Chrome's own members, which the polyfill passes through but does not declare. */
@@ -18,22 +17,6 @@ export function followTheme(): void {
 
 export function openInSources({ url, line, column }: Source): void {
   panels.openResource(url, Math.max(line - 1, 0), Math.max(column - 1, 0));
-}
-
-/** Runs in the page, so it uses nothing from outside itself. */
-function findInPage(selector: string): Element | undefined {
-  const roots: ParentNode[] = [document];
-  for (const root of roots) {
-    const found = root.querySelector(selector);
-    if (found) return found;
-    for (const element of root.querySelectorAll('*')) if (element.shadowRoot) roots.push(element.shadowRoot);
-  }
-  return undefined;
-}
-
-export function revealForm({ name, document }: Tool): void {
-  const form = `(${findInPage.toString()})(${JSON.stringify(`form[toolname="${CSS.escape(name)}"]`)})`;
-  void browser.devtools.inspectedWindow.eval(`inspect(${form})`, document.top ? {} : { frameURL: document.url });
 }
 
 export function reloadPage(): void {

@@ -1,3 +1,4 @@
+import { toolKey } from '../protocol/digest.ts';
 import type { EventBody, LogEvent } from '../protocol/events.ts';
 import { LOG_EVENTS, LOG_SIZE } from '../protocol/limits.ts';
 import { payloadIn, weigh } from '../protocol/payloads.ts';
@@ -45,6 +46,9 @@ export class EventLog {
       numbers.latest = Math.max(numbers.latest, body.call);
       this.#callNumbers.set(doc, numbers);
     }
+    // Only the log drops payloads. A page that says so must not raise the limit's banner.
+    const payload = payloadIn(body);
+    if (payload?.dropped) payload.dropped = undefined;
     this.append(Object.assign(body, { id: this.#lastId + 1, doc }));
   }
 
@@ -63,7 +67,15 @@ export class EventLog {
     for (const [doc, numbers] of this.#callNumbers) if (!spared.has(doc)) numbers.cleared = numbers.latest;
     const forgotten = this.events.filter((event) => !spared.has(event.doc));
     const kept = this.events.filter((event) => spared.has(event.doc));
-    this.#refold(compact(forgotten, new Set()), kept);
+    const carried = compact(forgotten, new Set()).filter((event) => !this.#wasRefused(event));
+    this.#refold(carried, kept);
+  }
+
+  /** An entry past a document's limit, which would bring its gap row back if it were folded again. */
+  #wasRefused(event: LogEvent): boolean {
+    const document = this.model.documents.get(event.doc);
+    if (event.type === 'tool-added') return !document?.tools.has(toolKey(event));
+    return event.type === 'resource-added' && !document?.resources.has(event.uri);
   }
 
   #take(event: LogEvent): void {

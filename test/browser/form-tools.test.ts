@@ -82,7 +82,8 @@ describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
     await runFromPanel(panel, 'order', 'lamp');
     const earlier = ['search ok panel', 'search threw page', 'search threw page'];
     await expectCalls(panel, [...earlier, 'order waiting panel']);
-    await page.click('#manual button');
+    // After a real click, MCP-B 5.1.0 settles the call before the page's handler can answer it.
+    await (native ? page.click('#manual button') : page.evaluate('manual.requestSubmit()'));
     await expectCalls(panel, [...earlier, 'order ok panel']);
     const summaries = (await timelineRows(panel, 'call')).map((row) => row.summary);
     expect(summaries.slice(1)).toEqual([
@@ -102,15 +103,15 @@ describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
 
   test('a form that does not become a tool is a row with the reason, until it is mended', async () => {
     const { page, panel } = await openForms(`${FORMS}
-      <form id="mute" toolname="mute"></form>
       <form toolname="bad name!" tooldescription="Badly named."></form>
+      <form id="mute" toolname="mute"></form>
       <form toolname="search" tooldescription="Search again."></form>`);
     await expectTools(panel, ['order', 'search']);
     await showView(panel, 'Timeline');
     await setFilter(panel, 'rejected');
     await expectRows(panel, 'registration', [
+      expect.stringMatching(/^bad name!: .*128/),
       expect.stringMatching(/^mute: .*no tooldescription/),
-      expect.stringMatching(/^bad name!: .*letters, digits/),
       expect.stringMatching(/^search: .*already has/),
     ]);
     await setFilter(panel, '');
@@ -191,13 +192,14 @@ describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
       host: 'localhost',
     });
     const { devtools, panel } = await openForms(`${FORMS}<iframe allow="tools" src="${framed}#part"></iframe>
+      <iframe srcdoc="<p>No form"></iframe><iframe srcdoc="<form toolname=inline tooldescription=Inline.></form>"></iframe>
       <div><template shadowrootmode="open"><form id="shaded" toolname="shaded" tooldescription="In a shadow."></form></template></div>`);
-    await expectTools(panel, ['framed', 'order', 'search', 'shaded']);
+    await expectTools(panel, ['framed', 'inline', 'order', 'search', 'shaded']);
     const selected = () =>
       devtools.$$eval('pierce/.elements-tree-outline li.selected', (found) =>
         found.map((row) => row.textContent).join(),
       );
-    for (const name of ['order', 'framed', 'shaded']) {
+    for (const name of ['order', 'framed', 'inline', 'shaded']) {
       await selectTool(panel, name);
       expect(await detail(panel)).toContain('Reveal the form');
       await click(panel, 'button', 'Reveal the form in Elements');

@@ -111,12 +111,11 @@ test('a page back from the back/forward cache has its tools, and no row twice', 
 });
 
 test('a prerendered page stays out of the panel until it is shown', async () => {
-  const script = `context().registerTool(tool('early')); new BroadcastChannel('test').postMessage(document.prerendering);`;
+  const script = `context().registerTool(tool('early')); localStorage.prerendered = document.prerendering;`;
   const next = lens.site.add(toolPage(script));
   const { page, panel } = await openTools(`
-    <script>new BroadcastChannel('test').onmessage = ({ data }) => (window.prerendered = data)</script>
     <script type="speculationrules">{ "prerender": [{ "urls": ["${next}"] }] }</script>`);
-  await page.waitForFunction('window.prerendered', { polling: 50 });
+  await page.waitForFunction(`localStorage.prerendered === 'true'`, { polling: 50 });
   await page.evaluate(`call('echo')`);
   await expectTotals(panel, { calls: 1 });
   await expectTools(panel, NAMES);

@@ -74,6 +74,7 @@ test('well-formed nonsense breaks no view', async () => {
     await forge(page, [...forgedEvents(seed, 150), marker]);
     await showView(panel, 'Tools');
     await panel.waitForSelector(`[data-tool=marker${seed}]`);
+    expect(await textOf(panel, '[data-banner=dropped]')).toBeUndefined();
     expect(await tour(panel)).toContain(`marker${seed}`);
   }
 });
@@ -108,8 +109,8 @@ test('a value past the size or depth limit is cut, and says so', async () => {
     context().registerTool(tool('deep', () => Array(${VALUE_DEPTH + 50}).fill().reduce((inner) => [inner], 0)));`);
   await page.evaluate(`call('huge').then(() => call('deep')).then(() => {})`);
   await expectCalls(panel, ['huge ok page', 'deep ok page']);
-  expect(await openRow(panel, '[data-event=call]', 'huge')).toMatch(/9(\.0)? MB.*8(\.0)? MB/);
-  expect(await openRow(panel, '[data-event=call]', 'deep')).toContain(`${VALUE_DEPTH} levels`);
+  expect(await openRow(panel, '[data-event=call]', 'huge')).toMatch(/true size is 9\.4 MB.*8 MB/);
+  expect(await openRow(panel, '[data-event=call]', 'deep')).toContain(`cut at ${VALUE_DEPTH} levels`);
   await press(panel, 'Close details');
 });
 
@@ -119,6 +120,9 @@ test('a flood meets the limits, which announce themselves, and counts stay exact
     ({ type: 'tool-added', time: Date.now(), name: 'tool' + index, definition: { json: '{}' } })))`);
   await expectTotals(panel, { tools: DOCUMENT_ENTRIES });
   await expectRows(panel, 'gap', [expect.stringMatching(/^10 events dropped: .*5,000 tools/)]);
+  await press(panel, 'Clear');
+  await expectRows(panel, 'gap', []);
+  await expectTotals(panel, { tools: DOCUMENT_ENTRIES });
 
   await openPage();
   const calls = LOG_EVENTS / 2 + 5000;

@@ -11,7 +11,7 @@ import { Section } from '../../components/parts.tsx';
 import { SourceLink } from '../../components/source-link.tsx';
 import { Count, Tabs } from '../../components/tabs.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
-import { revealForm } from '../../shell/devtools-host.ts';
+import { revealForm } from '../../session/reveal-form.ts';
 import { isLive } from '../../store/log.ts';
 import { showRow } from '../../store/navigation.ts';
 import { ToolFindings } from '../audit/marks.tsx';
@@ -96,7 +96,7 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
         {tool.ref.slot && <span class="tag">navigator.modelContext</span>}
         {tool.source && <SourceLink source={tool.source} />}
         {tool.form && isRegistered && isLive.value && (
-          <button type="button" class="link source" onClick={() => revealForm(tool)}>
+          <button type="button" class="link source" onClick={() => void revealForm(tool)}>
             Reveal the form in Elements
           </button>
         )}

@@ -15,10 +15,13 @@ const TOOL_NAME = /^[\w.-]{1,128}$/;
 
 const suspects = new WeakMap<HTMLFormElement, { fault: string; since: number; reported: boolean }>();
 
-/** Why a form is no tool, or undefined if it is one. */
+/** Forms that a polyfill tried to register and rejected, which have their row already, with the name they had. */
+export const rejectedForms = new WeakMap<HTMLFormElement, string>();
+
+/** Why a form is no tool, or undefined if there is nothing to report. */
 function faultOf(form: HTMLFormElement, name: string): string | undefined {
   const holder = [...tools.values()].find((tool) => tool.ref.name === name);
-  if (holder?.form === form) return undefined;
+  if (holder?.form === form || rejectedForms.get(form) === name) return undefined;
   if (formAttribute(form, 'tooldescription') === null) return 'The form has no tooldescription attribute.';
   if (holder) return 'Another tool already has the form’s toolname.';
   if (!TOOL_NAME.test(name)) return 'A form’s toolname takes 1 to 128 letters, digits, “_”, “-” or “.”.';

@@ -11,6 +11,7 @@ import { Call } from './call.ts';
 import { defineFrom, hasLibrarySchema } from './definition.ts';
 import { findInvocation } from './invocation.ts';
 import { listedNow, relist } from './listing.ts';
+import { rejectedForms } from './refused-forms.ts';
 import { addTool, findForm, formAttribute, removeTool, type Tool, tools, unconfirmed } from './registry.ts';
 
 /** True inside a runtime's own method, whose calls to an inner context are mirrors, not the page's doing. */
@@ -98,6 +99,7 @@ function beginRegistration(context: Foreign, descriptor: unknown, signal?: unkno
   const refuse = (error: unknown): void => {
     // Aborting a registration in flight, as a component that unmounts does, is not a rejection.
     if (!unconfirmed.delete(tool) || (peek(signal, 'aborted') && error === peek(signal, 'reason'))) return;
+    if (form) rejectedForms.set(form, name);
     emit({ type: 'tool-rejected', ...ref, definition: tool.definition, error: describeError(error), source });
   };
   const observed = isObject(descriptor)

@@ -7,7 +7,8 @@ import { POLYFILLS, polyfillTag } from '../support/site.ts';
 import { expectCalls, openRow, startAfresh, toolPage } from '../support/tool-pages.ts';
 
 const OBSERVER = readFileSync(new URL('../fixtures/pages/observer.js', import.meta.url), 'utf8');
-const STRICT = "default-src 'none'; script-src 'self'; require-trusted-types-for 'script'; trusted-types 'none'";
+// DevTools itself asks a loopback site for its workspace file, hence connect-src.
+const STRICT = "default-src 'none'; connect-src 'self'; script-src 'self'; require-trusted-types-for 'script'; trusted-types 'none'";
 
 /** The hook answers this event by cancelling it. */
 const hasHook = (page: Page) =>
@@ -20,7 +21,7 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
     '%s: under a strict CSP, a script observes the same with and without the extension',
     async (polyfill) => {
       const script = lens.site.add(OBSERVER, { path: '/observer.js' });
-      const html = `${polyfillTag(polyfill)}<script src="${script}"></script>`;
+      const html = `<script src="${script}"></script>${polyfillTag(polyfill)}`;
       const url = lens.site.add(html, { headers: { 'content-security-policy': STRICT } });
 
       // Extensions stay out of a private window.
@@ -60,7 +61,7 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
         expect(odd).toContain(label);
       }
       const live = await openRow(panel, '[data-event=call]', 'live');
-      expect(live).toMatch(/before.*given/);
+      expect(live).toMatch(/given.*before/);
       expect(live).not.toContain('changed');
       await press(panel, 'Close details');
     });

@@ -89,6 +89,7 @@ test('a frame without allow="tools" shows why its tool is missing', async () => 
   await expectRows(panel, 'registration', [expect.stringMatching(/^where: tool rejected: .*permissions policy/)]);
   const details = await openRow(panel, '[data-event=registration]', 'where');
   expect(details).toContain(`localhost:${lens.site.port}/barred.html`);
+  expect(details).toContain('Add allow="tools" to the iframe');
   expect(details).toMatch(/barred\.html:\d+/);
   await press(panel, 'Close details');
 });

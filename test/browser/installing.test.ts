@@ -32,9 +32,11 @@ test('after an update the old scripts go quiet, the panel says to reopen DevTool
   const { page, panel, devtools } = await lens.openHtml(PAGE);
   await expectTools(panel, ['echo']);
   await lens.browser.installExtension(EXTENSION);
-  await expect.poll(() => textOf(panel, '[data-banner=outdated]')).toContain('reopen DevTools');
+  // Chromium 156 closes DevTools by itself when one of its extensions is unloaded.
+  const advice = async () => (devtools.isClosed() ? 'closed' : textOf(panel, '[data-banner=outdated]'));
+  await expect.poll(advice).toMatch(/reopen DevTools|^closed$/);
   await callAsAgent(page, 'echo', { text: 'between' });
-  await devtools.close();
+  if (!devtools.isClosed()) await devtools.close();
 
   const reopened = await lens.inspect(page);
   await runFromPanel(reopened.panel, 'echo', 'after');

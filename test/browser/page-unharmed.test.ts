@@ -8,7 +8,8 @@ import { expectCalls, openRow, startAfresh, toolPage } from '../support/tool-pag
 
 const OBSERVER = readFileSync(new URL('../fixtures/pages/observer.js', import.meta.url), 'utf8');
 // DevTools itself asks a loopback site for its workspace file, hence connect-src.
-const STRICT = "default-src 'none'; connect-src 'self'; script-src 'self'; require-trusted-types-for 'script'; trusted-types 'none'";
+const STRICT =
+  "default-src 'none'; connect-src 'self'; script-src 'self'; require-trusted-types-for 'script'; trusted-types 'none'";
 
 /** The hook answers this event by cancelling it. */
 const hasHook = (page: Page) =>

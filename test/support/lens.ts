@@ -26,7 +26,7 @@ export function useLens(options: BrowserOptions = {}) {
     launched = await launchBrowser({ extension: EXTENSION, ...options });
   });
   afterEach(async ({ task }) => {
-    if (task.result?.state === 'fail' && lastPanel) {
+    if (task.result?.state === 'fail' && lastPanel?.detached === false) {
       const shown = await lastPanel.evaluate(() => document.body.innerText).catch(String);
       console.error(`The panel showed: ${shown.replaceAll(/\s*\n\s*/g, ' | ').slice(0, 3000)}`);
     }

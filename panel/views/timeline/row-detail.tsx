@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { diffValues } from '../../../src/model/diff.ts';
 import { valueOf } from '../../../src/model/json.ts';
+import { remedyFor } from '../../../src/model/rejections.ts';
 import { frameLabel } from '../../../src/model/surface.ts';
 import type { AccessRow, RegistrationRow, Row } from '../../../src/model/types.ts';
 import { CallDetail } from '../../calls/call-detail.tsx';
@@ -33,6 +34,7 @@ function RegistrationDetail({ row }: { row: RegistrationRow }): VNode {
         facts={{
           Event: `${row.subject} ${row.change}`,
           Reason: row.reason,
+          Fix: error && row.subject === 'tool' && remedyFor(error),
           ...placeOf(row),
           Source: source && <SourceLink source={source} />,
           Cause: row.cause && <Cause action={row.cause} />,
@@ -43,7 +45,7 @@ function RegistrationDetail({ row }: { row: RegistrationRow }): VNode {
           <DiffView differences={differences} />
         </Section>
       )}
-      {definition && (
+      {definition && definition.json !== '{}' && (
         <Section title="Definition">
           <SnapshotView snapshot={definition} label="Definition" />
         </Section>

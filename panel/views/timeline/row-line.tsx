@@ -2,12 +2,12 @@ import './timeline.css';
 import type { VNode } from 'preact';
 import { RESOURCE_FINDINGS } from '../../../src/model/finding-guide.ts';
 import { resultSummary } from '../../../src/model/results.ts';
-import { frameLabel } from '../../../src/model/surface.ts';
 import type { CallRow, GapRow, HistoryRow, RegistrationRow, Row } from '../../../src/model/types.ts';
 import { DOCUMENT_ENTRIES, LOG_EVENTS, RING_EVENTS, RING_SIZE } from '../../../src/protocol/limits.ts';
 import { callChecks } from '../../calls/checks.tsx';
 import { STATUSES } from '../../calls/status.tsx';
 import { clip, formatDuration, formatNumber, formatTime, plural } from '../../components/format.ts';
+import { FrameTag } from '../../components/frame-tag.tsx';
 import { Icon, type IconName } from '../../components/icon.tsx';
 import { lineOf } from '../resources/summaries.ts';
 
@@ -29,9 +29,9 @@ const GAP_REASONS: Record<GapRow['reason'], string> = {
 
 function describeCall(row: CallRow): RowText {
   const { icon, tone } = STATUSES[row.status];
-  const outcome = resultSummary(row) || row.status;
+  const outcome = resultSummary(row);
   // What went wrong matters more than what was sent.
-  const summary = tone === 'error' ? outcome : `${clip(row.input.json, 80)} → ${outcome}`;
+  const summary = tone === 'error' ? outcome : [clip(row.input.json, 80), outcome].filter(Boolean).join(' → ');
   return { icon, tone, name: row.name, summary, origin: row.caller };
 }
 
@@ -104,7 +104,7 @@ export function RowLine({ row }: { row: Row }): VNode {
       <Icon name={icon} tone={tone ?? 'muted'} />
       {name && <span class={`name ellipsis ${tone === 'error' ? tone : ''}`}>{clip(name)}</span>}
       {isCall && <span class={row.status === 'ok' ? 'unseen' : `tag ${tone}`}>{row.status}</span>}
-      {!row.document.top && <span class="tag frame ellipsis">{clip(frameLabel(row.document), 60)}</span>}
+      <FrameTag document={row.document} />
       <Marks row={row} />
       <span class="summary ellipsis">{clip(summary)}</span>
       {origin && <span class="figure origin ellipsis">{clip(origin)}</span>}

@@ -1,10 +1,11 @@
 import './tools.css';
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { frameLabel, surfaceOf } from '../../../src/model/surface.ts';
+import { surfaceOf } from '../../../src/model/surface.ts';
 import { coverageOf, timingOf } from '../../../src/model/tool-stats.ts';
 import type { Tool } from '../../../src/model/types.ts';
 import { clip, formatDuration, formatNumber, plural } from '../../components/format.ts';
+import { FrameTag } from '../../components/frame-tag.tsx';
 import { EmptyState, FilterInput } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
@@ -81,7 +82,7 @@ function ToolLine({ tool }: { tool: Tool }): VNode {
   return (
     <>
       <span class="name ellipsis">{clip(tool.name)}</span>
-      {!tool.document.top && <span class="tag frame ellipsis">{clip(frameLabel(tool.document), 60)}</span>}
+      <FrameTag document={tool.document} />
       {tool.ref.slot && <span class="tag">navigator</span>}
       <span class="summary ellipsis">{clip(tool.description)}</span>
       {timing && (

@@ -1,5 +1,5 @@
+import { remedyFor } from '../../model/rejections.ts';
 import type { RegistrationRow } from '../../model/types.ts';
-import type { ErrorInfo } from '../../protocol/values.ts';
 import type { Rule } from '../types.ts';
 import { lapse, shorten } from '../wording.ts';
 
@@ -10,16 +10,6 @@ const CHURN_BOUNCES = 5;
 const CHURN_SPAN_MS = 10_000;
 /** The rows before a registration that the rules need: a removal and an addition for each bounce. */
 export const REGISTRATION_HISTORY = 2 * CHURN_BOUNCES;
-
-function remedy({ name, message }: ErrorInfo): string | undefined {
-  if (/duplicate|already/i.test(message)) {
-    return 'Register each name once. To replace a tool, first abort the signal that it was registered with.';
-  }
-  if (name === 'NotAllowedError') return 'Add allow="tools" to the iframe, and check the page’s Permissions-Policy.';
-  if (/description/i.test(message)) return 'Give the tool a description that is not empty.';
-  if (/schema|circular/i.test(message)) return 'Pass each schema as a plain object that JSON can hold.';
-  return /name/i.test(message) ? 'Name the tool with 1 to 128 ASCII letters, digits, "_", "." or "-".' : undefined;
-}
 
 /** Whether this registration only puts back what was there a moment ago. */
 function isBounce(row: RegistrationRow, before: RegistrationRow | undefined): boolean {
@@ -43,7 +33,7 @@ export const REGISTRATION_RULES: Rule[] = [
     fix: 'Correct what the error names, and await registerTool so that the page notices a rejection.',
     registration: ({ change, error }) =>
       change === 'rejected' && error
-        ? [{ text: shorten(`${error.name}: ${error.message}`, 300), fix: remedy(error) }]
+        ? [{ text: shorten([error.name, error.message].filter(Boolean).join(': '), 300), fix: remedyFor(error) }]
         : [],
   },
   {

@@ -63,7 +63,7 @@ async function answer(handler: Handler, incoming: IncomingMessage, outgoing: Ser
 export async function serveDemo(): Promise<DemoServer> {
   const serveFile = await staticFiles(builtPath('lib/demo'));
   const mcpModule = pathToFileURL(builtPath('lib/demo-server/mcp-server.js')).href;
-  const { handleMcp } = (await import(mcpModule)) as { handleMcp: Handler };
+  const { handleMcp } = (await import(/* @vite-ignore */ mcpModule)) as { handleMcp: Handler };
 
   const route: Handler = async (request) => {
     const { hostname, pathname } = new URL(request.url);

@@ -5,7 +5,7 @@ const TOTALS = '[data-testid="totals"]';
 const WHY_EMPTY = '[data-empty]';
 const DEMO_CALL = { tool: 'cart.add', field: '/productId', value: 'mug' };
 
-async function showView(panel: Frame, name: string): Promise<void> {
+export async function showView(panel: Frame, name: string): Promise<void> {
   await panel.locator(`[role="tab"]::-p-text(${name})`).click();
   await panel.waitForSelector(`[role="tab"][aria-selected="true"]::-p-text(${name})`);
   // A virtual list measures itself in one frame and fills in the next.

@@ -1,5 +1,6 @@
 import type { Frame, Page } from 'puppeteer-core';
 import { openDevTools, openPanel } from '../../src/launcher/devtools.ts';
+import { showView } from '../../src/launcher/panel-driver.ts';
 
 export interface OpenPanel {
   devtools: Page;
@@ -56,7 +57,7 @@ export async function openBuiltIn(page: Page): Promise<OpenPanel> {
 
 export async function openLens(page: Page, view = 'Timeline'): Promise<OpenPanel> {
   const { devtools, panel } = await openPanel(page);
-  await panel.locator(`[role=tab]::-p-text(${view})`).click();
+  await showView(panel, view);
   await panel.evaluate(`${LENS_DRIVER}, undefined`);
   return { devtools, ui: panel };
 }

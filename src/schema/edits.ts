@@ -10,8 +10,11 @@ import { emptyContainer } from './untouched.ts';
 
 export type Edit = (slot: Slot) => Input;
 
-function shownShape({ shape, field }: Slot): Shape | undefined {
-  return shape ?? field.shapes[0];
+/** The container that Add works on. Beside a text box, that is the list or object which the field also takes. */
+function containerShape({ shape, field, control }: Slot): Shape | undefined {
+  if (control === 'object' || control === 'array') return shape ?? field.shapes[0];
+  const isBox = control === 'string' || control === 'number';
+  return isBox ? field.shapes.find(({ kind }) => kind === 'array' || kind === 'object') : undefined;
 }
 
 /** Emptying a box makes it untouched again, without leaving the shape that was picked. */
@@ -52,14 +55,15 @@ export function isOpen({ input, shape, control }: Slot): boolean {
 }
 
 export function canAdd(slot: Slot): boolean {
-  const shape = shownShape(slot);
-  if (!shape || (slot.control !== 'object' && slot.control !== 'array')) return false;
+  const shape = containerShape(slot);
+  // Beside a box, Add would throw away what has been typed.
+  if (!shape || (slot.control !== shape.kind && shownText(slot) !== '')) return false;
   return !isOpen(slot) || (shape.kind === 'object' ? isRecord(shape) : itemSources(shape).rest !== false);
 }
 
 /** Begins a container that is unset, and gives a list or a record one more row. */
 export const add: Edit = (slot) => {
-  const shape = shownShape(slot);
+  const shape = containerShape(slot);
   const open = isOpen(slot);
   const input = open ? slot.input : shape && emptyContainer(slot.field, shape);
   if (shape && input?.kind === 'array') {

@@ -42,8 +42,9 @@ async function dispatch(tool: Tool, json: string, signal: AbortSignal, start: ()
   const listed = await listOwnTools(context);
   const handle = listed.find((entry) => peek(entry, 'name') === ref.name);
   if (!handle) throw new Error(`The runtime no longer lists ${ref.name}.`);
-  // A runtime that lists schemas as text takes arguments as text.
-  const takesText = listed.some((entry) => typeof peek(entry, 'inputSchema') === 'string');
+  // A runtime that lists schemas as text takes arguments as text. The tool's own entry is the best witness.
+  const witnesses = peek(handle, 'inputSchema') ? [handle] : listed;
+  const takesText = witnesses.some((entry) => typeof peek(entry, 'inputSchema') === 'string');
   try {
     return await call(context, 'executeTool', handle, takesText ? json : eitherForm(json), { signal });
   } catch (error) {

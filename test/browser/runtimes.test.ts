@@ -39,8 +39,8 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
     await startAfresh({ page, panel }, lens.site.add(toolPage(onNavigator + SHOP, polyfill)));
     await expectTools(panel, ['broken', 'echo', 'passing']);
     // Where the browser has navigator.modelContext too, that release wraps it.
-    const wrapsNative = native && (await page.evaluate(`'modelContext' in Navigator.prototype`));
-    if (!(polyfill === 'global-1' && wrapsNative)) await expectRuntime(panel, footerFor(polyfill, native));
+    const wrapsNative = native && onNavigator && (await page.evaluate(`'modelContext' in Navigator.prototype`));
+    if (!wrapsNative) await expectRuntime(panel, footerFor(polyfill, native));
     expect(await textOf(panel, '[data-tool=echo]')).toContain('destructive');
     expect(await textsOf(panel, '[data-banner]')).toEqual([]);
 
@@ -58,18 +58,20 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
       await callAsAgent(page, 'echo', { text: 'agent' });
     }
     await page.evaluate(`call('broken').catch(() => {})`);
-    await page.evaluate('removePassing()');
+    // Over Chromium 150, that release's own unregister throws.
+    if (!wrapsNative) await page.evaluate('removePassing()');
+    const removal = expect.stringMatching(/^passing: tool removed: (Its signal was aborted|unregister was called)/);
 
     await expectCalls(panel, [...callers.map((caller) => `echo ok ${caller}`), 'broken threw page']);
     await expectRows(panel, 'registration', [
       'echo: tool added',
       'broken: tool added',
       'passing: tool added',
-      expect.stringMatching(/^passing: tool removed: (Its signal was aborted|unregister was called)/),
+      ...(wrapsNative ? [] : [removal]),
     ]);
     expect(await openRow(panel, '[data-event=call]', 'broken')).toContain('RangeError: out of stock');
     await click(panel, 'button', 'Close details');
-    await expectTotals(panel, { tools: 2, calls: callers.length + 1, failed: 1 });
+    await expectTotals(panel, { tools: wrapsNative ? 3 : 2, calls: callers.length + 1, failed: 1 });
     expect(await page.evaluate('ran')).toEqual(callers);
   });
 
@@ -178,7 +180,8 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
     await expectTools(panel, ['other']);
   });
 
-  test.each(['global-4', 'global-5', 'polyfill-4'] as const)(
+  // @mcp-b/global 4 does not convert this one, and lists it as it is.
+  test.each(['global-5', 'polyfill-4'] as const)(
     '%s: a schema from a validation library is shown as the JSON Schema it stands for',
     async (polyfill) => {
       const { page, panel } = await lens.shared();

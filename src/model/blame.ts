@@ -18,16 +18,20 @@ function pushesBy(action: Action, log: ResourceLog): number {
 }
 
 /** How many pushes earlier actions may still have been owed, as in fast typing with a delayed push. */
-function owedPushes(model: Model, action: Action, row: ValueRow, isBackToBack: boolean): number {
+function owedPushes(model: Model, action: Action, row: ValueRow, gap: number): number {
+  const writers = writersBefore(model, action, action.time - LATE_PUSH_MS);
+  const hasClosePair = writers.some(
+    ({ finishedAt = Infinity }, index) => (writers[index - 1] ?? action).time - finishedAt <= CLOSE_ACTIONS_MS,
+  );
+  const isBackToBack = gap <= BACK_TO_BACK_MS && !hasClosePair;
   let balance = 0;
   let owed = 0;
   let next = action;
-  for (const earlier of writersBefore(model, action, action.time - LATE_PUSH_MS)) {
+  for (const earlier of writers) {
     if (isPageLoad(earlier)) break;
     const finishedAt = earlier.finishedAt ?? Infinity;
     const wasCutShort = next.time - finishedAt <= QUIET_MS;
     const mayOwe =
-      action.time - finishedAt <= CLOSE_ACTIONS_MS ||
       (wasCutShort && !isBackToBack) ||
       (earlier.label === action.label && !(isBackToBack && isPrompt(action, row.time)));
     if (wasCutShort) next = earlier;
@@ -43,8 +47,7 @@ export function checkEcho(model: Model, row: ValueRow, action: Action): void {
   if (effect.pushes < 2 || log.ticking || action.kind === 'motion' || isPageLoad(action)) return;
   if (!effect.findings.has('echo')) {
     const previous = effect.rows.findLast((other) => other !== row && isPush(other));
-    const isBackToBack = row.time - (previous?.time ?? 0) <= BACK_TO_BACK_MS;
-    if (effect.pushes <= 1 + owedPushes(model, action, row, isBackToBack)) return;
+    if (effect.pushes <= 1 + owedPushes(model, action, row, row.time - (previous?.time ?? 0))) return;
   }
   raiseOnce('echo', row, action, () => effect.rows.filter(isPush));
 }

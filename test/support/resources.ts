@@ -1,0 +1,57 @@
+import { fileURLToPath } from 'node:url';
+import type { Frame } from 'puppeteer-core';
+import { build, type Rolldown } from 'vite';
+import { expect } from 'vitest';
+import { attributesOf, click, showView, textOf } from './panel.ts';
+
+/** The demo's implementation of Edge MCP's contract, as one script that defines `edge`. */
+export async function bundleEdge() {
+  const entry = fileURLToPath(new URL('../../demo/edge-resources.ts', import.meta.url));
+  const lib = { entry, name: 'edge', formats: ['iife' as const] };
+  const built = await build({ configFile: false, logLevel: 'error', build: { write: false, lib } });
+  return (built as Rolldown.RolldownOutput[])[0]?.output[0].code ?? '';
+}
+
+/**
+ * For a `toolPage`. `resource(name, value)` registers `state://name`, whose value is `state[name]`.
+ * `set(name, value)` changes it and signals, and `reads[name]` counts the getter's runs.
+ */
+export function resourceScript(edge: string) {
+  return `${edge};
+edge.installEdgeResources(context, () => true);
+const [state, signals, reads] = [{}, {}, {}];
+const set = (name, value) => ((state[name] = value), signals[name]());
+const resource = (name, value, more) => ((state[name] = value), (reads[name] = 0), context.registerResource({
+  uri: 'state://' + name, name, get: () => (reads[name]++, state[name]),
+  subscribe: (onChange) => ((signals[name] = onChange), () => {}), ...more }));`;
+}
+
+export async function selectResource(panel: Frame, uri: string) {
+  await showView(panel, 'Resources');
+  await click(panel, `[data-resource="${uri}"] .name`);
+  await expect.poll(() => textOf(panel, '[data-testid=detail] h2')).toBe(uri);
+}
+
+/** What the latest action did, by URI. */
+export function verdicts(panel: Frame) {
+  return panel.$$eval('[data-resource]', (rows) =>
+    Object.fromEntries(
+      rows.map((row) => [row.getAttribute('data-resource'), row.querySelector('[data-effect]')?.textContent]),
+    ),
+  );
+}
+
+/** The drawn entries of the selected resource's history, each as its summary and cause. */
+export function history(panel: Frame) {
+  return panel.$$eval('[data-entry]', (rows) =>
+    rows.map((row) => [...row.querySelectorAll('.summary, .origin')].map((cell) => cell.textContent).join(' | ')),
+  );
+}
+
+export function findingsShown(panel: Frame) {
+  return attributesOf(panel, 'data-finding', 'details[data-finding]');
+}
+
+export function valueShown(panel: Frame) {
+  return textOf(panel, '[data-testid=value]');
+}

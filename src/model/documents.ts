@@ -1,6 +1,7 @@
 import type { EventOf, LogEvent } from '../protocol/events.ts';
 import { beginAction, explainsNavigation } from './actions.ts';
 import { interruptCalls } from './calls.ts';
+import { forgetCarriedValues } from './resources.ts';
 import { addRow, rowBase, type Step } from './rows.ts';
 import { frameLabel } from './surface.ts';
 import type { Model, NavigationRow, PageDocument } from './types.ts';
@@ -67,6 +68,7 @@ export function foldDocumentClosed({ model, document, event }: Step): void {
   model.open.delete(document);
   model.surfaceRevision += 1;
   interruptCalls(model, document, event.time);
+  forgetCarriedValues(document);
 }
 
 export function foldNavigated(step: Step<EventOf<'navigated'>>): void {

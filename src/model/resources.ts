@@ -110,11 +110,18 @@ function settleUnpushed({ model, event }: ValueStep, resource: Resource): boolea
 
 /** A value with nothing to compare it to: the first, or the one that follows a push whose value was not read. */
 function foldReading(step: ValueStep, resource: Resource): void {
-  const { via, value } = step.event;
+  const { via, value, carried } = step.event;
   const previous = resource.current?.value;
   if (value?.json === previous?.json) return;
   const base = { ...rowBase(step), resource, via, findings: [], cause: undefined };
-  resource.current = record<ValueRow>(step.model, { ...base, kind: 'reading', value, previous });
+  resource.current = record<ValueRow>(step.model, { ...base, kind: 'reading', value, previous, carried });
+}
+
+/** Clear keeps a closed document's values in case it is restored, and they must not show as history. */
+export function forgetCarriedValues({ resources }: PageDocument): void {
+  for (const { current, log } of resources.values()) {
+    if (current?.carried && log.changes === 0 && log.history.at(-1) === current) log.history.pop();
+  }
 }
 
 export function foldResourceValue(step: ValueStep): void {

@@ -192,6 +192,8 @@ export interface ValueRow extends ResourceRowBase {
   previous: Snapshot | undefined;
   /** For a change that was found by reading, when the previous value was last seen to hold. */
   since?: number;
+  /** A reading that stands for events which the log no longer has. */
+  carried?: boolean;
   /** When a change that was found by reading was pushed after all. */
   pushedLateAt?: number;
 }

@@ -4,13 +4,13 @@ import { bundleClient } from '../support/mcp.ts';
 import { attributesOf, detail, press, showView, textOf, timelineRows, typeInto } from '../support/panel.ts';
 import { findingsShown, history, selectResource, valueShown, verdicts } from '../support/resources.ts';
 import type { Polyfill } from '../support/site.ts';
-import { toolPage } from '../support/tool-page.ts';
+import { toolPage } from '../support/tool-pages.ts';
 
 const lens = useLens({ native: false });
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const SCRIPT = `
-const server = context.mcpServer?.server ?? context.server ?? __mcpBridge.tabServer;
-const add = (uri, content) => context.registerResource({ uri, name: uri,
+const server = context().mcpServer?.server ?? context().server ?? __mcpBridge.tabServer;
+const add = (uri, content) => context().registerResource({ uri, name: uri,
   read: async (url, variables) => ({ contents: [{ uri: url.href, ...content(variables) }] }) });
 let count = 0;
 add('app://count', () => ({ mimeType: 'application/json', text: JSON.stringify({ count }) }));
@@ -19,7 +19,7 @@ add('app://logo', () => ({ mimeType: 'image/png', blob: '${PIXEL}' }));
 add('app://users/{id}', ({ id }) => { if (id === '0') throw new Error('No such user'); return { text: 'User ' + id }; });
 document.querySelector('button').onclick = () => (count++, server.sendResourceUpdated({ uri: 'app://count' }));
 const requestedSchema = { type: 'object', properties: { name: { type: 'string' } } };
-tool('greet', async () => text('Hello ' + (await server.elicitInput({ message: 'Who?', requestedSchema })).content.name));`;
+offer('greet', async () => text('Hello ' + (await server.elicitInput({ message: 'Who?', requestedSchema })).content.name));`;
 
 beforeAll(async () => {
   lens.site.add(await bundleClient(), { path: '/sdk.js' });
@@ -59,7 +59,9 @@ describe.each(['global-1', 'global-4', 'global-5'] as const)('on %s', (version) 
       await expect.poll(() => textOf(panel, '.notice.error')).toContain('No such user');
     } else await expect.poll(() => detail(panel)).toContain('lists the template as a plain resource');
 
-    await run(`window.late = context.registerResource({ uri: 'app://late', name: 'Late', read: async () => 'bare' })`);
+    await run(
+      `window.late = context().registerResource({ uri: 'app://late', name: 'Late', read: async () => 'bare' })`,
+    );
     await selectResource(panel, 'app://late');
     await expect.poll(() => valueShown(panel)).toMatch(/MCP expects read to return.*"bare"/);
     await run('late.unregister()');

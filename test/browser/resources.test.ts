@@ -23,7 +23,7 @@ import {
   valueShown,
   verdicts,
 } from '../support/resources.ts';
-import { toolPage } from '../support/tool-page.ts';
+import { toolPage } from '../support/tool-pages.ts';
 
 const lens = useLens();
 let edge: string;
@@ -35,6 +35,7 @@ beforeAll(async () => {
 async function open(script: string, early = '') {
   const { page, panel } = await lens.openHtml(`<button>Go</button>${toolPage(`${resourceScript(edge)} ${early}`)}`);
   await showView(panel, 'Resources');
+  await expect.poll(() => textOf(panel, '[data-testid=totals]')).toContain('with Edge resources');
   await page.evaluate(script);
   const run = (code: string) => page.evaluate(code);
   /** Clicks the page's button, which runs `code`. */
@@ -86,9 +87,9 @@ test('the live tree flashes what changed, and keeps what is open', async () => {
 test('a call lists the resources and tools that it changed, and a removed resource keeps its history', async () => {
   const { panel, run } = await open(`window.remove = resource('user', null); resource('other', 1);
     const guest = new AbortController();
-    tool('register', () => '', {}, { signal: guest.signal });
-    tool('idle', () => '');
-    tool('login', async () => { set('user', 'ann'); guest.abort(); await tool('logout', () => ''); return ''; })`);
+    offer('register', () => '', {}, { signal: guest.signal });
+    offer('idle', () => '');
+    offer('login', async () => { set('user', 'ann'); guest.abort(); await offer('logout', () => ''); return ''; })`);
   await selectResource(panel, 'state://user');
   await expect.poll(() => valueShown(panel)).toBe('null');
   await selectTool(panel, 'idle');
@@ -102,7 +103,7 @@ test('a call lists the resources and tools that it changed, and a removed resour
 
   await showView(panel, 'Resources');
   await run(`window.remove = resource('user', 'replaced')`);
-  const kept = ['first value', 'value null → "ann" | call login', 'first value'];
+  const kept = ['first value', 'value null → "ann" | call login', 'first value | registered again'];
   await expect.poll(() => history(panel)).toEqual(kept);
   await run('remove()');
   await expect.poll(() => attributesOf(panel, 'data-resource')).toEqual(['state://other']);
@@ -150,7 +151,7 @@ test('debug lines reach the Timeline and the console, and show suppression where
   // Kept from the context before the hook can wrap it, as a module's own export would be.
   const { page, panel, run, act } = await open(
     `register({ uri: 'state://a', name: 'a', get: () => 1, subscribe: (onChange) => ((signals.a = onChange), () => {}) })`,
-    'const register = context.registerResource;',
+    'const register = context().registerResource;',
   );
   const logged: string[] = [];
   page.on('console', (message) => logged.push(message.text()));
@@ -161,7 +162,7 @@ test('debug lines reach the Timeline and the console, and show suppression where
   await expect.poll(() => verdicts(panel)).toEqual({ 'state://a': 'suppressed' });
   await click(panel, 'label', 'Debug lines');
   await page.waitForFunction(`!('__EDGE_MCP_DEBUG__' in window)`);
-  await run(`context.subscribeResource('state://a', () => {})(); context.readResource('state://a')`);
+  await run(`context().subscribeResource('state://a', () => {})(); context().readResource('state://a')`);
   await showView(panel, 'Timeline');
   await expect
     .poll(async () => (await timelineRows(panel, 'access')).map(({ summary, origin }) => `${summary} by ${origin}`))

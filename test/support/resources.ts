@@ -18,10 +18,10 @@ export async function bundleEdge() {
  */
 export function resourceScript(edge: string) {
   return `${edge};
-edge.installEdgeResources(context, () => true);
+edge.installEdgeResources(context(), () => true);
 const [state, signals, reads] = [{}, {}, {}];
 const set = (name, value) => ((state[name] = value), signals[name]());
-const resource = (name, value, more) => ((state[name] = value), (reads[name] = 0), context.registerResource({
+const resource = (name, value, more) => ((state[name] = value), (reads[name] = 0), context().registerResource({
   uri: 'state://' + name, name, get: () => (reads[name]++, state[name]),
   subscribe: (onChange) => ((signals[name] = onChange), () => {}), ...more }));`;
 }

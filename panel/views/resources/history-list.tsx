@@ -22,8 +22,18 @@ export function arrivalOf(row: HistoryRow): { icon: IconName; text: string } {
   return { icon: 'change', text: `${found}, and pushed ${formatDuration(row.pushedLateAt - row.time)} later` };
 }
 
+/** A first value has no cause. Further down a history, it says why the values start again. */
+function originOf(row: HistoryRow): string {
+  if (row.kind !== 'reading') return row.cause?.label ?? 'background';
+  const { history } = row.resource.log;
+  const earlier = history[history.lastIndexOf(row) - 1];
+  if (!earlier || earlier.resource === row.resource) return '';
+  return earlier.document === row.document ? 'registered again' : 'new page';
+}
+
 function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNode {
   const { icon, text } = arrivalOf(row);
+  const origin = clip(originOf(row));
   const isFound = row.kind === 'change' && icon === 'read';
   return (
     <>
@@ -40,9 +50,9 @@ function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNo
           {id}
         </span>
       ))}
-      {row.kind !== 'reading' && (
-        <span class="figure origin ellipsis" title={row.cause?.label}>
-          {clip(row.cause?.label ?? 'background')}
+      {origin && (
+        <span class="figure origin ellipsis" title={origin}>
+          {origin}
         </span>
       )}
       <span class="figure size">{'value' in row && row.value && formatSize(sizeOf(row.value))}</span>

@@ -134,6 +134,19 @@ test('replacing and removing a resource keep its history', async () => {
   expect(page.log.history.map(({ value }) => value.json)).toEqual(['{"state":0}', '{"state":1}', '"other"']);
 });
 
+test('Clear leaves the current value, and none from earlier pages', async () => {
+  const page = await Simulation.start();
+  for (let loads = 0; loads < 2; loads++) {
+    page.gesture(page.change);
+    page.page.load();
+    page.register();
+    await page.wait(1000);
+  }
+  expect(page.log.history).toHaveLength(5);
+  page.page.log.clear();
+  expect(page.log.history.map(({ value }) => value.json)).toEqual(['{"state":2}']);
+});
+
 test('the activity strip counts the last minute’s pushes and marks faults', async () => {
   const page = await Simulation.start();
   page.gesture(page.change);

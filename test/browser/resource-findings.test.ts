@@ -76,7 +76,7 @@ describe.each([
     await expectVerdicts(panel, { 'state://cart': 'echoed ×2' });
     await expectFinding(panel, 'state://cart', 'echo', "Pushed 2 times after click on button 'Add to cart'");
     await click(panel, 'details[data-finding] button:last-of-type');
-    await expect.poll(() => textsOf(panel, '.difference')).toEqual(['~total 0 → 18 ']);
+    await expect.poll(() => textsOf(panel, '.difference')).toEqual(['~total 0 → 18']);
   });
 
   test('unchanged-push and suppressed-push', async () => {

@@ -55,7 +55,7 @@ test('any past value can be opened and copied, and any two compared', async () =
     .toEqual(['first value', '+ [0] | background', 'value […] → {…} | background', 'total 10 → 25 | background']);
 
   await click(panel, '[data-entry]:nth-child(2) .summary');
-  await expect.poll(() => textsOf(panel, '.difference')).toEqual(['+[0] "<b>new</b>" ']);
+  await expect.poll(() => textsOf(panel, '.difference')).toEqual(['+[0] "<b>new</b>"']);
   await panel.page().keyboard.press('ArrowDown');
   await expect.poll(() => valueShown(panel)).toBe('total: 10');
   expect(JSON.parse(await copiedBy(panel, 'Copy value'))).toEqual({ total: 10 });
@@ -65,7 +65,7 @@ test('any past value can be opened and copied, and any two compared', async () =
   await click(panel, '[data-entry]:nth-child(5) .summary');
   await expect
     .poll(() => textsOf(panel, '[data-testid=comparison] .difference'))
-    .toEqual(['~total 10 → 40 ', '+paid true ']);
+    .toEqual(['~total 10 → 40', '+paid true']);
   await press(panel, 'Back to the current value');
   await expect.poll(() => detail(panel)).toMatch(/Current value.*total: 40/);
 });

@@ -32,8 +32,8 @@ const PRODUCERS = {
     const signal = throttle(page.signal, delay);
     return () => (page.state++, signal());
   },
-  'with a delayed signal': (page, delay) => () => (page.state++, void setTimeout(page.signal, delay)),
-  'after a request': (page, delay) => () => void setTimeout(page.change, delay),
+  'with a delayed signal': (page, delay) => () => (page.state++, void setTimeout(() => page.signal(), delay)),
+  'after a request': (page, delay) => () => void setTimeout(() => page.change(), delay),
   'after a debounced request': (page, delay) => debounce(page.change, delay),
 };
 
@@ -63,7 +63,7 @@ test('a getter that answers late raises no fault', async () => {
 test.each(['pushes', 'is read on demand'])('a clock that %s is blamed on no action', async (kind) => {
   const property = fc.asyncProperty(steps, between(50, 3000), between(0, 5000), async (script, interval, head) => {
     const page = await Simulation.start(kind === 'pushes' ? {} : { subscribe: undefined });
-    setInterval(page.change, interval);
+    setInterval(() => page.change(), interval);
     await page.wait(head);
     await play(page, script, () => {});
     expect([page.log.ticking, page.faults]).toEqual([true, []]);

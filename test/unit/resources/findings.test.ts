@@ -10,7 +10,7 @@ describe('one click', () => {
     ['pushes once', (page) => page.change(), 'pushed-once', {}],
     ['does nothing', () => {}, 'untouched', {}],
     ['pushes twice', (page) => (page.change(), page.change()), 'echoed', { echo: 1 }],
-    ['pushes again later', (page) => (page.change(), setTimeout(page.change, 300)), 'echoed', { echo: 1 }],
+    ['pushes again later', (page) => (page.change(), setTimeout(() => page.change(), 300)), 'echoed', { echo: 1 }],
     ['signals with no change', (page) => page.signal(), 'suppressed', { 'suppressed-push': 1 }],
     ['changes, and signals twice', (page) => (page.change(), page.signal()), 'pushed-once', { 'suppressed-push': 1 }],
     ['changes with no signal', (page) => page.state++, 'not-pushed', { 'missed-push': 1 }],
@@ -26,7 +26,7 @@ describe('one click', () => {
       'not-pushed',
       { 'suppressed-push': 1, 'missed-push': 1 },
     ],
-    ['pushes a second late', (page) => (page.state++, setTimeout(page.signal, 1000)), 'pushed-once', {}],
+    ['pushes a second late', (page) => (page.state++, setTimeout(() => page.signal(), 1000)), 'pushed-once', {}],
     [
       'makes a change that is undone in time',
       (page) => (page.state++, setTimeout(() => page.state--, 1000)),
@@ -93,7 +93,7 @@ test('a change is put down to the open action, and otherwise to the background',
   const page = await Simulation.start();
   void page.call('write', () => sleep(2000).then(page.change));
   await page.wait(2400);
-  page.gesture(() => setTimeout(page.change, 450));
+  page.gesture(() => setTimeout(() => page.change(), 450));
   await page.wait(3000);
   page.change();
   expect(page.causes).toEqual(['call write', CLICK, 'background']);
@@ -113,7 +113,7 @@ test.each([
 
 test('a clock that stops is judged like any other resource again', async () => {
   const page = await Simulation.start();
-  const clock = setInterval(page.change, 500);
+  const clock = setInterval(() => page.change(), 500);
   await page.wait(3000);
   page.gesture();
   expect(page.verdict).toBe('ticking');

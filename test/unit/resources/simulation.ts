@@ -81,7 +81,7 @@ export class Simulation {
     handler();
   }
 
-  async call(name, execute = () => {}) {
+  async call(name, execute = (): unknown => undefined) {
     const call = ++this.#calls;
     noteAction();
     activity.runningCalls++;

@@ -126,7 +126,7 @@ export function debounce(work, delay) {
   let timer;
   return () => {
     clearTimeout(timer);
-    timer = setTimeout(work, delay);
+    timer = setTimeout(() => work(), delay);
   };
 }
 

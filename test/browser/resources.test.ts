@@ -31,9 +31,9 @@ beforeAll(async () => {
   edge = await bundleEdge();
 });
 
-/** `script` runs once the hook has found the contract, so its registrations are seen. `early` runs before that. */
-async function open(script: string, early = '') {
-  const { page, panel } = await lens.openHtml(`<button>Go</button>${toolPage(`${resourceScript(edge)} ${early}`)}`);
+/** `script` runs once the hook has found the contract, so its registrations are seen. */
+async function open(script: string) {
+  const { page, panel } = await lens.openHtml(`<button>Go</button>${toolPage(resourceScript(edge))}`);
   await showView(panel, 'Resources');
   await expect.poll(() => textOf(panel, '[data-testid=totals]')).toContain('with Edge resources');
   await page.evaluate(script);
@@ -148,10 +148,9 @@ test('re-reading can be turned off, for one resource or for all, and a hanging g
 });
 
 test('debug lines reach the Timeline and the console, and show suppression where registration was not seen', async () => {
-  // Kept from the context before the hook can wrap it, as a module's own export would be.
+  // Registered past the hook, as through a module's own export.
   const { page, panel, run, act } = await open(
-    `register({ uri: 'state://a', name: 'a', get: () => 1, subscribe: (onChange) => ((signals.a = onChange), () => {}) })`,
-    'const register = context().registerResource;',
+    `exported.registerResource({ uri: 'state://a', name: 'a', get: () => 1, subscribe: (onChange) => ((signals.a = onChange), () => {}) })`,
   );
   const logged: string[] = [];
   page.on('console', (message) => logged.push(message.text()));

@@ -15,10 +15,14 @@ export async function bundleEdge() {
 /**
  * For a `toolPage`. `resource(name, value)` registers `state://name`, whose value is `state[name]`.
  * `set(name, value)` changes it and signals, and `reads[name]` counts the getter's runs.
+ * `exported` has the contract's methods where the hook cannot see them called.
  */
 export function resourceScript(edge: string) {
   return `${edge};
-edge.installEdgeResources(context(), () => true);
+const exported = edge.installEdgeResources({ dispatchEvent: (event) => context().dispatchEvent(event),
+  addEventListener: (...args) => context().addEventListener(...args),
+  removeEventListener: (...args) => context().removeEventListener(...args) }, () => true);
+for (const name of ['registerResource', 'getResources', 'readResource', 'subscribeResource']) context()[name] = exported[name];
 const [state, signals, reads] = [{}, {}, {}];
 const set = (name, value) => ((state[name] = value), signals[name]());
 const resource = (name, value, more) => ((state[name] = value), (reads[name] = 0), context().registerResource({

@@ -123,14 +123,16 @@ export function registerEdgeResource(proceed: Proceed, [descriptor, ...rest]: un
   const given = descriptor as Foreign;
   const pushes = hasMethod(given, 'subscribe');
   const read = (): unknown => callOriginal(given, 'get');
-  // Added first, since a producer may push while it is being subscribed to.
   const seen = { source: callerSource(), pushes, signalled: pushes };
-  const resource = addResource({ uri, contract: 'edge', template: false, context, read }, given, seen);
+  let resource: Resource | undefined;
+  // A page's first use of WebMCP starts a listing, which would not find this resource yet.
   registering += 1;
   try {
+    // Added first, since a producer may push while it is being subscribed to.
+    resource = addResource({ uri, contract: 'edge', template: false, context, read }, given, seen);
     return proceed([observeProducer(resource, given), ...rest]);
   } catch (error) {
-    removeResource(resource);
+    if (resource) removeResource(resource);
     throw error;
   } finally {
     registering -= 1;

@@ -106,7 +106,7 @@ export function foldCallProgress({ model, document, event }: Step<Progress>): vo
       finishAction(row.action, event.time);
       return setStatus(model, row, event.status);
     case 'call-delivered':
-      row.delivered = { value: event.value, error: event.error };
+      row.delivered = event.value ? { value: event.value } : { error: event.error };
       if (!event.overrules) return;
       row.error = event.error;
       return setStatus(model, row, 'threw');

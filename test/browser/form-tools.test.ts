@@ -102,17 +102,19 @@ describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
   });
 
   test('a form that does not become a tool is a row with the reason, until it is mended', async () => {
+    // Two forms of one name crash Chromium 150's renderer, with or without the extension.
+    const hasTwin = !(native && (await lens.browser.version()).includes('/150.'));
     const { page, panel } = await openForms(`${FORMS}
       <form toolname="bad name!" tooldescription="Badly named."></form>
       <form id="mute" toolname="mute"></form>
-      <form toolname="search" tooldescription="Search again."></form>`);
+      ${hasTwin ? '<form toolname="search" tooldescription="Search again."></form>' : ''}`);
     await expectTools(panel, ['order', 'search']);
     await showView(panel, 'Timeline');
     await setFilter(panel, 'rejected');
     await expectRows(panel, 'registration', [
       expect.stringMatching(/^bad name!: .*128/),
       expect.stringMatching(/^mute: .*no tooldescription/),
-      expect.stringMatching(/^search: .*already has/),
+      ...(hasTwin ? [expect.stringMatching(/^search: .*already has/)] : []),
     ]);
     await setFilter(panel, '');
     await page.evaluate(`mute.setAttribute('tooldescription', 'Speaks now.')`);

@@ -54,7 +54,7 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
       await startAfresh({ page, panel }, lens.site.add(toolPage(script)));
       await expectTotals(panel, { tools: 2 });
       await page.evaluate(
-        `call('odd').catch(() => call('live', { text: 'given' })).then(() => (state.count = 'changed'))`,
+        `call('odd').catch(() => {}).then(() => call('live', { text: 'given' })).then(() => (state.count = 'changed'))`,
       );
       await expectCalls(panel, ['odd threw page', 'live ok page']);
       const odd = await openRow(panel, '[data-event=call]', 'odd');

@@ -55,7 +55,7 @@ describe('on native WebMCP', () => {
     await press(panel, 'Cancel');
     await press(panel, 'Run');
     await press(panel, 'Confirm run');
-    await expect.poll(() => detail(panel)).toContain('wiped');
+    await expect.poll(() => textOf(panel, '[data-testid=result]')).toContain('wiped');
     expect(await page.evaluate('received.length')).toBe(3);
 
     await showView(panel, 'Timeline');

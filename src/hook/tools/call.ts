@@ -6,7 +6,7 @@ import { describeError } from '../errors.ts';
 import { later, peek } from '../guard.ts';
 import { elapsed } from '../natives.ts';
 import { emit } from '../outbox.ts';
-import { snapshot } from '../snapshot.ts';
+import { clip, snapshot } from '../snapshot.ts';
 
 type Start = Omit<BodyOf<'call-start'>, 'type' | 'call' | 'time'> & { time?: number };
 type Status = BodyOf<'call-end'>['status'];
@@ -49,11 +49,17 @@ export class Call {
     }
     if (this.status) return;
     this.output = snapshot(result);
-    const fatal = unwatched ? this.output.marks?.find((mark) => mark.kind === 'fatal') : undefined;
-    if (fatal) {
-      const message = `The result cannot be written as JSON: ${fatal.label} at ${fatal.path || 'the top'}`;
-      this.#end('threw', { name: 'TypeError', message }, duration);
-    } else this.#end(peek(result, 'isError') === true ? 'tool-error' : 'ok', undefined, duration);
+    const fault = unwatched ? this.jsonFault() : undefined;
+    if (fault) this.#end('threw', fault, duration);
+    else this.#end(peek(result, 'isError') === true ? 'tool-error' : 'ok', undefined, duration);
+  }
+
+  /** Why the result cannot be written as JSON, if it cannot. */
+  jsonFault(): ErrorInfo | undefined {
+    const fatal = this.output?.marks?.find((mark) => mark.kind === 'fatal');
+    if (!fatal) return undefined;
+    const message = clip(`The result cannot be written as JSON: ${fatal.label} at ${fatal.path || 'the top'}`);
+    return { name: 'TypeError', message };
   }
 
   threw(thrown: unknown): void {

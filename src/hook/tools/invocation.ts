@@ -69,7 +69,11 @@ export class Invocation {
     const call = this.#ensureCall();
     const isDeliveryOnly = call.status !== undefined;
     if (!isDeliveryOnly) call.returned(parseIfJson(delivered));
-    if (delivered !== call.output?.json) emit({ type: 'call-delivered', ...call.ref, value: snapshot(delivered) });
+    if (delivered === call.output?.json) return;
+    // Chromium 150 answers with a stock phrase in place of a result that it cannot serialise.
+    const fault = call.status === 'ok' ? call.jsonFault() : undefined;
+    const error = fault && typeof parseIfJson(delivered) === 'string' ? fault : undefined;
+    emit({ type: 'call-delivered', ...call.ref, value: snapshot(delivered), error, overrules: error && true });
   }
 
   rejected(thrown: unknown): void {

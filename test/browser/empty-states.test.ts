@@ -3,10 +3,12 @@ import { expect, test } from 'vitest';
 import { WATCHED_KEY } from '../../src/protocol/watched-origins.ts';
 import { useLens } from '../support/lens.ts';
 import { attributesOf, press, showView, textOf, textsOf } from '../support/panel.ts';
+import { polyfillSource } from '../support/site.ts';
 import {
   expectCalls,
   expectRuntime,
   expectTools,
+  KIT,
   NAMED_HOSTS,
   runFromPanel,
   startAfresh,
@@ -39,7 +41,10 @@ test.each(['global-5', 'w3c'] as const)(
   async (polyfill) => {
     const { page, panel } = await lens.shared();
     const script = `context().registerTool(tool('echo')).then(() => call('echo', { text: 'on load' }));`;
-    const url = lens.site.add(toolPage(script, polyfill), { host: `${polyfill}.secure.test` });
+    // In one script, so that the panel cannot find the polyfill between its install and the registration.
+    const path = `/with-${polyfill}.js`;
+    lens.site.add(`${polyfillSource(polyfill)}\n;${KIT}${script}`, { path });
+    const url = lens.site.add(`<script src="${path}"></script>`, { host: `${polyfill}.secure.test` });
     const { origin } = new URL(url);
     const isWatched = () =>
       page.evaluate(`!Function.prototype.toString.call(Object.defineProperty).includes('defineProperty')`);

@@ -71,7 +71,7 @@ test('a call from one frame into another is one row, by page script', async () =
 
 test('a frame that goes interrupts its calls, however short its life', async () => {
   const { page, panel } = await lens.shared();
-  const script = `context().registerTool(tool('hang', () => (setTimeout(() => parent.postMessage('called', '*')), new Promise(() => {}))))
+  const script = `Promise.resolve(offer('hang', () => (setTimeout(() => parent.postMessage('called', '*')), new Promise(() => {}))))
     .then(() => call('hang'));`;
   const brief = lens.site.add(toolPage(script));
   await startAfresh(

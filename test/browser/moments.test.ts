@@ -22,7 +22,7 @@ const TOOLS = `
     context().registerTool(tool('leave', ({ text }) => (location.href = text, 'leaving'))),
   ]);`;
 const NAMES = ['echo', 'hang', 'leave'];
-const OTHER = toolPage(`context().registerTool(tool('other')).then(() => call('other'));`);
+const OTHER = toolPage(`Promise.resolve(context().registerTool(tool('other'))).then(() => call('other'));`);
 
 async function openTools(more = '') {
   const inspected = await lens.shared();

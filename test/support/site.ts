@@ -19,11 +19,15 @@ export function polyfillTag(name: Polyfill | undefined) {
   return name ? `<script src="/runtime/${name}.js"></script>` : '';
 }
 
+export function polyfillSource(name: Polyfill) {
+  return readFileSync(new URL(`../../node_modules/${BUNDLES[name]}`, import.meta.url), 'utf8');
+}
+
 /** A loopback server for a test's own pages. */
 export async function serveSite() {
   const files = new Map<string, { body: string | Buffer; headers: Record<string, string> }>();
-  for (const [name, path] of Object.entries(BUNDLES)) {
-    const body = readFileSync(new URL(`../../node_modules/${path}`, import.meta.url));
+  for (const name of POLYFILLS) {
+    const body = polyfillSource(name);
     files.set(`/runtime/${name}.js`, { body, headers: { 'content-type': 'text/javascript; charset=utf-8' } });
   }
   const server = createServer((request, response) => {

@@ -67,7 +67,7 @@ async function expectCleanDemo(lens, query) {
     await page.waitForFunction(() => document.querySelector('#newsletter [name=email]').value);
     await page.click('#newsletter button');
     await subscribed;
-  }
+  } else await panel.waitForSelector('[data-finding=form-unlisted][data-severity=info]');
   await expectTotals(panel, { calls: DEMO_CALLS.length + Number(hasForm), failed: 2 });
   await expectOnlyPlanted(page, panel);
 }
@@ -76,7 +76,7 @@ async function expectOnlyPlanted(page, panel) {
   // One planted fault comes last, so that once it is listed, all before it has been audited.
   await page.evaluate(() => document.modelContext.registerTool({ name: 'last', description: ' ', execute() {} }));
   await expect.poll(() => listed(panel)).toContain('description-missing last');
-  await setFilter(panel, '-hint-dropped');
+  await setFilter(panel, '-hint-dropped -form-unlisted');
   await expectListed(panel, ['description-missing last']);
 }
 

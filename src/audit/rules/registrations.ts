@@ -1,5 +1,6 @@
 import { remedyFor } from '../../model/rejections.ts';
 import type { RegistrationRow } from '../../model/types.ts';
+import { FORM_UNLISTED } from '../../protocol/refusals.ts';
 import type { Rule } from '../types.ts';
 import { lapse, shorten } from '../wording.ts';
 
@@ -32,9 +33,18 @@ export const REGISTRATION_RULES: Rule[] = [
     reason: 'Agents do not see the tool that this call meant to add.',
     fix: 'Correct what the error names, and await registerTool so that the page notices a rejection.',
     registration: ({ change, error }) =>
-      change === 'rejected' && error
+      change === 'rejected' && error && error.message !== FORM_UNLISTED
         ? [{ text: shorten([error.name, error.message].filter(Boolean).join(': '), 300), fix: remedyFor(error) }]
         : [],
+  },
+  {
+    id: 'form-unlisted',
+    severity: 'info',
+    basis: 'advice',
+    title: 'A form is not a tool on this runtime',
+    reason: 'Its attributes are sound, but agents here do not see it. Some polyfills have no form tools.',
+    fix: 'If agents need it here, register it with registerTool, or give its iframe allow="tools".',
+    registration: ({ error }) => (error?.message === FORM_UNLISTED ? [{ text: FORM_UNLISTED }] : []),
   },
   {
     id: 'registration-churn',

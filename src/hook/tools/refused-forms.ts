@@ -1,3 +1,4 @@
+import { FORM_UNLISTED } from '../../protocol/refusals.ts';
 import { exposedContexts, nativeContext } from '../contexts.ts';
 import { detach, peek } from '../guard.ts';
 import { elapsed } from '../natives.ts';
@@ -25,7 +26,7 @@ function faultOf(form: HTMLFormElement, name: string): string | undefined {
   if (formAttribute(form, 'tooldescription') === null) return 'The form has no tooldescription attribute.';
   if (holder) return 'Another tool already has the form’s toolname.';
   if (!TOOL_NAME.test(name)) return 'A form’s toolname takes 1 to 128 letters, digits, “_”, “-” or “.”.';
-  return 'The runtime does not list this form. It may have no form tools, or this frame may need allow="tools".';
+  return FORM_UNLISTED;
 }
 
 async function report(form: HTMLFormElement, name: string, message: string): Promise<void> {

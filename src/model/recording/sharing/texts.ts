@@ -1,3 +1,4 @@
+import { FORM_UNLISTED } from '../../../protocol/refusals.ts';
 import { sourceOfFrame } from '../../../protocol/stack.ts';
 import type { ErrorInfo, Source } from '../../../protocol/values.ts';
 import { shareAddress } from './addresses.ts';
@@ -7,7 +8,7 @@ const ERROR_NAME = /^(?:[A-Z][a-z]{1,15}){0,4}(?:Error|Exception)$/;
 const ELEMENT_KIND =
   /^(?:the page|button|link|input|select|textarea|summary|label|form|checkbox|radio|switch|tab|menuitem|option|textbox|combobox|div|span)(?= |$)/;
 /** The words in a runtime's refusal from which the audit picks its advice. */
-const REFUSAL_WORDS = /\b(?:duplicate|already|description|schema|circular|name)\b/gi;
+const REFUSAL_WORDS = /\b(?:duplicate|already|description|schema|circular|name|form)\b/gi;
 
 export function shareSource({ url, line, column }: Source, placeholders: Placeholders): Source {
   return { url: shareAddress(url, placeholders), line, column };
@@ -36,6 +37,7 @@ export function shareError(
 
 export function shareRefusal(error: ErrorInfo, placeholders: Placeholders): ErrorInfo {
   const shared = shareError(error, placeholders);
+  if (error.message === FORM_UNLISTED) return { ...shared, message: FORM_UNLISTED };
   const words = new Set(error.message.match(REFUSAL_WORDS));
   return words.size > 0 ? { ...shared, message: `… ${[...words].join(' … ')} …` } : shared;
 }

@@ -1,4 +1,5 @@
 import { snapshot } from '../../../../src/hook/snapshot.ts';
+import { FORM_UNLISTED } from '../../../../src/protocol/refusals.ts';
 
 const rejects = (name, message) => (page) =>
   page.emit('tool-rejected', { name: 'tool', definition: snapshot({}), error: { name, message } });
@@ -17,9 +18,14 @@ export const REGISTRATION_EXAMPLES = {
       'allow="tools"': rejects('NotAllowedError', 'Access is disallowed'),
     },
     passes: {
+      'a runtime with no form tools': rejects('', FORM_UNLISTED),
       accepted: (page) => page.tool(),
       'gone after a reload': (page) => rejects('InvalidStateError', 'Duplicate tool name')(page).load(),
     },
+  },
+  'form-unlisted': {
+    fails: { 'may have no form tools': rejects('', FORM_UNLISTED) },
+    passes: { 'a faulty form': rejects('', 'The form has no tooldescription attribute.') },
   },
   'registration-churn': {
     fails: { '5 times in 400 ms': bounces(5, 0, 100) },

@@ -73,7 +73,9 @@ test('a failure is a failure whoever called', async () => {
   await callAsAgent(page, 'refuses');
   await callAsAgent(page, 'circular');
   await page.evaluate(`call('circular').catch(() => {})`);
-  await page.evaluate(`context().getTools().then(([first]) => context().executeTool(first, 7)).catch(() => {})`);
+  await page.evaluate(
+    `context().getTools().then((all) => context().executeTool(all.find(({ name }) => name === 'circular'), 7)).catch(() => {})`,
+  );
   await expectCalls(panel, [
     'refuses tool-error agent',
     'circular threw agent',

@@ -113,7 +113,8 @@ test('a page back from the back/forward cache has its tools, and no row twice', 
 test('a prerendered page stays out of the panel until it is shown', async () => {
   const script = `context().registerTool(tool('early')); localStorage.prerendered = document.prerendering;`;
   const next = lens.site.add(toolPage(script));
-  const { page, panel } = await openTools(`
+  // A tab of its own, since Puppeteer loses its hold on a tab that shows a prerendered page.
+  const { page, panel } = await lens.openHtml(`${toolPage(TOOLS)}
     <script type="speculationrules">{ "prerender": [{ "urls": ["${next}"] }] }</script>`);
   await page.waitForFunction(`localStorage.prerendered === 'true'`, { polling: 50 });
   await page.evaluate(`call('echo')`);

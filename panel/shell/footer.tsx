@@ -8,19 +8,24 @@ export function Footer(): VNode {
   const model = shownModel();
   const { tools, resources, runtimes } = surfaceOf(model);
   const { calls, failed, changes } = model.totals;
+  const runtime = clip(runtimes.join(' + '), 80) || 'no runtime';
   const failures = `${formatNumber(failed)} failed`;
   return (
     <footer class="footer" data-testid="totals">
-      <span>{clip(runtimes.join(' + '), 80) || 'no runtime'}</span> · <span>{plural(tools.length, 'tool')}</span> ·{' '}
-      <span>{plural(resources.length, 'resource')}</span> · <span>{plural(calls, 'call')}</span> ·{' '}
-      {failed > 0 ? (
-        <button type="button" class="link error" onClick={() => filterTimeline('status:failed')}>
-          {failures}
-        </button>
-      ) : (
-        <span>{failures}</span>
-      )}{' '}
-      · <span>{plural(changes, 'change')}</span>
+      <span class="ellipsis" title={runtime}>
+        {runtime}
+      </span>{' '}
+      <span class="totals">
+        · {plural(tools.length, 'tool')} · {plural(resources.length, 'resource')} · {plural(calls, 'call')} ·{' '}
+        {failed > 0 ? (
+          <button type="button" class="link error" onClick={() => filterTimeline('status:failed')}>
+            {failures}
+          </button>
+        ) : (
+          failures
+        )}{' '}
+        · {plural(changes, 'change')}
+      </span>
     </footer>
   );
 }

@@ -4,7 +4,6 @@ import { KEPT_OCCURRENCES } from './limits.ts';
 import { RULES } from './rules.ts';
 import type { Finding } from './types.ts';
 import { watchCalls } from './watchers/calls.ts';
-import { watchMessages } from './watchers/messages.ts';
 import { watchRegistrations } from './watchers/registrations.ts';
 import { watchResources } from './watchers/resources.ts';
 import { watchTools } from './watchers/tools.ts';
@@ -30,7 +29,8 @@ export class Auditor {
   readonly #watchers: Watcher[];
   #pass: Generator<void> | undefined;
 
-  constructor(log: EventLog) {
+  /** `watchMessages` is passed in so that the panel can load the MCP rules only where there are messages. */
+  constructor(log: EventLog, watchMessages: (model: Model) => Watcher) {
     const { model } = log;
     this.model = model;
     this.#watchers = [

@@ -112,7 +112,11 @@ export function feed(pushes: number) {
   });
 }
 
-/** The script that the panel has fetched once it shows a page's tools and the first tool's form. */
+function gzippedKB(paths: Iterable<string>) {
+  return [...paths].reduce((sum, path) => sum + gzipSync(readFileSync(EXTENSION + path)).length, 0) / 1000;
+}
+
+/** The script that the panel needs for its first paint, and all that it has once the first form and the audit follow. */
 export function firstLoad() {
   return inBrowser('lens', workloadPage(), async (page) => {
     const { ui } = await watch('lens', page, 'Tools');
@@ -123,8 +127,8 @@ export function firstLoad() {
       ({ url }) => url.startsWith('chrome-extension:') && paths.add(new URL(url).pathname),
     );
     await client.send('Debugger.enable');
-    const sizes = [...paths].map((path) => gzipSync(readFileSync(EXTENSION + path)).length);
-    return { scripts: sizes.length, gzippedKB: sizes.reduce((sum, size) => sum + size, 0) / 1000 };
+    const named = readFileSync(`${EXTENSION}/panel/panel.html`, 'utf8').match(/\/assets\/[^"]+\.js/g) ?? [];
+    return { firstPaintKB: gzippedKB(named), settledKB: gzippedKB(paths) };
   });
 }
 

@@ -1,4 +1,5 @@
 import { Auditor } from '../../src/audit/auditor.ts';
+import { watchMessages } from '../../src/audit/watchers/messages.ts';
 import { snapshot } from '../../src/hook/snapshot.ts';
 import { EventLog } from '../../src/model/event-log.ts';
 
@@ -103,7 +104,7 @@ export function catchUp(auditor) {
 }
 
 export function audit(log) {
-  return catchUp(new Auditor(log));
+  return catchUp(new Auditor(log, watchMessages));
 }
 
 /** Findings without their links into one model, so that two models' can be compared. */

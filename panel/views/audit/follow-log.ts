@@ -4,6 +4,7 @@ import type { EventLog } from '../../../src/model/event-log.ts';
 import type { Model } from '../../../src/model/types.ts';
 import { shownLog } from '../../store/log.ts';
 import { auditState } from './audit-store.ts';
+import { watchMessagesOnDemand } from './messages-on-demand.ts';
 
 const SLICE_MS = 8;
 /** The rest between two passes while events keep coming, and the least time between two reports during a long one. */
@@ -50,7 +51,7 @@ export function followLog(): void {
     if (auditor?.model !== model) {
       // Its pass may have been left halfway, so another is due after it.
       isMidPass = auditors.has(model);
-      auditor = auditors.get(model) ?? new Auditor(log);
+      auditor = auditors.get(model) ?? new Auditor(log, watchMessagesOnDemand);
       auditors.set(model, auditor);
       isComplete = false;
       reportedAt = -Infinity;

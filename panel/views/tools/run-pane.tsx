@@ -1,34 +1,13 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useMemo, useRef, useState } from 'preact/hooks';
 import type { Tool } from '../../../src/model/types.ts';
 import { ConfirmRun } from '../../calls/confirm-run.tsx';
-import { RunResult } from '../../calls/run-result.tsx';
-import { latestRuns, runnable, startRun } from '../../calls/runs.ts';
+import { runnable, startRun } from '../../calls/runs.ts';
 import { clip, plural } from '../../components/format.ts';
-import { isLive, shownModel } from '../../store/log.ts';
+import { isLive } from '../../store/log.ts';
 import { argumentsOf, formKit, setDraft } from './drafts.ts';
+import { LatestResult } from './latest-result.tsx';
 import { SavedSets } from './saved-sets.tsx';
-
-/** The person's own latest run, or else the latest call from anyone. */
-function LatestResult({ tool }: { tool: Tool }): VNode | null {
-  const run = latestRuns.value.get(tool.id);
-  const ownRow = run && shownModel().runs.get(run.id);
-  const row = ownRow ?? shownModel().toolLogs.get(tool.id)?.rows.at(-1);
-  const frame = useRef<HTMLDivElement>(null);
-  const drawn = useRef(ownRow?.status === 'running' ? undefined : ownRow);
-  useLayoutEffect(() => {
-    // Under a long form, a new result would arrive out of sight.
-    if (ownRow && drawn.current !== ownRow)
-      frame.current?.firstElementChild?.firstElementChild?.scrollIntoView({ block: 'nearest' });
-    drawn.current = ownRow;
-  }, [ownRow]);
-  if (!row) return null;
-  return (
-    <div ref={frame} class="section stack latest-result">
-      <RunResult row={row} run={ownRow && run} />
-    </div>
-  );
-}
 
 function Controls({ tool }: { tool: Tool }): VNode | null {
   const kit = formKit();

@@ -1,0 +1,37 @@
+import type { VNode } from 'preact';
+import type { Tool } from '../../../src/model/types.ts';
+import { formatNumber, plural } from '../../components/format.ts';
+import { VirtualList } from '../../components/virtual-list.tsx';
+import { showRow } from '../../store/navigation.ts';
+import { RowLine } from '../timeline/row-line.tsx';
+import { showCalls } from './tool-counters.tsx';
+
+export function CallsPane({ tool }: { tool: Tool }): VNode {
+  const { log } = tool;
+  if (log.calls === 0) return <p class="muted">Nothing has called this tool yet. Try it in the Run tab.</p>;
+  return (
+    <>
+      <div class="cluster">
+        <button type="button" class="link" onClick={() => showCalls(tool, false)}>
+          {plural(log.calls, 'call')}
+        </button>
+        {log.failed > 0 && (
+          <button type="button" class="link" onClick={() => showCalls(tool, true)}>
+            {formatNumber(log.failed)} failed
+          </button>
+        )}
+      </div>
+      <VirtualList
+        label="Calls"
+        items={log.rows}
+        keyOf={(row) => row.ordinal}
+        selected={undefined}
+        onSelect={showRow}
+        maxRows={15}
+        follow
+      >
+        {(row) => <RowLine row={row} />}
+      </VirtualList>
+    </>
+  );
+}

@@ -114,7 +114,7 @@ describe.each([
   test('readonly-wrote shows under Run, which links to the change, which links back to the call', async () => {
     const { panel } = await shop('readonly-wrote');
     await selectTool(panel, 'products.search');
-    await typeInto(panel, '[data-path="/query"] input', 'mug');
+    await typeInto(panel, '[data-path="/query"] :is(input, textarea)', 'mug');
     await press(panel, 'Run');
     await expect
       .poll(() => textOf(panel, '[data-changed="state://search"]'))

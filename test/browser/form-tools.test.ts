@@ -102,20 +102,20 @@ describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
   });
 
   test('a form that does not become a tool is a row with the reason, until it is mended', async () => {
-    // Two forms of one name crash Chromium 150's renderer, with or without the extension.
-    const hasTwin = !(native && (await lens.browser.version()).includes('/150.'));
-    const { page, panel } = await openForms(`${FORMS}
-      <form toolname="bad name!" tooldescription="Badly named."></form>
-      <form id="mute" toolname="mute"></form>
-      ${hasTwin ? '<form toolname="search" tooldescription="Search again."></form>' : ''}`);
+    const faults = [
+      { form: '<form toolname="bad name!" tooldescription="Badly named."></form>', row: /^bad name!: .*128/ },
+      { form: '<form id="mute" toolname="mute"></form>', row: /^mute: .*no tooldescription/, everywhere: true },
+      { form: '<form toolname="search" tooldescription="Search again."></form>', row: /^search: .*already has/ },
+    ];
+    // Chromium 150 accepts any toolname, and two forms of one name crash it, with or without the extension.
+    const isLax = native && (await lens.browser.version()).includes('/150.');
+    const tried = faults.filter((fault) => fault.everywhere ?? !isLax);
+    const { page, panel } = await openForms(FORMS + tried.map((fault) => fault.form).join(''));
     await expectTools(panel, ['order', 'search']);
     await showView(panel, 'Timeline');
     await setFilter(panel, 'rejected');
-    await expectRows(panel, 'registration', [
-      expect.stringMatching(/^bad name!: .*128/),
-      expect.stringMatching(/^mute: .*no tooldescription/),
-      ...(hasTwin ? [expect.stringMatching(/^search: .*already has/)] : []),
-    ]);
+    const rows = tried.map((fault) => expect.stringMatching(fault.row));
+    await expectRows(panel, 'registration', rows);
     await setFilter(panel, '');
     await page.evaluate(`mute.setAttribute('tooldescription', 'Speaks now.')`);
     await expectTools(panel, ['mute', 'order', 'search']);

@@ -30,8 +30,8 @@ export const RESOURCE_FINDINGS: Record<ResourceFindingId, FindingGuide> = {
   echo: {
     severity: 'warning',
     title: 'Pushed more than once for one action',
-    reason: 'Most likely subscribe is wired to too broad a signal, so agents see states in between.',
-    fix: 'Subscribe to this slice of state only, or signal once after the action has finished.',
+    reason: 'Agents see half-made states. Likely subscribe hears too broad a signal.',
+    fix: 'Subscribe to this state only, or signal once when the action ends.',
   },
   'unchanged-push': {
     severity: 'warning',

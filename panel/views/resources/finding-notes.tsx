@@ -25,6 +25,7 @@ interface NoteProps {
 export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNode {
   const { severity, title, reason, fix } = RESOURCE_FINDINGS[finding.id];
   const { evidence } = finding;
+  const start = evidence[0]?.time ?? 0;
   return (
     <details class={`resource-finding ${severity}`} data-finding={finding.id} open={startsOpen}>
       <summary>
@@ -34,9 +35,9 @@ export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNod
       <p>
         {count > 1 && 'Latest: '}
         {resourceEvidence(finding)}{' '}
-        {evidence.slice(0, CITED_ROWS).map((row) => (
+        {evidence.slice(0, CITED_ROWS).map((row, index) => (
           <button key={row.id} type="button" class="link" title="Show in the history" onClick={() => showEntry(row)}>
-            {formatTime(row.time)}
+            {index === 0 ? formatTime(row.time) : `+${formatNumber(Math.round(row.time - start))} ms`}
           </button>
         ))}
         {evidence.length > CITED_ROWS && `and ${formatNumber(evidence.length - CITED_ROWS)} more`}

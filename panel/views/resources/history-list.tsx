@@ -33,6 +33,7 @@ function originOf(row: HistoryRow): string {
 
 function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNode {
   const { icon, text } = arrivalOf(row);
+  const line = clip(lineOf(row));
   const origin = clip(originOf(row));
   const isFound = row.kind === 'change' && icon === 'read';
   return (
@@ -42,7 +43,9 @@ function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNo
         <Icon name={icon} tone={icon === 'error' ? 'error' : 'muted'} />
         <span class="unseen">{text}</span>
       </span>
-      <span class={`summary ellipsis ${row.kind === 'change' ? 'changes' : ''}`}>{clip(lineOf(row))}</span>
+      <span class={`summary ellipsis ${row.kind === 'change' ? 'changes' : ''}`} title={line}>
+        {line}
+      </span>
       {isBase && <span class="tag">comparing</span>}
       {isFound && row.findings.length === 0 && <span class="tag">found by reading</span>}
       {GRAVEST_FIRST.filter((id) => row.findings.some((finding) => finding.id === id)).map((id) => (

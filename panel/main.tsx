@@ -1,5 +1,7 @@
 import './styles/theme.css';
 import './styles/base.css';
+import './styles/parts.css';
+import './styles/lists.css';
 import './styles/layout.css';
 import { Component, render } from 'preact';
 import { acceptDroppedRecordings } from './recording/drop.ts';

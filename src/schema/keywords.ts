@@ -1,6 +1,6 @@
 // Corrections to json-schema-library's keywords: where it misjudges, throws, or takes too long on a large value.
 import { extendDraft, isSchemaNode, settings } from 'json-schema-library';
-import type { Draft, JsonError, JsonSchemaValidatorParams, Keyword, SchemaNode } from 'json-schema-library';
+import type { Draft, JsonError, JsonSchema, JsonSchemaValidatorParams, Keyword, SchemaNode } from 'json-schema-library';
 import { canonical, isObject, listOf, member, numberOr } from './json.ts';
 import { isMultiple } from './numbers.ts';
 import { compilePattern, matches } from './patterns.ts';
@@ -107,6 +107,24 @@ const CORRECTIONS: Record<string, Correction> = {
       typeof params.data !== 'string' || !params.node.pattern || matches(params.node.pattern, params.data)
         ? undefined
         : fail('pattern-error', params),
+  }),
+  // It compiles these with the `u` flag only, and tests keys against them with no guard.
+  patternProperties: () => ({
+    parse(node) {
+      const schemas: unknown = node.schema.patternProperties;
+      if (!isObject(schemas) || Object.keys(schemas).length === 0) return undefined;
+      node.patternProperties = Object.entries(schemas).map(([name, schema]) => {
+        // Compiling a broken pattern again throws the reason.
+        const compiled = compilePattern(name) ?? new RegExp(name);
+        const step = `/patternProperties/${name}`;
+        return {
+          name,
+          pattern: { test: (key: string) => matches(compiled, key) } as RegExp,
+          node: node.compileSchema(schema as JsonSchema, node.evaluationPath + step, node.schemaLocation + step),
+        };
+      });
+      return node.patternProperties.flatMap((child) => child.node.schemaValidation ?? []);
+    },
   }),
   // It keeps subschemas in a plain object, where a key such as `constructor` finds an inherited member.
   properties: (original) => ({

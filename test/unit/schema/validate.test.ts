@@ -33,6 +33,11 @@ describe('a faulty value', () => {
     [{ minLength: 1 }, '', 'Must have at least 1 character.'],
     [{ maxItems: 2 }, [1, 2, 3], 'Must have at most 2 items.'],
     [{ pattern: '^\\d\\-\\d$' }, 'a', 'Must match the pattern ^\\d\\-\\d$'],
+    [
+      { patternProperties: { '^x\\-': { type: 'string' } } },
+      { 'x-a': 1, y: 1 },
+      '/x-a Must be a string, not a number.',
+    ],
     [{ required: ['a/b', 'constructor'] }, {}, '/a~1b Required.', '/constructor Required.'],
     [{ dependentRequired: { a: ['b'] } }, { a: 1 }, '/b Required by another field that is set.'],
     [
@@ -111,6 +116,11 @@ test('large values and explosive patterns finish', () => {
   );
   expect(said({ pattern: '^(\\w+\\s?)*$' }, `${'a'.repeat(80)}!`)).toEqual([]);
   expect(said({ pattern: '^(a+)+$' }, 'aa!')).toHaveLength(1);
+  for (const additionalProperties of [false, { type: 'string' }]) {
+    const keyed = { patternProperties: { '^(\\w+\\s?)*$': true }, additionalProperties };
+    expect(said(keyed, { [`${'a'.repeat(80)}!`]: 1 })).toEqual([]);
+    expect(said(keyed, { 'aa!': 1 })).toHaveLength(1);
+  }
   const branch = { type: 'array', items: { $ref: '#' } };
   expect(said({ anyOf: [branch, { ...branch }] }, JSON.parse(`${'['.repeat(60)}1${']'.repeat(60)}`))).toEqual([
     `${'/0'.repeat(60)} Must be an array, not a number.`,
@@ -126,6 +136,8 @@ describe('a faulty schema', () => {
     [{ properties: { a: 'string' } }, '/properties/a', /must be an object or a boolean/],
     [{ properties: { a: null } }, '/properties/a', /must be an object or a boolean/],
     [{ properties: { a: { pattern: '(' } } }, '/properties/a', /regular expression/],
+    [{ patternProperties: { '(': {} } }, '', /regular expression/],
+    [{ patternProperties: { a: { minimum: '1' } } }, '/patternProperties/a/minimum', /minimum/],
     [{ $defs: { a: { minimum: '1' } } }, '/$defs/a/minimum', /minimum/],
     [{ items: { $ref: '#/definitions/gone' } }, '/items/$ref', /points to nothing/],
     [{ items: { $ref: '#/$defs/gone' } }, '/items/$ref', /points to nothing/],

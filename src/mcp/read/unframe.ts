@@ -46,6 +46,8 @@ const SPACE = /[\s\u200b]*/y;
 const LINE = /[^\r\n]*/y;
 const START_LINE = /^(?:[<>] )?(?:HTTP\/[\d.]+ +(\d{3})\b|[A-Z]+ \S+ HTTP\/[\d.]+\s*$)/;
 const HEADER = /^(?:[<>] )?([\w.-]+):(.*)$/;
+/** The indented lines that carry on a folded header. One that opens with a bracket is the body. */
+const FOLDS = /(?:(?:\r\n?|\n)[ \t]+[^\s{[][^\r\n]*){0,50}/y;
 /** Headers copied without their status line, as DevTools gives them for HTTP/2. */
 const BARE_HEAD = /^\s*(?:[\w.-]+: .*\r?\n){0,50}content-type: (?:application\/json|text\/event-stream)/i;
 const FIELD = /^(data|event|id|retry|)(?::|(?<=\w)$)/;
@@ -108,7 +110,7 @@ class Reader {
 
   #skipSpace(): number {
     const space = this.#match(SPACE);
-    if (this.#at > 0 && this.#inHead && /\n[^\n]*\n/.test(space)) this.#inHead = false;
+    if (this.#at > 0 && this.#inHead && /\n[^\n]*\n|\r[^\r]*\r/.test(space)) this.#inHead = false;
     return (this.#at += space.length);
   }
 
@@ -149,8 +151,8 @@ class Reader {
     const startLine = START_LINE.exec(opening);
     const header = this.#inHead ? HEADER.exec(opening) : null;
     if (this.#hasStream && FIELD.test(opening)) return this.#readEvent();
+    if (header && !startLine) return this.#readHeader(line, header[1] ?? '', header[2] ?? '');
     if (startLine) this.#openHead(startLine[1] ? { status: Number(startLine[1]) } : {});
-    else if (header) this.#noteHeader(header[1] ?? '', header[2]?.trim() ?? '');
     else if (/^(?:```|~~~)\w*\s*$/.test(opening)) framing.add('fence');
     else if (this.#hasTerminal && /^(?:[$%>] )?curl /.test(opening)) return this.#skipCommand();
     // zsh marks output that has no final line break with a percent sign.
@@ -171,7 +173,13 @@ class Reader {
     return (chunked && /^[\da-f]{1,8}$/i.test(line)) || (status === 202 && /^accepted%?\s*$/i.test(line));
   }
 
-  #noteHeader(name: string, value: string): void {
+  #readHeader(line: string, name: string, start: string): void {
+    // Where the whole text was pasted indented, the next indented line is another header.
+    const isIndented = /[ \t]/.test(this.#text.charAt(this.#at - 1));
+    this.#at += line.length;
+    const folds = isIndented ? '' : this.#match(FOLDS);
+    this.#at += folds.length;
+    const value = (start + folds).replace(/\s+/g, ' ').trim();
     const head = this.found.heads.at(-1) ?? {};
     if (name.toLowerCase() === 'content-type') head.contentType = shorten(value);
     if (name.toLowerCase() === 'mcp-protocol-version') head.version = value;

@@ -78,6 +78,8 @@ describe('framing', () => {
     ['a 202 with a word for its body', 'HTTP/1.1 202 Accepted\r\n\r\nAccepted', 0, ['http']],
     ['curl --raw', `HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4a\r\n${GOOD}\r\n0\r\n\r\n`, 1, ['http']],
     ['headers with no status line', `date: now\ncontent-type: application/json\nx.y: 1\n\n${GOOD}`, 1, ['http']],
+    ['a folded header', `HTTP/1.1 200 OK\r\nLink: <a>;\r\n\trel=b,\r\n "c"\r\nA: b\r\n\r\n${GOOD}`, 1, ['http']],
+    ['an indented body with no blank line', `HTTP/1.1 200 OK\nA: b\n  ${GOOD}`, 1, ['http']],
     ['a code fence', `\`\`\`json\n${PRETTY}\n\`\`\``, 1, ['fence']],
     ['envelopes', lines(envelope('mcp-server-ready'), envelope(result(1, DONE))), 1, ['json-lines', 'envelope']],
   ])('%s', (_name, text, messages, framing) => {
@@ -99,6 +101,9 @@ describe('framing', () => {
 
   test.each([
     ['This text is not a JSON message', `HTTP/2 200\r\n\r\nerror: boom\n${GOOD}`],
+    ['This text is not a JSON message', `HTTP/2 200\r\rerror: boom\r${GOOD}`],
+    ['result.resultType is missing', `HTTP/2 200\nmcp-protocol-version:\n 2026-07-28\n\n${GOOD}`],
+    ['result.resultType is missing', `  HTTP/2 200\n  a: b\n  mcp-protocol-version: 2026-07-28\n\n  ${GOOD}`],
     ['Two messages share one event', `data: ${GOOD}\ndata: ${lines(result(2, DONE))}\n\n`],
     ['result.resultType is missing', `HTTP/2 200\nmcp-protocol-version: 2026-07-28\n\n${GOOD}`],
     ['The id came back rounded', lines(call(2 ** 53), result(2 ** 53, DONE)).replace('740992', '740993')],

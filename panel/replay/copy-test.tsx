@@ -1,9 +1,14 @@
 import type { VNode } from 'preact';
 import type { Framework } from '../../src/replay/generate.ts';
 import { CopyButton } from '../components/copy-button.tsx';
+import { formatNumber } from '../components/format.ts';
 import { framework } from './state.ts';
 
-export function CopyTest({ text }: { text: () => string }): VNode {
+/** A test is written in one go, and a much longer one would hold up the panel. */
+const TEST_CALLS = 1000;
+
+export function CopyTest({ calls, text }: { calls: number; text: () => string }): VNode {
+  if (calls > TEST_CALLS) return <span class="muted">A test holds at most {formatNumber(TEST_CALLS)} calls</span>;
   return (
     <span class="copy-test">
       <CopyButton label="Copy as test" text={text} />

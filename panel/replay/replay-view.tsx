@@ -100,7 +100,7 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
         detail={shown && <StepDetail key={shown.number} run={run} entry={shown} />}
       />
       <div class="bar replay-bar at-foot">
-        <CopyTest text={() => generateTest(framework.value, run.steps, ignoredPaths.value)} />
+        <CopyTest calls={entries.length} text={() => generateTest(framework.value, run.steps, ignoredPaths.value)} />
         <span class="spacer" />
         <button type="button" disabled={!isOver} onClick={() => again(true)}>
           Reload and replay

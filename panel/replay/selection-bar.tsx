@@ -18,7 +18,7 @@ function Actions({ calls }: { calls: readonly CallRow[] }): VNode | null {
   const hasPlaceholders = recording.value?.header.shared === true;
   return (
     <>
-      <CopyTest text={() => kit.generateTest(framework.value, steps(), ignoredPaths.value)} />
+      <CopyTest calls={calls.length} text={() => kit.generateTest(framework.value, steps(), ignoredPaths.value)} />
       <button
         type="button"
         title="Run these calls again, in order, on the live page"

@@ -108,6 +108,22 @@ test('crosses navigations, ignores a path, and stops', async () => {
   await expect.poll(async () => (await attributesOf(panel, 'data-status')).at(-1)).toBe('cancelled');
 });
 
+test('offers a test of up to 1,000 calls, and names that limit past it', async () => {
+  const { page, panel } = await lens.openDemo();
+  await showView(panel, 'Timeline');
+  const selectAfter = async (more, calls) => {
+    await Promise.all(Array.from({ length: more }, () => callTool(page, 'cart.view', {})));
+    await expectTotals(panel, { calls });
+    await press(panel, 'Select all shown calls');
+    await expect.poll(() => selection(panel)).toBe(`${calls.toLocaleString('en')} calls selected`);
+  };
+  await selectAfter(1000, 1000);
+  expect((await copiedBy(panel, 'Copy as test')).match(/tool: 'cart.view'/g)).toHaveLength(1000);
+  await selectAfter(1, 1001);
+  expect(await textOf(panel, '.replay-bar')).toContain('A test holds at most 1,000 calls');
+  expect(await panel.$('[aria-label="Copy as test"]')).toBeNull();
+});
+
 test('replays a recording from another host on the live page, and asks before leaving for another site', async () => {
   const demo = await lens.openDemo();
   await importFile(demo.panel, FIXTURE);

@@ -4,7 +4,7 @@ import { figure, shorten } from './wording.ts';
 const LISTED_OCCURRENCES = 5;
 const NOUNS: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'note' };
 
-export const SEVERITY_HEADINGS: Record<Severity, string> = { error: 'Errors', warning: 'Warnings', info: 'Notes' };
+const SEVERITY_HEADINGS: Record<Severity, string> = { error: 'Errors', warning: 'Warnings', info: 'Notes' };
 export const BASES = { specification: 'Specification', advice: 'Advice' };
 
 /** Such as "2 errors, 1 note". */

@@ -1,6 +1,6 @@
-import { childPointer, isRecord, pointerSteps } from '../model/json.ts';
+import { childPointer, isRecord } from '../model/json.ts';
 import type { Tool } from '../model/types.ts';
-import { CHECKED_SIZE } from './limits.ts';
+import { isTooLarge } from './results.ts';
 
 export type SchemaMember = 'inputSchema' | 'outputSchema';
 type Schema = Record<string, unknown>;
@@ -23,16 +23,12 @@ const BRANCHES = new Set(['allOf', 'anyOf', 'oneOf', 'if', 'then', 'else', 'not'
 /** The methods by which a Zod or Standard Schema object shows in a copy of it. */
 const LIBRARY_METHOD = /\/(parse|safeParse|~standard\/validate)$/;
 
-export function isTooLargeToCheck({ definition }: Tool): boolean {
-  return definition.json.length > CHECKED_SIZE || definition.marks?.some((mark) => mark.kind === 'cut') === true;
-}
-
 /** A tool's schema, unless it is too large or is a library's object, which the runtime converts out of our sight. */
 export function checkableSchema(tool: Tool, member: SchemaMember): unknown {
   const isLibraryObject = tool.definition.marks?.some(
     ({ path }) => path.startsWith(`/${member}/`) && LIBRARY_METHOD.test(path),
   );
-  return isLibraryObject || isTooLargeToCheck(tool) ? undefined : tool[member];
+  return isLibraryObject || isTooLarge(tool.definition) ? undefined : tool[member];
 }
 
 function* descend(node: SchemaNode): Generator<SchemaNode> {
@@ -76,12 +72,4 @@ export function parameters(tool: Tool): (SchemaNode & { property: string })[] {
   return schemaNodes(tool).filter(
     (node): node is SchemaNode & { property: string } => node.member === 'inputSchema' && node.property !== undefined,
   );
-}
-
-/** What a local `$ref` points at. */
-export function referent({ schema, root }: Pick<SchemaNode, 'schema' | 'root'>): unknown {
-  const reference = schema['$ref'];
-  if (typeof reference !== 'string' || !reference.startsWith('#/')) return undefined;
-  const step = (holder: unknown, key: string): unknown => (isRecord(holder) ? holder[key] : undefined);
-  return pointerSteps(reference.slice(1)).reduce(step, root);
 }

@@ -7,7 +7,7 @@ import type { Mark, Snapshot } from '../../protocol/values.ts';
 import type { Problem } from '../../schema/validate.ts';
 import { CHECKED_SIZE, OUTPUT_BUDGET } from '../limits.ts';
 import { isCheckable, isRefusal, isTooLarge, textSize } from '../results.ts';
-import { isTooLargeToCheck, type SchemaMember } from '../schema-nodes.ts';
+import type { SchemaMember } from '../schema-nodes.ts';
 import type { Evidence, Rule } from '../types.ts';
 import { figure, lapse, overBudget, quote, shorten } from '../wording.ts';
 import { soundSchema } from './schemas.ts';
@@ -170,8 +170,8 @@ export const CALL_RULES: Rule[] = [
     title: 'Too large to check against a schema',
     reason: `The audit validates no definition, input or result of over ${figure(CHECKED_SIZE)} characters.`,
     fix: 'Make it smaller, which agents need too.',
-    tool: (tool) =>
-      isTooLargeToCheck(tool) ? [{ text: `The definition has ${figure(sizeOf(tool.definition))} characters.` }] : [],
+    tool: ({ definition }) =>
+      isTooLarge(definition) ? [{ text: `The definition has ${figure(sizeOf(definition))} characters.` }] : [],
     call({ tool, status, input, output }) {
       const values = [tool?.inputSchema ? input : undefined, tool?.outputSchema ? output : undefined];
       const large = status === 'ok' ? values.find((value) => value && isTooLarge(value)) : undefined;

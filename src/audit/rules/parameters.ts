@@ -1,6 +1,7 @@
 import { childPointer, isRecord } from '../../model/json.ts';
 import { looksSecret } from '../../schema/secrets.ts';
-import { parameters, referent, type SchemaNode } from '../schema-nodes.ts';
+import { refTarget } from '../../schema/source.ts';
+import { parameters, type SchemaNode } from '../schema-nodes.ts';
 import type { Rule } from '../types.ts';
 import { quote } from '../wording.ts';
 
@@ -11,10 +12,10 @@ function hasWords(schema: unknown): boolean {
 }
 
 /** Generators put a description on the referent, on a branch of an optional value, or on each field of an object. */
-function isDescribed(node: SchemaNode): boolean {
-  const { schema } = node;
+function isDescribed({ schema, root }: SchemaNode): boolean {
+  const referent = (ref: unknown): unknown => typeof ref === 'string' && refTarget(root, ref);
   const branches = [schema['anyOf'], schema['oneOf'], schema['allOf']].flat().filter(isRecord);
-  const parts = [schema, ...branches].flatMap((part) => [part, part['items'], referent({ ...node, schema: part })]);
+  const parts = [schema, ...branches].flatMap((part) => [part, part['items'], referent(part['$ref'])]);
   const fields = isRecord(schema['properties']) ? Object.values(schema['properties']) : [];
   return 'const' in schema || parts.some(hasWords) || (fields.length > 0 && fields.every(hasWords));
 }

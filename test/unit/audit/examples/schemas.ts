@@ -60,6 +60,8 @@ export const SCHEMA_EXAMPLES = {
       described: (page) => page.takes({ sku: STRING }),
       'through a reference': (page) =>
         page.tool({ inputSchema: { properties: { a: { $ref: '#/$defs/a' } }, $defs: { a: { description: 'A.' } } } }),
+      'through an escaped reference': (page) =>
+        page.tool({ inputSchema: { properties: { a: { $ref: '#/$defs/a%20b' } }, $defs: { 'a b': { title: 'A.' } } } }),
       'on a branch': (page) => page.tool({ inputSchema: { properties: { a: { anyOf: [{ description: 'A.' }] } } } }),
       'an output': (page) => page.tool({ outputSchema: TOTAL }),
     },

@@ -2,6 +2,12 @@ import { crx, type ManifestV3Export } from '@crxjs/vite-plugin';
 import { defineConfig } from 'vite';
 import manifest from './manifest.json' with { type: 'json' };
 
+// CRXJS sets this option in its own build of the content scripts, which no config or logger of ours reaches.
+const warn = console.warn;
+console.warn = (...parts: unknown[]): void => {
+  if (!/inlineDynamicImports.* option is ignored/.test(String(parts[0]))) warn(...parts);
+};
+
 export default defineConfig({
   plugins: [crx({ manifest: manifest as ManifestV3Export })],
   build: {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { describe, expect, test } from 'vitest';
+import { setTheme } from '../../src/launcher/devtools.ts';
 import { useLens } from '../support/lens.ts';
 import { click, expectTotals, press, selectTool, showView, textOf, typeInto } from '../support/panel.ts';
 
@@ -139,5 +140,17 @@ describe('with the keyboard alone', () => {
     await keyboard.press('Enter');
     await expect.poll(() => textOf(panel, '[data-testid=detail]')).toContain('Gooseneck kettle');
     await tabTo('[role=tree]');
+  });
+});
+
+describe('a change of theme', () => {
+  const lens = useLens({ theme: 'light' });
+
+  test('reaches the open panel', async () => {
+    const { devtools, panel } = await lens.openHtml('<title>Plain</title>');
+    const redOfText = () => panel.evaluate(() => parseInt(getComputedStyle(document.body).color.slice('rgb('.length)));
+    expect(await redOfText()).toBeLessThan(128);
+    await setTheme(devtools, 'dark');
+    await expect.poll(redOfText).toBeGreaterThan(128);
   });
 });

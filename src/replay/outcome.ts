@@ -40,7 +40,7 @@ function decode(output: unknown): unknown {
   return { ...result, content: result['content'].map(decodeItem) };
 }
 
-export function isChange(row: HistoryRow): row is ValueRow {
+function isChange(row: HistoryRow): row is ValueRow {
   return row.kind === 'change';
 }
 

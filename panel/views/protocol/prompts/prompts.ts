@@ -25,11 +25,10 @@ interface Page {
 
 const pages = new WeakMap<LiveExchange, Page>();
 
-/** Sends a request of the panel's own, and returns its id. */
-export function ask(doc: string, connection: string, method: string, params?: Record<string, unknown>): string {
+/** Sends a request of the panel's own. */
+export function ask(doc: string, connection: string, method: string, params?: Record<string, unknown>): void {
   const id = `${OWN_REQUEST_PREFIX}${crypto.randomUUID().slice(0, 8)}`;
   session.send(doc, { type: 'mcp-request', connection, id, method, params });
-  return id;
 }
 
 function readPrompt(entry: unknown, connection: Connection, listedBy: McpEvent): Prompt[] {

@@ -59,6 +59,6 @@ describe.each([
     await press(panel, 'Run');
     await press(panel, 'Confirm run');
     await expectTotals(panel, { calls: 1, failed: 1 });
-    expect(await textOf(panel, '[data-outcome]')).toContain('tool-error');
+    await expect.poll(() => textOf(panel, '[data-outcome]')).toContain('tool-error');
   });
 });

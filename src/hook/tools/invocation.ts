@@ -13,6 +13,8 @@ export type Origin = Pick<BodyOf<'call-start'>, 'caller' | 'source' | 'run' | 'm
 
 /** Invocations that have not reached their tool yet, oldest first. */
 const travelling = new Set<Invocation>();
+/** The MCP requests among them. A server runs one at once, so it overtakes calls that go through the browser. */
+const requests = new Set<Invocation>();
 
 export function parseIfJson(value: unknown): unknown {
   const parsed = typeof value === 'string' ? guard((): unknown => parse(value)) : undefined;
@@ -41,6 +43,7 @@ export class Invocation {
     this.input = snapshot(input);
     this.#origin = origin;
     travelling.add(this);
+    if (origin.caller === 'mcp') requests.add(this);
   }
 
   get isClaimed(): boolean {
@@ -62,6 +65,7 @@ export class Invocation {
   /** Gives up waiting for an outcome that this document will not see. */
   forget(): void {
     travelling.delete(this);
+    requests.delete(this);
   }
 
   resolved(delivered: unknown): void {
@@ -102,8 +106,12 @@ export class Invocation {
   }
 }
 
-/** The invocation that a tool is now serving: the oldest with this input, or else the oldest. */
+/** The invocation that a tool is now serving: an MCP request with this input, the oldest with it, or the oldest. */
 export function findInvocation(name: string, input?: Snapshot, skipLayer?: unknown): Invocation | undefined {
+  for (const request of requests) {
+    if (request.ref.name === name && request.input.json === input?.json && !request.layers.has(skipLayer))
+      return request;
+  }
   let oldest: Invocation | undefined;
   for (const invocation of travelling) {
     if (invocation.ref.name !== name || invocation.layers.has(skipLayer)) continue;

@@ -8,6 +8,9 @@ import type { Reach } from '../session/reach.ts';
 
 /** In a burst of events, the least time between two redraws. The first event after a pause is drawn at once. */
 const REDRAW_MS = 80;
+/** Past this many events a redraw replaces every row on screen. Nobody can read that, and it takes time from the page. */
+const FLOOD_EVENTS = 50;
+const FLOOD_REDRAW_MS = 320;
 
 export interface OpenRecording extends Recording {
   name: string;
@@ -20,21 +23,28 @@ export const recording = signal<OpenRecording | undefined>(undefined);
 /** The session changes in place, so each redraw puts it in a new box. */
 const followed = signal({ session });
 let isScheduled = false;
-let redrawnAt = -Infinity;
+let drawn = { at: -Infinity, events: 0 };
 
 function redraw(): void {
-  isScheduled = false;
-  redrawnAt = performance.now();
+  drawn = { at: performance.now(), events: session.log.events.length };
   followed.value = { session };
+}
+
+function redrawWhenDue(): void {
+  const isFlood = session.log.events.length - drawn.events > FLOOD_EVENTS;
+  const wait = drawn.at + (isFlood ? FLOOD_REDRAW_MS : REDRAW_MS) - performance.now();
+  if (wait > 0) return void setTimeout(redrawWhenDue, wait);
+  // A hidden panel gets no frames, so it draws nothing until it is shown again.
+  requestAnimationFrame(() => {
+    isScheduled = false;
+    redraw();
+  });
 }
 
 session.onChange = (): void => {
   if (isScheduled) return;
   isScheduled = true;
-  const wait = redrawnAt + REDRAW_MS - performance.now();
-  // A hidden panel gets no frames, so it draws nothing until it is shown again.
-  if (wait <= 0) requestAnimationFrame(redraw);
-  else setTimeout(() => requestAnimationFrame(redraw), wait);
+  redrawWhenDue();
 };
 
 /** The live page's model. It changes in place, so reading it here is what makes a component follow it. */

@@ -39,8 +39,15 @@ export const TAB_ERRANDS = [
 async function quoteShipping(version: string, reply: string): Promise<unknown> {
   const mode = version === '2025-11-25' ? 'legacy' : { pin: version };
   const client = new Client(IDENTITY, { versionNegotiation: { mode } });
+  const replies: Promise<unknown>[] = [];
+  const fetchWhole = async (url: string | URL, init?: RequestInit): Promise<Response> => {
+    const response = await fetch(url, init);
+    if (init?.method === 'POST') replies.push(response.clone().text());
+    return response;
+  };
   try {
-    await client.connect(new StreamableHTTPClientTransport(new URL(`/mcp?reply=${reply}`, location.href)));
+    const url = new URL(`/mcp?reply=${reply}`, location.href);
+    await client.connect(new StreamableHTTPClientTransport(url, { fetch: fetchWhole }));
   } catch (cause) {
     throw new Error('No MCP server answered at /mcp. Run "npm start", which serves one beside the shop.', { cause });
   }
@@ -51,6 +58,8 @@ async function quoteShipping(version: string, reply: string): Promise<unknown> {
     const result = await client.callTool({ name: 'shipping.quote', arguments: { grams: 750 } }, options);
     return { result, progress };
   } finally {
+    // Closing aborts a stream that has answered but not yet ended, and DevTools then drops its body.
+    await Promise.allSettled(replies);
     await client.close();
   }
 }

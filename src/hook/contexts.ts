@@ -40,6 +40,8 @@ function isContext(value: unknown): value is Foreign {
 }
 
 export function slotOf(context: Foreign): ToolRef['slot'] {
+  // The usual case, and every call asks.
+  if (!Object.hasOwn(navigator, 'modelContext')) return undefined;
   const [onDocument, onNavigator] = exposedContexts();
   if (!onNavigator || peek(onNavigator, 'native') === onDocument) return undefined;
   return context === onNavigator || context === peek(onNavigator, 'native') ? 'navigator' : undefined;

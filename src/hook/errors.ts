@@ -2,9 +2,17 @@ import { TEXT_LENGTH } from '../protocol/limits.ts';
 import { isOwnFrame, sourceOfFrame } from '../protocol/stack.ts';
 import type { ErrorInfo, Source } from '../protocol/values.ts';
 import { peek } from './guard.ts';
+import { enterWrapper } from './intercept.ts';
 import { clip, snapshot } from './snapshot.ts';
 
-const NativeError = Error;
+/** V8's additions to `Error`. */
+interface StackTraces {
+  stackTraceLimit: number;
+  captureStackTrace: (holder: object, above: object) => void;
+}
+
+const NativeError = Error as ErrorConstructor & StackTraces;
+const { captureStackTrace } = NativeError;
 
 function pageFrames(stack: unknown): string[] {
   return typeof stack === 'string' ? stack.split('\n').filter((line) => !isOwnFrame(line)) : [];
@@ -12,14 +20,27 @@ function pageFrames(stack: unknown): string[] {
 
 let lastCaller: { stack: unknown; source: Source | undefined } | undefined;
 
-/** The line of page script that called into the hook. Code typed in the console has none. */
-export function callerSource(): Source | undefined {
-  const stack = peek(new NativeError(), 'stack');
+function sourceOfStack(stack: unknown): Source | undefined {
   // A loop calls from one place, so the last answer usually holds.
   if (!lastCaller || lastCaller.stack !== stack) {
     lastCaller = { stack, source: sourceOfFrame(pageFrames(stack)[1] ?? '') };
   }
   return lastCaller.source;
+}
+
+/** The line of page script that led to the hook, by any route. Code typed in the console has none. */
+export function callerSource(): Source | undefined {
+  return sourceOfStack(peek(new NativeError(), 'stack'));
+}
+
+/** The same, for the caller of the wrapper that is running. One frame takes far less time to write out than ten. */
+export function wrapperCallerSource(): Source | undefined {
+  const holder = {};
+  const limit = NativeError.stackTraceLimit;
+  Reflect.set(NativeError, 'stackTraceLimit', 1);
+  captureStackTrace(holder, enterWrapper);
+  Reflect.set(NativeError, 'stackTraceLimit', limit);
+  return sourceOfStack(peek(holder, 'stack'));
 }
 
 /** Describes whatever was thrown, which need not be an Error. */

@@ -18,7 +18,11 @@ export function guard<Result>(work: () => Result): Result | undefined {
 
 /** A property of a page value, or undefined if there is none or its getter throws. */
 export function peek(target: unknown, key: string): unknown {
-  return isObject(target) ? guard(() => target[key]) : undefined;
+  try {
+    return isObject(target) ? target[key] : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 export function hasMethod(target: unknown, name: string): boolean {

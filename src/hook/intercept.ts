@@ -16,34 +16,45 @@ export function unwrap(method: AnyFunction): AnyFunction {
   return originals.get(method) ?? method;
 }
 
+interface Wrapping extends ProxyHandler<AnyFunction> {
+  around: Around;
+  receiver: ((self: unknown) => unknown) | undefined;
+}
+
+/** Where page script enters every wrapper, so that the frame below it on the stack is the caller's. */
+export function enterWrapper(this: Wrapping, target: AnyFunction, self: unknown, args: unknown[]): unknown {
+  const { around, receiver } = this;
+  let outcome: { value: unknown } | { error: unknown } | undefined;
+  const proceed: Proceed = (given = args) => {
+    try {
+      outcome = { value: apply(target, receiver ? receiver(self) : self, given) };
+      return outcome.value;
+    } catch (error) {
+      outcome = { error };
+      throw error;
+    }
+  };
+  try {
+    return around(proceed, args, self);
+  } catch {
+    if (!outcome) return proceed();
+    if ('error' in outcome) throw outcome.error;
+    return outcome.value;
+  }
+}
+
+/** A proxy would otherwise print as native code, which is how pages tell a polyfill from the browser. */
+function readWrapper(target: AnyFunction, key: string | symbol): unknown {
+  return key === 'toString' ? target.toString.bind(target) : Reflect.get(target, key);
+}
+
 /**
  * A function that runs `around` in place of `original`, with the same name, length and properties.
  * If `around` itself faults, the page still gets exactly what the original returned or threw.
  */
-export function wrap(original: AnyFunction, around: Around, receiver?: (self: unknown) => unknown): AnyFunction {
-  const wrapper = new Proxy(original, {
-    apply(target, self, args: unknown[]): unknown {
-      let outcome: { value: unknown } | { error: unknown } | undefined;
-      const proceed: Proceed = (given = args) => {
-        try {
-          outcome = { value: apply(target, receiver ? receiver(self) : self, given) };
-          return outcome.value;
-        } catch (error) {
-          outcome = { error };
-          throw error;
-        }
-      };
-      try {
-        return around(proceed, args, self);
-      } catch {
-        if (!outcome) return proceed();
-        if ('error' in outcome) throw outcome.error;
-        return outcome.value;
-      }
-    },
-    // A proxy would otherwise print as native code, which is how pages tell a polyfill from the browser.
-    get: (target, key): unknown => (key === 'toString' ? target.toString.bind(target) : Reflect.get(target, key)),
-  });
+export function wrap(original: AnyFunction, around: Around, receiver?: Wrapping['receiver']): AnyFunction {
+  const wrapping: Wrapping = { apply: enterWrapper, get: readWrapper, around, receiver };
+  const wrapper = new Proxy(original, wrapping);
   originals.set(wrapper, original);
   return wrapper;
 }

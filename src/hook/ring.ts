@@ -1,11 +1,17 @@
 import { Digest, Tally } from '../protocol/digest.ts';
 import type { PageEvent } from '../protocol/events.ts';
 import { RING_EVENTS, RING_SIZE } from '../protocol/limits.ts';
-import { weigh } from '../protocol/payloads.ts';
+import { payloadIn, weigh } from '../protocol/payloads.ts';
+
+/** Arrivals are weighed and fitted in together, which takes the page a fraction of the time that one by one does. */
+const ARRIVAL_EVENTS = 256;
+const ARRIVAL_SIZE = RING_SIZE / 16;
 
 /** A document's latest events, numbered from 1, with a digest of those that no longer fit. */
 export class Ring {
   last = 0;
+  readonly #arrivals: PageEvent[] = [];
+  #arrivalSize = 0;
   /** The number of the oldest event still held. */
   #first = 1;
   #size = 0;
@@ -20,14 +26,16 @@ export class Ring {
   readonly #startNumbers = new Map<number, number>();
 
   push(event: PageEvent): void {
-    if (this.last - this.#first + 1 === RING_EVENTS) this.#dropOldest();
-    this.#events[++this.last % RING_EVENTS] = event;
-    this.#size += weigh(event);
-    while (this.#size > RING_SIZE && this.#first < this.last) this.#dropOldest();
+    const payload = payloadIn(event);
+    this.last += 1;
+    // Apart from its payload an event is small, but marks can outweigh the JSON.
+    this.#arrivalSize += payload?.marks ? weigh(event) : (payload?.json.length ?? 0);
+    if (this.#arrivals.push(event) === ARRIVAL_EVENTS || this.#arrivalSize > ARRIVAL_SIZE) this.#admitArrivals();
   }
 
   /** Everything after event number `since`, led by a gap and the state it hid if some of that is gone. */
   take(since: number): PageEvent[] {
+    this.#admitArrivals();
     const events = since + 1 < this.#first ? this.#bridge(since) : [];
     for (let number = Math.max(since + 1, this.#first); number <= this.last; number++) {
       const event = this.#events[number % RING_EVENTS];
@@ -37,6 +45,17 @@ export class Ring {
     this.#owedEnds = [];
     this.#sent = this.last;
     return events;
+  }
+
+  #admitArrivals(): void {
+    let number = this.last - this.#arrivals.length;
+    for (const event of this.#arrivals.splice(0)) {
+      if (++number - this.#first === RING_EVENTS) this.#dropOldest();
+      this.#events[number % RING_EVENTS] = event;
+      this.#size += weigh(event);
+      while (this.#size > RING_SIZE && this.#first < number) this.#dropOldest();
+    }
+    this.#arrivalSize = 0;
   }
 
   #bridge(since: number): PageEvent[] {

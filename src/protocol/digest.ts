@@ -113,7 +113,7 @@ export class Digest<Event extends EventBody> {
         return;
       }
       case 'call-start':
-        if (this.#running.size < DOCUMENT_ENTRIES) this.#running.set(body.call, { ...event, ...body });
+        if (this.#running.size < DOCUMENT_ENTRIES) this.#running.set(body.call, event as Event & typeof body);
         return;
       case 'call-waiting':
       case 'call-overdue':

@@ -1,12 +1,12 @@
 import type { BodyOf } from '../../protocol/events.ts';
-import { OVERDUE_CALL_MS } from '../../protocol/limits.ts';
 import type { ErrorInfo, Snapshot } from '../../protocol/values.ts';
 import { activity, noteAction } from '../activity.ts';
 import { describeError } from '../errors.ts';
-import { later, peek } from '../guard.ts';
+import { peek } from '../guard.ts';
 import { elapsed } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { clip, snapshot } from '../snapshot.ts';
+import { startClock, stopClock } from './overdue.ts';
 
 type Start = Omit<BodyOf<'call-start'>, 'type' | 'call' | 'time'> & { time?: number };
 type Status = BodyOf<'call-end'>['status'];
@@ -21,7 +21,6 @@ export class Call {
   readonly #startedAt: number;
   #endedAt = 0;
   #waiting = false;
-  #stopClock: (() => void) | undefined;
 
   constructor(start: Start, startedAt = elapsed()) {
     this.ref = { call: ++lastNumber, name: start.name, slot: start.slot };
@@ -29,7 +28,7 @@ export class Call {
     activity.runningCalls += 1;
     noteAction();
     emit({ type: 'call-start', call: this.ref.call, ...start });
-    this.#startClock();
+    startClock(this.ref.call);
   }
 
   setWaiting(waiting: boolean): void {
@@ -37,8 +36,8 @@ export class Call {
     this.#waiting = waiting;
     activity.runningCalls += waiting ? -1 : 1;
     emit({ type: 'call-waiting', call: this.ref.call, waiting });
-    if (waiting) this.#stopClock?.();
-    else this.#startClock();
+    if (waiting) stopClock(this.ref.call);
+    else startClock(this.ref.call);
   }
 
   /** `unwatched` says that no outer layer will report whether the runtime could serialise the result. */
@@ -70,15 +69,10 @@ export class Call {
     this.#end('cancelled');
   }
 
-  /** The page keeps the time, so that a recording needs no clock to tell which calls hung. */
-  #startClock(): void {
-    this.#stopClock = later(() => emit({ type: 'call-overdue', call: this.ref.call }), OVERDUE_CALL_MS);
-  }
-
   #end(status: Status, error?: ErrorInfo, duration = elapsed() - this.#startedAt): void {
     if (this.status) return;
     this.status = status;
-    this.#stopClock?.();
+    stopClock(this.ref.call);
     this.#endedAt = elapsed();
     if (!this.#waiting) activity.runningCalls -= 1;
     noteAction();

@@ -1,5 +1,5 @@
 import { slotOf } from '../contexts.ts';
-import { callerSource } from '../errors.ts';
+import { wrapperCallerSource } from '../errors.ts';
 import { type Foreign, guard, isObject, peek } from '../guard.ts';
 import { intercept, observe, type Proceed } from '../intercept.ts';
 import { emit } from '../outbox.ts';
@@ -53,7 +53,7 @@ function invoke(proceed: Proceed, context: Foreign, method: string, request: Req
   outer?.layers.add(layer);
   if (outer) return proceed();
 
-  const source = callerSource();
+  const source = wrapperCallerSource();
   if (isElsewhere(request.tool)) {
     emit({ type: 'call-sent', name, input: snapshot(input), source });
     return proceed();

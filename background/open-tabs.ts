@@ -1,8 +1,11 @@
 import browser from 'webextension-polyfill';
+import { LATE_GLOBAL } from '../src/protocol/channel.ts';
 import { scriptFiles } from './content-scripts.ts';
 
 async function enter(tabId: number): Promise<void> {
   const target = { tabId, allFrames: true };
+  const markLate = (name: string): boolean => Reflect.set(globalThis, name, true);
+  await browser.scripting.executeScript({ target, func: markLate, args: [LATE_GLOBAL] });
   await browser.scripting.executeScript({ target, files: scriptFiles('relay') });
   await browser.scripting.executeScript({ target, files: scriptFiles('hook'), world: 'MAIN' });
 }

@@ -1,9 +1,9 @@
-import { Channel, payloadOf, send } from '../protocol/channel.ts';
+import { Channel, payloadOf } from '../protocol/channel.ts';
 import type { CaptureOptions, Command } from '../protocol/commands.ts';
 import { discover, discoverIfUsed, watchInstalls, wrapNativePrototype } from './discovery.ts';
 import { watchGestures, watchNavigations } from './gestures.ts';
 import { detach, guard, later, listen } from './guard.ts';
-import { apply, nativeAddListener, parse } from './natives.ts';
+import { apply, nativeAddListener, parse, send } from './natives.ts';
 import { attach, detachOutbox, isAttached, setLeaving } from './outbox.ts';
 import { announcePresence, onFirstUse } from './presence.ts';
 import { collectDebugLines } from './resources/debug-lines.ts';

@@ -1,9 +1,9 @@
-import { type Batch, Channel, send } from '../protocol/channel.ts';
+import { type Batch, Channel } from '../protocol/channel.ts';
 import type { PageEvent } from '../protocol/events.ts';
 import { RING_EVENTS, RING_SIZE } from '../protocol/limits.ts';
 import { weigh } from '../protocol/payloads.ts';
 import { later, soon } from './guard.ts';
-import { elapsed, now, stringify } from './natives.ts';
+import { elapsed, now, send, stringify } from './natives.ts';
 import { Ring } from './ring.ts';
 
 const BATCH_MS = 30;
@@ -13,7 +13,8 @@ const BATCH_WEIGHT = RING_SIZE / 16;
 
 type Untimed<Event> = Event extends PageEvent ? Omit<Event, 'time'> & { time?: number } : never;
 
-const ring = new Ring();
+/** Made for the first event, which most pages never have. */
+let ring: Ring | undefined;
 /** The number of the last event sent, while DevTools is attached. */
 let sent: number | undefined;
 let waitingWeight = 0;
@@ -28,6 +29,7 @@ export function isAttached(): boolean {
 export function emit(untimed: Untimed<PageEvent>): void {
   untimed.time ??= now();
   const event = untimed as PageEvent;
+  ring ??= new Ring();
   ring.push(event);
   if (sent === undefined) return;
   waitingWeight += weigh(event);
@@ -46,7 +48,7 @@ function flushScheduled(): void {
 }
 
 function flush(): void {
-  if (sent === undefined || sent >= ring.last) return;
+  if (!ring || sent === undefined || sent >= ring.last) return;
   const events = ring.take(sent);
   sent = ring.last;
   waitingWeight = 0;
@@ -66,7 +68,7 @@ function flush(): void {
 }
 
 export function attach(since: number): void {
-  sent = Math.min(since, ring.last);
+  sent = Math.min(since, ring?.last ?? 0);
   flush();
 }
 

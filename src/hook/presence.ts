@@ -1,5 +1,6 @@
-import { Channel, send } from '../protocol/channel.ts';
+import { Channel } from '../protocol/channel.ts';
 import { coalesce } from './guard.ts';
+import { send } from './natives.ts';
 
 const COUNT_DELAY_MS = 100;
 

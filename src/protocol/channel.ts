@@ -21,13 +21,14 @@ export const Channel = {
   takeover: `${PREFIX}/takeover`,
 } as const;
 
-// Taken before page script runs, so that a page that patches them neither sees nor stops the traffic.
-const NativeEvent = CustomEvent;
-const dispatch = Reflect.get(EventTarget.prototype, 'dispatchEvent');
-
 /** Returns false if a listener cancelled the event. */
-export function send(channel: string, detail = ''): boolean {
-  return dispatch.call(document, new NativeEvent(channel, { detail, cancelable: true }));
+export type Send = (channel: string, detail?: string) => boolean;
+
+/** Keeps the browser's functions as they are now, so that a page that patches them neither sees nor stops the traffic. */
+export function createSender(): Send {
+  const NativeEvent = CustomEvent;
+  const dispatch = Reflect.get(EventTarget.prototype, 'dispatchEvent');
+  return (channel, detail = '') => dispatch.call(document, new NativeEvent(channel, { detail, cancelable: true }));
 }
 
 export function payloadOf(event: Event): string {
@@ -53,6 +54,8 @@ export type ExtensionMessage =
 
 /** The relay's global, in the isolated world, that the badge reads. */
 export const TOOL_COUNT_GLOBAL = 'webmcpLensToolCount';
+/** The global that the worker sets before it puts a relay into a document that is already running. */
+export const LATE_GLOBAL = 'webmcpLensLate';
 /** The relay's global that DevTools calls in every frame: say hello unless connected. */
 export const PING_GLOBAL = 'webmcpLensPing';
 /** Ids of the panel's own MCP requests start with this. */

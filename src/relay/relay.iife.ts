@@ -1,10 +1,11 @@
 import type { Browser, Runtime } from 'webextension-polyfill';
 import {
   Channel,
+  createSender,
   type ExtensionMessage,
+  LATE_GLOBAL,
   payloadOf,
   PING_GLOBAL,
-  send,
   TOOL_COUNT_GLOBAL,
 } from '../protocol/channel.ts';
 import type { Command } from '../protocol/commands.ts';
@@ -12,12 +13,13 @@ import type { DocumentInfo } from '../protocol/events.ts';
 import { BATCH_SIZE, DOCUMENT_ENTRIES, TEXT_LENGTH } from '../protocol/limits.ts';
 
 // This runs in every frame of every page, so it does without the polyfill's start-up cost.
+// It also listens on the window: the first touch of `document` in this world costs twice the rest of the script.
 declare const chrome: Browser;
 
 /** A document that leaves this soon after greeting may have been too quick for DevTools to connect. */
 const CONNECT_WINDOW_MS = 1000;
 
-const late = document.readyState !== 'loading';
+const late = LATE_GLOBAL in globalThis;
 let shown: Pick<DocumentInfo, 'shownAt' | 'arrival'> | undefined;
 let port: Runtime.Port | undefined;
 /** Where batches go, once DevTools has asked for them. */
@@ -50,6 +52,10 @@ async function tell(message: ExtensionMessage): Promise<void> {
   } catch {
     // Nobody is listening, or an update has cut this script off. Either way the page must not hear of it.
   }
+}
+
+function send(channel: string, detail?: string): void {
+  createSender()(channel, detail);
 }
 
 function command(message: Command): void {
@@ -126,16 +132,16 @@ function onShown(arrival: DocumentInfo['arrival']): void {
 
 function onTakeover(): void {
   if (chrome.runtime?.id) return;
-  document.removeEventListener(Channel.events, onEvents);
-  document.removeEventListener(Channel.presence, onPresence);
+  removeEventListener(Channel.events, onEvents, true);
+  removeEventListener(Channel.presence, onPresence, true);
   removeEventListener('pagehide', onPageHide);
   disconnect();
 }
 
 function listen(): void {
-  document.addEventListener(Channel.events, onEvents);
-  document.addEventListener(Channel.presence, onPresence);
-  document.addEventListener(Channel.takeover, onTakeover);
+  addEventListener(Channel.events, onEvents, true);
+  addEventListener(Channel.presence, onPresence, true);
+  addEventListener(Channel.takeover, onTakeover, true);
 }
 
 function accept(opened: Runtime.Port): void {
@@ -162,10 +168,10 @@ function start(): void {
   if (late) send(Channel.takeover);
   listen();
   addEventListener('pageshow', (event) => event.persisted && onShown('restore'));
-  if (isPrerendering()) document.addEventListener('prerenderingchange', () => onShown('prerender'));
+  addEventListener('prerenderingchange', (event) => event.isTrusted && onShown('prerender'), true);
   Reflect.set(globalThis, PING_GLOBAL, onPing);
   // A hook that is already running reports its tools when probed.
-  send(Channel.probe);
+  if (late) send(Channel.probe);
 }
 
 if (!(TOOL_COUNT_GLOBAL in globalThis)) start();

@@ -47,8 +47,14 @@ export function foldCallStart(step: Step<EventOf<'call-start'>>): void {
   const { name, slot, caller, source, input, run, message } = event;
   const log = toolLogFor(model, document, event);
   const action = beginAction(model, 'call', `call ${name}`, event.time);
+  // A spread would do, but makes the commonest row several times slower to build.
+  const { id, time, ordinal, revision } = rowBase(step);
   const row = addRow<CallRow>(model, {
-    ...rowBase(step),
+    id,
+    time,
+    document,
+    ordinal,
+    revision,
     kind: 'call',
     name,
     ref: { name, slot },

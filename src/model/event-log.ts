@@ -16,6 +16,10 @@ const TRIMMED_SHARE = 0.25;
 /** A payload this small saves too little to be worth losing. */
 const SMALL_PAYLOAD = 200;
 
+function weighAll(events: LogEvent[]): number {
+  return events.reduce((size, event) => size + weigh(event), 0);
+}
+
 /** Everything the panel knows, and the model folded from it. A recording is these events in a file. */
 export class EventLog {
   events: LogEvent[] = [];
@@ -54,6 +58,7 @@ export class EventLog {
 
   /** Adds an event that already has its id, as those of a recording do. */
   append(event: LogEvent): void {
+    this.#size += weigh(event);
     this.#take(event);
     if (this.#size > this.#limits.size) this.#dropPayloads();
     const isFull = this.events.length > this.#limits.events || this.#size > this.#limits.size;
@@ -68,7 +73,7 @@ export class EventLog {
     const forgotten = this.events.filter((event) => !spared.has(event.doc));
     const kept = this.events.filter((event) => spared.has(event.doc));
     const carried = compact(forgotten, new Set()).filter((event) => !this.#wasRefused(event));
-    this.#refold(carried, kept);
+    this.#refold(forgotten, carried, kept);
   }
 
   /** An entry past a document's limit, which would bring its gap row back if it were folded again. */
@@ -81,7 +86,6 @@ export class EventLog {
   #take(event: LogEvent): void {
     this.events.push(event);
     this.#lastId = Math.max(this.#lastId, event.id);
-    this.#size += weigh(event);
     if (payloadIn(event)?.dropped) this.droppedPayloads += 1;
     fold(this.model, event);
   }
@@ -104,16 +108,18 @@ export class EventLog {
   #trim(count: number): void {
     const kept = this.events.slice(count);
     const stillNeeded = new Set(kept.map((event) => event.doc));
-    this.#refold(
-      compact(this.events.slice(0, count), stillNeeded, () => ++this.#lastId),
-      kept,
-    );
+    const forgotten = this.events.slice(0, count);
+    const carried = compact(forgotten, stillNeeded, () => ++this.#lastId);
+    this.#refold(forgotten, carried, kept);
   }
 
-  #refold(carried: LogEvent[], kept: LogEvent[]): void {
+  #refold(forgotten: LogEvent[], carried: LogEvent[], kept: LogEvent[]): void {
+    // Weighing takes as long as folding, so only the smaller part is weighed.
+    this.#size =
+      weighAll(carried) + (forgotten.length < kept.length ? this.#size - weighAll(forgotten) : weighAll(kept));
     this.events = [];
     this.model = emptyModel();
-    this.#size = this.#dropFrom = this.droppedPayloads = 0;
+    this.#dropFrom = this.droppedPayloads = 0;
     this.#carried = carried.length;
     for (const event of carried) this.#take(event);
     for (const event of kept) this.#take(event);

@@ -1,14 +1,14 @@
 // npm run bench -- [--runs N] [NAME...]: prints the median of each figure, with its range. Times are in ms.
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
+import { callsWithDevToolsClosed, idlePage } from './page-cost.ts';
 import { transfers } from './recordings.ts';
-import { callLog, feed, type Figures, firstLoad, idlePage, memory, scale, surface } from './scenarios.ts';
+import { callLog, feed, type Figures, firstLoad, memory, scale, surface } from './scenarios.ts';
 
 const SCENARIOS: Record<string, () => Promise<Figures>> = {
   '10k-calls/built-in': () => callLog('built-in', 10_000),
   '10k-calls/lens': () => callLog('lens', 10_000),
-  '10k-calls/closed': () => callLog('closed', 10_000),
-  '10k-calls/none': () => callLog('none', 10_000),
+  '10k-calls/closed': () => callsWithDevToolsClosed(10_000),
   '5mb-result/built-in': () => callLog('built-in', 1, 'big_result'),
   '5mb-result/lens': () => callLog('lens', 1, 'big_result'),
   'scale/1k-events': () => scale(1000),

@@ -13,7 +13,7 @@ export type Figures = Record<string, number>;
 export type Setup = 'built-in' | 'lens' | 'closed' | 'none';
 
 /** A new browser is busy for a moment after it starts, and a new panel after it opens. */
-const WARM_UP_MS = 2000;
+export const WARM_UP_MS = 2000;
 const EXTENSION = 'dist';
 
 export async function inBrowser(
@@ -54,7 +54,6 @@ async function actions(page: Page, panel: Awaited<ReturnType<typeof watch>>, cal
 export function callLog(setup: Setup, calls: number, tool = 'add_to_cart') {
   return inBrowser(setup, workloadPage(), async (page): Promise<Figures> => {
     const load = () => page.evaluate(`calls(${calls}, '${tool}')`) as Promise<number>;
-    if (setup === 'closed' || setup === 'none') return { pageTime: await sleep(WARM_UP_MS).then(load) };
     const panel = await watch(setup, page);
     let pageTime = 0;
     const freeze = await panel.freeze(async () => (pageTime = await load()), `counts.calls >= ${calls}`);
@@ -130,49 +129,4 @@ export function firstLoad() {
     const named = readFileSync(`${EXTENSION}/panel/panel.html`, 'utf8').match(/\/assets\/[^"]+\.js/g) ?? [];
     return { firstPaintKB: gzippedKB(named), settledKB: gzippedKB(paths) };
   });
-}
-
-const IDLE_LOADS = 20;
-/** A secure origin, so that the browser can offer WebMCP, which the manifest does not watch. */
-const UNWATCHED_HOST = '127.0.0.2';
-const SCRIPT_EVENTS = new Set(['EvaluateScript', 'FunctionCall']);
-
-/** What a page with no WebMCP pays, from a trace of repeated loads on an origin that is not watched. */
-export function idlePage(native: boolean) {
-  const measure = async (page: Page, browser: Browser) => {
-    const url = page.url().replace('127.0.0.1', UNWATCHED_HOST);
-    const isWorker = (target) => target.type() === 'service_worker';
-    const worker = await browser.waitForTarget(isWorker);
-    await sleep(WARM_UP_MS);
-    await (await worker.worker())?.close();
-    while (browser.targets().some(isWorker)) await sleep(100);
-    let workerWakeUps = 0;
-    browser.on('targetcreated', (target) => (workerWakeUps += Number(isWorker(target))));
-    await page.goto(url);
-    await page.tracing.start({ categories: ['devtools.timeline'] });
-    for (let load = 0; load < IDLE_LOADS; load++) await page.goto(`${url}?${load}`);
-    await sleep(WARM_UP_MS);
-    const { traceEvents } = JSON.parse(new TextDecoder().decode(await page.tracing.stop()));
-    const ours = traceEvents.filter(
-      ({ name, args }) => SCRIPT_EVENTS.has(name) && args.data?.url?.startsWith('chrome-extension:'),
-    );
-    // A listener that runs inside one of our scripts is already counted in that script's time.
-    const outermost = ours.filter(
-      (inner) =>
-        !ours.some(
-          (outer) =>
-            outer !== inner &&
-            outer.tid === inner.tid &&
-            outer.ts <= inner.ts &&
-            outer.ts + outer.dur >= inner.ts + inner.dur,
-        ),
-    );
-    return {
-      scriptMs: outermost.reduce((sum, event) => sum + (event.tdur ?? event.dur), 0) / 1000 / IDLE_LOADS,
-      timers: traceEvents.filter(({ name }) => name === 'TimerInstall').length,
-      workerWakeUps,
-    };
-  };
-  const args = [`--host-resolver-rules=MAP ${UNWATCHED_HOST} 127.0.0.1`];
-  return inBrowser('closed', '<title>Plain</title><p>No WebMCP here.', measure, { args, native });
 }

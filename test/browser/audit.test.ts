@@ -14,6 +14,7 @@ import {
   textsOf,
 } from '../support/panel.ts';
 import { polyfillTag } from '../support/site.ts';
+import { toolPage } from '../support/tool-pages.ts';
 
 const ROW = '[role=row][data-finding]';
 const DEMO_CALLS = [
@@ -226,6 +227,28 @@ describe('with polyfills', () => {
       await page.waitForSelector(`[data-testid=agent-reply][data-errand="${errand}"]:not([data-state=running])`);
     }
     await expectOnlyPlanted(page, panel);
+  });
+
+  test('each call is overdue 30 s after its own start, whatever came before it', async () => {
+    const tools = `offer('quick', () => 1); for (const name of ['first', 'second']) offer(name, () => new Promise(() => {}));`;
+    const { page, panel } = await lens.openHtml(toolPage(tools, 'w3c'));
+    await showView(panel, 'Audit');
+    await setFilter(panel, 'call-unsettled');
+    await expectTotals(panel, { tools: 3 });
+    const session = await page.createCDPSession();
+    const advanceClock = async (seconds) => {
+      const expired = new Promise((resolve) => session.once('Emulation.virtualTimeBudgetExpired', resolve));
+      await session.send('Emulation.setVirtualTimePolicy', { policy: 'advance', budget: seconds * 1000 });
+      await expired;
+    };
+    for (const name of ['quick', 'first', 'second']) {
+      await page.evaluate(`void call('${name}')`);
+      await advanceClock(12);
+    }
+    await advanceClock(10);
+    await expectListed(panel, ['call-unsettled first']);
+    await advanceClock(10);
+    await expectListed(panel, ['call-unsettled first', 'call-unsettled second']);
   });
 
   test('a deprecated call and an invalid message are found', async () => {

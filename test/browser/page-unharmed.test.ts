@@ -42,6 +42,17 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
   );
 
   if (native) {
+    test('a call shows its line under any stack limit of the page’s, and leaves that limit alone', async () => {
+      const { page, panel } = await lens.shared();
+      const script = `Error.stackTraceLimit = 0; offer('limit', () => 'limit ' + Error.stackTraceLimit);`;
+      await startAfresh({ page, panel }, lens.site.add(toolPage(script)));
+      await expectTotals(panel, { tools: 1 });
+      expect(await page.evaluate(`call('limit')`)).toBe('limit 0');
+      await expectCalls(panel, ['limit ok page']);
+      expect(await openRow(panel, '[data-event=call]', 'limit')).toMatch(/\.html:\d+/);
+      await press(panel, 'Close details');
+    });
+
     test('what JSON cannot hold is shown as a marked stand-in, as it was at the time of the call', async () => {
       const { page, panel } = await lens.shared();
       const script = `

@@ -60,6 +60,23 @@ test('text in any member counts towards the size limit', () => {
   expect(log.events.reduce((sum, event) => sum + weigh(event), 0)).toBeLessThanOrEqual(100_000);
 });
 
+test('after any number of trims and a Clear, the size limit is met at the same weight', () => {
+  const size = 50_000;
+  const log = new EventLog({ events: 40, size });
+  const weight = () => log.events.reduce((sum, event) => sum + weigh(event), 0);
+  const record = (call, length) =>
+    log.record('doc', { type: 'call-sent', time: call, name: 'a', input: { json: '1'.repeat(length) } });
+  for (let call = 1; call <= 300; call++) {
+    record(call, 100);
+    if (call === 150) log.clear();
+  }
+  record(301, 300);
+  record(302, size - weight() - 'call-sentadoc'.length);
+  expect([weight(), log.droppedPayloads]).toEqual([size, 0]);
+  record(303, 1);
+  expect(log.droppedPayloads).toBe(1);
+});
+
 test('Clear spares the documents that it is asked to', () => {
   const log = new EventLog();
   for (const doc of ['old', 'new']) new SimulatedPage((event) => log.record(doc, event), 0).act(['start', 0]);

@@ -42,7 +42,7 @@ async function quoteShipping(version: string, reply: string): Promise<unknown> {
   const replies: Promise<unknown>[] = [];
   const fetchWhole = async (url: string | URL, init?: RequestInit): Promise<Response> => {
     const response = await fetch(url, init);
-    if (init?.method === 'POST') replies.push(response.clone().text());
+    if (init?.method === 'POST') replies.push(Promise.allSettled([response.clone().text()]));
     return response;
   };
   try {
@@ -59,7 +59,7 @@ async function quoteShipping(version: string, reply: string): Promise<unknown> {
     return { result, progress };
   } finally {
     // Closing aborts a stream that has answered but not yet ended, and DevTools then drops its body.
-    await Promise.allSettled(replies);
+    await Promise.all(replies);
     await client.close();
   }
 }

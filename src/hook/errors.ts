@@ -12,7 +12,7 @@ interface StackTraces {
 }
 
 const NativeError = Error as ErrorConstructor & StackTraces;
-const { captureStackTrace } = NativeError;
+const captureStackTrace = NativeError.captureStackTrace.bind(NativeError);
 
 function pageFrames(stack: unknown): string[] {
   return typeof stack === 'string' ? stack.split('\n').filter((line) => !isOwnFrame(line)) : [];

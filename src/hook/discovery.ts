@@ -11,6 +11,7 @@ import { watchCallers } from './tools/callers.ts';
 import { droppedMembers, findDroppedMembers } from './tools/dropped-hints.ts';
 import { watchNativeForms } from './tools/forms.ts';
 import { relist } from './tools/listing.ts';
+import { listSkippedChanges, watchNativeChanges } from './tools/native-changes.ts';
 import { findRefusedForms } from './tools/refused-forms.ts';
 import { watchRegistrations } from './tools/registration.ts';
 
@@ -44,15 +45,17 @@ function adopt(context: Foreign, atInstall: boolean): void {
   const isNative = context === nativeContext();
   const blind = !wrapMethods(context);
   // Listing can be visible to a page (one polyfill asks every frame), so it is done only where it can find something.
-  const needsListing = isNative || !atInstall || blind || hasMethod(context, 'listTools');
-  const hasEvents = listen(context, 'toolchange', () => needsListing && relist(context));
+  const needsListing = !atInstall || blind || hasMethod(context, 'listTools');
+  const hasEvents = isNative || listen(context, 'toolchange', () => needsListing && relist(context));
   adopted.set(context, {
     blind,
     silent: !hasEvents || (blind && !('ontoolchange' in context)) || !hasMethod(context, 'getTools'),
   });
   watchEdgeEvents(context, () => refresh(context));
-  if (isNative) watchNativeForms(context);
-  else {
+  if (isNative) {
+    watchNativeChanges(context);
+    watchNativeForms(context);
+  } else {
     watchMcpNotifications(context);
     noteUse();
   }
@@ -90,7 +93,7 @@ export function discover(atInstall = false): void {
   }
   const testing = peek(navigator, 'modelContextTesting');
   if (isObject(testing)) watchCallers(testing);
-  if (isAttached() && !atInstall) [findDroppedMembers, findRefusedForms].forEach(guard);
+  if (isAttached() && !atInstall) [listSkippedChanges, findDroppedMembers, findRefusedForms].forEach(guard);
   reportRuntimes();
 }
 

@@ -4,6 +4,7 @@ import { coalesce, detach, type Foreign, guard, hasMethod, isObject, peek } from
 import { callOriginal } from '../intercept.ts';
 import { clip } from '../snapshot.ts';
 import { defineFrom } from './definition.ts';
+import { whenStaying } from './departure.ts';
 import { watchFormEvents } from './forms.ts';
 import { addTool, findForm, isLive, removeTool, tools, unconfirmed } from './registry.ts';
 
@@ -16,6 +17,7 @@ export function isElsewhere(listed: unknown): boolean {
 }
 
 export async function listOwnTools(context: Foreign, method = 'getTools'): Promise<unknown[]> {
+  await whenStaying();
   const listed = await callOriginal(context, method);
   return Array.isArray(listed) ? (listed as unknown[]).filter((tool) => !isElsewhere(tool)) : [];
 }
@@ -70,10 +72,14 @@ async function reconcile(context: Foreign): Promise<void> {
   for (const tool of known) removeTool(tool, tool.form ? 'Its form is gone' : 'The runtime no longer lists it');
 }
 
+export function relistNow(context: Foreign): void {
+  detach(reconcile(context));
+}
+
 const relisters = new WeakMap<Foreign, () => void>();
 
 export function relist(context: Foreign): void {
-  const request = relisters.get(context) ?? coalesce(() => detach(reconcile(context)), RELIST_DELAY_MS);
+  const request = relisters.get(context) ?? coalesce(() => relistNow(context), RELIST_DELAY_MS);
   relisters.set(context, request);
   request();
 }

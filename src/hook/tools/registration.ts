@@ -11,6 +11,7 @@ import { Call } from './call.ts';
 import { defineFrom, hasLibrarySchema } from './definition.ts';
 import { findInvocation } from './invocation.ts';
 import { listedNow, relist } from './listing.ts';
+import { explainChange } from './native-changes.ts';
 import { rejectedForms } from './refused-forms.ts';
 import { addTool, findForm, formAttribute, removeTool, type Tool, tools, unconfirmed } from './registry.ts';
 
@@ -64,6 +65,7 @@ function watchHandle(tool: Tool, handle: Foreign): void {
 }
 
 function onAbort(tool: Tool): void {
+  explainChange(tool.context);
   // The runtimes from before getTools ignore the signal.
   if (hasMethod(tool.context, 'listTools') && !hasMethod(tool.context, 'getTools')) relist(tool.context);
   else removeTool(tool, 'Its signal was aborted', callerSource());
@@ -92,6 +94,7 @@ function beginRegistration(context: Foreign, descriptor: unknown, signal?: unkno
     if (isObject(handle)) watchHandle(tool, handle);
     if (!unconfirmed.delete(tool)) return;
     if (hasLibrarySchema(descriptor)) tool.definition = defineFrom(descriptor, listedNow(context, name));
+    explainChange(context);
     addTool(tool, form ? undefined : source, time);
     if (peek(signal, 'aborted')) onAbort(tool);
     else listen(signal, 'abort', () => onAbort(tool));

@@ -8,7 +8,7 @@ import { whenStaying } from './departure.ts';
 import { watchFormEvents } from './forms.ts';
 import { addTool, findForm, isLive, removeTool, tools, unconfirmed } from './registry.ts';
 
-const RELIST_DELAY_MS = 30;
+export const RELIST_DELAY_MS = 30;
 
 /** Runtimes list the tools of same-origin frames too, and each of those frames has its own hook. */
 export function isElsewhere(listed: unknown): boolean {

@@ -2,10 +2,8 @@ import { nativeContext } from '../contexts.ts';
 import { coalesce, type Foreign, listen } from '../guard.ts';
 import { isAttached } from '../outbox.ts';
 import { watchDepartures } from './departure.ts';
-import { relistNow } from './listing.ts';
+import { RELIST_DELAY_MS, relistNow } from './listing.ts';
 import { tools, unconfirmed } from './registry.ts';
-
-const SETTLE_MS = 30;
 
 /** The browser's `toolchange` events, less the registrations and removals that the hook saw for itself. */
 let unexplained = 0;
@@ -34,7 +32,7 @@ export function watchNativeChanges(context: Foreign): void {
     unlisted = context;
     if (unexplained > 0 || isAttached() || mayHaveForms()) listSkippedChanges();
     unexplained = Math.min(unexplained, 0);
-  }, SETTLE_MS);
+  }, RELIST_DELAY_MS);
   watchDepartures();
   listen(context, 'toolchange', () => {
     unexplained += 1;

@@ -4,7 +4,7 @@ import { elapsed } from '../natives.ts';
 import { emit } from '../outbox.ts';
 
 // The page keeps the time, so that a recording needs no clock to tell which calls hung.
-// All calls share one timer: a timer each would cost the page more than the rest of recording them.
+// All calls share one timer: setting and clearing one for each is a large part of what recording a call would cost.
 
 /** By call number, the soonest first. */
 const deadlines = new Map<number, number>();

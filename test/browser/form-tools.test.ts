@@ -194,18 +194,21 @@ describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
       host: 'localhost',
     });
     const { devtools, panel } = await openForms(`${FORMS}<iframe allow="tools" src="${framed}#part"></iframe>
-      <iframe srcdoc="<p>No form"></iframe><iframe srcdoc="<form toolname=inline tooldescription=Inline.></form>"></iframe>
+      <iframe srcdoc="<p>No form"></iframe><iframe srcdoc="<form id=inline toolname=inline tooldescription=Inline.></form>"></iframe>
       <div><template shadowrootmode="open"><form id="shaded" toolname="shaded" tooldescription="In a shadow."></form></template></div>`);
     await expectTools(panel, ['framed', 'inline', 'order', 'search', 'shaded']);
+    // DevTools' tree sometimes leaves out a cross-site frame that loaded while it was open. Its last breadcrumb is right.
     const selected = () =>
-      devtools.$$eval('pierce/.elements-tree-outline li.selected', (found) =>
-        found.map((row) => row.textContent).join(),
+      devtools.$$eval(
+        'pierce/.crumb devtools-node-text',
+        (found) => found.at(-1)?.shadowRoot?.querySelector('.node-label-id')?.textContent,
       );
-    for (const name of ['order', 'framed', 'inline', 'shaded']) {
+    const ids = { order: 'manual', framed: 'framed', inline: 'inline', shaded: 'shaded' };
+    for (const [name, id] of Object.entries(ids)) {
       await selectTool(panel, name);
       expect(await detail(panel)).toContain('Reveal the form');
       await click(panel, 'button', 'Reveal the form in Elements');
-      await expect.poll(selected).toMatch(new RegExp(`toolname\\W+${name}`));
+      await expect.poll(selected).toBe(`#${id}`);
       await showPanel(devtools);
     }
   });

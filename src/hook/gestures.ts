@@ -4,6 +4,7 @@ import { listen, peek } from './guard.ts';
 import { elapsed } from './natives.ts';
 import { emit } from './outbox.ts';
 import { clip } from './snapshot.ts';
+import { listenAhead } from './window-events.ts';
 
 type Gesture = BodyOf<'gesture'>['gesture'];
 
@@ -88,7 +89,7 @@ export function watchGestures(isWanted: () => boolean): void {
   }
 
   const on = (type: string, report: (event: Event) => void): void => {
-    listen(window, type, (event) => {
+    listenAhead(type, (event) => {
       if (!isWanted()) return;
       noteAction();
       report(event);

@@ -13,6 +13,7 @@ import { configureRereading } from './resources/rereader.ts';
 import { resources } from './resources/store.ts';
 import { cancelRun, runTool } from './tools/run.ts';
 import { sendRequest, watchTransport } from './transport.ts';
+import { holdPlace } from './window-events.ts';
 
 /** While DevTools is attached, how often to look for a late polyfill or late resources. */
 const DISCOVERY_MS = 500;
@@ -76,6 +77,8 @@ function listenForCommands(): void {
 
 function start(): void {
   wrapNativePrototype();
+  // Only a first listener can hide replies to the panel from the page's clients, or see a gesture before any push.
+  ['message', 'pointerdown', 'keydown'].forEach(holdPlace);
   listenForCommands();
   document.addEventListener(Channel.probe, (event) => {
     event.preventDefault();

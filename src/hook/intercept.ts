@@ -1,5 +1,6 @@
 import { type Foreign, guard, isObject, peek } from './guard.ts';
 import { apply, defineProperty, getOwnPropertyDescriptor, NativePromise } from './natives.ts';
+import { catchUp } from './window-events.ts';
 
 export type AnyFunction = (...args: unknown[]) => unknown;
 /** Calls the original, with other arguments if given. */
@@ -24,6 +25,7 @@ interface Wrapping extends ProxyHandler<AnyFunction> {
 /** Where page script enters every wrapper, so that the frame below it on the stack is the caller's. */
 export function enterWrapper(this: Wrapping, target: AnyFunction, self: unknown, args: unknown[]): unknown {
   const { around, receiver } = this;
+  guard(catchUp);
   let outcome: { value: unknown } | { error: unknown } | undefined;
   const proceed: Proceed = (given = args) => {
     try {

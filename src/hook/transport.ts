@@ -2,13 +2,14 @@ import { OWN_REQUEST_PREFIX } from '../protocol/channel.ts';
 import { type Command, EVERY_CONNECTION } from '../protocol/commands.ts';
 import { outlineOf } from '../protocol/outline.ts';
 import { exposedContexts, slotOf } from './contexts.ts';
-import { guard, later, listen, peek } from './guard.ts';
+import { guard, later, peek } from './guard.ts';
 import { stringify } from './natives.ts';
 import { emit } from './outbox.ts';
 import { noteUse } from './presence.ts';
 import { uriOf } from './resources/store.ts';
 import { clip, snapshot } from './snapshot.ts';
 import { Invocation } from './tools/invocation.ts';
+import { listenAhead } from './window-events.ts';
 
 // MCP-B's postMessage transports. A frame sees what is posted to it: a server in an iframe
 // sees the requests, and its parent sees the replies.
@@ -102,10 +103,8 @@ function onMessage(event: MessageEvent<unknown>): void {
   else onReply(connection, payload);
 }
 
-let isWatching = false;
-
 export function watchTransport(): void {
-  isWatching ||= listen(window, 'message', (event) => onMessage(event as MessageEvent<unknown>));
+  listenAhead('message', (event) => onMessage(event as MessageEvent<unknown>));
 }
 
 export function sendRequest({ connection, id, method, params }: Extract<Command, { type: 'mcp-request' }>): void {

@@ -13,6 +13,7 @@ import {
   textOf,
   textsOf,
 } from '../support/panel.ts';
+import { callTool } from '../support/recordings.ts';
 import { polyfillTag } from '../support/site.ts';
 import { toolPage } from '../support/tool-pages.ts';
 
@@ -41,36 +42,22 @@ async function expectListed(panel, expected) {
   await expect.poll(async () => (await listed(panel)).sort()).toEqual(expected.toSorted());
 }
 
-/** Calls a tool from page script, with arguments that serve as an object or as JSON text. */
-function call(page, name, input = {}) {
-  return page.evaluate(
-    async (name, input) => {
-      const tool = (await document.modelContext.getTools()).find((listed) => listed.name === name);
-      const json = JSON.stringify(input);
-      const either = Object.defineProperty(input, 'toString', { value: () => json });
-      await document.modelContext.executeTool(tool, either).catch(() => {});
-    },
-    name,
-    input,
-  );
-}
-
 async function expectCleanDemo(lens, query) {
   const { page, panel } = await lens.openDemo(query);
   await showView(panel, 'Audit');
-  for (const [name, input] of DEMO_CALLS) await call(page, name, input);
+  for (const [name, input] of DEMO_CALLS) await callTool(page, name, input);
   await page.type('input[type=search]', 'mug');
   await page.locator('::-p-text(Add to cart)').click();
   for (const route of ['cart', 'orders']) await page.click(`a[href="#/${route}"]`);
   const hasForm = !query.includes('w3c');
   if (hasForm) {
-    const subscribed = call(page, 'newsletter.subscribe', { email: 'reader@example.com' });
+    const subscribed = callTool(page, 'newsletter.subscribe', { email: 'reader@example.com' });
     await page.waitForFunction(() => document.querySelector('#newsletter [name=email]').value);
     await page.click('#newsletter button');
     await subscribed;
   } else await panel.waitForSelector('[data-finding=form-unlisted][data-severity=info]');
-  await expectTotals(panel, { calls: DEMO_CALLS.length + Number(hasForm), failed: 2 });
   await expectOnlyPlanted(page, panel);
+  await expectTotals(panel, { calls: DEMO_CALLS.length + Number(hasForm), failed: 2 });
 }
 
 async function expectOnlyPlanted(page, panel) {
@@ -100,10 +87,10 @@ describe('with native WebMCP', () => {
       .toMatch(/specification.*Fix:.*'text' is not a JSON Schema type.*\/inputSchema\/properties\/code\/type/);
     expect(await textOf(panel, '[data-testid=detail] .source')).toMatch(/\.js:\d+$/);
 
-    await call(page, 'gift.wrap', { paper: 'gold' });
-    await call(page, 'stock.check');
-    await call(page, 'products.search_the_entire_catalog');
-    await call(page, 'products.search_the_entire_catalog');
+    await callTool(page, 'gift.wrap', { paper: 'gold' });
+    await callTool(page, 'stock.check');
+    await callTool(page, 'products.search_the_entire_catalog');
+    await callTool(page, 'products.search_the_entire_catalog');
     await setFilter(panel, '-note');
     await expectListed(panel, [
       'registration-rejected cart.add',
@@ -162,9 +149,9 @@ describe('with native WebMCP', () => {
         add('<img src=x>', () => 1).catch(() => {});
       </script>`);
     await showView(panel, 'Audit');
-    const hung = call(page, 'hang');
-    await call(page, 'lossy');
-    await call(page, 'shape');
+    const hung = callTool(page, 'hang');
+    await callTool(page, 'lossy');
+    await callTool(page, 'shape');
     await page.evaluate(async () => {
       for (let turn = 0; turn < 7; turn++) {
         const controller = new AbortController();
@@ -172,10 +159,13 @@ describe('with native WebMCP', () => {
         controller.abort();
       }
       const tool = (await document.modelContext.getTools()).find(({ name }) => name === 'deaf');
-      await document.modelContext.executeTool(tool, {}, { signal: AbortSignal.timeout(500) }).catch(() => {});
+      const input = Object.defineProperty({}, 'toString', { value: () => '{}' });
+      await document.modelContext.executeTool(tool, input, { signal: AbortSignal.timeout(500) }).catch(() => {});
       setTimeout(() => hear('Done anyway'), 400);
     });
-    const lasting = ['output-lossy lossy', 'output-invalid shape', 'cancel-ignored deaf'];
+    const lasting = ['output-lossy lossy', 'output-invalid shape'];
+    // Chromium 150 gives a tool no signal, so there it has none to ignore.
+    if (await page.evaluate(`'ontoolcancel' in document.modelContext`)) lasting.push('cancel-ignored deaf');
     const loaded = ['control-unnamed ship', 'hint-dropped shape', 'registration-rejected <img src=x>'];
     await expectListed(panel, [...lasting, ...loaded, 'registration-churn flicker']);
     expect(await textOf(panel, '[data-finding=control-unnamed] .summary')).toBe('<input id="zip"> has no name. ');
@@ -204,7 +194,7 @@ describe('with native WebMCP', () => {
     await expect.poll(() => detail(panel)).toMatch(/Pushed 2 times after click on button/);
     await press(panel, 'state://cart');
     await panel.waitForSelector('[data-resource="state://cart"][aria-selected=true]');
-    await call(page, 'products.search', { query: 'mug' });
+    await callTool(page, 'products.search', { query: 'mug' });
     await selectTool(panel, 'products.search');
     await panel.waitForSelector('[data-testid=detail] [data-finding=readonly-wrote]');
   });

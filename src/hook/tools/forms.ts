@@ -20,6 +20,7 @@ interface FormCall {
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
 const calls = new Map<HTMLFormElement, FormCall>();
+const submissions = new WeakMap<Event, FormCall>();
 
 function controlsOf(form: HTMLFormElement): Control[] {
   const elements = Reflect.get(HTMLFormElement.prototype, 'elements', form);
@@ -101,12 +102,14 @@ function onInvalid(event: Event): void {
   fail(begin(form), `Form validation failed: ${reasons.join(' ')}`);
 }
 
-function onSubmit(event: Event): void {
+/** The page's listener may run before ours or stop it, so `respondWith` can be the first news of a submission. */
+function noteSubmission(event: Event): void {
   const form = event.target;
-  if (!(form instanceof HTMLFormElement) || !peek(event, 'agentInvoked')) return;
+  if (submissions.has(event) || !(form instanceof HTMLFormElement) || !peek(event, 'agentInvoked')) return;
   if (tools.get(`/${formAttribute(form, 'toolname')}`)?.wrapped) return;
   const waiting = pending(form);
   const formCall = waiting && !waiting.answered ? waiting : begin(form);
+  submissions.set(event, formCall);
   formCall.call.setWaiting(false);
   later(() => {
     if (formCall.answered) return;
@@ -115,9 +118,10 @@ function onSubmit(event: Event): void {
   }, 0);
 }
 
-function onRespond(event: Foreign, response: unknown): void {
-  const formCall = event['target'] instanceof HTMLFormElement ? pending(event['target']) : undefined;
-  if (!formCall) return;
+function onRespond(event: Event, response: unknown): void {
+  noteSubmission(event);
+  const formCall = submissions.get(event);
+  if (!formCall || formCall.call.status) return;
   formCall.answered = true;
   const { call, watched } = formCall;
   const observer = {
@@ -144,7 +148,7 @@ export function watchFormEvents(root: EventTarget): void {
   watchedRoots.add(root);
   listen(root, 'reset', () => calls.size > 0 && later(failAbandoned, 0));
   listen(root, 'invalid', onInvalid);
-  listen(root, 'submit', onSubmit);
+  listen(root, 'submit', noteSubmission);
 }
 
 export function watchNativeForms(context: Foreign): void {
@@ -160,7 +164,7 @@ export function watchNativeForms(context: Foreign): void {
   watchFormEvents(window);
   intercept(SubmitEvent.prototype, 'respondWith', (proceed, [response], event) => {
     const result = proceed();
-    onRespond(event, response);
+    if (event instanceof Event) onRespond(event, response);
     return result;
   });
 }

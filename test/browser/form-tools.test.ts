@@ -4,6 +4,7 @@ import {
   attributesOf,
   click,
   detail,
+  enterPanel,
   expectTotals,
   press,
   selectTool,
@@ -12,7 +13,6 @@ import {
   textOf,
   timelineRows,
 } from '../support/panel.ts';
-import { showPanel } from '../../src/launcher/devtools.ts';
 import type { Polyfill } from '../support/site.ts';
 import {
   callAsAgent,
@@ -209,7 +209,7 @@ describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
       expect(await detail(panel)).toContain('Reveal the form');
       await click(panel, 'button', 'Reveal the form in Elements');
       await expect.poll(selected).toBe(`#${id}`);
-      await showPanel(devtools);
+      await enterPanel(devtools);
     }
   });
 });

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { openDevTools, showPanel } from '../../src/launcher/devtools.ts';
+import { openDevTools } from '../../src/launcher/devtools.ts';
 import { RING_EVENTS, RING_SIZE } from '../../src/protocol/limits.ts';
 import { useLens } from '../support/lens.ts';
-import { click, expectTotals, press, setFilter, showView, textOf, timelineRows } from '../support/panel.ts';
+import { click, enterPanel, expectTotals, press, setFilter, showView, textOf, timelineRows } from '../support/panel.ts';
 import {
   callAsAgent,
   expectCalls,
@@ -46,7 +46,7 @@ test('calls before DevTools opened, and before the tab was clicked, are there, w
   await page.waitForFunction('window.heard', { polling: 50 });
   await callAsAgent(page, 'echo', { text: 'before the click' });
   await page.reload();
-  const panel = await showPanel(devtools);
+  const panel = await enterPanel(devtools);
   await expectTotals(panel, { tools: 4, calls: RING_EVENTS + 2, failed: RING_EVENTS / 4 });
   expect(await textOf(panel, '[data-tool=no] [data-testid=count]')).toBe(String(RING_EVENTS / 4));
   await showView(panel, 'Timeline');

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { showPanel } from '../../src/launcher/devtools.ts';
 import { useLens } from '../support/lens.ts';
-import { click, detail, press, selectTool, textsOf } from '../support/panel.ts';
+import { click, detail, enterPanel, press, selectTool, textsOf } from '../support/panel.ts';
 import { expectRows, expectTools, openRow, startAfresh, toolPage } from '../support/tool-pages.ts';
 
 const lens = useLens();
@@ -64,7 +63,7 @@ test('a registration and an error open at their line in Sources', async () => {
   await press(panel, 'shop.js:14');
   await expect.poll(position).toContain('Line 14,');
 
-  await showPanel(devtools);
+  await enterPanel(devtools);
   await page.evaluate(`call('last').catch(() => {})`);
   await openRow(panel, '[data-event=call]', 'last');
   expect(await textsOf(panel, '.stack-frames > div')).toEqual([expect.stringMatching(/explode shop\.js:11$/)]);

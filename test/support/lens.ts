@@ -3,7 +3,8 @@ import type { Frame, Page } from 'puppeteer-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { type BrowserOptions, type LaunchedBrowser, launchBrowser } from '../../src/launcher/browser.ts';
 import { type DemoServer, serveDemo } from '../../src/launcher/demo-server.ts';
-import { openDevTools, showPanel } from '../../src/launcher/devtools.ts';
+import { openDevTools } from '../../src/launcher/devtools.ts';
+import { enterPanel } from './panel.ts';
 import { serveSite } from './site.ts';
 
 export const EXTENSION = fileURLToPath(new URL('../../dist', import.meta.url));
@@ -66,8 +67,7 @@ export function useLens(options: BrowserOptions = {}) {
         const { stack = '' } = error as Error;
         if (stack.includes('chrome-extension://')) panelErrors.push(stack);
       });
-      const panel = await showPanel(devtools);
-      await panel.waitForSelector('[data-testid=totals]');
+      const panel = await enterPanel(devtools);
       lastPanel = panel;
       return { page, devtools, panel };
     },

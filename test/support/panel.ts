@@ -1,5 +1,6 @@
-import type { Frame } from 'puppeteer-core';
+import type { Frame, Page } from 'puppeteer-core';
 import { expect } from 'vitest';
+import { showPanel } from '../../src/launcher/devtools.ts';
 
 /** The text of the first match, or undefined if there is none. */
 export function textOf(panel: Frame, selector: string) {
@@ -108,4 +109,24 @@ export async function copiedBy(panel: Frame, name: string) {
   await expect.poll(() => field.evaluate((element) => element.value)).not.toBe('');
   await expect.poll(() => textsOf(panel, 'button')).not.toContain('Copied');
   return field.evaluate((element) => (element.remove(), element.value));
+}
+
+/**
+ * Shows the panel, and waits until the pointer reaches it. The browser routes a click by what it last drew, so one that
+ * comes straight after a change of tab can go to the tab before.
+ */
+export async function enterPanel(devtools: Page) {
+  const panel = await showPanel(devtools);
+  const footer = await panel.waitForSelector('[data-testid=totals]');
+  const pointer = await panel.evaluateHandle(() => {
+    const state = { arrived: false };
+    addEventListener('pointermove', () => (state.arrived = true), { once: true });
+    return state;
+  });
+  const hasArrived = async () => {
+    await footer?.hover();
+    return pointer.evaluate(({ arrived }) => arrived);
+  };
+  await expect.poll(hasArrived).toBe(true);
+  return panel;
 }

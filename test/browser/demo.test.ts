@@ -52,7 +52,7 @@ function call(name: string, input = {}) {
     async (name, input) => {
       const context = document.modelContext;
       const tool = (await context.getTools()).find((candidate) => candidate.name === name);
-      const wantsText = document.documentElement.dataset.runtime === 'mcp-b';
+      const wantsText = document.documentElement.dataset.runtime === 'mcp-b' || typeof tool.inputSchema === 'string';
       const result = JSON.parse(await context.executeTool(tool, wantsText ? JSON.stringify(input) : input));
       return { text: result.content[0].text, isError: result.isError ?? false };
     },
@@ -163,6 +163,8 @@ describe.each(RUNTIMES)('on $id', ({ native, query, label, forms }) => {
       await expect(call('stock.check')).rejects.toThrow(/./);
     });
     await expect.poll(toolNames).toEqual(healthyTools);
+    // Chromium 150 also reports a tool's throw as uncaught.
+    errors = errors.filter((error) => !error.includes('The warehouse is offline'));
 
     await takePushes();
     expect((await call('cart.add', { productId: 'beans' })).text).toContain('Added 1 ×');

@@ -1,4 +1,4 @@
-import { mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -22,7 +22,10 @@ async function download(panel, button: string) {
   const added = async () => (await readdir(folder)).find((name) => name.endsWith('.jsonl') && !known.includes(name));
   await press(panel, button);
   await expect.poll(added).toMatch(/^webmcp-127\.0\.0\.1-/);
-  return join(folder, await added());
+  const path = join(folder, await added());
+  // The browser takes the name with an empty file, then moves the finished download over it.
+  await expect.poll(async () => (await stat(path)).size).toBeGreaterThan(0);
+  return path;
 }
 
 const banner = (panel, name) => textOf(panel, `[data-banner=${name}]`);

@@ -9,14 +9,12 @@ const heard = new WeakSet<Event>();
 const heardEarly = new WeakSet<Event>();
 
 function hear(event: Event): void {
-  const listener = listeners.get(event.type);
-  if (!listener) return;
   heard.add(event);
-  listener(event);
+  listeners.get(event.type)?.(event);
 }
 
 function onEvent(event: Event): void {
-  if (listeners.size > 0 && !heardEarly.delete(event)) guard(() => hear(event));
+  guard(() => listeners.has(event.type) && !heardEarly.delete(event) && hear(event));
 }
 
 /** Takes a place in the window's queue for a listener that may follow. Doing so again changes nothing. */
@@ -33,8 +31,8 @@ export function listenAhead(type: string, listener: (event: Event) => void): voi
 /** Hears the event that the page is handling now, if the hook's turn has not come yet. */
 export function catchUp(): void {
   const event = peek(window, 'event');
-  if (!(event instanceof Event) || event.currentTarget !== window || heard.has(event)) return;
-  if (!listeners.has(event.type)) return;
+  if (!(event instanceof Event) || event.currentTarget !== window || !listeners.has(event.type)) return;
+  if (heard.has(event)) return;
   heardEarly.add(event);
   hear(event);
 }

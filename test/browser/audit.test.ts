@@ -13,9 +13,8 @@ import {
   textOf,
   textsOf,
 } from '../support/panel.ts';
-import { callTool } from '../support/recordings.ts';
 import { polyfillTag } from '../support/site.ts';
-import { toolPage } from '../support/tool-pages.ts';
+import { callTool, KIT, toolPage } from '../support/tool-pages.ts';
 
 const ROW = '[role=row][data-finding]';
 const DEMO_CALLS = [
@@ -139,6 +138,7 @@ describe('with native WebMCP', () => {
       <form toolname="ship" tooldescription="Set the address.">
         <label>City <input name="city"></label> <input id="zip"> <input type="hidden"> <button>Go</button>
       </form>
+      <script>${KIT}</script>
       <script>
         const add = (name, execute, more, options) =>
           document.modelContext.registerTool({ name, description: name, execute, ...more }, options);
@@ -158,9 +158,7 @@ describe('with native WebMCP', () => {
         await add('flicker', () => 1, {}, { signal: controller.signal });
         controller.abort();
       }
-      const tool = (await document.modelContext.getTools()).find(({ name }) => name === 'deaf');
-      const input = Object.defineProperty({}, 'toString', { value: () => '{}' });
-      await document.modelContext.executeTool(tool, input, { signal: AbortSignal.timeout(500) }).catch(() => {});
+      await call('deaf', {}, { signal: AbortSignal.timeout(500) }).catch(() => {});
       setTimeout(() => hear('Done anyway'), 400);
     });
     const lasting = ['output-lossy lossy', 'output-invalid shape'];

@@ -60,7 +60,7 @@ describe('with native WebMCP', () => {
 const MCP_CALLS = ['early ok mcp', 'late ok mcp', 'late ok page'];
 
 /** The page's own call comes last, so that a stray row from an MCP call would be there by then. */
-async function callOverMcp(page) {
+async function makeMcpCalls(page) {
   await page.evaluate(`context().registerTool(tool('late')); 0`);
   for (const name of ['early', 'late']) await page.evaluate(`callOverMcp('${name}', { text: 'a' })`);
   await page.evaluate(`call('late', { text: 'b' })`);
@@ -75,7 +75,7 @@ describe.each([true, false])('on a new origin, with native %s', (native) => {
     const html = toolPage(`${onNavigator}context().registerTool(tool('early'))`, polyfill);
     const { page, panel } = await lens.open(lens.site.add(html, { host: `${polyfill}.secure.test` }));
     await expectTools(panel, ['early']);
-    await callOverMcp(page);
+    await makeMcpCalls(page);
     await expectCalls(panel, MCP_CALLS);
   });
 
@@ -106,7 +106,7 @@ describe('in a tab that was open before the install', () => {
     await lens.browser.installExtension(EXTENSION);
     const { panel } = await lens.inspect(page);
     await expectTools(panel, ['early']);
-    await callOverMcp(page);
+    await makeMcpCalls(page);
     await expectCalls(panel, MCP_CALLS);
   });
 });

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { useLens } from '../support/lens.ts';
 import { attributesOf, expectTotals, press, showView, textOf, textsOf, totals } from '../support/panel.ts';
-import { callTool, FIXTURE, importFile } from '../support/recordings.ts';
+import { FIXTURE, importFile } from '../support/recordings.ts';
 import { fileOf, snap, Story } from '../support/story.ts';
+import { callTool } from '../support/tool-pages.ts';
 
 const lens = useLens();
 let folder: string;

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { useLens } from '../support/lens.ts';
 import { attributesOf, click, copiedBy, detail, expectTotals, press, showView, textOf } from '../support/panel.ts';
-import { callTool, FIXTURE, importFile } from '../support/recordings.ts';
+import { FIXTURE, importFile } from '../support/recordings.ts';
 import { runGenerated } from '../support/generated-test.ts';
+import { callTool } from '../support/tool-pages.ts';
 
 const lens = useLens();
 

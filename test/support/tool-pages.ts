@@ -50,6 +50,20 @@ export const NAMED_HOSTS = [
   '--unsafely-treat-insecure-origin-as-secure=*.secure.test',
 ];
 
+/** Calls a tool from the page, once it is registered. */
+export async function callTool(page: Page, name: string, input: object = {}) {
+  const tool = await page.waitForFunction(
+    async (wanted) => (await document.modelContext.getTools()).find((listed) => listed.name === wanted),
+    { polling: 50 },
+    name,
+  );
+  await tool.evaluate((listed, given) => {
+    // Chromium 150 takes JSON text, and 156 an object. This serves as either.
+    const either = Object.defineProperty(given, 'toString', { value: () => JSON.stringify(given) });
+    return document.modelContext.executeTool(listed, either).catch(() => {});
+  }, input);
+}
+
 /** Starts a call as the browser's agent does, over the DevTools protocol. */
 export async function startAsAgent(page: Page, toolName: string, input: object = {}) {
   const client = await page.createCDPSession();

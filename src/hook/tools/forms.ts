@@ -20,7 +20,7 @@ interface FormCall {
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
 const calls = new Map<HTMLFormElement, FormCall>();
-const submissions = new WeakMap<Event, FormCall>();
+const submissions = new WeakSet<Event>();
 
 function controlsOf(form: HTMLFormElement): Control[] {
   const elements = Reflect.get(HTMLFormElement.prototype, 'elements', form);
@@ -109,7 +109,7 @@ function noteSubmission(event: Event): void {
   if (tools.get(`/${formAttribute(form, 'toolname')}`)?.wrapped) return;
   const waiting = pending(form);
   const formCall = waiting && !waiting.answered ? waiting : begin(form);
-  submissions.set(event, formCall);
+  submissions.add(event);
   formCall.call.setWaiting(false);
   later(() => {
     if (formCall.answered) return;
@@ -120,8 +120,8 @@ function noteSubmission(event: Event): void {
 
 function onRespond(event: Event, response: unknown): void {
   noteSubmission(event);
-  const formCall = submissions.get(event);
-  if (!formCall || formCall.call.status) return;
+  const formCall = event.target instanceof HTMLFormElement ? pending(event.target) : undefined;
+  if (!formCall) return;
   formCall.answered = true;
   const { call, watched } = formCall;
   const observer = {

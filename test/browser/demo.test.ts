@@ -164,7 +164,9 @@ describe.each(RUNTIMES)('on $id', ({ native, query, label, forms }) => {
     });
     await expect.poll(toolNames).toEqual(healthyTools);
     // Chromium 150 also reports a tool's throw as uncaught.
-    errors = errors.filter((error) => !error.includes('The warehouse is offline'));
+    if (native && (await launched.browser.version()).includes('/150.')) {
+      expect(errors.splice(0)).toEqual(['Error: The warehouse is offline.']);
+    }
 
     await takePushes();
     expect((await call('cart.add', { productId: 'beans' })).text).toContain('Added 1 ×');

@@ -74,6 +74,8 @@ describe.each([
     const { page, panel } = await shop('echo');
     await page.click(ADD);
     await expectVerdicts(panel, { 'state://cart': 'echoed ×2' });
+    const strip = '[data-resource="state://cart"] svg:has(rect)';
+    expect(await attributesOf(panel, 'aria-label', strip)).toEqual(['2 pushes in the minute up to the latest event']);
     await expectFinding(panel, 'state://cart', 'echo', "Pushed 2 times after click on button 'Add to cart'");
     await click(panel, 'details[data-finding] button:last-of-type');
     await expect.poll(() => textsOf(panel, '.difference')).toEqual(['~total 0 → 18']);

@@ -1,5 +1,5 @@
 import browser from 'webextension-polyfill';
-import { TOOL_COUNT_GLOBAL } from '../src/protocol/channel.ts';
+import { TOOL_COUNT_GLOBAL } from '../src/events/channel.ts';
 
 const BADGE_COLOUR = '#0b57d0';
 const LARGEST_SHOWN = 999;

@@ -1,5 +1,5 @@
 import browser from 'webextension-polyfill';
-import { LATE_GLOBAL } from '../src/protocol/channel.ts';
+import { LATE_GLOBAL } from '../src/events/channel.ts';
 import { scriptFiles } from './content-scripts.ts';
 
 async function enter(tabId: number): Promise<void> {

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import browser from 'webextension-polyfill';
-import { needsWatching, WATCHED_KEY, type WatchedOrigins, watchedOrigins } from '../src/protocol/watched-origins.ts';
+import { needsWatching, WATCHED_KEY, type WatchedOrigins, watchedOrigins } from '../src/events/watched-origins.ts';
 import { scriptFiles } from './content-scripts.ts';
 
 const SCRIPT_ID = 'watch';

@@ -1,5 +1,5 @@
 import browser, { type Runtime } from 'webextension-polyfill';
-import type { ExtensionMessage } from '../src/protocol/channel.ts';
+import type { ExtensionMessage } from '../src/events/channel.ts';
 import { updateBadge } from './badge.ts';
 import { enterOpenTabs } from './open-tabs.ts';
 import { changeWatched } from './watched-origins.ts';

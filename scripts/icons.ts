@@ -1,6 +1,6 @@
 // Draws public/icons/ from icon.svg.
 import { readFile } from 'node:fs/promises';
-import { launchBrowser } from '../src/launcher/browser.ts';
+import { launchBrowser } from '../src/node/launcher/browser.ts';
 
 /** Each icon's size and clear margin. The Chrome Web Store asks for 96 px of artwork in its 128 px icon. */
 const ICONS = [

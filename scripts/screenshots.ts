@@ -1,11 +1,11 @@
 // Takes the pictures in the README and the docs, from the demo in real DevTools.
 import { mkdirSync } from 'node:fs';
 import type { Frame, Page } from 'puppeteer-core';
-import { type BrowserOptions, launchBrowser } from '../src/launcher/browser.ts';
-import { serveDemo } from '../src/launcher/demo-server.ts';
-import { openPanel } from '../src/launcher/devtools.ts';
-import { runDemoTool, showView } from '../src/launcher/panel-driver.ts';
-import { saveScreenshot } from '../src/launcher/screenshot.ts';
+import { type BrowserOptions, launchBrowser } from '../src/node/launcher/browser.ts';
+import { serveDemo } from '../src/node/launcher/demo-server.ts';
+import { openPanel } from '../src/node/launcher/devtools.ts';
+import { runDemoTool, showView } from '../src/node/launcher/panel-driver.ts';
+import { saveScreenshot } from '../src/node/launcher/screenshot.ts';
 
 interface Picture extends Pick<BrowserOptions, 'dock' | 'theme'> {
   name: string;

@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { valueOf } from '../../src/model/json.ts';
-import { frameLabel } from '../../src/model/surface.ts';
-import type { CallRow, Tool } from '../../src/model/types.ts';
-import { consoleSnippet } from '../../src/replay/console-snippet.ts';
+import { formatTime } from '../../src/common/format.ts';
+import { clip } from '../../src/common/text.ts';
+import { valueOf } from '../../src/engine/model/snapshots.ts';
+import { frameLabel } from '../../src/engine/model/surface.ts';
+import type { CallRow, Tool } from '../../src/engine/model/types.ts';
+import { consoleSnippet } from '../../src/engine/replay/console-snippet.ts';
 import { CopyButton } from '../components/copy-button.tsx';
-import { clip, formatTime } from '../components/format.ts';
 import { SnapshotView } from '../components/json-tree.tsx';
 import { Section } from '../components/parts.tsx';
 import { SourceLink } from '../components/source-link.tsx';

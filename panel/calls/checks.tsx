@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
-import type { Problem } from '../../src/schema/validate.ts';
-import { clip } from '../components/format.ts';
+import { clip } from '../../src/common/text.ts';
+import type { Problem } from '../../src/engine/schema/explain.ts';
 import { onDemand } from '../store/on-demand.ts';
 
 const SHOWN_PROBLEMS = 10;
 
 /** The schema validator is large, so it loads when the first call is shown. */
-export const callChecks = onDemand(() => import('../../src/model/call-checks.ts'));
+export const callChecks = onDemand(() => import('../../src/engine/calls/checks.ts'));
 
 export function SchemaProblems({ title, problems = [] }: { title: string; problems?: Problem[] }): VNode | null {
   if (problems.length === 0) return null;

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { clip } from '../components/format.ts';
+import { clip } from '../../src/common/text.ts';
 
 interface Props {
   name: string;

@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { isReadOnly } from '../../src/model/actions.ts';
-import type { Action, Effect, RegistrationRow, ResourceLog } from '../../src/model/types.ts';
-import { clip, formatNumber } from '../components/format.ts';
+import { formatNumber } from '../../src/common/format.ts';
+import { clip } from '../../src/common/text.ts';
+import { isReadOnly } from '../../src/engine/model/actions.ts';
+import type { Action, Effect, RegistrationRow, ResourceLog } from '../../src/engine/model/types.ts';
 import { Section } from '../components/parts.tsx';
 import { showRow } from '../store/navigation.ts';
+import { PushTag } from '../views/resources/push-tag.tsx';
 import { showEntry } from '../views/resources/selection.ts';
 import { lineOf } from '../views/resources/summaries.ts';
-import { VerdictTag } from '../views/resources/verdict-tag.tsx';
 
 const STEP = 20;
 const ROWS_OF_ONE_RESOURCE = 3;
@@ -16,14 +17,14 @@ function ResourceEffect({ action, effect: { rows, findings } }: { action: Action
   const [first] = rows;
   if (!first) return null;
   const { resource } = first;
-  // The verdict counts the pushes, so a run of entries that say the same is one line.
+  // The summary counts the pushes, so a run of entries that say the same is one line.
   const steps = rows.filter((row, index) => row.kind === 'change' || row.kind !== rows[index - 1]?.kind);
   return (
     <div data-changed={resource.uri}>
       <button type="button" class="link" title="Show in its history" onClick={() => showEntry(first)}>
         {clip(resource.uri)}
       </button>
-      <VerdictTag action={action} resource={resource} />
+      <PushTag action={action} resource={resource} />
       <div>
         {steps.slice(0, ROWS_OF_ONE_RESOURCE).map((row) => (
           <p key={row.ordinal} class={row.kind === 'change' ? undefined : 'muted'}>

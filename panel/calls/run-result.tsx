@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { isPending } from '../../src/model/calls.ts';
-import { resultDifferences } from '../../src/model/results.ts';
-import type { CallRow } from '../../src/model/types.ts';
+import { isPending } from '../../src/engine/calls/calls.ts';
+import { resultDifferences } from '../../src/engine/calls/results.ts';
+import type { CallRow } from '../../src/engine/model/types.ts';
 import { DiffView } from '../components/diff-view.tsx';
-import { formatTime } from '../components/format.ts';
+import { formatTime } from '../../src/common/format.ts';
 import { Section } from '../components/parts.tsx';
 import { showRow } from '../store/navigation.ts';
 import { Effects } from './effects.tsx';

@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
-import { toolKey } from '../../src/protocol/digest.ts';
-import type { CallRow, Tool } from '../../src/model/types.ts';
-import { surfaceOf } from '../../src/model/surface.ts';
+import { toolKey } from '../../src/events/digest.ts';
+import type { CallRow, Tool } from '../../src/engine/model/types.ts';
+import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { isLive, liveModel, session } from '../store/log.ts';
 
 export interface Run {

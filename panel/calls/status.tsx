@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { CallStatus } from '../../src/model/types.ts';
-import type { Caller } from '../../src/protocol/events.ts';
+import type { CallStatus } from '../../src/engine/model/types.ts';
+import type { Caller } from '../../src/events/events.ts';
 import { Icon, type IconName } from '../components/icon.tsx';
 
 export const STATUSES: Record<CallStatus, { icon: IconName; tone: string; meaning: string }> = {

@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { type Difference, formatPath, fromFirstDifference } from '../../src/model/diff.ts';
-import { clip, formatNumber } from './format.ts';
+import { type Difference, formatPath, fromFirstDifference } from '../../src/common/diff.ts';
+import { formatNumber } from '../../src/common/format.ts';
+import { clip } from '../../src/common/text.ts';
 import { Token } from './json-tree.tsx';
 
 const STEP = 50;

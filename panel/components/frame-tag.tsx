@@ -1,8 +1,8 @@
 import './frame-tag.css';
 import type { VNode } from 'preact';
-import { frameLabel } from '../../src/model/surface.ts';
-import type { PageDocument } from '../../src/model/types.ts';
-import { clip } from './format.ts';
+import { clip } from '../../src/common/text.ts';
+import { frameLabel } from '../../src/engine/model/surface.ts';
+import type { PageDocument } from '../../src/engine/model/types.ts';
 
 /** Names a row's frame. A long address loses its start, since frames of one site differ at the end. */
 export function FrameTag({ document }: { document: PageDocument }): VNode | null {

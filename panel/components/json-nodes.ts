@@ -1,6 +1,6 @@
-import { childPointer } from '../../src/model/json.ts';
-import { StandIn } from '../../src/model/stand-ins.ts';
-import { clip } from './format.ts';
+import { childPointer } from '../../src/common/json.ts';
+import { clip } from '../../src/common/text.ts';
+import { StandIn } from '../../src/engine/model/stand-ins.ts';
 
 /** Small containers near the top start open. */
 const OPEN_DEPTH = 3;

@@ -1,10 +1,12 @@
 import './json-tree.css';
 import type { VNode } from 'preact';
 import { useId, useMemo, useState } from 'preact/hooks';
-import { reveal, StandIn } from '../../src/model/stand-ins.ts';
-import { VALUE_DEPTH, VALUE_SIZE } from '../../src/protocol/limits.ts';
-import type { Snapshot } from '../../src/protocol/values.ts';
-import { clip, formatNumber, formatSize } from './format.ts';
+import { formatNumber, formatSize } from '../../src/common/format.ts';
+import { VALUE_DEPTH } from '../../src/common/json.ts';
+import { clip } from '../../src/common/text.ts';
+import { reveal, StandIn } from '../../src/engine/model/stand-ins.ts';
+import { VALUE_SIZE } from '../../src/events/limits.ts';
+import type { Snapshot } from '../../src/events/values.ts';
 import { isContainer, type JsonNode, pointerOf, preview, visibleNodes } from './json-nodes.ts';
 import { LongText } from './long-text.tsx';
 import { indexAfterKey, useWindow } from './use-window.ts';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { formatNumber } from './format.ts';
+import { formatNumber } from '../../src/common/format.ts';
 
 const FIRST_SHOWN = 4000;
 /** Laying out more than this at once would freeze the panel. */

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { isRecord, parseJson } from '../../src/model/json.ts';
+import { formatNumber, formatSize } from '../../src/common/format.ts';
+import { isRecord, parseJson } from '../../src/common/json.ts';
+import { clip } from '../../src/common/text.ts';
 import { openTab } from '../shell/devtools-host.ts';
-import { clip, formatNumber, formatSize } from './format.ts';
 import { JsonTree } from './json-tree.tsx';
 import { LongText } from './long-text.tsx';
 

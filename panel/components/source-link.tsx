@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
-import { isOwnFrame, sourceOfFrame } from '../../src/protocol/stack.ts';
-import type { ErrorInfo, Source } from '../../src/protocol/values.ts';
+import { isOwnFrame, type Source, sourceOfFrame } from '../../src/common/stack.ts';
+import { clip, withoutQuery } from '../../src/common/text.ts';
+import type { ErrorInfo } from '../../src/events/values.ts';
 import { openInSources } from '../shell/devtools-host.ts';
-import { clip } from './format.ts';
 
 const STACK_FRAMES = 30;
 
 export function SourceLink({ source }: { source: Source }): VNode {
-  const path = source.url.replace(/[?#].*/s, '');
+  const path = withoutQuery(source.url);
   const file = path.slice(path.lastIndexOf('/') + 1) || '(index)';
   return (
     <button type="button" class="link source" title={clip(source.url)} onClick={() => openInSources(source)}>

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { formatNumber } from '../../src/common/format.ts';
 
 interface Props<Name extends string> {
   label: string;
@@ -39,5 +40,5 @@ export function Tabs<Name extends string>({ label, names, current, onChoose, bad
 
 /** A number beside a name. Nothing is shown for zero. */
 export function Count({ value, tone = '' }: { value: number; tone?: string }): VNode | null {
-  return value > 0 ? <span class={`count ${tone}`}>{value.toLocaleString('en')}</span> : null;
+  return value > 0 ? <span class={`count ${tone}`}>{formatNumber(value)}</span> : null;
 }

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { asForm, asJson, editDraft, readDraft } from '../../src/schema/draft.ts';
-import type { Draft } from '../../src/schema/draft.ts';
-import { schemaProblems } from '../../src/schema/validate.ts';
+import { asForm, asJson, editDraft, readDraft } from '../../src/engine/form/draft.ts';
+import type { Draft } from '../../src/engine/form/draft.ts';
+import { schemaProblems } from '../../src/engine/schema/validate.ts';
 import { Form } from './form.tsx';
 import { JsonEditor, loadCodeEditor } from './json-editor.tsx';
 import { ProblemList } from './problem-list.tsx';

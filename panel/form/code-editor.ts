@@ -1,18 +1,16 @@
 // CodeMirror is the panel's largest dependency, so only this file imports it, and it is loaded on demand.
-import { autocompletion } from '@codemirror/autocomplete';
-import type { CompletionContext, CompletionResult } from '@codemirror/autocomplete';
+import { autocompletion, type CompletionContext, type CompletionResult } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { json } from '@codemirror/lang-json';
 import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from '@codemirror/language';
-import { setDiagnostics } from '@codemirror/lint';
-import type { Diagnostic } from '@codemirror/lint';
+import { type Diagnostic, setDiagnostics } from '@codemirror/lint';
 import { Transaction } from '@codemirror/state';
 import { EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
-import { completionsAt } from '../../src/schema/completions.ts';
-import { parseArguments } from '../../src/schema/draft.ts';
-import { spanFinder } from '../../src/schema/json-text.ts';
-import type { Problem } from '../../src/schema/json.ts';
+import { completionsAt } from '../../src/engine/form/completions.ts';
+import { parseArguments } from '../../src/engine/form/draft.ts';
+import { spanFinder } from '../../src/engine/form/json-text.ts';
+import type { Problem } from '../../src/engine/schema/explain.ts';
 
 export interface CodeEditor {
   show: (text: string, problems: Problem[]) => void;

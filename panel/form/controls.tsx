@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
-import { discriminatorOf } from '../../src/schema/discriminators.ts';
-import { choose, isOpen, pickShape, settleJson, shownText, typeText } from '../../src/schema/edits.ts';
-import type { Edit } from '../../src/schema/edits.ts';
-import { choiceOf } from '../../src/schema/fields.ts';
-import { choiceLabel, shapeLabel } from '../../src/schema/hints.ts';
-import { readInput } from '../../src/schema/input.ts';
-import { canonical, shorten } from '../../src/schema/json.ts';
-import { jsonOf } from '../../src/schema/shape-choice.ts';
-import type { Slot } from '../../src/schema/slots.ts';
+import { canonical } from '../../src/common/json.ts';
+import { clip } from '../../src/common/text.ts';
+import { discriminatorOf } from '../../src/engine/form/discriminators.ts';
+import { choose, type Edit, isOpen, pickShape, settleJson, shownText, typeText } from '../../src/engine/form/edits.ts';
+import { choiceOf } from '../../src/engine/form/fields.ts';
+import { choiceLabel, shapeLabel } from '../../src/engine/form/hints.ts';
+import { readInput } from '../../src/engine/form/input.ts';
+import { jsonOf } from '../../src/engine/form/shape-choice.ts';
+import type { Slot } from '../../src/engine/form/slots.ts';
 
 export interface ControlProps {
   slot: Slot;
@@ -32,8 +32,8 @@ export function restingText({ input, field, touched, required }: Slot): string {
       ? ''
       : fallback === undefined
         ? 'not set'
-        : `not set (default ${shorten(JSON.stringify(fallback))})`;
-  const json = shorten(jsonOf(input));
+        : `not set (default ${clip(JSON.stringify(fallback), 60)})`;
+  const json = clip(jsonOf(input), 60);
   return !touched && jsonOf(input) === canonical(fallback)
     ? `${json} (default)`
     : json === '""'

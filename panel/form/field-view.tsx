@@ -1,10 +1,18 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useId, useLayoutEffect, useRef } from 'preact/hooks';
-import { add, canAdd, choose, isOpen, moveItem, removeMember, renameEntry } from '../../src/schema/edits.ts';
-import type { Edit } from '../../src/schema/edits.ts';
-import { fieldNote, limitsHint, typeHint } from '../../src/schema/hints.ts';
-import type { Problem } from '../../src/schema/json.ts';
-import type { Slot } from '../../src/schema/slots.ts';
+import {
+  add,
+  canAdd,
+  choose,
+  type Edit,
+  isOpen,
+  moveItem,
+  removeMember,
+  renameEntry,
+} from '../../src/engine/form/edits.ts';
+import { fieldNote, limitsHint, typeHint } from '../../src/engine/form/hints.ts';
+import type { Slot } from '../../src/engine/form/slots.ts';
+import type { Problem } from '../../src/engine/schema/explain.ts';
 import { IconButton } from '../components/icon.tsx';
 import { ChoiceControl, restingText, StateMenu, TextControl } from './controls.tsx';
 import { ProblemList } from './problem-list.tsx';

@@ -1,10 +1,9 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { Edit } from '../../src/schema/edits.ts';
-import type { Input } from '../../src/schema/input-types.ts';
-import type { Problem } from '../../src/schema/json.ts';
-import { allSlots, layOut } from '../../src/schema/slots.ts';
-import type { Slot } from '../../src/schema/slots.ts';
+import type { Edit } from '../../src/engine/form/edits.ts';
+import type { Input } from '../../src/engine/form/input-types.ts';
+import { allSlots, layOut, type Slot } from '../../src/engine/form/slots.ts';
+import type { Problem } from '../../src/engine/schema/explain.ts';
 import { FieldView } from './field-view.tsx';
 
 interface Props {

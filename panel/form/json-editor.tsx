@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Problem } from '../../src/schema/json.ts';
+import type { Problem } from '../../src/engine/schema/explain.ts';
 import type { CodeEditor } from './code-editor.ts';
 
 interface Props {

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { shorten } from '../../src/schema/json.ts';
-import type { Problem } from '../../src/schema/json.ts';
+import { clip } from '../../src/common/text.ts';
+import type { Problem } from '../../src/engine/schema/explain.ts';
 
 const MOST_SHOWN = 5;
 
@@ -9,8 +9,8 @@ export function ProblemList({ problems }: { problems: Problem[] }): JSX.Element 
     <ul class="problem-list">
       {problems.slice(0, MOST_SHOWN).map(({ pointer, message }) => (
         <li>
-          {pointer && <code>{shorten(pointer, 120)} </code>}
-          {shorten(message, 300)}
+          {pointer && <code>{clip(pointer, 120)} </code>}
+          {clip(message, 300)}
         </li>
       ))}
       {problems.length > MOST_SHOWN && <li>…and more.</li>}

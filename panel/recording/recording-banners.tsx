@@ -1,6 +1,6 @@
 import './recording.css';
 import type { VNode } from 'preact';
-import { plural } from '../components/format.ts';
+import { plural } from '../../src/common/format.ts';
 import { IconButton } from '../components/icon.tsx';
 import { type OpenRecording, recording } from '../store/log.ts';
 import { notice, transfer } from './state.ts';

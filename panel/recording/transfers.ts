@@ -1,9 +1,9 @@
-import { FILE_BYTES, RecordingError } from '../../src/model/recording/format.ts';
-import { readRecording } from '../../src/model/recording/read.ts';
-import type { Job } from '../../src/model/recording/slices.ts';
-import { fileNameOf, writeRecording } from '../../src/model/recording/write.ts';
-import { surfaceOf } from '../../src/model/surface.ts';
-import { clip } from '../components/format.ts';
+import { clip } from '../../src/common/text.ts';
+import { surfaceOf } from '../../src/engine/model/surface.ts';
+import { FILE_BYTES, RecordingError } from '../../src/engine/recording/format.ts';
+import { readRecording } from '../../src/engine/recording/read.ts';
+import type { Job } from '../../src/engine/recording/slices.ts';
+import { fileNameOf, writeRecording } from '../../src/engine/recording/write.ts';
 import { recording, shownLog } from '../store/log.ts';
 import { notice, transfer } from './state.ts';
 
@@ -46,7 +46,7 @@ export function save(forSharing: boolean): Promise<void> {
   const name = fileNameOf(surfaceOf(log.model).top?.url, about);
   return withProgress('Exporting', 'The recording could not be exported.', async (job) => {
     const file = forSharing
-      ? await (await import('../../src/model/recording/sharing/share.ts')).writeForSharing(log, about, job)
+      ? await (await import('../../src/engine/recording/sharing/share.ts')).writeForSharing(log, about, job)
       : await writeRecording([...log.events], about, job);
     job.signal?.throwIfAborted();
     download(file, name);

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import type { Framework } from '../../src/replay/generate.ts';
+import type { Framework } from '../../src/engine/replay/generate.ts';
 import { CopyButton } from '../components/copy-button.tsx';
-import { formatNumber } from '../components/format.ts';
+import { formatNumber } from '../../src/common/format.ts';
 import { framework } from './state.ts';
 
 /** A test is written in one go, and a much longer one would hold up the panel. */

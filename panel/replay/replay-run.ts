@@ -1,9 +1,9 @@
 import { batch, signal } from '@preact/signals';
 import browser from 'webextension-polyfill';
-import type { Difference } from '../../src/model/diff.ts';
-import { compareOutcomes, type IgnoredPath, pathsFor } from '../../src/replay/outcome.ts';
-import { type LivePage, type Question, replay, type StepState } from '../../src/replay/run.ts';
-import type { Arrival, Step } from '../../src/replay/steps.ts';
+import type { Difference } from '../../src/common/diff.ts';
+import { compareOutcomes, type IgnoredPath, pathsFor } from '../../src/engine/replay/outcome.ts';
+import { type LivePage, type Question, replay, type StepState } from '../../src/engine/replay/run.ts';
+import type { Arrival, Step } from '../../src/engine/replay/steps.ts';
 import { session } from '../store/log.ts';
 import { view } from '../store/navigation.ts';
 import { ignoredPaths, isReplayShown, latestReplay } from './state.ts';

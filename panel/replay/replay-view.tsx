@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { generateTest } from '../../src/replay/generate.ts';
-import { clip, formatNumber } from '../components/format.ts';
+import { formatNumber } from '../../src/common/format.ts';
+import { clip } from '../../src/common/text.ts';
+import { generateTest } from '../../src/engine/replay/generate.ts';
 import { IconButton } from '../components/icon.tsx';
 import { Split } from '../components/split.tsx';
 import { ROW_HEIGHT, VirtualList } from '../components/virtual-list.tsx';
@@ -9,12 +10,10 @@ import { CopyTest } from './copy-test.tsx';
 import { type ReplayRun, startReplay } from './replay-run.ts';
 import { framework, ignoredPaths, isReplayShown } from './state.ts';
 import { StepDetail } from './step-detail.tsx';
-import { StepLine, verdictOf } from './step-line.tsx';
+import { StepLine, statusOf } from './step-line.tsx';
 
-function tally(verdicts: readonly string[]): string {
-  const groups = Object.groupBy(verdicts, (verdict) =>
-    /^(same|different|skipped)$/.test(verdict) ? verdict : 'not run',
-  );
+function tally(statuses: readonly string[]): string {
+  const groups = Object.groupBy(statuses, (status) => (/^(same|different|skipped)$/.test(status) ? status : 'not run'));
   const counted = ['same', 'different', 'skipped', 'not run'].filter((name) => groups[name]);
   return counted.map((name) => `${formatNumber(groups[name]?.length ?? 0)} ${name}`).join(', ');
 }
@@ -44,8 +43,8 @@ function Question({ run }: { run: ReplayRun }): VNode | null {
 export function ReplayView({ run }: { run: ReplayRun }): VNode {
   const { entries, hasPlaceholders } = run;
   const { current, isOver } = run.progress.value;
-  const verdicts = entries.map(verdictOf);
-  const firstFault = isOver ? verdicts.findIndex((verdict) => verdict === 'different' || verdict === 'failed') : -1;
+  const statuses = entries.map(statusOf);
+  const firstFault = isOver ? statuses.findIndex((status) => status === 'different' || status === 'failed') : -1;
   const shown = run.picked.value ?? entries[firstFault] ?? entries[current];
   const again = (fromFreshPage: boolean): void => startReplay(run.steps, { fromFreshPage, hasPlaceholders });
   const bar = useRef<HTMLDivElement>(null);
@@ -65,7 +64,7 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
       keyOf={({ number }) => number}
       selected={shown}
       onSelect={(entry) => (run.picked.value = entry)}
-      attributesOf={({ number }) => ({ 'data-step': verdicts[number - 1] })}
+      attributesOf={({ number }) => ({ 'data-step': statuses[number - 1] })}
     >
       {(entry) => <StepLine run={run} entry={entry} />}
     </VirtualList>
@@ -75,7 +74,7 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
       <div ref={bar} class="bar replay-bar" tabIndex={-1}>
         <h2>Replay</h2>
         <span class={`muted ellipsis ${isOver ? 'spacer' : ''}`} role="status" data-testid="replay-progress">
-          {isOver ? tally(verdicts) : `step ${formatNumber(current + 1)} of ${formatNumber(entries.length)}`}
+          {isOver ? tally(statuses) : `step ${formatNumber(current + 1)} of ${formatNumber(entries.length)}`}
         </span>
         {!isOver && <progress class="spacer" aria-label="Replay" value={current} max={entries.length} />}
         {!isOver && (

@@ -1,8 +1,8 @@
 import './replay.css';
 import type { VNode } from 'preact';
-import type { CallRow, Row } from '../../src/model/types.ts';
-import type { Step } from '../../src/replay/steps.ts';
-import { plural } from '../components/format.ts';
+import type { CallRow, Row } from '../../src/engine/model/types.ts';
+import type { Step } from '../../src/engine/replay/steps.ts';
+import { plural } from '../../src/common/format.ts';
 import { reach, recording, shownLog, shownModel } from '../store/log.ts';
 import { CopyTest } from './copy-test.tsx';
 import { selectCalls, selectedCalls } from './selection.ts';

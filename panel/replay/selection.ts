@@ -1,5 +1,5 @@
 import { computed, signal } from '@preact/signals';
-import type { CallRow, Row } from '../../src/model/types.ts';
+import type { CallRow, Row } from '../../src/engine/model/types.ts';
 import { modelIdentity, recording } from '../store/log.ts';
 import { selectedRow, selectRow } from '../store/navigation.ts';
 

@@ -1,6 +1,6 @@
 import { computed, signal } from '@preact/signals';
-import type { Framework } from '../../src/replay/generate.ts';
-import type { IgnoredPath } from '../../src/replay/outcome.ts';
+import type { Framework } from '../../src/engine/replay/generate.ts';
+import type { IgnoredPath } from '../../src/engine/replay/outcome.ts';
 import { recording } from '../store/log.ts';
 import { selectedRow, timelineQuery } from '../store/navigation.ts';
 import { onDemand } from '../store/on-demand.ts';

@@ -1,17 +1,17 @@
 import type { VNode } from 'preact';
-import { type Difference, formatPath, type PathStep } from '../../src/model/diff.ts';
-import type { Comparison } from '../../src/replay/comparison.ts';
-import { type IgnoredPath, ignoring } from '../../src/replay/outcome.ts';
+import { type Difference, formatPath, type PathStep } from '../../src/common/diff.ts';
+import { clip } from '../../src/common/text.ts';
+import type { Comparison } from '../../src/engine/replay/comparison.ts';
+import { type IgnoredPath, ignoring } from '../../src/engine/replay/outcome.ts';
 import { Outcome } from '../calls/outcome.tsx';
 import { Status } from '../calls/status.tsx';
 import { DiffView } from '../components/diff-view.tsx';
-import { clip } from '../components/format.ts';
 import { IconButton } from '../components/icon.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
 import { Section } from '../components/parts.tsx';
 import { differencesOf, type Entry, type ReplayRun } from './replay-run.ts';
 import { ignoredPaths } from './state.ts';
-import { verdictOf, VerdictTag } from './step-line.tsx';
+import { statusOf, StepTag } from './step-line.tsx';
 
 function describeIgnored({ tool, path }: IgnoredPath): string {
   const [subject, steps] = tool === undefined ? [path[1], path.slice(2)] : [tool, path];
@@ -41,7 +41,7 @@ function Part({ title, tool, root, differences }: PartProps): VNode {
     );
   };
   return (
-    <Section title={clip(title)} aside={<VerdictTag verdict={own.length > 0 ? 'different' : 'same'} />}>
+    <Section title={clip(title)} aside={<StepTag status={own.length > 0 ? 'different' : 'same'} />}>
       {own.length > 0 && <DiffView differences={own} actionOf={ignoreButton} />}
     </Section>
   );
@@ -53,7 +53,7 @@ function Compared({ entry, call, expected, actual }: Comparison & { entry: Entry
   const isSameStatus = expected.status === call.status;
   return (
     <>
-      <Section title="Status" aside={expected.status && <VerdictTag verdict={isSameStatus ? 'same' : 'different'} />}>
+      <Section title="Status" aside={expected.status && <StepTag status={isSameStatus ? 'same' : 'different'} />}>
         {!expected.status && (
           <p class="muted">Not compared: the call did not end before its page or the recording did.</p>
         )}
@@ -100,22 +100,22 @@ function Ignored(): VNode | null {
 export function StepDetail({ run, entry }: { run: ReplayRun; entry: Entry }): VNode {
   const { isOver } = run.progress.value;
   const { number, step, state } = entry;
-  const verdict = verdictOf(entry);
+  const status = statusOf(entry);
   return (
     <div class="stack">
       <div class="cluster">
         <h2>
           {number}. {clip(step.call.name)}
         </h2>
-        <VerdictTag verdict={verdict} />
+        <StepTag status={status} />
         <span class="spacer" />
-        {verdict === 'different' && <span class="muted">recorded → replayed</span>}
+        {status === 'different' && <span class="muted">recorded → replayed</span>}
       </div>
       {'reason' in state && (
         <p class={`notice ${state.phase === 'failed' ? 'error' : ''}`}>{clip(state.reason, 1000)}</p>
       )}
       {state.phase === 'compared' && <Compared entry={entry} {...state} />}
-      {verdict === 'different' && isOver && !run.fromFreshPage && (
+      {status === 'different' && isOver && !run.fromFreshPage && (
         <p class="muted">The page kept its state from before the replay. “Reload and replay” starts it afresh.</p>
       )}
       <Ignored />

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
-import { summariseDifferences } from '../../src/model/diff.ts';
-import { clip } from '../components/format.ts';
+import { summariseDifferences } from '../../src/common/diff.ts';
+import { clip } from '../../src/common/text.ts';
 import { Icon, type IconName } from '../components/icon.tsx';
 import { differencesOf, type Entry, type ReplayRun } from './replay-run.ts';
 
-type Verdict = Exclude<Entry['state']['phase'], 'compared'> | 'same' | 'different';
+type StepStatus = Exclude<Entry['state']['phase'], 'compared'> | 'same' | 'different';
 
-const LOOKS: Record<Verdict, { icon: IconName; tone: string; words: string }> = {
+const LOOKS: Record<StepStatus, { icon: IconName; tone: string; words: string }> = {
   queued: { icon: 'removed', tone: 'muted', words: 'not run' },
   opening: { icon: 'navigation', tone: 'muted', words: 'opening its page' },
   asking: { icon: 'waiting', tone: 'warning', words: 'waiting for your answer' },
@@ -19,13 +19,13 @@ const LOOKS: Record<Verdict, { icon: IconName; tone: string; words: string }> = 
   different: { icon: 'error', tone: 'error', words: 'different' },
 };
 
-export function verdictOf(entry: Entry): Verdict {
+export function statusOf(entry: Entry): StepStatus {
   if (entry.state.phase !== 'compared') return entry.state.phase;
   return differencesOf(entry)?.length === 0 ? 'same' : 'different';
 }
 
-export function VerdictTag({ verdict }: { verdict: Verdict }): VNode {
-  return <span class={`tag ${LOOKS[verdict].tone}`}>{LOOKS[verdict].words}</span>;
+export function StepTag({ status }: { status: StepStatus }): VNode {
+  return <span class={`tag ${LOOKS[status].tone}`}>{LOOKS[status].words}</span>;
 }
 
 function summaryOf(entry: Entry): string {
@@ -37,16 +37,16 @@ function summaryOf(entry: Entry): string {
 
 export function StepLine({ run, entry }: { run: ReplayRun; entry: Entry }): VNode {
   const isCurrent = run.progress.value.current === entry.number - 1;
-  const verdict = verdictOf(entry);
-  const { icon, tone } = LOOKS[verdict];
+  const status = statusOf(entry);
+  const { icon, tone } = LOOKS[status];
   return (
     <>
       <span class="figure step-number">{entry.number}</span>
       <Icon name={icon} tone={tone} />
       <span class="name ellipsis">{clip(entry.step.call.name)}</span>
       <span class="summary ellipsis">{clip(summaryOf(entry))}</span>
-      {verdict !== 'queued' && <VerdictTag verdict={verdict} />}
-      {verdict === 'queued' && isCurrent && <span class="figure">looking for the tool</span>}
+      {status !== 'queued' && <StepTag status={status} />}
+      {status === 'queued' && isCurrent && <span class="figure">looking for the tool</span>}
     </>
   );
 }

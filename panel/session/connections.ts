@@ -1,9 +1,9 @@
 import * as v from 'valibot';
 import browser, { type Runtime, type Tabs } from 'webextension-polyfill';
-import { readBatch } from '../../src/protocol/batches.ts';
-import type { ExtensionMessage } from '../../src/protocol/channel.ts';
-import type { CaptureOptions, Command } from '../../src/protocol/commands.ts';
-import { type DocumentInfo, documentInfo, type EventBody } from '../../src/protocol/events.ts';
+import { readBatch } from '../../src/events/batches.ts';
+import type { ExtensionMessage } from '../../src/events/channel.ts';
+import type { CaptureOptions, Command } from '../../src/events/commands.ts';
+import { type DocumentInfo, documentInfo, type EventBody } from '../../src/events/events.ts';
 
 interface Owner {
   record(doc: string, events: EventBody[]): void;

@@ -1,5 +1,5 @@
-import type { EventBody } from '../../src/protocol/events.ts';
-import { type HarEntry, McpOverHttp } from './mcp-over-http.ts';
+import type { EventBody } from '../../src/events/events.ts';
+import { type HarEntry, McpOverHttp } from '../../src/engine/mcp/over-http.ts';
 
 interface FinishedRequest extends HarEntry {
   getContent(callback: (content: string | null, encoding: string) => void): void;

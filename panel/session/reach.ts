@@ -1,6 +1,6 @@
 import browser, { type Scripting } from 'webextension-polyfill';
-import { type ExtensionMessage, PING_GLOBAL } from '../../src/protocol/channel.ts';
-import { needsWatching } from '../../src/protocol/watched-origins.ts';
+import { type ExtensionMessage, PING_GLOBAL } from '../../src/events/channel.ts';
+import { needsWatching } from '../../src/events/watched-origins.ts';
 
 /**
  * `forbidden`: extensions cannot enter the page. `absent`: they can, but the page loaded without our scripts.

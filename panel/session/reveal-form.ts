@@ -1,5 +1,5 @@
 import browser, { type Scripting } from 'webextension-polyfill';
-import type { Tool } from '../../src/model/types.ts';
+import type { Tool } from '../../src/engine/model/types.ts';
 
 // DevTools can be told a frame only by its address, which many frames share. So the search starts from the highest
 // frame that can reach the form's own. The first two functions run in the page, and use nothing from outside.

@@ -1,8 +1,8 @@
 import browser from 'webextension-polyfill';
-import { EventLog } from '../../src/model/event-log.ts';
-import type { CaptureOptions, Command } from '../../src/protocol/commands.ts';
-import type { BodyOf, EventBody } from '../../src/protocol/events.ts';
-import type { Settings } from '../../src/protocol/settings.ts';
+import { EventLog } from '../../src/engine/log/event-log.ts';
+import type { CaptureOptions, Command } from '../../src/events/commands.ts';
+import type { BodyOf, EventBody } from '../../src/events/events.ts';
+import type { Settings } from '../../src/events/settings.ts';
 import { Connections } from './connections.ts';
 import { watchNetwork } from './network.ts';
 import { pingPage, type Reach, watchOrigin } from './reach.ts';

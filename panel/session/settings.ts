@@ -1,5 +1,5 @@
 import browser from 'webextension-polyfill';
-import { readSettings, type Settings } from '../../src/protocol/settings.ts';
+import { readSettings, type Settings } from '../../src/events/settings.ts';
 
 const KEY = 'settings';
 

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { surfaceOf } from '../../src/model/surface.ts';
-import { LOG_SIZE } from '../../src/protocol/limits.ts';
-import { plural } from '../components/format.ts';
+import { surfaceOf } from '../../src/engine/model/surface.ts';
+import { LOG_SIZE } from '../../src/events/limits.ts';
+import { plural } from '../../src/common/format.ts';
 import { watchOrigin } from '../session/reach.ts';
 import { RecordingBanners } from '../recording/recording-banners.tsx';
 import { isLive, reach, recording, shownLog } from '../store/log.ts';

@@ -1,5 +1,5 @@
 import browser from 'webextension-polyfill';
-import type { Source } from '../../src/protocol/values.ts';
+import type { Source } from '../../src/common/stack.ts';
 
 /** Chrome's own members, which the polyfill passes through but does not declare. */
 const panels = browser.devtools.panels as typeof browser.devtools.panels & {

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
-import { surfaceOf } from '../../src/model/surface.ts';
-import { clip, formatNumber, plural } from '../components/format.ts';
+import { formatNumber, plural } from '../../src/common/format.ts';
+import { clip } from '../../src/common/text.ts';
+import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { shownModel } from '../store/log.ts';
 import { filterTimeline } from '../store/navigation.ts';
 

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { surfaceOf } from '../../src/model/surface.ts';
+import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { EmptyState } from '../components/parts.tsx';
 import { reach, recording, shownModel } from '../store/log.ts';
 import { openTab, reloadPage } from './devtools-host.ts';

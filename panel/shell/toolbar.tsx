@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { surfaceOf } from '../../src/model/surface.ts';
+import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { IconButton } from '../components/icon.tsx';
 import { Checkbox } from '../components/parts.tsx';
 import { Count, Tabs } from '../components/tabs.tsx';

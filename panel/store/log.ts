@@ -1,8 +1,8 @@
 import { computed, signal } from '@preact/signals';
-import type { EventLog } from '../../src/model/event-log.ts';
-import type { Recording } from '../../src/model/recording/read.ts';
-import type { Model } from '../../src/model/types.ts';
-import type { Settings } from '../../src/protocol/settings.ts';
+import type { EventLog } from '../../src/engine/log/event-log.ts';
+import type { Recording } from '../../src/engine/recording/read.ts';
+import type { Model } from '../../src/engine/model/types.ts';
+import type { Settings } from '../../src/events/settings.ts';
 import { receiveSession } from '../session/handover.ts';
 import type { Reach } from '../session/reach.ts';
 

@@ -1,6 +1,6 @@
 import { batch, computed, signal } from '@preact/signals';
-import type { RowGroup } from '../../src/model/filter.ts';
-import type { ResourceLog, Row, ToolLog } from '../../src/model/types.ts';
+import type { RowGroup } from '../../src/engine/log/filter.ts';
+import type { ResourceLog, Row, ToolLog } from '../../src/engine/model/types.ts';
 import { modelIdentity, recording } from './log.ts';
 
 export const VIEWS = ['Tools', 'Resources', 'Timeline', 'Protocol', 'Audit'] as const;

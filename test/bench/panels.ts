@@ -1,6 +1,6 @@
 import type { Frame, Page } from 'puppeteer-core';
-import { openDevTools, openPanel } from '../../src/launcher/devtools.ts';
-import { showView } from '../../src/launcher/panel-driver.ts';
+import { openDevTools, openPanel } from '../../src/node/launcher/devtools.ts';
+import { showView } from '../../src/node/launcher/panel-driver.ts';
 
 export interface OpenPanel {
   devtools: Page;

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import type { Browser, Page } from 'puppeteer-core';
-import { type BrowserOptions, launchBrowser } from '../../src/launcher/browser.ts';
+import { type BrowserOptions, launchBrowser } from '../../src/node/launcher/browser.ts';
 import { serveSite } from '../support/site.ts';
 import { workloadPage } from './pages.ts';
 import { openBuiltIn, openLens } from './panels.ts';

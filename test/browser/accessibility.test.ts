@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { describe, expect, test } from 'vitest';
-import { setTheme } from '../../src/launcher/devtools.ts';
+import { setTheme } from '../../src/node/launcher/devtools.ts';
 import { useLens } from '../support/lens.ts';
 import { click, expectTotals, press, selectTool, showView, textOf, typeInto } from '../support/panel.ts';
 

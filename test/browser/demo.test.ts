@@ -2,8 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import type { Page } from 'puppeteer-core';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
-import { type LaunchedBrowser, launchBrowser } from '../../src/launcher/browser.ts';
-import { type DemoServer, serveDemo } from '../../src/launcher/demo-server.ts';
+import { type LaunchedBrowser, launchBrowser } from '../../src/node/launcher/browser.ts';
+import { type DemoServer, serveDemo } from '../../src/node/launcher/demo-server.ts';
 
 // The shop by itself, with no extension.
 

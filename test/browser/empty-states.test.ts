@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { WATCHED_KEY } from '../../src/protocol/watched-origins.ts';
+import { WATCHED_KEY } from '../../src/events/watched-origins.ts';
 import { useLens } from '../support/lens.ts';
 import { attributesOf, press, showView, textOf, textsOf } from '../support/panel.ts';
 import { polyfillSource } from '../support/site.ts';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { generateTest } from '../../src/replay/generate.ts';
-import { stepsOf } from '../../src/replay/steps.ts';
+import { generateTest } from '../../src/engine/replay/generate.ts';
+import { stepsOf } from '../../src/engine/replay/steps.ts';
 import { snap, Story, textResult } from '../support/story.ts';
 import { runGenerated } from '../support/generated-test.ts';
 import { addReplayPages } from '../support/replay-pages.ts';

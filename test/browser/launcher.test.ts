@@ -9,10 +9,10 @@ import { promisify } from 'node:util';
 import { unzipSync } from 'fflate';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { bin, version } from '../../package.json';
-import { launchBrowser } from '../../src/launcher/browser.ts';
-import { serveDemo } from '../../src/launcher/demo-server.ts';
-import { openPanel } from '../../src/launcher/devtools.ts';
-import { runDemoTool } from '../../src/launcher/panel-driver.ts';
+import { launchBrowser } from '../../src/node/launcher/browser.ts';
+import { serveDemo } from '../../src/node/launcher/demo-server.ts';
+import { openPanel } from '../../src/node/launcher/devtools.ts';
+import { runDemoTool } from '../../src/node/launcher/panel-driver.ts';
 
 let folder: string;
 beforeEach(() => {

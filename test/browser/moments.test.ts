@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { openDevTools } from '../../src/launcher/devtools.ts';
-import { RING_EVENTS, RING_SIZE } from '../../src/protocol/limits.ts';
+import { openDevTools } from '../../src/node/launcher/devtools.ts';
+import { RING_EVENTS, RING_SIZE } from '../../src/events/limits.ts';
 import { useLens } from '../support/lens.ts';
 import { click, enterPanel, expectTotals, press, setFilter, showView, textOf, timelineRows } from '../support/panel.ts';
 import {

@@ -1,7 +1,8 @@
 import type { Frame, Page } from 'puppeteer-core';
 import { expect, test } from 'vitest';
-import { Channel } from '../../src/protocol/channel.ts';
-import { DOCUMENT_ENTRIES, LOG_EVENTS, VALUE_DEPTH, VALUE_SIZE } from '../../src/protocol/limits.ts';
+import { VALUE_DEPTH } from '../../src/common/json.ts';
+import { Channel } from '../../src/events/channel.ts';
+import { DOCUMENT_ENTRIES, LOG_EVENTS, VALUE_SIZE } from '../../src/events/limits.ts';
 import { forgedEvents } from '../support/forged-events.ts';
 import { useLens } from '../support/lens.ts';
 import { click, detail, expectTotals, press, selectTool, setFilter, showView, textOf } from '../support/panel.ts';

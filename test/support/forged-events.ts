@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { pageEvent } from '../../src/protocol/events.ts';
+import { pageEvent } from '../../src/events/events.ts';
 
 interface Schema {
   type: string;

@@ -1,6 +1,6 @@
 // Fills in the arguments form as a person would, finding everything by the stable handles alone.
 import type { ElementHandle, Frame } from 'puppeteer-core';
-import { canonical, pointerTo, stepsOf } from '../../src/schema/json.ts';
+import { canonical, childPointer, pointerSteps } from '../../src/common/json.ts';
 import type { Step } from './form-cases.ts';
 
 export function fieldSelector(pointer: string) {
@@ -39,8 +39,8 @@ async function addMember(frame: Frame, parent: string, key: string) {
 
 async function reveal(frame: Frame, path: string) {
   let parent = '';
-  for (const key of stepsOf(path)) {
-    const pointer = pointerTo(parent, key);
+  for (const key of pointerSteps(path)) {
+    const pointer = childPointer(parent, key);
     for (let added = 0; !(await frame.$(fieldSelector(pointer))); added++) {
       if (added > (Number(key) || 0) + 1) throw new Error(`Add does not lead to ${pointer}`);
       await addMember(frame, parent, key);

@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { findBrowser } from '../../src/launcher/find-browser.ts';
-import { PACKAGE_ROOT } from '../../src/launcher/paths.ts';
+import { findBrowser } from '../../src/node/launcher/find-browser.ts';
+import { PACKAGE_ROOT } from '../../src/node/launcher/paths.ts';
 
 /** Saves and runs a generated Puppeteer test as its opening comment says to. */
 export async function runGenerated(code: string, env = {}): Promise<{ passed: boolean; output: string }> {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import type { Model } from '../../src/model/types.ts';
-import type { EventBody, PageEvent } from '../../src/protocol/events.ts';
+import type { Model } from '../../src/engine/model/types.ts';
+import type { EventBody, PageEvent } from '../../src/events/events.ts';
 
 const NAMES = ['a', 'b', 'c'];
 const STATUSES = ['ok', 'tool-error', 'threw', 'cancelled'] as const;

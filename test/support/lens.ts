@@ -1,9 +1,9 @@
 import { fileURLToPath } from 'node:url';
 import type { Frame, Page } from 'puppeteer-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
-import { type BrowserOptions, type LaunchedBrowser, launchBrowser } from '../../src/launcher/browser.ts';
-import { type DemoServer, serveDemo } from '../../src/launcher/demo-server.ts';
-import { openDevTools } from '../../src/launcher/devtools.ts';
+import { type BrowserOptions, type LaunchedBrowser, launchBrowser } from '../../src/node/launcher/browser.ts';
+import { type DemoServer, serveDemo } from '../../src/node/launcher/demo-server.ts';
+import { openDevTools } from '../../src/node/launcher/devtools.ts';
 import { enterPanel } from './panel.ts';
 import { serveSite } from './site.ts';
 

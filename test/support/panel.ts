@@ -1,6 +1,6 @@
 import type { Frame, Page } from 'puppeteer-core';
 import { expect } from 'vitest';
-import { showPanel } from '../../src/launcher/devtools.ts';
+import { showPanel } from '../../src/node/launcher/devtools.ts';
 
 /** The text of the first match, or undefined if there is none. */
 export function textOf(panel: Frame, selector: string) {

@@ -1,7 +1,7 @@
-import { Auditor } from '../../src/audit/auditor.ts';
-import { watchMessages } from '../../src/audit/watchers/messages.ts';
-import { snapshot } from '../../src/hook/snapshot.ts';
-import { EventLog } from '../../src/model/event-log.ts';
+import { Auditor } from '../../src/engine/audit/auditor.ts';
+import { watchMessages } from '../../src/engine/audit/watchers/messages.ts';
+import { snapshot } from '../../src/page/hook/snapshot.ts';
+import { EventLog } from '../../src/engine/log/event-log.ts';
 
 export const SOURCE = { url: 'https://shop.test/tools.js?v=1', line: 7, column: 3 };
 

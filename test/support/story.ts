@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { EventLog } from '../../src/model/event-log.ts';
-import { readRecording } from '../../src/model/recording/read.ts';
-import { writeRecording } from '../../src/model/recording/write.ts';
-import type { Model } from '../../src/model/types.ts';
+import { EventLog } from '../../src/engine/log/event-log.ts';
+import { readRecording } from '../../src/engine/recording/read.ts';
+import { writeRecording } from '../../src/engine/recording/write.ts';
+import type { Model } from '../../src/engine/model/types.ts';
 
 export const START = 1_780_000_000_000;
 export const ABOUT = { exportedAt: START + 3_600_000 };

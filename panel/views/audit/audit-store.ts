@@ -1,5 +1,5 @@
 import { batch, computed, signal } from '@preact/signals';
-import type { Finding } from '../../../src/audit/types.ts';
+import type { Finding } from '../../../src/engine/audit/types.ts';
 import { settings } from '../../store/log.ts';
 import { view } from '../../store/navigation.ts';
 

@@ -1,9 +1,10 @@
 import { batch } from '@preact/signals';
 import type { VNode } from 'preact';
-import { BASES, fixesOf } from '../../../src/audit/report.ts';
-import type { Finding, Occurrence, Subject } from '../../../src/audit/types.ts';
-import type { Row } from '../../../src/model/types.ts';
-import { clip, formatNumber, formatTime } from '../../components/format.ts';
+import { formatNumber, formatTime } from '../../../src/common/format.ts';
+import { clip } from '../../../src/common/text.ts';
+import { BASES, fixesOf } from '../../../src/engine/audit/report.ts';
+import type { Finding, Occurrence, Subject } from '../../../src/engine/audit/types.ts';
+import type { Row } from '../../../src/engine/model/types.ts';
 import { Section } from '../../components/parts.tsx';
 import { SourceLink } from '../../components/source-link.tsx';
 import { shownModel } from '../../store/log.ts';

@@ -1,7 +1,7 @@
 import { effect, untracked } from '@preact/signals';
-import { Auditor } from '../../../src/audit/auditor.ts';
-import type { EventLog } from '../../../src/model/event-log.ts';
-import type { Model } from '../../../src/model/types.ts';
+import { Auditor } from '../../../src/engine/audit/auditor.ts';
+import type { EventLog } from '../../../src/engine/log/event-log.ts';
+import type { Model } from '../../../src/engine/model/types.ts';
 import { shownLog } from '../../store/log.ts';
 import { auditState } from './audit-store.ts';
 import { watchMessagesOnDemand } from './messages-on-demand.ts';

@@ -1,8 +1,8 @@
 import './marks.css';
 import type { VNode } from 'preact';
-import type { Finding } from '../../../src/audit/types.ts';
-import type { Tool } from '../../../src/model/types.ts';
-import { formatNumber, plural } from '../../components/format.ts';
+import type { Finding } from '../../../src/engine/audit/types.ts';
+import type { Tool } from '../../../src/engine/model/types.ts';
+import { formatNumber, plural } from '../../../src/common/format.ts';
 import { Icon } from '../../components/icon.tsx';
 import { Section } from '../../components/parts.tsx';
 import { Count } from '../../components/tabs.tsx';

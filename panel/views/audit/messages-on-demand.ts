@@ -1,5 +1,5 @@
-import type { Watcher } from '../../../src/audit/watchers/watcher.ts';
-import type { Model } from '../../../src/model/types.ts';
+import type { Watcher } from '../../../src/engine/audit/watchers/watcher.ts';
+import type { Model } from '../../../src/engine/model/types.ts';
 
 /** Loads the MCP rules at the first message. The audit's pass waits for them, so it is never complete without them. */
 export function watchMessagesOnDemand(model: Model): Watcher {
@@ -8,7 +8,7 @@ export function watchMessagesOnDemand(model: Model): Watcher {
   return {
     *catchUp() {
       if (model.messages.length === 0) return;
-      loading ??= import('../../../src/audit/watchers/messages.ts').then(
+      loading ??= import('../../../src/engine/audit/watchers/messages.ts').then(
         ({ watchMessages }) => (loaded = watchMessages(model)),
         (cause: unknown) => (loaded = new Error('The MCP rules could not be loaded.', { cause })),
       );

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { formatNumber } from '../../components/format.ts';
+import { formatNumber } from '../../../src/common/format.ts';
 import { Icon } from '../../components/icon.tsx';
 import { changeSettings, settings } from '../../store/log.ts';
 import { auditState } from './audit-store.ts';

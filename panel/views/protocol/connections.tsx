@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { isObject } from '../../../src/mcp/json.ts';
-import type { Connection, Party } from '../../../src/mcp/types.ts';
-import type { LiveExchange, McpEvent } from '../../../src/model/traffic.ts';
-import { clip } from '../../components/format.ts';
+import { isRecord } from '../../../src/common/json.ts';
+import { clip } from '../../../src/common/text.ts';
+import type { LiveExchange, McpEvent } from '../../../src/engine/mcp/live-traffic.ts';
+import type { Connection, Party } from '../../../src/engine/mcp/types.ts';
 import { Facts, Section } from '../../components/parts.tsx';
 import { connectionKey } from './selection.ts';
 
@@ -29,7 +29,7 @@ export function transportOf({ http, connection }: McpEvent): string {
 /** Such as "tools (listChanged), logging". */
 function capabilitiesOf({ capabilities }: Party): string | undefined {
   const named = Object.entries(capabilities ?? {}).map(([name, options]) => {
-    const set = Object.entries(isObject(options) ? options : {}).flatMap(([key, value]) => (value ? key : []));
+    const set = Object.entries(isRecord(options) ? options : {}).flatMap(([key, value]) => (value ? key : []));
     return set.length > 0 ? `${name} (${set.join(', ')})` : name;
   });
   return capabilities && (clip(named.join(', ')) || 'none');

@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
-import { meaningOfCode } from '../../../src/mcp/codes.ts';
-import { answerOf, durationOf, type Status } from '../../../src/mcp/status.ts';
-import type { Direction } from '../../../src/mcp/types.ts';
-import type { LiveExchange } from '../../../src/model/traffic.ts';
-import type { HttpEvidence } from '../../../src/protocol/events.ts';
-import { clip, formatDuration, formatTime } from '../../components/format.ts';
+import { formatDuration, formatTime } from '../../../src/common/format.ts';
+import { clip } from '../../../src/common/text.ts';
+import { meaningOfCode } from '../../../src/engine/mcp/codes.ts';
+import type { LiveExchange } from '../../../src/engine/mcp/live-traffic.ts';
+import { answerOf, durationOf, type Status } from '../../../src/engine/mcp/status.ts';
+import type { Direction } from '../../../src/engine/mcp/types.ts';
+import type { HttpEvidence } from '../../../src/events/events.ts';
 import { Icon } from '../../components/icon.tsx';
 import { ABORTED, hasWarning, isOwn } from './exchanges.ts';
 import { MESSAGE_TITLES } from './message-json.tsx';

@@ -1,10 +1,9 @@
-import { isError } from '../../../src/mcp/faults.ts';
-import { dig } from '../../../src/mcp/json.ts';
-import { messagesOf, statusOf, type Status } from '../../../src/mcp/status.ts';
-import type { Message } from '../../../src/mcp/types.ts';
-import { parseJson } from '../../../src/model/json.ts';
-import type { LiveExchange, McpEvent } from '../../../src/model/traffic.ts';
-import type { Model } from '../../../src/model/types.ts';
+import { dig, parseJson } from '../../../src/common/json.ts';
+import { isError } from '../../../src/engine/mcp/faults.ts';
+import type { LiveExchange, McpEvent } from '../../../src/engine/mcp/live-traffic.ts';
+import { messagesOf, type Status, statusOf } from '../../../src/engine/mcp/status.ts';
+import type { Message } from '../../../src/engine/mcp/types.ts';
+import type { Model } from '../../../src/engine/model/types.ts';
 
 export const ABORTED = 'net::ERR_ABORTED';
 const PROBLEMS = new Set<Status>(['tool-error', 'protocol-error', 'invalid', 'pending', 'unanswered', 'stray']);

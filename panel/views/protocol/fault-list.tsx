@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Fault } from '../../../src/mcp/types.ts';
+import type { Fault } from '../../../src/engine/mcp/types.ts';
 import { Icon } from '../../components/icon.tsx';
 
 interface Props<Item extends Fault> {

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { parseJson } from '../../../src/model/json.ts';
+import { parseJson } from '../../../src/common/json.ts';
 import { CopyButton } from '../../components/copy-button.tsx';
 import { JsonTree } from '../../components/json-tree.tsx';
 import { LongText } from '../../components/long-text.tsx';

@@ -1,5 +1,5 @@
 import { batch, signal } from '@preact/signals';
-import type { EventOf } from '../../../src/protocol/events.ts';
+import type { EventOf } from '../../../src/events/events.ts';
 import { recording } from '../../store/log.ts';
 import { view } from '../../store/navigation.ts';
 

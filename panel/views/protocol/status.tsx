@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { meaningOfCode } from '../../../src/mcp/codes.ts';
-import type { Status } from '../../../src/mcp/status.ts';
-import type { Message } from '../../../src/mcp/types.ts';
+import { meaningOfCode } from '../../../src/engine/mcp/codes.ts';
+import type { Status } from '../../../src/engine/mcp/status.ts';
+import type { Message } from '../../../src/engine/mcp/types.ts';
 import { Icon, type IconName } from '../../components/icon.tsx';
 
 export const STATUSES: Record<Status, { label: string; icon: IconName; tone: string; meaning: string }> = {

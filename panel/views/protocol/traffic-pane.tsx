@@ -1,8 +1,8 @@
 import { computed, type Signal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { messagesOf } from '../../../src/mcp/status.ts';
-import { type LiveExchange, trafficOf } from '../../../src/model/traffic.ts';
-import { formatNumber, plural } from '../../components/format.ts';
+import { messagesOf } from '../../../src/engine/mcp/status.ts';
+import { type LiveExchange, trafficOf } from '../../../src/engine/mcp/live-traffic.ts';
+import { formatNumber, plural } from '../../../src/common/format.ts';
 import { EmptyState, FilterInput } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';

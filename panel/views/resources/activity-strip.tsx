@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { ACTIVITY_SLOTS, activityOf } from '../../../src/model/resource-activity.ts';
-import type { ResourceLog } from '../../../src/model/types.ts';
-import { plural } from '../../components/format.ts';
+import { ACTIVITY_SLOTS, activityOf } from '../../../src/engine/resources/activity.ts';
+import type { ResourceLog } from '../../../src/engine/model/types.ts';
+import { plural } from '../../../src/common/format.ts';
 
 const PITCH = 3;
 const HEIGHT = 13;

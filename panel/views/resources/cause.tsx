@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { Action } from '../../../src/model/types.ts';
-import { clip } from '../../components/format.ts';
+import { clip } from '../../../src/common/text.ts';
+import type { Action } from '../../../src/engine/model/types.ts';
 import { showRow } from '../../store/navigation.ts';
 
 /** A call or a navigation links to its row. A gesture has none. */

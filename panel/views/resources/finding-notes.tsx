@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { resourceEvidence } from '../../../src/audit/rules/resources.ts';
-import { RESOURCE_FINDINGS } from '../../../src/model/finding-guide.ts';
-import type { ResourceFinding, ResourceFindingId, ResourceLog } from '../../../src/model/types.ts';
-import { formatNumber, formatTime } from '../../components/format.ts';
+import { resourceEvidence } from '../../../src/engine/audit/rules/resources.ts';
+import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
+import type { ResourceFinding, ResourceFindingId, ResourceLog } from '../../../src/engine/model/types.ts';
+import { formatNumber, formatTime } from '../../../src/common/format.ts';
 import { Icon } from '../../components/icon.tsx';
 import { settings } from '../../store/log.ts';
 import { showEntry } from './selection.ts';

@@ -1,5 +1,5 @@
-import type { Difference } from '../../../src/model/diff.ts';
-import { childPointer } from '../../../src/model/json.ts';
+import type { Difference } from '../../../src/common/diff.ts';
+import { childPointer } from '../../../src/common/json.ts';
 
 /** As long as the tree's animation. */
 const FLASH_MS = 1500;

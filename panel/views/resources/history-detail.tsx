@@ -1,13 +1,13 @@
 import './resources.css';
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { sizeOf } from '../../../src/model/json.ts';
-import { differencesBetween } from '../../../src/model/resource-values.ts';
-import type { HistoryRow, Resource } from '../../../src/model/types.ts';
-import type { Snapshot } from '../../../src/protocol/values.ts';
+import { sizeOf } from '../../../src/engine/model/snapshots.ts';
+import { differencesBetween } from '../../../src/engine/resources/values.ts';
+import type { HistoryRow, Resource } from '../../../src/engine/model/types.ts';
+import type { Snapshot } from '../../../src/events/values.ts';
 import { Effects } from '../../calls/effects.tsx';
 import { DiffView } from '../../components/diff-view.tsx';
-import { formatSize, formatTime } from '../../components/format.ts';
+import { formatSize, formatTime } from '../../../src/common/format.ts';
 import { Facts, Section } from '../../components/parts.tsx';
 import { ErrorView } from '../../components/source-link.tsx';
 import { Cause } from './cause.tsx';

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
-import { RESOURCE_FINDINGS } from '../../../src/model/finding-guide.ts';
-import { sizeOf } from '../../../src/model/json.ts';
-import type { HistoryRow, ResourceLog } from '../../../src/model/types.ts';
-import { clip, formatDuration, formatSize, formatTime } from '../../components/format.ts';
+import { formatDuration, formatSize, formatTime } from '../../../src/common/format.ts';
+import { clip } from '../../../src/common/text.ts';
+import { sizeOf } from '../../../src/engine/model/snapshots.ts';
+import type { HistoryRow, ResourceLog } from '../../../src/engine/model/types.ts';
+import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
 import { Icon, type IconName } from '../../components/icon.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { GRAVEST_FIRST } from './finding-notes.tsx';

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
-import { sizeOf } from '../../../src/model/json.ts';
-import { frameLabel } from '../../../src/model/surface.ts';
-import type { HistoryRow, Resource } from '../../../src/model/types.ts';
-import { clip, formatSize, formatTime, plural } from '../../components/format.ts';
+import { formatSize, formatTime, plural } from '../../../src/common/format.ts';
+import { clip } from '../../../src/common/text.ts';
+import { sizeOf } from '../../../src/engine/model/snapshots.ts';
+import { frameLabel } from '../../../src/engine/model/surface.ts';
+import type { HistoryRow, Resource } from '../../../src/engine/model/types.ts';
 import { IconButton } from '../../components/icon.tsx';
 import { Checkbox, Section } from '../../components/parts.tsx';
 import { ErrorView, SourceLink } from '../../components/source-link.tsx';
@@ -12,9 +13,9 @@ import { Cause } from './cause.tsx';
 import { FindingNotes } from './finding-notes.tsx';
 import { Changes, EntryBody, EntryValue } from './history-detail.tsx';
 import { arrivalOf, HistoryList } from './history-list.tsx';
+import { isReread } from './push-tag.tsx';
 import { selectEntry, selectionIn } from './selection.ts';
 import { CopyValue, ValueView } from './value-view.tsx';
-import { isReread } from './verdict-tag.tsx';
 
 const DESCRIPTION_LENGTH = 2000;
 const templatePane = onDemand(async () => (await import('./template-pane.tsx')).TemplatePane);

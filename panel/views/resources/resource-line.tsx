@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
-import { RESOURCE_FINDINGS } from '../../../src/model/finding-guide.ts';
-import { frameLabel } from '../../../src/model/surface.ts';
-import type { Action, Resource } from '../../../src/model/types.ts';
-import { clip, formatNumber, plural } from '../../components/format.ts';
+import { formatNumber, plural } from '../../../src/common/format.ts';
+import { clip } from '../../../src/common/text.ts';
+import { frameLabel } from '../../../src/engine/model/surface.ts';
+import type { Action, Resource } from '../../../src/engine/model/types.ts';
+import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
 import { Icon } from '../../components/icon.tsx';
 import { ActivityStrip } from './activity-strip.tsx';
 import { findingIdsOf } from './finding-notes.tsx';
+import { PushTag } from './push-tag.tsx';
 import { lineOf } from './summaries.ts';
-import { VerdictTag } from './verdict-tag.tsx';
 
 const SUMMED_STEPS = 3;
 
@@ -55,7 +56,7 @@ export function ResourceLine({ resource, isRegistered, action, end }: Props): VN
       <span class="summary ellipsis">{clip(newsOf(resource, action) ?? resource.name ?? '')}</span>
       {!isRegistered && <span class="tag">removed</span>}
       {isRegistered && template && <span class="tag quiet">template</span>}
-      {isRegistered && !template && action && <VerdictTag action={action} resource={resource} />}
+      {isRegistered && !template && action && <PushTag action={action} resource={resource} />}
       <ActivityStrip log={log} end={end} />
       <span class="figure changes-count" title={plural(log.changes, 'change')}>
         {!template && formatNumber(log.changes)}

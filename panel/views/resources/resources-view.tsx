@@ -1,10 +1,10 @@
 import './resources.css';
 import { type Signal, signal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { surfaceOf } from '../../../src/model/surface.ts';
-import type { Action, Model, Resource } from '../../../src/model/types.ts';
-import { latestAction } from '../../../src/model/verdicts.ts';
-import { formatNumber, formatTime, plural } from '../../components/format.ts';
+import { surfaceOf } from '../../../src/engine/model/surface.ts';
+import type { Action, Model, Resource } from '../../../src/engine/model/types.ts';
+import { latestAction } from '../../../src/engine/resources/push-summary.ts';
+import { formatNumber, formatTime, plural } from '../../../src/common/format.ts';
 import { Checkbox, EmptyState, FilterInput } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';

@@ -1,5 +1,5 @@
 import { batch, signal } from '@preact/signals';
-import type { HistoryRow, ResourceLog } from '../../../src/model/types.ts';
+import type { HistoryRow, ResourceLog } from '../../../src/engine/model/types.ts';
 import { recording } from '../../store/log.ts';
 import { showResource } from '../../store/navigation.ts';
 

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { AccessRow, Resource } from '../../../src/model/types.ts';
-import { clip, formatTime } from '../../components/format.ts';
+import { formatTime } from '../../../src/common/format.ts';
+import { clip } from '../../../src/common/text.ts';
+import type { AccessRow, Resource } from '../../../src/engine/model/types.ts';
 import { Icon } from '../../components/icon.tsx';
 import { Section } from '../../components/parts.tsx';
 import { ErrorView } from '../../components/source-link.tsx';

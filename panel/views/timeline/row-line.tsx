@@ -1,12 +1,13 @@
 import './timeline.css';
 import type { VNode } from 'preact';
-import { RESOURCE_FINDINGS } from '../../../src/model/finding-guide.ts';
-import { resultSummary } from '../../../src/model/results.ts';
-import type { CallRow, GapRow, HistoryRow, RegistrationRow, Row } from '../../../src/model/types.ts';
-import { DOCUMENT_ENTRIES, LOG_EVENTS, RING_EVENTS, RING_SIZE } from '../../../src/protocol/limits.ts';
+import { formatDuration, formatNumber, formatTime, plural } from '../../../src/common/format.ts';
+import { clip } from '../../../src/common/text.ts';
+import { resultSummary } from '../../../src/engine/calls/results.ts';
+import type { CallRow, GapRow, HistoryRow, RegistrationRow, Row } from '../../../src/engine/model/types.ts';
+import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
+import { DOCUMENT_ENTRIES, LOG_EVENTS, RING_EVENTS, RING_SIZE } from '../../../src/events/limits.ts';
 import { callChecks } from '../../calls/checks.tsx';
 import { STATUSES } from '../../calls/status.tsx';
-import { clip, formatDuration, formatNumber, formatTime, plural } from '../../components/format.ts';
 import { FrameTag } from '../../components/frame-tag.tsx';
 import { Icon, type IconName } from '../../components/icon.tsx';
 import { lineOf } from '../resources/summaries.ts';

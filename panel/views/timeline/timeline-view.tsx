@@ -1,8 +1,8 @@
 import { computed } from '@preact/signals';
 import type { VNode } from 'preact';
-import { ROW_GROUPS, RowFilter, type RowGroup } from '../../../src/model/filter.ts';
-import type { Row } from '../../../src/model/types.ts';
-import { formatNumber } from '../../components/format.ts';
+import { ROW_GROUPS, RowFilter, type RowGroup } from '../../../src/engine/log/filter.ts';
+import type { Row } from '../../../src/engine/model/types.ts';
+import { formatNumber } from '../../../src/common/format.ts';
 import { EmptyState, FilterInput } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';

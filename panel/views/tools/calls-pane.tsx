@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { Tool } from '../../../src/model/types.ts';
-import { formatNumber, plural } from '../../components/format.ts';
+import type { Tool } from '../../../src/engine/model/types.ts';
+import { formatNumber, plural } from '../../../src/common/format.ts';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { showRow } from '../../store/navigation.ts';
 import { RowLine } from '../timeline/row-line.tsx';

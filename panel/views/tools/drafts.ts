@@ -1,10 +1,10 @@
 import { type Signal, signal } from '@preact/signals';
 import browser from 'webextension-polyfill';
-import { frameLabel } from '../../../src/model/surface.ts';
-import type { CallRow, Tool } from '../../../src/model/types.ts';
-import { toolKey } from '../../../src/protocol/digest.ts';
-import type { Draft } from '../../../src/schema/draft.ts';
-import type { ArgumentSet, StoredArguments } from '../../../src/schema/stored-arguments.ts';
+import { frameLabel } from '../../../src/engine/model/surface.ts';
+import type { CallRow, Tool } from '../../../src/engine/model/types.ts';
+import { toolKey } from '../../../src/events/digest.ts';
+import type { Draft } from '../../../src/engine/form/draft.ts';
+import type { ArgumentSet, StoredArguments } from '../../../src/engine/form/stored-arguments.ts';
 import { showTool } from '../../store/navigation.ts';
 import { onDemand } from '../../store/on-demand.ts';
 

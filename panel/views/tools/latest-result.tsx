@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Tool } from '../../../src/model/types.ts';
+import type { Tool } from '../../../src/engine/model/types.ts';
 import { RunResult } from '../../calls/run-result.tsx';
 import { latestRuns } from '../../calls/runs.ts';
 import { shownModel } from '../../store/log.ts';

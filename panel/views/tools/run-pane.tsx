@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
-import type { Tool } from '../../../src/model/types.ts';
+import { plural } from '../../../src/common/format.ts';
+import { clip } from '../../../src/common/text.ts';
+import type { Tool } from '../../../src/engine/model/types.ts';
 import { ConfirmRun } from '../../calls/confirm-run.tsx';
 import { runnable, startRun } from '../../calls/runs.ts';
-import { clip, plural } from '../../components/format.ts';
 import { isLive } from '../../store/log.ts';
 import { argumentsOf, formKit, setDraft } from './drafts.ts';
 import { LatestResult } from './latest-result.tsx';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Tool } from '../../../src/model/types.ts';
+import type { Tool } from '../../../src/engine/model/types.ts';
 import { IconButton } from '../../components/icon.tsx';
 import { argumentsOf, saveSet, setDraft } from './drafts.ts';
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { Tool } from '../../../src/model/types.ts';
+import type { Tool } from '../../../src/engine/model/types.ts';
 import { SchemaProblems } from '../../calls/checks.tsx';
 import { CopyButton } from '../../components/copy-button.tsx';
 import { CutNotice, JsonTree } from '../../components/json-tree.tsx';

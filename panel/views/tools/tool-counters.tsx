@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { exactTerm } from '../../../src/model/filter.ts';
-import { frameLabel, surfaceOf } from '../../../src/model/surface.ts';
-import type { Tool } from '../../../src/model/types.ts';
-import { formatNumber, plural } from '../../components/format.ts';
+import { exactTerm } from '../../../src/engine/log/filter.ts';
+import { frameLabel, surfaceOf } from '../../../src/engine/model/surface.ts';
+import type { Tool } from '../../../src/engine/model/types.ts';
+import { formatNumber, plural } from '../../../src/common/format.ts';
 import { Icon } from '../../components/icon.tsx';
 import { shownModel } from '../../store/log.ts';
 import { filterTimeline } from '../../store/navigation.ts';

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
-import { frameLabel } from '../../../src/model/surface.ts';
-import { timingOf } from '../../../src/model/tool-stats.ts';
-import type { Tool } from '../../../src/model/types.ts';
-import { clip, formatDuration } from '../../components/format.ts';
+import { formatDuration } from '../../../src/common/format.ts';
+import { clip } from '../../../src/common/text.ts';
+import { timingOf } from '../../../src/engine/calls/tool-stats.ts';
+import { frameLabel } from '../../../src/engine/model/surface.ts';
+import type { Tool } from '../../../src/engine/model/types.ts';
 import { SourceLink } from '../../components/source-link.tsx';
 import { Count, Tabs } from '../../components/tabs.tsx';
 import { revealForm } from '../../session/reveal-form.ts';

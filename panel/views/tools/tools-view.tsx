@@ -1,10 +1,11 @@
 import './tools.css';
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { surfaceOf } from '../../../src/model/surface.ts';
-import { coverageOf, timingOf } from '../../../src/model/tool-stats.ts';
-import type { Tool } from '../../../src/model/types.ts';
-import { clip, formatDuration, formatNumber, plural } from '../../components/format.ts';
+import { formatDuration, formatNumber, plural } from '../../../src/common/format.ts';
+import { clip } from '../../../src/common/text.ts';
+import { coverageOf, timingOf } from '../../../src/engine/calls/tool-stats.ts';
+import { surfaceOf } from '../../../src/engine/model/surface.ts';
+import type { Tool } from '../../../src/engine/model/types.ts';
 import { FrameTag } from '../../components/frame-tag.tsx';
 import { EmptyState, FilterInput } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { Auditor } from '../../../src/audit/auditor.ts';
-import { watchMessages } from '../../../src/audit/watchers/messages.ts';
-import { RULES } from '../../../src/audit/rules.ts';
-import { snapshot } from '../../../src/hook/snapshot.ts';
-import { EventLog } from '../../../src/model/event-log.ts';
+import { Auditor } from '../../../src/engine/audit/auditor.ts';
+import { watchMessages } from '../../../src/engine/audit/watchers/messages.ts';
+import { RULES } from '../../../src/engine/audit/rules.ts';
+import { snapshot } from '../../../src/page/hook/snapshot.ts';
+import { EventLog } from '../../../src/engine/log/event-log.ts';
 import { audit, catchUp, Page, plain } from '../../support/scripted-page.ts';
 
 const LONG = 'x'.repeat(2000);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { matchingFindings } from '../../../src/audit/filter.ts';
+import { matchingFindings } from '../../../src/engine/audit/filter.ts';
 import { Page } from '../../support/scripted-page.ts';
 
 const findings = new Page()

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { markdownReport } from '../../../src/audit/report.ts';
-import { snapshot } from '../../../src/hook/snapshot.ts';
+import { markdownReport } from '../../../src/engine/audit/report.ts';
+import { snapshot } from '../../../src/page/hook/snapshot.ts';
 import { Page } from '../../support/scripted-page.ts';
 
 const CONTEXT = { url: 'https://shop.test/cart?session=1', runtimes: ['native'], mutedRules: [], filter: '' };

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { RULES } from '../../../src/audit/rules.ts';
-import { writeForSharing } from '../../../src/model/recording/sharing/share.ts';
+import { RULES } from '../../../src/engine/audit/rules.ts';
+import { writeForSharing } from '../../../src/engine/recording/sharing/share.ts';
 import { audit, Page } from '../../support/scripted-page.ts';
 import { ABOUT, open } from '../../support/story.ts';
 import { CALL_EXAMPLES } from './examples/calls.ts';

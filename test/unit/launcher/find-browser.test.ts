@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
-import { findBrowser, usualPlaces } from '../../../src/launcher/find-browser.ts';
+import { findBrowser, usualPlaces } from '../../../src/node/launcher/find-browser.ts';
 
 test('looks where macOS and Windows keep browsers, Chrome before Edge', () => {
   const mac = usualPlaces('darwin', { HOME: '/Users/me', PATH: '/opt/homebrew/bin' });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { LauncherError } from '../../../src/launcher/errors.ts';
-import { hasDisplay, parseOptions } from '../../../src/launcher/options.ts';
+import { LauncherError } from '../../../src/node/launcher/errors.ts';
+import { hasDisplay, parseOptions } from '../../../src/node/launcher/options.ts';
 
 const parse = (...args: string[]) => parseOptions(args, true);
 

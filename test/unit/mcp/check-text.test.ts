@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { checkText } from '../../../src/mcp/check-text.ts';
-import { REPORT_ITEMS, TEXT_DEPTH, TEXT_SIZE } from '../../../src/mcp/limits.ts';
+import { checkText } from '../../../src/engine/mcp/check-text.ts';
+import { REPORT_ITEMS, TEXT_DEPTH, TEXT_SIZE } from '../../../src/engine/mcp/limits.ts';
 import { call, cases, DONE, failure, handshake, lines, META, notify, request, result } from './messages.ts';
 
 const errorsIn = (text: string) => checkText(text).faults.filter(({ severity }) => severity === 'error');

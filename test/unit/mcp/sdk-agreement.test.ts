@@ -1,6 +1,6 @@
 import { isSpecType } from '@modelcontextprotocol/client';
 import { expect, test } from 'vitest';
-import { checkText } from '../../../src/mcp/check-text.ts';
+import { checkText } from '../../../src/engine/mcp/check-text.ts';
 import { lines, request, result } from './messages.ts';
 
 const annotations = { audience: ['user'], priority: 0.5 };

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { checkText } from '../../../src/mcp/check-text.ts';
-import { durationOf, messagesOf, statusOf } from '../../../src/mcp/status.ts';
-import { Traffic } from '../../../src/mcp/traffic.ts';
-import type { Direction, Incoming } from '../../../src/mcp/types.ts';
+import { checkText } from '../../../src/engine/mcp/check-text.ts';
+import { durationOf, messagesOf, statusOf } from '../../../src/engine/mcp/status.ts';
+import { Traffic } from '../../../src/engine/mcp/traffic.ts';
+import type { Direction, Incoming } from '../../../src/engine/mcp/types.ts';
 import { call, DONE, failure, fixture, notify, request, result } from './messages.ts';
 
 type Sent = [Direction, unknown, Partial<Incoming<number>>?];

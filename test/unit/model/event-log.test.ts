@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { EventLog } from '../../../src/model/event-log.ts';
-import { surfaceOf } from '../../../src/model/surface.ts';
-import { readBatch } from '../../../src/protocol/batches.ts';
-import { weigh } from '../../../src/protocol/payloads.ts';
+import { EventLog } from '../../../src/engine/log/event-log.ts';
+import { surfaceOf } from '../../../src/engine/model/surface.ts';
+import { readBatch } from '../../../src/events/batches.ts';
+import { weigh } from '../../../src/events/payloads.ts';
 import { forgedEvent } from '../../support/forged-events.ts';
 import { claimsOf, deed, OPENED, SimulatedPage } from '../../support/histories.ts';
 

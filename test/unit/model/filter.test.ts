@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { exactTerm, RowFilter } from '../../../src/model/filter.ts';
+import { exactTerm, RowFilter } from '../../../src/engine/log/filter.ts';
 import { Page } from '../../support/scripted-page.ts';
 
 function shop() {

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { inputProblems, outputProblems } from '../../../src/model/call-checks.ts';
-import { deliveredText, lossesOf } from '../../../src/model/delivery.ts';
-import { resultDifferences, resultSummary } from '../../../src/model/results.ts';
-import { surfaceOf } from '../../../src/model/surface.ts';
-import { coverageOf, timingOf } from '../../../src/model/tool-stats.ts';
+import { inputProblems, outputProblems } from '../../../src/engine/calls/checks.ts';
+import { deliveredText, lossesOf } from '../../../src/engine/calls/delivery.ts';
+import { resultDifferences, resultSummary } from '../../../src/engine/calls/results.ts';
+import { surfaceOf } from '../../../src/engine/model/surface.ts';
+import { coverageOf, timingOf } from '../../../src/engine/calls/tool-stats.ts';
 import { Page } from '../../support/scripted-page.ts';
 
 const text = (said) => ({ content: [{ type: 'text', text: said }] });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { readSettings } from '../../../src/protocol/settings.ts';
-import { readDraft } from '../../../src/schema/draft.ts';
-import { readStoredArguments } from '../../../src/schema/stored-arguments.ts';
+import { readSettings } from '../../../src/events/settings.ts';
+import { readDraft } from '../../../src/engine/form/draft.ts';
+import { readStoredArguments } from '../../../src/engine/form/stored-arguments.ts';
 import storedArguments from '../../fixtures/formats/arguments-v1.json';
 import storedSettings from '../../fixtures/formats/settings-v1.json';
 

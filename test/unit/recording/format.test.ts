@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { EventLog } from '../../../src/model/event-log.ts';
-import { FILE_BYTES, RecordingError } from '../../../src/model/recording/format.ts';
-import { readRecording } from '../../../src/model/recording/read.ts';
-import { fileNameOf, writeRecording } from '../../../src/model/recording/write.ts';
+import { EventLog } from '../../../src/engine/log/event-log.ts';
+import { FILE_BYTES, RecordingError } from '../../../src/engine/recording/format.ts';
+import { readRecording } from '../../../src/engine/recording/read.ts';
+import { fileNameOf, writeRecording } from '../../../src/engine/recording/write.ts';
 import { ABOUT, fileOf, open, outline, sessions, snap, Story } from '../../support/story.ts';
 
 const awkward = fc.oneof(

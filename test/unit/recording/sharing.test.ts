@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { valueOf } from '../../../src/model/json.ts';
-import { writeForSharing } from '../../../src/model/recording/sharing/share.ts';
-import { differencesBetween } from '../../../src/model/resource-values.ts';
-import { trafficOf } from '../../../src/model/traffic.ts';
-import { validate } from '../../../src/schema/validate.ts';
+import { valueOf } from '../../../src/engine/model/snapshots.ts';
+import { writeForSharing } from '../../../src/engine/recording/sharing/share.ts';
+import { differencesBetween } from '../../../src/engine/resources/values.ts';
+import { trafficOf } from '../../../src/engine/mcp/live-traffic.ts';
+import { validate } from '../../../src/engine/schema/validate.ts';
 import { ABOUT, fileOf, open, outline, sessions, snap, Story, textResult } from '../../support/story.ts';
 
 const seeded = { seed: 7, numRuns: 60 };

@@ -1,9 +1,9 @@
 import { runInThisContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { generateTest } from '../../../src/replay/generate.ts';
-import { literal } from '../../../src/replay/literal.ts';
-import { stepsOf } from '../../../src/replay/steps.ts';
+import { generateTest } from '../../../src/engine/replay/generate.ts';
+import { literal } from '../../../src/engine/replay/literal.ts';
+import { stepsOf } from '../../../src/engine/replay/steps.ts';
 import { snap, Story } from '../../support/story.ts';
 
 const AWKWARD = [

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { compareOutcomes } from '../../../src/replay/outcome.ts';
-import { replay } from '../../../src/replay/run.ts';
-import { stepsOf } from '../../../src/replay/steps.ts';
+import { compareOutcomes } from '../../../src/engine/replay/outcome.ts';
+import { replay } from '../../../src/engine/replay/run.ts';
+import { stepsOf } from '../../../src/engine/replay/steps.ts';
 import { snap, Story } from '../../support/story.ts';
 
 beforeEach(() => void vi.useFakeTimers());

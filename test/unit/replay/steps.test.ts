@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { compareOutcomes, ignoring, outcomeOf, pathsFor } from '../../../src/replay/outcome.ts';
-import { relocate, stepsOf } from '../../../src/replay/steps.ts';
+import { compareOutcomes, ignoring, outcomeOf, pathsFor } from '../../../src/engine/replay/outcome.ts';
+import { relocate, stepsOf } from '../../../src/engine/replay/steps.ts';
 import { snap, Story, textResult } from '../../support/story.ts';
 
 const ok = { output: snap('ok') };

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Flashes } from '../../../panel/views/resources/flashes.ts';
 import { readTemplate } from '../../../panel/views/resources/templates.ts';
-import { diffValues, summariseDifferences } from '../../../src/model/diff.ts';
-import { contentOf } from '../../../src/model/resource-values.ts';
+import { diffValues, summariseDifferences } from '../../../src/common/diff.ts';
+import { contentOf } from '../../../src/engine/resources/values.ts';
 
 const summary = (before, after) => summariseDifferences(diffValues(before, after));
 const thousand = Array.from({ length: 1000 }, (_, n) => ({ n }));

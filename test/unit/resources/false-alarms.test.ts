@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { QUIET_MS } from '../../../src/model/actions.ts';
+import { QUIET_MS } from '../../../src/engine/model/actions.ts';
 import { debounce, Simulation, sleep, throttle } from './simulation.ts';
 
 const RUNS = { seed: 5, numRuns: 120 };

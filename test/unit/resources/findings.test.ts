@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { activityOf } from '../../../src/model/resource-activity.ts';
-import { summaryOf } from '../../../src/model/resource-values.ts';
+import { activityOf } from '../../../src/engine/resources/activity.ts';
+import { summaryOf } from '../../../src/engine/resources/values.ts';
 import { Simulation, sleep, URI } from './simulation.ts';
 
 const CLICK = "click on button 'Add'";
@@ -33,18 +33,18 @@ describe('one click', () => {
       'changed',
       {},
     ],
-  ])('that %s', async (_, handler, verdict, findings) => {
+  ])('that %s', async (_, handler, summary, findings) => {
     const page = await Simulation.start();
     page.gesture(() => handler(page));
     await page.wait();
-    expect([page.verdict, page.findings]).toEqual([verdict, findings]);
+    expect([page.summary, page.findings]).toEqual([summary, findings]);
   });
 
   test('that pushes the old value, in a runtime that lets it', async () => {
     const page = await Simulation.start({}, { dedupes: false });
     page.gesture(page.signal);
     await page.wait();
-    expect([page.verdict, page.findings, page.log.changes]).toEqual(['pushed-unchanged', { 'unchanged-push': 1 }, 0]);
+    expect([page.summary, page.findings, page.log.changes]).toEqual(['pushed-unchanged', { 'unchanged-push': 1 }, 0]);
   });
 
   test('after which the getter throws is reported once, until it recovers', async () => {
@@ -52,7 +52,7 @@ describe('one click', () => {
     const page = await Simulation.start({ get: () => (isBroken ? null.items : 1) });
     page.gesture(() => ((isBroken = true), page.signal()));
     await page.wait();
-    expect([page.verdict, page.findings]).toEqual(['threw', { 'getter-error': 1 }]);
+    expect([page.summary, page.findings]).toEqual(['threw', { 'getter-error': 1 }]);
     isBroken = false;
     await page.wait();
     expect(page.log.latest.error).toBeUndefined();
@@ -62,7 +62,7 @@ describe('one click', () => {
     const page = await Simulation.start({ subscribe: undefined });
     page.gesture(() => page.state++);
     await page.wait();
-    expect([page.verdict, page.findings, page.causes]).toEqual(['changed', {}, [CLICK]]);
+    expect([page.summary, page.findings, page.causes]).toEqual(['changed', {}, [CLICK]]);
   });
 });
 
@@ -70,11 +70,11 @@ test('a missed push is awaited, then reported, then withdrawn when it comes', as
   const page = await Simulation.start();
   page.gesture(() => page.state++);
   await page.wait(1000);
-  expect([page.verdict, page.findings]).toEqual(['awaiting-push', {}]);
+  expect([page.summary, page.findings]).toEqual(['awaiting-push', {}]);
   await page.wait(4000);
   expect(page.findings).toEqual({ 'missed-push': 1 });
   page.signal();
-  expect([page.verdict, page.findings, page.causes]).toEqual(['pushed-once', {}, [CLICK]]);
+  expect([page.summary, page.findings, page.causes]).toEqual(['pushed-once', {}, [CLICK]]);
 });
 
 test.each([
@@ -86,7 +86,7 @@ test.each([
   await page.wait(pause);
   page.gesture(page.change, 'click', "button 'Remove'");
   await page.wait();
-  expect([page.verdict, page.findings]).toEqual(['pushed-once', findings]);
+  expect([page.summary, page.findings]).toEqual(['pushed-once', findings]);
 });
 
 test('a change is put down to the open action, and otherwise to the background', async () => {
@@ -116,11 +116,11 @@ test('a clock that stops is judged like any other resource again', async () => {
   const clock = setInterval(() => page.change(), 500);
   await page.wait(3000);
   page.gesture();
-  expect(page.verdict).toBe('ticking');
+  expect(page.summary).toBe('ticking');
   clearInterval(clock);
   await page.wait();
   page.gesture(() => (page.change(), page.change()));
-  expect(page.verdict).toBe('echoed');
+  expect(page.summary).toBe('echoed');
 });
 
 test('replacing and removing a resource keep its history', async () => {

@@ -1,13 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { vi } from 'vitest';
 import { installEdgeResources } from '../../../demo/edge-resources.ts';
-import { latestAction, verdictOf } from '../../../src/model/verdicts.ts';
+import { latestAction, pushSummaryOf } from '../../../src/engine/resources/push-summary.ts';
 
 // The real hook, the demo's runtime and the real model, on a clock that the test turns. Only the port is left out.
 
 const outbox = vi.hoisted(() => ({ record: (_event) => {} }));
-vi.mock('../../../src/hook/outbox.ts', () => ({ emit: (event) => outbox.record(event), isAttached: () => true }));
-vi.mock('../../../src/hook/presence.ts', () => ({ noteUse() {} }));
+vi.mock('../../../src/page/hook/outbox.ts', () => ({ emit: (event) => outbox.record(event), isAttached: () => true }));
+vi.mock('../../../src/page/hook/presence.ts', () => ({ noteUse() {} }));
 
 // The hook takes its clock and timers as it loads.
 vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'Date', 'performance'] });
@@ -15,11 +15,11 @@ vi.spyOn(console, 'warn').mockReturnValue();
 vi.stubGlobal('window', {});
 vi.stubGlobal('Node', class extends EventTarget {});
 const { Page } = await import('../../support/scripted-page.ts');
-const { activity, noteAction } = await import('../../../src/hook/activity.ts');
+const { activity, noteAction } = await import('../../../src/page/hook/activity.ts');
 const { registerEdgeResource, watchEdgeEvents, listEdgeResources } =
-  await import('../../../src/hook/resources/edge.ts');
-const { configureRereading } = await import('../../../src/hook/resources/rereader.ts');
-const { resources } = await import('../../../src/hook/resources/store.ts');
+  await import('../../../src/page/hook/resources/edge.ts');
+const { configureRereading } = await import('../../../src/page/hook/resources/rereader.ts');
+const { resources } = await import('../../../src/page/hook/resources/store.ts');
 
 export const URI = 'state://cart';
 /** Longer than any wait for a push. */
@@ -113,8 +113,8 @@ export class Simulation {
     return Object.keys(this.findings).filter((id) => id !== 'suppressed-push');
   }
 
-  get verdict() {
-    return verdictOf(latestAction(this.model), this.log.latest);
+  get summary() {
+    return pushSummaryOf(latestAction(this.model), this.log.latest);
   }
 
   get causes() {

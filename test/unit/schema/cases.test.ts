@@ -1,6 +1,6 @@
 import { assert, expect, test } from 'vitest';
-import { asForm, asJson, parseDraft, readDraft } from '../../../src/schema/draft.ts';
-import { schemaProblems } from '../../../src/schema/validate.ts';
+import { asForm, asJson, parseDraft, readDraft } from '../../../src/engine/form/draft.ts';
+import { schemaProblems } from '../../../src/engine/schema/validate.ts';
 import { formCases } from '../../support/form-cases.ts';
 import { fillDraft } from './fill.ts';
 

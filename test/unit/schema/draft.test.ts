@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { assert, describe, expect, test } from 'vitest';
-import { completionsAt } from '../../../src/schema/completions.ts';
+import { completionsAt } from '../../../src/engine/form/completions.ts';
 import {
   asForm,
   asJson,
@@ -9,12 +9,20 @@ import {
   emptyDraft,
   parseDraft,
   readDraft,
-} from '../../../src/schema/draft.ts';
-import type { Draft } from '../../../src/schema/draft.ts';
-import { add, choose, moveItem, pickShape, removeMember, renameEntry, typeText } from '../../../src/schema/edits.ts';
-import { fieldNote, limitsHint, shapeLabel, typeHint } from '../../../src/schema/hints.ts';
-import { spanFinder } from '../../../src/schema/json-text.ts';
-import { allSlots, layOut } from '../../../src/schema/slots.ts';
+} from '../../../src/engine/form/draft.ts';
+import type { Draft } from '../../../src/engine/form/draft.ts';
+import {
+  add,
+  choose,
+  moveItem,
+  pickShape,
+  removeMember,
+  renameEntry,
+  typeText,
+} from '../../../src/engine/form/edits.ts';
+import { fieldNote, limitsHint, shapeLabel, typeHint } from '../../../src/engine/form/hints.ts';
+import { spanFinder } from '../../../src/engine/form/json-text.ts';
+import { allSlots, layOut } from '../../../src/engine/form/slots.ts';
 import { formCases } from '../../support/form-cases.ts';
 import { editAt, fillDraft, slotAt } from './fill.ts';
 

@@ -1,9 +1,7 @@
-import { editDraft, emptyDraft } from '../../../src/schema/draft.ts';
-import type { Draft } from '../../../src/schema/draft.ts';
-import { add, canAdd, choose, renameEntry, shownText, typeText } from '../../../src/schema/edits.ts';
-import type { Edit } from '../../../src/schema/edits.ts';
-import { canonical, pointerTo, stepsOf } from '../../../src/schema/json.ts';
-import { allSlots, layOut } from '../../../src/schema/slots.ts';
+import { canonical, childPointer, pointerSteps } from '../../../src/common/json.ts';
+import { type Draft, editDraft, emptyDraft } from '../../../src/engine/form/draft.ts';
+import { add, canAdd, choose, type Edit, renameEntry, shownText, typeText } from '../../../src/engine/form/edits.ts';
+import { allSlots, layOut } from '../../../src/engine/form/slots.ts';
 import type { Step } from '../../support/form-cases.ts';
 
 export function slotAt(schema: unknown, draft: Draft, pointer: string) {
@@ -24,8 +22,8 @@ export function fillDraft(schema: unknown, steps: Step[], start = emptyDraft()) 
   const edit = (pointer: string, change: Edit) => (draft = editAt(schema, draft, pointer, change));
   for (const step of steps) {
     let parent = '';
-    for (const key of stepsOf(step.path)) {
-      const pointer = pointerTo(parent, key);
+    for (const key of pointerSteps(step.path)) {
+      const pointer = childPointer(parent, key);
       for (let tries = 0; !find(pointer); tries++) {
         const owner = find(parent);
         if (tries > 5 || !owner || !canAdd(owner)) throw new Error(`Cannot add ${pointer}`);

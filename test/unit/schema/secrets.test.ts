@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { asJson, draftFromValue, readDraft } from '../../../src/schema/draft.ts';
-import { looksSecret, withoutSecrets } from '../../../src/schema/secrets.ts';
+import { asJson, draftFromValue, readDraft } from '../../../src/engine/form/draft.ts';
+import { looksSecret, withoutSecrets } from '../../../src/engine/form/secrets.ts';
 import { fillDraft } from './fill.ts';
 
 test.each(

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { schemaProblems, validate } from '../../../src/schema/validate.ts';
+import { schemaProblems, validate } from '../../../src/engine/schema/validate.ts';
 
 const said = (schema: unknown, value: unknown) =>
   validate(schema, value).map(({ pointer, message }) => `${pointer} ${message}`.trim());

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
-import type { Place } from '../../../../src/mcp/check-text.ts';
-import { checklist } from '../../../../src/mcp/checklist.ts';
+import type { Place } from '../../../../src/engine/mcp/check-text.ts';
+import { checklist } from '../../../../src/engine/mcp/checklist.ts';
 import { CopyButton } from '../../../components/copy-button.tsx';
-import { formatSize } from '../../../components/format.ts';
+import { formatSize } from '../../../../src/common/format.ts';
 import { Split } from '../../../components/split.tsx';
 import { PaneBar } from '../pane-bar.tsx';
 import { EDITABLE_SIZE, obstacle, report, setFile, setText, text } from './draft.ts';

@@ -1,6 +1,6 @@
 import { batch, signal } from '@preact/signals';
-import { checkText, type Report, tooLarge } from '../../../../src/mcp/check-text.ts';
-import { TEXT_SIZE } from '../../../../src/mcp/limits.ts';
+import { checkText, type Report, tooLarge } from '../../../../src/engine/mcp/check-text.ts';
+import { TEXT_SIZE } from '../../../../src/engine/mcp/limits.ts';
 
 /** A longer text is kept out of the field, which would take seconds to lay it out, and is checked in a worker. */
 export const EDITABLE_SIZE = 200_000;

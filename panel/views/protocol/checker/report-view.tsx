@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Place, Report, ReportedExchange } from '../../../../src/mcp/check-text.ts';
-import { ERA_NAMES } from '../../../../src/mcp/checklist.ts';
-import { meaningOfStatus } from '../../../../src/mcp/codes.ts';
-import { TEXT_ERRORS } from '../../../../src/mcp/limits.ts';
-import { FRAMINGS } from '../../../../src/mcp/read/unframe.ts';
-import { clip, formatNumber, plural } from '../../../components/format.ts';
+import { formatNumber, plural } from '../../../../src/common/format.ts';
+import { clip } from '../../../../src/common/text.ts';
+import type { Place, Report, ReportedExchange } from '../../../../src/engine/mcp/check-text.ts';
+import { ERA_NAMES } from '../../../../src/engine/mcp/checklist.ts';
+import { meaningOfStatus } from '../../../../src/engine/mcp/codes.ts';
+import { TEXT_ERRORS } from '../../../../src/engine/mcp/limits.ts';
+import { FRAMINGS } from '../../../../src/engine/mcp/read/unframe.ts';
 import { Facts, Section } from '../../../components/parts.tsx';
 import { FaultList } from '../fault-list.tsx';
 import { MESSAGE_TITLES, MessageJson } from '../message-json.tsx';

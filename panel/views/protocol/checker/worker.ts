@@ -1,3 +1,3 @@
-import { checkText } from '../../../../src/mcp/check-text.ts';
+import { checkText } from '../../../../src/engine/mcp/check-text.ts';
 
 addEventListener('message', ({ data }: MessageEvent<string>) => postMessage(checkText(data)));

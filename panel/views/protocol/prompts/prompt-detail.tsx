@@ -1,10 +1,11 @@
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { dig, digList, digText } from '../../../../src/mcp/json.ts';
-import { durationOf } from '../../../../src/mcp/status.ts';
-import { type LiveExchange, trafficOf } from '../../../../src/model/traffic.ts';
-import { clip, formatDuration } from '../../../components/format.ts';
+import { formatDuration } from '../../../../src/common/format.ts';
+import { dig, digList, digText } from '../../../../src/common/json.ts';
+import { clip } from '../../../../src/common/text.ts';
+import { type LiveExchange, trafficOf } from '../../../../src/engine/mcp/live-traffic.ts';
+import { durationOf } from '../../../../src/engine/mcp/status.ts';
 import { ContentBlock } from '../../../components/mcp-content.tsx';
 import { Section } from '../../../components/parts.tsx';
 import { isLive, shownModel } from '../../../store/log.ts';

@@ -1,9 +1,10 @@
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { type LiveExchange, trafficOf } from '../../../../src/model/traffic.ts';
-import { EVERY_CONNECTION } from '../../../../src/protocol/commands.ts';
-import { clip, plural } from '../../../components/format.ts';
+import { plural } from '../../../../src/common/format.ts';
+import { clip } from '../../../../src/common/text.ts';
+import { type LiveExchange, trafficOf } from '../../../../src/engine/mcp/live-traffic.ts';
+import { EVERY_CONNECTION } from '../../../../src/events/commands.ts';
 import { EmptyState, FilterInput } from '../../../components/parts.tsx';
 import { Split } from '../../../components/split.tsx';
 import { ROW_HEIGHT, VirtualList } from '../../../components/virtual-list.tsx';

@@ -1,7 +1,7 @@
-import { digList, digText, dig } from '../../../../src/mcp/json.ts';
-import type { Connection } from '../../../../src/mcp/types.ts';
-import type { LiveExchange, McpEvent } from '../../../../src/model/traffic.ts';
-import { OWN_REQUEST_PREFIX } from '../../../../src/protocol/channel.ts';
+import { dig, digList, digText } from '../../../../src/common/json.ts';
+import type { LiveExchange, McpEvent } from '../../../../src/engine/mcp/live-traffic.ts';
+import type { Connection } from '../../../../src/engine/mcp/types.ts';
+import { OWN_REQUEST_PREFIX } from '../../../../src/events/channel.ts';
 import { session } from '../../../store/log.ts';
 import { valueOfMessage } from '../exchanges.ts';
 

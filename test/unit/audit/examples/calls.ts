@@ -1,4 +1,4 @@
-import { snapshot } from '../../../../src/hook/snapshot.ts';
+import { snapshot } from '../../../../src/page/hook/snapshot.ts';
 import { OFFLINE, STRING, TOTAL } from './parts.ts';
 
 const GENERIC = { name: 'UnknownError', message: 'The invocation failed' };

@@ -1,5 +1,5 @@
-import { snapshot } from '../../../../src/hook/snapshot.ts';
-import { FORM_UNLISTED } from '../../../../src/protocol/refusals.ts';
+import { snapshot } from '../../../../src/page/hook/snapshot.ts';
+import { FORM_UNLISTED } from '../../../../src/events/refusals.ts';
 
 const rejects = (name, message) => (page) =>
   page.emit('tool-rejected', { name: 'tool', definition: snapshot({}), error: { name, message } });

@@ -1,0 +1,156 @@
+import { diffArrays } from 'diff';
+import { formatNumber } from './format.ts';
+import { canonical, isRecord } from './json.ts';
+import { clip } from './text.ts';
+
+export type PathStep = string | number;
+
+/** An array index in `path` is the item's place in the new value, or in the old one if it was removed. */
+export type Difference =
+  | { op: 'add'; path: PathStep[]; after: unknown }
+  | { op: 'remove'; path: PathStep[]; before: unknown }
+  | { op: 'replace'; path: PathStep[]; before: unknown; after: unknown };
+
+/** Arrays that differ in more items than this are compared place by place, which bounds the time taken. */
+const ALIGNED_EDITS = 500;
+
+function isEqual(before: unknown, after: unknown): boolean {
+  if (before === after) return true;
+  if (Array.isArray(before) && Array.isArray(after)) {
+    return before.length === after.length && before.every((item, index) => isEqual(item, after[index]));
+  }
+  if (!isRecord(before) || !isRecord(after)) return false;
+  const keys = Object.keys(before);
+  return (
+    keys.length === Object.keys(after).length &&
+    keys.every((key) => Object.hasOwn(after, key) && isEqual(before[key], after[key]))
+  );
+}
+
+const ID_KEY = /^(id|key|uuid|sku|slug|uri)$|Id$|ID$|_id$/;
+
+/** Each item's id, if all are objects that have one of their own under one key. */
+function idsOf(items: unknown[], key: string): string[] | undefined {
+  const ids = items.map((item) => (isRecord(item) ? item[key] : undefined));
+  const areIds = ids.every((id) => typeof id === 'string' || typeof id === 'number');
+  return areIds && new Set(ids).size === ids.length ? ids.map((id) => JSON.stringify(id)) : undefined;
+}
+
+/** The ids of two arrays' items, where they have ids and some item is in both. */
+function identities(before: unknown[], after: unknown[]): [string[], string[]] | undefined {
+  const keys = Object.keys(isRecord(before[0]) ? before[0] : {}).filter((key) => ID_KEY.test(key));
+  for (const key of keys.includes('id') ? ['id'] : keys) {
+    const [from, to] = [idsOf(before, key), idsOf(after, key)];
+    const known = new Set(from);
+    if (from && to?.some((id) => known.has(id))) return [from, to];
+  }
+  return undefined;
+}
+
+/** So many items paired with each other, then so many removed, then so many added. */
+type Run = [paired: number, removed: number, added: number];
+
+function placeByPlace(removed: number, added: number): Run {
+  const paired = Math.min(removed, added);
+  return [paired, removed - paired, added - paired];
+}
+
+/** Pairs items by id where they have one, and otherwise pairs equal items and then those between them. */
+function align(before: unknown[], after: unknown[]): Run[] {
+  const whole = [placeByPlace(before.length, after.length)];
+  if (before.length === 0 || after.length === 0 || before.length + after.length === 2) return whole;
+  const ids = identities(before, after);
+  const [from, to] = ids ?? [before.map(canonical), after.map(canonical)];
+  const parts = diffArrays(from, to, { maxEditLength: ALIGNED_EDITS });
+  if (!parts) return whole;
+  const runs: Run[] = [];
+  let [removed, added] = [0, 0];
+  const endStretch = (): void => {
+    runs.push(ids ? [0, removed, added] : placeByPlace(removed, added));
+    [removed, added] = [0, 0];
+  };
+  for (const part of parts) {
+    if (part.added) added += part.count;
+    else if (part.removed) removed += part.count;
+    else {
+      endStretch();
+      runs.push([part.count, 0, 0]);
+    }
+  }
+  endStretch();
+  return runs;
+}
+
+function walkItems(before: unknown[], after: unknown[], path: PathStep[], found: Difference[]): void {
+  let start = 0;
+  let end = 0;
+  const shorter = Math.min(before.length, after.length);
+  while (start < shorter && isEqual(before[start], after[start])) start++;
+  while (start + end < shorter && isEqual(before.at(-1 - end), after.at(-1 - end))) end++;
+  let [from, to] = [start, start];
+  const middle = (items: unknown[]): unknown[] => items.slice(start, items.length - end);
+  for (const [paired, removed, added] of align(middle(before), middle(after))) {
+    for (const stop = to + paired; to < stop; from++, to++) walk(before[from], after[to], [...path, to], found);
+    for (const stop = from + removed; from < stop; from++) {
+      found.push({ op: 'remove', path: [...path, from], before: before[from] });
+    }
+    for (const stop = to + added; to < stop; to++) found.push({ op: 'add', path: [...path, to], after: after[to] });
+  }
+}
+
+function walk(before: unknown, after: unknown, path: PathStep[], found: Difference[]): void {
+  if (Array.isArray(before) && Array.isArray(after)) walkItems(before, after, path, found);
+  else if (isRecord(before) && isRecord(after)) {
+    for (const [key, value] of Object.entries(after)) {
+      if (!Object.hasOwn(before, key)) found.push({ op: 'add', path: [...path, key], after: value });
+      else if (before[key] !== value) walk(before[key], value, [...path, key], found);
+    }
+    for (const [key, value] of Object.entries(before)) {
+      if (!Object.hasOwn(after, key)) found.push({ op: 'remove', path: [...path, key], before: value });
+    }
+  } else if (before !== after) found.push({ op: 'replace', path, before, after });
+}
+
+/** Compares two JSON values, aligning arrays so that an insertion is one difference. */
+export function diffValues(before: unknown, after: unknown): Difference[] {
+  const found: Difference[] = [];
+  walk(before, after, [], found);
+  return found;
+}
+
+/** A path as code would write it, such as `items[2].name`. The top is "value". */
+export function formatPath(path: readonly PathStep[]): string {
+  const steps = path.map((step, index) => {
+    if (typeof step === 'number' || !/^[\p{L}_$][\p{L}\d_$]*$/u.test(step)) return `[${JSON.stringify(step)}]`;
+    return index === 0 ? step : `.${step}`;
+  });
+  return steps.join('') || 'value';
+}
+
+const SUMMARY_DIFFERENCES = 4;
+const SUMMARY_VALUE_LENGTH = 25;
+const SUMMARY_LEAD_IN = 5;
+
+function brief(value: unknown): string {
+  if (typeof value === 'object' && value !== null) return Array.isArray(value) ? '[…]' : '{…}';
+  return JSON.stringify(typeof value === 'string' ? clip(value, SUMMARY_VALUE_LENGTH) : value);
+}
+
+/** Two long strings that begin alike would look the same when cut, so most of their common start is left out. */
+export function fromFirstDifference(before: unknown, after: unknown, leadIn: number): [unknown, unknown] {
+  if (typeof before !== 'string' || typeof after !== 'string') return [before, after];
+  let same = 0;
+  while (same < before.length && before[same] === after[same]) same++;
+  return same > 4 * leadIn ? [`…${before.slice(same - leadIn)}`, `…${after.slice(same - leadIn)}`] : [before, after];
+}
+
+/** One line, such as `+ items[2], total 10 → 25`. */
+export function summariseDifferences(differences: readonly Difference[]): string {
+  const parts = differences.slice(0, SUMMARY_DIFFERENCES).map((difference) => {
+    const path = formatPath(difference.path);
+    if (difference.op !== 'replace') return `${difference.op === 'add' ? '+' : '−'} ${path}`;
+    return `${path} ${fromFirstDifference(difference.before, difference.after, SUMMARY_LEAD_IN).map(brief).join(' → ')}`;
+  });
+  const rest = differences.length - parts.length;
+  return [...parts, ...(rest > 0 ? [`${formatNumber(rest)} more`] : [])].join(', ');
+}

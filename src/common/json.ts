@@ -1,0 +1,68 @@
+/** The levels of nesting that a captured value keeps, and that `parseJson` accepts. */
+export const VALUE_DEPTH = 100;
+
+export type JsonObject = Record<string, unknown>;
+
+export function isRecord(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function numberOr(value: unknown, fallback: number): number {
+  return typeof value === 'number' ? value : fallback;
+}
+
+export function childPointer(parent: string, step: string | number): string {
+  return `${parent}/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`;
+}
+
+export function pointerSteps(pointer: string): string[] {
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
+/** JSON text that is the same for equal values, whatever the order of their keys. */
+export function canonical(value: unknown): string {
+  return JSON.stringify(value, (_key, item: unknown) =>
+    isRecord(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
+  );
+}
+
+/** The value under these keys, or undefined. `constructor` and `__proto__` are ordinary keys in JSON. */
+export function dig(value: unknown, ...keys: readonly (string | number)[]): unknown {
+  let found = value;
+  for (const key of keys) {
+    if (typeof found !== 'object' || found === null || !Object.hasOwn(found, key)) return undefined;
+    found = (found as JsonObject)[key];
+  }
+  return found;
+}
+
+export function digText(value: unknown, ...keys: readonly (string | number)[]): string | undefined {
+  const found = dig(value, ...keys);
+  return typeof found === 'string' ? found : undefined;
+}
+
+export function digList(value: unknown, ...keys: readonly (string | number)[]): unknown[] {
+  return listOf(dig(value, ...keys));
+}
+
+function isTooDeep(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isTooDeep(item, levels - 1));
+}
+
+/** Undefined for text that is not JSON, or is nested past the limit, so that any result is safe to recurse into. */
+export function parseJson(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isTooDeep(value, VALUE_DEPTH) ? undefined : value;
+  } catch {
+    return undefined;
+  }
+}

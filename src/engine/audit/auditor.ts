@@ -1,0 +1,69 @@
+import type { EventLog } from '../log/event-log.ts';
+import type { Model } from '../model/types.ts';
+import { KEPT_OCCURRENCES } from './limits.ts';
+import { RULES } from './rules.ts';
+import type { Finding } from './types.ts';
+import { watchCalls } from './watchers/calls.ts';
+import { watchRegistrations } from './watchers/registrations.ts';
+import { watchResources } from './watchers/resources.ts';
+import { watchTools } from './watchers/tools.ts';
+import type { Watcher } from './watchers/watcher.ts';
+
+const RANKS = new Map(RULES.map((rule, rank) => [rule, rank]));
+
+function compare(a: Finding, b: Finding): number {
+  const byRule = (RANKS.get(a.rule) ?? 0) - (RANKS.get(b.rule) ?? 0);
+  if (byRule !== 0) return byRule;
+  if (a.subject.name !== b.subject.name) return a.subject.name < b.subject.name ? -1 : 1;
+  return a.key < b.key ? -1 : 1;
+}
+
+function merge(a: Finding, b: Finding): Finding {
+  const occurrences = [...a.occurrences, ...b.occurrences].slice(0, KEPT_OCCURRENCES);
+  return { ...a, count: a.count + b.count, occurrences, isPast: a.isPast && b.isPast };
+}
+
+/** Follows the model that a log has now. What it finds depends on the events alone, not on when or how often it looks. */
+export class Auditor {
+  readonly model: Model;
+  readonly #watchers: Watcher[];
+  #pass: Generator<void> | undefined;
+
+  /** `watchMessages` is passed in so that the panel can load the MCP rules only where there are messages. */
+  constructor(log: EventLog, watchMessages: (model: Model) => Watcher) {
+    const { model } = log;
+    this.model = model;
+    this.#watchers = [
+      watchTools(model),
+      watchRegistrations(model),
+      watchResources(model),
+      watchCalls(log),
+      watchMessages(model),
+    ];
+  }
+
+  /**
+   * Works until `shouldPause` says so, and carries on from there the next time.
+   * Returns true at the end of a pass, which covers all that the model held when the pass began.
+   */
+  advance(shouldPause: () => boolean): boolean {
+    this.#pass ??= this.#catchUp();
+    while (!this.#pass.next().done) if (shouldPause()) return false;
+    this.#pass = undefined;
+    return true;
+  }
+
+  /** What has been found so far, by severity, rule and subject. */
+  findings(): Finding[] {
+    const byKey = new Map<string, Finding>();
+    for (const finding of this.#watchers.flatMap((watcher) => watcher.findings())) {
+      const twin = byKey.get(finding.key);
+      byKey.set(finding.key, twin ? merge(twin, finding) : finding);
+    }
+    return [...byKey.values()].sort(compare);
+  }
+
+  *#catchUp(): Generator<void> {
+    for (const watcher of this.#watchers) yield* watcher.catchUp();
+  }
+}

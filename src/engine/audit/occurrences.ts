@@ -1,0 +1,48 @@
+import type { PageDocument } from '../model/types.ts';
+import { KEPT_OCCURRENCES } from './limits.ts';
+import { findingKey } from './subjects.ts';
+import type { Finding, Occurrence, Rule, Subject } from './types.ts';
+
+interface Group {
+  rule: Rule;
+  subject: Subject;
+  /** In the log's order, however late each was found, so that a recording gives what the live page gave. */
+  entries: Entry[];
+}
+
+export interface Entry {
+  group: Group;
+  /** Its place in the log. */
+  order: number;
+  document: PageDocument | undefined;
+  occurrence: Occurrence;
+}
+
+/** Folds occurrences into one finding for each rule and subject. */
+export class Occurrences {
+  readonly #groups = new Map<string, Group>();
+
+  add(rule: Rule, subject: Subject, details: Omit<Entry, 'group'>): Entry {
+    const key = findingKey(rule.id, subject);
+    const group = this.#groups.get(key) ?? { rule, subject, entries: [] };
+    this.#groups.set(key, group);
+    const entry = { group, ...details };
+    const { entries } = group;
+    entries.splice(entries.findLastIndex((other) => other.order <= entry.order) + 1, 0, entry);
+    return entry;
+  }
+
+  remove(entry: Entry): void {
+    const { entries } = entry.group;
+    entries.splice(entries.lastIndexOf(entry), 1);
+  }
+
+  findings(): Finding[] {
+    return [...this.#groups].flatMap(([key, { rule, subject, entries }]) => {
+      const latest = entries.slice(-KEPT_OCCURRENCES).reverse();
+      if (!latest[0]) return [];
+      const occurrences = latest.map((entry) => entry.occurrence);
+      return [{ key, rule, subject, count: entries.length, occurrences, isPast: latest[0].document?.open === false }];
+    });
+  }
+}

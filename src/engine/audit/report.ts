@@ -1,0 +1,83 @@
+import { formatNumber } from '../../common/format.ts';
+import { clip, withoutQuery } from '../../common/text.ts';
+import { type Finding, type Occurrence, SEVERITIES, type Severity } from './types.ts';
+
+const LISTED_OCCURRENCES = 5;
+const NOUNS: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'note' };
+
+const SEVERITY_HEADINGS: Record<Severity, string> = { error: 'Errors', warning: 'Warnings', info: 'Notes' };
+export const BASES = { specification: 'Specification', advice: 'Advice' };
+
+/** Such as "2 errors, 1 note". */
+export function summaryOf(findings: readonly Finding[]): string {
+  const parts = SEVERITIES.flatMap((severity) => {
+    const { length } = findings.filter(({ rule }) => rule.severity === severity);
+    return length === 0 ? [] : [`${formatNumber(length)} ${NOUNS[severity]}${length === 1 ? '' : 's'}`];
+  });
+  return parts.join(', ') || 'No findings';
+}
+
+/** What to do about a finding: the advice for each of its cases, or else its rule's. */
+export function fixesOf({ rule, occurrences }: Finding): string[] {
+  return [...new Set(occurrences.map(({ fix }) => fix ?? rule.fix))];
+}
+
+/** Only inside a code span is text safe from becoming a link, an image, HTML or a mention. */
+function code(text: string): string {
+  const line = clip(text, 1000)
+    .replace(/\s+/g, ' ')
+    .replace(/[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+  const fence = '`'.repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  const pad = fence.length > 1 || line === '' ? ' ' : '';
+  return `${fence}${pad}${line}${pad}${fence}`;
+}
+
+function evidenceLine({ text, pointer, source }: Occurrence): string {
+  const at = pointer ? ` at ${code(pointer)}` : '';
+  return `- ${code(text)}${at}${source ? ` (${code(`${withoutQuery(source.url)}:${source.line}`)})` : ''}`;
+}
+
+function section(finding: Finding): string[] {
+  const { rule, subject, count, occurrences, isPast } = finding;
+  const lines = [...new Set(occurrences.map(evidenceLine))];
+  const facts = [
+    code(rule.id),
+    BASES[rule.basis],
+    count > 1 && `${formatNumber(count)} times`,
+    subject.frame && `in ${code(subject.frame)}`,
+    isPast && 'on an earlier page',
+  ];
+  return [
+    `### ${code(subject.name)}: ${rule.title}`,
+    facts.filter(Boolean).join(' · '),
+    rule.reason,
+    [...lines.slice(0, LISTED_OCCURRENCES), ...(lines.length > LISTED_OCCURRENCES ? ['- …'] : [])].join('\n'),
+    `**Fix:** ${fixesOf(finding).join(' ')}`,
+  ];
+}
+
+export interface ReportContext {
+  url: string | undefined;
+  runtimes: readonly string[];
+  /** What the report leaves out. */
+  mutedRules: readonly string[];
+  filter: string;
+}
+
+export function markdownReport(
+  findings: readonly Finding[],
+  { url, runtimes, mutedRules, filter }: ReportContext,
+): string {
+  const facts = [
+    url && `- Page: ${code(withoutQuery(url))}`,
+    runtimes.length > 0 && `- Runtime: ${runtimes.map(code).join(', ')}`,
+    mutedRules.length > 0 && `- Muted rules: ${mutedRules.map(code).join(', ')}`,
+    filter && `- Filter: ${code(filter)}`,
+    `- ${summaryOf(findings)}`,
+  ];
+  const sections = SEVERITIES.flatMap((severity) => {
+    const own = findings.filter(({ rule }) => rule.severity === severity);
+    return own.length > 0 ? [`## ${SEVERITY_HEADINGS[severity]}`, ...own.flatMap(section)] : [];
+  });
+  return `${['# WebMCP audit', facts.filter(Boolean).join('\n'), ...sections].join('\n\n')}\n`;
+}

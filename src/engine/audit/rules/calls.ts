@@ -1,0 +1,184 @@
+import { formatDuration, formatNumber } from '../../../common/format.ts';
+import { clip, quote } from '../../../common/text.ts';
+import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
+import type { Mark, Snapshot } from '../../../events/values.ts';
+import { inputProblems, outputProblems } from '../../calls/checks.ts';
+import { lossesOf } from '../../calls/delivery.ts';
+import { sizeOf, valueOf } from '../../model/snapshots.ts';
+import type { CallRow } from '../../model/types.ts';
+import type { Problem } from '../../schema/explain.ts';
+import { CHECKED_SIZE, OUTPUT_BUDGET } from '../limits.ts';
+import { isCheckable, isRefusal, isTooLarge, textSize } from '../results.ts';
+import type { SchemaMember } from '../schema-nodes.ts';
+import type { Evidence, Rule } from '../types.ts';
+import { overBudget } from '../wording.ts';
+import { soundSchema } from './schemas.ts';
+
+const LISTED = 3;
+/** A tool that returns this soon after a cancellation has most likely noticed it. */
+const WIND_DOWN_MS = 100;
+/** The runtimes that follow the specification in giving every caller a generic error. */
+const HIDES_ERRORS = /^(native|@w3c\/webmcp-polyfill)$/;
+
+/** One piece of evidence for a call, however many places in it are at fault. */
+function listing(places: string[]): Evidence[] {
+  const more = places.length > LISTED ? ` And ${formatNumber(places.length - LISTED)} more.` : '';
+  const listed = places.slice(0, LISTED).map((place) => clip(place, 200));
+  return places.length > 0 ? [{ text: listed.join(' ') + more }] : [];
+}
+
+function breaches(problems: Problem[]): Evidence[] {
+  return listing(problems.map(({ pointer, message }) => (pointer ? `${pointer}: ${message}` : message)));
+}
+
+function marked(marks: Mark[]): Evidence[] {
+  return listing(marks.map(({ path, label }) => `${path || 'The result'} is ${label}.`));
+}
+
+function returnedNothing(row: CallRow): boolean {
+  return lossesOf(row).some(({ path, label }) => path === '' && label === 'undefined');
+}
+
+function canCheck({ tool }: CallRow, member: SchemaMember, value: Snapshot | undefined): boolean {
+  return tool !== undefined && isCheckable(value) && soundSchema(tool, member) !== undefined;
+}
+
+function inputFaults(row: CallRow): Evidence[] {
+  const { status, input, output } = row;
+  // A runtime may hand the tool nothing where the caller sent no arguments.
+  const isAbsent = input.marks?.some((mark) => mark.path === '');
+  const problems = status === 'ok' && !isAbsent && canCheck(row, 'inputSchema', input) ? inputProblems(row) : [];
+  if (problems.length === 0 || output?.dropped) return [];
+  return isCheckable(output) && isRefusal(valueOf(output)) ? [] : breaches(problems);
+}
+
+function outputFaults(row: CallRow): Evidence[] {
+  const { status, output } = row;
+  // An MCP server fails such a call itself, after the tool has returned.
+  const hasReturned = status === 'ok' || (status === 'threw' && !output?.marks?.some((mark) => mark.kind === 'fatal'));
+  return hasReturned && canCheck(row, 'outputSchema', output) ? breaches(outputProblems({ ...row, status: 'ok' })) : [];
+}
+
+function hiddenError({ status, error, delivered, caller, document, tool, output }: CallRow): Evidence[] {
+  if (status !== 'threw' || !error?.message || output) return [];
+  const threw = `It threw ${quote(error.message, 200)}`;
+  if (delivered?.error) {
+    const { message } = delivered.error;
+    return message.includes(error.message) ? [] : [{ text: `${threw}, and the caller got ${quote(message, 200)}.` }];
+  }
+  const isHidden = caller === 'agent' && tool?.form === false && HIDES_ERRORS.test(document.runtimes.join());
+  return isHidden ? [{ text: `${threw}, which this runtime replaces with a generic error.` }] : [];
+}
+
+export const CALL_RULES: Rule[] = [
+  {
+    id: 'input-invalid',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'Succeeded on input that breaks its schema',
+    reason: 'The runtime did not check the input, and the tool did not either, so an agent’s mistake goes through.',
+    fix: 'Validate in execute, and return an error that says what to send instead. If the input is fine, widen the schema.',
+    call: inputFaults,
+  },
+  {
+    id: 'output-invalid',
+    severity: 'error',
+    basis: 'specification',
+    title: 'A result breaks outputSchema',
+    reason: 'Agents rely on the declared shape, and MCP clients and servers fail a result that lacks it.',
+    fix: 'Return what outputSchema describes, in structuredContent if the result has content, or correct the schema.',
+    call: outputFaults,
+  },
+  {
+    id: 'output-too-long',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'A result is over budget',
+    reason: 'A long result fills the agent’s context, and agents cut it where they please.',
+    fix: 'Return only what the next step needs. Page long lists, and leave detail to a second tool.',
+    call(row) {
+      const { output, status } = row;
+      const mayBeLong = output && sizeOf(output) > OUTPUT_BUDGET && (status === 'ok' || status === 'tool-error');
+      const size = mayBeLong ? textSize(row) : 0;
+      return size > OUTPUT_BUDGET ? [{ text: overBudget('The result', size, OUTPUT_BUDGET) }] : [];
+    },
+  },
+  {
+    id: 'output-unserializable',
+    severity: 'error',
+    basis: 'specification',
+    title: 'A result cannot be written as JSON',
+    reason: 'The tool does its work and the call still fails, so an agent may well do it again.',
+    fix: 'Return plain data, with no cycle, BigInt or getter that throws.',
+    call: ({ output }) => marked(output?.marks?.filter((mark) => mark.kind === 'fatal') ?? []),
+  },
+  {
+    id: 'output-lossy',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'A result loses data as JSON',
+    reason: 'A Map, Set, Error or element reaches the agent as {}, NaN as null, and a function not at all.',
+    fix: 'Convert it to plain objects, arrays, strings and finite numbers before returning.',
+    // An undefined property is the usual way to leave something out.
+    call: (row) => marked(lossesOf(row).filter((mark) => mark.label !== 'undefined')),
+  },
+  {
+    id: 'output-missing',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'Returned nothing',
+    reason: 'Depending on the runtime, the agent gets the text "undefined", null or an error.',
+    fix: 'Return a short confirmation of what was done.',
+    call: (row) => (returnedNothing(row) && !row.tool?.form ? [{ text: 'execute returned undefined.' }] : []),
+  },
+  {
+    id: 'error-hidden',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'The agent never gets the thrown message',
+    reason: 'It learns only that the call failed, so it cannot correct its input or tell the person why.',
+    fix: 'Catch the error, and return its message in a result with isError: true.',
+    call: hiddenError,
+  },
+  {
+    id: 'call-unsettled',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'A call never settled',
+    reason: 'The agent waits until it gives up. This finding goes away if the call does settle.',
+    fix: 'Resolve or reject on every path, and put a timeout on what the tool waits for.',
+    call({ overdue, status, outlived }) {
+      const endings = { running: '', interrupted: ', until its page went away', cancelled: ', until it was cancelled' };
+      if (!overdue || outlived !== undefined || !(status in endings)) return [];
+      return [{ text: `It ran for over ${OVERDUE_CALL_MS / 1000} s${endings[status as keyof typeof endings]}.` }];
+    },
+  },
+  {
+    id: 'cancel-ignored',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'Carried on after it was cancelled',
+    reason: 'The agent and the person believe that it stopped, but its work went through.',
+    fix: 'Take { signal } from the second argument of execute. Pass it to fetch, and check it before changing anything.',
+    call: ({ abortable, outlived = 0 }) =>
+      abortable && outlived > WIND_DOWN_MS
+        ? [{ text: `It returned ${formatDuration(outlived)} after its signal aborted.` }]
+        : [],
+  },
+  {
+    id: 'not-checked',
+    severity: 'info',
+    basis: 'advice',
+    title: 'Too large to check against a schema',
+    reason: `The audit validates no definition, input or result of over ${formatNumber(CHECKED_SIZE)} characters.`,
+    fix: 'Make it smaller, which agents need too.',
+    tool: ({ definition }) =>
+      isTooLarge(definition) ? [{ text: `The definition has ${formatNumber(sizeOf(definition))} characters.` }] : [],
+    call({ tool, status, input, output }) {
+      const values = [tool?.inputSchema ? input : undefined, tool?.outputSchema ? output : undefined];
+      const large = status === 'ok' ? values.find((value) => value && isTooLarge(value)) : undefined;
+      const what = large === input ? 'The input' : 'The result';
+      return large ? [{ text: `${what} has ${formatNumber(sizeOf(large))} characters.` }] : [];
+    },
+  },
+];

@@ -1,0 +1,103 @@
+import { quote } from '../../../common/text.ts';
+import type { Tool } from '../../model/types.ts';
+import { hiddenCharacters } from '../hidden-characters.ts';
+import { readAlike } from '../likeness.ts';
+import { DESCRIPTION_BUDGET, NAME_BUDGET, PARAMETER_DESCRIPTION_BUDGET } from '../limits.ts';
+import { parameters, schemaNodes } from '../schema-nodes.ts';
+import type { Evidence, Rule } from '../types.ts';
+import { overBudget } from '../wording.ts';
+
+function exceeds(what: string, text: unknown, budget: number, pointer?: string): Evidence[] {
+  return typeof text === 'string' && text.length > budget
+    ? [{ text: overBudget(what, text.length, budget), pointer }]
+    : [];
+}
+
+/** Each piece of prose that an agent reads, by its pointer. */
+function prose(tool: Tool): [string, unknown][] {
+  const holders = [{ pointer: '', schema: { title: tool.title, description: tool.description } }, ...schemaNodes(tool)];
+  return holders.flatMap(({ pointer, schema }): [string, unknown][] => [
+    [`${pointer}/title`, schema['title']],
+    [`${pointer}/description`, schema['description']],
+  ]);
+}
+
+export const DESCRIPTION_RULES: Rule[] = [
+  {
+    id: 'name-invalid',
+    severity: 'error',
+    basis: 'specification',
+    title: 'The name is not allowed',
+    reason: 'This runtime accepted it, but the browser’s own WebMCP rejects the registration.',
+    fix: 'Use 1 to 128 ASCII letters, digits, "_", "." or "-".',
+    tool: ({ name }) => (/^[\w.-]{1,128}$/.test(name) ? [] : [{ text: `The name is ${quote(name)}.` }]),
+  },
+  {
+    id: 'description-missing',
+    severity: 'error',
+    basis: 'specification',
+    title: 'The tool has no description',
+    reason: 'The description is required, and is how an agent decides to use the tool.',
+    fix: 'Say what the tool does and when to use it.',
+    tool: ({ description, definition }) =>
+      description.trim() || definition.size !== undefined
+        ? []
+        : [{ text: 'The description is missing or blank.', pointer: '/description' }],
+  },
+  {
+    id: 'name-too-long',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'A name is over budget',
+    reason: `Chrome advises at most ${NAME_BUDGET} characters, to stay inside agents’ own limits.`,
+    fix: 'Shorten the name, and move the detail into the description.',
+    tool: (tool) => [
+      ...exceeds('The tool’s name', tool.name, NAME_BUDGET),
+      ...parameters(tool).flatMap(({ property, pointer }) => exceeds(quote(property), property, NAME_BUDGET, pointer)),
+    ],
+  },
+  {
+    id: 'description-too-long',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'A description is over budget',
+    reason: 'Every description takes up the agent’s context on every turn, and a long one may be cut.',
+    fix: 'Keep what the agent needs to choose and call the tool. Let the schema state types and limits.',
+    tool: (tool) => [
+      ...exceeds('The tool’s description', tool.description, DESCRIPTION_BUDGET, '/description'),
+      ...parameters(tool).flatMap(({ property, schema, pointer }) =>
+        exceeds(
+          `The description of ${quote(property)}`,
+          schema['description'],
+          PARAMETER_DESCRIPTION_BUDGET,
+          `${pointer}/description`,
+        ),
+      ),
+    ],
+  },
+  {
+    id: 'description-similar',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'Two descriptions say the same thing',
+    reason: 'An agent cannot tell which of the tools to use.',
+    fix: 'Say in each description what sets the tool apart, or merge the tools.',
+    pair: (tool, other) =>
+      tool.name !== other.name && readAlike(tool, other)
+        ? [{ text: `${quote(other.name)} is described as ${quote(other.description, 200)}.`, pointer: '/description' }]
+        : [],
+  },
+  {
+    id: 'invisible-characters',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'A description holds invisible characters',
+    reason: 'A model reads them and a reviewer does not, so they can carry hidden instructions.',
+    fix: 'Remove them. If the text comes from users or a third party, find out how they got there.',
+    tool: (tool) =>
+      prose(tool).flatMap(([pointer, written]) => {
+        const text = typeof written === 'string' ? hiddenCharacters(written) : undefined;
+        return text ? [{ text, pointer }] : [];
+      }),
+  },
+];

@@ -1,0 +1,84 @@
+import { formatDuration } from '../../../common/format.ts';
+import { clip } from '../../../common/text.ts';
+import { FORM_UNLISTED } from '../../../events/refusals.ts';
+import { remedyFor } from '../../calls/rejections.ts';
+import type { RegistrationRow } from '../../model/types.ts';
+import type { Rule } from '../types.ts';
+
+/** Back this soon, it was never meant to go. A person who changes route and returns takes longer. */
+const BOUNCE_MS = 250;
+/** React's strict mode bounces once for each mount, so a few are normal. */
+const CHURN_BOUNCES = 5;
+const CHURN_SPAN_MS = 10_000;
+/** The rows before a registration that the rules need: a removal and an addition for each bounce. */
+export const REGISTRATION_HISTORY = 2 * CHURN_BOUNCES;
+
+/** Whether this registration only puts back what was there a moment ago. */
+function isBounce(row: RegistrationRow, before: RegistrationRow | undefined): boolean {
+  if (!before || row.change === 'removed' || row.definition?.json !== before.definition?.json) return false;
+  return before.change !== 'removed' || row.time - before.time <= BOUNCE_MS;
+}
+
+const REPLACEMENTS: Record<string, string> = {
+  unregisterTool: 'Pass { signal } to registerTool, and abort it to remove the tool.',
+  provideContext: 'Call registerTool for each tool, with a { signal } by which to remove it.',
+  clearContext: 'Register the tools with one { signal }, and abort it to remove them all.',
+};
+
+export const REGISTRATION_RULES: Rule[] = [
+  {
+    id: 'registration-rejected',
+    severity: 'error',
+    basis: 'specification',
+    title: 'The runtime rejected a registration',
+    reason: 'Agents do not see the tool that this call meant to add.',
+    fix: 'Correct what the error names, and await registerTool so that the page notices a rejection.',
+    registration: ({ change, error }) =>
+      change === 'rejected' && error && error.message !== FORM_UNLISTED
+        ? [{ text: clip([error.name, error.message].filter(Boolean).join(': '), 300), fix: remedyFor(error) }]
+        : [],
+  },
+  {
+    id: 'form-unlisted',
+    severity: 'info',
+    basis: 'advice',
+    title: 'A form is not a tool on this runtime',
+    reason: 'Its attributes are sound, but agents here do not see it. Some polyfills have no form tools.',
+    fix: 'If agents need it here, register it with registerTool, or give its iframe allow="tools".',
+    registration: ({ error }) => (error?.message === FORM_UNLISTED ? [{ text: FORM_UNLISTED }] : []),
+  },
+  {
+    id: 'registration-churn',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'Registered again and again, unchanged',
+    reason: 'Each time, agents must list again, and a call that arrives in between fails.',
+    fix: 'Register once, outside the render or with stable effect dependencies, and read changing state when called.',
+    registration(row, earlier) {
+      if (row.change === 'rejected' || !isBounce(row, earlier.at(-1))) return [];
+      const bounces = [...earlier, row].filter(
+        (each, index) => row.time - each.time <= CHURN_SPAN_MS && isBounce(each, earlier[index - 1]),
+      );
+      const first = bounces.at(-CHURN_BOUNCES);
+      return first
+        ? [{ text: `Put back unchanged ${CHURN_BOUNCES} times in ${formatDuration(row.time - first.time)}.` }]
+        : [];
+    },
+  },
+  {
+    id: 'deprecated-api',
+    severity: 'warning',
+    basis: 'specification',
+    title: 'Uses an API that WebMCP has dropped',
+    reason: 'It works on this runtime, but not on the browser’s own WebMCP or on current polyfills.',
+    fix: 'Use document.modelContext.registerTool, with a { signal } by which to remove the tool.',
+    deprecation: ({ api }) => [
+      {
+        text: `${clip(api, 80)}() was called.`,
+        fix: Object.hasOwn(REPLACEMENTS, api) ? REPLACEMENTS[api] : undefined,
+      },
+    ],
+    tool: ({ ref }) =>
+      ref.slot ? [{ text: 'It is on navigator.modelContext, so agents that use document.modelContext miss it.' }] : [],
+  },
+];

@@ -1,0 +1,144 @@
+import { childPointer, isRecord } from '../../../common/json.ts';
+import { quote } from '../../../common/text.ts';
+import type { Tool } from '../../model/types.ts';
+import { schemaProblems, validate } from '../../schema/validate.ts';
+import { CHECKED_KEYWORDS } from '../limits.ts';
+import { checkableSchema, type SchemaMember, type SchemaNode, schemaNodes } from '../schema-nodes.ts';
+import type { Evidence, Rule } from '../types.ts';
+
+const faultsBySchema = new WeakMap<Tool, Partial<Record<SchemaMember, Evidence[]>>>();
+
+function faultsIn(tool: Tool, member: SchemaMember): Evidence[] {
+  const known = faultsBySchema.get(tool) ?? {};
+  faultsBySchema.set(tool, known);
+  // A form's schema is the runtime's work, not the author's.
+  const schema = tool.form ? undefined : checkableSchema(tool, member);
+  known[member] ??= (schema === undefined ? [] : schemaProblems(schema)).map(({ pointer, message }) => ({
+    text: message,
+    pointer: `/${member}${pointer}`,
+  }));
+  return known[member];
+}
+
+/** A schema that values can fairly be held to. */
+export function soundSchema(tool: Tool, member: SchemaMember): unknown {
+  return tool.form || faultsIn(tool, member).length > 0 ? undefined : checkableSchema(tool, member);
+}
+
+function nodesWith(tool: Tool, keyword: string): SchemaNode[] {
+  return tool.form ? [] : schemaNodes(tool).filter((node) => keyword in node.schema);
+}
+
+/** Why a value breaks a subschema. Nothing if the subschema is itself broken or cannot stand alone. */
+function objection(
+  tool: Tool,
+  { root, member, pointer }: SchemaNode,
+  schema: object,
+  value: unknown,
+): string | undefined {
+  const json = JSON.stringify(schema);
+  const refers = json.includes('"$ref"');
+  const faults = faultsIn(tool, member).filter((fault) => refers || fault.pointer?.startsWith(`${pointer}/`));
+  const { $schema, $defs, definitions } = root;
+  const context = refers ? { $schema, $defs, definitions } : { $schema };
+  const alone = JSON.stringify({ ...context, ...schema });
+  if (faults.length > 0 || /"\$ref":"(?!#\/(\$defs|definitions)\/)/.test(alone)) return undefined;
+  return validate(JSON.parse(alone), value)[0]?.message;
+}
+
+/** Keywords by which a property may be declared somewhere other than `properties`. */
+const DECLARES_ELSEWHERE = ['$ref', 'allOf', 'anyOf', 'oneOf', 'if', 'dependentSchemas', 'patternProperties'];
+
+function unknownRequired({ schema, pointer, isPartial }: SchemaNode): Evidence[] {
+  const { required, properties, additionalProperties } = schema;
+  const isOpen = isRecord(additionalProperties) || DECLARES_ELSEWHERE.some((keyword) => keyword in schema);
+  const isWhole = isRecord(properties) || (properties === undefined && schema['type'] === 'object');
+  if (isPartial || isOpen || !isWhole || !Array.isArray(required)) return [];
+  const names = Object.keys(properties ?? {});
+  const bare = (name: string): string => name.toLowerCase().replace(/[_-]/g, '');
+  const known = new Set(names);
+  const byBareName = new Map(names.map((name) => [bare(name), name]));
+  return required.flatMap((name: unknown, index) => {
+    if (typeof name !== 'string' || known.has(name)) return [];
+    const meant = byBareName.get(bare(name));
+    const text = `${quote(name)} is required, but is not in properties.${meant ? ` Did you mean ${quote(meant)}?` : ''}`;
+    return [{ text, pointer: childPointer(`${pointer}/required`, index) }];
+  });
+}
+
+function brokenMembers(tool: Tool, node: SchemaNode): Evidence[] {
+  const { enum: members, ...rest } = node.schema;
+  if (!Array.isArray(members)) return [];
+  // One validation clears a healthy enum of any length.
+  const { $defs, definitions, ...items } = rest;
+  if (!objection(tool, node, { $defs, definitions, type: 'array', items }, members)) return [];
+  return members.slice(0, CHECKED_KEYWORDS).flatMap((member: unknown, index) => {
+    const why = objection(tool, node, rest, member);
+    return why
+      ? [{ text: `${quote(member)} can never be sent. ${why}`, pointer: `${node.pointer}/enum/${index}` }]
+      : [];
+  });
+}
+
+export const SCHEMA_RULES: Rule[] = [
+  {
+    id: 'schema-invalid',
+    severity: 'error',
+    basis: 'specification',
+    title: 'The schema is not valid JSON Schema',
+    reason: 'Browsers register it unchecked, and an agent may then refuse the tool or misread its parameters.',
+    fix: 'Correct the keyword that the evidence points to.',
+    tool: (tool) => [...faultsIn(tool, 'inputSchema'), ...faultsIn(tool, 'outputSchema')],
+  },
+  {
+    id: 'schema-not-object',
+    severity: 'error',
+    basis: 'specification',
+    title: 'The input schema is not for an object',
+    reason: 'A tool is always called with an object of named arguments, so no call can fit this schema.',
+    fix: 'Use type "object", and make this value one of its properties.',
+    tool(tool) {
+      const schema = soundSchema(tool, 'inputSchema');
+      const type = isRecord(schema) ? schema['type'] : undefined;
+      if (type === undefined || [type].flat().includes('object')) return [];
+      return [{ text: `Its type is ${quote(type)}.`, pointer: '/inputSchema/type' }];
+    },
+  },
+  {
+    id: 'required-unknown',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'A required name is not a property',
+    reason: 'An agent must send it, and is told nothing about it. It is usually a misspelling or a leftover.',
+    fix: 'Add it to properties, or correct the name in required.',
+    tool: (tool) => nodesWith(tool, 'required').flatMap(unknownRequired),
+  },
+  {
+    id: 'default-invalid',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'A default breaks its own schema',
+    reason: 'An agent that sends the default sends invalid input.',
+    fix: 'Change the default, or widen the schema to allow it.',
+    tool: (tool) =>
+      nodesWith(tool, 'default')
+        .slice(0, CHECKED_KEYWORDS)
+        .flatMap((node) => {
+          const value = node.schema['default'];
+          const why = objection(tool, node, node.schema, value);
+          return why ? [{ text: `The default is ${quote(value)}. ${why}`, pointer: `${node.pointer}/default` }] : [];
+        }),
+  },
+  {
+    id: 'enum-invalid',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'An enum member breaks its own schema',
+    reason: 'An agent is offered a choice that the rest of the schema forbids.',
+    fix: 'Remove the member, or change the type and limits beside it.',
+    tool: (tool) =>
+      nodesWith(tool, 'enum')
+        .slice(0, CHECKED_KEYWORDS)
+        .flatMap((node) => brokenMembers(tool, node)),
+  },
+];

@@ -1,0 +1,5 @@
+import { formatNumber } from '../../common/format.ts';
+
+export function overBudget(what: string, size: number, budget: number): string {
+  return `${what} has ${formatNumber(size)} characters, and the budget is ${formatNumber(budget)}.`;
+}

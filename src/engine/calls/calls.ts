@@ -1,0 +1,131 @@
+import { isFailure, toolKey } from '../../events/digest.ts';
+import type { EventOf } from '../../events/events.ts';
+import { beginAction, finishAction, resumeAction } from '../model/actions.ts';
+import { addRow, rowBase, type Step } from '../model/rows.ts';
+import { toolLogFor } from './tools.ts';
+import type { CallRow, CallStatus, Model, PageDocument } from '../model/types.ts';
+
+/** How far apart two frames may report one call, and how many recent items are searched for the other half. */
+const CROSS_FRAME_MS = 1000;
+const CROSS_FRAME_SEARCH = 500;
+
+export function isPending({ status }: CallRow): boolean {
+  return status === 'running' || status === 'waiting';
+}
+
+function setStatus(model: Model, row: CallRow, status: CallStatus): void {
+  const failed = Number(isFailure(status)) - Number(isFailure(row.status));
+  model.totals.failed += failed;
+  row.log.failed += failed;
+  row.status = status;
+  row.revision += 1;
+}
+
+/** To its own frame, a call from page script in another frame looks like the browser agent's. */
+function isSameCall(row: CallRow, sent: EventOf<'call-sent'>): boolean {
+  const isNear = row.document.id !== sent.doc && Math.abs(row.time - sent.time) <= CROSS_FRAME_MS;
+  return (
+    isNear && row.caller === 'agent' && row.name === sent.name && (row.fromFields || row.input.json === sent.input.json)
+  );
+}
+
+function attribute(row: CallRow, sent: EventOf<'call-sent'>): void {
+  row.caller = 'page';
+  row.source = sent.source;
+  row.revision += 1;
+}
+
+export function foldCallSent({ model, event }: Step<EventOf<'call-sent'>>): void {
+  const recent = model.made.slice(-CROSS_FRAME_SEARCH);
+  const row = recent.find((made) => made.kind === 'call' && made.time >= event.time && isSameCall(made, event));
+  if (row?.kind === 'call') attribute(row, event);
+  else model.sentCalls = [...model.sentCalls.slice(-CROSS_FRAME_SEARCH), event];
+}
+
+export function foldCallStart(step: Step<EventOf<'call-start'>>): void {
+  const { model, document, event } = step;
+  const { name, slot, caller, source, input, run, message } = event;
+  const log = toolLogFor(model, document, event);
+  const action = beginAction(model, 'call', `call ${name}`, event.time);
+  // A spread would do, but makes the commonest row several times slower to build.
+  const { id, time, ordinal, revision } = rowBase(step);
+  const row = addRow<CallRow>(model, {
+    id,
+    time,
+    document,
+    ordinal,
+    revision,
+    kind: 'call',
+    name,
+    ref: { name, slot },
+    tool: document.tools.get(toolKey(event)),
+    log,
+    status: 'running',
+    caller,
+    source,
+    input,
+    fromFields: event.fromFields === true,
+    abortable: event.abortable === true,
+    run,
+    message,
+    action,
+  });
+  action.row = row;
+  document.calls.set(event.call, row);
+  log.rows.push(row);
+  log.calls += 1;
+  model.totals.calls += 1;
+  if (run !== undefined) model.runs.set(run, row);
+  const sent = model.sentCalls.find((candidate) => isSameCall(row, candidate));
+  if (!sent) return;
+  model.sentCalls = model.sentCalls.filter((other) => other !== sent);
+  attribute(row, sent);
+}
+
+type Progress = EventOf<'call-waiting' | 'call-overdue' | 'call-end' | 'call-delivered' | 'call-outlived'>;
+
+export function foldCallProgress({ model, document, event }: Step<Progress>): void {
+  const row = document.calls.get(event.call);
+  if (!row) {
+    // Its start was dropped at a limit, and counted then. One from before a Clear no longer counts.
+    const failed =
+      event.type === 'call-end' ? isFailure(event.status) : event.type === 'call-delivered' && event.overrules;
+    const log = failed && 'name' in event ? toolLogFor(model, document, event) : undefined;
+    if (!log || log.calls === log.rows.length) return;
+    log.failed += 1;
+    model.totals.failed += 1;
+    return;
+  }
+  row.revision += 1;
+  switch (event.type) {
+    case 'call-waiting':
+      if (!isPending(row)) return;
+      setStatus(model, row, event.waiting ? 'waiting' : 'running');
+      return event.waiting ? finishAction(row.action, event.time) : resumeAction(model, row.action, event.time);
+    case 'call-overdue':
+      row.overdue = true;
+      return;
+    case 'call-end':
+      row.duration = event.duration;
+      row.output = event.output;
+      row.error = event.error;
+      finishAction(row.action, event.time);
+      return setStatus(model, row, event.status);
+    case 'call-delivered':
+      row.delivered = event.value ? { value: event.value } : { error: event.error };
+      if (!event.overrules) return;
+      row.error = event.error;
+      return setStatus(model, row, 'threw');
+    case 'call-outlived':
+      row.outlived = event.duration;
+  }
+}
+
+export function interruptCalls(model: Model, document: PageDocument, time: number): void {
+  for (const row of document.calls.values()) {
+    if (!isPending(row)) continue;
+    row.duration = Math.max(time - row.time, 0);
+    finishAction(row.action, time);
+    setStatus(model, row, 'interrupted');
+  }
+}

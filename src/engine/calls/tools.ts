@@ -1,0 +1,96 @@
+import { isRecord } from '../../common/json.ts';
+import { toolKey } from '../../events/digest.ts';
+import type { EventOf, ToolRef } from '../../events/events.ts';
+import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
+import { causeAt } from '../model/actions.ts';
+import { addGap, addRow, idWithin, rowBase, type Step } from '../model/rows.ts';
+import { valueOf } from '../model/snapshots.ts';
+import type { Model, PageDocument, RegistrationRow, Safety, Tool, ToolLog } from '../model/types.ts';
+
+export function toolLogFor(model: Model, document: PageDocument, ref: ToolRef): ToolLog {
+  const id = idWithin(document, toolKey(ref));
+  const log = model.toolLogs.get(id) ?? { id, calls: 0, failed: 0, rows: [] };
+  model.toolLogs.set(id, log);
+  return log;
+}
+
+type Registration = Omit<RegistrationRow, keyof ReturnType<typeof rowBase> | 'kind' | 'cause'>;
+
+export function addRegistration(step: Step, registration: Registration): void {
+  const cause = causeAt(step.model, step.event.time);
+  const row = addRow<RegistrationRow>(step.model, { ...rowBase(step), kind: 'registration', cause, ...registration });
+  if (cause && row.change !== 'rejected') (cause.registrations ??= []).push(row);
+}
+
+/** A contradiction is read the cautious way. */
+function safetyOf(annotations: Tool['annotations']): Safety {
+  if (annotations['destructiveHint'] === true || annotations['consequentialHint'] === true) return 'destructive';
+  return annotations['readOnlyHint'] === true ? 'read' : 'write';
+}
+
+export function foldToolAdded(step: Step<EventOf<'tool-added'>>): void {
+  const { model, document, event } = step;
+  const { name, slot, definition, source } = event;
+  const replaced = document.tools.get(toolKey(event));
+  if (!replaced && document.tools.size >= DOCUMENT_ENTRIES) return addGap(step, 'entries', 1);
+  const parsed = valueOf(definition);
+  const members = isRecord(parsed) ? parsed : {};
+  const annotations = isRecord(members['annotations']) ? members['annotations'] : {};
+  const log = toolLogFor(model, document, event);
+  const earlier = replaced ?? (log.latest?.document === document ? log.latest : undefined);
+  const tool: Tool = {
+    id: log.id,
+    ref: { name, slot },
+    name,
+    document,
+    definition,
+    title: typeof members['title'] === 'string' ? members['title'] : undefined,
+    description: typeof members['description'] === 'string' ? members['description'] : '',
+    inputSchema: members['inputSchema'],
+    outputSchema: members['outputSchema'],
+    annotations,
+    safety: safetyOf(annotations),
+    form: event.form === true,
+    unnamed: event.unnamed,
+    late: event.late === true,
+    source,
+    log,
+  };
+  log.latest = tool;
+  document.tools.set(toolKey(event), tool);
+  model.surfaceRevision += 1;
+  if (event.carried) return;
+  const previous = earlier && earlier.definition.json !== definition.json ? earlier.definition : undefined;
+  addRegistration(step, {
+    subject: 'tool',
+    change: previous ? 'redefined' : 'added',
+    name,
+    source,
+    tool,
+    definition,
+    previous,
+  });
+}
+
+export function foldToolRemoved(step: Step<EventOf<'tool-removed'>>): void {
+  const { model, document, event } = step;
+  const tool = document.tools.get(toolKey(event));
+  if (!tool) return;
+  document.tools.delete(toolKey(event));
+  model.surfaceRevision += 1;
+  const { name, source, reason } = event;
+  addRegistration(step, {
+    subject: 'tool',
+    change: 'removed',
+    name,
+    source,
+    tool,
+    definition: tool.definition,
+    reason,
+  });
+}
+
+export function foldToolRejected(step: Step<EventOf<'tool-rejected'>>): void {
+  const { name, source, definition, error } = step.event;
+  addRegistration(step, { subject: 'tool', change: 'rejected', name, source, definition, error });
+}

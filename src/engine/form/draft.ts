@@ -1,0 +1,127 @@
+import { isRecord } from '../../common/json.ts';
+import { type Problem, REQUIRED } from '../schema/explain.ts';
+import { validate } from '../schema/validate.ts';
+import { type Edit, isOpen } from './edits.ts';
+import { BLANK, type Input } from './input-types.ts';
+import { inputFromValue, printInput, readInput } from './input.ts';
+import { MOST_LEVELS, type ParsedText, parseText } from './json-text.ts';
+import { allSlots, layOut, type Slot } from './slots.ts';
+
+/** A tool's arguments while they are being edited. Plain JSON, never changed in place, and tied to no schema. */
+export type Draft =
+  | { mode: 'form'; input: Input }
+  /** `input` is the form that the text was printed from, kept until the text is edited. */
+  | { mode: 'json'; text: string; input?: Input };
+
+export interface Reading {
+  value: unknown;
+  problems: Problem[];
+  /** False if there is no value at all, so that even "Run anyway" has nothing to send. */
+  sendable: boolean;
+}
+
+export function emptyDraft(): Draft {
+  return { mode: 'form', input: BLANK };
+}
+
+/** A draft that sends exactly this value under any schema: nothing that the value lacks is filled in. */
+export function draftFromValue(value: unknown): Draft {
+  return value === undefined ? emptyDraft() : { mode: 'form', input: inputFromValue(value) };
+}
+
+/** What a slot sends, with untouched fields filled in or left out. */
+function sentInput(slot: Slot, problems: Problem[] = []): Input | undefined {
+  if (!isOpen(slot)) return slot.input;
+  const members = slot.children.flatMap((child) => {
+    const input = sentInput(child, problems);
+    if (input) return [{ key: child.name, input }];
+    if (!child.required || !child.entered || child.role === 'property' || child.role === 'discriminator') return [];
+    // The row is on screen, so it keeps its place: the items after it must not move up.
+    problems.push({
+      pointer: child.pointer,
+      message: child.role === 'position' ? REQUIRED : 'Enter a value, or remove this row.',
+    });
+    return [{ key: child.name, input: BLANK }];
+  });
+  return slot.control === 'array'
+    ? { kind: 'array', items: members.map(({ input }) => input) }
+    : { kind: 'object', entries: members };
+}
+
+/** An empty editor means no arguments. */
+export function parseArguments(text: string): ParsedText {
+  return parseText(text.trim() === '' ? '{}' : text);
+}
+
+function check(schema: unknown, input: Input, problems: Problem[], slots: Slot[]): Reading {
+  const value = readInput(input, '', problems);
+  const shapes = new Map(slots.map((slot) => [slot.pointer, slot.shape]));
+  const flagged = new Set(problems.map(({ pointer }) => pointer));
+  const broken = validate(schema, value, (pointer, branch) => shapes.get(pointer)?.branches.includes(branch) ?? false);
+  return { value, problems: [...problems, ...broken.filter(({ pointer }) => !flagged.has(pointer))], sendable: true };
+}
+
+export function readDraft(schema: unknown, draft: Draft): Reading {
+  if (draft.mode === 'json') {
+    const { input, fault } = parseArguments(draft.text);
+    if (input) return check(schema, input, [], []);
+    return { value: undefined, problems: [{ pointer: '', message: fault.message }], sendable: false };
+  }
+  const root = layOut(schema, draft.input);
+  const problems: Problem[] = [];
+  return check(schema, sentInput(root, problems) ?? BLANK, problems, allSlots(root));
+}
+
+export function editDraft(schema: unknown, draft: Draft, slotId: string, edit: Edit): Draft {
+  const slot = draft.mode === 'form' && allSlots(layOut(schema, draft.input)).find(({ id }) => id === slotId);
+  return slot ? { mode: 'form', input: slot.put(edit(slot)) } : draft;
+}
+
+function printForm(schema: unknown, input: Input): string {
+  return printInput(sentInput(layOut(schema, input)) ?? BLANK);
+}
+
+export function asJson(schema: unknown, draft: Draft): Draft {
+  return draft.mode === 'json' ? draft : { mode: 'json', text: printForm(schema, draft.input), input: draft.input };
+}
+
+/** Undefined while the text is not JSON, because the form could not hold it. */
+export function asForm(schema: unknown, draft: Draft): Draft | undefined {
+  if (draft.mode === 'form') return draft;
+  if (draft.input && printForm(schema, draft.input) === draft.text) return { mode: 'form', input: draft.input };
+  const { input } = parseArguments(draft.text);
+  return input && { mode: 'form', input };
+}
+
+function isInput(value: unknown, levels = MOST_LEVELS): value is Input {
+  if (!isRecord(value) || levels < 0 || !(value.shape === undefined || Number.isInteger(value.shape))) return false;
+  switch (value.kind) {
+    case 'blank':
+      return true;
+    case 'literal':
+      return value.value === null || typeof value.value === 'boolean';
+    case 'string':
+    case 'number':
+    case 'json':
+      return typeof value.text === 'string';
+    case 'array':
+      return Array.isArray(value.items) && value.items.every((item) => isInput(item, levels - 1));
+    case 'object':
+      return (
+        Array.isArray(value.entries) &&
+        value.entries.every(
+          (entry) => isRecord(entry) && typeof entry.key === 'string' && isInput(entry.input, levels - 1),
+        )
+      );
+    default:
+      return false;
+  }
+}
+
+/** Checks a draft that comes back from storage. */
+export function parseDraft(stored: unknown): Draft | undefined {
+  if (!isRecord(stored)) return undefined;
+  const { mode, text, input } = stored;
+  if (mode === 'json' && typeof text === 'string') return isInput(input) ? { mode, text, input } : { mode, text };
+  return mode === 'form' && isInput(input) ? { mode, input } : undefined;
+}

@@ -1,0 +1,101 @@
+// The things a person can do to a slot. Each returns the slot's new input.
+import { isDictionary, itemSources } from './fields.ts';
+import type { Shape } from './fields.ts';
+import { BLANK } from './input-types.ts';
+import type { Input } from './input-types.ts';
+import { inputFromValue, printInput } from './input.ts';
+import { parseText } from './json-text.ts';
+import type { Slot } from './slots.ts';
+import { emptyContainer } from './untouched.ts';
+
+export type Edit = (slot: Slot) => Input;
+
+/** The container that Add works on. Beside a text box, that is the list or object which the field also takes. */
+function containerShape({ shape, field, control }: Slot): Shape | undefined {
+  if (control === 'object' || control === 'array') return shape ?? field.shapes[0];
+  const isBox = control === 'string' || control === 'number';
+  return isBox ? field.shapes.find(({ kind }) => kind === 'array' || kind === 'object') : undefined;
+}
+
+/** Emptying a box makes it untouched again, without leaving the shape that was picked. */
+export function typeText(text: string): Edit {
+  return ({ control, field }) => {
+    if (control !== 'string' && control !== 'number') return { kind: 'json', text };
+    if (text !== '') return { kind: control, text };
+    const shape = field.shapes.findIndex(({ kind }) => kind === control);
+    return shape > 0 ? { kind: 'blank', shape } : BLANK;
+  };
+}
+
+/** Once the person leaves a JSON box that stood in for the field's own control, that control can come back. */
+export const settleJson: Edit = ({ entered = BLANK, touched }) => {
+  if (!touched) return BLANK;
+  return (entered.kind === 'json' && parseText(entered.text).input) || entered;
+};
+
+export function shownText({ entered, touched, control }: Slot): string {
+  if (entered?.kind === control && 'text' in entered) return entered.text;
+  return entered && touched && control === 'json' ? printInput(entered) : '';
+}
+
+/** Takes JSON text, or "" for unset. */
+export function choose(json: string): Edit {
+  return () => (json === '' ? BLANK : inputFromValue(JSON.parse(json)));
+}
+
+export function pickShape(index: number): Edit {
+  return ({ field }) => {
+    const shape = field.shapes[index];
+    return (shape && emptyContainer(field, shape)) ?? { kind: 'blank', shape: index };
+  };
+}
+
+export function isOpen({ input, shape, control }: Slot): boolean {
+  return shape !== undefined && input?.kind === control && (control === 'object' || control === 'array');
+}
+
+export function canAdd(slot: Slot): boolean {
+  const shape = containerShape(slot);
+  // Beside a box, Add would throw away what has been typed.
+  if (!shape || (slot.control !== shape.kind && shownText(slot) !== '')) return false;
+  return !isOpen(slot) || (shape.kind === 'object' ? isDictionary(shape) : itemSources(shape).rest !== false);
+}
+
+/** Begins a container that is unset, and gives a list or a record one more row. */
+export const add: Edit = (slot) => {
+  const shape = containerShape(slot);
+  const open = isOpen(slot);
+  const input = open ? slot.input : shape && emptyContainer(slot.field, shape);
+  if (shape && input?.kind === 'array') {
+    if (!open && itemSources(shape).positions.length > 0) return input;
+    return { ...input, items: [...slot.children.map((child) => child.entered ?? BLANK), BLANK] };
+  }
+  if (shape && input?.kind === 'object' && (open || (isDictionary(shape) && !shape.schema.properties))) {
+    return { ...input, entries: [...input.entries, { key: '', input: BLANK, custom: true }] };
+  }
+  return input ?? BLANK;
+};
+
+export function removeMember(index: number): Edit {
+  return ({ input = BLANK }) => {
+    if (input.kind === 'array') return { ...input, items: input.items.toSpliced(index, 1) };
+    return input.kind === 'object' ? { ...input, entries: input.entries.toSpliced(index, 1) } : input;
+  };
+}
+
+export function moveItem(from: number, to: number): Edit {
+  return ({ input = BLANK }) => {
+    if (input.kind !== 'array') return input;
+    return { ...input, items: input.items.toSpliced(from, 1).toSpliced(to, 0, ...input.items.slice(from, from + 1)) };
+  };
+}
+
+export function renameEntry(index: number, key: string): Edit {
+  return ({ input = BLANK }) => {
+    if (input.kind !== 'object') return input;
+    return {
+      ...input,
+      entries: input.entries.map((entry, at) => (at === index ? { ...entry, key, custom: true } : entry)),
+    };
+  };
+}

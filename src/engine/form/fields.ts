@@ -1,0 +1,141 @@
+// What a schema offers at one place: values to choose, and shapes to fill in. Children are worked out on demand.
+import { canonical, isRecord, type JsonObject, listOf, numberOr } from '../../common/json.ts';
+import { compilePattern, matches } from '../schema/patterns.ts';
+import { type Alternative, alternativesOf, propertiesOf, typesOf } from './alternatives.ts';
+
+export interface Choice {
+  /** Canonical JSON text. */
+  json: string;
+  value: unknown;
+  title?: string;
+}
+
+export interface Shape extends Alternative {
+  kind: 'string' | 'number' | 'object' | 'array' | 'json';
+}
+
+export interface Field {
+  /** The whole schema, which references are resolved in. */
+  root: unknown;
+  /** What holds whichever branch is taken, including the title, description and default. */
+  common: JsonObject;
+  choices: Choice[];
+  shapes: Shape[];
+}
+
+export interface Property {
+  key: string;
+  field: Field;
+  required: boolean;
+}
+
+const KINDS = new Map<unknown, Shape['kind']>([
+  ['string', 'string'],
+  ['number', 'number'],
+  ['integer', 'number'],
+  ['object', 'object'],
+  ['array', 'array'],
+]);
+const IMPLYING_KEYWORDS = {
+  object: ['properties', 'additionalProperties', 'patternProperties'],
+  array: ['items', 'prefixItems'],
+  string: ['pattern', 'minLength', 'maxLength'],
+  number: ['minimum', 'maximum', 'multipleOf'],
+};
+const ANYTHING = {};
+const fields = new WeakMap<object, WeakMap<object, Field>>();
+
+export function choiceOf(value: unknown, title?: unknown): Choice {
+  return { json: canonical(value), value, title: typeof title === 'string' ? title : undefined };
+}
+
+function impliedTypes(schema: JsonObject): unknown[] {
+  if (schema.type !== undefined) return typesOf(schema);
+  const implied = Object.entries(IMPLYING_KEYWORDS).find(([, keywords]) => keywords.some((word) => word in schema));
+  return [implied?.[0]];
+}
+
+function describe(root: unknown, source: unknown): Field {
+  const choices = new Map<string, Choice>();
+  const shapes: Shape[] = [];
+  const offer = (value: unknown, title?: unknown): void => {
+    if (!choices.has(canonical(value))) choices.set(canonical(value), choiceOf(value, title));
+  };
+  const alternatives = alternativesOf(root, source);
+  for (const alternative of alternatives) {
+    const { schema, title } = alternative;
+    if (schema.const !== undefined) offer(schema.const, title);
+    else if (Array.isArray(schema.enum)) {
+      const only = schema.enum.length === 1 ? title : undefined;
+      for (const [index, value] of schema.enum.entries()) offer(value, listOf(schema.enumNames)[index] ?? only);
+    } else {
+      for (const type of impliedTypes(schema)) {
+        const kind = KINDS.get(type) ?? 'json';
+        if (type === 'null') offer(null);
+        else if (type === 'boolean') for (const value of [true, false]) offer(value);
+        else if (kind === 'object' || kind === 'array' || !shapes.some((shape) => shape.kind === kind)) {
+          shapes.push({ ...alternative, kind });
+        }
+      }
+    }
+    if (schema.nullable === true) offer(null);
+  }
+  if (choices.size === 0 && shapes.length === 0) shapes.push({ kind: 'json', schema: {}, branches: [] });
+  // Zod puts the annotations of a nullable value on the branch that is not null.
+  const [sole, another] = alternatives.filter(({ schema }) => schema.type !== 'null');
+  const annotations = sole && !another ? { description: sole.schema.description, default: sole.schema.default } : {};
+  const common = { ...annotations, ...alternativesOf(root, source, false)[0]?.schema };
+  return { root, common, choices: [...choices.values()], shapes };
+}
+
+export function fieldOf(root: unknown, source: unknown): Field {
+  const rootKey = isRecord(root) ? root : ANYTHING;
+  const sourceKey = isRecord(source) ? source : ANYTHING;
+  const known = fields.get(rootKey) ?? new WeakMap<object, Field>();
+  const field = known.get(sourceKey) ?? describe(root, sourceKey);
+  fields.set(rootKey, known.set(sourceKey, field));
+  return field;
+}
+
+/** The subschemas that apply only under a condition. Their properties are offered as optional. */
+function conditionalParts(root: unknown, { schema }: Alternative): unknown[] {
+  const dependent = [schema.dependentSchemas, schema.dependencies].filter(isRecord).flatMap(Object.values<unknown>);
+  return [schema.then, schema.else, ...dependent].flatMap((part) => (part ? [fieldOf(root, part).common] : []));
+}
+
+export function declaredProperties({ root }: Field, shape: Shape): Property[] {
+  const required = new Set(listOf(shape.schema.required).filter((key) => typeof key === 'string'));
+  const sources = new Map<string, unknown>();
+  for (const part of [shape.schema, ...conditionalParts(root, shape)]) {
+    for (const [key, source] of Object.entries(propertiesOf(part))) if (!sources.has(key)) sources.set(key, source);
+  }
+  for (const key of required) if (!sources.has(key)) sources.set(key, undeclaredSource(shape, key));
+  return [...sources]
+    .filter(([, source]) => source !== false)
+    .map(([key, source]) => ({ key, field: fieldOf(root, source), required: required.has(key) }));
+}
+
+/** The schema for a key that `properties` does not list. A key still being typed gets the first pattern's. */
+export function undeclaredSource({ schema }: Shape, key: string): unknown {
+  const patterns = Object.entries(isRecord(schema.patternProperties) ? schema.patternProperties : {});
+  const matching = patterns.find(([source]) => {
+    const pattern = compilePattern(source);
+    return pattern && matches(pattern, key);
+  });
+  return matching?.[1] ?? (isRecord(schema.additionalProperties) ? schema.additionalProperties : patterns[0]?.[1]);
+}
+
+/** Whether the schema invites keys of the person's own. Merely tolerating them is not an invitation. */
+export function isDictionary(shape: Shape): boolean {
+  const { properties, additionalProperties } = shape.schema;
+  const described = undeclaredSource(shape, '') !== undefined || additionalProperties === true;
+  return described || (properties === undefined && additionalProperties !== false);
+}
+
+/** Both spellings of a tuple: its positions, and the schema of any further items (`false` if there may be none). */
+export function itemSources({ schema }: Shape): { positions: unknown[]; rest: unknown } {
+  const old = Array.isArray(schema.items);
+  const positions = listOf(old ? schema.items : schema.prefixItems);
+  const closed = positions.length > 0 && numberOr(schema.maxItems, Infinity) <= positions.length;
+  return { positions, rest: closed ? false : old ? schema.additionalItems : schema.items };
+}

@@ -1,0 +1,100 @@
+import { dig, isRecord, listOf } from '../../common/json.ts';
+import { objectsIn, parsedSchema, refTarget } from '../schema/source.ts';
+import { propertiesOf } from './alternatives.ts';
+import type { Draft } from './draft.ts';
+import type { Entry, Input } from './input-types.ts';
+import { printInput } from './input.ts';
+import { parseText } from './json-text.ts';
+
+const SECRET_WORDS = new RegExp(
+  ` (${[
+    '\\w*pass ?(word|phrase|code)s?|passwd|pwd|\\w*secrets?|credentials?|authorization|bearer|jwt|cookies?|mnemonic',
+    '(api|access|private|signing|encryption|license|licence|auth|ssh|master) ?keys?',
+    '(access|auth|api|refresh|session|id) ?tokens?|session ?id|seed phrase|connection string',
+    '(card|cc|account|social security) ?(number|num|no)|credit ?card|iban|ssn|cvv|cvc|csc|t?otp',
+    '(security|verification|recovery|auth|mfa|2 fa|one time|pin) code',
+    '(token|pin|pass|auth)(?= (value )?$)',
+  ].join('|')}) `,
+);
+/** Names that count, describe or page through something, rather than hold it. */
+const HARMLESS_WORDS =
+  /^ (max|min|num|is|has|show|use|include) | (page|next|continuation|per) token | (count|length|limit|type|name|url|policy) $/;
+
+function hasSecretName(name: string): boolean {
+  const words = name
+    .slice(0, 200)
+    .replace(/([a-z])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, '$1$3 $2$4')
+    .toLowerCase()
+    .match(/[a-z]+|2(?=fa)/g);
+  const spaced = ` ${words?.join(' ') ?? ''} `;
+  return SECRET_WORDS.test(spaced) && !HARMLESS_WORDS.test(spaced);
+}
+
+/** Looks through references, unions, items and record values for a mark of secrecy. */
+function isMarkedSecret(root: unknown, start: unknown): boolean {
+  const reached = new Set([start]);
+  for (const schema of reached) {
+    if (!isRecord(schema)) continue;
+    if (schema.writeOnly === true || schema.format === 'password') return true;
+    const lists = [schema.allOf, schema.anyOf, schema.oneOf, schema.prefixItems, schema.items].flatMap(listOf);
+    for (const part of [...lists, schema.items, schema.additionalProperties]) reached.add(part);
+    if (typeof schema.$ref === 'string') reached.add(refTarget(root, schema.$ref));
+  }
+  return false;
+}
+
+export function looksSecret(name: string, fieldSchema?: unknown): boolean {
+  if (isMarkedSecret(fieldSchema, fieldSchema)) return true;
+  const title = dig(fieldSchema, 'title');
+  return (
+    dig(fieldSchema, 'type') !== 'boolean' &&
+    (hasSecretName(name) || (typeof title === 'string' && hasSecretName(title)))
+  );
+}
+
+type IsSecret = (name: string) => boolean;
+
+/** A name that is secret anywhere in the schema is secret everywhere, which also covers misplaced and half-typed JSON. */
+function secretTest(schema: unknown): IsSecret {
+  const marked = objectsIn(schema)
+    .flatMap((part) => Object.entries(propertiesOf(part)))
+    .filter(([name, field]) => looksSecret(name, field) || isMarkedSecret(schema, field));
+  const names = new Set(marked.map(([name]) => name));
+  return (name) => names.has(name) || hasSecretName(name);
+}
+
+function stripText(text: string, isSecret: IsSecret): string {
+  const { input } = parseText(text);
+  if (input) {
+    const stripped = printInput(strip(input, isSecret));
+    return stripped === printInput(input) ? text : stripped;
+  }
+  // In broken JSON there is no telling where a value ends, so everything from the first secret name on goes.
+  for (const { 0: word, 1: quoted, index } of text.matchAll(/"([^"\n]{1,200})"|[\w-]+/g)) {
+    if (isSecret(quoted ?? word)) return text.slice(0, index);
+  }
+  return text;
+}
+
+function strip(input: Input, isSecret: IsSecret): Input {
+  if (input.kind === 'json') return { ...input, text: stripText(input.text, isSecret) };
+  if (input.kind === 'array') return { ...input, items: input.items.map((item) => strip(item, isSecret)) };
+  if (input.kind !== 'object') return input;
+  // Headers and variables are often pairs: { name: "Authorization", value: "…" }.
+  const namesSecret = input.entries.some(
+    ({ key, input: name }) => (key === 'name' || key === 'key') && name.kind === 'string' && isSecret(name.text),
+  );
+  const isKept = ({ key, input: value }: Entry): boolean =>
+    value.kind === 'literal' || !(isSecret(key) || (namesSecret && key === 'value'));
+  return {
+    ...input,
+    entries: input.entries.filter(isKept).map((entry) => ({ ...entry, input: strip(entry.input, isSecret) })),
+  };
+}
+
+/** The draft as it may be stored. */
+export function withoutSecrets(schema: unknown, draft: Draft): Draft {
+  const isSecret = secretTest(parsedSchema(schema));
+  if (draft.mode === 'json') return { mode: 'json', text: stripText(draft.text, isSecret) };
+  return { mode: 'form', input: strip(draft.input, isSecret) };
+}

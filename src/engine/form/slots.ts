@@ -1,0 +1,204 @@
+// Lays an input over a schema. The form draws this tree and Run reads it, so the two cannot disagree.
+import { childPointer, numberOr } from '../../common/json.ts';
+import { jsonNumber } from '../schema/numbers.ts';
+import { parsedSchema } from '../schema/source.ts';
+import { propertiesOf } from './alternatives.ts';
+import { discriminatorOf, stepsTo, type TagStep } from './discriminators.ts';
+import { declaredProperties, type Field, fieldOf, itemSources, type Shape, undeclaredSource } from './fields.ts';
+import { type ArrayInput, BLANK, type Entry, type Input, type ObjectInput } from './input-types.ts';
+import { inputFromValue } from './input.ts';
+import { jsonOf, shapeFor } from './shape-choice.ts';
+import { untouchedInput } from './untouched.ts';
+
+/** A container with more members than this is edited as JSON. */
+const MOST_MEMBERS = 200;
+/** Past this many slots, or this depth, required objects wait to be added like optional ones. */
+const MOST_SLOTS = 2000;
+const MOST_UNTOUCHED_LEVELS = 12;
+
+interface Place {
+  /** Unlike the pointer, it stays the same while a key is renamed, and differs between repeated keys. */
+  id: string;
+  pointer: string;
+  name: string;
+  role: 'root' | 'property' | 'discriminator' | 'entry' | 'item' | 'position';
+  /** An entry's or item's index in its parent's input. */
+  index?: number;
+  field: Field;
+  required: boolean;
+  /** Undefined if the place is absent from a whole value, which rules out filling it in. */
+  entered: Input | undefined;
+  /** The whole form's input, with this place's replaced. */
+  put: (input: Input) => Input;
+}
+
+export interface Slot extends Place {
+  /** What was entered, or else what is filled in. Undefined if nothing is sent. */
+  input: Input | undefined;
+  touched: boolean;
+  shape: Shape | undefined;
+  control: Shape['kind'] | 'choice';
+  children: Slot[];
+}
+
+function objectPlaces(slot: Slot, shape: Shape, input: ObjectInput): Place[] {
+  const { field } = slot;
+  const putEntries = (entries: Entry[]): Input => slot.put({ ...input, entries });
+  const steps = stepsTo(shape, discriminatorOf(field));
+  const claimed = new Set<Entry | undefined>();
+
+  const declared = declaredProperties(field, shape).map(({ key, ...property }): Place => {
+    const entry = input.entries.find((candidate) => candidate.key === key && !candidate.custom);
+    claimed.add(entry);
+    const place: Place = {
+      ...property,
+      id: childPointer(slot.id, `.${key}`),
+      pointer: childPointer(slot.pointer, key),
+      name: key,
+      role: 'property',
+      entered: entry?.input ?? (input.exact ? undefined : BLANK),
+      put: (next) => putEntries([{ key, input: next }, ...input.entries.filter((other) => other !== entry)]),
+    };
+    const level = steps.findIndex((step) => step.key === key);
+    return steps[level] ? discriminatorPlace(slot, input, place, steps[level], steps.slice(0, level)) : place;
+  });
+
+  const undeclared = [...input.entries.entries()]
+    .filter(([, entry]) => !claimed.has(entry) && (entry.custom || entry.input.kind !== 'blank'))
+    .map(([index, entry], row): Place => ({
+      id: childPointer(slot.id, row),
+      pointer: childPointer(slot.pointer, entry.key),
+      name: entry.key,
+      role: 'entry',
+      index,
+      field: fieldOf(field.root, undeclaredSource(shape, entry.key)),
+      // A row that has just been added, with neither name nor value, sends nothing.
+      required: entry.key !== '' || entry.input.kind !== 'blank',
+      entered: entry.input,
+      put: (next) => putEntries(input.entries.with(index, { ...entry, input: next, custom: true })),
+    }));
+  return [...declared, ...undeclared];
+}
+
+/** Offers every branch's tag. Choosing another branch drops what was entered in this one. */
+function discriminatorPlace(slot: Slot, input: ObjectInput, place: Place, step: TagStep, outer: TagStep[]): Place {
+  const [tag, another] = step.own;
+  const shared = propertiesOf(slot.field.common);
+  return {
+    ...place,
+    role: 'discriminator',
+    required: true,
+    field: { ...place.field, common: { description: place.field.common.description }, choices: step.offered },
+    entered: place.entered?.kind === 'blank' && tag && !another ? inputFromValue(tag.value) : place.entered,
+    put(next) {
+      if (next.kind === 'blank' || step.own.some(({ json }) => json === jsonOf(next))) return place.put(next);
+      const tags = outer.map(
+        ({ key, own }) =>
+          input.entries.find((entry) => entry.key === key) ?? { key, input: inputFromValue(own[0]?.value) },
+      );
+      const entries = [...tags, { key: place.name, input: next }];
+      const kept = input.entries.filter(
+        ({ key }) => Object.hasOwn(shared, key) && !entries.some((entry) => entry.key === key),
+      );
+      return slot.put({ kind: 'object', entries: [...entries, ...kept] });
+    },
+  };
+}
+
+function arrayPlaces(slot: Slot, shape: Shape, input: ArrayInput): Place[] {
+  const { positions, rest } = itemSources(shape);
+  const length = Math.max(positions.length, input.items.length);
+  const lastEntered = input.items.findLastIndex((item, index) => item.kind !== 'blank' || index >= positions.length);
+  return Array.from({ length }, (_item, index) => ({
+    id: childPointer(slot.id, index),
+    pointer: childPointer(slot.pointer, index),
+    name: String(index),
+    role: index < positions.length ? 'position' : 'item',
+    index,
+    field: fieldOf(slot.field.root, positions[index] ?? rest),
+    required: index <= lastEntered || index < numberOr(shape.schema.minItems, 0),
+    entered: input.items[index] ?? (input.exact ? undefined : BLANK),
+    put(next) {
+      const items = Array.from(
+        { length: Math.max(index + 1, input.items.length) },
+        (_old, at) => input.items[at] ?? BLANK,
+      );
+      return slot.put({ ...input, items: items.with(index, next) });
+    },
+  }));
+}
+
+function controlFor(field: Field, input: Input | undefined, shape: Shape | undefined): Slot['control'] {
+  const resting = field.shapes[0]?.kind ?? 'choice';
+  if (!input) return shape?.kind ?? resting;
+  if (input.kind === 'json') return 'json';
+  const size = input.kind === 'object' ? input.entries.length : input.kind === 'array' ? input.items.length : undefined;
+  // A text box would turn a carriage return into a line feed.
+  const fitsControl = (size ?? 0) <= MOST_MEMBERS && !(input.kind === 'string' && input.text.includes('\r'));
+  if (shape) return fitsControl ? shape.kind : 'json';
+  if (resting === 'choice' && size === undefined) return 'choice';
+  return resting !== 'json' && field.choices.some(({ json }) => json === jsonOf(input)) ? resting : 'json';
+}
+
+function isEmpty(input: Input): boolean {
+  return input.kind === 'blank' || (input.kind === 'json' && input.text.trim() === '');
+}
+
+/** Where a field takes a number or a string, words typed in its number box are the string. */
+function wordsIn({ shapes, choices }: Field, entered: Input | undefined): Input | undefined {
+  if (entered?.kind !== 'number' || jsonNumber(entered.text) !== undefined) return undefined;
+  const isAllowed = shapes.some(({ kind }) => kind === 'string') || choices.some(({ value }) => value === entered.text);
+  return isAllowed ? { kind: 'string', text: entered.text } : undefined;
+}
+
+/** Arguments are an object, whatever a missing or mistaken schema says. */
+function rootField(source: unknown): Field {
+  const schema = parsedSchema(source);
+  const field = fieldOf(schema, schema);
+  const shapes = field.shapes.filter(({ kind }) => kind === 'object');
+  const fallback: Shape = { kind: 'object', schema: field.common, branches: [] };
+  return { ...field, choices: [], shapes: shapes.length > 0 ? shapes : [fallback] };
+}
+
+export function layOut(schema: unknown, root: Input): Slot {
+  let count = 0;
+
+  /** `unfolding` holds the untouched ancestors, so that a schema that requires itself is opened only once. */
+  function fill(place: Place, unfolding: Field[]): Slot {
+    const { field, entered } = place;
+    const touched = entered !== undefined && !isEmpty(entered);
+    const picked = entered?.kind === 'blank' ? field.shapes[entered.shape ?? -1] : undefined;
+    const words = wordsIn(field, entered);
+    let input = touched ? (words ?? entered) : entered && place.required ? untouchedInput(field, picked) : undefined;
+    const endless = ++count > MOST_SLOTS || unfolding.includes(field) || unfolding.length > MOST_UNTOUCHED_LEVELS;
+    if (!touched && endless && (input?.kind === 'object' || input?.kind === 'array') && !input.exact) input = undefined;
+
+    const shape = input ? shapeFor(field, input) : picked;
+    const control = words ? 'number' : entered?.kind === 'json' ? 'json' : controlFor(field, input, shape);
+    const slot: Slot = { ...place, input, touched, shape, control, children: [] };
+    if (shape && control !== 'json' && (input?.kind === 'object' || input?.kind === 'array')) {
+      const places = input.kind === 'object' ? objectPlaces(slot, shape, input) : arrayPlaces(slot, shape, input);
+      slot.children = places.map((child) => fill(child, touched ? [] : [...unfolding, field]));
+    }
+    return slot;
+  }
+
+  const field = rootField(schema);
+  return fill(
+    {
+      id: '',
+      pointer: '',
+      name: 'Arguments',
+      role: 'root',
+      field,
+      required: true,
+      entered: root,
+      put: (input) => input,
+    },
+    [],
+  );
+}
+
+export function allSlots(slot: Slot): Slot[] {
+  return [slot, ...slot.children.flatMap(allSlots)];
+}

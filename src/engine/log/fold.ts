@@ -1,0 +1,119 @@
+import type { EventOf, LogEvent } from '../../events/events.ts';
+import { beginAction, finishAction } from '../model/actions.ts';
+import { foldCallProgress, foldCallSent, foldCallStart } from '../calls/calls.ts';
+import { documentOf, foldDocumentClosed, foldDocumentOpened, foldNavigated } from './documents.ts';
+import {
+  foldConsoleLine,
+  foldResourceAccess,
+  foldResourceAdded,
+  foldResourceError,
+  foldResourceOverdue,
+  foldResourceRemoved,
+  foldResourceValue,
+  foldSuppressed,
+  resourceLogFor,
+} from '../resources/resources.ts';
+import { addGap, type Step } from '../model/rows.ts';
+import { foldToolAdded, foldToolRejected, foldToolRemoved, toolLogFor } from '../calls/tools.ts';
+import type { Model } from '../model/types.ts';
+
+export function emptyModel(): Model {
+  return {
+    documents: new Map(),
+    open: new Set(),
+    surfaceRevision: 0,
+    rows: [],
+    made: [],
+    totals: { calls: 0, failed: 0, changes: 0 },
+    toolLogs: new Map(),
+    resourceLogs: new Map(),
+    runs: new Map(),
+    actions: [],
+    messages: [],
+    deprecations: [],
+    sentCalls: [],
+  };
+}
+
+const GESTURES = {
+  click: 'click on',
+  key: 'key press in',
+  input: 'input in',
+  submit: 'submit of',
+  drag: 'drag of',
+  scroll: 'scroll in',
+};
+
+function foldGesture({ model, event }: Step<EventOf<'gesture'>>): void {
+  const label = `${GESTURES[event.gesture]} ${event.target}`;
+  const latest = model.actions.at(-1);
+  if (event.continues && latest?.label === label) finishAction(latest, event.time);
+  else
+    beginAction(
+      model,
+      event.gesture === 'drag' || event.gesture === 'scroll' ? 'motion' : 'gesture',
+      label,
+      event.time,
+    );
+}
+
+function foldGap(step: Step<EventOf<'gap'>>): void {
+  const { model, document, event } = step;
+  for (const entry of event.calls) {
+    for (const counts of [model.totals, toolLogFor(model, document, entry)]) {
+      counts.calls += entry.calls;
+      counts.failed += entry.failed;
+    }
+  }
+  for (const { uri, changes } of event.changes) {
+    model.totals.changes += changes;
+    resourceLogFor(model, document, uri).changes += changes;
+  }
+  if (event.reason === 'ring') {
+    // The carried events that follow say what is still there.
+    document.tools.clear();
+    document.resources.clear();
+    model.surfaceRevision += 1;
+  }
+  if (event.dropped > 0) addGap(step, event.reason, event.dropped);
+}
+
+const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void } = {
+  'document-opened': foldDocumentOpened,
+  'document-closed': foldDocumentClosed,
+  navigated: foldNavigated,
+  runtime({ model, document, event }) {
+    document.runtimes = event.names;
+    document.blind = event.blind;
+    document.watched = event.watched;
+    document.drops = event.drops;
+    model.surfaceRevision += 1;
+  },
+  'tool-added': foldToolAdded,
+  'tool-removed': foldToolRemoved,
+  'tool-rejected': foldToolRejected,
+  deprecated: ({ model, event }) => model.deprecations.push(event),
+  'call-start': foldCallStart,
+  'call-waiting': foldCallProgress,
+  'call-overdue': foldCallProgress,
+  'call-end': foldCallProgress,
+  'call-delivered': foldCallProgress,
+  'call-outlived': foldCallProgress,
+  'call-sent': foldCallSent,
+  'resource-added': foldResourceAdded,
+  'resource-removed': foldResourceRemoved,
+  'resource-value': foldResourceValue,
+  'resource-overdue': foldResourceOverdue,
+  'resource-suppressed': (step) => foldSuppressed(step, step.document.resources.get(step.event.uri)),
+  'resource-error': foldResourceError,
+  'resource-access': foldResourceAccess,
+  console: foldConsoleLine,
+  gesture: foldGesture,
+  mcp: ({ model, event }) => model.messages.push(event),
+  gap: foldGap,
+};
+
+/** Applies one event. The model depends on nothing else: no clock, no settings, no browser. */
+export function fold(model: Model, event: LogEvent): void {
+  (FOLDS[event.type] as (step: Step) => void)({ model, document: documentOf(model, event), event });
+}

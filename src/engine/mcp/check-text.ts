@@ -1,0 +1,167 @@
+import { dig } from '../../common/json.ts';
+import { caveatsOf } from './caveats.ts';
+import { error, isError } from './faults.ts';
+import { REPORT_ITEMS, TEXT_ERRORS, TEXT_SIZE } from './limits.ts';
+import { locator } from './read/syntax.ts';
+import { type Chunk, type Framing, unframe, type Unframed } from './read/unframe.ts';
+import { answerOf, messagesOf, type Status, statusOf, verdictOf, worse } from './status.ts';
+import { Traffic } from './traffic.ts';
+import type { Era, Exchange, Fault, Message, Verdict } from './types.ts';
+
+/** Lines and columns count from 1. */
+export interface Place {
+  offset: number;
+  line: number;
+  column: number;
+}
+
+export interface ReportedExchange extends Pick<Exchange<unknown>, 'method' | 'subject'> {
+  status: Status;
+  error: Message<unknown>['error'];
+  messages: (Place & Pick<Message<unknown>, 'kind' | 'id'> & { json: string })[];
+}
+
+/** Plain data, so that a worker can send it. */
+export interface Report {
+  verdict: Verdict;
+  /** Why the text was not checked to its end: a limit. */
+  stopped?: 'size' | 'depth' | 'errors';
+  framing: Framing[];
+  http: { status: number; contentType?: string }[];
+  eras: Era[];
+  version?: string;
+  counts: { messages: number; exchanges: number; errors: number; warnings: number };
+  /** In the order of the text. */
+  faults: (Fault & Place)[];
+  exchanges: ReportedExchange[];
+  /** What the verdict does not establish. */
+  caveats: string[];
+}
+
+const CONNECTION = 'text';
+const NEEDS_REQUEST = new Set(['stray-response', 'stray-progress']);
+
+/** Fills in lines and columns, in one pass over the text. */
+function place(text: string, places: Place[]): void {
+  const breaks = /\r\n?|\n/g;
+  let [line, lineStart] = [1, text.startsWith('\ufeff') ? 1 : 0];
+  let next = breaks.exec(text);
+  for (const found of places.toSorted((one, other) => one.offset - other.offset)) {
+    for (; next && breaks.lastIndex <= found.offset; next = breaks.exec(text))
+      [line, lineStart] = [line + 1, breaks.lastIndex];
+    found.line = line;
+    found.column = Math.max(found.offset - lineStart, 0) + 1;
+  }
+}
+
+/** The first items, up to the limit, passing over harmless ones if that is needed to keep the others. */
+function worstOf<Item>(items: readonly Item[], isBad: (item: Item) => boolean): Item[] {
+  let spare = REPORT_ITEMS - items.filter(isBad).length;
+  return items.filter((item) => isBad(item) || spare-- > 0).slice(0, REPORT_ITEMS);
+}
+
+/** A lone response is what people usually paste. Beside requests, one that answers none of them is an error. */
+function judgeStrays(exchanges: readonly Exchange<Chunk>[]): void {
+  const firstRequest = exchanges.findIndex(({ first }) => first.kind === 'request');
+  const hasUnanswered = exchanges.some((exchange) => statusOf(exchange) === 'pending');
+  for (const [index, { first }] of exchanges.entries()) {
+    if (firstRequest < 0) first.faults = first.faults.filter(({ rule }) => !NEEDS_REQUEST.has(rule));
+    // An excerpt from a log may open with the answer to a request that was cut off.
+    else if (index > firstRequest || hasUnanswered) {
+      for (const fault of first.faults) if (fault.rule === 'stray-response') fault.severity = 'error';
+    }
+  }
+}
+
+function textFaults({ faults, heads, chunks }: Unframed, messages: number): Fault[] {
+  if (messages > 0 || faults.some(isError) || heads.at(-1)?.status === 202) return faults;
+  const fix = heads.length > 0 ? 'Copy the body too, or see what the HTTP status says.' : 'Paste a JSON-RPC message.';
+  return [...faults, { ...error('no-message', [], 'The text holds no message', fix), offset: chunks[0]?.start ?? 0 }];
+}
+
+/** Reads each chunk's tree, or value, at most once however many faults and messages it has. */
+function memoized<Value>(read: (json: string) => Value): (chunk: Chunk) => Value {
+  const known = new Map<Chunk, Value>();
+  return (chunk) => {
+    if (!known.has(chunk)) known.set(chunk, read(chunk.json));
+    return known.get(chunk) as Value;
+  };
+}
+
+function buildReport(text: string, unframed: Unframed, traffic: Traffic<Chunk>): Report {
+  const all = traffic.exchanges;
+  judgeStrays(all);
+  const messages = all.flatMap(messagesOf);
+  const locatorOf = memoized(locator);
+  const valueOf = memoized((json): unknown => JSON.parse(json));
+  const at = (message: Message<Chunk> | undefined, fault?: Fault): Place => {
+    if (!message) return { offset: fault?.offset ?? 0, line: 0, column: 0 };
+    // Inside a string there are no places to point at, only the string.
+    const inner = message.decoded === undefined ? fault : undefined;
+    const offset = inner?.offset ?? locatorOf(message.ref)([...message.root, ...(inner?.path ?? [])]);
+    return { offset: message.ref.start + offset, line: 0, column: 0 };
+  };
+  const jsonOf = ({ decoded, root, ref }: Message<Chunk>): string =>
+    decoded ?? (root.length > 0 ? JSON.stringify(dig(valueOf(ref), ...root)) : ref.json);
+
+  const found = [
+    ...textFaults(unframed, messages.length).map((fault) => ({ fault, message: undefined })),
+    ...messages.flatMap((message) => message.faults.map((fault) => ({ fault, message }))),
+  ];
+  const errors = found.filter(({ fault }) => isError(fault)).length;
+  const faults = worstOf(found, ({ fault }) => isError(fault))
+    .map(({ fault, message }) => ({ ...fault, ...at(message, fault) }))
+    .sort((one, other) => one.offset - other.offset);
+  const exchanges = worstOf(all, (exchange) => verdictOf(exchange) !== 'ok').map((exchange) => ({
+    method: exchange.method,
+    subject: exchange.subject,
+    status: statusOf(exchange),
+    error: answerOf(exchange)?.error,
+    messages: messagesOf(exchange).map((one) => ({ kind: one.kind, id: one.id, json: jsonOf(one), ...at(one) })),
+  }));
+  place(text, [...faults, ...exchanges.flatMap((exchange) => exchange.messages)]);
+
+  const verdict = errors > 0 ? 'invalid' : all.map(verdictOf).reduce(worse, 'ok');
+  const caveats = new Set(verdict === 'ok' ? ['A valid message is not a task done.'] : []);
+  if (verdict === 'ok') for (const exchange of all) for (const caveat of caveatsOf(exchange)) caveats.add(caveat);
+  return {
+    verdict,
+    stopped: traffic.isFull || unframed.stopped ? 'errors' : undefined,
+    framing: [...unframed.framing],
+    http: unframed.heads
+      .flatMap(({ status, contentType }) => (status === undefined || status < 200 ? [] : [{ status, contentType }]))
+      .slice(0, REPORT_ITEMS),
+    eras: [...new Set(all.flatMap(({ era }) => era ?? []))],
+    version: traffic.connections[0]?.version,
+    counts: { messages: messages.length, exchanges: all.length, errors, warnings: found.length - errors },
+    faults,
+    exchanges,
+    caveats: [...caveats],
+  };
+}
+
+function refusal(text: string, fault: Fault, stopped: Report['stopped']): Report {
+  const unframed: Unframed = { chunks: [], framing: new Set(), heads: [], faults: [fault] };
+  return { ...buildReport(text, unframed, new Traffic()), stopped };
+}
+
+/** The report on a text that is past the size limit, for which it need not be read. */
+export function tooLarge(): Report {
+  const title = `The text is larger than the limit of ${TEXT_SIZE / 1024 / 1024} MB`;
+  return refusal('', error('too-large', [], title, 'Check a part of it.'), 'size');
+}
+
+/** Checks whatever was pasted. It never throws. */
+export function checkText(text: string): Report {
+  if (text.length > TEXT_SIZE) return tooLarge();
+  const unframed = unframe(text);
+  const tooDeep = unframed.faults.find(({ rule }) => rule === 'too-deep');
+  if (tooDeep) return refusal(text, tooDeep, 'depth');
+  const onEnvelope = (): void => void unframed.framing.add('envelope');
+  const traffic = new Traffic<Chunk>({ onEnvelope, invalidLimit: TEXT_ERRORS });
+  for (const chunk of unframed.chunks) {
+    if (traffic.isFull) break;
+    traffic.add({ connection: CONNECTION, ref: chunk, json: chunk.json, version: chunk.version });
+  }
+  return buildReport(text, unframed, traffic);
+}

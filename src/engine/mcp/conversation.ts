@@ -1,0 +1,223 @@
+import { dig, digList, digText, isRecord } from '../../common/json.ts';
+import { clip, quote } from '../../common/text.ts';
+import { introductionIn, learn } from './connection.ts';
+import { error, warning } from './faults.ts';
+import { type Entry, keyOf, keysOf, OpenRequests, opposite } from './open-requests.ts';
+import { inferMethod, METHODS } from './rules/methods.ts';
+import { eraOfRequest, requestFaults } from './rules/requests.ts';
+import { errorCodeFaults, type Expectation, outcomeOf, resultFaults } from './rules/results.ts';
+import { tie, Ties } from './ties.ts';
+import type { Connection, Exchange, Fault, Id, Incoming, Message } from './types.ts';
+import { eraOf, Meta } from './versions.ts';
+
+/** What became of a message. */
+export interface Placement<Ref> {
+  exchange: Exchange<Ref>;
+  /** The keys of a request that it names and that has not been seen. */
+  wants?: string[];
+  /** The keys by which other messages name this request. */
+  provides?: string[];
+}
+
+const TEXT_LENGTH = 500;
+
+function subjectOf(method: string | undefined, params: unknown): string | undefined {
+  const [progress, total] = [dig(params, 'progress'), dig(params, 'total')];
+  if (method === 'notifications/progress' && typeof progress === 'number') {
+    const share = typeof total === 'number' ? `${progress} of ${total}` : progress;
+    return clip(`${share} ${digText(params, 'message') ?? ''}`.trim(), 80);
+  }
+  for (const key of ['name', 'uri', 'message', 'reason', 'data', 'level', 'taskId']) {
+    const text = digText(params, key);
+    if (text !== undefined) return clip(text, TEXT_LENGTH);
+  }
+  return undefined;
+}
+
+function withOtherType(id: Id): Id {
+  if (typeof id === 'number') return String(id);
+  return String(Number(id)) === id ? Number(id) : id;
+}
+
+/** Checks and pairs the messages of one connection. */
+export class Conversation<Ref> {
+  readonly connection: Connection;
+  readonly #requests = new OpenRequests<Ref>();
+  readonly #ties = new Ties(this.#requests);
+  /** Tools that were listed with an outputSchema. */
+  readonly #structured = new Set<string | undefined>();
+  /** The requests of the latest HTTP request. Its response's messages follow it directly. */
+  #stream: { id: number; entries: Entry<Ref>[] } | undefined;
+  /** By key: requests whose HTTP response ended early. A resumed stream may yet answer them. */
+  readonly #abandoned = new Map<string, Entry<Ref>>();
+  readonly #nextOrdinal: () => number;
+
+  constructor(key: string, nextOrdinal: () => number) {
+    this.connection = { key, client: {}, server: {} };
+    this.#nextOrdinal = nextOrdinal;
+  }
+
+  place(message: Message<Ref>, value: unknown, incoming: Incoming<Ref>): Placement<Ref> {
+    if (eraOf(incoming.version) && this.connection.era === undefined) this.connection.version = incoming.version;
+    const isCall = message.kind === 'request' || message.kind === 'notification';
+    return isCall ? this.#call(message, value, incoming) : this.#response(message, value, incoming);
+  }
+
+  /** The HTTP response has ended, so its requests no longer wait on it. */
+  endStream(stream: number): void {
+    for (const entry of this.#entriesOf(stream)) {
+      if (entry.exchange.response) continue;
+      entry.exchange.abandoned = true;
+      this.#abandoned.set(entry.key, entry);
+      this.#requests.close(entry);
+    }
+  }
+
+  #entriesOf(stream: number | undefined): Entry<Ref>[] {
+    return this.#stream && this.#stream.id === stream ? this.#stream.entries : [];
+  }
+
+  #exchange(first: Message<Ref>, known: Pick<Exchange<Ref>, 'method' | 'subject' | 'era'>): Exchange<Ref> {
+    return { ordinal: this.#nextOrdinal(), connection: this.connection, first, ...known };
+  }
+
+  #call(message: Message<Ref>, value: unknown, { stream, version }: Incoming<Ref>): Placement<Ref> {
+    const method = digText(value, 'method');
+    const params = dig(value, 'params');
+    const isRequest = message.kind === 'request';
+    const isFromServer = (message.direction ?? METHODS.get(method)?.direction) === 'server-to-client';
+    const during = isFromServer ? this.#requests.soleCall() : undefined;
+    const shown = eraOfRequest(method, params) ?? eraOf(version) ?? this.connection.era ?? during?.era;
+    const era = shown ?? 'handshake';
+    const { direction } = message;
+    if (method !== undefined) {
+      message.faults.push(...requestFaults(method, params, { isRequest, era, direction, header: version }));
+    }
+    message.direction ??= METHODS.get(method)?.direction;
+    const exchange = this.#exchange(message, {
+      method,
+      subject: subjectOf(method, params),
+      era: isRequest ? era : shown,
+    });
+    const placement = isRequest
+      ? { exchange, provides: this.#open(exchange, params, stream) }
+      : { exchange, wants: this.#ties.notification(exchange, params) };
+    if (!exchange.parent && !placement.wants && isFromServer && method !== 'ping') {
+      if (stream === undefined) this.#ties.unprompted(exchange);
+      else tie(exchange, this.#entriesOf(stream)[0]?.exchange, 'stream');
+    }
+    return placement;
+  }
+
+  #open(exchange: Exchange<Ref>, params: unknown, stream: number | undefined): string[] {
+    const { first, method, era = 'handshake' } = exchange;
+    if (first.id === undefined) return [];
+    const sender = first.direction ?? 'client-to-server';
+    const extensions = dig(params, '_meta', Meta.clientCapabilities, 'extensions');
+    const entry: Entry<Ref> = {
+      exchange,
+      key: keyOf(sender, first.id),
+      introduction: introductionIn(method, params, era),
+      extensible: dig(params, 'task') !== undefined || extensions !== undefined,
+    };
+    // Over HTTP, clients without a session cannot be told apart, and each counts its ids from the start.
+    const isOneChannel = stream === undefined;
+    const fault = this.#requests.open(entry, isOneChannel && era === 'handshake' && first.direction !== undefined);
+    if (fault && (isOneChannel || sender === 'client-to-server')) first.faults.push(fault);
+    if (method === 'initialize' && isOneChannel && this.connection.era === 'handshake') {
+      const fix = "Share one client, unless the first has gone: the server forgets the first one's capabilities.";
+      first.faults.push(warning('second-initialize', ['method'], 'The connection is initialised a second time', fix));
+    }
+    if (stream !== undefined && sender === 'client-to-server') {
+      if (this.#stream?.id !== stream) this.#stream = { id: stream, entries: [] };
+      this.#stream.entries.push(entry);
+    }
+    if (isOneChannel) this.#ties.claim(exchange);
+    const token = this.#ties.request(exchange, sender, params);
+    return token ? [entry.key, token] : [entry.key];
+  }
+
+  #requestOf(message: Message<Ref>, method: string | undefined, stream: number | undefined): Entry<Ref> | undefined {
+    const { id, faults, kind } = message;
+    const sender = opposite(message.direction);
+    const carried = sender === 'client-to-server' ? this.#entriesOf(stream) : [];
+    const carrier = carried.length === 1 && !carried[0]?.exchange.response ? carried[0] : undefined;
+    if (id === undefined) {
+      const sole = stream === undefined && kind !== 'unknown' ? this.#requests.sole() : carrier;
+      return sender && sole?.exchange.first.direction !== sender ? undefined : sole;
+    }
+    const exact = carrier?.exchange.first.id === id ? carrier : this.#requests.find(keysOf(sender, id), method);
+    if (exact) return exact;
+    const resumed = sender && !carrier ? this.#abandoned.get(keyOf(sender, id)) : undefined;
+    if (resumed && !resumed.exchange.response) return resumed;
+    const near = this.#requests.find(keysOf(sender, withOtherType(id)), method);
+    const entry = near ?? carrier;
+    if (!entry) return undefined;
+    const title = near ? "The id's type differs from the request's" : "The id is not the request's";
+    const detail = `The request has ${quote(entry.exchange.first.id)}, and the response has ${quote(id)}.`;
+    faults.push(error('id-mismatch', ['id'], title, 'Copy the id exactly, or the sender will wait for ever.', detail));
+    return entry;
+  }
+
+  #response(message: Message<Ref>, value: unknown, { stream, version }: Incoming<Ref>): Placement<Ref> {
+    const result = dig(value, 'result');
+    const inferred = inferMethod(result);
+    const entry = this.#requestOf(message, inferred, stream);
+    if (entry) {
+      const { exchange, extensible, introduction } = entry;
+      const { method, era = 'handshake', subject } = exchange;
+      this.#requests.close(entry);
+      exchange.response = message;
+      message.direction ??= opposite(exchange.first.direction);
+      if (message.longId && exchange.first.longId && message.longId !== exchange.first.longId) {
+        const fix = 'Send so large an id as a string: JavaScript cannot keep its last digits.';
+        const detail = `The request has ${clip(exchange.first.longId, 80)}, and the response has ${clip(message.longId, 80)}.`;
+        message.faults.push(error('id-mismatch', ['id'], 'The id came back rounded', fix, detail));
+      }
+      if (entry.contested) {
+        const fix = 'Do not rely on this pairing, which goes by order alone.';
+        message.faults.push(warning('id-shared', ['id'], 'This may answer another request with the same id', fix));
+      }
+      const structured = method === 'tools/call' && this.#structured.has(subject);
+      this.#judge(message, value, { method, era, extensible, structured });
+      if (message.kind === 'result') learn(this.connection, method, introduction, result);
+      this.#ties.response(exchange, result);
+      return { exchange };
+    }
+    const isStateless = dig(result, 'resultType') !== undefined || inferred === 'server/discover';
+    const era = isStateless ? 'stateless' : (METHODS.get(inferred)?.only?.era ?? eraOf(version) ?? this.connection.era);
+    this.#judge(message, value, { method: inferred, era: era ?? 'handshake', extensible: true });
+    if (inferred === 'initialize') learn(this.connection, inferred, undefined, result);
+    const exchange = this.#exchange(message, { method: inferred, subject: undefined, era });
+    if (message.id === undefined || message.kind === 'unknown') return { exchange };
+    const wants = keysOf(opposite(message.direction), message.id);
+    this.#ties.leave(exchange);
+    message.faults.push(this.#unasked(wants, message.id));
+    return { exchange, wants };
+  }
+
+  #unasked(keys: string[], id: Id): Fault {
+    const detail = `The id is ${quote(id)}.`;
+    if (this.#requests.latest(keys)?.response) {
+      return error('second-response', ['id'], 'The request was already answered', 'Answer each request once.', detail);
+    }
+    const fix = 'Copy the id from the request, unless that was sent before this record begins.';
+    return warning('stray-response', ['id'], 'No request has this id', fix, detail);
+  }
+
+  #judge(message: Message<Ref>, value: unknown, expected: Expectation): void {
+    const result = dig(value, 'result');
+    if (message.kind === 'error') {
+      const found = dig(value, 'error', 'code');
+      const code = typeof found === 'number' ? found : undefined;
+      message.error = { code, message: clip(digText(value, 'error', 'message') ?? '', TEXT_LENGTH) };
+      message.faults.push(...errorCodeFaults(code, expected.era));
+    } else if (isRecord(result)) {
+      message.outcome = outcomeOf(result, expected);
+      message.faults.push(...resultFaults(result, expected));
+      for (const tool of expected.method === 'tools/list' ? digList(result, 'tools') : []) {
+        this.#structured[isRecord(dig(tool, 'outputSchema')) ? 'add' : 'delete'](digText(tool, 'name'));
+      }
+    }
+  }
+}

@@ -1,0 +1,149 @@
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import { isRecord, parseJson } from '../../common/json.ts';
+import type { BodyOf, HttpEvidence } from '../../events/events.ts';
+import { VALUE_SIZE } from '../../events/limits.ts';
+import { outlineOf } from '../../events/outline.ts';
+import type { Snapshot } from '../../events/values.ts';
+import { eraOf } from './versions.ts';
+
+type Headers = { name: string; value: string }[];
+
+/** The parts of DevTools' record of a request that are read here. */
+export interface HarEntry {
+  startedDateTime: string;
+  time: number;
+  timings: { receive: number };
+  request: { method: string; url: string; headers: Headers; postData?: { text?: string } };
+  response: { status: number; headers: Headers; _error?: string | null };
+}
+
+/** Other protocols use JSON-RPC too, so only names that are MCP's own count. */
+const MCP_METHOD = /^(?:(?:tools|resources|prompts|notifications|subscriptions)\/[a-z_/]+|server\/discover)$/;
+const MCP_HINT = /"method"\s*:\s*"(?:initialize"|(?:tools|resources|prompts|notifications|subscriptions|server)\\?\/)/;
+const MCP_HEADERS = new Set(['mcp-protocol-version', 'mcp-session-id', 'mcp-method']);
+/** A part of a path that may be a key or a session id: long, with a digit or with mixed case. */
+const KEY_LIKE = /(?<=\/)(?=[^/]*(?:\d|[A-Z][^/]*[A-Z]))[^/]{16,}/g;
+/** A shorter header value could be any word in a message. */
+const SHORTEST_SECRET = 8;
+const HEADER_LENGTH = 200;
+
+function header(headers: Headers, wanted: string): string | undefined {
+  return headers.find(({ name }) => name.toLowerCase() === wanted)?.value;
+}
+
+function isMcpCall(body: string): boolean {
+  const parsed = MCP_HINT.test(body) ? parseJson(body) : undefined;
+  const message: unknown = Array.isArray(parsed) ? parsed[0] : parsed;
+  if (!isRecord(message) || typeof message.method !== 'string' || !('jsonrpc' in message)) return false;
+  if (message.method !== 'initialize') return MCP_METHOD.test(message.method);
+  return isRecord(message.params) && 'protocolVersion' in message.params;
+}
+
+function isStream({ response }: HarEntry): boolean {
+  return /^text\/event-stream/i.test(header(response.headers, 'content-type') ?? '');
+}
+
+function withoutCredentials(url: string): string {
+  const { origin, pathname, search } = new URL(url);
+  return `${origin}${pathname.slice(0, 1000).replace(KEY_LIKE, '…')}${search && '?…'}`;
+}
+
+function eventsIn(stream: string): EventSourceMessage[] {
+  const events: EventSourceMessage[] = [];
+  createParser({ onEvent: (event) => events.push(event) }).feed(stream);
+  return events;
+}
+
+function messagesIn(entry: HarEntry, body: string): string[] {
+  if (isStream(entry)) {
+    return eventsIn(body).flatMap(({ event = 'message', data }) => (event === 'message' && data.trim() ? data : []));
+  }
+  // A gateway's refusal, or the word "Accepted", is HTTP's business and no MCP message.
+  const isMessage = entry.response.status === 200 ? body.trim() !== '' : body.includes('"jsonrpc"');
+  return isMessage ? [body] : [];
+}
+
+/** A server may repeat a token or a session id in a message. */
+function secretsOf({ request, response }: HarEntry): string[] {
+  const token = header(request.headers, 'authorization')?.split(' ').at(-1);
+  const sessions = [request, response].map(({ headers }) => header(headers, 'mcp-session-id'));
+  return [token, ...sessions].filter((secret): secret is string => (secret?.length ?? 0) >= SHORTEST_SECRET);
+}
+
+/** The text is kept as it was sent, since a repeated key or bad syntax would not survive parsing. */
+function keep(json: string): Snapshot {
+  if (json.length <= VALUE_SIZE) return { json };
+  return { json: 'null', size: json.length, marks: [{ path: '', kind: 'cut', label: 'too large to keep' }] };
+}
+
+/** Turns the HTTP requests that carry MCP into events. No credential gets into one. */
+export class McpOverHttp {
+  /** Addresses that MCP has been posted to, without their queries. */
+  readonly #endpoints = new Set<string>();
+  /** By URL, session id and era. Only the number is ever recorded. */
+  readonly #connections = new Map<string, number>();
+  #requests = 0;
+  #messages = 0;
+
+  /** Quick, and reads no response body: every request of every inspected page comes through here. */
+  recognises(entry: HarEntry): boolean {
+    const { method, url, headers, postData } = entry.request;
+    if (method !== 'POST' && !(method === 'GET' && isStream(entry))) return false;
+    const body = postData?.text ?? '';
+    const [endpoint = ''] = url.split('?', 1);
+    const isMcp =
+      headers.some(({ name }) => MCP_HEADERS.has(name.toLowerCase())) ||
+      (this.#endpoints.has(endpoint) && body.includes('"jsonrpc"')) ||
+      isMcpCall(body);
+    if (isMcp) this.#endpoints.add(endpoint);
+    return isMcp;
+  }
+
+  /** `body` is undefined if DevTools did not keep it. */
+  eventsOf(entry: HarEntry, body: string | undefined): BodyOf<'mcp'>[] {
+    const { request, response } = entry;
+    // The browser repeats the request at the new address.
+    if (response.status === 307 || response.status === 308) return [];
+    const session = header(request.headers, 'mcp-session-id') ?? header(response.headers, 'mcp-session-id');
+    const version = header(request.headers, 'mcp-protocol-version')?.slice(0, HEADER_LENGTH);
+    const http: HttpEvidence = {
+      request: ++this.#requests,
+      verb: request.method,
+      url: withoutCredentials(request.url),
+      status: Math.max(response.status, 0),
+      contentType: header(response.headers, 'content-type')?.slice(0, HEADER_LENGTH),
+      version,
+      authorized: header(request.headers, 'authorization') !== undefined,
+      session: session !== undefined,
+      failure: response._error ?? undefined,
+      bodyLost: !body && response.status === 200 && (body === undefined || Boolean(response._error)),
+    };
+    const identity = JSON.stringify([request.url, session, eraOf(version) === 'stateless']);
+    if (!this.#connections.has(identity)) this.#connections.set(identity, this.#connections.size + 1);
+    const connection = `${http.url} ${this.#connections.get(identity)}`;
+
+    const sent = request.method === 'POST' ? [request.postData?.text ?? ''] : [];
+    const texts = [...sent, ...messagesIn(entry, body ?? '')];
+    const secrets = secretsOf(entry);
+    const began = Date.parse(entry.startedDateTime);
+    const ended = began + Math.max(entry.time, 0);
+    // When a message inside a stream came is not known, only that it was after the headers.
+    const answered = Math.max(ended - Math.max(entry.timings.receive, 0), began);
+    return texts.map((text, index): BodyOf<'mcp'> => {
+      const json = secrets.reduce((rest, secret) => rest.replaceAll(secret, '[removed]'), text);
+      const parsed = parseJson(json);
+      const { id, method } = isRecord(parsed) ? parsed : {};
+      const isSent = index < sent.length;
+      return {
+        type: 'mcp',
+        time: isSent ? began : method === undefined ? ended : answered,
+        message: ++this.#messages,
+        connection,
+        direction: isSent ? 'client-to-server' : 'server-to-client',
+        payload: keep(json),
+        ...outlineOf(id, method),
+        http: index === texts.length - 1 ? { ...http, last: true } : http,
+      };
+    });
+  }
+}

@@ -1,0 +1,284 @@
+import { clip } from '../../../common/text.ts';
+import { error, isError, warning } from '../faults.ts';
+import { TEXT_ERRORS } from '../limits.ts';
+import type { Fault } from '../types.ts';
+import { tooDeep } from './decode.ts';
+import { scanValue } from './scan.ts';
+
+export const FRAMINGS = {
+  bom: 'a byte order mark',
+  fence: 'a Markdown code fence',
+  terminal: 'terminal text',
+  http: 'HTTP headers',
+  'event-stream': 'an event stream',
+  envelope: 'postMessage envelopes',
+  'json-lines': 'JSON Lines',
+  several: 'several JSON values in a row',
+} as const;
+export type Framing = keyof typeof FRAMINGS;
+
+/** A JSON text. Framing inside it has become spaces, so its offsets still match the pasted text's. */
+export interface Chunk {
+  json: string;
+  start: number;
+  /** The `MCP-Protocol-Version` header above it. */
+  version?: string;
+}
+
+export interface HttpHead {
+  /** Absent for a request. */
+  status?: number;
+  contentType?: string;
+  version?: string;
+  chunked?: boolean;
+}
+
+export interface Unframed {
+  chunks: Chunk[];
+  framing: Set<Framing>;
+  heads: HttpHead[];
+  /** Their offsets are in the pasted text. */
+  faults: Fault[];
+  /** Reading ended at the limit on errors. */
+  stopped?: boolean;
+}
+
+const SPACE = /[\s\u200b]*/y;
+const LINE = /[^\r\n]*/y;
+const START_LINE = /^(?:[<>] )?(?:HTTP\/[\d.]+ +(\d{3})\b|[A-Z]+ \S+ HTTP\/[\d.]+\s*$)/;
+const HEADER = /^(?:[<>] )?([\w.-]+):(.*)$/;
+/** The indented lines that carry on a folded header. One that opens with a bracket is the body. */
+const FOLDS = /(?:(?:\r\n?|\n)[ \t]+[^\s{[][^\r\n]*){0,50}/y;
+/** Headers copied without their status line, as DevTools gives them for HTTP/2. */
+const BARE_HEAD = /^\s*(?:[\w.-]+: .*\r?\n){0,50}content-type: (?:application\/json|text\/event-stream)/i;
+const FIELD = /^(data|event|id|retry|)(?::|(?<=\w)$)/;
+// A log line can look like framing, such as "event: started" or "* done". These show that the framing is really there.
+const HAS_STREAM = /^[ \t\ufeff]*(?:data:|(?:< )?content-type: *text\/event-stream)/im;
+const HAS_TERMINAL = /^[ \t\ufeff]*(?:(?:< )?HTTP\/\d|(?:[$%>] )?curl (?:-|\S*[:/])|% Total )/m;
+/** What `curl -v` says of its own work, and its progress meter. */
+const TERMINAL = /^(?:\* |[<>]\s*$|[{}] \[\d+ bytes data\]|% Total |Dload +Upload |\d+ [^:]*[\d-]:[\d-]{2}:[\d-]{2} )/;
+/** A line that opens with a bracket may be a log line, such as "[info] started". */
+const VALUE = /^(?:\{(?! \[\d+ bytes)|"|\[\s*(?:[[\]{"]|$)|\[[\d\s,.-]*(?:\]\s*)?$)/;
+/** Every kind of line shows itself this early, and a short text keeps the patterns quick. */
+const OPENING = 200;
+/** Anything shorter is sure to be invalid, so it counts towards the limit on errors. */
+const SHORTEST_MESSAGE = '{"jsonrpc":"2.0"}'.length;
+
+class Reader {
+  readonly found: Unframed = { chunks: [], framing: new Set(), heads: [], faults: [] };
+  readonly #text: string;
+  readonly #hasStream: boolean;
+  readonly #hasTerminal: boolean;
+  #at = 0;
+  #lineEnd = -1;
+  #errors = 0;
+  /** Header lines may follow, until the body begins. */
+  #inHead = false;
+  /** A run of lines that are not JSON is one fault. */
+  #inNoise = false;
+
+  constructor(text: string) {
+    this.#text = text;
+    this.#hasStream = HAS_STREAM.test(text);
+    this.#hasTerminal = HAS_TERMINAL.test(text);
+  }
+
+  read(): void {
+    if (this.#text.includes('\ufeff')) this.#noteBom();
+    if (BARE_HEAD.test(this.#text)) this.#openHead({});
+    while (!this.#isFull() && this.#skipSpace() < this.#text.length) {
+      const wasInNoise = this.#inNoise;
+      this.#inNoise = false;
+      if (VALUE.test(this.#text.slice(this.#at, this.#at + OPENING))) this.#readValue();
+      else this.#readLine(this.#restOfLine(), wasInNoise);
+    }
+  }
+
+  #isFull(): boolean {
+    return (this.found.stopped = this.#errors >= TEXT_ERRORS);
+  }
+
+  /** A long line may be come back to many times, so its end is remembered. */
+  #restOfLine(): string {
+    if (this.#lineEnd < this.#at) this.#lineEnd = this.#at + this.#match(LINE).length;
+    return this.#text.slice(this.#at, this.#lineEnd);
+  }
+
+  #match(pattern: RegExp): string {
+    pattern.lastIndex = this.#at;
+    return pattern.exec(this.#text)?.[0] ?? '';
+  }
+
+  #skipSpace(): number {
+    const space = this.#match(SPACE);
+    if (this.#at > 0 && this.#inHead && /\n[^\n]*\n|\r[^\r]*\r/.test(space)) this.#inHead = false;
+    return (this.#at += space.length);
+  }
+
+  #fault(fault: Fault, offset: number): void {
+    this.found.faults.push({ ...fault, offset });
+    if (isError(fault)) this.#errors += 1;
+  }
+
+  #noteBom(): void {
+    if (!this.#text.startsWith('\ufeff')) return;
+    this.found.framing.add('bom');
+    const fix = 'If the sender wrote it, save or send UTF-8 without one: JSON.parse refuses it.';
+    this.#fault(warning('bom', [], 'The text starts with a byte order mark', fix), 0);
+  }
+
+  /** Takes the value at `from` in `text`, which starts at `base` in the pasted text. Returns where it ends. */
+  #take(text: string, from: number, base: number): number {
+    const { end, tooDeepAt } = scanValue(text, from);
+    this.#inHead = false;
+    if (tooDeepAt !== undefined) {
+      this.#fault(tooDeep(0), base + tooDeepAt);
+      this.#at = this.#text.length;
+      return text.length;
+    }
+    if (end - from < SHORTEST_MESSAGE) this.#errors += 1;
+    const version = this.found.heads.at(-1)?.version;
+    this.found.chunks.push({ json: text.slice(from, end), start: base + from, version });
+    return end;
+  }
+
+  #readValue(): void {
+    this.#at = this.#take(this.#text, this.#at, 0);
+  }
+
+  #readLine(line: string, wasInNoise: boolean): void {
+    const { framing } = this.found;
+    const opening = line.slice(0, OPENING);
+    const startLine = START_LINE.exec(opening);
+    const header = this.#inHead ? HEADER.exec(opening) : null;
+    if (this.#hasStream && FIELD.test(opening)) return this.#readEvent();
+    if (header && !startLine) return this.#readHeader(line, header[1] ?? '', header[2] ?? '');
+    if (startLine) this.#openHead(startLine[1] ? { status: Number(startLine[1]) } : {});
+    else if (/^(?:```|~~~)\w*\s*$/.test(opening)) framing.add('fence');
+    else if (this.#hasTerminal && /^(?:[$%>] )?curl /.test(opening)) return this.#skipCommand();
+    // zsh marks output that has no final line break with a percent sign.
+    else if (opening.trimEnd() === '%' || (this.#hasTerminal && TERMINAL.test(opening))) framing.add('terminal');
+    else if (!this.#belongsToHttp(opening)) return this.#readNoise(line, wasInNoise);
+    this.#at += line.length;
+  }
+
+  #openHead(head: HttpHead): void {
+    this.found.framing.add('http');
+    this.found.heads.push(head);
+    this.#inHead = true;
+  }
+
+  /** The size of a chunk, as `curl --raw` shows it, or the word that some servers send with a 202. */
+  #belongsToHttp(line: string): boolean {
+    const { status, chunked = false } = this.found.heads.at(-1) ?? {};
+    return (chunked && /^[\da-f]{1,8}$/i.test(line)) || (status === 202 && /^accepted%?\s*$/i.test(line));
+  }
+
+  #readHeader(line: string, name: string, start: string): void {
+    // Where the whole text was pasted indented, the next indented line is another header.
+    const isIndented = /[ \t]/.test(this.#text.charAt(this.#at - 1));
+    this.#at += line.length;
+    const folds = isIndented ? '' : this.#match(FOLDS);
+    this.#at += folds.length;
+    const value = (start + folds).replace(/\s+/g, ' ').trim();
+    const head = this.found.heads.at(-1) ?? {};
+    if (name.toLowerCase() === 'content-type') head.contentType = clip(value, 80);
+    if (name.toLowerCase() === 'mcp-protocol-version') head.version = value;
+    if (name.toLowerCase() === 'transfer-encoding') head.chunked = value === 'chunked';
+  }
+
+  #skipCommand(): void {
+    this.found.framing.add('terminal');
+    for (let continues = true; continues; this.#skipSpace()) {
+      const line = this.#restOfLine();
+      this.#at += line.length;
+      continues = line.trimEnd().endsWith('\\');
+    }
+  }
+
+  #readNoise(line: string, wasInNoise: boolean): void {
+    if (/^<(?:!doctype|html|head|body|\?xml)/i.test(line)) {
+      const fix = 'Check the URL and the sign-in: a web page, an error page or a proxy answered.';
+      this.#fault(error('html', [], 'This is a web page, not an MCP message', fix), this.#at);
+      this.#at = this.#text.length;
+      return;
+    }
+    // A logger's prefix is a fault, and the message after it is still read.
+    const message = line.search(/\{\s*"(?:jsonrpc|id|method|result|error|params)"/);
+    const noise = message > 0 ? line.slice(0, message) : line;
+    if (!wasInNoise) {
+      const fix = 'Remove it. If a stdio server printed it, log to stderr: stdout carries only messages.';
+      this.#fault(error('not-json', [], 'This text is not a JSON message', fix, `Found: ${clip(noise, 80)}`), this.#at);
+    }
+    this.#inNoise = true;
+    this.#at += noise.length;
+  }
+
+  /** Reads fields up to a blank line, which ends an event. */
+  #readEvent(): void {
+    this.found.framing.add('event-stream');
+    this.#inHead = false;
+    const start = this.#at;
+    let name: string | undefined;
+    let data = '';
+    for (;;) {
+      const line = this.#restOfLine();
+      const field = FIELD.exec(line.trimStart())?.[1] ?? this.#unknownField(line);
+      if (field === undefined || (field === 'event' && name !== undefined)) break;
+      const valueAt = line.indexOf(':') + 1 || line.length;
+      if (field === 'event') name = line.slice(valueAt).trim();
+      const kept = field === 'data' ? line.slice(valueAt) : '';
+      const lineBreak = this.#text.startsWith('\r\n', this.#at + line.length) ? '\r\n' : '\n';
+      data += kept.padStart(line.length) + lineBreak;
+      this.#at += line.length + lineBreak.length;
+    }
+    const isEnded = this.#at < this.#text.length && this.#restOfLine() === '';
+    if (!name || name === 'message') return this.#takeData(data, start, isEnded);
+    // Other events, such as endpoint and ping, carry no message.
+    if (!data.includes('"jsonrpc"')) return;
+    const fix = 'Name the event "message", or give it no name. Clients skip any other.';
+    this.#fault(warning('event-name', [], 'A message is in an event of another name', fix), start);
+    this.#takeData(data, start, isEnded);
+  }
+
+  #unknownField(line: string): string | undefined {
+    const name = /^([\w-]{1,40}):/.exec(line)?.[1];
+    if (name === undefined || this.found.faults.length >= TEXT_ERRORS) return name;
+    const fix = 'Use data, event, id or retry. Clients skip any other field.';
+    this.#fault(warning('event-field', [], 'An event has an unknown field', fix, `Found: ${clip(line, 80)}`), this.#at);
+    return name;
+  }
+
+  /** Where no blank line ends the event, the blank lines may all have been lost in copying. */
+  #takeData(data: string, start: number, isEnded: boolean): void {
+    const visible = /\S/g;
+    for (let count = 0, next = visible.exec(data); next && !this.#isFull(); count++, next = visible.exec(data)) {
+      if (!'{["'.includes(next[0]) || data.startsWith('[DONE]', next.index)) {
+        const fix = 'Send one JSON-RPC message as the data of each event.';
+        const found = `Found: ${clip(data.slice(next.index).trim(), 80)}`;
+        return this.#fault(error('not-json', [], "An event's data is not JSON", fix, found), start + next.index);
+      }
+      if (count === 1) {
+        const fix = 'End each event with a blank line. A client joins the data lines, and cannot parse them.';
+        this.#fault(
+          (isEnded ? error : warning)('event-unended', [], 'Two messages share one event', fix),
+          start + next.index,
+        );
+      }
+      visible.lastIndex = this.#take(data, next.index, start);
+    }
+  }
+}
+
+/** Finds the JSON texts in whatever was copied, and says what was around them. */
+export function unframe(text: string): Unframed {
+  const reader = new Reader(text);
+  reader.read();
+  const { chunks, framing } = reader.found;
+  if (chunks.length > 1 && !framing.has('event-stream') && !framing.has('http')) {
+    const isOwnLine = ({ json, start }: Chunk, index: number): boolean =>
+      !/[\r\n]/.test(json.trimEnd()) && (index === 0 || /[\r\n]/.test(text.slice(chunks[index - 1]?.start, start)));
+    framing.add(chunks.every(isOwnLine) ? 'json-lines' : 'several');
+  }
+  return reader.found;
+}

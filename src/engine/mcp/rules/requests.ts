@@ -1,0 +1,85 @@
+import { dig, digText, isRecord, type JsonObject } from '../../../common/json.ts';
+import { quote } from '../../../common/text.ts';
+import { error, type Faults, warning } from '../faults.ts';
+import type { Direction, Era, Fault } from '../types.ts';
+import { eraOf, FIRST_STATELESS, Meta } from '../versions.ts';
+import { clientCapabilities, implementation } from './content.ts';
+import { METHODS, token } from './methods.ts';
+import * as s from './shape.ts';
+
+const progressToken = s.optional(token);
+const anyMeta = s.object({ _meta: s.optional(s.object({ progressToken })) });
+const statelessMeta = s.object({
+  _meta: s.object({
+    progressToken,
+    [Meta.version]: s.text,
+    [Meta.clientCapabilities]: clientCapabilities,
+    [Meta.client]: s.optional(implementation),
+  }),
+});
+
+/** The era that a request shows by itself, if it shows one. */
+export function eraOfRequest(method: string | undefined, params: unknown): Era | undefined {
+  if (method === 'initialize') return 'handshake';
+  const version = dig(params, '_meta', Meta.version);
+  if (version !== undefined) return eraOf(typeof version === 'string' ? version : undefined) ?? 'stateless';
+  const isStateless = dig(params, '_meta', Meta.clientCapabilities) !== undefined;
+  return isStateless || METHODS.get(method)?.only?.era === 'stateless' ? 'stateless' : undefined;
+}
+
+export interface RequestContext {
+  isRequest: boolean;
+  era: Era;
+  /** As observed, not as the method implies. */
+  direction: Direction | undefined;
+  /** The `MCP-Protocol-Version` header. */
+  header: string | undefined;
+}
+
+function squash(method: string | undefined): string | undefined {
+  return method?.toLowerCase().replace(/s\b|[^a-z]/g, '');
+}
+
+const BY_SQUASHED = new Map([...METHODS.keys()].map((name) => [squash(name), name]));
+
+function unknownMethod(method: string): Fault {
+  const meant = BY_SQUASHED.get(squash(method)) ?? BY_SQUASHED.get(squash(`notifications/${method}`));
+  const fix = meant ? `Write ${meant}.` : 'Check its spelling, unless both sides know it from an extension.';
+  return warning('unknown-method', ['method'], 'MCP has no such method', fix, `Found ${quote(method)}.`);
+}
+
+function* metaFaults(params: JsonObject, { era, header }: RequestContext): Faults {
+  if (era === 'handshake') return yield* s.checkShape(anyMeta, 'params', params, era);
+  if (params._meta === undefined) {
+    const fix = `Add params._meta with ${Meta.version} and ${Meta.clientCapabilities}.`;
+    return yield error('era', ['params'], `A ${FIRST_STATELESS} request has no _meta`, fix);
+  }
+  yield* s.checkShape(statelessMeta, 'params', params, era);
+  const version = digText(params, '_meta', Meta.version);
+  if (version !== undefined && header !== undefined && version !== header) {
+    const title = 'The MCP-Protocol-Version header disagrees with _meta';
+    yield error('era', ['params', '_meta', Meta.version], title, 'Send the same version in both.');
+  }
+}
+
+/** The method's own rules and the era's, for a request or a notification whose envelope has been checked. */
+export function* requestFaults(method: string, given: unknown, context: RequestContext): Faults {
+  const { era, direction } = context;
+  const known = METHODS.get(method);
+  if (!known) yield unknownMethod(method);
+  if (known?.only?.era === 'handshake' && era === 'stateless') {
+    return yield error('era', ['method'], `Protocol ${FIRST_STATELESS} has no ${method} message`, known.only.instead);
+  }
+  if (known?.direction && direction && known.direction !== direction) {
+    const sender = known.direction === 'client-to-server' ? 'client' : 'server';
+    yield error('direction', ['method'], `Only a ${sender} sends ${method}`, `Send it from the ${sender}.`);
+  }
+  const params = given === undefined ? {} : given;
+  if (!isRecord(params)) return;
+  if (context.isRequest) yield* metaFaults(params, context);
+  if (known?.params) yield* s.checkShape(known.params, 'params', params, era);
+  if (method === 'initialize' && eraOf(digText(params, 'protocolVersion')) === 'stateless') {
+    const fix = 'Ask for 2025-11-25 or earlier here, or use server/discover.';
+    yield warning('era', ['params', 'protocolVersion'], 'initialize asks for a version that has no handshake', fix);
+  }
+}

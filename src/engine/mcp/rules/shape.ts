@@ -1,0 +1,143 @@
+import { dig, isRecord } from '../../../common/json.ts';
+import { quote } from '../../../common/text.ts';
+import { error, warning } from '../faults.ts';
+import { kindOf, looksLikeJson } from '../json.ts';
+import { MESSAGE_FAULTS } from '../limits.ts';
+import type { Era, Fault } from '../types.ts';
+
+/** A key that the sender chose, which a fault's title must not repeat. */
+type Step = string | number | { chosen: string };
+
+interface Walk {
+  era: Era;
+  steps: Step[];
+  faults: Fault[];
+}
+
+/** What a value must be, in words and as a check. */
+export interface Shape {
+  is: string;
+  optional?: boolean;
+  check: (value: unknown, walk: Walk) => void;
+}
+
+function nameOf(steps: readonly Step[]): string {
+  const parts = steps.map((step) => {
+    if (typeof step === 'string') return step.includes('/') ? `["${step}"]` : `.${step}`;
+    return typeof step === 'number' ? `[${step}]` : '.*';
+  });
+  return parts.join('').slice(1);
+}
+
+function report(walk: Walk, create: typeof error, rule: string, problem: string, fix: string, detail?: string): void {
+  const path = walk.steps.map((step) => (typeof step === 'object' ? step.chosen : step));
+  walk.faults.push(create(rule, path, `${nameOf(walk.steps)} ${problem}`, fix, detail));
+}
+
+function mismatch(shape: Shape, value: unknown, walk: Walk): void {
+  const isEncoded = /^an (object|array)/.test(shape.is) && looksLikeJson(value);
+  const fix = isEncoded ? 'Send the value itself. It was serialised twice.' : `Change it to ${shape.is}.`;
+  report(walk, error, 'shape', `must be ${shape.is}`, fix, `It is ${kindOf(value)}: ${quote(value)}`);
+}
+
+function descend(step: Step, walk: Walk, check: () => void): void {
+  if (walk.faults.length >= MESSAGE_FAULTS) return;
+  walk.steps.push(step);
+  check();
+  walk.steps.pop();
+}
+
+export function satisfying(is: string, test: (value: unknown) => boolean): Shape {
+  const shape: Shape = { is, check: (value, walk) => (test(value) ? undefined : mismatch(shape, value, walk)) };
+  return shape;
+}
+
+export const anything = satisfying('any value', () => true);
+export const text = satisfying('a string', (value) => typeof value === 'string');
+export const number = satisfying('a number', (value) => typeof value === 'number');
+export const integer = satisfying('an integer', Number.isInteger);
+export const boolean = satisfying('true or false', (value) => typeof value === 'boolean');
+export const anyObject = satisfying('an object', isRecord);
+
+export function oneOf(...choices: string[]): Shape {
+  const is = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(choices.map((choice) => `"${choice}"`));
+  return satisfying(is, (value) => choices.includes(value as string));
+}
+
+export function optional(shape: Shape): Shape {
+  return { ...shape, optional: true };
+}
+
+/** Picks the shape by looking at the value. */
+export function depending(is: string, pick: (value: unknown, era: Era) => Shape): Shape {
+  return { is, check: (value, walk) => pick(value, walk.era).check(value, walk) };
+}
+
+export function listOf(item: Shape): Shape {
+  const shape: Shape = {
+    is: 'an array',
+    check(value, walk) {
+      if (!Array.isArray(value)) return mismatch(shape, value, walk);
+      value.forEach((entry, index) => descend(index, walk, () => item.check(entry, walk)));
+    },
+  };
+  return shape;
+}
+
+export function recordOf(item: Shape): Shape {
+  return {
+    is: anyObject.is,
+    check(value, walk) {
+      if (!isRecord(value)) return mismatch(anyObject, value, walk);
+      for (const chosen of Object.keys(value)) descend({ chosen }, walk, () => item.check(value[chosen], walk));
+    },
+  };
+}
+
+function spelling(key: string): string {
+  return key.replace(/[_-]/g, '').toLowerCase();
+}
+
+function checkField(field: Shape, value: unknown, misspelt: string | undefined, walk: Walk): void {
+  if (value === null && field.optional && field.is !== anything.is) {
+    return report(walk, error, 'shape', 'is null', 'Leave out a field that has no value. Clients refuse null here.');
+  }
+  if (value !== undefined) return field.check(value, walk);
+  const found = misspelt === undefined ? undefined : `Found ${quote(misspelt)}, which receivers ignore.`;
+  const rename = `Spell the key "${walk.steps.at(-1) as string}".`;
+  if (!field.optional) report(walk, error, 'shape', 'is missing', found ? rename : `Add it, as ${field.is}.`, found);
+  else if (found) report(walk, warning, 'misspelt-key', 'is misspelt', rename, found);
+}
+
+/** Keys that are not listed are allowed, as they are throughout MCP. */
+export function object(fields: Record<string, Shape>): Shape {
+  const entries = Object.entries(fields);
+  const bySpelling = new Map(entries.map(([key]) => [spelling(key), key]));
+  return {
+    is: anyObject.is,
+    check(value, walk) {
+      if (!isRecord(value)) return mismatch(anyObject, value, walk);
+      const others = Object.keys(value).filter((key) => !Object.hasOwn(fields, key));
+      for (const [key, field] of entries) {
+        const found = dig(value, key);
+        const misspelt = found === undefined ? others.find((other) => bySpelling.get(spelling(other)) === key) : key;
+        if (misspelt !== undefined || !field.optional)
+          descend(key, walk, () => checkField(field, found, misspelt, walk));
+      }
+    },
+  };
+}
+
+/** An object whose `tag` field says which shape it has. */
+export function tagged(tag: string, shapes: Record<string, Shape>): Shape {
+  const untagged = object({ [tag]: oneOf(...Object.keys(shapes)) });
+  const byTag = new Map<unknown, Shape>(Object.entries(shapes));
+  return depending(anyObject.is, (value) => byTag.get(dig(value, tag)) ?? untagged);
+}
+
+/** Checks the value that a message has under `key`. */
+export function checkShape(shape: Shape, key: string, value: unknown, era: Era): Fault[] {
+  const walk: Walk = { era, steps: [key], faults: [] };
+  shape.check(value, walk);
+  return walk.faults;
+}

@@ -1,0 +1,132 @@
+import { dig, digText } from '../../common/json.ts';
+import { quote } from '../../common/text.ts';
+import { warning } from './faults.ts';
+import { isId } from './json.ts';
+import { keyOf, keysOf, type OpenRequests, opposite } from './open-requests.ts';
+import type { Direction, Exchange, Tie } from './types.ts';
+import { Meta } from './versions.ts';
+
+/** How many messages may wait for a call that another frame has yet to report. */
+const MOST_LOOSE = 100;
+
+export function tie<Ref>(child: Exchange<Ref>, exchange: Exchange<Ref> | undefined, how: Tie): boolean {
+  if (!exchange) return false;
+  child.parent = { exchange, tie: how };
+  (exchange.children ??= []).push(child);
+  return true;
+}
+
+function retryKey({ method, subject }: Exchange<unknown>, requestState: unknown): string {
+  return JSON.stringify([method, subject, requestState]);
+}
+
+/** Works out which exchange of one connection a notification or a follow-up request belongs to. */
+export class Ties<Ref> {
+  readonly #requests: OpenRequests<Ref>;
+  readonly #byToken = new Map<string, { exchange: Exchange<Ref>; progress: number }>();
+  readonly #byUri = new Map<string | undefined, Exchange<Ref>>();
+  readonly #awaitingInput = new Map<string, Exchange<Ref>>();
+  /** By the list method that would refresh it. */
+  readonly #listChanges = new Map<string | undefined, Exchange<Ref>>();
+  #loose: Exchange<Ref>[] = [];
+
+  constructor(requests: OpenRequests<Ref>) {
+    this.#requests = requests;
+  }
+
+  /** What a server sends while one call is in flight is taken to belong to that call. */
+  unprompted(exchange: Exchange<Ref>): void {
+    const call = this.#requests.soleCall();
+    if (!call) this.leave(exchange);
+    else if ((call.first.time ?? 0) <= (exchange.first.time ?? 0)) tie(exchange, call, 'during');
+  }
+
+  /** Keeps a message, or a stray response, for `claim`. */
+  leave(exchange: Exchange<Ref>): void {
+    if (this.#loose.push(exchange) > MOST_LOOSE) this.#loose.shift();
+  }
+
+  /** A call that is reported late takes what was sent between it and its response. */
+  claim(call: Exchange<Ref>): void {
+    const { id, time } = call.first;
+    if (time === undefined || this.#requests.soleCall() !== call) return;
+    const later = this.#loose.filter(({ first }) => (first.time ?? 0) >= time);
+    const isAnswer = ({ first }: Exchange<Ref>): boolean => first.kind === 'result' || first.kind === 'error';
+    const end = later.findIndex((exchange) => isAnswer(exchange) && exchange.first.id === id);
+    for (const exchange of end < 0 ? later : later.slice(0, end))
+      if (!isAnswer(exchange)) tie(exchange, call, 'during');
+    this.#loose = end < 0 ? [] : later.slice(end + 1);
+  }
+
+  /** Returns the key by which progress will name this request. */
+  request(exchange: Exchange<Ref>, sender: Direction, params: unknown): string | undefined {
+    const { method, subject } = exchange;
+    const state = dig(params, 'requestState');
+    if (state !== undefined || dig(params, 'inputResponses') !== undefined) {
+      tie(exchange, this.#awaitingInput.get(retryKey(exchange, state)), 'retry');
+    }
+    if (method === 'initialize') this.#listChanges.clear();
+    if (tie(exchange, this.#listChanges.get(method), 'refresh')) this.#listChanges.delete(method);
+    if (method === 'resources/subscribe') this.#byUri.set(subject, exchange);
+    if (method === 'resources/unsubscribe') {
+      tie(exchange, this.#byUri.get(subject), 'subscription');
+      this.#byUri.delete(subject);
+    }
+    const token = dig(params, '_meta', 'progressToken');
+    if (!isId(token)) return undefined;
+    this.#byToken.set(keyOf(sender, token), { exchange, progress: -Infinity });
+    return `progress ${keyOf(sender, token)}`;
+  }
+
+  response(exchange: Exchange<Ref>, result: unknown): void {
+    if (exchange.response?.outcome === 'input-required') {
+      this.#awaitingInput.set(retryKey(exchange, dig(result, 'requestState')), exchange);
+    }
+    if (exchange.method === 'resources/subscribe' && result === undefined) this.#byUri.delete(exchange.subject);
+  }
+
+  /** Returns the keys of the request that it names, if that request has not been seen. */
+  notification(exchange: Exchange<Ref>, params: unknown): string[] | undefined {
+    const { method, first } = exchange;
+    if (method === 'notifications/progress') return this.#progress(exchange, params);
+    const changed = /^notifications\/(\w+)\/list_changed$/.exec(method ?? '')?.[1];
+    if (changed) this.#listChanges.set(`${changed}/list`, exchange);
+    const isCancellation = method === 'notifications/cancelled';
+    const named = isCancellation ? dig(params, 'requestId') : dig(params, '_meta', Meta.subscription);
+    if (isId(named)) {
+      // A stateless server ends a subscription by cancelling the client's request.
+      const sender = isCancellation && exchange.era !== 'stateless' ? first.direction : 'client-to-server';
+      const keys = keysOf(sender, named);
+      const request = this.#requests.latest(keys);
+      if (request && isCancellation) this.#requests.cancel(request);
+      return tie(exchange, request, isCancellation ? 'cancellation' : 'subscription') ? undefined : keys;
+    }
+    if (method === 'notifications/resources/updated') {
+      tie(exchange, this.#byUri.get(digText(params, 'uri')), 'subscription');
+    }
+    return undefined;
+  }
+
+  #progress(exchange: Exchange<Ref>, params: unknown): string[] | undefined {
+    const { direction, faults } = exchange.first;
+    const token = dig(params, 'progressToken');
+    if (!isId(token)) return undefined;
+    const keys = keysOf(opposite(direction), token);
+    const known = keys.map((key) => this.#byToken.get(key)).findLast(Boolean);
+    if (!known) {
+      const fix = "Copy the token from the request's _meta.progressToken, and send no progress without one.";
+      const title = 'No request asked for progress with this token';
+      faults.push(warning('stray-progress', ['params', 'progressToken'], title, fix, `The token is ${quote(token)}.`));
+      return keys.map((key) => `progress ${key}`);
+    }
+    tie(exchange, known.exchange, 'progress');
+    const progress = dig(params, 'progress');
+    if (typeof progress !== 'number') return undefined;
+    if (progress <= known.progress) {
+      const fix = 'Send a larger value each time, even when the total is unknown.';
+      faults.push(warning('progress', ['params', 'progress'], 'Progress did not increase', fix));
+    }
+    known.progress = progress;
+    return undefined;
+  }
+}

@@ -1,0 +1,128 @@
+import { dig } from '../../common/json.ts';
+import { Conversation } from './conversation.ts';
+import { isError } from './faults.ts';
+import { isId } from './json.ts';
+import { decode, type Part } from './read/decode.ts';
+import { spellingOf } from './read/syntax.ts';
+import { envelopeFaults, kindOfMessage } from './rules/envelope.ts';
+import type { Connection, Exchange, Incoming, Message } from './types.ts';
+import { BATCHING } from './versions.ts';
+
+/** How much earlier than its request a message may seem to be, by another frame's or the network's clock. */
+const CLOCK_SKEW_MS = 500;
+
+/** A message that names a request which has not arrived. Frames report apart, and HTTP reports when it ends. */
+interface Early<Ref> {
+  part: Part;
+  incoming: Incoming<Ref>;
+  exchange: Exchange<Ref>;
+}
+
+export interface TrafficOptions {
+  /** Unwraps postMessage envelopes, calling this for each. */
+  onEnvelope?: () => void;
+  /** Stop reading once this many messages are invalid. */
+  invalidLimit?: number;
+}
+
+/** Checks messages as they come, and keeps their connections and exchanges. */
+export class Traffic<Ref> {
+  /** Each message that has an error among its faults, with its exchange. */
+  readonly invalid = new Map<Message<Ref>, Exchange<Ref>>();
+  readonly #conversations = new Map<string, Conversation<Ref>>();
+  readonly #early = new Map<string, Early<Ref>[]>();
+  /** Exchanges of early messages that have since found their request. */
+  readonly #replaced = new WeakSet<Exchange<Ref>>();
+  readonly #options: TrafficOptions;
+  #exchanges: Exchange<Ref>[] = [];
+  #isUntidy = false;
+  #ordinals = 0;
+
+  constructor(options: TrafficOptions = {}) {
+    this.#options = options;
+  }
+
+  get connections(): Connection[] {
+    return [...this.#conversations.values()].map(({ connection }) => connection);
+  }
+
+  /** Oldest first. */
+  get exchanges(): readonly Exchange<Ref>[] {
+    if (this.#isUntidy) {
+      this.#exchanges = this.#exchanges.filter((exchange) => !this.#replaced.has(exchange));
+      this.#exchanges.sort((one, other) => (one.first.time ?? 0) - (other.first.time ?? 0));
+      this.#isUntidy = false;
+    }
+    return this.#exchanges;
+  }
+
+  get isFull(): boolean {
+    return this.invalid.size >= (this.#options.invalidLimit ?? Infinity);
+  }
+
+  add(incoming: Incoming<Ref>): void {
+    const conversation = this.#conversation(incoming.connection);
+    const allowsBatch = (incoming.version ?? conversation.connection.version) === BATCHING;
+    for (const part of decode(incoming.json, { allowsBatch, onEnvelope: this.#options.onEnvelope })) {
+      if (this.isFull) return;
+      this.#place(conversation, part, incoming);
+    }
+  }
+
+  /** Says that an HTTP response is over, directly after its last message. */
+  endStream(connection: string, stream: number): void {
+    this.#conversation(connection).endStream(stream);
+  }
+
+  #conversation(key: string): Conversation<Ref> {
+    const conversation = this.#conversations.get(key) ?? new Conversation<Ref>(key, () => this.#ordinals++);
+    this.#conversations.set(key, conversation);
+    return conversation;
+  }
+
+  #place(conversation: Conversation<Ref>, part: Part, incoming: Incoming<Ref>): void {
+    const { value, root, decoded } = part;
+    const kind = kindOfMessage(value);
+    const id = dig(value, 'id');
+    const message: Message<Ref> = {
+      ref: incoming.ref,
+      root,
+      decoded,
+      kind,
+      direction: incoming.direction ?? part.direction,
+      time: incoming.time,
+      partial: incoming.partial,
+      id: isId(id) ? id : undefined,
+      faults: value === undefined ? [...part.faults] : [...part.faults, ...envelopeFaults(value, kind)],
+    };
+    if (typeof id === 'number' && Math.abs(id) > Number.MAX_SAFE_INTEGER && root.length === 0) {
+      message.longId = spellingOf(decoded ?? incoming.json, 'id');
+    }
+    const { exchange, wants, provides } = conversation.place(message, value, incoming);
+    if (incoming.partial) message.faults = message.faults.filter(({ rule }) => rule === 'stray-response');
+    if (message.faults.some(isError)) this.invalid.set(message, exchange);
+    if (exchange.first === message) {
+      this.#isUntidy ||= (message.time ?? 0) < (this.#exchanges.at(-1)?.first.time ?? 0);
+      this.#exchanges.push(exchange);
+    }
+    for (const key of wants ?? []) {
+      const waiting = this.#early.get(`${key} ${incoming.connection}`) ?? [];
+      waiting.push({ part, incoming, exchange });
+      this.#early.set(`${key} ${incoming.connection}`, waiting);
+    }
+    if (this.#early.size > 0) for (const key of provides ?? []) this.#adopt(conversation, key, message.time ?? 0);
+  }
+
+  #adopt(conversation: Conversation<Ref>, request: string, sentAt: number): void {
+    const key = `${request} ${conversation.connection.key}`;
+    const waiting = this.#early.get(key) ?? [];
+    this.#early.delete(key);
+    for (const { part, incoming, exchange } of waiting) {
+      if (this.#replaced.has(exchange) || (incoming.time ?? 0) < sentAt - CLOCK_SKEW_MS) continue;
+      this.#replaced.add(exchange);
+      this.invalid.delete(exchange.first);
+      this.#isUntidy = true;
+      this.#place(conversation, part, incoming);
+    }
+  }
+}

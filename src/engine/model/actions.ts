@@ -1,0 +1,81 @@
+import { OVERDUE_CALL_MS } from '../../events/limits.ts';
+import { insertByTime } from './rows.ts';
+import type { Action, Model } from './types.ts';
+
+/** An action stays open this long after it last did anything. */
+export const QUIET_MS = 500;
+/** A push this soon after an action came from the action's own code, not from a timer or a request. */
+export const PROMPT_MS = 25;
+/** A change found by reading is put down to an action no older than this. */
+const READ_REACH_MS = 5000;
+/** A navigation this soon after a gesture is that gesture's doing. */
+const SAME_ACTION_MS = 100;
+const KEPT_ACTIONS = 256;
+
+export function beginAction(model: Model, kind: Action['kind'], label: string, time: number): Action {
+  const action: Action = { kind, label, time, finishedAt: kind === 'call' ? undefined : time, activeAt: time };
+  if (model.actions.length >= 2 * KEPT_ACTIONS) model.actions.splice(0, KEPT_ACTIONS);
+  insertByTime(model.actions, action);
+  return action;
+}
+
+export function finishAction(action: Action, time: number): void {
+  action.finishedAt = time;
+  action.activeAt = Math.max(action.activeAt, time);
+}
+
+/** A form call that has been submitted is the latest action again. */
+export function resumeAction(model: Model, action: Action, time: number): void {
+  model.actions = model.actions.filter((other) => other !== action);
+  Object.assign(action, { time, finishedAt: undefined });
+  insertByTime(model.actions, action);
+}
+
+function isOpenAt({ time: start, finishedAt, activeAt }: Action, time: number): boolean {
+  // A call that never settles must not take the blame for everything after it.
+  return finishedAt === undefined ? time - start <= OVERDUE_CALL_MS : time <= activeAt + QUIET_MS;
+}
+
+export function isPrompt(action: Action, time: number): boolean {
+  return time - (action.finishedAt ?? action.time) <= PROMPT_MS;
+}
+
+/** State settles in several steps as a page loads, before any agent is listening. */
+export function isPageLoad({ row }: Action): boolean {
+  return row?.kind === 'navigation' && row.replacesDocument;
+}
+
+export function latestAt(model: Model, time: number): Action | undefined {
+  return model.actions.findLast((action) => action.time <= time);
+}
+
+/** The action that was open at this time. */
+export function causeAt(model: Model, time: number): Action | undefined {
+  const action = latestAt(model, time);
+  return action && isOpenAt(action, time) ? action : undefined;
+}
+
+/** The action behind a change that happened at some point between `since` and `time`. */
+export function causeBetween(model: Model, since: number, time: number): Action | undefined {
+  const action = latestAt(model, time);
+  if (action?.finishedAt === undefined) return causeAt(model, time);
+  return action.finishedAt >= since && time - action.finishedAt <= READ_REACH_MS ? action : undefined;
+}
+
+/** True if an action under way explains a change of URL, which then is no action of its own. */
+export function explainsNavigation(model: Model, time: number): boolean {
+  const action = causeAt(model, time);
+  return action !== undefined && time - (action.finishedAt ?? time) <= SAME_ACTION_MS;
+}
+
+/** The actions before this one that could have changed state, and were under way at or after `since`. Latest first. */
+export function writersBefore(model: Model, action: Action, since: number): Action[] {
+  return model.actions
+    .slice(0, Math.max(model.actions.lastIndexOf(action), 0))
+    .filter((other) => (other.finishedAt ?? other.time + OVERDUE_CALL_MS) >= since && !isReadOnly(other))
+    .reverse();
+}
+
+export function isReadOnly(action: Action): boolean {
+  return action.row?.kind === 'call' && action.row.tool?.annotations['readOnlyHint'] === true;
+}

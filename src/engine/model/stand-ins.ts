@@ -1,0 +1,38 @@
+import { pointerSteps } from '../../common/json.ts';
+import type { Mark, Snapshot } from '../../events/values.ts';
+import { valueOf } from './snapshots.ts';
+
+/** Takes the place of something that JSON cannot hold. No JSON value is an instance of it. */
+export class StandIn {
+  readonly kind: Mark['kind'];
+  readonly label: string;
+
+  constructor(kind: Mark['kind'], label: string) {
+    this.kind = kind;
+    this.label = label;
+  }
+}
+
+function plant(root: { value: unknown }, mark: Mark): void {
+  let holder: unknown = root;
+  let key = 'value';
+  for (const step of pointerSteps(mark.path)) {
+    holder = Object.hasOwn(holder as object, key) ? Reflect.get(holder as object, key) : undefined;
+    if (typeof holder !== 'object' || holder === null || holder instanceof StandIn) return;
+    key = step;
+  }
+  if (Array.isArray(holder) && !(Number(key) < holder.length)) return;
+  // What was cut for size is kept as far as it goes, and the view says so above it.
+  if (mark.kind === 'cut' && Reflect.get(holder as object, key) !== null) return;
+  const value = new StandIn(mark.kind, mark.label);
+  Reflect.defineProperty(holder as object, key, { value, enumerable: true, configurable: true, writable: true });
+}
+
+/** A snapshot's value as the page had it, with a StandIn wherever JSON lost something. */
+export function reveal(snapshot: Snapshot): unknown {
+  if (snapshot.dropped) return new StandIn('cut', 'dropped to keep the log within its limit');
+  const root = { value: valueOf(snapshot) };
+  if (root.value === undefined) return new StandIn('cut', 'the page sent a value that cannot be read');
+  for (const mark of snapshot.marks ?? []) plant(root, mark);
+  return root.value;
+}

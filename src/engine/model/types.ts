@@ -1,0 +1,287 @@
+import type { Source } from '../../common/stack.ts';
+import type { Caller, DocumentInfo, EventOf, ToolRef } from '../../events/events.ts';
+import type { ErrorInfo, Snapshot } from '../../events/values.ts';
+
+export interface PageDocument extends DocumentInfo {
+  id: string;
+  frame: number;
+  open: boolean;
+  /** From 2, where frames that were open together have one address. */
+  twin?: number;
+  runtimes: string[];
+  /** A context is frozen, so only the panel's own calls are seen. */
+  blind: boolean;
+  /** Installs were watched for from its start, so a reload would show no more. */
+  watched?: boolean;
+  /** The hints, and `outputSchema`, that the runtime was seen to drop from a tool. */
+  drops?: string[];
+  tools: Map<string, Tool>;
+  resources: Map<string, Resource>;
+  /** By the hook's call number. */
+  calls: Map<number, CallRow>;
+}
+
+export type Safety = 'read' | 'write' | 'destructive';
+
+/** One registration. A redefinition makes a new object with the same `id` and `log`. */
+export interface Tool {
+  /** Names the frame, origin and tool, so it is the same after a reload. */
+  id: string;
+  ref: ToolRef;
+  name: string;
+  document: PageDocument;
+  definition: Snapshot;
+  title: string | undefined;
+  description: string;
+  inputSchema: unknown;
+  outputSchema: unknown;
+  annotations: Record<string, unknown>;
+  safety: Safety;
+  form: boolean;
+  /** The form's controls that have no name, each as a start tag. */
+  unnamed?: string[];
+  /** Found by listing: calls that skip the context's methods are missed. */
+  late: boolean;
+  source: Source | undefined;
+  log: ToolLog;
+}
+
+/** What outlives a tool's registrations. The counts include calls lost to a gap. */
+export interface ToolLog {
+  id: string;
+  calls: number;
+  failed: number;
+  rows: CallRow[];
+  /** The latest registration, even if it has been removed. */
+  latest?: Tool;
+}
+
+/** One registration. Registering the URI again makes a new object with the same `id` and `log`. */
+export interface Resource extends Pick<
+  EventOf<'resource-added'>,
+  'uri' | 'contract' | 'name' | 'description' | 'mimeType' | 'source'
+> {
+  id: string;
+  document: PageDocument;
+  template: boolean;
+  /** Registered with `subscribe`, or has pushed. Any other is read on demand. */
+  canPush: boolean;
+  /** The producer's own signal is observed, so suppressed pushes are seen without the debug log. */
+  signalled: boolean;
+  /** The row that holds the current value. */
+  current?: ValueRow;
+  /** The last push carried no value and none has been read since, so `current` may be out of date. */
+  unread?: boolean;
+  /** Why the latest read failed, until one succeeds. */
+  error?: ErrorRow;
+  /** When the person last pressed Read and got an answer. */
+  readAt?: number;
+  /** Changes found by reading that no push has followed yet. */
+  unpushed: ValueRow[];
+  log: ResourceLog;
+}
+
+export interface ResourceLog {
+  id: string;
+  uri: string;
+  changes: number;
+  history: HistoryRow[];
+  /** For a template, the panel's reads of its expansions. */
+  expansions: AccessRow[];
+  findings: Map<ResourceFindingId, Set<ResourceFinding>>;
+  /** It keeps changing with no action open. */
+  ticking: boolean;
+  /** The current run of background changes. */
+  cadence?: { first: number; last: number; count: number; lastAny: number };
+  latest?: Resource;
+}
+
+export type ResourceFindingId =
+  | 'echo'
+  | 'unchanged-push'
+  | 'suppressed-push'
+  | 'missed-push'
+  | 'getter-error'
+  | 'readonly-wrote';
+
+/** One occurrence. A withdrawn one leaves its log's set and its rows. */
+export interface ResourceFinding {
+  id: ResourceFindingId;
+  log: ResourceLog;
+  action: Action | undefined;
+  evidence: HistoryRow[];
+}
+
+/** What one action did to one resource. */
+export interface Effect {
+  /** Pushes, changes found by reading, and suppressed pushes, oldest first. */
+  rows: HistoryRow[];
+  pushes: number;
+  findings: Map<ResourceFindingId, ResourceFinding>;
+}
+
+export interface Action {
+  /** A `motion` is a drag or a scroll, which may push any number of times. */
+  kind: 'gesture' | 'motion' | 'call' | 'navigation';
+  /** Such as "click on button 'Add to cart'", "call cart.add" or "navigation". */
+  label: string;
+  time: number;
+  /** Absent while a call runs. */
+  finishedAt: number | undefined;
+  /** When it last finished or caused a push. It stays open for a quiet spell after this. */
+  activeAt: number;
+  row?: CallRow | NavigationRow;
+  effects?: Map<ResourceLog, Effect>;
+  registrations?: RegistrationRow[];
+}
+
+interface RowBase {
+  /** The id of the event that made it, which survives trimming the log and a recording's round trip. */
+  id: number;
+  time: number;
+  document: PageDocument;
+  /** Counts the model's rows from 0, in the order they were made. */
+  ordinal: number;
+  /** Rises whenever the row changes. */
+  revision: number;
+}
+
+export type CallStatus = EventOf<'call-end'>['status'] | 'running' | 'waiting' | 'interrupted';
+
+export interface CallRow extends RowBase {
+  kind: 'call';
+  name: string;
+  ref: ToolRef;
+  /** The registration that was live when the call began. */
+  tool: Tool | undefined;
+  log: ToolLog;
+  status: CallStatus;
+  caller: Caller;
+  source: Source | undefined;
+  input: Snapshot;
+  fromFields: boolean;
+  abortable: boolean;
+  /** The id of the panel's run command. */
+  run: string | undefined;
+  /** The `message` number, in the same document, of the `tools/call` request. */
+  message: number | undefined;
+  duration?: number;
+  output?: Snapshot;
+  error?: ErrorInfo;
+  /** What the caller got, where that was seen and is not the output's JSON text. */
+  delivered?: { value?: Snapshot; error?: ErrorInfo };
+  /** How long after its cancellation the tool returned. */
+  outlived?: number;
+  /** It ran for `OVERDUE_CALL_MS` without settling. */
+  overdue?: boolean;
+  action: Action;
+}
+
+interface ResourceRowBase extends RowBase {
+  resource: Resource;
+  /** Absent for "background". */
+  cause: Action | undefined;
+  findings: ResourceFinding[];
+}
+
+export interface ValueRow extends ResourceRowBase {
+  /** `reading` is a first value, which is not in the Timeline. `push` carried the value it already had. */
+  kind: 'change' | 'push' | 'reading';
+  via: EventOf<'resource-value'>['via'];
+  /** Absent for a notification whose value was not read. */
+  value: Snapshot | undefined;
+  previous: Snapshot | undefined;
+  /** For a change that was found by reading, when the previous value was last seen to hold. */
+  since?: number;
+  /** A reading that stands for events which the log no longer has. */
+  carried?: boolean;
+  /** When a change that was found by reading was pushed after all. */
+  pushedLateAt?: number;
+}
+
+export interface SuppressedRow extends ResourceRowBase {
+  kind: 'suppressed';
+}
+
+export interface ErrorRow extends ResourceRowBase {
+  kind: 'error';
+  error: ErrorInfo;
+  /** The getter has not answered. It did not throw. */
+  stalled: boolean;
+}
+
+export type HistoryRow = ValueRow | SuppressedRow | ErrorRow;
+
+export interface AccessRow extends RowBase {
+  kind: 'access';
+  event: EventOf<'resource-access'>;
+}
+
+export interface RegistrationRow extends RowBase {
+  kind: 'registration';
+  subject: 'tool' | 'resource';
+  change: 'added' | 'redefined' | 'removed' | 'rejected';
+  name: string;
+  source: Source | undefined;
+  cause: Action | undefined;
+  tool?: Tool;
+  resource?: Resource;
+  definition?: Snapshot;
+  /** The definition that this one differs from. */
+  previous?: Snapshot;
+  /** Why it was removed. */
+  reason?: string;
+  error?: ErrorInfo;
+}
+
+export interface NavigationRow extends RowBase {
+  kind: 'navigation';
+  url: string;
+  how: string;
+  /** A new document, not a change of URL within one. */
+  replacesDocument: boolean;
+}
+
+export interface ConsoleRow extends RowBase {
+  kind: 'console';
+  line: string;
+}
+
+export interface GapRow extends RowBase {
+  kind: 'gap';
+  reason: EventOf<'gap'>['reason'] | 'entries';
+  dropped: number;
+}
+
+export type Row = CallRow | HistoryRow | AccessRow | RegistrationRow | NavigationRow | ConsoleRow | GapRow;
+
+export interface Totals {
+  calls: number;
+  failed: number;
+  changes: number;
+}
+
+/** Everything derived from a log. `fold` changes it in place, and everything else only reads it. */
+export interface Model {
+  documents: Map<string, PageDocument>;
+  /** The open documents, which hold the live tools and resources. */
+  open: Set<PageDocument>;
+  /** Rises whenever the live tools, resources or documents change. */
+  surfaceRevision: number;
+  /** The Timeline, oldest first. */
+  rows: Row[];
+  /** Every row by ordinal. Only ever appended to. */
+  made: Row[];
+  totals: Totals;
+  toolLogs: Map<string, ToolLog>;
+  resourceLogs: Map<string, ResourceLog>;
+  /** The panel's own calls, by the id of their run command. */
+  runs: Map<string, CallRow>;
+  /** The latest actions, oldest first. */
+  actions: Action[];
+  /** MCP traffic, in order of arrival. */
+  messages: EventOf<'mcp'>[];
+  deprecations: EventOf<'deprecated'>[];
+  /** Recent calls into other frames that no row has been matched to. */
+  sentCalls: EventOf<'call-sent'>[];
+}

@@ -1,0 +1,37 @@
+import * as v from 'valibot';
+import type { LogEvent } from '../../events/events.ts';
+import { count, flag, milliseconds } from '../../events/values.ts';
+
+export const FORMAT = 'webmcp-lens-recording';
+/** Raised when an older release would misread a file. A new optional field does not need that. */
+export const VERSION = 1;
+
+export const FILE_BYTES = 512 * 1024 * 1024;
+export const FILE_DEPTH = 200;
+
+/** The first line of a file. Every other line is one event. */
+export const header = v.object({
+  format: v.literal(FORMAT),
+  version: v.literal(VERSION),
+  exportedAt: milliseconds,
+  /** How many events follow, which shows up a file that was cut exactly at a line end. */
+  events: count,
+  /** Values are placeholders. */
+  shared: flag,
+  /** Events that were already lost from the truncated file that this one was made from. */
+  missing: v.optional(count),
+});
+
+export type Header = v.InferOutput<typeof header>;
+
+/** What is said about a list of events when it is written. */
+export type About = Omit<Header, 'format' | 'version' | 'events'>;
+
+/** The events, and how many of them there will be. */
+export interface EventSource {
+  length: number;
+  [Symbol.iterator](): Iterator<LogEvent>;
+}
+
+/** Why a file cannot be opened at all. The message is for the person who chose it. */
+export class RecordingError extends Error {}

@@ -1,0 +1,165 @@
+import * as v from 'valibot';
+import { formatNumber } from '../../common/format.ts';
+import { isRecord } from '../../common/json.ts';
+import { eventBody, type LogEvent } from '../../events/events.ts';
+import { text } from '../../events/values.ts';
+import { EventLog } from '../log/event-log.ts';
+import { FILE_BYTES, FILE_DEPTH, FORMAT, type Header, RecordingError } from './format.ts';
+import { type Chunk, chunksOf, isNestedTooDeep } from './lines.ts';
+import { OPENING_LENGTH, readHeader } from './read-header.ts';
+import { type Job, Slices } from './slices.ts';
+
+/** Damaged lines past this many are counted, and not described. */
+const DESCRIBED_LINES = 3;
+/** A file with this many damaged lines in a row has stopped being a recording. */
+const DAMAGED_RUN = 1000;
+
+const place = v.object({ id: v.pipe(v.number(), v.safeInteger()), doc: text });
+// A variant tries its options one by one, which is most of the cost of reading a large file.
+const schemas = new Map<unknown, (typeof eventBody.options)[number]>(
+  eventBody.options.map((option) => [option.entries.type.literal, option]),
+);
+
+export interface Recording {
+  /** `missing` includes what this file has lost. */
+  header: Header;
+  log: EventLog;
+  /** What is wrong with the file, in sentences. Empty for a whole one. */
+  problems: string[];
+}
+
+/** The event on a line, or what is wrong with it. */
+function eventOn(line: string): LogEvent | string {
+  if (line.includes('\ufffd')) return 'is not UTF-8 text';
+  let value: unknown;
+  try {
+    value = JSON.parse(line);
+  } catch {
+    return 'is not JSON';
+  }
+  if (!isRecord(value) || typeof value['type'] !== 'string') return 'is not an event';
+  const schema = schemas.get(value['type']);
+  if (!schema) return 'has an event type that this release does not know';
+  const [body, where] = [v.safeParse(schema, value), v.safeParse(place, value)];
+  if (body.success && where.success) return Object.assign(body.output, where.output);
+  const issue = body.issues?.[0] ?? where.issues?.[0];
+  return `has a missing or wrong “${issue && v.getDotPath(issue)}”`;
+}
+
+function refuseIfTooDeep(line: string, number: number): void {
+  if (!isNestedTooDeep(line)) return;
+  throw new RecordingError(
+    `Line ${formatNumber(number)} is nested more than ${FILE_DEPTH} levels deep, which is the limit.`,
+  );
+}
+
+/** Takes the lines after the header, and keeps account of those that it cannot use. */
+class Body {
+  /** Why the rest of the file is not read. */
+  stopped: string | undefined;
+  readonly #log = new EventLog();
+  readonly #header: Header;
+  readonly #ids = new Set<number>();
+  readonly #described: string[] = [];
+  #events = 0;
+  #damaged = 0;
+  #run = 0;
+  #endsMidLine = false;
+
+  constructor(header: Header) {
+    this.#header = header;
+  }
+
+  take(line: string, number: number, isUnended: boolean): void {
+    refuseIfTooDeep(line, number);
+    const event = eventOn(line);
+    if (typeof event !== 'string' && !this.#ids.has(event.id)) {
+      this.#events += 1;
+      this.#run = 0;
+      this.#append(event);
+    } else if (line.startsWith(`{"format":"${FORMAT}"`)) {
+      this.stopped = `Another recording starts on line ${formatNumber(number)}. Only the first was opened.`;
+    } else if (isUnended && !this.#isComplete() && /^is not (JSON|UTF)/.test(typeof event === 'string' ? event : '')) {
+      this.#endsMidLine = true;
+    } else this.#skip(number, typeof event === 'string' ? event : 'repeats an earlier event’s id');
+  }
+
+  finish(): Recording {
+    const { events: promised, missing: inherited = 0 } = this.#header;
+    const lost = Math.max(promised - this.#events - this.#damaged, 0);
+    const problems: string[] = [];
+    if (lost > 0) {
+      const how = this.#endsMidLine ? 'it ends in the middle of a line' : 'lines are missing';
+      const held = `${formatNumber(this.#events)} of its ${formatNumber(promised)} events`;
+      problems.push(`The file is truncated: ${how}. It was opened as far as it goes, with ${held}.`);
+    }
+    if (this.#damaged > 0) {
+      const count = this.#damaged === 1 ? '1 damaged line was' : `${formatNumber(this.#damaged)} damaged lines were`;
+      const more = this.#damaged > DESCRIBED_LINES ? ', and so on' : '';
+      problems.push(`${count} skipped: ${this.#described.join(', ')}${more}.`);
+    }
+    if (this.stopped) problems.push(this.stopped);
+    if (inherited > 0)
+      problems.push(`It was made from a truncated file, which had lost ${formatNumber(inherited)} events.`);
+    return { header: { ...this.#header, missing: inherited + lost || undefined }, log: this.#log, problems };
+  }
+
+  #isComplete(): boolean {
+    return this.#events + this.#damaged >= this.#header.events;
+  }
+
+  #append(event: LogEvent): void {
+    this.#ids.add(event.id);
+    this.#log.append(event);
+  }
+
+  /** Leaves a gap row in the line's place. Its id is negative, so no later event has it. */
+  #skip(number: number, fault: string): void {
+    if (++this.#damaged <= DESCRIBED_LINES) this.#described.push(`line ${formatNumber(number)} ${fault}`);
+    if (++this.#run >= DAMAGED_RUN) this.stopped = `Reading stopped at line ${formatNumber(number)}.`;
+    let id = -number;
+    while (this.#ids.has(id)) id--;
+    const { doc = '', time = 0 } = this.#log.events.at(-1) ?? {};
+    this.#append({ id, doc, type: 'gap', time, reason: 'invalid', dropped: 1, calls: [], changes: [] });
+  }
+}
+
+function refuseIfTooLarge({ size }: Blob): void {
+  if (size <= FILE_BYTES) return;
+  const megabytes = (bytes: number): string => `${formatNumber(Math.ceil(bytes / 2 ** 20))} MB`;
+  throw new RecordingError(
+    `The file is ${megabytes(size)}, and the limit for a recording is ${megabytes(FILE_BYTES)}.`,
+  );
+}
+
+/** Reads the header that starts at this line of a chunk. */
+function begin({ lines, rest }: Chunk, index: number, number: number): Body {
+  const opening = [...lines.slice(index, index + 50), rest].join('\n').trim();
+  refuseIfTooDeep(lines[index] ?? rest, number);
+  return new Body(readHeader(opening.slice(0, OPENING_LENGTH)));
+}
+
+/** Opens a recording as far as it goes. Throws a `RecordingError` for a file that cannot be opened at all. */
+export async function readRecording(file: Blob, job: Job = {}): Promise<Recording> {
+  refuseIfTooLarge(file);
+  const slices = new Slices(job);
+  let body: Body | undefined;
+  let number = 0;
+  for await (const chunk of chunksOf(file)) {
+    const { lines, rest, from, to, isLast } = chunk;
+    for (const [index, untrimmed] of lines.entries()) {
+      const line = untrimmed.trim();
+      number += 1;
+      if (line === '') continue;
+      if (body) body.take(line, number, isLast && index === lines.length - 1);
+      else body = begin(chunk, index, number);
+      if (body.stopped) return body.finish();
+      if (slices.isDue) await slices.rest(from + ((to - from) * index) / lines.length);
+    }
+    // A foreign file may be one enormous line, whose end is not worth waiting for.
+    if (!body && rest.trim().length > OPENING_LENGTH) body = begin(chunk, lines.length, number + 1);
+    if (slices.isDue) await slices.rest(to);
+  }
+  if (!body) throw new RecordingError('The file is empty.');
+  return body.finish();
+}

@@ -1,0 +1,43 @@
+import type { EventLog } from '../../log/event-log.ts';
+import type { About } from '../format.ts';
+import { type Job, partOf, Slices } from '../slices.ts';
+import { writeRecording } from '../write.ts';
+import { shareEvent } from './policy.ts';
+import { Published } from './published.ts';
+import { SharedValues } from './values.ts';
+import { SchemaFit } from './schema-fit.ts';
+
+/** How much of the progress bar the two passes before writing take. */
+const PREPARATION = 0.1;
+
+/** Writes a recording with placeholders for its values, query strings and ids. The log is not changed. */
+export async function writeForSharing(
+  log: Pick<EventLog, 'events' | 'model'>,
+  about: About,
+  job: Job = {},
+): Promise<Blob> {
+  const { model } = log;
+  const events = [...log.events];
+  const slices = new Slices(job);
+  const published = new Published();
+  for (const event of events) {
+    published.add(event);
+    if (slices.isDue) await slices.rest(0);
+  }
+  const values = new SharedValues(published);
+  const schemaFit = new SchemaFit(values);
+  const calls = model.made.filter((row) => row.kind === 'call');
+  for (const [index, { input, output, tool }] of calls.entries()) {
+    schemaFit.prepare(input, tool, 'inputSchema');
+    schemaFit.prepare(output, tool, 'outputSchema');
+    if (slices.isDue) await slices.rest((PREPARATION * index) / calls.length);
+  }
+  const sharing = { model, published, placeholders: values.placeholders, values, schemaFit };
+  const shared = {
+    length: events.length,
+    *[Symbol.iterator]() {
+      for (const event of events) yield shareEvent(event, sharing);
+    },
+  };
+  return writeRecording(shared, { ...about, shared: true }, partOf(job, PREPARATION, 1));
+}

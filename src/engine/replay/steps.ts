@@ -1,0 +1,109 @@
+import type { EventLog } from '../log/event-log.ts';
+import { QUIET_MS } from '../model/actions.ts';
+import { isWhole, valueOf } from '../model/snapshots.ts';
+import type { CallRow, NavigationRow } from '../model/types.ts';
+
+/** A new page that arrives this soon after a call, with nothing else done between, is that call's doing. */
+const PAGE_LOAD_MS = 3000;
+
+/** `load` replaces the document. `route` changes the URL within it. */
+export type Arrival = 'load' | 'route';
+
+export interface Step {
+  call: CallRow;
+  /** As JSON. */
+  input: string;
+  /** Why it cannot be run again. */
+  obstacle: string | undefined;
+  /** Where the top page was when the call began. */
+  url: string;
+  /** Something other than the step before brought the page to `url`, so the replay has to. */
+  arrival: Arrival | undefined;
+  /** The call itself took the page elsewhere. */
+  navigates: Arrival | undefined;
+  /** Nothing else happened until the call's effects had died down, so its recorded changes are all of them. */
+  isSettled: boolean;
+}
+
+/** The index of the first of these ascending times that is later than `time`. */
+function indexAfter(times: readonly number[], time: number): number {
+  let [low, high] = [0, times.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((times[middle] ?? 0) > time) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+function arrivalOf(navigations: readonly NavigationRow[]): Arrival | undefined {
+  if (navigations.length === 0) return undefined;
+  return navigations.some((row) => row.replacesDocument) ? 'load' : 'route';
+}
+
+function obstacleOf({ input }: CallRow): string | undefined {
+  if (input.dropped) return 'Its input is no longer held.';
+  return isWhole(input) && valueOf(input) !== undefined ? undefined : 'Its input was not recorded in full.';
+}
+
+/** The top page's URL before the first navigation row, which a Clear or a trim may have taken. */
+function firstUrl({ events }: Pick<EventLog, 'events'>, call: CallRow): string {
+  const opened = events.filter((event) => event.type === 'document-opened').filter(({ top }) => top);
+  const own = opened.find(({ doc }) => doc === call.document.id);
+  return (own ?? opened.findLast(({ shownAt }) => shownAt <= call.time) ?? call.document).url;
+}
+
+/** Turns calls of one log into steps, in the order in which they were made. */
+export function stepsOf(log: Pick<EventLog, 'events' | 'model'>, selected: Iterable<CallRow>): Step[] {
+  const calls = [...selected].sort((a, b) => a.time - b.time || a.ordinal - b.ordinal);
+  const navigations = log.model.rows.filter((row) => row.kind === 'navigation').filter((row) => row.document.top);
+  const navigationTimes = navigations.map(({ time }) => time);
+  const actionTimes = log.events
+    .filter((event) => event.type === 'call-start' || (event.type === 'gesture' && !event.continues))
+    .map(({ time }) => time)
+    .sort((a, b) => a - b);
+  const startUrl = calls[0] && firstUrl(log, calls[0]);
+  /** The navigations from this index on are not explained by an earlier step. */
+  let unexplained: number | undefined;
+
+  return calls.map((call): Step => {
+    const end = call.time + (call.duration ?? 0);
+    // A form call is submitted by a gesture, which is part of it.
+    const nextAction = actionTimes[indexAfter(actionTimes, call.tool?.form ? end : call.time)] ?? Infinity;
+    const first = indexAfter(navigationTimes, call.time);
+    const isOwn = ({ time, replacesDocument }: NavigationRow): boolean =>
+      time < nextAction && time <= end + (replacesDocument ? PAGE_LOAD_MS : QUIET_MS);
+    let last = first;
+    for (let next = navigations[last]; next && isOwn(next); next = navigations[last]) last++;
+    const arrival = arrivalOf(navigations.slice(unexplained ?? first, first));
+    unexplained = last;
+    return {
+      call,
+      // A caller may pass no input at all, which runtimes do not all accept.
+      input: call.input.json.trim() === 'null' ? '{}' : call.input.json,
+      obstacle: obstacleOf(call),
+      url: navigations[first - 1]?.url ?? startUrl ?? '',
+      arrival,
+      navigates: arrivalOf(navigations.slice(first, last)),
+      isSettled: nextAction > end + QUIET_MS,
+    };
+  });
+}
+
+/** A recording is a file from anywhere, and a `javascript:` URL in it must never be opened. */
+export function webUrl(url: string): URL | undefined {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  return parsed && /^https?:$/.test(parsed.protocol) ? parsed : undefined;
+}
+
+/** Everything after the host. */
+export function pathOf({ href, protocol }: URL): string {
+  return href.slice(href.indexOf('/', `${protocol}//`.length));
+}
+
+/** A recorded URL for use on another host: pages of the site where the steps began move to `origin`. */
+export function relocate(url: string, recordedStart: string, origin: string): string | undefined {
+  const recorded = webUrl(url);
+  if (!recorded || recorded.origin !== webUrl(recordedStart)?.origin || !webUrl(origin)) return recorded?.href;
+  return origin + pathOf(recorded);
+}

@@ -1,0 +1,48 @@
+import type { ResourceFindingId } from '../model/types.ts';
+
+export interface FindingGuide {
+  severity: 'error' | 'warning' | 'info';
+  title: string;
+  /** The likely reason. */
+  reason: string;
+  fix: string;
+}
+
+export const RESOURCE_FINDINGS: Record<ResourceFindingId, FindingGuide> = {
+  'missed-push': {
+    severity: 'error',
+    title: 'Changed with no push',
+    reason: 'The value changed and no push came, so agents hold stale state.',
+    fix: 'Make every code path that changes this state fire the signal that subscribe listens to.',
+  },
+  'getter-error': {
+    severity: 'error',
+    title: 'Reading threw',
+    reason: 'The getter threw, so an agent cannot read this resource. It may rely on state that is not there yet.',
+    fix: 'Return a value for every state of the page, such as null or an empty list.',
+  },
+  'readonly-wrote': {
+    severity: 'error',
+    title: 'A read-only tool changed it',
+    reason: 'Agents call readOnlyHint tools without asking, and this one changed state.',
+    fix: 'Remove readOnlyHint, or move the change into a tool of its own.',
+  },
+  echo: {
+    severity: 'warning',
+    title: 'Pushed more than once for one action',
+    reason: 'Agents see half-made states. Likely subscribe hears too broad a signal.',
+    fix: 'Subscribe to this state only, or signal once when the action ends.',
+  },
+  'unchanged-push': {
+    severity: 'warning',
+    title: 'Pushed the value it already had',
+    reason: 'The producer signals when this state has not changed, and each push costs the agent context.',
+    fix: 'Compare with the last value before signalling, or subscribe to a narrower signal.',
+  },
+  'suppressed-push': {
+    severity: 'info',
+    title: 'Push suppressed as unchanged',
+    reason: 'The producer signalled, and the runtime dropped the push because the value was the same.',
+    fix: 'Nothing is wrong for agents. If you expected a change, check that get returns the new state.',
+  },
+};

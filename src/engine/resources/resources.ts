@@ -1,0 +1,211 @@
+import type { EventOf } from '../../events/events.ts';
+import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
+import { causeAt, causeBetween } from '../model/actions.ts';
+import { checkEcho, checkReadOnly } from './blame.ts';
+import { trackCadence } from './cadence.ts';
+import { effectOf, raise } from './findings.ts';
+import { addGap, addRow, idWithin, insertByTime, rowBase, type Step } from '../model/rows.ts';
+import { addRegistration } from '../calls/tools.ts';
+import type {
+  AccessRow,
+  Action,
+  ErrorRow,
+  HistoryRow,
+  Model,
+  PageDocument,
+  Resource,
+  ResourceLog,
+  ValueRow,
+} from '../model/types.ts';
+import { excuseUnpushed, reportUnpushed } from './unpushed.ts';
+
+/** Only an action's first pushes of a resource keep it open, or a fast clock would never let it close. */
+const EXTENDING_PUSHES = 2;
+
+export function resourceLogFor(model: Model, document: PageDocument, uri: string): ResourceLog {
+  const id = idWithin(document, uri);
+  const log = model.resourceLogs.get(id) ?? {
+    id,
+    uri,
+    changes: 0,
+    history: [],
+    expansions: [],
+    findings: new Map(),
+    ticking: false,
+  };
+  model.resourceLogs.set(id, log);
+  return log;
+}
+
+export function foldResourceAdded(step: Step<EventOf<'resource-added'>>): void {
+  const { model, document, event } = step;
+  const { uri, contract, name, description, mimeType, source } = event;
+  const isReplacement = document.resources.has(uri);
+  if (!isReplacement && document.resources.size >= DOCUMENT_ENTRIES) return addGap(step, 'entries', 1);
+  const log = resourceLogFor(model, document, uri);
+  const resource: Resource = {
+    id: log.id,
+    uri,
+    contract,
+    name,
+    description,
+    mimeType,
+    source,
+    document,
+    template: event.template === true,
+    canPush: event.pushes === true,
+    signalled: event.signalled === true,
+    unpushed: [],
+    log,
+  };
+  log.latest = resource;
+  document.resources.set(uri, resource);
+  model.surfaceRevision += 1;
+  const change = isReplacement ? 'redefined' : 'added';
+  if (!event.carried) addRegistration(step, { subject: 'resource', change, name: uri, source, resource });
+}
+
+export function foldResourceRemoved(step: Step<EventOf<'resource-removed'>>): void {
+  const { model, document, event } = step;
+  const resource = document.resources.get(event.uri);
+  if (!resource) return;
+  document.resources.delete(event.uri);
+  model.surfaceRevision += 1;
+  addRegistration(step, { subject: 'resource', change: 'removed', name: event.uri, source: undefined, resource });
+}
+
+function record<Added extends HistoryRow>(model: Model, row: Added): Added {
+  insertByTime<HistoryRow>(row.resource.log.history, row);
+  if (row.cause) effectOf(row.cause, row.resource.log).rows.push(row);
+  return addRow(model, row);
+}
+
+function countPush(model: Model, row: ValueRow, action: Action | undefined): void {
+  if (!action) return;
+  const effect = effectOf(action, row.resource.log);
+  effect.pushes += 1;
+  if (effect.pushes <= EXTENDING_PUSHES && row.via === 'push') action.activeAt = Math.max(action.activeAt, row.time);
+  checkEcho(model, row, action);
+}
+
+type ValueStep = Step<EventOf<'resource-value'>>;
+
+/** Returns true if this push only delivers the current value, which reading had found first. */
+function settleUnpushed({ model, event }: ValueStep, resource: Resource): boolean {
+  const { unpushed, current, log } = resource;
+  const isSameValue = event.novelty === 'same';
+  const open = causeAt(model, event.time);
+  // A first reading can fall between an action's change and its delayed push.
+  const wasReadFirst = current?.kind === 'reading' && !current.pushedLateAt && open && open.time <= current.time;
+  const isDelivery = isSameValue && current && (unpushed.includes(current) || wasReadFirst);
+  // A later action's push of another value is that action's own, and does not excuse the one that is missing.
+  if (open && !isSameValue && !log.ticking) resource.unpushed = unpushed.filter((row) => row.time >= open.time);
+  excuseUnpushed(resource);
+  if (!isDelivery) return false;
+  current.pushedLateAt = event.time;
+  current.revision += 1;
+  countPush(model, current, current.cause);
+  return true;
+}
+
+/** A value with nothing to compare it to: the first, or the one that follows a push whose value was not read. */
+function foldReading(step: ValueStep, resource: Resource): void {
+  const { via, value, carried } = step.event;
+  const previous = resource.current?.value;
+  if (value?.json === previous?.json) return;
+  const base = { ...rowBase(step), resource, via, findings: [], cause: undefined };
+  resource.current = record<ValueRow>(step.model, { ...base, kind: 'reading', value, previous, carried });
+}
+
+/** Clear keeps a closed document's values in case it is restored, and they must not show as history. */
+export function forgetCarriedValues({ resources }: PageDocument): void {
+  for (const { current, log } of resources.values()) {
+    if (current?.carried && log.changes === 0 && log.history.at(-1) === current) log.history.pop();
+  }
+}
+
+export function foldResourceValue(step: ValueStep): void {
+  const { model, document, event } = step;
+  const { via, novelty, time } = event;
+  const resource = document.resources.get(event.uri);
+  if (!resource) return;
+  const { log, current, error } = resource;
+  const isPushed = via === 'push';
+  const previous = current?.value;
+  resource.unread = novelty === 'changed' && !event.value;
+  if (!resource.unread) resource.error = undefined;
+  if (via === 'read') resource.readAt = time;
+  if (event.carried || novelty === 'first') return foldReading(step, resource);
+  resource.canPush ||= isPushed;
+  if (isPushed ? settleUnpushed(step, resource) : novelty === 'same') return;
+
+  const since = isPushed ? undefined : (event.since ?? time);
+  const open = since === undefined ? causeAt(model, time) : causeBetween(model, since, time);
+  const cause = trackCadence(model, log, { time, since }, open);
+  const kind = novelty === 'same' ? 'push' : 'change';
+  const value = novelty === 'same' ? previous : event.value;
+  const base = { ...rowBase(step), resource, via, findings: [] };
+  const row = record<ValueRow>(model, { ...base, kind, cause, value, previous, since });
+  if (isPushed) countPush(model, row, cause);
+  else resource.unpushed.push(row);
+  if (kind === 'push') {
+    // After a read that threw, the old value is news again.
+    if (!error || error.stalled) raise('unchanged-push', [row], log, cause);
+    return;
+  }
+  if (value) resource.current = row;
+  log.changes += 1;
+  model.totals.changes += 1;
+  if (cause) checkReadOnly(model, row, cause);
+}
+
+export function foldResourceOverdue({ document, event }: Step<EventOf<'resource-overdue'>>): void {
+  const resource = document.resources.get(event.uri);
+  if (resource) reportUnpushed(resource);
+}
+
+export function foldSuppressed(step: Step, resource: Resource | undefined): void {
+  if (!resource) return;
+  const cause = causeAt(step.model, step.event.time);
+  const row = record(step.model, { ...rowBase(step), kind: 'suppressed', resource, cause, findings: [] });
+  raise('suppressed-push', [row], resource.log, cause);
+  // The runtime found that agents already hold this value.
+  excuseUnpushed(resource, row.time);
+}
+
+export function foldResourceAccess(step: Step<EventOf<'resource-access'>>): void {
+  const { model, document, event } = step;
+  const row = addRow<AccessRow>(model, { ...rowBase(step), kind: 'access', event });
+  if (event.template !== undefined) document.resources.get(event.template)?.log.expansions.push(row);
+}
+
+export function foldResourceError(step: Step<EventOf<'resource-error'>>): void {
+  const { model, document, event } = step;
+  const resource = document.resources.get(event.uri);
+  if (!resource) return;
+  const cause = causeAt(model, event.time);
+  const stalled = event.stalled === true;
+  const row = record<ErrorRow>(model, {
+    ...rowBase(step),
+    kind: 'error',
+    resource,
+    cause,
+    error: event.error,
+    stalled,
+    findings: [],
+  });
+  resource.error = row;
+  if (!stalled) raise('getter-error', [row], resource.log, cause);
+}
+
+export function foldConsoleLine(step: Step<EventOf<'console'>>): void {
+  const { line } = step.event;
+  addRow(step.model, { ...rowBase(step), kind: 'console', line });
+  // What follows the arrow is the page's value, which may hold any text.
+  const [message = ''] = line.split('→', 1);
+  if (!message.includes('push suppressed')) return;
+  // Only fragments of this line are published, so any known URI in it will do. The longest is the exact one.
+  const named = [...step.document.resources.values()].filter((resource) => message.includes(resource.uri));
+  const resource = named.sort((a, b) => b.uri.length - a.uri.length)[0];
+  if (!resource?.signalled) foldSuppressed(step, resource);
+}

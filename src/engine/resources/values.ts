@@ -1,0 +1,97 @@
+import { type Difference, diffValues, summariseDifferences } from '../../common/diff.ts';
+import { isRecord, parseJson } from '../../common/json.ts';
+import type { Snapshot } from '../../events/values.ts';
+import { sizeOf, valueOf } from '../model/snapshots.ts';
+import type { Resource, ValueRow } from '../model/types.ts';
+
+/** A row of a list does not compare two values that are larger than this together. Opening it does. */
+const SUMMARISED_SIZE = 1_000_000;
+/** How much of the latest values' JSON is kept parsed. Each is the new side of one change and the old of the next. */
+const PARSED_SIZE = 4_000_000;
+
+const JSON_TYPE = /[/+]json\b/i;
+
+function decodeText(base64: string): string | undefined {
+  try {
+    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+/** What one of an MCP result's `contents` holds, by its MIME type: data, text, or else the entry itself. */
+export function contentOf(content: unknown): unknown {
+  if (!isRecord(content)) return content;
+  const { blob, mimeType } = content;
+  const type = typeof mimeType === 'string' ? mimeType : undefined;
+  const isTextBlob =
+    typeof blob === 'string' && blob.length <= SUMMARISED_SIZE && /^text\/|[/+]json\b/i.test(type ?? '');
+  const text = isTextBlob ? decodeText(blob) : content['text'];
+  if (typeof text !== 'string') return content;
+  const data = type === undefined || JSON_TYPE.test(type) ? parseJson(text) : undefined;
+  return data === undefined ? text : data;
+}
+
+function parseState({ contract }: Pick<Resource, 'contract'>, snapshot: Snapshot): unknown {
+  const value = valueOf(snapshot);
+  if (contract !== 'mcp' || !isRecord(value) || !Array.isArray(value['contents'])) return value;
+  const contents = value['contents'].map(contentOf);
+  return contents.length === 1 ? contents[0] : contents;
+}
+
+const parsed = new Map<Snapshot, { state: unknown; size: number }>();
+let parsedSize = 0;
+
+/**
+ * The state that a resource holds: an MCP result's `contents` are unwrapped, and JSON text in them is parsed.
+ * The result is shared, so it must not be changed.
+ */
+export function stateOf(resource: Pick<Resource, 'contract'>, snapshot: Snapshot | undefined): unknown {
+  if (!snapshot || snapshot.dropped) return undefined;
+  const known = parsed.get(snapshot);
+  if (known) return known.state;
+  for (const [oldest, { size }] of parsed) {
+    if (parsedSize <= PARSED_SIZE) break;
+    parsed.delete(oldest);
+    parsedSize -= size;
+  }
+  const entry = { state: parseState(resource, snapshot), size: snapshot.json.length };
+  parsed.set(snapshot, entry);
+  parsedSize += entry.size;
+  return entry.state;
+}
+
+/** Undefined when either value is not held. */
+export function differencesBetween(
+  resource: Pick<Resource, 'contract'>,
+  from: Snapshot | undefined,
+  to: Snapshot | undefined,
+): Difference[] | undefined {
+  const [before, after] = [stateOf(resource, from), stateOf(resource, to)];
+  return before === undefined || after === undefined ? undefined : diffValues(before, after);
+}
+
+const summaries = new WeakMap<ValueRow, string>();
+
+function summarise(row: ValueRow): string {
+  if (row.kind === 'push') return 'same value';
+  if (!row.value) return 'notified; value not read';
+  if (!row.previous) return 'first value';
+  if (sizeOf(row.value) + sizeOf(row.previous) > SUMMARISED_SIZE) return 'large value; open it to see what changed';
+  const differences = differencesBetween(row.resource, row.previous, row.value);
+  if (!differences) return 'value no longer held';
+  if (differences.length > 0) return summariseDifferences(differences);
+  return row.value.json === row.previous.json ? 'no difference in what was captured' : 'same data, written differently';
+}
+
+export function isSummarised(row: ValueRow): boolean {
+  return summaries.has(row);
+}
+
+/** Worked out when a row is first shown, since most rows of a busy log never are. */
+export function summaryOf(row: ValueRow): string {
+  const summary = summaries.get(row) ?? summarise(row);
+  summaries.set(row, summary);
+  return summary;
+}

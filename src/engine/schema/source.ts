@@ -1,0 +1,39 @@
+import { dig, isRecord, pointerSteps } from '../../common/json.ts';
+
+let lastParsed: { text: string; schema: unknown } | undefined;
+
+/** Some runtimes give a schema as JSON text. Text that does not parse is returned as it is. */
+export function parsedSchema(schema: unknown): unknown {
+  if (typeof schema !== 'string') return schema;
+  if (lastParsed?.text !== schema) {
+    try {
+      lastParsed = { text: schema, schema: JSON.parse(schema) };
+    } catch {
+      return schema;
+    }
+  }
+  return lastParsed.schema;
+}
+
+/** Every object inside a value, and the value itself, once each. */
+export function objectsIn(value: unknown): Record<string, unknown>[] {
+  const found = new Set([value]);
+  for (const item of found) {
+    if (typeof item === 'object' && item !== null) for (const child of Object.values(item)) found.add(child);
+  }
+  return [...found].filter(isRecord);
+}
+
+/** What a `$ref` names inside the same schema: by pointer, by anchor or by `$id`. Nothing is ever fetched. */
+export function refTarget(root: unknown, ref: string): unknown {
+  const [id = '', fragment = ''] = ref.split('#');
+  const base = id === '' ? root : objectsIn(root).find((schema) => schema.$id === id);
+  if (fragment !== '' && !fragment.startsWith('/')) {
+    return objectsIn(base).find((schema) => schema.$anchor === fragment || schema.$id === `#${fragment}`);
+  }
+  try {
+    return pointerSteps(decodeURIComponent(fragment)).reduce((holder, step) => dig(holder, step), base);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,118 @@
+import {
+  compileSchema,
+  draft04,
+  draft06,
+  draft07,
+  draft2019,
+  draft2020,
+  isSchemaNode,
+  type JsonError,
+  type SchemaNode,
+} from 'json-schema-library';
+import { dig, isRecord, type JsonObject, listOf } from '../../common/json.ts';
+import { exactPointer, explain, type IsChosen, type Problem } from './explain.ts';
+import { corrected } from './keywords.ts';
+import { objectsIn, parsedSchema, refTarget } from './source.ts';
+
+interface Compiled {
+  /** Absent if the schema is too broken to check anything with. */
+  node?: SchemaNode;
+  problems: Problem[];
+}
+
+const DRAFTS = [draft04, draft06, draft07, draft2019, draft2020].map(corrected);
+const compiledSchemas = new WeakMap<JsonObject, Compiled>();
+
+/** OpenAPI writes exclusive bounds, and TypeBox tuples, in an older draft's way without naming it. */
+function impliedDraft(schema: JsonObject): string | undefined {
+  if (schema.$schema !== undefined) return undefined;
+  const objects = objectsIn(schema);
+  if (objects.some((item) => item.exclusiveMinimum === true || item.exclusiveMaximum === true)) return 'draft-04';
+  const oldTuples = objects.some((item) => Array.isArray(item.items)) && !objects.some((item) => item.prefixItems);
+  return oldTuples ? 'draft-2019-09' : undefined;
+}
+
+/** Whether following references and combinators leads back to the start without entering the value. */
+function isCircular(root: JsonObject, start: unknown): boolean {
+  const next = (schema: unknown): unknown[] => {
+    const ref = dig(schema, '$ref');
+    const branches = ['allOf', 'anyOf', 'oneOf'].flatMap((keyword) => listOf(dig(schema, keyword)));
+    return typeof ref === 'string' ? [refTarget(root, ref), ...branches] : branches;
+  };
+  const reached = new Set(next(start));
+  for (const schema of reached) for (const following of next(schema)) reached.add(following);
+  return reached.has(start);
+}
+
+function schemaFault(schema: JsonObject, { message, data }: JsonError): Problem {
+  const plain = message
+    .replace('JSON schema must be object or boolean', 'A schema must be an object or a boolean')
+    .replace(
+      /^keyword 'type' is not a valid JSON Schema type - re\w+ed:? (.*)\. Expected/i,
+      '$1 is not a JSON Schema type. Expected',
+    );
+  return {
+    pointer: exactPointer(schema, data.pointer),
+    message: `${plain.replace(/ - re\w+ed:? /, ', not ').replace(/^keyword/, 'Keyword')}.`,
+  };
+}
+
+function compileAnew(schema: JsonObject): Compiled {
+  const node = compileSchema(schema, { drafts: DRAFTS, draft: impliedDraft(schema), formatAssertion: false });
+  const problems = (node.schemaErrors ?? [])
+    .filter((error) => !error.message.startsWith('Invalid $ref'))
+    .map((error) => schemaFault(schema, error));
+  let usable = true;
+  for (const part of node.toSchemaNodes()) {
+    const ref = dig(part.schema, '$ref');
+    if (typeof ref !== 'string') continue;
+    const pointer = `${exactPointer(schema, part.schemaLocation)}/$ref`;
+    if (isCircular(schema, part.schema)) {
+      usable = false;
+      problems.push({ pointer, message: `The reference ${ref} leads back to itself.` });
+    } else if (!isSchemaNode(part.resolveRef())) {
+      problems.push({ pointer, message: `The reference ${ref} points to nothing in this schema.` });
+    }
+  }
+  return { node: usable ? node : undefined, problems };
+}
+
+function unusable(message: string): Compiled {
+  return { problems: [{ pointer: '', message }] };
+}
+
+function compile(source: unknown): Compiled {
+  const schema = parsedSchema(source);
+  if (schema === undefined || schema === null || schema === true) return { problems: [] };
+  if (schema === false) return { node: compileSchema(false, { drafts: DRAFTS }), problems: [] };
+  if (typeof schema === 'string') return unusable('The schema is text that is not a JSON object.');
+  if (!isRecord(schema))
+    return unusable(`The schema must be an object, not ${Array.isArray(schema) ? 'an array' : `a ${typeof schema}`}.`);
+  let compiled = compiledSchemas.get(schema);
+  if (!compiled) {
+    try {
+      compiled = compileAnew(schema);
+    } catch (error) {
+      compiled = unusable(`The schema cannot be read: ${error instanceof Error ? error.message : String(error)}.`);
+    }
+    compiledSchemas.set(schema, compiled);
+  }
+  return compiled;
+}
+
+/** Faults in the schema itself, with pointers into the schema. An absent schema has none. */
+export function schemaProblems(schema: unknown): Problem[] {
+  return compile(schema).problems;
+}
+
+/**
+ * Where a value breaks a schema. Never throws, and never blames the value for the schema's faults: what a broken part
+ * would have checked passes, as does a value that is too deep to check.
+ */
+export function validate(schema: unknown, value: unknown, isChosen?: IsChosen): Problem[] {
+  try {
+    return explain(compile(schema).node?.validate(value).errors ?? [], value, isChosen);
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,24 @@
+// Sizes count characters of JSON text.
+const MB = 1024 * 1024;
+
+export const VALUE_SIZE = 8 * MB;
+export const VALUE_MARKS = 1000;
+export const DEFINITION_SIZE = MB;
+/** Names, URIs, messages and stacks. */
+export const TEXT_LENGTH = 20_000;
+
+export const RING_EVENTS = 2000;
+export const RING_SIZE = 16 * MB;
+
+export const LOG_EVENTS = 200_000;
+export const LOG_SIZE = 256 * MB;
+
+/** Live tools, and likewise live resources, in one document. */
+export const DOCUMENT_ENTRIES = 5000;
+/** One message from a page. A port refuses anything much larger. */
+export const BATCH_SIZE = 48 * MB;
+
+/** The controls with no name that are reported for one form. */
+export const UNNAMED_CONTROLS = 20;
+/** A call that runs this long is reported as never settling, until it does. */
+export const OVERDUE_CALL_MS = 30_000;

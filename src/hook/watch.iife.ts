@@ -1,7 +1,0 @@
-import { Channel, createSender } from '../protocol/channel.ts';
-
-const send = createSender();
-
-// Runs only on watched origins, to tell the hook so. Chrome may run the two scripts in either order.
-document.addEventListener(Channel.started, () => send(Channel.watch), { once: true });
-send(Channel.watch);

@@ -1,0 +1,104 @@
+import { Channel, payloadOf } from '../events/channel.ts';
+import type { CaptureOptions, Command } from '../events/commands.ts';
+import { discover, discoverIfUsed, watchInstalls, wrapNativePrototype } from './hook/discovery.ts';
+import { watchGestures, watchNavigations } from './hook/gestures.ts';
+import { detach, guard, later, listen } from './hook/guard.ts';
+import { apply, nativeAddListener, parse, send } from './hook/natives.ts';
+import { attach, detachOutbox, isAttached, setLeaving } from './hook/outbox.ts';
+import { announcePresence, onFirstUse } from './hook/presence.ts';
+import { collectDebugLines } from './hook/resources/debug-lines.ts';
+import { releaseSubscriptions } from './hook/resources/edge.ts';
+import { readOnRequest } from './hook/resources/reads.ts';
+import { configureRereading } from './hook/resources/rereader.ts';
+import { resources } from './hook/resources/store.ts';
+import { cancelRun, runTool } from './hook/tools/run.ts';
+import { sendRequest, watchTransport } from './hook/transport.ts';
+import { holdPlace } from './hook/window-events.ts';
+
+/** While DevTools is attached, how often to look for a late polyfill or late resources. */
+const DISCOVERY_MS = 500;
+
+let isAwake = false;
+let cancelDiscovery: (() => void) | undefined;
+
+/** Adds the listeners that a page with no WebMCP and no DevTools is spared. */
+function wake(): void {
+  if (isAwake) return;
+  isAwake = true;
+  watchTransport();
+  watchGestures(() => isAttached() || resources.size > 0);
+  watchNavigations();
+  listen(window, 'pagehide', () => setLeaving(true));
+  listen(window, 'pageshow', () => setLeaving(false));
+}
+
+function keepDiscovering(): void {
+  cancelDiscovery = later(keepDiscovering, DISCOVERY_MS);
+  discover();
+}
+
+function configure(options: CaptureOptions | undefined): void {
+  cancelDiscovery?.();
+  configureRereading(options);
+  collectDebugLines(options?.debugLines === true);
+  if (options) keepDiscovering();
+  else releaseSubscriptions();
+}
+
+function obey(command: Command): void {
+  switch (command.type) {
+    case 'attach':
+      wake();
+      attach(command.since);
+      return configure(command.options);
+    case 'detach':
+      detachOutbox();
+      return configure(undefined);
+    case 'configure':
+      return configure(command.options);
+    case 'run':
+      return detach(runTool(command));
+    case 'cancel':
+      return cancelRun(command.run);
+    case 'read':
+      return detach(readOnRequest(command));
+    case 'mcp-request':
+      return sendRequest(command);
+  }
+}
+
+function onCommand(event: Event): void {
+  guard(() => obey(parse(payloadOf(event)) as Command));
+}
+
+function listenForCommands(): void {
+  apply(nativeAddListener, document, [Channel.command, onCommand]);
+}
+
+function start(): void {
+  wrapNativePrototype();
+  // Only a first listener can hide replies to the panel from the page's clients, or see a gesture before any push.
+  ['message', 'pointerdown', 'keydown'].forEach(holdPlace);
+  listenForCommands();
+  document.addEventListener(Channel.probe, (event) => {
+    event.preventDefault();
+    announcePresence();
+  });
+  listen(document, Channel.watch, () => {
+    watchInstalls();
+    watchTransport();
+  });
+  onFirstUse(() => {
+    // document.open() removes every listener.
+    listenForCommands();
+    wake();
+    discover();
+  });
+  send(Channel.started);
+  if (document.readyState !== 'loading') discover();
+  document.addEventListener('DOMContentLoaded', discoverIfUsed, true);
+  window.addEventListener('load', discoverIfUsed);
+}
+
+// After an update the earlier hook stays, since it holds the page's tools, and the new relay takes it over.
+if (send(Channel.probe)) guard(start);

@@ -1,0 +1,63 @@
+import type { ToolRef } from '../../events/events.ts';
+import { type Foreign, guard, hasMethod, isObject, peek } from './guard.ts';
+import { type AnyFunction, unwrap } from './intercept.ts';
+import { apply, getOwnPropertyDescriptor } from './natives.ts';
+
+export function isNativeCode(method: unknown): boolean {
+  if (typeof method !== 'function') return false;
+  // A bound function or a proxy also prints as native code, but with no name.
+  return /^function [\w ]+\(\) \{ \[native code\] \}$/.test(
+    Function.prototype.toString.call(unwrap(method as AnyFunction)),
+  );
+}
+
+// Polyfills may shadow or delete the browser's getter, so it is kept from the start.
+const getter: unknown = peek(getOwnPropertyDescriptor(Document.prototype, 'modelContext'), 'get');
+const nativeGetter = isNativeCode(getter) ? (getter as AnyFunction) : undefined;
+
+export const nativePrototype: unknown = nativeGetter && peek(peek(window, 'ModelContext'), 'prototype');
+
+export function nativeContext(): Foreign | undefined {
+  const context = nativeGetter && guard(() => apply(nativeGetter, document, []));
+  return isObject(context) ? context : undefined;
+}
+
+/** The contexts that page script can reach: the document's, then the navigator's if that is another. */
+export function exposedContexts(): Foreign[] {
+  const onDocument = peek(document, 'modelContext');
+  // Beside a document context, a getter on navigator is an alias that prints a deprecation warning when read.
+  const onNavigator: unknown = isObject(onDocument)
+    ? getOwnPropertyDescriptor(navigator, 'modelContext')?.value
+    : peek(navigator, 'modelContext');
+  return [...new Set([onDocument, onNavigator])].filter(isContext);
+}
+
+/** An element with the id `modelContext` is not one. */
+function isContext(value: unknown): value is Foreign {
+  return ['registerTool', 'provideContext', 'getTools', 'listTools', 'getResources'].some((name) =>
+    hasMethod(value, name),
+  );
+}
+
+export function slotOf(context: Foreign): ToolRef['slot'] {
+  // The usual case, and every call asks.
+  if (!Object.hasOwn(navigator, 'modelContext')) return undefined;
+  const [onDocument, onNavigator] = exposedContexts();
+  if (!onNavigator || peek(onNavigator, 'native') === onDocument) return undefined;
+  return context === onNavigator || context === peek(onNavigator, 'native') ? 'navigator' : undefined;
+}
+
+function baseName(context: Foreign): string {
+  if (context === nativeContext()) return 'native';
+  if (peek(context, '__isBrowserMcpServer') || peek(context, 'server') || peek(window, '__mcpBridge')) {
+    return peek(context, 'native') === nativeContext() && nativeGetter ? '@mcp-b/global over native' : '@mcp-b/global';
+  }
+  if (peek(context, '__isWebMCPPolyfill')) return '@mcp-b/webmcp-polyfill';
+  if (peek(window, '__webmcp_registered_tools')) return 'Chrome Labs polyfill';
+  return hasMethod(context, 'waitForToolsUntil') ? '@w3c/webmcp-polyfill' : 'polyfill';
+}
+
+/** For display only. Behaviour always follows what a context can do. */
+export function runtimeName(context: Foreign): string {
+  return hasMethod(context, 'getResources') ? `${baseName(context)} with Edge resources` : baseName(context);
+}

@@ -1,0 +1,161 @@
+import { callerSource } from '../errors.ts';
+import { detach, type Foreign, guard, hasMethod, later, listen, peek } from '../guard.ts';
+import { type AnyFunction, callOriginal, intercept, observe, type Proceed, withWrapped, wrap } from '../intercept.ts';
+import { now } from '../natives.ts';
+import { emit, isAttached } from '../outbox.ts';
+import { limitText, snapshot } from '../snapshot.ts';
+import { asOwnAccess, isOwnAccess } from './reads.ts';
+import { resumeRereading } from './rereader.ts';
+import {
+  addResource,
+  isCurrent,
+  noteError,
+  notePush,
+  removeResource,
+  removeUnlisted,
+  type Resource,
+  resources,
+  uriOf,
+} from './store.ts';
+
+// Edge MCP's contract: getResources, readResource, subscribeResource, registerResource and two events.
+
+/** How long after the getter has answered a push may still follow. */
+const PUSH_WAIT_MS = 100;
+
+/** Contexts that have fired `resourceupdated`, and so need no subscription of ours. */
+const eventful = new WeakSet<Foreign>();
+
+function subscribe(resource: Resource): void {
+  const { context, uri } = resource;
+  if (resource.release || !isAttached() || eventful.has(context) || !hasMethod(context, 'subscribeResource')) return;
+  const onPush = (update: unknown): void => {
+    guard(() => resource.release && !eventful.has(context) && notePush(resource, snapshot(peek(update, 'value'))));
+  };
+  const unsubscribe = guard(() => asOwnAccess(() => callOriginal(context, 'subscribeResource', uri, onPush)));
+  resource.release = () => {
+    resource.release = undefined;
+    guard(() => asOwnAccess(unsubscribe as AnyFunction));
+  };
+}
+
+export function releaseSubscriptions(): void {
+  for (const resource of resources.values()) resource.release?.();
+}
+
+function addListed(context: Foreign, uri: string, entry: unknown): Resource {
+  const read = (): unknown => callOriginal(context, 'readResource', uri);
+  return addResource({ uri, contract: 'edge', template: false, context, read }, entry);
+}
+
+function reconcile(context: Foreign, listed: unknown): void {
+  if (!Array.isArray(listed)) return;
+  const uris = new Set<string>();
+  for (const entry of listed) {
+    const uri = uriOf(entry);
+    if (uri === undefined) continue;
+    uris.add(uri);
+    const resource = resources.get(uri) ?? addListed(context, uri, entry);
+    if (resource.contract === 'edge') subscribe(resource);
+  }
+  removeUnlisted(context, 'edge', uris);
+  resumeRereading();
+}
+
+/** Registrations on the stack, during which the list may lack the resource or already have it. */
+let registering = 0;
+
+export function listEdgeResources(context: Foreign): void {
+  if (registering > 0 || !hasMethod(context, 'getResources')) return;
+  const listed = asOwnAccess(() => callOriginal(context, 'getResources'));
+  if (listed instanceof Promise) detach(listed.then((entries) => reconcile(context, entries)));
+  else reconcile(context, listed);
+}
+
+function onUpdated(context: Foreign, event: Event): void {
+  const detail = peek(event, 'detail');
+  const uri = uriOf(detail);
+  if (uri === undefined) return;
+  const resource = resources.get(uri) ?? addListed(context, uri, detail);
+  const value = snapshot(peek(detail, 'value'));
+  // A context's first push can reach us by subscription and then by event.
+  const isRepeat = resource.release && resource.pushes > 0 && resource.known?.json === value.json;
+  if (!eventful.has(context)) {
+    eventful.add(context);
+    for (const other of resources.values()) if (other.context === context) other.release?.();
+  }
+  if (!isRepeat) notePush(resource, value);
+}
+
+/** A view of a descriptor that tells a signal which was dropped as unchanged from one that was pushed. */
+function observeProducer(resource: Resource, descriptor: Foreign): Foreign {
+  /** Signals that no read by the runtime has served yet. */
+  let signalledAt: number | undefined;
+  const onSignal = (proceed: Proceed): unknown => {
+    signalledAt = now();
+    return proceed();
+  };
+  /** One for each value that the runtime has fetched and not yet pushed. A push answers the latest. */
+  const unanswered: (() => void)[] = [];
+  resource.onPush = () => unanswered.pop()?.();
+  const onGet = (proceed: Proceed): unknown => {
+    const time = signalledAt;
+    if (time === undefined || isOwnAccess()) return proceed();
+    signalledAt = undefined;
+    const returned = (): void => {
+      const suppressed = (): void => {
+        unanswered.shift();
+        if (isCurrent(resource)) emit({ type: 'resource-suppressed', uri: resource.uri, time });
+      };
+      unanswered.push(later(suppressed, PUSH_WAIT_MS));
+    };
+    return observe(proceed, { returned, threw: (error) => noteError(resource, error) }, true);
+  };
+  const signalling = withWrapped(descriptor, 'subscribe', (proceed, [onChange, ...rest]) =>
+    proceed([typeof onChange === 'function' ? wrap(onChange as AnyFunction, onSignal) : onChange, ...rest]),
+  );
+  return withWrapped(signalling, 'get', onGet);
+}
+
+export function registerEdgeResource(proceed: Proceed, [descriptor, ...rest]: unknown[], context: Foreign): unknown {
+  const uri = uriOf(descriptor);
+  if (uri === undefined || registering > 0 || !hasMethod(descriptor, 'get')) return proceed();
+  const given = descriptor as Foreign;
+  const pushes = hasMethod(given, 'subscribe');
+  const read = (): unknown => callOriginal(given, 'get');
+  const seen = { source: callerSource(), pushes, signalled: pushes };
+  let resource: Resource | undefined;
+  // A page's first use of WebMCP starts a listing, which would not find this resource yet.
+  registering += 1;
+  try {
+    // Added first, since a producer may push while it is being subscribed to.
+    resource = addResource({ uri, contract: 'edge', template: false, context, read }, given, seen);
+    return proceed([observeProducer(resource, given), ...rest]);
+  } catch (error) {
+    if (resource) removeResource(resource);
+    throw error;
+  } finally {
+    registering -= 1;
+    guard(() => listEdgeResources(context));
+  }
+}
+
+export function watchEdgeEvents(context: Foreign, onListChanged: () => void): void {
+  listen(context, 'resourceupdated', (event) => onUpdated(context, event));
+  listen(context, 'resourcelistchanged', onListChanged);
+}
+
+export function watchSubscriptions(context: object): void {
+  intercept(context, 'subscribeResource', (proceed, [given]) => {
+    const unsubscribe = proceed();
+    if (isOwnAccess() || typeof given !== 'string') return unsubscribe;
+    const log = (access: 'subscribe' | 'unsubscribe'): void =>
+      emit({ type: 'resource-access', uri: limitText(given), access, caller: 'page', source: callerSource() });
+    log('subscribe');
+    if (typeof unsubscribe !== 'function') return unsubscribe;
+    return wrap(unsubscribe as AnyFunction, (end) => {
+      log('unsubscribe');
+      return end();
+    });
+  });
+}

@@ -1,0 +1,97 @@
+import { callerSource } from '../errors.ts';
+import { type Foreign, hasMethod, isObject, peek, soon } from '../guard.ts';
+import { callOriginal, intercept, type Proceed } from '../intercept.ts';
+import { limitText } from '../snapshot.ts';
+import { noteNotification } from './notifications.ts';
+import { resumeRereading } from './rereader.ts';
+import { addResource, removeUnlisted, type Resource, resources, uriOf } from './store.ts';
+
+// MCP-B's resources are read through their own functions, never over the transport,
+// where every reply also reaches a connected agent.
+
+/** The SDK's McpServer: the context itself up to version 4, and a member of it from 5. */
+function mcpServerOf(context: Foreign): unknown {
+  return peek(context, 'mcpServer') ?? context;
+}
+
+/** The variables that an agent's read of this URI would hand the page, which the SDK leaves percent-encoded. */
+function matchedVariables(context: Foreign, template: string, uri: string): unknown {
+  const entry = registered(context)?.find(([listed]) => listed === template)?.[1];
+  const matcher = peek(peek(entry, 'resourceTemplate'), 'uriTemplate');
+  if (entry && !matcher) {
+    throw new Error(`This version of MCP-B lists the template as a plain resource, so an agent cannot read ${uri}.`);
+  }
+  if (!hasMethod(matcher, 'match')) return undefined;
+  const variables = callOriginal(matcher as Foreign, 'match', uri);
+  if (!variables) throw new Error(`The server does not match ${uri} to this template, so an agent cannot read it.`);
+  return variables;
+}
+
+function add(context: Foreign, uri: string, descriptor: unknown, reader: Foreign, method: string, seen = {}): void {
+  const read: Resource['read'] = (expanded) => {
+    if (!hasMethod(reader, method)) throw new TypeError('This resource has no read function, which MCP-B needs.');
+    if (method === 'readResource') return callOriginal(reader, method, expanded?.uri ?? uri);
+    if (!expanded) return callOriginal(reader, method, new URL(uri));
+    const url = new URL(expanded.uri);
+    return callOriginal(reader, method, url, matchedVariables(context, uri, url.href) ?? expanded.variables);
+  };
+  addResource({ uri, contract: 'mcp', template: uri.includes('{'), context, read }, descriptor, seen);
+  resumeRereading();
+}
+
+/** Version 5 has no public list, so the SDK server's own tables are read. */
+function registered(context: Foreign): [uri: string, entry: Foreign][] | undefined {
+  const server = mcpServerOf(context);
+  const plain = peek(server, '_registeredResources');
+  if (!isObject(plain)) return undefined;
+  const templates = Object.entries(peek(server, '_registeredResourceTemplates') ?? {}).map(
+    ([name, entry]: [string, Foreign]): [string, Foreign] => [
+      String(peek(entry['resourceTemplate'], 'uriTemplate')),
+      { ...entry, name },
+    ],
+  );
+  return [...(Object.entries(plain) as [string, Foreign][]), ...templates].filter(
+    ([, entry]) => entry['enabled'] !== false,
+  );
+}
+
+export function listMcpResources(context: Foreign): void {
+  const uris = new Set<string>();
+  const entries = registered(context);
+  if (entries) {
+    for (const [uri, entry] of entries) {
+      uris.add(limitText(uri));
+      const descriptor = { name: entry['name'], ...(entry['metadata'] as object) };
+      if (!resources.has(limitText(uri))) add(context, limitText(uri), descriptor, entry, 'readCallback');
+    }
+  } else if (hasMethod(context, 'listResources')) {
+    for (const entry of callOriginal(context, 'listResources') as unknown[]) {
+      const uri = uriOf(entry) ?? '';
+      uris.add(uri);
+      if (!resources.has(uri)) add(context, uri, entry, context, 'readResource');
+    }
+  } else return;
+  removeUnlisted(context, 'mcp', uris);
+}
+
+export function registerMcpResource(proceed: Proceed, [descriptor]: unknown[], context: Foreign): unknown {
+  const source = callerSource();
+  const result = proceed();
+  const uri = uriOf(descriptor);
+  if (uri !== undefined) add(context, uri, descriptor, descriptor as Foreign, 'read', { source });
+  return result;
+}
+
+/** Watches what the server sends at its source, since a frame's notifications go only to its parent. */
+export function watchMcpNotifications(context: Foreign): void {
+  const server = peek(mcpServerOf(context), 'server') ?? peek(peek(window, '__mcpBridge'), 'tabServer');
+  if (!isObject(server)) return;
+  intercept(server, 'notification', (proceed, [notification], self) => {
+    if (self !== server) return proceed();
+    const method = peek(notification, 'method');
+    const resource = resources.get(uriOf(peek(notification, 'params')) ?? '');
+    if (method === 'notifications/resources/updated' && resource) noteNotification(resource);
+    if (method === 'notifications/resources/list_changed') soon(() => listMcpResources(context));
+    return proceed();
+  });
+}

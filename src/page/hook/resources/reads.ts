@@ -1,0 +1,100 @@
+import type { Command } from '../../../events/commands.ts';
+import type { BodyOf } from '../../../events/events.ts';
+import type { Snapshot } from '../../../events/values.ts';
+import { callerSource, describeError } from '../errors.ts';
+import { later } from '../guard.ts';
+import { intercept, observe } from '../intercept.ts';
+import { now } from '../natives.ts';
+import { emit } from '../outbox.ts';
+import { limitText, snapshot } from '../snapshot.ts';
+import { isCurrent, noteError, noteReading, type Resource, resources } from './store.ts';
+
+const STALL_MS = 5000;
+
+/** True while the hook itself is inside a resource's getter or list. */
+let isOwn = false;
+
+export function isOwnAccess(): boolean {
+  return isOwn;
+}
+
+export function asOwnAccess<Result>(work: () => Result): Result {
+  const wasOwn = isOwn;
+  isOwn = true;
+  try {
+    return work();
+  } finally {
+    isOwn = wasOwn;
+  }
+}
+
+/** Runs the getter for the panel. Never settles if it hangs, which is reported. */
+export async function takeValue(resource: Resource): Promise<Snapshot> {
+  const cancelStall = later(() => {
+    if (!isCurrent(resource)) return;
+    resource.lastError = `The getter has not answered in ${STALL_MS / 1000} s.`;
+    emit({
+      type: 'resource-error',
+      uri: resource.uri,
+      error: { name: '', message: resource.lastError },
+      stalled: true,
+    });
+  }, STALL_MS);
+  resource.openReads += 1;
+  try {
+    return snapshot(await asOwnAccess(() => resource.read()));
+  } finally {
+    resource.openReads -= 1;
+    cancelStall();
+  }
+}
+
+/** Resolves true if the value was news. */
+export async function readResource(resource: Resource, via: 'read' | 'reread'): Promise<boolean> {
+  const { pushes } = resource;
+  try {
+    const value = await takeValue(resource);
+    // A push during the read is newer than what the read returned.
+    return isCurrent(resource) && resource.pushes === pushes && noteReading(resource, value, via);
+  } catch (error) {
+    noteError(resource, error, via === 'read');
+    return false;
+  }
+}
+
+type Access = Omit<BodyOf<'resource-access'>, 'type' | 'access'>;
+
+function logRead(proceed: () => unknown, access: Access, resource?: Resource): unknown {
+  const pushes = resource?.pushes;
+  return observe(proceed, {
+    returned(result) {
+      const value = snapshot(result);
+      emit({ type: 'resource-access', access: 'read', ...access, value });
+      if (resource && isCurrent(resource) && resource.pushes === pushes) noteReading(resource, value, 'reread');
+    },
+    threw(error) {
+      emit({ type: 'resource-access', access: 'read', ...access, error: describeError(error) });
+      if (resource) noteError(resource, error);
+    },
+  });
+}
+
+export async function readOnRequest({ uri, expanded }: Extract<Command, { type: 'read' }>): Promise<void> {
+  const resource = resources.get(uri);
+  if (!resource) return;
+  if (!expanded) {
+    await readResource(resource, 'read');
+    return;
+  }
+  const access = { uri: limitText(expanded.uri), template: uri, caller: 'panel', time: now() } as const;
+  await logRead(() => asOwnAccess(() => resource.read(expanded)), access);
+}
+
+/** Both resource contracts spell this method the same way. */
+export function watchReads(context: object): void {
+  intercept(context, 'readResource', (proceed, [uri]) => {
+    if (isOwn || typeof uri !== 'string') return proceed();
+    const access = { uri: limitText(uri), caller: 'page', source: callerSource(), time: now() } as const;
+    return logRead(proceed, access, resources.get(uri));
+  });
+}

@@ -1,0 +1,156 @@
+import { VALUE_DEPTH } from '../../common/json.ts';
+import { clip } from '../../common/text.ts';
+import { TEXT_LENGTH, VALUE_MARKS, VALUE_SIZE } from '../../events/limits.ts';
+import type { Mark, Snapshot } from '../../events/values.ts';
+import { type Foreign, guard, peek } from './guard.ts';
+import { apply, stringify } from './natives.ts';
+import { isPartOfPage, omittedLabel, opaqueLabel } from './stand-ins.ts';
+
+/** Past the size limit, values are only measured. Measuring stops here, and the size is then a lower bound. */
+const MEASURED_VALUES = 2_000_000;
+const LABEL_LENGTH = 300;
+
+/** Text that an event can hold. */
+export function limitText(text: string): string {
+  return clip(text, TEXT_LENGTH);
+}
+
+function isBoxed(value: object): boolean {
+  return value instanceof Number || value instanceof String || value instanceof Boolean || value instanceof BigInt;
+}
+
+/** Writes what JSON.stringify would, but marks and carries on where that would lose something or throw. */
+class Copier {
+  readonly marks: Mark[] = [];
+  size = 0;
+  isCut = false;
+  #measured = 0;
+  readonly #limit: number;
+  readonly #path: (string | number)[] = [];
+  readonly #ancestors: object[] = [];
+
+  constructor(limit: number) {
+    this.#limit = limit;
+  }
+
+  /** The JSON of `holder[key]`, or undefined where JSON has none. */
+  copy(holder: Foreign, key: string | number): string | undefined {
+    const depth = this.#ancestors.length;
+    const steps = this.#path.length;
+    try {
+      return this.#value(holder[key], key);
+    } catch (error) {
+      this.#ancestors.length = depth;
+      this.#path.length = steps;
+      const message = peek(error, 'message');
+      return this.#standIn('fatal', `(reading threw${typeof message === 'string' ? `: ${message}` : ''})`, 'null');
+    }
+  }
+
+  mark(kind: Mark['kind'], label: string): void {
+    // The last two places are kept for the marks that change what a value means as a whole.
+    const kept = (kind === 'fatal' || kind === 'cut') && !this.marks.some((mark) => mark.kind === kind);
+    if (this.isCut || (this.marks.length >= VALUE_MARKS - 2 && !kept)) return;
+    const path = this.#path.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+    this.marks.push({ path: limitText(path), kind, label: clip(label, LABEL_LENGTH) });
+  }
+
+  #emit(json: string): string {
+    this.size += json.length;
+    return json;
+  }
+
+  #standIn(kind: Mark['kind'], label: string, json: string): string {
+    this.mark(kind, label);
+    return this.#emit(json);
+  }
+
+  #cut(label: string): void {
+    this.mark('cut', label);
+    this.isCut = true;
+  }
+
+  #value(given: unknown, key: string | number): string | undefined {
+    let value = given;
+    if ((typeof value === 'object' && value !== null) || typeof value === 'bigint') {
+      const { toJSON } = value as Foreign;
+      if (typeof toJSON === 'function') value = apply(toJSON, value, [String(key)]);
+      if (typeof value === 'object' && value !== null && isBoxed(value)) value = value.valueOf();
+    }
+    switch (typeof value) {
+      case 'string':
+        return this.#string(value);
+      case 'boolean':
+        return this.#emit(String(value));
+      case 'number':
+        return Number.isFinite(value) ? this.#emit(String(value)) : this.#standIn('lossy', String(value), 'null');
+      case 'bigint':
+        return this.#standIn('fatal', `${value}n`, 'null');
+      case 'object':
+        return value === null ? this.#emit('null') : this.#object(value as Foreign);
+      default:
+        this.mark('omitted', omittedLabel(value));
+        return undefined;
+    }
+  }
+
+  #string(value: string): string {
+    const room = Math.max(this.#limit - this.size, 0);
+    const json = this.#emit(stringify(value));
+    if (json.length <= room || this.isCut) return json;
+    this.#cut(`cut from ${value.length} characters`);
+    let kept = value.slice(0, room);
+    // Escapes make the JSON longer than the text.
+    for (let over = stringify(kept).length - room; over > 0 && kept; over = stringify(kept).length - room) {
+      kept = kept.slice(0, Math.floor((kept.length * room) / (room + over)));
+    }
+    return stringify(kept);
+  }
+
+  #object(value: Foreign): string {
+    if (this.#ancestors.includes(value)) return this.#standIn('fatal', '(circular)', 'null');
+    if (this.#ancestors.length >= VALUE_DEPTH) return this.#standIn('cut', `cut at ${VALUE_DEPTH} levels`, 'null');
+    const isArray = Array.isArray(value);
+    const label = isArray ? undefined : opaqueLabel(value);
+    // A framework hangs its whole tree on a node, which is no use to copy.
+    if (label !== undefined && isPartOfPage(value)) return this.#standIn('lossy', label, '{}');
+    if (label !== undefined) this.mark('lossy', label);
+
+    const keys = isArray ? undefined : Object.keys(value);
+    const length = keys ? keys.length : Number(value['length']);
+    let json = '';
+    let separator = '';
+    this.size += 2;
+    this.#ancestors.push(value);
+    for (let index = 0; index < length; index++) {
+      const key = keys?.[index] ?? index;
+      const name = keys ? `${stringify(key)}:` : '';
+      if (this.size + name.length > this.#limit && !this.isCut) this.#cut(`cut after ${index} of ${length} entries`);
+      const measuring = this.isCut;
+      if (measuring && ++this.#measured > MEASURED_VALUES) break;
+      const prefix = separator + name;
+      this.size += prefix.length;
+      this.#path.push(key);
+      const item = this.copy(value, key) ?? (keys ? undefined : this.#emit('null'));
+      this.#path.pop();
+      if (item === undefined) this.size -= prefix.length;
+      else {
+        separator = ',';
+        if (!measuring) json += prefix + item;
+      }
+    }
+    this.#ancestors.pop();
+    return keys ? `{${json}}` : `[${json}]`;
+  }
+}
+
+/** Copies a value as it is now. Never throws. */
+export function snapshot(value: unknown, limit = VALUE_SIZE): Snapshot {
+  const copier = new Copier(limit);
+  const copy: Snapshot = { json: guard(() => copier.copy({ '': value }, '')) ?? 'null' };
+  // Reading a character flattens V8's chain of concatenated pieces, which weighs several times the text.
+  copy.json.charCodeAt(0);
+  if (copier.marks.length > 0) copy.marks = copier.marks;
+  if (copier.isCut) copy.size = copier.size;
+  return copy;
+}

@@ -1,0 +1,81 @@
+import type { BodyOf } from '../../../events/events.ts';
+import type { ErrorInfo, Snapshot } from '../../../events/values.ts';
+import { activity, noteAction } from '../activity.ts';
+import { describeError } from '../errors.ts';
+import { peek } from '../guard.ts';
+import { elapsed } from '../natives.ts';
+import { emit } from '../outbox.ts';
+import { limitText, snapshot } from '../snapshot.ts';
+import { startClock, stopClock } from './overdue.ts';
+
+type Start = Omit<BodyOf<'call-start'>, 'type' | 'call' | 'time'> & { time?: number };
+type Status = BodyOf<'call-end'>['status'];
+
+let lastNumber = 0;
+
+/** One row of the log. Whichever layer learns of the outcome first ends it. */
+export class Call {
+  status: Status | undefined;
+  output: Snapshot | undefined;
+  readonly ref: { call: number } & Pick<Start, 'name' | 'slot'>;
+  readonly #startedAt: number;
+  #endedAt = 0;
+  #waiting = false;
+
+  constructor(start: Start, startedAt = elapsed()) {
+    this.ref = { call: ++lastNumber, name: start.name, slot: start.slot };
+    this.#startedAt = activity.lastCallStart = startedAt;
+    activity.runningCalls += 1;
+    noteAction();
+    emit({ type: 'call-start', call: this.ref.call, ...start });
+    startClock(this.ref.call);
+  }
+
+  setWaiting(waiting: boolean): void {
+    if (this.status || this.#waiting === waiting) return;
+    this.#waiting = waiting;
+    activity.runningCalls += waiting ? -1 : 1;
+    emit({ type: 'call-waiting', call: this.ref.call, waiting });
+    if (waiting) stopClock(this.ref.call);
+    else startClock(this.ref.call);
+  }
+
+  /** `unwatched` says that no outer layer will report whether the runtime could serialise the result. */
+  returned(result: unknown, unwatched = false): void {
+    const duration = elapsed() - this.#startedAt;
+    if (this.status === 'cancelled') {
+      emit({ type: 'call-outlived', call: this.ref.call, duration: elapsed() - this.#endedAt });
+    }
+    if (this.status) return;
+    this.output = snapshot(result);
+    const fault = unwatched ? this.jsonFault() : undefined;
+    if (fault) this.#end('threw', fault, duration);
+    else this.#end(peek(result, 'isError') === true ? 'tool-error' : 'ok', undefined, duration);
+  }
+
+  /** Why the result cannot be written as JSON, if it cannot. */
+  jsonFault(): ErrorInfo | undefined {
+    const fatal = this.output?.marks?.find((mark) => mark.kind === 'fatal');
+    if (!fatal) return undefined;
+    const message = limitText(`The result cannot be written as JSON: ${fatal.label} at ${fatal.path || 'the top'}`);
+    return { name: 'TypeError', message };
+  }
+
+  threw(thrown: unknown): void {
+    this.#end('threw', describeError(thrown));
+  }
+
+  cancelled(): void {
+    this.#end('cancelled');
+  }
+
+  #end(status: Status, error?: ErrorInfo, duration = elapsed() - this.#startedAt): void {
+    if (this.status) return;
+    this.status = status;
+    stopClock(this.ref.call);
+    this.#endedAt = elapsed();
+    if (!this.#waiting) activity.runningCalls -= 1;
+    noteAction();
+    emit({ type: 'call-end', ...this.ref, status, duration, output: this.output, error });
+  }
+}

@@ -1,0 +1,44 @@
+import { DEFINITION_SIZE } from '../../../events/limits.ts';
+import type { Snapshot } from '../../../events/values.ts';
+import { guard, hasMethod, isObject, peek } from '../guard.ts';
+import { callOriginal } from '../intercept.ts';
+import { parse } from '../natives.ts';
+import { snapshot } from '../snapshot.ts';
+
+const SIDES = { inputSchema: 'input', outputSchema: 'output' } as const;
+
+/** A Standard Schema, such as Zod's, or an object of them. Some runtimes take these and convert them. */
+function isFromLibrary(schema: unknown): boolean {
+  const isStandard = (value: unknown): boolean => hasMethod(peek(value, '~standard'), 'validate');
+  return isObject(schema) && (isStandard(schema) || guard(() => Object.values(schema).some(isStandard)) === true);
+}
+
+export function hasLibrarySchema(descriptor: unknown): boolean {
+  return Object.keys(SIDES).some((key) => isFromLibrary(peek(descriptor, key)));
+}
+
+function schemaOf(descriptor: unknown, key: keyof typeof SIDES, listed: unknown): unknown {
+  const schema = peek(descriptor, key);
+  if (typeof schema === 'string') return guard((): unknown => parse(schema)) ?? schema;
+  if (!listed || !isFromLibrary(schema)) return schema;
+  const converter = peek(peek(schema, '~standard'), 'jsonSchema');
+  const convert = (): unknown =>
+    isObject(converter) && callOriginal(converter, SIDES[key], { target: 'draft-2020-12' });
+  return peek(listed, key) ?? (guard(convert) || schema);
+}
+
+/**
+ * Reads each member by name, since a runtime's tool object may keep them on its prototype.
+ * Given the runtime's `listed` entry, a library's schema is replaced by the JSON Schema that agents get.
+ */
+export function defineFrom(descriptor: unknown, listed?: unknown): Snapshot {
+  const members = {
+    title: peek(descriptor, 'title') || undefined,
+    description: peek(descriptor, 'description'),
+    annotations: peek(descriptor, 'annotations'),
+    inputSchema: schemaOf(descriptor, 'inputSchema', listed),
+    outputSchema: schemaOf(descriptor, 'outputSchema', listed),
+  };
+  const given = Object.entries(members).filter(([, value]) => value !== undefined && value !== null);
+  return snapshot(Object.fromEntries(given), DEFINITION_SIZE);
+}

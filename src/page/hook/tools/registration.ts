@@ -1,0 +1,172 @@
+import type { Source } from '../../../common/stack.ts';
+import { exposedContexts, slotOf } from '../contexts.ts';
+import { callerSource, describeError } from '../errors.ts';
+import { type Foreign, guard, hasMethod, isObject, listen, peek } from '../guard.ts';
+import { intercept, isWrapper, observe, type Observer, type Proceed, withWrapped } from '../intercept.ts';
+import { now } from '../natives.ts';
+import { emit } from '../outbox.ts';
+import { noteUse } from '../presence.ts';
+import { limitText, snapshot } from '../snapshot.ts';
+import { Call } from './call.ts';
+import { defineFrom, hasLibrarySchema } from './definition.ts';
+import { findInvocation } from './invocation.ts';
+import { listedNow, relist } from './listing.ts';
+import { explainChange } from './native-changes.ts';
+import { rejectedForms } from './refused-forms.ts';
+import { addTool, findForm, formAttribute, removeTool, type Tool, tools, unconfirmed } from './registry.ts';
+
+/** True inside a runtime's own method, whose calls to an inner context are mirrors, not the page's doing. */
+let insideRuntime = false;
+
+function asRuntime(proceed: () => unknown): unknown {
+  const outer = insideRuntime;
+  insideRuntime = true;
+  try {
+    return proceed();
+  } finally {
+    insideRuntime = outer;
+  }
+}
+
+function execute(tool: Tool, proceed: Proceed, [args, options]: unknown[]): unknown {
+  const input = snapshot(args);
+  const signal = peek(options, 'signal');
+  const abortable = isObject(signal) || undefined;
+  const invocation = findInvocation(tool.ref.name, input);
+  const call =
+    invocation?.claim({ ...tool.ref, input, abortable }) ??
+    new Call({ ...tool.ref, caller: 'agent', input, abortable });
+  if (abortable) listen(signal, 'abort', () => call.cancelled());
+  const observer = {
+    returned: (result: unknown) => call.returned(result, !invocation),
+    threw: (error: unknown) => call.threw(error),
+  };
+  const result = observe(proceed, observer, true);
+  if (tool.form && formAttribute(tool.form, 'toolautosubmit') === null) call.setWaiting(true);
+  return result;
+}
+
+function isMirror(context: Foreign, descriptor: unknown): boolean {
+  if (insideRuntime || isWrapper(peek(descriptor, 'execute'))) return true;
+  // A wrapper may also mirror later, into a context that the page itself can no longer reach.
+  if (exposedContexts().includes(context)) return false;
+  const name = nameOf(descriptor);
+  return [...unconfirmed, ...tools.values()].some((tool) => tool.ref.name === name && tool.context !== context);
+}
+
+/** The older runtimes answer a registration with `{ unregister }`. */
+function watchHandle(tool: Tool, handle: Foreign): void {
+  if (!Object.hasOwn(handle, 'unregister')) return;
+  intercept(handle, 'unregister', (proceed) => {
+    const result = asRuntime(proceed);
+    removeTool(tool, 'unregister was called', callerSource());
+    return result;
+  });
+}
+
+function onAbort(tool: Tool): void {
+  explainChange(tool.context);
+  // The runtimes from before getTools ignore the signal.
+  if (hasMethod(tool.context, 'listTools') && !hasMethod(tool.context, 'getTools')) relist(tool.context);
+  else removeTool(tool, 'Its signal was aborted', callerSource());
+}
+
+function nameOf(descriptor: unknown): string {
+  return limitText(guard(() => String((peek(descriptor, 'name') as string | undefined) ?? '')) ?? '');
+}
+
+interface Registration extends Observer {
+  /** What the runtime is handed in place of the page's descriptor. */
+  observed: unknown;
+}
+
+function beginRegistration(context: Foreign, descriptor: unknown, signal?: unknown): Registration {
+  const source = callerSource();
+  const time = now();
+  noteUse();
+  const name = nameOf(descriptor);
+  const ref = { name, slot: slotOf(context) };
+  // Where a polyfill provides form tools, it registers each form like any other tool.
+  const form = peek(context, '__isWebMCPPolyfill') ? findForm(name) : undefined;
+  const tool: Tool = { ref, context, definition: defineFrom(descriptor), wrapped: true, form };
+
+  const confirm = (handle?: unknown): void => {
+    if (isObject(handle)) watchHandle(tool, handle);
+    if (!unconfirmed.delete(tool)) return;
+    if (hasLibrarySchema(descriptor)) tool.definition = defineFrom(descriptor, listedNow(context, name));
+    explainChange(context);
+    addTool(tool, form ? undefined : source, time);
+    if (peek(signal, 'aborted')) onAbort(tool);
+    else listen(signal, 'abort', () => onAbort(tool));
+  };
+  const refuse = (error: unknown): void => {
+    // Aborting a registration in flight, as a component that unmounts does, is not a rejection.
+    if (!unconfirmed.delete(tool) || (peek(signal, 'aborted') && error === peek(signal, 'reason'))) return;
+    if (form) rejectedForms.set(form, name);
+    emit({ type: 'tool-rejected', ...ref, definition: tool.definition, error: describeError(error), source });
+  };
+  const observed = isObject(descriptor)
+    ? withWrapped(descriptor, 'execute', (run, given) => {
+        guard(confirm);
+        return execute(tool, run, given);
+      })
+    : descriptor;
+  unconfirmed.add(tool);
+  return { observed, returned: confirm, threw: refuse };
+}
+
+function register(proceed: Proceed, args: unknown[], context: Foreign): unknown {
+  const [descriptor, options] = args;
+  if (isMirror(context, descriptor)) return proceed();
+  const registration = beginRegistration(context, descriptor, peek(options, 'signal'));
+  const given = args.map((arg, index) => (index === 0 ? registration.observed : arg));
+  return observe(() => asRuntime(() => proceed(given)), registration);
+}
+
+const reported = new Set<string>();
+
+function reportDeprecated(api: string, source: Source | undefined): void {
+  if (!reported.has(api)) emit({ type: 'deprecated', api, source });
+  reported.add(api);
+}
+
+function unregister(proceed: Proceed, [target]: unknown[], context: Foreign): unknown {
+  if (insideRuntime) return proceed();
+  const source = callerSource();
+  const name = typeof target === 'string' ? target : peek(target, 'name');
+  const tool = [...tools.values()].find((live) => live.ref.name === name && live.ref.slot === slotOf(context));
+  // A wrapper tidies up its mirror this way, with nothing for the page's author to change.
+  if (exposedContexts().includes(context)) reportDeprecated('unregisterTool', source);
+  const result = asRuntime(proceed);
+  if (tool && exposedContexts().includes(context)) removeTool(tool, 'unregisterTool was called', source);
+  return result;
+}
+
+/** The first drafts' way to replace all of a page's tools at once. */
+function provide(proceed: Proceed, [provided, ...rest]: unknown[], context: Foreign): unknown {
+  if (insideRuntime) return proceed();
+  reportDeprecated('provideContext', callerSource());
+  relist(context);
+  const descriptors = peek(provided, 'tools');
+  if (!Array.isArray(descriptors) || !isObject(provided)) return proceed();
+  const registrations = descriptors.map((descriptor) => beginRegistration(context, descriptor));
+  const given = [{ ...provided, tools: registrations.map(({ observed }) => observed) }, ...rest];
+  return observe(() => asRuntime(() => proceed(given)), {
+    returned: () => registrations.forEach((registration) => registration.returned(undefined)),
+    threw: (error) => registrations.forEach((registration) => registration.threw(error)),
+  });
+}
+
+function clear(proceed: Proceed, _args: unknown[], context: Foreign): unknown {
+  if (!insideRuntime && exposedContexts().includes(context)) reportDeprecated('clearContext', callerSource());
+  relist(context);
+  return proceed();
+}
+
+/** Returns false if the context's registrations cannot be observed. */
+export function watchRegistrations(context: object): boolean {
+  intercept(context, 'unregisterTool', unregister);
+  intercept(context, 'provideContext', provide);
+  intercept(context, 'clearContext', clear);
+  return intercept(context, 'registerTool', register);
+}

@@ -1,0 +1,77 @@
+import type { Source } from '../../../common/stack.ts';
+import { clip } from '../../../common/text.ts';
+import { toolKey } from '../../../events/digest.ts';
+import type { ToolRef } from '../../../events/events.ts';
+import { UNNAMED_CONTROLS } from '../../../events/limits.ts';
+import type { Snapshot } from '../../../events/values.ts';
+import { type Foreign, guard } from '../guard.ts';
+import { emit } from '../outbox.ts';
+import { noteToolCount } from '../presence.ts';
+
+export interface Tool {
+  ref: ToolRef;
+  /** The context that holds it, through which it is run. */
+  context: Foreign;
+  definition: Snapshot;
+  /** Its `execute` is wrapped. Otherwise it was found by listing. */
+  wrapped: boolean;
+  form?: HTMLFormElement;
+}
+
+export const tools = new Map<string, Tool>();
+/** Registrations that the runtime has not answered yet. */
+export const unconfirmed = new Set<Tool>();
+
+const FILLABLE = ':is(input, select, textarea):not(:disabled, [readonly], [hidden])';
+
+function unnamedControls(form: HTMLFormElement): string[] | undefined {
+  const controls = [...Reflect.get(HTMLFormElement.prototype, 'elements', form)].filter(
+    (control) =>
+      control.matches(FILLABLE) &&
+      !control.getAttribute('name') &&
+      !/^(hidden|file|submit|button|reset|image)$/i.test(control.getAttribute('type') ?? ''),
+  );
+  const tags = controls.slice(0, UNNAMED_CONTROLS).map((control) => {
+    const attributes = ['type', 'id', 'placeholder'].filter((name) => control.hasAttribute(name));
+    const written = attributes.map((name) => ` ${name}="${clip(control.getAttribute(name) ?? '', 40)}"`);
+    return `<${control.localName}${written.join('')}>`;
+  });
+  return tags.length > 0 ? tags : undefined;
+}
+
+export function addTool(tool: Tool, source?: Source, time?: number): void {
+  tools.set(toolKey(tool.ref), tool);
+  const form = tool.form ? true : undefined;
+  const late = tool.wrapped || form ? undefined : true;
+  noteToolCount(tools.size);
+  const unnamed = guard(() => tool.form && unnamedControls(tool.form));
+  emit({ type: 'tool-added', ...tool.ref, definition: tool.definition, form, unnamed, late, source, time });
+}
+
+export function isLive(tool: Tool): boolean {
+  return tools.get(toolKey(tool.ref)) === tool;
+}
+
+export function removeTool(tool: Tool, reason: string, source?: Source): void {
+  if (!isLive(tool)) return;
+  tools.delete(toolKey(tool.ref));
+  emit({ type: 'tool-removed', ...tool.ref, reason, source });
+  noteToolCount(tools.size);
+}
+
+/** The form that declares a tool of this name, in the document or an open shadow root. */
+export function findForm(name: string, searchShadows = false): HTMLFormElement | undefined {
+  const selector = `form[toolname="${CSS.escape(name)}"][tooldescription]`;
+  const roots: ParentNode[] = [document];
+  for (const root of roots) {
+    const form = root.querySelector<HTMLFormElement>(selector);
+    if (form || !searchShadows) return form ?? undefined;
+    for (const element of root.querySelectorAll('*')) if (element.shadowRoot) roots.push(element.shadowRoot);
+  }
+  return undefined;
+}
+
+/** A control named `getAttribute` would shadow the form's own method. */
+export function formAttribute(form: HTMLFormElement, name: string): string | null {
+  return Element.prototype.getAttribute.call(form, name);
+}

@@ -1,0 +1,177 @@
+import type { Browser, Runtime } from 'webextension-polyfill';
+import {
+  Channel,
+  createSender,
+  type ExtensionMessage,
+  LATE_GLOBAL,
+  payloadOf,
+  PING_GLOBAL,
+  TOOL_COUNT_GLOBAL,
+} from '../events/channel.ts';
+import type { Command } from '../events/commands.ts';
+import type { DocumentInfo } from '../events/events.ts';
+import { BATCH_SIZE, DOCUMENT_ENTRIES, TEXT_LENGTH } from '../events/limits.ts';
+
+// This runs in every frame of every page, so it does without the polyfill's start-up cost.
+// It also listens on the window: the first touch of `document` in this world costs twice the rest of the script.
+declare const chrome: Browser;
+
+/** A document that leaves this soon after greeting may have been too quick for DevTools to connect. */
+const CONNECT_WINDOW_MS = 1000;
+
+const late = LATE_GLOBAL in globalThis;
+let shown: Pick<DocumentInfo, 'shownAt' | 'arrival'> | undefined;
+let port: Runtime.Port | undefined;
+/** Where batches go, once DevTools has asked for them. */
+let deliver: ((batch: string) => void) | undefined;
+let greetedAt: number | undefined;
+let badge: 'current' | 'sending' | 'stale' = 'current';
+
+function describeDocument(): DocumentInfo {
+  const [entry] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  return {
+    url: location.href.slice(0, TEXT_LENGTH),
+    origin: self.origin,
+    top: window === top,
+    secure: isSecureContext,
+    late,
+    ...(shown ?? {
+      shownAt: Math.floor(performance.timeOrigin),
+      arrival: entry?.type === 'reload' ? 'reload' : 'load',
+    }),
+  };
+}
+
+function isPrerendering(): boolean {
+  return 'prerendering' in document && document.prerendering === true;
+}
+
+async function tell(message: ExtensionMessage): Promise<void> {
+  try {
+    await chrome.runtime.sendMessage(message);
+  } catch {
+    // Nobody is listening, or an update has cut this script off. Either way the page must not hear of it.
+  }
+}
+
+function send(channel: string, detail?: string): void {
+  createSender()(channel, detail);
+}
+
+function command(message: Command): void {
+  send(Channel.command, JSON.stringify(message));
+}
+
+function greet(): void {
+  if (port || isPrerendering()) return;
+  // Not at the start: the first use of `chrome.runtime` in a frame costs more than the rest of this script.
+  if (chrome.runtime?.id) chrome.runtime.onConnect.addListener(accept);
+  void tell({ type: 'hello', info: describeDocument() });
+}
+
+/** One message at a time, however often a page reports. */
+async function updateBadge(): Promise<void> {
+  if (isPrerendering()) return;
+  if (badge !== 'current') {
+    badge = 'stale';
+    return;
+  }
+  do {
+    badge = 'sending';
+    await tell({ type: 'tools-changed' });
+  } while (badge !== 'sending');
+  badge = 'current';
+}
+
+function disconnect(): void {
+  port = deliver = undefined;
+  command({ type: 'detach' });
+}
+
+function onEvents(event: Event): void {
+  const batch = payloadOf(event);
+  try {
+    // An empty batch is counted as invalid, so that the loss shows.
+    deliver?.(batch.length <= BATCH_SIZE ? batch : '');
+  } catch {
+    if (chrome.runtime?.id) deliver?.('');
+    else disconnect();
+  }
+}
+
+function onPresence(event: Event): void {
+  const tools = Math.min(Math.max(Math.trunc(Number(payloadOf(event))) || 0, 0), DOCUMENT_ENTRIES);
+  const previous: unknown = Reflect.get(globalThis, TOOL_COUNT_GLOBAL) ?? 0;
+  Reflect.set(globalThis, TOOL_COUNT_GLOBAL, tools);
+  if (greetedAt === undefined) {
+    greetedAt = performance.now();
+    addEventListener('pagehide', onPageHide);
+    greet();
+  }
+  if (tools !== previous) void updateBadge();
+}
+
+function onPageHide(): void {
+  if (window !== top) void updateBadge();
+  if (deliver || isPrerendering() || performance.now() - (greetedAt ?? 0) > CONNECT_WINDOW_MS) return;
+  const batches: string[] = [];
+  deliver = (batch) => batches.push(batch);
+  command({ type: 'attach', since: 0 });
+  disconnect();
+  void tell({ type: 'parting', info: describeDocument(), batches });
+}
+
+function onShown(arrival: DocumentInfo['arrival']): void {
+  shown = { shownAt: Date.now(), arrival };
+  // Entering the back/forward cache closes a port without telling this end.
+  disconnect();
+  if (greetedAt === undefined) return;
+  greet();
+  void updateBadge();
+}
+
+function onTakeover(): void {
+  if (chrome.runtime?.id) return;
+  removeEventListener(Channel.events, onEvents, true);
+  removeEventListener(Channel.presence, onPresence, true);
+  removeEventListener('pagehide', onPageHide);
+  disconnect();
+}
+
+function listen(): void {
+  addEventListener(Channel.events, onEvents, true);
+  addEventListener(Channel.presence, onPresence, true);
+  addEventListener(Channel.takeover, onTakeover, true);
+}
+
+function accept(opened: Runtime.Port): void {
+  port?.disconnect();
+  port = opened;
+  opened.onMessage.addListener((message) => {
+    deliver ??= (batch) => opened.postMessage(batch);
+    command(message as Command);
+  });
+  opened.onDisconnect.addListener(() => {
+    if (port === opened) disconnect();
+  });
+}
+
+function onPing(): true {
+  // document.open() removes every listener.
+  listen();
+  greet();
+  return true;
+}
+
+function start(): void {
+  Reflect.set(globalThis, TOOL_COUNT_GLOBAL, 0);
+  if (late) send(Channel.takeover);
+  listen();
+  addEventListener('pageshow', (event) => event.persisted && onShown('restore'));
+  addEventListener('prerenderingchange', (event) => event.isTrusted && onShown('prerender'), true);
+  Reflect.set(globalThis, PING_GLOBAL, onPing);
+  // A hook that is already running reports its tools when probed.
+  if (late) send(Channel.probe);
+}
+
+if (!(TOOL_COUNT_GLOBAL in globalThis)) start();

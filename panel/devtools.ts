@@ -1,9 +1,14 @@
 import browser from 'webextension-polyfill';
-import { offerSession } from './session/handover.ts';
-import { Session } from './session/session.ts';
-import { loadSettings } from './session/settings.ts';
+import { Session } from '../src/engine/session/session.ts';
+import { ExtensionHost } from './extension/extension-host.ts';
+import { offerSession } from './extension/handover.ts';
+import { loadSettings, onSettingsSaved } from './extension/settings.ts';
+import { watchOriginsInUse } from './extension/watched-origins.ts';
 
 // This page lives as long as DevTools does, so recording starts before the tab is first clicked.
-const session = new Session(await loadSettings());
+const session = new Session(new ExtensionHost(), await loadSettings());
+watchOriginsInUse(session);
+// A rule is muted everywhere. With a stale list, the next mute here would undo those made in another window.
+onSettingsSaved(({ mutedRules }) => session.configure({ mutedRules }));
 const panel = await browser.devtools.panels.create('WebMCP', '', 'panel/panel.html');
 panel.onShown.addListener((shown) => offerSession(shown, session));

@@ -10,14 +10,12 @@ import { CopyButton } from '../components/copy-button.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
 import { Section } from '../components/parts.tsx';
 import { SourceLink } from '../components/source-link.tsx';
-import { shownModel } from '../store/log.ts';
-import { editAndRun } from '../views/tools/drafts.ts';
+import { useLiveStore, useStore } from '../store/store.ts';
 import { callChecks, SchemaProblems } from './checks.tsx';
 import { ConfirmRun } from './confirm-run.tsx';
 import { Effects } from './effects.tsx';
 import { Outcome } from './outcome.tsx';
 import { RunResult } from './run-result.tsx';
-import { latestRuns, runnable, startRun } from './runs.ts';
 import { CALLERS } from './status.tsx';
 
 /** Why a call cannot be made again, if it cannot. */
@@ -32,6 +30,7 @@ function inputOf({ input }: CallRow): string {
 }
 
 function Repeat({ row }: { row: CallRow }): VNode {
+  const { editAndRun, latestRuns, runnable, shownModel, startRun } = useStore();
   const [isAsking, setAsking] = useState(false);
   const tool = runnable({ id: row.log.id, ref: row.ref, document: row.document });
   const obstacle = obstacleTo(row, tool);
@@ -80,6 +79,7 @@ function Repeat({ row }: { row: CallRow }): VNode {
 }
 
 function Input({ row }: { row: CallRow }): VNode {
+  useLiveStore();
   const { input } = row;
   const aside = (
     <>

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { clip } from '../../src/common/text.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
-import { onDemand } from '../store/on-demand.ts';
+import { onDemand } from '../components/on-demand.ts';
 
 const SHOWN_PROBLEMS = 10;
 

@@ -1,19 +1,19 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { formatNumber } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
 import { isReadOnly } from '../../src/engine/model/actions.ts';
 import type { Action, Effect, RegistrationRow, ResourceLog } from '../../src/engine/model/types.ts';
 import { Section } from '../components/parts.tsx';
-import { showRow } from '../store/navigation.ts';
-import { PushTag } from '../views/resources/push-tag.tsx';
-import { showEntry } from '../views/resources/selection.ts';
-import { lineOf } from '../views/resources/summaries.ts';
+import { useShowMore } from '../components/show-more.tsx';
+import { useLiveStore } from '../store/store.ts';
+import { PushTag } from './push-tag.tsx';
+import { lineOf } from './summaries.ts';
 
 const STEP = 20;
 const ROWS_OF_ONE_RESOURCE = 3;
 
 function ResourceEffect({ action, effect: { rows, findings } }: { action: Action; effect: Effect }): VNode | null {
+  const { showEntry } = useLiveStore();
   const [first] = rows;
   if (!first) return null;
   const { resource } = first;
@@ -45,6 +45,7 @@ function ResourceEffect({ action, effect: { rows, findings } }: { action: Action
 }
 
 function RegistrationEffect({ row }: { row: RegistrationRow }): VNode {
+  const { showRow } = useLiveStore();
   return (
     <div data-changed={row.name}>
       <button type="button" class="link" title="Show in the Timeline" onClick={() => showRow(row)}>
@@ -66,13 +67,14 @@ function wasExpectedToChange(action: Action): boolean {
 
 /** The resource changes and registrations that an action caused, other than those of `besides`. */
 export function Effects({ action, besides }: { action: Action; besides?: ResourceLog }): VNode | null {
-  const [shown, setShown] = useState(STEP);
+  useLiveStore();
   const lines = [
     ...[...(action.effects ?? [])]
       .filter(([log, { rows }]) => log !== besides && rows.length > 0)
       .map(([log, effect]) => <ResourceEffect key={log.id} action={action} effect={effect} />),
     ...(action.registrations ?? []).map((row) => <RegistrationEffect key={row.ordinal} row={row} />),
   ];
+  const [shown, more] = useShowMore(lines.length, STEP);
   if (lines.length === 0 && (besides || !wasExpectedToChange(action))) return null;
   return (
     <Section title={besides ? 'Also from this action' : 'What it changed'}>
@@ -80,11 +82,7 @@ export function Effects({ action, besides }: { action: Action; besides?: Resourc
       <div class="effects" data-testid="effects">
         {lines.slice(0, shown)}
       </div>
-      {lines.length > shown && (
-        <button type="button" class="link" onClick={() => setShown(shown + 5 * STEP)}>
-          Show more ({formatNumber(lines.length - shown)} left)
-        </button>
-      )}
+      {more}
     </Section>
   );
 }

@@ -14,7 +14,7 @@ import { CutNotice, JsonTree } from '../components/json-tree.tsx';
 import { LongText } from '../components/long-text.tsx';
 import { ContentBlocks, TextContent } from '../components/mcp-content.tsx';
 import { ErrorView } from '../components/source-link.tsx';
-import { recording } from '../store/log.ts';
+import { useLiveStore } from '../store/store.ts';
 import { callChecks, SchemaProblems } from './checks.tsx';
 import { Status, STATUSES } from './status.tsx';
 
@@ -80,6 +80,7 @@ function Losses({ row }: { row: CallRow }): VNode | null {
 }
 
 function AgentView({ row, delivery }: { row: CallRow; delivery: Delivery | undefined }): VNode | null {
+  useLiveStore();
   const [isOpen, setOpen] = useState(false);
   const failure = row.status === 'threw' ? row.delivered?.error : undefined;
   // A runtime may turn a throw into a result of its own making.
@@ -119,6 +120,7 @@ interface Props {
 
 /** How a call ended, or that it has not. */
 export function Outcome({ row, aside, children }: Props): VNode {
+  const { recording } = useLiveStore();
   const { output, error } = row;
   const delivery = useMemo(() => deliveredText(row), [row, row.revision, output?.dropped]);
   const tokens = useMemo(() => delivery && estimateTokens(delivery), [delivery]);

@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { formatTime } from '../../src/common/format.ts';
 import { isPending } from '../../src/engine/calls/calls.ts';
 import { resultDifferences } from '../../src/engine/calls/results.ts';
 import type { CallRow } from '../../src/engine/model/types.ts';
 import { DiffView } from '../components/diff-view.tsx';
-import { formatTime } from '../../src/common/format.ts';
 import { Section } from '../components/parts.tsx';
-import { showRow } from '../store/navigation.ts';
+import type { Run } from '../store/runs.ts';
+import { useLiveStore } from '../store/store.ts';
 import { Effects } from './effects.tsx';
 import { Outcome } from './outcome.tsx';
-import { cancelRun, type Run } from './runs.ts';
 
 function Comparison({ earlier, row }: { earlier: CallRow; row: CallRow }): VNode {
   const differences = useMemo(() => resultDifferences(earlier, row), [earlier, row, row.revision]);
@@ -33,6 +33,7 @@ function Comparison({ earlier, row }: { earlier: CallRow; row: CallRow }): VNode
 
 /** A call's result where it was asked for. With `run`, the panel made the call and can cancel it. */
 export function RunResult({ row, run }: { row: CallRow; run?: Run }): VNode {
+  const { cancelRun, showRow } = useLiveStore();
   const pending = isPending(row);
   return (
     <>
@@ -53,7 +54,7 @@ export function RunResult({ row, run }: { row: CallRow; run?: Run }): VNode {
           </>
         }
       />
-      {pending && run?.cancelAsked && (
+      {pending && run?.cancellation.signal.aborted && (
         <p class="notice warning">
           The call is still going: this runtime has not acted on the abort, and may not allow it.
         </p>

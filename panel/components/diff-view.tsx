@@ -1,9 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { type Difference, formatPath, fromFirstDifference } from '../../src/common/diff.ts';
-import { formatNumber } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
 import { Token } from './json-tree.tsx';
+import { useShowMore } from './show-more.tsx';
 
 const STEP = 50;
 const SIGNS = { add: '+', remove: '−', replace: '~' };
@@ -29,7 +28,7 @@ interface Props {
 }
 
 export function DiffView({ differences, actionOf }: Props): VNode {
-  const [shown, setShown] = useState(STEP);
+  const [shown, more] = useShowMore(differences.length, STEP);
   if (differences.length === 0) return <p class="muted">No difference.</p>;
   return (
     <div>
@@ -42,11 +41,7 @@ export function DiffView({ differences, actionOf }: Props): VNode {
           {actionOf?.(difference)}
         </div>
       ))}
-      {differences.length > shown && (
-        <button type="button" class="link" onClick={() => setShown(shown + 4 * STEP)}>
-          Show more ({formatNumber(differences.length - shown)} left)
-        </button>
-      )}
+      {more}
     </div>
   );
 }

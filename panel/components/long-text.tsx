@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import { formatNumber } from '../../src/common/format.ts';
+import { useShowMore } from './show-more.tsx';
 
 const FIRST_SHOWN = 4000;
 /** Laying out more than this at once would freeze the panel. */
@@ -8,16 +7,12 @@ const LARGEST_STEP = 100_000;
 
 /** Page text, as text. A long one is drawn a part at a time. */
 export function LongText({ text, tone = '' }: { text: string; tone?: string }): VNode {
-  const [shown, setShown] = useState(FIRST_SHOWN);
+  const [shown, more] = useShowMore(text.length, FIRST_SHOWN, { unit: 'characters', most: LARGEST_STEP });
   if (text === '') return <p class="muted">Empty text</p>;
   return (
     <div>
       <pre class={tone}>{text.slice(0, shown)}</pre>
-      {text.length > shown && (
-        <button type="button" class="link" onClick={() => setShown(shown + Math.min(4 * shown, LARGEST_STEP))}>
-          Show more ({formatNumber(text.length - shown)} characters left)
-        </button>
-      )}
+      {more}
     </div>
   );
 }

@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { formatNumber, formatSize } from '../../src/common/format.ts';
+import { formatSize } from '../../src/common/format.ts';
 import { isRecord, parseJson } from '../../src/common/json.ts';
 import { clip } from '../../src/common/text.ts';
-import { openTab } from '../shell/devtools-host.ts';
+import { useStore } from '../store/store.ts';
 import { JsonTree } from './json-tree.tsx';
 import { LongText } from './long-text.tsx';
+import { useShowMore } from './show-more.tsx';
 
 const BLOCK_STEP = 20;
 
@@ -56,12 +57,13 @@ export function ResourceContent({ content }: { content: unknown }): VNode {
 }
 
 function ResourceLink({ block, uri }: { block: Record<string, unknown>; uri: string }): VNode {
+  const { platform } = useStore();
   const about = ['title', 'name', 'mimeType', 'description'].flatMap((key) => stringIn(block, key) ?? []);
   return (
     <p>
       <span class="tag">link</span>{' '}
       {/^https?:\/\//.test(uri) ? (
-        <button type="button" class="link" onClick={() => openTab(uri)}>
+        <button type="button" class="link" onClick={() => platform.openTab(uri)}>
           {clip(uri)}
         </button>
       ) : (
@@ -92,18 +94,14 @@ export function ContentBlock({ block }: { block: unknown }): VNode {
 }
 
 export function ContentBlocks({ blocks }: { blocks: readonly unknown[] }): VNode {
-  const [shown, setShown] = useState(BLOCK_STEP);
+  const [shown, more] = useShowMore(blocks.length, BLOCK_STEP);
   return (
     <>
       {blocks.length === 0 && <p class="muted">No content.</p>}
       {blocks.slice(0, shown).map((block, index) => (
         <ContentBlock key={index} block={block} />
       ))}
-      {blocks.length > shown && (
-        <button type="button" class="link" onClick={() => setShown(shown + BLOCK_STEP)}>
-          Show more ({formatNumber(blocks.length - shown)} left)
-        </button>
-      )}
+      {more}
     </>
   );
 }

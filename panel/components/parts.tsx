@@ -75,3 +75,19 @@ export function Checkbox({ checked, onChange, children, title }: CheckboxProps):
     </label>
   );
 }
+
+export function Toggle({
+  on,
+  title,
+  children,
+}: {
+  on: Signal<boolean>;
+  title: string;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <button type="button" class="chip" title={title} aria-pressed={on.value} onClick={() => (on.value = !on.value)}>
+      {children}
+    </button>
+  );
+}

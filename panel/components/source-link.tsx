@@ -2,15 +2,16 @@ import type { VNode } from 'preact';
 import { isOwnFrame, type Source, sourceOfFrame } from '../../src/common/stack.ts';
 import { clip, withoutQuery } from '../../src/common/text.ts';
 import type { ErrorInfo } from '../../src/events/values.ts';
-import { openInSources } from '../shell/devtools-host.ts';
+import { useStore } from '../store/store.ts';
 
 const STACK_FRAMES = 30;
 
 export function SourceLink({ source }: { source: Source }): VNode {
+  const { platform } = useStore();
   const path = withoutQuery(source.url);
   const file = path.slice(path.lastIndexOf('/') + 1) || '(index)';
   return (
-    <button type="button" class="link source" title={clip(source.url)} onClick={() => openInSources(source)}>
+    <button type="button" class="link source" title={clip(source.url)} onClick={() => platform.openInSources(source)}>
       {clip(file, 40)}:{source.line}
     </button>
   );

@@ -1,13 +1,14 @@
 import { computed, signal } from '@preact/signals';
 import type { ComponentChildren, VNode } from 'preact';
 import { useRef } from 'preact/hooks';
+import { viewState } from '../store/store.ts';
 
 const WIDE = matchMedia('(min-width: 760px)');
 const isWide = signal(WIDE.matches);
 WIDE.addEventListener('change', () => (isWide.value = WIDE.matches));
 
 /** The list's share in percent, by view and direction, once the person has moved the divider. */
-const shares = signal<Record<string, number>>({});
+const useShares = viewState(() => signal<Record<string, number>>({}));
 const KEY_STEPS: Record<string, number | undefined> = { ArrowLeft: -3, ArrowUp: -3, ArrowRight: 3, ArrowDown: 3 };
 const direction = computed(() => (isWide.value ? 'wide' : 'narrow'));
 
@@ -26,6 +27,7 @@ interface Props {
 /** List above detail when narrow, side by side when wide. */
 export function Split(props: Props): VNode {
   const frame = useRef<HTMLDivElement>(null);
+  const shares = useShares();
   const key = `${props.name} ${direction.value}`;
   const moved = shares.value[key];
   const share = moved ?? props[direction.value];

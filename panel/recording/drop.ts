@@ -1,7 +1,5 @@
-import { importRecording } from './state.ts';
-
 /** Opens a file that is dropped anywhere on the panel, unless something under it takes the drop first. */
-export function acceptDroppedRecordings(): void {
+export function acceptDroppedRecordings(importRecording: (file: File) => Promise<void>): void {
   const mark = (isOver: boolean): boolean => document.body.classList.toggle('dropping', isOver);
   const isOurs = (event: DragEvent): boolean =>
     !event.defaultPrevented && event.dataTransfer?.types.includes('Files') === true;

@@ -2,12 +2,13 @@ import './recording.css';
 import type { VNode } from 'preact';
 import { plural } from '../../src/common/format.ts';
 import { IconButton } from '../components/icon.tsx';
-import { type OpenRecording, recording } from '../store/log.ts';
-import { notice, transfer } from './state.ts';
+import type { OpenRecording } from '../store/log.ts';
+import { useStore } from '../store/store.ts';
 
 const DATE = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
 
 function Progress(): VNode | null {
+  const { transfer } = useStore();
   if (!transfer.value) return null;
   const { label, share, cancel } = transfer.value;
   return (
@@ -22,6 +23,7 @@ function Progress(): VNode | null {
 }
 
 function Notice(): VNode | null {
+  const { notice } = useStore();
   if (!notice.value) return null;
   const { isError, text } = notice.value;
   return (
@@ -33,6 +35,7 @@ function Notice(): VNode | null {
 }
 
 function Opened({ name, header, log, problems }: OpenRecording): VNode {
+  const { recording } = useStore();
   const leftOut = log.droppedPayloads > 0 ? `, and ${plural(log.droppedPayloads, 'value')} had to be left out` : '';
   return (
     <>
@@ -59,6 +62,7 @@ function Opened({ name, header, log, problems }: OpenRecording): VNode {
 }
 
 export function RecordingBanners(): VNode {
+  const { recording } = useStore();
   return (
     <>
       {recording.value && <Opened {...recording.value} />}

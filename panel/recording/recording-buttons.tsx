@@ -1,17 +1,17 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { IconButton } from '../components/icon.tsx';
-import { exportRecording, importRecording } from './state.ts';
-
-function importChosen(input: HTMLInputElement): void {
-  const file = input.files?.[0];
-  // Otherwise choosing the same file again would not count as a change.
-  input.value = '';
-  if (file) void importRecording(file);
-}
+import { useStore } from '../store/store.ts';
 
 export function RecordingButtons(): VNode {
+  const { exportRecording, importRecording } = useStore();
   const picker = useRef<HTMLInputElement>(null);
+  const importChosen = (input: HTMLInputElement): void => {
+    const file = input.files?.[0];
+    // Otherwise choosing the same file again would not count as a change.
+    input.value = '';
+    if (file) void importRecording(file);
+  };
   return (
     <>
       <input ref={picker} type="file" hidden onChange={(event) => importChosen(event.currentTarget)} />

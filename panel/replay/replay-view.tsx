@@ -6,11 +6,11 @@ import { generateTest } from '../../src/engine/replay/generate.ts';
 import { IconButton } from '../components/icon.tsx';
 import { Split } from '../components/split.tsx';
 import { ROW_HEIGHT, VirtualList } from '../components/virtual-list.tsx';
+import { type ReplayRun, startReplay } from '../store/replay-run.ts';
+import { useStore } from '../store/store.ts';
 import { CopyTest } from './copy-test.tsx';
-import { type ReplayRun, startReplay } from './replay-run.ts';
-import { framework, ignoredPaths, isReplayShown } from './state.ts';
 import { StepDetail } from './step-detail.tsx';
-import { StepLine, statusOf } from './step-line.tsx';
+import { statusOf, StepLine } from './step-line.tsx';
 
 function tally(statuses: readonly string[]): string {
   const groups = Object.groupBy(statuses, (status) => (/^(same|different|skipped)$/.test(status) ? status : 'not run'));
@@ -41,12 +41,14 @@ function Question({ run }: { run: ReplayRun }): VNode | null {
 }
 
 export function ReplayView({ run }: { run: ReplayRun }): VNode {
+  const store = useStore();
+  const { framework, ignoredPaths, isReplayShown } = store;
   const { entries, hasPlaceholders } = run;
   const { current, isOver } = run.progress.value;
-  const statuses = entries.map(statusOf);
+  const statuses = entries.map((entry) => statusOf(entry, ignoredPaths.value));
   const firstFault = isOver ? statuses.findIndex((status) => status === 'different' || status === 'failed') : -1;
   const shown = run.picked.value ?? entries[firstFault] ?? entries[current];
-  const again = (fromFreshPage: boolean): void => startReplay(run.steps, { fromFreshPage, hasPlaceholders });
+  const again = (fromFreshPage: boolean): void => startReplay(store, run.steps, { fromFreshPage, hasPlaceholders });
   const bar = useRef<HTMLDivElement>(null);
   // The button that had the focus has just gone.
   useLayoutEffect(() => {

@@ -1,17 +1,20 @@
 import './replay.css';
 import type { VNode } from 'preact';
+import { plural } from '../../src/common/format.ts';
 import type { CallRow, Row } from '../../src/engine/model/types.ts';
 import type { Step } from '../../src/engine/replay/steps.ts';
-import { plural } from '../../src/common/format.ts';
-import { reach, recording, shownLog, shownModel } from '../store/log.ts';
+import { onDemand } from '../components/on-demand.ts';
+import { useStore } from '../store/store.ts';
 import { CopyTest } from './copy-test.tsx';
-import { selectCalls, selectedCalls } from './selection.ts';
-import { framework, ignoredPaths, isReplayShown, latestReplay, replayKit } from './state.ts';
 
 const HINT =
   'Shift-click selects a range, and Ctrl-click or ⌘-click one more. In the list, so do Shift+arrows, and Ctrl+arrows with Space.';
 
+export const replayKit = onDemand(() => import('./kit.ts'));
+
 function Actions({ calls }: { calls: readonly CallRow[] }): VNode | null {
+  const store = useStore();
+  const { shownLog, recording, framework, ignoredPaths, reach } = store;
   const kit = replayKit();
   if (!kit) return null;
   const steps = (): Step[] => kit.stepsOf(shownLog(), calls);
@@ -23,7 +26,7 @@ function Actions({ calls }: { calls: readonly CallRow[] }): VNode | null {
         type="button"
         title="Run these calls again, in order, on the live page"
         disabled={reach.value === 'outdated'}
-        onClick={() => kit.startReplay(steps(), { fromFreshPage: false, hasPlaceholders })}
+        onClick={() => kit.startReplay(store, steps(), { fromFreshPage: false, hasPlaceholders })}
       >
         Replay
       </button>
@@ -33,6 +36,7 @@ function Actions({ calls }: { calls: readonly CallRow[] }): VNode | null {
 
 /** Under the Timeline: what can be done with the selected calls. */
 export function SelectionBar({ rows }: { rows: readonly Row[] }): VNode | null {
+  const { isReplayShown, latestReplay, selectCalls, selectedCalls, shownModel } = useStore();
   const calls = selectedCalls.value;
   if (shownModel().totals.calls === 0 && !latestReplay.value) return null;
   return (

@@ -9,8 +9,8 @@ import { DiffView } from '../components/diff-view.tsx';
 import { IconButton } from '../components/icon.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
 import { Section } from '../components/parts.tsx';
-import { differencesOf, type Entry, type ReplayRun } from './replay-run.ts';
-import { ignoredPaths } from './state.ts';
+import { differencesOf, type Entry, type ReplayRun } from '../store/replay-run.ts';
+import { useStore } from '../store/store.ts';
 import { statusOf, StepTag } from './step-line.tsx';
 
 function describeIgnored({ tool, path }: IgnoredPath): string {
@@ -27,6 +27,7 @@ interface PartProps {
 }
 
 function Part({ title, tool, root, differences }: PartProps): VNode {
+  const { ignoredPaths } = useStore();
   const own = differences
     .filter(({ path }) => root.every((step, index) => path[index] === step))
     .map((difference) => ({ ...difference, path: difference.path.slice(root.length) }));
@@ -48,7 +49,8 @@ function Part({ title, tool, root, differences }: PartProps): VNode {
 }
 
 function Compared({ entry, call, expected, actual }: Comparison & { entry: Entry }): VNode {
-  const shared = { tool: entry.step.call.name, differences: differencesOf(entry) ?? [] };
+  const { ignoredPaths } = useStore();
+  const shared = { tool: entry.step.call.name, differences: differencesOf(entry, ignoredPaths.value) ?? [] };
   const uris = [...new Set([...Object.keys(expected.resources), ...Object.keys(actual.resources)])];
   const isSameStatus = expected.status === call.status;
   return (
@@ -79,6 +81,7 @@ function Compared({ entry, call, expected, actual }: Comparison & { entry: Entry
 }
 
 function Ignored(): VNode | null {
+  const { ignoredPaths } = useStore();
   const all = ignoredPaths.value;
   if (all.length === 0) return null;
   return (
@@ -98,9 +101,10 @@ function Ignored(): VNode | null {
 }
 
 export function StepDetail({ run, entry }: { run: ReplayRun; entry: Entry }): VNode {
+  const { ignoredPaths } = useStore();
   const { isOver } = run.progress.value;
   const { number, step, state } = entry;
-  const status = statusOf(entry);
+  const status = statusOf(entry, ignoredPaths.value);
   return (
     <div class="stack">
       <div class="cluster">

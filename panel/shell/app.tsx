@@ -1,9 +1,10 @@
 import './shell.css';
 import type { ComponentChildren, FunctionComponent, VNode } from 'preact';
 import { useErrorBoundary } from 'preact/hooks';
+import { onDemand } from '../components/on-demand.ts';
 import { EmptyState } from '../components/parts.tsx';
-import { type View, view } from '../store/navigation.ts';
-import { onDemand } from '../store/on-demand.ts';
+import type { View } from '../store/navigation.ts';
+import { useStore } from '../store/store.ts';
 import { ResourcesView } from '../views/resources/resources-view.tsx';
 import { TimelineView } from '../views/timeline/timeline-view.tsx';
 import { ToolsView } from '../views/tools/tools-view.tsx';
@@ -35,6 +36,7 @@ function Contained({ children }: { children: ComponentChildren }): VNode {
 }
 
 export function App(): VNode {
+  const { view } = useStore();
   const Current = COMPONENTS[view.value]();
   return (
     <>

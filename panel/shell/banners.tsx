@@ -1,13 +1,12 @@
 import type { VNode } from 'preact';
+import { plural } from '../../src/common/format.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { LOG_SIZE } from '../../src/events/limits.ts';
-import { plural } from '../../src/common/format.ts';
-import { watchOrigin } from '../session/reach.ts';
 import { RecordingBanners } from '../recording/recording-banners.tsx';
-import { isLive, reach, recording, shownLog } from '../store/log.ts';
-import { reloadPage } from './devtools-host.ts';
+import { useStore } from '../store/store.ts';
 
 function Coverage(): VNode | null {
+  const { isLive, platform, shownLog } = useStore();
   const { tools } = surfaceOf(shownLog().model);
   if (tools.some((tool) => tool.document.blind)) {
     return (
@@ -27,8 +26,8 @@ function Coverage(): VNode | null {
     );
   }
   const reload = async (): Promise<void> => {
-    await Promise.all([...new Set(unwatched.map((tool) => tool.document.origin))].map(watchOrigin));
-    reloadPage();
+    await Promise.all([...new Set(unwatched.map((tool) => tool.document.origin))].map(platform.watchOrigin));
+    platform.reloadPage();
   };
   return (
     <div class="banner" data-banner="late">
@@ -42,6 +41,7 @@ function Coverage(): VNode | null {
 
 /** What limits the truth of everything below. */
 export function Banners(): VNode {
+  const { reach, recording, shownLog } = useStore();
   const { droppedPayloads } = shownLog();
   return (
     <>

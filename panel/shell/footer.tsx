@@ -2,10 +2,10 @@ import type { VNode } from 'preact';
 import { formatNumber, plural } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
-import { shownModel } from '../store/log.ts';
-import { filterTimeline } from '../store/navigation.ts';
+import { useStore } from '../store/store.ts';
 
 export function Footer(): VNode {
+  const { filterTimeline, shownModel } = useStore();
   const model = shownModel();
   const { tools, resources, runtimes } = surfaceOf(model);
   const { calls, failed, changes } = model.totals;

@@ -1,28 +1,15 @@
-import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
-import * as v from 'valibot';
-import browser from 'webextension-polyfill';
+import { useEffect, useState } from 'preact/hooks';
 import { clip } from '../../src/common/text.ts';
-import type { ExtensionMessage } from '../../src/events/channel.ts';
-import { WATCHED_KEY, watchedOrigins } from '../../src/events/watched-origins.ts';
 import { IconButton } from '../components/icon.tsx';
 import { Checkbox, Section } from '../components/parts.tsx';
-import { changeSettings, settings } from '../store/log.ts';
-
-const isOpen = signal(false);
-const origins = signal<string[]>([]);
-
-async function loadOrigins(): Promise<void> {
-  const stored = v.safeParse(watchedOrigins, (await browser.storage.local.get(WATCHED_KEY))[WATCHED_KEY]);
-  origins.value = stored.success ? stored.output.origins : [];
-}
-
-async function unwatch(origin: string): Promise<void> {
-  await browser.runtime.sendMessage({ type: 'unwatch', origin } satisfies ExtensionMessage);
-  await loadOrigins();
-}
+import { useStore } from '../store/store.ts';
 
 function Settings(): VNode {
+  const { changeSettings, platform, settings } = useStore();
+  const [origins, setOrigins] = useState<string[]>([]);
+  const load = (): Promise<void> => platform.loadWatchedOrigins().then(setOrigins);
+  useEffect(() => void load(), []);
   const { reread, paused, debugLines } = settings.value;
   return (
     <div class="stack">
@@ -53,10 +40,14 @@ function Settings(): VNode {
           Here a polyfill is caught as it installs, so nothing is missed. Loopback is always watched. An origin is added
           when this panel finds WebMCP on it.
         </p>
-        {origins.value.map((origin) => (
+        {origins.map((origin) => (
           <div key={origin} class="cluster">
             <span class="spacer ellipsis">{origin}</span>
-            <IconButton icon="close" label={`Stop watching ${origin}`} onClick={() => void unwatch(origin)} />
+            <IconButton
+              icon="close"
+              label={`Stop watching ${origin}`}
+              onClick={() => void platform.unwatchOrigin(origin).then(load)}
+            />
           </div>
         ))}
       </Section>
@@ -65,15 +56,17 @@ function Settings(): VNode {
 }
 
 export function SettingsMenu(): VNode {
-  const onBeforeToggle = ({ newState }: ToggleEvent): void => {
-    isOpen.value = newState === 'open';
-    if (isOpen.value) void loadOrigins();
-  };
+  const [isOpen, setOpen] = useState(false);
   return (
     <>
       <IconButton icon="settings" label="Settings" popovertarget="settings" />
-      <div id="settings" class="settings" popover="auto" onBeforeToggle={onBeforeToggle}>
-        {isOpen.value && <Settings />}
+      <div
+        id="settings"
+        class="settings"
+        popover="auto"
+        onBeforeToggle={({ newState }) => setOpen(newState === 'open')}
+      >
+        {isOpen && <Settings />}
       </div>
     </>
   );

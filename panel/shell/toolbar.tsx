@@ -4,12 +4,13 @@ import { IconButton } from '../components/icon.tsx';
 import { Checkbox } from '../components/parts.tsx';
 import { Count, Tabs } from '../components/tabs.tsx';
 import { RecordingButtons } from '../recording/recording-buttons.tsx';
-import { changeSettings, clearLog, recording, settings, shownModel } from '../store/log.ts';
-import { type View, VIEWS, view } from '../store/navigation.ts';
+import { type View, VIEWS } from '../store/navigation.ts';
+import { useStore } from '../store/store.ts';
 import { AuditCount } from '../views/audit/marks.tsx';
 import { SettingsMenu } from './settings-menu.tsx';
 
 function Badge({ name }: { name: View }): VNode | null {
+  const { shownModel } = useStore();
   const { tools, resources } = surfaceOf(shownModel());
   if (name === 'Audit') return <AuditCount />;
   if (name === 'Tools') return <Count value={tools.length} />;
@@ -17,6 +18,7 @@ function Badge({ name }: { name: View }): VNode | null {
 }
 
 export function Toolbar(): VNode {
+  const { changeSettings, clearLog, recording, settings, view } = useStore();
   return (
     <header class="bar toolbar">
       <h1 class="unseen">WebMCP Lens</h1>

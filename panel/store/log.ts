@@ -1,10 +1,11 @@
-import { computed, signal } from '@preact/signals';
+import { computed, signal, type Signal } from '@preact/signals';
 import type { EventLog } from '../../src/engine/log/event-log.ts';
-import type { Recording } from '../../src/engine/recording/read.ts';
 import type { Model } from '../../src/engine/model/types.ts';
+import type { Recording } from '../../src/engine/recording/read.ts';
+import type { Reach } from '../../src/engine/session/host.ts';
+import { Session } from '../../src/engine/session/session.ts';
 import type { Settings } from '../../src/events/settings.ts';
-import { receiveSession } from '../session/handover.ts';
-import type { Reach } from '../session/reach.ts';
+import type { Platform } from './platform.ts';
 
 /** In a burst of events, the least time between two redraws. The first event after a pause is drawn at once. */
 const REDRAW_MS = 80;
@@ -16,66 +17,68 @@ export interface OpenRecording extends Recording {
   name: string;
 }
 
-export const session = await receiveSession();
-/** While this is set, every view shows it in place of the live page. */
-export const recording = signal<OpenRecording | undefined>(undefined);
+/** The log on show, and when to draw it again. */
+export class LogState {
+  readonly session: Session;
+  readonly platform: Platform;
+  /** While this is set, every view shows it in place of the live page. */
+  readonly recording = signal<OpenRecording | undefined>(undefined);
+  /** The session changes in place, so each redraw puts it in a new box. */
+  readonly #followed: Signal<{ session: Session }>;
+  #isScheduled = false;
+  #drawn = { at: -Infinity, events: 0 };
 
-/** The session changes in place, so each redraw puts it in a new box. */
-const followed = signal({ session });
-let isScheduled = false;
-let drawn = { at: -Infinity, events: 0 };
+  constructor(session: Session, platform: Platform) {
+    this.session = session;
+    this.platform = platform;
+    this.#followed = signal({ session });
+    session.subscribe(() => {
+      if (!this.#isScheduled) this.#redrawWhenDue();
+    });
+  }
 
-function redraw(): void {
-  drawn = { at: performance.now(), events: session.log.events.length };
-  followed.value = { session };
+  /** Reading the model through one of these three is what makes a component follow it. */
+  liveModel = (): Model => this.#followed.value.session.model;
+  shownLog = (): EventLog => this.recording.value?.log ?? this.#followed.value.session.log;
+  shownModel = (): Model => this.shownLog().model;
+
+  /** Changes only when the model is replaced: by Clear, by trimming, or by opening or leaving a recording. */
+  readonly modelIdentity = computed(this.shownModel);
+  readonly settings = computed((): Settings => this.#followed.value.session.settings);
+  readonly reach = computed((): Reach => this.#followed.value.session.reach);
+  /** True while commands can be sent to the page on show. */
+  readonly isLive = computed(() => !this.recording.value && this.reach.value !== 'outdated');
+
+  changeSettings = (change: Partial<Settings>): void => {
+    this.session.configure(change);
+    this.#redraw();
+    if (this.session.reach !== 'outdated') void this.platform.saveSettings(change);
+  };
+
+  clearLog = (): void => {
+    this.session.clear();
+    this.#redraw();
+  };
+
+  #redraw(): void {
+    this.#drawn = { at: performance.now(), events: this.session.log.events.length };
+    this.#followed.value = { session: this.session };
+  }
+
+  #redrawWhenDue(): void {
+    this.#isScheduled = true;
+    const isFlood = this.session.log.events.length - this.#drawn.events > FLOOD_EVENTS;
+    const wait = this.#drawn.at + (isFlood ? FLOOD_REDRAW_MS : REDRAW_MS) - performance.now();
+    if (wait > 0) return void setTimeout(() => this.#redrawWhenDue(), wait);
+    // A hidden panel gets no frames, so it draws nothing until it is shown again.
+    requestAnimationFrame(() => {
+      this.#isScheduled = false;
+      this.#redraw();
+    });
+  }
 }
 
-function redrawWhenDue(): void {
-  const isFlood = session.log.events.length - drawn.events > FLOOD_EVENTS;
-  const wait = drawn.at + (isFlood ? FLOOD_REDRAW_MS : REDRAW_MS) - performance.now();
-  if (wait > 0) return void setTimeout(redrawWhenDue, wait);
-  // A hidden panel gets no frames, so it draws nothing until it is shown again.
-  requestAnimationFrame(() => {
-    isScheduled = false;
-    redraw();
-  });
-}
-
-session.onChange = (): void => {
-  if (isScheduled) return;
-  isScheduled = true;
-  redrawWhenDue();
-};
-
-/** The live page's model. It changes in place, so reading it here is what makes a component follow it. */
-export function liveModel(): Model {
-  return followed.value.session.log.model;
-}
-
-/** The log on show: the recording's if one is open. */
-export function shownLog(): EventLog {
-  return recording.value?.log ?? followed.value.session.log;
-}
-
-export function shownModel(): Model {
-  return shownLog().model;
-}
-
-/** Changes only when the model is replaced: by Clear, by trimming, or by opening or leaving a recording. */
-export const modelIdentity = computed(shownModel);
-
-export const settings = computed((): Settings => followed.value.session.settings);
-export const reach = computed((): Reach => followed.value.session.reach);
-
-/** True while commands can be sent to the page on show. */
-export const isLive = computed(() => !recording.value && reach.value !== 'outdated');
-
-export function changeSettings(change: Partial<Settings>): void {
-  session.changeSettings(change);
-  redraw();
-}
-
-export function clearLog(): void {
-  session.clear();
-  redraw();
+/** For a command whose outcome shows in the log, failure included. */
+export function shownInLog(command: Promise<unknown>): void {
+  command.catch(() => undefined);
 }

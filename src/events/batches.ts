@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { type PageEvent, pageEvent } from './events.ts';
 import { count } from './values.ts';
 
-const batch = v.object({ last: count, events: v.array(v.unknown()) });
+const batch = v.object({ last: count, events: v.array(v.unknown()), answers: v.optional(v.string()) });
 /** A lookup by type is several times quicker than trying the variant's options in turn. */
 const SCHEMAS = new Map<unknown, v.GenericSchema<unknown, PageEvent>>(
   pageEvent.options.map((option) => [option.entries.type.literal, option]),
@@ -12,6 +12,7 @@ export interface ReadBatch {
   /** Absent when the batch itself was unreadable. */
   last?: number;
   events: PageEvent[];
+  answers?: string;
 }
 
 function invalid(dropped: number, time: number): PageEvent {
@@ -37,5 +38,5 @@ export function readBatch(message: unknown, now: number): ReadBatch {
     if (result?.success) events.push(result.output);
   }
   const dropped = parsed.events.length - events.length;
-  return { last: parsed.last, events: dropped > 0 ? [...events, invalid(dropped, now)] : events };
+  return { ...parsed, events: dropped > 0 ? [...events, invalid(dropped, now)] : events };
 }

@@ -40,6 +40,8 @@ export interface Batch {
   /** The number of the last event, from which DevTools resumes. */
   last: number;
   events: unknown[];
+  /** The `ask` of a command that has been obeyed. */
+  answers?: string;
 }
 
 export type ExtensionMessage =

@@ -12,15 +12,30 @@ export interface CaptureOptions {
 /** As the connection of an `mcp-request`: each server that the document has heard from. */
 export const EVERY_CONNECTION = '*';
 
-/** From DevTools to the hook. A command grants nothing that page script could not do itself. */
-export type Command =
+/** A URI template, filled in. */
+export interface Expansion {
+  uri: string;
+  variables: Record<string, string>;
+}
+
+/**
+ * From the session to the hook. A command grants nothing that page script could not do itself.
+ * Once one with `ask` has been obeyed, a batch `answers` it.
+ */
+export type Command = { ask?: string } &
   /** Send every event after number `since`, then keep sending. */
-  | { type: 'attach'; since: number; options?: CaptureOptions }
-  | { type: 'detach' }
-  | { type: 'configure'; options: CaptureOptions }
-  | ({ type: 'run'; run: string; input: string } & ToolRef)
-  | { type: 'cancel'; run: string }
-  /** With `expanded`, `uri` is a template. */
-  | { type: 'read'; uri: string; expanded?: { uri: string; variables: Record<string, string> } }
-  /** Sent to the document that sees the connection's replies. The reply arrives as an `mcp` event with `own`. */
-  | { type: 'mcp-request'; connection: string; id: string; method: string; params?: Record<string, unknown> };
+  (
+    | { type: 'attach'; since: number; options?: CaptureOptions }
+    | { type: 'detach' }
+    /** Look for what is new. Its answer says that every earlier event has been sent. */
+    | { type: 'sync' }
+    /** Make the checks that are waiting for a timer. */
+    | { type: 'settle' }
+    | { type: 'configure'; options: CaptureOptions }
+    | ({ type: 'run'; run: string; input: string } & ToolRef)
+    | { type: 'cancel'; run: string }
+    /** With `expanded`, `uri` is a template. */
+    | { type: 'read'; uri: string; expanded?: Expansion }
+    /** Sent to the document that sees the connection's replies. The reply arrives as an `mcp` event with `own`. */
+    | { type: 'mcp-request'; connection: string; id: string; method: string; params?: Record<string, unknown> }
+  );

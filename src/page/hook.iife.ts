@@ -2,15 +2,16 @@ import { Channel, payloadOf } from '../events/channel.ts';
 import type { CaptureOptions, Command } from '../events/commands.ts';
 import { discover, discoverIfUsed, watchInstalls, wrapNativePrototype } from './hook/discovery.ts';
 import { watchGestures, watchNavigations } from './hook/gestures.ts';
-import { detach, guard, later, listen } from './hook/guard.ts';
+import { detach, guard, later, listen, pause } from './hook/guard.ts';
 import { apply, nativeAddListener, parse, send } from './hook/natives.ts';
-import { attach, detachOutbox, isAttached, setLeaving } from './hook/outbox.ts';
+import { answer, attach, detachOutbox, isAttached, setLeaving } from './hook/outbox.ts';
 import { announcePresence, onFirstUse } from './hook/presence.ts';
 import { collectDebugLines } from './hook/resources/debug-lines.ts';
-import { releaseSubscriptions } from './hook/resources/edge.ts';
+import { PUSH_WAIT_MS, releaseSubscriptions } from './hook/resources/edge.ts';
 import { readOnRequest } from './hook/resources/reads.ts';
-import { configureRereading } from './hook/resources/rereader.ts';
+import { configureRereading, rereadWhenQuiet } from './hook/resources/rereader.ts';
 import { resources } from './hook/resources/store.ts';
+import { judgeSuspectForms } from './hook/tools/refused-forms.ts';
 import { cancelRun, runTool } from './hook/tools/run.ts';
 import { sendRequest, watchTransport } from './hook/transport.ts';
 import { holdPlace } from './hook/window-events.ts';
@@ -45,7 +46,13 @@ function configure(options: CaptureOptions | undefined): void {
   else releaseSubscriptions();
 }
 
-function obey(command: Command): void {
+async function settle(): Promise<void> {
+  discover();
+  await Promise.all([rereadWhenQuiet(), judgeSuspectForms()]);
+  await pause(PUSH_WAIT_MS);
+}
+
+function obey(command: Command): Promise<void> | void {
   switch (command.type) {
     case 'attach':
       wake();
@@ -56,19 +63,31 @@ function obey(command: Command): void {
       return configure(undefined);
     case 'configure':
       return configure(command.options);
+    case 'sync':
+      return discover();
+    case 'settle':
+      return settle();
     case 'run':
-      return detach(runTool(command));
+      return runTool(command);
     case 'cancel':
       return cancelRun(command.run);
     case 'read':
-      return detach(readOnRequest(command));
+      return readOnRequest(command);
     case 'mcp-request':
       return sendRequest(command);
   }
 }
 
+async function obeyAndAnswer(command: Command): Promise<void> {
+  try {
+    await obey(command);
+  } finally {
+    if (command.ask !== undefined) answer(command.ask);
+  }
+}
+
 function onCommand(event: Event): void {
-  guard(() => obey(parse(payloadOf(event)) as Command));
+  guard(() => detach(obeyAndAnswer(parse(payloadOf(event)) as Command)));
 }
 
 function listenForCommands(): void {

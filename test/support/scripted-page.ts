@@ -1,5 +1,4 @@
 import { Auditor } from '../../src/engine/audit/auditor.ts';
-import { watchMessages } from '../../src/engine/audit/watchers/messages.ts';
 import { snapshot } from '../../src/page/hook/snapshot.ts';
 import { EventLog } from '../../src/engine/log/event-log.ts';
 
@@ -104,7 +103,7 @@ export function catchUp(auditor) {
 }
 
 export function audit(log) {
-  return catchUp(new Auditor(log, watchMessages));
+  return catchUp(new Auditor(log));
 }
 
 /** Findings without their links into one model, so that two models' can be compared. */

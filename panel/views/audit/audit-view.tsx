@@ -1,5 +1,5 @@
 import './audit.css';
-import { computed } from '@preact/signals';
+import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
 import { plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
@@ -9,12 +9,11 @@ import { RULES } from '../../../src/engine/audit/rules.ts';
 import type { Finding } from '../../../src/engine/audit/types.ts';
 import { surfaceOf } from '../../../src/engine/model/surface.ts';
 import { CopyButton } from '../../components/copy-button.tsx';
+import { EmptyPage } from '../../components/page-state.tsx';
 import { EmptyState, FilterInput } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
-import { explainEmptyPage } from '../../shell/page-state.tsx';
-import { settings, shownModel } from '../../store/log.ts';
-import { auditState, findingQuery, findings, selectedFindingKey } from './audit-store.ts';
+import { useStore } from '../../store/store.ts';
 import { FindingDetail } from './finding-detail.tsx';
 import { Repeats, SeverityIcon } from './marks.tsx';
 import { MutedRules } from './muted-rules.tsx';
@@ -25,15 +24,8 @@ const LIST_EXTRA_HEIGHT = 32;
 
 const LIST = new Intl.ListFormat('en-GB');
 
-const shown = computed(() => matchingFindings(findings.value, findingQuery.value));
-
-function report(): string {
-  const { top, runtimes } = surfaceOf(shownModel());
-  const { mutedRules } = settings.value;
-  return markdownReport(shown.value, { url: top?.url, runtimes, mutedRules, filter: findingQuery.value.trim() });
-}
-
 function NoFindings(): VNode {
+  const { auditState, findings, shownModel } = useStore();
   const model = shownModel();
   const { tools, resources } = surfaceOf(model);
   const { isComplete, findings: muted } = auditState.value;
@@ -56,11 +48,11 @@ function NoFindings(): VNode {
   };
   if (Object.values(counts).every((count) => count === 0)) {
     return (
-      explainEmptyPage() ?? (
+      <EmptyPage>
         <EmptyState title="Nothing to audit yet" state="nothing">
           <p>Each tool and resource is checked as soon as the page registers it, and each call as it ends.</p>
         </EmptyState>
-      )
+      </EmptyPage>
     );
   }
   const checked = Object.entries(counts).flatMap(([noun, count]) => (count > 0 ? [plural(count, noun)] : []));
@@ -93,7 +85,17 @@ function FindingLine({ finding }: { finding: Finding }): VNode {
 }
 
 export function AuditView(): VNode {
-  const items = shown.value;
+  const { auditState, findingQuery, findings, selectedFindingKey, settings, shownModel } = useStore();
+  const items = useComputed(() => matchingFindings(findings.value, findingQuery.value)).value;
+  const report = (): string => {
+    const { top, runtimes } = surfaceOf(shownModel());
+    return markdownReport(items, {
+      url: top?.url,
+      runtimes,
+      mutedRules: settings.value.mutedRules,
+      filter: findingQuery.value.trim(),
+    });
+  };
   const { isComplete, fault } = auditState.value;
   const selected = items.find(({ key }) => key === selectedFindingKey.value) ?? items[0];
   const list = (

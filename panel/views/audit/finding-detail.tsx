@@ -7,12 +7,8 @@ import type { Finding, Occurrence, Subject } from '../../../src/engine/audit/typ
 import type { Row } from '../../../src/engine/model/types.ts';
 import { Section } from '../../components/parts.tsx';
 import { SourceLink } from '../../components/source-link.tsx';
-import { shownModel } from '../../store/log.ts';
-import { showResource, showRow, showTool } from '../../store/navigation.ts';
-import { showMessage } from '../protocol/selection.ts';
-import { toolTab } from '../tools/drafts.ts';
+import { useStore } from '../../store/store.ts';
 import { SeverityIcon } from './marks.tsx';
-import { setMuted } from './muted-rules.tsx';
 
 const BASIS_MEANINGS = {
   specification: 'WebMCP, MCP or JSON Schema requires this',
@@ -20,6 +16,7 @@ const BASIS_MEANINGS = {
 };
 
 function SubjectLink({ subject, isAboutSchema }: { subject: Subject; isAboutSchema: boolean }): VNode {
+  const { showResource, showTool, shownModel, toolTab } = useStore();
   const { toolLogs, resourceLogs } = shownModel();
   const tool = subject.kind === 'tool' ? toolLogs.get(subject.id) : undefined;
   const resource = subject.kind === 'resource' ? resourceLogs.get(subject.id) : undefined;
@@ -41,6 +38,7 @@ function nounOf({ kind }: Row): string {
 }
 
 function EvidenceItem({ occurrence, hasSource }: { occurrence: Occurrence; hasSource: boolean }): VNode {
+  const { showMessage, showRow } = useStore();
   const { text, pointer, time, row, message, source } = occurrence;
   const show = message ? () => showMessage(message) : row && (() => showRow(row));
   return (
@@ -60,6 +58,7 @@ function EvidenceItem({ occurrence, hasSource }: { occurrence: Occurrence; hasSo
 }
 
 export function FindingDetail({ finding }: { finding: Finding }): VNode {
+  const { setMuted } = useStore();
   const { rule, subject, count, occurrences, isPast } = finding;
   const source = occurrences[0]?.source;
   const isElsewhere = (other: Occurrence): boolean =>

@@ -1,12 +1,12 @@
 import './marks.css';
 import type { VNode } from 'preact';
+import { formatNumber, plural } from '../../../src/common/format.ts';
 import type { Finding } from '../../../src/engine/audit/types.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
-import { formatNumber, plural } from '../../../src/common/format.ts';
 import { Icon } from '../../components/icon.tsx';
 import { Section } from '../../components/parts.tsx';
 import { Count } from '../../components/tabs.tsx';
-import { findings, showFinding, toolFindings } from './audit-store.ts';
+import { useLiveStore, useStore } from '../../store/store.ts';
 
 // What the other views show of the audit.
 
@@ -29,11 +29,13 @@ export function Repeats({ finding: { count } }: { finding: Finding }): VNode | n
 }
 
 export function AuditCount(): VNode {
+  const { findings } = useStore();
   const faults = faultsAmong(findings.value);
   return <Count value={faults.length} tone={faults[0]?.rule.severity} />;
 }
 
 export function ToolMark({ tool }: { tool: Tool }): VNode | null {
+  const { toolFindings } = useLiveStore();
   const faults = faultsAmong(toolFindings.value.get(tool.id));
   const [gravest] = faults;
   if (!gravest) return null;
@@ -46,6 +48,7 @@ export function ToolMark({ tool }: { tool: Tool }): VNode | null {
 }
 
 export function ToolFindings({ tool }: { tool: Tool }): VNode | null {
+  const { showFinding, toolFindings } = useLiveStore();
   const own = toolFindings.value.get(tool.id);
   if (!own) return null;
   return (

@@ -1,21 +1,11 @@
 import type { VNode } from 'preact';
 import { formatNumber } from '../../../src/common/format.ts';
 import { Icon } from '../../components/icon.tsx';
-import { changeSettings, settings } from '../../store/log.ts';
-import { auditState } from './audit-store.ts';
-
-export function setMuted(id: string, isMuted: boolean): void {
-  const others = settings.value.mutedRules.filter((other) => other !== id);
-  changeSettings({ mutedRules: isMuted ? [...others, id] : others });
-  // The button that was pressed is about to go, and would take the focus with it.
-  requestAnimationFrame(() => {
-    const next = document.querySelector('main [role=grid]') ?? document.querySelector('main input[type=search]');
-    if (next instanceof HTMLElement) next.focus();
-  });
-}
+import { useStore } from '../../store/store.ts';
 
 /** Always in sight while any rule is muted, so that a quiet audit is never mistaken for a clean one. */
 export function MutedRules(): VNode | null {
+  const { auditState, setMuted, settings } = useStore();
   const { mutedRules } = settings.value;
   if (mutedRules.length === 0) return null;
   return (

@@ -4,7 +4,7 @@ import { clip } from '../../../src/common/text.ts';
 import type { LiveExchange, McpEvent } from '../../../src/engine/mcp/live-traffic.ts';
 import type { Connection, Party } from '../../../src/engine/mcp/types.ts';
 import { Facts, Section } from '../../components/parts.tsx';
-import { connectionKey } from './selection.ts';
+import { useLiveStore } from '../../store/store.ts';
 
 /** A connection, with its number in order of appearance and one of its messages. */
 export interface Numbered {
@@ -59,6 +59,7 @@ export function ConnectionFacts({ numbered: { connection, number, sample } }: { 
 
 /** One line on the connection in view, and a choice among them when there are several. */
 export function ConnectionBar({ all, current }: { all: Numbered[]; current: Numbered }): VNode {
+  const { connectionKey } = useLiveStore();
   const { client, server } = current.connection;
   const parts = [
     protocolOf(current.connection) ?? 'No handshake seen',

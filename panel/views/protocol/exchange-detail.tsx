@@ -12,14 +12,12 @@ import { IconButton } from '../../components/icon.tsx';
 import { SnapshotView } from '../../components/json-tree.tsx';
 import { ContentBlocks } from '../../components/mcp-content.tsx';
 import { Facts, Section } from '../../components/parts.tsx';
-import { shownModel } from '../../store/log.ts';
-import { showRow } from '../../store/navigation.ts';
+import { useLiveStore, useStore } from '../../store/store.ts';
 import { ConnectionFacts, type Numbered } from './connections.tsx';
 import { DIRECTIONS, nameOf } from './exchange-line.tsx';
 import { isOwn, liveStatus, valueOfMessage } from './exchanges.ts';
 import { FaultList } from './fault-list.tsx';
 import { MESSAGE_TITLES, MessageJson } from './message-json.tsx';
-import { chosen, showMessage } from './selection.ts';
 import { ProtocolError, STATUSES, StatusTag } from './status.tsx';
 
 const LISTED_CHILDREN = 20;
@@ -35,6 +33,7 @@ const TIES: Record<Tie, string> = {
 };
 
 function ExchangeLink({ exchange }: { exchange: LiveExchange }): VNode {
+  const { showMessage } = useLiveStore();
   const { ref, root } = exchange.first;
   return (
     <button type="button" class="link" onClick={() => showMessage(ref, root[0])}>
@@ -111,6 +110,7 @@ function ToolError({ answer }: { answer: Message<McpEvent> }): VNode {
 }
 
 export function ExchangeDetail({ exchange, numbered }: { exchange: LiveExchange; numbered: Numbered }): VNode {
+  const { chosenMessage, showRow, shownModel } = useStore();
   const model = shownModel();
   const status = liveStatus(model, exchange);
   const { first, method, subject } = exchange;
@@ -135,7 +135,7 @@ export function ExchangeDetail({ exchange, numbered }: { exchange: LiveExchange;
             Show in Timeline
           </button>
         )}
-        <IconButton icon="close" label="Close details" onClick={() => (chosen.value = undefined)} />
+        <IconButton icon="close" label="Close details" onClick={() => (chosenMessage.value = undefined)} />
       </div>
       {status !== 'ok' && status !== 'notification' && <p class="muted">{STATUSES[status].meaning}</p>}
       {answer?.error && <ProtocolError error={answer.error} />}

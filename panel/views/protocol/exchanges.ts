@@ -1,4 +1,5 @@
 import { dig, parseJson } from '../../../src/common/json.ts';
+import { parseQuery } from '../../../src/common/query.ts';
 import { isError } from '../../../src/engine/mcp/faults.ts';
 import type { LiveExchange, McpEvent } from '../../../src/engine/mcp/live-traffic.ts';
 import { messagesOf, type Status, statusOf } from '../../../src/engine/mcp/status.ts';
@@ -37,30 +38,22 @@ export function isProblem(exchange: LiveExchange, status: Status): boolean {
   return PROBLEMS.has(status) || hasWarning(exchange) || (exchange.first.ref.http?.status ?? 0) >= 400;
 }
 
-type Test = (exchange: LiveExchange, status: Status) => boolean;
-
-function testOf(term: string): Test {
-  const wanted = term.toLowerCase();
-  if (wanted.startsWith('status:')) return (_, status) => status.startsWith(wanted.slice('status:'.length));
-  const pattern = new RegExp(term.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'), 'i');
-  return (exchange) =>
-    pattern.test(exchange.method ?? '') ||
-    pattern.test(exchange.subject ?? '') ||
-    messagesOf(exchange).some(({ ref }) => pattern.test(ref.payload.json));
-}
-
-/** Every word must match, and `-` excludes. An exchange is searched again only when it has changed. */
-export function searchFor(query: string): Test {
-  const tests = (query.match(/-?[^\s-]\S*/g) ?? []).map((term): Test => {
-    const passes = testOf(term.replace(/^-/, ''));
-    return term.startsWith('-') ? (exchange, status) => !passes(exchange, status) : passes;
+/** An exchange is searched again only when it has changed. */
+export function searchFor(query: string): (exchange: LiveExchange, status: Status) => boolean {
+  const tests = parseQuery<{ exchange: LiveExchange; status: Status }>(query, {
+    texts: ({ exchange }) => [
+      exchange.method,
+      exchange.subject,
+      ...messagesOf(exchange).map(({ ref }) => ref.payload.json),
+    ],
+    keys: { status: ({ status }) => [status] },
   });
   const searched = new WeakMap<LiveExchange, { status: Status; response: unknown; matches: boolean }>();
   return (exchange, status) => {
     if (tests.length === 0) return true;
     const known = searched.get(exchange);
     if (known?.status === status && known.response === exchange.response) return known.matches;
-    const matches = tests.every((test) => test(exchange, status));
+    const matches = tests.every((test) => test({ exchange, status }));
     searched.set(exchange, { status, response: exchange.response, matches });
     return matches;
   };

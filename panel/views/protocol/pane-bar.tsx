@@ -1,13 +1,20 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { pane, PANES } from './selection.ts';
+import { PROTOCOL_PANES } from '../../store/navigation.ts';
+import { useStore } from '../../store/store.ts';
 
 /** The view's own toolbar: the choice of pane, then that pane's controls. */
 export function PaneBar({ children }: { children?: ComponentChildren }): VNode {
+  const { protocolPane } = useStore();
   return (
     <div class="bar protocol-bar">
       <div class="segments" role="group" aria-label="Protocol panes">
-        {PANES.map((name) => (
-          <button key={name} type="button" aria-pressed={pane.value === name} onClick={() => (pane.value = name)}>
+        {PROTOCOL_PANES.map((name) => (
+          <button
+            key={name}
+            type="button"
+            aria-pressed={protocolPane.value === name}
+            onClick={() => (protocolPane.value = name)}
+          >
             {name}
           </button>
         ))}

@@ -1,16 +1,17 @@
 import './protocol.css';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useStore } from '../../store/store.ts';
 import { Checker } from './checker/checker.tsx';
 import { PromptsPane } from './prompts/prompts-pane.tsx';
-import { pane } from './selection.ts';
 import { TrafficPane } from './traffic-pane.tsx';
 
 const COMPONENTS = { Traffic: TrafficPane, Prompts: PromptsPane, 'Check a message': Checker };
 
 export function ProtocolView(): VNode {
+  const { protocolPane } = useStore();
   const frame = useRef<HTMLDivElement>(null);
-  const Current = COMPONENTS[pane.value];
+  const Current = COMPONENTS[protocolPane.value];
   // Each pane draws its own toolbar, so the button that had the focus has just been replaced.
   useLayoutEffect(() => {
     if (document.activeElement !== document.body) return;

@@ -1,37 +1,27 @@
-import { computed, type Signal } from '@preact/signals';
+import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
-import { messagesOf } from '../../../src/engine/mcp/status.ts';
-import { type LiveExchange, trafficOf } from '../../../src/engine/mcp/live-traffic.ts';
 import { formatNumber, plural } from '../../../src/common/format.ts';
-import { EmptyState, FilterInput } from '../../components/parts.tsx';
+import { type LiveExchange, trafficOf } from '../../../src/engine/mcp/live-traffic.ts';
+import { messagesOf } from '../../../src/engine/mcp/status.ts';
+import { EmptyState, FilterInput, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
-import { recording, shownModel } from '../../store/log.ts';
+import { type Store, useStore } from '../../store/store.ts';
 import { ConnectionBar, numberConnections } from './connections.tsx';
 import { ExchangeDetail } from './exchange-detail.tsx';
 import { ExchangeLine } from './exchange-line.tsx';
 import { isOwn, isProblem, liveStatus, searchFor } from './exchanges.ts';
 import { PaneBar } from './pane-bar.tsx';
-import { chosen, clearFilters, connectionKey, onlyProblems, query, showsOwn } from './selection.ts';
 
 const FILTER_HINT = 'Searches methods and payloads. Also status:invalid, status:tool-error, and - to exclude.';
 
-const search = computed(() => searchFor(query.value));
-
-function Toggle({ on, title, children }: { on: Signal<boolean>; title: string; children: string }): VNode {
-  return (
-    <button type="button" class="chip" title={title} aria-pressed={on.value} onClick={() => (on.value = !on.value)}>
-      {children}
-    </button>
-  );
-}
-
 function NoRows({ total, own }: { total: number; own: number }): VNode {
+  const { clearExchangeFilters, recording } = useStore();
   if (total > 0) {
     return (
       <EmptyState title="No exchange matches the filter" state="filtered">
         <p>{FILTER_HINT}</p>
-        <button type="button" onClick={clearFilters}>
+        <button type="button" onClick={clearExchangeFilters}>
           Show all exchanges
         </button>
       </EmptyState>
@@ -52,19 +42,21 @@ function NoRows({ total, own }: { total: number; own: number }): VNode {
   );
 }
 
-function isChosen(exchange: LiveExchange, { event, item }: NonNullable<typeof chosen.value>): boolean {
+function isChosen(exchange: LiveExchange, { event, item }: NonNullable<Store['chosenMessage']['value']>): boolean {
   return messagesOf(exchange).some(({ ref, root }) => ref.id === event && (item === undefined || root[0] === item));
 }
 
 export function TrafficPane(): VNode {
+  const { chosenMessage, connectionKey, exchangeQuery, onlyProblems, shownModel, showsOwn } = useStore();
   const model = shownModel();
   const { exchanges } = trafficOf(model);
   const visible = showsOwn.value ? exchanges : exchanges.filter((exchange) => !isOwn(exchange));
   const connections = numberConnections(exchanges);
   const numbered = [...connections.values()];
   const only = numbered.find(({ connection }) => connection.key === connectionKey.value);
-  const [matches, problems, choice] = [search.value, onlyProblems.value, chosen.value];
-  const isFiltered = only !== undefined || problems || query.value !== '';
+  const search = useComputed(() => searchFor(exchangeQuery.value));
+  const [matches, problems, choice] = [search.value, onlyProblems.value, chosenMessage.value];
+  const isFiltered = only !== undefined || problems || exchangeQuery.value !== '';
   const rows = !isFiltered
     ? visible
     : visible.filter((exchange) => {
@@ -85,7 +77,7 @@ export function TrafficPane(): VNode {
         items={rows}
         keyOf={(exchange) => exchange.ordinal}
         selected={selected}
-        onSelect={({ first }) => (chosen.value = { event: first.ref.id, item: first.root[0] })}
+        onSelect={({ first }) => (chosenMessage.value = { event: first.ref.id, item: first.root[0] })}
         attributesOf={(exchange) => ({
           'data-exchange': exchange.method ?? '',
           'data-status': liveStatus(model, exchange),
@@ -104,7 +96,7 @@ export function TrafficPane(): VNode {
   return (
     <>
       <PaneBar>
-        <FilterInput query={query} hint={FILTER_HINT} />
+        <FilterInput query={exchangeQuery} hint={FILTER_HINT} />
         <Toggle on={onlyProblems} title="Only errors, warnings and requests with no answer">
           Problems
         </Toggle>

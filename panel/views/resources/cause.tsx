@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
 import { clip } from '../../../src/common/text.ts';
 import type { Action } from '../../../src/engine/model/types.ts';
-import { showRow } from '../../store/navigation.ts';
+import { useLiveStore } from '../../store/store.ts';
 
 /** A call or a navigation links to its row. A gesture has none. */
 export function Cause({ action }: { action: Action | undefined }): VNode {
+  const { showRow } = useLiveStore();
   const row = action?.row;
   if (!row) return <span>{clip(action?.label ?? 'background')}</span>;
   return (

@@ -1,18 +1,18 @@
 import type { VNode } from 'preact';
-import { resourceEvidence } from '../../../src/engine/audit/rules/resources.ts';
-import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
-import type { ResourceFinding, ResourceFindingId, ResourceLog } from '../../../src/engine/model/types.ts';
 import { formatNumber, formatTime } from '../../../src/common/format.ts';
+import { resourceEvidence } from '../../../src/engine/audit/rules/resources.ts';
+import type { ResourceFinding, ResourceFindingId, ResourceLog } from '../../../src/engine/model/types.ts';
+import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
+import type { Settings } from '../../../src/events/settings.ts';
 import { Icon } from '../../components/icon.tsx';
-import { settings } from '../../store/log.ts';
-import { showEntry } from './selection.ts';
+import { useLiveStore } from '../../store/store.ts';
 
 const CITED_ROWS = 3;
 export const GRAVEST_FIRST = Object.keys(RESOURCE_FINDINGS) as ResourceFindingId[];
 
 /** The kinds of finding on a resource, gravest first, less those muted in Audit. */
-export function findingIdsOf(log: ResourceLog): ResourceFindingId[] {
-  return GRAVEST_FIRST.filter((id) => log.findings.has(id) && !settings.value.mutedRules.includes(id));
+export function findingIdsOf(log: ResourceLog, { mutedRules }: Settings): ResourceFindingId[] {
+  return GRAVEST_FIRST.filter((id) => log.findings.has(id) && !mutedRules.includes(id));
 }
 
 interface NoteProps {
@@ -23,6 +23,7 @@ interface NoteProps {
 
 /** One finding: what was seen, then the likely reason and the fix. */
 export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNode {
+  const { showEntry } = useLiveStore();
   const { severity, title, reason, fix } = RESOURCE_FINDINGS[finding.id];
   const { evidence } = finding;
   const start = evidence[0]?.time ?? 0;
@@ -54,9 +55,10 @@ export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNod
 }
 
 export function FindingNotes({ log }: { log: ResourceLog }): VNode {
+  const { settings } = useLiveStore();
   return (
     <>
-      {findingIdsOf(log).map((id, index) => {
+      {findingIdsOf(log, settings.value).map((id, index) => {
         const raised = [...(log.findings.get(id) ?? [])];
         const latest = raised.at(-1);
         return latest && <FindingNote key={id} finding={latest} count={raised.length} startsOpen={index === 0} />;

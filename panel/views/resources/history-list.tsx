@@ -4,11 +4,12 @@ import { clip } from '../../../src/common/text.ts';
 import { sizeOf } from '../../../src/engine/model/snapshots.ts';
 import type { HistoryRow, ResourceLog } from '../../../src/engine/model/types.ts';
 import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
+import { lineOf } from '../../calls/summaries.ts';
 import { Icon, type IconName } from '../../components/icon.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
+import type { HistorySelection } from '../../store/navigation.ts';
+import { useLiveStore } from '../../store/store.ts';
 import { GRAVEST_FIRST } from './finding-notes.tsx';
-import { type HistorySelection, selectEntry } from './selection.ts';
-import { lineOf } from './summaries.ts';
 
 const ROWS = 7;
 
@@ -33,6 +34,7 @@ function originOf(row: HistoryRow): string {
 }
 
 function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNode {
+  useLiveStore();
   const { icon, text } = arrivalOf(row);
   const line = clip(lineOf(row));
   const origin = clip(originOf(row));
@@ -65,6 +67,7 @@ function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNo
 }
 
 export function HistoryList({ log, selection }: { log: ResourceLog; selection: HistorySelection }): VNode {
+  const { selectEntry } = useLiveStore();
   const { row: selected, base } = selection;
   const onSelect = (row: HistoryRow, event: MouseEvent | KeyboardEvent): void => {
     const isSecond = event.shiftKey || event.ctrlKey || event.metaKey;

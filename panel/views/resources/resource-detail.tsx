@@ -4,17 +4,17 @@ import { clip } from '../../../src/common/text.ts';
 import { sizeOf } from '../../../src/engine/model/snapshots.ts';
 import { frameLabel } from '../../../src/engine/model/surface.ts';
 import type { HistoryRow, Resource } from '../../../src/engine/model/types.ts';
+import { isReread } from '../../calls/push-tag.tsx';
 import { IconButton } from '../../components/icon.tsx';
+import { onDemand } from '../../components/on-demand.ts';
 import { Checkbox, Section } from '../../components/parts.tsx';
 import { ErrorView, SourceLink } from '../../components/source-link.tsx';
-import { changeSettings, isLive, session, settings } from '../../store/log.ts';
-import { onDemand } from '../../store/on-demand.ts';
+import { shownInLog } from '../../store/log.ts';
+import { useLiveStore } from '../../store/store.ts';
 import { Cause } from './cause.tsx';
 import { FindingNotes } from './finding-notes.tsx';
 import { Changes, EntryBody, EntryValue } from './history-detail.tsx';
 import { arrivalOf, HistoryList } from './history-list.tsx';
-import { isReread } from './push-tag.tsx';
-import { selectEntry, selectionIn } from './selection.ts';
 import { CopyValue, ValueView } from './value-view.tsx';
 
 const DESCRIPTION_LENGTH = 2000;
@@ -33,21 +33,22 @@ function natureOf({ template, canPush, log }: Resource): [name: string, meaning:
 }
 
 function ReadControls({ resource }: { resource: Resource }): VNode {
-  const { uri, document } = resource;
+  const { changeSettings, session, settings } = useLiveStore();
+  const { uri } = resource;
   const { reread, paused } = settings.value;
   const others = paused.filter((other) => other !== uri);
   return (
     <span class="cluster read-controls">
       {reread && (
         <Checkbox
-          checked={isReread(resource)}
+          checked={isReread(resource, settings.value)}
           onChange={(checked) => changeSettings({ paused: checked ? others : [...others, uri] })}
           title="Run this resource’s getter after each action and every few seconds"
         >
           Re-read this
         </Checkbox>
       )}
-      <button type="button" title="Run the getter now" onClick={() => session.send(document.id, { type: 'read', uri })}>
+      <button type="button" title="Run the getter now" onClick={() => shownInLog(session.read(resource))}>
         Read
       </button>
     </span>
@@ -96,6 +97,7 @@ function Comparison({ row, base }: { row: HistoryRow; base: HistoryRow }): VNode
 }
 
 function Entry({ row, base }: { row: HistoryRow; base: HistoryRow | undefined }): VNode {
+  const { selectEntry } = useLiveStore();
   const aside = (
     <>
       <span class="entry-origin">
@@ -132,6 +134,7 @@ function Entry({ row, base }: { row: HistoryRow; base: HistoryRow | undefined })
 }
 
 function HistoryAndValue({ resource, isRegistered }: Props): VNode {
+  const { selectionIn } = useLiveStore();
   const { log } = resource;
   const selection = selectionIn(log);
   const { row, base } = selection;
@@ -150,6 +153,7 @@ function HistoryAndValue({ resource, isRegistered }: Props): VNode {
 }
 
 export function ResourceDetail({ resource, isRegistered }: Props): VNode {
+  const { isLive } = useLiveStore();
   const { uri, name, description, source, document, template, log } = resource;
   const [nature, meaning] = natureOf(resource);
   const canRead = isRegistered && isLive.value;

@@ -4,16 +4,18 @@ import { clip } from '../../../src/common/text.ts';
 import { frameLabel } from '../../../src/engine/model/surface.ts';
 import type { Action, Resource } from '../../../src/engine/model/types.ts';
 import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
+import { PushTag } from '../../calls/push-tag.tsx';
+import { lineOf } from '../../calls/summaries.ts';
 import { Icon } from '../../components/icon.tsx';
+import { useLiveStore } from '../../store/store.ts';
 import { ActivityStrip } from './activity-strip.tsx';
 import { findingIdsOf } from './finding-notes.tsx';
-import { PushTag } from './push-tag.tsx';
-import { lineOf } from './summaries.ts';
 
 const SUMMED_STEPS = 3;
 
 function FaultMark({ resource }: { resource: Resource }): VNode {
-  const faults = findingIdsOf(resource.log)
+  const { settings } = useLiveStore();
+  const faults = findingIdsOf(resource.log, settings.value)
     .map((id) => RESOURCE_FINDINGS[id])
     .filter(({ severity }) => severity !== 'info');
   const [gravest] = faults;
@@ -45,6 +47,7 @@ interface Props {
 }
 
 export function ResourceLine({ resource, isRegistered, action, end }: Props): VNode {
+  useLiveStore();
   const { uri, document, template, log } = resource;
   return (
     <>

@@ -1,24 +1,22 @@
 import './resources.css';
-import { type Signal, signal } from '@preact/signals';
+import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
+import { formatNumber, formatTime, plural } from '../../../src/common/format.ts';
+import { matching } from '../../../src/common/query.ts';
 import { surfaceOf } from '../../../src/engine/model/surface.ts';
 import type { Action, Model, Resource } from '../../../src/engine/model/types.ts';
 import { latestAction } from '../../../src/engine/resources/push-summary.ts';
-import { formatNumber, formatTime, plural } from '../../../src/common/format.ts';
-import { Checkbox, EmptyState, FilterInput } from '../../components/parts.tsx';
+import { EmptyPage } from '../../components/page-state.tsx';
+import { Checkbox, EmptyState, FilterInput, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
-import { explainEmptyPage } from '../../shell/page-state.tsx';
-import { changeSettings, isLive, settings, shownModel } from '../../store/log.ts';
-import { selectedResourceId } from '../../store/navigation.ts';
+import { useLiveStore, useStore, viewState } from '../../store/store.ts';
 import { Cause } from './cause.tsx';
 import { findingIdsOf } from './finding-notes.tsx';
 import { ResourceDetail } from './resource-detail.tsx';
 import { ResourceLine } from './resource-line.tsx';
 
-const query = signal('');
-const onlyAffected = signal(false);
-const withRemoved = signal(false);
+const useFilters = viewState(() => ({ query: signal(''), onlyAffected: signal(false), withRemoved: signal(false) }));
 /** The two bars, and a little room under the last row. */
 const LIST_EXTRA_HEIGHT = 56;
 /** A list this short is taken in at a glance, and needs no help to find what an action touched. */
@@ -28,16 +26,6 @@ function isAffected(resource: Resource, action: Action | undefined): boolean {
   return action?.effects?.has(resource.log) === true;
 }
 
-function matching(resources: readonly Resource[], action: Action | undefined): readonly Resource[] {
-  const words = query.value.toLowerCase().split(/\s+/).filter(Boolean);
-  const among = onlyAffected.value && action ? resources.filter((one) => isAffected(one, action)) : resources;
-  if (words.length === 0) return among;
-  return among.filter(({ uri, name, description, log }) => {
-    const text = [uri, name, description, ...findingIdsOf(log)].join(' ').toLowerCase();
-    return words.every((word) => text.includes(word));
-  });
-}
-
 function removedFrom(model: Model, registered: readonly Resource[]): Resource[] {
   const live = new Set(registered.map(({ log }) => log));
   return [...model.resourceLogs.values()].flatMap((log) =>
@@ -45,21 +33,8 @@ function removedFrom(model: Model, registered: readonly Resource[]): Resource[] 
   );
 }
 
-function Chip({ state, title, text }: { state: Signal<boolean>; title: string; text: string }): VNode {
-  return (
-    <button
-      type="button"
-      class="chip"
-      aria-pressed={state.value}
-      title={title}
-      onClick={() => (state.value = !state.value)}
-    >
-      {text}
-    </button>
-  );
-}
-
 function NoResources({ removed }: { removed: number }): VNode {
+  const { withRemoved } = useFilters();
   return (
     <EmptyState title="No resources are registered" state="no-resources">
       <p>
@@ -82,6 +57,7 @@ function NoResources({ removed }: { removed: number }): VNode {
 }
 
 function Switches({ resources }: { resources: readonly Resource[] }): VNode {
+  const { changeSettings, settings } = useLiveStore();
   const { reread, debugLines } = settings.value;
   return (
     <span class="switches">
@@ -106,6 +82,8 @@ function Switches({ resources }: { resources: readonly Resource[] }): VNode {
 }
 
 function LatestAction({ action, resources }: { action: Action | undefined; resources: readonly Resource[] }): VNode {
+  const { isLive } = useLiveStore();
+  const { onlyAffected } = useFilters();
   if (!action) {
     return (
       <p class="latest-action muted">
@@ -123,11 +101,9 @@ function LatestAction({ action, resources }: { action: Action | undefined; resou
         <Cause action={action} />
       </span>
       {(resources.length > SHORT_LIST || onlyAffected.value) && (
-        <Chip
-          state={onlyAffected}
-          title="Show only what the latest action touched"
-          text={`${formatNumber(affected)} affected`}
-        />
+        <Toggle on={onlyAffected} title="Show only what the latest action touched">
+          {formatNumber(affected)} affected
+        </Toggle>
       )}
       <span class="figure">{formatTime(action.time)}</span>
     </p>
@@ -135,6 +111,8 @@ function LatestAction({ action, resources }: { action: Action | undefined; resou
 }
 
 export function ResourcesView(): VNode {
+  const { isLive, selectedResourceId, settings, shownModel } = useStore();
+  const { query, onlyAffected, withRemoved } = useFilters();
   const model = shownModel();
   const { resources } = surfaceOf(model);
   const removed = removedFrom(model, resources);
@@ -142,10 +120,14 @@ export function ResourcesView(): VNode {
   const id = selectedResourceId.value;
   const chosen = resources.find((one) => one.id === id) ?? model.resourceLogs.get(id ?? '')?.latest;
   if (listed.length === 0 && !chosen) {
-    return (removed.length === 0 && explainEmptyPage()) || <NoResources removed={removed.length} />;
+    const none = <NoResources removed={removed.length} />;
+    return removed.length > 0 ? none : <EmptyPage>{none}</EmptyPage>;
   }
   const action = latestAction(model);
-  const shown = matching(listed, action);
+  const among = onlyAffected.value && action ? listed.filter((one) => isAffected(one, action)) : listed;
+  const shown = matching(among, query.value, {
+    texts: ({ uri, name, description, log }) => [uri, name, description, ...findingIdsOf(log, settings.value)],
+  });
   const selected = chosen ?? shown[0];
   const end = Math.max(model.rows.at(-1)?.time ?? 0, action?.time ?? 0);
   const isRegistered = (resource: Resource): boolean => resources.includes(resource);
@@ -155,11 +137,9 @@ export function ResourcesView(): VNode {
       <div class="bar">
         <FilterInput query={query} hint="By URI, name, description or finding" />
         {removed.length > 0 && (
-          <Chip
-            state={withRemoved}
-            title="Also list resources that are gone, with their history"
-            text={`${formatNumber(removed.length)} removed`}
-          />
+          <Toggle on={withRemoved} title="Also list resources that are gone, with their history">
+            {formatNumber(removed.length)} removed
+          </Toggle>
         )}
         {isLive.value && <Switches resources={resources} />}
       </div>

@@ -7,7 +7,8 @@ import { Icon } from '../../components/icon.tsx';
 import { Section } from '../../components/parts.tsx';
 import { ErrorView } from '../../components/source-link.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
-import { session } from '../../store/log.ts';
+import { shownInLog } from '../../store/log.ts';
+import { useLiveStore } from '../../store/store.ts';
 import { readTemplate, type Template } from './templates.ts';
 import { CopyValue, ValueView } from './value-view.tsx';
 
@@ -20,12 +21,13 @@ interface FormProps {
 }
 
 function VariablesForm({ resource, template, onRead }: FormProps): VNode {
+  const { session } = useLiveStore();
   const [typed, setTyped] = useState(() => new Map<string, string>());
   const variables = Object.fromEntries([...typed].filter(([, text]) => text !== ''));
   const uri = template.expand(variables);
   const onSubmit = (event: Event): void => {
     event.preventDefault();
-    session.send(resource.document.id, { type: 'read', uri: resource.uri, expanded: { uri, variables } });
+    shownInLog(session.read(resource, { uri, variables }));
     onRead();
   };
   return (
@@ -75,6 +77,7 @@ function Reading({ resource, row }: { resource: Resource; row: AccessRow }): VNo
 
 /** A form for a URI template's variables, and what reading it has given. */
 export function TemplatePane({ resource, canRead }: { resource: Resource; canRead: boolean }): VNode {
+  useLiveStore();
   const template = useMemo(() => readTemplate(resource.uri), [resource.uri]);
   const [chosen, choose] = useState<number>();
   const { expansions } = resource.log;

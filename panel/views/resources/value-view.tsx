@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { diffValues } from '../../../src/common/diff.ts';
-import { formatNumber } from '../../../src/common/format.ts';
 import { isRecord } from '../../../src/common/json.ts';
 import { clip } from '../../../src/common/text.ts';
 import { reveal } from '../../../src/engine/model/stand-ins.ts';
@@ -12,6 +11,8 @@ import { CopyButton } from '../../components/copy-button.tsx';
 import { CutNotice, JsonTree } from '../../components/json-tree.tsx';
 import { LongText } from '../../components/long-text.tsx';
 import { ResourceContent } from '../../components/mcp-content.tsx';
+import { useShowMore } from '../../components/show-more.tsx';
+import { useLiveStore, viewState } from '../../store/store.ts';
 import { Flashes } from './flashes.ts';
 
 /** A larger value is not compared as it is drawn, and so does not flash. */
@@ -19,7 +20,7 @@ const FLASHED_SIZE = 1_000_000;
 const CONTENTS_STEP = 20;
 
 /** What is open in each resource's tree. Past values share it, so stepping through a history keeps the place. */
-const expansions = new Map<string, Map<string, boolean>>();
+const useExpansions = viewState(() => new Map<string, Map<string, boolean>>());
 
 interface TreeProps {
   value: unknown;
@@ -30,6 +31,7 @@ interface TreeProps {
 
 function StateTree({ value, place, flashes }: TreeProps): VNode {
   const [drawn] = useState(() => ({ value, lines: new Flashes() }));
+  const expansions = useExpansions();
   const time = performance.now();
   // Against what was last drawn, since several pushes may have come between two frames.
   if (flashes && drawn.value !== value) drawn.lines.add(diffValues(drawn.value, value), time);
@@ -65,7 +67,7 @@ interface Props {
 
 /** A resource's value: a tree, or MCP `contents` drawn by MIME type. */
 export function ValueView({ resource, snapshot, isCurrent = false, uri = resource.uri }: Props): VNode {
-  const [shown, setShown] = useState(CONTENTS_STEP);
+  useLiveStore();
   const { id, contract } = resource;
   const value = useMemo(() => {
     const shared = contract === 'edge' && !snapshot.marks ? stateOf(resource, snapshot) : undefined;
@@ -74,6 +76,7 @@ export function ValueView({ resource, snapshot, isCurrent = false, uri = resourc
   const flashes = isCurrent && snapshot.json.length <= FLASHED_SIZE;
   const given = contract === 'mcp' && isRecord(value) ? value['contents'] : undefined;
   const contents: unknown[] | undefined = Array.isArray(given) ? given : undefined;
+  const [shown, more] = useShowMore(contents?.length ?? 0, CONTENTS_STEP);
   return (
     <div class="stack" data-testid="value">
       <CutNotice snapshot={snapshot} />
@@ -87,11 +90,7 @@ export function ValueView({ resource, snapshot, isCurrent = false, uri = resourc
       {contents?.slice(0, shown).map((content, index) => (
         <Content key={index} content={content} uri={uri} place={`${index} ${id}`} flashes={flashes} />
       ))}
-      {contents && contents.length > shown && (
-        <button type="button" class="link" onClick={() => setShown(shown + CONTENTS_STEP)}>
-          Show more ({formatNumber(contents.length - shown)} left)
-        </button>
-      )}
+      {more}
     </div>
   );
 }

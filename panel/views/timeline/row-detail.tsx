@@ -15,10 +15,9 @@ import { SnapshotView } from '../../components/json-tree.tsx';
 import { LongText } from '../../components/long-text.tsx';
 import { Facts, Section } from '../../components/parts.tsx';
 import { ErrorView, SourceLink } from '../../components/source-link.tsx';
-import { selectRow, showResource, showTool } from '../../store/navigation.ts';
+import { useLiveStore } from '../../store/store.ts';
 import { Cause } from '../resources/cause.tsx';
 import { HistoryDetail } from '../resources/history-detail.tsx';
-import { showEntry } from '../resources/selection.ts';
 import { describeRow } from './row-line.tsx';
 
 function placeOf({ time, document }: Row): Record<string, string | false> {
@@ -78,6 +77,7 @@ function AccessDetail({ row }: { row: AccessRow }): VNode {
 }
 
 function Body({ row }: { row: Row }): VNode {
+  useLiveStore();
   if (row.kind === 'call') return <CallDetail row={row} />;
   if (row.kind === 'registration') return <RegistrationDetail row={row} />;
   if (row.kind === 'access') return <AccessDetail row={row} />;
@@ -92,6 +92,7 @@ function Body({ row }: { row: Row }): VNode {
 }
 
 function SubjectLink({ row }: { row: Row }): VNode | null {
+  const { showEntry, showResource, showTool } = useLiveStore();
   const tool = 'tool' in row ? row.tool : undefined;
   const resource = 'resource' in row ? row.resource : undefined;
   if (!tool && !resource) return null;
@@ -109,6 +110,7 @@ function SubjectLink({ row }: { row: Row }): VNode | null {
 }
 
 export function RowDetail({ row }: { row: Row }): VNode {
+  const { selectRow } = useLiveStore();
   return (
     <div class="stack">
       <div class="cluster">

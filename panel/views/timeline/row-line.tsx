@@ -8,9 +8,10 @@ import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.t
 import { DOCUMENT_ENTRIES, LOG_EVENTS, RING_EVENTS, RING_SIZE } from '../../../src/events/limits.ts';
 import { callChecks } from '../../calls/checks.tsx';
 import { STATUSES } from '../../calls/status.tsx';
+import { lineOf } from '../../calls/summaries.ts';
 import { FrameTag } from '../../components/frame-tag.tsx';
 import { Icon, type IconName } from '../../components/icon.tsx';
-import { lineOf } from '../resources/summaries.ts';
+import { useLiveStore } from '../../store/store.ts';
 
 export interface RowText {
   icon: IconName;
@@ -75,6 +76,7 @@ export function describeRow(row: Row): RowText {
 }
 
 function Marks({ row }: { row: Row }): VNode | null {
+  useLiveStore();
   if (row.kind === 'call') {
     const [problem] = callChecks()?.inputProblems(row) ?? [];
     if (!problem) return null;
@@ -97,6 +99,7 @@ function Marks({ row }: { row: Row }): VNode | null {
 }
 
 export function RowLine({ row }: { row: Row }): VNode {
+  useLiveStore();
   const { icon, tone, name, summary, origin } = describeRow(row);
   const isCall = row.kind === 'call';
   return (

@@ -1,17 +1,14 @@
-import { computed } from '@preact/signals';
+import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
+import { formatNumber } from '../../../src/common/format.ts';
 import { ROW_GROUPS, RowFilter, type RowGroup } from '../../../src/engine/log/filter.ts';
 import type { Row } from '../../../src/engine/model/types.ts';
-import { formatNumber } from '../../../src/common/format.ts';
+import { EmptyPage } from '../../components/page-state.tsx';
 import { EmptyState, FilterInput } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
-import { SelectionBar } from '../../replay/selection-bar.tsx';
-import { isSelected, onSelectionKey, selectFrom } from '../../replay/selection.ts';
-import { isReplayShown, latestReplay, replayKit } from '../../replay/state.ts';
-import { explainEmptyPage } from '../../shell/page-state.tsx';
-import { modelIdentity, settings, shownModel } from '../../store/log.ts';
-import { filterTimeline, selectedRow, timelineGroups, timelineQuery } from '../../store/navigation.ts';
+import { replayKit, SelectionBar } from '../../replay/selection-bar.tsx';
+import { useStore } from '../../store/store.ts';
 import { RowDetail } from './row-detail.tsx';
 import { RowLine } from './row-line.tsx';
 
@@ -26,9 +23,8 @@ const GROUP_NAMES: Record<RowGroup, string> = {
   console: 'Console',
 };
 
-const filter = computed(() => new RowFilter(modelIdentity.value, timelineQuery.value, timelineGroups.value));
-
 function Chip({ group }: { group: RowGroup }): VNode {
+  const { timelineGroups } = useStore();
   const groups = timelineGroups.value;
   const isOn = groups.includes(group);
   const toggle = (): void => {
@@ -42,6 +38,7 @@ function Chip({ group }: { group: RowGroup }): VNode {
 }
 
 function NoRows({ isFiltered }: { isFiltered: boolean }): VNode {
+  const { filterTimeline } = useStore();
   if (isFiltered) {
     return (
       <EmptyState title="No row matches the filter">
@@ -53,11 +50,11 @@ function NoRows({ isFiltered }: { isFiltered: boolean }): VNode {
     );
   }
   return (
-    explainEmptyPage() ?? (
+    <EmptyPage>
       <EmptyState title="Nothing has happened yet">
         <p>Run a tool, or use the page. Calls, resource changes, registrations and navigations appear here.</p>
       </EmptyState>
-    )
+    </EmptyPage>
   );
 }
 
@@ -66,6 +63,18 @@ function handlesOf(row: Row): Record<string, string | undefined> {
 }
 
 function Rows(): VNode {
+  const {
+    isRowSelected,
+    modelIdentity,
+    onSelectionKey,
+    selectFrom,
+    selectedRow,
+    settings,
+    shownModel,
+    timelineGroups,
+    timelineQuery,
+  } = useStore();
+  const filter = useComputed(() => new RowFilter(modelIdentity.value, timelineQuery.value, timelineGroups.value));
   const total = shownModel().rows.length;
   const rows = filter.value.rows();
   const selected = selectedRow.value;
@@ -80,7 +89,7 @@ function Rows(): VNode {
         keyOf={(row) => `${row.id} ${row.kind}`}
         selected={selected}
         onSelect={(row, event) => selectFrom(rows, row, event)}
-        multiple={{ isSelected, onKeyDown: (event) => onSelectionKey(rows, event) }}
+        multiple={{ isSelected: isRowSelected, onKeyDown: (event) => onSelectionKey(rows, event) }}
         attributesOf={handlesOf}
         follow
       >
@@ -103,6 +112,7 @@ function Rows(): VNode {
 }
 
 export function TimelineView(): VNode {
+  const { isReplayShown, latestReplay } = useStore();
   const run = isReplayShown.value ? latestReplay.value : undefined;
   const kit = run && replayKit();
   return kit ? <kit.ReplayView run={run} /> : <Rows />;

@@ -1,22 +1,23 @@
 import type { VNode } from 'preact';
-import type { Tool } from '../../../src/engine/model/types.ts';
 import { formatNumber, plural } from '../../../src/common/format.ts';
+import type { Tool } from '../../../src/engine/model/types.ts';
 import { VirtualList } from '../../components/virtual-list.tsx';
-import { showRow } from '../../store/navigation.ts';
+import { useLiveStore } from '../../store/store.ts';
 import { RowLine } from '../timeline/row-line.tsx';
 import { showCalls } from './tool-counters.tsx';
 
 export function CallsPane({ tool }: { tool: Tool }): VNode {
+  const store = useLiveStore();
   const { log } = tool;
   if (log.calls === 0) return <p class="muted">Nothing has called this tool yet. Try it in the Run tab.</p>;
   return (
     <>
       <div class="cluster">
-        <button type="button" class="link" onClick={() => showCalls(tool, false)}>
+        <button type="button" class="link" onClick={() => showCalls(store, tool, false)}>
           {plural(log.calls, 'call')}
         </button>
         {log.failed > 0 && (
-          <button type="button" class="link" onClick={() => showCalls(tool, true)}>
+          <button type="button" class="link" onClick={() => showCalls(store, tool, true)}>
             {formatNumber(log.failed)} failed
           </button>
         )}
@@ -26,7 +27,7 @@ export function CallsPane({ tool }: { tool: Tool }): VNode {
         items={log.rows}
         keyOf={(row) => row.ordinal}
         selected={undefined}
-        onSelect={showRow}
+        onSelect={store.showRow}
         maxRows={15}
         follow
       >

@@ -2,11 +2,11 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { RunResult } from '../../calls/run-result.tsx';
-import { latestRuns } from '../../calls/runs.ts';
-import { shownModel } from '../../store/log.ts';
+import { useStore } from '../../store/store.ts';
 
 /** The person's own latest run, or else the latest call from anyone. */
 export function LatestResult({ tool }: { tool: Tool }): VNode | null {
+  const { latestRuns, shownModel } = useStore();
   const run = latestRuns.value.get(tool.id);
   const ownRow = run && shownModel().runs.get(run.id);
   const row = ownRow ?? shownModel().toolLogs.get(tool.id)?.rows.at(-1);

@@ -4,13 +4,13 @@ import { plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { ConfirmRun } from '../../calls/confirm-run.tsx';
-import { runnable, startRun } from '../../calls/runs.ts';
-import { isLive } from '../../store/log.ts';
-import { argumentsOf, formKit, setDraft } from './drafts.ts';
+import { formKit } from '../../form/kit.ts';
+import { useLiveStore } from '../../store/store.ts';
 import { LatestResult } from './latest-result.tsx';
 import { SavedSets } from './saved-sets.tsx';
 
 function Controls({ tool }: { tool: Tool }): VNode | null {
+  const { argumentsOf, runnable, setDraft, startRun } = useLiveStore();
   const kit = formKit();
   const toolArguments = argumentsOf(tool);
   const draft = toolArguments.draft.value;
@@ -100,6 +100,7 @@ function Controls({ tool }: { tool: Tool }): VNode | null {
 }
 
 export function RunPane({ tool }: { tool: Tool }): VNode {
+  const { isLive } = useLiveStore();
   return (
     <>
       {isLive.value ? <Controls tool={tool} /> : <p class="muted">Tools run only on the live page.</p>}

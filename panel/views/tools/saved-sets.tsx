@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { IconButton } from '../../components/icon.tsx';
-import { argumentsOf, saveSet, setDraft } from './drafts.ts';
+import { useLiveStore } from '../../store/store.ts';
 
 function NameField({ initial, onDone }: { initial: string; onDone: (name?: string) => void }): VNode {
   const field = useRef<HTMLInputElement>(null);
@@ -24,6 +24,7 @@ function NameField({ initial, onDone }: { initial: string; onDone: (name?: strin
 
 /** Named arguments, kept for this origin and tool. */
 export function SavedSets({ tool }: { tool: Tool }): VNode {
+  const { argumentsOf, saveSet, setDraft } = useLiveStore();
   const { draft, sets } = argumentsOf(tool);
   const [chosen, setChosen] = useState<{ name: string; draft: unknown }>();
   const [isNaming, setNaming] = useState(false);

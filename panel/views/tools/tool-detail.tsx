@@ -6,11 +6,10 @@ import { frameLabel } from '../../../src/engine/model/surface.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { SourceLink } from '../../components/source-link.tsx';
 import { Count, Tabs } from '../../components/tabs.tsx';
-import { revealForm } from '../../session/reveal-form.ts';
-import { isLive } from '../../store/log.ts';
+import { TOOL_TABS } from '../../store/navigation.ts';
+import { useLiveStore } from '../../store/store.ts';
 import { ToolFindings } from '../audit/marks.tsx';
 import { CallsPane } from './calls-pane.tsx';
-import { TOOL_TABS, toolTab } from './drafts.ts';
 import { RunPane } from './run-pane.tsx';
 import { SchemaPane } from './schema-pane.tsx';
 
@@ -23,6 +22,7 @@ export function SafetyTag({ tool }: { tool: Tool }): VNode {
 const PANES = { Run: RunPane, Schema: SchemaPane, Calls: CallsPane };
 
 export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: boolean }): VNode {
+  const { isLive, platform, toolTab } = useLiveStore();
   const Pane = PANES[toolTab.value];
   const timing = timingOf(tool.log);
   return (
@@ -35,7 +35,7 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
         {tool.ref.slot && <span class="tag">navigator.modelContext</span>}
         {tool.source && <SourceLink source={tool.source} />}
         {tool.form && isRegistered && isLive.value && (
-          <button type="button" class="link source" onClick={() => void revealForm(tool)}>
+          <button type="button" class="link source" onClick={() => void platform.revealForm(tool)}>
             Reveal the form in Elements
           </button>
         )}

@@ -2,36 +2,27 @@ import './tools.css';
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { formatDuration, formatNumber, plural } from '../../../src/common/format.ts';
+import { matching } from '../../../src/common/query.ts';
 import { clip } from '../../../src/common/text.ts';
 import { coverageOf, timingOf } from '../../../src/engine/calls/tool-stats.ts';
 import { surfaceOf } from '../../../src/engine/model/surface.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { FrameTag } from '../../components/frame-tag.tsx';
-import { EmptyState, FilterInput } from '../../components/parts.tsx';
+import { EmptyPage } from '../../components/page-state.tsx';
+import { EmptyState, FilterInput, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
-import { explainEmptyPage } from '../../shell/page-state.tsx';
-import { shownModel } from '../../store/log.ts';
-import { filterTimeline, selectedToolId } from '../../store/navigation.ts';
+import { useLiveStore, useStore, viewState } from '../../store/store.ts';
 import { ToolMark } from '../audit/marks.tsx';
 import { CallCounter, FailureCounter } from './tool-counters.tsx';
 import { SafetyTag, ToolDetail } from './tool-detail.tsx';
 
-const query = signal('');
-const onlyUncalled = signal(false);
+const useFilters = viewState(() => ({ query: signal(''), onlyUncalled: signal(false) }));
 /** The filter bar, and a little room under the last row. */
 const LIST_EXTRA_HEIGHT = 32;
 
-function matching(tools: readonly Tool[]): readonly Tool[] {
-  const words = query.value.toLowerCase().split(/\s+/).filter(Boolean);
-  if (words.length === 0 && !onlyUncalled.value) return tools;
-  return tools.filter((tool) => {
-    const text = [tool.name, tool.title, tool.description, tool.safety].join(' ').toLowerCase();
-    return words.every((word) => text.includes(word)) && !(onlyUncalled.value && tool.log.calls > 0);
-  });
-}
-
 function NoTools(): VNode {
+  const { filterTimeline, shownModel } = useStore();
   const { runtimes } = surfaceOf(shownModel());
   const rejected = shownModel().made.some((row) => row.kind === 'registration' && row.change === 'rejected');
   return (
@@ -55,20 +46,16 @@ function NoTools(): VNode {
 }
 
 function Coverage({ tools }: { tools: readonly Tool[] }): VNode {
+  useLiveStore();
+  const { onlyUncalled } = useFilters();
   const { called, untriedLevels } = coverageOf(tools);
   const uncalled = tools.length - called;
   return (
     <>
       {(uncalled > 0 || onlyUncalled.value) && (
-        <button
-          type="button"
-          class="chip"
-          aria-pressed={onlyUncalled.value}
-          title="Show only the tools that nothing has called"
-          onClick={() => (onlyUncalled.value = !onlyUncalled.value)}
-        >
+        <Toggle on={onlyUncalled} title="Show only the tools that nothing has called">
           {formatNumber(uncalled)} not called
-        </button>
+        </Toggle>
       )}
       <span class="figure" data-testid="coverage">
         {uncalled === 0 && 'All called'}
@@ -101,10 +88,20 @@ function ToolLine({ tool }: { tool: Tool }): VNode {
 }
 
 export function ToolsView(): VNode {
+  const { selectedToolId, shownModel } = useStore();
+  const { query, onlyUncalled } = useFilters();
   const model = shownModel();
   const { tools } = surfaceOf(model);
-  if (tools.length === 0) return explainEmptyPage() ?? <NoTools />;
-  const shown = matching(tools);
+  if (tools.length === 0)
+    return (
+      <EmptyPage>
+        <NoTools />
+      </EmptyPage>
+    );
+  const among = onlyUncalled.value ? tools.filter(({ log }) => log.calls === 0) : tools;
+  const shown = matching(among, query.value, {
+    texts: ({ name, title, description, safety }) => [name, title, description, safety],
+  });
   const id = selectedToolId.value;
   const earlier = id === undefined ? undefined : model.toolLogs.get(id)?.latest;
   // A frame gets a new number when the page around it reloads.

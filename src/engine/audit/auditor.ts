@@ -4,6 +4,7 @@ import { KEPT_OCCURRENCES } from './limits.ts';
 import { RULES } from './rules.ts';
 import type { Finding } from './types.ts';
 import { watchCalls } from './watchers/calls.ts';
+import { watchMessages } from './watchers/messages.ts';
 import { watchRegistrations } from './watchers/registrations.ts';
 import { watchResources } from './watchers/resources.ts';
 import { watchTools } from './watchers/tools.ts';
@@ -29,8 +30,7 @@ export class Auditor {
   readonly #watchers: Watcher[];
   #pass: Generator<void> | undefined;
 
-  /** `watchMessages` is passed in so that the panel can load the MCP rules only where there are messages. */
-  constructor(log: EventLog, watchMessages: (model: Model) => Watcher) {
+  constructor(log: EventLog) {
     const { model } = log;
     this.model = model;
     this.#watchers = [
@@ -40,6 +40,10 @@ export class Auditor {
       watchCalls(log),
       watchMessages(model),
     ];
+  }
+
+  get isMidPass(): boolean {
+    return this.#pass !== undefined;
   }
 
   /**
@@ -66,4 +70,21 @@ export class Auditor {
   *#catchUp(): Generator<void> {
     for (const watcher of this.#watchers) yield* watcher.catchUp();
   }
+}
+
+const auditors = new WeakMap<Model, Auditor>();
+
+/** The one auditor of the model that a log has now, so that no work is done twice. */
+export function auditorOf(log: EventLog): Auditor {
+  const auditor = auditors.get(log.model) ?? new Auditor(log);
+  auditors.set(log.model, auditor);
+  return auditor;
+}
+
+/** Audits a log to its end in one go. */
+export function findingsIn(log: EventLog): Finding[] {
+  const auditor = auditorOf(log);
+  if (auditor.isMidPass) auditor.advance(() => false);
+  auditor.advance(() => false);
+  return auditor.findings();
 }

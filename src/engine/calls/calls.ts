@@ -9,7 +9,7 @@ import type { CallRow, CallStatus, Model, PageDocument } from '../model/types.ts
 const CROSS_FRAME_MS = 1000;
 const CROSS_FRAME_SEARCH = 500;
 
-export function isPending({ status }: CallRow): boolean {
+export function isPending({ status }: Pick<CallRow, 'status'>): boolean {
   return status === 'running' || status === 'waiting';
 }
 

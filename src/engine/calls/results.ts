@@ -7,17 +7,22 @@ import type { CallRow } from '../model/types.ts';
 const LARGEST_PARSED = 4000;
 const SUMMARY_LENGTH = 200;
 
-function withTextParsed(block: unknown): unknown {
-  const text = isRecord(block) && typeof block['text'] === 'string' ? parseJson(block['text']) : undefined;
-  return isRecord(block) && typeof text === 'object' && text !== null ? { ...block, text } : block;
+function parsed(value: unknown): unknown {
+  const inner = typeof value === 'string' ? parseJson(value) : undefined;
+  return inner === undefined ? value : parsed(inner);
 }
 
-/** A call's outcome as data to compare: its error, or its result with any JSON inside text parsed. */
-export function comparableResult({ error, output }: CallRow): unknown {
-  if (error) return { error: { name: error.name, message: error.message } };
-  const value = valueOf(output);
-  if (!isRecord(value) || !Array.isArray(value['content'])) return value;
-  return { ...value, content: value['content'].map(withTextParsed) };
+/** JSON inside a result's text is compared as JSON, so that spacing and key order do not count. */
+export function decodeResult(output: unknown): unknown {
+  const result = parsed(output);
+  if (!isRecord(result) || !Array.isArray(result['content'])) return result;
+  const decodeItem = (item: unknown): unknown =>
+    isRecord(item) && 'text' in item ? { ...item, text: parsed(item['text']) } : item;
+  return { ...result, content: result['content'].map(decodeItem) };
+}
+
+function comparableResult({ error, output }: CallRow): unknown {
+  return error ? { error: { name: error.name, message: error.message } } : decodeResult(valueOf(output));
 }
 
 /** Undefined when either result is not held. */

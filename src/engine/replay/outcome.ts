@@ -1,5 +1,6 @@
 import { type Difference, diffValues, type PathStep } from '../../common/diff.ts';
-import { isRecord, parseJson } from '../../common/json.ts';
+import { isPending } from '../calls/calls.ts';
+import { decodeResult } from '../calls/results.ts';
 import { isWhole, valueOf } from '../model/snapshots.ts';
 import type { CallRow, CallStatus, HistoryRow, ValueRow } from '../model/types.ts';
 import { stateOf } from '../resources/values.ts';
@@ -22,20 +23,6 @@ export interface IgnoredPath {
   path: OutcomePath;
 }
 
-function parsed(value: unknown): unknown {
-  const inner = typeof value === 'string' ? parseJson(value) : undefined;
-  return inner === undefined ? value : parsed(inner);
-}
-
-/** JSON inside a result's text is compared as JSON, so that spacing and key order do not count. */
-function decode(output: unknown): unknown {
-  const result = parsed(output);
-  if (!isRecord(result) || !Array.isArray(result['content'])) return result;
-  const decodeItem = (item: unknown): unknown =>
-    isRecord(item) && 'text' in item ? { ...item, text: parsed(item['text']) } : item;
-  return { ...result, content: result['content'].map(decodeItem) };
-}
-
 function isChange(row: HistoryRow): row is ValueRow {
   return row.kind === 'change';
 }
@@ -53,8 +40,8 @@ export function outcomeOf({ status, output, error, action }: CallRow): Outcome {
   });
   const outcome: Outcome = { resources: Object.fromEntries(changes) };
   // A call that had not ended, or whose page went first, says nothing of how it should end.
-  if (status === 'running' || status === 'waiting' || status === 'interrupted') return outcome;
-  const result = status !== 'threw' && isWhole(output) ? decode(valueOf(output)) : undefined;
+  if (isPending({ status }) || status === 'interrupted') return outcome;
+  const result = status !== 'threw' && isWhole(output) ? decodeResult(valueOf(output)) : undefined;
   const thrown = status === 'threw' && error ? { error: { name: error.name, message: error.message } } : {};
   return { status, ...(result === undefined ? {} : { result }), ...thrown, ...outcome };
 }

@@ -1,25 +1,19 @@
-import { QUIET_MS } from '../model/actions.ts';
+import { messageOf } from '../../common/text.ts';
+import { within } from '../../common/within.ts';
 import { isPending } from '../calls/calls.ts';
+import { QUIET_MS } from '../model/actions.ts';
 import { frameLabel, surfaceOf } from '../model/surface.ts';
 import type { CallRow, Model, Tool } from '../model/types.ts';
-import type { Command } from '../../events/commands.ts';
+import type { Arrival } from '../session/host.ts';
+import { Session } from '../session/session.ts';
 import { compare, type Comparison } from './comparison.ts';
 import { compareOutcomes, type OutcomePath } from './outcome.ts';
-import { type Arrival, relocate, type Step, webUrl } from './steps.ts';
+import { relocate, type Step, webUrl } from './steps.ts';
 
-const POLL_MS = 10;
 /** How long a page may take to arrive, or to register a tool. */
 const PAGE_MS = 10_000;
 /** How long a resource that differs may take to catch up, as after a debounced push. */
 const CATCH_UP_MS = 2000;
-
-/** The page that a replay drives. */
-export interface LivePage {
-  /** Asked for each time, since clearing or trimming the log replaces it. */
-  model(): Model;
-  send(doc: string, command: Command): boolean;
-  open(url: string, arrival: Arrival): void;
-}
 
 export type StepState =
   | { phase: 'queued' | 'opening' | 'asking' | 'running' | 'waiting' | 'stopped' }
@@ -55,16 +49,16 @@ function findTool(model: Model, { ref, document }: CallRow): Tool | undefined {
 }
 
 class Replay {
-  readonly #page: LivePage;
+  readonly #session: Session;
   readonly #options: ReplayOptions;
   readonly #recordedStart: string;
   readonly #origin: string;
 
-  constructor(page: LivePage, options: ReplayOptions, steps: readonly Step[]) {
-    this.#page = page;
+  constructor(session: Session, options: ReplayOptions, steps: readonly Step[]) {
+    this.#session = session;
     this.#options = options;
     this.#recordedStart = steps[0]?.url ?? '';
-    const { top, tools } = surfaceOf(page.model());
+    const { top, tools } = surfaceOf(session.model);
     const names = new Set(tools.map(({ name }) => name));
     // A page with some of the tools is the same site, perhaps on another host.
     this.#origin = top && steps.some(({ call }) => names.has(call.name)) ? top.origin : '';
@@ -79,12 +73,13 @@ class Replay {
     }
     report({ phase: 'running' });
     const hasNavigated = this.#watchNavigation(step.navigates);
-    const call = await this.#call(step, findTool(this.#page.model(), step.call) ?? tool, report);
-    const endedAt = performance.now();
-    if (step.navigates) await this.#until(hasNavigated, step.navigates === 'load' ? PAGE_MS : CATCH_UP_MS);
-    const now = (): Comparison => compare(step, call, this.#page.model());
+    const call = await this.#call(step, findTool(this.#session.model, step.call) ?? tool, report);
+    await Promise.all([
+      step.navigates && this.#until(hasNavigated, step.navigates === 'load' ? PAGE_MS : CATCH_UP_MS),
+      step.isSettled && this.#until(() => false, QUIET_MS),
+    ]);
+    const now = (): Comparison => compare(step, call, this.#session.model);
     await this.#until(() => {
-      if (step.isSettled && performance.now() - endedAt < QUIET_MS) return false;
       const { expected, actual } = now();
       const differences = compareOutcomes(expected, actual, this.#options.ignored(step));
       return differences.every(({ path }) => path[0] !== 'resources');
@@ -99,19 +94,14 @@ class Replay {
     return agreed;
   }
 
-  /** Polls until there is an answer. Undefined if time runs out. */
-  async #until<Answer>(ask: () => Answer | false | undefined, limit: number): Promise<Answer | undefined> {
-    for (const startedAt = performance.now(); ;) {
-      this.#options.signal.throwIfAborted();
-      const answer = ask();
-      if (answer || performance.now() - startedAt > limit) return answer || undefined;
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    }
+  /** Undefined if time runs out before there is an answer. */
+  #until<Answer>(ask: () => Answer | false | undefined, limit: number): Promise<Answer | undefined> {
+    return within(limit, (signal) => this.#session.until(ask, AbortSignal.any([signal, this.#options.signal])));
   }
 
   #watchNavigation(arrival: Arrival | undefined): () => boolean {
     const place = (): string | undefined => {
-      const { top } = surfaceOf(this.#page.model());
+      const { top } = surfaceOf(this.#session.model);
       return top && `${top.id} ${top.shownAt} ${arrival === 'route' ? top.url : ''}`;
     };
     const before = place();
@@ -120,18 +110,18 @@ class Replay {
 
   /** Brings the page to where the step was recorded, if it has to, and waits for the tool. */
   async #reach(step: Step, arrival: Arrival | undefined, report: Report): Promise<Tool> {
-    const find = (): Tool | undefined => findTool(this.#page.model(), step.call);
+    const find = (): Tool | undefined => findTool(this.#session.model, step.call);
     const url = relocate(step.url, this.#recordedStart, this.#origin);
-    const isThere = (): boolean => surfaceOf(this.#page.model()).top?.url === url;
+    const isThere = (): boolean => surfaceOf(this.#session.model).top?.url === url;
     const isLost = !arrival && !isThere() && !(await this.#until(find, CATCH_UP_MS));
     if (url && (isLost || arrival === 'load' || (arrival === 'route' && !isThere()))) {
-      const isElsewhere = webUrl(url)?.origin !== surfaceOf(this.#page.model()).top?.origin;
+      const isElsewhere = webUrl(url)?.origin !== surfaceOf(this.#session.model).top?.origin;
       if (isElsewhere && !(await this.#ask({ open: url }, report)))
         throw new StepFailure(`You chose not to open ${url}.`);
       report({ phase: 'opening' });
       const how = arrival === 'route' && !isElsewhere ? 'route' : 'load';
       const hasNavigated = this.#watchNavigation(how);
-      this.#page.open(url, how);
+      this.#session.navigate(url, how);
       if (!(await this.#until(hasNavigated, PAGE_MS))) throw new StepFailure(`${url} did not open.`);
     }
     const tool = await this.#until(find, PAGE_MS);
@@ -142,40 +132,37 @@ class Replay {
   }
 
   async #call({ call: recorded, input, navigates }: Step, tool: Tool, report: Report): Promise<CallRow> {
-    const run = `replay-${crypto.randomUUID()}`;
-    const send = (command: Command): boolean => this.#page.send(tool.document.id, command);
-    const isSent = send({ type: 'run', run, ...tool.ref, input });
-    const started = isSent ? await this.#until(() => this.#page.model().runs.get(run), PAGE_MS) : undefined;
+    const cancellation = new AbortController();
+    let call: CallRow | undefined;
+    const ended = this.#session
+      .run(tool, input, {
+        signal: AbortSignal.any([cancellation.signal, this.#options.signal]),
+        onProgress(row) {
+          call = row;
+          report({ phase: row.status === 'waiting' ? 'waiting' : 'running' });
+        },
+      })
+      .catch((error: unknown) => {
+        // With Preserve log off, a navigation clears the log.
+        if (call && navigates) return call;
+        throw new StepFailure(messageOf(error));
+      });
+    const end = (limit: number): Promise<CallRow | undefined> =>
+      Promise.race([ended, this.#until(() => call && !isPending(call) && call, limit)]);
+    const started = await Promise.race([ended, this.#until(() => call, PAGE_MS)]);
     if (!started) throw new StepFailure('The page did not start the call.');
-    let call = started;
-    let wasWaiting = false;
-    const ended = (): CallRow | undefined => {
-      const logged = this.#page.model().runs.get(run);
-      // With Preserve log off, a navigation clears the log.
-      if (!logged && isPending(call) && !navigates) throw new StepFailure('The log was cleared during the call.');
-      if (!logged) return call;
-      call = logged;
-      if (wasWaiting !== (call.status === 'waiting')) report({ phase: wasWaiting ? 'running' : 'waiting' });
-      wasWaiting = call.status === 'waiting';
-      return isPending(call) ? undefined : call;
-    };
-    try {
-      // A call that was cancelled is cancelled again, as long after its start. One that never ended is not waited for.
-      const patience = recorded.status === 'cancelled' ? (recorded.duration ?? 0) : Infinity;
-      if (await this.#until(ended, recorded.status === 'running' ? CATCH_UP_MS : patience)) return call;
-      send({ type: 'cancel', run });
-      await this.#until(ended, CATCH_UP_MS);
-      return call;
-    } catch (error) {
-      send({ type: 'cancel', run });
-      throw error;
-    }
+    // A call that was cancelled is cancelled again, as long after its start. One that never ended is not waited for.
+    const patience = recorded.status === 'cancelled' ? (recorded.duration ?? 0) : Infinity;
+    const finished = await end(recorded.status === 'running' ? CATCH_UP_MS : patience);
+    if (finished) return finished;
+    cancellation.abort();
+    return (await end(CATCH_UP_MS)) ?? started;
   }
 }
 
 /** Runs the steps in order. A step that differs does not end the replay. One that cannot be run does. */
-export async function replay(steps: readonly Step[], page: LivePage, options: ReplayOptions): Promise<void> {
-  const run = new Replay(page, options, steps);
+export async function replay(steps: readonly Step[], session: Session, options: ReplayOptions): Promise<void> {
+  const run = new Replay(session, options, steps);
   for (const [index, step] of steps.entries()) {
     const report = (state: StepState): void => options.onState(index, state);
     try {

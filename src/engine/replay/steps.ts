@@ -2,12 +2,10 @@ import type { EventLog } from '../log/event-log.ts';
 import { QUIET_MS } from '../model/actions.ts';
 import { isWhole, valueOf } from '../model/snapshots.ts';
 import type { CallRow, NavigationRow } from '../model/types.ts';
+import type { Arrival } from '../session/host.ts';
 
 /** A new page that arrives this soon after a call, with nothing else done between, is that call's doing. */
 const PAGE_LOAD_MS = 3000;
-
-/** `load` replaces the document. `route` changes the URL within it. */
-export type Arrival = 'load' | 'route';
 
 export interface Step {
   call: CallRow;

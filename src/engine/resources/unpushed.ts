@@ -16,6 +16,10 @@ export function isMissed(row: ValueRow): boolean {
   return row.findings.some((finding) => finding.id === 'missed-push');
 }
 
+export function isAwaitingPush({ canPush, unpushed }: Resource): boolean {
+  return canPush && unpushed.some((row) => !isMissed(row));
+}
+
 /** The wait for a push is over. Changes with one cause make one finding. */
 export function reportUnpushed(resource: Resource): void {
   const { unpushed, log } = resource;

@@ -1,5 +1,5 @@
 import { exposedContexts, nativeContext, nativePrototype, runtimeName } from './contexts.ts';
-import { type Foreign, guard, hasMethod, isObject, listen, peek } from './guard.ts';
+import { detach, type Foreign, guard, hasMethod, isObject, listen, peek } from './guard.ts';
 import { intercept } from './intercept.ts';
 import { apply, nativeAddListener, stringify } from './natives.ts';
 import { emit, isAttached } from './outbox.ts';
@@ -93,7 +93,8 @@ export function discover(atInstall = false): void {
   }
   const testing = peek(navigator, 'modelContextTesting');
   if (isObject(testing)) watchCallers(testing);
-  if (isAttached() && !atInstall) [listSkippedChanges, findDroppedMembers, findRefusedForms].forEach(guard);
+  if (isAttached() && !atInstall)
+    [listSkippedChanges, findDroppedMembers, () => detach(findRefusedForms())].forEach(guard);
   reportRuntimes();
 }
 

@@ -1,4 +1,11 @@
-import { apply, nativeAddListener, nativeClearTimeout, nativeQueueMicrotask, nativeSetTimeout } from './natives.ts';
+import {
+  apply,
+  nativeAddListener,
+  nativeClearTimeout,
+  NativePromise,
+  nativeQueueMicrotask,
+  nativeSetTimeout,
+} from './natives.ts';
 
 /** Any object of the page's. Reading from one can run page code, and throw. */
 export type Foreign = Record<string, unknown>;
@@ -33,6 +40,10 @@ export function hasMethod(target: unknown, name: string): boolean {
 export function later(work: () => void, delay: number): () => void {
   const timer = nativeSetTimeout(() => guard(work), delay);
   return () => nativeClearTimeout(timer);
+}
+
+export function pause(delay: number): Promise<void> {
+  return new NativePromise((resolve) => later(resolve, Math.ceil(delay)));
 }
 
 export function soon(work: () => void): void {

@@ -67,6 +67,11 @@ function flush(): void {
   send(Channel.events, stringify(batch));
 }
 
+export function answer(ask: string): void {
+  flush();
+  if (sent !== undefined) send(Channel.events, stringify({ last: sent, events: [], answers: ask } satisfies Batch));
+}
+
 export function attach(since: number): void {
   sent = Math.min(since, ring?.last ?? 0);
   flush();

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { Auditor } from '../../../src/engine/audit/auditor.ts';
-import { watchMessages } from '../../../src/engine/audit/watchers/messages.ts';
 import { RULES } from '../../../src/engine/audit/rules.ts';
 import { snapshot } from '../../../src/page/hook/snapshot.ts';
 import { EventLog } from '../../../src/engine/log/event-log.ts';
@@ -34,7 +33,7 @@ test('findings are listed by severity', () => {
 
 test('a reload drops what was fixed, and marks what calls showed as past until they show it again', () => {
   const page = new Page().takes({ sku: { type: 'strng' } }).call({}, LONG);
-  const auditor = new Auditor(page.log, watchMessages);
+  const auditor = new Auditor(page.log);
   expect(keys(catchUp(auditor))).toEqual(['schema-invalid tool', 'output-too-long tool']);
   page.load().tool();
   expect(catchUp(auditor)).toMatchObject([{ rule: { id: 'output-too-long' }, count: 1, isPast: true }]);
@@ -52,7 +51,7 @@ test('a tool or a settled call is checked once, however often the audit runs', (
     'tool',
   );
   const page = new Page();
-  const auditor = new Auditor(page.log, watchMessages);
+  const auditor = new Auditor(page.log);
   for (let turn = 0; turn < 30; turn++) {
     page.tool({ name: `tool${turn}` }).call({}, 'Done');
     catchUp(auditor);
@@ -63,7 +62,7 @@ test('a tool or a settled call is checked once, however often the audit runs', (
 
 test('payloads that the log gives up leave the same findings live as in a recording', () => {
   const page = new Page(new EventLog({ events: 1000, size: 10_000 })).takes({ qty: { type: 'integer' } });
-  const auditor = new Auditor(page.log, watchMessages);
+  const auditor = new Auditor(page.log);
   for (let turn = 0; turn < 8; turn++) {
     page.call({ qty: LONG }, LONG);
     catchUp(auditor);
@@ -102,7 +101,7 @@ test('however the work is sliced, a live page and its recording have the same fi
   const script = fc.array(fc.tuple(fc.constantFrom(...STEPS), fc.nat(60)), { maxLength: 80, size: 'max' });
   const property = fc.property(script, (steps) => {
     const page = new Page();
-    const auditor = new Auditor(page.log, watchMessages);
+    const auditor = new Auditor(page.log);
     for (const [step, budget] of steps) {
       let done = 0;
       step(page.wait(20));

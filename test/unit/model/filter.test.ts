@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { exactTerm, RowFilter } from '../../../src/engine/log/filter.ts';
+import { exactTerm } from '../../../src/common/query.ts';
+import { RowFilter } from '../../../src/engine/log/filter.ts';
 import { Page } from '../../support/scripted-page.ts';
 
 function shop() {

@@ -2,6 +2,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { compareOutcomes } from '../../../src/engine/replay/outcome.ts';
 import { replay } from '../../../src/engine/replay/run.ts';
 import { stepsOf } from '../../../src/engine/replay/steps.ts';
+import { MemoryHost } from '../../support/memory-host.ts';
 import { snap, Story } from '../../support/story.ts';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -19,27 +20,25 @@ function shop(story: Story, url: string) {
 
 /** Replays a story on a page whose tools do what `behave` says. It returns the fields of the call's end, if any. */
 async function run(recorded: Story, behave, options = {}) {
-  const live = shop(new Story(), 'http://localhost:3000/');
+  const host = new MemoryHost();
+  const live = shop(new Story(host.log), 'http://localhost:3000/');
   const done: string[] = [];
   const states = [];
   let call = 0;
   const end = (name, ending) => live.add({ type: 'call-end', call, name, status: 'ok', duration: 1, ...ending });
-  const page = {
-    model: () => live.log.model,
-    open(url, arrival) {
-      done.push(`${arrival} ${url}`);
-      setTimeout(() => shop(live, url), 300);
-    },
-    send(_, { type, name, run, input }) {
-      done.push(`${type} ${name ?? ''}`.trim());
-      if (type === 'cancel') return !!end('', { status: 'cancelled' });
-      live.add({ type: 'call-start', call: ++call, name, run, caller: 'panel', input: { json: input } });
-      const ending = behave(live, name, JSON.parse(input));
-      if (ending) end(name, ending);
-      return true;
-    },
+  host.onNavigate = (url, arrival) => {
+    done.push(`${arrival} ${url}`);
+    setTimeout(() => shop(live, url), 300);
   };
-  const finished = replay(stepsOf(recorded.log, recorded.calls), page, {
+  host.obey = ({ type, name, run, input }) => {
+    if (type === 'attach') return;
+    done.push(`${type} ${name ?? ''}`.trim());
+    if (type === 'cancel') return end('', { status: 'cancelled' });
+    live.add({ type: 'call-start', call: ++call, name, run, caller: 'panel', input: { json: input } });
+    const ending = behave(live, name, JSON.parse(input));
+    if (ending) end(name, ending);
+  };
+  const finished = replay(stepsOf(recorded.log, recorded.calls), host.session, {
     signal: new AbortController().signal,
     fromFreshPage: false,
     ignored: () => [],

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
+import { formatSize } from '../../../../src/common/format.ts';
 import type { Place } from '../../../../src/engine/mcp/check-text.ts';
 import { checklist } from '../../../../src/engine/mcp/checklist.ts';
 import { CopyButton } from '../../../components/copy-button.tsx';
-import { formatSize } from '../../../../src/common/format.ts';
 import { Split } from '../../../components/split.tsx';
 import { PaneBar } from '../pane-bar.tsx';
-import { EDITABLE_SIZE, obstacle, report, setFile, setText, text } from './draft.ts';
+import { EDITABLE_SIZE, useCheckerDraft } from './draft.ts';
 import { ReportView } from './report-view.tsx';
 
 const PREVIEW_SIZE = 4000;
@@ -15,6 +15,7 @@ const EXAMPLE = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":
 `;
 
 function Guide(): VNode {
+  const { setText } = useCheckerDraft();
   return (
     <div class="stack muted guide">
       <p>
@@ -29,25 +30,26 @@ function Guide(): VNode {
   );
 }
 
-function onDrop(event: DragEvent): void {
-  const file = event.dataTransfer?.files[0];
-  const dropped = event.dataTransfer?.getData('text/plain');
-  event.preventDefault();
-  // Elsewhere in the panel, a dropped file is a recording.
-  event.stopPropagation();
-  if (file) void setFile(file);
-  else if (dropped) setText(dropped);
-}
-
 function onDragOver(event: DragEvent): void {
   event.preventDefault();
   event.stopPropagation();
 }
 
 export function Checker(): VNode {
+  const { text, report, obstacle, setText, setFile } = useCheckerDraft();
   const field = useRef<HTMLTextAreaElement>(null);
   const isLong = text.value.length > EDITABLE_SIZE;
   const found = report.value;
+
+  const onDrop = (event: DragEvent): void => {
+    const file = event.dataTransfer?.files[0];
+    const dropped = event.dataTransfer?.getData('text/plain');
+    event.preventDefault();
+    // Elsewhere in the panel, a dropped file is a recording.
+    event.stopPropagation();
+    if (file) void setFile(file);
+    else if (dropped) setText(dropped);
+  };
 
   const onPaste = (event: ClipboardEvent): void => {
     const pasted = event.clipboardData?.getData('text/plain') ?? '';

@@ -8,6 +8,7 @@ import { meaningOfStatus } from '../../../../src/engine/mcp/codes.ts';
 import { TEXT_ERRORS } from '../../../../src/engine/mcp/limits.ts';
 import { FRAMINGS } from '../../../../src/engine/mcp/read/unframe.ts';
 import { Facts, Section } from '../../../components/parts.tsx';
+import { useShowMore } from '../../../components/show-more.tsx';
 import { FaultList } from '../fault-list.tsx';
 import { MESSAGE_TITLES, MessageJson } from '../message-json.tsx';
 import { ProtocolError, STATUSES, StatusIcon, StatusTag } from '../status.tsx';
@@ -42,21 +43,8 @@ function Exchange({ exchange, startsOpen }: { exchange: ReportedExchange; starts
   );
 }
 
-interface MoreProps {
-  shown: number;
-  listed: number;
-  total: number;
-  onShow: (shown: number) => void;
-}
-
-function More({ shown, listed, total, onShow }: MoreProps): VNode | null {
-  if (shown >= listed)
-    return total > listed ? <p class="muted">{formatNumber(total - listed)} more are not listed.</p> : null;
-  return (
-    <button type="button" class="link" onClick={() => onShow(shown * 4)}>
-      Show more ({formatNumber(total - shown)} left)
-    </button>
-  );
+function Unlisted({ count }: { count: number }): VNode | null {
+  return count > 0 ? <p class="muted">{formatNumber(count)} more are not listed.</p> : null;
 }
 
 function factsOf({ framing, http, eras, version }: Report): Record<string, string | undefined> {
@@ -72,9 +60,9 @@ function factsOf({ framing, http, eras, version }: Report): Record<string, strin
 
 /** `reveal` shows a place in the text, where the text is on show. */
 export function ReportView({ report, reveal }: { report: Report; reveal?: (place: Place) => void }): VNode {
-  const [faultsShown, setFaultsShown] = useState(STEP);
-  const [exchangesShown, setExchangesShown] = useState(STEP);
   const { verdict, counts, faults, exchanges, caveats, stopped } = report;
+  const [faultsShown, moreFaults] = useShowMore(faults.length, STEP);
+  const [exchangesShown, moreExchanges] = useShowMore(exchanges.length, STEP);
   const { label, tone, meaning } = STATUSES[verdict];
   const isRefused = stopped === 'size' || stopped === 'depth';
   const tally = [
@@ -107,12 +95,7 @@ export function ReportView({ report, reveal }: { report: Report; reveal?: (place
       )}
       {isFew && exchanges.map(({ error }, index) => error && <ProtocolError key={index} error={error} />)}
       {faults.length > 0 && <FaultList faults={faults.slice(0, faultsShown)} placeOf={placeOf} />}
-      <More
-        shown={faultsShown}
-        listed={faults.length}
-        total={counts.errors + counts.warnings}
-        onShow={setFaultsShown}
-      />
+      {moreFaults || <Unlisted count={counts.errors + counts.warnings - faults.length} />}
       {caveats.length > 0 && (
         <Section title="What this does not establish">
           <ul class="caveats">
@@ -126,7 +109,7 @@ export function ReportView({ report, reveal }: { report: Report; reveal?: (place
       {exchanges.slice(0, exchangesShown).map((exchange, index) => (
         <Exchange key={`${index} ${isFew}`} exchange={exchange} startsOpen={isFew} />
       ))}
-      <More shown={exchangesShown} listed={exchanges.length} total={counts.exchanges} onShow={setExchangesShown} />
+      {moreExchanges || <Unlisted count={counts.exchanges - exchanges.length} />}
     </div>
   );
 }

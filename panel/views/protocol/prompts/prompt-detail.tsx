@@ -8,20 +8,21 @@ import { type LiveExchange, trafficOf } from '../../../../src/engine/mcp/live-tr
 import { durationOf } from '../../../../src/engine/mcp/status.ts';
 import { ContentBlock } from '../../../components/mcp-content.tsx';
 import { Section } from '../../../components/parts.tsx';
-import { isLive, shownModel } from '../../../store/log.ts';
+import { shownInLog } from '../../../store/log.ts';
+import { useStore, viewState } from '../../../store/store.ts';
 import { transportOf } from '../connections.tsx';
 import { isOwn, liveStatus, valueOfMessage } from '../exchanges.ts';
 import { FaultList } from '../fault-list.tsx';
-import { showMessage } from '../selection.ts';
 import { ProtocolError, StatusTag } from '../status.tsx';
-import { ask, type Prompt } from './prompts.ts';
+import type { Prompt } from './prompts.ts';
 
 const LISTED_MESSAGES = 100;
 
 /** What has been typed, by prompt and argument. */
-const drafts = signal<ReadonlyMap<string, string>>(new Map());
+const useDrafts = viewState(() => signal<ReadonlyMap<string, string>>(new Map()));
 
 function Answer({ exchange }: { exchange: LiveExchange }): VNode {
+  const { showMessage, shownModel } = useStore();
   const { first, response } = exchange;
   const result = useMemo(() => response && dig(valueOfMessage(response), 'result'), [response]);
   const messages = digList(result, 'messages');
@@ -55,16 +56,20 @@ function Answer({ exchange }: { exchange: LiveExchange }): VNode {
 }
 
 export function PromptDetail({ prompt }: { prompt: Prompt }): VNode {
+  const { isLive, session, shownModel } = useStore();
   const { name, title, description, connection, listedBy } = prompt;
   const latest = trafficOf(shownModel()).exchanges.findLast(
     (exchange) => exchange.method === 'prompts/get' && exchange.subject === name && exchange.connection === connection,
   );
+  const drafts = useDrafts();
   const draftKey = (argument: string): string => JSON.stringify([prompt.key, argument]);
   const typed = (argument: string): string => drafts.value.get(draftKey(argument)) ?? '';
   const get = (event: Event): void => {
     event.preventDefault();
     const given = prompt.arguments.flatMap(({ name }) => (typed(name) === '' ? [] : [[name, typed(name)] as const]));
-    ask(listedBy.doc, listedBy.connection, 'prompts/get', { name, arguments: Object.fromEntries(given) });
+    shownInLog(
+      session.request(listedBy.doc, listedBy.connection, 'prompts/get', { name, arguments: Object.fromEntries(given) }),
+    );
   };
   return (
     <div class="stack">

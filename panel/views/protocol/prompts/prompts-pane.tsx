@@ -2,39 +2,38 @@ import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { plural } from '../../../../src/common/format.ts';
+import { matching } from '../../../../src/common/query.ts';
 import { clip } from '../../../../src/common/text.ts';
 import { type LiveExchange, trafficOf } from '../../../../src/engine/mcp/live-traffic.ts';
 import { EVERY_CONNECTION } from '../../../../src/events/commands.ts';
 import { EmptyState, FilterInput } from '../../../components/parts.tsx';
 import { Split } from '../../../components/split.tsx';
 import { ROW_HEIGHT, VirtualList } from '../../../components/virtual-list.tsx';
-import { isLive, liveModel, recording, shownModel } from '../../../store/log.ts';
+import { shownInLog } from '../../../store/log.ts';
+import { useLiveStore, useStore, viewState } from '../../../store/store.ts';
 import { isOwn } from '../exchanges.ts';
 import { PaneBar } from '../pane-bar.tsx';
 import { ProtocolError } from '../status.tsx';
 import { PromptDetail } from './prompt-detail.tsx';
-import { ask, type Listing, listingsIn } from './prompts.ts';
+import { type Listing, listingsIn } from './prompts.ts';
 
 /** A server whose cursors never end is followed no further than this. */
 const MAX_PAGES = 100;
 
-const query = signal('');
-const chosenKey = signal<string | undefined>(undefined);
-
-function listAll(): void {
-  for (const { id } of liveModel().open) ask(id, EVERY_CONNECTION, 'prompts/list');
-}
+const usePromptList = viewState(() => ({ query: signal(''), chosenKey: signal<string | undefined>(undefined) }));
 
 /** Asks for the next page of a listing that the panel began. */
 function NextPage({ listing: { latest, nextCursor, pages } }: { listing: Listing }): null {
+  const { session } = useStore();
   useEffect(() => {
     if (nextCursor === undefined || !latest.own || pages >= MAX_PAGES) return;
-    ask(latest.doc, latest.connection, 'prompts/list', { cursor: nextCursor });
+    shownInLog(session.request(latest.doc, latest.connection, 'prompts/list', { cursor: nextCursor }));
   }, [latest]);
   return null;
 }
 
 function NoPrompts({ asked, isFiltered }: { asked: LiveExchange | undefined; isFiltered: boolean }): VNode {
+  const { recording } = useLiveStore();
   if (isFiltered) return <EmptyState title="No prompt matches the filter" state="filtered" />;
   if (recording.value) return <EmptyState title="No prompts were listed in this recording" state="no-prompts" />;
   const error = asked?.response?.error;
@@ -55,6 +54,11 @@ function NoPrompts({ asked, isFiltered }: { asked: LiveExchange | undefined; isF
 }
 
 export function PromptsPane(): VNode {
+  const { isLive, recording, session, shownModel } = useStore();
+  const { query, chosenKey } = usePromptList();
+  const listAll = (): void => {
+    for (const { id } of session.model.open) shownInLog(session.request(id, EVERY_CONNECTION, 'prompts/list'));
+  };
   const model = shownModel();
   const { exchanges } = trafficOf(model);
   const live = isLive.value;
@@ -68,8 +72,7 @@ export function PromptsPane(): VNode {
     ({ latest }) => recording.value !== undefined || model.documents.get(latest.doc)?.open,
   );
   const all = listings.flatMap(({ prompts }) => [...prompts.values()]);
-  const wanted = query.value.trim().toLowerCase();
-  const prompts = all.filter(({ name, description = '' }) => `${name} ${description}`.toLowerCase().includes(wanted));
+  const prompts = matching(all, query.value, { texts: ({ name, description }) => [name, description] });
   const selected = prompts.find(({ key }) => key === chosenKey.value) ?? prompts[0];
   const list =
     prompts.length === 0 ? (

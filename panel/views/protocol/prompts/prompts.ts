@@ -1,8 +1,6 @@
 import { dig, digList, digText } from '../../../../src/common/json.ts';
 import type { LiveExchange, McpEvent } from '../../../../src/engine/mcp/live-traffic.ts';
 import type { Connection } from '../../../../src/engine/mcp/types.ts';
-import { OWN_REQUEST_PREFIX } from '../../../../src/events/channel.ts';
-import { session } from '../../../store/log.ts';
 import { valueOfMessage } from '../exchanges.ts';
 
 export interface Prompt {
@@ -24,12 +22,6 @@ interface Page {
 }
 
 const pages = new WeakMap<LiveExchange, Page>();
-
-/** Sends a request of the panel's own. */
-export function ask(doc: string, connection: string, method: string, params?: Record<string, unknown>): void {
-  const id = `${OWN_REQUEST_PREFIX}${crypto.randomUUID().slice(0, 8)}`;
-  session.send(doc, { type: 'mcp-request', connection, id, method, params });
-}
 
 function readPrompt(entry: unknown, connection: Connection, listedBy: McpEvent): Prompt[] {
   const name = digText(entry, 'name');

@@ -21,7 +21,7 @@ import {
 // Edge MCP's contract: getResources, readResource, subscribeResource, registerResource and two events.
 
 /** How long after the getter has answered a push may still follow. */
-const PUSH_WAIT_MS = 100;
+export const PUSH_WAIT_MS = 100;
 
 /** Contexts that have fired `resourceupdated`, and so need no subscription of ours. */
 const eventful = new WeakSet<Foreign>();

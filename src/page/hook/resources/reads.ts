@@ -9,7 +9,7 @@ import { emit } from '../outbox.ts';
 import { limitText, snapshot } from '../snapshot.ts';
 import { isCurrent, noteError, noteReading, type Resource, resources } from './store.ts';
 
-const STALL_MS = 5000;
+export const STALL_MS = 5000;
 
 /** True while the hook itself is inside a resource's getter or list. */
 let isOwn = false;

@@ -1,8 +1,8 @@
 import type { CaptureOptions } from '../../../events/commands.ts';
 import { activity } from '../activity.ts';
-import { detach, later } from '../guard.ts';
+import { detach, later, pause } from '../guard.ts';
 import { elapsed } from '../natives.ts';
-import { readResource } from './reads.ts';
+import { readResource, STALL_MS } from './reads.ts';
 import { type Resource, resources } from './store.ts';
 
 const TICK_MS = 100;
@@ -70,6 +70,16 @@ function tick(): void {
     characters += resource.known?.json.length ?? 0;
     if (characters > TICK_CHARACTERS || elapsed() - time > TICK_BUDGET_MS) return;
   }
+}
+
+/** Reads every resource once the latest action has settled. A getter that hangs is reported, and not waited for. */
+export async function rereadWhenQuiet(): Promise<void> {
+  if (resources.size === 0) return;
+  await pause(activity.lastAction + SETTLE_MS - elapsed());
+  const due = [...resources.values()].filter(
+    (resource) => !resource.template && resource.openReads === 0 && mayReread(resource),
+  );
+  await Promise.race([Promise.all(due.map(reread)), pause(STALL_MS + TICK_MS)]);
 }
 
 /** Getters run only while DevTools is attached: pass undefined when it leaves. */

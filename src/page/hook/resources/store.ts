@@ -1,3 +1,4 @@
+import type { Expansion } from '../../../events/commands.ts';
 import type { BodyOf } from '../../../events/events.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { activity } from '../activity.ts';
@@ -21,7 +22,7 @@ export interface Resource {
   template: boolean;
   context: Foreign;
   /** Reads it without that being logged as someone's read. A template takes its expansion. */
-  read(expanded?: { uri: string; variables: Record<string, string> }): unknown;
+  read(expanded?: Expansion): unknown;
   /** The JSON of the last value seen, and when it was last seen to hold. */
   known?: { json: string; time: number };
   /** Counts pushes, so that a read which a push overtook can be discarded. */

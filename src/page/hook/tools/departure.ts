@@ -1,5 +1,5 @@
-import { later, listen } from '../guard.ts';
-import { elapsed, NativePromise } from '../natives.ts';
+import { listen, pause } from '../guard.ts';
+import { elapsed } from '../natives.ts';
 
 // Chromium 156 crashes, with all its windows, if `getTools()` is in flight as a page enters the back/forward cache.
 
@@ -16,7 +16,5 @@ export function watchDepartures(): void {
 
 /** Resolves once the page is not about to be left. */
 export async function whenStaying(): Promise<void> {
-  while (elapsed() < departedAt + DEPARTURE_MS) {
-    await new NativePromise<void>((resolve) => later(resolve, Math.ceil(departedAt + DEPARTURE_MS - elapsed())));
-  }
+  while (elapsed() < departedAt + DEPARTURE_MS) await pause(departedAt + DEPARTURE_MS - elapsed());
 }

@@ -1,6 +1,6 @@
 import { FORM_UNLISTED } from '../../../events/refusals.ts';
 import { exposedContexts, nativeContext } from '../contexts.ts';
-import { detach, peek } from '../guard.ts';
+import { pause, peek } from '../guard.ts';
 import { elapsed } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { limitText } from '../snapshot.ts';
@@ -40,7 +40,8 @@ async function report(form: HTMLFormElement, name: string, message: string): Pro
 }
 
 /** Reports, once for each fault, the forms that declare a tool and have not become one. */
-export function findRefusedForms(): void {
+export async function findRefusedForms(): Promise<void> {
+  const reports: Promise<void>[] = [];
   if (document.readyState === 'loading' || exposedContexts().length === 0) return;
   for (const form of document.querySelectorAll<HTMLFormElement>('form[toolname]')) {
     const name = limitText(formAttribute(form, 'toolname') ?? '');
@@ -51,7 +52,14 @@ export function findRefusedForms(): void {
     else if (suspect?.fault !== fault) suspects.set(form, { fault, since: elapsed(), reported: false });
     else if (!suspect.reported && elapsed() - suspect.since >= GRACE_MS) {
       suspect.reported = true;
-      detach(report(form, name, message));
+      reports.push(report(form, name, message));
     }
   }
+  await Promise.all(reports);
+}
+
+export async function judgeSuspectForms(): Promise<void> {
+  if (![...document.forms].some((form) => suspects.get(form)?.reported === false)) return;
+  await pause(GRACE_MS + 1);
+  await findRefusedForms();
 }

@@ -1,8 +1,9 @@
+import { callTool, type Runtime } from '../../../common/call-tool.ts';
 import type { Command } from '../../../events/commands.ts';
 import { toolKey } from '../../../events/digest.ts';
-import { type Foreign, hasMethod, isObject, peek } from '../guard.ts';
+import { type Foreign, isObject, peek } from '../guard.ts';
 import { callOriginal } from '../intercept.ts';
-import { defineProperty, parse } from '../natives.ts';
+import { parse } from '../natives.ts';
 import { layerOf, passThrough } from './callers.ts';
 import { Invocation } from './invocation.ts';
 import { listOwnTools } from './listing.ts';
@@ -12,46 +13,30 @@ type Run = Extract<Command, { type: 'run' }>;
 
 const running = new Map<string, AbortController>();
 
-/** Arguments that a runtime can take as an object, or convert to a string to get their JSON. */
-function eitherForm(json: string): unknown {
-  const value: unknown = parse(json);
-  return isObject(value) ? defineProperty(value, Symbol.toPrimitive, { value: () => json }) : value;
-}
-
 function isFormatRefusal(error: unknown): boolean {
   return peek(error, 'name') === 'TypeError' || /parse input/i.test(String(peek(error, 'message')));
 }
 
-/** Calls the tool the way an agent would on this runtime. */
-async function dispatch(tool: Tool, json: string, signal: AbortSignal, start: () => Invocation): Promise<unknown> {
-  const { context, ref } = tool;
-  const call = (target: Foreign, method: string, ...args: unknown[]): unknown => {
+function dispatch(tool: Tool, json: string, signal: AbortSignal, start: () => Invocation): Promise<unknown> {
+  const enter = (target: Foreign, method: string, args: unknown[]): unknown => {
     start().layers.add(layerOf(target, method));
     return passThrough(start(), () => callOriginal(target, method, ...args));
   };
-
-  if (hasMethod(context, 'callTool'))
-    return call(context, 'callTool', { name: ref.name, arguments: parse(json) as unknown });
-  if (!hasMethod(context, 'executeTool')) {
-    const testing = peek(navigator, 'modelContextTesting');
-    if (!isObject(testing)) throw new Error('This runtime has no method for running a tool.');
-    return call(testing, 'executeTool', ref.name, json, { signal });
-  }
-  if (!hasMethod(context, 'getTools')) return call(context, 'executeTool', ref.name, parse(json));
-
-  const listed = await listOwnTools(context);
-  const handle = listed.find((entry) => peek(entry, 'name') === ref.name);
-  if (!handle) throw new Error(`The runtime no longer lists ${ref.name}.`);
-  // A runtime that lists schemas as text takes arguments as text. The tool's own entry is the best witness.
-  const witnesses = peek(handle, 'inputSchema') ? [handle] : listed;
-  const takesText = witnesses.some((entry) => typeof peek(entry, 'inputSchema') === 'string');
-  try {
-    return await call(context, 'executeTool', handle, takesText ? json : eitherForm(json), { signal });
-  } catch (error) {
-    // Only where our wrapper proves that the tool never ran is the other form tried.
-    if (!tool.wrapped || start().isClaimed || signal.aborted || !isFormatRefusal(error)) throw error;
-    return call(context, 'executeTool', handle, takesText ? parse(json) : json, { signal });
-  }
+  return callTool(tool.context as Runtime, tool.ref.name, json, {
+    signal,
+    list: () => listOwnTools(tool.context) as Promise<object[]>,
+    async call(target, method, args) {
+      try {
+        return await enter(target, method, args);
+      } catch (error) {
+        const [handle, input, options] = args;
+        // Only where our wrapper proves that the tool never ran is the other form of input tried.
+        const mayRetry = isObject(handle) && options && tool.wrapped && !start().isClaimed && !signal.aborted;
+        if (!mayRetry || !isFormatRefusal(error)) throw error;
+        return enter(target, method, [handle, input === json ? parse(json) : json, options]);
+      }
+    },
+  });
 }
 
 export async function runTool({ run, name, slot, input }: Run): Promise<void> {

@@ -1,31 +1,40 @@
 import * as v from 'valibot';
 import browser, { type Runtime, type Tabs } from 'webextension-polyfill';
-import { readBatch } from '../../src/events/batches.ts';
+import type { Arrival, Host, HostListener } from '../../src/engine/session/host.ts';
+import { navigationScript } from '../../src/engine/session/navigation-script.ts';
 import type { ExtensionMessage } from '../../src/events/channel.ts';
-import type { CaptureOptions, Command } from '../../src/events/commands.ts';
-import { type DocumentInfo, documentInfo, type EventBody } from '../../src/events/events.ts';
+import type { Command } from '../../src/events/commands.ts';
+import { type DocumentInfo, documentInfo } from '../../src/events/events.ts';
+import { watchNetwork } from './network.ts';
+import { pingPage } from './reach.ts';
 
-interface Owner {
-  record(doc: string, events: EventBody[]): void;
-  captureOptions(): CaptureOptions;
-}
+/** A document that uses WebMCP says hello by itself. This finds the rest, where a polyfill may yet load. */
+const PING_MS = 1000;
 
 /** One port to each document of the inspected tab. */
-export class Connections {
+export class ExtensionHost implements Host {
   readonly #ports = new Map<string, { port: Runtime.Port; shownAt: number }>();
-  /** By document: the number of the last event received, from which a reconnection resumes. */
-  readonly #received = new Map<string, number>();
+  /** The documents whose events have begun to arrive, so that their parting words would repeat them. */
+  readonly #heard = new Set<string>();
   readonly #tabId = browser.devtools.inspectedWindow.tabId;
-  readonly #owner: Owner;
+  #listener: HostListener | undefined;
 
-  constructor(owner: Owner) {
-    this.#owner = owner;
+  connect(listener: HostListener): void {
+    const ping = async (): Promise<void> => {
+      const reach = await pingPage();
+      listener.reached(reach);
+      if (reach === 'outdated') listener.ended(new Error('WebMCP Lens was updated or turned off.'));
+    };
+    this.#listener = listener;
     browser.runtime.onMessage.addListener((message: unknown, sender: Runtime.MessageSender): undefined => {
       this.#hear(message as ExtensionMessage, sender);
     });
+    browser.devtools.network.onNavigated.addListener(() => void ping());
+    watchNetwork(listener);
+    setInterval(() => void ping(), PING_MS);
+    void ping();
   }
 
-  /** Returns false if the document has gone. */
   send(doc: string, command: Command): boolean {
     const connection = this.#ports.get(doc);
     try {
@@ -37,16 +46,16 @@ export class Connections {
     }
   }
 
-  broadcast(command: Command): void {
-    for (const doc of this.#ports.keys()) this.send(doc, command);
+  navigate(url: string, arrival: Arrival): void {
+    void browser.devtools.inspectedWindow.eval(navigationScript(url, arrival));
   }
 
   #hear(message: ExtensionMessage, sender: Runtime.MessageSender & { documentId?: string }): void {
     const { documentId: doc, frameId: frame = 0 } = sender;
     if (sender.tab?.id !== this.#tabId || !doc || !('info' in message) || !v.is(documentInfo, message.info)) return;
     if (message.type === 'hello') return this.#connect(doc, frame, message.info);
-    if (this.#received.has(doc)) return;
-    if (!this.#ports.has(doc)) this.#open(doc, frame, message.info);
+    if (this.#heard.has(doc)) return;
+    if (!this.#ports.has(doc)) this.#listener?.opened(doc, frame, message.info);
     for (const batch of message.batches) this.#receive(doc, batch);
     this.#close(doc);
   }
@@ -56,28 +65,22 @@ export class Connections {
     if (this.#ports.has(doc)) this.#close(doc);
     const port = browser.tabs.connect(this.#tabId, { documentId: doc } as Tabs.ConnectConnectInfoType);
     this.#ports.set(doc, { port, shownAt: info.shownAt });
-    this.#open(doc, frame, info);
     port.onMessage.addListener((batch) => this.#receive(doc, batch));
     port.onDisconnect.addListener(() => {
       // Reading the error marks it as handled. A document that has gone is no fault.
       Reflect.get(browser.runtime, 'lastError');
       if (this.#ports.get(doc)?.port === port) this.#close(doc);
     });
-    this.send(doc, { type: 'attach', since: this.#received.get(doc) ?? 0, options: this.#owner.captureOptions() });
+    this.#listener?.opened(doc, frame, info);
   }
 
-  #open(doc: string, frame: number, info: DocumentInfo): void {
-    this.#owner.record(doc, [{ type: 'document-opened', time: Date.now(), ...info, frame }]);
-  }
-
-  #receive(doc: string, message: unknown): void {
-    const { last, events } = readBatch(message, Date.now());
-    if (last !== undefined) this.#received.set(doc, last);
-    this.#owner.record(doc, events);
+  #receive(doc: string, batch: unknown): void {
+    this.#heard.add(doc);
+    this.#listener?.received(doc, batch);
   }
 
   #close(doc: string): void {
     this.#ports.delete(doc);
-    this.#owner.record(doc, [{ type: 'document-closed', time: Date.now() }]);
+    this.#listener?.closed(doc);
   }
 }

@@ -1,4 +1,4 @@
-import type { Session } from './session.ts';
+import { Session } from '../../src/engine/session/session.ts';
 
 const HANDOVER = 'webmcpLensSession';
 

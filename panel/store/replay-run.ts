@@ -1,32 +1,16 @@
-import { batch, signal } from '@preact/signals';
-import browser from 'webextension-polyfill';
+import { batch, signal, type Signal } from '@preact/signals';
 import type { Difference } from '../../src/common/diff.ts';
 import { compareOutcomes, type IgnoredPath, pathsFor } from '../../src/engine/replay/outcome.ts';
-import { type LivePage, type Question, replay, type StepState } from '../../src/engine/replay/run.ts';
-import type { Arrival, Step } from '../../src/engine/replay/steps.ts';
-import { session } from '../store/log.ts';
-import { view } from '../store/navigation.ts';
-import { ignoredPaths, isReplayShown, latestReplay } from './state.ts';
+import { type Question, replay, type StepState } from '../../src/engine/replay/run.ts';
+import type { Step } from '../../src/engine/replay/steps.ts';
+import { LogState } from './log.ts';
+import { ViewNavigation } from './navigation.ts';
 
-/** Runs in the page, so it uses nothing from outside itself. */
-function openInPage(url: string, arrival: Arrival): void {
-  const isSamePage = url.split('#')[0] === location.href.split('#')[0];
-  if (arrival === 'load' && isSamePage) {
-    history.replaceState(null, '', url);
-    location.reload();
-  } else if (arrival === 'load' || (isSamePage && url.includes('#'))) location.assign(url);
-  else {
-    // Routers follow this as they do the Back button.
-    history.pushState(null, '', url);
-    dispatchEvent(new PopStateEvent('popstate'));
-  }
+interface Surroundings extends Pick<LogState & ViewNavigation, 'session' | 'view'> {
+  latestReplay: Signal<ReplayRun | undefined>;
+  isReplayShown: Signal<boolean>;
+  ignoredPaths: Signal<readonly IgnoredPath[]>;
 }
-
-const livePage: LivePage = {
-  model: () => session.log.model,
-  send: (doc, command) => session.send(doc, command),
-  open: (...args) => void browser.devtools.inspectedWindow.eval(`(${String(openInPage)})(...${JSON.stringify(args)})`),
-};
 
 export interface Entry {
   number: number;
@@ -37,9 +21,8 @@ export interface Entry {
 }
 
 /** Undefined until the step has been compared. */
-export function differencesOf(entry: Entry): Difference[] | undefined {
+export function differencesOf(entry: Entry, ignored: readonly IgnoredPath[]): Difference[] | undefined {
   const { state, step } = entry;
-  const ignored = ignoredPaths.value;
   if (state.phase !== 'compared') return undefined;
   if (entry.compared?.ignored !== ignored) {
     const differences = compareOutcomes(state.expected, state.actual, pathsFor(step.call.name, ignored));
@@ -59,9 +42,15 @@ export class ReplayRun {
   readonly fromFreshPage: boolean;
   /** The inputs are a shared recording's placeholders. */
   readonly hasPlaceholders: boolean;
+  readonly #store: Surroundings;
   readonly #controller = new AbortController();
 
-  constructor(steps: readonly Step[], options: Pick<ReplayRun, 'fromFreshPage' | 'hasPlaceholders'>) {
+  constructor(
+    store: Surroundings,
+    steps: readonly Step[],
+    options: Pick<ReplayRun, 'fromFreshPage' | 'hasPlaceholders'>,
+  ) {
+    this.#store = store;
     this.entries = steps.map((step, index) => ({ number: index + 1, step, state: { phase: 'queued' } }));
     this.fromFreshPage = options.fromFreshPage;
     this.hasPlaceholders = options.hasPlaceholders;
@@ -73,10 +62,10 @@ export class ReplayRun {
 
   async run(): Promise<void> {
     try {
-      await replay(this.steps, livePage, {
+      await replay(this.steps, this.#store.session, {
         signal: this.#controller.signal,
         fromFreshPage: this.fromFreshPage,
-        ignored: ({ call }) => pathsFor(call.name, ignoredPaths.value),
+        ignored: ({ call }) => pathsFor(call.name, this.#store.ignoredPaths.value),
         confirm: (question) => this.#ask(question),
         onState: (current, state) => {
           Object.assign(this.entries[current] ?? {}, { state });
@@ -101,14 +90,15 @@ export class ReplayRun {
       };
       batch(() => {
         this.question.value = { ...question, answer };
-        view.value = 'Timeline';
-        isReplayShown.value = true;
+        this.#store.view.value = 'Timeline';
+        this.#store.isReplayShown.value = true;
       });
     });
   }
 }
 
 export function startReplay(...args: ConstructorParameters<typeof ReplayRun>): void {
+  const [{ latestReplay, isReplayShown }] = args;
   const run = new ReplayRun(...args);
   latestReplay.value?.stop();
   batch(() => {

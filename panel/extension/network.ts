@@ -1,5 +1,5 @@
-import type { EventBody } from '../../src/events/events.ts';
-import { type HarEntry, McpOverHttp } from '../../src/engine/mcp/over-http.ts';
+import type { HarEntry } from '../../src/engine/mcp/over-http.ts';
+import type { HostListener } from '../../src/engine/session/host.ts';
 
 interface FinishedRequest extends HarEntry {
   getContent(callback: (content: string | null, encoding: string) => void): void;
@@ -18,14 +18,9 @@ async function bodyOf(request: FinishedRequest): Promise<string | undefined> {
   return new TextDecoder().decode(Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0)));
 }
 
-/** Reports the page's own MCP over HTTP. DevTools tells of a request only when its response has ended. */
-export function watchNetwork(record: (events: EventBody[]) => void): void {
-  const reader = new McpOverHttp();
-  let queue = Promise.resolve();
-  chrome.devtools.network.onRequestFinished.addListener((request) => {
-    if (!reader.recognises(request)) return;
-    const body = bodyOf(request);
-    // Bodies may come back in any order, and the requests must keep theirs.
-    queue = queue.then(async () => record(reader.eventsOf(request, await body))).catch(reportError);
-  });
+/** DevTools tells of a request only when its response has ended. */
+export function watchNetwork(listener: HostListener): void {
+  chrome.devtools.network.onRequestFinished.addListener((request) =>
+    listener.requestFinished(request, () => bodyOf(request)),
+  );
 }

@@ -1,33 +1,27 @@
-import { effect, untracked } from '@preact/signals';
-import { Auditor } from '../../../src/engine/audit/auditor.ts';
-import type { EventLog } from '../../../src/engine/log/event-log.ts';
-import type { Model } from '../../../src/engine/model/types.ts';
-import { shownLog } from '../../store/log.ts';
-import { auditState } from './audit-store.ts';
-import { watchMessagesOnDemand } from './messages-on-demand.ts';
+import { effect, type Signal, untracked } from '@preact/signals';
+import { Auditor, auditorOf } from '../../src/engine/audit/auditor.ts';
+import type { EventLog } from '../../src/engine/log/event-log.ts';
+import type { AuditState } from './audit.ts';
 
 const SLICE_MS = 8;
 /** The rest between two passes while events keep coming, and the least time between two reports during a long one. */
 const REST_MS = 200;
 
 /** Audits the log on show for as long as the panel lives, a slice at a time. */
-export function followLog(): void {
-  // Kept by model, so that coming back from a recording does not start the live page's audit again.
-  const auditors = new WeakMap<Model, Auditor>();
+export function followLog(shownLog: () => EventLog, auditState: Signal<AuditState>): void {
   let auditor: Auditor;
   let timer: ReturnType<typeof setTimeout> | undefined;
   /** The model has changed since the latest pass began. */
   let isStale = false;
-  let isMidPass = false;
   let isComplete = false;
   let reportedAt = -Infinity;
 
   function slice(): void {
     timer = undefined;
-    if (!isMidPass && !isStale) return;
-    if (!isMidPass) isStale = false;
+    if (!auditor.isMidPass && !isStale) return;
+    if (!auditor.isMidPass) isStale = false;
     const deadline = performance.now() + SLICE_MS;
-    isMidPass = !auditor.advance(() => performance.now() > deadline);
+    const isMidPass = !auditor.advance(() => performance.now() > deadline);
     isComplete ||= !isMidPass;
     if (!isMidPass || deadline - reportedAt > REST_MS) {
       reportedAt = deadline;
@@ -46,13 +40,9 @@ export function followLog(): void {
   }
 
   function follow(log: EventLog): void {
-    const { model } = log;
     isStale = true;
-    if (auditor?.model !== model) {
-      // Its pass may have been left halfway, so another is due after it.
-      isMidPass = auditors.has(model);
-      auditor = auditors.get(model) ?? new Auditor(log, watchMessagesOnDemand);
-      auditors.set(model, auditor);
+    if (auditor?.model !== log.model) {
+      auditor = auditorOf(log);
       isComplete = false;
       reportedAt = -Infinity;
       clearTimeout(timer);

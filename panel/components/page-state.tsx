@@ -1,26 +1,27 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
-import { EmptyState } from '../components/parts.tsx';
-import { reach, recording, shownModel } from '../store/log.ts';
-import { openTab, reloadPage } from './devtools-host.ts';
+import { useStore } from '../store/store.ts';
+import { EmptyState } from './parts.tsx';
 
 const FLAG = 'chrome://flags/#enable-webmcp-testing';
 
 function ReloadNeeded(): VNode {
+  const { platform } = useStore();
   return (
     <EmptyState title="Reload the page to start" state="reload">
       <p>This page loaded before WebMCP Lens was installed or turned on.</p>
-      <button type="button" class="primary" onClick={reloadPage}>
+      <button type="button" class="primary" onClick={platform.reloadPage}>
         Reload
       </button>
     </EmptyState>
   );
 }
 
-/** Why the page as a whole has nothing to show, or undefined if it has a runtime. */
-export function explainEmptyPage(): VNode | undefined {
+/** Says why the page as a whole has nothing to show. If it has a runtime, `children` say why the view is empty. */
+export function EmptyPage({ children }: { children: ComponentChildren }): VNode {
+  const { platform, reach, recording, shownModel } = useStore();
   const { top, runtimes } = surfaceOf(shownModel());
-  if (runtimes.length > 0 || recording.value) return undefined;
+  if (runtimes.length > 0 || recording.value) return <>{children}</>;
   if (reach.value === 'outdated') {
     return (
       <EmptyState title="Reopen DevTools" state="outdated">
@@ -53,7 +54,7 @@ export function explainEmptyPage(): VNode | undefined {
     <EmptyState title="No WebMCP on this page" state="no-runtime">
       <p>
         It has no <code>document.modelContext</code>. Turn on Chrome’s flag at{' '}
-        <button type="button" class="link" onClick={() => openTab(FLAG)}>
+        <button type="button" class="link" onClick={() => platform.openTab(FLAG)}>
           {FLAG}
         </button>{' '}
         and restart the browser, or add a polyfill to the page:

@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
-import { isSummarised, summaryOf } from '../../../src/engine/resources/values.ts';
-import type { HistoryRow } from '../../../src/engine/model/types.ts';
+import { isSummarised, summaryOf } from '../../src/engine/resources/values.ts';
+import type { HistoryRow } from '../../src/engine/model/types.ts';
 
 /** How long one frame may spend comparing values for the rows of lists. */
 const FRAME_BUDGET_MS = 10;

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
-import type { Action, Resource } from '../../../src/engine/model/types.ts';
-import { type PushSummary, pushSummaryOf } from '../../../src/engine/resources/push-summary.ts';
-import { formatNumber } from '../../../src/common/format.ts';
-import { recording, settings } from '../../store/log.ts';
+import { formatNumber } from '../../src/common/format.ts';
+import type { Action, Resource } from '../../src/engine/model/types.ts';
+import { type PushSummary, pushSummaryOf } from '../../src/engine/resources/push-summary.ts';
+import type { Settings } from '../../src/events/settings.ts';
+import { useLiveStore } from '../store/store.ts';
 
 type Wording = [text: string, tone: string, meaning: string];
 
@@ -21,14 +22,15 @@ const WORDINGS: Record<PushSummary, Wording> = {
 };
 const UNCHECKED: Wording = ['no push', 'quiet', 'No push came. Re-reading is off, so it may still have changed.'];
 
-export function isReread({ uri }: Resource): boolean {
-  return settings.value.reread && !settings.value.paused.includes(uri);
+export function isReread({ uri }: Resource, { reread, paused }: Settings): boolean {
+  return reread && !paused.includes(uri);
 }
 
 /** What one action did to one resource. */
 export function PushTag({ action, resource }: { action: Action; resource: Resource }): VNode {
+  const { recording, settings } = useLiveStore();
   const summary = pushSummaryOf(action, resource);
-  const isUnchecked = summary === 'untouched' && !recording.value && !isReread(resource);
+  const isUnchecked = summary === 'untouched' && !recording.value && !isReread(resource, settings.value);
   const [text, tone, meaning] = isUnchecked ? UNCHECKED : WORDINGS[summary];
   const pushes = action.effects?.get(resource.log)?.pushes ?? 0;
   return (

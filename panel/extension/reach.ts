@@ -1,12 +1,6 @@
 import browser, { type Scripting } from 'webextension-polyfill';
-import { type ExtensionMessage, PING_GLOBAL } from '../../src/events/channel.ts';
-import { needsWatching } from '../../src/events/watched-origins.ts';
-
-/**
- * `forbidden`: extensions cannot enter the page. `absent`: they can, but the page loaded without our scripts.
- * `outdated`: the extension was updated or turned off after DevTools opened.
- */
-export type Reach = 'unknown' | 'reached' | 'forbidden' | 'absent' | 'outdated';
+import type { Reach } from '../../src/engine/session/host.ts';
+import { PING_GLOBAL } from '../../src/events/channel.ts';
 
 function ping(allFrames: boolean): Promise<Scripting.InjectionResult[]> {
   return browser.scripting.executeScript({
@@ -28,9 +22,4 @@ export async function pingPage(): Promise<Reach> {
   } catch {
     return browser.runtime?.id ? 'forbidden' : 'outdated';
   }
-}
-
-/** Resolves once the origin's next load will be recorded from its start. */
-export async function watchOrigin(origin: string): Promise<void> {
-  if (needsWatching(origin)) await browser.runtime.sendMessage({ type: 'watch', origin } satisfies ExtensionMessage);
 }

@@ -1,0 +1,33 @@
+import browser from 'webextension-polyfill';
+import type { Platform } from '../store/platform.ts';
+import { revealForm } from './reveal-form.ts';
+import { saveSettings } from './settings.ts';
+import { loadWatchedOrigins, unwatchOrigin, watchOrigin } from './watched-origins.ts';
+
+/** Chrome's own members, which the polyfill passes through but does not declare. */
+const panels = browser.devtools.panels as typeof browser.devtools.panels & {
+  setThemeChangeHandler(handler: (theme: string) => void): void;
+  openResource(url: string, line: number, column: number): void;
+};
+
+export function followTheme(): void {
+  const apply = (theme: string): void => {
+    document.documentElement.dataset['theme'] = theme === 'dark' ? 'dark' : 'light';
+  };
+  apply(panels.themeName);
+  panels.setThemeChangeHandler(apply);
+}
+
+export const devToolsPlatform: Platform = {
+  saveSettings,
+  readStored: async (key) => (await browser.storage.local.get(key))[key],
+  writeStored: (key, value) => browser.storage.local.set({ [key]: value }),
+  loadWatchedOrigins,
+  watchOrigin,
+  unwatchOrigin,
+  openInSources: ({ url, line, column }) => panels.openResource(url, Math.max(line - 1, 0), Math.max(column - 1, 0)),
+  revealForm,
+  reloadPage: () => browser.devtools.inspectedWindow.reload(),
+  // A page cannot link to a chrome:// address, but an extension can open one.
+  openTab: (url) => void browser.tabs.create({ url }),
+};

@@ -1,0 +1,31 @@
+import * as v from 'valibot';
+import browser from 'webextension-polyfill';
+import { Session } from '../../src/engine/session/session.ts';
+import type { ExtensionMessage } from '../../src/events/channel.ts';
+import { needsWatching, WATCHED_KEY, watchedOrigins } from '../../src/events/watched-origins.ts';
+
+/** Resolves once the origin's next load will be recorded from its start. */
+export async function watchOrigin(origin: string): Promise<void> {
+  if (needsWatching(origin)) await browser.runtime.sendMessage({ type: 'watch', origin } satisfies ExtensionMessage);
+}
+
+export async function unwatchOrigin(origin: string): Promise<void> {
+  await browser.runtime.sendMessage({ type: 'unwatch', origin } satisfies ExtensionMessage);
+}
+
+export async function loadWatchedOrigins(): Promise<string[]> {
+  const stored = v.safeParse(watchedOrigins, (await browser.storage.local.get(WATCHED_KEY))[WATCHED_KEY]);
+  return stored.success ? stored.output.origins : [];
+}
+
+/** Each origin is asked for once, so one that the person removes stays removed until DevTools reopens. */
+export function watchOriginsInUse(session: Session): void {
+  const asked = new Set<string>();
+  session.subscribe(() => {
+    for (const { origin, tools, resources } of session.model.open) {
+      if (asked.has(origin) || tools.size + resources.size === 0) continue;
+      asked.add(origin);
+      void watchOrigin(origin);
+    }
+  });
+}

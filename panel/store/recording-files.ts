@@ -1,0 +1,40 @@
+import { EventLog } from '../../src/engine/log/event-log.ts';
+import { surfaceOf } from '../../src/engine/model/surface.ts';
+import { FILE_BYTES, type Header } from '../../src/engine/recording/format.ts';
+import type { Job } from '../../src/engine/recording/slices.ts';
+import { fileNameOf, writeRecording } from '../../src/engine/recording/write.ts';
+import type { Notice } from './transfers.ts';
+
+export { readRecording } from '../../src/engine/recording/read.ts';
+
+/** The browser reads a download's blob after the click has returned. */
+const DOWNLOAD_MS = 60_000;
+
+function download(file: Blob, name: string): void {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+}
+
+/** Downloads a log. `header` is that of the file that it came from. */
+export async function save(
+  log: EventLog,
+  header: Header | undefined,
+  forSharing: boolean,
+  job: Job,
+): Promise<Notice | undefined> {
+  const { exportedAt = Date.now(), shared, missing } = header ?? {};
+  const about = { exportedAt, shared: forSharing || shared, missing };
+  const name = fileNameOf(surfaceOf(log.model).top?.url, about);
+  const file = forSharing
+    ? await (await import('../../src/engine/recording/sharing/share.ts')).writeForSharing(log, about, job)
+    : await writeRecording([...log.events], about, job);
+  job.signal?.throwIfAborted();
+  download(file, name);
+  if (file.size > FILE_BYTES) {
+    const text = `${name} was saved, but is over the ${FILE_BYTES / 2 ** 20} MB that can be imported. Clear the log, and record a shorter run.`;
+    return { isError: true, text };
+  }
+  const text = `Saved with placeholders for values, query strings and ids. Tool definitions, field names, hosts and the words in paths are kept, so look it over before you share it.`;
+  return forSharing ? { isError: false, text } : undefined;
+}

@@ -1,0 +1,66 @@
+import { signal } from '@preact/signals';
+import { clip, messageOf } from '../../src/common/text.ts';
+import type { Job } from '../../src/engine/recording/slices.ts';
+import { LogState } from './log.ts';
+
+export interface Transfer {
+  label: string;
+  /** From 0 to 1. */
+  share: number;
+  cancel: () => void;
+}
+
+export interface Notice {
+  isError: boolean;
+  text: string;
+}
+
+const loadFiles = (): Promise<typeof import('./recording-files.ts')> => import('./recording-files.ts');
+
+/** Exports and imports, one at a time, with their progress. */
+export class Transfers {
+  readonly transfer = signal<Transfer | undefined>(undefined);
+  /** What the last one had to say. */
+  readonly notice = signal<Notice | undefined>(undefined);
+  readonly #log: LogState;
+
+  constructor(log: LogState) {
+    this.#log = log;
+  }
+
+  exportRecording = (forSharing: boolean): Promise<void> =>
+    this.#run('Exporting', 'The recording could not be exported.', async (job) => {
+      const { shownLog, recording } = this.#log;
+      this.notice.value = await (await loadFiles()).save(shownLog(), recording.value?.header, forSharing, job);
+    });
+
+  importRecording = (file: File): Promise<void> => {
+    const name = clip(file.name, 100);
+    return this.#run(`Opening ${name}`, `${name} was not opened.`, async (job) => {
+      const opened = await (await loadFiles()).readRecording(file, job);
+      job.signal?.throwIfAborted();
+      this.#log.recording.value = { name, ...opened };
+    });
+  };
+
+  async #run(label: string, failure: string, work: (job: Job) => Promise<void>): Promise<void> {
+    const { transfer, notice } = this;
+    transfer.value?.cancel();
+    const controller = new AbortController();
+    const cancel = (): void => {
+      controller.abort();
+      transfer.value = undefined;
+    };
+    const onProgress = (share: number): void => {
+      if (!controller.signal.aborted) transfer.value = { label, share, cancel };
+    };
+    notice.value = undefined;
+    onProgress(0);
+    try {
+      await work({ signal: controller.signal, onProgress });
+    } catch (error) {
+      if (!controller.signal.aborted) notice.value = { isError: true, text: `${failure} ${messageOf(error)}` };
+    }
+    if (!controller.signal.aborted) transfer.value = undefined;
+  }
+}

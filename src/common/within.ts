@@ -1,0 +1,17 @@
+/** What `wait` gives, or undefined once `limit` milliseconds have passed. Its signal aborts when either happens. */
+export async function within<Answer>(
+  limit: number,
+  wait: (signal: AbortSignal) => Promise<Answer>,
+): Promise<Answer | undefined> {
+  const controller = new AbortController();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const late = new Promise<undefined>((resolve) => {
+    if (Number.isFinite(limit)) timer = setTimeout(() => resolve(undefined), limit);
+  });
+  try {
+    return await Promise.race([wait(controller.signal), late]);
+  } finally {
+    clearTimeout(timer);
+    controller.abort();
+  }
+}

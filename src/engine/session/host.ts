@@ -1,0 +1,33 @@
+import type { Command } from '../../events/commands.ts';
+import type { DocumentInfo } from '../../events/events.ts';
+import type { HarEntry } from '../mcp/over-http.ts';
+
+/** `load` replaces the document. `route` changes the URL within it. */
+export type Arrival = 'load' | 'route';
+
+/**
+ * `forbidden`: the host cannot enter the page. `absent`: it can, but the page loaded without our scripts.
+ * `outdated`: the extension was updated or turned off after DevTools opened.
+ */
+export type Reach = 'unknown' | 'reached' | 'forbidden' | 'absent' | 'outdated';
+
+/** What a host tells its session. `doc` names one document, and is the same if that document connects again. */
+export interface HostListener {
+  opened(doc: string, frame: number, info: DocumentInfo): void;
+  /** A batch of events as the hook sent it, which has not been checked. */
+  received(doc: string, batch: unknown): void;
+  closed(doc: string): void;
+  /** `readBody` gives undefined if the browser did not keep the body. */
+  requestFinished(request: HarEntry, readBody: () => Promise<string | undefined>): void;
+  reached(reach: Reach): void;
+  /** The page can no longer be used. Whatever is pending rejects with the cause. */
+  ended(cause: Error): void;
+}
+
+/** Carries events and commands between one tab and its session. */
+export interface Host {
+  connect(listener: HostListener): void;
+  /** Returns false if the document has gone. */
+  send(doc: string, command: Command): boolean;
+  navigate(url: string, arrival: Arrival): void;
+}

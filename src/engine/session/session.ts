@@ -1,0 +1,251 @@
+import { within } from '../../common/within.ts';
+import { readBatch } from '../../events/batches.ts';
+import { OWN_REQUEST_PREFIX } from '../../events/channel.ts';
+import type { CaptureOptions, Command, Expansion } from '../../events/commands.ts';
+import type { DocumentInfo, EventBody } from '../../events/events.ts';
+import { readSettings, type Settings } from '../../events/settings.ts';
+import type { Snapshot } from '../../events/values.ts';
+import type { Finding } from '../audit/types.ts';
+import { isPending } from '../calls/calls.ts';
+import { EventLog } from '../log/event-log.ts';
+import { McpOverHttp } from '../mcp/over-http.ts';
+import type { CallRow, Model, Resource, Tool } from '../model/types.ts';
+import { isAwaitingPush } from '../resources/unpushed.ts';
+import type { Arrival, Host, HostListener, Reach } from './host.ts';
+
+/** Longer than any of the hook's own waits, so that only a page which has stopped answering reaches it. */
+const SETTLE_LIMIT_MS = 10_000;
+
+export interface RunOptions {
+  /** The call's key in `model.runs`. */
+  id?: string;
+  /** Aborting it cancels the call, which has still to end: a runtime may carry on. */
+  signal?: AbortSignal;
+  /** Told when the call starts, and whenever its status changes. */
+  onProgress?: (call: CallRow) => void;
+}
+
+/** The live recording of one tab, and all that can be done to its page. */
+export class Session {
+  readonly log = new EventLog();
+  settings: Settings;
+  reach: Reach = 'unknown';
+  readonly #host: Host;
+  readonly #subscribers = new Set<() => void>();
+  /** By document: the number of the last event received, from which a reconnection resumes. */
+  readonly #received = new Map<string, number>();
+  /** The commands whose answers are awaited. */
+  readonly #unanswered = new Set<string>();
+  #ending: Error | undefined;
+
+  constructor(host: Host, settings = readSettings({})) {
+    this.#host = host;
+    this.settings = settings;
+    host.connect(this.#listener());
+  }
+
+  /** Replaced whenever the log is cleared or trimmed. */
+  get model(): Model {
+    return this.log.model;
+  }
+
+  /** Calls `subscriber` after any change to the log, the settings or the reach, until the result is called. */
+  subscribe(subscriber: () => void): () => void {
+    this.#subscribers.add(subscriber);
+    return () => this.#subscribers.delete(subscriber);
+  }
+
+  /** Asks now and after each change, until there is an answer. Rejects if `ask` throws, or the session ends first. */
+  until<Answer>(ask: () => Answer | false | undefined, signal?: AbortSignal): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      const check = (): void => {
+        try {
+          signal?.throwIfAborted();
+          const answer = ask();
+          if (answer) resolve(answer);
+          else if (this.#ending) throw this.#ending;
+          else return;
+        } catch (error) {
+          reject(error);
+        }
+        unsubscribe();
+        signal?.removeEventListener('abort', check);
+      };
+      const unsubscribe = this.subscribe(check);
+      signal?.addEventListener('abort', check);
+      check();
+    });
+  }
+
+  /** Calls a tool with `input` as JSON text, and gives the call once it has ended, whatever its status. */
+  async run(
+    tool: Tool,
+    input: string,
+    { id = crypto.randomUUID(), signal, onProgress }: RunOptions = {},
+  ): Promise<CallRow> {
+    const doc = tool.document.id;
+    const cancel = (): boolean => this.#host.send(doc, { type: 'cancel', run: id });
+    let status: CallRow['status'] | undefined;
+    signal?.throwIfAborted();
+    this.#send(doc, { type: 'run', run: id, input, ...tool.ref });
+    signal?.addEventListener('abort', cancel);
+    return this.until(() => {
+      const call = this.model.runs.get(id);
+      if (this.#ending && (!call || isPending(call))) throw this.#ending;
+      if (!call && status) throw new Error('The log was cleared during the call.');
+      if (!call) return this.#requireOpen(doc);
+      if (call.status !== status) onProgress?.(call);
+      status = call.status;
+      return !isPending(call) && call;
+    }).finally(() => signal?.removeEventListener('abort', cancel));
+  }
+
+  /** Runs a resource's getter, or a template's with `expanded`. Rejects if it throws or does not answer. */
+  async read({ document, uri }: Resource, expanded?: Expansion): Promise<Snapshot> {
+    const find = (): Resource | undefined => this.model.documents.get(document.id)?.resources.get(uri);
+    const earlierError = find()?.error;
+    await this.#ask(
+      document.id,
+      { type: 'read', uri, expanded },
+      () => find()?.error?.stalled === true && find()?.error !== earlierError,
+    );
+    const resource = find();
+    const { value, error } = expanded
+      ? (resource?.log.expansions.findLast(({ event }) => event.uri === expanded.uri)?.event ?? {})
+      : { value: resource?.current?.value, error: resource?.error?.error };
+    if (error) throw new Error(`Reading ${uri} failed: ${error.message}`, { cause: error });
+    if (!value) throw new Error(`${uri} is no longer registered.`);
+    return value;
+  }
+
+  /** Posts an MCP request of our own. Any reply arrives in the log. */
+  request(doc: string, connection: string, method: string, params?: Record<string, unknown>): Promise<void> {
+    const id = `${OWN_REQUEST_PREFIX}${crypto.randomUUID().slice(0, 8)}`;
+    return this.#ask(doc, { type: 'mcp-request', connection, id, method, params });
+  }
+
+  navigate(url: string, arrival: Arrival): void {
+    this.#host.navigate(url, arrival);
+  }
+
+  /** Resolves once the log holds all that has happened in the page so far. */
+  sync(): Promise<void> {
+    return this.#askAll({ type: 'sync' });
+  }
+
+  /** As `sync`, but first lets the page's pending checks end, such as the wait for a push that is due. */
+  async settle(): Promise<void> {
+    await this.#askAll({ type: 'settle' });
+    const isAwaiting = (): boolean =>
+      [...this.model.open].some(({ resources }) => [...resources.values()].some(isAwaitingPush));
+    await within(SETTLE_LIMIT_MS, (signal) => this.until(() => !isAwaiting(), signal));
+  }
+
+  /** What the audit finds, once pending checks have settled. */
+  async findings(): Promise<Finding[]> {
+    // Loaded on demand: this file runs whenever DevTools opens, and the rules are large.
+    const [{ findingsIn }] = await Promise.all([import('../audit/auditor.ts'), this.settle()]);
+    return findingsIn(this.log);
+  }
+
+  clear(): void {
+    this.log.clear();
+    this.#changed();
+  }
+
+  configure(change: Partial<Settings>): void {
+    this.settings = { ...this.settings, ...change };
+    for (const { id } of this.model.open) this.#host.send(id, { type: 'configure', options: this.#captureOptions() });
+    this.#changed();
+  }
+
+  #captureOptions(): CaptureOptions {
+    const { reread, paused, debugLines } = this.settings;
+    return { reread, paused, debugLines };
+  }
+
+  #requireOpen(doc: string): undefined {
+    if (!this.model.documents.get(doc)?.open) throw this.#ending ?? new Error('The page went away before it answered.');
+  }
+
+  #send(doc: string, command: Command): void {
+    if (this.#ending || !this.#host.send(doc, command)) throw this.#ending ?? new Error('The page has gone.');
+  }
+
+  /** Resolves once the hook has obeyed a command, and sent the events that came of it. */
+  async #ask(doc: string, command: Command, isGivenUp = (): boolean => false): Promise<void> {
+    const ask = crypto.randomUUID();
+    this.#unanswered.add(ask);
+    try {
+      this.#send(doc, { ...command, ask });
+      await this.until(() => !this.#unanswered.has(ask) || isGivenUp() || this.#requireOpen(doc));
+    } finally {
+      this.#unanswered.delete(ask);
+    }
+  }
+
+  /** A document that leaves meanwhile has nothing more to say. */
+  async #askAll(command: Command): Promise<void> {
+    await within(SETTLE_LIMIT_MS, () =>
+      Promise.allSettled([...this.model.open].map(({ id }) => this.#ask(id, command))),
+    );
+    if (this.#ending) throw this.#ending;
+  }
+
+  #listener(): HostListener {
+    const mcp = new McpOverHttp();
+    let requests = Promise.resolve();
+    return {
+      opened: (doc, frame, info) => {
+        if (!this.settings.preserveLog) this.#clearIfNewPage(info);
+        this.#record(doc, [{ type: 'document-opened', time: Date.now(), ...info, frame }]);
+        this.#host.send(doc, { type: 'attach', since: this.#received.get(doc) ?? 0, options: this.#captureOptions() });
+      },
+      received: (doc, batch) => {
+        const { last, events, answers = '' } = readBatch(batch, Date.now());
+        if (last !== undefined) this.#received.set(doc, last);
+        this.#unanswered.delete(answers);
+        this.#record(doc, events);
+      },
+      closed: (doc) => this.#record(doc, [{ type: 'document-closed', time: Date.now() }]),
+      requestFinished: (request, readBody) => {
+        if (!mcp.recognises(request)) return;
+        const body = readBody().catch(() => undefined);
+        // Bodies may come back in any order, and the requests must keep theirs.
+        requests = requests
+          .then(async () => {
+            const events = mcp.eventsOf(request, await body);
+            this.#record([...this.model.open].findLast(({ top }) => top)?.id ?? '', events);
+          })
+          .catch(console.error);
+      },
+      reached: (reach) => {
+        if (reach === this.reach || this.#ending) return;
+        this.reach = reach;
+        this.#changed();
+      },
+      ended: (cause) => {
+        this.#ending ??= cause;
+        this.#changed();
+      },
+    };
+  }
+
+  #record(doc: string, events: EventBody[]): void {
+    for (const event of events) this.log.record(doc, event);
+    this.#changed();
+  }
+
+  #changed(): void {
+    for (const subscriber of this.#subscribers) subscriber();
+  }
+
+  #clearIfNewPage({ top, shownAt }: DocumentInfo): void {
+    const known = [...this.model.documents.values()];
+    const pages = known.filter((document) => document.top);
+    if (!top || pages.length === 0 || pages.some((page) => page.shownAt >= shownAt)) return;
+    // A frame of the new page may have connected before the page itself.
+    const early = known.filter((frame) => !frame.top && frame.arrival !== 'restore' && frame.shownAt >= shownAt);
+    this.log.clear(new Set(early.map((frame) => frame.id)));
+  }
+}

@@ -6,15 +6,16 @@ import { valueOf } from '../../src/engine/model/snapshots.ts';
 import { frameLabel } from '../../src/engine/model/surface.ts';
 import type { CallRow, Tool } from '../../src/engine/model/types.ts';
 import { consoleSnippet } from '../../src/engine/replay/console-snippet.ts';
+import { Button } from '../components/button.tsx';
 import { CopyButton } from '../components/copy-button.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
 import { Section } from '../components/parts.tsx';
 import { SourceLink } from '../components/source-link.tsx';
 import { useLiveStore, useStore } from '../store/store.ts';
 import { callChecks, SchemaProblems } from './checks.tsx';
-import { ConfirmRun } from './confirm-run.tsx';
 import { Effects } from './effects.tsx';
 import { Outcome } from './outcome.tsx';
+import { ConfirmRun } from './question.tsx';
 import { RunResult } from './run-result.tsx';
 import { CALLERS } from './status.tsx';
 
@@ -44,17 +45,13 @@ function Repeat({ row }: { row: CallRow }): VNode {
   return (
     <>
       <div class="cluster">
-        <button
-          type="button"
+        <Button
+          text="Run again"
           disabled={obstacle !== undefined}
           title={obstacle}
           onClick={() => (tool?.safety === 'destructive' ? setAsking(true) : start())}
-        >
-          Run again
-        </button>
-        <button type="button" disabled={obstacle !== undefined} title={obstacle} onClick={edit}>
-          Edit and run
-        </button>
+        />
+        <Button text="Edit and run" disabled={obstacle !== undefined} title={obstacle} onClick={edit} />
         {row.input.size === undefined && (
           <CopyButton label="Copy console snippet" text={() => consoleSnippet(row, inputOf(row))} />
         )}

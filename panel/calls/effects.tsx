@@ -3,6 +3,7 @@ import { formatNumber } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
 import { isReadOnly } from '../../src/engine/model/actions.ts';
 import type { Action, Effect, RegistrationRow, ResourceLog } from '../../src/engine/model/types.ts';
+import { Button } from '../components/button.tsx';
 import { Section } from '../components/parts.tsx';
 import { useShowMore } from '../components/show-more.tsx';
 import { useLiveStore } from '../store/store.ts';
@@ -17,13 +18,11 @@ function ResourceEffect({ action, effect: { rows, findings } }: { action: Action
   const [first] = rows;
   if (!first) return null;
   const { resource } = first;
-  // The summary counts the pushes, so a run of entries that say the same is one line.
+  // The tag counts the pushes, so a run of entries that say the same is one line.
   const steps = rows.filter((row, index) => row.kind === 'change' || row.kind !== rows[index - 1]?.kind);
   return (
     <div data-changed={resource.uri}>
-      <button type="button" class="link" title="Show in its history" onClick={() => showEntry(first)}>
-        {clip(resource.uri)}
-      </button>
+      <Button text={clip(resource.uri)} look="link" title="Show in its history" onClick={() => showEntry(first)} />
       <PushTag action={action} resource={resource} />
       <div>
         {steps.slice(0, ROWS_OF_ONE_RESOURCE).map((row) => (
@@ -48,9 +47,12 @@ function RegistrationEffect({ row }: { row: RegistrationRow }): VNode {
   const { showRow } = useLiveStore();
   return (
     <div data-changed={row.name}>
-      <button type="button" class="link" title="Show in the Timeline" onClick={() => showRow(row)}>
-        {clip(row.name) || '(no name)'}
-      </button>
+      <Button
+        text={clip(row.name) || '(no name)'}
+        look="link"
+        title="Show in the Timeline"
+        onClick={() => showRow(row)}
+      />
       <span class={`tag ${row.change === 'rejected' ? 'error' : ''}`}>
         {row.subject} {row.change}
       </span>

@@ -4,6 +4,7 @@ import { formatTime } from '../../src/common/format.ts';
 import { isPending } from '../../src/engine/calls/calls.ts';
 import { resultDifferences } from '../../src/engine/calls/results.ts';
 import type { CallRow } from '../../src/engine/model/types.ts';
+import { Button } from '../components/button.tsx';
 import { DiffView } from '../components/diff-view.tsx';
 import { Section } from '../components/parts.tsx';
 import type { Run } from '../store/runs.ts';
@@ -42,11 +43,7 @@ export function RunResult({ row, run }: { row: CallRow; run?: Run }): VNode {
         row={row}
         aside={
           <>
-            {run && pending && (
-              <button type="button" onClick={() => cancelRun(run)}>
-                Cancel
-              </button>
-            )}
+            {run && pending && <Button text="Cancel" onClick={() => cancelRun(run)} />}
             <button type="button" class="plain" title="Show in the Timeline" onClick={() => showRow(row)}>
               {run ? '' : `${row.caller}, `}
               {formatTime(row.time)}

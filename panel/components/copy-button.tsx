@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { Button } from './button.tsx';
 
 const CONFIRMATION_MS = 1500;
 
@@ -21,9 +22,5 @@ export function CopyButton({ text, label = 'Copy' }: Props): VNode {
       () => setOutcome('The browser refused to copy'),
     );
   };
-  return (
-    <button type="button" class="plain" aria-label={label} aria-live="polite" onClick={copy}>
-      {outcome ?? label}
-    </button>
-  );
+  return <Button text={outcome ?? label} look="plain" aria-label={label} aria-live="polite" onClick={copy} />;
 }

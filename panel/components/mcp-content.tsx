@@ -4,6 +4,7 @@ import { formatSize } from '../../src/common/format.ts';
 import { isRecord, parseJson } from '../../src/common/json.ts';
 import { clip } from '../../src/common/text.ts';
 import { useStore } from '../store/store.ts';
+import { Button } from './button.tsx';
 import { JsonTree } from './json-tree.tsx';
 import { LongText } from './long-text.tsx';
 import { useShowMore } from './show-more.tsx';
@@ -63,9 +64,7 @@ function ResourceLink({ block, uri }: { block: Record<string, unknown>; uri: str
     <p>
       <span class="tag">link</span>{' '}
       {/^https?:\/\//.test(uri) ? (
-        <button type="button" class="link" onClick={() => platform.openTab(uri)}>
-          {clip(uri)}
-        </button>
+        <Button text={clip(uri)} look="link" onClick={() => platform.openTab(uri)} />
       ) : (
         <code>{clip(uri)}</code>
       )}{' '}

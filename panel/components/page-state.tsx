@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { useStore } from '../store/store.ts';
+import { Button } from './button.tsx';
 import { EmptyState } from './parts.tsx';
 
 const FLAG = 'chrome://flags/#enable-webmcp-testing';
@@ -10,9 +11,7 @@ function ReloadNeeded(): VNode {
   return (
     <EmptyState title="Reload the page to start" state="reload">
       <p>This page loaded before WebMCP Lens was installed or turned on.</p>
-      <button type="button" class="primary" onClick={platform.reloadPage}>
-        Reload
-      </button>
+      <Button text="Reload" look="primary" onClick={platform.reloadPage} />
     </EmptyState>
   );
 }
@@ -54,10 +53,8 @@ export function EmptyPage({ children }: { children: ComponentChildren }): VNode 
     <EmptyState title="No WebMCP on this page" state="no-runtime">
       <p>
         It has no <code>document.modelContext</code>. Turn on Chrome’s flag at{' '}
-        <button type="button" class="link" onClick={() => platform.openTab(FLAG)}>
-          {FLAG}
-        </button>{' '}
-        and restart the browser, or add a polyfill to the page:
+        <Button text={FLAG} look="link" onClick={() => platform.openTab(FLAG)} /> and restart the browser, or add a
+        polyfill to the page:
       </p>
       <pre>{"npm install @mcp-b/global\nimport '@mcp-b/global';"}</pre>
     </EmptyState>

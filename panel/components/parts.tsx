@@ -1,5 +1,6 @@
 import type { Signal } from '@preact/signals';
 import type { ComponentChildren, VNode } from 'preact';
+import { Button } from './button.tsx';
 
 interface Titled {
   title: string;
@@ -76,18 +77,8 @@ export function Checkbox({ checked, onChange, children, title }: CheckboxProps):
   );
 }
 
-export function Toggle({
-  on,
-  title,
-  children,
-}: {
-  on: Signal<boolean>;
-  title: string;
-  children: ComponentChildren;
-}): VNode {
+export function Toggle({ on, title, text }: { on: Signal<boolean>; title: string; text: string }): VNode {
   return (
-    <button type="button" class="chip" title={title} aria-pressed={on.value} onClick={() => (on.value = !on.value)}>
-      {children}
-    </button>
+    <Button text={text} look="chip" title={title} aria-pressed={on.value} onClick={() => (on.value = !on.value)} />
   );
 }

@@ -3,6 +3,7 @@ import { isOwnFrame, type Source, sourceOfFrame } from '../../src/common/stack.t
 import { clip, withoutQuery } from '../../src/common/text.ts';
 import type { ErrorInfo } from '../../src/events/values.ts';
 import { useStore } from '../store/store.ts';
+import { Button } from './button.tsx';
 
 const STACK_FRAMES = 30;
 
@@ -11,9 +12,12 @@ export function SourceLink({ source }: { source: Source }): VNode {
   const path = withoutQuery(source.url);
   const file = path.slice(path.lastIndexOf('/') + 1) || '(index)';
   return (
-    <button type="button" class="link source" title={clip(source.url)} onClick={() => platform.openInSources(source)}>
-      {clip(file, 40)}:{source.line}
-    </button>
+    <Button
+      text={`${clip(file, 40)}:${source.line}`}
+      look="link source"
+      title={clip(source.url)}
+      onClick={() => platform.openInSources(source)}
+    />
   );
 }
 

@@ -2,6 +2,7 @@ import { computed, signal } from '@preact/signals';
 import type { ComponentChildren, VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { viewState } from '../store/store.ts';
+import { ROW_HEIGHT } from './virtual-list.tsx';
 
 const WIDE = matchMedia('(min-width: 760px)');
 const isWide = signal(WIDE.matches);
@@ -9,6 +10,7 @@ WIDE.addEventListener('change', () => (isWide.value = WIDE.matches));
 
 /** The list's share in percent, by view and direction, once the person has moved the divider. */
 const useShares = viewState(() => signal<Record<string, number>>({}));
+const BAR_HEIGHT = 24;
 const KEY_STEPS: Record<string, number | undefined> = { ArrowLeft: -3, ArrowUp: -3, ArrowRight: 3, ArrowDown: 3 };
 const direction = computed(() => (isWide.value ? 'wide' : 'narrow'));
 
@@ -20,19 +22,25 @@ interface Props {
   /** The list's share at first, in percent. */
   wide: number;
   narrow: number;
-  /** In pixels. When narrow, a list this short leaves the rest of its share to the detail. */
-  listHeight?: number;
+  /** When narrow, a list of so few rows, under so many bars, leaves the rest of its share to the detail. */
+  rows?: number;
+  bars?: number;
+  /** A list's first item is shown unasked. Once its detail is used, this selects it, so that no newcomer takes its place. */
+  onUse?: () => void;
 }
 
 /** List above detail when narrow, side by side when wide. */
 export function Split(props: Props): VNode {
+  const { rows, bars = 0 } = props;
   const frame = useRef<HTMLDivElement>(null);
   const shares = useShares();
   const key = `${props.name} ${direction.value}`;
   const moved = shares.value[key];
   const share = moved ?? props[direction.value];
-  const fits = moved === undefined && !isWide.value && props.listHeight !== undefined;
-  const basis = fits ? `min(${share}%, ${props.listHeight}px)` : `${share}%`;
+  const fits = moved === undefined && !isWide.value && rows !== undefined;
+  const basis = fits
+    ? `min(${share}%, ${bars > 0 ? Math.max(rows, 3) * ROW_HEIGHT + bars * BAR_HEIGHT + 8 : rows * ROW_HEIGHT}px)`
+    : `${share}%`;
   const move = (to: number): void => {
     shares.value = { ...shares.value, [key]: Math.min(Math.max(to, 8), 88) };
   };
@@ -61,7 +69,7 @@ export function Split(props: Props): VNode {
             onPointerMove={onPointerMove}
             onKeyDown={(event) => event.key in KEY_STEPS && move(share + (KEY_STEPS[event.key] ?? 0))}
           />
-          <section class="detail" data-testid="detail" aria-label="Details" tabIndex={0}>
+          <section class="detail" data-testid="detail" aria-label="Details" tabIndex={0} onFocusIn={props.onUse}>
             {props.detail}
           </section>
         </>

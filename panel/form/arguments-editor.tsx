@@ -1,11 +1,12 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { asForm, asJson, editDraft, readDraft } from '../../src/engine/form/draft.ts';
-import type { Draft } from '../../src/engine/form/draft.ts';
+import { asForm, asJson, type Draft, editDraft, readDraft } from '../../src/engine/form/draft.ts';
 import { schemaProblems } from '../../src/engine/schema/validate.ts';
+import { Button } from '../components/button.tsx';
+import { ProblemList } from '../components/problem-list.tsx';
 import { Form } from './form.tsx';
 import { JsonEditor, loadCodeEditor } from './json-editor.tsx';
-import { ProblemList } from './problem-list.tsx';
+
 import './form.css';
 
 interface Props {
@@ -56,18 +57,14 @@ export function ArgumentsEditor({ schema, draft, onChange, onSubmit, showAllProb
           <span class="muted">The tool has no input schema, so nothing is checked.</span>
         )}
         <span class="spacer" />
-        <div class="mode-switch" role="group" aria-label="Edit arguments as">
-          <button type="button" aria-pressed={draft.mode === 'form'} onClick={showForm}>
-            Form
-          </button>
-          <button
-            type="button"
+        <div class="segments" role="group" aria-label="Edit arguments as">
+          <Button text="Form" aria-pressed={draft.mode === 'form'} onClick={showForm} />
+          <Button
+            text="JSON"
             aria-pressed={draft.mode === 'json'}
             onPointerEnter={() => void loadCodeEditor()}
             onClick={() => change(asJson(schema, latest.current))}
-          >
-            JSON
-          </button>
+          />
         </div>
       </div>
       {faults.length > 0 && (

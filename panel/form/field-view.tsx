@@ -13,9 +13,10 @@ import {
 import { fieldNote, limitsHint, typeHint } from '../../src/engine/form/hints.ts';
 import type { Slot } from '../../src/engine/form/slots.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
+import { Button } from '../components/button.tsx';
 import { IconButton } from '../components/icon.tsx';
+import { ProblemList } from '../components/problem-list.tsx';
 import { ChoiceControl, restingText, StateMenu, TextControl } from './controls.tsx';
-import { ProblemList } from './problem-list.tsx';
 
 interface FormHandle {
   edit: (slot: Slot, edit: Edit) => void;
@@ -148,16 +149,14 @@ export function FieldView({ slot, form, actions }: Props): JSX.Element {
         {control === 'choice' && <ChoiceControl slot={slot} onEdit={onEdit} attributes={attributes} />}
         {control !== 'choice' && !isContainer && <TextControl slot={slot} onEdit={onEdit} attributes={attributes} />}
         {canAdd(slot) && (
-          <button
-            type="button"
-            class="field-add"
+          <Button
+            text="Add"
+            look="field-add"
             title={`Add ${open ? 'to ' : ''}${name}`}
             onClick={() =>
               onEdit(add, `${MEMBER} :nth-child(${children.length + 1}) ${firstBox}`, `${MEMBER} * button`)
             }
-          >
-            Add
-          </button>
+          />
         )}
         {isContainer && role !== 'root' && (
           <span class="field-summary muted">

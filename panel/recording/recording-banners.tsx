@@ -1,6 +1,7 @@
 import './recording.css';
 import type { VNode } from 'preact';
 import { plural } from '../../src/common/format.ts';
+import { Button } from '../components/button.tsx';
 import { IconButton } from '../components/icon.tsx';
 import type { OpenRecording } from '../store/log.ts';
 import { useStore } from '../store/store.ts';
@@ -15,9 +16,7 @@ function Progress(): VNode | null {
     <div class="banner quiet" data-banner="progress">
       <span class="ellipsis">{label}…</span>
       <progress class="spacer" aria-label={label} value={share} />
-      <button type="button" class="plain" onClick={cancel}>
-        Stop
-      </button>
+      <Button text="Stop" look="plain" onClick={cancel} />
     </div>
   );
 }
@@ -43,9 +42,7 @@ function Opened({ name, header, log, problems }: OpenRecording): VNode {
         <p class="ellipsis" title={`${name}, exported ${DATE.format(header.exportedAt)}`}>
           <b>Recording, read-only:</b> {name}
         </p>
-        <button type="button" onClick={() => (recording.value = undefined)}>
-          Back to the live page
-        </button>
+        <Button text="Back to the live page" onClick={() => (recording.value = undefined)} />
       </div>
       {header.shared && (
         <div class="banner quiet" data-banner="shared">

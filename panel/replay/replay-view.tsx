@@ -3,9 +3,11 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { formatNumber } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
 import { generateTest } from '../../src/engine/replay/generate.ts';
+import { ConfirmRun, Question } from '../calls/question.tsx';
+import { Button } from '../components/button.tsx';
 import { IconButton } from '../components/icon.tsx';
 import { Split } from '../components/split.tsx';
-import { ROW_HEIGHT, VirtualList } from '../components/virtual-list.tsx';
+import { VirtualList } from '../components/virtual-list.tsx';
 import { type ReplayRun, startReplay } from '../store/replay-run.ts';
 import { useStore } from '../store/store.ts';
 import { CopyTest } from './copy-test.tsx';
@@ -18,25 +20,19 @@ function tally(statuses: readonly string[]): string {
   return counted.map((name) => `${formatNumber(groups[name]?.length ?? 0)} ${name}`).join(', ');
 }
 
-/** The question takes the focus, not a button, so a held or repeated Enter cannot answer it. */
-function Question({ run }: { run: ReplayRun }): VNode | null {
+function Asking({ run }: { run: ReplayRun }): VNode | null {
   const question = run.question.value;
-  const box = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => box.current?.focus(), [question]);
   if (!question) return null;
-  const isRun = 'run' in question;
+  if ('run' in question)
+    return <ConfirmRun key={run.progress.value.current} name={question.run} no="Skip" onAnswer={question.answer} />;
   return (
-    <div ref={box} class="banner" role="alertdialog" aria-label="The replay needs an answer" tabIndex={-1}>
-      <p>
-        <b>{clip(isRun ? question.run : question.open)}</b> {isRun ? 'is marked destructive.' : 'is on another site.'}
-      </p>
-      <button type="button" class="primary" onClick={() => question.answer(true)}>
-        {isRun ? 'Confirm run' : 'Open it'}
-      </button>
-      <button type="button" onClick={() => (isRun ? question.answer(false) : run.stop())}>
-        {isRun ? 'Skip' : 'Stay here'}
-      </button>
-    </div>
+    <Question
+      label="Leave for another site"
+      answers={['Open it', 'Stay here']}
+      onAnswer={(agreed) => (agreed ? question.answer(true) : run.stop())}
+    >
+      <b>{clip(question.open)}</b> is on another site.
+    </Question>
   );
 }
 
@@ -79,14 +75,10 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
           {isOver ? tally(statuses) : `step ${formatNumber(current + 1)} of ${formatNumber(entries.length)}`}
         </span>
         {!isOver && <progress class="spacer" aria-label="Replay" value={current} max={entries.length} />}
-        {!isOver && (
-          <button type="button" onClick={() => run.stop()}>
-            Stop
-          </button>
-        )}
+        {!isOver && <Button text="Stop" onClick={() => run.stop()} />}
         <IconButton icon="close" label="Back to the Timeline" onClick={() => (isReplayShown.value = false)} />
       </div>
-      <Question run={run} />
+      <Asking run={run} />
       {hasPlaceholders && (
         <div class="banner">
           <p>These inputs and results are placeholders, so expect differences.</p>
@@ -96,19 +88,15 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
         name="replay"
         wide={42}
         narrow={35}
-        listHeight={entries.length * ROW_HEIGHT}
+        rows={entries.length}
         list={list}
         detail={shown && <StepDetail key={shown.number} run={run} entry={shown} />}
       />
       <div class="bar replay-bar at-foot">
         <CopyTest calls={entries.length} text={() => generateTest(framework.value, run.steps, ignoredPaths.value)} />
         <span class="spacer" />
-        <button type="button" disabled={!isOver} onClick={() => again(true)}>
-          Reload and replay
-        </button>
-        <button type="button" disabled={!isOver} onClick={() => again(false)}>
-          Replay again
-        </button>
+        <Button text="Reload and replay" disabled={!isOver} onClick={() => again(true)} />
+        <Button text="Replay again" disabled={!isOver} onClick={() => again(false)} />
       </div>
     </>
   );

@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { plural } from '../../src/common/format.ts';
 import type { CallRow, Row } from '../../src/engine/model/types.ts';
 import type { Step } from '../../src/engine/replay/steps.ts';
+import { Button } from '../components/button.tsx';
 import { onDemand } from '../components/on-demand.ts';
 import { useStore } from '../store/store.ts';
 import { CopyTest } from './copy-test.tsx';
@@ -22,14 +23,12 @@ function Actions({ calls }: { calls: readonly CallRow[] }): VNode | null {
   return (
     <>
       <CopyTest calls={calls.length} text={() => kit.generateTest(framework.value, steps(), ignoredPaths.value)} />
-      <button
-        type="button"
+      <Button
+        text="Replay"
         title="Run these calls again, in order, on the live page"
         disabled={reach.value === 'outdated'}
         onClick={() => kit.startReplay(store, steps(), { fromFreshPage: false, hasPlaceholders })}
-      >
-        Replay
-      </button>
+      />
     </>
   );
 }
@@ -41,25 +40,19 @@ export function SelectionBar({ rows }: { rows: readonly Row[] }): VNode | null {
   if (shownModel().totals.calls === 0 && !latestReplay.value) return null;
   return (
     <div class="bar replay-bar at-foot">
-      <button
-        type="button"
-        class="plain"
+      <Button
+        text="Select all"
+        look="plain"
         aria-label="Select all shown calls"
         title={HINT}
         onClick={() => selectCalls(rows)}
-      >
-        Select all
-      </button>
+      />
       <span class="muted spacer ellipsis" role="status" title={HINT} data-testid="selection">
         {calls.length > 0
           ? `${plural(calls.length, 'call')} selected`
           : 'Select calls to replay them or copy them as a test'}
       </span>
-      {latestReplay.value && (
-        <button type="button" class="plain" onClick={() => (isReplayShown.value = true)}>
-          Last replay
-        </button>
-      )}
+      {latestReplay.value && <Button text="Last replay" look="plain" onClick={() => (isReplayShown.value = true)} />}
       {calls.length > 0 && <Actions calls={calls} />}
     </div>
   );

@@ -5,6 +5,7 @@ import type { Comparison } from '../../src/engine/replay/comparison.ts';
 import { type IgnoredPath, ignoring } from '../../src/engine/replay/outcome.ts';
 import { Outcome } from '../calls/outcome.tsx';
 import { Status } from '../calls/status.tsx';
+import { Button } from '../components/button.tsx';
 import { DiffView } from '../components/diff-view.tsx';
 import { IconButton } from '../components/icon.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
@@ -35,11 +36,7 @@ function Part({ title, tool, root, differences }: PartProps): VNode {
     const ignored = ignoring(tool, [...root, ...path]);
     const label = `Ignore ${describeIgnored(ignored)}`;
     const ignore = (): unknown => (ignoredPaths.value = [...ignoredPaths.value, ignored]);
-    return (
-      <button type="button" class="link ignore" title={label} aria-label={label} onClick={ignore}>
-        Ignore
-      </button>
-    );
+    return <Button text="Ignore" look="link ignore" title={label} aria-label={label} onClick={ignore} />;
   };
   return (
     <Section title={clip(title)} aside={<StepTag status={own.length > 0 ? 'different' : 'same'} />}>

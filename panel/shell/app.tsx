@@ -1,6 +1,7 @@
 import './shell.css';
 import type { ComponentChildren, FunctionComponent, VNode } from 'preact';
 import { useErrorBoundary } from 'preact/hooks';
+import { Button } from '../components/button.tsx';
 import { onDemand } from '../components/on-demand.ts';
 import { EmptyState } from '../components/parts.tsx';
 import type { View } from '../store/navigation.ts';
@@ -28,9 +29,7 @@ function Contained({ children }: { children: ComponentChildren }): VNode {
     <EmptyState title="This view could not be drawn" state="fault">
       <pre>{fault instanceof Error ? fault.message : 'Unknown error'}</pre>
       <p>Recording continues, and the other views still work.</p>
-      <button type="button" onClick={retry}>
-        Try again
-      </button>
+      <Button text="Try again" onClick={retry} />
     </EmptyState>
   );
 }

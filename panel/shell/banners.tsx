@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { plural } from '../../src/common/format.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { LOG_SIZE } from '../../src/events/limits.ts';
+import { Button } from '../components/button.tsx';
 import { RecordingBanners } from '../recording/recording-banners.tsx';
 import { useStore } from '../store/store.ts';
 
@@ -32,9 +33,7 @@ function Coverage(): VNode | null {
   return (
     <div class="banner" data-banner="late">
       <p>Some tools were registered before recording began, so calls to them may be missed.</p>
-      <button type="button" onClick={() => void reload()}>
-        Reload to record from the start
-      </button>
+      <Button text="Reload to record from the start" onClick={() => void reload()} />
     </div>
   );
 }

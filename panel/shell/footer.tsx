@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { formatNumber, plural } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
+import { Button } from '../components/button.tsx';
 import { useStore } from '../store/store.ts';
 
 export function Footer(): VNode {
@@ -19,9 +20,7 @@ export function Footer(): VNode {
       <span class="totals">
         · {plural(tools.length, 'tool')} · {plural(resources.length, 'resource')} · {plural(calls, 'call')} ·{' '}
         {failed > 0 ? (
-          <button type="button" class="link error" onClick={() => filterTimeline('status:failed')}>
-            {failures}
-          </button>
+          <Button text={failures} look="link error" onClick={() => filterTimeline('status:failed')} />
         ) : (
           failures
         )}{' '}

@@ -12,15 +12,13 @@ import { CopyButton } from '../../components/copy-button.tsx';
 import { EmptyPage } from '../../components/page-state.tsx';
 import { EmptyState, FilterInput } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
-import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
+import { VirtualList } from '../../components/virtual-list.tsx';
 import { useStore } from '../../store/store.ts';
 import { FindingDetail } from './finding-detail.tsx';
 import { Repeats, SeverityIcon } from './marks.tsx';
 import { MutedRules } from './muted-rules.tsx';
 
 const FILTER_HINT = 'Words, a rule, a severity, "specification" or "advice". A leading - excludes.';
-/** The filter bar, and a little room under the last row. */
-const LIST_EXTRA_HEIGHT = 32;
 
 const LIST = new Intl.ListFormat('en-GB');
 
@@ -130,16 +128,20 @@ export function AuditView(): VNode {
       )}
     </>
   );
-  const detail = selected && (
-    // The first finding is shown unasked. Once it is used, a graver one must not take its place.
-    <div onFocusIn={() => (selectedFindingKey.value = selected.key)}>
-      <FindingDetail finding={selected} />
-    </div>
-  );
-  const listHeight = Math.max(findings.value.length, 3) * ROW_HEIGHT + LIST_EXTRA_HEIGHT;
+  const detail = selected && <FindingDetail finding={selected} />;
+  const pin = (): unknown => (selectedFindingKey.value = selected?.key);
   return (
     <>
-      <Split name="audit" wide={55} narrow={58} listHeight={listHeight} list={list} detail={detail} />
+      <Split
+        name="audit"
+        wide={55}
+        narrow={58}
+        rows={findings.value.length}
+        bars={1}
+        onUse={pin}
+        list={list}
+        detail={detail}
+      />
       <MutedRules />
     </>
   );

@@ -5,6 +5,7 @@ import { clip } from '../../../src/common/text.ts';
 import { BASES, fixesOf } from '../../../src/engine/audit/report.ts';
 import type { Finding, Occurrence, Subject } from '../../../src/engine/audit/types.ts';
 import type { Row } from '../../../src/engine/model/types.ts';
+import { Button } from '../../components/button.tsx';
 import { Section } from '../../components/parts.tsx';
 import { SourceLink } from '../../components/source-link.tsx';
 import { useStore } from '../../store/store.ts';
@@ -27,9 +28,7 @@ function SubjectLink({ subject, isAboutSchema }: { subject: Subject; isAboutSche
     if (tool) showTool(tool);
   };
   return (
-    <button type="button" class="link" title={`Show the ${subject.kind}`} onClick={() => batch(show)}>
-      {clip(subject.name, 130)}
-    </button>
+    <Button text={clip(subject.name, 130)} look="link" title={`Show the ${subject.kind}`} onClick={() => batch(show)} />
   );
 }
 
@@ -47,9 +46,11 @@ function EvidenceItem({ occurrence, hasSource }: { occurrence: Occurrence; hasSo
       <div class="cluster">
         {pointer && <code class="muted">{clip(pointer)}</code>}
         {show && time !== undefined && (
-          <button type="button" class="link" onClick={show}>
-            Show the {row ? nounOf(row) : 'message'} at {formatTime(time)}
-          </button>
+          <Button
+            text={`Show the ${row ? nounOf(row) : 'message'} at ${formatTime(time)}`}
+            look="link"
+            onClick={show}
+          />
         )}
         {hasSource && source && <SourceLink source={source} />}
       </div>
@@ -71,14 +72,12 @@ export function FindingDetail({ finding }: { finding: Finding }): VNode {
         <SeverityIcon finding={finding} />
         <h2>{rule.title}</h2>
         <span class="spacer" />
-        <button
-          type="button"
-          class="plain"
+        <Button
+          text="Mute rule"
+          look="plain"
           title={`Hide every ${rule.id} finding, on every site`}
           onClick={() => setMuted(rule.id, true)}
-        >
-          Mute rule
-        </button>
+        />
       </div>
       <div class="cluster">
         <SubjectLink subject={subject} isAboutSchema={isAboutSchema} />

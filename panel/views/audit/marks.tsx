@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { formatNumber, plural } from '../../../src/common/format.ts';
 import type { Finding } from '../../../src/engine/audit/types.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
+import { Button } from '../../components/button.tsx';
 import { Icon } from '../../components/icon.tsx';
 import { Section } from '../../components/parts.tsx';
 import { Count } from '../../components/tabs.tsx';
@@ -56,9 +57,7 @@ export function ToolFindings({ tool }: { tool: Tool }): VNode | null {
       {own.map((finding) => (
         <div key={finding.key} class="tool-finding" data-finding={finding.rule.id}>
           <SeverityIcon finding={finding} />
-          <button type="button" class="link" onClick={() => showFinding(finding)}>
-            {finding.rule.title}
-          </button>
+          <Button text={finding.rule.title} look="link" onClick={() => showFinding(finding)} />
           <Repeats finding={finding} />
           <span class="muted ellipsis">{finding.occurrences[0]?.text}</span>
         </div>

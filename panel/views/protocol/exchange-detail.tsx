@@ -8,6 +8,7 @@ import { callOf, type LiveExchange, type McpEvent } from '../../../src/engine/mc
 import { answerOf, durationOf, messagesOf } from '../../../src/engine/mcp/status.ts';
 import type { Message, Tie } from '../../../src/engine/mcp/types.ts';
 import type { HttpEvidence } from '../../../src/events/events.ts';
+import { Button } from '../../components/button.tsx';
 import { IconButton } from '../../components/icon.tsx';
 import { SnapshotView } from '../../components/json-tree.tsx';
 import { ContentBlocks } from '../../components/mcp-content.tsx';
@@ -36,9 +37,11 @@ function ExchangeLink({ exchange }: { exchange: LiveExchange }): VNode {
   const { showMessage } = useLiveStore();
   const { ref, root } = exchange.first;
   return (
-    <button type="button" class="link" onClick={() => showMessage(ref, root[0])}>
-      {nameOf(exchange)} {clip(exchange.subject ?? '', 80)}
-    </button>
+    <Button
+      text={`${nameOf(exchange)} ${clip(exchange.subject ?? '', 80)}`}
+      look="link"
+      onClick={() => showMessage(ref, root[0])}
+    />
   );
 }
 
@@ -130,11 +133,7 @@ export function ExchangeDetail({ exchange, numbered }: { exchange: LiveExchange;
         {first.id !== undefined && <span class="figure">id {clip(JSON.stringify(first.id), 40)}</span>}
         {isOwn(exchange) && <span class="tag">sent by this panel</span>}
         <span class="spacer" />
-        {call && (
-          <button type="button" class="link" onClick={() => showRow(call)}>
-            Show in Timeline
-          </button>
-        )}
+        {call && <Button text="Show in Timeline" look="link" onClick={() => showRow(call)} />}
         <IconButton icon="close" label="Close details" onClick={() => (chosenMessage.value = undefined)} />
       </div>
       {status !== 'ok' && status !== 'notification' && <p class="muted">{STATUSES[status].meaning}</p>}

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { parseJson } from '../../../src/common/json.ts';
+import { Button } from '../../components/button.tsx';
 import { CopyButton } from '../../components/copy-button.tsx';
 import { JsonTree } from '../../components/json-tree.tsx';
 import { LongText } from '../../components/long-text.tsx';
@@ -22,9 +23,7 @@ export function MessageJson({ title, json, note }: Props): VNode {
       <span class="muted">{note}</span>
       <span class="spacer" />
       {value !== undefined && (
-        <button type="button" class="chip" aria-pressed={isRaw} onClick={() => setRaw(!isRaw)}>
-          Original text
-        </button>
+        <Button text="Original text" look="chip" aria-pressed={isRaw} onClick={() => setRaw(!isRaw)} />
       )}
       <CopyButton label={`Copy ${title.toLowerCase()}`} text={() => json} />
     </>

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { Button } from '../../components/button.tsx';
 import { PROTOCOL_PANES } from '../../store/navigation.ts';
 import { useStore } from '../../store/store.ts';
 
@@ -9,14 +10,12 @@ export function PaneBar({ children }: { children?: ComponentChildren }): VNode {
     <div class="bar protocol-bar">
       <div class="segments" role="group" aria-label="Protocol panes">
         {PROTOCOL_PANES.map((name) => (
-          <button
+          <Button
+            text={name}
             key={name}
-            type="button"
             aria-pressed={protocolPane.value === name}
             onClick={() => (protocolPane.value = name)}
-          >
-            {name}
-          </button>
+          />
         ))}
       </div>
       {children}

@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { formatNumber, plural } from '../../../src/common/format.ts';
 import { type LiveExchange, trafficOf } from '../../../src/engine/mcp/live-traffic.ts';
 import { messagesOf } from '../../../src/engine/mcp/status.ts';
+import { Button } from '../../components/button.tsx';
 import { EmptyState, FilterInput, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
@@ -21,9 +22,7 @@ function NoRows({ total, own }: { total: number; own: number }): VNode {
     return (
       <EmptyState title="No exchange matches the filter" state="filtered">
         <p>{FILTER_HINT}</p>
-        <button type="button" onClick={clearExchangeFilters}>
-          Show all exchanges
-        </button>
+        <Button text="Show all exchanges" onClick={clearExchangeFilters} />
       </EmptyState>
     );
   }
@@ -97,12 +96,8 @@ export function TrafficPane(): VNode {
     <>
       <PaneBar>
         <FilterInput query={exchangeQuery} hint={FILTER_HINT} />
-        <Toggle on={onlyProblems} title="Only errors, warnings and requests with no answer">
-          Problems
-        </Toggle>
-        <Toggle on={showsOwn} title="Also show the requests that this panel sent">
-          Own
-        </Toggle>
+        <Toggle text="Problems" on={onlyProblems} title="Only errors, warnings and requests with no answer" />
+        <Toggle text="Own" on={showsOwn} title="Also show the requests that this panel sent" />
         <span class="figure" data-testid="shown">
           {formatNumber(rows.length)} of {formatNumber(visible.length)}
         </span>

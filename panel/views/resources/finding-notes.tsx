@@ -28,7 +28,7 @@ export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNod
   const { evidence } = finding;
   const start = evidence[0]?.time ?? 0;
   return (
-    <details class={`resource-finding ${severity}`} data-finding={finding.id} open={startsOpen}>
+    <details class={`notice resource-finding ${severity}`} data-finding={finding.id} open={startsOpen}>
       <summary>
         <Icon name={severity} /> <strong>{title}</strong>{' '}
         {count > 1 && <span class="figure">×{formatNumber(count)}</span>} <code class="muted">{finding.id}</code>

@@ -2,9 +2,10 @@ import type { VNode } from 'preact';
 import { formatSize, formatTime, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { sizeOf } from '../../../src/engine/model/snapshots.ts';
-import { frameLabel } from '../../../src/engine/model/surface.ts';
 import type { HistoryRow, Resource } from '../../../src/engine/model/types.ts';
 import { isReread } from '../../calls/push-tag.tsx';
+import { Button } from '../../components/button.tsx';
+import { FrameTag } from '../../components/frame-tag.tsx';
 import { IconButton } from '../../components/icon.tsx';
 import { onDemand } from '../../components/on-demand.ts';
 import { Checkbox, Section } from '../../components/parts.tsx';
@@ -48,9 +49,7 @@ function ReadControls({ resource }: { resource: Resource }): VNode {
           Re-read this
         </Checkbox>
       )}
-      <button type="button" title="Run the getter now" onClick={() => shownInLog(session.read(resource))}>
-        Read
-      </button>
+      <Button text="Read" title="Run the getter now" onClick={() => shownInLog(session.read(resource))} />
     </span>
   );
 }
@@ -110,15 +109,13 @@ function Entry({ row, base }: { row: HistoryRow; base: HistoryRow | undefined })
         )}
       </span>
       {(base ?? ('value' in row && row.value)) && (
-        <button
-          type="button"
-          class="chip"
+        <Button
+          text="Compare"
+          look="chip"
           aria-pressed={base !== undefined}
           title="Compare this value with any other. Shift-click in the history does the same"
           onClick={() => selectEntry(row, base ? undefined : row)}
-        >
-          Compare
-        </button>
+        />
       )}
       <IconButton icon="close" label="Back to the current value" onClick={() => selectEntry(undefined)} />
     </>
@@ -166,7 +163,7 @@ export function ResourceDetail({ resource, isRegistered }: Props): VNode {
         <span class="tag" title={meaning} data-testid="nature">
           {nature}
         </span>
-        {!document.top && <span class="tag ellipsis">{clip(frameLabel(document), 60)}</span>}
+        <FrameTag document={document} />
         {source && <SourceLink source={source} />}
         {canRead && !template && <ReadControls resource={resource} />}
       </div>

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { formatNumber, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
-import { frameLabel } from '../../../src/engine/model/surface.ts';
 import type { Action, Resource } from '../../../src/engine/model/types.ts';
 import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
 import { PushTag } from '../../calls/push-tag.tsx';
 import { lineOf } from '../../calls/summaries.ts';
+import { FrameTag } from '../../components/frame-tag.tsx';
 import { Icon } from '../../components/icon.tsx';
 import { useLiveStore } from '../../store/store.ts';
 import { ActivityStrip } from './activity-strip.tsx';
@@ -55,7 +55,7 @@ export function ResourceLine({ resource, isRegistered, action, end }: Props): VN
         {clip(uri)}
       </span>
       <FaultMark resource={resource} />
-      {!document.top && <span class="tag frame ellipsis">{clip(frameLabel(document), 60)}</span>}
+      <FrameTag document={document} />
       <span class="summary ellipsis">{clip(newsOf(resource, action) ?? resource.name ?? '')}</span>
       {!isRegistered && <span class="tag">removed</span>}
       {isRegistered && template && <span class="tag quiet">template</span>}

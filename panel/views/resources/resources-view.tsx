@@ -6,10 +6,11 @@ import { matching } from '../../../src/common/query.ts';
 import { surfaceOf } from '../../../src/engine/model/surface.ts';
 import type { Action, Model, Resource } from '../../../src/engine/model/types.ts';
 import { latestAction } from '../../../src/engine/resources/push-summary.ts';
+import { Button } from '../../components/button.tsx';
 import { EmptyPage } from '../../components/page-state.tsx';
 import { Checkbox, EmptyState, FilterInput, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
-import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
+import { VirtualList } from '../../components/virtual-list.tsx';
 import { useLiveStore, useStore, viewState } from '../../store/store.ts';
 import { Cause } from './cause.tsx';
 import { findingIdsOf } from './finding-notes.tsx';
@@ -17,8 +18,6 @@ import { ResourceDetail } from './resource-detail.tsx';
 import { ResourceLine } from './resource-line.tsx';
 
 const useFilters = viewState(() => ({ query: signal(''), onlyAffected: signal(false), withRemoved: signal(false) }));
-/** The two bars, and a little room under the last row. */
-const LIST_EXTRA_HEIGHT = 56;
 /** A list this short is taken in at a glance, and needs no help to find what an action touched. */
 const SHORT_LIST = 8;
 
@@ -48,9 +47,7 @@ function NoResources({ removed }: { removed: number }): VNode {
   subscribe: (onChange) => store.subscribe(onChange),
 });`}</pre>
       {removed > 0 && (
-        <button type="button" onClick={() => (withRemoved.value = true)}>
-          Show {plural(removed, 'removed resource')}
-        </button>
+        <Button text={`Show ${plural(removed, 'removed resource')}`} onClick={() => (withRemoved.value = true)} />
       )}
     </EmptyState>
   );
@@ -101,9 +98,11 @@ function LatestAction({ action, resources }: { action: Action | undefined; resou
         <Cause action={action} />
       </span>
       {(resources.length > SHORT_LIST || onlyAffected.value) && (
-        <Toggle on={onlyAffected} title="Show only what the latest action touched">
-          {formatNumber(affected)} affected
-        </Toggle>
+        <Toggle
+          text={`${formatNumber(affected)} affected`}
+          on={onlyAffected}
+          title="Show only what the latest action touched"
+        />
       )}
       <span class="figure">{formatTime(action.time)}</span>
     </p>
@@ -137,9 +136,11 @@ export function ResourcesView(): VNode {
       <div class="bar">
         <FilterInput query={query} hint="By URI, name, description or finding" />
         {removed.length > 0 && (
-          <Toggle on={withRemoved} title="Also list resources that are gone, with their history">
-            {formatNumber(removed.length)} removed
-          </Toggle>
+          <Toggle
+            text={`${formatNumber(removed.length)} removed`}
+            on={withRemoved}
+            title="Also list resources that are gone, with their history"
+          />
         )}
         {isLive.value && <Switches resources={resources} />}
       </div>
@@ -167,11 +168,19 @@ export function ResourcesView(): VNode {
     </div>
   );
   const detail = selected && (
-    // The first resource is shown unasked. Once it is used, a newly registered one must not take its place.
-    <div onFocusIn={() => (selectedResourceId.value = selected.id)}>
-      <ResourceDetail key={selected.id} resource={selected} isRegistered={isRegistered(selected)} />
-    </div>
+    <ResourceDetail key={selected.id} resource={selected} isRegistered={isRegistered(selected)} />
   );
-  const listHeight = Math.max(listed.length, 3) * ROW_HEIGHT + LIST_EXTRA_HEIGHT;
-  return <Split name="resources" wide={44} narrow={36} listHeight={listHeight} list={list} detail={detail} />;
+  const pin = (): unknown => (selectedResourceId.value = selected?.id);
+  return (
+    <Split
+      name="resources"
+      wide={44}
+      narrow={36}
+      rows={listed.length}
+      bars={2}
+      onUse={pin}
+      list={list}
+      detail={detail}
+    />
+  );
 }

@@ -9,6 +9,7 @@ import { frameLabel } from '../../../src/engine/model/surface.ts';
 import type { AccessRow, RegistrationRow, Row } from '../../../src/engine/model/types.ts';
 import { CallDetail } from '../../calls/call-detail.tsx';
 import { CALLERS } from '../../calls/status.tsx';
+import { Button } from '../../components/button.tsx';
 import { DiffView } from '../../components/diff-view.tsx';
 import { IconButton } from '../../components/icon.tsx';
 import { SnapshotView } from '../../components/json-tree.tsx';
@@ -97,15 +98,13 @@ function SubjectLink({ row }: { row: Row }): VNode | null {
   const resource = 'resource' in row ? row.resource : undefined;
   if (!tool && !resource) return null;
   return (
-    <button
-      type="button"
-      class="link source"
+    <Button
+      text={`Show in ${tool ? 'Tools' : 'Resources'}`}
+      look="link source"
       onClick={() =>
         tool ? showTool(tool.log) : 'findings' in row ? showEntry(row) : resource && showResource(resource.log)
       }
-    >
-      Show in {tool ? 'Tools' : 'Resources'}
-    </button>
+    />
   );
 }
 

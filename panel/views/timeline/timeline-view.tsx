@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { formatNumber } from '../../../src/common/format.ts';
 import { ROW_GROUPS, RowFilter, type RowGroup } from '../../../src/engine/log/filter.ts';
 import type { Row } from '../../../src/engine/model/types.ts';
+import { Button } from '../../components/button.tsx';
 import { EmptyPage } from '../../components/page-state.tsx';
 import { EmptyState, FilterInput } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
@@ -30,11 +31,7 @@ function Chip({ group }: { group: RowGroup }): VNode {
   const toggle = (): void => {
     timelineGroups.value = isOn ? groups.filter((other) => other !== group) : [...groups, group];
   };
-  return (
-    <button type="button" class="chip" aria-pressed={isOn} onClick={toggle}>
-      {GROUP_NAMES[group]}
-    </button>
-  );
+  return <Button text={GROUP_NAMES[group]} look="chip" aria-pressed={isOn} onClick={toggle} />;
 }
 
 function NoRows({ isFiltered }: { isFiltered: boolean }): VNode {
@@ -43,9 +40,7 @@ function NoRows({ isFiltered }: { isFiltered: boolean }): VNode {
     return (
       <EmptyState title="No row matches the filter">
         <p>{FILTER_HINT}</p>
-        <button type="button" onClick={() => filterTimeline('')}>
-          Show all rows
-        </button>
+        <Button text="Show all rows" onClick={() => filterTimeline('')} />
       </EmptyState>
     );
   }
@@ -98,7 +93,7 @@ function Rows(): VNode {
     );
   return (
     <>
-      <div class="bar timeline-bar">
+      <div class="bar">
         <FilterInput query={timelineQuery} hint={FILTER_HINT} />
         {ROW_GROUPS.map((group) => (group !== 'console' || hasConsole) && <Chip key={group} group={group} />)}
         <span class="figure" data-testid="shown">

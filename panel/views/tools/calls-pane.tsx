@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { formatNumber, plural } from '../../../src/common/format.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
+import { Button } from '../../components/button.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { useLiveStore } from '../../store/store.ts';
 import { RowLine } from '../timeline/row-line.tsx';
@@ -13,13 +14,13 @@ export function CallsPane({ tool }: { tool: Tool }): VNode {
   return (
     <>
       <div class="cluster">
-        <button type="button" class="link" onClick={() => showCalls(store, tool, false)}>
-          {plural(log.calls, 'call')}
-        </button>
+        <Button text={plural(log.calls, 'call')} look="link" onClick={() => showCalls(store, tool, false)} />
         {log.failed > 0 && (
-          <button type="button" class="link" onClick={() => showCalls(store, tool, true)}>
-            {formatNumber(log.failed)} failed
-          </button>
+          <Button
+            text={`${formatNumber(log.failed)} failed`}
+            look="link"
+            onClick={() => showCalls(store, tool, true)}
+          />
         )}
       </div>
       <VirtualList

@@ -3,7 +3,8 @@ import { useMemo, useRef, useState } from 'preact/hooks';
 import { plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
-import { ConfirmRun } from '../../calls/confirm-run.tsx';
+import { ConfirmRun } from '../../calls/question.tsx';
+import { Button } from '../../components/button.tsx';
 import { formKit } from '../../form/kit.ts';
 import { useLiveStore } from '../../store/store.ts';
 import { LatestResult } from './latest-result.tsx';
@@ -72,11 +73,7 @@ function Controls({ tool }: { tool: Tool }): VNode | null {
         >
           Run
         </button>
-        {problem && refusal?.sendable && (
-          <button type="button" disabled={!live} onClick={() => run(true)}>
-            Run anyway
-          </button>
-        )}
+        {problem && refusal?.sendable && <Button text="Run anyway" disabled={!live} onClick={() => run(true)} />}
         {problem && (
           <span class="error ellipsis refusal" role="alert" title={clip(`${problem.pointer} ${problem.message}`)}>
             {plural(refusal?.problems.length ?? 0, 'problem')} in the arguments

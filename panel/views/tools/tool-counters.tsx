@@ -3,6 +3,7 @@ import { formatNumber, plural } from '../../../src/common/format.ts';
 import { exactTerm } from '../../../src/common/query.ts';
 import { frameLabel, surfaceOf } from '../../../src/engine/model/surface.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
+import { Button } from '../../components/button.tsx';
 import { Icon } from '../../components/icon.tsx';
 import { type Store, useLiveStore } from '../../store/store.ts';
 
@@ -44,15 +45,13 @@ export function CallCounter({ tool }: { tool: Tool }): VNode {
     );
   }
   return (
-    <button
-      type="button"
-      class="counter calls"
+    <Button
+      text={formatNumber(calls)}
+      look="counter calls"
       data-testid="count"
       tabIndex={-1}
       title={`Show ${plural(calls, 'call')}`}
       onClick={() => showCalls(store, tool, false)}
-    >
-      {formatNumber(calls)}
-    </button>
+    />
   );
 }

@@ -2,8 +2,9 @@ import type { VNode } from 'preact';
 import { formatDuration } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { timingOf } from '../../../src/engine/calls/tool-stats.ts';
-import { frameLabel } from '../../../src/engine/model/surface.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
+import { Button } from '../../components/button.tsx';
+import { FrameTag } from '../../components/frame-tag.tsx';
 import { SourceLink } from '../../components/source-link.tsx';
 import { Count, Tabs } from '../../components/tabs.tsx';
 import { TOOL_TABS } from '../../store/navigation.ts';
@@ -31,13 +32,15 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
         <h2>{clip(tool.name)}</h2>
         {tool.title && <span class="muted">{clip(tool.title)}</span>}
         <SafetyTag tool={tool} />
-        {!tool.document.top && <span class="tag ellipsis">{clip(frameLabel(tool.document), 60)}</span>}
+        <FrameTag document={tool.document} />
         {tool.ref.slot && <span class="tag">navigator.modelContext</span>}
         {tool.source && <SourceLink source={tool.source} />}
         {tool.form && isRegistered && isLive.value && (
-          <button type="button" class="link source" onClick={() => void platform.revealForm(tool)}>
-            Reveal the form in Elements
-          </button>
+          <Button
+            text="Reveal the form in Elements"
+            look="link source"
+            onClick={() => void platform.revealForm(tool)}
+          />
         )}
         {timing && (
           <span class="figure" data-testid="timing">

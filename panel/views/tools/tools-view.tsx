@@ -7,19 +7,18 @@ import { clip } from '../../../src/common/text.ts';
 import { coverageOf, timingOf } from '../../../src/engine/calls/tool-stats.ts';
 import { surfaceOf } from '../../../src/engine/model/surface.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
+import { Button } from '../../components/button.tsx';
 import { FrameTag } from '../../components/frame-tag.tsx';
 import { EmptyPage } from '../../components/page-state.tsx';
 import { EmptyState, FilterInput, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
-import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
+import { VirtualList } from '../../components/virtual-list.tsx';
 import { useLiveStore, useStore, viewState } from '../../store/store.ts';
 import { ToolMark } from '../audit/marks.tsx';
 import { CallCounter, FailureCounter } from './tool-counters.tsx';
 import { SafetyTag, ToolDetail } from './tool-detail.tsx';
 
 const useFilters = viewState(() => ({ query: signal(''), onlyUncalled: signal(false) }));
-/** The filter bar, and a little room under the last row. */
-const LIST_EXTRA_HEIGHT = 32;
 
 function NoTools(): VNode {
   const { filterTimeline, shownModel } = useStore();
@@ -37,9 +36,7 @@ function NoTools(): VNode {
   execute: () => 'Hello',
 });`}</pre>
       {rejected && (
-        <button type="button" onClick={() => filterTimeline('rejected', ['registrations'])}>
-          Show rejected registrations
-        </button>
+        <Button text="Show rejected registrations" onClick={() => filterTimeline('rejected', ['registrations'])} />
       )}
     </EmptyState>
   );
@@ -53,9 +50,11 @@ function Coverage({ tools }: { tools: readonly Tool[] }): VNode {
   return (
     <>
       {(uncalled > 0 || onlyUncalled.value) && (
-        <Toggle on={onlyUncalled} title="Show only the tools that nothing has called">
-          {formatNumber(uncalled)} not called
-        </Toggle>
+        <Toggle
+          text={`${formatNumber(uncalled)} not called`}
+          on={onlyUncalled}
+          title="Show only the tools that nothing has called"
+        />
       )}
       <span class="figure" data-testid="coverage">
         {uncalled === 0 && 'All called'}
@@ -130,12 +129,9 @@ export function ToolsView(): VNode {
       )}
     </>
   );
-  const detail = selected && (
-    // The first tool is shown unasked. Once it is used, a newly registered one must not take its place.
-    <div onFocusIn={() => (selectedToolId.value = selected.id)}>
-      <ToolDetail tool={selected} isRegistered={tools.includes(selected)} />
-    </div>
+  const detail = selected && <ToolDetail tool={selected} isRegistered={tools.includes(selected)} />;
+  const pin = (): unknown => (selectedToolId.value = selected?.id);
+  return (
+    <Split name="tools" wide={38} narrow={36} rows={tools.length} bars={1} onUse={pin} list={list} detail={detail} />
   );
-  const listHeight = Math.max(tools.length, 3) * ROW_HEIGHT + LIST_EXTRA_HEIGHT;
-  return <Split name="tools" wide={38} narrow={36} listHeight={listHeight} list={list} detail={detail} />;
 }

@@ -1,9 +1,7 @@
-import { getLocation } from 'jsonc-parser';
-import type { Segment } from 'jsonc-parser';
-import { declaredProperties, fieldOf, itemSources, undeclaredSource } from './fields.ts';
-import type { Field, Property } from './fields.ts';
-import { typeHint } from './hints.ts';
+import { getLocation, type Segment } from 'jsonc-parser';
 import { parsedSchema } from '../schema/source.ts';
+import { declaredProperties, type Field, fieldOf, itemSources, type Property, undeclaredSource } from './fields.ts';
+import { typeHint } from './hints.ts';
 
 interface Completions {
   from: number;

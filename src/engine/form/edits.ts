@@ -1,8 +1,6 @@
 // The things a person can do to a slot. Each returns the slot's new input.
-import { isDictionary, itemSources } from './fields.ts';
-import type { Shape } from './fields.ts';
-import { BLANK } from './input-types.ts';
-import type { Input } from './input-types.ts';
+import { isDictionary, itemSources, type Shape } from './fields.ts';
+import { BLANK, type Input } from './input-types.ts';
 import { inputFromValue, printInput } from './input.ts';
 import { parseText } from './json-text.ts';
 import type { Slot } from './slots.ts';

@@ -1,10 +1,8 @@
-import { discriminatorOf } from './discriminators.ts';
-import type { Discriminator } from './discriminators.ts';
-import { declaredProperties, fieldOf, itemSources } from './fields.ts';
-import type { Field, Shape } from './fields.ts';
+import { canonical } from '../../common/json.ts';
+import { type Discriminator, discriminatorOf } from './discriminators.ts';
+import { declaredProperties, type Field, fieldOf, itemSources, type Shape } from './fields.ts';
 import type { Input, ObjectInput } from './input-types.ts';
 import { readInput } from './input.ts';
-import { canonical } from '../../common/json.ts';
 
 export function jsonOf(input: Input): string {
   return canonical(readInput(input));

@@ -62,68 +62,45 @@ function mustBe(errors: JsonError[]): string {
   return `Must be ${either(options)}, not ${type === 'boolean' ? 'a boolean' : typeInWords(type)}.`;
 }
 
+const NO_KEY = 'The schema does not allow this key.';
+const TOO_MANY = 'The schema does not allow this many items.';
+const TOO_FEW_OF_KIND = 'Has too few items of the kind that the schema asks for ("contains").';
+
 function wording(error: JsonError): string {
+  if (error.code === 'type-error' || error.code === 'enum-error') return mustBe([error]);
   const limit = (keyword: string): string => String(dig(error.data.schema, keyword));
-  const count = (keyword: string, noun: string): string =>
-    `${limit(keyword)} ${noun}${limit(keyword) === '1' ? '' : 's'}`;
-  switch (error.code) {
-    case 'type-error':
-    case 'enum-error':
-      return mustBe([error]);
-    case 'required-property-error':
-      return REQUIRED;
-    case 'missing-dependency-error':
-      return 'Required by another field that is set.';
-    case 'minimum-error':
-      return `Must be ${limit('exclusiveMinimum') === 'true' ? 'more than' : 'at least'} ${limit('minimum')}.`;
-    case 'maximum-error':
-      return `Must be ${limit('exclusiveMaximum') === 'true' ? 'less than' : 'at most'} ${limit('maximum')}.`;
-    case 'exclusive-minimum-error':
-      return `Must be more than ${limit('exclusiveMinimum')}.`;
-    case 'exclusive-maximum-error':
-      return `Must be less than ${limit('exclusiveMaximum')}.`;
-    case 'multiple-of-error':
-      return `Must be a multiple of ${limit('multipleOf')}.`;
-    case 'min-length-error':
-    case 'min-length-one-error':
-      return `Must have at least ${count('minLength', 'character')}.`;
-    case 'max-length-error':
-      return `Must have at most ${count('maxLength', 'character')}.`;
-    case 'pattern-error':
-      return `Must match the pattern ${clip(limit('pattern'), 80)}`;
-    case 'min-items-error':
-    case 'min-items-one-error':
-      return `Must have at least ${count('minItems', 'item')}.`;
-    case 'max-items-error':
-      return `Must have at most ${count('maxItems', 'item')}.`;
-    case 'min-properties-error':
-      return `Must have at least ${count('minProperties', 'key')}.`;
-    case 'max-properties-error':
-      return `Must have at most ${count('maxProperties', 'key')}.`;
-    case 'unique-items-error':
-      return 'Repeats an earlier item.';
-    case 'no-additional-properties-error':
-    case 'unevaluated-property-error':
-    case 'invalid-property-name-error':
-      return 'The schema does not allow this key.';
-    case 'additional-items-error':
-    case 'unevaluated-items-error':
-      return 'The schema does not allow this many items.';
-    case 'invalid-data-error':
-      return limit('items') === 'false' ? 'The schema does not allow this many items.' : 'No value is allowed here.';
-    case 'contains-error':
-    case 'contains-any-error':
-    case 'contains-min-error':
-      return 'Has too few items of the kind that the schema asks for ("contains").';
-    case 'contains-max-error':
-      return 'Has too many items of the kind that the schema limits ("maxContains").';
-    case 'multiple-one-of-error':
-      return 'Fits more than one alternative, and must fit exactly one.';
-    case 'not-error':
-      return 'The schema rules this value out ("not").';
-    default:
-      return 'Does not fit the schema.';
-  }
+  const have = (keyword: string, noun: string): string =>
+    `Must have at ${keyword.startsWith('min') ? 'least' : 'most'} ${limit(keyword)} ${noun}${limit(keyword) === '1' ? '' : 's'}.`;
+  const byCode: Record<string, string> = {
+    'required-property': REQUIRED,
+    'missing-dependency': 'Required by another field that is set.',
+    minimum: `Must be ${limit('exclusiveMinimum') === 'true' ? 'more than' : 'at least'} ${limit('minimum')}.`,
+    maximum: `Must be ${limit('exclusiveMaximum') === 'true' ? 'less than' : 'at most'} ${limit('maximum')}.`,
+    'exclusive-minimum': `Must be more than ${limit('exclusiveMinimum')}.`,
+    'exclusive-maximum': `Must be less than ${limit('exclusiveMaximum')}.`,
+    'multiple-of': `Must be a multiple of ${limit('multipleOf')}.`,
+    'min-length': have('minLength', 'character'),
+    'max-length': have('maxLength', 'character'),
+    pattern: `Must match the pattern ${clip(limit('pattern'), 80)}`,
+    'min-items': have('minItems', 'item'),
+    'max-items': have('maxItems', 'item'),
+    'min-properties': have('minProperties', 'key'),
+    'max-properties': have('maxProperties', 'key'),
+    'unique-items': 'Repeats an earlier item.',
+    'no-additional-properties': NO_KEY,
+    'unevaluated-property': NO_KEY,
+    'invalid-property-name': NO_KEY,
+    'additional-items': TOO_MANY,
+    'unevaluated-items': TOO_MANY,
+    'invalid-data': dig(error.data.schema, 'items') === false ? TOO_MANY : 'No value is allowed here.',
+    contains: TOO_FEW_OF_KIND,
+    'contains-any': TOO_FEW_OF_KIND,
+    'contains-min': TOO_FEW_OF_KIND,
+    'contains-max': 'Has too many items of the kind that the schema limits ("maxContains").',
+    'multiple-one-of': 'Fits more than one alternative, and must fit exactly one.',
+    not: 'The schema rules this value out ("not").',
+  };
+  return byCode[(error.code as string).replace(/(-one)?-error$/, '')] ?? 'Does not fit the schema.';
 }
 
 /** The errors by which a branch refuses the value at a pointer outright, looking through nested unions. */
@@ -146,7 +123,7 @@ export function explain(errors: JsonError[], value: unknown, isChosen?: IsChosen
     const fitting = all.filter((branch) => refusals(branch.errors, pointer).length === 0);
     if (fitting.length === 0) return [{ pointer: locate(union), message: mustBe(refusals([union], pointer)) }];
 
-    // A dig that every branch refuses as none of its values is a discriminator that names no branch.
+    // A member that every branch refuses as none of its values is a discriminator that names no branch.
     const wrongTags = ({ errors: found }: FailedBranch): JsonError[] =>
       found.filter(({ code, data }) => code === 'enum-error' && data.pointer.lastIndexOf('/') === pointer.length);
     for (const tag of fitting.length > 1 ? fitting.slice(0, 1).flatMap(wrongTags) : []) {

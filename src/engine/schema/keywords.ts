@@ -135,7 +135,7 @@ const CORRECTIONS: Record<string, Correction> = {
       return node.patternProperties.flatMap((child) => child.node.schemaValidation ?? []);
     },
   }),
-  // It keeps subschemas in a plain object, where a key such as `constructor` finds an inherited dig.
+  // It keeps subschemas in a plain object, where a key such as `constructor` finds an inherited member.
   properties: (original) => ({
     parse(node) {
       const errors = original.parse?.(node);

@@ -10,6 +10,7 @@ import {
   type SchemaNode,
 } from 'json-schema-library';
 import { dig, isRecord, type JsonObject, listOf } from '../../common/json.ts';
+import { messageOf } from '../../common/text.ts';
 import { exactPointer, explain, type IsChosen, type Problem } from './explain.ts';
 import { corrected } from './keywords.ts';
 import { objectsIn, parsedSchema, refTarget } from './source.ts';
@@ -93,7 +94,7 @@ function compile(source: unknown): Compiled {
     try {
       compiled = compileAnew(schema);
     } catch (error) {
-      compiled = unusable(`The schema cannot be read: ${error instanceof Error ? error.message : String(error)}.`);
+      compiled = unusable(`The schema cannot be read: ${messageOf(error)}.`);
     }
     compiledSchemas.set(schema, compiled);
   }

@@ -3,6 +3,7 @@ import { useRef } from 'preact/hooks';
 import { formatSize } from '../../../../src/common/format.ts';
 import type { Place } from '../../../../src/engine/mcp/check-text.ts';
 import { checklist } from '../../../../src/engine/mcp/checklist.ts';
+import { Button } from '../../../components/button.tsx';
 import { CopyButton } from '../../../components/copy-button.tsx';
 import { Split } from '../../../components/split.tsx';
 import { PaneBar } from '../pane-bar.tsx';
@@ -23,9 +24,7 @@ function Guide(): VNode {
         Include the request, and its id and method are checked against the response.
       </p>
       <p>The text is checked here in the panel. It is never stored or sent anywhere.</p>
-      <button type="button" onClick={() => setText(EXAMPLE)}>
-        Try an example
-      </button>
+      <Button text="Try an example" onClick={() => setText(EXAMPLE)} />
     </div>
   );
 }
@@ -106,9 +105,7 @@ export function Checker(): VNode {
         <span class="spacer" />
         {found && <CopyButton label="Copy checklist" text={() => checklist(found)} />}
         {(found ?? obstacle.value) && (
-          <button type="button" class="plain" onClick={() => (setText(''), field.current?.focus())}>
-            Start over
-          </button>
+          <Button text="Start over" look="plain" onClick={() => (setText(''), field.current?.focus())} />
         )}
       </PaneBar>
       <Split name="checker" wide={50} narrow={34} list={editor} detail={detail} />

@@ -7,6 +7,7 @@ import { ERA_NAMES } from '../../../../src/engine/mcp/checklist.ts';
 import { meaningOfStatus } from '../../../../src/engine/mcp/codes.ts';
 import { TEXT_ERRORS } from '../../../../src/engine/mcp/limits.ts';
 import { FRAMINGS } from '../../../../src/engine/mcp/read/unframe.ts';
+import { Button } from '../../../components/button.tsx';
 import { Facts, Section } from '../../../components/parts.tsx';
 import { useShowMore } from '../../../components/show-more.tsx';
 import { FaultList } from '../fault-list.tsx';
@@ -75,11 +76,7 @@ export function ReportView({ report, reveal }: { report: Report; reveal?: (place
     const where = `Line ${place.line}, column ${place.column}`;
     if (stopped === 'size') return undefined;
     if (!reveal) return <span class="muted">{where}</span>;
-    return (
-      <button type="button" class="link" onClick={() => reveal(place)}>
-        {where}
-      </button>
-    );
+    return <Button text={where} look="link" onClick={() => reveal(place)} />;
   };
   return (
     <div class="stack">

@@ -6,6 +6,7 @@ import { dig, digList, digText } from '../../../../src/common/json.ts';
 import { clip } from '../../../../src/common/text.ts';
 import { type LiveExchange, trafficOf } from '../../../../src/engine/mcp/live-traffic.ts';
 import { durationOf } from '../../../../src/engine/mcp/status.ts';
+import { Button } from '../../../components/button.tsx';
 import { ContentBlock } from '../../../components/mcp-content.tsx';
 import { Section } from '../../../components/parts.tsx';
 import { shownInLog } from '../../../store/log.ts';
@@ -33,9 +34,7 @@ function Answer({ exchange }: { exchange: LiveExchange }): VNode {
       {duration !== undefined && <span class="figure">{formatDuration(duration)}</span>}
       {!isOwn(exchange) && <span class="figure">got by an MCP client</span>}
       <span class="spacer" />
-      <button type="button" class="link" onClick={() => showMessage(first.ref)}>
-        Show the exchange
-      </button>
+      <Button text="Show the exchange" look="link" onClick={() => showMessage(first.ref)} />
     </>
   );
   return (

@@ -6,9 +6,10 @@ import { matching } from '../../../../src/common/query.ts';
 import { clip } from '../../../../src/common/text.ts';
 import { type LiveExchange, trafficOf } from '../../../../src/engine/mcp/live-traffic.ts';
 import { EVERY_CONNECTION } from '../../../../src/events/commands.ts';
+import { Button } from '../../../components/button.tsx';
 import { EmptyState, FilterInput } from '../../../components/parts.tsx';
 import { Split } from '../../../components/split.tsx';
-import { ROW_HEIGHT, VirtualList } from '../../../components/virtual-list.tsx';
+import { VirtualList } from '../../../components/virtual-list.tsx';
 import { shownInLog } from '../../../store/log.ts';
 import { useLiveStore, useStore, viewState } from '../../../store/store.ts';
 import { isOwn } from '../exchanges.ts';
@@ -103,16 +104,14 @@ export function PromptsPane(): VNode {
       <PaneBar>
         <FilterInput query={query} />
         <span class="spacer" />
-        <button type="button" class="plain" disabled={!live} onClick={listAll}>
-          List again
-        </button>
+        <Button text="List again" look="plain" disabled={!live} onClick={listAll} />
       </PaneBar>
       {live && listings.map((listing) => <NextPage key={listing.latest.connection} listing={listing} />)}
       <Split
         name="prompts"
         wide={40}
         narrow={35}
-        listHeight={prompts.length * ROW_HEIGHT}
+        rows={prompts.length}
         list={list}
         detail={selected && <PromptDetail key={selected.key} prompt={selected} />}
       />

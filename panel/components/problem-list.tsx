@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
+import { formatNumber } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
 
-const MOST_SHOWN = 5;
+const MOST_SHOWN = 10;
 
 export function ProblemList({ problems }: { problems: Problem[] }): JSX.Element {
   return (
@@ -13,7 +14,7 @@ export function ProblemList({ problems }: { problems: Problem[] }): JSX.Element 
           {clip(message, 300)}
         </li>
       ))}
-      {problems.length > MOST_SHOWN && <li>…and more.</li>}
+      {problems.length > MOST_SHOWN && <li>and {formatNumber(problems.length - MOST_SHOWN)} more</li>}
     </ul>
   );
 }

@@ -1,0 +1,37 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { clip } from '../../src/common/text.ts';
+import { Button } from '../components/button.tsx';
+
+interface Props {
+  label: string;
+  /** The words on the two buttons. */
+  answers: [yes: string, no: string];
+  onAnswer: (agreed: boolean) => void;
+  children: ComponentChildren;
+}
+
+/** The question takes the focus, not its button, so a held or repeated Enter cannot answer it. */
+export function Question({ label, answers: [yes, no], onAnswer, children }: Props): VNode {
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => box.current?.focus(), []);
+  return (
+    <div ref={box} class="notice warning cluster" role="alertdialog" aria-label={label} tabIndex={-1}>
+      <span class="spacer">{children}</span>
+      <Button look="primary" text={yes} onClick={() => onAnswer(true)} />
+      <Button text={no} onClick={() => onAnswer(false)} />
+    </div>
+  );
+}
+
+export function ConfirmRun({
+  name,
+  no = 'Cancel',
+  onAnswer,
+}: Pick<Props, 'onAnswer'> & { name: string; no?: string }): VNode {
+  return (
+    <Question label="Run a destructive tool" answers={['Confirm run', no]} onAnswer={onAnswer}>
+      <b>{clip(name)}</b> is marked destructive.
+    </Question>
+  );
+}

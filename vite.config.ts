@@ -12,6 +12,7 @@ export default defineConfig({
   plugins: [crx({ manifest: manifest as ManifestV3Export })],
   build: {
     target: `chrome${manifest.minimum_chrome_version}`,
+    license: { fileName: 'THIRD-PARTY-NOTICES.md' },
     modulePreload: { polyfill: false },
     // The manifest does not name the panel: the DevTools page creates it.
     rolldownOptions: { input: { panel: 'panel/panel.html' } },

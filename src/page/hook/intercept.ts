@@ -1,4 +1,4 @@
-import { type Foreign, guard, isObject, peek } from './guard.ts';
+import { detach, type Foreign, guard, isObject, peek } from './guard.ts';
 import { apply, defineProperty, getOwnPropertyDescriptor, NativePromise } from './natives.ts';
 import { catchUp } from './window-events.ts';
 
@@ -92,12 +92,18 @@ export function callOriginal(target: Foreign, name: string, ...args: unknown[]):
 
 /**
  * A view of a descriptor with one function wrapped. The page's object is never changed or copied,
- * so it may be frozen, or a class instance with private fields.
+ * so it may be frozen, or a class instance with private fields. `alreadyRead` answers the first read of each of its members.
  */
-export function withWrapped(descriptor: Foreign, name: string, around: Around): Foreign {
+export function withWrapped(
+  descriptor: Foreign,
+  name: string,
+  around: Around,
+  alreadyRead?: Map<unknown, unknown>,
+): Foreign {
   const receiver = (self: unknown): unknown => (self === view ? descriptor : self);
   const read = (key: string | symbol): unknown => {
-    const value: unknown = Reflect.get(descriptor, key);
+    const value: unknown = alreadyRead?.has(key) ? alreadyRead.get(key) : Reflect.get(descriptor, key);
+    alreadyRead?.delete(key);
     if (typeof value !== 'function' || key === 'constructor') return value;
     return wrap(value as AnyFunction, key === name ? around : (proceed) => proceed(), receiver);
   };
@@ -127,6 +133,28 @@ function withMethodsOf(original: object, derived: object): object {
   return derived;
 }
 
+/** For a promise that we have subscribed to: the one that reports its rejection until the page subscribes too. */
+const reporters = new WeakMap<object, Promise<unknown>>();
+
+/** `await` and `then` both read a promise's `constructor`, which is the only sign that the page has subscribed. */
+const UNSUBSCRIBED: object = Object.create(NativePromise.prototype, {
+  constructor: {
+    get(this: object) {
+      const reporter = reporters.get(this);
+      if (reporter && Reflect.setPrototypeOf(this, NativePromise.prototype)) detach(reporter);
+      return NativePromise;
+    },
+  },
+}) as object;
+
+/** The page gets the very promise, since a derived one settles a turn later. If it ignores a rejection, `derived` says so. */
+function handOver(promise: Promise<unknown>, derived: Promise<unknown>): object {
+  const isBrowsers = Object.getPrototypeOf(promise) === NativePromise.prototype;
+  if (!isBrowsers || !Reflect.setPrototypeOf(promise, UNSUBSCRIBED)) return withMethodsOf(promise, derived);
+  reporters.set(promise, derived);
+  return promise;
+}
+
 export interface Observer {
   returned(value: unknown): void;
   threw(error: unknown): void;
@@ -134,8 +162,7 @@ export interface Observer {
 
 /**
  * Calls `proceed` and reports how it ends, at once or later.
- * `handled` says that the caller is a runtime, which handles any rejection, so it can have the very same promise.
- * Page script gets a derived one, so that a rejection it ignores is still reported as unhandled.
+ * `handled` says that the caller is a runtime, which handles any rejection. Page script may not.
  */
 export function observe(proceed: () => unknown, observer: Observer, handled = false): unknown {
   const returned = (value: unknown): unknown => {
@@ -155,7 +182,7 @@ export function observe(proceed: () => unknown, observer: Observer, handled = fa
   // A framework may have put its own class in place of the browser's.
   if (guard(() => result instanceof NativePromise || result instanceof Promise)) {
     const promise = result as Promise<unknown>;
-    if (!handled) return withMethodsOf(promise, promise.then(returned, threw));
+    if (!handled) return handOver(promise, promise.then(returned, threw));
     promise.then(returned, (error: unknown) => guard(() => observer.threw(error)));
     return promise;
   }

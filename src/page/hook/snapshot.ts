@@ -3,7 +3,7 @@ import { clip } from '../../common/text.ts';
 import { TEXT_LENGTH, VALUE_MARKS, VALUE_SIZE } from '../../events/limits.ts';
 import type { Mark, Snapshot } from '../../events/values.ts';
 import { type Foreign, guard, peek } from './guard.ts';
-import { apply, stringify } from './natives.ts';
+import { apply, getOwnPropertyDescriptor, stringify } from './natives.ts';
 import { isPartOfPage, omittedLabel, opaqueLabel } from './stand-ins.ts';
 
 /** Past the size limit, values are only measured. Measuring stops here, and the size is then a lower bound. */
@@ -19,18 +19,30 @@ function isBoxed(value: object): boolean {
   return value instanceof Number || value instanceof String || value instanceof Boolean || value instanceof BigInt;
 }
 
+const dateToJson: unknown = Reflect.get(Date.prototype, 'toJSON');
+export const NOT_RUN = 'made by a getter or toJSON, which was not run';
+
+/**
+ * `once`: runs each getter and `toJSON` once, as JSON.stringify does. `never`: marks them as cut.
+ * `freely`: may run them again, which lets the browser write whatever needs no mark, several times quicker.
+ */
+type PageCode = 'once' | 'never' | 'freely';
+
 /** Writes what JSON.stringify would, but marks and carries on where that would lose something or throw. */
 class Copier {
   readonly marks: Mark[] = [];
   size = 0;
   isCut = false;
   #measured = 0;
+  #screened = 0;
   readonly #limit: number;
+  readonly #pageCode: PageCode;
   readonly #path: (string | number)[] = [];
   readonly #ancestors: object[] = [];
 
-  constructor(limit: number) {
+  constructor(limit: number, pageCode: PageCode) {
     this.#limit = limit;
+    this.#pageCode = pageCode;
   }
 
   /** The JSON of `holder[key]`, or undefined where JSON has none. */
@@ -38,6 +50,8 @@ class Copier {
     const depth = this.#ancestors.length;
     const steps = this.#path.length;
     try {
+      if (this.#pageCode === 'never' && getOwnPropertyDescriptor(holder, key)?.get)
+        return this.#standIn('cut', NOT_RUN, 'null');
       return this.#value(holder[key], key);
     } catch (error) {
       this.#ancestors.length = depth;
@@ -74,6 +88,8 @@ class Copier {
     let value = given;
     if ((typeof value === 'object' && value !== null) || typeof value === 'bigint') {
       const { toJSON } = value as Foreign;
+      const isPageCode = typeof toJSON === 'function' && toJSON !== dateToJson;
+      if (isPageCode && this.#pageCode === 'never') return this.#standIn('cut', NOT_RUN, 'null');
       if (typeof toJSON === 'function') value = apply(toJSON, value, [String(key)]);
       if (typeof value === 'object' && value !== null && isBoxed(value)) value = value.valueOf();
     }
@@ -107,7 +123,30 @@ class Copier {
     return stringify(kept);
   }
 
+  /** Whether JSON holds all of a value, within so many levels. */
+  #needsNoMark(value: unknown, levels: number): boolean {
+    if (typeof value !== 'object')
+      return typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
+    if (value === null) return true;
+    if (levels === 0 || ++this.#screened > MEASURED_VALUES) return false;
+    if (Array.isArray(value)) {
+      for (let index = 0; index < value.length; index++) if (!this.#needsNoMark(value[index], levels - 1)) return false;
+      return true;
+    }
+    if (Object.getPrototypeOf(value) !== Object.prototype) return value instanceof Date;
+    for (const key in value) if (!this.#needsNoMark((value as Foreign)[key], levels - 1)) return false;
+    return true;
+  }
+
+  #quickly(value: Foreign): string | undefined {
+    if (this.isCut || !this.#needsNoMark(value, VALUE_DEPTH - this.#ancestors.length)) return undefined;
+    const json = stringify(value);
+    return this.size + json.length <= this.#limit ? this.#emit(json) : undefined;
+  }
+
   #object(value: Foreign): string {
+    const whole = this.#pageCode === 'freely' ? guard(() => this.#quickly(value)) : undefined;
+    if (whole !== undefined) return whole;
     if (this.#ancestors.includes(value)) return this.#standIn('fatal', '(circular)', 'null');
     if (this.#ancestors.length >= VALUE_DEPTH) return this.#standIn('cut', `cut at ${VALUE_DEPTH} levels`, 'null');
     const isArray = Array.isArray(value);
@@ -145,12 +184,22 @@ class Copier {
 }
 
 /** Copies a value as it is now. Never throws. */
-export function snapshot(value: unknown, limit = VALUE_SIZE): Snapshot {
-  const copier = new Copier(limit);
+export function snapshot(value: unknown, limit = VALUE_SIZE, pageCode: PageCode = 'once'): Snapshot {
+  const copier = new Copier(limit, pageCode);
   const copy: Snapshot = { json: guard(() => copier.copy({ '': value }, '')) ?? 'null' };
   // Reading a character flattens V8's chain of concatenated pieces, which weighs several times the text.
   copy.json.charCodeAt(0);
   if (copier.marks.length > 0) copy.marks = copier.marks;
   if (copier.isCut) copy.size = copier.size;
   return copy;
+}
+
+/** The runtime is about to read the same input, and a getter that counts must give it what it would have. */
+export function snapshotInput(input: unknown): Snapshot {
+  return snapshot(input, VALUE_SIZE, 'never');
+}
+
+/** A resource's value, which is often large, and which its page expects to be read at any time. */
+export function snapshotState(state: unknown): Snapshot {
+  return snapshot(state, VALUE_SIZE, 'freely');
 }

@@ -3,7 +3,7 @@ import { wrapperCallerSource } from '../errors.ts';
 import { type Foreign, guard, isObject, peek } from '../guard.ts';
 import { intercept, observe, type Proceed } from '../intercept.ts';
 import { emit } from '../outbox.ts';
-import { limitText, snapshot } from '../snapshot.ts';
+import { limitText, snapshotInput } from '../snapshot.ts';
 import { findInvocation, Invocation, parseIfJson } from './invocation.ts';
 import { isElsewhere } from './listing.ts';
 
@@ -38,7 +38,7 @@ export function passThrough(invocation: Invocation, proceed: () => unknown): unk
 /** The invocation that this is an inner layer of, if any. */
 function outerInvocation(name: string, input: unknown, layer: object): Invocation | undefined {
   if (passing?.ref.name === name && !passing.isClaimed) return passing;
-  const candidate = findInvocation(name, undefined, layer) && snapshot(input);
+  const candidate = findInvocation(name, undefined, layer) && snapshotInput(input);
   const found = candidate && findInvocation(name, candidate, layer);
   return found?.input.json === candidate?.json ? found : undefined;
 }
@@ -55,7 +55,7 @@ function invoke(proceed: Proceed, context: Foreign, method: string, request: Req
 
   const source = wrapperCallerSource();
   if (isElsewhere(request.tool)) {
-    emit({ type: 'call-sent', name, input: snapshot(input), source });
+    emit({ type: 'call-sent', name, input: snapshotInput(input), source });
     return proceed();
   }
   const invocation = new Invocation({ name, slot: slotOf(context) }, input, { caller: 'page', source });

@@ -1,9 +1,9 @@
 import { DEFINITION_SIZE } from '../../../events/limits.ts';
 import type { Snapshot } from '../../../events/values.ts';
-import { guard, hasMethod, isObject, peek } from '../guard.ts';
+import { type Foreign, guard, hasMethod, isObject, peek } from '../guard.ts';
 import { callOriginal } from '../intercept.ts';
-import { parse } from '../natives.ts';
-import { snapshot } from '../snapshot.ts';
+import { parse, stringify } from '../natives.ts';
+import { NOT_RUN, snapshot } from '../snapshot.ts';
 
 const SIDES = { inputSchema: 'input', outputSchema: 'output' } as const;
 
@@ -25,6 +25,24 @@ function schemaOf(descriptor: unknown, key: keyof typeof SIDES, listed: unknown)
   const convert = (): unknown =>
     isObject(converter) && callOriginal(converter, SIDES[key], { target: 'draft-2020-12' });
   return peek(listed, key) ?? (guard(convert) || schema);
+}
+
+const MEMBERS = ['name', 'title', 'description', 'annotations', 'inputSchema', 'outputSchema'];
+
+/** A member that page code has a hand in is turned into data, so that the code does not run again for the runtime. */
+function asData(member: unknown): unknown {
+  if (!isObject(member) || isFromLibrary(member)) return member;
+  if (!snapshot(member, DEFINITION_SIZE, 'never').marks?.some(({ label }) => label === NOT_RUN)) return member;
+  return guard((): unknown => parse(stringify(member))) ?? member;
+}
+
+/** Reads a descriptor once, for both us and the runtime. A polyfill may keep a schema and ask it again, so it gets the real one. */
+export function readMembers(descriptor: unknown, isNative: boolean): Map<string, unknown> {
+  const members = new Map<string, unknown>();
+  // A getter that throws is left to throw for the runtime.
+  for (const key of MEMBERS) guard(() => members.set(key, (descriptor as Foreign)[key]));
+  if (isNative) for (const [key, member] of members) members.set(key, asData(member));
+  return members;
 }
 
 /**

@@ -5,7 +5,7 @@ import { describeError } from '../errors.ts';
 import { guard, isObject } from '../guard.ts';
 import { elapsed, now, parse } from '../natives.ts';
 import { emit } from '../outbox.ts';
-import { snapshot } from '../snapshot.ts';
+import { snapshot, snapshotInput } from '../snapshot.ts';
 import { Call } from './call.ts';
 import { tools } from './registry.ts';
 
@@ -40,7 +40,7 @@ export class Invocation {
 
   constructor(ref: ToolRef, input: unknown, origin: Origin) {
     this.ref = ref;
-    this.input = snapshot(input);
+    this.input = snapshotInput(input);
     this.#origin = origin;
     unclaimed.add(this);
     if (origin.caller === 'mcp') requests.add(this);

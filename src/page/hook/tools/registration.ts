@@ -1,14 +1,14 @@
 import type { Source } from '../../../common/stack.ts';
-import { exposedContexts, slotOf } from '../contexts.ts';
+import { exposedContexts, nativeContext, slotOf } from '../contexts.ts';
 import { callerSource, describeError } from '../errors.ts';
 import { type Foreign, guard, hasMethod, isObject, listen, peek } from '../guard.ts';
 import { intercept, isWrapper, observe, type Observer, type Proceed, withWrapped } from '../intercept.ts';
 import { now } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { noteUse } from '../presence.ts';
-import { limitText, snapshot } from '../snapshot.ts';
+import { limitText, snapshotInput } from '../snapshot.ts';
 import { Call } from './call.ts';
-import { defineFrom, hasLibrarySchema } from './definition.ts';
+import { defineFrom, hasLibrarySchema, readMembers } from './definition.ts';
 import { findInvocation } from './invocation.ts';
 import { listedNow, relist } from './listing.ts';
 import { explainChange } from './native-changes.ts';
@@ -29,7 +29,7 @@ function asRuntime(proceed: () => unknown): unknown {
 }
 
 function execute(tool: Tool, proceed: Proceed, [args, options]: unknown[]): unknown {
-  const input = snapshot(args);
+  const input = snapshotInput(args);
   const signal = peek(options, 'signal');
   const abortable = isObject(signal) || undefined;
   const invocation = findInvocation(tool.ref.name, input);
@@ -84,16 +84,18 @@ function beginRegistration(context: Foreign, descriptor: unknown, signal?: unkno
   const source = callerSource();
   const time = now();
   noteUse();
-  const name = nameOf(descriptor);
+  const alreadyRead = readMembers(descriptor, context === nativeContext());
+  const members = Object.fromEntries(alreadyRead);
+  const name = nameOf(members);
   const ref = { name, slot: slotOf(context) };
   // Where a polyfill provides form tools, it registers each form like any other tool.
   const form = peek(context, '__isWebMCPPolyfill') ? findForm(name) : undefined;
-  const tool: Tool = { ref, context, definition: defineFrom(descriptor), wrapped: true, form };
+  const tool: Tool = { ref, context, definition: defineFrom(members), wrapped: true, form };
 
   const confirm = (handle?: unknown): void => {
     if (isObject(handle)) watchHandle(tool, handle);
     if (!unconfirmed.delete(tool)) return;
-    if (hasLibrarySchema(descriptor)) tool.definition = defineFrom(descriptor, listedNow(context, name));
+    if (hasLibrarySchema(members)) tool.definition = defineFrom(members, listedNow(context, name));
     explainChange(context);
     addTool(tool, form ? undefined : source, time);
     if (peek(signal, 'aborted')) onAbort(tool);
@@ -106,10 +108,15 @@ function beginRegistration(context: Foreign, descriptor: unknown, signal?: unkno
     emit({ type: 'tool-rejected', ...ref, definition: tool.definition, error: describeError(error), source });
   };
   const observed = isObject(descriptor)
-    ? withWrapped(descriptor, 'execute', (run, given) => {
-        guard(confirm);
-        return execute(tool, run, given);
-      })
+    ? withWrapped(
+        descriptor,
+        'execute',
+        (run, given) => {
+          guard(confirm);
+          return execute(tool, run, given);
+        },
+        alreadyRead,
+      )
     : descriptor;
   unconfirmed.add(tool);
   return { observed, returned: confirm, threw: refuse };

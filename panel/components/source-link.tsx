@@ -1,48 +1,114 @@
+import './source-link.css';
 import type { VNode } from 'preact';
-import { isOwnFrame, type Source, sourceOfFrame } from '../../src/common/stack.ts';
-import { clip, withoutQuery } from '../../src/common/text.ts';
+import { useState } from 'preact/hooks';
+import {
+  fileAndLine,
+  type Frame,
+  framesOf,
+  isLibrary,
+  type Place,
+  placeOf,
+  type Source,
+  sourceOfStack,
+  writtenAt,
+} from '../../src/common/stack.ts';
+import { clip } from '../../src/common/text.ts';
 import type { ErrorInfo } from '../../src/events/values.ts';
-import { useStore } from '../store/store.ts';
+import { useLiveStore, useStore } from '../store/store.ts';
 import { Button } from './button.tsx';
 
-const STACK_FRAMES = 30;
-
-export function SourceLink({ source }: { source: Source }): VNode {
+function PlaceLink({ place }: { place: Place }): VNode {
   const { platform } = useStore();
-  const path = withoutQuery(source.url);
-  const file = path.slice(path.lastIndexOf('/') + 1) || '(index)';
   return (
     <Button
-      text={`${clip(file, 40)}:${source.line}`}
+      text={fileAndLine(place)}
       look="link source"
-      title={clip(source.url)}
-      onClick={() => platform.openInSources(source)}
+      title={clip(place.url)}
+      data-source
+      onClick={() => platform.openInSources(place)}
     />
   );
 }
 
-function Frame({ line }: { line: string }): VNode {
-  const source = sourceOfFrame(line);
-  if (!source) return <div>{clip(line.trim())}</div>;
-  const name = /^\s*at (.*?) \(/.exec(line)?.[1];
+function Frames({ frames }: { frames: Frame[] }): VNode {
+  useLiveStore();
   return (
-    <div>
-      at {name && clip(name, 80)} <SourceLink source={source} />
+    <div class="stack-frames">
+      {frames.map((frame, index) => (
+        <div key={index} class={isLibrary(frame) ? 'library' : undefined}>
+          at {frame.name && clip(frame.name, 80)} <PlaceLink place={writtenAt(frame)} />
+        </div>
+      ))}
     </div>
   );
 }
 
-/** An error's real message, and its stack without the extension's own frames. */
+/** Links to the app's own code in a stack, with the whole stack one click away. */
+export function SourceLink({ source }: { source: Source }): VNode {
+  // The places in the files as written come later than the event.
+  useLiveStore();
+  const [isOpen, setOpen] = useState(false);
+  const place = placeOf(source);
+  const closeOnEscape = (event: KeyboardEvent): void => {
+    if (!isOpen || event.key !== 'Escape') return;
+    event.stopPropagation();
+    setOpen(false);
+  };
+  return (
+    <span class="source-link" onKeyDown={closeOnEscape}>
+      <span>
+        <PlaceLink place={place} />
+        {place.guess && (
+          <span class="tag" title="The name stands in several places in the app’s code. This is the likeliest.">
+            guess
+          </span>
+        )}
+        {(source.callers ?? source.mention) && (
+          <Button
+            text="stack"
+            look="link stack-toggle"
+            aria-label="Stack"
+            title="Show the whole stack"
+            aria-expanded={isOpen}
+            onClick={() => setOpen(!isOpen)}
+          />
+        )}
+      </span>
+      {isOpen && <Frames frames={framesOf(source)} />}
+    </span>
+  );
+}
+
+/** An error's frames in the app's own code, with those in libraries one click away. */
+export function ErrorStack({ error }: { error: ErrorInfo }): VNode {
+  useLiveStore();
+  const [isWhole, setWhole] = useState(false);
+  const source = error.source ?? sourceOfStack(error.stack ?? '');
+  const frames = source ? framesOf(source) : [];
+  const own = frames.filter((frame) => !isLibrary(frame));
+  const hidden = own.length > 0 ? frames.length - own.length : 0;
+  return (
+    <>
+      <Frames frames={isWhole || hidden === 0 ? frames : own} />
+      {hidden > 0 && (
+        <Button
+          text={`${hidden} in libraries`}
+          look="link stack-toggle"
+          title="Show the whole stack"
+          aria-expanded={isWhole}
+          onClick={() => setWhole(!isWhole)}
+        />
+      )}
+    </>
+  );
+}
+
+/** An error's real message, and its stack. */
 export function ErrorView({ error }: { error: ErrorInfo }): VNode {
-  const frames = (error.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line) && !isOwnFrame(line));
   return (
     <div class="notice error code">
       <pre>{[error.name, error.message].filter(Boolean).join(': ')}</pre>
-      <div class="stack-frames">
-        {frames.slice(0, STACK_FRAMES).map((line, index) => (
-          <Frame key={index} line={line} />
-        ))}
-      </div>
+      <ErrorStack error={error} />
     </div>
   );
 }

@@ -1,20 +1,93 @@
-/** A place in a script. Lines and columns count from 1. */
-export interface Source {
+import { clip, withoutQuery } from './text.ts';
+
+/** A place in a file. Lines and columns count from 1. */
+export interface Place {
   url: string;
   line: number;
   column: number;
 }
 
-const FRAME = /^\s+at (?:.*? \()?((?:https?|file|blob|webpack-internal|webpack):.*?):(\d+):(\d+)\)?$/;
+/** One frame of a stack, at its place in the script that ran. */
+export interface Frame extends Place {
+  /** The function. */
+  name?: string;
+  /** The place in the file as it was written, from the script's source map. */
+  original?: Place;
+  /** The map's ignore list has that file. */
+  ignored?: boolean;
+}
+
+/** Where a name stands in the app's own code. */
+export interface Mention extends Place {
+  /** The name stands in other places too. */
+  guess?: boolean;
+}
+
+/** A stack, as its top frame. The hook gives the frames, and the session adds what it learns from the page's files. */
+export interface Source extends Frame {
+  /** The frames below, nearest first. */
+  callers?: Frame[];
+  /** For a registration that a library made: where the app names the tool or resource. */
+  mention?: Mention;
+}
+
+/** The most frames that a `Source` holds. */
+export const STACK_FRAMES = 30;
+
+const FRAME =
+  /^\s+at (?:async )?(?:(.*?) \()?((?:https?|file|blob|webpack-internal|webpack):.*?):(\d{1,9}):(\d{1,9})\)?$/;
 /** A frame line longer than this is minified noise, and not worth matching against. */
 const LONGEST_FRAME = 2000;
+/** Installed packages, the bundlers' own code, and the hosts that serve packages. */
+const LIBRARY =
+  /\/(?:node_modules|bower_components|\.vite\/deps|\.yarn|@vite)\/|\/@react-refresh$|^webpack:.*\/webpack\/(?:bootstrap|runtime)|^https:\/\/(?:unpkg\.com|esm\.sh|cdn\.jsdelivr\.net|cdnjs\.cloudflare\.com|cdn\.skypack\.dev|ga\.jspm\.io)\//;
 
-/** The place that one line of a V8 stack names, if it is in a file of the page's. */
-export function sourceOfFrame(line: string): Source | undefined {
+/** The frame that one line of a V8 stack names, if it is in a file of the page's. */
+export function sourceOfFrame(line: string): Frame | undefined {
   const match = line.length <= LONGEST_FRAME && !line.includes('(eval at ') ? FRAME.exec(line) : null;
-  return match?.[1] ? { url: match[1], line: Number(match[2]), column: Number(match[3]) } : undefined;
+  if (!match?.[2]) return undefined;
+  const frame = { url: match[2], line: Number(match[3]), column: Number(match[4]) };
+  return match[1] ? { ...frame, name: match[1] } : frame;
+}
+
+/** The frames of a V8 stack that are in the page's files. */
+export function sourceOfStack(stack: string, depth = STACK_FRAMES): Source | undefined {
+  const [top, ...callers] = stack
+    .split('\n')
+    .flatMap((line) => sourceOfFrame(line) ?? [])
+    .slice(0, depth);
+  return top && callers.length > 0 ? { ...top, callers } : top;
 }
 
 export function isOwnFrame(line: string): boolean {
   return /^\s+at /.test(line) && line.includes('chrome-extension://');
+}
+
+export function framesOf(source: Source): Frame[] {
+  return [source, ...(source.callers ?? [])];
+}
+
+export function isLibraryUrl(url: string): boolean {
+  return LIBRARY.test(withoutQuery(url));
+}
+
+export function isLibrary({ url, original, ignored }: Frame): boolean {
+  return ignored === true || isLibraryUrl(url) || (original !== undefined && isLibraryUrl(original.url));
+}
+
+/** The frame's place in the file as it was written, or failing that in the script that ran. */
+export function writtenAt(frame: Frame): Place {
+  const { url, line, column } = frame.original ?? frame;
+  return { url, line, column };
+}
+
+/** The one place that stands for a stack: in the app's own code, if any is known. */
+export function placeOf(source: Source): Mention {
+  return source.mention ?? writtenAt(framesOf(source).find((frame) => !isLibrary(frame)) ?? source);
+}
+
+/** Such as `cart.ts:12`. */
+export function fileAndLine({ url, line }: Place): string {
+  const path = withoutQuery(url);
+  return `${clip(path.slice(path.lastIndexOf('/') + 1) || '(index)', 40)}:${line}`;
 }

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { STACK_FRAMES } from '../common/stack.ts';
 import { TEXT_LENGTH, VALUE_MARKS, VALUE_SIZE } from './limits.ts';
 
 export const text = v.pipe(v.string(), v.maxLength(TEXT_LENGTH));
@@ -31,9 +32,23 @@ export const snapshot = v.object({
   dropped: flag,
 });
 
-export const source = v.object({ url: text, line: count, column: count });
+const place = { url: text, line: count, column: count };
+const frame = { ...place, name: v.optional(text), original: v.optional(v.object(place)), ignored: flag };
 
-export const errorInfo = v.object({ name: text, message: text, stack: v.optional(text) });
+/** The `Source` of common/stack.ts. */
+export const source = v.object({
+  ...frame,
+  callers: v.optional(v.pipe(v.array(v.object(frame)), v.maxLength(STACK_FRAMES))),
+  mention: v.optional(v.object({ ...place, guess: flag })),
+});
+
+export const errorInfo = v.object({
+  name: text,
+  message: text,
+  stack: v.optional(text),
+  /** The frames of `stack`, which the session adds. */
+  source: v.optional(source),
+});
 
 export type Mark = v.InferOutput<typeof mark>;
 export type Snapshot = v.InferOutput<typeof snapshot>;

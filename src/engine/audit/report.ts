@@ -1,4 +1,5 @@
 import { formatNumber } from '../../common/format.ts';
+import { placeOf } from '../../common/stack.ts';
 import { clip, withoutQuery } from '../../common/text.ts';
 import { type Finding, type Occurrence, SEVERITIES, type Severity } from './types.ts';
 
@@ -34,7 +35,8 @@ function code(text: string): string {
 
 function evidenceLine({ text, pointer, source }: Occurrence): string {
   const at = pointer ? ` at ${code(pointer)}` : '';
-  return `- ${code(text)}${at}${source ? ` (${code(`${withoutQuery(source.url)}:${source.line}`)})` : ''}`;
+  const place = source && placeOf(source);
+  return `- ${code(text)}${at}${place ? ` (${code(`${withoutQuery(place.url)}:${place.line}`)})` : ''}`;
 }
 
 function section(finding: Finding): string[] {

@@ -1,8 +1,9 @@
-import { isOwnFrame, type Source, sourceOfFrame } from '../../common/stack.ts';
+import { isOwnFrame, type Source, sourceOfStack } from '../../common/stack.ts';
 import { TEXT_LENGTH } from '../../events/limits.ts';
 import type { ErrorInfo } from '../../events/values.ts';
 import { peek } from './guard.ts';
 import { enterWrapper } from './intercept.ts';
+import { isAttached } from './outbox.ts';
 import { limitText, snapshot } from './snapshot.ts';
 
 /** V8's additions to `Error`. */
@@ -18,29 +19,36 @@ function pageFrames(stack: unknown): string[] {
   return typeof stack === 'string' ? stack.split('\n').filter((line) => !isOwnFrame(line)) : [];
 }
 
+/** Enough to get from a library's hook to the app, without making every event long. */
+const CALLER_FRAMES = 12;
+/** The most frames of the hook's own that lie above the page's. */
+const OWN_FRAMES = 8;
+
 let lastCaller: { stack: unknown; source: Source | undefined } | undefined;
 
-function sourceOfStack(stack: unknown): Source | undefined {
+/** The page's frames among the `limit` that lie below the function `above`. */
+function capture(above: object, limit: number): Source | undefined {
+  const holder = {};
+  const pageLimit = NativeError.stackTraceLimit;
+  Reflect.set(NativeError, 'stackTraceLimit', limit);
+  captureStackTrace(holder, above);
+  Reflect.set(NativeError, 'stackTraceLimit', pageLimit);
+  const stack = peek(holder, 'stack');
   // A loop calls from one place, so the last answer usually holds.
   if (!lastCaller || lastCaller.stack !== stack) {
-    lastCaller = { stack, source: sourceOfFrame(pageFrames(stack)[1] ?? '') };
+    lastCaller = { stack, source: typeof stack === 'string' ? sourceOfStack(stack, CALLER_FRAMES) : undefined };
   }
   return lastCaller.source;
 }
 
-/** The line of page script that led to the hook, by any route. Code typed in the console has none. */
+/** The page script that led to the hook, by any route. Code typed in the console has none. */
 export function callerSource(): Source | undefined {
-  return sourceOfStack(peek(new NativeError(), 'stack'));
+  return capture(callerSource, OWN_FRAMES + CALLER_FRAMES);
 }
 
-/** The same, for the caller of the wrapper that is running. One frame takes far less time to write out than ten. */
+/** The caller of the wrapper that is running. Frames take time to write out, so with DevTools closed it is only one. */
 export function wrapperCallerSource(): Source | undefined {
-  const holder = {};
-  const limit = NativeError.stackTraceLimit;
-  Reflect.set(NativeError, 'stackTraceLimit', 1);
-  captureStackTrace(holder, enterWrapper);
-  Reflect.set(NativeError, 'stackTraceLimit', limit);
-  return sourceOfStack(peek(holder, 'stack'));
+  return capture(enterWrapper, isAttached() ? CALLER_FRAMES : 1);
 }
 
 /** Describes whatever was thrown, which need not be an Error. */

@@ -1,4 +1,4 @@
-import { type Source, sourceOfFrame } from '../../../common/stack.ts';
+import { type Frame, isLibrary, type Place, type Source, sourceOfFrame } from '../../../common/stack.ts';
 import { FORM_UNLISTED } from '../../../events/refusals.ts';
 import type { ErrorInfo } from '../../../events/values.ts';
 import { shareAddress } from './addresses.ts';
@@ -10,8 +10,21 @@ const ELEMENT_KIND =
 /** The words in a runtime's refusal from which the audit picks its advice. */
 const REFUSAL_WORDS = /\b(?:duplicate|already|description|schema|circular|name|form)\b/gi;
 
-export function shareSource({ url, line, column }: Source, placeholders: Placeholders): Source {
-  return { url: shareAddress(url, placeholders), line, column };
+/** Only the places are kept. A page can name a function after a value. */
+export function shareSource(source: Source, placeholders: Placeholders): Source {
+  const place = ({ url, line, column }: Place): Place => ({ url: shareAddress(url, placeholders), line, column });
+  const frame = (given: Frame): Frame => ({
+    ...place(given),
+    original: given.original && place(given.original),
+    // A placeholder in the path must not make a library pass for the app.
+    ignored: isLibrary(given) || undefined,
+  });
+  const { callers, mention } = source;
+  return {
+    ...frame(source),
+    callers: callers?.map(frame),
+    mention: mention && { ...place(mention), guess: mention.guess },
+  };
 }
 
 /** Only the places are kept. The other lines of a stack repeat the message. */
@@ -23,7 +36,7 @@ function shareStack(stack: string, placeholders: Placeholders): string | undefin
 
 /** If the message passes on the `thrown` one, its placeholder does too: a finding turns on that. */
 export function shareError(
-  { name, message, stack }: ErrorInfo,
+  { name, message, stack, source }: ErrorInfo,
   placeholders: Placeholders,
   thrown?: string,
 ): ErrorInfo {
@@ -32,6 +45,7 @@ export function shareError(
     name: ERROR_NAME.test(name) ? name : placeholders.text(name),
     message: parts.map((part) => placeholders.text(part)).join(thrown ? placeholders.text(thrown) : ''),
     stack: stack && shareStack(stack, placeholders),
+    source: source && shareSource(source, placeholders),
   };
 }
 

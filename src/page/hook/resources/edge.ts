@@ -1,4 +1,4 @@
-import { callerSource } from '../errors.ts';
+import { callerSource, wrapperCallerSource } from '../errors.ts';
 import { detach, type Foreign, guard, hasMethod, later, listen, peek } from '../guard.ts';
 import { type AnyFunction, callOriginal, intercept, observe, type Proceed, withWrapped, wrap } from '../intercept.ts';
 import { now } from '../natives.ts';
@@ -150,7 +150,7 @@ export function watchSubscriptions(context: object): void {
     const unsubscribe = proceed();
     if (isOwnAccess() || typeof given !== 'string') return unsubscribe;
     const log = (access: 'subscribe' | 'unsubscribe'): void =>
-      emit({ type: 'resource-access', uri: limitText(given), access, caller: 'page', source: callerSource() });
+      emit({ type: 'resource-access', uri: limitText(given), access, caller: 'page', source: wrapperCallerSource() });
     log('subscribe');
     if (typeof unsubscribe !== 'function') return unsubscribe;
     return wrap(unsubscribe as AnyFunction, (end) => {

@@ -1,7 +1,7 @@
 import type { Command } from '../../../events/commands.ts';
 import type { BodyOf } from '../../../events/events.ts';
 import type { Snapshot } from '../../../events/values.ts';
-import { callerSource, describeError } from '../errors.ts';
+import { describeError, wrapperCallerSource } from '../errors.ts';
 import { later } from '../guard.ts';
 import { intercept, observe } from '../intercept.ts';
 import { now } from '../natives.ts';
@@ -94,7 +94,7 @@ export async function readOnRequest({ uri, expanded }: Extract<Command, { type: 
 export function watchReads(context: object): void {
   intercept(context, 'readResource', (proceed, [uri]) => {
     if (isOwn || typeof uri !== 'string') return proceed();
-    const access = { uri: limitText(uri), caller: 'page', source: callerSource(), time: now() } as const;
+    const access = { uri: limitText(uri), caller: 'page', source: wrapperCallerSource(), time: now() } as const;
     return logRead(proceed, access, resources.get(uri));
   });
 }

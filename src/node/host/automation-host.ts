@@ -1,0 +1,163 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import * as v from 'valibot';
+import { within } from '../../common/within.ts';
+import type { Arrival, Host, HostListener } from '../../engine/session/host.ts';
+import { navigationScript } from '../../engine/session/navigation-script.ts';
+import { RELAY_WORLD, type RelayMessage, TO_HOST, TO_RELAY } from '../../events/automation.ts';
+import type { Command } from '../../events/commands.ts';
+import { documentInfo } from '../../events/events.ts';
+import { type Cdp, inEveryTarget } from './cdp.ts';
+import type { Driver } from './driver.ts';
+import { watchNetwork } from './network.ts';
+import { pageScripts } from './scripts.ts';
+
+/** A frame that is stuck in a loop or a dialog is not waited for any longer. */
+const ANSWER_LIMIT_MS = 5000;
+
+/** The relay of one document. */
+interface Relay {
+  cdp: Cdp;
+  contextId: number;
+  frameId: string;
+  /** Set while the session has the document open. */
+  opened?: { doc: string; shownAt: number };
+}
+
+/** Reaches a Puppeteer or Playwright page over the DevTools protocol, with no extension. */
+export class AutomationHost implements Host {
+  readonly #driver: Driver;
+  readonly #scripts = pageScripts();
+  readonly #targets = new Set<Cdp>();
+  /** By document. */
+  readonly #relays = new Map<string, Relay>();
+  readonly #frameNumbers = new Map<string, number>();
+  readonly #bodyReads = new Set<Promise<unknown>>();
+  readonly #life = new AbortController();
+  #listener: HostListener | undefined;
+
+  constructor(driver: Driver) {
+    this.#driver = driver;
+  }
+
+  connect(listener: HostListener): void {
+    this.#listener = listener;
+  }
+
+  /** Resolves once the scripts are in every document, and will run first in each new one. */
+  async start(): Promise<void> {
+    const { cdp } = this.#driver;
+    this.#driver.onEnd((cause) => this.#end(cause), this.#life.signal);
+    await Promise.all([
+      inEveryTarget(cdp, this.#life.signal, (target, gone) => this.#prepare(target, gone)),
+      // A prerendered page is another target, which would take this one's place without our scripts.
+      cdp.send('Page.setPrerenderingAllowed', { isAllowed: false }),
+    ]);
+    this.#listener?.reached('reached');
+  }
+
+  async stop(): Promise<void> {
+    const told = [...this.#relays.values()].map((relay) => this.#call(relay, { type: 'detach' }));
+    this.#end(new Error('WebMCP Lens was detached from the page.'));
+    await within(ANSWER_LIMIT_MS, () => Promise.all(told).then(() => this.#driver.cdp.detach().catch(() => {})));
+  }
+
+  /** Resolves once the session knows of every document that exists, and of every request that has ended. */
+  async caughtUp(): Promise<void> {
+    await within(ANSWER_LIMIT_MS, async () => {
+      await Promise.allSettled([...this.#targets].map((cdp) => cdp.send('Runtime.evaluate', { expression: '' })));
+      await Promise.allSettled(this.#bodyReads);
+    });
+    await nextTurn();
+  }
+
+  send(doc: string, command: Command): boolean {
+    const relay = this.#relays.get(doc);
+    if (relay) void this.#call(relay, command);
+    return relay !== undefined;
+  }
+
+  navigate(url: string, arrival: Arrival): void {
+    this.#driver.cdp.send('Runtime.evaluate', { expression: navigationScript(url, arrival) }).catch(() => {});
+  }
+
+  #prepare(cdp: Cdp, gone: AbortSignal): Promise<unknown> {
+    const contexts = new Map<number, Relay>();
+    const forget = (contextId: number): void => {
+      this.#close(contexts.get(contextId));
+      contexts.delete(contextId);
+    };
+    const forgetAll = (): void => [...contexts.keys()].forEach(forget);
+    this.#targets.add(cdp);
+    gone.addEventListener('abort', () => {
+      this.#targets.delete(cdp);
+      forgetAll();
+    });
+    cdp.on('Runtime.executionContextCreated', ({ context }) => {
+      if (context.name !== RELAY_WORLD) return;
+      const relay = { cdp, contextId: context.id, frameId: (context.auxData as { frameId: string }).frameId };
+      contexts.set(context.id, relay);
+      // A document from the back/forward cache may have said hello before anyone could hear.
+      void this.#call(relay);
+    });
+    cdp.on('Runtime.executionContextDestroyed', ({ executionContextId }) => forget(executionContextId));
+    cdp.on('Runtime.executionContextsCleared', forgetAll);
+    cdp.on('Runtime.bindingCalled', ({ name, payload, executionContextId }) => {
+      const relay = contexts.get(executionContextId);
+      if (relay && name === TO_HOST) this.#hear(relay, JSON.parse(payload) as RelayMessage);
+    });
+    return Promise.all([
+      cdp.send('Page.enable'),
+      cdp.send('Runtime.enable'),
+      cdp.send('Runtime.addBinding', { name: TO_HOST, executionContextName: RELAY_WORLD }),
+      ...this.#scripts.map((script) =>
+        cdp.send('Page.addScriptToEvaluateOnNewDocument', { ...script, runImmediately: true }),
+      ),
+      watchNetwork(cdp, (request, readBody) => this.#listener?.requestFinished(request, () => this.#track(readBody()))),
+    ]);
+  }
+
+  #track<Body>(read: Promise<Body>): Promise<Body> {
+    this.#bodyReads.add(read);
+    return read.finally(() => this.#bodyReads.delete(read));
+  }
+
+  /** Fails only for a document that has gone, which an event reports. */
+  async #call({ cdp, contextId }: Relay, command?: Command): Promise<void> {
+    const argument = command ? `JSON.parse(${JSON.stringify(JSON.stringify(command))})` : '';
+    const expression = `globalThis.${TO_RELAY}?.(${argument})`;
+    // By default the page's CSP would be lifted for the tool that a command runs.
+    await cdp.send('Runtime.evaluate', { expression, contextId, allowUnsafeEvalBlockedByCSP: false }).catch(() => {});
+  }
+
+  #hear(relay: Relay, message: RelayMessage): void {
+    if (message.type === 'closed') return this.#close(relay);
+    if (message.type === 'batch') return relay.opened && this.#listener?.received(relay.opened.doc, message.batch);
+    const { doc, info } = message;
+    if (!v.is(documentInfo, info) || relay.opened?.shownAt === info.shownAt) return;
+    this.#close(this.#relays.get(doc));
+    relay.opened = { doc, shownAt: info.shownAt };
+    this.#relays.set(doc, relay);
+    this.#listener?.opened(doc, info.top ? 0 : this.#frameNumber(relay.frameId), info);
+  }
+
+  #frameNumber(frameId: string): number {
+    const number = this.#frameNumbers.get(frameId) ?? this.#frameNumbers.size + 1;
+    this.#frameNumbers.set(frameId, number);
+    return number;
+  }
+
+  #close(relay: Relay | undefined): void {
+    if (!relay?.opened) return;
+    const { doc } = relay.opened;
+    relay.opened = undefined;
+    this.#relays.delete(doc);
+    this.#listener?.closed(doc);
+  }
+
+  /** The log stays as it was at this moment, so that it can still be saved. */
+  #end(cause: Error): void {
+    this.#listener?.ended(cause);
+    this.#listener = undefined;
+    this.#life.abort();
+  }
+}

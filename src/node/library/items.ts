@@ -1,0 +1,48 @@
+// The model's objects as the library and the commands give them: plain JSON, with no way back into the model.
+import { fixesOf } from '../../engine/audit/report.ts';
+import type { Finding as AuditFinding } from '../../engine/audit/types.ts';
+import { valueOf } from '../../engine/model/snapshots.ts';
+import { frameLabel } from '../../engine/model/surface.ts';
+import type * as model from '../../engine/model/types.ts';
+import type { Call, Finding, Resource, Tool } from './types.ts';
+
+/** A copy without the members that are undefined. */
+function plain<Item>(item: Item): Item {
+  return JSON.parse(JSON.stringify(item)) as Item;
+}
+
+export function toolItem(tool: model.Tool): Tool {
+  const { name, title, description, inputSchema, outputSchema, annotations, safety, form, document, source } = tool;
+  const frame = frameLabel(document);
+  return plain({ name, title, description, inputSchema, outputSchema, annotations, safety, form, frame, source });
+}
+
+export function resourceItem(resource: model.Resource): Resource {
+  const { uri, name, description, mimeType, template, canPush, document, source } = resource;
+  return plain({ uri, name, description, mimeType, template, pushes: canPush, frame: frameLabel(document), source });
+}
+
+export function callItem(row: model.CallRow): Call {
+  const { name, caller, status, error, time, duration, source } = row;
+  const [input, output] = [valueOf(row.input), valueOf(row.output)];
+  return plain({ name, caller, input, status, output, error, time, duration, frame: frameLabel(row.document), source });
+}
+
+export function findingItem(finding: AuditFinding): Finding {
+  const { rule, subject, count, occurrences, isPast } = finding;
+  const lines = occurrences.map(({ text, pointer }) => (pointer ? `${text} (at ${pointer})` : text));
+  return plain({
+    rule: rule.id,
+    severity: rule.severity,
+    subject: subject.name,
+    kind: subject.kind,
+    frame: subject.frame ?? 'top',
+    title: rule.title,
+    reason: rule.reason,
+    count,
+    evidence: [...new Set(lines.map((line) => line.replace(/\s*\n\s*/g, ' ')))].join('\n'),
+    fix: fixesOf(finding).join(' '),
+    source: occurrences.find(({ source }) => source)?.source,
+    past: isPast,
+  });
+}

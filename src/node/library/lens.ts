@@ -1,0 +1,81 @@
+import { writeFile } from 'node:fs/promises';
+import { valueOf } from '../../engine/model/snapshots.ts';
+import { surfaceOf } from '../../engine/model/surface.ts';
+import { writeRecording } from '../../engine/recording/write.ts';
+import { Session } from '../../engine/session/session.ts';
+import { AutomationHost } from '../host/automation-host.ts';
+import { driverOf } from '../host/driver.ts';
+import { findResource, findTool } from './find.ts';
+import { callItem, findingItem, resourceItem, toolItem } from './items.ts';
+import type { Lens, Page } from './types.ts';
+
+/** A lens, and what the commands need beneath it. */
+export interface Attachment {
+  lens: Lens;
+  session: Session;
+  /** Resolves once the session holds all that has happened in the page so far. */
+  sync: () => Promise<void>;
+}
+
+/** A document has one hook with one outbox, so a page has one session at a time. */
+const attachments = new WeakMap<Page, Promise<Attachment>>();
+
+async function connect(page: Page): Promise<Attachment> {
+  const host = new AutomationHost(await driverOf(page));
+  const session = new Session(host);
+  await host.start();
+  let detached: Promise<void> | undefined;
+  const sync = async (): Promise<void> => {
+    await host.caughtUp();
+    await session.sync();
+  };
+
+  const lens: Lens = {
+    async tools() {
+      await sync();
+      return surfaceOf(session.model).tools.map(toolItem);
+    },
+    async resources() {
+      await sync();
+      return surfaceOf(session.model).resources.map(resourceItem);
+    },
+    async read(uri, options) {
+      await sync();
+      return valueOf(await session.read(await findResource(session, uri, options)));
+    },
+    async run(name, input = {}, options = {}) {
+      const json = JSON.stringify(input);
+      await sync();
+      const tool = await findTool(session, name, options);
+      return callItem(await session.run(tool, json, { signal: options.signal }));
+    },
+    async calls() {
+      await sync();
+      return session.model.rows.filter((row) => row.kind === 'call').map(callItem);
+    },
+    async findings() {
+      await host.caughtUp();
+      return (await session.findings()).map(findingItem);
+    },
+    async save(file) {
+      // What led up to a crash is worth keeping.
+      await sync().catch(() => {});
+      const recording = await writeRecording([...session.log.events], { exportedAt: Date.now() });
+      await writeFile(file, recording.stream() as unknown as AsyncIterable<Uint8Array>);
+    },
+    detach() {
+      if (!detached) attachments.delete(page);
+      return (detached ??= host.stop());
+    },
+  };
+  return { lens, session, sync };
+}
+
+export function attachSession(page: Page): Promise<Attachment> {
+  const known = attachments.get(page);
+  if (known) return known;
+  const attachment = connect(page);
+  if (Object(page) === page) attachments.set(page, attachment);
+  attachment.catch(() => attachments.delete(page));
+  return attachment;
+}

@@ -1,0 +1,111 @@
+// The library's public types. This file imports nothing, so that it compiles whichever driver is installed.
+
+/** A Puppeteer or Playwright page on Chromium. */
+export type Page =
+  | { createCDPSession(): Promise<unknown> }
+  | { context(): { newCDPSession(page: never): Promise<unknown> } };
+
+/** A place in a script. Lines and columns count from 1. */
+export interface Source {
+  url: string;
+  line: number;
+  column: number;
+}
+
+export interface Tool {
+  name: string;
+  title?: string;
+  description: string;
+  inputSchema?: unknown;
+  outputSchema?: unknown;
+  annotations: Record<string, unknown>;
+  /** What its annotations say. A tool with none is `write`. */
+  safety: 'read' | 'write' | 'destructive';
+  /** It is a `<form toolname>`. */
+  form: boolean;
+  /** `top`, or the host and path of its frame. */
+  frame: string;
+  source?: Source;
+}
+
+export interface Resource {
+  uri: string;
+  name?: string;
+  description?: string;
+  mimeType?: string;
+  /** `uri` is a template, such as `shop://products/{id}`. */
+  template: boolean;
+  /** It tells subscribers when it changes. */
+  pushes: boolean;
+  frame: string;
+  source?: Source;
+}
+
+export interface Call {
+  name: string;
+  /** `panel` is a call by WebMCP Lens, from the panel or from `run`. */
+  caller: 'panel' | 'page' | 'mcp' | 'agent';
+  input: unknown;
+  status: 'ok' | 'tool-error' | 'threw' | 'cancelled' | 'interrupted' | 'running' | 'waiting';
+  output?: unknown;
+  error?: { name: string; message: string; stack?: string };
+  /** When it began, in milliseconds since 1970. */
+  time: number;
+  /** In milliseconds, once it has ended. */
+  duration?: number;
+  frame: string;
+  /** The page script that made the call. */
+  source?: Source;
+}
+
+export type Severity = 'error' | 'warning' | 'info';
+
+/** Everything that one rule has against one tool, resource, MCP connection or page. */
+export interface Finding {
+  rule: string;
+  severity: Severity;
+  /** The tool's name, or the resource's URI. */
+  subject: string;
+  kind: 'tool' | 'resource' | 'connection' | 'page';
+  frame: string;
+  title: string;
+  /** What it costs. */
+  reason: string;
+  count: number;
+  /** What was seen, one line for each different case. */
+  evidence: string;
+  fix: string;
+  source?: Source;
+  /** Last seen on a page that has since been left. */
+  past: boolean;
+}
+
+export interface FindOptions {
+  /** Chooses among frames that have the same name or URI: a `frame` as listed. Default: the top frame, if it has one. */
+  frame?: string;
+  /** How long to wait for it to be registered, in milliseconds. Default: 3000. */
+  wait?: number;
+}
+
+export interface RunOptions extends FindOptions {
+  /** Aborting it cancels the call, as in `AbortSignal.timeout(5000)`. */
+  signal?: AbortSignal;
+}
+
+/** Everything that it gives is plain JSON data. */
+export interface Lens {
+  /** The tools that an agent sees now, in every frame. */
+  tools(): Promise<Tool[]>;
+  resources(): Promise<Resource[]>;
+  /** A resource's value. `uri` may fill in a template. */
+  read(uri: string, options?: FindOptions): Promise<unknown>;
+  /** Gives the call once it has ended, whatever its status. Rejects only if it cannot be made. */
+  run(name: string, input?: unknown, options?: RunOptions): Promise<Call>;
+  /** Every call so far, by anyone, oldest first. */
+  calls(): Promise<Call[]>;
+  /** What the audit finds, once pending checks have settled. */
+  findings(): Promise<Finding[]>;
+  /** Writes a recording, which the panel and the commands open. It works after the page has closed too. */
+  save(file: string): Promise<void>;
+  detach(): Promise<void>;
+}

@@ -6,6 +6,7 @@ import type { ExtensionMessage } from '../../src/events/channel.ts';
 import type { Command } from '../../src/events/commands.ts';
 import { type DocumentInfo, documentInfo } from '../../src/events/events.ts';
 import { watchNetwork } from './network.ts';
+import { expectOverrides } from './overridden-origins.ts';
 import { pingPage } from './reach.ts';
 
 /** A document that uses WebMCP says hello by itself. This finds the rest, where a polyfill may yet load. */
@@ -26,8 +27,10 @@ export class ExtensionHost implements Host {
       if (reach === 'outdated') listener.ended(new Error('WebMCP Lens was updated or turned off.'));
     };
     this.#listener = listener;
-    browser.runtime.onMessage.addListener((message: unknown, sender: Runtime.MessageSender): undefined => {
+    browser.runtime.onMessage.addListener((message: unknown, sender: Runtime.MessageSender) => {
       this.#hear(message as ExtensionMessage, sender);
+      const isGreeted = sender.tab?.id === this.#tabId && (message as ExtensionMessage).type === 'hello';
+      return isGreeted ? Promise.resolve(true) : undefined;
     });
     browser.devtools.network.onNavigated.addListener(() => void ping());
     watchNetwork(listener);
@@ -49,6 +52,8 @@ export class ExtensionHost implements Host {
   navigate(url: string, arrival: Arrival): void {
     void browser.devtools.inspectedWindow.eval(navigationScript(url, arrival));
   }
+
+  expectOverrides = expectOverrides;
 
   #hear(message: ExtensionMessage, sender: Runtime.MessageSender & { documentId?: string }): void {
     const { documentId: doc, frameId: frame = 0 } = sender;

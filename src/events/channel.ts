@@ -17,6 +17,8 @@ export const Channel = {
   watch: `${PREFIX}/watch`,
   /** From the hook, in case the watch script ran first. */
   started: `${PREFIX}/started`,
+  /** From the hook as it starts: a FocusEvent on the window, whose `relatedTarget` takes private commands. */
+  line: `${PREFIX}/line`,
   /** From a new relay, to the one that an update left behind. */
   takeover: `${PREFIX}/takeover`,
 } as const;
@@ -45,7 +47,7 @@ export interface Batch {
 }
 
 export type ExtensionMessage =
-  /** Relay to DevTools: connect to me. */
+  /** Relay to DevTools: connect to me. The DevTools of this tab answers true. */
   | { type: 'hello'; info: DocumentInfo }
   /** Relay to the worker: my tool count changed. */
   | { type: 'tools-changed' }
@@ -60,5 +62,7 @@ export const TOOL_COUNT_GLOBAL = 'webmcpLensToolCount';
 export const LATE_GLOBAL = 'webmcpLensLate';
 /** The relay's global that DevTools calls in every frame: say hello unless connected. */
 export const PING_GLOBAL = 'webmcpLensPing';
+/** The global that `public/expect-overrides.js` sets, on an origin that has an override in some tab. */
+export const EXPECTS_OVERRIDES_GLOBAL = 'webmcpLensExpectsOverrides';
 /** Ids of the panel's own MCP requests start with this. */
 export const OWN_REQUEST_PREFIX = 'webmcp-lens-';

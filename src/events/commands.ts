@@ -1,4 +1,5 @@
 import type { ToolRef } from './events.ts';
+import type { PrivateCommand } from './overrides.ts';
 
 export interface CaptureOptions {
   /** Re-read resources after actions and on an interval. */
@@ -18,11 +19,11 @@ export interface Expansion {
   variables: Record<string, string>;
 }
 
-/**
- * From the session to the hook. A command grants nothing that page script could not do itself.
- * Once one with `ask` has been obeyed, a batch `answers` it.
- */
-export type Command = { ask?: string } &
+/** From the session to the hook. Once one with `ask` has been obeyed, a batch `answers` it. */
+export type Command = PublicCommand | PrivateCommand;
+
+/** Page script can give these too, so none grants anything that it could not do itself. */
+export type PublicCommand = { ask?: string } &
   /** Send every event after number `since`, then keep sending. */
   (
     | { type: 'attach'; since: number; options?: CaptureOptions }

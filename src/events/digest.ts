@@ -82,6 +82,7 @@ export class Digest<Event extends EventBody> {
   readonly #running = new Map<number, Event & BodyOf<'call-start'>>();
   /** By call: the latest word on whether it waits or is overdue. */
   readonly #progress = new Map<number, Event>();
+  readonly #overrides = new Map<number, Event>();
 
   add(event: Event): void {
     const body: EventBody = event;
@@ -119,8 +120,12 @@ export class Digest<Event extends EventBody> {
       case 'call-overdue':
         if (this.#running.has(body.call)) this.#progress.set(body.call, event);
         return;
+      case 'call-overridden':
+        if (this.#running.has(body.call)) this.#overrides.set(body.call, event);
+        return;
       case 'call-end':
         this.#progress.delete(body.call);
+        this.#overrides.delete(body.call);
         return void this.#running.delete(body.call);
       default:
     }
@@ -138,7 +143,7 @@ export class Digest<Event extends EventBody> {
 
   /** What must follow the starts of `running()` for those calls to show as they last did. */
   progress(): Event[] {
-    return [...this.#progress.values()];
+    return [...this.#overrides.values(), ...this.#progress.values()];
   }
 
   #keep(key: string, event: Event): void {

@@ -79,6 +79,19 @@ const callEvents = [
   }),
   /** A cancelled tool carried on and returned, this long after the cancellation. */
   event('call-outlived', { call: count, duration: milliseconds }),
+  /** An override touched the call. A held call has one more of these each time that it stops, and goes on. */
+  event('call-overridden', {
+    call: count,
+    kind: v.picklist(['delay', 'result', 'error', 'hang', 'hold']),
+    delay: v.optional(milliseconds),
+    /** It now waits for the person: before the tool runs, or with the tool's real `output` or `error`. */
+    held: v.optional(v.picklist(['input', 'result'])),
+    output: v.optional(snapshot),
+    error: v.optional(errorInfo),
+    /** What the person did with it, and the arguments if they changed them. */
+    decision: v.optional(v.picklist(['continue', 'result', 'error'])),
+    input: v.optional(snapshot),
+  }),
   /** Page script called a tool in another frame, which logs the call itself. */
   event('call-sent', { name: text, input: snapshot, ...located }),
 ] as const;

@@ -22,3 +22,5 @@ export const BATCH_SIZE = 48 * MB;
 export const UNNAMED_CONTROLS = 20;
 /** A call that runs this long is reported as never settling, until it does. */
 export const OVERDUE_CALL_MS = 30_000;
+/** An override's delay: an hour. */
+export const LONGEST_DELAY_MS = 3_600_000;

@@ -1,16 +1,18 @@
 import { Channel, payloadOf } from '../events/channel.ts';
-import type { CaptureOptions, Command } from '../events/commands.ts';
+import type { CaptureOptions, Command, PublicCommand } from '../events/commands.ts';
 import { discover, discoverIfUsed, watchInstalls, wrapNativePrototype } from './hook/discovery.ts';
 import { watchGestures, watchNavigations } from './hook/gestures.ts';
 import { detach, guard, later, listen, pause } from './hook/guard.ts';
 import { apply, nativeAddListener, parse, send } from './hook/natives.ts';
 import { answer, attach, detachOutbox, isAttached, setLeaving } from './hook/outbox.ts';
 import { announcePresence, onFirstUse } from './hook/presence.ts';
+import { openPrivateLine } from './hook/private-line.ts';
 import { collectDebugLines } from './hook/resources/debug-lines.ts';
 import { PUSH_WAIT_MS, releaseSubscriptions } from './hook/resources/edge.ts';
 import { readOnRequest } from './hook/resources/reads.ts';
 import { configureRereading, rereadWhenQuiet } from './hook/resources/rereader.ts';
 import { resources } from './hook/resources/store.ts';
+import { obeyPrivately } from './hook/tools/overrides.ts';
 import { judgeSuspectForms } from './hook/tools/refused-forms.ts';
 import { cancelRun, runTool } from './hook/tools/run.ts';
 import { sendRequest, watchTransport } from './hook/transport.ts';
@@ -52,7 +54,7 @@ async function settle(): Promise<void> {
   await pause(PUSH_WAIT_MS);
 }
 
-function obey(command: Command): Promise<void> | void {
+function obey(command: PublicCommand): Promise<void> | void {
   switch (command.type) {
     case 'attach':
       wake();
@@ -78,16 +80,16 @@ function obey(command: Command): Promise<void> | void {
   }
 }
 
-async function obeyAndAnswer(command: Command): Promise<void> {
+async function obeyAndAnswer<Given extends Command>(command: Given, act: (command: Given) => unknown): Promise<void> {
   try {
-    await obey(command);
+    await act(command);
   } finally {
     if (command.ask !== undefined) answer(command.ask);
   }
 }
 
 function onCommand(event: Event): void {
-  guard(() => detach(obeyAndAnswer(parse(payloadOf(event)) as Command)));
+  guard(() => detach(obeyAndAnswer(parse(payloadOf(event)) as PublicCommand, obey)));
 }
 
 function listenForCommands(): void {
@@ -99,6 +101,7 @@ function start(): void {
   // Only a first listener can hide replies to the panel from the page's clients, or see a gesture before any push.
   ['message', 'pointerdown', 'keydown'].forEach(holdPlace);
   listenForCommands();
+  openPrivateLine((command) => detach(obeyAndAnswer(command, obeyPrivately)));
   document.addEventListener(Channel.probe, (event) => {
     event.preventDefault();
     announcePresence();

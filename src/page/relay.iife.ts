@@ -2,6 +2,7 @@ import type { Browser, Runtime } from 'webextension-polyfill';
 import {
   Channel,
   createSender,
+  EXPECTS_OVERRIDES_GLOBAL,
   type ExtensionMessage,
   LATE_GLOBAL,
   payloadOf,
@@ -11,6 +12,7 @@ import {
 import type { Command } from '../events/commands.ts';
 import type { DocumentInfo } from '../events/events.ts';
 import { BATCH_SIZE, DOCUMENT_ENTRIES, TEXT_LENGTH } from '../events/limits.ts';
+import { isPrivate } from '../events/overrides.ts';
 
 // This runs in every frame of every page, so it does without the polyfill's start-up cost.
 // It also listens on the window: the first touch of `document` in this world costs twice the rest of the script.
@@ -18,12 +20,18 @@ declare const chrome: Browser;
 
 /** A document that leaves this soon after greeting may have been too quick for DevTools to connect. */
 const CONNECT_WINDOW_MS = 1000;
+/** How long calls wait for a DevTools that said it would connect, and has not. */
+const CONNECT_LIMIT_MS = 5000;
 
 const late = LATE_GLOBAL in globalThis;
 let shown: Pick<DocumentInfo, 'shownAt' | 'arrival'> | undefined;
 let port: Runtime.Port | undefined;
 /** Where batches go, once DevTools has asked for them. */
 let deliver: ((batch: string) => void) | undefined;
+/** Takes the commands that the page must not give or hear. A late relay has none. */
+let line: EventTarget | null = null;
+let hadOverrides = false;
+let isExpecting = false;
 let greetedAt: number | undefined;
 let badge: 'current' | 'sending' | 'stale' = 'current';
 
@@ -46,11 +54,12 @@ function isPrerendering(): boolean {
   return 'prerendering' in document && document.prerendering === true;
 }
 
-async function tell(message: ExtensionMessage): Promise<void> {
+async function tell(message: ExtensionMessage): Promise<unknown> {
   try {
-    await chrome.runtime.sendMessage(message);
+    return await chrome.runtime.sendMessage(message);
   } catch {
     // Nobody is listening, or an update has cut this script off. Either way the page must not hear of it.
+    return undefined;
   }
 }
 
@@ -59,14 +68,42 @@ function send(channel: string, detail?: string): void {
 }
 
 function command(message: Command): void {
-  send(Channel.command, JSON.stringify(message));
+  const detail = JSON.stringify(message);
+  if (!isPrivate(message)) return send(Channel.command, detail);
+  if (message.type !== 'decide') isExpecting = message.type === 'expect-overrides';
+  if (message.type === 'overrides') hadOverrides ||= Object.keys(message.rules).length > 0;
+  line?.dispatchEvent(new CustomEvent(Channel.command, { detail }));
+}
+
+function endOverrides(): void {
+  command({ type: 'overrides', rules: {} });
+}
+
+function stopExpecting(): void {
+  if (!port) endOverrides();
 }
 
 function greet(): void {
   if (port || isPrerendering()) return;
   // Not at the start: the first use of `chrome.runtime` in a frame costs more than the rest of this script.
   if (chrome.runtime?.id) chrome.runtime.onConnect.addListener(accept);
-  void tell({ type: 'hello', info: describeDocument() });
+  void tell({ type: 'hello', info: describeDocument() }).then((isInspected) => {
+    if (isExpecting) setTimeout(stopExpecting, isInspected ? CONNECT_LIMIT_MS : 0);
+  });
+}
+
+/** On an origin that has an override in some tab, calls wait until it is known whether this is that tab. */
+function expectOverridesIfTold(): boolean {
+  if (!line || !(EXPECTS_OVERRIDES_GLOBAL in globalThis)) return false;
+  Reflect.deleteProperty(globalThis, EXPECTS_OVERRIDES_GLOBAL);
+  command({ type: 'expect-overrides' });
+  greet();
+  return true;
+}
+
+function onLine(event: Event): void {
+  line = (event as FocusEvent).relatedTarget;
+  expectOverridesIfTold();
 }
 
 /** One message at a time, however often a page reports. */
@@ -83,9 +120,15 @@ async function updateBadge(): Promise<void> {
   badge = 'current';
 }
 
-function disconnect(): void {
+function stopDelivering(): void {
   port = deliver = undefined;
   command({ type: 'detach' });
+}
+
+/** DevTools has gone. */
+function disconnect(): void {
+  stopDelivering();
+  endOverrides();
 }
 
 function onEvents(event: Event): void {
@@ -111,21 +154,23 @@ function onPresence(event: Event): void {
   if (tools !== previous) void updateBadge();
 }
 
-function onPageHide(): void {
+function onPageHide({ isTrusted }: Event): void {
+  if (!isTrusted) return;
   if (window !== top) void updateBadge();
   if (deliver || isPrerendering() || performance.now() - (greetedAt ?? 0) > CONNECT_WINDOW_MS) return;
   const batches: string[] = [];
   deliver = (batch) => batches.push(batch);
   command({ type: 'attach', since: 0 });
-  disconnect();
+  stopDelivering();
   void tell({ type: 'parting', info: describeDocument(), batches });
 }
 
 function onShown(arrival: DocumentInfo['arrival']): void {
   shown = { shownAt: Date.now(), arrival };
   // Entering the back/forward cache closes a port without telling this end.
-  disconnect();
-  if (greetedAt === undefined) return;
+  stopDelivering();
+  if (hadOverrides || isExpecting) command({ type: 'expect-overrides' });
+  else if (greetedAt === undefined) return;
   greet();
   void updateBadge();
 }
@@ -148,6 +193,8 @@ function accept(opened: Runtime.Port): void {
   port?.disconnect();
   port = opened;
   opened.onMessage.addListener((message) => {
+    // Any overrides come first.
+    if (isExpecting && (message as Command).type !== 'overrides') endOverrides();
     deliver ??= (batch) => opened.postMessage(batch);
     command(message as Command);
   });
@@ -159,15 +206,16 @@ function accept(opened: Runtime.Port): void {
 function onPing(): true {
   // document.open() removes every listener.
   listen();
-  greet();
+  if (!expectOverridesIfTold()) greet();
   return true;
 }
 
 function start(): void {
   Reflect.set(globalThis, TOOL_COUNT_GLOBAL, 0);
   if (late) send(Channel.takeover);
+  else addEventListener(Channel.line, onLine, { once: true });
   listen();
-  addEventListener('pageshow', (event) => event.persisted && onShown('restore'));
+  addEventListener('pageshow', (event) => event.isTrusted && event.persisted && onShown('restore'));
   addEventListener('prerenderingchange', (event) => event.isTrusted && onShown('prerender'), true);
   Reflect.set(globalThis, PING_GLOBAL, onPing);
   // A hook that is already running reports its tools when probed.

@@ -163,7 +163,7 @@ describe.each([{ native: true }, { native: false }])('with native WebMCP: $nativ
     await selectTool(panel, 'slow');
     await press(panel, 'Run');
     await press(panel, 'Cancel');
-    await expect.poll(() => detail(panel)).toContain('has not acted on the abort');
-    expect(await textOf(panel, '[data-outcome]')).toContain('running');
+    await expect.poll(() => detail(panel)).toContain('gives the tool no signal');
+    expect(await textOf(panel, '[data-outcome]')).toContain('cancelled');
   });
 });

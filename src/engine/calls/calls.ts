@@ -3,7 +3,7 @@ import type { EventOf } from '../../events/events.ts';
 import { beginAction, finishAction, resumeAction } from '../model/actions.ts';
 import { addRow, rowBase, type Step } from '../model/rows.ts';
 import { toolLogFor } from './tools.ts';
-import type { CallRow, CallStatus, Model, PageDocument } from '../model/types.ts';
+import type { CallOverride, CallRow, CallStatus, Model, PageDocument } from '../model/types.ts';
 
 /** How far apart two frames may report one call, and how many recent items are searched for the other half. */
 const CROSS_FRAME_MS = 1000;
@@ -56,6 +56,7 @@ export function foldCallStart(step: Step<EventOf<'call-start'>>): void {
     ordinal,
     revision,
     kind: 'call',
+    number: event.call,
     name,
     ref: { name, slot },
     tool: document.tools.get(toolKey(event)),
@@ -119,6 +120,19 @@ export function foldCallProgress({ model, document, event }: Step<Progress>): vo
     case 'call-outlived':
       row.outlived = event.duration;
   }
+}
+
+export function foldCallOverridden({ document, event }: Step<EventOf<'call-overridden'>>): void {
+  const { type: _type, time: _time, id: _id, doc: _doc, call, ...details } = event;
+  const row = document.calls.get(call);
+  if (!row) return;
+  row.override = { ...row.override, held: undefined, ...details };
+  row.revision += 1;
+}
+
+/** Where a call waits for the person, if it does. */
+export function heldAt(row: CallRow): CallOverride['held'] {
+  return isPending(row) ? row.override?.held : undefined;
 }
 
 export function interruptCalls(model: Model, document: PageDocument, time: number): void {

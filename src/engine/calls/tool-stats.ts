@@ -16,13 +16,13 @@ interface Durations {
 
 const durationsOf = new WeakMap<ToolLog, Durations>();
 
-/** Of the calls that ran to an end. A cancelled or interrupted call says nothing of the tool's speed. */
+/** Of the calls that ran to an end. A cancelled, interrupted or overridden call says nothing of the tool's speed. */
 export function timingOf(log: ToolLog): Timing | undefined {
   const durations = durationsOf.get(log) ?? { seen: 0, pending: [], sorted: [] };
   durationsOf.set(log, durations);
   const { sorted } = durations;
   const unsettled = [...durations.pending, ...log.rows.slice(durations.seen)];
-  const ended = unsettled.filter(({ status }) => status === 'ok' || isFailure(status));
+  const ended = unsettled.filter(({ status, override }) => !override && (status === 'ok' || isFailure(status)));
   for (const row of ended) sorted.push(row.duration ?? 0);
   // Sorting merges the new few into the sorted rest, which is quick.
   if (ended.length > 0) sorted.sort((a, b) => a - b);

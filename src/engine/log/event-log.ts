@@ -46,7 +46,8 @@ export class EventLog {
     if ('call' in body) {
       const numbers = this.#callNumbers.get(doc) ?? { latest: 0, cleared: 0 };
       // The rest of a call that was cleared would count as a failure with no call.
-      if (body.type !== 'call-start' && body.call <= numbers.cleared) return;
+      const wasCleared = body.call <= numbers.cleared && !this.model.documents.get(doc)?.calls.has(body.call);
+      if (body.type !== 'call-start' && wasCleared) return;
       numbers.latest = Math.max(numbers.latest, body.call);
       this.#callNumbers.set(doc, numbers);
     }
@@ -67,7 +68,7 @@ export class EventLog {
       this.#trim(this.#carried + Math.ceil(sheddable * TRIMMED_SHARE));
   }
 
-  /** Forgets rows, counts and findings, except those of the `spared` documents. The live tools and resources stay. */
+  /** Forgets rows, counts and findings, except those of the `spared` documents. What is live stays. */
   clear(spared: ReadonlySet<string> = new Set()): void {
     for (const [doc, numbers] of this.#callNumbers) if (!spared.has(doc)) numbers.cleared = numbers.latest;
     const forgotten = this.events.filter((event) => !spared.has(event.doc));

@@ -1,6 +1,6 @@
 import type { EventOf, LogEvent } from '../../events/events.ts';
 import { beginAction, finishAction } from '../model/actions.ts';
-import { foldCallProgress, foldCallSent, foldCallStart } from '../calls/calls.ts';
+import { foldCallOverridden, foldCallProgress, foldCallSent, foldCallStart } from '../calls/calls.ts';
 import { documentOf, foldDocumentClosed, foldDocumentOpened, foldNavigated } from './documents.ts';
 import {
   foldConsoleLine,
@@ -99,6 +99,7 @@ const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void }
   'call-end': foldCallProgress,
   'call-delivered': foldCallProgress,
   'call-outlived': foldCallProgress,
+  'call-overridden': foldCallOverridden,
   'call-sent': foldCallSent,
   'resource-added': foldResourceAdded,
   'resource-removed': foldResourceRemoved,

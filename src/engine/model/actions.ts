@@ -77,5 +77,6 @@ export function writersBefore(model: Model, action: Action, since: number): Acti
 }
 
 export function isReadOnly(action: Action): boolean {
-  return action.row?.kind === 'call' && action.row.tool?.annotations['readOnlyHint'] === true;
+  // An overridden call is no evidence about its tool.
+  return action.row?.kind === 'call' && !action.row.override && action.row.tool?.annotations['readOnlyHint'] === true;
 }

@@ -148,8 +148,14 @@ interface RowBase {
 
 export type CallStatus = EventOf<'call-end'>['status'] | 'running' | 'waiting' | 'interrupted';
 
+/** What an override has done to a call. `input` is the person's edit, and `output` or `error` the tool's own outcome. */
+export type CallOverride = Omit<EventOf<'call-overridden'>, 'type' | 'time' | 'call' | 'id' | 'doc'>;
+
 export interface CallRow extends RowBase {
   kind: 'call';
+  /** The hook's number for it, within its document. */
+  number: number;
+  override?: CallOverride;
   name: string;
   ref: ToolRef;
   /** The registration that was live when the call began. */

@@ -30,4 +30,6 @@ export interface Host {
   /** Returns false if the document has gone. */
   send(doc: string, command: Command): boolean;
   navigate(url: string, arrival: Arrival): void;
+  /** Resolves once each new document of these origins will start with `expect-overrides`, before any page script. */
+  expectOverrides?(origins: string[]): Promise<void>;
 }

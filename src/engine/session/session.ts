@@ -12,6 +12,7 @@ import { McpOverHttp } from '../mcp/over-http.ts';
 import type { CallRow, Model, Resource, Tool } from '../model/types.ts';
 import { isAwaitingPush } from '../resources/unpushed.ts';
 import type { Arrival, Host, HostListener, Reach } from './host.ts';
+import { Overrides } from './overrides.ts';
 
 /** Longer than any of the hook's own waits, so that only a page which has stopped answering reaches it. */
 const SETTLE_LIMIT_MS = 10_000;
@@ -28,6 +29,13 @@ export interface RunOptions {
 /** The live recording of one tab, and all that can be done to its page. */
 export class Session {
   readonly log = new EventLog();
+  readonly overrides = new Overrides({
+    documents: () => this.model.open,
+    send: (doc, command) => this.#send(doc, command),
+    tell: (doc, command) => this.#askAll(command, [doc]),
+    expect: async (origins) => this.#host.expectOverrides?.(origins),
+    changed: () => this.#changed(),
+  });
   settings: Settings;
   reach: Reach = 'unknown';
   readonly #host: Host;
@@ -133,6 +141,12 @@ export class Session {
     return this.#askAll({ type: 'sync' });
   }
 
+  /** Resolves once a document answers, however long it is paused or busy. */
+  async reached(doc: string, signal: AbortSignal): Promise<void> {
+    await this.#ask(doc, { type: 'sync' }, () => signal.aborted);
+    signal.throwIfAborted();
+  }
+
   /** As `sync`, but first lets the page's pending checks end, such as the wait for a push that is due. */
   async settle(): Promise<void> {
     await this.#askAll({ type: 'settle' });
@@ -185,10 +199,8 @@ export class Session {
   }
 
   /** A document that leaves meanwhile has nothing more to say. */
-  async #askAll(command: Command): Promise<void> {
-    await within(SETTLE_LIMIT_MS, () =>
-      Promise.allSettled([...this.model.open].map(({ id }) => this.#ask(id, command))),
-    );
+  async #askAll(command: Command, docs = [...this.model.open].map(({ id }) => id)): Promise<void> {
+    await within(SETTLE_LIMIT_MS, () => Promise.allSettled(docs.map((doc) => this.#ask(doc, command))));
     if (this.#ending) throw this.#ending;
   }
 
@@ -199,6 +211,7 @@ export class Session {
       opened: (doc, frame, info) => {
         if (!this.settings.preserveLog) this.#clearIfNewPage(info);
         this.#record(doc, [{ type: 'document-opened', time: Date.now(), ...info, frame }]);
+        if (this.overrides.wasUsed) this.#host.send(doc, this.overrides.commandFor(info.origin));
         this.#host.send(doc, { type: 'attach', since: this.#received.get(doc) ?? 0, options: this.#captureOptions() });
       },
       received: (doc, batch) => {

@@ -107,7 +107,8 @@ test('forged events that pass validation fold, trim and clear without harm to an
     for (const event of readBatch(JSON.stringify({ last: 1, events: forged }), 0).events) log.record('forger', event);
     log.clear();
     expect(claimsOf(log.model, 'honest').tools).toEqual(['kept']);
-    expect(log.model.totals).toEqual({ calls: 0, failed: 0, changes: 0 });
+    const running = log.model.rows.filter(({ status }) => status === 'running' || status === 'waiting');
+    expect(log.model.totals).toEqual({ calls: running.length, failed: 0, changes: 0 });
   });
   fc.assert(property, { seed: 13, numRuns: 100 });
 });

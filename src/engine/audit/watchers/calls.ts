@@ -36,7 +36,8 @@ export function watchCalls(log: EventLog): Watcher {
     stamps.set(row, stampOf(row));
     for (const entry of raised.get(row) ?? []) found.remove(entry);
     const { document, ordinal, time, name, tool } = row;
-    const entries = CALL_RULES.flatMap((rule) =>
+    // What an override made of a call is no evidence about the tool.
+    const entries = (row.override ? [] : CALL_RULES).flatMap((rule) =>
       (rule.call?.(row) ?? []).map((evidence) =>
         found.add(rule, subjectIn(document, 'tool', row.log.id, name), {
           order: ordinal,

@@ -128,6 +128,16 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     overrules: keep,
   },
   'call-outlived': { call: keep, duration: keep },
+  'call-overridden': {
+    call: keep,
+    kind: keep,
+    delay: keep,
+    held: keep,
+    output: value,
+    error,
+    decision: keep,
+    input: value,
+  },
   'call-sent': { name: keep, input: value, source },
   'resource-added': {
     uri: address,

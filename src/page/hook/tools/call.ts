@@ -17,6 +17,8 @@ let lastNumber = 0;
 export class Call {
   status: Status | undefined;
   output: Snapshot | undefined;
+  /** Ends the wait that an override has put the call in. */
+  onCancel: (() => void) | undefined;
   readonly ref: { call: number } & Pick<Start, 'name' | 'slot'>;
   readonly #startedAt: number;
   #endedAt = 0;
@@ -67,6 +69,7 @@ export class Call {
 
   cancelled(): void {
     this.#end('cancelled');
+    this.onCancel?.();
   }
 
   #end(status: Status, error?: ErrorInfo, duration = elapsed() - this.#startedAt): void {

@@ -12,6 +12,7 @@ import { defineFrom, hasLibrarySchema, readMembers } from './definition.ts';
 import { findInvocation } from './invocation.ts';
 import { listedNow, relist } from './listing.ts';
 import { explainChange } from './native-changes.ts';
+import { underOverride } from './overrides.ts';
 import { rejectedForms } from './refused-forms.ts';
 import { addTool, findForm, formAttribute, removeTool, type Tool, tools, unconfirmed } from './registry.ts';
 
@@ -28,7 +29,7 @@ function asRuntime(proceed: () => unknown): unknown {
   }
 }
 
-function execute(tool: Tool, proceed: Proceed, [args, options]: unknown[]): unknown {
+function execute(tool: Tool, start: (call: Call) => unknown, [args, options]: unknown[]): unknown {
   const input = snapshotInput(args);
   const signal = peek(options, 'signal');
   const abortable = isObject(signal) || undefined;
@@ -41,7 +42,7 @@ function execute(tool: Tool, proceed: Proceed, [args, options]: unknown[]): unkn
     returned: (result: unknown) => call.returned(result, !invocation),
     threw: (error: unknown) => call.threw(error),
   };
-  const result = observe(proceed, observer, true);
+  const result = observe(() => start(call), observer, true);
   if (tool.form && formAttribute(tool.form, 'toolautosubmit') === null) call.setWaiting(true);
   return result;
 }
@@ -113,7 +114,7 @@ function beginRegistration(context: Foreign, descriptor: unknown, signal?: unkno
         'execute',
         (run, given) => {
           guard(confirm);
-          return execute(tool, run, given);
+          return underOverride(tool, run, given, (start) => execute(tool, start, given));
         },
         alreadyRead,
       )

@@ -1,7 +1,7 @@
 import { callTool, type Runtime } from '../../../common/call-tool.ts';
 import type { Command } from '../../../events/commands.ts';
 import { toolKey } from '../../../events/digest.ts';
-import { type Foreign, isObject, peek } from '../guard.ts';
+import { type Foreign, isObject, listen, peek } from '../guard.ts';
 import { callOriginal } from '../intercept.ts';
 import { parse } from '../natives.ts';
 import { layerOf, passThrough } from './callers.ts';
@@ -19,6 +19,7 @@ function isFormatRefusal(error: unknown): boolean {
 
 function dispatch(tool: Tool, json: string, signal: AbortSignal, start: () => Invocation): Promise<unknown> {
   const enter = (target: Foreign, method: string, args: unknown[]): unknown => {
+    signal.throwIfAborted();
     start().layers.add(layerOf(target, method));
     return passThrough(start(), () => callOriginal(target, method, ...args));
   };
@@ -50,20 +51,20 @@ export async function runTool({ run, name, slot, input }: Run): Promise<void> {
     return invocation;
   };
   running.set(run, controller);
+  // Some runtimes take no signal, or ignore it. The tool may then carry on, but nobody waits for it.
+  listen(controller.signal, 'abort', () => start().cancelled());
   try {
     const tool = tools.get(toolKey({ name, slot }));
     if (!tool) throw new Error(`${name} is no longer registered.`);
     const delivered = await dispatch(tool, input, controller.signal, start);
     start().resolved(delivered);
   } catch (error) {
-    if (controller.signal.aborted) start().cancelled();
     start().rejected(error);
   } finally {
     running.delete(run);
   }
 }
 
-/** A runtime that ignores the signal carries on, and its call stays running. */
 export function cancelRun(run: string): void {
   running.get(run)?.abort();
 }

@@ -1,0 +1,98 @@
+import { formatNumber } from '../../common/format.ts';
+import type { Command } from '../../events/commands.ts';
+import { LONGEST_DELAY_MS, TEXT_LENGTH, VALUE_SIZE } from '../../events/limits.ts';
+import type { Decision, OverrideRule } from '../../events/overrides.ts';
+import type { CallRow, PageDocument, Tool } from '../model/types.ts';
+
+/** It holds for every tool of this name in the frames of this origin. */
+export interface Override {
+  origin: string;
+  name: string;
+  rule: OverrideRule;
+}
+
+/** What the overrides need of their session. */
+interface Tab {
+  documents(): Iterable<PageDocument>;
+  send(doc: string, command: Command): void;
+  /** Resolves once the hook has obeyed, or its document has gone. */
+  tell(doc: string, command: Command): Promise<void>;
+  expect(origins: string[]): Promise<void>;
+  changed(): void;
+}
+
+/** Why an override would not reach this tool's calls, if it would not. */
+export function overrideObstacle({ form, late, document }: Tool): string | undefined {
+  if (form) return 'A form tool has no handler to replace: the browser fills in the form and submits it.';
+  if (document.blind) return 'This page’s model context is frozen, so its handlers cannot be replaced.';
+  if (late && document.watched) return 'This tool was registered where its handler cannot be seen or replaced.';
+  if (late || document.late) return 'This tool was registered before recording began. Reload the page to override it.';
+  return undefined;
+}
+
+/** Why a rule or a decision cannot be sent, if it cannot. */
+export function ruleFault(rule: OverrideRule | Decision): string | undefined {
+  if (rule.kind === 'delay' && !(rule.ms >= 0 && rule.ms <= LONGEST_DELAY_MS))
+    return `The delay must be a number of milliseconds from 0 to ${formatNumber(LONGEST_DELAY_MS)}.`;
+  if (rule.kind === 'error' && rule.message.length > TEXT_LENGTH)
+    return `The message is over the limit of ${formatNumber(TEXT_LENGTH)} characters.`;
+  if (rule.kind === 'hold' && !rule.before && !rule.after) return 'Choose at least one moment to hold the call at.';
+  const isTooLong = 'json' in rule && (rule.json ?? '').length > VALUE_SIZE;
+  return isTooLong ? `The JSON is over the limit of ${VALUE_SIZE / 2 ** 20} MB.` : undefined;
+}
+
+/** One tab's overrides. They are kept here alone, so they end with the session. */
+export class Overrides {
+  all: readonly Override[] = [];
+  /** The one switch for all of them. */
+  isOn = true;
+  /** From then on each document is told its overrides as it connects, even if it has none. */
+  wasUsed = false;
+  readonly #tab: Tab;
+
+  constructor(tab: Tab) {
+    this.#tab = tab;
+  }
+
+  ruleFor(origin: string, name: string): OverrideRule | undefined {
+    return this.all.find((override) => override.origin === origin && override.name === name)?.rule;
+  }
+
+  /** Sets an override or, with no rule, removes it. Resolves once that holds for the next call, and the next load. */
+  async set(origin: string, name: string, rule: OverrideRule | undefined): Promise<void> {
+    const fault = rule && ruleFault(rule);
+    if (fault) throw new RangeError(fault);
+    const others = this.all.filter((override) => override.origin !== origin || override.name !== name);
+    this.all = rule ? [...others, { origin, name, rule }] : others;
+    this.isOn ||= rule !== undefined || others.length === 0;
+    await this.#publish();
+  }
+
+  turn(isOn: boolean): Promise<void> {
+    this.isOn = isOn;
+    return this.#publish();
+  }
+
+  /** Lets a held call go on. */
+  decide({ document, number }: CallRow, decision: Decision): void {
+    const fault = ruleFault(decision);
+    if (fault) throw new RangeError(fault);
+    this.#tab.send(document.id, { type: 'decide', call: number, decision });
+  }
+
+  commandFor(origin: string): Command {
+    const own = this.isOn ? this.all.filter((override) => override.origin === origin) : [];
+    return { type: 'overrides', rules: Object.fromEntries(own.map(({ name, rule }) => [name, rule])) };
+  }
+
+  async #publish(): Promise<void> {
+    const origins = this.isOn ? [...new Set(this.all.map(({ origin }) => origin))] : [];
+    const documents = [...this.#tab.documents()].filter(({ late }) => !late);
+    this.wasUsed = true;
+    this.#tab.changed();
+    await Promise.all([
+      this.#tab.expect(origins),
+      ...documents.map(({ id, origin }) => this.#tab.tell(id, this.commandFor(origin))),
+    ]);
+  }
+}

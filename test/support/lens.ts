@@ -1,95 +1,90 @@
-import { fileURLToPath } from 'node:url';
 import type { Frame, Page } from 'puppeteer-core';
-import { afterAll, afterEach, beforeAll, expect } from 'vitest';
-import { type BrowserOptions, type LaunchedBrowser, launchBrowser } from '../../src/node/launcher/browser.ts';
-import { type DemoServer, serveDemo } from '../../src/node/launcher/demo-server.ts';
+import { afterAll, expect } from 'vitest';
+import { type BrowserOptions, launchBrowser } from '../../src/node/launcher/browser.ts';
 import { openDevTools } from '../../src/node/launcher/devtools.ts';
+import { readSettings } from '../../src/events/settings.ts';
+import { WATCHED_KEY } from '../../src/events/watched-origins.ts';
+import { EXTENSION, keep, NO_WEB_UI, sharedBrowser, useTabs, watched, withOpen } from './browsers.ts';
 import { enterPanel } from './panel.ts';
-import { serveSite } from './site.ts';
 
-export const EXTENSION = fileURLToPath(new URL('../../dist', import.meta.url));
+export { EXTENSION };
+
+/** Opens a new DevTools on a tab, and the panel in it. This takes seconds. */
+async function inspect(page: Page) {
+  const devtools = await openDevTools(page);
+  devtools.on('pageerror', (error) => {
+    const { stack = '' } = error as Error;
+    if (stack.includes('chrome-extension://')) watched.errors.push(stack);
+  });
+  watched.panel = await enterPanel(devtools);
+  return { page, devtools, panel: watched.panel };
+}
+
+/** Empties the log and the storage, and loads the panel again. The session cannot be replaced while DevTools is open. */
+async function reset(panel: Frame) {
+  await expect.poll(() => panel.evaluate('[...webmcpLensSession.model.open].length')).toBe(0);
+  const defaults = JSON.stringify(readSettings({}));
+  const findDevToolsPage = `Array.from({ length: parent.length }, (_, index) => parent[index]).find((frame) => {
+    try { return frame.location.pathname === '/panel/devtools.html'; } catch {}
+  })`;
+  await Promise.all([
+    panel.waitForNavigation(),
+    panel.evaluate(`${findDevToolsPage}.keptSession = webmcpLensSession; location.reload()`),
+  ]);
+  await panel.evaluate(`(async () => {
+    const session = ${findDevToolsPage}.keptSession;
+    const keys = Object.keys(await chrome.storage.local.get());
+    await chrome.storage.local.remove(keys.filter((key) => key !== '${WATCHED_KEY}'));
+    session.configure(${defaults});
+    session.clear();
+    window.webmcpLensSession = session;
+    dispatchEvent(new Event('webmcpLensSession'));
+  })()`);
+}
 
 /**
- * One browser with the built extension for the enclosing `describe` or file. Tabs close after each test, which
- * fails if the panel threw.
+ * The built extension in a real DevTools that is already open, and that stays open for later tests and files.
+ * Each `open` gives the same tab, with a panel that has forgotten all but the watched origins.
  */
-export function useLens(options: BrowserOptions = {}) {
-  let launched: LaunchedBrowser;
-  let site: Awaited<ReturnType<typeof serveSite>>;
-  let demo: DemoServer | undefined;
-  const pages: Page[] = [];
-  const panelErrors: string[] = [];
-  let lastPanel: Frame | undefined;
-  let shared: Promise<{ page: Page; devtools: Page; panel: Frame }> | undefined;
+export function useDevTools({ native = true } = {}) {
+  const tabs = useTabs(() => sharedBrowser({ native, extension: true }));
+  const kept = keep(`devtools ${native}`, () => ({ opened: undefined }));
+  async function open(url: string): ReturnType<typeof inspect> {
+    if (kept.opened?.panel.detached === false) {
+      const { page, devtools, panel } = kept.opened;
+      await page.bringToFront();
+      await page.goto('about:blank');
+      if (!(await panel.evaluate('innerWidth > 0 && !document.hidden'))) await enterPanel(devtools);
+      await reset(panel);
+    } else kept.opened = await inspect(await tabs.browser.newPage());
+    watched.panel = kept.opened.panel;
+    await kept.opened.page.goto(url);
+    return kept.opened;
+  }
+  return Object.assign(withOpen(tabs, open), { inspect });
+}
 
-  beforeAll(async () => {
-    site = await serveSite();
-    launched = await launchBrowser({ extension: EXTENSION, ...options });
-  });
-  afterEach(async ({ task }) => {
-    if (task.result?.state === 'fail' && lastPanel?.detached === false) {
-      const shown = await lastPanel.evaluate(() => document.body.innerText).catch(String);
-      console.error(`The panel showed: ${shown.replaceAll(/\s*\n\s*/g, ' | ').slice(0, 3000)}`);
-    }
-    for (const page of pages.splice(0)) if (!page.isClosed()) await page.close();
-    expect(panelErrors.splice(0)).toEqual([]);
-  });
-  afterAll(async () => {
-    await launched?.close();
-    await Promise.all([site?.close(), demo?.close()]);
-  });
-
-  const lens = {
-    get browser() {
-      return launched.browser;
+/**
+ * A browser of its own for the enclosing `describe` or file, for tests of installing, of other switches or of what a new
+ * profile does. Each `open` loads the page in a new tab and then opens a new DevTools.
+ */
+export function useLens({ args = [], ...options }: BrowserOptions = {}) {
+  let launching: ReturnType<typeof launchBrowser>;
+  afterAll(async () => (await launching)?.close());
+  const tabs = useTabs(
+    () => (launching = launchBrowser({ extension: EXTENSION, args: [NO_WEB_UI, ...args], ...options })),
+  );
+  let shared: ReturnType<typeof inspect> | undefined;
+  return Object.assign(
+    withOpen(tabs, async (url) => inspect(await tabs.visit(url))),
+    {
+      inspect,
+      async shared() {
+        const opened = await (shared ??= tabs.browser.newPage().then(inspect));
+        await opened.page.bringToFront();
+        watched.panel = opened.panel;
+        return opened;
+      },
     },
-    get extensionId() {
-      return launched.extensionId;
-    },
-    get site() {
-      return site;
-    },
-    async demoUrl(query = '') {
-      demo ??= await serveDemo();
-      return demo.url + query;
-    },
-    /** A new tab, with DevTools closed. */
-    async visit(url: string) {
-      const page = await launched.browser.newPage();
-      pages.push(page);
-      await page.goto(url);
-      return page;
-    },
-    /** Opens DevTools on a tab, and the panel in it. */
-    async inspect(page: Page) {
-      const devtools = await openDevTools(page);
-      devtools.on('pageerror', (error) => {
-        const { stack = '' } = error as Error;
-        if (stack.includes('chrome-extension://')) panelErrors.push(stack);
-      });
-      const panel = await enterPanel(devtools);
-      lastPanel = panel;
-      return { page, devtools, panel };
-    },
-    async open(url: string) {
-      return lens.inspect(await lens.visit(url));
-    },
-    /** One tab with the panel open, which stays for every test that asks, since opening DevTools takes seconds. */
-    async shared(): NonNullable<typeof shared> {
-      shared ??= launched.browser.newPage().then((page) => lens.inspect(page));
-      const opened = await shared;
-      await opened.page.bringToFront();
-      return opened;
-    },
-    /** Opens the panel on a page of the test's own. */
-    openHtml(html: string) {
-      return lens.open(site.add(html));
-    },
-    async openDemo(query = '') {
-      const page = await lens.visit(await lens.demoUrl(query));
-      await page.waitForSelector('html[data-ready]');
-      return lens.inspect(page);
-    },
-  };
-  return lens;
+  );
 }

@@ -1,0 +1,104 @@
+import { fileURLToPath } from 'node:url';
+import type { Frame } from 'puppeteer-core';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { launchBrowser } from '../../src/node/launcher/browser.ts';
+import { type DemoServer, serveDemo } from '../../src/node/launcher/demo-server.ts';
+import { serveSite } from './site.ts';
+import { NAMED_HOSTS } from './tool-pages.ts';
+
+export const EXTENSION = fileURLToPath(new URL('../../dist', import.meta.url));
+
+/** Parts of Chrome's own window that are web pages, and that no test looks at. */
+export const NO_WEB_UI = '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton,InitialWebUI';
+/** Each of these starts processes when a tab navigates, which doubles the cost of a test. */
+const NO_SPARE_PROCESSES =
+  '--disable-features=SpareRendererForSitePerProcess,BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance';
+
+const kept = new Map();
+
+/** Makes a thing once for all the files that this worker runs. */
+export function keep<Thing>(key: string, make: () => Thing): Thing {
+  if (!kept.has(key)) kept.set(key, make());
+  return kept.get(key);
+}
+
+/** A browser that lasts as long as the worker. It has no back/forward cache, and knows the `NAMED_HOSTS`. */
+export function sharedBrowser({ native = true, extension = false } = {}) {
+  const args = [NO_WEB_UI, NO_SPARE_PROCESSES, ...NAMED_HOSTS];
+  return keep(`browser ${native} ${extension}`, () =>
+    launchBrowser({ native, args, extension: extension ? EXTENSION : undefined }),
+  );
+}
+
+/** What a panel has thrown during this test, and the panel that the test opened last. */
+export const watched: { errors: string[]; panel?: Frame } = { errors: [] };
+
+/**
+ * What every kind of browser test has: a site and the demo for the enclosing `describe` or file, and tabs that close after
+ * each test. A test fails if the panel threw.
+ */
+export function useTabs(launch: () => ReturnType<typeof launchBrowser>) {
+  let launched: Awaited<ReturnType<typeof launch>>;
+  let site: Awaited<ReturnType<typeof serveSite>>;
+  let demo: DemoServer | undefined;
+  const pages = [];
+
+  beforeAll(async () => {
+    [site, launched] = await Promise.all([serveSite(), launch()]);
+  });
+  afterEach(async ({ task }) => {
+    if (task.result?.state === 'fail' && watched.panel?.detached === false) {
+      const shown = await watched.panel.evaluate(() => document.body.innerText).catch(String);
+      console.error(`The panel showed: ${shown.replaceAll(/\s*\n\s*/g, ' | ').slice(0, 3000)}`);
+    }
+    watched.panel = undefined;
+    for (const page of pages.splice(0)) if (!page.isClosed()) await page.close();
+    expect(watched.errors.splice(0)).toEqual([]);
+  });
+  afterAll(() => Promise.all([site?.close(), demo?.close()]));
+
+  const tabs = {
+    get browser() {
+      return launched.browser;
+    },
+    get extensionId() {
+      return launched.extensionId;
+    },
+    get site() {
+      return site;
+    },
+    async demoUrl(query = '') {
+      demo ??= await serveDemo();
+      return demo.url + query;
+    },
+    /** A new tab, with nothing attached. */
+    async visit(url = 'about:blank') {
+      const page = await launched.browser.newPage();
+      pages.push(page);
+      if (url !== 'about:blank') await page.goto(url);
+      return page;
+    },
+  };
+  return tabs;
+}
+
+/** A browser with no extension, for tests of the library and of pages by themselves. */
+export function useBrowser({ native = true } = {}) {
+  return useTabs(() => sharedBrowser({ native }));
+}
+
+/** Adds the ways to open a page that follow from `open`. */
+export function withOpen<Tabs extends ReturnType<typeof useTabs>, Opened>(
+  tabs: Tabs,
+  open: (url: string, options?) => Promise<Opened>,
+) {
+  return Object.assign(tabs, {
+    open,
+    openHtml: (html: string, options?) => open(tabs.site.add(html), options),
+    async openDemo(query = '', options?) {
+      const opened = await open(await tabs.demoUrl(query), options);
+      await opened.page.waitForFunction(`'ready' in document.documentElement.dataset`, { polling: 'mutation' });
+      return opened;
+    },
+  });
+}

@@ -1,0 +1,98 @@
+import type { Browser, Page } from 'puppeteer-core';
+import { inject } from 'vitest';
+import { keep, sharedBrowser, useTabs, watched, withOpen } from './browsers.ts';
+import { MemoryHost } from './memory-host.ts';
+import { tabHost } from './tab-host.ts';
+
+export interface ViewsOptions {
+  /** What the platform has stored, by key, such as `settings`. */
+  stored?: Record<string, unknown>;
+  /** Default: 555, as when DevTools is docked. */
+  width?: number;
+}
+
+/** In a window of its own, since a hidden tab draws nothing. */
+async function newWindow(browser: Browser) {
+  const page = await browser.newPage({ type: 'window' });
+  await page.emulateFocusedPage(true);
+  return page;
+}
+
+/** The page that holds the views. Its `mount` starts them afresh, and gives the listener of their new session. */
+async function openViewsPage(browser: Browser) {
+  const page = await newWindow(browser);
+  const client = await page.createCDPSession();
+  let current = { id: 0, host: undefined, callbacks: [] };
+  page.on('pageerror', (error) => watched.errors.push((error as Error).stack ?? String(error)));
+  await page.exposeFunction('callTest', (id, name, args) => {
+    if (id !== current.id) return undefined;
+    return name === '$callback' ? current.callbacks[args[0]]() : current.host[name]?.(...args);
+  });
+  await page.goto(inject('viewsUrl'));
+
+  async function mount(host, { stored = {}, width = 555 }: ViewsOptions = {}) {
+    const mounted = (current = { id: current.id + 1, host, callbacks: [] });
+    if (page.viewport()?.width !== width) await page.setViewport({ width, height: 730 });
+    await page.evaluate((...args) => window.mount(...args), mounted.id, stored);
+    watched.panel = page.mainFrame();
+    const encode = (arg) => {
+      if (typeof arg === 'function') return { $callback: mounted.callbacks.push(arg) - 1 };
+      return arg instanceof Error ? { $error: arg.message } : arg;
+    };
+    const tell = async (name, args) => {
+      if (mounted !== current) return;
+      const expression = `tell('${name}', JSON.parse(${JSON.stringify(JSON.stringify(args.map(encode)))}))`;
+      const { exceptionDetails } = await client.send('Runtime.evaluate', { expression });
+      if (exceptionDetails) watched.errors.push(exceptionDetails.exception?.description);
+    };
+    // With a `then`, this would be taken for a promise.
+    return new Proxy({}, { get: (_, name) => (name === 'then' ? undefined : (...args) => void tell(name, args)) });
+  }
+  return { panel: page.mainFrame(), mount };
+}
+
+async function openTab(browser: Browser) {
+  const page = await newWindow(browser);
+  return { page, host: { ...(await tabHost(page)), $reload: () => void page.reload() } };
+}
+
+/**
+ * The real views in a plain page, with no DevTools and no extension. Each `open` starts them afresh.
+ * In `panel`, `session` is their session, `stored` the platform's storage and `asked` its other calls, as `[name, ...args]`.
+ */
+export function useViews({ native = true } = {}) {
+  const tabs = useTabs(() => sharedBrowser({ native }));
+  const viewsPage = () => keep(`views ${native}`, () => openViewsPage(tabs.browser));
+
+  /** The views follow a real page, through the built hook. Every test gets the same tab. */
+  async function open(url: string, options?: ViewsOptions) {
+    const [{ panel, mount }, { page, host }] = await Promise.all([
+      viewsPage(),
+      keep(`tab ${native}`, () => openTab(tabs.browser)),
+    ]);
+    host.connect(await mount(host, options));
+    await page.goto(url);
+    return { page: page as Page, panel };
+  }
+
+  /** The views follow a page that the test plays through a `MemoryHost`, whose own session hears the same. */
+  async function openMemory(options?: ViewsOptions) {
+    const { panel, mount } = await viewsPage();
+    const host = new MemoryHost();
+    const listeners = [host.listener, await mount(host, options)];
+    const tellBoth = (name, args) => listeners.forEach((listener) => listener[name](...args));
+    host.listener = new Proxy(
+      {},
+      {
+        get:
+          (_, name) =>
+          (...args) =>
+            tellBoth(name, args),
+      },
+    );
+    host.listener.reached('reached');
+    return { host, panel };
+  }
+
+  return Object.assign(withOpen(tabs, open), { openMemory });
+}

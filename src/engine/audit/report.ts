@@ -24,7 +24,7 @@ export function fixesOf({ rule, occurrences }: Finding): string[] {
 }
 
 /** Only inside a code span is text safe from becoming a link, an image, HTML or a mention. */
-function code(text: string): string {
+export function codeSpan(text: string): string {
   const line = clip(text, 1000)
     .replace(/\s+/g, ' ')
     .replace(/[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
@@ -34,23 +34,23 @@ function code(text: string): string {
 }
 
 function evidenceLine({ text, pointer, source }: Occurrence): string {
-  const at = pointer ? ` at ${code(pointer)}` : '';
+  const at = pointer ? ` at ${codeSpan(pointer)}` : '';
   const place = source && placeOf(source);
-  return `- ${code(text)}${at}${place ? ` (${code(`${withoutQuery(place.url)}:${place.line}`)})` : ''}`;
+  return `- ${codeSpan(text)}${at}${place ? ` (${codeSpan(`${withoutQuery(place.url)}:${place.line}`)})` : ''}`;
 }
 
 function section(finding: Finding): string[] {
   const { rule, subject, count, occurrences, isPast } = finding;
   const lines = [...new Set(occurrences.map(evidenceLine))];
   const facts = [
-    code(rule.id),
+    codeSpan(rule.id),
     BASES[rule.basis],
     count > 1 && `${formatNumber(count)} times`,
-    subject.frame && `in ${code(subject.frame)}`,
+    subject.frame && `in ${codeSpan(subject.frame)}`,
     isPast && 'on an earlier page',
   ];
   return [
-    `### ${code(subject.name)}: ${rule.title}`,
+    `### ${codeSpan(subject.name)}: ${rule.title}`,
     facts.filter(Boolean).join(' · '),
     rule.reason,
     [...lines.slice(0, LISTED_OCCURRENCES), ...(lines.length > LISTED_OCCURRENCES ? ['- …'] : [])].join('\n'),
@@ -71,10 +71,10 @@ export function markdownReport(
   { url, runtimes, mutedRules, filter }: ReportContext,
 ): string {
   const facts = [
-    url && `- Page: ${code(withoutQuery(url))}`,
-    runtimes.length > 0 && `- Runtime: ${runtimes.map(code).join(', ')}`,
-    mutedRules.length > 0 && `- Muted rules: ${mutedRules.map(code).join(', ')}`,
-    filter && `- Filter: ${code(filter)}`,
+    url && `- Page: ${codeSpan(withoutQuery(url))}`,
+    runtimes.length > 0 && `- Runtime: ${runtimes.map(codeSpan).join(', ')}`,
+    mutedRules.length > 0 && `- Muted rules: ${mutedRules.map(codeSpan).join(', ')}`,
+    filter && `- Filter: ${codeSpan(filter)}`,
     `- ${summaryOf(findings)}`,
   ];
   const sections = SEVERITIES.flatMap((severity) => {

@@ -20,12 +20,16 @@ export interface BrowserOptions {
   /** Default: the system's. */
   theme?: Theme;
   args?: string[];
+  /** A folder for a profile that is kept, with its logins. Default: a temporary one. */
+  profile?: string;
+  /** The caller closes the browser on SIGINT, SIGTERM and SIGHUP, in place of Puppeteer. */
+  handlesSignals?: boolean;
 }
 
 export interface LaunchedBrowser {
   browser: Browser;
   extensionId: string | undefined;
-  /** Ends the browser and removes its profile. */
+  /** Ends the browser and removes a temporary profile. */
   close: () => Promise<void>;
 }
 
@@ -60,7 +64,7 @@ function preferences({ dock = 'right', theme }: BrowserOptions): object {
   };
 }
 
-function switches({ native = true, headless = true, args = [] }: BrowserOptions): string[] {
+function switches({ native = true, headless = true, args = [], profile }: BrowserOptions): string[] {
   return [
     `--window-size=${WINDOW.width},${WINDOW.height}`,
     // A headless screen is 800 by 600 unless told otherwise, and an undocked DevTools is shrunk to fit it.
@@ -69,6 +73,8 @@ function switches({ native = true, headless = true, args = [] }: BrowserOptions)
     '--disable-quic',
     '--no-default-browser-check',
     native ? '--enable-features=WebMCP' : '--disable-features=WebMCP',
+    // Most logins are session cookies, which Chrome otherwise drops when it starts.
+    ...(profile ? ['--restore-last-session'] : []),
     // Chrome refuses to start its sandbox as root.
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     ...args,
@@ -82,17 +88,28 @@ function startupComplaint(executablePath: string, userDataDir: string, options: 
   return stderr?.trim().split('\n').slice(0, 5).join('\n') || (error?.message ?? 'it exited without a message');
 }
 
-/** Starts a browser on a new, temporary profile. */
+async function makeProfile(options: BrowserOptions): Promise<string> {
+  if (options.profile) {
+    await mkdir(options.profile, { recursive: true }).catch((cause: unknown) => {
+      throw new LauncherError(`Cannot keep a profile in ${options.profile}: ${messageOf(cause)}`, { cause });
+    });
+    return resolve(options.profile);
+  }
+  const profile = await mkdtemp(join(tmpdir(), 'webmcp-lens-'));
+  await mkdir(join(profile, 'Default'));
+  await writeFile(join(profile, 'Default', 'Preferences'), JSON.stringify(preferences(options)));
+  return profile;
+}
+
 export async function launchBrowser(options: BrowserOptions = {}): Promise<LaunchedBrowser> {
   const executablePath = findBrowser();
   if (!executablePath) throw new LauncherError('Found no Chrome, Chromium or Edge. Install one, or set CHROME_PATH.');
 
-  const profile = await mkdtemp(join(tmpdir(), 'webmcp-lens-'));
-  await mkdir(join(profile, 'Default'));
-  await writeFile(join(profile, 'Default', 'Preferences'), JSON.stringify(preferences(options)));
-
+  const profile = await makeProfile(options);
   let browser: Browser | undefined;
-  const removeProfile = (): void => rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+  const removeProfile = (): void => {
+    if (!options.profile) rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+  };
   const close = async (): Promise<void> => {
     await browser?.close();
     process.off('exit', removeProfile);
@@ -109,6 +126,7 @@ export async function launchBrowser(options: BrowserOptions = {}): Promise<Launc
       enableExtensions: true,
       handleDevToolsAsPage: true,
       defaultViewport: null,
+      ...(options.handlesSignals && { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false }),
       // It would take a strip of the window to announce that the browser is automated.
       ignoreDefaultArgs: options.headless === false && ['--enable-automation'],
     });

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { runAnySubcommand, subcommandHelp } from '../subcommands.ts';
 import { serveDemo } from './demo-server.ts';
 import { runCommand } from './errors.ts';
 import { ensureBrowser } from './install-browser.ts';
@@ -13,9 +14,11 @@ function packageVersion(): string {
   return (JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string }).version;
 }
 
+await runAnySubcommand(process.argv.slice(2));
+
 await runCommand(async () => {
   const options = parseOptions(process.argv.slice(2), hasDisplay(process.platform, process.env));
-  if (options.help) return console.log(HELP);
+  if (options.help) return console.log(`${HELP}\n\n${await subcommandHelp()}`);
   if (options.version) return console.log(packageVersion());
 
   const screenshot = options.screenshot && resolve(options.screenshot);

@@ -1,0 +1,59 @@
+import { Option } from 'commander';
+import { dataOf, FAILING, type FailOn, reportOf } from './check/report.ts';
+import { type Checked, checkPage, checkRecording, isFile, unchecked } from './check/targets.ts';
+import { addBrowserFlags, type BrowserFlags, withTab } from './shared/browser.ts';
+import { loadScript, urlOf } from './shared/inputs.ts';
+import { type Format, formatOption, printReport } from './shared/report.ts';
+import { EXIT, type Subcommand } from './shared/subcommand.ts';
+import { complain, progress } from './shared/terminal.ts';
+
+interface Flags extends BrowserFlags {
+  failOn: FailOn;
+  format: Format;
+  exercise?: string;
+}
+
+/** In the order given. A target that cannot be checked does not stop the rest. */
+async function checkAll(given: string[], flags: Flags): Promise<Checked[]> {
+  const files = new Set(given.filter(isFile));
+  const targets = [...new Set(given.map((target) => (files.has(target) ? target : urlOf(target))))];
+  const urls = targets.filter((target) => !files.has(target));
+  const exercise = await loadScript('--exercise', flags.exercise);
+  const results = new Map<string, Checked>();
+  const check = async (target: string, work: () => Promise<Checked>): Promise<void> => {
+    if (targets.length > 1) progress(`[${results.size + 1}/${targets.length}] ${target}`, { milestone: true });
+    results.set(target, await work().catch((error: unknown) => unchecked(target, error)));
+  };
+  for (const file of files) await check(file, () => checkRecording(file));
+  if (urls[0]) {
+    await withTab(flags, urls[0], async (tab) => {
+      for (const url of urls) await check(url, () => checkPage(tab, url, exercise));
+    });
+  }
+  return targets.flatMap((target) => results.get(target) ?? []);
+}
+
+export default {
+  summary: 'Audit pages or recordings, and fail on what is found.',
+  define(command) {
+    const failOn = new Option('--fail-on <severity>', 'the mildest finding that fails').choices(Object.keys(FAILING));
+    command.argument('<target...>', 'a URL, such as localhost:3000, or a recording’s file');
+    command.addOption(failOn.default('error')).addOption(formatOption());
+    addBrowserFlags(command).option('--exercise <file>', 'a module like --setup’s, run on each page to use the site');
+    command.addHelpText(
+      'after',
+      '\nExit 0: it passed. 1: findings, or a page with no tools and no resources. 2: it could not run.',
+    );
+  },
+  async run(command) {
+    const flags = command.opts<Flags>();
+    const results = await checkAll(command.args, flags);
+    const report = reportOf(results, flags.failOn);
+    const hasAny = ({ problem, tools, findings }: Checked): boolean => !problem || tools.length + findings.length > 0;
+    if (results.some(hasAny)) await printReport(flags.format, report, dataOf(results, report.passed));
+    const problems = results.flatMap(({ problem }) => problem ?? []);
+    for (const problem of new Set(problems)) complain(problem);
+    if (problems.length > 0) return EXIT.couldNotRun;
+    return report.passed ? EXIT.passed : EXIT.failed;
+  },
+} satisfies Subcommand;

@@ -1,0 +1,79 @@
+import { formatNumber, plural } from '../../../common/format.ts';
+import { withoutQuery } from '../../../common/text.ts';
+import type { Finding, Severity } from '../../library/types.ts';
+import type { Entry, Report, Section } from '../shared/report.ts';
+import type { Checked } from './targets.ts';
+
+export const FAILING = { error: ['error'], warning: ['error', 'warning'], never: [] } as const;
+export type FailOn = keyof typeof FAILING;
+
+const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;
+const SEVERITIES = Object.keys(LEVELS) as Severity[];
+const LISTED_EVIDENCE = 5;
+
+function entryOf(finding: Finding, failOn: FailOn): Entry {
+  const { rule, severity, subject, frame, title, count, evidence, source, fix } = finding;
+  const lines = evidence.split('\n');
+  const rest = lines.length - LISTED_EVIDENCE;
+  return {
+    level: LEVELS[severity],
+    failed: (FAILING[failOn] as readonly Severity[]).includes(severity),
+    subject: frame === 'top' ? subject : `${subject} (in ${frame})`,
+    title: count > 1 ? `${title} (${formatNumber(count)} times)` : title,
+    code: rule,
+    details: [...lines.slice(0, LISTED_EVIDENCE), ...(rest > 0 ? [`and ${formatNumber(rest)} more`] : [])],
+    place: source && `${withoutQuery(source.url)}:${source.line}:${source.column}`,
+    fix,
+  };
+}
+
+/** Each subject's findings together, the subject with the worst first. */
+function grouped(findings: Finding[], failOn: FailOn): Entry[] {
+  const bySubject = new Map<string, Entry[]>();
+  for (const finding of SEVERITIES.flatMap((wanted) => findings.filter(({ severity }) => severity === wanted))) {
+    const entry = entryOf(finding, failOn);
+    bySubject.set(entry.subject, [...(bySubject.get(entry.subject) ?? []), entry]);
+  }
+  return [...bySubject.values()].flat();
+}
+
+function sectionOf({ target, tools, resources, findings, notes, empty, problem }: Checked, failOn: FailOn): Section {
+  const entries = grouped(findings, failOn);
+  if (empty) {
+    entries.unshift({
+      level: 'error',
+      failed: true,
+      subject: 'page',
+      title: 'No tools and no resources',
+      details: [empty],
+    });
+  }
+  const counts = `${plural(tools.length, 'tool')}, ${plural(resources.length, 'resource')}`;
+  return { title: target, notes: tools.length + resources.length > 0 ? [counts, ...notes] : notes, entries, problem };
+}
+
+export function reportOf(results: Checked[], failOn: FailOn): Report {
+  const sections = results.map((result) => sectionOf(result, failOn));
+  const entries = sections.flatMap((section) => section.entries);
+  const counts = Object.values(LEVELS).flatMap((wanted) => {
+    const { length } = entries.filter(({ level }) => level === wanted);
+    return length > 0 ? plural(length, wanted) : [];
+  });
+  const problems = sections.filter(({ problem }) => problem).length;
+  const where = results.length > 1 ? ` in ${plural(results.length, 'target')}` : '';
+  const rest = problems > 0 ? `. ${plural(problems, 'target')} could not be checked in full` : '';
+  return {
+    title: 'webmcp-lens check',
+    sections,
+    passed: problems === 0 && !entries.some(({ failed }) => failed),
+    summary: `${counts.join(', ') || 'No findings'}${where}${rest}`,
+  };
+}
+
+/** The JSON report: the items of all targets in one list each, and each item with its `target`. */
+export function dataOf(results: Checked[], passed: boolean): object {
+  const all = (list: 'tools' | 'resources' | 'findings'): object[] =>
+    results.flatMap((result) => result[list].map((item) => ({ ...item, target: result.target })));
+  const targets = results.map(({ target, notes, empty, problem }) => ({ target, notes, empty, problem }));
+  return { passed, targets, tools: all('tools'), resources: all('resources'), findings: all('findings') };
+}

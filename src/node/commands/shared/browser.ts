@@ -1,0 +1,72 @@
+import { constants } from 'node:os';
+import type { Command } from 'commander';
+import type { Dialog, Page } from 'puppeteer-core';
+import { within } from '../../../common/within.ts';
+import { launchBrowser } from '../../launcher/browser.ts';
+import { ensureBrowser } from '../../launcher/install-browser.ts';
+import { type Attachment, attachSession } from '../../library/lens.ts';
+import { loadScript } from './inputs.ts';
+import { progress } from './terminal.ts';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** A browser that takes longer to close is killed as the process exits. */
+const CLOSE_LIMIT_MS = 5000;
+
+export interface BrowserFlags {
+  setup?: string;
+  profile?: string;
+}
+
+export interface Tab extends Attachment {
+  page: Page;
+}
+
+export function addBrowserFlags(command: Command): Command {
+  return command
+    .option('--setup <file>', 'a module whose default export gets { page, lens, url } first, to sign in')
+    .option('--profile <dir>', 'a browser profile that keeps logins between runs');
+}
+
+/** Nobody is there to answer, and an open dialog stops the page. A module that listens answers for itself. */
+function answerDialogs(page: Page): void {
+  page.on('dialog', (dialog: Dialog) => {
+    if (page.listenerCount('dialog') > 1) return;
+    (dialog.type() === 'beforeunload' ? dialog.accept() : dialog.dismiss()).catch(() => {});
+  });
+}
+
+/**
+ * Gives `work` a headless tab with the library attached, after --setup has run for `url`.
+ * The browser is closed afterwards, and on a signal, which ends the process.
+ */
+export async function withTab<Result>(
+  flags: BrowserFlags,
+  url: string,
+  work: (tab: Tab) => Promise<Result>,
+): Promise<Result> {
+  const setup = await loadScript('--setup', flags.setup);
+  await ensureBrowser();
+  progress('Starting the browser');
+  const launching = launchBrowser({ profile: flags.profile, handlesSignals: true });
+  let closing: Promise<unknown> | undefined;
+  const close = (): Promise<unknown> =>
+    (closing ??= launching.then((launched) => within(CLOSE_LIMIT_MS, launched.close)).catch(() => {}));
+  let exiting: Promise<never> | undefined;
+  const stop = (signal: (typeof SIGNALS)[number]): void => {
+    exiting ??= close().then(() => process.exit(128 + constants.signals[signal]));
+  };
+  for (const signal of SIGNALS) process.on(signal, stop);
+  try {
+    const { browser } = await launching;
+    const [page = await browser.newPage()] = await browser.pages();
+    answerDialogs(page);
+    const tab = { page, ...(await attachSession(page)) };
+    await setup?.({ page, lens: tab.lens, url });
+    return await work(tab);
+  } finally {
+    await close();
+    // After a signal, the work has failed only because its browser went. That is no news.
+    await exiting;
+    for (const signal of SIGNALS) process.off(signal, stop);
+  }
+}

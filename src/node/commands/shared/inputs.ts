@@ -1,0 +1,55 @@
+// What a command line names: addresses, recordings and modules. Each fails with a message that names the cause.
+import { openAsBlob, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Page } from 'puppeteer-core';
+import { messageOf } from '../../../common/text.ts';
+import { type Recording, readRecording } from '../../../engine/recording/read.ts';
+import { parseOptions } from '../../launcher/options.ts';
+import type { Lens } from '../../library/types.ts';
+import { progress } from './terminal.ts';
+
+/** A full URL for an address as the launcher takes it, such as localhost:3000. */
+export function urlOf(address: string): string {
+  return parseOptions(['--', address], true).url ?? address;
+}
+
+export function requireFile(file: string): void {
+  const found = statSync(file, { throwIfNoEntry: false });
+  if (!found) throw new Error('There is no such file.');
+  if (found.isDirectory()) throw new Error('It is a folder.');
+}
+
+/** What `work` gives. If it throws, the message starts with `context`. */
+export async function explained<Result>(context: string, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (cause) {
+    throw new Error(`${context}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** A damaged file opens as far as it goes, and says so in `problems`. */
+export function openRecording(file: string): Promise<Recording> {
+  return explained(`Could not read ${file}`, async () => {
+    requireFile(file);
+    return readRecording(await openAsBlob(file));
+  });
+}
+
+export type PageScript = (context: { page: Page; lens: Lens; url: string }) => Promise<void>;
+
+/** Loads the module of an option such as --setup. */
+export async function loadScript(flag: string, file: string | undefined): Promise<PageScript | undefined> {
+  if (file === undefined) return undefined;
+  const script = await explained(`Could not load ${flag} ${file}`, async () => {
+    requireFile(file);
+    const module = (await import(/* @vite-ignore */ pathToFileURL(resolve(file)).href)) as { default?: unknown };
+    if (typeof module.default === 'function') return module.default as PageScript;
+    throw new Error('Its default export must be a function, which gets { page, lens, url }.');
+  });
+  return (context) => {
+    progress(`Running ${file} on ${context.url}`);
+    return explained(`${flag} ${file} threw`, () => script(context));
+  };
+}

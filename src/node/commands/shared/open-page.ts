@@ -1,0 +1,77 @@
+import { messageOf, withoutQuery } from '../../../common/text.ts';
+import { within } from '../../../common/within.ts';
+import type { Model } from '../../../engine/model/types.ts';
+import { whyNoRuntime } from '../../library/find.ts';
+import type { Tab } from './browser.ts';
+import { progress } from './terminal.ts';
+
+/** A page has finished registering when it has added no new tool or resource for this long. */
+const QUIET_MS = 1500;
+/** How long a page gets for its first tool or resource. */
+const FIRST_MS = 6000;
+/** A page that polls, or that keeps adding tools, is waited for no longer. */
+const NETWORK_LIMIT_MS = 5000;
+const LIMIT_MS = 20_000;
+
+const SIGN_IN = 'sign in with --setup FILE';
+
+/** How many different tools and resources there have been. Registering one again does not count. */
+export function countRegistered({ toolLogs, resourceLogs }: Model): number {
+  return [...toolLogs.values(), ...resourceLogs.values()].filter(({ latest }) => latest).length;
+}
+
+/** Waits for tools and resources that register after the page has loaded. */
+export async function waitForRegistrations({ page, session, sync }: Tab): Promise<void> {
+  const isIdle = (): Promise<void> => page.waitForNetworkIdle({ timeout: NETWORK_LIMIT_MS }).catch(() => {});
+  await within(LIMIT_MS, async (limit) => {
+    let idle = isIdle();
+    for (let count = -1; count !== countRegistered(session.model) && !limit.aborted; idle = Promise.resolve()) {
+      count = countRegistered(session.model);
+      const hasGrown = (): boolean => countRegistered(session.model) !== count;
+      await Promise.all([within(count ? QUIET_MS : FIRST_MS, (signal) => session.until(hasGrown, signal)), idle]);
+      await sync();
+    }
+  });
+}
+
+/** Leaves the page that is open, and forgets it, so that nothing of it is laid to the next. */
+export async function startAfresh({ page, session, sync }: Tab): Promise<void> {
+  if (page.url() !== 'about:blank') await page.goto('about:blank');
+  await sync();
+  session.clear();
+}
+
+/** Opens a page with an empty log, and waits for its tools. Throws if the server is dead or answers with an error. */
+export async function openPage(tab: Tab, url: string): Promise<void> {
+  await startAfresh(tab);
+  progress(`Opening ${url}`);
+  const response = await tab.page.goto(url, { waitUntil: 'domcontentloaded' }).catch((cause: unknown) => {
+    const reason = messageOf(cause).replace(/ at http\S+$/, '');
+    const advice = /AUTH/.test(reason)
+      ? `If it needs a login, ${SIGN_IN}`
+      : 'Check the address, and that its server is running';
+    throw new Error(`Could not open ${url} (${reason}). ${advice}.`, { cause });
+  });
+  if (response && response.status() >= 400) {
+    const answer = `${response.status()} ${response.statusText()}`.trim();
+    const advice = [401, 403].includes(response.status()) ? ` If it needs a login, ${SIGN_IN}.` : '';
+    const redirect =
+      response.request().redirectChain().length > 0 ? ` led to ${withoutQuery(response.url())}, which` : '';
+    throw new Error(`${url}${redirect} answered with HTTP ${answer}.${advice}`);
+  }
+  progress(`Waiting for the tools of ${url}`);
+  await waitForRegistrations(tab);
+}
+
+/** Says so if the tab has ended up somewhere other than `url`. */
+export function redirectNote({ page }: Tab, url: string): string | undefined {
+  const place = (address: string): string => withoutQuery(address).replace(/\/$/, '');
+  return place(page.url()) === place(url) ? undefined : `It redirected to ${withoutQuery(page.url())}.`;
+}
+
+/** The likeliest reason why the open page has no tools and no resources. */
+export async function whyEmpty({ page, session }: Tab): Promise<string> {
+  const asksForPassword = await page.$('input[type=password]').catch(() => null);
+  if (asksForPassword) return `This is a login page: ${SIGN_IN}.`;
+  return whyNoRuntime(session.model) ?? `If they appear only after a login, ${SIGN_IN}.`;
+}

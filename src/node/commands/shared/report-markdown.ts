@@ -1,0 +1,34 @@
+import { codeSpan } from '../../../engine/audit/report.ts';
+import type { Entry, Report, Section } from './report-types.ts';
+import { safe } from './terminal.ts';
+
+/** A sentence of ours may quote the page. Any word that could be markup, a link or a mention becomes code. */
+function prose(text: string): string {
+  const isMarkup = /[\\`*_[\]<>&|~#@$]|:\S|www\.|^(?:[-+=]+|\d+[.)])$/i;
+  return safe(text)
+    .split(' ')
+    .map((word) => (isMarkup.test(word) ? codeSpan(word) : word))
+    .join(' ');
+}
+
+function entryBlock({ level, subject, title, code, details = [], place, fix }: Entry): string {
+  const below = [...details.map(codeSpan), place && `At ${codeSpan(place)}`, fix && `**Fix:** ${prose(fix)}`];
+  return [
+    `- **${level}** ${codeSpan(subject)}: ${prose(title)}${code ? ` (${codeSpan(code)})` : ''}`,
+    ...below.filter(Boolean).map((text) => `  - ${text}`),
+  ].join('\n');
+}
+
+function sectionBlocks({ title, notes, entries, problem }: Section): string[] {
+  return [
+    `## ${codeSpan(title)}`,
+    ...notes.map(prose),
+    problem ? `**Problem:** ${prose(problem)}` : '',
+    entries.map(entryBlock).join('\n'),
+  ];
+}
+
+export function markdownOf({ title, sections, passed, summary }: Report): string {
+  const verdict = `**${passed ? 'Passed' : 'Failed'}:** ${prose(summary)}`;
+  return [`# ${title}`, verdict, ...sections.flatMap(sectionBlocks)].filter(Boolean).join('\n\n');
+}

@@ -1,0 +1,48 @@
+import { Console } from 'node:console';
+import { Command, CommanderError } from 'commander';
+import { messageOf } from '../../../common/text.ts';
+import { complain } from './terminal.ts';
+
+export const EXIT = { passed: 0, failed: 1, couldNotRun: 2 } as const;
+
+/** The default export of a file in commands/. */
+export interface Subcommand {
+  /** One line for the help. */
+  summary: string;
+  /** Declares the arguments and options. */
+  define(command: Command): void;
+  /** Gives the exit code. Whatever it throws is printed as one line, and gives `couldNotRun`. */
+  run(command: Command): Promise<number>;
+}
+
+/** Waits until a pipe has taken all the output. It then exits, so that nothing left running can keep Node alive. */
+async function exit(code: number): Promise<never> {
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+  process.exit(code);
+}
+
+function fail(error: unknown): number {
+  complain(messageOf(error));
+  return EXIT.couldNotRun;
+}
+
+export async function runSubcommand(name: string, subcommand: Subcommand, args: string[]): Promise<never> {
+  // Standard output is for the report alone, whatever a --setup module logs.
+  globalThis.console = new Console(process.stderr);
+  // A reader such as `head` may stop early.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || process.exit(fail(error)));
+  // Node's own exit code for this would read as "it found faults".
+  process.on('uncaughtException', (error) => process.exit(fail(error)));
+
+  const command = new Command(`webmcp-lens ${name}`).description(subcommand.summary).exitOverride();
+  command.configureOutput({ outputError: () => {} });
+  subcommand.define(command);
+  try {
+    return await exit(await subcommand.run(command.parse(args, { from: 'user' })));
+  } catch (error) {
+    if (!(error instanceof CommanderError)) return exit(fail(error));
+    if (error.exitCode === 0) return exit(EXIT.passed);
+    const problem = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
+    return exit(fail(`${problem.replace(/(?<![.)])$/, '.')} See webmcp-lens ${name} --help.`));
+  }
+}

@@ -1,0 +1,58 @@
+import { styleText } from 'node:util';
+import { clip } from '../../../common/text.ts';
+
+/** Where there is no terminal to redraw, a step is mentioned each time that it has taken this long. */
+const SLOW_STEP_MS = 15_000;
+const ERASE_LINE = '\r\u001b[K';
+
+export type Paint = (style: Parameters<typeof styleText>[0], text: string) => string;
+
+/** Page text on one line, with whatever could steer a terminal, or hide in it, spelled out. */
+export function safe(text: string): string {
+  return text
+    .replace(/\s*[\n\r\t\u2028\u2029]\s*/g, ' ')
+    .replace(/[\p{Cc}\p{Cf}\p{Cs}\ufffe\uffff]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+}
+
+function isTerminal(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY && process.env.TERM !== 'dumb';
+}
+
+/** Colours text for standard output, if that is a terminal and NO_COLOR is not set. */
+export const paint: Paint = (style, text) =>
+  isTerminal(process.stdout) && !process.env.NO_COLOR ? styleText(style, text, { validateStream: false }) : text;
+
+let reminder: NodeJS.Timeout | undefined;
+let isLineDrawn = false;
+
+function endProgress(): void {
+  clearInterval(reminder);
+  if (isLineDrawn) process.stderr.write(ERASE_LINE);
+  isLineDrawn = false;
+}
+
+/** Says on standard error what is being done. In a log, only a `milestone` or a slow step gets a line. */
+export function progress(step: string, { milestone = false } = {}): void {
+  endProgress();
+  const line = `${safe(step)}…`;
+  if (isTerminal(process.stderr)) {
+    process.stderr.write(clip(line, (process.stderr.columns || 80) - 1));
+    isLineDrawn = true;
+    return;
+  }
+  const mention = (): boolean => process.stderr.write(`${line}\n`);
+  if (milestone) mention();
+  reminder = setInterval(mention, SLOW_STEP_MS).unref();
+}
+
+/** One line on standard error. */
+export function complain(problem: string): void {
+  endProgress();
+  process.stderr.write(`webmcp-lens: ${safe(problem)}\n`);
+}
+
+/** Writes a report to standard output. */
+export function print(text: string): void {
+  endProgress();
+  process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+}

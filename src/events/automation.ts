@@ -9,7 +9,7 @@ export const TO_RELAY = 'webmcpLensToRelay';
 
 export type RelayMessage =
   /** `doc` stays the same when the document comes back from the back/forward cache. */
-  | { type: 'hello'; doc: string; info: DocumentInfo }
+  | { type: 'hello'; doc: string; canOverride: boolean; info: DocumentInfo }
   | { type: 'batch'; batch: string }
   /** The hook can no longer hear commands. */
   | { type: 'closed' };

@@ -1,7 +1,6 @@
 import type { Browser, Runtime } from 'webextension-polyfill';
 import {
   Channel,
-  createSender,
   EXPECTS_OVERRIDES_GLOBAL,
   type ExtensionMessage,
   LATE_GLOBAL,
@@ -10,9 +9,9 @@ import {
   TOOL_COUNT_GLOBAL,
 } from '../events/channel.ts';
 import type { Command } from '../events/commands.ts';
-import type { DocumentInfo } from '../events/events.ts';
-import { BATCH_SIZE, DOCUMENT_ENTRIES, TEXT_LENGTH } from '../events/limits.ts';
-import { isPrivate } from '../events/overrides.ts';
+import { DOCUMENT_ENTRIES } from '../events/limits.ts';
+import { batchOf, command, describeDocument, send, watchShowing } from './relay/document.ts';
+import { awaitLine, endOverrides, expectOverridesAgain, hasLine, pass, stopExpecting } from './relay/overrides.ts';
 
 // This runs in every frame of every page, so it does without the polyfill's start-up cost.
 // It also listens on the window: the first touch of `document` in this world costs twice the rest of the script.
@@ -24,31 +23,11 @@ const CONNECT_WINDOW_MS = 1000;
 const CONNECT_LIMIT_MS = 5000;
 
 const late = LATE_GLOBAL in globalThis;
-let shown: Pick<DocumentInfo, 'shownAt' | 'arrival'> | undefined;
 let port: Runtime.Port | undefined;
 /** Where batches go, once DevTools has asked for them. */
 let deliver: ((batch: string) => void) | undefined;
-/** Takes the commands that the page must not give or hear. A late relay has none. */
-let line: EventTarget | null = null;
-let hadOverrides = false;
-let isExpecting = false;
 let greetedAt: number | undefined;
 let badge: 'current' | 'sending' | 'stale' = 'current';
-
-function describeDocument(): DocumentInfo {
-  const [entry] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
-  return {
-    url: location.href.slice(0, TEXT_LENGTH),
-    origin: self.origin,
-    top: window === top,
-    secure: isSecureContext,
-    late,
-    ...(shown ?? {
-      shownAt: Math.floor(performance.timeOrigin),
-      arrival: entry?.type === 'reload' ? 'reload' : 'load',
-    }),
-  };
-}
 
 function isPrerendering(): boolean {
   return 'prerendering' in document && document.prerendering === true;
@@ -63,47 +42,23 @@ async function tell(message: ExtensionMessage): Promise<unknown> {
   }
 }
 
-function send(channel: string, detail?: string): void {
-  createSender()(channel, detail);
-}
-
-function command(message: Command): void {
-  const detail = JSON.stringify(message);
-  if (!isPrivate(message)) return send(Channel.command, detail);
-  if (message.type !== 'decide') isExpecting = message.type === 'expect-overrides';
-  if (message.type === 'overrides') hadOverrides ||= Object.keys(message.rules).length > 0;
-  line?.dispatchEvent(new CustomEvent(Channel.command, { detail }));
-}
-
-function endOverrides(): void {
-  command({ type: 'overrides', rules: {} });
-}
-
-function stopExpecting(): void {
-  if (!port) endOverrides();
-}
-
 function greet(): void {
   if (port || isPrerendering()) return;
   // Not at the start: the first use of `chrome.runtime` in a frame costs more than the rest of this script.
   if (chrome.runtime?.id) chrome.runtime.onConnect.addListener(accept);
-  void tell({ type: 'hello', info: describeDocument() }).then((isInspected) => {
-    if (isExpecting) setTimeout(stopExpecting, isInspected ? CONNECT_LIMIT_MS : 0);
+  void tell({ type: 'hello', info: describeDocument(late) }).then((isInspected) => {
+    if (isInspected) setTimeout(() => port ?? stopExpecting(), CONNECT_LIMIT_MS);
+    else if (!port) stopExpecting();
   });
 }
 
 /** On an origin that has an override in some tab, calls wait until it is known whether this is that tab. */
 function expectOverridesIfTold(): boolean {
-  if (!line || !(EXPECTS_OVERRIDES_GLOBAL in globalThis)) return false;
+  if (!hasLine() || !(EXPECTS_OVERRIDES_GLOBAL in globalThis)) return false;
   Reflect.deleteProperty(globalThis, EXPECTS_OVERRIDES_GLOBAL);
-  command({ type: 'expect-overrides' });
+  pass({ type: 'expect-overrides' });
   greet();
   return true;
-}
-
-function onLine(event: Event): void {
-  line = (event as FocusEvent).relatedTarget;
-  expectOverridesIfTold();
 }
 
 /** One message at a time, however often a page reports. */
@@ -132,10 +87,8 @@ function disconnect(): void {
 }
 
 function onEvents(event: Event): void {
-  const batch = payloadOf(event);
   try {
-    // An empty batch is counted as invalid, so that the loss shows.
-    deliver?.(batch.length <= BATCH_SIZE ? batch : '');
+    deliver?.(batchOf(event));
   } catch {
     if (chrome.runtime?.id) deliver?.('');
     else disconnect();
@@ -162,15 +115,13 @@ function onPageHide({ isTrusted }: Event): void {
   deliver = (batch) => batches.push(batch);
   command({ type: 'attach', since: 0 });
   stopDelivering();
-  void tell({ type: 'parting', info: describeDocument(), batches });
+  void tell({ type: 'parting', info: describeDocument(late), batches });
 }
 
-function onShown(arrival: DocumentInfo['arrival']): void {
-  shown = { shownAt: Date.now(), arrival };
+function onShown(): void {
   // Entering the back/forward cache closes a port without telling this end.
   stopDelivering();
-  if (hadOverrides || isExpecting) command({ type: 'expect-overrides' });
-  else if (greetedAt === undefined) return;
+  if (!expectOverridesAgain() && greetedAt === undefined) return;
   greet();
   void updateBadge();
 }
@@ -193,10 +144,8 @@ function accept(opened: Runtime.Port): void {
   port?.disconnect();
   port = opened;
   opened.onMessage.addListener((message) => {
-    // Any overrides come first.
-    if (isExpecting && (message as Command).type !== 'overrides') endOverrides();
     deliver ??= (batch) => opened.postMessage(batch);
-    command(message as Command);
+    pass(message as Command);
   });
   opened.onDisconnect.addListener(() => {
     if (port === opened) disconnect();
@@ -213,10 +162,9 @@ function onPing(): true {
 function start(): void {
   Reflect.set(globalThis, TOOL_COUNT_GLOBAL, 0);
   if (late) send(Channel.takeover);
-  else addEventListener(Channel.line, onLine, { once: true });
+  else awaitLine(expectOverridesIfTold);
   listen();
-  addEventListener('pageshow', (event) => event.isTrusted && event.persisted && onShown('restore'));
-  addEventListener('prerenderingchange', (event) => event.isTrusted && onShown('prerender'), true);
+  watchShowing(onShown);
   Reflect.set(globalThis, PING_GLOBAL, onPing);
   // A hook that is already running reports its tools when probed.
   if (late) send(Channel.probe);

@@ -1,5 +1,6 @@
 import { formatNumber } from '../../common/format.ts';
 import type { Command } from '../../events/commands.ts';
+import type { DocumentInfo } from '../../events/events.ts';
 import { LONGEST_DELAY_MS, TEXT_LENGTH, VALUE_SIZE } from '../../events/limits.ts';
 import type { Decision, OverrideRule } from '../../events/overrides.ts';
 import type { CallRow, PageDocument, Tool } from '../model/types.ts';
@@ -10,6 +11,9 @@ export interface Override {
   name: string;
   rule: OverrideRule;
 }
+
+/** As an override's origin: that of the next page to load. */
+export const NEXT_PAGE = '';
 
 /** What the overrides need of their session. */
 interface Tab {
@@ -46,8 +50,7 @@ export class Overrides {
   all: readonly Override[] = [];
   /** The one switch for all of them. */
   isOn = true;
-  /** From then on each document is told its overrides as it connects, even if it has none. */
-  wasUsed = false;
+  #wasUsed = false;
   readonly #tab: Tab;
 
   constructor(tab: Tab) {
@@ -80,19 +83,28 @@ export class Overrides {
     this.#tab.send(document.id, { type: 'decide', call: number, decision });
   }
 
-  commandFor(origin: string): Command {
+  /** Gives a document that has just connected its overrides. */
+  welcome(doc: string, { origin, top }: DocumentInfo): void {
+    if (!this.#wasUsed) return;
+    if (top && this.all.some((override) => override.origin === NEXT_PAGE)) {
+      this.all = this.all.map((override) => (override.origin === NEXT_PAGE ? { ...override, origin } : override));
+      this.#publish().catch(() => undefined);
+    } else this.#tab.send(doc, this.#commandFor(origin));
+  }
+
+  #commandFor(origin: string): Command {
     const own = this.isOn ? this.all.filter((override) => override.origin === origin) : [];
     return { type: 'overrides', rules: Object.fromEntries(own.map(({ name, rule }) => [name, rule])) };
   }
 
   async #publish(): Promise<void> {
     const origins = this.isOn ? [...new Set(this.all.map(({ origin }) => origin))] : [];
-    const documents = [...this.#tab.documents()].filter(({ late }) => !late);
-    this.wasUsed = true;
+    const documents = [...this.#tab.documents()];
+    this.#wasUsed = true;
     this.#tab.changed();
     await Promise.all([
       this.#tab.expect(origins),
-      ...documents.map(({ id, origin }) => this.#tab.tell(id, this.commandFor(origin))),
+      ...documents.map(({ id, origin }) => this.#tab.tell(id, this.#commandFor(origin))),
     ]);
   }
 }

@@ -31,7 +31,7 @@ export class Session {
   readonly log = new EventLog();
   readonly overrides = new Overrides({
     documents: () => this.model.open,
-    send: (doc, command) => this.#send(doc, command),
+    send: (doc, command) => this.#host.send(doc, command),
     tell: (doc, command) => this.#askAll(command, [doc]),
     expect: async (origins) => this.#host.expectOverrides?.(origins),
     changed: () => this.#changed(),
@@ -211,7 +211,7 @@ export class Session {
       opened: (doc, frame, info) => {
         if (!this.settings.preserveLog) this.#clearIfNewPage(info);
         this.#record(doc, [{ type: 'document-opened', time: Date.now(), ...info, frame }]);
-        if (this.overrides.wasUsed) this.#host.send(doc, this.overrides.commandFor(info.origin));
+        this.overrides.welcome(doc, info);
         this.#host.send(doc, { type: 'attach', since: this.#received.get(doc) ?? 0, options: this.#captureOptions() });
       },
       received: (doc, batch) => {

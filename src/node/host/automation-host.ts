@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import { within } from '../../common/within.ts';
 import type { Arrival, Host, HostListener } from '../../engine/session/host.ts';
 import { navigationScript } from '../../engine/session/navigation-script.ts';
+import { NEXT_PAGE } from '../../engine/session/overrides.ts';
 import { RELAY_WORLD, type RelayMessage, TO_HOST, TO_RELAY } from '../../events/automation.ts';
 import type { Command } from '../../events/commands.ts';
 import { documentInfo } from '../../events/events.ts';
@@ -20,7 +21,7 @@ interface Relay {
   contextId: number;
   frameId: string;
   /** Set while the session has the document open. */
-  opened?: { doc: string; shownAt: number };
+  opened?: { doc: string; shownAt: number; canOverride: boolean };
 }
 
 /** Reaches a Puppeteer or Playwright page over the DevTools protocol, with no extension. */
@@ -33,6 +34,9 @@ export class AutomationHost implements Host {
   readonly #frameNumbers = new Map<string, number>();
   readonly #bodyReads = new Set<Promise<unknown>>();
   readonly #life = new AbortController();
+  /** By target: the script that tells new documents to expect overrides. */
+  readonly #expectations = new WeakMap<Cdp, Promise<{ identifier: string } | undefined>>();
+  #overriddenOrigins: string[] = [];
   #listener: HostListener | undefined;
 
   constructor(driver: Driver) {
@@ -80,6 +84,29 @@ export class AutomationHost implements Host {
     this.#driver.cdp.send('Runtime.evaluate', { expression: navigationScript(url, arrival) }).catch(() => {});
   }
 
+  async expectOverrides(origins: string[]): Promise<void> {
+    this.#overriddenOrigins = origins;
+    await within(ANSWER_LIMIT_MS, () => Promise.all([...this.#targets].map((cdp) => this.#expect(cdp))));
+  }
+
+  /** False for a document that was running before this host came, whose hook takes no private commands from it. */
+  canOverride = (doc: string): boolean => this.#relays.get(doc)?.opened?.canOverride === true;
+
+  async #expect(cdp: Cdp): Promise<void> {
+    const origins = this.#overriddenOrigins;
+    const isOverridden = origins.includes(NEXT_PAGE) ? 'true' : `${JSON.stringify(origins)}.includes(origin)`;
+    const script = { source: `if (${isOverridden}) ${TO_RELAY}({ type: 'expect-overrides' })`, worldName: RELAY_WORLD };
+    const earlier = this.#expectations.get(cdp);
+    // Either fails only for a frame that has gone.
+    const added = origins.length > 0 ? cdp.send('Page.addScriptToEvaluateOnNewDocument', script) : undefined;
+    this.#expectations.set(
+      cdp,
+      Promise.resolve(added).catch(() => undefined),
+    );
+    const [old] = await Promise.all([earlier, this.#expectations.get(cdp)]);
+    if (old) await cdp.send('Page.removeScriptToEvaluateOnNewDocument', old).catch(() => {});
+  }
+
   #prepare(cdp: Cdp, gone: AbortSignal): Promise<unknown> {
     const contexts = new Map<number, Relay>();
     const forget = (contextId: number): void => {
@@ -112,6 +139,7 @@ export class AutomationHost implements Host {
       ...this.#scripts.map((script) =>
         cdp.send('Page.addScriptToEvaluateOnNewDocument', { ...script, runImmediately: true }),
       ),
+      this.#expect(cdp),
       watchNetwork(cdp, (request, readBody) => this.#listener?.requestFinished(request, () => this.#track(readBody()))),
     ]);
   }
@@ -132,10 +160,10 @@ export class AutomationHost implements Host {
   #hear(relay: Relay, message: RelayMessage): void {
     if (message.type === 'closed') return this.#close(relay);
     if (message.type === 'batch') return relay.opened && this.#listener?.received(relay.opened.doc, message.batch);
-    const { doc, info } = message;
+    const { doc, info, canOverride } = message;
     if (!v.is(documentInfo, info) || relay.opened?.shownAt === info.shownAt) return;
     this.#close(this.#relays.get(doc));
-    relay.opened = { doc, shownAt: info.shownAt };
+    relay.opened = { doc, shownAt: info.shownAt, canOverride };
     this.#relays.set(doc, relay);
     this.#listener?.opened(doc, info.top ? 0 : this.#frameNumber(relay.frameId), info);
   }

@@ -25,7 +25,20 @@ export function resourceItem(resource: model.Resource): Resource {
 export function callItem(row: model.CallRow): Call {
   const { name, caller, status, error, time, duration, source } = row;
   const [input, output] = [valueOf(row.input), valueOf(row.output)];
-  return plain({ name, caller, input, status, output, error, time, duration, frame: frameLabel(row.document), source });
+  const overridden = row.override?.kind;
+  return plain({
+    name,
+    caller,
+    input,
+    status,
+    output,
+    error,
+    overridden,
+    time,
+    duration,
+    frame: frameLabel(row.document),
+    source,
+  });
 }
 
 export function findingItem(finding: AuditFinding): Finding {

@@ -7,6 +7,7 @@ import { AutomationHost } from '../host/automation-host.ts';
 import { driverOf } from '../host/driver.ts';
 import { findResource, findTool } from './find.ts';
 import { callItem, findingItem, resourceItem, toolItem } from './items.ts';
+import { override } from './override.ts';
 import type { Lens, Page } from './types.ts';
 
 /** A lens, and what the commands need beneath it. */
@@ -56,6 +57,10 @@ async function connect(page: Page): Promise<Attachment> {
     async findings() {
       await host.caughtUp();
       return (await session.findings()).map(findingItem);
+    },
+    async override(...given) {
+      await sync();
+      await override(session, host.canOverride, given);
     },
     async save(file) {
       // What led up to a crash is worth keeping.

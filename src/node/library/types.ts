@@ -49,6 +49,8 @@ export interface Call {
   status: 'ok' | 'tool-error' | 'threw' | 'cancelled' | 'interrupted' | 'running' | 'waiting';
   output?: unknown;
   error?: { name: string; message: string; stack?: string };
+  /** What an override did to it. */
+  overridden?: 'delay' | 'result' | 'error' | 'hang' | 'hold';
   /** When it began, in milliseconds since 1970. */
   time: number;
   /** In milliseconds, once it has ended. */
@@ -92,6 +94,11 @@ export interface RunOptions extends FindOptions {
   signal?: AbortSignal;
 }
 
+/** Slow the tool down, or in its place return a result, throw, or wait until the call is cancelled. */
+export type Override = { delay: number } | { result: unknown } | { error: string } | { hang: true };
+
+export type OverrideOptions = Pick<FindOptions, 'frame'>;
+
 /** Everything that it gives is plain JSON data. */
 export interface Lens {
   /** The tools that an agent sees now, in every frame. */
@@ -105,6 +112,8 @@ export interface Lens {
   calls(): Promise<Call[]>;
   /** What the audit finds, once pending checks have settled. */
   findings(): Promise<Finding[]>;
+  /** Holds for every caller, and across reloads, until it is removed with `undefined` or the lens is detached. */
+  override(name: string, rule: Override | undefined, options?: OverrideOptions): Promise<void>;
   /** Writes a recording, which the panel and the commands open. It works after the page has closed too. */
   save(file: string): Promise<void>;
   detach(): Promise<void>;

@@ -27,7 +27,7 @@ export function watchShowing(onShown: () => void): void {
     shown = { shownAt: Date.now(), arrival };
     onShown();
   };
-  addEventListener('pageshow', (event) => event.persisted && show('restore'));
+  addEventListener('pageshow', (event) => event.isTrusted && event.persisted && show('restore'));
   addEventListener('prerenderingchange', (event) => event.isTrusted && show('prerender'), true);
 }
 

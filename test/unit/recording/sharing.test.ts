@@ -64,6 +64,65 @@ describe('no secret survives', () => {
   });
 });
 
+describe('no typed value is anywhere in a shared file', () => {
+  // Plain words, which pass for a programmer's. No fixed text has a word that starts with "zq".
+  const word = fc.stringMatching(/^[Zz]q[a-z]{2,7}$/);
+  const typed = fc.array(word, { minLength: 1, maxLength: 3 }).map((words) => words.join(' '));
+  const spell = fc.constantFrom(
+    (text) => text,
+    (text) => text.toLowerCase().replaceAll(' ', '-'),
+    (text) => text.toLowerCase().replaceAll(' ', ''),
+    (text) => text.replace(/ z/gi, 'Z'),
+    (text) => text.split(' ').at(-1),
+  );
+  const read = (story, uri) => story.add({ type: 'resource-access', uri, access: 'read', caller: 'page' });
+  const entries = {
+    argument: (story, text) => story.call('find', { guests: [{ name: text }] }, { output: snap('ok') }),
+    prompt: (story, text) =>
+      story.mcp('client-to-server', { jsonrpc: '2.0', id: 1, method: 'prompts/get', params: { arguments: { text } } }),
+    template: (story, text) => read(story, `shop://products/${text}`),
+  };
+  const echoes = {
+    route: (story, name) => story.add({ type: 'navigated', url: `https://shop.example/#/${name}/a`, how: 'pushState' }),
+    page: (story, name) => story.open(`https://${name.replaceAll(' ', '')}.shop.example/${name}.html`),
+    uri: (story, name) => story.resource(`notes://${name}`, 1),
+    key: (story, name) => story.push('state://guests', { [name]: { seats: 2 } }),
+    keyInText: (story, name) => story.call('list', {}, { output: snap(textResult(JSON.stringify({ [name]: 2 }))) }),
+    label: (story, name) =>
+      story.add({ type: 'resource-added', uri: 'notes://open', contract: 'mcp', name, description: `Is ${name}` }),
+  };
+  const start = () => new Story().open().resource('shop://products/{id}', 0).resource('state://guests', {});
+
+  test('wherever the page repeats it, before or after, however it is spelt', async () => {
+    const echo = fc.tuple(fc.constantFrom(...Object.values(echoes)), spell);
+    const around = fc.array(echo, { maxLength: 4 });
+    const entry = fc.constantFrom(...Object.values(entries));
+    const property = fc.asyncProperty(typed, entry, around, around, async (text, enter, before, after) => {
+      const story = start();
+      for (const [repeat, spelt] of before) repeat(story, spelt(text));
+      enter(story, text);
+      for (const [repeat, spelt] of after) repeat(story, spelt(text));
+      story.tool(`greet_${text.replaceAll(' ', '_')}`, {
+        description: `Greets ${text}.`,
+        inputSchema: { properties: { guest: { enum: [text] } } },
+      });
+      expect((await share(story)).text).not.toMatch(/zq/i);
+    });
+    await fc.assert(property, { seed: 7, numRuns: 200 });
+  });
+
+  test('nor one that was typed into the page, while the page’s own words stay', async () => {
+    const story = start().tool('find', { description: 'Finds a guest.' });
+    story.add({ type: 'gesture', gesture: 'input', target: 'input' });
+    echoes.label(story, 'Zqa plans to resign');
+    story.add({ type: 'navigated', url: 'https://shop.example/#/customers/Zqb', how: 'pushState' });
+    story.push('state://guests', { Zqb: { seats: 2 }, Zqc: { host: 'Zqc' } });
+    const { text } = await share(story);
+    expect(text).not.toMatch(/zq/i);
+    for (const kept of ['#/customers/', 'state://guests', 'seats', 'Finds a guest.']) expect(text).toContain(kept);
+  });
+});
+
 test('equal values stay equal and others stay different, at the same size', async () => {
   const scalar = fc.oneof(
     fc.string({ unit: 'grapheme', maxLength: 3 }),

@@ -10,18 +10,27 @@ const SCRIPT_FILE = /^[\w.-]+\.(?:[cm]?[jt]sx?|vue|svelte)$/;
 const OPAQUE = /^(?:data|blob|javascript|mailto|tel):/i;
 
 /** Whether this reads as something that a programmer named, and not as an id. */
-export function isName(text: string): boolean {
-  return text.length <= NAME_LENGTH && NAME.test(text);
+export function isName(text: string, placeholders: Placeholders): boolean {
+  return text.length <= NAME_LENGTH && NAME.test(text) && !placeholders.isPrivate(text);
 }
 
 function sharePath(path: string, placeholders: Placeholders): string {
   const isKept = (piece: string): boolean =>
-    piece === '/' || TEMPLATE_EXPRESSION.test(piece) || isName(piece.replace(/\.(html|json|md|txt|php)$/, ''));
+    piece === '/' ||
+    TEMPLATE_EXPRESSION.test(piece) ||
+    isName(piece.replace(/\.(html|json|md|txt|php)$/, ''), placeholders);
   const pieces = path.split(/(\/|\{[^{}]*\})/);
   const isScript = (piece: string, index: number): boolean => index === pieces.length - 1 && SCRIPT_FILE.test(piece);
   return pieces
     .map((piece, index) => (isKept(piece) || isScript(piece, index) ? piece : placeholders.text(piece)))
     .join('');
+}
+
+/** A customer may have a subdomain. */
+function shareHost(host: string, placeholders: Placeholders): string {
+  return host.replace(/[a-z][^.]*(?=\.[^.]+\.)/gi, (label) =>
+    placeholders.isPrivate(label) ? placeholders.text(label) : label,
+  );
 }
 
 /** Keeps a web host and the words of a path. Ids in the path, credentials, the query and the fragment go. */
@@ -31,7 +40,10 @@ export function shareAddress(address: string, placeholders: Placeholders): strin
   const host = authority?.slice(authority.lastIndexOf('@') + 1) ?? '';
   const parts = [scheme];
   if (authority !== undefined)
-    parts.push('//', /^(https?|wss?):$/i.test(scheme) ? host : sharePath(authority, placeholders));
+    parts.push(
+      '//',
+      /^(https?|wss?):$/i.test(scheme) ? shareHost(host, placeholders) : sharePath(authority, placeholders),
+    );
   parts.push(sharePath(path, placeholders));
   if (query !== undefined) parts.push('?', placeholders.text(query));
   // A fragment that starts with a slash is a route.

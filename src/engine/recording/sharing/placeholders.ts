@@ -47,6 +47,7 @@ export class Placeholders {
   readonly #numbers = new Map<number, number>();
   /** From each stand-in to the value that it stands for. */
   readonly #originals = new Map<unknown, string | number>();
+  readonly #privateNames = new Map<string, boolean>();
   readonly #reshaped = new Set<string>();
   readonly #counters = new Map<string | number, number>();
 
@@ -65,6 +66,14 @@ export class Placeholders {
     do standIn = start + filler(this.#next(Math.min(length, SHORT_TEXT)), length);
     while (length > 0 && this.#isTaken(standIn));
     return this.#assign(this.#texts, text, standIn);
+  }
+
+  /** Whether a key or a part of an address has to go, however much it reads like a programmer's word. */
+  isPrivate(name: string): boolean {
+    const { keys, values, privateWords } = this.#published;
+    const known = this.#privateNames.get(name) ?? (!keys.has(name) && !values.has(name) && privateWords.has(name));
+    this.#privateNames.set(name, known);
+    return known;
   }
 
   /** Gives the text behind a stand-in one that is more like it, for a schema's `pattern` to accept. */

@@ -44,15 +44,14 @@ const address: Rule<string> = (value, { placeholders }) => shareAddress(value, p
 const value: Rule<Snapshot> = (snapshot, { values }) => values.snapshot(snapshot);
 const error: Rule<ErrorInfo> = (info, { placeholders }) => texts.shareError(info, placeholders);
 const source: Rule<Source> = (place, { placeholders }) => texts.shareSource(place, placeholders);
-/** A resource whose URI holds an id is likely to be named after the thing too. */
-const label: Rule<string, { uri: string }> = (name, { placeholders }, { uri }) =>
-  shareAddress(uri, placeholders) === uri ? name : placeholders.text(name);
+const toolName: Rule<string> = (name, { values }) => values.published(name);
+const definition: Rule<Snapshot> = (snapshot, { values }) => values.definition(snapshot);
 
 function callOf({ model }: Sharing, { doc, call }: { doc: string; call: number }): CallRow | undefined {
   return model.documents.get(doc)?.calls.get(call);
 }
 
-const toolRef = { name: keep, slot: keep };
+const toolRef = { name: toolName, slot: keep };
 const callRef = { ...toolRef, call: keep };
 
 const HTTP_RULES: Rules<HttpEvidence> = {
@@ -88,7 +87,7 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     ...toolRef,
     source,
     carried: keep,
-    definition: keep,
+    definition,
     form: keep,
     unnamed: (tags) => tags.map(texts.shareStartTag),
     late: keep,
@@ -97,7 +96,7 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
   'tool-rejected': {
     ...toolRef,
     source,
-    definition: keep,
+    definition,
     error: (info, { placeholders }) => texts.shareRefusal(info, placeholders),
   },
   deprecated: { api: keep, source },
@@ -138,14 +137,14 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     decision: keep,
     input: value,
   },
-  'call-sent': { name: keep, input: value, source },
+  'call-sent': { name: toolName, input: value, source },
   'resource-added': {
     uri: address,
     source,
     carried: keep,
     contract: keep,
-    name: label,
-    description: label,
+    name: text,
+    description: text,
     mimeType: keep,
     template: keep,
     pushes: keep,
@@ -189,7 +188,8 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
   gap: {
     reason: keep,
     dropped: keep,
-    calls: (entries) => entries.map(({ name, slot, calls, failed }) => ({ name, slot, calls, failed })),
+    calls: (entries, { values }) =>
+      entries.map(({ name, slot, calls, failed }) => ({ name: values.published(name), slot, calls, failed })),
     changes: (entries, { placeholders }) =>
       entries.map(({ uri, changes }) => ({ uri: shareAddress(uri, placeholders), changes })),
   },

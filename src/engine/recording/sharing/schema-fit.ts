@@ -3,6 +3,7 @@ import type { Snapshot } from '../../../events/values.ts';
 import { valueOf } from '../../model/snapshots.ts';
 import type { Tool } from '../../model/types.ts';
 import { validate } from '../../schema/validate.ts';
+import { textsIn } from './private-words.ts';
 import type { SharedValues } from './values.ts';
 
 /** Nothing larger is validated, so a larger value has no verdict to keep. */
@@ -12,11 +13,6 @@ const VALUE_KEYWORDS =
   /"(?:pattern|patternProperties|propertyNames|multipleOf|minimum|maximum|exclusiveM..imum|m..Length)":/;
 
 export type Side = 'inputSchema' | 'outputSchema';
-
-function textsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
-}
 
 /** Keeps a call's input and result from breaking their schema where the real ones did not. */
 export class SchemaFit {

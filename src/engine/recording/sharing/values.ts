@@ -7,6 +7,7 @@ import { Placeholders } from './placeholders.ts';
 import type { Published } from './published.ts';
 
 const RESERVED_KEY = /^io\.modelcontextprotocol\/[a-zA-Z]{1,24}$/;
+const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 const MIME_TYPE = /^(?:text|application|image|audio|video)\/[a-z\d.+-]{1,40}$/;
 /** The part of a mark's label that names a kind of value, and says nothing of its contents. */
 const KIND_LABEL =
@@ -58,6 +59,19 @@ export class SharedValues {
     );
   }
 
+  /** A tool's name, or one text of its definition. It is kept unless it quotes what was typed. */
+  published(text: string): string {
+    return this.#published.quotesInput(text) ? this.placeholders.text(text) : text;
+  }
+
+  definition(snapshot: Snapshot): Snapshot {
+    const json = snapshot.json.replace(JSON_STRING, (written) => {
+      const text = String(parseJson(written));
+      return this.#published.quotesInput(text) ? JSON.stringify(this.placeholders.text(text)) : written;
+    });
+    return { ...snapshot, json };
+  }
+
   /** Where a pointer into `original` leads in its shared copy. */
   pointer(pointer: string, original: unknown): string {
     let holder = original;
@@ -94,6 +108,8 @@ export class SharedValues {
   }
 
   #key(key: string): string {
-    return this.#published.keys.has(key) || isName(key) || RESERVED_KEY.test(key) ? key : this.placeholders.text(key);
+    return this.#published.keys.has(key) || isName(key, this.placeholders) || RESERVED_KEY.test(key)
+      ? key
+      : this.placeholders.text(key);
   }
 }

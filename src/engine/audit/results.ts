@@ -1,6 +1,7 @@
 import { isRecord, parseJson } from '../../common/json.ts';
 import type { Snapshot } from '../../events/values.ts';
 import { deliveredText } from '../calls/delivery.ts';
+import { contentTexts } from '../calls/envelope.ts';
 import { isWhole, sizeOf } from '../model/snapshots.ts';
 import type { CallRow } from '../model/types.ts';
 import { CHECKED_SIZE } from './limits.ts';
@@ -12,26 +13,6 @@ export function isTooLarge(snapshot: Snapshot): boolean {
 /** Whether the whole value is held, and is small enough to go through at once. */
 export function isCheckable(snapshot: Snapshot | undefined): boolean {
   return snapshot !== undefined && !snapshot.dropped && !isTooLarge(snapshot);
-}
-
-/** The texts of a result in MCP's `{ content: [{ type }] }` form. Undefined for any other value. */
-function contentTexts(result: unknown): string[] | undefined {
-  const blocks: unknown = isRecord(result) ? result['content'] : undefined;
-  if (!Array.isArray(blocks) || !blocks.every(isRecord) || !blocks.every((block) => 'type' in block)) return undefined;
-  return blocks
-    .map((block) => (isRecord(block['resource']) ? block['resource'] : block)['text'])
-    .filter((text) => typeof text === 'string');
-}
-
-const REFUSAL = /^\W*(error|invalid|failed|missing|cannot|could not|unable|unknown)\b/i;
-
-/** WebMCP has no `isError`, so tools turn input down in words and shapes of their own. */
-export function isRefusal(result: unknown): boolean {
-  if (typeof result === 'string') return result.startsWith('{') ? isRefusal(parseJson(result)) : REFUSAL.test(result);
-  if (!isRecord(result)) return false;
-  const { error, errors, ok, success, status } = result;
-  const hasErrors = Boolean(error) || (Array.isArray(errors) && errors.length > 0);
-  return hasErrors || ok === false || success === false || status === 'error' || isRefusal(contentTexts(result)?.[0]);
 }
 
 const MEDIA_BLOCK = /"type":"(?:image|audio|resource)"/;

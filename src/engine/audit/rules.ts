@@ -1,8 +1,10 @@
 import { CALL_RULES } from './rules/calls.ts';
+import { CONTENT_RULES } from './rules/content.ts';
 import { DESCRIPTION_RULES } from './rules/descriptions.ts';
 import { HINT_RULES } from './rules/hints.ts';
 import { MESSAGE_RULES } from './rules/messages.ts';
 import { PARAMETER_RULES } from './rules/parameters.ts';
+import { PORTABILITY_RULES } from './rules/portability.ts';
 import { REGISTRATION_RULES } from './rules/registrations.ts';
 import { RESOURCE_RULES } from './rules/resources.ts';
 import { SCHEMA_RULES } from './rules/schemas.ts';
@@ -12,8 +14,10 @@ import { type Rule, SEVERITIES } from './types.ts';
 export const RULES: Rule[] = [
   ...REGISTRATION_RULES,
   ...SCHEMA_RULES,
+  ...PORTABILITY_RULES,
   ...RESOURCE_RULES,
   ...CALL_RULES,
+  ...CONTENT_RULES,
   ...MESSAGE_RULES,
   ...HINT_RULES,
   ...DESCRIPTION_RULES,

@@ -1,9 +1,10 @@
-import { isRecord } from '../../common/json.ts';
+import { dig, isRecord } from '../../common/json.ts';
 import type { Snapshot } from '../../events/values.ts';
 import { isWhole, valueOf } from '../model/snapshots.ts';
 import type { CallRow } from '../model/types.ts';
 import type { Problem } from '../schema/explain.ts';
 import { validate } from '../schema/validate.ts';
+import { isEnvelope } from './envelope.ts';
 
 /** Checking more than this would freeze the panel. */
 const LARGEST_CHECKED = 500_000;
@@ -33,8 +34,9 @@ export function outputProblems({ tool, output, status }: CallRow): Problem[] {
   return check(output, (value) => {
     if (isRecord(value) && 'structuredContent' in value) return validate(tool.outputSchema, value['structuredContent']);
     const problems = validate(tool.outputSchema, value);
-    const isMcpResult = isRecord(value) && Array.isArray(value['content']);
-    return isMcpResult && problems.length > 0
+    // A schema that describes the envelope itself is met by it.
+    const isDescribed = problems.length === 0 && dig(tool.outputSchema, 'properties', 'content') !== undefined;
+    return isEnvelope(value) && !isDescribed
       ? [{ pointer: '', message: 'The result has no structuredContent.' }]
       : problems;
   });

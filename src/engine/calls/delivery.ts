@@ -19,7 +19,8 @@ export function deliveredText({ delivered, output, status }: CallRow): Delivery 
   return { text, size: snapshot.size ?? text.length };
 }
 
-/** What serialising lost from a call's result. */
+/** What serialising lost from a call's result. An undefined member is the usual way to leave something out. */
 export function lossesOf({ output }: CallRow): Mark[] {
-  return output?.marks?.filter((mark) => mark.kind === 'omitted' || mark.kind === 'lossy') ?? [];
+  const marks = output?.marks?.filter((mark) => mark.kind === 'omitted' || mark.kind === 'lossy') ?? [];
+  return marks.filter(({ label, path }) => label !== 'undefined' || path === '');
 }

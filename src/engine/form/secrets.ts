@@ -16,18 +16,43 @@ const SECRET_WORDS = new RegExp(
     '(token|pin|pass|auth)(?= (value )?$)',
   ].join('|')}) `,
 );
-/** Names that count, describe or page through something, rather than hold it. */
-const HARMLESS_WORDS =
-  /^ (max|min|num|is|has|show|use|include) | (page|next|continuation|per) token | (count|length|limit|type|name|url|policy) $/;
+/** Names that count, describe or page through something, and the tokens of texts, currencies and designs. */
+const HARMLESS_WORDS = new RegExp(
+  [
+    '^ (max|min|num|is|has|show|use|include) ',
+    ' (count|length|limit|type|name|url|policy) $',
+    ' (page|next|continuation|pagination|cursor|sync|per|stop|start|end|eos|bos|pad|sep|mask|unk) token ',
+    ' (from|to|buy|sell|base|quote|input|output|design|colou?r) token ',
+    ' (boarding|ski|lift|day|season|bus|rail) pass | (map|location|gpio) pin ',
+  ].join('|'),
+);
+/** The secrets that are numbers. */
+const NUMERIC_WORDS = / (pin|t?otp|cvv|cvc|csc|ssn|\w*code|number|num|no) /;
 
-function hasSecretName(name: string): boolean {
+function wordsOf(name: string): string {
   const words = name
     .slice(0, 200)
     .replace(/([a-z])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, '$1$3 $2$4')
     .toLowerCase()
     .match(/[a-z]+|2(?=fa)/g);
-  const spaced = ` ${words?.join(' ') ?? ''} `;
-  return SECRET_WORDS.test(spaced) && !HARMLESS_WORDS.test(spaced);
+  return ` ${words?.join(' ') ?? ''} `;
+}
+
+function hasSecretName(name: string): boolean {
+  const words = wordsOf(name);
+  return SECRET_WORDS.test(words) && !HARMLESS_WORDS.test(words);
+}
+
+/** A published choice is no secret, and nor is a flag or a quantity. */
+function canHoldSecret(name: string, schema: unknown): boolean {
+  const given = [dig(schema, 'anyOf'), dig(schema, 'oneOf')].flatMap(listOf);
+  return (given.length > 0 ? given : [schema]).some((branch) => {
+    if ((dig(branch, 'enum') ?? dig(branch, 'const')) !== undefined) return false;
+    return [dig(branch, 'type') ?? dig(schema, 'type')].flat().some((type) => {
+      if (type === 'integer' || type === 'number') return NUMERIC_WORDS.test(wordsOf(name));
+      return type !== 'boolean' && type !== 'null';
+    });
+  });
 }
 
 /** Looks through references, unions, items and record values for a mark of secrecy. */
@@ -46,9 +71,8 @@ function isMarkedSecret(root: unknown, start: unknown): boolean {
 export function looksSecret(name: string, fieldSchema?: unknown): boolean {
   if (isMarkedSecret(fieldSchema, fieldSchema)) return true;
   const title = dig(fieldSchema, 'title');
-  return (
-    dig(fieldSchema, 'type') !== 'boolean' &&
-    (hasSecretName(name) || (typeof title === 'string' && hasSecretName(title)))
+  return [name, title].some(
+    (text) => typeof text === 'string' && hasSecretName(text) && canHoldSecret(text, fieldSchema),
   );
 }
 
@@ -56,11 +80,10 @@ type IsSecret = (name: string) => boolean;
 
 /** A name that is secret anywhere in the schema is secret everywhere, which also covers misplaced and half-typed JSON. */
 function secretTest(schema: unknown): IsSecret {
-  const marked = objectsIn(schema)
-    .flatMap((part) => Object.entries(propertiesOf(part)))
-    .filter(([name, field]) => looksSecret(name, field) || isMarkedSecret(schema, field));
-  const names = new Set(marked.map(([name]) => name));
-  return (name) => names.has(name) || hasSecretName(name);
+  const fields = objectsIn(schema).flatMap((part) => Object.entries(propertiesOf(part)));
+  const marked = fields.filter(([name, field]) => looksSecret(name, field) || isMarkedSecret(schema, field));
+  const [declared, secret] = [new Set(fields.map(([name]) => name)), new Set(marked.map(([name]) => name))];
+  return (name) => (declared.has(name) ? secret.has(name) : hasSecretName(name));
 }
 
 function stripText(text: string, isSecret: IsSecret): string {

@@ -25,8 +25,8 @@ test('what the caller was seen to get wins over the result', () => {
   expect(deliveredText(lastRow(page))?.text).toBe('"hi"');
 });
 
-test('losses name their place', () => {
-  expect(lossesOf(returning({ a: [NaN], b: undefined, c: 1 })).map((mark) => mark.path)).toEqual(['/a/0', '/b']);
+test('losses name their place, and an undefined member is none', () => {
+  expect(lossesOf(returning({ a: [NaN], b: undefined, c: 1 })).map((mark) => mark.path)).toEqual(['/a/0']);
 });
 
 test('results are compared inside JSON text', () => {

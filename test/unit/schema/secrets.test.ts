@@ -21,6 +21,12 @@ test('the schema can mark a secret', () => {
   expect(looksSecret('rememberPassword', { type: 'boolean' })).toBe(false);
 });
 
+test('what only sounds secret is saved', () => {
+  const properties = { token: { enum: ['ETH'] }, cookies: { type: 'integer' }, stop_token: { type: 'string' } };
+  const value = { token: 'ETH', cookies: 3, stop_token: 'END' };
+  expect(readDraft({ properties }, withoutSecrets({ properties }, draftFromValue(value))).value).toEqual(value);
+});
+
 const schema = {
   $defs: { hidden: { type: 'string', format: 'password' } },
   properties: { user: { type: 'string' }, phrase: { $ref: '#/$defs/hidden' }, extra: {} },

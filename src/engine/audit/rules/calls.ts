@@ -4,11 +4,12 @@ import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import type { Mark, Snapshot } from '../../../events/values.ts';
 import { inputProblems, outputProblems } from '../../calls/checks.ts';
 import { lossesOf } from '../../calls/delivery.ts';
+import { isRefusal } from '../../calls/envelope.ts';
 import { sizeOf, valueOf } from '../../model/snapshots.ts';
 import type { CallRow } from '../../model/types.ts';
 import type { Problem } from '../../schema/explain.ts';
 import { CHECKED_SIZE, OUTPUT_BUDGET } from '../limits.ts';
-import { isCheckable, isRefusal, isTooLarge, textSize } from '../results.ts';
+import { isCheckable, isTooLarge, textSize } from '../results.ts';
 import type { SchemaMember } from '../schema-nodes.ts';
 import type { Evidence, Rule } from '../types.ts';
 import { overBudget } from '../wording.ts';
@@ -119,7 +120,6 @@ export const CALL_RULES: Rule[] = [
     title: 'A result loses data as JSON',
     reason: 'A Map, Set, Error or element reaches the agent as {}, NaN as null, and a function not at all.',
     fix: 'Convert it to plain objects, arrays, strings and finite numbers before returning.',
-    // An undefined property is the usual way to leave something out.
     call: (row) => marked(lossesOf(row).filter((mark) => mark.label !== 'undefined')),
   },
   {

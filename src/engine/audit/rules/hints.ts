@@ -20,9 +20,9 @@ function losesItsWarning(tool: Tool): boolean {
   return dropped(tool).includes('destructiveHint') && !isSet(tool, 'consequentialHint');
 }
 
-/** Neither reported by a graver rule nor made up for by another hint. */
+/** A lone destructiveHint has a graver rule, and a tool that sets both hints has said all that it can. */
 function isWorthNoting(tool: Tool, member: string): boolean {
-  return member !== 'destructiveHint' || dropped(tool).includes('consequentialHint');
+  return member !== 'destructiveHint' && !(member === 'consequentialHint' && isSet(tool, 'destructiveHint'));
 }
 
 export const HINT_RULES: Rule[] = [

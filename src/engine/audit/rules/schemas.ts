@@ -6,6 +6,7 @@ import { CHECKED_KEYWORDS } from '../limits.ts';
 import { checkableSchema, type SchemaMember, type SchemaNode, schemaNodes } from '../schema-nodes.ts';
 import type { Evidence, Rule } from '../types.ts';
 
+const CHECKED_EXAMPLES = 5;
 const faultsBySchema = new WeakMap<Tool, Partial<Record<SchemaMember, Evidence[]>>>();
 
 function faultsIn(tool: Tool, member: SchemaMember): Evidence[] {
@@ -80,6 +81,19 @@ function brokenMembers(tool: Tool, node: SchemaNode): Evidence[] {
   });
 }
 
+function brokenExamples(tool: Tool, node: SchemaNode): Evidence[] {
+  const { examples } = node.schema;
+  return (Array.isArray(examples) ? examples : []).slice(0, CHECKED_EXAMPLES).flatMap((example: unknown, index) => {
+    const why = objection(tool, node, node.schema, example);
+    return why
+      ? [{ text: `The example is ${quote(example)}. ${why}`, pointer: `${node.pointer}/examples/${index}` }]
+      : [];
+  });
+}
+
+/** Anchors, classes, escapes and counts. A layout for people, such as "YYYY-MM-DD" or "+1 (555) 000", has none. */
+const PATTERN_SYNTAX = /^\^|[^\s\d]\$$|\\[dws]|\[\^?\w-\w|[\])]\{\d|[\].][*+]/;
+
 export const SCHEMA_RULES: Rule[] = [
   {
     id: 'schema-invalid',
@@ -140,5 +154,31 @@ export const SCHEMA_RULES: Rule[] = [
       nodesWith(tool, 'enum')
         .slice(0, CHECKED_KEYWORDS)
         .flatMap((node) => brokenMembers(tool, node)),
+  },
+  {
+    id: 'example-invalid',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'An example breaks its own schema',
+    reason: 'Agents copy examples, so either they send invalid input or the schema refuses good input.',
+    fix: 'Correct whichever is wrong: the example, or the pattern and limits beside it.',
+    tool: (tool) =>
+      nodesWith(tool, 'examples')
+        .slice(0, CHECKED_KEYWORDS)
+        .flatMap((node) => brokenExamples(tool, node)),
+  },
+  {
+    id: 'format-is-pattern',
+    severity: 'warning',
+    basis: 'advice',
+    title: 'A format holds a regular expression',
+    reason: 'format takes a name, such as "email". Validators ignore one that they do not know, or refuse the schema.',
+    fix: 'Move it to pattern.',
+    tool: (tool) =>
+      nodesWith(tool, 'format').flatMap(({ schema: { format }, pointer }) =>
+        typeof format === 'string' && PATTERN_SYNTAX.test(format)
+          ? [{ text: `The format is ${quote(format)}.`, pointer: `${pointer}/format` }]
+          : [],
+      ),
   },
 ];

@@ -33,6 +33,7 @@ export const CALL_EXAMPLES = {
       '/total: ': returns({ total: '3' }, { outputSchema: TOTAL }),
       total: returns({ ...text('3'), structuredContent: {} }, { outputSchema: TOTAL }),
       'no structuredContent': returns(text('3'), { outputSchema: TOTAL }),
+      'has no structuredContent': returns(text('{}'), { outputSchema: { type: 'object' } }),
     },
     passes: {
       bare: returns({ total: 3 }, { outputSchema: TOTAL }),
@@ -69,6 +70,22 @@ export const CALL_EXAMPLES = {
   'output-lossy': {
     fails: { '/seen is Set\\(1\\).* /mean is NaN': returns({ seen: new Set([1]), mean: NaN }) },
     passes: { 'left out': returns({ note: undefined, at: new Date(0) }) },
+  },
+  'content-invalid': {
+    fails: {
+      'data: ?" prefix|"data:"': returns({
+        content: [{ type: 'image', mimeType: 'image/png', data: 'data:image/png;base64,AA' }],
+      }),
+      isError: returns({ ...text('Jammed'), is_error: true }),
+      'content\\[0\\]\\.text': returns({ content: [{ type: 'text', text: { total: 3 } }] }),
+      'an array': returns({ content: 'Jammed', isError: true }),
+    },
+    passes: {
+      text: returns({ ...text('Done'), isError: false, took: 3 }),
+      'an article': returns({ content: 'Once upon a time' }),
+      'a rich text': returns({ type: 'doc', content: [{ type: 'paragraph' }, { type: 'text' }] }),
+      'a page of a list': returns({ content: [{ type: 'image', url: '/a.png' }], totalPages: 1 }),
+    },
   },
   'output-missing': { fails: { undefined: returns(undefined) }, passes: { null: returns(null) } },
   'error-hidden': {

@@ -37,6 +37,10 @@ export const DESCRIPTION_EXAMPLES = {
     },
     passes: {
       opposites: pair('Add an item to the cart.', 'Remove an item from the cart.'),
+      'one word apart': pair(
+        'Sort the list by price in ascending order.',
+        'Sort the list by price in descending order.',
+      ),
       signs: pair('Gives x + y.', 'Gives x - y.'),
       'another order': pair('Convert dollars to euros.', 'Convert euros to dollars.'),
       'the word in the names': pair(

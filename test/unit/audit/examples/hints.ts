@@ -23,6 +23,10 @@ export const HINT_EXAMPLES = {
     },
     passes: {
       'made up for': hints({ destructiveHint: true, consequentialHint: true }, ['destructiveHint']),
+      'both set, and both dropped': hints({ destructiveHint: true, consequentialHint: true }, [
+        'destructiveHint',
+        'consequentialHint',
+      ]),
       'not set': hints({ idempotentHint: false }, ['idempotentHint']),
       kept: hints({ idempotentHint: true }),
     },

@@ -51,6 +51,40 @@ export const SCHEMA_EXAMPLES = {
     fails: { '2 can never be sent.*/size/enum/1': (page) => page.takes({ size: { type: 'string', enum: ['1', 2] } }) },
     passes: { nullable: (page) => page.takes({ size: { type: ['string', 'null'], enum: ['s', null] } }) },
   },
+  'example-invalid': {
+    fails: {
+      '"AB-12".*/sku/examples/1': (page) => page.takes({ sku: { pattern: '^[A-Z]+$', examples: ['AB', 'AB-12'] } }),
+    },
+    passes: {
+      fit: (page) => page.takes({ sku: { pattern: '^[A-Z]+$', examples: ['AB'] } }),
+      'a parameter named examples': (page) => page.takes({ examples: STRING }),
+    },
+  },
+  'format-is-pattern': {
+    fails: {
+      '/zip/format': (page) => page.takes({ zip: { format: '^[0-9]{5}$' } }),
+      '/day/format': (page) => page.takes({ day: { format: '\\d{4}-\\d{2}' } }),
+    },
+    passes: {
+      'names and layouts': (page) =>
+        page.takes({ a: { format: 'date-time' }, b: { format: 'YYYY-MM-DD' }, c: { format: '+1 (555) 000' } }),
+      'a parameter named format': (page) => page.takes({ format: { enum: ['^a$'] } }),
+    },
+  },
+  'schema-unportable': {
+    fails: {
+      '"docks" has no items': (page) => page.takes({ docks: { type: 'array' } }),
+      'An array has no items.*/anyOf/0': (page) => page.takes({ docks: { anyOf: [{ type: 'array' }, STRING] } }),
+      'anyOf at its top': (page) => page.takes({ a: STRING }, { anyOf: [{ required: ['a'] }] }),
+      'parameter name': (page) => page.takes({ 'ids[]': STRING }),
+    },
+    passes: {
+      'any items': (page) => page.takes({ docks: { type: 'array', items: {} } }),
+      'a condition': (page) => page.takes({ a: { items: STRING, if: { type: 'array' } } }),
+      'an output': (page) => page.tool({ outputSchema: { type: 'array' } }),
+      'a nested name': (page) => page.takes({ headers: { properties: { 'user agent': STRING } } }),
+    },
+  },
   'parameter-undescribed': {
     fails: {
       '"sku" has no description': (page) => page.takes({ sku: { description: ' ' } }),
@@ -67,9 +101,15 @@ export const SCHEMA_EXAMPLES = {
     },
   },
   'parameter-secret': {
-    fails: { '"apiKey"': (page) => page.takes({ login: { type: 'object', properties: { apiKey: STRING } } }) },
+    fails: {
+      '"apiKey"': (page) => page.takes({ login: { type: 'object', properties: { apiKey: STRING } } }),
+      '"cvv"': (page) => page.takes({ cvv: { type: 'integer' } }),
+    },
     passes: {
       'a pin on a map': (page) => page.takes({ pin: { type: 'array' } }),
+      'a choice': (page) => page.takes({ token: { enum: ['ETH'] }, pass: { oneOf: [{ const: 'day' }] } }),
+      'a quantity': (page) => page.takes({ cookies: { type: ['integer', 'null'] } }),
+      'a token of a text': (page) => page.takes({ stop_token: STRING }),
       paging: (page) => page.takes({ pageToken: STRING, maxTokens: { type: 'integer' } }),
     },
   },

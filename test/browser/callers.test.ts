@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
 import { click, expectTotals, press, textOf, timelineRows } from '../support/panel.ts';
 import {
   callAsAgent,
@@ -7,12 +6,12 @@ import {
   expectTools,
   openRow,
   runFromPanel,
-  startAfresh,
   startAsAgent,
   toolPage,
 } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
 
-const lens = useLens();
+const views = useViews();
 
 const TOOLS = `
   window.finish = {};
@@ -23,8 +22,7 @@ const TOOLS = `
   context().registerTool(tool('outer', () => call('echo', { text: 'inner' })));`;
 
 async function openTools(polyfill?: 'global-5') {
-  const inspected = await lens.shared();
-  await startAfresh(inspected, lens.site.add(toolPage(TOOLS, polyfill)));
+  const inspected = await views.openHtml(toolPage(TOOLS, polyfill));
   await expectTools(inspected.panel, ['circular', 'echo', 'outer', 'refuses', 'slow']);
   return inspected;
 }
@@ -98,7 +96,6 @@ test('a failure is a failure whoever called', async () => {
   ]);
   await expectTotals(panel, { calls: 4, failed: 4 });
   expect(await openRow(panel, '[data-event=call]', 'circular')).toContain('(circular) at /self');
-  await press(panel, 'Close details');
 });
 
 test('an MCP request for a tool that does not exist is a failed call', async () => {
@@ -132,9 +129,8 @@ test('page script, the agent and the panel can each cancel', async () => {
 });
 
 test('an MCP client in the parent calls a server in a frame', async () => {
-  const { page, panel } = await lens.shared();
-  const server = lens.site.add(toolPage(TOOLS, 'global-5'), { host: 'localhost' });
-  await startAfresh({ page, panel }, lens.site.add(`<iframe allow="tools" src="${server}"></iframe>`));
+  const server = views.site.add(toolPage(TOOLS, 'global-5'), { host: 'localhost' });
+  const { page, panel } = await views.openHtml(`<iframe allow="tools" src="${server}"></iframe>`);
   await expectTotals(panel, { tools: 5 });
   await page.evaluate(() => {
     for (const [id, name] of ['echo', 'refuses'].entries()) {

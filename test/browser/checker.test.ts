@@ -1,11 +1,11 @@
 import type { Frame } from 'puppeteer-core';
 import { expect, test } from 'vitest';
 import cases from '../fixtures/mcp/messages.json';
-import { useLens } from '../support/lens.ts';
+import { useDevTools } from '../support/lens.ts';
 import { logText } from '../support/mcp.ts';
 import { attributesOf, click, copiedBy, detail, press, showView, textOf } from '../support/panel.ts';
 
-const lens = useLens();
+const lens = useDevTools();
 const FIELD = 'textarea[aria-label=Message]';
 const LINE = '{"jsonrpc":"2.0","id":"private-id","result":{"content":[{"type":"text","text":"private text"}]}}\n';
 

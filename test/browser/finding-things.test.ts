@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
 import {
   attributesOf,
   click,
@@ -13,8 +12,9 @@ import {
   timelineRows,
 } from '../support/panel.ts';
 import { toolPage } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
 
-const lens = useLens();
+const views = useViews();
 
 const TOOLS = `
 offer('find', ({ word }) => text('Found ' + word), { description: 'Look up a word', annotations: { readOnlyHint: true } });
@@ -22,7 +22,7 @@ offer('find.more', ({ fail }) => { if (fail) throw new Error('Index offline'); r
 offer('wipe', () => text('Wiped'), { annotations: { destructiveHint: true } });`;
 
 test('the Timeline filter, its chips and a tool’s counters narrow the log', async () => {
-  const { page, panel } = await lens.openHtml(toolPage(TOOLS));
+  const { page, panel } = await views.openHtml(toolPage(TOOLS));
   await expectTotals(panel, { tools: 3 });
   await page.evaluate(
     `call('find', { word: 'quince' }).then(() => call('find.more')).then(() => call('find.more', { fail: true })).catch(() => {})`,
@@ -58,7 +58,7 @@ test('the Timeline filter, its chips and a tool’s counters narrow the log', as
 });
 
 test('a long Timeline draws few rows, follows its tail until scrolled, and works from the keyboard', async () => {
-  const { page, panel } = await lens.openHtml(toolPage(TOOLS));
+  const { page, panel } = await views.openHtml(toolPage(TOOLS));
   await showView(panel, 'Timeline');
   const callMany = (from: number, to: number) =>
     page.evaluate(`(async () => { for (let n = ${from}; n <= ${to}; n++) await call('find', { word: 'w' + n }); })()`);

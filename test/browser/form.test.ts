@@ -3,14 +3,14 @@ import type { Frame, Page } from 'puppeteer-core';
 import { expect, test } from 'vitest';
 import { formCases } from '../support/form-cases.ts';
 import { fieldSelector, fillForm, flaggedFields } from '../support/form-driver.ts';
-import { useLens } from '../support/lens.ts';
-import { click, detail, press, selectTool, setFilter, textOf, textsOf } from '../support/panel.ts';
+import { click, detail, press, selectTool, setFilter, textOf, textsOf, waitIn } from '../support/panel.ts';
+import { useViews } from '../support/views.ts';
 
-const lens = useLens();
+const views = useViews();
 
 /** Native tools that record what they receive. Schemas and arguments travel as text, which keeps `__proto__` keys. */
 async function openTools(schemas: Record<string, unknown>) {
-  const opened = await lens.openHtml(`<script>
+  const opened = await views.openHtml(`<script>
     window.received = [];
     for (const [name, inputSchema] of Object.entries(JSON.parse(${JSON.stringify(JSON.stringify(schemas))}))) {
       const execute = (args) => (received.push(JSON.stringify(args)), 'done');
@@ -22,8 +22,7 @@ async function openTools(schemas: Record<string, unknown>) {
 }
 
 async function nextReceived(page: Page) {
-  const text = await page.waitForFunction('received.shift()', { polling: 20 });
-  return JSON.parse(String(await text.jsonValue()));
+  return JSON.parse(await waitIn(page.mainFrame(), 'a call', () => received.shift()));
 }
 
 async function chord(panel: Frame, key: 'a' | 'Enter') {
@@ -45,7 +44,7 @@ async function shownJson(panel: Frame) {
 }
 
 async function accessibilityFaults(panel: Frame) {
-  await panel.evaluate(axe.source);
+  if (!(await panel.evaluate('window.axe !== undefined'))) await panel.evaluate(axe.source);
   return panel.evaluate(`axe.run('.arguments').then(({ violations }) =>
     violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => id + ': ' + html)))`);
 }
@@ -64,12 +63,12 @@ const order = {
   required: ['count'],
 };
 
-test('every case sends exactly its arguments, or flags exactly its field', { timeout: 400_000 }, async () => {
+test('every case sends exactly its arguments, or flags exactly its field', async () => {
   const { page, panel } = await openTools(
     Object.fromEntries(formCases.map(({ id, inputSchema }) => [id, inputSchema])),
   );
   for (const { id, fill, expect: wanted } of formCases) {
-    if (!(await panel.$(`[data-tool="${id}"]`))) await setFilter(panel, id);
+    await setFilter(panel, id);
     await selectTool(panel, id);
     await fillForm(panel, fill);
     await press(panel, 'Run');

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
+import { useDevTools } from '../support/lens.ts';
 import {
   click,
   detail,
@@ -17,7 +17,7 @@ describe.each([
   { runtime: '@mcp-b/global', native: false, query: '?runtime=mcp-b' },
   { runtime: '@w3c/webmcp-polyfill', native: false, query: '?runtime=w3c' },
 ])('the demo on $runtime', ({ runtime, native, query }) => {
-  const lens = useLens({ native });
+  const lens = useDevTools({ native });
 
   test('a tool runs from its form, and a click in the shop arrives as a change', async () => {
     const { page, panel } = await lens.openDemo(query);

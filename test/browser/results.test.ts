@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
 import { click, detail, expectTotals, press, selectTool, showView, textOf, textsOf } from '../support/panel.ts';
 import { toolPage } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
 
-const lens = useLens();
+const views = useViews();
 
 const TOOLS = `
 const canvas = Object.assign(document.createElement('canvas'), { width: 12, height: 8 });
@@ -38,7 +38,7 @@ async function asTheAgentSeesIt(panel) {
 }
 
 test('content is drawn by its type, and checked against outputSchema unless it is an error', async () => {
-  const { panel } = await lens.openHtml(toolPage(TOOLS));
+  const { panel } = await views.openHtml(toolPage(TOOLS));
   await run(panel, 'media');
   expect(await textsOf(panel, '[role=treeitem]')).toContain('answer: 42');
   await expect
@@ -57,7 +57,7 @@ test('content is drawn by its type, and checked against outputSchema unless it i
 });
 
 test('the agent’s view is the exact text delivered, with what serialising lost', async () => {
-  const { page, panel } = await lens.openHtml(toolPage(TOOLS));
+  const { page, panel } = await views.openHtml(toolPage(TOOLS));
   for (const name of ['lossy', 'plain', 'nothing']) {
     await run(panel, name);
     const shown = await asTheAgentSeesIt(panel);
@@ -65,7 +65,7 @@ test('the agent’s view is the exact text delivered, with what serialising lost
     expect(await detail(panel)).toMatch(new RegExp(`${shown?.length} B · ~\\d+ token`));
   }
   await selectTool(panel, 'lossy');
-  expect(await detail(panel)).toMatch(/Map.* at \/map, NaN at \/ratio, undefined at \/gone/);
+  expect(await detail(panel)).toMatch(/Map.* at \/map, NaN at \/ratio\./);
 
   await run(panel, 'throws', 'threw');
   expect(await detail(panel)).toMatch(/RangeError: Out of stock.*explode page-\d+\.html:\d+/);

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
 import {
   click,
   copiedBy,
@@ -14,6 +13,8 @@ import {
 } from '../support/panel.ts';
 import { POLYFILLS } from '../support/site.ts';
 import { toolPage } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
+import { useDevTools } from '../support/lens.ts';
 
 const NOTE_TOOLS = `
 const inputSchema = { type: 'object', required: ['note'], properties: {
@@ -30,10 +31,10 @@ const field = (name: string) => `[data-path="/${name}"] :is(input, textarea)`;
 const valueIn = (panel, name: string) => panel.evaluate((query) => document.querySelector(query)?.value, field(name));
 
 describe('on native WebMCP', () => {
-  const lens = useLens();
+  const views = useViews();
 
   test('Run refuses invalid input, Run anyway sends it, and a destructive tool asks first', async () => {
-    const { page, panel } = await lens.openHtml(toolPage(NOTE_TOOLS));
+    const { page, panel } = await views.openHtml(toolPage(NOTE_TOOLS));
     await selectTool(panel, 'note');
     await typeInto(panel, field('note'), 'a');
     await typeInto(panel, field('qty'), '0');
@@ -64,55 +65,25 @@ describe('on native WebMCP', () => {
       .toEqual([true, false, false]);
   });
 
-  test('drafts and saved sets belong to their tool, and secrets are not stored', async () => {
-    const url = lens.site.add(toolPage(NOTE_TOOLS), { host: 'localhost' });
-    const { page, panel } = await lens.open(url);
-    await selectTool(panel, 'note');
-    await typeInto(panel, field('note'), 'kept');
-    await typeInto(panel, field('password'), 'hunter2');
-    await selectTool(panel, 'other');
-    expect(await valueIn(panel, 'note')).toBe('');
-    await selectTool(panel, 'note');
-    await page.evaluate('register()');
-    await page.reload();
-    await page.evaluate('call("other", { note: "after the reload" })');
-    await expectTotals(panel, { tools: 3, calls: 1 });
-    expect([await valueIn(panel, 'note'), await valueIn(panel, 'password')]).toEqual(['kept', 'hunter2']);
-
-    await press(panel, 'Save as…');
-    await typeInto(panel, '[aria-label="Name of the set"]', 'Usual');
-    await press(panel, 'Save');
-    await expect.poll(() => textsOf(panel, 'select.sets option')).toContain('Usual');
-    await typeInto(panel, field('note'), 'later draft');
-    const stored = () => panel.evaluate('chrome.storage.local.get().then(JSON.stringify)');
-    await expect.poll(stored).toContain('later draft');
-    expect(await stored()).not.toContain('hunter2');
-
-    const again = await lens.open(url);
-    await selectTool(again.panel, 'note');
-    expect(await valueIn(again.panel, 'note')).toBe('later draft');
-    await again.panel.select('select.sets', 'Usual');
-    await press(again.panel, 'Run');
-    await expect.poll(() => again.page.evaluate('received')).toEqual([{ note: 'kept' }]);
-    await press(again.panel, 'Delete this set');
-    await expect.poll(stored).not.toContain('Usual');
-  });
-
   test('a running call shows its elapsed time, and Cancel aborts it', async () => {
-    const { page, panel } = await lens.openHtml(
-      toolPage(`offer('slow', (input, extra) => new Promise(() => { window.signal = extra?.signal; }));`),
+    const { page, panel } = await views.openHtml(
+      toolPage(`window.given = []; offer('slow', (input, extra) => new Promise(() => given.push(extra?.signal)));`),
     );
     await selectTool(panel, 'slow');
     await press(panel, 'Run');
     await expect.poll(() => textOf(panel, '[data-testid=result]')).toMatch(/running\s*(0\.[2-9]|[1-9]\d*\.\d) s/);
     await press(panel, 'Cancel');
     await expect.poll(() => textOf(panel, '[data-outcome]')).toContain('cancelled');
-    await expect.poll(() => page.evaluate('window.signal?.aborted ?? true')).toBe(true);
+    // Chromium 150 gives a tool no signal.
+    const givesSignal = await page.evaluate(`'ontoolcancel' in context()`);
+    await expect
+      .poll(() => page.evaluate('given.map((signal) => signal ? signal.aborted : "none")'))
+      .toEqual([givesSignal || 'none']);
     await expectTotals(panel, { calls: 1, failed: 0 });
   });
 
   test('a logged call runs again, or is edited and run, with a diff against the earlier result', async () => {
-    const { page, panel } = await lens.openHtml(
+    const { page, panel } = await views.openHtml(
       toolPage(`let turn = 0;
         offer('turn', ({ note }) => text(JSON.stringify({ note, turn: ++turn })),
           { inputSchema: { type: 'object', properties: { note: { type: 'string' } } } });`),
@@ -137,20 +108,58 @@ describe('on native WebMCP', () => {
   });
 });
 
+describe('in DevTools', () => {
+  const lens = useDevTools();
+
+  test('drafts and saved sets belong to their tool, and secrets are not stored', async () => {
+    const url = lens.site.add(toolPage(NOTE_TOOLS), { host: 'localhost' });
+    const { page, panel } = await lens.open(url);
+    await selectTool(panel, 'note');
+    await typeInto(panel, field('note'), 'kept');
+    await typeInto(panel, field('password'), 'hunter2');
+    await selectTool(panel, 'other');
+    expect(await valueIn(panel, 'note')).toBe('');
+    await selectTool(panel, 'note');
+    await page.evaluate('register()');
+    await page.reload();
+    await page.evaluate('call("other", { note: "after the reload" })');
+    await expectTotals(panel, { tools: 3, calls: 1 });
+    expect([await valueIn(panel, 'note'), await valueIn(panel, 'password')]).toEqual(['kept', 'hunter2']);
+
+    await press(panel, 'Save as…');
+    await typeInto(panel, '[aria-label="Name of the set"]', 'Usual');
+    await press(panel, 'Save');
+    await expect.poll(() => textsOf(panel, 'select.sets option')).toContain('Usual');
+    await typeInto(panel, field('note'), 'later draft');
+    const stored = () => panel.evaluate('chrome.storage.local.get().then(JSON.stringify)');
+    await expect.poll(stored).toContain('later draft');
+    expect(await stored()).not.toContain('hunter2');
+
+    const again = await lens.open(url, { keepsStorage: true });
+    await selectTool(again.panel, 'note');
+    expect(await valueIn(again.panel, 'note')).toBe('later draft');
+    await again.panel.select('select.sets', 'Usual');
+    await press(again.panel, 'Run');
+    await expect.poll(() => again.page.evaluate('received')).toEqual([{ note: 'kept' }]);
+    await press(again.panel, 'Delete this set');
+    await expect.poll(stored).not.toContain('Usual');
+  });
+});
+
 describe.each([{ native: true }, { native: false }])('with native WebMCP: $native', ({ native }) => {
-  const lens = useLens({ native });
+  const views = useViews({ native });
   const AWKWARD = '{"s":"\'\\"`${alert(1)}` \\\\ \\n\\u2028 </script> */ 😀","__proto__":{"x":1}}';
 
   test('the console snippet makes the same call on every runtime', async () => {
     const echo = `offer('echo.it', (input) => text('echoed'), { inputSchema: { type: 'object', additionalProperties: true } });`;
-    const { page, panel } = await lens.openHtml(toolPage(echo, native ? undefined : 'w3c'));
+    const { page, panel } = await views.openHtml(toolPage(echo, native ? undefined : 'w3c'));
     await page.evaluate(`call('echo.it', JSON.parse(${JSON.stringify(AWKWARD)}))`);
     await showView(panel, 'Timeline');
     await click(panel, '[data-event=call]');
     const snippet = await copiedBy(panel, 'Copy console snippet');
     const console = await page.createCDPSession();
     for (const polyfill of [...(native ? [undefined] : []), ...POLYFILLS]) {
-      await page.goto(lens.site.add(toolPage(echo, polyfill)));
+      await page.goto(views.site.add(toolPage(echo, polyfill)));
       const { exceptionDetails } = await console.send('Runtime.evaluate', { expression: snippet, replMode: true });
       expect(exceptionDetails?.exception?.description, polyfill).toBeUndefined();
       expect(await page.evaluate('received.map((input) => input.s)'), polyfill).toEqual([JSON.parse(AWKWARD).s]);
@@ -159,7 +168,7 @@ describe.each([{ native: true }, { native: false }])('with native WebMCP: $nativ
   });
 
   test.runIf(!native)('Cancel says so where the runtime cannot abort', async () => {
-    const { panel } = await lens.openHtml(toolPage(`offer('slow', () => new Promise(() => {}));`, 'global-1'));
+    const { panel } = await views.openHtml(toolPage(`offer('slow', () => new Promise(() => {}));`, 'global-1'));
     await selectTool(panel, 'slow');
     await press(panel, 'Run');
     await press(panel, 'Cancel');

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
 import { click, expectTotals, selectTool, showView, textOf, textsOf } from '../support/panel.ts';
 import { type Polyfill, POLYFILLS } from '../support/site.ts';
 import {
@@ -10,9 +9,9 @@ import {
   expectTools,
   openRow,
   runFromPanel,
-  startAfresh,
   toolPage,
 } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
 
 const SHOP = `
   context().registerTool(tool('echo', undefined, { annotations: { destructiveHint: true } }));
@@ -30,13 +29,12 @@ function footerFor(polyfill: Polyfill | undefined, native: boolean) {
 }
 
 describe.each([true, false])('with native WebMCP %s', (native) => {
-  const lens = useLens({ native });
+  const views = useViews({ native });
 
   test.each(native ? [undefined, ...POLYFILLS] : POLYFILLS)('%s: each call is one row', async (polyfill) => {
-    const { page, panel } = await lens.shared();
     // This release installs on navigator alone, beside any native context.
     const onNavigator = polyfill === 'global-1' ? 'window.context = () => navigator.modelContext;' : '';
-    await startAfresh({ page, panel }, lens.site.add(toolPage(onNavigator + SHOP, polyfill)));
+    const { page, panel } = await views.openHtml(toolPage(onNavigator + SHOP, polyfill));
     await expectTools(panel, ['broken', 'echo', 'passing']);
     // Where the browser has navigator.modelContext too, that release wraps it.
     const wrapsNative = native && onNavigator && (await page.evaluate(`'modelContext' in Navigator.prototype`));
@@ -70,14 +68,12 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
       ...(wrapsNative ? [] : [removal]),
     ]);
     expect(await openRow(panel, '[data-event=call]', 'broken')).toContain('RangeError: out of stock');
-    await click(panel, 'button', 'Close details');
     await expectTotals(panel, { tools: wrapsNative ? 3 : 2, calls: callers.length + 1, failed: 1 });
     expect(await page.evaluate('ran')).toEqual(callers);
   });
 
   if (native) {
     test('document and navigator contexts that differ keep equal names apart', async () => {
-      const { page, panel } = await lens.shared();
       const script = `
         const own = new Map();
         Object.defineProperty(navigator, 'modelContext', { configurable: true, value: {
@@ -87,7 +83,7 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
         } });
         document.modelContext.registerTool(tool('where', () => (ran.push('document'), 'document')));
         navigator.modelContext.registerTool(tool('where', () => (ran.push('navigator'), 'navigator')));`;
-      await startAfresh({ page, panel }, lens.site.add(toolPage(script)));
+      const { page, panel } = await views.openHtml(toolPage(script));
       await expectTools(panel, ['where', 'where']);
       await expectRuntime(panel, 'native + polyfill');
       await click(panel, '[data-tool=where] .tag', 'navigator');
@@ -101,8 +97,7 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
   }
 
   test.each(['global-5', 'w3c'])('%s, loaded long after the page, is seen from its first call', async (polyfill) => {
-    const { page, panel } = await lens.shared();
-    await startAfresh({ page, panel }, lens.site.add(toolPage('')));
+    const { page, panel } = await views.openHtml(toolPage(''));
     await showView(panel, 'Tools');
     await panel.waitForSelector('[data-empty=no-runtime]');
     await page.evaluate(async (url) => {
@@ -114,7 +109,6 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
   });
 
   test('a frozen context with no events is listed and run, and says what it hides', async () => {
-    const { page, panel } = await lens.shared();
     const script = `
       const own = new Map();
       document.modelContext = Object.freeze({
@@ -123,7 +117,7 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
         executeTool: async ({ name }, json) => JSON.stringify(await own.get(name).execute(JSON.parse(json))),
       });
       context().registerTool(tool('echo'));`;
-    await startAfresh({ page, panel }, lens.site.add(toolPage(script)));
+    const { page, panel } = await views.openHtml(toolPage(script));
     await expectTools(panel, ['echo']);
     await panel.waitForSelector('[data-banner=frozen]');
     await page.evaluate(`context().registerTool(tool('later'))`);
@@ -137,7 +131,6 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
   });
 
   test('one broken entry in a runtime’s list never hides the rest', async () => {
-    const { page, panel } = await lens.shared();
     const script = `
       const loop = { type: 'object' };
       loop.properties = { loop };
@@ -146,7 +139,7 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
       const listed = [null, revoked, { get name() { throw new Error('no name'); } }, { name: 'circular', inputSchema: loop },
         { name: 'garbled', inputSchema: '{"type":', annotations: 7 }, tool('sound')];
       document.modelContext = { getTools: async () => listed, executeTool: async (found, input) => found.execute(input) };`;
-    await startAfresh({ page, panel }, lens.site.add(toolPage(script)));
+    const { panel } = await views.openHtml(toolPage(script));
     await expectTools(panel, ['circular', 'garbled', 'sound']);
     await selectTool(panel, 'circular');
     await selectTool(panel, 'garbled');
@@ -155,11 +148,10 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
   });
 
   test.each(POLYFILLS)('%s: a frame’s tool is listed once, and run in that frame', async (polyfill) => {
-    const { page, panel } = await lens.shared();
     const where = (place: string) =>
       toolPage(`context().registerTool(tool('where', () => text('${place}')));`, polyfill);
-    const child = lens.site.add(where('in the frame'));
-    await startAfresh({ page, panel }, lens.site.add(`${where('on top')}<iframe src="${child}"></iframe>`));
+    const child = views.site.add(where('in the frame'));
+    const { panel } = await views.openHtml(`${where('on top')}<iframe src="${child}"></iframe>`);
     await expectTools(panel, ['where', 'where']);
     await click(panel, '[data-tool=where] .frame');
     await expect.poll(() => textOf(panel, '[data-testid=detail]')).toContain(new URL(child).pathname);
@@ -169,9 +161,8 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
   });
 
   test('tools given to provideContext are wrapped, and replace the earlier ones', async () => {
-    const { page, panel } = await lens.shared();
     const script = `context().provideContext({ tools: [tool('echo'), tool('broken', () => { throw new Error('no stock'); })] });`;
-    await startAfresh({ page, panel }, lens.site.add(toolPage(script, 'global-1')));
+    const { page, panel } = await views.openHtml(toolPage(script, 'global-1'));
     await expectTools(panel, ['broken', 'echo']);
     expect(await textsOf(panel, '[data-banner]')).toEqual([]);
     await page.evaluate(`callOverMcp('broken')`);
@@ -184,19 +175,17 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
   test.each(['global-5', 'polyfill-4'] as const)(
     '%s: a schema from a validation library is shown as the JSON Schema it stands for',
     async (polyfill) => {
-      const { page, panel } = await lens.shared();
       const script = `
         const convert = () => tool('').inputSchema;
         const standard = { version: 1, vendor: 'test', validate: (value) => ({ value }), jsonSchema: { input: convert, output: convert } };
         context().registerTool(tool('echo', undefined, { inputSchema: { '~standard': standard, internals: [1] } }));`;
-      await startAfresh({ page, panel }, lens.site.add(toolPage(script, polyfill)));
+      const { page, panel } = await views.openHtml(toolPage(script, polyfill));
       await runFromPanel(panel, 'echo', 'typed');
       await expect.poll(() => page.evaluate('ran')).toEqual(['typed']);
     },
   );
 
   test('a runtime whose promises are a framework’s own is followed like any other', async () => {
-    const { page, panel } = await lens.shared();
     // As zone.js does, this keeps a promise's state in enumerable members.
     const script = `
       const Native = Promise;
@@ -214,7 +203,7 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
       context().executeTool({ name: 'echo' }, { text: 'unawaited' });
       context().registerTool(tool('uncalled'));
       window.Promise = Native;`;
-    await startAfresh({ page, panel }, lens.site.add(toolPage(script)));
+    const { panel } = await views.openHtml(toolPage(script));
     await expectTools(panel, ['echo', 'uncalled']);
     await expectCalls(panel, ['echo ok page']);
   });

@@ -3,6 +3,7 @@ import type { Frame } from 'puppeteer-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { launchBrowser } from '../../src/node/launcher/browser.ts';
 import { type DemoServer, serveDemo } from '../../src/node/launcher/demo-server.ts';
+import { keep } from './keep.ts';
 import { serveSite } from './site.ts';
 import { NAMED_HOSTS } from './tool-pages.ts';
 
@@ -13,14 +14,6 @@ export const NO_WEB_UI = '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPo
 /** Each of these starts processes when a tab navigates, which doubles the cost of a test. */
 const NO_SPARE_PROCESSES =
   '--disable-features=SpareRendererForSitePerProcess,BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance';
-
-const kept = new Map();
-
-/** Makes a thing once for all the files that this worker runs. */
-export function keep<Thing>(key: string, make: () => Thing): Thing {
-  if (!kept.has(key)) kept.set(key, make());
-  return kept.get(key);
-}
 
 /** A browser that lasts as long as the worker. It has no back/forward cache, and knows the `NAMED_HOSTS`. */
 export function sharedBrowser({ native = true, extension = false } = {}) {
@@ -82,9 +75,9 @@ export function useTabs(launch: () => ReturnType<typeof launchBrowser>) {
   return tabs;
 }
 
-/** A browser with no extension, for tests of the library and of pages by themselves. */
-export function useBrowser({ native = true } = {}) {
-  return useTabs(() => sharedBrowser({ native }));
+/** A shared browser with no panel, for tests of the library and of pages by themselves. By default it has no extension. */
+export function useBrowser(options?: Parameters<typeof sharedBrowser>[0]) {
+  return useTabs(() => sharedBrowser(options));
 }
 
 /** Adds the ways to open a page that follow from `open`. */

@@ -4,7 +4,8 @@ import { type BrowserOptions, launchBrowser } from '../../src/node/launcher/brow
 import { openDevTools } from '../../src/node/launcher/devtools.ts';
 import { readSettings } from '../../src/events/settings.ts';
 import { WATCHED_KEY } from '../../src/events/watched-origins.ts';
-import { EXTENSION, keep, NO_WEB_UI, sharedBrowser, useTabs, watched, withOpen } from './browsers.ts';
+import { EXTENSION, NO_WEB_UI, sharedBrowser, useTabs, watched, withOpen } from './browsers.ts';
+import { keep } from './keep.ts';
 import { enterPanel } from './panel.ts';
 
 export { EXTENSION };
@@ -21,7 +22,7 @@ async function inspect(page: Page) {
 }
 
 /** Empties the log and the storage, and loads the panel again. The session cannot be replaced while DevTools is open. */
-async function reset(panel: Frame) {
+async function reset(panel: Frame, keepsStorage: boolean) {
   await expect.poll(() => panel.evaluate('[...webmcpLensSession.model.open].length')).toBe(0);
   const defaults = JSON.stringify(readSettings({}));
   const findDevToolsPage = `Array.from({ length: parent.length }, (_, index) => parent[index]).find((frame) => {
@@ -33,8 +34,10 @@ async function reset(panel: Frame) {
   ]);
   await panel.evaluate(`(async () => {
     const session = ${findDevToolsPage}.keptSession;
-    const keys = Object.keys(await chrome.storage.local.get());
-    await chrome.storage.local.remove(keys.filter((key) => key !== '${WATCHED_KEY}'));
+    for (const { origin, name } of session.overrides.all) await session.overrides.set(origin, name);
+    const { ${WATCHED_KEY}: watched } = await chrome.storage.local.get();
+    for (const origin of watched?.origins ?? []) await chrome.runtime.sendMessage({ type: 'unwatch', origin });
+    if (!${keepsStorage}) await chrome.storage.local.clear();
     session.configure(${defaults});
     session.clear();
     window.webmcpLensSession = session;
@@ -44,18 +47,18 @@ async function reset(panel: Frame) {
 
 /**
  * The built extension in a real DevTools that is already open, and that stays open for later tests and files.
- * Each `open` gives the same tab, with a panel that has forgotten all but the watched origins.
+ * Each `open` gives the same tab, with a panel that has forgotten everything.
  */
 export function useDevTools({ native = true } = {}) {
   const tabs = useTabs(() => sharedBrowser({ native, extension: true }));
   const kept = keep(`devtools ${native}`, () => ({ opened: undefined }));
-  async function open(url: string): ReturnType<typeof inspect> {
+  async function open(url: string, { keepsStorage = false } = {}): ReturnType<typeof inspect> {
     if (kept.opened?.panel.detached === false) {
       const { page, devtools, panel } = kept.opened;
       await page.bringToFront();
       await page.goto('about:blank');
       if (!(await panel.evaluate('innerWidth > 0 && !document.hidden'))) await enterPanel(devtools);
-      await reset(panel);
+      await reset(panel, keepsStorage);
     } else kept.opened = await inspect(await tabs.browser.newPage());
     watched.panel = kept.opened.panel;
     await kept.opened.page.goto(url);

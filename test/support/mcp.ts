@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { fileURLToPath } from 'node:url';
 import {
   createMcpHandler,
   fromJsonSchema,
@@ -12,18 +11,14 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
 import type { Frame } from 'puppeteer-core';
-import { build, type Rolldown } from 'vite';
+import { bundle } from './bundle.ts';
+import { mapAll } from './panel.ts';
 
 export const SESSION_ID = 'session-7f3a9c51e2';
 export const TOKEN = 'token-b81d44c0aa';
 
 /** The official client and MCP-B's transports, as one script that defines `sdk`. */
-export async function bundleClient() {
-  const entry = fileURLToPath(new URL('../fixtures/mcp/client.ts', import.meta.url));
-  const lib = { entry, name: 'sdk', formats: ['iife' as const] };
-  const built = await build({ configFile: false, logLevel: 'error', build: { write: false, lib } });
-  return (built as Rolldown.RolldownOutput[])[0]?.output[0].code ?? '';
-}
+export const bundleClient = () => bundle('test/fixtures/mcp/client.ts', 'sdk');
 
 function nursery() {
   const server = new McpServer({ name: 'nursery', version: '2.0.0' });
@@ -83,12 +78,10 @@ export async function serveMcp(files: Record<string, [type: string, body: string
 
 /** The Protocol view's drawn rows, each as its method and status. */
 export function exchanges(panel: Frame) {
-  return panel.$$eval('[data-exchange]', (rows) =>
-    rows.map((row) => `${row.getAttribute('data-exchange')} ${row.getAttribute('data-status')}`.trim()),
-  );
+  return mapAll(panel, '[data-exchange]', (row) => `${row.dataset.exchange} ${row.dataset.status}`.trim());
 }
 
 /** Everything that the live log holds, as text. */
 export function logText(panel: Frame) {
-  return panel.evaluate(() => JSON.stringify(Reflect.get(window, 'webmcpLensSession').log.events));
+  return panel.evaluate('JSON.stringify((window.webmcpLensSession ?? session).log.events)') as Promise<string>;
 }

@@ -2,17 +2,41 @@ import type { Frame, Page } from 'puppeteer-core';
 import { expect } from 'vitest';
 import { showPanel } from '../../src/node/launcher/devtools.ts';
 
+const WAIT_MS = 30_000;
+
 /** The text of the first match, or undefined if there is none. */
 export function textOf(panel: Frame, selector: string) {
   return panel.evaluate((query) => document.querySelector(query)?.textContent ?? undefined, selector);
 }
 
+/** As Puppeteer's `$$eval`, but in one round trip, where that makes several for each element. */
+export function mapAll<Item>(panel: Frame, selector: string, read: (element: HTMLElement) => Item) {
+  const script = `[...document.querySelectorAll(${JSON.stringify(selector)})].map(${read.toString()})`;
+  return panel.evaluate(script) as Promise<Item[]>;
+}
+
 export function textsOf(panel: Frame, selector: string) {
-  return panel.$$eval(selector, (found) => found.map((element) => element.textContent));
+  return mapAll(panel, selector, (element) => element.textContent);
 }
 
 export function attributesOf(panel: Frame, attribute: string, selector = `[${attribute}]`) {
-  return panel.$$eval(selector, (found, name) => found.map((element) => element.getAttribute(name)), attribute);
+  return panel.evaluate(
+    (query, name) => [...document.querySelectorAll(query)].map((element) => element.getAttribute(name)),
+    selector,
+    attribute,
+  );
+}
+
+/** Waits for `find` to give something. It runs in the panel, before each frame, so it can use nothing but `args`. */
+export function waitIn<Found>(panel: Frame, what: string, find: (...args) => Found, ...args) {
+  return panel.evaluate(`(async () => {
+    for (const end = performance.now() + ${WAIT_MS}; performance.now() < end; ) {
+      const found = (${find.toString()})(...${JSON.stringify(args)});
+      if (found) return found;
+      await new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 50)));
+    }
+    throw new Error(${JSON.stringify(`Gave up waiting for ${what}`)});
+  })()`) as Promise<NonNullable<Found>>;
 }
 
 export function detail(panel: Frame) {
@@ -35,22 +59,40 @@ export async function expectTotals(panel: Frame, expected: Partial<Awaited<Retur
   await expect.poll(() => totals(panel)).toMatchObject(expected);
 }
 
+/** Runs in the panel: the middle of the first enabled match whose name or text fits, once it is in view. */
+function pointOf(selector: string, exact?: string, pattern?: string) {
+  const found = [...document.querySelectorAll(selector)].find((element) => {
+    const name = element.getAttribute('aria-label') ?? element.textContent.trim();
+    const fits = pattern ? new RegExp(pattern).test(name) : !exact || name === exact;
+    return fits && !element.matches(':disabled') && element.checkVisibility();
+  });
+  const middle = () => {
+    const { left, right, top, bottom } = found.getClientRects()[0] ?? found.getBoundingClientRect();
+    const x = (Math.max(left, 0) + Math.min(right, innerWidth)) / 2;
+    const y = (Math.max(top, 0) + Math.min(bottom, innerHeight)) / 2;
+    return { x, y, size: `${innerWidth} ${innerHeight}`, isClear: found.contains(document.elementFromPoint(x, y)) };
+  };
+  if (found && !middle().isClear) found.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
+  return found && middle();
+}
+
+const corners = new WeakMap<Frame, { size: string; x: number; y: number }>();
+
+/** Where a frame begins in its page. The panel moves only when its size changes. */
+async function cornerOf(frame: Frame, size: string) {
+  if (corners.get(frame)?.size !== size) {
+    const { x = 0, y = 0 } = (await (await frame.frameElement())?.boundingBox()) ?? {};
+    corners.set(frame, { size, x, y });
+  }
+  return corners.get(frame);
+}
+
 /** A real click on the first enabled match whose name or text fits, once there is one. */
 export async function click(panel: Frame, selector: string, text?: string | RegExp) {
-  const pattern = text instanceof RegExp ? text.source : undefined;
-  const found = await panel.waitForFunction(
-    (query, exact, source) =>
-      [...document.querySelectorAll(query)].find((element) => {
-        const name = element.getAttribute('aria-label') ?? element.textContent.trim();
-        const fits = source ? new RegExp(source).test(name) : !exact || name === exact;
-        return fits && !element.matches(':disabled') && element.checkVisibility();
-      }),
-    { polling: 30 },
-    selector,
-    pattern ? '' : ((text as string | undefined) ?? ''),
-    pattern ?? '',
-  );
-  await (found.asElement() as Awaited<ReturnType<Frame['$']>>)?.click();
+  const wanted = text instanceof RegExp ? [undefined, text.source] : [text];
+  const { x, y, size } = await waitIn(panel, `${selector} ${text ?? ''}`, pointOf, selector, ...wanted);
+  const corner = await cornerOf(panel, size);
+  await panel.page().mouse.click(corner.x + x, corner.y + y);
 }
 
 export function press(panel: Frame, name: string) {
@@ -59,25 +101,35 @@ export function press(panel: Frame, name: string) {
 
 /** Chooses a view, or one of a detail pane's own tabs. */
 export async function showView(panel: Frame, name: string) {
+  const isShown = (start) =>
+    [...document.querySelectorAll('[role=tab][aria-selected=true]')].some((tab) => tab.textContent.startsWith(start));
+  if (await panel.evaluate(isShown, name)) return;
   await click(panel, '[role=tab]', new RegExp(`^${name}`));
-  await expect
-    .poll(() => textsOf(panel, '[role=tab][aria-selected=true]'))
-    .toContainEqual(expect.stringMatching(`^${name}`));
+  await waitIn(panel, `the tab ${name} to be selected`, isShown, name);
 }
 
 export async function selectTool(panel: Frame, name: string) {
   await showView(panel, 'Tools');
   await click(panel, `[data-tool="${name}"] .name`);
-  await expect.poll(() => textOf(panel, '[data-testid=detail] h2')).toBe(name);
-  await panel.waitForSelector('[data-testid=detail] button.primary');
+  const isReady = (title) =>
+    document.querySelector('[data-testid=detail] h2')?.textContent === title &&
+    document.querySelector('[data-testid=detail] button.primary') !== null;
+  await waitIn(panel, `the details of ${name}`, isReady, name);
 }
 
-/** Replaces a field's text, key by key. */
+/** Replaces a field's text. All but its last key go in at once. */
 export async function typeInto(panel: Frame, selector: string, text: string) {
-  const field = await panel.waitForSelector(selector);
-  await field?.evaluate((element) => (element as HTMLInputElement).select());
-  await field?.press('Backspace');
-  await field?.type(text);
+  const select = (query) => {
+    const field = document.querySelector<HTMLInputElement>(query);
+    field?.focus();
+    field?.select();
+    return field !== null;
+  };
+  await waitIn(panel, selector, select, selector);
+  const { keyboard } = panel.page();
+  const [, start, last] = /^(.*?)(.?)$/su.exec(text);
+  if (start) await keyboard.sendCharacter(start);
+  await (last ? keyboard.type(last) : keyboard.press('Backspace'));
 }
 
 export function setFilter(panel: Frame, text: string) {
@@ -86,29 +138,36 @@ export function setFilter(panel: Frame, text: string) {
 
 /** The Timeline's rows that are drawn, oldest first. */
 export function timelineRows(panel: Frame, kind?: string) {
-  return panel.$$eval(kind ? `[data-event=${kind}]` : '[data-event]', (rows) =>
-    rows.map((row) => ({
-      kind: row.getAttribute('data-event'),
-      status: row.getAttribute('data-status') ?? undefined,
-      name: row.querySelector('.name')?.textContent,
-      summary: row.querySelector('.summary')?.textContent,
-      origin: row.querySelector('.origin')?.textContent,
-      frame: row.querySelector('.frame')?.textContent,
-    })),
-  );
+  return mapAll(panel, kind ? `[data-event=${kind}]` : '[data-event]', (row) => ({
+    kind: row.getAttribute('data-event'),
+    status: row.getAttribute('data-status') ?? undefined,
+    name: row.querySelector('.name')?.textContent,
+    summary: row.querySelector('.summary')?.textContent,
+    origin: row.querySelector('.origin')?.textContent,
+    frame: row.querySelector('.frame')?.textContent,
+  }));
+}
+
+/** Copies from, or pastes over, a field that holds `text`. The clipboard's own API would need a permission. */
+async function inScratchField(panel: Frame, command: 'Copy' | 'Paste', text: string) {
+  await panel.evaluate((value) => {
+    window.scratch = Object.assign(document.body.appendChild(document.createElement('textarea')), { value });
+    scratch.focus();
+    scratch.select();
+  }, text);
+  await panel.page().keyboard.press('Shift', { commands: [command] });
+  return panel.evaluate(() => (scratch.remove(), scratch.value as string));
 }
 
 /** What pressing a copy button puts on the clipboard. */
 export async function copiedBy(panel: Frame, name: string) {
+  const nothing = 'Nothing was copied.';
+  let copied = nothing;
+  await inScratchField(panel, 'Copy', nothing);
   await press(panel, name);
   await expect.poll(() => textsOf(panel, 'button')).toContain('Copied');
-  // Reading the clipboard needs a permission that the extension does not ask for. Pasting does not.
-  const field = await panel.evaluateHandle(() => document.body.appendChild(document.createElement('textarea')));
-  await field.focus();
-  await panel.page().keyboard.press('v', { commands: ['Paste'] });
-  await expect.poll(() => field.evaluate((element) => element.value)).not.toBe('');
-  await expect.poll(() => textsOf(panel, 'button')).not.toContain('Copied');
-  return field.evaluate((element) => (element.remove(), element.value));
+  await expect.poll(async () => (copied = await inScratchField(panel, 'Paste', nothing))).not.toBe(nothing);
+  return copied;
 }
 
 /**

@@ -1,16 +1,10 @@
-import { fileURLToPath } from 'node:url';
 import type { Frame } from 'puppeteer-core';
-import { build, type Rolldown } from 'vite';
 import { expect } from 'vitest';
-import { attributesOf, click, showView, textOf } from './panel.ts';
+import { bundle } from './bundle.ts';
+import { attributesOf, click, mapAll, showView, textOf } from './panel.ts';
 
 /** The demo's implementation of Edge MCP's contract, as one script that defines `edge`. */
-export async function bundleEdge() {
-  const entry = fileURLToPath(new URL('../../demo/edge-resources.ts', import.meta.url));
-  const lib = { entry, name: 'edge', formats: ['iife' as const] };
-  const built = await build({ configFile: false, logLevel: 'error', build: { write: false, lib } });
-  return (built as Rolldown.RolldownOutput[])[0]?.output[0].code ?? '';
-}
+export const bundleEdge = () => bundle('demo/edge-resources.ts', 'edge');
 
 /**
  * For a `toolPage`. `resource(name, value)` registers `state://name`, whose value is `state[name]`.
@@ -37,18 +31,15 @@ export async function selectResource(panel: Frame, uri: string) {
 }
 
 /** What the latest action did, by URI. */
-export function verdicts(panel: Frame) {
-  return panel.$$eval('[data-resource]', (rows) =>
-    Object.fromEntries(
-      rows.map((row) => [row.getAttribute('data-resource'), row.querySelector('[data-effect]')?.textContent]),
-    ),
-  );
+export async function verdicts(panel: Frame) {
+  const read = (row) => [row.getAttribute('data-resource'), row.querySelector('[data-effect]')?.textContent];
+  return Object.fromEntries(await mapAll(panel, '[data-resource]', read));
 }
 
 /** The drawn entries of the selected resource's history, each as its summary and cause. */
 export function history(panel: Frame) {
-  return panel.$$eval('[data-entry]', (rows) =>
-    rows.map((row) => [...row.querySelectorAll('.summary, .origin')].map((cell) => cell.textContent).join(' | ')),
+  return mapAll(panel, '[data-entry]', (row) =>
+    [...row.querySelectorAll('.summary, .origin')].map((cell) => cell.textContent).join(' | '),
   );
 }
 

@@ -1,14 +1,17 @@
 import type { Browser, Page } from 'puppeteer-core';
 import { inject } from 'vitest';
-import { keep, sharedBrowser, useTabs, watched, withOpen } from './browsers.ts';
+import { AutomationHost } from '../../src/node/host/automation-host.ts';
+import { driverOf } from '../../src/node/host/driver.ts';
+import { sharedBrowser, useTabs, watched, withOpen } from './browsers.ts';
+import { keep } from './keep.ts';
 import { MemoryHost } from './memory-host.ts';
-import { tabHost } from './tab-host.ts';
 
 export interface ViewsOptions {
   /** What the platform has stored, by key, such as `settings`. */
   stored?: Record<string, unknown>;
   /** Default: 555, as when DevTools is docked. */
   width?: number;
+  theme?: 'light' | 'dark';
 }
 
 /** In a window of its own, since a hidden tab draws nothing. */
@@ -22,25 +25,30 @@ async function newWindow(browser: Browser) {
 async function openViewsPage(browser: Browser) {
   const page = await newWindow(browser);
   const client = await page.createCDPSession();
-  let current = { id: 0, host: undefined, callbacks: [] };
+  let current = { id: 0, host: undefined, page: undefined, callbacks: [] };
   page.on('pageerror', (error) => watched.errors.push((error as Error).stack ?? String(error)));
   await page.exposeFunction('callTest', (id, name, args) => {
     if (id !== current.id) return undefined;
+    if (name === '$reload') return void current.page?.reload();
     return name === '$callback' ? current.callbacks[args[0]]() : current.host[name]?.(...args);
   });
   await page.goto(inject('viewsUrl'));
 
-  async function mount(host, { stored = {}, width = 555 }: ViewsOptions = {}) {
-    const mounted = (current = { id: current.id + 1, host, callbacks: [] });
+  async function mount(host, inspected?: Page, { stored = {}, width = 555, theme = 'light' }: ViewsOptions = {}) {
+    const mounted = (current = { id: current.id + 1, host, page: inspected, callbacks: [] });
     if (page.viewport()?.width !== width) await page.setViewport({ width, height: 730 });
-    await page.evaluate((...args) => window.mount(...args), mounted.id, stored);
+    await page.evaluate((...args) => window.mount(...args), mounted.id, stored, theme);
     watched.panel = page.mainFrame();
     const encode = (arg) => {
       if (typeof arg === 'function') return { $callback: mounted.callbacks.push(arg) - 1 };
       return arg instanceof Error ? { $error: arg.message } : arg;
     };
+    const documents = new Set();
     const tell = async (name, args) => {
-      if (mounted !== current) return;
+      if (name === 'opened' && (args[2].top || documents.size > 0)) documents.add(args[0]);
+      // A tab that is used again may still speak of the last test's page.
+      const isStale = ['opened', 'received', 'closed'].includes(name) && !documents.has(args[0]);
+      if (isStale || mounted !== current) return;
       const expression = `tell('${name}', JSON.parse(${JSON.stringify(JSON.stringify(args.map(encode)))}))`;
       const { exceptionDetails } = await client.send('Runtime.evaluate', { expression });
       if (exceptionDetails) watched.errors.push(exceptionDetails.exception?.description);
@@ -53,7 +61,9 @@ async function openViewsPage(browser: Browser) {
 
 async function openTab(browser: Browser) {
   const page = await newWindow(browser);
-  return { page, host: { ...(await tabHost(page)), $reload: () => void page.reload() } };
+  const host = new AutomationHost(await driverOf(page));
+  await host.start();
+  return { page, host };
 }
 
 /**
@@ -70,16 +80,28 @@ export function useViews({ native = true } = {}) {
       viewsPage(),
       keep(`tab ${native}`, () => openTab(tabs.browser)),
     ]);
-    host.connect(await mount(host, options));
+    await host.expectOverrides?.([]);
+    const listener = await mount(host, page, options);
+    host.connect(listener);
+    listener.reached('reached');
     await page.goto(url);
     return { page: page as Page, panel };
+  }
+
+  /** The views join a page that has loaded, in any browser, as DevTools does when it is opened late. */
+  async function inspect(page: Page, options?: ViewsOptions) {
+    const { panel, mount } = await viewsPage();
+    const host = new AutomationHost(await driverOf(page));
+    host.connect(await mount(host, page, options));
+    await host.start();
+    return { page, panel };
   }
 
   /** The views follow a page that the test plays through a `MemoryHost`, whose own session hears the same. */
   async function openMemory(options?: ViewsOptions) {
     const { panel, mount } = await viewsPage();
     const host = new MemoryHost();
-    const listeners = [host.listener, await mount(host, options)];
+    const listeners = [host.listener, await mount(host, undefined, options)];
     const tellBoth = (name, args) => listeners.forEach((listener) => listener[name](...args));
     host.listener = new Proxy(
       {},
@@ -94,5 +116,5 @@ export function useViews({ native = true } = {}) {
     return { host, panel };
   }
 
-  return Object.assign(withOpen(tabs, open), { openMemory });
+  return Object.assign(withOpen(tabs, open), { inspect, openMemory });
 }

@@ -9,7 +9,7 @@ function withFallback(known, call) {
   return new Proxy(known, { get: (_, name) => known[name] ?? ((...args) => call(name, args)) });
 }
 
-function mount(id, stored) {
+function mount(id, stored, theme) {
   const open = new Set();
   const call = (name, args) => window.callTest(id, name, args);
   const revive = (arg) => {
@@ -36,6 +36,7 @@ function mount(id, stored) {
   };
   const session = new Session(withFallback(host, call), readSettings(stored.settings));
   Object.assign(window, { session, stored, asked });
+  document.documentElement.dataset.theme = theme;
   render(null, document.body);
   mountPanel(
     session,

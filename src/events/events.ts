@@ -15,6 +15,10 @@ const callRef = { call: count, ...toolRef };
 const located = { source: v.optional(source) };
 /** A carried event restores state from before a gap or a Clear. It adds no row and no count. */
 const carried = { carried: flag };
+/** The number of the call that the page was provably running. */
+const by = { by: v.optional(count) };
+/** `proven`: it ran inside the call. `inferred`: it only happened meanwhile. */
+const link = v.picklist(['proven', 'inferred']);
 const caller = v.picklist(['panel', 'page', 'mcp', 'agent']);
 
 const toolEvents = [
@@ -58,6 +62,8 @@ const callEvents = [
     fromFields: flag,
     /** The tool is handed a signal that aborts on cancellation. */
     abortable: flag,
+    /** DevTools was listening, so what the call does after a wait can be proven its own. It is the `trace` of its label. */
+    trace: v.optional(text),
   }),
   event('call-waiting', { call: count, waiting: v.boolean() }),
   /** The call has been running for `OVERDUE_CALL_MS`, not counting a form's wait for the person. */
@@ -92,6 +98,16 @@ const callEvents = [
     decision: v.optional(v.picklist(['continue', 'result', 'error'])),
     input: v.optional(snapshot),
   }),
+  /** A console line, or an error that nothing caught. */
+  event('call-log', {
+    call: count,
+    ...located,
+    link,
+    level: v.picklist(['debug', 'log', 'info', 'warn', 'error', 'uncaught']),
+    text,
+    cut: flag,
+  }),
+  event('call-logs-omitted', { call: count, lines: count }),
   /** Page script called a tool in another frame, which logs the call itself. */
   event('call-sent', { name: text, input: snapshot, ...located }),
 ] as const;
@@ -115,6 +131,7 @@ const resourceEvents = [
   event('resource-value', {
     uri: text,
     ...carried,
+    ...by,
     /** `read` is a read that someone asked for; `reread` is the panel's own check. */
     via: v.picklist(['push', 'reread', 'read']),
     /** Against the last value seen. `first` is a first reading; a first push is `changed`. */
@@ -126,7 +143,7 @@ const resourceEvents = [
   }),
   /** A change found by reading is still unpushed after the grace period. */
   event('resource-overdue', { uri: text }),
-  event('resource-suppressed', { uri: text }),
+  event('resource-suppressed', { uri: text, ...by }),
   /** With `stalled`, the getter has not answered; it did not throw. */
   event('resource-error', { uri: text, error: errorInfo, stalled: flag }),
   event('resource-access', {
@@ -218,6 +235,23 @@ export const documentInfo = v.object({
 const sessionEvents = [
   event('document-opened', { ...documentInfo.entries, ...carried, frame: count }),
   event('document-closed', {}),
+  /** One of a call's requests, timed from its start. It holds no header, no cookie and no request body. */
+  event('call-request', {
+    call: count,
+    ...located,
+    link,
+    method: text,
+    /** Without its user and fragment. */
+    url: text,
+    /** 0 when no response came. */
+    status: count,
+    /** The browser's own error, such as net::ERR_FAILED. */
+    failure: v.optional(text),
+    duration: milliseconds,
+    /** The start of a failed response's body. */
+    body: v.optional(text),
+    bodyCut: flag,
+  }),
 ] as const;
 
 export const pageEvent = v.variant('type', pageEvents);

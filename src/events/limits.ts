@@ -24,3 +24,11 @@ export const UNNAMED_CONTROLS = 20;
 export const OVERDUE_CALL_MS = 30_000;
 /** An override's delay: an hour. */
 export const LONGEST_DELAY_MS = 3_600_000;
+
+/** The requests that one call keeps, and likewise its console lines. As many again are kept of those that tell of a fault. */
+export const CALL_REQUESTS = 200;
+export const CALL_LINES = 200;
+/** A console line, a request's address, the start of a failed response's body, and an error's own members. */
+export const EXCERPT_LENGTH = 2000;
+/** The links of an error's `cause` chain. */
+export const ERROR_CAUSES = 8;

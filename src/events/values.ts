@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { STACK_FRAMES } from '../common/stack.ts';
-import { TEXT_LENGTH, VALUE_MARKS, VALUE_SIZE } from './limits.ts';
+import { ERROR_CAUSES, TEXT_LENGTH, VALUE_MARKS, VALUE_SIZE } from './limits.ts';
 
 export const text = v.pipe(v.string(), v.maxLength(TEXT_LENGTH));
 export const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
@@ -42,12 +42,20 @@ export const source = v.object({
   mention: v.optional(v.object({ ...place, guess: flag })),
 });
 
-export const errorInfo = v.object({
+const thrown = {
   name: text,
   message: text,
   stack: v.optional(text),
+  /** Its other own members, such as `status` or `code`. */
+  members: v.optional(snapshot),
   /** The frames of `stack`, which the session adds. */
   source: v.optional(source),
+};
+
+export const errorInfo = v.object({
+  ...thrown,
+  /** Its `cause`, that one's `cause`, and so on. */
+  causes: v.optional(v.pipe(v.array(v.object(thrown)), v.maxLength(ERROR_CAUSES))),
 });
 
 export type Mark = v.InferOutput<typeof mark>;

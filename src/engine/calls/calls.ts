@@ -67,11 +67,13 @@ export function foldCallStart(step: Step<EventOf<'call-start'>>): void {
     input,
     fromFields: event.fromFields === true,
     abortable: event.abortable === true,
+    traced: event.trace !== undefined,
     run,
     message,
     action,
   });
   action.row = row;
+  document.trace = event.trace ?? document.trace;
   document.calls.set(event.call, row);
   log.rows.push(row);
   log.calls += 1;

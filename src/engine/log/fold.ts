@@ -1,6 +1,7 @@
 import type { EventOf, LogEvent } from '../../events/events.ts';
 import { beginAction, finishAction } from '../model/actions.ts';
 import { foldCallOverridden, foldCallProgress, foldCallSent, foldCallStart } from '../calls/calls.ts';
+import { foldCallLog, foldCallRequest } from '../calls/story.ts';
 import { documentOf, foldDocumentClosed, foldDocumentOpened, foldNavigated } from './documents.ts';
 import {
   foldConsoleLine,
@@ -100,6 +101,9 @@ const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void }
   'call-delivered': foldCallProgress,
   'call-outlived': foldCallProgress,
   'call-overridden': foldCallOverridden,
+  'call-request': foldCallRequest,
+  'call-log': foldCallLog,
+  'call-logs-omitted': foldCallLog,
   'call-sent': foldCallSent,
   'resource-added': foldResourceAdded,
   'resource-removed': foldResourceRemoved,

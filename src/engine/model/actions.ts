@@ -1,6 +1,6 @@
 import { OVERDUE_CALL_MS } from '../../events/limits.ts';
 import { insertByTime } from './rows.ts';
-import type { Action, Model } from './types.ts';
+import type { Action, Model, PageDocument } from './types.ts';
 
 /** An action stays open this long after it last did anything. */
 export const QUIET_MS = 500;
@@ -47,6 +47,11 @@ export function isPageLoad({ row }: Action): boolean {
 
 export function latestAt(model: Model, time: number): Action | undefined {
   return model.actions.findLast((action) => action.time <= time);
+}
+
+/** The call that an event names as the one it ran in, unless the log no longer has it. */
+export function provenCause(document: PageDocument, by: number | undefined): Action | undefined {
+  return by === undefined ? undefined : document.calls.get(by)?.action;
 }
 
 /** The action that was open at this time. */

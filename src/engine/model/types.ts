@@ -17,6 +17,8 @@ export interface PageDocument extends DocumentInfo {
   drops?: string[];
   tools: Map<string, Tool>;
   resources: Map<string, Resource>;
+  /** The word by which its calls' requests are known. */
+  trace?: string;
   /** By the hook's call number. */
   calls: Map<number, CallRow>;
 }
@@ -151,6 +153,11 @@ export type CallStatus = EventOf<'call-end'>['status'] | 'running' | 'waiting' |
 /** What an override has done to a call. `input` is the person's edit, and `output` or `error` the tool's own outcome. */
 export type CallOverride = Omit<EventOf<'call-overridden'>, 'type' | 'time' | 'call' | 'id' | 'doc'>;
 
+/** `proven`: one thing ran inside the other. `inferred`: they are tied only by time. */
+export type Link = 'proven' | 'inferred';
+export type CallRequest = EventOf<'call-request'>;
+export type CallLog = EventOf<'call-log'>;
+
 export interface CallRow extends RowBase {
   kind: 'call';
   /** The hook's number for it, within its document. */
@@ -180,6 +187,13 @@ export interface CallRow extends RowBase {
   outlived?: number;
   /** It ran for `OVERDUE_CALL_MS` without settling. */
   overdue?: boolean;
+  /** DevTools was listening and `execute` is wrapped, so its requests, lines and later changes can be proven. */
+  traced: boolean;
+  /** Oldest first. */
+  requests?: CallRequest[];
+  logs?: CallLog[];
+  /** How many more there were than a call keeps. */
+  omitted?: { requests: number; logs: number };
   action: Action;
 }
 
@@ -187,6 +201,8 @@ interface ResourceRowBase extends RowBase {
   resource: Resource;
   /** Absent for "background". */
   cause: Action | undefined;
+  /** How `cause` is known. Only a call is ever `proven`. */
+  link?: Link;
   findings: ResourceFinding[];
 }
 

@@ -1,6 +1,6 @@
 import type { EventOf } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
-import { causeAt, causeBetween } from '../model/actions.ts';
+import { causeAt, causeBetween, provenCause } from '../model/actions.ts';
 import { checkEcho, checkReadOnly } from './blame.ts';
 import { trackCadence } from './cadence.ts';
 import { effectOf, raise } from './findings.ts';
@@ -75,6 +75,7 @@ export function foldResourceRemoved(step: Step<EventOf<'resource-removed'>>): vo
 }
 
 function record<Added extends HistoryRow>(model: Model, row: Added): Added {
+  if (row.cause) row.link ??= 'inferred';
   insertByTime<HistoryRow>(row.resource.log.history, row);
   if (row.cause) effectOf(row.cause, row.resource.log).rows.push(row);
   return addRow(model, row);
@@ -91,10 +92,10 @@ function countPush(model: Model, row: ValueRow, action: Action | undefined): voi
 type ValueStep = Step<EventOf<'resource-value'>>;
 
 /** Returns true if this push only delivers the current value, which reading had found first. */
-function settleUnpushed({ model, event }: ValueStep, resource: Resource): boolean {
+function settleUnpushed({ model, document, event }: ValueStep, resource: Resource): boolean {
   const { unpushed, current, log } = resource;
   const isSameValue = event.novelty === 'same';
-  const open = causeAt(model, event.time);
+  const open = provenCause(document, event.by) ?? causeAt(model, event.time);
   // A first reading can fall between an action's change and its delayed push.
   const wasReadFirst = current?.kind === 'reading' && !current.pushedLateAt && open && open.time <= current.time;
   const isDelivery = isSameValue && current && (unpushed.includes(current) || wasReadFirst);
@@ -141,11 +142,12 @@ export function foldResourceValue(step: ValueStep): void {
 
   const since = isPushed ? undefined : (event.since ?? time);
   const open = since === undefined ? causeAt(model, time) : causeBetween(model, since, time);
-  const cause = trackCadence(model, log, { time, since }, open);
+  const proven = provenCause(document, event.by);
+  const cause = proven ?? trackCadence(model, log, { time, since }, open);
   const kind = novelty === 'same' ? 'push' : 'change';
   const value = novelty === 'same' ? previous : event.value;
   const base = { ...rowBase(step), resource, via, findings: [] };
-  const row = record<ValueRow>(model, { ...base, kind, cause, value, previous, since });
+  const row = record<ValueRow>(model, { ...base, kind, cause, link: proven && 'proven', value, previous, since });
   if (isPushed) countPush(model, row, cause);
   else resource.unpushed.push(row);
   if (kind === 'push') {
@@ -166,8 +168,10 @@ export function foldResourceOverdue({ document, event }: Step<EventOf<'resource-
 
 export function foldSuppressed(step: Step, resource: Resource | undefined): void {
   if (!resource) return;
-  const cause = causeAt(step.model, step.event.time);
-  const row = record(step.model, { ...rowBase(step), kind: 'suppressed', resource, cause, findings: [] });
+  const proven = provenCause(step.document, 'by' in step.event ? step.event.by : undefined);
+  const cause = proven ?? causeAt(step.model, step.event.time);
+  const link = proven && 'proven';
+  const row = record(step.model, { ...rowBase(step), kind: 'suppressed', resource, cause, link, findings: [] });
   raise('suppressed-push', [row], resource.log, cause);
   // The runtime found that agents already hold this value.
   excuseUnpushed(resource, row.time);

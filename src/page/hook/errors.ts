@@ -1,7 +1,8 @@
 import { isOwnFrame, type Source, sourceOfStack } from '../../common/stack.ts';
-import { TEXT_LENGTH } from '../../events/limits.ts';
+import { ERROR_CAUSES, TEXT_LENGTH } from '../../events/limits.ts';
 import type { ErrorInfo } from '../../events/values.ts';
-import { peek } from './guard.ts';
+import { membersOf, showValue } from './excerpts.ts';
+import { guard, isObject, peek } from './guard.ts';
 import { enterWrapper } from './intercept.ts';
 import { isAttached } from './outbox.ts';
 import { limitText, snapshot } from './snapshot.ts';
@@ -20,23 +21,28 @@ function pageFrames(stack: unknown): string[] {
 }
 
 /** Enough to get from a library's hook to the app, without making every event long. */
-const CALLER_FRAMES = 12;
+export const CALLER_FRAMES = 12;
 /** The most frames of the hook's own that lie above the page's. */
 const OWN_FRAMES = 8;
 
 let lastCaller: { stack: unknown; source: Source | undefined } | undefined;
 
-/** The page's frames among the `limit` that lie below the function `above`. */
-function capture(above: object, limit: number): Source | undefined {
+/** The `limit` frames that lie below the function `above`. */
+export function stackText(above: object, limit: number): string {
   const holder = {};
   const pageLimit = NativeError.stackTraceLimit;
   Reflect.set(NativeError, 'stackTraceLimit', limit);
   captureStackTrace(holder, above);
   Reflect.set(NativeError, 'stackTraceLimit', pageLimit);
   const stack = peek(holder, 'stack');
+  return typeof stack === 'string' ? stack : '';
+}
+
+function capture(above: object, limit: number): Source | undefined {
+  const stack = stackText(above, limit);
   // A loop calls from one place, so the last answer usually holds.
   if (!lastCaller || lastCaller.stack !== stack) {
-    lastCaller = { stack, source: typeof stack === 'string' ? sourceOfStack(stack, CALLER_FRAMES) : undefined };
+    lastCaller = { stack, source: sourceOfStack(stack, CALLER_FRAMES) };
   }
   return lastCaller.source;
 }
@@ -51,8 +57,7 @@ export function wrapperCallerSource(): Source | undefined {
   return capture(enterWrapper, isAttached() ? CALLER_FRAMES : 1);
 }
 
-/** Describes whatever was thrown, which need not be an Error. */
-export function describeError(thrown: unknown): ErrorInfo {
+function describeOne(thrown: unknown): ErrorInfo {
   const message = peek(thrown, 'message');
   if (typeof message !== 'string') {
     const { json, marks } = snapshot(thrown, TEXT_LENGTH);
@@ -65,5 +70,24 @@ export function describeError(thrown: unknown): ErrorInfo {
     name: typeof name === 'string' ? limitText(name) : '',
     message: limitText(message),
     stack: limitText(stack) || undefined,
+    members: guard(() => membersOf(thrown as object)),
   };
+}
+
+/** Describes whatever was thrown, which need not be an Error, with its chain of causes. */
+export function describeError(thrown: unknown): ErrorInfo {
+  const chain = [thrown];
+  // Anything without a message is copied whole, its cause included.
+  for (let last = thrown; isObject(last) && typeof peek(last, 'message') === 'string';) {
+    last = peek(last, 'cause');
+    if (last === undefined || chain.includes(last) || chain.length > ERROR_CAUSES) break;
+    chain.push(last);
+  }
+  const causes = chain.slice(1).map(describeCause);
+  return causes.length > 0 ? { ...describeOne(thrown), causes } : describeOne(thrown);
+}
+
+function describeCause(cause: unknown): ErrorInfo {
+  if (typeof peek(cause, 'message') === 'string') return describeOne(cause);
+  return { name: '', message: limitText(showValue(cause)) };
 }

@@ -42,7 +42,7 @@ const keep = <Value>(value: Value): Value => value;
 const text: Rule<string> = (value, { placeholders }) => placeholders.text(value);
 const address: Rule<string> = (value, { placeholders }) => shareAddress(value, placeholders);
 const value: Rule<Snapshot> = (snapshot, { values }) => values.snapshot(snapshot);
-const error: Rule<ErrorInfo> = (info, { placeholders }) => texts.shareError(info, placeholders);
+const error: Rule<ErrorInfo> = (info, { values }) => texts.shareError(info, values);
 const source: Rule<Source> = (place, { placeholders }) => texts.shareSource(place, placeholders);
 const toolName: Rule<string> = (name, { values }) => values.published(name);
 const definition: Rule<Snapshot> = (snapshot, { values }) => values.definition(snapshot);
@@ -97,7 +97,7 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     ...toolRef,
     source,
     definition,
-    error: (info, { placeholders }) => texts.shareRefusal(info, placeholders),
+    error: (info, { values }) => texts.shareRefusal(info, values),
   },
   deprecated: { api: keep, source },
   'call-start': {
@@ -109,6 +109,7 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     message: keep,
     fromFields: keep,
     abortable: keep,
+    trace: keep,
   },
   'call-waiting': { call: keep, waiting: keep },
   'call-overdue': { call: keep },
@@ -122,8 +123,7 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
   'call-delivered': {
     ...callRef,
     value,
-    error: (info, sharing, event) =>
-      texts.shareError(info, sharing.placeholders, callOf(sharing, event)?.error?.message),
+    error: (info, sharing, event) => texts.shareError(info, sharing.values, callOf(sharing, event)?.error?.message),
     overrules: keep,
   },
   'call-outlived': { call: keep, duration: keep },
@@ -137,6 +137,20 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     decision: keep,
     input: value,
   },
+  'call-request': {
+    call: keep,
+    source,
+    link: keep,
+    method: (method, { placeholders }) => (/^[A-Z]{3,9}$/.test(method) ? method : placeholders.text(method)),
+    url: address,
+    status: keep,
+    failure: keep,
+    duration: keep,
+    body: (body, { values }) => values.snapshot({ json: body }).json.trimEnd(),
+    bodyCut: keep,
+  },
+  'call-log': { call: keep, source, link: keep, level: keep, text, cut: keep },
+  'call-logs-omitted': { call: keep, lines: keep },
   'call-sent': { name: toolName, input: value, source },
   'resource-added': {
     uri: address,
@@ -151,9 +165,9 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     signalled: keep,
   },
   'resource-removed': { uri: address },
-  'resource-value': { uri: address, carried: keep, via: keep, novelty: keep, value, since: keep },
+  'resource-value': { uri: address, carried: keep, via: keep, novelty: keep, value, since: keep, by: keep },
   'resource-overdue': { uri: address },
-  'resource-suppressed': { uri: address },
+  'resource-suppressed': { uri: address, by: keep },
   'resource-error': { uri: address, error, stalled: keep },
   'resource-access': {
     uri: address,

@@ -3,6 +3,7 @@ import { FORM_UNLISTED } from '../../../events/refusals.ts';
 import type { ErrorInfo } from '../../../events/values.ts';
 import { shareAddress } from './addresses.ts';
 import type { Placeholders } from './placeholders.ts';
+import type { SharedValues } from './values.ts';
 
 const ERROR_NAME = /^(?:[A-Z][a-z]{1,15}){0,4}(?:Error|Exception)$/;
 const ELEMENT_KIND =
@@ -36,21 +37,24 @@ function shareStack(stack: string, placeholders: Placeholders): string | undefin
 
 /** If the message passes on the `thrown` one, its placeholder does too: a finding turns on that. */
 export function shareError(
-  { name, message, stack, source }: ErrorInfo,
-  placeholders: Placeholders,
+  { name, message, stack, source, members, causes }: ErrorInfo,
+  values: SharedValues,
   thrown?: string,
 ): ErrorInfo {
+  const { placeholders } = values;
   const parts = thrown ? message.split(thrown) : [message];
   return {
     name: ERROR_NAME.test(name) ? name : placeholders.text(name),
     message: parts.map((part) => placeholders.text(part)).join(thrown ? placeholders.text(thrown) : ''),
     stack: stack && shareStack(stack, placeholders),
     source: source && shareSource(source, placeholders),
+    members: members && values.snapshot(members),
+    causes: causes?.map((cause) => shareError(cause, values)),
   };
 }
 
-export function shareRefusal(error: ErrorInfo, placeholders: Placeholders): ErrorInfo {
-  const shared = shareError(error, placeholders);
+export function shareRefusal(error: ErrorInfo, values: SharedValues): ErrorInfo {
+  const shared = shareError(error, values);
   if (error.message === FORM_UNLISTED) return { ...shared, message: FORM_UNLISTED };
   const words = new Set(error.message.match(REFUSAL_WORDS));
   return words.size > 0 ? { ...shared, message: `… ${[...words].join(' … ')} …` } : shared;

@@ -4,6 +4,7 @@ import { type AnyFunction, callOriginal, intercept, observe, type Proceed, withW
 import { now } from '../natives.ts';
 import { emit, isAttached } from '../outbox.ts';
 import { limitText, snapshot } from '../snapshot.ts';
+import { currentCall } from '../tools/current-call.ts';
 import { asOwnAccess, isOwnAccess } from './reads.ts';
 import { resumeRereading } from './rereader.ts';
 import {
@@ -15,6 +16,7 @@ import {
   removeUnlisted,
   type Resource,
   resources,
+  type Signal,
   uriOf,
 } from './store.ts';
 
@@ -90,24 +92,37 @@ function onUpdated(context: Foreign, event: Event): void {
 /** A view of a descriptor that tells a signal which was dropped as unchanged from one that was pushed. */
 function observeProducer(resource: Resource, descriptor: Foreign): Foreign {
   /** Signals that no read by the runtime has served yet. */
-  let signalledAt: number | undefined;
+  let waiting: Signal | undefined;
   const onSignal = (proceed: Proceed): unknown => {
-    signalledAt = now();
+    const by = currentCall();
+    // One push that answers the signals of two callers belongs to neither.
+    waiting = { time: now(), by: waiting && waiting.by !== by ? undefined : by };
     return proceed();
   };
   /** One for each value that the runtime has fetched and not yet pushed. A push answers the latest. */
-  const unanswered: (() => void)[] = [];
-  resource.onPush = () => unanswered.pop()?.();
+  const unanswered: (Signal & { cancel: () => void })[] = [];
+  resource.onPush = () => {
+    const answered = unanswered.pop();
+    answered?.cancel();
+    return answered;
+  };
   const onGet = (proceed: Proceed): unknown => {
-    const time = signalledAt;
-    if (time === undefined || isOwnAccess()) return proceed();
-    signalledAt = undefined;
+    const signal = waiting;
+    if (!signal || isOwnAccess()) return proceed();
+    waiting = undefined;
     const returned = (): void => {
       const suppressed = (): void => {
         unanswered.shift();
-        if (isCurrent(resource)) emit({ type: 'resource-suppressed', uri: resource.uri, time });
+        if (isCurrent(resource)) emit({ type: 'resource-suppressed', uri: resource.uri, ...signal });
       };
-      unanswered.push(later(suppressed, PUSH_WAIT_MS));
+      // Two values that are fetched together may be pushed in either order.
+      const rival = unanswered.findLast(({ time, by }) => by !== signal.by && signal.time - time <= 1);
+      if (rival) rival.by = undefined;
+      unanswered.push({
+        time: signal.time,
+        by: rival ? undefined : signal.by,
+        cancel: later(suppressed, PUSH_WAIT_MS),
+      });
     };
     return observe(proceed, { returned, threw: (error) => noteError(resource, error) }, true);
   };

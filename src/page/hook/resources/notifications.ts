@@ -1,17 +1,17 @@
 import type { Snapshot } from '../../../events/values.ts';
 import { detach, later, soon } from '../guard.ts';
 import { now } from '../natives.ts';
+import { currentCall } from '../tools/current-call.ts';
 import { takeValue } from './reads.ts';
 import { mayReread } from './rereader.ts';
-import { isCurrent, noteError, notePush, noteReading, type Resource } from './store.ts';
+import { isCurrent, noteError, notePush, noteReading, type Resource, type Signal } from './store.ts';
 
 // `notifications/resources/updated` holds only a URI, so the value is read as an agent would then read it.
 
 /** A notification waits this long for its value, and is then logged without one. */
 const VALUE_WAIT_MS = 1000;
 
-interface Notice {
-  time: number;
+interface Notice extends Signal {
   isLogged: boolean;
   cancelWait: () => void;
 }
@@ -23,7 +23,7 @@ function log(resource: Resource, notice: Notice, value?: Snapshot): void {
   if (notice.isLogged) return;
   notice.isLogged = true;
   notice.cancelWait();
-  if (isCurrent(resource)) notePush(resource, value, notice.time);
+  if (isCurrent(resource)) notePush(resource, value, notice);
 }
 
 /** One read at a time, until one has begun after the last notification. */
@@ -49,6 +49,7 @@ export function noteNotification(resource: Resource): void {
   if (!mayReread(resource) || resource.template) return notePush(resource, undefined);
   const notice: Notice = {
     time: now(),
+    by: currentCall(),
     isLogged: false,
     cancelWait: later(() => log(resource, notice), VALUE_WAIT_MS),
   };

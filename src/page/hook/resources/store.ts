@@ -8,6 +8,7 @@ import { elapsed, now } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { noteUse } from '../presence.ts';
 import { limitText } from '../snapshot.ts';
+import { currentCall } from '../tools/current-call.ts';
 
 /** How long a change found by reading may wait for its push, as a debounced or throttled one does. */
 const PUSH_GRACE_MS = 1500;
@@ -15,6 +16,12 @@ const PUSH_GRACE_MS = 1500;
 const LONGEST_GRACE_MS = 8000;
 
 type Added = BodyOf<'resource-added'>;
+
+/** When the page said that a resource had changed, and in which call. A push may follow much later. */
+export interface Signal {
+  time: number;
+  by: number | undefined;
+}
 
 export interface Resource {
   uri: string;
@@ -32,8 +39,8 @@ export interface Resource {
   openReads: number;
   /** When reading last found a change. */
   changedAt: number;
-  /** Called on each push. */
-  onPush?: () => void;
+  /** Called on each push. Gives the signal that it answers, if that was seen. */
+  onPush?: () => Signal | undefined;
   lastError?: string;
   cancelOverdue?: () => void;
   /** Ends a subscription of ours. */
@@ -97,16 +104,18 @@ function isWhole({ marks = [] }: Snapshot): boolean {
 }
 
 /** `value` is absent for a notification whose value was not read. */
-export function notePush(resource: Resource, value: Snapshot | undefined, time = now()): void {
+export function notePush(resource: Resource, value: Snapshot | undefined, notice?: Signal): void {
   const same = value !== undefined && value.json === resource.known?.json && isWhole(value);
-  resource.onPush?.();
+  const time = notice?.time ?? now();
+  const signal = resource.onPush?.() ?? notice;
+  const by = signal ? signal.by : currentCall();
   resource.pushes += 1;
   resource.pushedAt = elapsed();
   resource.cancelOverdue?.();
   resource.cancelOverdue = resource.lastError = undefined;
   resource.known = value && { json: value.json, time };
   const novelty = same ? 'same' : 'changed';
-  emit({ type: 'resource-value', uri: resource.uri, via: 'push', novelty, value: same ? undefined : value, time });
+  emit({ type: 'resource-value', uri: resource.uri, via: 'push', novelty, value: same ? undefined : value, time, by });
 }
 
 function awaitPush(resource: Resource, from: number): void {

@@ -1,4 +1,5 @@
 import type { BodyOf } from '../../../events/events.ts';
+import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import type { ErrorInfo, Snapshot } from '../../../events/values.ts';
 import { activity, noteAction } from '../activity.ts';
 import { describeError } from '../errors.ts';
@@ -12,6 +13,17 @@ type Start = Omit<BodyOf<'call-start'>, 'type' | 'call' | 'time'> & { time?: num
 type Status = BodyOf<'call-end'>['status'];
 
 let lastNumber = 0;
+/** By number, when each running call began or was last resumed. */
+const running = new Map<number, number>();
+const lastEnded = { call: 0, at: -Infinity, hadRival: false };
+
+/** The call that alone can explain what happens now: the only one running, or one that ended within `reach`. */
+export function onlyCall(reach: number): number | 'none' | 'several' {
+  const time = elapsed();
+  const calls = [...running].filter(([, since]) => time - since < OVERDUE_CALL_MS).map(([call]) => call);
+  if (time - lastEnded.at < reach) calls.push(...(lastEnded.hadRival ? [0, 0] : [lastEnded.call]));
+  return calls.length > 1 ? 'several' : (calls[0] ?? 'none');
+}
 
 /** One row of the log. Whichever layer learns of the outcome first ends it. */
 export class Call {
@@ -20,14 +32,18 @@ export class Call {
   /** Ends the wait that an override has put the call in. */
   onCancel: (() => void) | undefined;
   readonly ref: { call: number } & Pick<Start, 'name' | 'slot'>;
+  /** Set if DevTools was listening as `execute` began. */
+  readonly trace: string | undefined;
   readonly #startedAt: number;
   #endedAt = 0;
   #waiting = false;
 
   constructor(start: Start, startedAt = elapsed()) {
     this.ref = { call: ++lastNumber, name: start.name, slot: start.slot };
+    this.trace = start.trace;
     this.#startedAt = activity.lastCallStart = startedAt;
     activity.runningCalls += 1;
+    running.set(this.ref.call, startedAt);
     noteAction();
     emit({ type: 'call-start', call: this.ref.call, ...start });
     startClock(this.ref.call);
@@ -37,6 +53,8 @@ export class Call {
     if (this.status || this.#waiting === waiting) return;
     this.#waiting = waiting;
     activity.runningCalls += waiting ? -1 : 1;
+    if (waiting) running.delete(this.ref.call);
+    else running.set(this.ref.call, elapsed());
     emit({ type: 'call-waiting', call: this.ref.call, waiting });
     if (waiting) stopClock(this.ref.call);
     else startClock(this.ref.call);
@@ -76,7 +94,10 @@ export class Call {
     if (this.status) return;
     this.status = status;
     stopClock(this.ref.call);
-    this.#endedAt = elapsed();
+    running.delete(this.ref.call);
+    lastEnded.hadRival = lastEnded.at > this.#startedAt;
+    lastEnded.call = this.ref.call;
+    lastEnded.at = this.#endedAt = elapsed();
     if (!this.#waiting) activity.runningCalls -= 1;
     noteAction();
     emit({ type: 'call-end', ...this.ref, status, duration, output: this.output, error });

@@ -31,6 +31,7 @@ export class Invocation {
   readonly layers = new Set<unknown>();
   readonly ref: ToolRef;
   readonly input: Snapshot;
+  readonly caller: Origin['caller'];
   readonly #origin: Origin;
   readonly #time = now();
   readonly #startedAt = elapsed();
@@ -41,6 +42,7 @@ export class Invocation {
   constructor(ref: ToolRef, input: unknown, origin: Origin) {
     this.ref = ref;
     this.input = snapshotInput(input);
+    this.caller = origin.caller;
     this.#origin = origin;
     unclaimed.add(this);
     if (origin.caller === 'mcp') requests.add(this);

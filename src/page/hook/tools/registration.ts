@@ -1,13 +1,15 @@
 import type { Source } from '../../../common/stack.ts';
+import type { Caller } from '../../../events/events.ts';
 import { exposedContexts, nativeContext, slotOf } from '../contexts.ts';
 import { callerSource, describeError } from '../errors.ts';
 import { type Foreign, guard, hasMethod, isObject, listen, peek } from '../guard.ts';
 import { intercept, isWrapper, observe, type Observer, type Proceed, withWrapped } from '../intercept.ts';
 import { now } from '../natives.ts';
-import { emit } from '../outbox.ts';
+import { emit, isAttached } from '../outbox.ts';
 import { noteUse } from '../presence.ts';
 import { limitText, snapshotInput } from '../snapshot.ts';
 import { Call } from './call.ts';
+import { documentTrace, executeAs } from './current-call.ts';
 import { defineFrom, hasLibrarySchema, readMembers } from './definition.ts';
 import { findInvocation } from './invocation.ts';
 import { listedNow, relist } from './listing.ts';
@@ -29,20 +31,29 @@ function asRuntime(proceed: () => unknown): unknown {
   }
 }
 
+/** With no native WebMCP, a caller that we did not see is page script too. */
+function leavesPage({ context }: Tool, caller: Caller | undefined): boolean {
+  return caller === 'page' ? context === nativeContext() : caller !== undefined || nativeContext() !== undefined;
+}
+
 function execute(tool: Tool, start: (call: Call) => unknown, [args, options]: unknown[]): unknown {
   const input = snapshotInput(args);
   const signal = peek(options, 'signal');
   const abortable = isObject(signal) || undefined;
   const invocation = findInvocation(tool.ref.name, input);
-  const call =
-    invocation?.claim({ ...tool.ref, input, abortable }) ??
-    new Call({ ...tool.ref, caller: 'agent', input, abortable });
+  const details = { ...tool.ref, input, abortable, trace: isAttached() ? documentTrace() : undefined };
+  const call = invocation?.claim(details) ?? new Call({ ...details, caller: 'agent' });
   if (abortable) listen(signal, 'abort', () => call.cancelled());
   const observer = {
     returned: (result: unknown) => call.returned(result, !invocation),
     threw: (error: unknown) => call.threw(error),
   };
-  const result = observe(() => start(call), observer, true);
+  const result = executeAs(
+    call,
+    () => start(call),
+    observer,
+    () => leavesPage(tool, invocation?.caller),
+  );
   if (tool.form && formAttribute(tool.form, 'toolautosubmit') === null) call.setWaiting(true);
   return result;
 }

@@ -1,0 +1,50 @@
+import type { EventOf } from '../../events/events.ts';
+import { CALL_REQUESTS } from '../../events/limits.ts';
+import { insertByTime, type Step } from '../model/rows.ts';
+import type { CallRequest, CallRow } from '../model/types.ts';
+
+// What a call did on its way: its requests and its console lines.
+
+/** Requests and lines keep their events, to which the session adds original places later. */
+export function foldCallRequest({ document, event }: Step<EventOf<'call-request'>>): void {
+  const row = document.calls.get(event.call);
+  if (!row) return;
+  const requests = (row.requests ??= []);
+  // However many went well, a failure is what the person looks for.
+  if (requests.length < CALL_REQUESTS * (isFailedRequest(event) ? 2 : 1)) insertByTime(requests, event);
+  else omit(row, 'requests', 1);
+  row.revision += 1;
+}
+
+export function foldCallLog({ document, event }: Step<EventOf<'call-log' | 'call-logs-omitted'>>): void {
+  const row = document.calls.get(event.call);
+  if (!row) return;
+  if (event.type === 'call-log') (row.logs ??= []).push(event);
+  else omit(row, 'logs', event.lines);
+  row.revision += 1;
+}
+
+function omit(row: CallRow, kind: 'requests' | 'logs', count: number): void {
+  row.omitted ??= { requests: 0, logs: 0 };
+  row.omitted[kind] += count;
+}
+
+/** No response came, or one with an error status. A request that the page itself aborted has not failed. */
+export function isFailedRequest({ status, failure }: Pick<CallRequest, 'status' | 'failure'>): boolean {
+  return status >= 400 || (failure !== undefined && failure !== 'net::ERR_ABORTED');
+}
+
+/** The path and query, with the host too if it is not the page's. */
+export function pathOf({ url }: CallRequest, { document }: CallRow): string {
+  return url.startsWith(`${document.origin}/`) ? url.slice(document.origin.length) : url.replace(/^https?:\/\//, '');
+}
+
+/** Such as "500", or "net::ERR_FAILED" if no response came. */
+export function outcomeOf({ status, failure }: CallRequest): string {
+  return [status || undefined, failure].filter(Boolean).join(' ') || 'no response';
+}
+
+/** Such as "POST /api/refund 500". */
+export function describeRequest(request: CallRequest, call: CallRow): string {
+  return `${request.method} ${pathOf(request, call)} ${outcomeOf(request)}`;
+}

@@ -1,0 +1,26 @@
+import type { CallRow, Link, ValueRow } from '../model/types.ts';
+import { summaryOf } from './values.ts';
+
+/** What a call did to one resource. */
+export interface CallEffect {
+  uri: string;
+  /** `proven` only if every change is. */
+  link: Link;
+  changes: ValueRow[];
+  /** Each change in words. */
+  summary: string;
+}
+
+/** How many of a call's changes to one resource are put into words. */
+export const SUMMARISED_CHANGES = 20;
+
+export function effectsOf({ action }: CallRow): CallEffect[] {
+  return [...(action.effects ?? [])].flatMap(([{ uri }, { rows }]) => {
+    const changes = rows.filter((row): row is ValueRow => row.kind === 'change');
+    if (changes.length === 0) return [];
+    const words = changes.slice(0, SUMMARISED_CHANGES).map(summaryOf);
+    if (changes.length > words.length) words.push(`${changes.length - words.length} more changes`);
+    const link = changes.every((row) => row.link === 'proven') ? 'proven' : 'inferred';
+    return { uri, link, changes, summary: words.join('; then ') };
+  });
+}

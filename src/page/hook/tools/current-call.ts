@@ -1,0 +1,169 @@
+import { labelOf } from '../../../events/call-label.ts';
+import { stackText } from '../errors.ts';
+import { guard, isObject, soon } from '../guard.ts';
+import { type AnyFunction, observe, type Observer } from '../intercept.ts';
+import { apply, defineProperty, NativePromise } from '../natives.ts';
+import type { Call } from './call.ts';
+
+// Tells which call the running code belongs to. Its synchronous part is always known. A traced call is also known
+// after an `await`, in the microtasks that it queued at its start, and to DevTools in each request that it leads to.
+
+/** V8 ends a stack with the async functions that await the running one. Ours has the call's number in its name. */
+const AWAITER = 'webmcpLensCall';
+/** So has the function that starts the call, for the stack of an error that is reported later. */
+const STARTER = 'webmcpLensStart';
+const CALL_FRAME = new RegExp(`^ +at (?:async (?:\\S+\\.)?${AWAITER}|(?:\\S+\\.)?${STARTER})(\\d+) `, 'm');
+/** The awaiting frames come last, so the stack must be taken whole. */
+export const WHOLE_STACK = 200;
+/** How many microtasks deep a store may put off its notice. */
+const MICROTASK_DEPTH = 4;
+
+type CreateTask = (label: string) => { run(work: () => unknown): unknown };
+const createTask = Reflect.get(console, 'createTask') as CreateTask | undefined;
+const nativeThen = Reflect.get(NativePromise.prototype, 'then') as AnyFunction;
+
+let executing: number | undefined;
+/** The call that queued the running microtask. */
+let queuing: number | undefined;
+let awaited = 0;
+let trace: string | undefined;
+
+export function documentTrace(): string {
+  // A page's tests may have fixed `Math.random`.
+  return (trace ??= crypto.getRandomValues(new Uint32Array(1))[0]?.toString(36) ?? '');
+}
+
+export function isAnyAwaited(): boolean {
+  return awaited > 0;
+}
+
+export function callNamedIn(stack: string): number | undefined {
+  const number = CALL_FRAME.exec(stack)?.[1];
+  return number === undefined ? undefined : Number(number);
+}
+
+/** The number of the call that the running code provably belongs to. */
+export function currentCall(stack?: string): number | undefined {
+  if (executing !== undefined) return executing;
+  return (awaited > 0 ? callNamedIn(stack ?? stackText(currentCall, WHOLE_STACK)) : undefined) ?? queuing;
+}
+
+function runAs(call: Call, start: () => unknown): unknown {
+  const outer = executing;
+  executing = call.ref.call;
+  try {
+    return start();
+  } finally {
+    executing = outer;
+  }
+}
+
+/** Microtasks run in order, so those between two of ours were queued by what ran between the two that queued them. */
+function markMicrotasks(call: Call, depth: number): () => void {
+  let outer: number | undefined;
+  let endNext: (() => void) | undefined;
+  soon(() => {
+    outer = queuing;
+    // Once the call has ended, its caller's code runs in these too.
+    if (depth > 1 && call.status) return;
+    queuing = call.ref.call;
+    if (depth < MICROTASK_DEPTH) endNext = markMicrotasks(call, depth + 1);
+  });
+  return () =>
+    soon(() => {
+      queuing = outer;
+      endNext?.();
+    });
+}
+
+type Settle = (isFulfilled: boolean, outcome: unknown) => void;
+
+function awaitAs(call: Call, promise: Promise<unknown>, settle: Settle): void {
+  const name = `${AWAITER}${call.ref.call}`;
+  const named = {
+    [name]: async (): Promise<void> => {
+      let isFulfilled = true;
+      let outcome: unknown;
+      awaited += 1;
+      try {
+        outcome = await promise;
+      } catch (error) {
+        isFulfilled = false;
+        outcome = error;
+      }
+      awaited -= 1;
+      if (queuing === call.ref.call) queuing = undefined;
+      settle(isFulfilled, outcome);
+    },
+  };
+  void named[name]?.();
+}
+
+/**
+ * V8 follows a promise only while it has one reaction, which must be ours. So a `then` on it waits in `settlers`,
+ * and is served in the very microtask that it would have had. A runtime that uses `await` is left as it is.
+ */
+function shareReaction(promise: Promise<unknown>, settlers: Settle[]): void {
+  function then(this: unknown, ...handlers: unknown[]): unknown {
+    if (this !== promise || settlers.length === 0) return apply(nativeThen, this, handlers);
+    return new NativePromise((resolve, reject) => {
+      settlers.push((isFulfilled, outcome) => {
+        const handler = handlers[isFulfilled ? 0 : 1];
+        if (typeof handler !== 'function') return (isFulfilled ? resolve : reject)(outcome);
+        try {
+          resolve(apply(handler, undefined, [outcome]));
+        } catch (error) {
+          reject(error);
+        }
+      });
+    });
+  }
+  // oxlint-disable-next-line unicorn/no-thenable
+  void defineProperty(promise, 'then', { value: then, configurable: true, writable: true });
+  settlers.push(() => Reflect.deleteProperty(promise, 'then'));
+}
+
+function isPlainPromise(value: unknown): value is Promise<unknown> {
+  return (
+    isObject(value) &&
+    Object.getPrototypeOf(value) === NativePromise.prototype &&
+    Object.isExtensible(value) &&
+    !Object.hasOwn(value, 'then')
+  );
+}
+
+/**
+ * Runs a tool's `execute` as `call`, and reports how it ends. `leavesPage` says that the outcome travels on in a
+ * later task, through the browser or a message, so that no page code can tell a promise that follows the tool's from it.
+ */
+export function executeAs(call: Call, start: () => unknown, observer: Observer, leavesPage: () => boolean): unknown {
+  if (call.trace === undefined) return observe(() => runAs(call, start), observer, true);
+  const name = `${STARTER}${call.ref.call}`;
+  const run = { [name]: (): unknown => runAs(call, start) }[name] as () => unknown;
+  const endMarking = markMicrotasks(call, 1);
+  let result: unknown;
+  try {
+    result = createTask ? createTask(labelOf({ ...call.ref, trace: call.trace })).run(run) : run();
+  } catch (error) {
+    guard(() => observer.threw(error));
+    throw error;
+  } finally {
+    endMarking();
+  }
+  const promise = guard(() => (isPlainPromise(result) ? result : undefined));
+  if (!promise) return observe(() => result, observer, true);
+
+  const settlers: Settle[] = [
+    (isFulfilled, outcome) => guard(() => (isFulfilled ? observer.returned(outcome) : observer.threw(outcome))),
+  ];
+  awaitAs(call, promise, (isFulfilled, outcome) => {
+    for (const settle of settlers.splice(0)) settle(isFulfilled, outcome);
+  });
+  if (leavesPage()) {
+    return new NativePromise((resolve, reject) => {
+      settlers.push((isFulfilled, outcome) => (isFulfilled ? resolve : reject)(outcome));
+    });
+  }
+  shareReaction(promise, settlers);
+  return promise;
+}

@@ -3,7 +3,7 @@ import { type RelayMessage, TO_HOST, TO_RELAY } from '../events/automation.ts';
 import { Channel } from '../events/channel.ts';
 import type { Command } from '../events/commands.ts';
 import { batchOf, command, describeDocument, send, watchShowing } from './relay/document.ts';
-import { awaitLine, endOverrides, expectOverridesAgain, hasLine, pass } from './relay/overrides.ts';
+import { awaitLine, endOverrides, expectOverridesAgain, hasLine, pass, stopExpecting } from './relay/overrides.ts';
 
 const doc = crypto.getRandomValues(new BigUint64Array(1)).join();
 // A hook that an earlier attachment left has seen everything, and answers the probe.
@@ -11,28 +11,41 @@ const late = document.readyState !== 'loading' && send(Channel.probe);
 const isFirst = document.readyState === 'loading' || location.protocol === 'about:';
 /** A new tab's blank page is no part of anyone's recording, unless it comes to use WebMCP. */
 let isWanted = window !== top || location.href !== 'about:blank';
-let isConnected = false;
+/** `eager`: events flow before the session has asked for them, since the document may leave before it can. */
+let state: 'new' | 'eager' | 'connected' | 'parted' = 'new';
 
 function tell(message: RelayMessage): void {
   (Reflect.get(globalThis, TO_HOST) as ((text: string) => void) | undefined)?.(JSON.stringify(message));
 }
 
 function greet(): void {
-  if (isWanted && !isConnected)
-    tell({ type: 'hello', doc, canOverride: isFirst || hasLine(), info: describeDocument(late) });
+  if (!isWanted || (state !== 'new' && state !== 'parted')) return;
+  tell({ type: 'hello', doc, canOverride: isFirst || hasLine(), info: describeDocument(late) });
+}
+
+function onHookStarted(): void {
+  if (!isWanted || state !== 'new') return;
+  state = 'eager';
+  command({ type: 'attach', since: 0 });
 }
 
 function obey(message?: Command): void {
   if (!message) return greet();
-  if (message.type === 'attach') isConnected = true;
+  const wasEager = state === 'eager';
+  if (message.type === 'attach') state = 'connected';
+  if (message.type === 'attach' && message.options && wasEager) {
+    // Attaching again would repeat what has been sent.
+    stopExpecting();
+    return pass({ type: 'configure', options: message.options });
+  }
   pass(message);
   if (message.type !== 'detach') return;
-  isConnected = false;
+  state = 'parted';
   endOverrides();
 }
 
 function onEvents(event: Event): void {
-  if (isConnected) tell({ type: 'batch', batch: batchOf(event) });
+  if (state === 'eager' || state === 'connected') tell({ type: 'batch', batch: batchOf(event) });
 }
 
 function onPresence(): void {
@@ -40,10 +53,17 @@ function onPresence(): void {
   greet();
 }
 
-addEventListener(Channel.events, onEvents, true);
-addEventListener(Channel.presence, onPresence, true);
+function listen(): void {
+  addEventListener(Channel.events, onEvents, true);
+  addEventListener(Channel.presence, onPresence, true);
+}
+
+listen();
+// document.open() removes every listener, but no observer.
+new MutationObserver(listen).observe(document, { childList: true });
+addEventListener(Channel.started, onHookStarted, { capture: true, once: true });
 watchShowing(() => {
-  isConnected = false;
+  state = 'parted';
   command({ type: 'detach' });
   expectOverridesAgain();
   greet();

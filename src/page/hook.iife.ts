@@ -12,6 +12,7 @@ import { PUSH_WAIT_MS, releaseSubscriptions } from './hook/resources/edge.ts';
 import { readOnRequest } from './hook/resources/reads.ts';
 import { configureRereading, rereadWhenQuiet } from './hook/resources/rereader.ts';
 import { resources } from './hook/resources/store.ts';
+import { finishListing } from './hook/tools/listing.ts';
 import { obeyPrivately } from './hook/tools/overrides.ts';
 import { judgeSuspectForms } from './hook/tools/refused-forms.ts';
 import { cancelRun, runTool } from './hook/tools/run.ts';
@@ -50,7 +51,7 @@ function configure(options: CaptureOptions | undefined): void {
 
 async function settle(): Promise<void> {
   discover();
-  await Promise.all([rereadWhenQuiet(), judgeSuspectForms()]);
+  await Promise.all([finishListing(), rereadWhenQuiet(), judgeSuspectForms()]);
   await pause(PUSH_WAIT_MS);
 }
 
@@ -66,7 +67,8 @@ function obey(command: PublicCommand): Promise<void> | void {
     case 'configure':
       return configure(command.options);
     case 'sync':
-      return discover();
+      discover();
+      return finishListing();
     case 'settle':
       return settle();
     case 'run':
@@ -92,8 +94,14 @@ function onCommand(event: Event): void {
   guard(() => detach(obeyAndAnswer(parse(payloadOf(event)) as PublicCommand, obey)));
 }
 
+function onProbe(event: Event): void {
+  event.preventDefault();
+  announcePresence();
+}
+
 function listenForCommands(): void {
   apply(nativeAddListener, document, [Channel.command, onCommand]);
+  apply(nativeAddListener, document, [Channel.probe, onProbe]);
 }
 
 function start(): void {
@@ -102,13 +110,11 @@ function start(): void {
   ['message', 'pointerdown', 'keydown'].forEach(holdPlace);
   listenForCommands();
   openPrivateLine((command) => detach(obeyAndAnswer(command, obeyPrivately)));
-  document.addEventListener(Channel.probe, (event) => {
-    event.preventDefault();
-    announcePresence();
-  });
   listen(document, Channel.watch, () => {
     watchInstalls();
     watchTransport();
+    // document.open() removes every listener, but no observer.
+    new MutationObserver(listenForCommands).observe(document, { childList: true });
   });
   onFirstUse(() => {
     // document.open() removes every listener.

@@ -4,6 +4,7 @@ import { within } from '../../common/within.ts';
 import { frameLabel, surfaceOf } from '../../engine/model/surface.ts';
 import type { Model, PageDocument, Resource, Tool } from '../../engine/model/types.ts';
 import type { Session } from '../../engine/session/session.ts';
+import { variablesIn } from './templates.ts';
 import type { FindOptions } from './types.ts';
 
 const WAIT_MS = 3000;
@@ -40,6 +41,7 @@ async function find<Item extends { document: PageDocument }>(
   { noun, wanted, all, nameOf, standsFor = () => false }: Search<Item>,
   { frame, wait = WAIT_MS }: FindOptions,
 ): Promise<Item> {
+  if (typeof wanted !== 'string') throw new TypeError(`A ${noun} is named by a string, not by ${quote(wanted)}.`);
   const matches = (): Item[] | undefined => {
     const items = all().filter(({ document }) => frame === undefined || frameLabel(document) === frame);
     return [items.filter((item) => nameOf(item) === wanted), items.filter(standsFor)].find(({ length }) => length > 0);
@@ -62,7 +64,9 @@ export function findTool(session: Session, name: string, options: FindOptions = 
   return find(session, { noun: 'tool', wanted: name, all, nameOf: (tool) => tool.name }, options);
 }
 
+/** Gives a template if `uri` fills one in. */
 export function findResource(session: Session, uri: string, options: FindOptions = {}): Promise<Resource> {
   const all = (): Resource[] => surfaceOf(session.model).resources;
-  return find(session, { noun: 'resource', wanted: uri, all, nameOf: (resource) => resource.uri }, options);
+  const standsFor = (resource: Resource): boolean => resource.template && variablesIn(resource.uri, uri) !== undefined;
+  return find(session, { noun: 'resource', wanted: uri, all, nameOf: (resource) => resource.uri, standsFor }, options);
 }

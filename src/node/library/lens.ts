@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
-import { valueOf } from '../../engine/model/snapshots.ts';
+import { messageOf } from '../../common/text.ts';
+import { isWhole, valueOf } from '../../engine/model/snapshots.ts';
 import { surfaceOf } from '../../engine/model/surface.ts';
 import { writeRecording } from '../../engine/recording/write.ts';
 import { Session } from '../../engine/session/session.ts';
@@ -8,6 +9,7 @@ import { driverOf } from '../host/driver.ts';
 import { findResource, findTool } from './find.ts';
 import { callItem, findingItem, resourceItem, toolItem } from './items.ts';
 import { override } from './override.ts';
+import { variablesIn } from './templates.ts';
 import type { Lens, Page } from './types.ts';
 
 /** A lens, and what the commands need beneath it. */
@@ -20,6 +22,16 @@ export interface Attachment {
 
 /** A document has one hook with one outbox, so a page has one session at a time. */
 const attachments = new WeakMap<Page, Promise<Attachment>>();
+
+function inputText(input: unknown): string {
+  try {
+    const json = JSON.stringify(input) as string | undefined;
+    if (json === undefined) throw new Error(`it is a ${typeof input}.`);
+    return json;
+  } catch (cause) {
+    throw new TypeError(`The input cannot be written as JSON: ${messageOf(cause)}`, { cause });
+  }
+}
 
 async function connect(page: Page): Promise<Attachment> {
   const host = new AutomationHost(await driverOf(page));
@@ -42,10 +54,15 @@ async function connect(page: Page): Promise<Attachment> {
     },
     async read(uri, options) {
       await sync();
-      return valueOf(await session.read(await findResource(session, uri, options)));
+      const resource = await findResource(session, uri, options);
+      if (resource.template && resource.uri === uri) throw new Error(`${uri} is a template. Fill in its variables.`);
+      const variables = resource.template ? variablesIn(resource.uri, uri) : undefined;
+      const value = await session.read(resource, variables && { uri, variables });
+      if (!isWhole(value)) throw new Error(`The value of ${uri} is too large or too deep to be copied whole.`);
+      return valueOf(value);
     },
     async run(name, input = {}, options = {}) {
-      const json = JSON.stringify(input);
+      const json = inputText(input);
       await sync();
       const tool = await findTool(session, name, options);
       return callItem(await session.run(tool, json, { signal: options.signal }));

@@ -1,7 +1,8 @@
 import { toolKey } from '../../../events/digest.ts';
 import { nativeContext, slotOf } from '../contexts.ts';
-import { coalesce, detach, type Foreign, guard, hasMethod, isObject, peek } from '../guard.ts';
+import { coalesce, detach, type Foreign, guard, hasMethod, isObject, pause, peek } from '../guard.ts';
 import { callOriginal } from '../intercept.ts';
+import { NativePromise } from '../natives.ts';
 import { limitText } from '../snapshot.ts';
 import { defineFrom } from './definition.ts';
 import { whenStaying } from './departure.ts';
@@ -9,6 +10,8 @@ import { watchFormEvents } from './forms.ts';
 import { addTool, findForm, isLive, removeTool, tools, unconfirmed } from './registry.ts';
 
 export const RELIST_DELAY_MS = 30;
+/** A polyfill may wait for frames that never answer. */
+const LISTING_LIMIT_MS = 1000;
 
 /** Runtimes list the tools of same-origin frames too, and each of those frames has its own hook. */
 export function isElsewhere(listed: unknown): boolean {
@@ -72,14 +75,28 @@ async function reconcile(context: Foreign): Promise<void> {
   for (const tool of known) removeTool(tool, tool.form ? 'Its form is gone' : 'The runtime no longer lists it');
 }
 
+/** The contexts that are waiting to be listed, and the listings that are under way. */
+const due = new Set<Foreign>();
+const underWay = new Set<Promise<unknown>>();
+
 export function relistNow(context: Foreign): void {
-  detach(reconcile(context));
+  due.delete(context);
+  const listing = reconcile(context).finally(() => underWay.delete(listing));
+  underWay.add(listing);
+  detach(listing);
 }
 
-const relisters = new WeakMap<Foreign, () => void>();
+const relistDue = coalesce(() => due.forEach(relistNow), RELIST_DELAY_MS);
 
 export function relist(context: Foreign): void {
-  const request = relisters.get(context) ?? coalesce(() => relistNow(context), RELIST_DELAY_MS);
-  relisters.set(context, request);
-  request();
+  due.add(context);
+  relistDue();
+}
+
+/** Resolves once the registry holds the tools that only a listing finds, such as a form that has just come. */
+export async function finishListing(): Promise<void> {
+  const native = nativeContext();
+  if (native && document.querySelector('form[toolname]')) due.add(native);
+  due.forEach(relistNow);
+  if (underWay.size > 0) await NativePromise.race([NativePromise.allSettled(underWay), pause(LISTING_LIMIT_MS)]);
 }

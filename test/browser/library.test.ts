@@ -1,0 +1,191 @@
+import { mkdtempSync, openAsBlob } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { chromium } from '@playwright/test';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { readRecording } from '../../src/engine/recording/read.ts';
+import { attach } from '../../src/node/index.ts';
+import { launchBrowser } from '../../src/node/launcher/browser.ts';
+import { findBrowser } from '../../src/node/launcher/find-browser.ts';
+import { attachSession } from '../../src/node/library/lens.ts';
+import { NO_WEB_UI, useBrowser } from '../support/browsers.ts';
+import { POLYFILLS, serveSite } from '../support/site.ts';
+import { toolPage } from '../support/tool-pages.ts';
+
+const names = async (list) => (await list).map(({ name }) => name);
+const newFile = () => join(mkdtempSync(join(tmpdir(), 'library-')), 'run.jsonl');
+
+/** Browsers of their own, since these keep the back/forward cache, and are killed at the end. */
+const DRIVERS = {
+  Puppeteer: async () => (await launchBrowser({ args: [NO_WEB_UI] })).browser,
+  Playwright: () => chromium.launch({ executablePath: findBrowser(), args: ['--enable-features=WebMCP'] }),
+};
+
+describe.each(Object.keys(DRIVERS))('with %s', (driver) => {
+  let browser, site, page;
+  beforeAll(async () => void ([browser, site] = await Promise.all([DRIVERS[driver](), serveSite()])));
+  afterEach(() => page.close().catch(() => {}));
+  afterAll(() => Promise.all([browser.close(), site.close()]));
+
+  async function open(html, options?) {
+    page = await browser.newPage();
+    const lens = await attach(page);
+    await page.goto(site.add(html, options));
+    return lens;
+  }
+
+  test('frames of any origin are seen from their first script, and go with their documents', async () => {
+    const frame = (html, host) => `<iframe allow="tools" src="${site.add(html, { host })}"></iframe>`;
+    const twin = `offer('twin', () => text(location.hostname));`;
+    const inner = frame(toolPage(`${twin} offer('inner', () => { throw new Error('No stock'); })`), '127.0.0.1');
+    const outer = frame(toolPage(`${twin} offer('early', () => 1).then(() => call('early'))`) + inner, 'localhost');
+    const lens = await open(`${outer}<form toolname="top" tooldescription="Subscribes."></form>`);
+    const tools = await lens.tools();
+    expect(await names(tools)).toEqual(['early', 'inner', 'top', 'twin', 'twin']);
+    for (const { form, source } of tools) expect(form || source.url.startsWith('http:')).toBe(true);
+    await expect.poll(() => lens.calls()).toMatchObject([{ name: 'early', caller: 'page', status: 'ok' }]);
+
+    const thrown = await lens.run('inner');
+    expect(thrown).toMatchObject({ status: 'threw', error: { message: 'No stock' } });
+    expect(thrown.error.stack).not.toContain('extension');
+    await expect(lens.run('twin')).rejects.toThrow(/Several frames.*localhost.*127\.0\.0\.1/);
+    expect((await lens.run('twin', {}, { frame: tools[0].frame })).output.content[0].text).toBe('localhost');
+
+    await page.evaluate(`document.querySelector('iframe').remove()`);
+    await expect.poll(() => names(lens.tools())).toEqual(['top']);
+  });
+
+  test('each call is logged once across reloads, navigation, a quick redirect and going back', async () => {
+    const lens = await open(toolPage(`offer('first', () => 1); offer('leave', ({ to }) => void (location = to))`));
+    await lens.run('first');
+    await page.reload();
+    await page.evaluate(`call('first')`);
+    expect(await lens.calls()).toMatchObject([{ caller: 'panel' }, { caller: 'page', status: 'ok' }]);
+
+    const last = site.add(toolPage(`offer('last', () => 1)`));
+    const script = `offer('quick', () => 1).then(() => call('quick')).then(() => call('quick')).then(() => location.replace('${last}'))`;
+    const to = site.add(toolPage(script), { host: 'localhost' });
+    expect(await lens.run('leave', { to })).toMatchObject({ status: 'ok' });
+    await lens.run('last');
+    expect(await names(lens.tools())).toEqual(['last']);
+    await page.evaluate('history.back()');
+    await lens.run('first');
+    const calls = (await lens.calls()).map(({ name, status }) => `${name} ${status}`);
+    expect(calls).toEqual(['first', 'first', 'leave', 'quick', 'quick', 'last', 'first'].map((name) => `${name} ok`));
+  });
+
+  test('a strict CSP holds, the page sees nothing of ours, and detaching can be undone', async () => {
+    const script = site.add(
+      `window.violations = [];
+      addEventListener('securitypolicyviolation', (event) => violations.push(event.blockedURI));
+      document.modelContext.registerTool({ name: 'eval', description: 'Tries eval.', execute: () => eval('1') });`,
+      { path: '/strict.js' },
+    );
+    const headers = { 'content-security-policy': `default-src 'self'` };
+    const lens = await open(`<script src="${script}"></script>`, { headers });
+    const look = `[Object.getOwnPropertyNames(window).filter((key) => !/^__p/.test(key)), violations]`;
+    const attached = await page.evaluate(look);
+    expect(await lens.run('eval')).toMatchObject({ status: 'threw', error: { name: 'EvalError' } });
+    expect(await attach(page)).toBe(lens);
+
+    await lens.detach();
+    await expect(lens.tools()).rejects.toThrow('detached');
+    const again = await attach(page);
+    await again.run('eval');
+    expect(await names(again.calls())).toEqual(['eval', 'eval']);
+    await again.detach();
+    await page.reload();
+    expect(await page.evaluate(look)).toEqual(attached);
+    const isHooked = `!document.dispatchEvent(new Event('webmcp-lens/1/probe', { cancelable: true }))`;
+    expect(await page.evaluate(isHooked)).toBe(false);
+    expect(await names((await attach(page)).tools())).toEqual(['eval']);
+  });
+
+  test('a closed page, a crashed page and a killed browser each reject what is pending, and the log can be saved', async () => {
+    const endings = {
+      'The page was closed': () => page.close(),
+      'The page crashed': async () => {
+        const cdp = await (page.createCDPSession?.() ?? page.context().newCDPSession(page));
+        cdp.send('Page.crash').catch(() => {});
+      },
+      'The browser was closed, or crashed': async () => {
+        const cdp = await (browser.newBrowserCDPSession?.() ?? browser.target().createCDPSession());
+        const { processInfo } = await cdp.send('SystemInfo.getProcessInfo');
+        process.kill(processInfo.find(({ type }) => type === 'browser').id, 'SIGKILL');
+      },
+    };
+    for (const [cause, end] of Object.entries(endings)) {
+      const lens = await open(toolPage(`offer('hang', () => new Promise(() => {}))`));
+      const pending = Promise.allSettled([lens.run('hang'), lens.read('state://never', { wait: Infinity })]);
+      await expect.poll(() => lens.calls()).toMatchObject([{ status: 'running' }]);
+      await end();
+      const rejected = { status: 'rejected', reason: { message: `${cause}.` } };
+      expect(await pending).toMatchObject([rejected, rejected]);
+      await expect(lens.findings()).rejects.toThrow(cause);
+      const file = newFile();
+      await lens.save(file);
+      expect((await readRecording(await openAsBlob(file))).log.model.totals.calls).toBe(1);
+    }
+  });
+});
+
+describe('with no native WebMCP', () => {
+  const tabs = useBrowser({ native: false });
+
+  test('each polyfill is caught before its first tool, on an origin that nobody chose to watch', async () => {
+    const page = await tabs.visit();
+    const lens = await attach(page);
+    for (const polyfill of POLYFILLS) {
+      await page.goto(
+        tabs.site.add(toolPage(`context().registerTool(tool('echo'))`, polyfill), { host: 'a.secure.test' }),
+      );
+      expect(await lens.tools(), polyfill).toMatchObject([{ name: 'echo', source: { line: expect.any(Number) } }]);
+      expect(await lens.run('echo', { text: polyfill })).toMatchObject({
+        output: { content: [{ text: `got ${polyfill}` }] },
+      });
+    }
+  });
+
+  test('what is late is waited for, and what is missing or wrong is explained', async () => {
+    const page = await tabs.visit();
+    const lens = await attach(page);
+    const now = { wait: 0 };
+    await expect(lens.run('a', {}, now)).rejects.toThrow('No page has loaded yet');
+    await page.goto(tabs.site.add('<p>Plain'));
+    await expect(lens.run('a', {}, now)).rejects.toThrow(/no native WebMCP.*--enable-features=WebMCP/);
+
+    await page.goto(await tabs.demoUrl('?mode=mcp'));
+    expect(await lens.read('shop://products/mug', { wait: 30_000 })).toMatchObject({
+      contents: [{ uri: 'shop://products/mug' }],
+    });
+    await expect(lens.read('shop://products/{id}')).rejects.toThrow('is a template');
+    await expect(lens.run('cart.ad', {}, now)).rejects.toThrow(/no tool "cart.ad". The page has: cart\.add, /);
+    await expect(lens.run('cart.add', { id: 1n })).rejects.toThrow('cannot be written as JSON');
+    await expect(attach({} as never)).rejects.toThrow('a Puppeteer or Playwright page');
+
+    const cancel = new AbortController();
+    const late = lens.run('late', {}, { wait: 30_000, signal: cancel.signal });
+    await page.evaluate(
+      `document.modelContext.registerTool({ name: 'late', description: 'Hangs.', execute: () => new Promise(() => {}) })`,
+    );
+    await expect.poll(() => lens.calls()).toMatchObject([{ name: 'late', status: 'running' }]);
+    cancel.abort();
+    expect(await late).toMatchObject({ status: 'cancelled' });
+    const everything = await Promise.all([lens.tools(), lens.resources(), lens.calls(), lens.findings()]);
+    expect(JSON.parse(JSON.stringify(everything))).toStrictEqual(everything);
+  });
+
+  test('a document that is rewritten, as by setContent or an advert, is still followed', async () => {
+    const page = await tabs.visit();
+    const lens = await attach(page);
+    await page.goto(
+      tabs.site.add(`<iframe></iframe><script>frames[0].document.write('Advert'); frames[0].document.close()</script>`),
+    );
+    const { session } = await attachSession(page);
+    await lens.tools();
+    // This has no time limit, so it ends only if the frame's hook still hears commands.
+    await session.request([...session.model.open][1].id, '', 'ping');
+    await page.setContent(toolPage(`context().registerTool(tool('echo'))`, 'polyfill-5'));
+    expect(await lens.run('echo', { text: 'a' })).toMatchObject({ status: 'ok' });
+  });
+});

@@ -160,6 +160,11 @@ const resourceEvents = [
   event('console', { line: text }),
 ] as const;
 
+const headerFault = v.object({
+  header: v.picklist(['MCP-Protocol-Version', 'Mcp-Method', 'Mcp-Name']),
+  problem: v.picklist(['missing', 'different']),
+});
+
 /** The HTTP request that carried an MCP message. It holds no header value that could be a credential. */
 const httpEvidence = v.object({
   /** Numbers the requests. A request's messages follow one another in the log. */
@@ -170,6 +175,10 @@ const httpEvidence = v.object({
   /** 0 when no response came. */
   status: count,
   contentType: v.optional(text),
+  /** What the response's body turned out to be. */
+  body: v.optional(v.picklist(['json', 'events'])),
+  /** The headers that should have repeated parts of the request. */
+  headerFaults: v.optional(v.pipe(v.array(headerFault), v.maxLength(3))),
   /** The `MCP-Protocol-Version` header. */
   version: v.optional(text),
   /** An Authorization header was sent. */
@@ -209,6 +218,10 @@ const pageEvents = [
     rpcId: v.optional(v.union([text, v.number()])),
     method: v.optional(text),
     http: v.optional(httpEvidence),
+    /** The payload is one line of a server's standard input or output, whatever it holds. */
+    stdio: flag,
+    /** It was exported for sharing, so the payload's values are placeholders. */
+    shared: flag,
   }),
   event('gap', {
     /** `ring`: the page's buffer overflowed. `log`: the panel's did. `invalid`: events failed validation. */

@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { formatNumber, plural } from '../../../src/common/format.ts';
 import { type LiveExchange, trafficOf } from '../../../src/engine/mcp/live-traffic.ts';
 import { messagesOf } from '../../../src/engine/mcp/status.ts';
+import type { LogEvent } from '../../../src/events/events.ts';
 import { Button } from '../../components/button.tsx';
 import { EmptyState, FilterInput, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
@@ -15,6 +16,14 @@ import { isOwn, isProblem, liveStatus, searchFor } from './exchanges.ts';
 import { PaneBar } from './pane-bar.tsx';
 
 const FILTER_HINT = 'Searches methods and payloads. Also status:invalid, status:tool-error, and - to exclude.';
+const EARLIER = 'HTTP exchanges from before DevTools opened are missing. Reload the page to see them.';
+/** A page that loads while DevTools is open connects sooner than this. */
+const CONNECTS_MS = 1000;
+
+function predatesDevTools(events: readonly LogEvent[]): boolean {
+  const opened = events.find((event) => event.type === 'document-opened' && event.top);
+  return opened?.type === 'document-opened' && opened.time - opened.shownAt > CONNECTS_MS;
+}
 
 function NoRows({ total, own }: { total: number; own: number }): VNode {
   const { clearExchangeFilters, recording } = useStore();
@@ -31,6 +40,7 @@ function NoRows({ total, own }: { total: number; own: number }): VNode {
       <p>
         Messages appear here when a client talks to the page over MCP-B’s postMessage transport, or when the page calls
         an MCP server over HTTP. An HTTP request appears once its response has ended, so an open stream is not shown.
+        {!recording.value && ` ${EARLIER}`}
       </p>
       <p>
         Native WebMCP sends no messages: its calls are in the Timeline. For a message from anywhere else, choose “Check
@@ -46,7 +56,8 @@ function isChosen(exchange: LiveExchange, { event, item }: NonNullable<Store['ch
 }
 
 export function TrafficPane(): VNode {
-  const { chosenMessage, connectionKey, exchangeQuery, onlyProblems, shownModel, showsOwn } = useStore();
+  const { chosenMessage, connectionKey, exchangeQuery, onlyProblems, recording, session, shownModel, showsOwn } =
+    useStore();
   const model = shownModel();
   const { exchanges } = trafficOf(model);
   const visible = showsOwn.value ? exchanges : exchanges.filter((exchange) => !isOwn(exchange));
@@ -103,6 +114,13 @@ export function TrafficPane(): VNode {
         </span>
       </PaneBar>
       {current && <ConnectionBar all={numbered} current={only ?? current} />}
+      {current && !recording.value && predatesDevTools(session.log.events) && (
+        <p class="bar connection-bar muted" data-testid="earlier-http">
+          <span class="ellipsis" title={EARLIER}>
+            {EARLIER}
+          </span>
+        </p>
+      )}
       <Split
         name="protocol"
         wide={52}

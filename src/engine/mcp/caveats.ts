@@ -14,10 +14,14 @@ export function* caveatsOf(exchange: Exchange<unknown>): Generator<string> {
   const { method, first } = exchange;
   const status = statusOf(exchange);
   const outcome = answerOf(exchange)?.outcome;
-  if (status === 'pending') yield 'A request has no response here, so nothing shows that it was answered.';
+  if (status === 'unchecked') yield 'A log shortened a result, so it was not checked.';
+  if (status === 'pending' || status === 'unanswered')
+    yield 'A request has no response here, so nothing shows that it was answered.';
   if (status === 'input-required') yield 'An input_required result is not final: the client must answer and retry.';
   if (status !== 'ok') return;
   if (outcome === 'task') yield 'A task was started. Its result comes later.';
+  else if (outcome === 'extension')
+    yield 'A result is of a kind that an extension defines, so its shape was not checked.';
   else if (outcome === 'empty-list' && method === 'tools/list') {
     yield 'The tool list is empty: it is valid, but it offers no working tool.';
   } else if (outcome === 'empty-list') yield 'A list is empty: it is valid, but it offers nothing.';

@@ -1,12 +1,14 @@
-import { dig } from '../../common/json.ts';
+import { dig, parseJson } from '../../common/json.ts';
 import { caveatsOf } from './caveats.ts';
 import { error, isError } from './faults.ts';
 import { REPORT_ITEMS, TEXT_ERRORS, TEXT_SIZE } from './limits.ts';
+import type { Chunk, Framing, Unframed } from './read/framing.ts';
 import { locator } from './read/syntax.ts';
-import { type Chunk, type Framing, unframe, type Unframed } from './read/unframe.ts';
+import { unframe } from './read/unframe.ts';
+import { headerFaultsOf } from './rules/http.ts';
 import { answerOf, messagesOf, type Status, statusOf, verdictOf, worse } from './status.ts';
 import { Traffic } from './traffic.ts';
-import type { Era, Exchange, Fault, Message, Verdict } from './types.ts';
+import type { Carrier, Era, Exchange, Fault, Message, Verdict } from './types.ts';
 
 /** Lines and columns count from 1. */
 export interface Place {
@@ -39,6 +41,7 @@ export interface Report {
 }
 
 const CONNECTION = 'text';
+const OPENED = 'The event stream has opened as it should, and has carried no message yet.';
 const NEEDS_REQUEST = new Set(['stray-response', 'stray-progress']);
 
 /** Fills in lines and columns, in one pass over the text. */
@@ -73,10 +76,22 @@ function judgeStrays(exchanges: readonly Exchange<Chunk>[]): void {
   }
 }
 
-function textFaults({ faults, heads, chunks }: Unframed, messages: number): Fault[] {
-  if (messages > 0 || faults.some(isError) || heads.at(-1)?.status === 202) return faults;
+/** Whether the text ends in an event stream that has carried no message. */
+function hasOnlyOpened({ framing, heads, chunks }: Unframed): boolean {
+  const { status = 200, contentType = '', body } = heads.at(-1) ?? {};
+  const isStream = framing.has('event-stream') || /^text\/event-stream/i.test(contentType);
+  const isEmpty = heads.length > 0 ? body === undefined : chunks.every(({ direction }) => direction);
+  return isStream && status === 200 && isEmpty && (chunks.length === 0 || chunks.at(-1)?.stream !== undefined);
+}
+
+function textFaults(unframed: Unframed, messages: number): Fault[] {
+  const { faults, heads, chunks } = unframed;
+  const { status = 0, body } = heads.at(-1) ?? {};
+  const isRefused = status >= 300 && body === undefined;
+  if ((messages > 0 && !isRefused) || faults.some(isError) || status === 202 || hasOnlyOpened(unframed)) return faults;
+  const title = messages > 0 ? 'The HTTP response holds no message' : 'The text holds no message';
   const fix = heads.length > 0 ? 'Copy the body too, or see what the HTTP status says.' : 'Paste a JSON-RPC message.';
-  return [...faults, { ...error('no-message', [], 'The text holds no message', fix), offset: chunks[0]?.start ?? 0 }];
+  return [...faults, { ...error('no-message', [], title, fix), offset: chunks.at(-1)?.start ?? 0 }];
 }
 
 /** Reads each chunk's tree, or value, at most once however many faults and messages it has. */
@@ -97,6 +112,7 @@ function buildReport(text: string, unframed: Unframed, traffic: Traffic<Chunk>):
   const at = (message: Message<Chunk> | undefined, fault?: Fault): Place => {
     if (!message) return { offset: fault?.offset ?? 0, line: 0, column: 0 };
     // Inside a string there are no places to point at, only the string.
+    if (message.ref.isRewritten) return { offset: message.ref.start, line: 0, column: 0 };
     const inner = message.decoded === undefined ? fault : undefined;
     const offset = inner?.offset ?? locatorOf(message.ref)([...message.root, ...(inner?.path ?? [])]);
     return { offset: message.ref.start + offset, line: 0, column: 0 };
@@ -122,7 +138,8 @@ function buildReport(text: string, unframed: Unframed, traffic: Traffic<Chunk>):
   place(text, [...faults, ...exchanges.flatMap((exchange) => exchange.messages)]);
 
   const verdict = errors > 0 ? 'invalid' : all.map(verdictOf).reduce(worse, 'ok');
-  const caveats = new Set(verdict === 'ok' ? ['A valid message is not a task done.'] : []);
+  const opening = hasOnlyOpened(unframed) ? OPENED : 'A valid message is not a task done.';
+  const caveats = new Set(verdict === 'ok' ? [opening] : []);
   if (verdict === 'ok') for (const exchange of all) for (const caveat of caveatsOf(exchange)) caveats.add(caveat);
   return {
     verdict,
@@ -151,17 +168,33 @@ export function tooLarge(): Report {
   return refusal('', error('too-large', [], title, 'Check a part of it.'), 'size');
 }
 
+/** What a head says is judged with the first message below it. */
+function carrierOf({ head, json }: Chunk, isFirst: boolean): Carrier | undefined {
+  if (!head || !isFirst) return undefined;
+  if (!head.isWholeRequest) return head;
+  return { headerFaults: headerFaultsOf(parseJson(json), (name) => head.headers.get(name)) };
+}
+
 /** Checks whatever was pasted. It never throws. */
 export function checkText(text: string): Report {
   if (text.length > TEXT_SIZE) return tooLarge();
+  if (/^\s*\{"format":"webmcp-lens-recording"/.test(text)) {
+    const fix = 'Import it in the panel, or run webmcp-lens check on it.';
+    return refusal(text, error('recording', [], 'This is a recording, not MCP messages', fix), undefined);
+  }
   const unframed = unframe(text);
   const tooDeep = unframed.faults.find(({ rule }) => rule === 'too-deep');
   if (tooDeep) return refusal(text, tooDeep, 'depth');
   const onEnvelope = (): void => void unframed.framing.add('envelope');
   const traffic = new Traffic<Chunk>({ onEnvelope, invalidLimit: TEXT_ERRORS });
+  let previous: Chunk | undefined;
   for (const chunk of unframed.chunks) {
     if (traffic.isFull) break;
-    traffic.add({ connection: CONNECTION, ref: chunk, json: chunk.json, version: chunk.version });
+    const { connection = CONNECTION, json, direction, partial, stream, version } = chunk;
+    if (previous?.stream !== undefined && previous.stream !== stream) traffic.endStream(connection, previous.stream);
+    const http = carrierOf(chunk, chunk.head !== previous?.head);
+    traffic.add({ connection, ref: chunk, json, direction, partial, stream, version, http });
+    previous = chunk;
   }
   return buildReport(text, unframed, traffic);
 }

@@ -1,8 +1,9 @@
 import type { Report, ReportedExchange } from './check-text.ts';
 import { isStandardCode, meaningOfCode } from './codes.ts';
-import { FRAMINGS } from './read/unframe.ts';
+import { isError } from './faults.ts';
+import { FRAMINGS } from './read/framing.ts';
 import { METHODS } from './rules/methods.ts';
-import type { Era } from './types.ts';
+import { VERDICTS, type Era } from './types.ts';
 import { VERSIONS } from './versions.ts';
 
 const LISTED = 50;
@@ -36,7 +37,11 @@ export function checklist(report: Report): string {
     'Rules applied': eras.map((era) => ERA_NAMES[era]).join('; '),
     'Protocol version': VERSIONS.find((known) => known === version),
   };
-  const boxes = faults.map(
+  // The lists are cut short, so the worst come first.
+  const rank = ({ status }: ReportedExchange): number =>
+    VERDICTS.findLastIndex((bad, at) => at === 0 || bad === status);
+  const worstFirst = exchanges.toSorted((one, other) => rank(other) - rank(one));
+  const boxes = [...faults.filter(isError), ...faults.filter((fault) => !isError(fault))].map(
     ({ line, column, severity, title, fix }) => `- [ ] Line ${line}, column ${column}, ${severity}: ${title}. ${fix}`,
   );
   return [
@@ -44,7 +49,7 @@ export function checklist(report: Report): string {
     '',
     ...Object.entries(facts).flatMap(([name, value]) => (value ? [`- ${name}: ${value}`] : [])),
     ...section('Faults', boxes, counts.errors + counts.warnings),
-    ...section('Exchanges', exchanges.map(describe), counts.exchanges),
+    ...section('Exchanges', worstFirst.map(describe), counts.exchanges),
     ...section(
       'Not established',
       caveats.map((caveat) => `- ${caveat}`),

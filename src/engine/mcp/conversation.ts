@@ -3,12 +3,13 @@ import { clip, quote } from '../../common/text.ts';
 import { introductionIn, learn } from './connection.ts';
 import { error, warning } from './faults.ts';
 import { type Entry, keyOf, keysOf, OpenRequests, opposite } from './open-requests.ts';
+import { errorFaults } from './rules/errors.ts';
 import { inferMethod, METHODS } from './rules/methods.ts';
 import { eraOfRequest, requestFaults } from './rules/requests.ts';
-import { errorCodeFaults, type Expectation, outcomeOf, resultFaults } from './rules/results.ts';
+import { type Expectation, outcomeOf, resultFaults } from './rules/results.ts';
 import { tie, Ties } from './ties.ts';
 import type { Connection, Exchange, Fault, Id, Incoming, Message } from './types.ts';
-import { eraOf, Meta } from './versions.ts';
+import { eraOf, Meta, versionIn } from './versions.ts';
 
 /** What became of a message. */
 export interface Placement<Ref> {
@@ -44,8 +45,8 @@ export class Conversation<Ref> {
   readonly connection: Connection;
   readonly #requests = new OpenRequests<Ref>();
   readonly #ties = new Ties(this.#requests);
-  /** Tools that were listed with an outputSchema. */
-  readonly #structured = new Set<string | undefined>();
+  /** By tool, since the list last changed. */
+  readonly #outputSchemas = new Map<string | undefined, unknown>();
   /** The requests of the latest HTTP request. Its response's messages follow it directly. */
   #stream: { id: number; entries: Entry<Ref>[] } | undefined;
   /** By key: requests whose HTTP response ended early. A resumed stream may yet answer them. */
@@ -81,18 +82,24 @@ export class Conversation<Ref> {
     return { ordinal: this.#nextOrdinal(), connection: this.connection, first, ...known };
   }
 
-  #call(message: Message<Ref>, value: unknown, { stream, version }: Incoming<Ref>): Placement<Ref> {
+  #call(message: Message<Ref>, value: unknown, { stream, version: header }: Incoming<Ref>): Placement<Ref> {
     const method = digText(value, 'method');
     const params = dig(value, 'params');
     const isRequest = message.kind === 'request';
     const isFromServer = (message.direction ?? METHODS.get(method)?.direction) === 'server-to-client';
     const during = isFromServer ? this.#requests.soleCall() : undefined;
-    const shown = eraOfRequest(method, params) ?? eraOf(version) ?? this.connection.era ?? during?.era;
+    const shown = eraOfRequest(method, params) ?? eraOf(header) ?? this.connection.era ?? during?.era;
     const era = shown ?? 'handshake';
     const { direction } = message;
+    const asked = method === 'initialize' ? digText(params, 'protocolVersion') : undefined;
+    const version = versionIn(era, asked, header, this.connection.version);
     if (method !== undefined) {
-      message.faults.push(...requestFaults(method, params, { isRequest, era, direction, header: version }));
+      const isInBatch = typeof message.root.at(-1) === 'number';
+      const declared = era === 'handshake' ? this.connection.client.capabilities : undefined;
+      const context = { isRequest, isInBatch, era, version, declared, direction, header };
+      message.faults.push(...requestFaults(method, params, context));
     }
+    if (method === 'notifications/tools/list_changed') this.#outputSchemas.clear();
     message.direction ??= METHODS.get(method)?.direction;
     const exchange = this.#exchange(message, {
       method,
@@ -100,7 +107,7 @@ export class Conversation<Ref> {
       era: isRequest ? era : shown,
     });
     const placement = isRequest
-      ? { exchange, provides: this.#open(exchange, params, stream) }
+      ? { exchange, provides: this.#open(exchange, params, stream, version) }
       : { exchange, wants: this.#ties.notification(exchange, params) };
     if (!exchange.parent && !placement.wants && isFromServer && method !== 'ping') {
       if (stream === undefined) this.#ties.unprompted(exchange);
@@ -109,16 +116,18 @@ export class Conversation<Ref> {
     return placement;
   }
 
-  #open(exchange: Exchange<Ref>, params: unknown, stream: number | undefined): string[] {
+  #open(exchange: Exchange<Ref>, params: unknown, stream: number | undefined, version: string | undefined): string[] {
     const { first, method, era = 'handshake' } = exchange;
     if (first.id === undefined) return [];
     const sender = first.direction ?? 'client-to-server';
-    const extensions = dig(params, '_meta', Meta.clientCapabilities, 'extensions');
+    const declared = dig(params, '_meta', Meta.clientCapabilities);
     const entry: Entry<Ref> = {
       exchange,
       key: keyOf(sender, first.id),
       introduction: introductionIn(method, params, era),
-      extensible: dig(params, 'task') !== undefined || extensions !== undefined,
+      extensible: dig(params, 'task') !== undefined || dig(declared, 'extensions') !== undefined,
+      version,
+      declared,
     };
     // Over HTTP, clients without a session cannot be told apart, and each counts its ids from the start.
     const isOneChannel = stream === undefined;
@@ -140,7 +149,7 @@ export class Conversation<Ref> {
   #requestOf(message: Message<Ref>, method: string | undefined, stream: number | undefined): Entry<Ref> | undefined {
     const { id, faults, kind } = message;
     const sender = opposite(message.direction);
-    const carried = sender === 'client-to-server' ? this.#entriesOf(stream) : [];
+    const carried = sender === 'server-to-client' ? [] : this.#entriesOf(stream);
     const carrier = carried.length === 1 && !carried[0]?.exchange.response ? carried[0] : undefined;
     if (id === undefined) {
       const sole = stream === undefined && kind !== 'unknown' ? this.#requests.sole() : carrier;
@@ -148,7 +157,8 @@ export class Conversation<Ref> {
     }
     const exact = carrier?.exchange.first.id === id ? carrier : this.#requests.find(keysOf(sender, id), method);
     if (exact) return exact;
-    const resumed = sender && !carrier ? this.#abandoned.get(keyOf(sender, id)) : undefined;
+    // Pasted text may have several commands first, and their output after them.
+    const resumed = sender && carrier ? undefined : this.#abandoned.get(keyOf(sender ?? 'client-to-server', id));
     if (resumed && !resumed.exchange.response) return resumed;
     const near = this.#requests.find(keysOf(sender, withOtherType(id)), method);
     const entry = near ?? carrier;
@@ -159,12 +169,14 @@ export class Conversation<Ref> {
     return entry;
   }
 
-  #response(message: Message<Ref>, value: unknown, { stream, version }: Incoming<Ref>): Placement<Ref> {
+  #response(message: Message<Ref>, value: unknown, incoming: Incoming<Ref>): Placement<Ref> {
+    const { stream, version: header } = incoming;
     const result = dig(value, 'result');
+    const agreed = digText(result, 'protocolVersion');
     const inferred = inferMethod(result);
     const entry = this.#requestOf(message, inferred, stream);
     if (entry) {
-      const { exchange, extensible, introduction } = entry;
+      const { exchange, extensible, introduction, declared } = entry;
       const { method, era = 'handshake', subject } = exchange;
       this.#requests.close(entry);
       exchange.response = message;
@@ -178,15 +190,18 @@ export class Conversation<Ref> {
         const fix = 'Do not rely on this pairing, which goes by order alone.';
         message.faults.push(warning('id-shared', ['id'], 'This may answer another request with the same id', fix));
       }
-      const structured = method === 'tools/call' && this.#structured.has(subject);
-      this.#judge(message, value, { method, era, extensible, structured });
+      const outputSchema = method === 'tools/call' ? this.#outputSchemas.get(subject) : undefined;
+      // Until initialize has succeeded, the version that it asks for is not agreed.
+      const version = method === 'initialize' ? versionIn(era, agreed) : entry.version;
+      this.#judge(message, value, incoming, { method, era, version, extensible, declared, outputSchema });
       if (message.kind === 'result') learn(this.connection, method, introduction, result);
       this.#ties.response(exchange, result);
       return { exchange };
     }
     const isStateless = dig(result, 'resultType') !== undefined || inferred === 'server/discover';
-    const era = isStateless ? 'stateless' : (METHODS.get(inferred)?.only?.era ?? eraOf(version) ?? this.connection.era);
-    this.#judge(message, value, { method: inferred, era: era ?? 'handshake', extensible: true });
+    const era = isStateless ? 'stateless' : (METHODS.get(inferred)?.only?.era ?? eraOf(header) ?? this.connection.era);
+    const version = versionIn(era, agreed, header, this.connection.version);
+    this.#judge(message, value, incoming, { method: inferred, era, version, extensible: true });
     if (inferred === 'initialize') learn(this.connection, inferred, undefined, result);
     const exchange = this.#exchange(message, { method: inferred, subject: undefined, era });
     if (message.id === undefined || message.kind === 'unknown') return { exchange };
@@ -205,18 +220,20 @@ export class Conversation<Ref> {
     return warning('stray-response', ['id'], 'No request has this id', fix, detail);
   }
 
-  #judge(message: Message<Ref>, value: unknown, expected: Expectation): void {
+  #judge(message: Message<Ref>, value: unknown, { http }: Incoming<Ref>, expected: Expectation): void {
     const result = dig(value, 'result');
     if (message.kind === 'error') {
       const found = dig(value, 'error', 'code');
       const code = typeof found === 'number' ? found : undefined;
       message.error = { code, message: clip(digText(value, 'error', 'message') ?? '', TEXT_LENGTH) };
-      message.faults.push(...errorCodeFaults(code, expected.era));
+      message.faults.push(...errorFaults(value, expected, (http?.status ?? 0) >= 400));
     } else if (isRecord(result)) {
       message.outcome = outcomeOf(result, expected);
       message.faults.push(...resultFaults(result, expected));
       for (const tool of expected.method === 'tools/list' ? digList(result, 'tools') : []) {
-        this.#structured[isRecord(dig(tool, 'outputSchema')) ? 'add' : 'delete'](digText(tool, 'name'));
+        const schema = dig(tool, 'outputSchema');
+        const isKnown = isRecord(schema) && (expected.version ?? '2025-06-18') >= '2025-06-18';
+        this.#outputSchemas.set(digText(tool, 'name'), isKnown ? schema : undefined);
       }
     }
   }

@@ -1,4 +1,5 @@
-import type { Id } from './types.ts';
+import { dig, pointerSteps } from '../../common/json.ts';
+import type { Id, Path } from './types.ts';
 
 export function isId(value: unknown): value is Id {
   return typeof value === 'string' || typeof value === 'number';
@@ -13,4 +14,11 @@ export function kindOf(value: unknown): string {
 
 export function looksLikeJson(value: unknown): value is string {
   return typeof value === 'string' && /^\s*(?:\{\s*["}]|\[\s*[{\]]|"[{["\\])/.test(value);
+}
+
+/** A JSON Pointer as a path, in which an array's index is a number. */
+export function pathOf(value: unknown, pointer: string): Path {
+  const path: (string | number)[] = [];
+  for (const step of pointerSteps(pointer)) path.push(Array.isArray(dig(value, ...path)) ? Number(step) : step);
+  return path;
 }

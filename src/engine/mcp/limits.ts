@@ -8,3 +8,5 @@ export const TEXT_ERRORS = 1000;
 export const MESSAGE_FAULTS = 50;
 /** Exchanges, and likewise faults, that a report lists. The worst are kept, and the counts cover all. */
 export const REPORT_ITEMS = 1000;
+/** Characters in one pasted shell command. Linux allows no longer argument. */
+export const COMMAND_SIZE = 128 * 1024;

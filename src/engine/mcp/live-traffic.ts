@@ -1,8 +1,11 @@
+import { clip } from '../../common/text.ts';
 import type { EventOf } from '../../events/events.ts';
 import { isWhole } from '../model/snapshots.ts';
 import type { CallRow, Model } from '../model/types.ts';
+import { error } from './faults.ts';
+import { standIn } from './read/ends.ts';
 import { Traffic } from './traffic.ts';
-import type { Exchange } from './types.ts';
+import type { Carrier, Exchange, Fault } from './types.ts';
 
 export type McpEvent = EventOf<'mcp'>;
 export type LiveExchange = Exchange<McpEvent>;
@@ -10,6 +13,21 @@ export type LiveExchange = Exchange<McpEvent>;
 /** The documents at the two ends of a frame's connection. When either is replaced, so is the connection. */
 interface Ends extends Partial<Record<McpEvent['direction'], string>> {
   key: string;
+}
+
+/** Each HTTP request's evidence is on all of its messages, and a message is judged by its own half. */
+function carrierOf({ http, direction }: McpEvent): Carrier | undefined {
+  if (!http) return undefined;
+  const { headerFaults, ...response } = http;
+  return direction === 'client-to-server' ? { headerFaults } : response;
+}
+
+/** On stdio, a line that does not even open like JSON is something that was printed by mistake. */
+function strayLine({ stdio, direction, payload: { json } }: McpEvent): Fault | undefined {
+  if (!stdio || /^\s*(?:\{\s*["}]|\[\s*\{|"\{)/.test(json)) return undefined;
+  const where = direction === 'server-to-client' ? 'standard output' : 'standard input';
+  const fix = `Log to standard error: a server's ${where} carries only messages.`;
+  return error('stray-line', [], `A line on the server's ${where} is not a message`, fix, `Found: ${clip(json, 120)}`);
 }
 
 /** Follows one model's messages. It is apart from the fold so that a page's first load does without the rules. */
@@ -37,9 +55,11 @@ class Follower {
     const connection = this.#keyOf(event);
     if (event.control && payload.json.startsWith('"mcp-')) return;
     const partial = !isWhole(payload);
-    const json = partial ? JSON.stringify({ id: rpcId, ...(method ? { method } : { result: {} }) }) : payload.json;
+    const json = partial ? standIn({ id: rpcId, method }) : payload.json;
     const [stream, version] = [http?.request, http?.version];
-    this.traffic.add({ connection, direction, time, ref: event, json, partial, stream, version });
+    const known = { stream, version, http: carrierOf(event), isShared: event.shared };
+    const refusal = partial ? undefined : strayLine(event);
+    this.traffic.add({ connection, direction, time, ref: event, json, partial, refusal, ...known });
     if (http?.last) this.traffic.endStream(connection, http.request);
   }
 }

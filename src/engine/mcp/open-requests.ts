@@ -14,6 +14,9 @@ export interface Entry<Ref> {
   key: string;
   introduction: Introduction | undefined;
   extensible: boolean;
+  /** The version whose rules apply, and the capabilities in a stateless request. */
+  version: string | undefined;
+  declared: unknown;
   /** Another request had the same id while this one waited. */
   contested?: boolean;
 }

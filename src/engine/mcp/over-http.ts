@@ -4,6 +4,7 @@ import type { BodyOf, HttpEvidence } from '../../events/events.ts';
 import { VALUE_SIZE } from '../../events/limits.ts';
 import { outlineOf } from '../../events/outline.ts';
 import type { Snapshot } from '../../events/values.ts';
+import { headerFaultsOf } from './rules/http.ts';
 import { eraOf } from './versions.ts';
 
 type Headers = { name: string; value: string }[];
@@ -26,6 +27,8 @@ const KEY_LIKE = /(?<=\/)(?=[^/]*(?:\d|[A-Z][^/]*[A-Z]))[^/]{16,}/g;
 /** A shorter header value could be any word in a message. */
 const SHORTEST_SECRET = 8;
 const HEADER_LENGTH = 200;
+/** The characters for the bytes 0x80 to 0x9f. The others are their own code points. */
+const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
 
 function header(headers: Headers, wanted: string): string | undefined {
   return headers.find(({ name }) => name.toLowerCase() === wanted)?.value;
@@ -54,8 +57,28 @@ function eventsIn(stream: string): EventSourceMessage[] {
   return events;
 }
 
-function messagesIn(entry: HarEntry, body: string): string[] {
-  if (isStream(entry)) {
+/** DevTools reads a type that names no charset as Windows-1252, but MCP is always UTF-8. */
+function asUtf8(body: string): string {
+  if (!/[\u00c2-\u00f4]/.test(body)) return body;
+  const byteOf = (character: string): number =>
+    WINDOWS_1252.includes(character) ? 0x80 + WINDOWS_1252.indexOf(character) : Math.min(character.charCodeAt(0), 0xff);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(Uint8Array.from(body, byteOf));
+  } catch {
+    // It was read rightly.
+    return body;
+  }
+}
+
+/** What a body is, whatever its content type says. */
+function formOf(entry: HarEntry, body: string): NonNullable<HttpEvidence['body']> {
+  return /^\s*[{[]/.test(body) || !(isStream(entry) || /^data:/m.test(body)) ? 'json' : 'events';
+}
+
+function messagesIn(entry: HarEntry, given: string): string[] {
+  const type = header(entry.response.headers, 'content-type') ?? '';
+  const body = /json|charset="?utf-?8/i.test(type) ? given : asUtf8(given);
+  if (formOf(entry, body) === 'events') {
     return eventsIn(body).flatMap(({ event = 'message', data }) => (event === 'message' && data.trim() ? data : []));
   }
   // A gateway's refusal, or the word "Accepted", is HTTP's business and no MCP message.
@@ -106,12 +129,16 @@ export class McpOverHttp {
     if (response.status === 307 || response.status === 308) return [];
     const session = header(request.headers, 'mcp-session-id') ?? header(response.headers, 'mcp-session-id');
     const version = header(request.headers, 'mcp-protocol-version')?.slice(0, HEADER_LENGTH);
+    const posted = parseJson(request.postData?.text ?? '');
+    const headerFaults = headerFaultsOf(posted, (name) => header(request.headers, name));
     const http: HttpEvidence = {
       request: ++this.#requests,
       verb: request.method,
       url: withoutCredentials(request.url),
       status: Math.max(response.status, 0),
       contentType: header(response.headers, 'content-type')?.slice(0, HEADER_LENGTH),
+      body: body ? formOf(entry, body) : undefined,
+      headerFaults: headerFaults.length > 0 ? headerFaults : undefined,
       version,
       authorized: header(request.headers, 'authorization') !== undefined,
       session: session !== undefined,

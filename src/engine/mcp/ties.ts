@@ -1,6 +1,6 @@
 import { dig, digText } from '../../common/json.ts';
 import { quote } from '../../common/text.ts';
-import { warning } from './faults.ts';
+import { error, warning } from './faults.ts';
 import { isId } from './json.ts';
 import { keyOf, keysOf, type OpenRequests, opposite } from './open-requests.ts';
 import type { Direction, Exchange, Tie } from './types.ts';
@@ -16,8 +16,11 @@ export function tie<Ref>(child: Exchange<Ref>, exchange: Exchange<Ref> | undefin
   return true;
 }
 
-function retryKey({ method, subject }: Exchange<unknown>, requestState: unknown): string {
-  return JSON.stringify([method, subject, requestState]);
+/** The notifications that a stateless server sends only to a subscription. */
+const SUBSCRIBED = /^notifications\/(?:\w+\/list_changed|resources\/updated|subscriptions\/acknowledged)$/;
+
+function retryKey({ method, subject }: Exchange<unknown>, ...requestState: unknown[]): string {
+  return JSON.stringify([method, subject, ...requestState]);
 }
 
 /** Works out which exchange of one connection a notification or a follow-up request belongs to. */
@@ -25,9 +28,11 @@ export class Ties<Ref> {
   readonly #requests: OpenRequests<Ref>;
   readonly #byToken = new Map<string, { exchange: Exchange<Ref>; progress: number }>();
   readonly #byUri = new Map<string | undefined, Exchange<Ref>>();
+  /** By method, subject and state. Until it is retried, the latest is also here without its state. */
   readonly #awaitingInput = new Map<string, Exchange<Ref>>();
   /** By the list method that would refresh it. */
   readonly #listChanges = new Map<string | undefined, Exchange<Ref>>();
+  #listen: Exchange<Ref> | undefined;
   #loose: Exchange<Ref>[] = [];
 
   constructor(requests: OpenRequests<Ref>) {
@@ -62,9 +67,8 @@ export class Ties<Ref> {
   request(exchange: Exchange<Ref>, sender: Direction, params: unknown): string | undefined {
     const { method, subject } = exchange;
     const state = dig(params, 'requestState');
-    if (state !== undefined || dig(params, 'inputResponses') !== undefined) {
-      tie(exchange, this.#awaitingInput.get(retryKey(exchange, state)), 'retry');
-    }
+    if (state !== undefined || dig(params, 'inputResponses') !== undefined) this.#retry(exchange, state);
+    if (method === 'subscriptions/listen') this.#listen = exchange;
     if (method === 'initialize') this.#listChanges.clear();
     if (tie(exchange, this.#listChanges.get(method), 'refresh')) this.#listChanges.delete(method);
     if (method === 'resources/subscribe') this.#byUri.set(subject, exchange);
@@ -81,6 +85,7 @@ export class Ties<Ref> {
   response(exchange: Exchange<Ref>, result: unknown): void {
     if (exchange.response?.outcome === 'input-required') {
       this.#awaitingInput.set(retryKey(exchange, dig(result, 'requestState')), exchange);
+      this.#awaitingInput.set(retryKey(exchange), exchange);
     }
     if (exchange.method === 'resources/subscribe' && result === undefined) this.#byUri.delete(exchange.subject);
   }
@@ -101,10 +106,27 @@ export class Ties<Ref> {
       if (request && isCancellation) this.#requests.cancel(request);
       return tie(exchange, request, isCancellation ? 'cancellation' : 'subscription') ? undefined : keys;
     }
+    const listen = this.#listen;
+    const isListening = listen && !listen.response && !listen.cancelled && listen.connection.era !== 'handshake';
+    if (isListening && named === undefined && SUBSCRIBED.test(method ?? '')) {
+      const fix = `Put the id of the subscriptions/listen request in params._meta["${Meta.subscription}"].`;
+      first.faults.push(error('subscription', ['params'], 'The notification does not name its subscription', fix));
+    }
     if (method === 'notifications/resources/updated') {
       tie(exchange, this.#byUri.get(digText(params, 'uri')), 'subscription');
     }
     return undefined;
+  }
+
+  #retry(exchange: Exchange<Ref>, state: unknown): void {
+    const echoed = this.#awaitingInput.get(retryKey(exchange, state));
+    const latest = this.#awaitingInput.get(retryKey(exchange));
+    tie(exchange, echoed ?? latest, 'retry');
+    if (!echoed || echoed === latest) this.#awaitingInput.delete(retryKey(exchange));
+    if (echoed || !latest) return;
+    const title = 'The retry does not repeat the requestState of the result';
+    const fix = 'Send back exactly what the input_required result had, or none if it had none.';
+    exchange.first.faults.push(error('request-state', ['params', 'requestState'], title, fix));
   }
 
   #progress(exchange: Exchange<Ref>, params: unknown): string[] | undefined {

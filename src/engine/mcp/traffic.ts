@@ -5,11 +5,14 @@ import { isId } from './json.ts';
 import { decode, type Part } from './read/decode.ts';
 import { spellingOf } from './read/syntax.ts';
 import { envelopeFaults, kindOfMessage } from './rules/envelope.ts';
+import { requestHeaderFaults, responseFaults } from './rules/http.ts';
 import type { Connection, Exchange, Incoming, Message } from './types.ts';
 import { BATCHING } from './versions.ts';
 
 /** How much earlier than its request a message may seem to be, by another frame's or the network's clock. */
 const CLOCK_SKEW_MS = 500;
+/** Rules that placeholders would break. */
+const NEEDS_VALUES = new Set(['uri', 'tool-schema', 'output-schema']);
 
 /** A message that names a request which has not arrived. Frames report apart, and HTTP reports when it ends. */
 interface Early<Ref> {
@@ -62,6 +65,9 @@ export class Traffic<Ref> {
 
   add(incoming: Incoming<Ref>): void {
     const conversation = this.#conversation(incoming.connection);
+    if (incoming.refusal) {
+      return this.#place(conversation, { value: undefined, root: [], faults: [incoming.refusal] }, incoming);
+    }
     const allowsBatch = (incoming.version ?? conversation.connection.version) === BATCHING;
     for (const part of decode(incoming.json, { allowsBatch, onEnvelope: this.#options.onEnvelope })) {
       if (this.isFull) return;
@@ -100,6 +106,9 @@ export class Traffic<Ref> {
     }
     const { exchange, wants, provides } = conversation.place(message, value, incoming);
     if (incoming.partial) message.faults = message.faults.filter(({ rule }) => rule === 'stray-response');
+    if (incoming.isShared) message.faults = message.faults.filter(({ rule }) => !NEEDS_VALUES.has(rule));
+    const { http } = incoming;
+    if (http) message.faults.push(...requestHeaderFaults(http), ...responseFaults(kind, http));
     if (message.faults.some(isError)) this.invalid.set(message, exchange);
     if (exchange.first === message) {
       this.#isUntidy ||= (message.time ?? 0) < (this.#exchanges.at(-1)?.first.time ?? 0);

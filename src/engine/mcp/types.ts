@@ -1,3 +1,5 @@
+import type { HttpEvidence } from '../../events/events.ts';
+
 export type Direction = 'client-to-server' | 'server-to-client';
 /** `handshake` is 2025-11-25 and earlier. `stateless` begins with 2026-07-28. */
 export type Era = 'handshake' | 'stateless';
@@ -21,6 +23,9 @@ export interface Fault {
   offset?: number;
 }
 
+/** What is known of the HTTP request or response that carried a message. */
+export type Carrier = Partial<Pick<HttpEvidence, 'status' | 'contentType' | 'body' | 'headerFaults'>>;
+
 /** One JSON text as it crossed a transport. */
 export interface Incoming<Ref> {
   connection: string;
@@ -36,6 +41,11 @@ export interface Incoming<Ref> {
   stream?: number;
   /** The `MCP-Protocol-Version` header. */
   version?: string;
+  http?: Carrier;
+  /** It comes from a recording that was exported for sharing, so its values are placeholders. */
+  isShared?: boolean;
+  /** What its transport found wrong with it. With such a fault, `json` is no message and is not read. */
+  refusal?: Fault;
 }
 
 /** What is known of one message. Its payload stays with the caller, behind `ref`. */
@@ -55,7 +65,7 @@ export interface Message<Ref> {
   /** It was too large to keep, so it was not checked. */
   partial: boolean | undefined;
   error?: { code: number | undefined; message: string };
-  outcome?: 'tool-error' | 'input-required' | 'empty-list' | 'task';
+  outcome?: 'tool-error' | 'input-required' | 'empty-list' | 'task' | 'extension';
 }
 
 /** How an exchange belongs to its parent. `during` is an inference: the parent was the only call in flight. */

@@ -65,7 +65,7 @@ describe('framing', () => {
     ['an accepted notification', 'HTTP/1.1 202 Accepted\r\ncontent-length: 0\r\n\r\n', 0, ['http']],
     [
       'curl -v with its command',
-      `$ curl -v localhost \\\n  -d '{}'\n* Connected\n> POST / HTTP/1.1\n> Host: a\n>\n< HTTP/1.1 200 OK\n< A: b\n<\n{ [9 bytes data]\n${GOOD}%`,
+      `$ curl -v localhost \\\n  -d @call.json\n* Connected\n> POST / HTTP/1.1\n> Host: a\n>\n< HTTP/1.1 200 OK\n< A: b\n<\n{ [9 bytes data]\n${GOOD}%`,
       1,
       ['terminal', 'http'],
     ],
@@ -260,7 +260,13 @@ describe('rules', () => {
       'any structuredContent in 2026-07-28',
       [modernCall, result(1, { ...DONE, resultType: 'complete', structuredContent: 1 })],
     ],
-    ['a task', [call(1, { task: {} }), result(1, { task: { taskId: 't', status: 'working' } })]],
+    [
+      'a task',
+      [
+        call(1, { task: {} }),
+        result(1, { task: { taskId: 't', status: 'working', createdAt: '', lastUpdatedAt: '', ttl: 1 } }),
+      ],
+    ],
     ['a response pasted above its request', [result(1, DONE), call(1)]],
     ['ids 1 and "1" together', [call(1), call('1'), result('1', DONE), result(1, DONE)]],
     ['one id in each direction', [call(0), request(0, 'roots/list'), result(0, DONE), result(0, { roots: [] })]],

@@ -20,8 +20,8 @@ function Guide(): VNode {
   return (
     <div class="stack muted guide">
       <p>
-        Paste or drop one message or many: JSON, JSON Lines, an event stream, or the output of <code>curl -i</code>.
-        Include the request, and its id and method are checked against the response.
+        Paste or drop one message or many: JSON, JSON Lines, an event stream, a client’s log, or a <code>curl</code>{' '}
+        command with its output. Include the request, and its id and method are checked against the response.
       </p>
       <p>The text is checked here in the panel. It is never stored or sent anywhere.</p>
       <Button text="Try an example" onClick={() => setText(EXAMPLE)} />

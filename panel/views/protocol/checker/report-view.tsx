@@ -6,7 +6,7 @@ import type { Place, Report, ReportedExchange } from '../../../../src/engine/mcp
 import { ERA_NAMES } from '../../../../src/engine/mcp/checklist.ts';
 import { meaningOfStatus } from '../../../../src/engine/mcp/codes.ts';
 import { TEXT_ERRORS } from '../../../../src/engine/mcp/limits.ts';
-import { FRAMINGS } from '../../../../src/engine/mcp/read/unframe.ts';
+import { FRAMINGS } from '../../../../src/engine/mcp/read/framing.ts';
 import { Button } from '../../../components/button.tsx';
 import { Facts, Section } from '../../../components/parts.tsx';
 import { useShowMore } from '../../../components/show-more.tsx';

@@ -48,6 +48,27 @@ function explain(json: string, code: string, offset: number): readonly [string, 
   return BY_CODE[code] ?? ['This is not valid JSON', 'Correct or remove the text here.'];
 }
 
+/** The parser gives the start of a string, wherever in it the fault is. */
+function placeInString(json: string, start: number): number {
+  const parts = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})|([\\\p{Cc}])|"/gu;
+  parts.lastIndex = start + 1;
+  for (let part = parts.exec(json); part && part[0] !== '"'; part = parts.exec(json)) {
+    if (part[1] !== undefined && part[1] < '\x7f') return part.index;
+  }
+  return start;
+}
+
+/** For text that follows a whole value and can only have been meant as a part of it. */
+export function leftoverFault(rest: string): Fault | undefined {
+  const found = `Found: ${clip(rest.trim(), 40)}`;
+  if (/^[}\]]/.test(rest)) {
+    return error('syntax', [], 'A closing bracket has nothing to close', 'Remove it, or add its opening one.', found);
+  }
+  if (!rest.startsWith(',')) return undefined;
+  const fix = 'Put no comma between messages. If the message goes on, a bracket before this closed it too soon.';
+  return error('syntax', [], 'A comma follows the end of the message', fix, found);
+}
+
 /** The first fault in a text that JSON.parse refused. */
 export function syntaxFault(json: string): Fault {
   let first = { code: '', offset: 0 };
@@ -62,6 +83,7 @@ export function syntaxFault(json: string): Fault {
     // `first` says why.
   }
   const [title, fix] = explain(json, first.code, first.offset);
+  if (/^Invalid(?:Char|Escape|Unicode)/.test(first.code)) first.offset = placeInString(json, first.offset);
   const found = json.slice(first.offset, first.offset + 41).split(/[\r\n]/, 1)[0];
   const offset = Math.min(first.offset, json.trimEnd().length);
   return { ...error('syntax', [], title, fix, found ? `Found: ${clip(found, 40)}` : undefined), offset };

@@ -2,46 +2,12 @@ import { clip } from '../../../common/text.ts';
 import { error, isError, warning } from '../faults.ts';
 import { TEXT_ERRORS } from '../limits.ts';
 import type { Fault } from '../types.ts';
+import { readClientLog } from './client-log.ts';
+import { BARE_PROMPT, COMMAND, readCommand } from './command.ts';
 import { tooDeep } from './decode.ts';
+import type { Chunk, HttpHead, Unframed } from './framing.ts';
 import { scanValue } from './scan.ts';
-
-export const FRAMINGS = {
-  bom: 'a byte order mark',
-  fence: 'a Markdown code fence',
-  terminal: 'terminal text',
-  http: 'HTTP headers',
-  'event-stream': 'an event stream',
-  envelope: 'postMessage envelopes',
-  'json-lines': 'JSON Lines',
-  several: 'several JSON values in a row',
-} as const;
-export type Framing = keyof typeof FRAMINGS;
-
-/** A JSON text. Framing inside it has become spaces, so its offsets still match the pasted text's. */
-export interface Chunk {
-  json: string;
-  start: number;
-  /** The `MCP-Protocol-Version` header above it. */
-  version?: string;
-}
-
-export interface HttpHead {
-  /** Absent for a request. */
-  status?: number;
-  contentType?: string;
-  version?: string;
-  chunked?: boolean;
-}
-
-export interface Unframed {
-  chunks: Chunk[];
-  framing: Set<Framing>;
-  heads: HttpHead[];
-  /** Their offsets are in the pasted text. */
-  faults: Fault[];
-  /** Reading ended at the limit on errors. */
-  stopped?: boolean;
-}
+import { leftoverFault } from './syntax.ts';
 
 const SPACE = /[\s\u200b]*/y;
 const LINE = /[^\r\n]*/y;
@@ -53,10 +19,11 @@ const FOLDS = /(?:(?:\r\n?|\n)[ \t]+[^\s{[][^\r\n]*){0,50}/y;
 const BARE_HEAD = /^\s*(?:[\w.-]+: .*\r?\n){0,50}content-type: (?:application\/json|text\/event-stream)/i;
 const FIELD = /^(data|event|id|retry|)(?::|(?<=\w)$)/;
 // A log line can look like framing, such as "event: started" or "* done". These show that the framing is really there.
-const HAS_STREAM = /^[ \t\ufeff]*(?:data:|(?:< )?content-type: *text\/event-stream)/im;
-const HAS_TERMINAL = /^[ \t\ufeff]*(?:(?:< )?HTTP\/\d|(?:[$%>] )?curl (?:-|\S*[:/])|% Total )/m;
+const HAS_STREAM = /^[ \t\ufeff]*(?:data:|event: *endpoint|(?:< )?content-type: *text\/event-stream)/im;
+const HAS_TERMINAL = /^[ \t\ufeff]*(?:(?:< )?HTTP\/\d|% Total |\* +Trying )/m;
 /** What `curl -v` says of its own work, and its progress meter. */
-const TERMINAL = /^(?:\* |[<>]\s*$|[{}] \[\d+ bytes data\]|% Total |Dload +Upload |\d+ [^:]*[\d-]:[\d-]{2}:[\d-]{2} )/;
+const TERMINAL =
+  /^(?:\* |\*\s*$|Note: |Warning: |[<>]\s*$|[{}] \[\d+ bytes data\]|% Total |Dload +Upload |\d+ [^:]*[\d-]:[\d-]{2}:[\d-]{2} )/;
 /** A line that opens with a bracket may be a log line, such as "[info] started". */
 const VALUE = /^(?:\{(?! \[\d+ bytes)|"|\[\s*(?:[[\]{"]|$)|\[[\d\s,.-]*(?:\]\s*)?$)/;
 /** Every kind of line shows itself this early, and a short text keeps the patterns quick. */
@@ -76,16 +43,23 @@ class Reader {
   #inHead = false;
   /** A run of lines that are not JSON is one fault. */
   #inNoise = false;
+  /** Counts the commands and HTTP requests. What follows one is its reply. */
+  #stream: number | undefined;
+  #head: HttpHead | undefined;
+  /** The latest request's `MCP-Protocol-Version`, which holds for its response too. */
+  #version: string | undefined;
+  #terminator: string | undefined;
 
   constructor(text: string) {
     this.#text = text;
-    this.#hasStream = HAS_STREAM.test(text);
-    this.#hasTerminal = HAS_TERMINAL.test(text);
+    this.#hasTerminal = HAS_TERMINAL.test(text) || COMMAND.test(text);
+    // A stream that has only opened may hold nothing but comments.
+    this.#hasStream = HAS_STREAM.test(text) || (this.#hasTerminal ? /^:/m : /^\s*:[^{]*$/).test(text);
   }
 
   read(): void {
     if (this.#text.includes('\ufeff')) this.#noteBom();
-    if (BARE_HEAD.test(this.#text)) this.#openHead({});
+    if (BARE_HEAD.test(this.#text)) this.#openHead();
     while (!this.#isFull() && this.#skipSpace() < this.#text.length) {
       const wasInNoise = this.#inNoise;
       this.#inNoise = false;
@@ -128,7 +102,7 @@ class Reader {
   }
 
   /** Takes the value at `from` in `text`, which starts at `base` in the pasted text. Returns where it ends. */
-  #take(text: string, from: number, base: number): number {
+  #take(text: string, from: number, base: number, body: HttpHead['body']): number {
     const { end, tooDeepAt } = scanValue(text, from);
     this.#inHead = false;
     if (tooDeepAt !== undefined) {
@@ -137,13 +111,20 @@ class Reader {
       return text.length;
     }
     if (end - from < SHORTEST_MESSAGE) this.#errors += 1;
-    const version = this.found.heads.at(-1)?.version;
-    this.found.chunks.push({ json: text.slice(from, end), start: base + from, version });
+    const head = this.#head;
+    if (head?.status !== undefined) head.body ??= body;
+    this.#add({ json: text.slice(from, end), start: base + from });
     return end;
   }
 
+  #add(chunk: Chunk): void {
+    const head = this.#head;
+    const version = head?.headers.get('mcp-protocol-version') ?? this.#version;
+    this.found.chunks.push({ ...chunk, head, version, stream: this.#stream });
+  }
+
   #readValue(): void {
-    this.#at = this.#take(this.#text, this.#at, 0);
+    this.#at = this.#take(this.#text, this.#at, 0, 'json');
   }
 
   #readLine(line: string, wasInNoise: boolean): void {
@@ -153,24 +134,47 @@ class Reader {
     const header = this.#inHead ? HEADER.exec(opening) : null;
     if (this.#hasStream && FIELD.test(opening)) return this.#readEvent();
     if (header && !startLine) return this.#readHeader(line, header[1] ?? '', header[2] ?? '');
-    if (startLine) this.#openHead(startLine[1] ? { status: Number(startLine[1]) } : {});
-    else if (/^(?:```|~~~)\w*\s*$/.test(opening)) framing.add('fence');
-    else if (this.#hasTerminal && /^(?:[$%>] )?curl /.test(opening)) return this.#skipCommand();
-    // zsh marks output that has no final line break with a percent sign.
-    else if (opening.trimEnd() === '%' || (this.#hasTerminal && TERMINAL.test(opening))) framing.add('terminal');
-    else if (!this.#belongsToHttp(opening)) return this.#readNoise(line, wasInNoise);
+    const prompt = this.#hasTerminal ? COMMAND.exec(opening)?.[0] : undefined;
+    if (prompt !== undefined) return this.#readCommand(this.#at + prompt.length);
+    if (startLine) this.#openHead(startLine);
+    else if (/^(?:```|~~~)[\w-]*\s*$/.test(opening)) framing.add('fence');
+    else if (this.#belongsToTerminal(opening)) framing.add('terminal');
+    else if (/^curl: \(\d+\)/.test(opening)) {
+      const fix = 'Unless you stopped an open stream, the reply is missing or cut short.';
+      this.#fault(warning('curl', [], 'curl reported an error', fix, `Found: ${clip(line, 120)}`), this.#at);
+    } else if (!this.#belongsToHttp(opening)) return this.#readNoise(line, wasInNoise);
     this.#at += line.length;
   }
 
-  #openHead(head: HttpHead): void {
+  #belongsToTerminal(line: string): boolean {
+    if (line.trimEnd() === this.#terminator) return true;
+    // A lone ">" or "#" could be anything. zsh marks output that has no final line break with a percent sign.
+    return this.#hasTerminal
+      ? TERMINAL.test(line) || BARE_PROMPT.test(line)
+      : /[@%]/.test(line) && BARE_PROMPT.test(line);
+  }
+
+  #openHead([line, status]: string[] = []): void {
     this.found.framing.add('http');
-    this.found.heads.push(head);
+    const head: HttpHead = { headers: new Map(), status: status ? Number(status) : undefined };
+    const asked = this.#head?.status === undefined ? this.#head : undefined;
+    if (status && asked) this.#version = asked.headers.get('mcp-protocol-version');
+    // What curl -v shows of a request belongs to the command above it.
+    if (line && !status && !line.startsWith('>')) this.#openRequest(Object.assign(head, { isWholeRequest: true }));
+    this.found.heads.push((this.#head = head));
     this.#inHead = true;
+  }
+
+  #openRequest(head: HttpHead | undefined): void {
+    this.#stream = (this.#stream ?? 0) + 1;
+    this.#head = head;
+    this.#version = undefined;
   }
 
   /** The size of a chunk, as `curl --raw` shows it, or the word that some servers send with a 202. */
   #belongsToHttp(line: string): boolean {
-    const { status, chunked = false } = this.found.heads.at(-1) ?? {};
+    const { status, headers } = this.#head ?? {};
+    const chunked = headers?.get('transfer-encoding') === 'chunked';
     return (chunked && /^[\da-f]{1,8}$/i.test(line)) || (status === 202 && /^accepted%?\s*$/i.test(line));
   }
 
@@ -181,19 +185,19 @@ class Reader {
     const folds = isIndented ? '' : this.#match(FOLDS);
     this.#at += folds.length;
     const value = (start + folds).replace(/\s+/g, ' ').trim();
-    const head = this.found.heads.at(-1) ?? {};
-    if (name.toLowerCase() === 'content-type') head.contentType = clip(value, 80);
-    if (name.toLowerCase() === 'mcp-protocol-version') head.version = value;
-    if (name.toLowerCase() === 'transfer-encoding') head.chunked = value === 'chunked';
+    this.#head?.headers.set(name.toLowerCase(), value);
+    if (this.#head && name.toLowerCase() === 'content-type') this.#head.contentType = clip(value, 80);
   }
 
-  #skipCommand(): void {
+  #readCommand(start: number): void {
+    const { end, head, bodies, terminator, fault } = readCommand(this.#text, start);
     this.found.framing.add('terminal');
-    for (let continues = true; continues; this.#skipSpace()) {
-      const line = this.#restOfLine();
-      this.#at += line.length;
-      continues = line.trimEnd().endsWith('\\');
-    }
+    this.#openRequest(head);
+    if (fault) this.#fault(fault, start);
+    for (const body of bodies) this.#add({ ...body, direction: 'client-to-server' });
+    this.#terminator = terminator;
+    this.#inHead = false;
+    this.#at = end;
   }
 
   #readNoise(line: string, wasInNoise: boolean): void {
@@ -207,8 +211,11 @@ class Reader {
     const message = line.search(/\{\s*"(?:jsonrpc|id|method|result|error|params)"/);
     const noise = message > 0 ? line.slice(0, message) : line;
     if (!wasInNoise) {
-      const fix = 'Remove it. If a stdio server printed it, log to stderr: stdout carries only messages.';
-      this.#fault(error('not-json', [], 'This text is not a JSON message', fix, `Found: ${clip(noise, 80)}`), this.#at);
+      const fix = this.#head
+        ? 'Remove it. If the server sent it, see what the HTTP status says: MCP is answered with JSON or events.'
+        : 'Remove it. If a stdio server printed it, log to stderr: stdout carries only messages.';
+      const fault = error('not-json', [], 'This text is not a JSON message', fix, `Found: ${clip(noise, 80)}`);
+      this.#fault((this.found.chunks.length > 0 && leftoverFault(noise)) || fault, this.#at);
     }
     this.#inNoise = true;
     this.#at += noise.length;
@@ -256,7 +263,9 @@ class Reader {
       if (!'{["'.includes(next[0]) || data.startsWith('[DONE]', next.index)) {
         const fix = 'Send one JSON-RPC message as the data of each event.';
         const found = `Found: ${clip(data.slice(next.index).trim(), 80)}`;
-        return this.#fault(error('not-json', [], "An event's data is not JSON", fix, found), start + next.index);
+        const leftover = count > 0 ? leftoverFault(data.slice(next.index)) : undefined;
+        const fault = leftover ?? error('not-json', [], "An event's data is not JSON", fix, found);
+        return this.#fault(fault, start + next.index);
       }
       if (count === 1) {
         const fix = 'End each event with a blank line. A client joins the data lines, and cannot parse them.';
@@ -265,17 +274,19 @@ class Reader {
           start + next.index,
         );
       }
-      visible.lastIndex = this.#take(data, next.index, start);
+      visible.lastIndex = this.#take(data, next.index, start, 'events');
     }
   }
 }
 
 /** Finds the JSON texts in whatever was copied, and says what was around them. */
 export function unframe(text: string): Unframed {
+  const log = readClientLog(text);
+  if (log) return log;
   const reader = new Reader(text);
   reader.read();
   const { chunks, framing } = reader.found;
-  if (chunks.length > 1 && !framing.has('event-stream') && !framing.has('http')) {
+  if (chunks.length > 1 && !framing.has('event-stream') && !framing.has('http') && !framing.has('terminal')) {
     const isOwnLine = ({ json, start }: Chunk, index: number): boolean =>
       !/[\r\n]/.test(json.trimEnd()) && (index === 0 || /[\r\n]/.test(text.slice(chunks[index - 1]?.start, start)));
     framing.add(chunks.every(isOwnLine) ? 'json-lines' : 'several');

@@ -1,123 +1,141 @@
+// What a server offers and returns, in each version of the protocol.
 import { dig } from '../../../common/json.ts';
+import { FIRST_STATELESS, LAST_HANDSHAKE } from '../versions.ts';
 import * as s from './shape.ts';
 
-// The things that several methods carry, as the protocol's schema defines them.
+const { anyObject, before, boolean, listOf, object, oneOf, since, text } = s;
 
-const { boolean, listOf, object, optional, text } = s;
-
+export const token = s.satisfying('a string or an integer', (id) => typeof id === 'string' || Number.isInteger(id));
+export const level = oneOf('debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency');
+export const role = oneOf('user', 'assistant');
+export const fraction = s.satisfying('a number from 0 to 1', (n) => typeof n === 'number' && n >= 0 && n <= 1);
+export const uri = s.preferably(
+  text,
+  'uri',
+  (value) => /^[a-z][\w+.-]*:/i.test(value as string),
+  'is not an absolute URI',
+  'Start it with a scheme, such as file: or https:.',
+);
 const base64 = s.satisfying(
   'base64 text, with no "data:" prefix',
   (value) => typeof value === 'string' && !/[^\sA-Za-z0-9+/=]/.test(value),
 );
-const fraction = s.satisfying('a number from 0 to 1', (value) => typeof value === 'number' && value >= 0 && value <= 1);
-const role = s.oneOf('user', 'assistant');
-const annotations = optional(
-  object({ audience: optional(listOf(role)), priority: optional(fraction), lastModified: optional(text) }),
-);
-const _meta = optional(s.anyObject);
-const icon = object({
-  src: text,
-  mimeType: optional(text),
-  sizes: optional(listOf(text)),
-  theme: optional(s.oneOf('light', 'dark')),
-});
-const named = {
-  name: text,
-  title: optional(text),
-  description: optional(text),
-  icons: optional(listOf(icon)),
-  _meta,
+
+export const meta = since('2025-06-18', { '_meta?': anyObject });
+export const titled = { name: text, ...since('2025-06-18', { 'title?': text }) };
+const icon = object({ src: uri, 'mimeType?': text, 'sizes?': listOf(text), 'theme?': oneOf('light', 'dark') });
+const icons = since(LAST_HANDSHAKE, { 'icons?': listOf(icon) });
+const listed = { ...titled, 'description?': text, ...icons, ...meta };
+const annotated = {
+  'annotations?': object({
+    'audience?': listOf(role),
+    'priority?': fraction,
+    ...since('2025-06-18', { 'lastModified?': text }),
+  }),
+  ...meta,
 };
 
-export const implementation = object({ ...named, version: text, websiteUrl: optional(text) });
-export const resource = object({
-  ...named,
-  uri: text,
-  mimeType: optional(text),
-  size: optional(s.number),
-  annotations,
+export const implementation = object({
+  ...titled,
+  version: text,
+  ...icons,
+  ...since(LAST_HANDSHAKE, { 'description?': text, 'websiteUrl?': uri }),
 });
-export const resourceTemplate = object({ ...named, uriTemplate: text, mimeType: optional(text), annotations });
+export const resource = object({ ...listed, uri, 'mimeType?': text, 'size?': s.integer, ...annotated });
+export const resourceTemplate = object({ ...listed, uriTemplate: text, 'mimeType?': text, ...annotated });
 
-const textContents = object({ uri: text, mimeType: optional(text), text, _meta });
-const blobContents = object({ uri: text, mimeType: optional(text), blob: base64, _meta });
+const textContents = object({ uri, 'mimeType?': text, text, ...meta });
+const blobContents = object({ uri, 'mimeType?': text, blob: base64, ...meta });
 export const resourceContents = s.depending('an object', (value) =>
   dig(value, 'blob') === undefined || typeof dig(value, 'text') === 'string' ? textContents : blobContents,
 );
 
-const media = object({ data: base64, mimeType: text, annotations, _meta });
-const basicBlocks = { text: object({ text, annotations, _meta }), image: media, audio: media };
-export const contentBlock = s.tagged('type', {
+const media = object({ data: base64, mimeType: text, ...annotated });
+export const basicBlocks = {
+  text: object({ text, ...annotated }),
+  image: media,
+  ...since('2025-03-26', { audio: media }),
+};
+const contentBlock = s.tagged('type', {
   ...basicBlocks,
-  resource_link: resource,
-  resource: object({ resource: resourceContents, annotations, _meta }),
+  ...since('2025-06-18', { resource_link: resource }),
+  resource: object({ resource: resourceContents, ...annotated }),
 });
+export const toolResult = {
+  content: { ...listOf(contentBlock), is: 'an array, such as [{"type": "text", "text": "…"}]' },
+  ...since('2025-06-18', {
+    'structuredContent?': s.depending(s.anything.is, (_, version) =>
+      version === FIRST_STATELESS ? s.anything : anyObject,
+    ),
+  }),
+  'isError?': boolean,
+};
 
+const dialect = since(LAST_HANDSHAKE, { '$schema?': text });
 const objectSchema = object({
-  type: s.oneOf('object'),
-  properties: optional(s.anyObject),
-  required: optional(listOf(text)),
+  type: oneOf('object'),
+  ...dialect,
+  ...before(FIRST_STATELESS, { 'properties?': s.recordOf(anyObject), 'required?': listOf(text) }),
 });
-const hint = optional(boolean);
+const anySchema = object(dialect);
+const hints = object({
+  'title?': text,
+  'readOnlyHint?': boolean,
+  'destructiveHint?': boolean,
+  'idempotentHint?': boolean,
+  'openWorldHint?': boolean,
+});
+const execution = object({ 'taskSupport?': oneOf('forbidden', 'optional', 'required') });
 export const tool = object({
-  ...named,
+  ...listed,
   inputSchema: { ...objectSchema, is: 'an object, at least {"type": "object"}' },
-  outputSchema: optional(s.depending('an object', (_, era) => (era === 'stateless' ? s.anyObject : objectSchema))),
-  execution: optional(object({ taskSupport: optional(s.oneOf('forbidden', 'optional', 'required')) })),
-  annotations: optional(
-    object({
-      title: optional(text),
-      readOnlyHint: hint,
-      destructiveHint: hint,
-      idempotentHint: hint,
-      openWorldHint: hint,
-    }),
-  ),
+  ...since('2025-03-26', { 'annotations?': hints }),
+  ...since('2025-06-18', {
+    'outputSchema?': s.depending('an object', (_, version) => (version === FIRST_STATELESS ? anySchema : objectSchema)),
+  }),
+  ...since(LAST_HANDSHAKE, before(FIRST_STATELESS, { 'execution?': execution })),
 });
 
-const fileUri = s.satisfying('a file:// URI', (uri) => typeof uri === 'string' && uri.startsWith('file://'));
-export const root = object({ uri: fileUri, name: optional(text), _meta });
-
-export const prompt = object({
-  ...named,
-  arguments: optional(listOf(object({ name: text, description: optional(text), required: optional(boolean) }))),
-});
+const promptArgument = object({ ...titled, 'description?': text, 'required?': boolean });
+export const prompt = object({ ...listed, 'arguments?': listOf(promptArgument) });
 export const promptMessage = object({ role, content: contentBlock });
 
-const samplingBlock = s.tagged('type', {
-  ...basicBlocks,
-  tool_use: object({ id: text, name: text, input: s.anyObject }),
-  tool_result: object({ toolUseId: text, content: listOf(contentBlock) }),
+export const task = object({
+  taskId: text,
+  status: oneOf('working', 'input_required', 'completed', 'failed', 'cancelled'),
+  'statusMessage?': text,
+  createdAt: text,
+  lastUpdatedAt: text,
+  ttl: s.satisfying('an integer or null', (ttl) => ttl === null || Number.isInteger(ttl)),
+  'pollInterval?': s.integer,
 });
-const samplingBlocks = listOf(samplingBlock);
-export const samplingMessage = {
-  role,
-  content: s.depending('an object', (value) => (Array.isArray(value) ? samplingBlocks : samplingBlock)),
-};
 
-const formField = object({ type: s.oneOf('string', 'number', 'integer', 'boolean', 'array') });
-const formElicitation = object({
-  mode: optional(s.oneOf('form', 'url')),
-  message: text,
-  requestedSchema: object({ type: s.oneOf('object'), properties: s.recordOf(formField) }),
-});
-const urlElicitation = {
-  handshake: object({ message: text, url: text, elicitationId: text }),
-  stateless: object({ message: text, url: text }),
-};
-export const elicitation = s.depending('an object', (value, era) =>
-  dig(value, 'mode') === 'url' ? urlElicitation[era] : formElicitation,
-);
+/** Capabilities that are each declared by an object, which may be empty. */
+function flags(...names: string[]): Record<string, s.Shape> {
+  return Object.fromEntries(names.map((name) => [`${name}?`, anyObject]));
+}
 
-const capability = optional(s.anyObject);
-const listCapability = optional(object({ listChanged: hint, subscribe: hint }));
+function sharedCapabilities(taskRequests: Record<string, s.Shape>): Record<string, s.Shape> {
+  const tasks = object({ ...flags('list', 'cancel'), 'requests?': object(taskRequests) });
+  return {
+    'experimental?': s.recordOf(anyObject),
+    ...since(LAST_HANDSHAKE, before(FIRST_STATELESS, { 'tasks?': tasks })),
+    ...since(FIRST_STATELESS, { 'extensions?': s.recordOf(anyObject) }),
+  };
+}
+
+const changing = { 'listChanged?': boolean };
 export const serverCapabilities = object({
-  tools: listCapability,
-  resources: listCapability,
-  prompts: listCapability,
-  logging: capability,
-  completions: capability,
-  experimental: capability,
-  extensions: capability,
+  'tools?': object(changing),
+  'prompts?': object(changing),
+  'resources?': object({ ...changing, 'subscribe?': boolean }),
+  ...flags('logging'),
+  ...since('2025-03-26', flags('completions')),
+  ...sharedCapabilities({ 'tools?': object(flags('call')) }),
 });
-export const clientCapabilities = object({ roots: capability, sampling: capability, elicitation: capability });
+export const clientCapabilities = object({
+  'roots?': object(before(FIRST_STATELESS, changing)),
+  'sampling?': object(since(LAST_HANDSHAKE, flags('context', 'tools'))),
+  ...since('2025-06-18', { 'elicitation?': object(since(LAST_HANDSHAKE, flags('form', 'url'))) }),
+  ...sharedCapabilities({ 'sampling?': object(flags('createMessage')), 'elicitation?': object(flags('create')) }),
+});

@@ -35,11 +35,9 @@ function* idFaults({ id, method }: JsonObject, kind: Kind): Faults {
     else if (typeof method === 'string' && METHODS.has(method) && !method.startsWith('notifications/')) {
       yield error('id', [], `The ${method} request has no id`, 'Add an id. Without one it is never answered.');
     }
-  } else if (id === undefined) {
+  } else if (id === undefined || (id === null && kind === 'error')) {
+    // What an error may do depends on the version.
     if (kind === 'result') yield error('id', [], 'A result has no id', 'Copy the id from the request.');
-  } else if (id === null && kind === 'error') {
-    const fix = 'Leave the id out when the request could not be read. JSON-RPC allows null, but MCP clients may not.';
-    yield warning('id', at, 'An error has a null id', fix);
   } else if (id === null && kind === 'result') {
     yield error('id', at, 'A result has a null id', 'Copy the id from the request, and never answer a notification.');
   } else if (typeof id !== 'string' && !Number.isInteger(id)) {
@@ -64,13 +62,13 @@ function* bodyFaults(message: JsonObject, kind: Kind): Faults {
     const fix = 'Add a result, even {}, or an error. A result of undefined is lost in serialising.';
     yield error('no-body', [], 'It has neither result nor error, and no method', fix);
   } else if (kind === 'request' || kind === 'notification') {
-    yield* s.checkShape(s.text, 'method', message.method, 'handshake');
-    if ('params' in message) yield* s.checkShape(s.anyObject, 'params', message.params, 'handshake');
+    yield* s.checkShape(s.text, 'method', message.method);
+    if ('params' in message) yield* s.checkShape(s.anyObject, 'params', message.params);
   } else {
     if ('method' in message) {
       yield error('method-in-response', ['method'], 'A response has a method', 'Remove it: the id names the request.');
     }
-    yield* s.checkShape(kind === 'error' ? errorShape : s.anyObject, kind, message[kind], 'handshake');
+    yield* s.checkShape(kind === 'error' ? errorShape : s.anyObject, kind, message[kind]);
   }
 }
 

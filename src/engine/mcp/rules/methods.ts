@@ -1,10 +1,13 @@
 import { dig } from '../../../common/json.ts';
 import type { Direction, Era } from '../types.ts';
-import { Meta } from '../versions.ts';
+import { FIRST_STATELESS, LAST_HANDSHAKE, Meta } from '../versions.ts';
 import * as content from './content.ts';
+import * as inputs from './inputs.ts';
 import * as s from './shape.ts';
 
-const { anyObject, boolean, listOf, object, optional, text } = s;
+const { anyObject, boolean, listOf, object, since, text } = s;
+const { level, token, uri } = content;
+const { retry } = inputs;
 
 export interface Method {
   /** Absent when either side may send it. */
@@ -29,27 +32,30 @@ const ASKED_IN_RESULT = handshakeOnly('Answer the call with an input_required re
 const LISTEN = handshakeOnly('Use subscriptions/listen.');
 const NO_HANDSHAKE = handshakeOnly('Leave it out: each request carries its version and capabilities in _meta.');
 
-export const token = s.satisfying('a string or an integer', (id) => typeof id === 'string' || Number.isInteger(id));
-const level = s.oneOf('debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency');
-const retry = { inputResponses: optional(s.recordOf(anyObject)), requestState: optional(text) };
-const byUri = object({ uri: text });
+const byUri = object({ uri });
+const byTask = object({ taskId: text });
+// From 2026-07-28 tasks are an extension, with shapes of its own.
+const task = s.depending('an object', (_, version) => (version === FIRST_STATELESS ? anyObject : content.task));
 const subscriptionFilter = object({
   notifications: object({
-    toolsListChanged: optional(boolean),
-    promptsListChanged: optional(boolean),
-    resourcesListChanged: optional(boolean),
-    resourceSubscriptions: optional(listOf(text)),
+    'toolsListChanged?': boolean,
+    'promptsListChanged?': boolean,
+    'resourcesListChanged?': boolean,
+    'resourceSubscriptions?': listOf(text),
   }),
 });
-const sampling = object({ messages: listOf(object(content.samplingMessage)), maxTokens: s.integer });
-const structured = s.depending('any value', (_, era) => (era === 'stateless' ? s.anything : anyObject));
-const answer = s.satisfying('a string, number, boolean or list of strings', (value) =>
-  Array.isArray(value) ? value.every((item) => typeof item === 'string') : typeof value !== 'object',
+const cancelled = object({ requestId: token, 'reason?': text });
+const maybeNamed = s.preferably(
+  object({ 'requestId?': token, 'reason?': text }),
+  'shape',
+  (params) => dig(params, 'requestId') !== undefined,
+  'has no requestId',
+  'Name the request to cancel. A task is cancelled with tasks/cancel.',
 );
 
 function list(key: string, item: s.Shape): Method {
-  const result = object({ [key]: listOf(item), nextCursor: optional(text) });
-  return { ...client, params: object({ cursor: optional(text) }), result, marks: [key], cacheable: true };
+  const result = object({ [key]: listOf(item), 'nextCursor?': text });
+  return { ...client, params: object({ 'cursor?': text }), result, marks: [key], cacheable: true };
 }
 
 /** The order matters to `marks`: an elicitation's or a sampling's result has `content` too. */
@@ -66,7 +72,7 @@ const TABLE: Record<string, Method> = {
       protocolVersion: text,
       capabilities: content.serverCapabilities,
       serverInfo: content.implementation,
-      instructions: optional(text),
+      'instructions?': text,
     }),
     marks: ['protocolVersion', 'serverInfo'],
   },
@@ -76,33 +82,29 @@ const TABLE: Record<string, Method> = {
     result: object({
       supportedVersions: listOf(text),
       capabilities: content.serverCapabilities,
-      instructions: optional(text),
+      'instructions?': text,
     }),
     cacheable: true,
   },
   'elicitation/create': {
     ...server,
     ...ASKED_IN_RESULT,
-    params: content.elicitation,
-    result: object({ action: s.oneOf('accept', 'decline', 'cancel'), content: optional(s.recordOf(answer)) }),
+    params: inputs.elicitation,
+    result: inputs.elicited,
     marks: ['action'],
   },
   'sampling/createMessage': {
     ...server,
     ...ASKED_IN_RESULT,
-    params: sampling,
-    result: object({ ...content.samplingMessage, model: text }),
+    params: inputs.sampling,
+    result: inputs.sampled,
     marks: ['role'],
   },
-  'roots/list': { ...server, ...ASKED_IN_RESULT, result: object({ roots: listOf(content.root) }), marks: ['roots'] },
+  'roots/list': { ...server, ...ASKED_IN_RESULT, result: inputs.roots, marks: ['roots'] },
   'tools/call': {
     ...client,
-    params: object({ name: text, arguments: optional(anyObject), ...retry }),
-    result: object({
-      content: { ...listOf(content.contentBlock), is: 'an array, such as [{"type": "text", "text": "…"}]' },
-      structuredContent: optional(structured),
-      isError: optional(boolean),
-    }),
+    params: object({ name: text, 'arguments?': anyObject, ...retry }),
+    result: object(content.toolResult),
     marks: ['content', 'structuredContent', 'isError'],
     interactive: true,
   },
@@ -111,7 +113,7 @@ const TABLE: Record<string, Method> = {
   'resources/templates/list': list('resourceTemplates', content.resourceTemplate),
   'resources/read': {
     ...client,
-    params: object({ uri: text, ...retry }),
+    params: object({ uri, ...retry }),
     result: object({ contents: listOf(content.resourceContents) }),
     marks: ['contents'],
     cacheable: true,
@@ -128,19 +130,20 @@ const TABLE: Record<string, Method> = {
   'prompts/list': list('prompts', content.prompt),
   'prompts/get': {
     ...client,
-    params: object({ name: text, arguments: optional(s.recordOf(text)), ...retry }),
-    result: object({ description: optional(text), messages: listOf(content.promptMessage) }),
+    params: object({ name: text, 'arguments?': s.recordOf(text), ...retry }),
+    result: object({ 'description?': text, messages: listOf(content.promptMessage) }),
     marks: ['messages'],
     interactive: true,
   },
   'completion/complete': {
     ...client,
     params: object({
-      ref: s.tagged('type', { 'ref/prompt': object({ name: text }), 'ref/resource': byUri }),
+      ref: s.tagged('type', { 'ref/prompt': object(content.titled), 'ref/resource': object({ uri: text }) }),
       argument: object({ name: text, value: text }),
+      ...since('2025-06-18', { 'context?': object({ 'arguments?': s.recordOf(text) }) }),
     }),
     result: object({
-      completion: object({ values: listOf(text), total: optional(s.integer), hasMore: optional(boolean) }),
+      completion: object({ values: listOf(text, 100), 'total?': s.integer, 'hasMore?': boolean }),
     }),
     marks: ['completion'],
   },
@@ -150,17 +153,29 @@ const TABLE: Record<string, Method> = {
     params: object({ level }),
   },
   ping: handshakeOnly('Leave it out. Any request, such as server/discover, shows that the server is there.'),
-  'tasks/get': { params: object({ taskId: text }) },
-  'tasks/cancel': { params: object({ taskId: text }) },
-  'tasks/result': { ...handshakeOnly('Poll with tasks/get.'), params: object({ taskId: text }) },
+  'tasks/get': { params: byTask, result: task },
+  'tasks/cancel': { params: byTask, result: task },
+  'tasks/result': { ...handshakeOnly('Poll with tasks/get.'), params: byTask },
   'tasks/update': {},
-  'tasks/list': handshakeOnly('Keep the id of each task that you start.'),
-  'notifications/initialized': { ...client, ...NO_HANDSHAKE },
-  'notifications/cancelled': { params: object({ requestId: token, reason: optional(text) }) },
-  'notifications/progress': {
-    params: object({ progressToken: token, progress: s.number, total: optional(s.number), message: optional(text) }),
+  'tasks/list': {
+    ...list('tasks', task),
+    ...handshakeOnly('Keep the id of each task that you start.'),
+    direction: undefined,
+    marks: undefined,
   },
-  'notifications/message': { ...server, params: object({ level, logger: optional(text), data: s.anything }) },
+  'notifications/initialized': { ...client, ...NO_HANDSHAKE },
+  'notifications/cancelled': {
+    params: s.depending('an object', (_, version) => (version === LAST_HANDSHAKE ? maybeNamed : cancelled)),
+  },
+  'notifications/progress': {
+    params: object({
+      progressToken: token,
+      progress: s.number,
+      'total?': s.number,
+      ...since('2025-03-26', { 'message?': text }),
+    }),
+  },
+  'notifications/message': { ...server, params: object({ level, 'logger?': text, data: s.anything }) },
   'notifications/resources/updated': { ...server, params: byUri },
   'notifications/resources/list_changed': server,
   'notifications/tools/list_changed': server,
@@ -169,25 +184,16 @@ const TABLE: Record<string, Method> = {
     ...client,
     ...handshakeOnly('Leave it out: the server asks when it needs to.'),
   },
-  'notifications/elicitation/complete': { ...server, ...handshakeOnly('Leave it out: the client retries the call.') },
+  'notifications/elicitation/complete': {
+    ...server,
+    ...handshakeOnly('Leave it out: the client retries the call.'),
+    params: object({ elicitationId: text }),
+  },
   'notifications/subscriptions/acknowledged': { ...server, params: subscriptionFilter },
-  'notifications/tasks/status': {},
+  'notifications/tasks/status': { params: task },
 };
 
 export const METHODS: ReadonlyMap<string | undefined, Method> = new Map(Object.entries(TABLE));
-
-export const inputRequired = object({
-  inputRequests: optional(
-    s.recordOf(
-      s.tagged('method', {
-        'elicitation/create': object({ params: content.elicitation }),
-        'sampling/createMessage': object({ params: sampling }),
-        'roots/list': anyObject,
-      }),
-    ),
-  ),
-  requestState: optional(text),
-});
 
 /** The method that a result seems to answer, from its keys. */
 export function inferMethod(result: unknown): string | undefined {

@@ -2,19 +2,26 @@ import { dig, digText, isRecord, type JsonObject } from '../../../common/json.ts
 import { quote } from '../../../common/text.ts';
 import { error, type Faults, warning } from '../faults.ts';
 import type { Direction, Era, Fault } from '../types.ts';
-import { eraOf, FIRST_STATELESS, Meta } from '../versions.ts';
-import { clientCapabilities, implementation } from './content.ts';
-import { METHODS, token } from './methods.ts';
+import { BATCHING, eraOf, FIRST_STATELESS, LAST_HANDSHAKE, Meta } from '../versions.ts';
+import { clientCapabilities, implementation, level, token } from './content.ts';
+import { missingCapability } from './inputs.ts';
+import { METHODS } from './methods.ts';
 import * as s from './shape.ts';
 
-const progressToken = s.optional(token);
-const anyMeta = s.object({ _meta: s.optional(s.object({ progressToken })) });
+const notificationMeta = s.object({
+  '_meta?': s.object(s.since(FIRST_STATELESS, { [`${Meta.subscription}?`]: token })),
+});
+const handshakeMeta = s.object({
+  '_meta?': s.object({ 'progressToken?': token }),
+  ...s.since(LAST_HANDSHAKE, { 'task?': s.object({ 'ttl?': s.integer }) }),
+});
 const statelessMeta = s.object({
   _meta: s.object({
-    progressToken,
+    'progressToken?': token,
     [Meta.version]: s.text,
     [Meta.clientCapabilities]: clientCapabilities,
-    [Meta.client]: s.optional(implementation),
+    [`${Meta.client}?`]: implementation,
+    [`${Meta.logLevel}?`]: level,
   }),
 });
 
@@ -29,7 +36,11 @@ export function eraOfRequest(method: string | undefined, params: unknown): Era |
 
 export interface RequestContext {
   isRequest: boolean;
+  isInBatch: boolean;
   era: Era;
+  version: string | undefined;
+  /** What the client declared in the handshake, if that was seen. */
+  declared: unknown;
   /** As observed, not as the method implies. */
   direction: Direction | undefined;
   /** The `MCP-Protocol-Version` header. */
@@ -48,15 +59,16 @@ function unknownMethod(method: string): Fault {
   return warning('unknown-method', ['method'], 'MCP has no such method', fix, `Found ${quote(method)}.`);
 }
 
-function* metaFaults(params: JsonObject, { era, header }: RequestContext): Faults {
-  if (era === 'handshake') return yield* s.checkShape(anyMeta, 'params', params, era);
+function* metaFaults(params: JsonObject, { isRequest, era, version, header }: RequestContext): Faults {
+  if (!isRequest) return yield* s.checkShape(notificationMeta, 'params', params, version);
+  if (era === 'handshake') return yield* s.checkShape(handshakeMeta, 'params', params, version);
   if (params._meta === undefined) {
     const fix = `Add params._meta with ${Meta.version} and ${Meta.clientCapabilities}.`;
     return yield error('era', ['params'], `A ${FIRST_STATELESS} request has no _meta`, fix);
   }
-  yield* s.checkShape(statelessMeta, 'params', params, era);
-  const version = digText(params, '_meta', Meta.version);
-  if (version !== undefined && header !== undefined && version !== header) {
+  yield* s.checkShape(statelessMeta, 'params', params, version);
+  const named = digText(params, '_meta', Meta.version);
+  if (named !== undefined && header !== undefined && named !== header) {
     const title = 'The MCP-Protocol-Version header disagrees with _meta';
     yield error('era', ['params', '_meta', Meta.version], title, 'Send the same version in both.');
   }
@@ -64,7 +76,7 @@ function* metaFaults(params: JsonObject, { era, header }: RequestContext): Fault
 
 /** The method's own rules and the era's, for a request or a notification whose envelope has been checked. */
 export function* requestFaults(method: string, given: unknown, context: RequestContext): Faults {
-  const { era, direction } = context;
+  const { era, version, direction, declared } = context;
   const known = METHODS.get(method);
   if (!known) yield unknownMethod(method);
   if (known?.only?.era === 'handshake' && era === 'stateless') {
@@ -76,8 +88,16 @@ export function* requestFaults(method: string, given: unknown, context: RequestC
   }
   const params = given === undefined ? {} : given;
   if (!isRecord(params)) return;
-  if (context.isRequest) yield* metaFaults(params, context);
-  if (known?.params) yield* s.checkShape(known.params, 'params', params, era);
+  yield* metaFaults(params, context);
+  if (known?.params) yield* s.checkShape(known.params, 'params', params, version);
+  const lacking = declared && missingCapability(method, params, declared);
+  if (typeof lacking === 'string') {
+    const fix = 'Ask a client only for what it declared in initialize.';
+    yield warning('capability', ['method'], `The client did not declare the ${lacking} capability`, fix);
+  }
+  if (method === 'initialize' && context.isInBatch && version === BATCHING) {
+    yield error('batch', ['method'], 'initialize is in a batch', 'Send it by itself, before anything else.');
+  }
   if (method === 'initialize' && eraOf(digText(params, 'protocolVersion')) === 'stateless') {
     const fix = 'Ask for 2025-11-25 or earlier here, or use server/discover.';
     yield warning('era', ['params', 'protocolVersion'], 'initialize asks for a version that has no handshake', fix);

@@ -1,38 +1,53 @@
 import { dig, digList, digText, isRecord, type JsonObject } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
-import { error, type Faults, warning } from '../faults.ts';
+import { schemaProblems, validate } from '../../schema/validate.ts';
+import { error, type Faults, isError, warning } from '../faults.ts';
+import { pathOf } from '../json.ts';
+import { MESSAGE_FAULTS } from '../limits.ts';
 import type { Era, Fault, Message } from '../types.ts';
-import { FIRST_STATELESS } from '../versions.ts';
-import { inputRequired, METHODS } from './methods.ts';
+import { FIRST_STATELESS, Meta } from '../versions.ts';
+import { implementation, task } from './content.ts';
+import { inputRequired, missingCapability } from './inputs.ts';
+import { METHODS } from './methods.ts';
 import * as s from './shape.ts';
 
 /** What a response is judged against. Without a request, the method and the era are inferred from the result. */
 export interface Expectation {
   method: string | undefined;
-  era: Era;
+  /** Absent if nothing shows it. The handshake era's rules then apply. */
+  era: Era | undefined;
+  version: string | undefined;
   /** The request asked for a task or declared an extension, or it was not seen and may have. */
   extensible: boolean;
-  /** The tool was listed with an outputSchema. */
-  structured?: boolean;
+  /** The capabilities in a stateless request. */
+  declared?: unknown;
+  /** As the tool was last listed. */
+  outputSchema?: unknown;
 }
 
 const caching = s.object({
   ttlMs: s.satisfying('a whole number of milliseconds, 0 or more', (ms) => Number.isInteger(ms) && (ms as number) >= 0),
   cacheScope: s.oneOf('public', 'private'),
 });
-const anyResult = s.object({ _meta: s.optional(s.anyObject) });
+const anyResult = s.object({ '_meta?': s.object(s.since(FIRST_STATELESS, { [`${Meta.server}?`]: implementation })) });
 const coreType = s.object({ resultType: s.oneOf('complete', 'input_required') });
+const taskResult = s.object({ task });
 
 function isTask(result: JsonObject, { era, extensible }: Expectation): boolean {
   if (!extensible) return false;
   return era === 'stateless' ? result.resultType === 'task' : isRecord(result.task) && !('content' in result);
 }
 
+/** An extension's own kind of result, which it names under its prefix. */
+function isOfExtension(result: JsonObject, { extensible }: Expectation): boolean {
+  return extensible && /[./]/.test(digText(result, 'resultType') ?? '');
+}
+
 function ofStatelessEra(fault: Fault): Fault {
   return { ...fault, rule: 'era', fix: `${fault.fix} Protocol ${FIRST_STATELESS} requires it.` };
 }
 
-function* inputRequiredFaults(result: JsonObject, { method, era }: Expectation): Faults {
+function* inputRequiredFaults(result: JsonObject, { method, era, declared }: Expectation): Faults {
   const at = ['result', 'resultType'];
   if (era === 'handshake') {
     const fix = 'Send an elicitation/create request instead. This client will take the result as final.';
@@ -45,7 +60,44 @@ function* inputRequiredFaults(result: JsonObject, { method, era }: Expectation):
     const title = 'An input_required result has neither inputRequests nor requestState';
     yield error('shape', ['result'], title, 'Add at least one of them.');
   }
-  yield* s.checkShape(inputRequired, 'result', result, 'stateless');
+  yield* s.checkShape(inputRequired, 'result', result, FIRST_STATELESS);
+  const asked = declared && isRecord(result.inputRequests) ? Object.entries(result.inputRequests) : [];
+  for (const [key, request] of asked.slice(0, MESSAGE_FAULTS)) {
+    const lacking = missingCapability(dig(request, 'method'), dig(request, 'params'), declared);
+    if (lacking === undefined) continue;
+    const title = `The request did not declare the ${lacking} capability`;
+    yield error('capability', ['result', 'inputRequests', key], title, 'Answer with error -32021, which names it.');
+  }
+}
+
+/** The protocol's own schema lets these through, and a client that compiles the tool's schema does not. */
+function* schemaFaults(result: JsonObject): Faults {
+  let count = 0;
+  for (const [index, tool] of digList(result, 'tools').entries()) {
+    for (const key of ['inputSchema', 'outputSchema']) {
+      const schema = dig(tool, key);
+      const [problem] = isRecord(schema) ? schemaProblems(schema) : [];
+      if (!problem) continue;
+      const at = ['result', 'tools', index, key, ...pathOf(schema, problem.pointer)];
+      const title = `result.tools[${index}].${key} is not valid JSON Schema`;
+      const fix = 'Correct the keyword. A client may drop the tool, or refuse the whole list.';
+      yield warning('tool-schema', at, title, fix, `${problem.pointer}: ${problem.message}`);
+      if (++count >= MESSAGE_FAULTS) return;
+    }
+  }
+}
+
+function* structuredFaults({ structuredContent }: JsonObject, { outputSchema }: Expectation): Faults {
+  const fix = 'Return structuredContent that fits the schema, or change the schema.';
+  if (structuredContent === undefined) {
+    const title = 'The tool has an outputSchema, and its result has no structuredContent';
+    return yield error('shape', ['result'], title, fix);
+  }
+  const [problem] = validate(outputSchema, structuredContent);
+  if (!problem) return;
+  const at = ['result', 'structuredContent', ...pathOf(structuredContent, problem.pointer)];
+  const detail = `${problem.pointer || 'The value'}: ${problem.message}`;
+  yield error('output-schema', at, "structuredContent does not fit the tool's outputSchema", fix, detail);
 }
 
 function* toolListFaults(result: JsonObject): Faults {
@@ -63,34 +115,31 @@ function* toolListFaults(result: JsonObject): Faults {
 }
 
 export function* resultFaults(result: JsonObject, expected: Expectation): Faults {
-  const { method, era } = expected;
-  if (isTask(result, expected)) return;
+  const { method, era, version } = expected;
+  yield* s.checkShape(anyResult, 'result', result, version);
+  if (isOfExtension(result, expected)) return;
+  if (isTask(result, expected)) return yield* era === 'stateless' ? [] : s.checkShape(taskResult, 'result', result);
   if (result.resultType === 'input_required') return yield* inputRequiredFaults(result, expected);
   const known = METHODS.get(method);
   if (era === 'stateless') {
-    yield* s.checkShape(coreType, 'result', result, era).map(ofStatelessEra);
-    if (known?.cacheable) yield* s.checkShape(caching, 'result', result, era).map(ofStatelessEra);
+    yield* s.checkShape(coreType, 'result', result).map(ofStatelessEra);
+    if (known?.cacheable) yield* s.checkShape(caching, 'result', result).map(ofStatelessEra);
   }
-  yield* s.checkShape(anyResult, 'result', result, era);
-  if (known?.result) yield* s.checkShape(known.result, 'result', result, era);
+  const faults = known?.result ? s.checkShape(known.result, 'result', result, version) : [];
+  yield* faults;
   if (method === 'tools/list') yield* toolListFaults(result);
-  if (expected.structured && result.structuredContent === undefined && result.isError !== true) {
-    const title = 'The tool has an outputSchema, and its result has no structuredContent';
-    yield error('shape', ['result'], title, 'Return structuredContent that fits the schema, or drop the schema.');
-  }
+  // A schema has nothing to add about a part that already has the wrong shape.
+  if (faults.some(isError)) return;
+  if (method === 'tools/list') yield* schemaFaults(result);
+  if (expected.outputSchema && result.isError !== true) yield* structuredFaults(result, expected);
 }
 
 export function outcomeOf(result: JsonObject, expected: Expectation): Message<unknown>['outcome'] {
   const { method } = expected;
   if (isTask(result, expected)) return 'task';
+  if (isOfExtension(result, expected)) return 'extension';
   if (result.resultType === 'input_required') return 'input-required';
   if (result.isError === true && (method === 'tools/call' || method === 'tasks/result')) return 'tool-error';
   const items = method?.endsWith('/list') ? dig(result, METHODS.get(method)?.marks?.[0] ?? '') : undefined;
   return Array.isArray(items) && items.length === 0 ? 'empty-list' : undefined;
-}
-
-export function* errorCodeFaults(code: number | undefined, era: Era): Faults {
-  if (era !== 'stateless' || (code !== -32002 && code !== -32042)) return;
-  const fix = code === -32002 ? 'Answer -32602 for an unknown resource.' : 'Answer with an input_required result.';
-  yield warning('era', ['error', 'code'], `Protocol ${FIRST_STATELESS} has retired this error code`, fix);
 }

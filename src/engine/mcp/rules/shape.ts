@@ -3,13 +3,14 @@ import { quote } from '../../../common/text.ts';
 import { error, warning } from '../faults.ts';
 import { kindOf, looksLikeJson } from '../json.ts';
 import { MESSAGE_FAULTS } from '../limits.ts';
-import type { Era, Fault } from '../types.ts';
+import type { Fault } from '../types.ts';
 
 /** A key that the sender chose, which a fault's title must not repeat. */
 type Step = string | number | { chosen: string };
 
 interface Walk {
-  era: Era;
+  /** Absent if it is not known, and then each member that any version has is checked. */
+  version: string | undefined;
   steps: Step[];
   faults: Fault[];
 }
@@ -17,9 +18,14 @@ interface Walk {
 /** What a value must be, in words and as a check. */
 export interface Shape {
   is: string;
-  optional?: boolean;
+  /** The first version that has this member or choice, and the first that no longer has it. */
+  since?: string;
+  before?: string;
   check: (value: unknown, walk: Walk) => void;
 }
+
+/** An object's members. A key that ends in `?` is optional. */
+type Fields = Record<string, Shape>;
 
 function nameOf(steps: readonly Step[]): string {
   const parts = steps.map((step) => {
@@ -64,20 +70,54 @@ export function oneOf(...choices: string[]): Shape {
   return satisfying(is, (value) => choices.includes(value as string));
 }
 
-export function optional(shape: Shape): Shape {
-  return { ...shape, optional: true };
+function limited(fields: Fields, limit: Pick<Shape, 'since' | 'before'>): Fields {
+  return Object.fromEntries(Object.entries(fields).map(([key, shape]) => [key, { ...shape, ...limit }]));
 }
 
-/** Picks the shape by looking at the value. */
-export function depending(is: string, pick: (value: unknown, era: Era) => Shape): Shape {
-  return { is, check: (value, walk) => pick(value, walk.era).check(value, walk) };
+export const since = (version: string, fields: Fields): Fields => limited(fields, { since: version });
+export const before = (version: string, fields: Fields): Fields => limited(fields, { before: version });
+
+function isIn({ version }: Walk, shape: Shape): boolean {
+  return version === undefined || (version >= (shape.since ?? '') && version < (shape.before ?? '9999'));
 }
 
-export function listOf(item: Shape): Shape {
+/** Picks the shape by looking at the value and the version. */
+export function depending(is: string, pick: (value: unknown, version: string | undefined) => Shape): Shape {
+  return { is, check: (value, walk) => pick(value, walk.version).check(value, walk) };
+}
+
+/** Also warns of a value that the protocol's schema lets through, and that some receivers refuse. */
+export function preferably(
+  shape: Shape,
+  rule: string,
+  test: (value: unknown) => boolean,
+  problem: string,
+  fix: string,
+): Shape {
+  return {
+    is: shape.is,
+    check(value, walk) {
+      const known = walk.faults.length;
+      shape.check(value, walk);
+      if (walk.faults.length > known || test(value)) return;
+      report(walk, warning, rule, problem, fix, `It is ${quote(value)}.`);
+    },
+  };
+}
+
+/** A value that has any one of these shapes. If it has none, it is judged as the first. */
+export function either(first: Shape, ...others: Shape[]): Shape {
+  const fits = (shape: Shape, value: unknown, version: string | undefined): boolean =>
+    checkShape(shape, '', value, version).length === 0;
+  return depending(first.is, (value, version) => others.find((shape) => fits(shape, value, version)) ?? first);
+}
+
+export function listOf(item: Shape, most = Infinity): Shape {
   const shape: Shape = {
     is: 'an array',
     check(value, walk) {
       if (!Array.isArray(value)) return mismatch(shape, value, walk);
+      if (value.length > most) report(walk, error, 'shape', `has more than ${most} items`, `Send at most ${most}.`);
       value.forEach((entry, index) => descend(index, walk, () => item.check(entry, walk)));
     },
   };
@@ -98,7 +138,12 @@ function spelling(key: string): string {
   return key.replace(/[_-]/g, '').toLowerCase();
 }
 
-function checkField(field: Shape, value: unknown, misspelt: string | undefined, walk: Walk): void {
+function checkField(
+  field: Shape & { optional: boolean },
+  value: unknown,
+  misspelt: string | undefined,
+  walk: Walk,
+): void {
   if (value === null && field.optional && field.is !== anything.is) {
     return report(walk, error, 'shape', 'is null', 'Leave out a field that has no value. Clients refuse null here.');
   }
@@ -109,19 +154,21 @@ function checkField(field: Shape, value: unknown, misspelt: string | undefined, 
   else if (found) report(walk, warning, 'misspelt-key', 'is misspelt', rename, found);
 }
 
-/** Keys that are not listed are allowed, as they are throughout MCP. */
-export function object(fields: Record<string, Shape>): Shape {
-  const entries = Object.entries(fields);
-  const bySpelling = new Map(entries.map(([key]) => [spelling(key), key]));
+/** Keys that are not listed, or not in this version, are allowed, as they are throughout MCP. */
+export function object(fields: Fields): Shape {
+  const members = new Map(
+    Object.entries(fields).map(([key, shape]) => [key.replace(/\?$/, ''), { ...shape, optional: key.endsWith('?') }]),
+  );
+  const bySpelling = new Map([...members.keys()].map((key) => [spelling(key), key]));
   return {
     is: anyObject.is,
     check(value, walk) {
       if (!isRecord(value)) return mismatch(anyObject, value, walk);
-      const others = Object.keys(value).filter((key) => !Object.hasOwn(fields, key));
-      for (const [key, field] of entries) {
+      const others = Object.keys(value).filter((key) => !members.has(key));
+      for (const [key, field] of members) {
         const found = dig(value, key);
         const misspelt = found === undefined ? others.find((other) => bySpelling.get(spelling(other)) === key) : key;
-        if (misspelt !== undefined || !field.optional)
+        if ((misspelt !== undefined || !field.optional) && isIn(walk, field))
           descend(key, walk, () => checkField(field, found, misspelt, walk));
       }
     },
@@ -129,15 +176,24 @@ export function object(fields: Record<string, Shape>): Shape {
 }
 
 /** An object whose `tag` field says which shape it has. */
-export function tagged(tag: string, shapes: Record<string, Shape>): Shape {
+export function tagged(tag: string, shapes: Fields): Shape {
   const untagged = object({ [tag]: oneOf(...Object.keys(shapes)) });
   const byTag = new Map<unknown, Shape>(Object.entries(shapes));
-  return depending(anyObject.is, (value) => byTag.get(dig(value, tag)) ?? untagged);
+  return {
+    is: anyObject.is,
+    check(value, walk) {
+      const shape = byTag.get(dig(value, tag)) ?? untagged;
+      if (isIn(walk, shape)) return shape.check(value, walk);
+      const problem = `is ${quote(dig(value, tag))}, which came with protocol ${shape.since}`;
+      const fix = 'Send only what the agreed version has, or agree on a later one.';
+      descend(tag, walk, () => report(walk, error, 'era', problem, fix, `The agreed version is ${walk.version}.`));
+    },
+  };
 }
 
 /** Checks the value that a message has under `key`. */
-export function checkShape(shape: Shape, key: string, value: unknown, era: Era): Fault[] {
-  const walk: Walk = { era, steps: [key], faults: [] };
+export function checkShape(shape: Shape, key: string, value: unknown, version?: string): Fault[] {
+  const walk: Walk = { version, steps: [key], faults: [] };
   shape.check(value, walk);
   return walk.faults;
 }

@@ -61,6 +61,8 @@ const HTTP_RULES: Rules<HttpEvidence> = {
   status: keep,
   contentType: (type) => type.split(';', 1)[0],
   version: (version, { placeholders }) => (isVersion(version) ? version : placeholders.text(version)),
+  body: keep,
+  headerFaults: keep,
   authorized: keep,
   session: keep,
   failure: keep,
@@ -195,6 +197,8 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     payload: value,
     control: keep,
     own: keep,
+    stdio: keep,
+    shared: keep,
     rpcId: (id, { placeholders }) => (typeof id === 'number' ? placeholders.number(id) : placeholders.text(id)),
     method: text,
     http: (evidence, sharing, event) => follow(HTTP_RULES, evidence, sharing, event),
@@ -212,5 +216,12 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
 export function shareEvent(event: LogEvent, sharing: Sharing): LogEvent {
   const { id, doc, type, time } = event;
   const fields = follow<object>(RULES[type], event, sharing, event);
-  return { id, doc: sharing.placeholders.text(doc), type, time, ...fields } as LogEvent;
+  return {
+    id,
+    doc: sharing.placeholders.text(doc),
+    type,
+    time,
+    ...fields,
+    ...(type === 'mcp' && { shared: true }),
+  } as LogEvent;
 }

@@ -9,7 +9,8 @@ import { PrivateWords } from './private-words.ts';
 const PROTOCOL_WORDS = `2.0 text image audio resource resource_link tool_use tool_result user assistant
   object array string number integer boolean null complete input_required task public private accept decline cancel
   form url debug info notice warning error critical alert emergency ref/prompt ref/resource
-  mcp-check-ready mcp-server-ready mcp-server-stopped`.split(/\s+/);
+  light dark forbidden optional required working completed failed cancelled none auto thisServer allServers
+  email uri date date-time mcp-check-ready mcp-server-ready mcp-server-stopped`.split(/\s+/);
 
 /** Their members' names, which stay even where some value is the same word. */
 const PROTOCOL_KEYS = `jsonrpc id method params result error errors code message data name title description arguments

@@ -24,7 +24,7 @@ await Promise.all([
       target: 'node20',
       outDir: 'lib',
       emptyOutDir: false,
-      license: { fileName: 'licenses.md' },
+      license: { fileName: 'THIRD-PARTY-NOTICES.md' },
       rolldownOptions: {
         input: { index: 'src/node/index.ts', ...Object.fromEntries(launcher) },
         preserveEntrySignatures: 'strict',

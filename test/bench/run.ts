@@ -1,6 +1,7 @@
 // npm run bench -- [--runs N] [NAME...]: prints the median of each figure, with its range. Times are in ms.
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
+import { checkCommand } from './check.ts';
 import { callsWithDevToolsClosed, idlePage } from './page-cost.ts';
 import { transfers } from './recordings.ts';
 import { callLog, feed, type Figures, firstLoad, memory, scale, surface } from './scenarios.ts';
@@ -21,6 +22,7 @@ const SCENARIOS: Record<string, () => Promise<Figures>> = {
   'idle-page/flag-off': () => idlePage(false),
   'idle-page/flag-on': () => idlePage(true),
   'first-load': firstLoad,
+  'check-command': checkCommand,
 };
 
 const { values, positionals } = parseArgs({

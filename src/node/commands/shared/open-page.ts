@@ -71,7 +71,7 @@ export function redirectNote({ page }: Tab, url: string): string | undefined {
 
 /** The likeliest reason why the open page has no tools and no resources. */
 export async function whyEmpty({ page, session }: Tab): Promise<string> {
-  const asksForPassword = await page.$('input[type=password]').catch(() => null);
+  const asksForPassword = await within(QUIET_MS, () => page.$('input[type=password]').catch(() => null));
   if (asksForPassword) return `This is a login page: ${SIGN_IN}.`;
   return whyNoRuntime(session.model) ?? `If they appear only after a login, ${SIGN_IN}.`;
 }

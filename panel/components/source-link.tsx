@@ -6,26 +6,32 @@ import {
   type Frame,
   framesOf,
   isLibrary,
-  type Place,
-  placeOf,
+  ownFrameOf,
   type Source,
   sourceOfStack,
   writtenAt,
 } from '../../src/common/stack.ts';
 import { clip } from '../../src/common/text.ts';
 import type { ErrorInfo } from '../../src/events/values.ts';
-import { useLiveStore, useStore } from '../store/store.ts';
+import { useLiveStore } from '../store/store.ts';
 import { Button } from './button.tsx';
 
-function PlaceLink({ place }: { place: Place }): VNode {
-  const { platform } = useStore();
+function FrameLink({ frame }: { frame: Frame }): VNode {
+  // The places in the files as written come later than the event.
+  const { notice, platform } = useLiveStore();
+  const place = writtenAt(frame);
+  const open = async (): Promise<void> => {
+    if ((await platform.openInSources(frame)) === false) {
+      notice.value = { isError: false, text: `The page that is open does not have ${clip(place.url)}.` };
+    }
+  };
   return (
     <Button
       text={fileAndLine(place)}
       look="link source"
       title={clip(place.url)}
       data-source
-      onClick={() => platform.openInSources(place)}
+      onClick={() => void open()}
     />
   );
 }
@@ -36,7 +42,7 @@ function Frames({ frames }: { frames: Frame[] }): VNode {
     <div class="stack-frames">
       {frames.map((frame, index) => (
         <div key={index} class={isLibrary(frame) ? 'library' : undefined}>
-          at {frame.name && clip(frame.name, 80)} <PlaceLink place={writtenAt(frame)} />
+          at {frame.name && clip(frame.name, 80)} <FrameLink frame={frame} />
         </div>
       ))}
     </div>
@@ -45,10 +51,9 @@ function Frames({ frames }: { frames: Frame[] }): VNode {
 
 /** Links to the app's own code in a stack, with the whole stack one click away. */
 export function SourceLink({ source }: { source: Source }): VNode {
-  // The places in the files as written come later than the event.
   useLiveStore();
   const [isOpen, setOpen] = useState(false);
-  const place = placeOf(source);
+  const own = ownFrameOf(source);
   const closeOnEscape = (event: KeyboardEvent): void => {
     if (!isOpen || event.key !== 'Escape') return;
     event.stopPropagation();
@@ -57,13 +62,13 @@ export function SourceLink({ source }: { source: Source }): VNode {
   return (
     <span class="source-link" onKeyDown={closeOnEscape}>
       <span>
-        <PlaceLink place={place} />
-        {place.guess && (
+        <FrameLink frame={own} />
+        {own.guess && (
           <span class="tag" title="The name stands in several places in the app’s code. This is the likeliest.">
             guess
           </span>
         )}
-        {(source.callers ?? source.mention) && (
+        {(source.callers !== undefined || own.url !== source.url || own.line !== source.line) && (
           <Button
             text="stack"
             look="link stack-toggle"

@@ -1,13 +1,12 @@
 import browser from 'webextension-polyfill';
 import type { Platform } from '../store/platform.ts';
-import { revealForm } from './reveal-form.ts';
+import { breakOnNextCall, revealForm } from './in-frame.ts';
 import { saveSettings } from './settings.ts';
 import { loadWatchedOrigins, unwatchOrigin, watchOrigin } from './watched-origins.ts';
 
 /** Chrome's own members, which the polyfill passes through but does not declare. */
 const panels = browser.devtools.panels as typeof browser.devtools.panels & {
   setThemeChangeHandler(handler: (theme: string) => void): void;
-  openResource(url: string, line: number, column: number): void;
 };
 
 export function followTheme(): void {
@@ -25,8 +24,9 @@ export const devToolsPlatform: Platform = {
   loadWatchedOrigins,
   watchOrigin,
   unwatchOrigin,
-  openInSources: ({ url, line, column }) => panels.openResource(url, Math.max(line - 1, 0), Math.max(column - 1, 0)),
+  openInSources: async (frame) => (await import('./open-source.ts')).openInSources(frame),
   revealForm,
+  breakOnNextCall,
   reloadPage: () => browser.devtools.inspectedWindow.reload(),
   // A page cannot link to a chrome:// address, but an extension can open one.
   openTab: (url) => void browser.tabs.create({ url }),

@@ -1,6 +1,13 @@
-import type { Source } from '../../src/common/stack.ts';
-import type { Tool } from '../../src/engine/model/types.ts';
+import type { Frame } from '../../src/common/stack.ts';
+import type { PageDocument, Tool } from '../../src/engine/model/types.ts';
 import type { Settings } from '../../src/events/settings.ts';
+
+export interface FormRef {
+  name: string;
+  document: PageDocument;
+  /** Which of the forms with that `toolname` is meant. Default: the first. */
+  formIndex?: number;
+}
 
 /** What the views need of their surroundings, beyond the session. */
 export interface Platform {
@@ -11,8 +18,11 @@ export interface Platform {
   /** Resolves once the origin's next load will be recorded from its start. */
   watchOrigin: (origin: string) => Promise<void>;
   unwatchOrigin: (origin: string) => Promise<void>;
-  openInSources: (source: Source) => void;
-  revealForm: (tool: Tool) => Promise<void>;
+  /** Gives false if the inspected page has no such file. */
+  openInSources: (frame: Frame) => Promise<boolean>;
+  revealForm: (form: FormRef) => Promise<void>;
+  /** Sets or withdraws a pause in the tool's next call. Gives true if one is now set. */
+  breakOnNextCall: (tool: Tool, isWanted: boolean) => Promise<boolean>;
   reloadPage: () => void;
   openTab: (url: string) => void;
 }

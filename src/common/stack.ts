@@ -18,7 +18,7 @@ export interface Frame extends Place {
 }
 
 /** Where a name stands in the app's own code. */
-export interface Mention extends Place {
+export interface Mention extends Frame {
   /** The name stands in other places too. */
   guess?: boolean;
 }
@@ -81,9 +81,15 @@ export function writtenAt(frame: Frame): Place {
   return { url, line, column };
 }
 
-/** The one place that stands for a stack: in the app's own code, if any is known. */
-export function placeOf(source: Source): Mention {
-  return source.mention ?? writtenAt(framesOf(source).find((frame) => !isLibrary(frame)) ?? source);
+/** The one frame that stands for a stack: in the app's own code, if any is known. */
+export function ownFrameOf(source: Source): Mention {
+  return source.mention ?? framesOf(source).find((frame) => !isLibrary(frame)) ?? source;
+}
+
+/** Where a link to this stack leads. */
+export function placeOf(source: Source): Place & Pick<Mention, 'guess'> {
+  const frame = ownFrameOf(source);
+  return frame.guess ? { ...writtenAt(frame), guess: true } : writtenAt(frame);
 }
 
 /** Such as `cart.ts:12`. */

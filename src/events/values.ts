@@ -39,7 +39,7 @@ const frame = { ...place, name: v.optional(text), original: v.optional(v.object(
 export const source = v.object({
   ...frame,
   callers: v.optional(v.pipe(v.array(v.object(frame)), v.maxLength(STACK_FRAMES))),
-  mention: v.optional(v.object({ ...place, guess: flag })),
+  mention: v.optional(v.object({ ...frame, guess: flag })),
 });
 
 const thrown = {

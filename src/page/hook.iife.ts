@@ -13,6 +13,7 @@ import { readOnRequest } from './hook/resources/reads.ts';
 import { configureRereading, rereadWhenQuiet } from './hook/resources/rereader.ts';
 import { resources } from './hook/resources/store.ts';
 import { finishListing } from './hook/tools/listing.ts';
+import { forgetBreakRequests, watchBreakRequests } from './hook/tools/breaks.ts';
 import { obeyPrivately } from './hook/tools/overrides.ts';
 import { judgeSuspectForms } from './hook/tools/refused-forms.ts';
 import { cancelRun, runTool } from './hook/tools/run.ts';
@@ -32,6 +33,7 @@ function wake(): void {
   watchTransport();
   watchGestures(() => isAttached() || resources.size > 0);
   watchNavigations();
+  watchBreakRequests();
   listen(window, 'pagehide', () => setLeaving(true));
   listen(window, 'pageshow', () => setLeaving(false));
 }
@@ -63,6 +65,7 @@ function obey(command: PublicCommand): Promise<void> | void {
       return configure(command.options);
     case 'detach':
       detachOutbox();
+      forgetBreakRequests();
       return configure(undefined);
     case 'configure':
       return configure(command.options);

@@ -1,6 +1,7 @@
 import { batch } from '@preact/signals';
 import type { VNode } from 'preact';
 import { formatNumber, formatTime } from '../../../src/common/format.ts';
+import { framesOf, ownFrameOf, type Source } from '../../../src/common/stack.ts';
 import { clip } from '../../../src/common/text.ts';
 import { BASES, fixesOf } from '../../../src/engine/audit/report.ts';
 import type { Finding, Occurrence, Subject } from '../../../src/engine/audit/types.ts';
@@ -58,12 +59,16 @@ function EvidenceItem({ occurrence, hasSource }: { occurrence: Occurrence; hasSo
   );
 }
 
+/** Calls through one helper share their top frame, and differ below it. */
+function stackKeyOf(source: Source | undefined): string | undefined {
+  return source && [ownFrameOf(source), ...framesOf(source)].map(({ url, line }) => `${url}:${line}`).join(' ');
+}
+
 export function FindingDetail({ finding }: { finding: Finding }): VNode {
   const { setMuted } = useStore();
   const { rule, subject, count, occurrences, isPast } = finding;
   const source = occurrences[0]?.source;
-  const isElsewhere = (other: Occurrence): boolean =>
-    other.source?.url !== source?.url || other.source?.line !== source?.line;
+  const isElsewhere = (other: Occurrence): boolean => stackKeyOf(other.source) !== stackKeyOf(source);
   const isAboutSchema = occurrences.some(({ pointer }) => /^\/(\w+Schema|annotations)/.test(pointer ?? ''));
   const share = count > occurrences.length ? `${occurrences.length} of ${formatNumber(count)}` : count > 1 && count;
   return (

@@ -1,6 +1,7 @@
 import type { Command } from '../../events/commands.ts';
 import type { DocumentInfo } from '../../events/events.ts';
 import type { HarEntry } from '../mcp/over-http.ts';
+import type { CodeFiles } from '../sources/files.ts';
 
 /** `load` replaces the document. `route` changes the URL within it. */
 export type Arrival = 'load' | 'route';
@@ -26,6 +27,8 @@ export interface HostListener {
 
 /** Carries events and commands between one tab and its session. */
 export interface Host {
+  /** Without this, links lead to the scripts that ran. */
+  readonly code?: CodeFiles;
   connect(listener: HostListener): void;
   /** Returns false if the document has gone. */
   send(doc: string, command: Command): boolean;

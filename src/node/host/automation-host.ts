@@ -10,6 +10,7 @@ import { documentInfo } from '../../events/events.ts';
 import { type Cdp, inEveryTarget } from './cdp.ts';
 import type { Driver } from './driver.ts';
 import { watchNetwork } from './network.ts';
+import { PageCode } from './page-code.ts';
 import { pageScripts } from './scripts.ts';
 
 /** A frame that is stuck in a loop or a dialog is not waited for any longer. */
@@ -26,6 +27,7 @@ interface Relay {
 
 /** Reaches a Puppeteer or Playwright page over the DevTools protocol, with no extension. */
 export class AutomationHost implements Host {
+  readonly code = new PageCode((doc) => this.#relays.get(doc));
   readonly #driver: Driver;
   readonly #scripts = pageScripts();
   readonly #targets = new Set<Cdp>();
@@ -140,6 +142,7 @@ export class AutomationHost implements Host {
         cdp.send('Page.addScriptToEvaluateOnNewDocument', { ...script, runImmediately: true }),
       ),
       this.#expect(cdp),
+      this.code.watch(cdp),
       watchNetwork(cdp, (request, readBody) => this.#listener?.requestFinished(request, () => this.#track(readBody()))),
     ]);
   }

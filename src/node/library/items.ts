@@ -1,29 +1,38 @@
 // The model's objects as the library and the commands give them: plain JSON, with no way back into the model.
+import { framesOf, isLibrary, placeOf, type Source as Stack, writtenAt } from '../../common/stack.ts';
 import { fixesOf } from '../../engine/audit/report.ts';
 import type { Finding as AuditFinding } from '../../engine/audit/types.ts';
 import { valueOf } from '../../engine/model/snapshots.ts';
 import { frameLabel } from '../../engine/model/surface.ts';
 import type * as model from '../../engine/model/types.ts';
-import type { Call, Finding, Resource, Tool } from './types.ts';
+import type { Call, Finding, Resource, Source, Tool } from './types.ts';
 
 /** A copy without the members that are undefined. */
 function plain<Item>(item: Item): Item {
   return JSON.parse(JSON.stringify(item)) as Item;
 }
 
+function sourceItem(source: Stack | undefined): Source | undefined {
+  if (!source) return undefined;
+  const stack = framesOf(source).map((frame) => ({ ...writtenAt(frame), name: frame.name, library: isLibrary(frame) }));
+  return { ...placeOf(source), stack };
+}
+
 export function toolItem(tool: model.Tool): Tool {
-  const { name, title, description, inputSchema, outputSchema, annotations, safety, form, document, source } = tool;
+  const { name, title, description, inputSchema, outputSchema, annotations, safety, form, document } = tool;
+  const source = sourceItem(tool.source);
   const frame = frameLabel(document);
   return plain({ name, title, description, inputSchema, outputSchema, annotations, safety, form, frame, source });
 }
 
 export function resourceItem(resource: model.Resource): Resource {
-  const { uri, name, description, mimeType, template, canPush, document, source } = resource;
+  const { uri, name, description, mimeType, template, canPush, document } = resource;
+  const source = sourceItem(resource.source);
   return plain({ uri, name, description, mimeType, template, pushes: canPush, frame: frameLabel(document), source });
 }
 
 export function callItem(row: model.CallRow): Call {
-  const { name, caller, status, error, time, duration, source } = row;
+  const { name, caller, status, error, time, duration } = row;
   const [input, output] = [valueOf(row.input), valueOf(row.output)];
   const overridden = row.override?.kind;
   return plain({
@@ -32,12 +41,16 @@ export function callItem(row: model.CallRow): Call {
     input,
     status,
     output,
-    error,
+    error: error && {
+      ...error,
+      source: sourceItem(error.source),
+      causes: error.causes?.map((cause) => ({ ...cause, source: sourceItem(cause.source) })),
+    },
     overridden,
     time,
     duration,
     frame: frameLabel(row.document),
-    source,
+    source: sourceItem(row.source),
   });
 }
 
@@ -55,7 +68,7 @@ export function findingItem(finding: AuditFinding): Finding {
     count,
     evidence: [...new Set(lines.map((line) => line.replace(/\s*\n\s*/g, ' ')))].join('\n'),
     fix: fixesOf(finding).join(' '),
-    source: occurrences.find(({ source }) => source)?.source,
+    source: sourceItem(occurrences.find(({ source }) => source)?.source),
     past: isPast,
   });
 }

@@ -5,11 +5,19 @@ export type Page =
   | { createCDPSession(): Promise<unknown> }
   | { context(): { newCDPSession(page: never): Promise<unknown> } };
 
-/** A place in a script. Lines and columns count from 1. */
-export interface Source {
+/** A place in a file as it was written, or in the script that ran if no source map says. Both numbers count from 1. */
+export interface Place {
   url: string;
   line: number;
   column: number;
+}
+
+/** The place in the app's own code, where one is known. */
+export interface Source extends Place {
+  /** It was found by a name that stands in several places. */
+  guess?: boolean;
+  /** The whole stack, innermost first. `name` is the function's. */
+  stack: (Place & { name?: string; library: boolean })[];
 }
 
 export interface Tool {
@@ -48,7 +56,7 @@ export interface Call {
   input: unknown;
   status: 'ok' | 'tool-error' | 'threw' | 'cancelled' | 'interrupted' | 'running' | 'waiting';
   output?: unknown;
-  error?: { name: string; message: string; stack?: string };
+  error?: { name: string; message: string; stack?: string; source?: Source };
   /** What an override did to it. */
   overridden?: 'delay' | 'result' | 'error' | 'hang' | 'hold';
   /** When it began, in milliseconds since 1970. */

@@ -24,7 +24,7 @@ export function shareSource(source: Source, placeholders: Placeholders): Source 
   return {
     ...frame(source),
     callers: callers?.map(frame),
-    mention: mention && { ...place(mention), guess: mention.guess },
+    mention: mention && { ...frame(mention), guess: mention.guess },
   };
 }
 

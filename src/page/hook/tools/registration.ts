@@ -8,6 +8,7 @@ import { now } from '../natives.ts';
 import { emit, isAttached } from '../outbox.ts';
 import { noteUse } from '../presence.ts';
 import { limitText, snapshotInput } from '../snapshot.ts';
+import { pausingIfAsked } from './breaks.ts';
 import { Call } from './call.ts';
 import { documentTrace, executeAs } from './current-call.ts';
 import { defineFrom, hasLibrarySchema, readMembers } from './definition.ts';
@@ -125,7 +126,8 @@ function beginRegistration(context: Foreign, descriptor: unknown, signal?: unkno
         'execute',
         (run, given) => {
           guard(confirm);
-          return underOverride(tool, run, given, (start) => execute(tool, start, given));
+          const proceed = pausingIfAsked(tool, run, () => peek(descriptor, 'execute'));
+          return underOverride(tool, proceed, given, (start) => execute(tool, start, given));
         },
         alreadyRead,
       )

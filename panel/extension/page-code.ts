@@ -1,0 +1,126 @@
+import type { CodeFiles } from '../../src/engine/sources/files.ts';
+import type { Jobs } from '../../src/engine/sources/jobs.ts';
+
+interface Content {
+  getContent(callback: (content: string | null) => void): void;
+}
+
+/** A file in the Sources panel. */
+export interface PageFile extends Content {
+  url: string;
+  /** `sm-script` is a file that a source map names. */
+  type: string;
+  attachSourceMapURL?: (url: string) => Promise<void>;
+}
+
+interface Listeners<Argument> {
+  addListener(listener: (argument: Argument) => void): void;
+  removeListener(listener: (argument: Argument) => void): void;
+}
+
+// The polyfill declares none of these.
+declare const chrome: {
+  devtools: {
+    inspectedWindow: {
+      getResources(callback: (files: PageFile[]) => void): void;
+      onResourceAdded: Listeners<PageFile>;
+    };
+    network: { onRequestFinished: Listeners<Content & { _resourceType?: string; request: { url: string } }> };
+  };
+};
+
+/** DevTools may hear of a script a little after the script's own events have reached us. */
+const LISTING_WAIT_MS = 2000;
+const KEPT_RESPONSES = 10_000;
+
+export function pageFiles(): Promise<PageFile[]> {
+  return new Promise((resolve) => chrome.devtools.inspectedWindow.getResources(resolve));
+}
+
+export function textOf(content: Content): Promise<string | undefined> {
+  return new Promise((resolve) => content.getContent((text) => resolve(text ?? undefined)));
+}
+
+/** Resolves once DevTools has a new file at this address, or it is plain that none is coming. */
+export function fileAdded(url: string): Promise<PageFile | undefined> {
+  const { onResourceAdded } = chrome.devtools.inspectedWindow;
+  return new Promise((resolve) => {
+    const end = (file?: PageFile): void => {
+      onResourceAdded.removeListener(hear);
+      resolve(file);
+    };
+    const hear = (file: PageFile): void => {
+      if (file.url === url) end(file);
+    };
+    onResourceAdded.addListener(hear);
+    setTimeout(end, LISTING_WAIT_MS);
+  });
+}
+
+/** The page's scripts as DevTools holds them, and a worker for whatever would stall the panel. */
+export class PageCode implements CodeFiles {
+  readonly jobs: Jobs = {
+    decodeMap: (...args) => this.#inWorker('decodeMap', args),
+    findLiterals: (...args) => this.#inWorker('findLiterals', args),
+  };
+  /**
+   * Vite serves a module at the address of its own source, and DevTools shows an extension only one file for an address.
+   * After a reload that is the source, and then the script that ran is known only from the network.
+   */
+  readonly #responses = new Map<string, Content>();
+  /** The last listing, which is long on a dev server, and serves for as long as it has what is asked for. */
+  #files = new Map<string, PageFile>();
+  #worker: Worker | undefined;
+
+  constructor() {
+    chrome.devtools.network.onRequestFinished.addListener((entry) => {
+      if (entry._resourceType !== 'script') return;
+      const [oldest = ''] = this.#responses.keys();
+      if (this.#responses.size >= KEPT_RESPONSES) this.#responses.delete(oldest);
+      this.#responses.set(entry.request.url, entry);
+    });
+    chrome.devtools.inspectedWindow.onResourceAdded.addListener(({ url }) => this.#files.delete(url));
+  }
+
+  async listScripts(): Promise<string[]> {
+    await this.#list();
+    const isScript = ({ type, url }: PageFile): boolean =>
+      type === 'script' || type === 'document' || (type === 'sm-script' && this.#responses.has(url));
+    return [...this.#files.values()].filter(isScript).map(({ url }) => url);
+  }
+
+  async readScript(_doc: string, url: string): Promise<string | undefined> {
+    const file = this.#files.get(url) ?? (await this.#await(url));
+    // Which of two files DevTools would give is not ours to choose, so the response comes first.
+    const response = file && this.#responses.get(url);
+    return (response && (await textOf(response))) || (file && textOf(file));
+  }
+
+  async fetchMap(_doc: string, url: string, withCookies: boolean): Promise<AsyncIterable<Uint8Array> | undefined> {
+    const { ok, body } = await fetch(url, { credentials: withCookies ? 'include' : 'omit', redirect: 'error' });
+    return ok && body ? body : undefined;
+  }
+
+  #inWorker(name: keyof Jobs, args: unknown[]): Promise<never> {
+    return new Promise((resolve, reject) => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = ({ data }: MessageEvent<{ result: never; error?: string }>): void => {
+        port1.close();
+        if (data.error === undefined) resolve(data.result);
+        else reject(new Error(data.error));
+      };
+      this.#worker ??= new Worker(new URL('./code-worker.ts', import.meta.url), { type: 'module' });
+      this.#worker.postMessage({ name, args }, [port2]);
+    });
+  }
+
+  async #list(): Promise<void> {
+    this.#files = new Map((await pageFiles()).map((file) => [file.url, file]));
+  }
+
+  async #await(url: string): Promise<PageFile | undefined> {
+    const added = fileAdded(url);
+    await this.#list();
+    return this.#files.get(url) ?? added;
+  }
+}

@@ -1,0 +1,126 @@
+import { type Frame, isLibrary, isLibraryUrl, type Mention, writtenAt } from '../../common/stack.ts';
+import { within } from '../../common/within.ts';
+import { type CodeFiles, mapFileOf } from './files.ts';
+import { JOBS, type Jobs, type Literal } from './jobs.ts';
+import { DOCUMENT_SCRIPTS, FILE_WAIT_MS, MAP_BYTES, SEARCHED_LENGTH } from './limits.ts';
+import { lookUp, mapAddressIn, type MapTable } from './map-table.ts';
+
+/** Base64 takes four characters for three bytes. */
+const INLINE_MAP_LENGTH = (MAP_BYTES * 4) / 3;
+const PAGE_SCRIPT = /^(?:https?|file|blob|webpack-internal|webpack):/;
+
+/** Whatever goes wrong with one of the page's files, there is then nothing to learn from it. */
+function orNothing<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result | undefined> {
+  return within(FILE_WAIT_MS, work).catch(() => undefined);
+}
+
+/** Vite loads an edited module again as `?t=TIME`, and the earlier copies stay in the page. */
+function latestOf(urls: string[]): string[] {
+  const timeOf = (url: string): number => Number(/[?&]t=(\d+)/.exec(url)?.[1] ?? 0);
+  const sorted = urls.toSorted((a, b) => timeOf(a) - timeOf(b));
+  return [...new Map(sorted.map((url) => [url.replace(/[?&]t=\d+/, ''), url])).values()];
+}
+
+export interface Found {
+  mention: Mention;
+  /** The name stands as a descriptor's own. */
+  defines: boolean;
+}
+
+/** The scripts and maps of one document. After a reload the same address may hold other code. */
+export class DocumentCode {
+  readonly #doc: string;
+  readonly #origin: string;
+  readonly #host: CodeFiles;
+  readonly #jobs: Jobs;
+  /** By script: its map once that is known, or null if it has none that can be used. */
+  readonly #maps = new Map<string, Promise<void> | MapTable | null>();
+  readonly #texts = new Map<string, Promise<string | undefined>>();
+  /** What has been searched for, and among which scripts. */
+  #searched = { scripts: '', names: new Map<string, Found | undefined>() };
+  #isClosed = false;
+
+  constructor(doc: string, origin: string, host: CodeFiles) {
+    this.#doc = doc;
+    this.#origin = origin;
+    this.#host = host;
+    this.#jobs = host.jobs ?? JOBS;
+  }
+
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  /** Adds to a frame what its script's map says: at once if that map has been read, or else by the promise. */
+  map(frame: Frame): Promise<void> | undefined {
+    const { url } = frame;
+    if (!this.#maps.has(url) && this.#maps.size < DOCUMENT_SCRIPTS && PAGE_SCRIPT.test(url)) {
+      this.#maps.set(
+        url,
+        this.#loadMap(url).then((table) => void this.#maps.set(url, table ?? null)),
+      );
+    }
+    const known = this.#maps.get(url);
+    if (known instanceof Promise) return known.then(() => this.map(frame));
+    if (known) Object.assign(frame, lookUp(known, frame));
+    return undefined;
+  }
+
+  /** Where each of these names stands in quotes in the app's own code. */
+  async find(names: string[]): Promise<ReadonlyMap<string, Found | undefined>> {
+    const listed = (await orNothing(async () => this.#host.listScripts(this.#doc))) ?? [];
+    const urls = latestOf(listed.filter((url) => PAGE_SCRIPT.test(url) && !isLibraryUrl(url)));
+    if (this.#searched.scripts !== urls.join('\n')) this.#searched = { scripts: urls.join('\n'), names: new Map() };
+    const known = this.#searched.names;
+    const wanted = [...new Set(names)].filter((name) => !known.has(name));
+    if (wanted.length === 0) return known;
+    const literals = new Map(wanted.map((name): [string, Found[]] => [name, []]));
+    let length = 0;
+    for (const url of urls.slice(0, DOCUMENT_SCRIPTS)) {
+      if (!this.#texts.has(url)) this.#texts.set(url, this.#read(url));
+      const text = (await this.#texts.get(url)) ?? '';
+      if (length + text.length > SEARCHED_LENGTH) this.#texts.set(url, Promise.resolve(undefined));
+      else {
+        length += text.length;
+        for (const { name, defines, line, column } of await this.#literalsIn(text, wanted)) {
+          const mention = { url, line, column };
+          await this.map(mention);
+          if (!isLibrary(mention)) literals.get(name)?.push({ mention, defines });
+        }
+      }
+    }
+    for (const [name, found] of literals) {
+      const best = found.find(({ defines }) => defines) ?? found[0];
+      const places = new Set(found.map(({ mention }) => `${writtenAt(mention).url} ${writtenAt(mention).line}`));
+      if (best && places.size > 1) best.mention.guess = true;
+      known.set(name, best);
+    }
+    return known;
+  }
+
+  async #literalsIn(text: string, names: string[]): Promise<Literal[]> {
+    return (text && (await orNothing(async () => this.#jobs.findLiterals(text, names)))) || [];
+  }
+
+  async #read(url: string): Promise<string | undefined> {
+    const text = await orNothing(async () => (this.#isClosed ? undefined : this.#host.readScript(this.#doc, url)));
+    return this.#isClosed ? undefined : text;
+  }
+
+  async #loadMap(scriptUrl: string): Promise<MapTable | undefined> {
+    const address = mapAddressIn((await (this.#texts.get(scriptUrl) ?? this.#read(scriptUrl))) ?? '', scriptUrl);
+    if (address === undefined) return undefined;
+    const isInline = address.startsWith('data:');
+    if (isInline && address.length > INLINE_MAP_LENGTH) return undefined;
+    const file = isInline ? address : await orNothing((signal) => this.#fetch(address, scriptUrl, signal));
+    return file ? orNothing(() => this.#jobs.decodeMap(file, isInline ? scriptUrl : address)) : undefined;
+  }
+
+  /** A host can reach more than the page can, so a map must lie where its script or the page does. */
+  async #fetch(url: string, scriptUrl: string, signal: AbortSignal): Promise<Blob | undefined> {
+    const { origin, protocol } = new URL(url);
+    if (!/^https?:$/.test(protocol) || ![this.#origin, new URL(scriptUrl).origin].includes(origin)) return undefined;
+    const body = await this.#host.fetchMap(this.#doc, url, origin === this.#origin);
+    return body && mapFileOf(body, signal);
+  }
+}

@@ -1,0 +1,26 @@
+import type { Jobs } from './jobs.ts';
+import { MAP_BYTES } from './limits.ts';
+
+/** What a host supplies of a page's code. Any of these may fail, and then links lead to the scripts that ran. */
+export interface CodeFiles {
+  /** The addresses of the scripts that a document has run. They may include other frames'. */
+  listScripts(doc: string): Promise<string[]>;
+  /** The text that the browser holds for one of those. Nothing is fetched: a page can put any address in an event. */
+  readScript(doc: string, url: string): Promise<string | undefined>;
+  /** The body of a map that one of those names. */
+  fetchMap(doc: string, url: string, withCookies: boolean): Promise<AsyncIterable<Uint8Array> | undefined>;
+  /** By default a job runs on the session's own thread. */
+  jobs?: Jobs;
+}
+
+/** Stops reading as soon as the body is past the limit. */
+export async function mapFileOf(body: AsyncIterable<Uint8Array>, signal: AbortSignal): Promise<Blob | undefined> {
+  const pieces: Uint8Array<ArrayBuffer>[] = [];
+  let size = 0;
+  for await (const piece of body) {
+    size += piece.length;
+    if (size > MAP_BYTES || signal.aborted) return undefined;
+    pieces.push(piece as Uint8Array<ArrayBuffer>);
+  }
+  return new Blob(pieces);
+}

@@ -1,0 +1,117 @@
+import { framesOf, isLibrary, type Source, sourceOfStack } from '../../common/stack.ts';
+import type { BodyOf, EventBody } from '../../events/events.ts';
+import { DocumentCode } from './document-code.ts';
+import type { CodeFiles } from './files.ts';
+
+type Registration = BodyOf<'tool-added' | 'tool-rejected' | 'resource-added'>;
+
+export interface SourcesListener {
+  /** Frames that are in the log already have gained their places. */
+  changed(): void;
+  /** A tool whose registration was not seen has been found in the app's code. */
+  found(doc: string, event: BodyOf<'tool-added'>, source: Source): void;
+}
+
+interface OpenDocument {
+  code: DocumentCode;
+  /** The registrations that wait for the search which is under way to end. */
+  queue?: Registration[];
+}
+
+function sourcesIn(event: EventBody): Source[] {
+  const errors = 'error' in event && event.error ? [event.error, ...(event.error.causes ?? [])] : [];
+  for (const error of errors) error.source = error.stack ? sourceOfStack(error.stack) : undefined;
+  return [...('source' in event ? [event] : []), ...errors].flatMap(({ source }) => source ?? []);
+}
+
+function isRegistration(event: EventBody): event is Registration {
+  return event.type === 'tool-added' || event.type === 'tool-rejected' || event.type === 'resource-added';
+}
+
+/** A library that registers on the app's behalf is on top of the stack. A tool that was found by listing has no stack. */
+function needsSearch(event: Registration): boolean {
+  return event.source ? isLibrary(event.source) : event.type === 'tool-added' && event.late === true;
+}
+
+function nameOf(event: Registration): string {
+  return event.type === 'resource-added' ? event.uri : event.name;
+}
+
+/**
+ * Adds to the stacks of live events their places in the files as written. It changes each `Source` in place, so that
+ * rows, findings and recordings all have those places without asking. A recording's events never come here.
+ */
+export class Sources {
+  readonly #host: CodeFiles | undefined;
+  readonly #listener: SourcesListener;
+  readonly #documents = new Map<string, OpenDocument>();
+  readonly #pending = new Set<Promise<unknown>>();
+  #isTelling = false;
+
+  constructor(host: CodeFiles | undefined, listener: SourcesListener) {
+    this.#host = host;
+    this.#listener = listener;
+  }
+
+  /** Takes a document's events before the log does. */
+  add(doc: string, events: readonly EventBody[]): void {
+    for (const event of events) {
+      if (event.type === 'document-opened' && this.#host) {
+        this.#documents.set(doc, { code: new DocumentCode(doc, event.origin, this.#host) });
+      }
+      const document = this.#documents.get(doc);
+      if (!document) return;
+      if (event.type === 'document-closed') {
+        document.code.close();
+        this.#documents.delete(doc);
+      }
+      const mapped = sourcesIn(event).flatMap((source) =>
+        framesOf(source).flatMap((frame) => document.code.map(frame) ?? []),
+      );
+      for (const wait of mapped) this.#track(wait.then(() => this.#tellSoon()));
+      if (isRegistration(event) && !event.source?.mention)
+        this.#track(Promise.all(mapped).then(() => this.#search(doc, document, event)));
+    }
+  }
+
+  /** Resolves once every event so far has all the places that can be found. */
+  async settled(): Promise<void> {
+    await Promise.all(this.#pending);
+  }
+
+  /** A map places many frames at once. */
+  #tellSoon(): void {
+    if (this.#isTelling) return;
+    this.#isTelling = true;
+    queueMicrotask(() => {
+      this.#isTelling = false;
+      this.#listener.changed();
+    });
+  }
+
+  #track(work: Promise<unknown>): void {
+    const tracked = work.catch(console.error).finally(() => this.#pending.delete(tracked));
+    this.#pending.add(tracked);
+  }
+
+  /** One search runs at a time, for all the names that have come meanwhile. */
+  async #search(doc: string, document: OpenDocument, first: Registration): Promise<void> {
+    if (!needsSearch(first)) return;
+    if (document.queue) return void document.queue.push(first);
+    const queue = (document.queue = [first]);
+    while (queue.length > 0) {
+      const events = queue.splice(0);
+      const names = await document.code.find(events.map(nameOf));
+      for (const event of events) {
+        const { source } = event;
+        const { mention, defines } = names.get(nameOf(event)) ?? {};
+        if (!mention) continue;
+        // A frame of the app may only be where it mounted its components. A sure definition is better, a guess is not.
+        if (source && (framesOf(source).every(isLibrary) || (defines && !mention.guess))) source.mention = mention;
+        if (!source && event.type === 'tool-added') this.#listener.found(doc, event, { ...mention, mention });
+      }
+      this.#listener.changed();
+    }
+    document.queue = undefined;
+  }
+}

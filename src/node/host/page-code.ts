@@ -1,0 +1,80 @@
+import type { Protocol } from 'puppeteer-core';
+import type { CodeFiles } from '../../engine/sources/files.ts';
+import { DOCUMENT_SCRIPTS } from '../../engine/sources/limits.ts';
+import type { Cdp } from './cdp.ts';
+
+type Script = Pick<Protocol.Debugger.ScriptParsedEvent, 'scriptId' | 'startLine' | 'startColumn'>;
+
+/** Where a document runs, while it is open. */
+export type FrameOf = (doc: string) => { cdp: Cdp; frameId: string } | undefined;
+
+async function* piecesOf(cdp: Cdp, handle: string): AsyncGenerator<Uint8Array> {
+  try {
+    for (let isOver = false; !isOver;) {
+      const { data, base64Encoded, eof } = await cdp.send('IO.read', { handle });
+      isOver = eof;
+      yield Buffer.from(data, base64Encoded ? 'base64' : 'utf8');
+    }
+  } finally {
+    await cdp.send('IO.close', { handle });
+  }
+}
+
+/** The page's scripts as the browser's debugger holds them. */
+export class PageCode implements CodeFiles {
+  readonly #frameOf: FrameOf;
+  /** By frame, and then by address. A page's inline scripts all have its address. */
+  readonly #frames = new Map<string, Map<string, Script[]>>();
+
+  constructor(frameOf: FrameOf) {
+    this.#frameOf = frameOf;
+  }
+
+  watch(cdp: Cdp): Promise<unknown> {
+    cdp.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.#frames.delete(frameId));
+    cdp.on('Runtime.executionContextCreated', ({ context }) => {
+      const { frameId, isDefault } = context.auxData as { frameId: string; isDefault: boolean };
+      if (isDefault) this.#frames.delete(frameId);
+    });
+    cdp.on('Debugger.scriptParsed', (parsed) => {
+      const { url, scriptId, startLine, startColumn } = parsed;
+      const { frameId = '', isDefault } = (parsed.executionContextAuxData ?? {}) as {
+        frameId?: string;
+        isDefault?: boolean;
+      };
+      const scripts = this.#frames.get(frameId) ?? new Map<string, Script[]>();
+      if (!url || !isDefault || scripts.size >= DOCUMENT_SCRIPTS) return;
+      const before = (scripts.get(url) ?? []).filter(
+        (other) => other.startLine < startLine || other.startColumn < startColumn,
+      );
+      this.#frames.set(frameId, scripts.set(url, [...before, { scriptId, startLine, startColumn }]));
+    });
+    // With no one to resume it, the page must never stop at a `debugger` statement.
+    return Promise.all([cdp.send('Debugger.enable'), cdp.send('Debugger.setBreakpointsActive', { active: false })]);
+  }
+
+  listScripts(doc: string): Promise<string[]> {
+    return Promise.resolve([...(this.#frames.get(this.#frameOf(doc)?.frameId ?? '')?.keys() ?? [])]);
+  }
+
+  /** Inline scripts are put where they stand in their page, with blanks in place of its markup. */
+  async readScript(doc: string, url: string): Promise<string | undefined> {
+    const frame = this.#frameOf(doc);
+    if (!frame) return undefined;
+    let text = '';
+    for (const { scriptId, startLine, startColumn } of this.#frames.get(frame.frameId)?.get(url) ?? []) {
+      const { scriptSource } = await frame.cdp.send('Debugger.getScriptSource', { scriptId });
+      text += '\n'.repeat(Math.max(startLine + 1 - text.split('\n').length, 0));
+      text = text.padEnd(text.lastIndexOf('\n') + 1 + startColumn) + scriptSource;
+    }
+    return text;
+  }
+
+  async fetchMap(doc: string, url: string, withCookies: boolean): Promise<AsyncIterable<Uint8Array> | undefined> {
+    const frame = this.#frameOf(doc);
+    if (!frame) return undefined;
+    const options = { disableCache: false, includeCredentials: withCookies };
+    const { resource } = await frame.cdp.send('Network.loadNetworkResource', { frameId: frame.frameId, url, options });
+    return resource.stream === undefined ? undefined : piecesOf(frame.cdp, resource.stream);
+  }
+}

@@ -2,11 +2,12 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatTime } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
+import { isLostAmongTwins } from '../../src/engine/calls/successor.ts';
 import { valueOf } from '../../src/engine/model/snapshots.ts';
 import { frameLabel } from '../../src/engine/model/surface.ts';
 import type { CallRow, Tool } from '../../src/engine/model/types.ts';
 import { consoleSnippet } from '../../src/engine/replay/console-snippet.ts';
-import { Button } from '../components/button.tsx';
+import { Button, once } from '../components/button.tsx';
 import { CopyButton } from '../components/copy-button.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
 import { Section } from '../components/parts.tsx';
@@ -15,13 +16,17 @@ import { useLiveStore, useStore } from '../store/store.ts';
 import { callChecks, SchemaProblems } from './checks.tsx';
 import { Effects } from './effects.tsx';
 import { Outcome } from './outcome.tsx';
+import { PendingRun } from './pending-run.tsx';
 import { ConfirmRun } from './question.tsx';
 import { RunResult } from './run-result.tsx';
 import { CALLERS } from './status.tsx';
 
+const LOST = 'Its frame has gone, and several frames have that address. Choose one in Tools.';
+
 /** Why a call cannot be made again, if it cannot. */
-function obstacleTo(row: CallRow, tool: Tool | undefined): string | undefined {
+function obstacleTo(row: CallRow, tool: Tool | undefined, isLost: boolean): string | undefined {
   if (row.input.size !== undefined) return 'Its input is not held whole';
+  if (!tool && isLost) return LOST;
   return tool ? undefined : 'The live page does not have this tool';
 }
 
@@ -31,10 +36,10 @@ function inputOf({ input }: CallRow): string {
 }
 
 function Repeat({ row }: { row: CallRow }): VNode {
-  const { editAndRun, latestRuns, runnable, shownModel, startRun } = useStore();
+  const { editAndRun, latestRuns, runnable, showOverride, shownModel, startRun } = useStore();
   const [isAsking, setAsking] = useState(false);
   const tool = runnable({ id: row.log.id, ref: row.ref, document: row.document });
-  const obstacle = obstacleTo(row, tool);
+  const obstacle = obstacleTo(row, tool, isLostAmongTwins(shownModel(), row));
   const run = tool && latestRuns.value.get(tool.id);
   const repeat = run?.earlier === row ? shownModel().runs.get(run.id) : undefined;
   const start = (): void => tool && startRun(tool, inputOf(row), row);
@@ -49,13 +54,16 @@ function Repeat({ row }: { row: CallRow }): VNode {
           text="Run again"
           disabled={obstacle !== undefined}
           title={obstacle}
-          onClick={() => (tool?.safety === 'destructive' ? setAsking(true) : start())}
+          onClick={once(() => (tool?.safety === 'destructive' ? setAsking(true) : start()))}
         />
         <Button text="Edit and run" disabled={obstacle !== undefined} title={obstacle} onClick={edit} />
+        {tool && <Button text="Override…" onClick={() => showOverride(tool, row)} />}
         {row.input.size === undefined && (
           <CopyButton label="Copy console snippet" text={() => consoleSnippet(row, inputOf(row))} />
         )}
       </div>
+      {obstacle === LOST && <p class="muted">{LOST}</p>}
+      {run?.earlier === row && <PendingRun run={run} />}
       {isAsking && (
         <ConfirmRun
           name={row.name}

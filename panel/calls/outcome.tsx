@@ -14,8 +14,10 @@ import { CutNotice, JsonTree } from '../components/json-tree.tsx';
 import { LongText } from '../components/long-text.tsx';
 import { ContentBlocks, TextContent } from '../components/mcp-content.tsx';
 import { ErrorView } from '../components/source-link.tsx';
+import { CallOverrideNote } from '../overrides/marks.tsx';
 import { useLiveStore } from '../store/store.ts';
 import { callChecks, SchemaProblems } from './checks.tsx';
+import { CancelCall } from './pending-run.tsx';
 import { Status, STATUSES } from './status.tsx';
 
 /** Tokens of a longer text are estimated from this much of its start. */
@@ -101,7 +103,8 @@ function AgentView({ row, delivery }: { row: CallRow; delivery: Delivery | undef
   );
 }
 
-function explain({ status, abortable, outlived }: CallRow): string | undefined {
+function explain({ status, abortable, outlived, override }: CallRow): string | undefined {
+  if (override && status !== 'interrupted' && outlived === undefined) return undefined;
   if (status === 'waiting' || status === 'interrupted') return `${STATUSES[status].meaning}.`;
   if (status !== 'cancelled') return undefined;
   if (outlived !== undefined) return `The tool carried on, and returned ${formatDuration(outlived)} after the abort.`;
@@ -140,15 +143,18 @@ export function Outcome({ row, aside, children }: Props): VNode {
           </span>
         )}
         <span class="spacer" />
+        <CancelCall row={row} />
         {aside}
         {output && !output.dropped && <CopyButton label="Copy output" text={() => output.json} />}
       </div>
       {explanation && <p class="muted">{explanation}</p>}
+      <CallOverrideNote row={row} />
       {children}
       {error && <ErrorView error={error} />}
       {output && <CutNotice snapshot={output} />}
       {drawnOutput}
       <SchemaProblems title="The result breaks outputSchema" problems={callChecks()?.outputProblems(row)} />
+      <SchemaProblems title="Not everything was checked" problems={callChecks()?.uncheckedParts(row)} />
       <Losses row={row} />
       <AgentView row={row} delivery={delivery} />
     </div>

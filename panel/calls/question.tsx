@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { clip } from '../../src/common/text.ts';
 import { Button } from '../components/button.tsx';
+import { onEscape, useFocusReturn } from '../components/keyboard.ts';
 
 interface Props {
   label: string;
@@ -14,9 +15,18 @@ interface Props {
 /** The question takes the focus, not its button, so a held or repeated Enter cannot answer it. */
 export function Question({ label, answers: [yes, no], onAnswer, children }: Props): VNode {
   const box = useRef<HTMLDivElement>(null);
+  useFocusReturn(box);
   useLayoutEffect(() => box.current?.focus(), []);
   return (
-    <div ref={box} class="notice warning cluster" role="alertdialog" aria-label={label} tabIndex={-1}>
+    <div
+      ref={box}
+      class="notice warning cluster"
+      role="alertdialog"
+      aria-label={label}
+      tabIndex={-1}
+      data-own-keys
+      onKeyDown={onEscape(() => onAnswer(false))}
+    >
       <span class="spacer">{children}</span>
       <Button look="primary" text={yes} onClick={() => onAnswer(true)} />
       <Button text={no} onClick={() => onAnswer(false)} />

@@ -4,7 +4,6 @@ import { formatTime } from '../../src/common/format.ts';
 import { isPending } from '../../src/engine/calls/calls.ts';
 import { resultDifferences } from '../../src/engine/calls/results.ts';
 import type { CallRow } from '../../src/engine/model/types.ts';
-import { Button } from '../components/button.tsx';
 import { DiffView } from '../components/diff-view.tsx';
 import { Section } from '../components/parts.tsx';
 import type { Run } from '../store/runs.ts';
@@ -32,9 +31,9 @@ function Comparison({ earlier, row }: { earlier: CallRow; row: CallRow }): VNode
   );
 }
 
-/** A call's result where it was asked for. With `run`, the panel made the call and can cancel it. */
+/** A call's result where it was asked for. With `run`, the panel made the call. */
 export function RunResult({ row, run }: { row: CallRow; run?: Run }): VNode {
-  const { cancelRun, showRow } = useLiveStore();
+  const { showRow } = useLiveStore();
   const pending = isPending(row);
   return (
     <>
@@ -42,20 +41,12 @@ export function RunResult({ row, run }: { row: CallRow; run?: Run }): VNode {
         key={row.id}
         row={row}
         aside={
-          <>
-            {run && pending && <Button text="Cancel" onClick={() => cancelRun(run)} />}
-            <button type="button" class="plain" title="Show in the Timeline" onClick={() => showRow(row)}>
-              {run ? '' : `${row.caller}, `}
-              {formatTime(row.time)}
-            </button>
-          </>
+          <button type="button" class="plain" title="Show in the Timeline" onClick={() => showRow(row)}>
+            {run ? '' : `${row.caller}, `}
+            {formatTime(row.time)}
+          </button>
         }
       />
-      {pending && run?.cancellation.signal.aborted && (
-        <p class="notice warning">
-          The call is still going: this runtime has not acted on the abort, and may not allow it.
-        </p>
-      )}
       {!pending && run?.earlier && <Comparison earlier={run.earlier} row={row} />}
       <Effects action={row.action} />
     </>

@@ -10,3 +10,8 @@ export function Button({ text, look, ...attributes }: Props): VNode {
     </button>
   );
 }
+
+/** A click handler for which a double click counts as one. */
+export function once(act: () => void): (event: MouseEvent) => void {
+  return ({ detail }) => (detail > 1 ? undefined : act());
+}

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { asForm, asJson, type Draft, editDraft, readDraft } from '../../src/engine/form/draft.ts';
+import { plural } from '../../src/common/format.ts';
+import { asForm, asJson, enteredIn, type Draft, editDraft, readDraft } from '../../src/engine/form/draft.ts';
 import { schemaProblems } from '../../src/engine/schema/validate.ts';
 import { Button } from '../components/button.tsx';
 import { ProblemList } from '../components/problem-list.tsx';
@@ -12,29 +13,29 @@ import './form.css';
 interface Props {
   schema: unknown;
   draft: Draft;
-  /** Called at once, on every keystroke. */
-  onChange: (draft: Draft) => void;
-  onSubmit: () => void;
+  /** Called at once, on every keystroke. `loss` says what a click threw away. */
+  onChange: (draft: Draft, loss?: string) => void;
   /** Also flag the fields that nobody has touched yet, as after a refused run. */
   showAllProblems: boolean;
 }
 
-export function ArgumentsEditor({ schema, draft, onChange, onSubmit, showAllProblems }: Props): JSX.Element {
+export function ArgumentsEditor({ schema, draft, onChange, showAllProblems }: Props): JSX.Element {
   // Rendering lags behind typing, so each edit builds on the last one and not on the last render.
   const latest = useRef(draft);
   latest.current = draft;
   const element = useRef<HTMLDivElement>(null);
   const [refusedDraft, setRefusedDraft] = useState<Draft>();
-  const { problems } = useMemo(() => readDraft(schema, draft), [schema, draft]);
+  const { problems, unchecked } = useMemo(() => readDraft(schema, draft), [schema, draft]);
   const faults = schemaProblems(schema);
 
   useEffect(() => {
     if (showAllProblems) element.current?.querySelector('.field-problem')?.scrollIntoView({ block: 'nearest' });
   }, [showAllProblems]);
 
-  function change(next: Draft): void {
+  function change(next: Draft, mayDiscard = false): void {
+    const lost = mayDiscard ? enteredIn(latest.current) - enteredIn(next) : 0;
     latest.current = next;
-    onChange(next);
+    onChange(next, lost > 0 ? `${plural(lost, 'value')} ${lost === 1 ? 'was' : 'were'} removed.` : undefined);
   }
 
   function showForm(): void {
@@ -43,15 +44,8 @@ export function ArgumentsEditor({ schema, draft, onChange, onSubmit, showAllProb
     else setRefusedDraft(latest.current);
   }
 
-  function submitOnShortcut(event: KeyboardEvent): void {
-    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
-    event.preventDefault();
-    event.stopPropagation();
-    if (!event.repeat) onSubmit();
-  }
-
   return (
-    <div class="arguments stack" ref={element} onKeyDownCapture={submitOnShortcut}>
+    <div class="arguments stack" ref={element}>
       <div class="cluster">
         {(schema === undefined || schema === null) && (
           <span class="muted">The tool has no input schema, so nothing is checked.</span>
@@ -82,11 +76,12 @@ export function ArgumentsEditor({ schema, draft, onChange, onSubmit, showAllProb
           input={draft.input}
           problems={problems}
           showAllProblems={showAllProblems}
-          onEdit={(slotId, edit) => change(editDraft(schema, latest.current, slotId, edit))}
+          onEdit={(slotId, edit) => change(editDraft(schema, latest.current, slotId, edit), edit.discards)}
         />
       ) : (
         <>
           <JsonEditor
+            label="Arguments as JSON"
             schema={schema}
             text={draft.text}
             problems={problems}
@@ -99,6 +94,11 @@ export function ArgumentsEditor({ schema, draft, onChange, onSubmit, showAllProb
             </div>
           )}
         </>
+      )}
+      {unchecked.length > 0 && (
+        <div class="notice" data-testid="unchecked">
+          <ProblemList problems={unchecked} />
+        </div>
       )}
     </div>
   );

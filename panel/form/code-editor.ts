@@ -1,6 +1,6 @@
 // CodeMirror is the panel's largest dependency, so only this file imports it, and it is loaded on demand.
 import { autocompletion, type CompletionContext, type CompletionResult } from '@codemirror/autocomplete';
-import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { defaultKeymap, history, historyKeymap, isolateHistory } from '@codemirror/commands';
 import { json } from '@codemirror/lang-json';
 import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from '@codemirror/language';
 import { type Diagnostic, setDiagnostics } from '@codemirror/lint';
@@ -8,8 +8,7 @@ import { Transaction } from '@codemirror/state';
 import { EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { completionsAt } from '../../src/engine/form/completions.ts';
-import { parseArguments } from '../../src/engine/form/draft.ts';
-import { spanFinder } from '../../src/engine/form/json-text.ts';
+import { parseText, spanFinder } from '../../src/engine/form/json-text.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
 
 export interface CodeEditor {
@@ -18,6 +17,7 @@ export interface CodeEditor {
 }
 
 interface Options {
+  label: string;
   text: string;
   schema: () => unknown;
   onChange: (text: string) => void;
@@ -52,7 +52,7 @@ const theme = EditorView.theme({
 
 function diagnose(text: string, problems: Problem[]): Diagnostic[] {
   if (problems.length === 0) return [];
-  const { fault } = parseArguments(text);
+  const { fault } = text.trim() === '' ? {} : parseText(text);
   if (fault) return [{ ...fault, severity: 'error' }];
   const spanOf = spanFinder(text);
   return problems.map(({ pointer, message }) => ({
@@ -62,7 +62,7 @@ function diagnose(text: string, problems: Problem[]): Diagnostic[] {
   }));
 }
 
-export function createCodeEditor(parent: HTMLElement, { text, schema, onChange }: Options): CodeEditor {
+export function createCodeEditor(parent: HTMLElement, { label, text, schema, onChange }: Options): CodeEditor {
   function complete({ state, pos, explicit }: CompletionContext): CompletionResult | null {
     const found = completionsAt(schema(), state.doc.toString(), pos);
     return found && (explicit || found.from < pos) ? found : null;
@@ -82,7 +82,7 @@ export function createCodeEditor(parent: HTMLElement, { text, schema, onChange }
       syntaxHighlighting(highlighting),
       theme,
       EditorView.lineWrapping,
-      EditorView.contentAttributes.of({ 'aria-label': 'Arguments as JSON', tabindex: '0' }),
+      EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
       EditorView.updateListener.of(({ transactions, state }) => {
         const typed = transactions.some((step) => step.docChanged && !step.annotation(Transaction.remote));
         if (typed) onChange(state.doc.toString());
@@ -94,8 +94,7 @@ export function createCodeEditor(parent: HTMLElement, { text, schema, onChange }
     show(next, problems) {
       const doc = view.state.toText(next);
       if (!doc.eq(view.state.doc)) {
-        // Kept out of the history, or Undo would bring back another tool's arguments.
-        const annotations = [Transaction.remote.of(true), Transaction.addToHistory.of(false)];
+        const annotations = [Transaction.remote.of(true), isolateHistory.of('full')];
         view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: doc }, annotations });
       }
       view.dispatch(setDiagnostics(view.state, diagnose(doc.toString(), problems)));

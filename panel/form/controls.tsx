@@ -70,7 +70,10 @@ export function ChoiceControl({ slot, onEdit, attributes }: LabelledProps): JSX.
       {...attributes}
       class={current ? undefined : 'muted'}
       value={current?.json ?? ''}
-      onChange={(event) => onEdit(choose(event.currentTarget.value))}
+      // What a list held is one click away again, unless it chose the branch that other fields were filled in for.
+      onChange={(event) =>
+        onEdit(Object.assign(choose(event.currentTarget.value), { discards: slot.role === 'discriminator' }))
+      }
     >
       {(!(required && current && !slot.touched) && slot.role !== 'discriminator') || !current ? (
         <option value="">

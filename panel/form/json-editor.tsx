@@ -4,6 +4,7 @@ import type { Problem } from '../../src/engine/schema/explain.ts';
 import type { CodeEditor } from './code-editor.ts';
 
 interface Props {
+  label: string;
   schema: unknown;
   text: string;
   problems: Problem[];
@@ -25,6 +26,7 @@ export function JsonEditor(props: Props): JSX.Element {
     void loadCodeEditor().then(({ createCodeEditor }) => {
       if (!element.current) return;
       created = createCodeEditor(element.current, {
+        label: latest.current.label,
         text: latest.current.text,
         schema: () => latest.current.schema,
         onChange: (text) => latest.current.onChange(text),

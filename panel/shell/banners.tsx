@@ -3,6 +3,7 @@ import { plural } from '../../src/common/format.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { LOG_SIZE } from '../../src/events/limits.ts';
 import { Button } from '../components/button.tsx';
+import { OverrideBanner } from '../overrides/marks.tsx';
 import { RecordingBanners } from '../recording/recording-banners.tsx';
 import { useStore } from '../store/store.ts';
 
@@ -45,6 +46,7 @@ export function Banners(): VNode {
   return (
     <>
       <RecordingBanners />
+      <OverrideBanner />
       {reach.value === 'outdated' && !recording.value && (
         <div class="banner" data-banner="outdated" role="alert">
           <p>WebMCP Lens was updated or turned off, and has stopped recording. Close and reopen DevTools.</p>

@@ -5,6 +5,7 @@ import '../styles/lists.css';
 import '../styles/layout.css';
 import { render } from 'preact';
 import { Session } from '../../src/engine/session/session.ts';
+import { keepUsedEscapes } from '../components/keyboard.ts';
 import { acceptDroppedRecordings } from '../recording/drop.ts';
 import type { Platform } from '../store/platform.ts';
 import { createStore, StoreContext } from '../store/store.ts';
@@ -14,6 +15,7 @@ import { App } from './app.tsx';
 export function mountPanel(session: Session, platform: Platform): void {
   const store = createStore(session, platform);
   acceptDroppedRecordings(store.importRecording);
+  keepUsedEscapes();
   render(
     <StoreContext value={store}>
       <App />

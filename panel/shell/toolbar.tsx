@@ -3,6 +3,7 @@ import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { IconButton } from '../components/icon.tsx';
 import { Checkbox } from '../components/parts.tsx';
 import { Count, Tabs } from '../components/tabs.tsx';
+import { OverrideSign } from '../overrides/marks.tsx';
 import { RecordingButtons } from '../recording/recording-buttons.tsx';
 import { type View, VIEWS } from '../store/navigation.ts';
 import { useStore } from '../store/store.ts';
@@ -13,7 +14,12 @@ function Badge({ name }: { name: View }): VNode | null {
   const { shownModel } = useStore();
   const { tools, resources } = surfaceOf(shownModel());
   if (name === 'Audit') return <AuditCount />;
-  if (name === 'Tools') return <Count value={tools.length} />;
+  if (name === 'Tools')
+    return (
+      <>
+        <Count value={tools.length} /> <OverrideSign />
+      </>
+    );
   return name === 'Resources' ? <Count value={resources.length} /> : null;
 }
 

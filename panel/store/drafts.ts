@@ -1,4 +1,5 @@
 import { type Signal, signal } from '@preact/signals';
+import { formatNumber } from '../../src/common/format.ts';
 import type { Draft } from '../../src/engine/form/draft.ts';
 import type { ArgumentSet, StoredArguments } from '../../src/engine/form/stored-arguments.ts';
 import { frameLabel } from '../../src/engine/model/surface.ts';
@@ -7,16 +8,35 @@ import { toolKey } from '../../src/events/digest.ts';
 import { LogState } from './log.ts';
 import { ViewNavigation } from './navigation.ts';
 
-/** A longer draft lasts only until DevTools closes, since storage is small and shared by every origin. */
-const LARGEST_STORED_DRAFT = 50_000;
+// Storage is small, and shared by every origin. A longer draft lasts only until DevTools closes.
+const LARGEST_STORED = 50_000;
+const MOST_SETS = 50;
+const MOST_UNDOS = 20;
 const STORE_DELAY_MS = 300;
 
 const loadFormKit = (): Promise<typeof import('./form-kit.ts')> => import('./form-kit.ts');
 
+/** Something that was lost at one click, and the way back. */
+export interface Undo {
+  text: string;
+  restore: () => Promise<void> | void;
+}
+
+export interface SavedSet extends ArgumentSet {
+  /** With the fields that were left out of storage, for as long as this DevTools is open. */
+  whole?: Draft;
+}
+
 export interface ToolArguments {
   /** Undefined until storage has been read. */
   draft: Signal<Draft | undefined>;
-  sets: Signal<ArgumentSet[]>;
+  /** The fields that were filled in when the draft was stored, and did not come back with it. */
+  missing: Signal<string[]>;
+  sets: Signal<SavedSet[]>;
+  /** The latest last. */
+  undos: Signal<Undo[]>;
+  /** The draft as it came from a set or a call. Until it is edited, replacing it loses nothing. */
+  borrowed?: Draft;
   /** The logged call that the draft was taken from, which the next run is compared with. */
   earlier?: CallRow;
   storeTimer?: ReturnType<typeof setTimeout>;
@@ -40,15 +60,24 @@ export class Drafts {
     const key = `${tool.document.origin} ${frameLabel(tool.document)} ${toolKey(tool.ref)}`;
     let found = this.#known.get(key);
     if (!found) {
-      found = { draft: signal(undefined), sets: signal([]) };
+      found = { draft: signal(undefined), missing: signal([]), sets: signal([]), undos: signal([]) };
       this.#known.set(key, found);
       void this.#restore(tool, found);
     }
     return found;
   };
 
-  setDraft = (tool: Tool, draft: Draft): void => {
+  /** `loss` says what the change threw away, if anything, and makes it one that can be undone. */
+  setDraft = (tool: Tool, draft: Draft, loss?: string): void => {
     const toolArguments = this.argumentsOf(tool);
+    const old = toolArguments.draft.peek();
+    if (loss && old) {
+      this.#offerUndo(tool, loss, () => {
+        const isEdited = ![draft, toolArguments.borrowed].includes(toolArguments.draft.peek());
+        toolArguments.missing.value = [];
+        this.setDraft(tool, old, isEdited ? 'The edits made since were replaced.' : undefined);
+      });
+    }
     toolArguments.draft.value = draft;
     clearTimeout(toolArguments.storeTimer);
     // The draft on screen does not depend on this, so full storage is no reason to interrupt typing.
@@ -58,23 +87,82 @@ export class Drafts {
     );
   };
 
-  /** Saves a set under this name or, with no draft, deletes it. Rejects if storage refuses. */
-  saveSet = async (tool: Tool, name: string, draft: Draft | undefined): Promise<void> => {
-    const { withoutSecrets } = await loadFormKit();
-    const added = draft ? [{ name, draft: withoutSecrets(tool.inputSchema, draft) }] : [];
-    const { sets } = await this.#change(tool, (stored) => ({
-      ...stored,
-      sets: [...stored.sets.filter((set) => set.name !== name), ...added],
-    }));
-    this.argumentsOf(tool).sets.value = sets;
+  loadSet = async (tool: Tool, { draft, whole, leftOut = [] }: SavedSet): Promise<void> => {
+    await this.#borrow(tool, whole ?? draft, 'A saved set replaced your arguments.');
+    this.argumentsOf(tool).missing.value = whole ? [] : leftOut;
+  };
+
+  /** Fields that look like secrets are not stored, unless they are `kept`. Rejects past a limit, or if storage refuses. */
+  saveSet = async (tool: Tool, name: string, whole: Draft, kept: string[]): Promise<void> => {
+    const set = { name, ...(await loadFormKit()).storable(tool.inputSchema, whole, kept) };
+    if (JSON.stringify(set).length > LARGEST_STORED)
+      throw new Error(
+        `A set can take up to ${formatNumber(LARGEST_STORED)} characters of storage, and this one is larger.`,
+      );
+    const replaced = await this.#putSet(tool, name, { ...set, whole });
+    if (replaced) this.#offerUndo(tool, `The set “${name}” was replaced.`, () => this.#restoreSet(tool, replaced));
+  };
+
+  deleteSet = async (tool: Tool, name: string): Promise<void> => {
+    const deleted = await this.#putSet(tool, name, undefined);
+    if (deleted) this.#offerUndo(tool, `The set “${name}” was deleted.`, () => this.#restoreSet(tool, deleted));
+  };
+
+  undo = async (tool: Tool): Promise<void> => {
+    const { undos } = this.argumentsOf(tool);
+    const latest = undos.peek().at(-1);
+    // Only once it has worked, so that a refusal by storage does not lose it after all.
+    await latest?.restore();
+    undos.value = undos.peek().filter((other) => other !== latest);
   };
 
   editAndRun = async (tool: Tool, input: unknown, earlier: CallRow): Promise<void> => {
-    this.setDraft(tool, (await loadFormKit()).draftFromValue(input));
+    await this.#borrow(tool, (await loadFormKit()).draftFromValue(input), 'A call’s input replaced your arguments.');
     this.argumentsOf(tool).earlier = earlier;
     this.#store.toolTab.value = 'Run';
     this.#store.showTool(tool.log);
   };
+
+  async #borrow(tool: Tool, draft: Draft, loss: string): Promise<void> {
+    const toolArguments = this.argumentsOf(tool);
+    // A stored draft that has not been read yet would be lost too.
+    if (!toolArguments.draft.peek()) await this.#restore(tool, toolArguments);
+    const { enteredIn } = await loadFormKit();
+    const old = toolArguments.draft.peek();
+    const isOwn = old && old !== toolArguments.borrowed && JSON.stringify(old) !== JSON.stringify(draft);
+    this.setDraft(tool, draft, isOwn && enteredIn(old) > 0 ? loss : undefined);
+    toolArguments.borrowed = draft;
+    toolArguments.missing.value = [];
+  }
+
+  #offerUndo(tool: Tool, text: string, restore: Undo['restore']): void {
+    const { undos } = this.argumentsOf(tool);
+    undos.value = [...undos.peek(), { text, restore }].slice(-MOST_UNDOS);
+  }
+
+  async #restoreSet(tool: Tool, set: SavedSet): Promise<void> {
+    await this.#putSet(tool, set.name, set);
+  }
+
+  /** Gives the set that had the name before. */
+  async #putSet(tool: Tool, name: string, set: SavedSet | undefined): Promise<SavedSet | undefined> {
+    const shown = this.argumentsOf(tool).sets;
+    // Another DevTools window may have changed any of them.
+    const withWhole = (stored: ArgumentSet, known: (SavedSet | undefined)[]): SavedSet =>
+      known.find((one) => one?.name === stored.name && JSON.stringify(one.draft) === JSON.stringify(stored.draft)) ??
+      stored;
+    let previous: ArgumentSet | undefined;
+    const { sets } = await this.#change(tool, (stored) => {
+      previous = stored.sets.find((other) => other.name === name);
+      if (set && !previous && stored.sets.length >= MOST_SETS)
+        throw new Error(`A tool can have up to ${MOST_SETS} sets. Delete one, or save over it.`);
+      const added = set ? [{ name, draft: set.draft, leftOut: set.leftOut }] : [];
+      return { ...stored, sets: [...stored.sets.filter((other) => other !== previous), ...added] };
+    });
+    const known = shown.peek();
+    shown.value = sets.map((stored) => withWhole(stored, [set, ...known]));
+    return previous && withWhole(previous, known);
+  }
 
   async #read(tool: Tool): Promise<StoredArguments> {
     const [kit, stored] = await Promise.all([loadFormKit(), this.#store.platform.readStored(storageKey(tool))]);
@@ -90,17 +178,19 @@ export class Drafts {
     });
   }
 
-  async #restore(tool: Tool, { draft, sets }: ToolArguments): Promise<void> {
+  async #restore(tool: Tool, { draft, missing, sets }: ToolArguments): Promise<void> {
     // With no storage, as after an update of the extension, the form still works.
     const stored = await this.#read(tool).catch(() => undefined);
     const { emptyDraft } = await loadFormKit();
-    draft.value ??= stored?.draft ?? emptyDraft();
+    if (draft.peek()) return;
     sets.value = stored?.sets ?? [];
+    missing.value = stored?.leftOut ?? [];
+    draft.value = stored?.draft ?? emptyDraft();
   }
 
   async #storeDraft(tool: Tool, draft: Draft): Promise<void> {
-    const safe = (await loadFormKit()).withoutSecrets(tool.inputSchema, draft);
-    const fits = JSON.stringify(safe).length <= LARGEST_STORED_DRAFT;
-    await this.#change(tool, (stored) => ({ ...stored, draft: fits ? safe : undefined }));
+    const safe = (await loadFormKit()).storable(tool.inputSchema, draft);
+    const fits = JSON.stringify(safe).length <= LARGEST_STORED;
+    await this.#change(tool, ({ version, sets }) => ({ version, sets, ...(fits && safe) }));
   }
 }

@@ -4,6 +4,7 @@ import type { Model } from '../../src/engine/model/types.ts';
 import type { Recording } from '../../src/engine/recording/read.ts';
 import type { Reach } from '../../src/engine/session/host.ts';
 import { Session } from '../../src/engine/session/session.ts';
+import { toolKey } from '../../src/events/digest.ts';
 import type { Settings } from '../../src/events/settings.ts';
 import type { Platform } from './platform.ts';
 
@@ -12,6 +13,8 @@ const REDRAW_MS = 80;
 /** Past this many events a redraw replaces every row on screen. Nobody can read that, and it takes time from the page. */
 const FLOOD_EVENTS = 50;
 const FLOOD_REDRAW_MS = 320;
+/** A tool that is registered again on each render is gone for less than this, and that moment is not drawn. */
+const BLINK_MS = 150;
 
 export interface OpenRecording extends Recording {
   name: string;
@@ -26,6 +29,7 @@ export class LogState {
   /** The session changes in place, so each redraw puts it in a new box. */
   readonly #followed: Signal<{ session: Session }>;
   #isScheduled = false;
+  #goneAt: number | undefined;
   #drawn = { at: -Infinity, events: 0 };
 
   constructor(session: Session, platform: Platform) {
@@ -62,6 +66,7 @@ export class LogState {
 
   #redraw(): void {
     this.#drawn = { at: performance.now(), events: this.session.log.events.length };
+    this.#goneAt = undefined;
     this.#followed.value = { session: this.session };
   }
 
@@ -72,9 +77,20 @@ export class LogState {
     if (wait > 0) return void setTimeout(() => this.#redrawWhenDue(), wait);
     // A hidden panel gets no frames, so it draws nothing until it is shown again.
     requestAnimationFrame(() => {
+      if (this.#mayBeBlinking()) return this.#redrawWhenDue();
       this.#isScheduled = false;
       this.#redraw();
     });
+  }
+
+  #mayBeBlinking(): boolean {
+    const { events, model } = this.session.log;
+    const fresh = events.slice(Math.max(this.#drawn.events, events.length - FLOOD_EVENTS));
+    const isGone = fresh.some(
+      (event) => event.type === 'tool-removed' && !model.documents.get(event.doc)?.tools.has(toolKey(event)),
+    );
+    this.#goneAt = isGone ? (this.#goneAt ?? performance.now()) : undefined;
+    return this.#goneAt !== undefined && performance.now() - this.#goneAt < BLINK_MS;
   }
 }
 

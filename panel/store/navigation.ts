@@ -7,7 +7,7 @@ import { LogState } from './log.ts';
 
 export const VIEWS = ['Tools', 'Resources', 'Timeline', 'Protocol', 'Audit'] as const;
 export type View = (typeof VIEWS)[number];
-export const TOOL_TABS = ['Run', 'Schema', 'Calls'] as const;
+export const TOOL_TABS = ['Run', 'Schema', 'Calls', 'Override'] as const;
 export const PROTOCOL_PANES = ['Traffic', 'Prompts', 'Check a message'] as const;
 
 export interface HistorySelection {
@@ -20,8 +20,11 @@ export interface HistorySelection {
 export class ViewNavigation {
   readonly view = signal<View>('Tools');
   readonly selectedToolId = signal<string | undefined>(undefined);
+  readonly toolQuery = signal('');
+  readonly onlyUncalled = signal(false);
   readonly toolTab = signal<(typeof TOOL_TABS)[number]>('Run');
   readonly selectedResourceId = signal<string | undefined>(undefined);
+  readonly resourceQuery = signal('');
   readonly timelineQuery = signal('');
   readonly timelineGroups = signal<readonly RowGroup[]>([]);
   readonly protocolPane = signal<(typeof PROTOCOL_PANES)[number]>('Traffic');
@@ -58,8 +61,18 @@ export class ViewNavigation {
     });
 
   showRow = (row: Row): void => this.filterTimeline('', [], row);
-  showTool = ({ id }: ToolLog): void => this.#open('Tools', () => (this.selectedToolId.value = id));
-  showResource = ({ id }: ResourceLog): void => this.#open('Resources', () => (this.selectedResourceId.value = id));
+  showTool = ({ id }: ToolLog): void =>
+    this.#open('Tools', () => {
+      this.selectedToolId.value = id;
+      this.toolQuery.value = '';
+      this.onlyUncalled.value = false;
+    });
+
+  showResource = ({ id }: ResourceLog): void =>
+    this.#open('Resources', () => {
+      this.selectedResourceId.value = id;
+      this.resourceQuery.value = '';
+    });
 
   selectionIn = ({ id, history }: ResourceLog): HistorySelection => {
     const ids = this.#chosenEntry.value;

@@ -1,8 +1,12 @@
 import { signal } from '@preact/signals';
-import { surfaceOf } from '../../src/engine/model/surface.ts';
+import { messageOf } from '../../src/common/text.ts';
+import { within } from '../../src/common/within.ts';
+import { successorOf } from '../../src/engine/calls/successor.ts';
 import type { CallRow, Tool } from '../../src/engine/model/types.ts';
-import { toolKey } from '../../src/events/digest.ts';
-import { LogState, shownInLog } from './log.ts';
+import { LogState } from './log.ts';
+
+/** How long a run waits for a tool that is being registered again. */
+const RETURN_MS = 1000;
 
 export interface Run {
   id: string;
@@ -10,6 +14,10 @@ export interface Run {
   /** The call that this one repeats, to compare with. */
   earlier: CallRow | undefined;
   cancellation: AbortController;
+  /** The page has not yet said that the call began. */
+  isWaiting: boolean;
+  /** Why no call was made. */
+  refusal?: string;
 }
 
 /** The calls that the person starts. */
@@ -23,27 +31,37 @@ export class Runs {
   }
 
   /** The registration that a tool, perhaps from before a reload, has on the live page now. */
-  runnable = (tool: Pick<Tool, 'id' | 'ref' | 'document'>): Tool | undefined => {
-    if (!this.#log.isLive.value) return undefined;
-    const namesakes = surfaceOf(this.#log.liveModel()).tools.filter((live) => toolKey(live.ref) === toolKey(tool.ref));
-    // A frame gets a new number when the page around it reloads.
-    const isSameFrame = ({ document }: Tool): boolean =>
-      !tool.document.open && !document.top && document.url === tool.document.url;
-    return namesakes.find((live) => live.id === tool.id) ?? namesakes.find(isSameFrame);
-  };
+  runnable = (tool: Pick<Tool, 'id' | 'ref' | 'document'>): Tool | undefined =>
+    this.#log.isLive.value ? successorOf(this.#log.liveModel(), tool) : undefined;
 
+  /** Does nothing while the tool's last run is still waiting for the page. */
   startRun = (tool: Tool, input: string, earlier?: CallRow): void => {
-    const run = { id: crypto.randomUUID(), tool, earlier, cancellation: new AbortController() };
-    this.#remember(run);
-    shownInLog(this.#log.session.run(tool, input, { id: run.id, signal: run.cancellation.signal }));
+    if (this.latestRuns.peek().get(tool.id)?.isWaiting) return;
+    const run = { id: crypto.randomUUID(), tool, earlier, cancellation: new AbortController(), isWaiting: true };
+    this.latestRuns.value = new Map(this.latestRuns.value).set(tool.id, run);
+    this.#send(run, input).catch((error) => {
+      if (!run.cancellation.signal.aborted) this.#stopWaiting(run, messageOf(error));
+    });
   };
 
   cancelRun = (run: Run): void => {
     run.cancellation.abort();
-    this.#remember({ ...run });
+    this.#stopWaiting(run);
   };
 
-  #remember(run: Run): void {
-    this.latestRuns.value = new Map(this.latestRuns.value).set(run.tool.id, run);
+  async #send(run: Run, input: string): Promise<void> {
+    const { session } = this.#log;
+    const { id, tool, cancellation } = run;
+    // A paused page queues what it is sent, and a queued call could not be taken back.
+    await session.reached(tool.document.id, cancellation.signal);
+    const live = await within(RETURN_MS, (late) => session.until(() => successorOf(session.model, tool), late));
+    if (!live) throw new Error(`${tool.name} is no longer registered.`);
+    await session.run(live, input, { id, signal: cancellation.signal, onProgress: () => this.#stopWaiting(run) });
+  }
+
+  #stopWaiting({ id, tool }: Run, refusal?: string): void {
+    const latest = this.latestRuns.peek().get(tool.id);
+    if (latest?.id !== id || !latest.isWaiting) return;
+    this.latestRuns.value = new Map(this.latestRuns.peek()).set(tool.id, { ...latest, isWaiting: false, refusal });
   }
 }

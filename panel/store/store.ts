@@ -6,19 +6,29 @@ import { CallSelection } from './call-selection.ts';
 import { Drafts } from './drafts.ts';
 import { LogState } from './log.ts';
 import { ViewNavigation } from './navigation.ts';
+import { OverrideState } from './overrides.ts';
 import type { Platform } from './platform.ts';
 import { Replays } from './replays.ts';
 import { Runs } from './runs.ts';
 import { Transfers } from './transfers.ts';
 
 /** All that the views share. Each part is built on those before it, and its actions work without their object. */
-export type Store = LogState & ViewNavigation & CallSelection & Runs & Drafts & Transfers & AuditResults & Replays;
+export type Store = LogState &
+  ViewNavigation &
+  CallSelection &
+  Runs &
+  Drafts &
+  OverrideState &
+  Transfers &
+  AuditResults &
+  Replays;
 
 export function createStore(session: Session, platform: Platform): Store {
   const log = new LogState(session, platform);
   const base = Object.assign(log, new ViewNavigation(log));
   const withCalls = Object.assign(base, new CallSelection(base), new Runs(base), new Drafts(base));
-  return Object.assign(withCalls, new Transfers(base), new AuditResults(base), new Replays(base));
+  const withOverrides = Object.assign(withCalls, new OverrideState(base));
+  return Object.assign(withOverrides, new Transfers(base), new AuditResults(base), new Replays(base));
 }
 
 export const StoreContext = createContext<Store | undefined>(undefined);

@@ -6,11 +6,15 @@ export interface Searchable<Item> {
   texts: (item: Item) => Texts;
   /** By key, what a `key:value` term is compared with. `wanted` is that value, in lower case. */
   keys?: Record<string, (item: Item, wanted: string) => Texts>;
-  /** Words that are short for a `key:value` term. */
+  /** Whether some item has a value spelt just so. If none has, a quoted value matches in any case. */
+  isSpelt?: (value: string) => boolean;
+  /** Words that are short for a `key:value` term, in the singular. Their plurals work too. */
   words?: Record<string, [key: string, value: string]>;
 }
 
 const TERM = /(-?)(?:(\w+):)?(?:"((?:[^"\\]|\\.)*)"(?=\s|$)|(\S*))/g;
+/** As in `status: threw`. Phrases are matched too, only so that what is inside them is passed over. */
+const SPACE_AFTER_KEY = /"(?:[^"\\]|\\.)*"|\b(\w+):\s+(?![\s-]|\w+:)/g;
 
 function own<Value>(record: Record<string, Value> = {}, key: string): Value | undefined {
   return Object.hasOwn(record, key.toLowerCase()) ? record[key.toLowerCase()] : undefined;
@@ -28,17 +32,22 @@ function contains(text: string): Test<string | undefined> {
 }
 
 /** The tests that an item must all pass: words, "phrases" and `key:value` terms, each negated by `-`. */
-export function parseQuery<Item>(query: string, { texts, keys, words }: Searchable<Item>): Test<Item>[] {
-  return [...query.matchAll(TERM)].flatMap(([term, minus = '', given, quoted, bare = '']): Test<Item>[] => {
-    const [key, value] = own(words, term.slice(minus.length)) ?? [given, quoted?.replace(/\\(["\\])/g, '$1') ?? bare];
+export function parseQuery<Item>(query: string, { texts, keys, words, isSpelt }: Searchable<Item>): Test<Item>[] {
+  const joined = query.replace(SPACE_AFTER_KEY, (spaced, key?: string) => (own(keys, key ?? '') ? `${key}:` : spaced));
+  return [...joined.matchAll(TERM)].flatMap(([term, minus = '', given, quoted, bare = '']): Test<Item>[] => {
+    const [key, value] = own(words, term.slice(minus.length).replace(/s$/i, '')) ?? [
+      given,
+      quoted?.replace(/\\(["\\])/g, '$1') ?? bare,
+    ];
     const fieldsOf = own(keys, key ?? '');
     if (!value && (fieldsOf || !key)) return [];
+    const wanted = value.toLowerCase();
+    const isExact = quoted !== undefined && isSpelt?.(value);
     // A quoted value must match whole. Any other matches in part, so that results narrow as it is typed.
     const matches: Test<string | undefined> =
       fieldsOf && quoted !== undefined
-        ? (field) => field === value
+        ? (field) => (isExact ? field === value : field?.toLowerCase() === wanted)
         : contains(key && !fieldsOf ? term.slice(minus.length) : value);
-    const wanted = value.toLowerCase();
     return [(item) => (fieldsOf?.(item, wanted) ?? texts(item)).some(matches) === !minus];
   });
 }

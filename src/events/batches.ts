@@ -2,7 +2,12 @@ import * as v from 'valibot';
 import { type PageEvent, pageEvent } from './events.ts';
 import { count } from './values.ts';
 
-const batch = v.object({ last: count, events: v.array(v.unknown()), answers: v.optional(v.string()) });
+const batch = v.object({
+  last: count,
+  events: v.array(v.unknown()),
+  answers: v.optional(v.string()),
+  refuses: v.optional(v.string()),
+});
 /** A lookup by type is several times quicker than trying the variant's options in turn. */
 const SCHEMAS = new Map<unknown, v.GenericSchema<unknown, PageEvent>>(
   pageEvent.options.map((option) => [option.entries.type.literal, option]),
@@ -13,6 +18,7 @@ export interface ReadBatch {
   last?: number;
   events: PageEvent[];
   answers?: string;
+  refuses?: string;
 }
 
 function invalid(dropped: number, time: number): PageEvent {

@@ -44,6 +44,8 @@ export interface Batch {
   events: unknown[];
   /** The `ask` of a command that has been obeyed. */
   answers?: string;
+  /** The id of a run that the browser would not pass to this frame, for its opaque origin. No call is logged. */
+  refuses?: string;
 }
 
 export type ExtensionMessage =

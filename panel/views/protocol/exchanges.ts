@@ -41,7 +41,8 @@ export function isProblem(exchange: LiveExchange, status: Status): boolean {
 /** An exchange is searched again only when it has changed. */
 export function searchFor(query: string): (exchange: LiveExchange, status: Status) => boolean {
   const tests = parseQuery<{ exchange: LiveExchange; status: Status }>(query, {
-    texts: ({ exchange }) => [
+    texts: ({ exchange, status }) => [
+      status,
       exchange.method,
       exchange.subject,
       ...messagesOf(exchange).map(({ ref }) => ref.payload.json),

@@ -74,7 +74,7 @@ export function TrafficPane(): VNode {
         const status = liveStatus(model, exchange);
         return (!problems || isProblem(exchange, status)) && matches(exchange, status);
       });
-  const selected = choice && visible.findLast((exchange) => isChosen(exchange, choice));
+  const selected = choice && rows.findLast((exchange) => isChosen(exchange, choice));
   const inView = (selected ?? rows.at(-1) ?? visible.at(-1))?.connection;
   const current = inView && connections.get(inView);
 

@@ -3,7 +3,7 @@ import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { formatNumber, formatTime, plural } from '../../../src/common/format.ts';
 import { matching } from '../../../src/common/query.ts';
-import { surfaceOf } from '../../../src/engine/model/surface.ts';
+import { frameLabel, surfaceOf } from '../../../src/engine/model/surface.ts';
 import type { Action, Model, Resource } from '../../../src/engine/model/types.ts';
 import { latestAction } from '../../../src/engine/resources/push-summary.ts';
 import { Button } from '../../components/button.tsx';
@@ -17,7 +17,7 @@ import { findingIdsOf } from './finding-notes.tsx';
 import { ResourceDetail } from './resource-detail.tsx';
 import { ResourceLine } from './resource-line.tsx';
 
-const useFilters = viewState(() => ({ query: signal(''), onlyAffected: signal(false), withRemoved: signal(false) }));
+const useFilters = viewState(() => ({ onlyAffected: signal(false), withRemoved: signal(false) }));
 /** A list this short is taken in at a glance, and needs no help to find what an action touched. */
 const SHORT_LIST = 8;
 
@@ -110,8 +110,8 @@ function LatestAction({ action, resources }: { action: Action | undefined; resou
 }
 
 export function ResourcesView(): VNode {
-  const { isLive, selectedResourceId, settings, shownModel } = useStore();
-  const { query, onlyAffected, withRemoved } = useFilters();
+  const { isLive, resourceQuery: query, selectedResourceId, settings, shownModel } = useStore();
+  const { onlyAffected, withRemoved } = useFilters();
   const model = shownModel();
   const { resources } = surfaceOf(model);
   const removed = removedFrom(model, resources);
@@ -124,10 +124,13 @@ export function ResourcesView(): VNode {
   }
   const action = latestAction(model);
   const among = onlyAffected.value && action ? listed.filter((one) => isAffected(one, action)) : listed;
-  const shown = matching(among, query.value, {
-    texts: ({ uri, name, description, log }) => [uri, name, description, ...findingIdsOf(log, settings.value)],
-  });
-  const selected = chosen ?? shown[0];
+  const matches = (some: readonly Resource[]): readonly Resource[] =>
+    matching(some, query.value, {
+      texts: ({ uri, name, description, log }) => [uri, name, description, ...findingIdsOf(log, settings.value)],
+      keys: { frame: ({ document }) => [frameLabel(document)] },
+    });
+  const shown = matches(among);
+  const selected = chosen && matches([chosen]).length > 0 ? chosen : shown[0];
   const end = Math.max(model.rows.at(-1)?.time ?? 0, action?.time ?? 0);
   const isRegistered = (resource: Resource): boolean => resources.includes(resource);
   const longest = listed.reduce((length, { uri }) => Math.max(length, uri.length), 0);

@@ -7,10 +7,12 @@ import type { CallRow, GapRow, HistoryRow, RegistrationRow, Row } from '../../..
 import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
 import { DOCUMENT_ENTRIES, LOG_EVENTS, RING_EVENTS, RING_SIZE } from '../../../src/events/limits.ts';
 import { callChecks } from '../../calls/checks.tsx';
+import { CancelCall } from '../../calls/pending-run.tsx';
 import { STATUSES } from '../../calls/status.tsx';
 import { lineOf } from '../../calls/summaries.ts';
 import { FrameTag } from '../../components/frame-tag.tsx';
 import { Icon, type IconName } from '../../components/icon.tsx';
+import { CallOverrideTag } from '../../overrides/marks.tsx';
 import { useLiveStore } from '../../store/store.ts';
 
 export interface RowText {
@@ -109,8 +111,10 @@ export function RowLine({ row }: { row: Row }): VNode {
       {name && <span class={`name ellipsis ${tone === 'error' ? tone : ''}`}>{clip(name)}</span>}
       {isCall && <span class={row.status === 'ok' ? 'unseen' : `tag ${tone}`}>{row.status}</span>}
       <FrameTag document={row.document} />
+      {isCall && <CallOverrideTag row={row} />}
       <Marks row={row} />
       <span class="summary ellipsis">{clip(summary)}</span>
+      {isCall && <CancelCall row={row} isInRow />}
       {origin && <span class="figure origin ellipsis">{clip(origin)}</span>}
       {isCall && <span class="figure duration">{row.duration !== undefined && formatDuration(row.duration)}</span>}
     </>

@@ -54,7 +54,8 @@ function NoRows({ isFiltered }: { isFiltered: boolean }): VNode {
 }
 
 function handlesOf(row: Row): Record<string, string | undefined> {
-  return { 'data-event': row.kind, 'data-status': row.kind === 'call' ? row.status : undefined };
+  const call = row.kind === 'call' ? row : undefined;
+  return { 'data-event': row.kind, 'data-status': call?.status, 'data-overridden': call?.override?.kind };
 }
 
 function Rows(): VNode {
@@ -72,7 +73,9 @@ function Rows(): VNode {
   const filter = useComputed(() => new RowFilter(modelIdentity.value, timelineQuery.value, timelineGroups.value));
   const total = shownModel().rows.length;
   const rows = filter.value.rows();
-  const selected = selectedRow.value;
+  // A call that ends while it is open may stop matching, and then stays until the filter changes.
+  const isShown = useComputed(() => selectedRow.value && filter.value.rows().includes(selectedRow.value));
+  const selected = isShown.value ? selectedRow.value : undefined;
   const hasConsole = settings.value.debugLines || timelineGroups.value.includes('console');
   const list =
     rows.length === 0 ? (

@@ -1,6 +1,10 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { formatTime } from '../../../src/common/format.ts';
+import { clip } from '../../../src/common/text.ts';
+import { isPending } from '../../../src/engine/calls/calls.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
+import { CancelCall, PendingRun } from '../../calls/pending-run.tsx';
 import { RunResult } from '../../calls/run-result.tsx';
 import { useStore } from '../../store/store.ts';
 
@@ -8,8 +12,10 @@ import { useStore } from '../../store/store.ts';
 export function LatestResult({ tool }: { tool: Tool }): VNode | null {
   const { latestRuns, shownModel } = useStore();
   const run = latestRuns.value.get(tool.id);
-  const ownRow = run && shownModel().runs.get(run.id);
-  const row = ownRow ?? shownModel().toolLogs.get(tool.id)?.rows.at(-1);
+  const { runs, toolLogs } = shownModel();
+  const ownRow = run && runs.get(run.id);
+  const row = ownRow ?? toolLogs.get(tool.id)?.rows.at(-1);
+  const earlier = [...runs.values()].filter((other) => other !== row && other.log.id === tool.id && isPending(other));
   const frame = useRef<HTMLDivElement>(null);
   const drawn = useRef(ownRow?.status === 'running' ? undefined : ownRow);
   useLayoutEffect(() => {
@@ -18,10 +24,22 @@ export function LatestResult({ tool }: { tool: Tool }): VNode | null {
       frame.current?.firstElementChild?.firstElementChild?.scrollIntoView({ block: 'nearest' });
     drawn.current = ownRow;
   }, [ownRow]);
-  if (!row) return null;
   return (
-    <div ref={frame} class="section stack latest-result">
-      <RunResult row={row} run={ownRow && run} />
-    </div>
+    <>
+      <PendingRun run={run} />
+      {row && (
+        <div ref={frame} class="section stack latest-result">
+          <RunResult row={row} run={ownRow && run} />
+        </div>
+      )}
+      {earlier.map((other) => (
+        <div key={other.id} class="notice cluster" data-testid="earlier-run">
+          <span class="spacer ellipsis">
+            Still running since {formatTime(other.time)}: <code>{clip(other.input.json, 120)}</code>
+          </span>
+          <CancelCall row={other} />
+        </div>
+      ))}
+    </>
   );
 }

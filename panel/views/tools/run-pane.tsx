@@ -1,24 +1,29 @@
 import type { VNode } from 'preact';
-import { useMemo, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { ConfirmRun } from '../../calls/question.tsx';
-import { Button } from '../../components/button.tsx';
+import { Button, once } from '../../components/button.tsx';
+import { onSubmitKey } from '../../components/keyboard.ts';
 import { formKit } from '../../form/kit.ts';
 import { useLiveStore } from '../../store/store.ts';
 import { LatestResult } from './latest-result.tsx';
 import { SavedSets } from './saved-sets.tsx';
 
-function Controls({ tool }: { tool: Tool }): VNode | null {
-  const { argumentsOf, runnable, setDraft, startRun } = useLiveStore();
+interface Props {
+  tool: Tool;
+  isRegistered: boolean;
+}
+
+function Controls({ tool, isRegistered }: Props): VNode | null {
+  const { argumentsOf, setDraft, startRun } = useLiveStore();
   const kit = formKit();
   const toolArguments = argumentsOf(tool);
   const draft = toolArguments.draft.value;
   const [wasRefused, setRefused] = useState(false);
   const [asking, setAsking] = useState<{ anyway: boolean }>();
   const runButton = useRef<HTMLButtonElement>(null);
-  const live = runnable(tool);
   const schema = tool.inputSchema;
   const refusal = useMemo(
     () => (wasRefused && draft ? kit?.readDraft(schema, draft) : undefined),
@@ -28,18 +33,28 @@ function Controls({ tool }: { tool: Tool }): VNode | null {
   const run = (anyway: boolean, confirmed = false): void => {
     // Read afresh: the last keystroke may not have been drawn yet.
     const latest = toolArguments.draft.peek();
-    const target = runnable(tool);
-    if (!kit || !latest || !target) return;
+    if (!kit || !latest || !isRegistered) return;
     const { value, problems, sendable } = kit.readDraft(schema, latest);
     const isRefused = !sendable || (problems.length > 0 && !anyway);
     setRefused(problems.length > 0);
-    setAsking(!isRefused && !confirmed && target.safety === 'destructive' ? { anyway } : undefined);
-    if (isRefused || (!confirmed && target.safety === 'destructive')) return;
-    startRun(target, JSON.stringify(value), toolArguments.earlier);
+    setAsking(!isRefused && !confirmed && tool.safety === 'destructive' ? { anyway } : undefined);
+    if (isRefused || (!confirmed && tool.safety === 'destructive')) return;
+    startRun(tool, JSON.stringify(value), toolArguments.earlier);
     toolArguments.earlier = undefined;
+    toolArguments.missing.value = [];
   };
   const latestRun = useRef(run);
   latestRun.current = run;
+  const isReady = kit !== undefined && draft !== undefined;
+  useLayoutEffect(() => {
+    // From the list too, and from anywhere in the details that has no use of its own for the keys.
+    const view = runButton.current?.closest<HTMLElement>('.split');
+    const submit = onSubmitKey(() => latestRun.current(false));
+    const onKeyDown = (event: KeyboardEvent): unknown =>
+      (event.target as Element).closest('[data-own-keys]') ?? submit(event);
+    view?.addEventListener('keydown', onKeyDown, true);
+    return () => view?.removeEventListener('keydown', onKeyDown, true);
+  }, [isReady]);
 
   // The log redraws this pane many times a second, and the form has no need to follow.
   const editor = useMemo(
@@ -49,8 +64,7 @@ function Controls({ tool }: { tool: Tool }): VNode | null {
         <kit.ArgumentsEditor
           schema={schema}
           draft={draft}
-          onChange={(changed) => setDraft(tool, changed)}
-          onSubmit={() => latestRun.current(false)}
+          onChange={(changed, loss) => setDraft(tool, changed, loss)}
           showAllProblems={wasRefused}
         />
       ),
@@ -62,18 +76,26 @@ function Controls({ tool }: { tool: Tool }): VNode | null {
   return (
     <>
       {editor}
+      {toolArguments.missing.value.length > 0 && (
+        <p class="notice warning" data-testid="left-out">
+          Left out when these arguments were stored, as likely secrets:{' '}
+          <code>{clip(toolArguments.missing.value.join(', '))}</code>
+        </p>
+      )}
       <div class="cluster">
         <button
           ref={runButton}
           type="button"
           class="primary"
           title="Ctrl+Enter or ⌘Enter"
-          disabled={!live}
-          onClick={() => run(false)}
+          disabled={!isRegistered}
+          onClick={once(() => run(false))}
         >
           Run
         </button>
-        {problem && refusal?.sendable && <Button text="Run anyway" disabled={!live} onClick={() => run(true)} />}
+        {problem && refusal?.sendable && (
+          <Button text="Run anyway" disabled={!isRegistered} onClick={once(() => run(true))} />
+        )}
         {problem && (
           <span class="error ellipsis refusal" role="alert" title={clip(`${problem.pointer} ${problem.message}`)}>
             {plural(refusal?.problems.length ?? 0, 'problem')} in the arguments
@@ -96,11 +118,15 @@ function Controls({ tool }: { tool: Tool }): VNode | null {
   );
 }
 
-export function RunPane({ tool }: { tool: Tool }): VNode {
+export function RunPane({ tool, isRegistered }: Props): VNode {
   const { isLive } = useLiveStore();
   return (
     <>
-      {isLive.value ? <Controls tool={tool} /> : <p class="muted">Tools run only on the live page.</p>}
+      {isLive.value ? (
+        <Controls tool={tool} isRegistered={isRegistered} />
+      ) : (
+        <p class="muted">Tools run only on the live page.</p>
+      )}
       <LatestResult tool={tool} />
     </>
   );

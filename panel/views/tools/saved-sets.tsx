@@ -1,63 +1,121 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { clip, messageOf } from '../../../src/common/text.ts';
+import type { Draft } from '../../../src/engine/form/draft.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
+import { Button } from '../../components/button.tsx';
 import { IconButton } from '../../components/icon.tsx';
+import { onEscape, useFocusReturn } from '../../components/keyboard.ts';
+import { Checkbox } from '../../components/parts.tsx';
+import { formKit } from '../../form/kit.ts';
 import { useLiveStore } from '../../store/store.ts';
 
-function NameField({ initial, onDone }: { initial: string; onDone: (name?: string) => void }): VNode {
+interface NameProps {
+  initial: string;
+  /** The fields that look like secrets. */
+  secrets: string[];
+  onSave: (name: string, kept: string[]) => void;
+  onClose: () => void;
+}
+
+function NameField({ initial, secrets, onSave, onClose }: NameProps): VNode {
+  const form = useRef<HTMLFormElement>(null);
   const field = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => field.current?.select(), []);
+  const [kept, setKept] = useState<string[]>([]);
+  useFocusReturn(form);
+  useLayoutEffect(() => {
+    field.current?.select();
+    form.current?.scrollIntoView({ block: 'nearest' });
+  }, []);
   const onSubmit = (event: Event): void => {
     event.preventDefault();
     const name = field.current?.value.trim();
-    if (name) onDone(name);
+    if (name) onSave(name, kept);
   };
   return (
-    <form class="cluster set-name" onSubmit={onSubmit}>
-      <input ref={field} aria-label="Name of the set" placeholder="Name" defaultValue={initial} maxLength={60} />
+    <form ref={form} class="cluster full-row" data-own-keys onSubmit={onSubmit} onKeyDown={onEscape(onClose)}>
+      <input
+        ref={field}
+        aria-label="Name of the set"
+        placeholder="Name"
+        defaultValue={initial}
+        maxLength={60}
+        required
+      />
       <button type="submit">Save</button>
-      <IconButton icon="close" label="Do not save" onClick={() => onDone()} />
-      <span class="muted">Fields that look like secrets are left out.</span>
+      <IconButton icon="close" label="Do not save" onClick={onClose} />
+      {secrets.length > 0 && (
+        <div class="cluster full-row" role="group" aria-label="Fields that look like secrets">
+          <span class="muted">What looks like a secret is left out once DevTools closes.</span>
+          {secrets.map((name) => (
+            <Checkbox
+              key={name}
+              checked={kept.includes(name)}
+              onChange={(keeps) => setKept(keeps ? [...kept, name] : kept.filter((other) => other !== name))}
+            >
+              Keep <code>{clip(name, 40)}</code>
+            </Checkbox>
+          ))}
+        </div>
+      )}
     </form>
   );
 }
 
-/** Named arguments, kept for this origin and tool. */
+function UndoLine({ text, onUndo, onDismiss }: { text: string; onUndo: () => void; onDismiss: () => void }): VNode {
+  const line = useRef<HTMLDivElement>(null);
+  useFocusReturn(line);
+  return (
+    <div ref={line} class="notice cluster full-row undo" onKeyDown={onEscape(onDismiss)}>
+      <span class="spacer" role="status">
+        {text}
+      </span>
+      <Button text="Undo" look="plain" onClick={onUndo} />
+      <IconButton icon="close" label="Dismiss" onClick={onDismiss} />
+    </div>
+  );
+}
+
+/** Named arguments, kept for this origin and tool, and the way back from whatever replaced some. */
 export function SavedSets({ tool }: { tool: Tool }): VNode {
-  const { argumentsOf, saveSet, setDraft } = useLiveStore();
-  const { draft, sets } = argumentsOf(tool);
-  const [chosen, setChosen] = useState<{ name: string; draft: unknown }>();
+  const { argumentsOf, deleteSet, loadSet, saveSet, undo } = useLiveStore();
+  const { draft, sets, undos } = argumentsOf(tool);
+  const saveAs = useRef<HTMLButtonElement>(null);
+  const [chosen, setChosen] = useState<{ name: string; draft: Draft | undefined }>();
   const [isNaming, setNaming] = useState(false);
   const [refusal, setRefusal] = useState<string>();
+  const secrets = useMemo(
+    () => (isNaming && draft.value && formKit()?.storable(tool.inputSchema, draft.value).leftOut) || [],
+    [isNaming, draft.value],
+  );
   // Once it is edited, the form no longer shows that set, and choosing the set again restores it.
-  const shownName = chosen && chosen.draft === draft.value ? chosen.name : '';
+  const shown = chosen?.draft === draft.value ? sets.value.find(({ name }) => name === chosen?.name) : undefined;
+  const latestUndo = undos.value.at(-1);
 
-  const store = (name: string, saved: typeof draft.value): void => {
-    setNaming(false);
+  const attempt = (change: Promise<unknown>): void => {
     setRefusal(undefined);
-    saveSet(tool, name, saved).then(
-      () => setChosen(saved && { name, draft: saved }),
-      (error: Error) => setRefusal(`The browser did not save the set: ${error.message}`),
-    );
+    change.catch((error) => setRefusal(`The sets were not changed. ${messageOf(error)}`));
+  };
+  const save = async (name: string, kept: string[]): Promise<void> => {
+    const saved = draft.peek();
+    if (saved) await saveSet(tool, name, saved, kept);
+    setChosen({ name, draft: saved });
+    setNaming(false);
   };
   const load = (name: string): void => {
     const set = sets.value.find((candidate) => candidate.name === name);
-    setChosen(set);
-    if (set) setDraft(tool, set.draft);
+    // Not until it has loaded, or the list would jump back to its heading under the arrow keys.
+    if (set) void loadSet(tool, set).then(() => setChosen({ name, draft: draft.peek() }));
+    else setChosen(undefined);
   };
 
-  if (isNaming) {
-    return (
-      <NameField initial={chosen?.name ?? ''} onDone={(name) => (name ? store(name, draft.value) : setNaming(false))} />
-    );
-  }
   return (
     <>
       {sets.value.length > 0 && (
         <select
           class="sets"
           aria-label="Saved arguments"
-          value={shownName}
+          value={shown?.name ?? ''}
           onChange={(event) => load(event.currentTarget.value)}
         >
           <option value="">Saved sets</option>
@@ -68,11 +126,35 @@ export function SavedSets({ tool }: { tool: Tool }): VNode {
           ))}
         </select>
       )}
-      {shownName && <IconButton icon="close" label="Delete this set" onClick={() => store(shownName, undefined)} />}
-      <button type="button" class="plain" onClick={() => setNaming(true)}>
+      {shown && (
+        <IconButton
+          icon="close"
+          label="Delete this set"
+          onClick={() => {
+            saveAs.current?.focus();
+            attempt(deleteSet(tool, shown.name));
+          }}
+        />
+      )}
+      <button ref={saveAs} type="button" class="plain" aria-expanded={isNaming} onClick={() => setNaming(!isNaming)}>
         Save as…
       </button>
-      {refusal && <p class="notice error set-name">{refusal}</p>}
+      {isNaming && (
+        <NameField
+          initial={chosen?.name ?? ''}
+          secrets={secrets}
+          onSave={(name, kept) => attempt(save(name, kept))}
+          onClose={() => setNaming(false)}
+        />
+      )}
+      {refusal && (
+        <p class="notice error full-row" role="alert">
+          {refusal}
+        </p>
+      )}
+      {latestUndo && (
+        <UndoLine text={latestUndo.text} onUndo={() => attempt(undo(tool))} onDismiss={() => (undos.value = [])} />
+      )}
     </>
   );
 }

@@ -1,12 +1,15 @@
 import type { VNode } from 'preact';
 import { formatDuration } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
+import { isLostAmongTwins } from '../../../src/engine/calls/successor.ts';
 import { timingOf } from '../../../src/engine/calls/tool-stats.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { FrameTag } from '../../components/frame-tag.tsx';
 import { SourceLink } from '../../components/source-link.tsx';
 import { Count, Tabs } from '../../components/tabs.tsx';
+import { overrideKit } from '../../overrides/kit.ts';
+import { OverrideSign, ToolOverrideTag } from '../../overrides/marks.tsx';
 import { TOOL_TABS } from '../../store/navigation.ts';
 import { useLiveStore } from '../../store/store.ts';
 import { ToolFindings } from '../audit/marks.tsx';
@@ -20,10 +23,16 @@ export function SafetyTag({ tool }: { tool: Tool }): VNode {
   return <span class={`tag ${tool.safety === 'destructive' ? 'warning' : ''}`}>{tool.safety}</span>;
 }
 
-const PANES = { Run: RunPane, Schema: SchemaPane, Calls: CallsPane };
+function OverridePane({ tool }: { tool: Tool }): VNode | null {
+  useLiveStore();
+  const kit = overrideKit();
+  return kit ? <kit.OverridePane tool={tool} /> : null;
+}
+
+const PANES = { Run: RunPane, Schema: SchemaPane, Calls: CallsPane, Override: OverridePane };
 
 export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: boolean }): VNode {
-  const { isLive, platform, toolTab } = useLiveStore();
+  const { isLive, platform, shownModel, toolTab } = useLiveStore();
   const Pane = PANES[toolTab.value];
   const timing = timingOf(tool.log);
   return (
@@ -32,6 +41,7 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
         <h2>{clip(tool.name)}</h2>
         {tool.title && <span class="muted">{clip(tool.title)}</span>}
         <SafetyTag tool={tool} />
+        <ToolOverrideTag tool={tool} />
         <FrameTag document={tool.document} />
         {tool.ref.slot && <span class="tag">navigator.modelContext</span>}
         {tool.source && <SourceLink source={tool.source} />}
@@ -48,7 +58,13 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
           </span>
         )}
       </div>
-      {!isRegistered && <p class="notice warning">This tool is no longer registered.</p>}
+      {!isRegistered && (
+        <p class="notice warning">
+          {isLostAmongTwins(shownModel(), tool)
+            ? 'Its frame has gone, and several frames have that address. Choose one in the list.'
+            : 'This tool is no longer registered.'}
+        </p>
+      )}
       <p class={tool.description ? 'description' : 'muted'}>
         {clip(tool.description, DESCRIPTION_LENGTH) || 'No description.'}
       </p>
@@ -57,9 +73,11 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
         names={TOOL_TABS}
         current={toolTab.value}
         onChoose={(name) => (toolTab.value = name)}
-        badgeOf={(name) => name === 'Calls' && <Count value={tool.log.calls} />}
+        badgeOf={(name) =>
+          name === 'Calls' ? <Count value={tool.log.calls} /> : name === 'Override' && <OverrideSign tool={tool} />
+        }
       />
-      <Pane key={tool.id} tool={tool} />
+      <Pane key={tool.id} tool={tool} isRegistered={isRegistered} />
       <ToolFindings tool={tool} />
     </div>
   );

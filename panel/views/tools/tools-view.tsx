@@ -1,9 +1,9 @@
 import './tools.css';
-import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { formatDuration, formatNumber, plural } from '../../../src/common/format.ts';
-import { matching } from '../../../src/common/query.ts';
 import { clip } from '../../../src/common/text.ts';
+import { successorOf } from '../../../src/engine/calls/successor.ts';
+import { matchingRejections, matchingTools } from '../../../src/engine/calls/tool-filter.ts';
 import { coverageOf, timingOf } from '../../../src/engine/calls/tool-stats.ts';
 import { surfaceOf } from '../../../src/engine/model/surface.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
@@ -13,12 +13,15 @@ import { EmptyPage } from '../../components/page-state.tsx';
 import { EmptyState, FilterInput, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
-import { useLiveStore, useStore, viewState } from '../../store/store.ts';
+import { ToolOverrideTag } from '../../overrides/marks.tsx';
+import { useLiveStore, useStore } from '../../store/store.ts';
 import { ToolMark } from '../audit/marks.tsx';
 import { CallCounter, FailureCounter } from './tool-counters.tsx';
 import { SafetyTag, ToolDetail } from './tool-detail.tsx';
 
-const useFilters = viewState(() => ({ query: signal(''), onlyUncalled: signal(false) }));
+const FILTER_HINT =
+  'Searches names, descriptions and tags. Also tool:cart, frame:top, status:failed, and - to exclude.';
+const SHOWN_REJECTIONS = 3;
 
 function NoTools(): VNode {
   const { filterTimeline, shownModel } = useStore();
@@ -43,8 +46,7 @@ function NoTools(): VNode {
 }
 
 function Coverage({ tools }: { tools: readonly Tool[] }): VNode {
-  useLiveStore();
-  const { onlyUncalled } = useFilters();
+  const { onlyUncalled } = useLiveStore();
   const { called, untriedLevels } = coverageOf(tools);
   const uncalled = tools.length - called;
   return (
@@ -77,6 +79,7 @@ function ToolLine({ tool }: { tool: Tool }): VNode {
           {formatDuration(timing.median)} / {formatDuration(timing.slowest)}
         </span>
       )}
+      <ToolOverrideTag tool={tool} />
       <ToolMark tool={tool} />
       <FailureCounter tool={tool} />
       {tool.form && <span class="tag">form</span>}
@@ -86,35 +89,54 @@ function ToolLine({ tool }: { tool: Tool }): VNode {
   );
 }
 
+function NoMatch({ total }: { total: number }): VNode {
+  const { showRow, shownModel, toolQuery } = useStore();
+  return (
+    <div class="empty">
+      <p>{total === 0 ? 'No tools are registered now.' : `None of the ${plural(total, 'tool')} matches the filter.`}</p>
+      {matchingRejections(shownModel(), toolQuery.value)
+        .slice(0, SHOWN_REJECTIONS)
+        .map((row) => (
+          <p key={row.id}>
+            The registration of <b>{clip(row.name, 60)}</b> was rejected.{' '}
+            <Button text="Show why" look="link" onClick={() => showRow(row)} />
+          </p>
+        ))}
+    </div>
+  );
+}
+
 export function ToolsView(): VNode {
-  const { selectedToolId, shownModel } = useStore();
-  const { query, onlyUncalled } = useFilters();
+  const { onlyUncalled, overrideOf, selectedToolId, shownModel, toolFindings, toolQuery } = useStore();
   const model = shownModel();
   const { tools } = surfaceOf(model);
-  if (tools.length === 0)
+  const earlier = model.toolLogs.get(selectedToolId.value ?? '')?.latest;
+  const chosen = earlier && (successorOf(model, earlier) ?? earlier);
+  // A tool that its page has removed may be back in a moment, and someone may be typing in its form.
+  if (tools.length === 0 && !chosen?.document.open)
     return (
       <EmptyPage>
         <NoTools />
       </EmptyPage>
     );
-  const among = onlyUncalled.value ? tools.filter(({ log }) => log.calls === 0) : tools;
-  const shown = matching(among, query.value, {
-    texts: ({ name, title, description, safety }) => [name, title, description, safety],
-  });
-  const id = selectedToolId.value;
-  const earlier = id === undefined ? undefined : model.toolLogs.get(id)?.latest;
-  // A frame gets a new number when the page around it reloads.
-  const isSuccessor = (tool: Tool): boolean =>
-    earlier?.document.open === false && tool.name === earlier.name && tool.document.url === earlier.document.url;
-  const selected = tools.find((tool) => tool.id === id) ?? tools.find(isSuccessor) ?? earlier ?? shown[0];
+  // To run a tool from the list of those not called must not take its result away.
+  const among = onlyUncalled.value ? tools.filter((tool) => tool.log.calls === 0 || tool === chosen) : tools;
+  const matches = (some: readonly Tool[]): readonly Tool[] =>
+    matchingTools(some, toolQuery.value, (tool) => [
+      ...(overrideOf(tool) ? ['overridden'] : []),
+      ...(toolFindings.value.get(tool.id) ?? []).flatMap(({ rule }) => ['findings', rule.id]),
+    ]);
+  const shown = matches(among);
+  const selected =
+    chosen && (shown.includes(chosen) || (!tools.includes(chosen) && matches([chosen]).length > 0)) ? chosen : shown[0];
   const list = (
     <>
       <div class="bar">
-        <FilterInput query={query} />
+        <FilterInput query={toolQuery} hint={FILTER_HINT} />
         <Coverage tools={tools} />
       </div>
       {shown.length === 0 ? (
-        <p class="empty">None of the {plural(tools.length, 'tool')} matches the filter.</p>
+        <NoMatch total={tools.length} />
       ) : (
         <VirtualList
           label="Tools"

@@ -3,41 +3,59 @@ import type { Snapshot } from '../../events/values.ts';
 import { isWhole, valueOf } from '../model/snapshots.ts';
 import type { CallRow } from '../model/types.ts';
 import type { Problem } from '../schema/explain.ts';
-import { validate } from '../schema/validate.ts';
+import { checkValue, type Verdict } from '../schema/validate.ts';
 import { isEnvelope } from './envelope.ts';
 
 /** Checking more than this would freeze the panel. */
 const LARGEST_CHECKED = 500_000;
 
-const verdicts = new WeakMap<Snapshot, Problem[]>();
+const NO_FAULT: Verdict = { problems: [], unchecked: [] };
+const verdicts = new WeakMap<Snapshot, Verdict>();
 
-function check(snapshot: Snapshot | undefined, problemsOf: (value: unknown) => Problem[]): Problem[] {
-  if (!snapshot) return [];
+function check(snapshot: Snapshot | undefined, judge: (value: unknown) => Verdict): Verdict {
+  if (!snapshot) return NO_FAULT;
   const known = verdicts.get(snapshot);
   if (known) return known;
   const value = isWhole(snapshot) && snapshot.json.length <= LARGEST_CHECKED ? valueOf(snapshot) : undefined;
-  const problems = value === undefined ? [] : problemsOf(value);
-  verdicts.set(snapshot, problems);
-  return problems;
+  const verdict = value === undefined ? NO_FAULT : judge(value);
+  verdicts.set(snapshot, verdict);
+  return verdict;
+}
+
+/** A result, bare or in MCP's envelope, against a tool's `outputSchema`. */
+export function checkResult(outputSchema: unknown, value: unknown): Verdict {
+  if (!isRecord(outputSchema)) return NO_FAULT;
+  if (isRecord(value) && 'structuredContent' in value) return checkValue(outputSchema, value['structuredContent']);
+  const verdict = checkValue(outputSchema, value);
+  // A schema that describes the envelope itself is met by it.
+  const isDescribed = verdict.problems.length === 0 && dig(outputSchema, 'properties', 'content') !== undefined;
+  return isEnvelope(value) && !isDescribed
+    ? { problems: [{ pointer: '', message: 'The result has no structuredContent.' }], unchecked: [] }
+    : verdict;
+}
+
+function inputVerdict({ tool, input, fromFields }: CallRow): Verdict {
+  // Input read back from a form's fields is not what the caller sent.
+  if (fromFields || !isRecord(tool?.inputSchema)) return NO_FAULT;
+  return check(input, (value) => checkValue(tool.inputSchema, value));
+}
+
+function outputVerdict({ tool, output, status }: CallRow): Verdict {
+  if (status !== 'ok' || !isRecord(tool?.outputSchema)) return NO_FAULT;
+  return check(output, (value) => checkResult(tool.outputSchema, value));
 }
 
 /** How a call's input breaks the schema that its tool had at the time. */
-export function inputProblems({ tool, input, fromFields }: CallRow): Problem[] {
-  // Input read back from a form's fields is not what the caller sent.
-  if (fromFields || !isRecord(tool?.inputSchema)) return [];
-  return check(input, (value) => validate(tool.inputSchema, value));
+export function inputProblems(row: CallRow): Problem[] {
+  return inputVerdict(row).problems;
 }
 
 /** How a successful result breaks its tool's `outputSchema`. */
-export function outputProblems({ tool, output, status }: CallRow): Problem[] {
-  if (status !== 'ok' || !isRecord(tool?.outputSchema)) return [];
-  return check(output, (value) => {
-    if (isRecord(value) && 'structuredContent' in value) return validate(tool.outputSchema, value['structuredContent']);
-    const problems = validate(tool.outputSchema, value);
-    // A schema that describes the envelope itself is met by it.
-    const isDescribed = problems.length === 0 && dig(tool.outputSchema, 'properties', 'content') !== undefined;
-    return isEnvelope(value) && !isDescribed
-      ? [{ pointer: '', message: 'The result has no structuredContent.' }]
-      : problems;
-  });
+export function outputProblems(row: CallRow): Problem[] {
+  return outputVerdict(row).problems;
+}
+
+/** The parts of a call's input and result that could not be checked in time. */
+export function uncheckedParts(row: CallRow): Problem[] {
+  return [...inputVerdict(row).unchecked, ...outputVerdict(row).unchecked];
 }

@@ -22,9 +22,9 @@ export function addRegistration(step: Step, registration: Registration): void {
   if (cause && row.change !== 'rejected') (cause.registrations ??= []).push(row);
 }
 
-/** A contradiction is read the cautious way. */
+/** A contradiction is read the cautious way, and so is a hint such as `1`, which the browser lists as true. */
 function safetyOf(annotations: Tool['annotations']): Safety {
-  if (annotations['destructiveHint'] === true || annotations['consequentialHint'] === true) return 'destructive';
+  if (annotations['destructiveHint'] || annotations['consequentialHint']) return 'destructive';
   return annotations['readOnlyHint'] === true ? 'read' : 'write';
 }
 

@@ -12,6 +12,9 @@ export interface Alternative {
 
 const MOST_ALTERNATIVES = 10_000;
 const MOST_STEPS = 50_000;
+/** For the other fields of a schema that has run past that limit, each of which might do so again. */
+const FEWER_STEPS = 200;
+const explosive = new WeakSet<object>();
 const SHAPING = ['type', 'properties', 'const', 'enum', '$ref', 'items', 'prefixItems', 'allOf', 'anyOf', 'oneOf'];
 
 export function typesOf(schema: JsonObject): unknown[] {
@@ -68,6 +71,7 @@ function combine(outers: Alternative[], inners: Alternative[]): Alternative[] {
  */
 export function alternativesOf(root: unknown, start: unknown, unions = true): Alternative[] {
   const anything = [{ schema: {}, branches: [] }];
+  const mostSteps = isRecord(root) && explosive.has(root) ? FEWER_STEPS : MOST_STEPS;
   let steps = 0;
 
   function expandBranch(branch: unknown, ancestors: unknown[]): Alternative[] {
@@ -79,7 +83,7 @@ export function alternativesOf(root: unknown, start: unknown, unions = true): Al
   }
 
   function expand(schema: unknown, ancestors: unknown[]): Alternative[] {
-    if (++steps > MOST_STEPS) throw new RangeError('Too many steps');
+    if (++steps > mostSteps) throw new RangeError('Too many steps');
     // `{ not: {} }` is how Zod 3 writes undefined.
     if (schema === false || canonical(dig(schema, 'not')) === '{}') return [];
     if (!isRecord(schema) || ancestors.includes(schema)) return anything;
@@ -102,6 +106,7 @@ export function alternativesOf(root: unknown, start: unknown, unions = true): Al
   try {
     return expand(start, []);
   } catch {
+    if (isRecord(root) && steps > MOST_STEPS) explosive.add(root);
     return anything;
   }
 }

@@ -1,6 +1,6 @@
 import { isRecord } from '../../common/json.ts';
 import { type Problem, REQUIRED } from '../schema/explain.ts';
-import { validate } from '../schema/validate.ts';
+import { checkValue, type Verdict } from '../schema/validate.ts';
 import { type Edit, isOpen } from './edits.ts';
 import { BLANK, type Input } from './input-types.ts';
 import { inputFromValue, printInput, readInput } from './input.ts';
@@ -13,9 +13,8 @@ export type Draft =
   /** `input` is the form that the text was printed from, kept until the text is edited. */
   | { mode: 'json'; text: string; input?: Input };
 
-export interface Reading {
+export interface Reading extends Verdict {
   value: unknown;
-  problems: Problem[];
   /** False if there is no value at all, so that even "Run anyway" has nothing to send. */
   sendable: boolean;
 }
@@ -57,19 +56,39 @@ function check(schema: unknown, input: Input, problems: Problem[], slots: Slot[]
   const value = readInput(input, '', problems);
   const shapes = new Map(slots.map((slot) => [slot.pointer, slot.shape]));
   const flagged = new Set(problems.map(({ pointer }) => pointer));
-  const broken = validate(schema, value, (pointer, branch) => shapes.get(pointer)?.branches.includes(branch) ?? false);
-  return { value, problems: [...problems, ...broken.filter(({ pointer }) => !flagged.has(pointer))], sendable: true };
+  const { problems: broken, unchecked } = checkValue(
+    schema,
+    value,
+    (pointer, branch) => shapes.get(pointer)?.branches.includes(branch) ?? false,
+  );
+  return {
+    value,
+    problems: [...problems, ...broken.filter(({ pointer }) => !flagged.has(pointer))],
+    unchecked,
+    sendable: true,
+  };
 }
 
 export function readDraft(schema: unknown, draft: Draft): Reading {
   if (draft.mode === 'json') {
     const { input, fault } = parseArguments(draft.text);
     if (input) return check(schema, input, [], []);
-    return { value: undefined, problems: [{ pointer: '', message: fault.message }], sendable: false };
+    return { value: undefined, problems: [{ pointer: '', message: fault.message }], unchecked: [], sendable: false };
   }
   const root = layOut(schema, draft.input);
   const problems: Problem[] = [];
   return check(schema, sentInput(root, problems) ?? BLANK, problems, allSlots(root));
+}
+
+function countEntered(input: Input): number {
+  if (input.kind === 'object') return input.entries.reduce((sum, entry) => sum + countEntered(entry.input), 0);
+  if (input.kind === 'array') return input.items.reduce((sum, item) => sum + countEntered(item), 0);
+  return Number('text' in input ? input.text !== '' : input.kind === 'literal' && input.value !== null);
+}
+
+/** How many values a person has entered. */
+export function enteredIn(draft: Draft): number {
+  return draft.mode === 'form' ? countEntered(draft.input) : Number(draft.text.trim() !== '');
 }
 
 export function editDraft(schema: unknown, draft: Draft, slotId: string, edit: Edit): Draft {

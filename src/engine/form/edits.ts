@@ -1,12 +1,17 @@
 // The things a person can do to a slot. Each returns the slot's new input.
-import { isDictionary, itemSources, type Shape } from './fields.ts';
+import { fieldOf, isDictionary, itemSources, type Shape } from './fields.ts';
 import { BLANK, type Input } from './input-types.ts';
 import { inputFromValue, printInput } from './input.ts';
 import { parseText } from './json-text.ts';
 import type { Slot } from './slots.ts';
 import { emptyContainer } from './untouched.ts';
 
-export type Edit = (slot: Slot) => Input;
+/** One that `discards` can throw away what was entered, at a single click. */
+export type Edit = ((slot: Slot) => Input) & { discards?: boolean };
+
+function discarding(edit: Edit): Edit {
+  return Object.assign(edit, { discards: true });
+}
 
 /** The container that Add works on. Beside a text box, that is the list or object which the field also takes. */
 function containerShape({ shape, field, control }: Slot): Shape | undefined {
@@ -17,9 +22,10 @@ function containerShape({ shape, field, control }: Slot): Shape | undefined {
 
 /** Emptying a box makes it untouched again, without leaving the shape that was picked. */
 export function typeText(text: string): Edit {
-  return ({ control, field }) => {
+  return ({ control, field, entered }) => {
     if (control !== 'string' && control !== 'number') return { kind: 'json', text };
-    if (text !== '') return { kind: control, text };
+    const picked = entered?.kind === control && entered.shape !== undefined && { shape: entered.shape };
+    if (text !== '') return { kind: control, text, ...picked };
     const shape = field.shapes.findIndex(({ kind }) => kind === control);
     return shape > 0 ? { kind: 'blank', shape } : BLANK;
   };
@@ -38,14 +44,23 @@ export function shownText({ entered, touched, control }: Slot): string {
 
 /** Takes JSON text, or "" for unset. */
 export function choose(json: string): Edit {
-  return () => (json === '' ? BLANK : inputFromValue(JSON.parse(json)));
+  return discarding(() => (json === '' ? BLANK : inputFromValue(JSON.parse(json))));
 }
 
+/** What was typed moves with it: to another box, into a list as its first item, or out of a list of one. */
 export function pickShape(index: number): Edit {
-  return ({ field }) => {
+  return discarding((slot) => {
+    const { field, children } = slot;
     const shape = field.shapes[index];
-    return (shape && emptyContainer(field, shape)) ?? { kind: 'blank', shape: index };
-  };
+    const [only, another] = slot.control === 'array' ? children : [slot];
+    const text = only && !another ? shownText(only) : '';
+    const empty = shape && emptyContainer(field, shape);
+    if (!shape || text === '' || shape.kind === 'object') return empty ?? { kind: 'blank', shape: index };
+    if (shape.kind !== 'array') return { kind: shape.kind, text, shape: index };
+    const { positions, rest } = itemSources(shape);
+    const kind = fieldOf(field.root, positions[0] ?? rest).shapes[0]?.kind === 'number' ? 'number' : 'string';
+    return { kind: 'array', items: [{ kind, text }], shape: index };
+  });
 }
 
 export function isOpen({ input, shape, control }: Slot): boolean {
@@ -75,10 +90,10 @@ export const add: Edit = (slot) => {
 };
 
 export function removeMember(index: number): Edit {
-  return ({ input = BLANK }) => {
+  return discarding(({ input = BLANK }) => {
     if (input.kind === 'array') return { ...input, items: input.items.toSpliced(index, 1) };
     return input.kind === 'object' ? { ...input, entries: input.entries.toSpliced(index, 1) } : input;
-  };
+  });
 }
 
 export function moveItem(from: number, to: number): Edit {

@@ -1,6 +1,6 @@
 // What a schema offers at one place: values to choose, and shapes to fill in. Children are worked out on demand.
 import { canonical, isRecord, type JsonObject, listOf, numberOr } from '../../common/json.ts';
-import { compilePattern, matches } from '../schema/patterns.ts';
+import { matches } from '../schema/patterns.ts';
 import { type Alternative, alternativesOf, propertiesOf, typesOf } from './alternatives.ts';
 
 export interface Choice {
@@ -118,10 +118,7 @@ export function declaredProperties({ root }: Field, shape: Shape): Property[] {
 /** The schema for a key that `properties` does not list. A key still being typed gets the first pattern's. */
 export function undeclaredSource({ schema }: Shape, key: string): unknown {
   const patterns = Object.entries(isRecord(schema.patternProperties) ? schema.patternProperties : {});
-  const matching = patterns.find(([source]) => {
-    const pattern = compilePattern(source);
-    return pattern && matches(pattern, key);
-  });
+  const matching = patterns.find(([source]) => matches(source, key));
   return matching?.[1] ?? (isRecord(schema.additionalProperties) ? schema.additionalProperties : patterns[0]?.[1]);
 }
 

@@ -25,7 +25,8 @@ export interface ArrayInput extends Container {
 export type Input =
   | { kind: 'blank'; shape?: number }
   | { kind: 'literal'; value: boolean | null }
-  | { kind: 'string' | 'number' | 'json'; text: string }
+  /** With `shape`, the person picked that shape of a union, so the text is not taken for another. */
+  | { kind: 'string' | 'number' | 'json'; text: string; shape?: number }
   | ObjectInput
   | ArrayInput;
 

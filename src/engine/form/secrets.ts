@@ -108,16 +108,25 @@ function strip(input: Input, isSecret: IsSecret): Input {
     ({ key, input: name }) => (key === 'name' || key === 'key') && name.kind === 'string' && isSecret(name.text),
   );
   const isKept = ({ key, input: value }: Entry): boolean =>
-    value.kind === 'literal' || !(isSecret(key) || (namesSecret && key === 'value'));
+    value.kind === 'literal' || value.kind === 'blank' || !(isSecret(key) || (namesSecret && key === 'value'));
   return {
     ...input,
     entries: input.entries.filter(isKept).map((entry) => ({ ...entry, input: strip(entry.input, isSecret) })),
   };
 }
 
-/** The draft as it may be stored. */
-export function withoutSecrets(schema: unknown, draft: Draft): Draft {
-  const isSecret = secretTest(parsedSchema(schema));
-  if (draft.mode === 'json') return { mode: 'json', text: stripText(draft.text, isSecret) };
-  return { mode: 'form', input: strip(draft.input, isSecret) };
+/** The draft as it may be stored, and the names of the fields that it lacks. Those named in `kept` stay in. */
+export function storable(
+  schema: unknown,
+  draft: Draft,
+  kept: readonly string[] = [],
+): { draft: Draft; leftOut: string[] } {
+  const hasSecret = secretTest(parsedSchema(schema));
+  const leftOut = new Set<string>();
+  const isSecret: IsSecret = (name) => hasSecret(name) && !kept.includes(name) && leftOut.add(name).has(name);
+  const safe: Draft =
+    draft.mode === 'json'
+      ? { mode: 'json', text: stripText(draft.text, isSecret) }
+      : { mode: 'form', input: strip(draft.input, isSecret) };
+  return { draft: safe, leftOut: [...leftOut] };
 }

@@ -1,6 +1,6 @@
 // Lays an input over a schema. The form draws this tree and Run reads it, so the two cannot disagree.
 import { childPointer, numberOr } from '../../common/json.ts';
-import { jsonNumber } from '../schema/numbers.ts';
+import { jsonNumber, survivesParsing } from '../schema/numbers.ts';
 import { parsedSchema } from '../schema/source.ts';
 import { propertiesOf } from './alternatives.ts';
 import { discriminatorOf, stepsTo, type TagStep } from './discriminators.ts';
@@ -144,9 +144,12 @@ function isEmpty(input: Input): boolean {
   return input.kind === 'blank' || (input.kind === 'json' && input.text.trim() === '');
 }
 
-/** Where a field takes a number or a string, words typed in its number box are the string. */
+/** Where a field takes a number or a string, what a number would not keep as typed, such as `02134`, is the string. */
 function wordsIn({ shapes, choices }: Field, entered: Input | undefined): Input | undefined {
-  if (entered?.kind !== 'number' || jsonNumber(entered.text) !== undefined) return undefined;
+  if (entered?.kind !== 'number') return undefined;
+  const number = jsonNumber(entered.text);
+  const isAsTyped = number === entered.text && survivesParsing(number);
+  if (isAsTyped || (number !== undefined && entered.shape !== undefined)) return undefined;
   const isAllowed = shapes.some(({ kind }) => kind === 'string') || choices.some(({ value }) => value === entered.text);
   return isAllowed ? { kind: 'string', text: entered.text } : undefined;
 }

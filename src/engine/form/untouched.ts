@@ -3,14 +3,14 @@ import type { Field, Shape } from './fields.ts';
 import type { Input } from './input-types.ts';
 import { inputFromValue } from './input.ts';
 import { numberOr } from '../../common/json.ts';
-import { compilePattern } from '../schema/patterns.ts';
+import { matches } from '../schema/patterns.ts';
 
 /** Formats that the empty string is not an instance of. An HTML time input gives a regular expression as its format. */
 const NEVER_EMPTY = /^(\^|(date|time|date-time|duration|email|hostname|ipv4|ipv6|uri|url|uuid)$)/;
 
 function allowsEmptyString({ schema: { minLength, pattern, format } }: Shape): boolean {
   if (numberOr(minLength, 0) > 0 || (typeof format === 'string' && NEVER_EMPTY.test(format))) return false;
-  return typeof pattern !== 'string' || (compilePattern(pattern)?.test('') ?? true);
+  return typeof pattern !== 'string' || (matches(pattern, '') ?? true);
 }
 
 export function emptyContainer(field: Field, shape: Shape): Input | undefined {

@@ -25,25 +25,35 @@ const GROUP_OF: Record<Row['kind'], RowGroup | undefined> = {
 function textsOf(row: Row): (string | undefined)[] {
   switch (row.kind) {
     case 'call':
-      return [row.name, row.input.json, row.output?.json, row.error?.name, row.error?.message];
+      return [
+        row.name,
+        row.status,
+        isFailure(row.status) ? 'failed' : undefined,
+        row.caller,
+        row.override && 'overridden',
+        row.input.json,
+        row.output?.json,
+        row.error?.name,
+        row.error?.message,
+      ];
     case 'change':
     case 'push':
     case 'reading':
-      return [row.resource.uri, row.value?.json, row.cause?.label];
+      return [row.resource.uri, row.value?.json, row.cause?.label ?? 'background', ...row.findings.map(({ id }) => id)];
     case 'suppressed':
       return [row.resource.uri, 'push suppressed'];
     case 'error':
       return [row.resource.uri, row.error.name, row.error.message];
     case 'access':
-      return [row.event.uri, row.event.access, row.event.value?.json, row.event.error?.message];
+      return [row.event.uri, row.event.access, row.event.caller, row.event.value?.json, row.event.error?.message];
     case 'registration':
-      return [row.name, row.change, row.reason, row.error?.name, row.error?.message];
+      return [row.name, `${row.subject} ${row.change}`, row.reason, row.error?.name, row.error?.message];
     case 'navigation':
       return [row.url, row.how];
     case 'console':
       return [row.line];
     case 'gap':
-      return [];
+      return ['events dropped'];
   }
 }
 
@@ -74,8 +84,9 @@ export class RowFilter {
 
   constructor(model: Model, query: string, groups: readonly RowGroup[] = []) {
     const inGroups: Test<Row> = (row) => groups.some((group) => group === (GROUP_OF[row.kind] ?? group));
+    const isSpelt = (value: string): boolean => model.made.some((row) => toolNameOf(row) === value);
     this.#model = model;
-    this.#tests = [...(groups.length > 0 ? [inGroups] : []), ...parseQuery(query, ROWS)];
+    this.#tests = [...(groups.length > 0 ? [inGroups] : []), ...parseQuery(query, { ...ROWS, isSpelt })];
   }
 
   rows(): readonly Row[] {

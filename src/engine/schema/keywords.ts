@@ -11,8 +11,9 @@ import {
   settings,
 } from 'json-schema-library';
 import { canonical, dig, isRecord, listOf, numberOr } from '../../common/json.ts';
+import { Effort } from './effort.ts';
 import { isMultiple } from './numbers.ts';
-import { compilePattern, matches } from './patterns.ts';
+import { compilePattern } from './patterns.ts';
 
 // By default it lets a key named `_id` through `additionalProperties: false`.
 settings.propertyBlacklist = [];
@@ -62,7 +63,7 @@ function union(keyword: 'anyOf' | 'oneOf'): Correction {
   });
 }
 
-/** OpenAPI's spelling of a nullable value. */
+/** OpenAPI's spelling of a nullable value, which overrules every keyword beside it. */
 function allowsNull({ node, data }: JsonSchemaValidatorParams): boolean {
   return data === null && node.schema.nullable === true;
 }
@@ -77,7 +78,6 @@ const refTargets = new WeakMap<SchemaNode, unknown>();
 const CORRECTIONS: Record<string, Correction> = {
   anyOf: union('anyOf'),
   oneOf: union('oneOf'),
-  type: (original) => ({ validate: (params) => (allowsNull(params) ? undefined : original.validate?.(params)) }),
   const: () => ({
     validate: (params) =>
       isAmong([params.node.schema.const], params.data)
@@ -87,7 +87,7 @@ const CORRECTIONS: Record<string, Correction> = {
   enum: () => ({
     validate(params) {
       const values = listOf(params.node.schema.enum);
-      return allowsNull(params) || isAmong(values, params.data) ? undefined : fail('enum-error', params, { values });
+      return isAmong(values, params.data) ? undefined : fail('enum-error', params, { values });
     },
   }),
   multipleOf: () => ({
@@ -113,7 +113,9 @@ const CORRECTIONS: Record<string, Correction> = {
       return node.pattern ? undefined : original.parse?.(node);
     },
     validate: (params) =>
-      typeof params.data !== 'string' || !params.node.pattern || matches(params.node.pattern, params.data)
+      typeof params.data !== 'string' ||
+      !params.node.pattern ||
+      Effort.current.matches(String(params.node.schema.pattern), params.data, params.pointer)
         ? undefined
         : fail('pattern-error', params),
   }),
@@ -124,11 +126,11 @@ const CORRECTIONS: Record<string, Correction> = {
       if (!isRecord(schemas) || Object.keys(schemas).length === 0) return undefined;
       node.patternProperties = Object.entries(schemas).map(([name, schema]) => {
         // Compiling a broken pattern again throws the reason.
-        const compiled = compilePattern(name) ?? new RegExp(name);
+        if (!compilePattern(name)) RegExp(name);
         const step = `/patternProperties/${name}`;
         return {
           name,
-          pattern: { test: (key: string) => matches(compiled, key) } as RegExp,
+          pattern: { test: (key: string) => Effort.current.matches(name, key, '') } as RegExp,
           node: node.compileSchema(schema as JsonSchema, node.evaluationPath + step, node.schemaLocation + step),
         };
       });
@@ -169,7 +171,8 @@ function capped(keyword: Keyword): Keyword {
   return {
     ...keyword,
     validate(params) {
-      const result = validate(params);
+      Effort.current.countKeyword();
+      const result = allowsNull(params) ? undefined : validate(params);
       return Array.isArray(result) ? result.filter(Boolean).slice(0, MOST_ERRORS) : result;
     },
   };

@@ -1,7 +1,14 @@
-const ATOM = String.raw`(?:\\.|\[(?:\\.|[^\]\\])*\]|[^\\()[\]|*+?])`;
-/** A repeated group that is itself only repetition, such as `(a+)+` or `(\w+\s?)*`: it backtracks exponentially. */
-const EXPLOSIVE = new RegExp(String.raw`\((?:\?:)?(?:${ATOM}\?)*${ATOM}[*+](?:${ATOM}[*?])*\)(?:[*+]|\{\d+,\})`);
-const EXPLOSIVE_TEXT_LENGTH = 22;
+import { parsePattern, type Pattern, search } from './matcher.ts';
+
+/** What one match may take: a few milliseconds, and enough more to read a long text several times. */
+const STEPS = 100_000;
+const STEPS_PER_CHARACTER = 30;
+const KNOWN_PATTERNS = 1000;
+
+/** The steps that several matches may take together. */
+export interface Budget {
+  steps: number;
+}
 
 /** HTML forms write patterns for the `v` flag, and hand-written ones often compile with no flag only. */
 export function compilePattern(source: string): RegExp | undefined {
@@ -15,7 +22,32 @@ export function compilePattern(source: string): RegExp | undefined {
   return undefined;
 }
 
-/** Text that could freeze the panel under this pattern is given the benefit of the doubt. */
-export function matches(pattern: RegExp, text: string): boolean {
-  return (text.length > EXPLOSIVE_TEXT_LENGTH && EXPLOSIVE.test(pattern.source)) || pattern.test(text);
+const known = new Map<string, Pattern | undefined>();
+
+function patternOf(source: string): Pattern | undefined {
+  if (known.size >= KNOWN_PATTERNS) known.clear();
+  if (!known.has(source)) {
+    const compiled = compilePattern(source);
+    known.set(source, compiled && parsePattern(compiled));
+  }
+  return known.get(source);
+}
+
+/**
+ * The only way to run a page's pattern. Undefined if it is broken or ran out of time. Time is counted in steps, so that
+ * the same input gets the same answer on any machine.
+ */
+export function matches(source: string, text: string, budget: Budget = { steps: STEPS / 10 }): boolean | undefined {
+  const floor = Math.max(budget.steps - STEPS - STEPS_PER_CHARACTER * text.length, 0);
+  try {
+    const pattern = patternOf(source);
+    return (
+      pattern &&
+      search(pattern, text, () => {
+        if (--budget.steps < floor) throw new RangeError('Out of steps');
+      })
+    );
+  } catch {
+    return undefined;
+  }
 }

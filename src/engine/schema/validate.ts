@@ -10,7 +10,8 @@ import {
   type SchemaNode,
 } from 'json-schema-library';
 import { dig, isRecord, type JsonObject, listOf } from '../../common/json.ts';
-import { messageOf } from '../../common/text.ts';
+import { clip, messageOf } from '../../common/text.ts';
+import { Effort } from './effort.ts';
 import { exactPointer, explain, type IsChosen, type Problem } from './explain.ts';
 import { corrected } from './keywords.ts';
 import { objectsIn, parsedSchema, refTarget } from './source.ts';
@@ -22,6 +23,7 @@ interface Compiled {
 }
 
 const DRAFTS = [draft04, draft06, draft07, draft2019, draft2020].map(corrected);
+const MOST_UNCHECKED = 100;
 const compiledSchemas = new WeakMap<JsonObject, Compiled>();
 
 /** OpenAPI writes exclusive bounds, and TypeBox tuples, in an older draft's way without naming it. */
@@ -106,14 +108,38 @@ export function schemaProblems(schema: unknown): Problem[] {
   return compile(schema).problems;
 }
 
+export interface Verdict {
+  problems: Problem[];
+  /** What could not be checked in time, and so may or may not fit. */
+  unchecked: Problem[];
+}
+
+const TOO_SLOW = 'Not checked: the schema takes too long to apply to this value, or the value is too deep.';
+
 /**
- * Where a value breaks a schema. Never throws, and never blames the value for the schema's faults: what a broken part
- * would have checked passes, as does a value that is too deep to check.
+ * Where a value breaks a schema. Never throws or takes long, and never blames the value for the schema's faults: what a
+ * broken part would have checked passes.
  */
-export function validate(schema: unknown, value: unknown, isChosen?: IsChosen): Problem[] {
-  try {
+export function checkValue(schema: unknown, value: unknown, isChosen?: IsChosen): Verdict {
+  const assuming = (isMatch: boolean): Problem[] => {
+    Effort.current = new Effort(value, isMatch);
     return explain(compile(schema).node?.validate(value).errors ?? [], value, isChosen);
-  } catch {
-    return [];
+  };
+  try {
+    const problems = assuming(true);
+    const unchecked = [...Effort.current.timedOut].slice(0, MOST_UNCHECKED).map(([pointer, pattern]) => ({
+      pointer: exactPointer(value, pointer),
+      message: `Not checked: the pattern ${clip(pattern, 80)} ran out of time.`,
+    }));
+    if (unchecked.length === 0 || problems.length === 0) return { problems, unchecked };
+    // Under `not`, `oneOf` or `if`, a match can itself be the fault. Only what is wrong either way is certain.
+    const otherwise = new Set(assuming(false).map((problem) => JSON.stringify(problem)));
+    return { problems: problems.filter((problem) => otherwise.has(JSON.stringify(problem))), unchecked };
+  } catch (error) {
+    return { problems: [], unchecked: error instanceof RangeError ? [{ pointer: '', message: TOO_SLOW }] : [] };
   }
+}
+
+export function validate(schema: unknown, value: unknown): Problem[] {
+  return checkValue(schema, value).problems;
 }

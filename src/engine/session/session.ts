@@ -16,6 +16,8 @@ import { Overrides } from './overrides.ts';
 
 /** Longer than any of the hook's own waits, so that only a page which has stopped answering reaches it. */
 const SETTLE_LIMIT_MS = 10_000;
+const OPAQUE_ORIGIN =
+  'The browser cannot call a tool in a frame with an opaque origin, so the tool did not run. Add allow-same-origin to the frame’s sandbox.';
 
 export interface RunOptions {
   /** The call's key in `model.runs`. */
@@ -44,6 +46,8 @@ export class Session {
   readonly #received = new Map<string, number>();
   /** The commands whose answers are awaited. */
   readonly #unanswered = new Set<string>();
+  /** The run that the latest batch refused. */
+  #refusedRun: string | undefined;
   #ending: Error | undefined;
 
   constructor(host: Host, settings = readSettings({})) {
@@ -100,12 +104,18 @@ export class Session {
     return this.until(() => {
       const call = this.model.runs.get(id);
       if (this.#ending && (!call || isPending(call))) throw this.#ending;
+      if (this.#refusedRun === id) throw new Error(OPAQUE_ORIGIN);
       if (!call && status) throw new Error('The log was cleared during the call.');
       if (!call) return this.#requireOpen(doc);
       if (call.status !== status) onProgress?.(call);
       status = call.status;
       return !isPending(call) && call;
     }).finally(() => signal?.removeEventListener('abort', cancel));
+  }
+
+  /** Cancels a call that was made by `run`, in this session or an earlier one. */
+  cancel({ document, run }: CallRow): void {
+    if (run !== undefined) this.#host.send(document.id, { type: 'cancel', run });
   }
 
   /** Runs a resource's getter, or a template's with `expanded`. Rejects if it throws or does not answer. */
@@ -215,9 +225,10 @@ export class Session {
         this.#host.send(doc, { type: 'attach', since: this.#received.get(doc) ?? 0, options: this.#captureOptions() });
       },
       received: (doc, batch) => {
-        const { last, events, answers = '' } = readBatch(batch, Date.now());
+        const { last, events, answers = '', refuses } = readBatch(batch, Date.now());
         if (last !== undefined) this.#received.set(doc, last);
         this.#unanswered.delete(answers);
+        this.#refusedRun = refuses;
         this.#record(doc, events);
       },
       closed: (doc) => this.#record(doc, [{ type: 'document-closed', time: Date.now() }]),

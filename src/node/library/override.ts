@@ -49,7 +49,7 @@ export async function override(
   const document = tool?.document ?? inFrame ?? top;
   const obstacle = tool && overrideObstacle(tool);
   if (obstacle) throw new Error(`${quote(name)} cannot be overridden. ${obstacle}`);
-  if (tool && !canOverride(tool.document.id))
+  if (document && !canOverride(document.id))
     throw new Error(`${quote(name)} cannot be overridden until the page reloads, since it loaded before attach().`);
   await session.overrides.set(document?.origin ?? NEXT_PAGE, name, rule);
 }

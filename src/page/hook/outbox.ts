@@ -67,9 +67,17 @@ function flush(): void {
   send(Channel.events, stringify(batch));
 }
 
-export function answer(ask: string): void {
+function reply(word: Pick<Batch, 'answers' | 'refuses'>): void {
   flush();
-  if (sent !== undefined) send(Channel.events, stringify({ last: sent, events: [], answers: ask } satisfies Batch));
+  if (sent !== undefined) send(Channel.events, stringify({ last: sent, events: [], ...word } satisfies Batch));
+}
+
+export function answer(ask: string): void {
+  reply({ answers: ask });
+}
+
+export function refuse(run: string): void {
+  reply({ refuses: run });
 }
 
 export function attach(since: number): void {

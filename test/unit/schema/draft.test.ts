@@ -149,7 +149,7 @@ describe('Form and JSON', () => {
   });
 
   test.each(['\uFEFF{"a":1}', '\r\n{\r\n\t"a": 1\r\n}\r\n\r\n'])('pasted text %j is read', (text) => {
-    expect(readDraft({}, typed(text))).toEqual({ value: { a: 1 }, problems: [], sendable: true });
+    expect(readDraft({}, typed(text))).toEqual({ value: { a: 1 }, problems: [], unchecked: [], sendable: true });
   });
 
   test.each([
@@ -166,6 +166,7 @@ describe('Form and JSON', () => {
   ])('text that is not JSON is refused with its cause (%#)', (text, cause) => {
     expect(readDraft({}, typed(text))).toEqual({
       value: undefined,
+      unchecked: [],
       sendable: false,
       problems: [{ pointer: '', message: expect.stringMatching(cause) }],
     });
@@ -196,6 +197,7 @@ describe('the form', () => {
     expect(readDraft(schema, fillDraft(schema, [{ path: '/n', type: '1,5' }]))).toEqual({
       value: { n: '1,5' },
       problems: [{ pointer: '/n', message: 'Must be a number, such as 12 or -0.5.' }],
+      unchecked: [],
       sendable: true,
     });
   });
@@ -251,7 +253,7 @@ describe('the form', () => {
       { path: '/gone', type: 'x' },
       { path: '/gone', clear: true },
     ]);
-    expect(readDraft(object({}), draft)).toEqual({ value: {}, problems: [], sendable: true });
+    expect(readDraft(object({}), draft)).toEqual({ value: {}, problems: [], unchecked: [], sendable: true });
   });
 
   test.each([

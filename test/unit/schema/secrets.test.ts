@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { asJson, draftFromValue, readDraft } from '../../../src/engine/form/draft.ts';
-import { looksSecret, withoutSecrets } from '../../../src/engine/form/secrets.ts';
+import { looksSecret, storable } from '../../../src/engine/form/secrets.ts';
 import { fillDraft } from './fill.ts';
+
+const withoutSecrets = (schema, draft) => storable(schema, draft).draft;
 
 test.each(
   'password newPassword confirm_password password2 passwd token accessToken GITHUB_TOKEN apiKey APIKey apikey x-api-key clientSecret cardNumber cc-number cvv ssn pin otp Authorization private_key tokenValue'.split(

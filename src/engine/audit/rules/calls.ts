@@ -2,7 +2,7 @@ import { formatDuration, formatNumber } from '../../../common/format.ts';
 import { clip, quote } from '../../../common/text.ts';
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import type { Mark, Snapshot } from '../../../events/values.ts';
-import { inputProblems, outputProblems } from '../../calls/checks.ts';
+import { inputProblems, outputProblems, uncheckedParts } from '../../calls/checks.ts';
 import { lossesOf } from '../../calls/delivery.ts';
 import { isRefusal } from '../../calls/envelope.ts';
 import { sizeOf, valueOf } from '../../model/snapshots.ts';
@@ -169,16 +169,18 @@ export const CALL_RULES: Rule[] = [
     id: 'not-checked',
     severity: 'info',
     basis: 'advice',
-    title: 'Too large to check against a schema',
-    reason: `The audit validates no definition, input or result of over ${formatNumber(CHECKED_SIZE)} characters.`,
-    fix: 'Make it smaller, which agents need too.',
+    title: 'Not checked against its schema',
+    reason: `The audit validates no definition, input or result of over ${formatNumber(CHECKED_SIZE)} characters, and stops a pattern or schema that takes too long.`,
+    fix: 'Make the value smaller, which agents need too. Rewrite a slow pattern without nested repetition, or it will freeze any validator.',
     tool: ({ definition }) =>
       isTooLarge(definition) ? [{ text: `The definition has ${formatNumber(sizeOf(definition))} characters.` }] : [],
-    call({ tool, status, input, output }) {
+    call(row) {
+      const { tool, status, input, output } = row;
       const values = [tool?.inputSchema ? input : undefined, tool?.outputSchema ? output : undefined];
       const large = status === 'ok' ? values.find((value) => value && isTooLarge(value)) : undefined;
       const what = large === input ? 'The input' : 'The result';
-      return large ? [{ text: `${what} has ${formatNumber(sizeOf(large))} characters.` }] : [];
+      if (large) return [{ text: `${what} has ${formatNumber(sizeOf(large))} characters.` }];
+      return status === 'ok' && tool && !isTooLarge(tool.definition) ? breaches(uncheckedParts(row)) : [];
     },
   },
 ];

@@ -4,6 +4,7 @@ import { toolKey } from '../../../events/digest.ts';
 import { type Foreign, isObject, listen, peek } from '../guard.ts';
 import { callOriginal } from '../intercept.ts';
 import { parse } from '../natives.ts';
+import { refuse } from '../outbox.ts';
 import { layerOf, passThrough } from './callers.ts';
 import { Invocation } from './invocation.ts';
 import { listOwnTools } from './listing.ts';
@@ -15,6 +16,10 @@ const running = new Map<string, AbortController>();
 
 function isFormatRefusal(error: unknown): boolean {
   return peek(error, 'name') === 'TypeError' || /parse input/i.test(String(peek(error, 'message')));
+}
+
+function isOriginRefusal(error: unknown): boolean {
+  return origin === 'null' && /\borigin\b/i.test(String(peek(error, 'message')));
 }
 
 function dispatch(tool: Tool, json: string, signal: AbortSignal, start: () => Invocation): Promise<unknown> {
@@ -59,7 +64,9 @@ export async function runTool({ run, name, slot, input }: Run): Promise<void> {
     const delivered = await dispatch(tool, input, controller.signal, start);
     start().resolved(delivered);
   } catch (error) {
-    start().rejected(error);
+    if (invocation?.call || !isOriginRefusal(error)) return start().rejected(error);
+    invocation?.forget();
+    refuse(run);
   } finally {
     running.delete(run);
   }

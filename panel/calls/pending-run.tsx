@@ -1,0 +1,63 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { clip } from '../../src/common/text.ts';
+import { isPending } from '../../src/engine/calls/calls.ts';
+import type { CallRow } from '../../src/engine/model/types.ts';
+import { Button } from '../components/button.tsx';
+import { useFocusReturn } from '../components/keyboard.ts';
+import type { Run } from '../store/runs.ts';
+import { useLiveStore, useStore } from '../store/store.ts';
+
+/** A page that answers sooner than this needs no word. */
+const PATIENCE_MS = 300;
+
+function CancelButton({ onCancel }: { onCancel: () => void }): VNode {
+  const holder = useRef<HTMLSpanElement>(null);
+  useFocusReturn(holder);
+  return (
+    <span ref={holder}>
+      <Button text="Cancel" onClick={onCancel} />
+    </span>
+  );
+}
+
+/** For any running call that WebMCP Lens made. */
+export function CancelCall({ row, isInRow }: { row: CallRow; isInRow?: boolean }): VNode | null {
+  const { isLive, session } = useLiveStore();
+  if (!isLive.value || row.run === undefined || !isPending(row)) return null;
+  const cancel = (): void => session.cancel(row);
+  // The list's own keys move between rows, and the row's details have the same button.
+  return isInRow ? (
+    <Button text="Cancel" look="link" tabIndex={-1} onClick={cancel} />
+  ) : (
+    <CancelButton onCancel={cancel} />
+  );
+}
+
+function Waiting({ run }: { run: Run }): VNode | null {
+  const { cancelRun } = useStore();
+  const [isLong, setLong] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setLong(true), PATIENCE_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  if (!isLong) return null;
+  return (
+    <div class="notice cluster" data-testid="waiting">
+      <span class="spacer" role="status">
+        Waiting for the page. It may be paused in the debugger, or busy.
+      </span>
+      <CancelButton onCancel={() => cancelRun(run)} />
+    </div>
+  );
+}
+
+/** A run that has no call: it is waiting for the page, or was refused. */
+export function PendingRun({ run }: { run: Run | undefined }): VNode | null {
+  if (run?.isWaiting) return <Waiting key={run.id} run={run} />;
+  return run?.refusal ? (
+    <p class="notice warning" role="alert">
+      Not run. {clip(run.refusal, 400)}
+    </p>
+  ) : null;
+}

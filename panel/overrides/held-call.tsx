@@ -1,0 +1,119 @@
+import '../form/form.css';
+import { type Signal, signal } from '@preact/signals';
+import type { VNode } from 'preact';
+import { useMemo, useRef, useState } from 'preact/hooks';
+import { clip } from '../../src/common/text.ts';
+import type { CallRow } from '../../src/engine/model/types.ts';
+import { ruleFault } from '../../src/engine/session/overrides.ts';
+import type { Decision } from '../../src/events/overrides.ts';
+import { CALLERS } from '../calls/status.tsx';
+import { Button, once } from '../components/button.tsx';
+import { onSubmitKey, useFocusReturn } from '../components/keyboard.ts';
+import { DEFAULT_MESSAGE, editableText } from '../store/overrides.ts';
+import { useLiveStore, viewState } from '../store/store.ts';
+import { EMPTY_RESULT, sendableJson, ValueEditor } from './value-editor.tsx';
+
+interface Choice {
+  kind: Decision['kind'];
+  /** The arguments before the tool runs, and its result after. Undefined until edited. */
+  edited?: string;
+  answer: string;
+  message: string;
+}
+
+const useChoices = viewState(() => new Map<string, Signal<Choice>>());
+
+const NAMES = { continue: 'Continue', result: 'Answer', error: 'Fail' };
+
+/** Undefined while the text is not JSON. What was not edited goes on as the very same value. */
+function decisionOf(
+  { kind, edited, answer, message }: Choice,
+  hasRun: boolean,
+  real: string | undefined,
+): Decision | undefined {
+  if (kind === 'error') return { kind, message };
+  if (kind === 'continue' && (edited === undefined || edited === real)) return { kind };
+  const json = sendableJson(kind === 'result' ? answer : (edited ?? ''));
+  return json === undefined ? undefined : { kind: hasRun ? 'result' : kind, json };
+}
+
+/** A call that waits for the person, before its tool runs or before its result is returned. */
+export function HeldCall({ row }: { row: CallRow }): VNode {
+  const { session } = useLiveStore();
+  const { held, output, error } = row.override ?? {};
+  const hasRun = held === 'result';
+  const real = useMemo(() => editableText(hasRun ? output : row.input), [row, hasRun]);
+  const choices = useChoices();
+  const key = `${row.document.id} ${row.number} ${held}`;
+  const state =
+    choices.get(key) ??
+    signal<Choice>({ kind: 'continue', answer: (hasRun && real) || EMPTY_RESULT, message: DEFAULT_MESSAGE });
+  choices.set(key, state);
+  const choice = state.value;
+  const change = (changed: Partial<Choice>): unknown => (state.value = { ...state.peek(), ...changed });
+  const [fault, setFault] = useState<string>();
+  const isSent = useRef(false);
+  const box = useRef<HTMLDivElement>(null);
+  useFocusReturn(box);
+
+  const send = (): void => {
+    const decision = decisionOf(state.peek(), hasRun, real);
+    setFault(decision && ruleFault(decision));
+    if (!decision || ruleFault(decision) || isSent.current) return;
+    isSent.current = true;
+    choices.delete(key);
+    session.overrides.decide(row, decision);
+  };
+
+  return (
+    <div ref={box} class="held stack" data-testid="held" data-own-keys onKeyDownCapture={onSubmitKey(send)}>
+      <p>
+        <b>{hasRun ? 'Held before its result is returned' : 'Held before it runs'}</b>
+        <span class="muted"> · called by {CALLERS[row.caller]}</span>
+      </p>
+      {choice.kind === 'continue' && error && <p class="error">The tool threw: {clip(error.message, 400)}</p>}
+      {choice.kind === 'continue' && !error && real === undefined && (
+        <p class="muted">This value is not held whole, so it can only go on as it is, or be replaced.</p>
+      )}
+      {choice.kind === 'continue' && real !== undefined && (
+        <ValueEditor
+          holds={hasRun ? 'Result' : 'Arguments'}
+          schema={hasRun ? row.tool?.outputSchema : row.tool?.inputSchema}
+          text={choice.edited ?? real}
+          onChange={(edited) => change({ edited })}
+        />
+      )}
+      {choice.kind === 'result' && (
+        <ValueEditor
+          holds="Result"
+          schema={row.tool?.outputSchema}
+          text={choice.answer}
+          onChange={(answer) => change({ answer })}
+        />
+      )}
+      {choice.kind === 'error' && (
+        <input
+          aria-label="Error message"
+          value={choice.message}
+          onInput={(event) => change({ message: event.currentTarget.value })}
+        />
+      )}
+      {fault && (
+        <p class="error" role="alert">
+          {fault}
+        </p>
+      )}
+      <div class="cluster">
+        <Button text={NAMES[choice.kind]} look="primary" title="Ctrl+Enter or ⌘Enter" onClick={once(send)} />
+        {choice.kind === 'continue' ? (
+          <>
+            <Button text="Answer…" onClick={() => change({ kind: 'result' })} />
+            <Button text="Fail…" onClick={() => change({ kind: 'error' })} />
+          </>
+        ) : (
+          <Button text="Back" onClick={() => change({ kind: 'continue' })} />
+        )}
+      </div>
+    </div>
+  );
+}

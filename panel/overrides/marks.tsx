@@ -1,0 +1,126 @@
+// What the rest of the panel shows of overrides.
+import './overrides.css';
+import type { VNode } from 'preact';
+import { plural } from '../../src/common/format.ts';
+import { clip } from '../../src/common/text.ts';
+import { heldAt } from '../../src/engine/calls/calls.ts';
+import { surfaceOf } from '../../src/engine/model/surface.ts';
+import type { CallRow, Tool } from '../../src/engine/model/types.ts';
+import type { Override } from '../../src/engine/session/overrides.ts';
+import { Button } from '../components/button.tsx';
+import { Icon, IconButton } from '../components/icon.tsx';
+import { SnapshotView } from '../components/json-tree.tsx';
+import { Checkbox } from '../components/parts.tsx';
+import { useLiveStore, useStore } from '../store/store.ts';
+import { overrideKit } from './kit.ts';
+import { overrideInWords, ruleInWords } from './wording.ts';
+
+function Listed({ override: { origin, name, rule } }: { override: Override }): VNode {
+  const { isLive, liveModel, setOverride, showOverride } = useStore();
+  const { tools, top } = surfaceOf(liveModel());
+  const tool = tools.find((live) => live.name === name && live.document.origin === origin);
+  const text = `${clip(name, 40)} ${ruleInWords(rule)}${origin === top?.origin ? '' : ` on ${clip(origin, 60)}`}`;
+  return (
+    <span class="override-item">
+      {tool && isLive.value ? <Button text={text} look="link" onClick={() => showOverride(tool)} /> : text}
+      <IconButton
+        icon="close"
+        label={`Remove the override of ${clip(name, 40)}`}
+        onClick={() => setOverride(origin, name, undefined)}
+      />
+    </span>
+  );
+}
+
+/** In every view, for as long as there is an override. */
+export function OverrideBanner(): VNode | null {
+  const { heldCalls, overrideFault, overrides, overridesOn, reach, recording, showRow, turnOverrides } = useStore();
+  if (overrides.value.length === 0 || reach.value === 'outdated') return null;
+  const held = heldCalls();
+  const [first] = held;
+  return (
+    <div class={`banner overrides ${overridesOn.value ? '' : 'off'}`} data-banner="overrides">
+      <Checkbox checked={overridesOn.value} onChange={turnOverrides} title="Turn all overrides on or off">
+        <b>Overrides</b>
+      </Checkbox>
+      <span role="status">
+        {first && (
+          <Button
+            text={`${plural(held.length, 'call')} held`}
+            look="primary"
+            title={recording.value ? 'Leave the recording to see it' : 'Show the oldest'}
+            disabled={recording.value !== undefined}
+            onClick={() => showRow(first)}
+          />
+        )}
+      </span>
+      {overrides.value.map((override) => (
+        <Listed key={`${override.origin} ${override.name}`} override={override} />
+      ))}
+      {overrideFault.value && <p role="alert">{overrideFault.value}</p>}
+    </div>
+  );
+}
+
+/** On a tab. Without a tool, for any override. */
+export function OverrideSign({ tool }: { tool?: Tool }): VNode | null {
+  const { overrideOf, overrides, overridesOn } = useStore();
+  if (!overridesOn.value || !(tool ? overrideOf(tool) : overrides.value[0])) return null;
+  return (
+    <span class="override-sign" title="Overridden">
+      <Icon name="warning" tone="warning" />
+      <span class="unseen">overridden</span>
+    </span>
+  );
+}
+
+export function ToolOverrideTag({ tool }: { tool: Tool }): VNode | null {
+  const { overrideOf, overridesOn } = useLiveStore();
+  const override = overrideOf(tool);
+  if (!override || !overridesOn.value) return null;
+  return (
+    <span class="tag warning" data-mark="overridden" title={`It ${ruleInWords(override.rule)}`}>
+      overridden
+    </span>
+  );
+}
+
+export function CallOverrideTag({ row }: { row: CallRow }): VNode | null {
+  useLiveStore();
+  if (!row.override) return null;
+  return (
+    <span class="tag warning" data-mark="overridden" title={overrideInWords(row.override)}>
+      {heldAt(row) ? 'held' : 'overridden'}
+    </span>
+  );
+}
+
+/** In a call's outcome: what an override did to it or, while it is held, the way to decide it. */
+export function CallOverrideNote({ row }: { row: CallRow }): VNode | null {
+  const { isLive } = useLiveStore();
+  const { override } = row;
+  if (!override) return null;
+  const kit = isLive.value && heldAt(row) ? overrideKit() : undefined;
+  if (kit) return <kit.HeldCall key={`${row.id} ${override.held}`} row={row} />;
+  const isReplaced = override.decision === 'result' || override.decision === 'error';
+  return (
+    <div class="notice stack overridden" data-testid="overridden">
+      <p>
+        <b>Overridden.</b> {overrideInWords(override)}
+      </p>
+      {override.input && (
+        <details>
+          <summary>The arguments that the tool got</summary>
+          <SnapshotView snapshot={override.input} label="Edited arguments" />
+        </details>
+      )}
+      {isReplaced && override.output && (
+        <details>
+          <summary>The tool’s own result</summary>
+          <SnapshotView snapshot={override.output} label="The tool’s own result" />
+        </details>
+      )}
+      {isReplaced && override.error && <p>The tool itself threw: {clip(override.error.message, 400)}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,159 @@
+import '../form/form.css';
+import type { VNode } from 'preact';
+import { useMemo, useRef } from 'preact/hooks';
+import { clip } from '../../src/common/text.ts';
+import { heldAt } from '../../src/engine/calls/calls.ts';
+import type { CallRow, Tool } from '../../src/engine/model/types.ts';
+import { overrideObstacle, ruleFault } from '../../src/engine/session/overrides.ts';
+import type { OverrideRule } from '../../src/events/overrides.ts';
+import type { Snapshot } from '../../src/events/values.ts';
+import { Button } from '../components/button.tsx';
+import { onSubmitKey } from '../components/keyboard.ts';
+import { Checkbox } from '../components/parts.tsx';
+import { editableText, type OverrideForm } from '../store/overrides.ts';
+import { useLiveStore } from '../store/store.ts';
+import { HeldCall } from './held-call.tsx';
+import { EMPTY_RESULT, sendableJson, ValueEditor } from './value-editor.tsx';
+import { ruleInWords } from './wording.ts';
+
+const KINDS: Record<OverrideRule['kind'], { name: string; meaning: string }> = {
+  result: { name: 'Return', meaning: 'Every call gets this result. The tool does not run.' },
+  error: { name: 'Throw', meaning: 'Every call throws this error. The tool does not run.' },
+  delay: { name: 'Delay', meaning: 'Every call waits this long, and then the tool runs.' },
+  hang: { name: 'Hang', meaning: 'Every call waits until its caller cancels it. The tool does not run.' },
+  hold: { name: 'Hold', meaning: 'Every call waits for you to read it, and to continue, answer or fail it.' },
+};
+/** The editor would be slow to open with more, so a longer result has to be asked for from its call. */
+const LARGEST_OFFERED = 200_000;
+
+function realOutput({ override, output }: CallRow): Snapshot | undefined {
+  const real = !override || override.kind === 'delay' ? output : override.output;
+  return real && real.json.length <= LARGEST_OFFERED && real.size === undefined ? real : undefined;
+}
+
+/** Undefined while the result is not JSON, which the editor points out. */
+function ruleOf({ kind, delay, message, before, after }: OverrideForm, text: string): OverrideRule | undefined {
+  if (kind === 'delay') return { kind, ms: delay.trim() === '' ? NaN : Number(delay) };
+  if (kind === 'error') return { kind, message };
+  if (kind === 'hold') return { kind, before, after };
+  if (kind === 'hang') return { kind };
+  const json = sendableJson(text);
+  return json === undefined ? undefined : { kind, json };
+}
+
+function Editor({ tool }: { tool: Tool }): VNode {
+  const { overrideFormOf, overrideOf, overridesOn, setOverride } = useLiveStore();
+  const state = overrideFormOf(tool);
+  const form = state.value;
+  const change = (changed: Partial<OverrideForm>): unknown => (state.value = { ...state.peek(), ...changed });
+  const lastReal = tool.log.rows.findLast(realOutput);
+  const offered = useMemo(
+    () => form.chosen ?? (lastReal && editableText(realOutput(lastReal))),
+    [form.chosen, lastReal],
+  );
+  const text = form.json ?? offered ?? EMPTY_RESULT;
+  const rule = useMemo(() => ruleOf(form, text), [form, text]);
+  const fault = rule && ruleFault(rule);
+  const current = overrideOf(tool)?.rule;
+  const isInForce = overridesOn.value && current !== undefined && JSON.stringify(current) === JSON.stringify(rule);
+  const primary = useRef<HTMLButtonElement>(null);
+
+  const apply = (): void => {
+    // Read afresh: the last keystroke may not have been drawn yet.
+    const json = state.peek().json ?? text;
+    const latest = ruleOf(state.peek(), json);
+    if (!latest || ruleFault(latest)) return;
+    if (latest.kind === 'result') change({ json });
+    setOverride(tool.document.origin, tool.name, latest);
+  };
+  const remove = (): void => {
+    primary.current?.focus();
+    setOverride(tool.document.origin, tool.name, undefined);
+  };
+
+  return (
+    <div class="stack" data-testid="override" onKeyDownCapture={onSubmitKey(apply)}>
+      <div class="segments" role="group" aria-label="Kind of override">
+        {Object.entries(KINDS).map(([kind, { name }]) => (
+          <Button
+            key={kind}
+            text={name}
+            aria-pressed={kind === form.kind}
+            onClick={() => change({ kind: kind as OverrideForm['kind'] })}
+          />
+        ))}
+      </div>
+      <p class="muted">{KINDS[form.kind].meaning}</p>
+      {form.kind === 'result' && (
+        <ValueEditor holds="Result" schema={tool.outputSchema} text={text} onChange={(json) => change({ json })} />
+      )}
+      {form.kind === 'error' && (
+        <input
+          aria-label="Error message"
+          value={form.message}
+          onInput={(event) => change({ message: event.currentTarget.value })}
+        />
+      )}
+      {form.kind === 'delay' && (
+        <label class="cluster">
+          <input
+            aria-label="Delay in milliseconds"
+            inputMode="numeric"
+            size={8}
+            value={form.delay}
+            onInput={(event) => change({ delay: event.currentTarget.value })}
+          />
+          ms
+        </label>
+      )}
+      {form.kind === 'hold' && (
+        <div class="cluster">
+          <Checkbox checked={form.before} onChange={(before) => change({ before })}>
+            Before it runs
+          </Checkbox>
+          <Checkbox checked={form.after} onChange={(after) => change({ after })}>
+            Before its result is returned
+          </Checkbox>
+        </div>
+      )}
+      {fault && (
+        <p class="error" role="alert">
+          {fault}
+        </p>
+      )}
+      <div class="cluster">
+        <button ref={primary} type="button" class="primary" title="Ctrl+Enter or ⌘Enter" onClick={apply}>
+          Apply
+        </button>
+        {current && <Button text="Remove" onClick={remove} />}
+        <span class="muted spacer" role="status">
+          {current && isInForce && `In force: ${clip(tool.name, 40)} ${ruleInWords(current)}.`}
+          {current &&
+            !isInForce &&
+            (overridesOn.value ? 'These changes are not applied yet.' : 'Overrides are turned off.')}
+        </span>
+        {form.kind === 'result' && offered !== undefined && offered !== text && (
+          <Button
+            text={form.chosen ? 'Use the call’s result' : 'Use the last real result'}
+            look="plain"
+            onClick={() => change({ json: offered })}
+          />
+        )}
+      </div>
+    </div>
+  );
+}
+
+export function OverridePane({ tool }: { tool: Tool }): VNode {
+  const { heldCalls, isLive } = useLiveStore();
+  if (!isLive.value) return <p class="muted">Tools can be overridden only on the live page.</p>;
+  const obstacle = overrideObstacle(tool);
+  if (obstacle) return <p class="muted">{obstacle}</p>;
+  const held = heldCalls().find((row) => row.log === tool.log);
+  return (
+    <>
+      {held && <HeldCall key={`${held.id} ${heldAt(held)}`} row={held} />}
+      <Editor tool={tool} />
+    </>
+  );
+}

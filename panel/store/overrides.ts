@@ -1,0 +1,86 @@
+import { computed, type ReadonlySignal, type Signal, signal } from '@preact/signals';
+import { messageOf } from '../../src/common/text.ts';
+import { heldAt } from '../../src/engine/calls/calls.ts';
+import { isWhole, valueOf } from '../../src/engine/model/snapshots.ts';
+import type { CallRow, Tool } from '../../src/engine/model/types.ts';
+import type { Override } from '../../src/engine/session/overrides.ts';
+import type { OverrideRule } from '../../src/events/overrides.ts';
+import type { Snapshot } from '../../src/events/values.ts';
+import { LogState } from './log.ts';
+import { ViewNavigation } from './navigation.ts';
+
+/** What has been typed for a tool's override. Each kind keeps its own, whichever is chosen. */
+export interface OverrideForm {
+  kind: OverrideRule['kind'];
+  delay: string;
+  message: string;
+  /** Until it is typed, the editor shows `chosen`, or else the tool's last real result. */
+  json?: string;
+  /** The result of the call that the override was opened from. */
+  chosen?: string;
+  before: boolean;
+  after: boolean;
+}
+
+export const DEFAULT_MESSAGE = 'The service is unavailable.';
+
+/** A captured value as the editor shows it. Undefined if it is not held whole. */
+export function editableText(snapshot: Snapshot | undefined): string | undefined {
+  return snapshot && isWhole(snapshot) ? JSON.stringify(valueOf(snapshot), null, 2) : undefined;
+}
+
+/** The overrides of the live page, and the calls that they hold. */
+export class OverrideState {
+  readonly overrides: ReadonlySignal<readonly Override[]>;
+  readonly overridesOn: ReadonlySignal<boolean>;
+  /** Why the latest change could not be made in full. */
+  readonly overrideFault = signal<string | undefined>(undefined);
+  readonly #store: LogState & ViewNavigation;
+  readonly #forms = new Map<string, Signal<OverrideForm>>();
+
+  constructor(store: LogState & ViewNavigation) {
+    this.#store = store;
+    this.overrides = computed(() => store.liveModel() && store.session.overrides.all);
+    this.overridesOn = computed(() => store.liveModel() && store.session.overrides.isOn);
+  }
+
+  /** A recording's tools have none. */
+  overrideOf = ({ document, name, form }: Tool): Override | undefined =>
+    this.#store.recording.value || form
+      ? undefined
+      : this.overrides.value.find((override) => override.origin === document.origin && override.name === name);
+
+  setOverride = (origin: string, name: string, rule: OverrideRule | undefined): void =>
+    this.#report(this.#store.session.overrides.set(origin, name, rule));
+
+  turnOverrides = (isOn: boolean): void => this.#report(this.#store.session.overrides.turn(isOn));
+
+  heldCalls = (): CallRow[] => {
+    if (!this.overrides.value.some(({ rule }) => rule.kind === 'hold')) return [];
+    return [...this.#store.liveModel().open].flatMap(({ calls }) => [...calls.values()].filter(heldAt));
+  };
+
+  overrideFormOf = ({ document, name }: Tool): Signal<OverrideForm> => {
+    const key = `${document.origin} ${name}`;
+    const form =
+      this.#forms.get(key) ??
+      signal({ kind: 'result', delay: '2000', message: DEFAULT_MESSAGE, before: true, after: false });
+    this.#forms.set(key, form);
+    return form;
+  };
+
+  /** Opens a tool's override. From a call, that starts with the call's own outcome. */
+  showOverride = (tool: Tool, from?: CallRow): void => {
+    const form = this.overrideFormOf(tool);
+    const json = editableText(from?.output);
+    if (json !== undefined) form.value = { ...form.value, kind: 'result', chosen: json };
+    else if (from?.error) form.value = { ...form.value, kind: 'error', message: from.error.message };
+    this.#store.toolTab.value = 'Override';
+    this.#store.showTool(tool.log);
+  };
+
+  #report(change: Promise<void>): void {
+    this.overrideFault.value = undefined;
+    change.catch((error) => (this.overrideFault.value = messageOf(error)));
+  }
+}

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { setTheme } from '../../src/node/launcher/devtools.ts';
-import { useLens } from '../support/lens.ts';
-import { click, expectTotals, press, selectTool, showView, textOf, typeInto } from '../support/panel.ts';
+import { useDevTools } from '../support/lens.ts';
+import { click, expectTotals, press, selectTool, showView, textOf, typeInto, waitIn } from '../support/panel.ts';
+import { useViews } from '../support/views.ts';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 const VIEWS = ['Tools', 'Resources', 'Timeline', 'Protocol', 'Audit'];
@@ -11,27 +12,27 @@ const FAULTS = 'echo,unchanged-push,suppressed-push,bad-definitions';
 
 /** Collects what axe finds on each screen, so that one run reports them all. */
 async function auditor(panel) {
-  await panel.evaluate(`${AXE};undefined`);
+  if (!(await panel.evaluate(`'axe' in window`))) await panel.evaluate(`${AXE};undefined`);
   const found: string[] = [];
   const check = async (screen: string) => {
-    await panel.waitForFunction(
-      () => document.querySelector('main')?.textContent && document.getAnimations().length === 0,
-    );
-    const { violations, passes } = await panel.evaluate('axe.run()');
-    expect(passes.length).toBeGreaterThan(10);
+    const isStill = () => document.querySelector('main')?.textContent && document.getAnimations().length === 0;
+    await waitIn(panel, `${screen} to be still`, isStill);
+    const { violations, passed } = await panel.evaluate(`axe.run({ resultTypes: ['violations'] })
+      .then(({ violations, passes }) => ({ violations, passed: passes.length }))`);
+    expect(passed).toBeGreaterThan(10);
     for (const { id, nodes } of violations) found.push(`${screen}: ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
   };
   return { check, found };
 }
 
 describe.each([
-  { theme: 'light', dock: 'right' },
-  { theme: 'dark', dock: 'undocked' },
-] as const)('$theme, $dock', (options) => {
-  const lens = useLens(options);
+  { theme: 'light', width: 555 },
+  { theme: 'dark', width: 1400 },
+] as const)('$theme, $width px wide', (options) => {
+  const views = useViews();
 
   test('axe finds nothing in an empty view', async () => {
-    const { panel } = await lens.openHtml('<title>Plain</title>');
+    const { panel } = await views.openHtml('<title>Plain</title>', options);
     const { check, found } = await auditor(panel);
     for (const view of VIEWS) {
       await showView(panel, view);
@@ -41,7 +42,7 @@ describe.each([
   });
 
   test('axe finds nothing in a full view', async () => {
-    const { page, panel } = await lens.openDemo(`?faults=${FAULTS}`);
+    const { page, panel } = await views.openDemo(`?faults=${FAULTS}`, options);
     const { check, found } = await auditor(panel);
 
     await selectTool(panel, 'order.place');
@@ -63,7 +64,7 @@ describe.each([
       await check(tab);
     }
 
-    await page.locator('::-p-text(Add to cart)').click();
+    await page.click('[data-product] button');
     await showView(panel, 'Resources');
     await click(panel, '[data-resource="state://cart"]');
     await panel.waitForSelector('[data-finding=echo]');
@@ -88,10 +89,10 @@ describe.each([
   });
 
   test('axe finds nothing in Protocol', async () => {
-    const { page, panel } = await lens.openDemo('?mode=mcp');
+    const { page, panel } = await views.openDemo('?mode=mcp', options);
     const { check, found } = await auditor(panel);
     await showView(panel, 'Protocol');
-    for (const button of await page.$$('[data-agent]')) await button.click();
+    await page.$$eval('[data-agent]', (buttons) => buttons.forEach((button) => button.click()));
     await click(panel, '[role=row]');
     await check('Traffic');
     await press(panel, 'Prompts');
@@ -105,7 +106,7 @@ describe.each([
 });
 
 describe('with the keyboard alone', () => {
-  const lens = useLens();
+  const lens = useDevTools();
 
   test('a tool is chosen, filled in and run, and each stop shows its focus', async () => {
     const { devtools, panel } = await lens.openDemo();
@@ -127,7 +128,7 @@ describe('with the keyboard alone', () => {
       throw new Error(`Tab never reached ${selector}`);
     };
     await selectTool(panel, 'cart.add');
-    await showView(panel, 'Tools');
+    await click(panel, '[role=tab]', /^Tools/);
 
     await tabTo('[role=grid]');
     await keyboard.press('End');
@@ -144,12 +145,13 @@ describe('with the keyboard alone', () => {
 });
 
 describe('a change of theme', () => {
-  const lens = useLens({ theme: 'light' });
+  const lens = useDevTools();
 
   test('reaches the open panel', async () => {
     const { devtools, panel } = await lens.openHtml('<title>Plain</title>');
     const redOfText = () => panel.evaluate(() => parseInt(getComputedStyle(document.body).color.slice('rgb('.length)));
     expect(await redOfText()).toBeLessThan(128);
+    onTestFinished(() => setTheme(devtools, 'light'));
     await setTheme(devtools, 'dark');
     await expect.poll(redOfText).toBeGreaterThan(128);
   });

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import type { Page } from 'puppeteer-core';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
-import { type LaunchedBrowser, launchBrowser } from '../../src/node/launcher/browser.ts';
-import { type DemoServer, serveDemo } from '../../src/node/launcher/demo-server.ts';
+import { afterEach, describe, expect, test } from 'vitest';
+import { useBrowser } from '../support/browsers.ts';
+import { click } from '../support/panel.ts';
 
 // The shop by itself, with no extension.
 
@@ -14,32 +14,16 @@ const RUNTIMES = [
   { id: 'w3c', native: false, query: 'runtime=w3c', label: '@w3c/webmcp-polyfill', forms: [] },
 ];
 
-let server: DemoServer;
-let launched: LaunchedBrowser;
 let page: Page;
 let errors: string[];
 
-beforeAll(async () => {
-  server = await serveDemo();
-});
-afterAll(() => server.close());
-afterEach(async () => {
-  await page.close();
-  expect(errors).toEqual([]);
-});
+afterEach(() => expect(errors).toEqual([]));
 
-function useBrowser(native: boolean) {
-  beforeAll(async () => {
-    launched = await launchBrowser({ native });
-  });
-  afterAll(() => launched.close());
-}
-
-async function open(query: string, ready = 'html[data-ready]') {
-  page = await launched.browser.newPage();
+async function open(tabs, query: string, ready = 'html[data-ready]') {
+  page = await tabs.visit();
   errors = [];
   page.on('pageerror', (error) => errors.push(String(error)));
-  await page.goto(`${server.url}?${query}`);
+  await page.goto(await tabs.demoUrl(`?${query}`));
   await page.waitForSelector(ready);
   await page.evaluate(() => {
     window.pushes = [];
@@ -65,28 +49,29 @@ const toolNames = () =>
   page.evaluate(async () => (await document.modelContext.getTools()).map(({ name }) => name).sort());
 const read = (uri: string) => page.evaluate((uri) => document.modelContext.readResource(uri), uri);
 const textOf = (selector: string) => page.$eval(selector, (element) => element.textContent);
-const addMug = () => page.click('[data-product=mug] button');
+const clickOn = (selector: string) => click(page.mainFrame(), selector);
+const addMug = () => clickOn('[data-product=mug] button');
 const takePushes = () => page.evaluate(() => window.pushes.splice(0));
 const takePushedNames = async () => (await takePushes()).map(({ uri }) => uri.replace('state://', ''));
 
 async function withFault(id: string, scenario: () => Promise<unknown>) {
-  await page.click(`input[data-fault=${id}]`);
+  await clickOn(`input[data-fault=${id}]`);
   await scenario();
-  await page.click(`input[data-fault=${id}]`);
+  await clickOn(`input[data-fault=${id}]`);
 }
 
 async function sendAgent(id: string) {
-  await page.click(`[data-agent="${id}"]`);
+  await clickOn(`[data-agent="${id}"]`);
   await page.waitForSelector(`[data-testid=agent-reply][data-errand="${id}"]:not([data-state=running])`);
   return textOf('[data-testid=agent-reply]');
 }
 
 describe.each(RUNTIMES)('on $id', ({ native, query, label, forms }) => {
-  useBrowser(native);
+  const tabs = useBrowser({ native });
   const healthyTools = [...SCRIPT_TOOLS, ...forms].sort();
 
   test('each action pushes each resource that it changes once', async () => {
-    await open(query);
+    await open(tabs, query);
     expect(await textOf('[data-testid=runtime]')).toBe(label);
     await expect.poll(toolNames).toEqual(healthyTools);
 
@@ -121,16 +106,16 @@ describe.each(RUNTIMES)('on $id', ({ native, query, label, forms }) => {
   });
 
   test.runIf(forms.length > 0)('the form tool waits for the person', async () => {
-    await open(query);
+    await open(tabs, query);
     await expect.poll(toolNames).toContain('newsletter.subscribe');
     const pending = call('newsletter.subscribe', { email: 'reader@example.com', frequency: 'weekly' });
     await expect.poll(() => page.$eval('select', (select) => select.value)).toBe('weekly');
-    await page.click('#newsletter button');
+    await clickOn('#newsletter button');
     expect((await pending).text).toBe('Subscribed reader@example.com to the weekly newsletter.');
   });
 
   test('each switch plants its fault, and takes it out again', async () => {
-    await open(query);
+    await open(tabs, query);
     const lines: string[] = [];
     page.on('console', (message) => lines.push(message.text()));
     await page.evaluate(() => (globalThis.__EDGE_MCP_DEBUG__ = true));
@@ -151,7 +136,7 @@ describe.each(RUNTIMES)('on $id', ({ native, query, label, forms }) => {
     await withFault('readonly-wrote', () => call('products.search', { query: 'kettle' }));
     expect(await takePushedNames()).toEqual(['search']);
     await withFault('getter-error', async () => {
-      await page.click('a[href="#/orders"]');
+      await clickOn('a[href="#/orders"]');
       await expect(read('state://route')).rejects.toThrow('The orders page has no route entry.');
     });
     expect(await read('state://route')).toMatchObject({ page: 'orders' });
@@ -164,7 +149,7 @@ describe.each(RUNTIMES)('on $id', ({ native, query, label, forms }) => {
     });
     await expect.poll(toolNames).toEqual(healthyTools);
     // Chromium 150 also reports a tool's throw as uncaught.
-    if (native && (await launched.browser.version()).includes('/150.')) {
+    if (native && (await tabs.browser.version()).includes('/150.')) {
       expect(errors.splice(0)).toEqual(['Error: The warehouse is offline.']);
     }
 
@@ -174,7 +159,7 @@ describe.each(RUNTIMES)('on $id', ({ native, query, label, forms }) => {
   });
 
   test('resources can be subscribed to, replaced and removed', async () => {
-    await open(query);
+    await open(tabs, query);
     const seen = await page.evaluate(async () => {
       const context = document.modelContext;
       const log = { values: [], stops: 0, listChanges: 0 };
@@ -202,7 +187,7 @@ describe.each(RUNTIMES)('on $id', ({ native, query, label, forms }) => {
   });
 
   test.skipIf(query)('the in-page agent talks MCP to the tab', async () => {
-    await open('mode=mcp&faults=bad-definitions');
+    await open(tabs, 'mode=mcp&faults=bad-definitions');
     expect(await sendAgent('list-tools')).toContain('"coupon.apply"');
     expect(await sendAgent('call-tool')).toContain('Added 1 × Stoneware mug');
     expect(await sendAgent('call-failing')).toContain('"isError": true');
@@ -224,10 +209,10 @@ describe.each(RUNTIMES)('on $id', ({ native, query, label, forms }) => {
 });
 
 describe('on any runtime', () => {
-  useBrowser(false);
+  const tabs = useBrowser({ native: false });
 
   test('the server answers in both eras, as JSON and as a stream, and its absence is explained', async () => {
-    await open('mode=mcp');
+    await open(tabs, 'mode=mcp');
     for (const version of ['2025-11-25', '2026-07-28']) {
       for (const [reply, type, steps] of [
         ['json', 'application/json', 0],
@@ -253,14 +238,14 @@ describe('on any runtime', () => {
     ['faults=echo,ecko', 'There is no fault named ecko.'],
     ['runtime=w4c', 'There is no runtime "w4c"'],
   ])('?%s is explained, and the shop still works', async (query, message) => {
-    await open(query, '[role=alert]');
+    await open(tabs, query, '[role=alert]');
     expect(await textOf('[role=alert]')).toContain(message);
     await addMug();
     expect(await textOf('[data-testid=cart-count]')).toBe('1');
   });
 
   test('every page is accessible in both themes', async () => {
-    await open('mode=mcp');
+    await open(tabs, 'mode=mcp');
     await page.evaluate(await readFile(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
     for (const value of ['light', 'dark']) {
       await page.emulateMediaFeatures([{ name: 'prefers-color-scheme', value }]);

@@ -1,25 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { WATCHED_KEY } from '../../src/events/watched-origins.ts';
-import { useLens } from '../support/lens.ts';
+import { useDevTools } from '../support/lens.ts';
 import { attributesOf, press, showView, textOf, textsOf } from '../support/panel.ts';
 import { polyfillSource } from '../support/site.ts';
-import {
-  expectCalls,
-  expectRuntime,
-  expectTools,
-  KIT,
-  NAMED_HOSTS,
-  runFromPanel,
-  startAfresh,
-  toolPage,
-} from '../support/tool-pages.ts';
+import { expectCalls, expectRuntime, expectTools, KIT, runFromPanel, toolPage } from '../support/tool-pages.ts';
 
-const lens = useLens({ native: false, args: NAMED_HOSTS });
+const lens = useDevTools({ native: false });
 
 // The fifth state, a page that needs a reload, is in installing.test.ts.
 test('an empty panel says why it is empty', async () => {
-  const { page, panel } = await lens.shared();
+  const { page, panel } = await lens.open('about:blank');
   const expectState = async (url: string, state: string, text: RegExp) => {
     await page.goto(url);
     await expect.poll(() => attributesOf(panel, 'data-empty')).toEqual([state]);
@@ -39,7 +30,6 @@ test('an empty panel says why it is empty', async () => {
 test.each(['global-5', 'w3c'] as const)(
   '%s on a new origin is attached to late, and from then on the origin is watched until it is removed',
   async (polyfill) => {
-    const { page, panel } = await lens.shared();
     const script = `context().registerTool(tool('echo')).then(() => call('echo', { text: 'on load' }));`;
     // In one script, so that the panel cannot find the polyfill between its install and the registration.
     const path = `/with-${polyfill}.js`;
@@ -48,7 +38,7 @@ test.each(['global-5', 'w3c'] as const)(
     const { origin } = new URL(url);
     const isWatched = () =>
       page.evaluate(`!Function.prototype.toString.call(Object.defineProperty).includes('defineProperty')`);
-    await startAfresh({ page, panel }, url);
+    const { page, panel } = await lens.open(url);
     await expectTools(panel, ['echo']);
     await expectRuntime(panel, polyfill === 'w3c' ? '@w3c/webmcp-polyfill' : '@mcp-b/global');
     expect(await isWatched()).toBe(false);
@@ -85,7 +75,7 @@ test.each(['global-5', 'w3c'] as const)(
 );
 
 test('origins stored by version 1 are listed', async () => {
-  const { panel } = await lens.shared();
+  const { panel } = await lens.openHtml('<p>Plain');
   const stored = readFileSync(new URL('../fixtures/formats/watched-origins-1.json', import.meta.url), 'utf8');
   await panel.evaluate(`chrome.storage.local.set({ ${WATCHED_KEY}: ${stored} })`);
   await showView(panel, 'Tools');

@@ -1,12 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
 import {
   attributesOf,
   click,
   detail,
   enterPanel,
   expectTotals,
-  press,
   selectTool,
   setFilter,
   showView,
@@ -21,10 +19,11 @@ import {
   expectTools,
   openRow,
   runFromPanel,
-  startAfresh,
   startAsAgent,
   toolPage,
 } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
+import { useDevTools } from '../support/lens.ts';
 
 const FORMS = `
   <form id="auto" toolname="search" tooldescription="Search the shop." toolautosubmit>
@@ -48,13 +47,9 @@ describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
   { runtime: '@mcp-b/global', native: false, polyfill: 'global-5' },
   { runtime: '@mcp-b/webmcp-polyfill', native: false, polyfill: 'polyfill-5' },
 ])('form tools on $runtime', ({ native, polyfill }) => {
-  const lens = useLens({ native });
+  const views = useViews({ native });
 
-  async function openForms(html = FORMS, withPolyfill = polyfill) {
-    const inspected = await lens.shared();
-    await startAfresh(inspected, lens.site.add(html + toolPage(ANSWER, withPolyfill)));
-    return inspected;
-  }
+  const openForms = (html = FORMS, withPolyfill = polyfill) => views.openHtml(html + toolPage(ANSWER, withPolyfill));
 
   test('they are listed with their schema, and follow the DOM', async () => {
     const { page, panel } = await openForms();
@@ -108,7 +103,7 @@ describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
       { form: '<form toolname="search" tooldescription="Search again."></form>', row: /^search: .*already has/ },
     ];
     // Chromium 150 accepts any toolname, and two forms of one name crash it, with or without the extension.
-    const isLax = native && (await lens.browser.version()).includes('/150.');
+    const isLax = native && (await views.browser.version()).includes('/150.');
     const tried = faults.filter((fault) => fault.everywhere ?? !isLax);
     const { page, panel } = await openForms(FORMS + tried.map((fault) => fault.form).join(''));
     await expectTools(panel, ['order', 'search']);
@@ -170,11 +165,10 @@ describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
     await expectCalls(panel, ['survey ok agent']);
     expect((await timelineRows(panel, 'call'))[0]?.summary).toContain(JSON.stringify(input));
     expect(await openRow(panel, '[data-event=call]', 'survey')).not.toContain('hunter2');
-    await press(panel, 'Close details');
   });
 
   test('a form in a shadow root, and one whose submit loads another page', async () => {
-    const next = lens.site.add('<p>Thanks');
+    const next = views.site.add('<p>Thanks');
     const { page, panel } = await openForms(`<div id="host"></div><script>
       host.attachShadow({ mode: 'open' }).innerHTML = ${JSON.stringify(FORMS)};
       host.shadowRoot.addEventListener('submit', (event) => answer(event));
@@ -188,12 +182,16 @@ describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
     await expectTotals(panel, { tools: 0 });
     await expectCalls(panel, ['search ok agent', 'leave ok agent']);
   });
+});
+
+describe('in DevTools', () => {
+  const lens = useDevTools();
 
   test('the form is revealed in Elements, from a frame or a shadow root too', async () => {
     const framed = lens.site.add('<form id="framed" toolname="framed" tooldescription="In a frame."></form>', {
       host: 'localhost',
     });
-    const { devtools, panel } = await openForms(`${FORMS}<iframe allow="tools" src="${framed}#part"></iframe>
+    const { devtools, panel } = await lens.openHtml(`${FORMS}<iframe allow="tools" src="${framed}#part"></iframe>
       <iframe srcdoc="<p>No form"></iframe><iframe srcdoc="<form id=inline toolname=inline tooldescription=Inline.></form>"></iframe>
       <div><template shadowrootmode="open"><form id="shaded" toolname="shaded" tooldescription="In a shadow."></form></template></div>`);
     await expectTools(panel, ['framed', 'inline', 'order', 'search', 'shaded']);

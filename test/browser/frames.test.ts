@@ -1,17 +1,9 @@
 import { expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
+import { useDevTools } from '../support/lens.ts';
 import { click, expectTotals, press, showView, textOf, textsOf, timelineRows } from '../support/panel.ts';
-import {
-  expectCalls,
-  expectRows,
-  expectTools,
-  openRow,
-  runFromPanel,
-  startAfresh,
-  toolPage,
-} from '../support/tool-pages.ts';
+import { expectCalls, expectRows, expectTools, openRow, runFromPanel, toolPage } from '../support/tool-pages.ts';
 
-const lens = useLens();
+const lens = useDevTools();
 
 /** A document whose tool `where` answers with `place`. */
 const where = (place: string) => toolPage(`context().registerTool(tool('where', () => 'I am ${place}'));`);
@@ -20,14 +12,12 @@ const inline = (html: string) =>
   `<iframe srcdoc="${html.replaceAll('&', '&amp;').replaceAll('"', '&quot;')}"></iframe>`;
 
 test('equal names stay apart in every kind of frame, and Run reaches the right one', async () => {
-  const { page, panel } = await lens.shared();
   const { site } = lens;
   const nested = site.add(where('nested'), { path: '/nested.html' });
   const cross = site.add(where('cross') + frame(nested), { path: '/cross.html', host: 'localhost' });
   const same = site.add(where('same'), { path: '/same.html' });
-  await startAfresh(
-    { page, panel },
-    site.add(where('top') + frame(same) + frame(cross, 'cross') + inline(where('inline'))),
+  const { page, panel } = await lens.openHtml(
+    where('top') + frame(same) + frame(cross, 'cross') + inline(where('inline')),
   );
   await expectTotals(panel, { tools: 5 });
   await page.evaluate((html) => document.body.insertAdjacentHTML('beforeend', html), inline(where('added')));
@@ -56,9 +46,8 @@ test('equal names stay apart in every kind of frame, and Run reaches the right o
 });
 
 test('a call from one frame into another is one row, by page script', async () => {
-  const { page, panel } = await lens.shared();
   const child = lens.site.add(toolPage(`context().registerTool(tool('echo'));`), { path: '/child.html' });
-  await startAfresh({ page, panel }, lens.site.add(toolPage(`context().registerTool(tool('own'));`) + frame(child)));
+  const { page, panel } = await lens.openHtml(toolPage(`context().registerTool(tool('own'));`) + frame(child));
   await expectTools(panel, ['echo', 'own']);
   await page.evaluate(`call('echo', { text: 'down' })`);
   await page.evaluate(`frames[0].call('own', { text: 'up' })`);
@@ -70,33 +59,26 @@ test('a call from one frame into another is one row, by page script', async () =
 });
 
 test('a frame that goes interrupts its calls, however short its life', async () => {
-  const { page, panel } = await lens.shared();
   const script = `Promise.resolve(offer('hang', () => (setTimeout(() => parent.postMessage('called', '*')), new Promise(() => {}))))
     .then(() => call('hang'));`;
   const brief = lens.site.add(toolPage(script));
-  await startAfresh(
-    { page, panel },
-    lens.site.add(`<script>onmessage = () => brief.remove()</script>${frame(brief, 'brief')}`),
-  );
+  const { panel } = await lens.openHtml(`<script>onmessage = () => brief.remove()</script>${frame(brief, 'brief')}`);
   await expectCalls(panel, ['hang interrupted page']);
   await expectTotals(panel, { tools: 0, calls: 1, failed: 0 });
 });
 
 test('a frame without allow="tools" shows why its tool is missing', async () => {
-  const { page, panel } = await lens.shared();
   const barred = lens.site.add(where('barred'), { path: '/barred.html', host: 'localhost' });
-  await startAfresh({ page, panel }, lens.site.add(`<iframe src="${barred}"></iframe>`));
+  const { panel } = await lens.openHtml(`<iframe src="${barred}"></iframe>`);
   await expectRows(panel, 'registration', [expect.stringMatching(/^where: tool rejected: .*permissions policy/)]);
   const details = await openRow(panel, '[data-event=registration]', 'where');
   expect(details).toContain(`localhost:${lens.site.port}/barred.html`);
   expect(details).toContain('Add allow="tools" to the iframe');
   expect(details).toMatch(/barred\.html:\d+/);
-  await press(panel, 'Close details');
 });
 
 test('frames that script writes are followed too', async () => {
-  const { page, panel } = await lens.shared();
-  await startAfresh({ page, panel }, lens.site.add('<body>'));
+  const { page, panel } = await lens.openHtml('<body>');
   await page.evaluate((html) => {
     const written = document.body.appendChild(document.createElement('iframe')).contentDocument;
     written?.write(html);
@@ -110,10 +92,9 @@ test('frames that script writes are followed too', async () => {
 });
 
 test('two tabs with DevTools open never see each other’s events, real or forged', async () => {
-  const first = await lens.shared();
   const url = lens.site.add(toolPage(`context().registerTool(tool(location.hash.slice(1)));`));
-  await startAfresh(first, `${url}#first`);
-  const second = await lens.open(`${url}#second`);
+  const first = await lens.open(`${url}#first`);
+  const second = await lens.inspect(await lens.visit(`${url}#second`));
   await second.page.evaluate(`call('second')`);
   await second.page.evaluate(() => {
     const events = [{ type: 'tool-added', time: Date.now(), name: 'forged', definition: { json: '{}' }, doc: 'other' }];
@@ -129,11 +110,10 @@ test('two tabs with DevTools open never see each other’s events, real or forge
 });
 
 test('a frame that navigates swaps its tools, and a sandboxed one is reached', async () => {
-  const { page, panel } = await lens.shared();
   const { site } = lens;
   const named = (name: string) => toolPage(`context().registerTool(tool('${name}'));`);
   const sandboxed = `<iframe sandbox="allow-scripts" allow="tools *" src="${site.add(named('boxed'))}"></iframe>`;
-  await startAfresh({ page, panel }, site.add(frame(site.add(named('before')), 'child') + sandboxed));
+  const { page, panel } = await lens.openHtml(frame(site.add(named('before')), 'child') + sandboxed);
   await expectTools(panel, ['before', 'boxed']);
   await runFromPanel(panel, 'before');
   await expectCalls(panel, ['before ok panel']);

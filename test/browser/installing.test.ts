@@ -10,12 +10,10 @@ const PAGE = toolPage(`
   onerror = onunhandledrejection = (fault) => faults.push(String(fault.reason ?? fault));
   context().registerTool(tool('echo'));`);
 
-let extensionId = '';
-
-test('a tab that was open before the install works, and offers a reload', async () => {
+test('a tab from before the install works; after an update its old scripts go quiet, and nothing is lost', async () => {
   const page = await lens.visit(lens.site.add(PAGE));
-  extensionId = await lens.browser.installExtension(EXTENSION);
-  const { panel } = await lens.inspect(page);
+  await lens.browser.installExtension(EXTENSION);
+  const { devtools, panel } = await lens.inspect(page);
   await expectTools(panel, ['echo']);
   await runFromPanel(panel, 'echo', 'late');
   await expect.poll(() => textOf(panel, '[data-testid=result]')).toContain('got late');
@@ -24,13 +22,9 @@ test('a tab that was open before the install works, and offers a reload', async 
   await Promise.all([page.waitForNavigation(), press(panel, 'Reload to record from the start')]);
   await expect.poll(() => textsOf(panel, '[data-banner]')).toEqual([]);
   await expectTools(panel, ['echo']);
-  await callAsAgent(page, 'echo');
+  await callAsAgent(page, 'echo', { text: 'before' });
   await expectTotals(panel, { tools: 1, calls: 3 });
-});
 
-test('after an update the old scripts go quiet, the panel says to reopen DevTools, and nothing is lost', async () => {
-  const { page, panel, devtools } = await lens.openHtml(PAGE);
-  await expectTools(panel, ['echo']);
   await lens.browser.installExtension(EXTENSION);
   // Chromium 156 closes DevTools by itself when one of its extensions is unloaded.
   const advice = async () => (devtools.isClosed() ? 'closed' : textOf(panel, '[data-banner=outdated]'));
@@ -40,11 +34,12 @@ test('after an update the old scripts go quiet, the panel says to reopen DevTool
 
   const reopened = await lens.inspect(page);
   await runFromPanel(reopened.panel, 'echo', 'after');
-  await expectCalls(reopened.panel, ['echo ok agent', 'echo ok panel']);
-  expect(await page.evaluate('({ ran, faults })')).toEqual({ ran: ['between', 'after'], faults: [] });
+  await expectCalls(reopened.panel, ['echo ok agent', 'echo ok agent', 'echo ok panel']);
+  expect(await page.evaluate('({ ran, faults })')).toEqual({ ran: ['before', 'between', 'after'], faults: [] });
 });
 
 test('a page loaded while the extension was off asks for a reload', async () => {
+  const extensionId = await lens.browser.installExtension(EXTENSION);
   const settings = await lens.visit('chrome://extensions');
   await settings.evaluate(`chrome.management.setEnabled('${extensionId}', false)`);
   const page = await lens.visit(lens.site.add(PAGE));

@@ -1,18 +1,25 @@
 import { describe, expect, test } from 'vitest';
-import { EXTENSION, useLens } from '../support/lens.ts';
+import { useBrowser } from '../support/browsers.ts';
 import { expectTotals, press, showView, textOf } from '../support/panel.ts';
 import { bundleEdge, history, resourceScript, selectResource } from '../support/resources.ts';
-import { expectCalls, expectTools, NAMED_HOSTS, startAsAgent, toolPage } from '../support/tool-pages.ts';
+import { expectCalls, expectTools, startAsAgent, toolPage } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
 
 // The hook adds most listeners when a page first uses WebMCP, so the page's own may run before them.
 
+/** The extension's hook is in the page from its start, and the panel joins once the page has loaded. */
+function useLatePanel(native = true) {
+  const [tabs, views] = [useBrowser({ native, extension: true }), useViews()];
+  return async (html: string, host?: string) => views.inspect(await tabs.visit(tabs.site.add(html, { host })));
+}
+
 describe('with native WebMCP', () => {
-  const lens = useLens();
+  const open = useLatePanel();
 
   test.each(['', 'event.stopImmediatePropagation();'])(
     'a form call that the page answers first is one row %s',
     async (stop) => {
-      const { page, panel } = await lens.openHtml(`
+      const { page, panel } = await open(`
         <form toolname="search" tooldescription="Search." toolautosubmit><input name="text"></form>
         <form id="manual" toolname="order" tooldescription="Order."><input name="text"><button>Order</button></form>
         ${toolPage(`addEventListener('submit', (event) => {
@@ -41,7 +48,7 @@ describe('with native WebMCP', () => {
   test('a push from the page’s own listener is put down to that key or click', async () => {
     const first = `for (const type of ['keydown', 'pointerdown']) addEventListener(type, () => set('last', type), true);`;
     const script = `${first}${resourceScript(await bundleEdge())}resource('last', 'none');`;
-    const { page, panel } = await lens.openHtml(`<button>Go</button>${toolPage(script)}`);
+    const { page, panel } = await open(`<button>Go</button>${toolPage(script)}`);
     await selectResource(panel, 'state://last');
     await expect.poll(() => history(panel)).toEqual(['first value']);
     await page.keyboard.press('k');
@@ -67,13 +74,13 @@ async function makeMcpCalls(page) {
 }
 
 describe.each([true, false])('on a new origin, with native %s', (native) => {
-  const lens = useLens({ native, args: NAMED_HOSTS });
+  const open = useLatePanel(native);
 
   test.each(['global-5', 'global-4', 'global-1'])('an MCP call to %s is one row', async (polyfill) => {
     // That release installs on navigator alone.
     const onNavigator = polyfill === 'global-1' ? 'window.context = () => navigator.modelContext;' : '';
     const html = toolPage(`${onNavigator}context().registerTool(tool('early'))`, polyfill);
-    const { page, panel } = await lens.open(lens.site.add(html, { host: `${polyfill}.secure.test` }));
+    const { page, panel } = await open(html, `${polyfill}.secure.test`);
     await expectTools(panel, ['early']);
     await makeMcpCalls(page);
     await expectCalls(panel, MCP_CALLS);
@@ -84,7 +91,7 @@ describe.each([true, false])('on a new origin, with native %s', (native) => {
       addEventListener('message', ({ data }) => data.direction === 'server-to-client' && replies.push(data.payload.id));
     </script>`;
     const html = client + toolPage(`context().registerTool(tool('early'))`, 'global-5');
-    const { page, panel } = await lens.open(lens.site.add(html, { host: 'client.secure.test' }));
+    const { page, panel } = await open(html, 'client.secure.test');
     await expectTools(panel, ['early']);
     await page.evaluate(`callOverMcp('early')`);
     await showView(panel, 'Protocol');
@@ -98,13 +105,12 @@ describe.each([true, false])('on a new origin, with native %s', (native) => {
   });
 });
 
-describe('in a tab that was open before the install', () => {
-  const lens = useLens({ extension: undefined });
+describe('in a page that loaded before the hook', () => {
+  const views = useViews();
 
   test('an MCP call that the server hears first is one row', async () => {
-    const page = await lens.visit(lens.site.add(toolPage(`context().registerTool(tool('early'))`, 'global-5')));
-    await lens.browser.installExtension(EXTENSION);
-    const { panel } = await lens.inspect(page);
+    const page = await views.visit(views.site.add(toolPage(`context().registerTool(tool('early'))`, 'global-5')));
+    const { panel } = await views.inspect(page);
     await expectTools(panel, ['early']);
     await makeMcpCalls(page);
     await expectCalls(panel, MCP_CALLS);

@@ -1,12 +1,12 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
 import { bundleClient } from '../support/mcp.ts';
 import { attributesOf, detail, press, showView, textOf, timelineRows, typeInto } from '../support/panel.ts';
 import { findingsShown, history, selectResource, valueShown, verdicts } from '../support/resources.ts';
 import type { Polyfill } from '../support/site.ts';
 import { toolPage } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
 
-const lens = useLens({ native: false });
+const views = useViews({ native: false });
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const SCRIPT = `
 const server = context().mcpServer?.server ?? context().server ?? __mcpBridge.tabServer;
@@ -22,11 +22,11 @@ const requestedSchema = { type: 'object', properties: { name: { type: 'string' }
 offer('greet', async () => text('Hello ' + (await server.elicitInput({ message: 'Who?', requestedSchema })).content.name));`;
 
 beforeAll(async () => {
-  lens.site.add(await bundleClient(), { path: '/sdk.js' });
+  views.site.add(await bundleClient(), { path: '/sdk.js' });
 });
 
 async function open(version: Polyfill) {
-  const opened = await lens.openHtml(
+  const opened = await views.openHtml(
     `<button>More</button><script src="/sdk.js"></script>${toolPage(SCRIPT, version)}`,
   );
   await selectResource(opened.panel, 'app://count');
@@ -42,6 +42,7 @@ describe.each(['global-1', 'global-4', 'global-5'] as const)('on %s', (version) 
     await expect.poll(() => history(panel)).toEqual(['first value', "count 0 → 1 | click on button 'More'"]);
     expect(await verdicts(panel)).toMatchObject({ 'app://count': 'pushed once', 'app://note': 'untouched' });
     await run('count++');
+    await panel.evaluate('session.settle()');
     await expect.poll(() => findingsShown(panel)).toEqual(['missed-push']);
 
     await selectResource(panel, 'app://note');

@@ -1,19 +1,13 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { openDevTools } from '../../src/node/launcher/devtools.ts';
 import { RING_EVENTS, RING_SIZE } from '../../src/events/limits.ts';
-import { useLens } from '../support/lens.ts';
+import { useDevTools, useLens } from '../support/lens.ts';
 import { click, enterPanel, expectTotals, press, setFilter, showView, textOf, timelineRows } from '../support/panel.ts';
-import {
-  callAsAgent,
-  expectCalls,
-  expectRows,
-  expectTools,
-  runFromPanel,
-  startAfresh,
-  toolPage,
-} from '../support/tool-pages.ts';
+import { callAsAgent, expectCalls, expectRows, expectTools, runFromPanel, toolPage } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
 
-const lens = useLens();
+const lens = useDevTools();
+const views = useViews();
 
 const TOOLS = `
   window.ready = Promise.all([
@@ -24,15 +18,14 @@ const TOOLS = `
 const NAMES = ['echo', 'hang', 'leave'];
 const OTHER = toolPage(`Promise.resolve(context().registerTool(tool('other'))).then(() => call('other'));`);
 
-async function openTools(more = '') {
-  const inspected = await lens.shared();
-  const url = lens.site.add(toolPage(TOOLS) + more);
-  await startAfresh(inspected, url);
+async function openTools(where = lens) {
+  const url = where.site.add(toolPage(TOOLS));
+  const inspected = await where.open(url);
   await expectTools(inspected.panel, NAMES);
   return { ...inspected, url };
 }
 
-test('calls before DevTools opened, and before the tab was clicked, are there, with exact counts past a gap', async () => {
+test('calls before DevTools opened, and before the tab was clicked, are counted exactly, and once if it reopens', async () => {
   const page = await lens.visit(
     lens.site.add(toolPage(`${TOOLS} context().registerTool(tool('no', () => ({ isError: true })));`)),
   );
@@ -55,6 +48,12 @@ test('calls before DevTools opened, and before the tab was clicked, are there, w
   await expectRows(panel, 'gap', [expect.stringMatching(/^2,\d{3} events dropped: .*last 2,000 events/)]);
   await setFilter(panel, 'tool:hang');
   await expectCalls(panel, ['hang interrupted page']);
+
+  await page.evaluate(`ready.then(() => call('echo'))`);
+  await expectTotals(panel, { calls: RING_EVENTS + 3 });
+  await devtools.close();
+  await callAsAgent(page, 'echo');
+  await expectCalls((await lens.inspect(page)).panel, ['echo ok page', 'echo ok agent']);
 });
 
 test('the log runs on through pushState, a hash change, a reload and another site', async () => {
@@ -82,49 +81,10 @@ test('the log runs on through pushState, a hash change, a reload and another sit
 });
 
 test('a page that calls a tool and redirects at once keeps its row', async () => {
-  const inspected = await lens.shared();
   const last = lens.site.add(OTHER, { host: 'localhost' });
-  await startAfresh(
-    inspected,
-    lens.site.add(toolPage(`${TOOLS} ready.then(() => call('leave', { text: '${last}' }));`)),
-  );
+  const inspected = await lens.openHtml(toolPage(`${TOOLS} ready.then(() => call('leave', { text: '${last}' }));`));
   await expectCalls(inspected.panel, ['leave ok page', 'other ok page']);
   await expectTools(inspected.panel, ['other']);
-});
-
-test('a page back from the back/forward cache has its tools, and no row twice', async () => {
-  const inner = lens.site.add(toolPage(`context().registerTool(tool('framed'));`));
-  const { page, panel } = await openTools();
-  await page.evaluate(
-    `document.body.appendChild(document.createElement('iframe')).src = '${inner}'; call('echo', { text: 'before' })`,
-  );
-  await expectTotals(panel, { tools: 4 });
-  await page.goto(lens.site.add(OTHER, { host: 'localhost' }));
-  await expectTools(panel, ['other']);
-  await expectTotals(panel, { calls: 2 });
-  await page.evaluate('history.back()');
-  await expectTools(panel, ['echo', 'framed', 'hang', 'leave']);
-  await runFromPanel(panel, 'echo', 'after');
-  await expectCalls(panel, ['echo ok page', 'other ok page', 'echo ok panel']);
-  expect((await timelineRows(panel, 'navigation')).at(-1)?.summary).toBe('back/forward cache');
-  expect(await timelineRows(panel, 'registration')).toHaveLength(5);
-});
-
-test('a prerendered page stays out of the panel until it is shown', async () => {
-  const script = `context().registerTool(tool('early')); localStorage.prerendered = document.prerendering;`;
-  const next = lens.site.add(toolPage(script));
-  // A tab of its own, since Puppeteer loses its hold on a tab that shows a prerendered page.
-  const { page, panel } = await lens.openHtml(`${toolPage(TOOLS)}
-    <script type="speculationrules">{ "prerender": [{ "urls": ["${next}"] }] }</script>`);
-  await page.waitForFunction(`localStorage.prerendered === 'true'`, { polling: 50 });
-  await page.evaluate(`call('echo')`);
-  await expectTotals(panel, { calls: 1 });
-  await expectTools(panel, NAMES);
-  await page.evaluate(`location.href = '${next}'`);
-  await expectTools(panel, ['early']);
-  await runFromPanel(panel, 'early');
-  await expectCalls(panel, ['echo ok page', 'early ok panel']);
-  expect((await timelineRows(panel, 'navigation')).at(-1)?.summary).toBe('prerendered page');
 });
 
 test('stopping the service worker changes nothing', async () => {
@@ -140,7 +100,7 @@ test('stopping the service worker changes nothing', async () => {
 });
 
 test('Clear empties rows and counts, keeps the tools, and forgets a call under way', async () => {
-  const { page, panel } = await openTools();
+  const { page, panel } = await openTools(views);
   await page.evaluate(`call('echo').then(() => void call('hang').catch(() => {}))`);
   await expectCalls(panel, ['echo ok page', 'hang running page']);
   await press(panel, 'Clear');
@@ -161,26 +121,59 @@ test('with Preserve log off, only a new document clears the log, and its frames 
   await expectRows(panel, 'navigation', [`${next}: page load`]);
   await expectCalls(panel, ['other ok page']);
   await expectTotals(panel, { tools: 1, calls: 1 });
-  await page.evaluate('history.back()');
-  await expectTotals(panel, { tools: 3, calls: 0 });
-  await click(panel, 'label', 'Preserve log');
 });
 
-test('large calls made with DevTools closed meet the size limit, and reopening DevTools shows each call once', async () => {
+test('large calls made with DevTools closed meet the size limit', async () => {
   const script = `${TOOLS} context().registerTool(tool('large', () => 'x'.repeat(${RING_SIZE / 8})));`;
   const page = await lens.visit(lens.site.add(toolPage(script)));
   await page.evaluate(`ready.then(async () => { for (let index = 0; index < 9; index++) await call('large'); })`);
-  const first = await lens.inspect(page);
-  await expectTotals(first.panel, { tools: 4, calls: 9 });
-  await expectRows(first.panel, 'gap', [expect.stringMatching(/events dropped: .*16 MB/)]);
-  await page.evaluate(`call('echo')`);
-  await expectTotals(first.panel, { calls: 10 });
-  await first.devtools.close();
+  const { panel } = await views.inspect(page);
+  await expectTotals(panel, { tools: 4, calls: 9 });
+  await expectRows(panel, 'gap', [expect.stringMatching(/events dropped: .*16 MB/)]);
+});
 
-  await callAsAgent(page, 'echo');
-  const { panel } = await lens.inspect(page);
-  await expectTotals(panel, { tools: 4, calls: 11 });
-  await showView(panel, 'Timeline');
-  await setFilter(panel, 'tool:echo');
-  await expectCalls(panel, ['echo ok page', 'echo ok agent']);
+describe('in a browser that keeps pages and loads them early', () => {
+  const own = useLens();
+
+  test('a cached page comes back with no row twice, and a prerendered one stays out until it is shown', async () => {
+    const { page, panel } = await openTools(own);
+    const inner = own.site.add(toolPage(`context().registerTool(tool('framed'));`));
+    const other = own.site.add(OTHER, { host: 'localhost' });
+    await page.evaluate(
+      `document.body.appendChild(document.createElement('iframe')).src = '${inner}'; call('echo', { text: 'before' })`,
+    );
+    await expectTotals(panel, { tools: 4 });
+    await page.goto(other);
+    await expectTools(panel, ['other']);
+    await expectTotals(panel, { calls: 2 });
+    await page.evaluate('history.back()');
+    await expectTools(panel, ['echo', 'framed', 'hang', 'leave']);
+    await runFromPanel(panel, 'echo', 'after');
+    await expectCalls(panel, ['echo ok page', 'other ok page', 'echo ok panel']);
+    expect((await timelineRows(panel, 'navigation')).at(-1)?.summary).toBe('back/forward cache');
+    expect(await timelineRows(panel, 'registration')).toHaveLength(5);
+
+    // With Preserve log off, a page that comes back clears the log as a new one does.
+    await click(panel, 'label', 'Preserve log');
+    await page.goto(other);
+    await expectTotals(panel, { tools: 1, calls: 1 });
+    await page.evaluate('history.back()');
+    await expectTotals(panel, { tools: 4, calls: 0 });
+    await click(panel, 'label', 'Preserve log');
+
+    // This comes last, since Puppeteer loses its hold on a tab that shows a prerendered page.
+    const script = `context().registerTool(tool('early')); localStorage.prerendered = document.prerendering;`;
+    const next = own.site.add(toolPage(script));
+    const rules = `<script type="speculationrules">{ "prerender": [{ "urls": ["${next}"] }] }</script>`;
+    await page.goto(own.site.add(toolPage(TOOLS) + rules));
+    await page.waitForFunction(`localStorage.prerendered === 'true'`, { polling: 50 });
+    await page.evaluate(`call('echo')`);
+    await expectTotals(panel, { calls: 1 });
+    await expectTools(panel, NAMES);
+    await page.evaluate(`location.href = '${next}'`);
+    await expectTools(panel, ['early']);
+    await runFromPanel(panel, 'early');
+    await expectCalls(panel, ['echo ok page', 'early ok panel']);
+    expect((await timelineRows(panel, 'navigation')).at(-1)?.summary).toBe('prerendered page');
+  });
 });

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import type { Page } from 'puppeteer-core';
 import { describe, expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
-import { expectTotals, press, totals } from '../support/panel.ts';
+import { useBrowser } from '../support/browsers.ts';
+import { useDevTools } from '../support/lens.ts';
+import { expectTotals, totals } from '../support/panel.ts';
 import { POLYFILLS, polyfillTag } from '../support/site.ts';
-import { expectCalls, openRow, startAfresh, toolPage } from '../support/tool-pages.ts';
+import { expectCalls, openRow, toolPage } from '../support/tool-pages.ts';
 
 const OBSERVER = readFileSync(new URL('../fixtures/pages/observer.js', import.meta.url), 'utf8');
 // DevTools itself asks a loopback site for its workspace file, hence connect-src.
@@ -16,7 +17,8 @@ const hasHook = (page: Page) =>
   page.evaluate(() => !document.dispatchEvent(new Event('webmcp-lens/1/probe', { cancelable: true })));
 
 describe.each([true, false])('with native WebMCP %s', (native) => {
-  const lens = useLens({ native });
+  const lens = useDevTools({ native });
+  const bare = useBrowser({ native });
 
   test.each(native ? ([undefined, 'global-4', 'global-5'] as const) : POLYFILLS)(
     '%s: under a strict CSP, a script observes the same with and without the extension',
@@ -25,16 +27,11 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
       const html = `<script src="${script}"></script>${polyfillTag(polyfill)}`;
       const url = lens.site.add(html, { headers: { 'content-security-policy': STRICT } });
 
-      // Extensions stay out of a private window.
-      const privately = await lens.browser.createBrowserContext();
-      const alone = await privately.newPage();
-      await alone.goto(url);
+      const alone = await bare.visit(url);
       const expected = await alone.evaluate('observed');
       expect(await hasHook(alone)).toBe(false);
-      await privately.close();
 
-      const { page, panel } = await lens.shared();
-      await startAfresh({ page, panel }, url);
+      const { page, panel } = await lens.open(url);
       expect(await page.evaluate('observed')).toEqual(expected);
       expect(await hasHook(page)).toBe(true);
       await expect.poll(async () => (await totals(panel)).calls).toBeGreaterThanOrEqual(14);
@@ -43,18 +40,15 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
 
   if (native) {
     test('a call shows its line under any stack limit of the page’s, and leaves that limit alone', async () => {
-      const { page, panel } = await lens.shared();
       const script = `Error.stackTraceLimit = 0; offer('limit', () => 'limit ' + Error.stackTraceLimit);`;
-      await startAfresh({ page, panel }, lens.site.add(toolPage(script)));
+      const { page, panel } = await lens.openHtml(toolPage(script));
       await expectTotals(panel, { tools: 1 });
       expect(await page.evaluate(`call('limit')`)).toBe('limit 0');
       await expectCalls(panel, ['limit ok page']);
       expect(await openRow(panel, '[data-event=call]', 'limit')).toMatch(/\.html:\d+/);
-      await press(panel, 'Close details');
     });
 
     test('what JSON cannot hold is shown as a marked stand-in, as it was at the time of the call', async () => {
-      const { page, panel } = await lens.shared();
       const script = `
         const odd = { big: 12n, map: new Map([['a', 1]]), node: document.documentElement, get broken() { throw new Error('no'); } };
         odd.self = odd;
@@ -62,7 +56,7 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
         window.state = { count: 'before' };
         context().registerTool(tool('odd', () => odd));
         context().registerTool(tool('live', (input) => ((input.text = 'changed'), state)));`;
-      await startAfresh({ page, panel }, lens.site.add(toolPage(script)));
+      const { page, panel } = await lens.openHtml(toolPage(script));
       await expectTotals(panel, { tools: 2 });
       await page.evaluate(
         `call('odd').catch(() => {}).then(() => call('live', { text: 'given' })).then(() => (state.count = 'changed'))`,
@@ -75,14 +69,12 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
       const live = await openRow(panel, '[data-event=call]', 'live');
       expect(live).toMatch(/given.*before/);
       expect(live).not.toContain('changed');
-      await press(panel, 'Close details');
     });
     return;
   }
 
   test('a page with no WebMCP is given none', async () => {
-    const { page, panel } = await lens.shared();
-    await startAfresh({ page, panel }, lens.site.add('<p>Plain'));
+    const { page } = await lens.openHtml('<p>Plain');
     expect(await hasHook(page)).toBe(true);
     expect(await page.evaluate(() => [document, navigator].some((owner) => 'modelContext' in owner))).toBe(false);
   });

@@ -4,20 +4,18 @@ import { VALUE_DEPTH } from '../../src/common/json.ts';
 import { Channel } from '../../src/events/channel.ts';
 import { DOCUMENT_ENTRIES, LOG_EVENTS, VALUE_SIZE } from '../../src/events/limits.ts';
 import { forgedEvents } from '../support/forged-events.ts';
-import { useLens } from '../support/lens.ts';
+import { useDevTools } from '../support/lens.ts';
 import { click, detail, expectTotals, press, selectTool, setFilter, showView, textOf } from '../support/panel.ts';
-import { expectCalls, expectRows, openRow, runFromPanel, startAfresh, toolPage } from '../support/tool-pages.ts';
+import { expectCalls, expectRows, openRow, runFromPanel, toolPage } from '../support/tool-pages.ts';
 
-const lens = useLens();
+const lens = useDevTools();
 
 const VIEWS = ['Tools', 'Resources', 'Timeline', 'Protocol', 'Audit'];
 const FORGE = `window.forge = (detail) => document.dispatchEvent(new CustomEvent('${Channel.events}', { detail }));
   window.forgeEvents = (events) => forge(JSON.stringify({ last: 1, events }));`;
 
 async function openPage(script = '') {
-  const inspected = await lens.shared();
-  await startAfresh(inspected, lens.site.add(toolPage(`${FORGE} context().registerTool(tool('echo')); ${script}`)));
-  await showView(inspected.panel, 'Tools');
+  const inspected = await lens.openHtml(toolPage(`${FORGE} context().registerTool(tool('echo')); ${script}`));
   await inspected.panel.waitForSelector('[data-tool=echo]');
   return inspected;
 }
@@ -112,7 +110,6 @@ test('a value past the size or depth limit is cut, and says so', async () => {
   await expectCalls(panel, ['huge ok page', 'deep ok page']);
   expect(await openRow(panel, '[data-event=call]', 'huge')).toMatch(/true size is 9\.4 MB.*8 MB/);
   expect(await openRow(panel, '[data-event=call]', 'deep')).toContain(`cut at ${VALUE_DEPTH} levels`);
-  await press(panel, 'Close details');
 });
 
 test('a flood meets the limits, which announce themselves, and counts stay exact', async () => {
@@ -146,5 +143,4 @@ test('a flood meets the limits, which announce themselves, and counts stay exact
     for (let index = 0; index < 34; index++) flood(1e6 + index, 1, json)`);
   await expectTotals(panel, { calls: 34 });
   expect(await textOf(panel, '[data-banner=dropped]')).toMatch(/256 MB limit.*oldest 3 values/);
-  await press(panel, 'Clear');
 });

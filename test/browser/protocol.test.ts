@@ -1,12 +1,12 @@
 import type { Frame, Page } from 'puppeteer-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
+import { useDevTools } from '../support/lens.ts';
 import { bundleClient, exchanges, logText, serveMcp, SESSION_ID, TOKEN } from '../support/mcp.ts';
 import { click, detail, expectTotals, press, setFilter, showView, textOf, typeInto } from '../support/panel.ts';
 import { polyfillTag } from '../support/site.ts';
 
 // MCP-B serves tools from a frame of another origin only where the browser has WebMCP's permissions policy.
-const lens = useLens();
+const lens = useDevTools();
 const SDK = '<script src="/sdk.js"></script>';
 let server: Awaited<ReturnType<typeof serveMcp>>;
 

@@ -2,13 +2,13 @@ import { mkdtemp, readdir, readFile, rm, stat, writeFile } from 'node:fs/promise
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
+import { useDevTools } from '../support/lens.ts';
 import { attributesOf, expectTotals, press, showView, textOf, textsOf, totals } from '../support/panel.ts';
 import { FIXTURE, importFile } from '../support/recordings.ts';
 import { fileOf, snap, Story } from '../support/story.ts';
 import { callTool } from '../support/tool-pages.ts';
 
-const lens = useLens();
+const lens = useDevTools();
 let folder: string;
 
 beforeAll(async () => {

@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
+import { useDevTools } from '../support/lens.ts';
 import { click, detail, enterPanel, press, selectTool, textsOf } from '../support/panel.ts';
-import { expectRows, expectTools, openRow, startAfresh, toolPage } from '../support/tool-pages.ts';
+import { expectRows, expectTools, openRow, toolPage } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
 
-const lens = useLens();
+const lens = useDevTools();
+const views = useViews();
 
 // One statement to a line, so that each has a line number to look for.
 const SCRIPT = `const attempt = async (work) => { try { await work(); } catch {} };
@@ -22,10 +24,9 @@ window.done = (async () => {
   await context().registerTool(tool('first', undefined, { description: 'Reworded.' }));
 })();`;
 
-async function openScript(polyfill?: 'global-5') {
-  const inspected = await lens.shared();
-  const script = lens.site.add(SCRIPT, { path: '/shop.js' });
-  await startAfresh(inspected, lens.site.add(`${toolPage('', polyfill)}<script src="${script}"></script>`));
+async function openScript(where, polyfill?: 'global-5') {
+  const script = where.site.add(SCRIPT, { path: '/shop.js' });
+  const inspected = await where.openHtml(`${toolPage('', polyfill)}<script src="${script}"></script>`);
   await inspected.page.evaluate('done');
   return inspected;
 }
@@ -33,7 +34,7 @@ async function openScript(polyfill?: 'global-5') {
 test.each([undefined, 'global-5'] as const)(
   'each rejection, removal and redefinition is a row, under %s',
   async (wrapper) => {
-    const { panel } = await openScript(wrapper);
+    const { panel } = await openScript(views, wrapper);
     await expectTools(panel, ['first', 'last']);
     await expectRows(panel, 'registration', [
       'first: tool added',
@@ -51,12 +52,11 @@ test.each([undefined, 'global-5'] as const)(
     await expect.poll(() => detail(panel)).toContain('shop.js:13');
     await click(panel, '[data-event] .summary', 'tool redefined');
     await expect.poll(() => detail(panel)).toMatch(/shop\.js:14.*What changed.*The first tool.*Reworded/);
-    await press(panel, 'Close details');
   },
 );
 
 test('a registration and an error open at their line in Sources', async () => {
-  const { page, devtools, panel } = await openScript();
+  const { page, devtools, panel } = await openScript(lens);
   const position = () =>
     devtools.$$eval('pierce/.toolbar-text', (found) => found.map((item) => item.textContent).join(' '));
   await selectTool(panel, 'first');

@@ -1,5 +1,4 @@
-import { beforeAll, expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import {
   attributesOf,
   click,
@@ -24,8 +23,9 @@ import {
   verdicts,
 } from '../support/resources.ts';
 import { toolPage } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
 
-const lens = useLens();
+const views = useViews();
 let edge: string;
 beforeAll(async () => {
   edge = await bundleEdge();
@@ -33,7 +33,7 @@ beforeAll(async () => {
 
 /** `script` runs once the hook has found the contract, so its registrations are seen. */
 async function open(script: string) {
-  const { page, panel } = await lens.openHtml(`<button>Go</button>${toolPage(resourceScript(edge))}`);
+  const { page, panel } = await views.openHtml(`<button>Go</button>${toolPage(resourceScript(edge))}`);
   await showView(panel, 'Resources');
   await expect.poll(() => textOf(panel, '[data-testid=totals]')).toContain('with Edge resources');
   await page.evaluate(script);
@@ -46,13 +46,14 @@ async function open(script: string) {
   return { page, panel, run, act };
 }
 
+/** A change that comes soon after the load is put down to it, so these leave the cause out. */
+const changes = (panel) => textsOf(panel, '[data-entry] .summary');
+
 test('any past value can be opened and copied, and any two compared', async () => {
   const { panel, run } = await open(`resource('list', Array.from({ length: 1000 }, (_, n) => n))`);
   await expect.poll(() => history(panel)).toEqual(['first value']);
   await run(`set('list', ['<b>new</b>', ...state.list]); set('list', { total: 10 }); set('list', { total: 25 })`);
-  await expect
-    .poll(() => history(panel))
-    .toEqual(['first value', '+ [0] | background', 'value […] → {…} | background', 'total 10 → 25 | background']);
+  await expect.poll(() => changes(panel)).toEqual(['first value', '+ [0]', 'value […] → {…}', 'total 10 → 25']);
 
   await click(panel, '[data-entry]:nth-child(2) .summary');
   await expect.poll(() => textsOf(panel, '.difference')).toEqual(['+[0] "<b>new</b>"']);
@@ -153,7 +154,9 @@ test('debug lines reach the Timeline and the console, and show suppression where
     `exported.registerResource({ uri: 'state://a', name: 'a', get: () => 1, subscribe: (onChange) => ((signals.a = onChange), () => {}) })`,
   );
   const logged: string[] = [];
-  page.on('console', (message) => logged.push(message.text()));
+  const note = (message) => logged.push(message.text());
+  page.on('console', note);
+  onTestFinished(() => void page.off('console', note));
   await expect.poll(() => valueShown(panel)).toBe('1');
   await click(panel, 'label', 'Debug lines');
   await page.waitForFunction('window.__EDGE_MCP_DEBUG__ === true');
@@ -179,7 +182,7 @@ test('among 200 resources, one pushed 600 times, the lists stay virtual and the 
   await expectTotals(panel, { resources: 200 });
   await expect.poll(() => valueShown(panel)).toBe('0');
   await run(`for (let n = 1; n <= 600; n++) set('r100', n)`);
-  await expect.poll(async () => (await history(panel)).at(-1)).toBe('value 599 → 600 | background');
+  await expect.poll(async () => (await changes(panel)).at(-1)).toBe('value 599 → 600');
   expect((await history(panel)).length + (await attributesOf(panel, 'data-resource')).length).toBeLessThan(60);
   await act(`set('r250', 1); set('r250', 2)`);
   await press(panel, '1 affected');

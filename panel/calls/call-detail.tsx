@@ -14,11 +14,11 @@ import { Section } from '../components/parts.tsx';
 import { SourceLink } from '../components/source-link.tsx';
 import { useLiveStore, useStore } from '../store/store.ts';
 import { callChecks, SchemaProblems } from './checks.tsx';
-import { Effects } from './effects.tsx';
 import { Outcome } from './outcome.tsx';
 import { PendingRun } from './pending-run.tsx';
 import { ConfirmRun } from './question.tsx';
 import { RunResult } from './run-result.tsx';
+import { Story } from './story.tsx';
 import { CALLERS } from './status.tsx';
 
 const LOST = 'Its frame has gone, and several frames have that address. Choose one in Tools.';
@@ -110,11 +110,11 @@ export function CallDetail({ row }: { row: CallRow }): VNode {
           Called by {CALLERS[row.caller]} {row.source && <SourceLink source={row.source} />} at {formatTime(row.time)}
           {!document.top && `, in frame ${clip(frameLabel(document))}`}
         </p>
+        <Story row={row} />
         <Repeat row={row} />
         <Input row={row} />
         {(row.output ?? row.error) && <Section title="Result" />}
       </Outcome>
-      <Effects action={row.action} />
     </>
   );
 }

@@ -1,63 +1,94 @@
 import type { VNode } from 'preact';
-import { formatNumber } from '../../src/common/format.ts';
+import { useState } from 'preact/hooks';
 import { clip } from '../../src/common/text.ts';
 import { isReadOnly } from '../../src/engine/model/actions.ts';
-import type { Action, Effect, RegistrationRow, ResourceLog } from '../../src/engine/model/types.ts';
+import type { Action, Effect, HistoryRow, RegistrationRow, ResourceLog } from '../../src/engine/model/types.ts';
+import { linkOf } from '../../src/engine/resources/call-effects.ts';
+import { RESOURCE_FINDINGS } from '../../src/engine/resources/finding-guide.ts';
 import { Button } from '../components/button.tsx';
 import { Section } from '../components/parts.tsx';
 import { useShowMore } from '../components/show-more.tsx';
 import { useLiveStore } from '../store/store.ts';
+import { Changes } from './changes.tsx';
 import { PushTag } from './push-tag.tsx';
+import { Step } from './step.tsx';
 import { lineOf } from './summaries.ts';
 
 const STEP = 20;
-const ROWS_OF_ONE_RESOURCE = 3;
+const ROWS_OF_ONE_RESOURCE = 4;
+/** The findings that are a call's fault. */
+const BLAMES = ['readonly-wrote', 'stale-write'] as const;
+
+/** A change in words, which opens to its diff. */
+function Entry({ row }: { row: HistoryRow }): VNode {
+  const [isOpen, setOpen] = useState(false);
+  const line = clip(lineOf(row));
+  if (row.kind !== 'change' || !row.previous) return <p class={row.kind === 'change' ? undefined : 'muted'}>{line}</p>;
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary title="Show the diff">{line}</summary>
+      {isOpen && <Changes resource={row.resource} from={row.previous} to={row.value} />}
+    </details>
+  );
+}
 
 function ResourceEffect({ action, effect: { rows, findings } }: { action: Action; effect: Effect }): VNode | null {
   const { showEntry } = useLiveStore();
+  // The tag counts the pushes, so a run of entries that say the same is one line.
+  const steps = rows.filter((row, index) => row.kind === 'change' || row.kind !== rows[index - 1]?.kind);
+  const [shown, more] = useShowMore(steps.length, ROWS_OF_ONE_RESOURCE);
   const [first] = rows;
   if (!first) return null;
   const { resource } = first;
-  // The tag counts the pushes, so a run of entries that say the same is one line.
-  const steps = rows.filter((row, index) => row.kind === 'change' || row.kind !== rows[index - 1]?.kind);
-  return (
-    <div data-changed={resource.uri}>
-      <Button text={clip(resource.uri)} look="link" title="Show in its history" onClick={() => showEntry(first)} />
+  const changes = rows.filter(({ kind }) => kind === 'change');
+  const isCalls = action.kind === 'call';
+  const text = (
+    <>
+      <Button text={clip(resource.uri)} look="link" title="Show in its history" onClick={() => showEntry(first)} />{' '}
       <PushTag action={action} resource={resource} />
-      <div>
-        {steps.slice(0, ROWS_OF_ONE_RESOURCE).map((row) => (
-          <p key={row.ordinal} class={row.kind === 'change' ? undefined : 'muted'}>
-            {clip(lineOf(row))}
-          </p>
-        ))}
-        {steps.length > ROWS_OF_ONE_RESOURCE && (
-          <p class="muted">and {formatNumber(steps.length - ROWS_OF_ONE_RESOURCE)} more</p>
-        )}
-        {findings.has('readonly-wrote') && (
-          <p class="error" data-finding="readonly-wrote">
-            This tool has readOnlyHint, and should change nothing.
-          </p>
-        )}
-      </div>
-    </div>
+    </>
+  );
+  return (
+    <Step
+      icon="change"
+      link={isCalls ? linkOf(changes.length > 0 ? changes : rows) : undefined}
+      handles={{
+        'data-changed': resource.uri,
+        'data-effect': isCalls && changes.length > 0 ? resource.uri : undefined,
+      }}
+      text={text}
+    >
+      {steps.slice(0, shown).map((row) => (
+        <Entry key={row.ordinal} row={row} />
+      ))}
+      {more && <p>{more}</p>}
+      {BLAMES.filter((id) => findings.has(id)).map((id) => (
+        <p key={id} class={RESOURCE_FINDINGS[id].severity} data-finding={id}>
+          {id === 'stale-write'
+            ? 'A later call of this tool had already changed it.'
+            : 'This tool has readOnlyHint, and should change nothing.'}
+        </p>
+      ))}
+    </Step>
   );
 }
 
 function RegistrationEffect({ row }: { row: RegistrationRow }): VNode {
   const { showRow } = useLiveStore();
-  return (
-    <div data-changed={row.name}>
-      <Button
-        text={clip(row.name) || '(no name)'}
-        look="link"
-        title="Show in the Timeline"
-        onClick={() => showRow(row)}
-      />
-      <span class={`tag ${row.change === 'rejected' ? 'error' : ''}`}>
-        {row.subject} {row.change}
+  const { name, subject, change, error } = row;
+  const text = (
+    <>
+      <Button text={clip(name) || '(no name)'} look="link" title="Show in the Timeline" onClick={() => showRow(row)} />{' '}
+      <span class={`tag ${change === 'rejected' ? 'error' : ''}`}>
+        {subject} {change}
       </span>
-      <p class="muted">{clip(row.error?.message ?? '')}</p>
-    </div>
+    </>
+  );
+  const icon = change === 'added' || change === 'removed' ? change : 'change';
+  return (
+    <Step icon={icon} handles={{ 'data-changed': name }} text={text}>
+      {error && <p class="muted">{clip(error.message)}</p>}
+    </Step>
   );
 }
 
@@ -72,7 +103,7 @@ export function Effects({ action, besides }: { action: Action; besides?: Resourc
   useLiveStore();
   const lines = [
     ...[...(action.effects ?? [])]
-      .filter(([log, { rows }]) => log !== besides && rows.length > 0)
+      .filter(([log, { rows }]) => log !== besides && rows.some(({ kind }) => kind !== 'suppressed'))
       .map(([log, effect]) => <ResourceEffect key={log.id} action={action} effect={effect} />),
     ...(action.registrations ?? []).map((row) => <RegistrationEffect key={row.ordinal} row={row} />),
   ];
@@ -81,7 +112,7 @@ export function Effects({ action, besides }: { action: Action; besides?: Resourc
   return (
     <Section title={besides ? 'Also from this action' : 'What it changed'}>
       {lines.length === 0 && <p class="muted">No change to a resource has been seen.</p>}
-      <div class="effects" data-testid="effects">
+      <div class="story" data-testid="effects">
         {lines.slice(0, shown)}
       </div>
       {more}

@@ -34,7 +34,7 @@ export function PushTag({ action, resource }: { action: Action; resource: Resour
   const [text, tone, meaning] = isUnchecked ? UNCHECKED : WORDINGS[summary];
   const pushes = action.effects?.get(resource.log)?.pushes ?? 0;
   return (
-    <span class={`tag ${tone}`} data-effect={summary} title={meaning}>
+    <span class={`tag ${tone}`} data-push={summary} title={meaning}>
       {text}
       {(summary === 'echoed' || summary === 'pushed-often') && ` ×${formatNumber(pushes)}`}
     </span>

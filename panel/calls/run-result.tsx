@@ -8,8 +8,8 @@ import { DiffView } from '../components/diff-view.tsx';
 import { Section } from '../components/parts.tsx';
 import type { Run } from '../store/runs.ts';
 import { useLiveStore } from '../store/store.ts';
-import { Effects } from './effects.tsx';
 import { Outcome } from './outcome.tsx';
+import { Story } from './story.tsx';
 
 function Comparison({ earlier, row }: { earlier: CallRow; row: CallRow }): VNode {
   const differences = useMemo(() => resultDifferences(earlier, row), [earlier, row, row.revision]);
@@ -46,9 +46,10 @@ export function RunResult({ row, run }: { row: CallRow; run?: Run }): VNode {
             {formatTime(row.time)}
           </button>
         }
-      />
+      >
+        <Story row={row} />
+      </Outcome>
       {!pending && run?.earlier && <Comparison earlier={run.earlier} row={row} />}
-      <Effects action={row.action} />
     </>
   );
 }

@@ -15,6 +15,7 @@ import { clip } from '../../src/common/text.ts';
 import type { ErrorInfo } from '../../src/events/values.ts';
 import { useLiveStore } from '../store/store.ts';
 import { Button } from './button.tsx';
+import { SnapshotView } from './json-tree.tsx';
 
 function FrameLink({ frame }: { frame: Frame }): VNode {
   // The places in the files as written come later than the event.
@@ -108,12 +109,24 @@ export function ErrorStack({ error }: { error: ErrorInfo }): VNode {
   );
 }
 
-/** An error's real message, and its stack. */
+function Thrown({ error, lead = '' }: { error: ErrorInfo; lead?: string }): VNode {
+  return (
+    <>
+      <pre>{lead + [error.name, error.message].filter(Boolean).join(': ')}</pre>
+      {error.members && <SnapshotView snapshot={error.members} label="The error’s members" />}
+      <ErrorStack error={error} />
+    </>
+  );
+}
+
+/** An error's real message, its own members and its stack, and the same for each of its causes. */
 export function ErrorView({ error }: { error: ErrorInfo }): VNode {
   return (
     <div class="notice error code">
-      <pre>{[error.name, error.message].filter(Boolean).join(': ')}</pre>
-      <ErrorStack error={error} />
+      <Thrown error={error} />
+      {error.causes?.map((cause, index) => (
+        <Thrown key={index} error={cause} lead="Caused by: " />
+      ))}
     </div>
   );
 }

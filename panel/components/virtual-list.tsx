@@ -8,8 +8,8 @@ interface Props<Item> {
   label: string;
   items: readonly Item[];
   keyOf: (item: Item) => string | number;
-  /** A row's content, laid out as a line of flex items. */
-  children: (item: Item) => ComponentChildren;
+  /** A row's content, laid out as a line of flex items. `drawn` is the rows in view. */
+  children: (item: Item, drawn: readonly Item[]) => ComponentChildren;
   selected: Item | undefined;
   onSelect: (item: Item, event: MouseEvent | KeyboardEvent) => void;
   /** For a list in which several rows can be selected. `selected` is then the current one. */
@@ -53,7 +53,7 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
       onKeyDown={onKeyDown}
     >
       <div role="rowgroup" style={{ height: `${count * rowHeight}px`, paddingTop: `${first * rowHeight}px` }}>
-        {items.slice(first, end).map((item, offset) => (
+        {items.slice(first, end).map((item, offset, drawn) => (
           <div
             key={keyOf(item)}
             id={`${id}-${first + offset}`}
@@ -65,7 +65,7 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
             {...attributesOf?.(item)}
           >
             <div role="gridcell" class="line" style={{ height: `${rowHeight}px` }}>
-              {props.children(item)}
+              {props.children(item, drawn)}
             </div>
           </div>
         ))}

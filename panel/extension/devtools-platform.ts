@@ -6,6 +6,8 @@ import { loadWatchedOrigins, unwatchOrigin, watchOrigin } from './watched-origin
 
 /** Chrome's own members, which the polyfill passes through but does not declare. */
 const panels = browser.devtools.panels as typeof browser.devtools.panels & {
+  /** Missing in older browsers. */
+  network?: { show?(options: { filter: string }): unknown };
   setThemeChangeHandler(handler: (theme: string) => void): void;
 };
 
@@ -25,6 +27,7 @@ export const devToolsPlatform: Platform = {
   watchOrigin,
   unwatchOrigin,
   openInSources: async (frame) => (await import('./open-source.ts')).openInSources(frame),
+  openInNetwork: (url) => void panels.network?.show?.({ filter: url.replace(/…$/, '') }),
   revealForm,
   breakOnNextCall,
   reloadPage: () => browser.devtools.inspectedWindow.reload(),

@@ -20,6 +20,8 @@ export interface Platform {
   unwatchOrigin: (origin: string) => Promise<void>;
   /** Gives false if the inspected page has no such file. */
   openInSources: (frame: Frame) => Promise<boolean>;
+  /** Opens the Network panel, filtered to this address. */
+  openInNetwork: (url: string) => void;
   revealForm: (form: FormRef) => Promise<void>;
   /** Sets or withdraws a pause in the tool's next call. Gives true if one is now set. */
   breakOnNextCall: (tool: Tool, isWanted: boolean) => Promise<boolean>;

@@ -15,6 +15,7 @@ import { resources } from './hook/resources/store.ts';
 import { finishListing } from './hook/tools/listing.ts';
 import { forgetBreakRequests, watchBreakRequests } from './hook/tools/breaks.ts';
 import { obeyPrivately } from './hook/tools/overrides.ts';
+import { collectCallLines } from './hook/tools/call-lines.ts';
 import { judgeSuspectForms } from './hook/tools/refused-forms.ts';
 import { cancelRun, runTool } from './hook/tools/run.ts';
 import { sendRequest, watchTransport } from './hook/transport.ts';
@@ -46,6 +47,7 @@ function keepDiscovering(): void {
 function configure(options: CaptureOptions | undefined): void {
   cancelDiscovery?.();
   configureRereading(options);
+  collectCallLines(options !== undefined);
   collectDebugLines(options?.debugLines === true);
   if (options) keepDiscovering();
   else releaseSubscriptions();

@@ -32,7 +32,7 @@ export async function selectResource(panel: Frame, uri: string) {
 
 /** What the latest action did, by URI. */
 export async function verdicts(panel: Frame) {
-  const read = (row) => [row.getAttribute('data-resource'), row.querySelector('[data-effect]')?.textContent];
+  const read = (row) => [row.getAttribute('data-resource'), row.querySelector('[data-push]')?.textContent];
   return Object.fromEntries(await mapAll(panel, '[data-resource]', read));
 }
 

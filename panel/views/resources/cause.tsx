@@ -1,13 +1,30 @@
 import type { VNode } from 'preact';
 import { clip } from '../../../src/common/text.ts';
-import type { Action } from '../../../src/engine/model/types.ts';
+import { describeAction } from '../../../src/engine/model/actions.ts';
+import type { Action, Link } from '../../../src/engine/model/types.ts';
+import { LinkTag } from '../../calls/step.tsx';
 import { Button } from '../../components/button.tsx';
 import { useLiveStore } from '../../store/store.ts';
 
 /** A call or a navigation links to its row. A gesture has none. */
-export function Cause({ action }: { action: Action | undefined }): VNode {
+export function Cause({ action, link }: { action: Action | undefined; link?: Link }): VNode {
   const { showRow } = useLiveStore();
   const row = action?.row;
   if (!row) return <span>{clip(action?.label ?? 'background')}</span>;
-  return <Button text={clip(action.label)} look="link" title="Show in the Timeline" onClick={() => showRow(row)} />;
+  return (
+    <>
+      <Button
+        text={clip(describeAction(action))}
+        look="link"
+        title="Show in the Timeline"
+        onClick={() => showRow(row)}
+      />
+      {link && row.kind === 'call' && (
+        <>
+          {' '}
+          <LinkTag link={link} />
+        </>
+      )}
+    </>
+  );
 }

@@ -1,12 +1,9 @@
 import './resources.css';
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
 import { sizeOf } from '../../../src/engine/model/snapshots.ts';
-import { differencesBetween } from '../../../src/engine/resources/values.ts';
-import type { HistoryRow, Resource } from '../../../src/engine/model/types.ts';
-import type { Snapshot } from '../../../src/events/values.ts';
+import type { HistoryRow } from '../../../src/engine/model/types.ts';
+import { Changes } from '../../calls/changes.tsx';
 import { Effects } from '../../calls/effects.tsx';
-import { DiffView } from '../../components/diff-view.tsx';
 import { formatSize, formatTime } from '../../../src/common/format.ts';
 import { Facts, Section } from '../../components/parts.tsx';
 import { ErrorView } from '../../components/source-link.tsx';
@@ -14,19 +11,6 @@ import { Cause } from './cause.tsx';
 import { FindingNote } from './finding-notes.tsx';
 import { arrivalOf } from './history-list.tsx';
 import { CopyValue, ValueView } from './value-view.tsx';
-
-interface ChangesProps {
-  resource: Resource;
-  from: Snapshot | undefined;
-  to: Snapshot | undefined;
-}
-
-export function Changes({ resource, from, to }: ChangesProps): VNode {
-  const differences = useMemo(() => differencesBetween(resource, from, to), [from, to]);
-  if (differences) return <DiffView differences={differences} />;
-  const why = from && to ? 'is no longer held, or cannot be read' : 'was never read';
-  return <p class="muted">One of the two values {why}, so they cannot be compared.</p>;
-}
 
 /** What an entry of a history holds besides its value. */
 export function EntryBody({ row }: { row: HistoryRow }): VNode | null {
@@ -59,7 +43,9 @@ export function HistoryDetail({ row }: { row: HistoryRow }): VNode {
   const { time, cause, findings, resource } = row;
   return (
     <>
-      <Facts facts={{ Time: formatTime(time), Event: arrivalOf(row).text, Cause: <Cause action={cause} /> }} />
+      <Facts
+        facts={{ Time: formatTime(time), Event: arrivalOf(row).text, Cause: <Cause action={cause} link={row.link} /> }}
+      />
       {findings.map((finding) => (
         <FindingNote key={finding.id} finding={finding} startsOpen />
       ))}

@@ -4,6 +4,8 @@ import { clip } from '../../../src/common/text.ts';
 import { sizeOf } from '../../../src/engine/model/snapshots.ts';
 import type { HistoryRow, ResourceLog } from '../../../src/engine/model/types.ts';
 import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
+import { describeAction } from '../../../src/engine/model/actions.ts';
+import { Origin } from '../../calls/origin.tsx';
 import { lineOf } from '../../calls/summaries.ts';
 import { Icon, type IconName } from '../../components/icon.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
@@ -26,7 +28,7 @@ export function arrivalOf(row: HistoryRow): { icon: IconName; text: string } {
 
 /** A first value has no cause. Further down a history, it says why the values start again. */
 function originOf(row: HistoryRow): string {
-  if (row.kind !== 'reading') return row.cause?.label ?? 'background';
+  if (row.kind !== 'reading') return row.cause ? describeAction(row.cause) : 'background';
   const { history } = row.resource.log;
   const earlier = history[history.lastIndexOf(row) - 1];
   if (!earlier || earlier.resource === row.resource) return '';
@@ -56,11 +58,7 @@ function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNo
           {id}
         </span>
       ))}
-      {origin && (
-        <span class="figure origin ellipsis" title={origin}>
-          {origin}
-        </span>
-      )}
+      {origin && <Origin text={origin} />}
       <span class="figure size">{'value' in row && row.value && formatSize(sizeOf(row.value))}</span>
     </>
   );

@@ -12,9 +12,10 @@ import { Checkbox, Section } from '../../components/parts.tsx';
 import { ErrorView, SourceLink } from '../../components/source-link.tsx';
 import { shownInLog } from '../../store/log.ts';
 import { useLiveStore } from '../../store/store.ts';
+import { Changes } from '../../calls/changes.tsx';
 import { Cause } from './cause.tsx';
 import { FindingNotes } from './finding-notes.tsx';
-import { Changes, EntryBody, EntryValue } from './history-detail.tsx';
+import { EntryBody, EntryValue } from './history-detail.tsx';
 import { arrivalOf, HistoryList } from './history-list.tsx';
 import { CopyValue, ValueView } from './value-view.tsx';
 
@@ -104,7 +105,7 @@ function Entry({ row, base }: { row: HistoryRow; base: HistoryRow | undefined })
         {row.kind !== 'reading' && (
           <>
             <span class="muted"> · </span>
-            <Cause action={row.cause} />
+            <Cause action={row.cause} link={row.link} />
           </>
         )}
       </span>

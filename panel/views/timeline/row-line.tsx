@@ -3,11 +3,14 @@ import type { VNode } from 'preact';
 import { formatDuration, formatNumber, formatTime, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { resultSummary } from '../../../src/engine/calls/results.ts';
+import type { Span } from '../../../src/engine/calls/time-axis.ts';
+import { describeAction } from '../../../src/engine/model/actions.ts';
 import type { CallRow, GapRow, HistoryRow, RegistrationRow, Row } from '../../../src/engine/model/types.ts';
 import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
 import { DOCUMENT_ENTRIES, LOG_EVENTS, RING_EVENTS, RING_SIZE } from '../../../src/events/limits.ts';
 import { callChecks } from '../../calls/checks.tsx';
 import { CancelCall } from '../../calls/pending-run.tsx';
+import { Origin } from '../../calls/origin.tsx';
 import { STATUSES } from '../../calls/status.tsx';
 import { lineOf } from '../../calls/summaries.ts';
 import { FrameTag } from '../../components/frame-tag.tsx';
@@ -47,7 +50,11 @@ function describeRegistration(row: RegistrationRow): RowText {
 }
 
 function describeHistory(row: HistoryRow): RowText {
-  const base = { name: row.resource.uri, summary: lineOf(row), origin: row.cause?.label ?? 'background' };
+  const base = {
+    name: row.resource.uri,
+    summary: lineOf(row),
+    origin: row.cause ? describeAction(row.cause) : 'background',
+  };
   if (row.kind === 'suppressed') return { ...base, icon: 'info' };
   if (row.kind === 'error') return { ...base, icon: 'error', tone: 'error' };
   return { ...base, icon: 'change' };
@@ -100,7 +107,15 @@ function Marks({ row }: { row: Row }): VNode | null {
   );
 }
 
-export function RowLine({ row }: { row: Row }): VNode {
+function Bar({ span: [from, to], tone = '' }: { span: Span; tone: string | undefined }): VNode {
+  return (
+    <span class="duration-bar" title="When it ran, beside the other calls in view" aria-hidden="true">
+      <span class={tone} style={{ marginLeft: `${from * 100}%`, width: `${(to - from) * 100}%` }} />
+    </span>
+  );
+}
+
+export function RowLine({ row, span }: { row: Row; span?: Span }): VNode {
   useLiveStore();
   const { icon, tone, name, summary, origin } = describeRow(row);
   const isCall = row.kind === 'call';
@@ -115,7 +130,8 @@ export function RowLine({ row }: { row: Row }): VNode {
       <Marks row={row} />
       <span class="summary ellipsis">{clip(summary)}</span>
       {isCall && <CancelCall row={row} isInRow />}
-      {origin && <span class="figure origin ellipsis">{clip(origin)}</span>}
+      {origin && <Origin text={origin} />}
+      {isCall && span && <Bar span={span} tone={tone} />}
       {isCall && <span class="figure duration">{row.duration !== undefined && formatDuration(row.duration)}</span>}
     </>
   );

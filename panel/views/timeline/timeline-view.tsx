@@ -1,6 +1,7 @@
 import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
 import { formatNumber } from '../../../src/common/format.ts';
+import { type Span, spansOf } from '../../../src/engine/calls/time-axis.ts';
 import { ROW_GROUPS, RowFilter, type RowGroup } from '../../../src/engine/log/filter.ts';
 import type { Row } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
@@ -14,7 +15,7 @@ import { RowDetail } from './row-detail.tsx';
 import { RowLine } from './row-line.tsx';
 
 const FILTER_HINT =
-  'Searches names, inputs, outputs and errors. Also status:failed, tool:cart, caller:agent, frame:top, "a phrase", and - to exclude.';
+  'Searches names, inputs, outputs, errors, requests and console lines. Also status:failed, tool:cart, caller:agent, frame:top, "a phrase", and - to exclude.';
 const GROUP_NAMES: Record<RowGroup, string> = {
   calls: 'Calls',
   changes: 'Changes',
@@ -58,6 +59,15 @@ function handlesOf(row: Row): Record<string, string | undefined> {
   return { 'data-event': row.kind, 'data-status': call?.status, 'data-overridden': call?.override?.kind };
 }
 
+/** One axis for each drawing of the list. */
+const axes = new WeakMap<readonly Row[], Map<Row, Span>>();
+
+function spanAmong(drawn: readonly Row[], row: Row): Span | undefined {
+  const spans = axes.get(drawn) ?? spansOf(drawn.filter((other) => other.kind === 'call'));
+  axes.set(drawn, spans);
+  return spans.get(row);
+}
+
 function Rows(): VNode {
   const {
     isRowSelected,
@@ -91,7 +101,7 @@ function Rows(): VNode {
         attributesOf={handlesOf}
         follow
       >
-        {(row) => <RowLine row={row} />}
+        {(row, drawn) => <RowLine row={row} span={spanAmong(drawn, row)} />}
       </VirtualList>
     );
   return (

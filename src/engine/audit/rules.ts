@@ -6,6 +6,7 @@ import { MESSAGE_RULES } from './rules/messages.ts';
 import { PARAMETER_RULES } from './rules/parameters.ts';
 import { PORTABILITY_RULES } from './rules/portability.ts';
 import { REGISTRATION_RULES } from './rules/registrations.ts';
+import { REQUEST_RULES } from './rules/requests.ts';
 import { RESOURCE_RULES } from './rules/resources.ts';
 import { SCHEMA_RULES } from './rules/schemas.ts';
 import { type Rule, SEVERITIES } from './types.ts';
@@ -16,6 +17,7 @@ export const RULES: Rule[] = [
   ...SCHEMA_RULES,
   ...PORTABILITY_RULES,
   ...RESOURCE_RULES,
+  ...REQUEST_RULES,
   ...CALL_RULES,
   ...CONTENT_RULES,
   ...MESSAGE_RULES,

@@ -5,6 +5,8 @@ import type { CallRequest, CallRow } from '../model/types.ts';
 
 // What a call did on its way: its requests and its console lines.
 
+const ABORTED = 'net::ERR_ABORTED';
+
 /** Requests and lines keep their events, to which the session adds original places later. */
 export function foldCallRequest({ document, event }: Step<EventOf<'call-request'>>): void {
   const row = document.calls.get(event.call);
@@ -31,7 +33,7 @@ function omit(row: CallRow, kind: 'requests' | 'logs', count: number): void {
 
 /** No response came, or one with an error status. A request that the page itself aborted has not failed. */
 export function isFailedRequest({ status, failure }: Pick<CallRequest, 'status' | 'failure'>): boolean {
-  return status >= 400 || (failure !== undefined && failure !== 'net::ERR_ABORTED');
+  return status >= 400 || (failure !== undefined && failure !== ABORTED);
 }
 
 /** The path and query, with the host too if it is not the page's. */
@@ -41,7 +43,20 @@ export function pathOf({ url }: CallRequest, { document }: CallRow): string {
 
 /** Such as "500", or "net::ERR_FAILED" if no response came. */
 export function outcomeOf({ status, failure }: CallRequest): string {
-  return [status || undefined, failure].filter(Boolean).join(' ') || 'no response';
+  // The browser calls a response with no body aborted.
+  const fault = status > 0 && failure === ABORTED ? undefined : failure;
+  return [status, fault].filter(Boolean).join(' ') || 'no response';
+}
+
+/** The texts of a call's error, requests and lines, for the filter. */
+export function storyTexts(call: CallRow): (string | undefined)[] {
+  const { error, requests = [], logs = [] } = call;
+  const errors = error ? [error, ...(error.causes ?? [])] : [];
+  return [
+    ...errors.flatMap(({ name, message, members }) => [name, message, members?.json]),
+    ...requests.flatMap((request) => [describeRequest(request, call), request.body]),
+    ...logs.map(({ text }) => text),
+  ];
 }
 
 /** Such as "POST /api/refund 500". */

@@ -1,5 +1,8 @@
 import { parseQuery, type Searchable, type Test } from '../../common/query.ts';
 import { isFailure } from '../../events/digest.ts';
+import { storyTexts } from '../calls/story.ts';
+import { describeAction } from '../model/actions.ts';
+import { effectsOf } from '../resources/call-effects.ts';
 import { frameLabel } from '../model/surface.ts';
 import type { Model, Row } from '../model/types.ts';
 
@@ -33,13 +36,18 @@ function textsOf(row: Row): (string | undefined)[] {
         row.override && 'overridden',
         row.input.json,
         row.output?.json,
-        row.error?.name,
-        row.error?.message,
+        ...storyTexts(row),
+        ...effectsOf(row).flatMap(({ uri, summary }) => [uri, summary]),
       ];
     case 'change':
     case 'push':
     case 'reading':
-      return [row.resource.uri, row.value?.json, row.cause?.label ?? 'background', ...row.findings.map(({ id }) => id)];
+      return [
+        row.resource.uri,
+        row.value?.json,
+        row.cause ? describeAction(row.cause) : 'background',
+        ...row.findings.map(({ id }) => id),
+      ];
     case 'suppressed':
       return [row.resource.uri, 'push suppressed'];
     case 'error':

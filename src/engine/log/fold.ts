@@ -14,6 +14,7 @@ import {
   foldSuppressed,
   resourceLogFor,
 } from '../resources/resources.ts';
+import { adoptLastChanges } from '../resources/overlap.ts';
 import { addGap, type Step } from '../model/rows.ts';
 import { foldToolAdded, foldToolRejected, foldToolRemoved, toolLogFor } from '../calls/tools.ts';
 import type { Model } from '../model/types.ts';
@@ -97,7 +98,10 @@ const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void }
   'call-start': foldCallStart,
   'call-waiting': foldCallProgress,
   'call-overdue': foldCallProgress,
-  'call-end': foldCallProgress,
+  'call-end'(step) {
+    foldCallProgress(step);
+    adoptLastChanges(step);
+  },
   'call-delivered': foldCallProgress,
   'call-outlived': foldCallProgress,
   'call-overridden': foldCallOverridden,

@@ -1,3 +1,5 @@
+import { isRecord, parseJson } from '../../common/json.ts';
+import { clip } from '../../common/text.ts';
 import { OVERDUE_CALL_MS } from '../../events/limits.ts';
 import { insertByTime } from './rows.ts';
 import type { Action, Model, PageDocument } from './types.ts';
@@ -10,6 +12,8 @@ export const PROMPT_MS = 25;
 const READ_REACH_MS = 5000;
 /** A navigation this soon after a gesture is that gesture's doing. */
 const SAME_ACTION_MS = 100;
+/** A longer input is named by the start of its JSON. */
+const LISTED_INPUT = 10_000;
 const KEPT_ACTIONS = 256;
 
 export function beginAction(model: Model, kind: Action['kind'], label: string, time: number): Action {
@@ -79,6 +83,16 @@ export function writersBefore(model: Model, action: Action, since: number): Acti
     .slice(0, Math.max(model.actions.lastIndexOf(action), 0))
     .filter((other) => (other.finishedAt ?? other.time + OVERDUE_CALL_MS) >= since && !isReadOnly(other))
     .reverse();
+}
+
+/** Such as `call search("vpn")`. With its arguments, one call of a tool can be told from the next. */
+export function describeAction({ label, row }: Action): string {
+  if (row?.kind !== 'call') return label;
+  const { json } = row.input;
+  const input = json.length <= LISTED_INPUT ? parseJson(json) : undefined;
+  const values = isRecord(input) ? Object.values(input).map((value) => JSON.stringify(value)) : [json.slice(0, 200)];
+  const listed = clip(values.join(', '), 80);
+  return listed === '' || json === 'null' ? label : `${label}(${listed})`;
 }
 
 export function isReadOnly(action: Action): boolean {

@@ -104,6 +104,7 @@ export type ResourceFindingId =
   | 'suppressed-push'
   | 'missed-push'
   | 'getter-error'
+  | 'stale-write'
   | 'readonly-wrote';
 
 /** One occurrence. A withdrawn one leaves its log's set and its rows. */

@@ -27,6 +27,12 @@ export const RESOURCE_FINDINGS: Record<ResourceFindingId, FindingGuide> = {
     reason: 'Agents call readOnlyHint tools without asking, and this one changed state.',
     fix: 'Remove readOnlyHint, or move the change into a tool of its own.',
   },
+  'stale-write': {
+    severity: 'warning',
+    title: 'An earlier call wrote after a later one',
+    reason: 'Two calls of one tool overlapped and the older one wrote last, so the page may show an outdated answer.',
+    fix: 'Abort the earlier call’s work when a new call starts, or drop its result unless it is still the latest.',
+  },
   echo: {
     severity: 'warning',
     title: 'Pushed more than once for one action',

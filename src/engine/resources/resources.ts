@@ -17,6 +17,8 @@ import type {
   ResourceLog,
   ValueRow,
 } from '../model/types.ts';
+import { inferCause } from './overlap.ts';
+import { checkStaleWrite } from './stale-write.ts';
 import { excuseUnpushed, reportUnpushed } from './unpushed.ts';
 
 /** Only an action's first pushes of a resource keep it open, or a fast clock would never let it close. */
@@ -76,6 +78,8 @@ export function foldResourceRemoved(step: Step<EventOf<'resource-removed'>>): vo
 
 function record<Added extends HistoryRow>(model: Model, row: Added): Added {
   if (row.cause) row.link ??= 'inferred';
+  // The call's row is drawn and filtered by what it changed too.
+  if (row.cause?.row?.kind === 'call' && row.kind === 'change') row.cause.row.revision += 1;
   insertByTime<HistoryRow>(row.resource.log.history, row);
   if (row.cause) effectOf(row.cause, row.resource.log).rows.push(row);
   return addRow(model, row);
@@ -141,7 +145,7 @@ export function foldResourceValue(step: ValueStep): void {
   if (isPushed ? settleUnpushed(step, resource) : novelty === 'same') return;
 
   const since = isPushed ? undefined : (event.since ?? time);
-  const open = since === undefined ? causeAt(model, time) : causeBetween(model, since, time);
+  const open = since === undefined ? inferCause(model, time) : causeBetween(model, since, time);
   const proven = provenCause(document, event.by);
   const cause = proven ?? trackCadence(model, log, { time, since }, open);
   const kind = novelty === 'same' ? 'push' : 'change';
@@ -158,6 +162,7 @@ export function foldResourceValue(step: ValueStep): void {
   if (value) resource.current = row;
   log.changes += 1;
   model.totals.changes += 1;
+  checkStaleWrite(row);
   if (cause) checkReadOnly(model, row, cause);
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from '../../events/commands.ts';
 import type { DocumentInfo } from '../../events/events.ts';
-import type { HarEntry } from '../mcp/over-http.ts';
+import type { FinishedRequest } from '../calls/requests.ts';
 import type { CodeFiles } from '../sources/files.ts';
 
 /** `load` replaces the document. `route` changes the URL within it. */
@@ -19,7 +19,7 @@ export interface HostListener {
   received(doc: string, batch: unknown): void;
   closed(doc: string): void;
   /** `readBody` gives undefined if the browser did not keep the body. */
-  requestFinished(request: HarEntry, readBody: () => Promise<string | undefined>): void;
+  requestFinished(request: FinishedRequest, readBody: () => Promise<string | undefined>): void;
   reached(reach: Reach): void;
   /** The page can no longer be used. Whatever is pending rejects with the cause. */
   ended(cause: Error): void;

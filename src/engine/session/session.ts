@@ -11,6 +11,7 @@ import { EventLog } from '../log/event-log.ts';
 import { McpOverHttp } from '../mcp/over-http.ts';
 import type { CallRow, Model, Resource, Tool } from '../model/types.ts';
 import { isAwaitingPush } from '../resources/unpushed.ts';
+import { CallRequests } from './call-requests.ts';
 import type { Arrival, Host, HostListener, Reach } from './host.ts';
 import { Overrides } from './overrides.ts';
 
@@ -48,6 +49,11 @@ export class Session {
   readonly #unanswered = new Set<string>();
   /** The run that the latest batch refused. */
   #refusedRun: string | undefined;
+  readonly #requests = new CallRequests({
+    model: () => this.model,
+    catchUp: () => this.#askAll({ type: 'sync' }).catch(() => {}),
+    record: (doc, event) => this.#record(doc, [event]),
+  });
   #ending: Error | undefined;
 
   constructor(host: Host, settings = readSettings({})) {
@@ -147,8 +153,9 @@ export class Session {
   }
 
   /** Resolves once the log holds all that has happened in the page so far. */
-  sync(): Promise<void> {
-    return this.#askAll({ type: 'sync' });
+  async sync(): Promise<void> {
+    await this.#askAll({ type: 'sync' });
+    await this.#requests.recorded();
   }
 
   /** Resolves once a document answers, however long it is paused or busy. */
@@ -160,6 +167,7 @@ export class Session {
   /** As `sync`, but first lets the page's pending checks end, such as the wait for a push that is due. */
   async settle(): Promise<void> {
     await this.#askAll({ type: 'settle' });
+    await this.#requests.recorded();
     const isAwaiting = (): boolean =>
       [...this.model.open].some(({ resources }) => [...resources.values()].some(isAwaitingPush));
     await within(SETTLE_LIMIT_MS, (signal) => this.until(() => !isAwaiting(), signal));
@@ -233,6 +241,7 @@ export class Session {
       },
       closed: (doc) => this.#record(doc, [{ type: 'document-closed', time: Date.now() }]),
       requestFinished: (request, readBody) => {
+        this.#requests.add(request, readBody);
         if (!mcp.recognises(request)) return;
         const body = readBody().catch(() => undefined);
         // Bodies may come back in any order, and the requests must keep theirs.

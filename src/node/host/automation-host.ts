@@ -9,6 +9,7 @@ import type { Command } from '../../events/commands.ts';
 import { documentInfo } from '../../events/events.ts';
 import { type Cdp, inEveryTarget } from './cdp.ts';
 import type { Driver } from './driver.ts';
+import { InFlight } from './in-flight.ts';
 import { watchNetwork } from './network.ts';
 import { PageCode } from './page-code.ts';
 import { pageScripts } from './scripts.ts';
@@ -28,6 +29,7 @@ interface Relay {
 /** Reaches a Puppeteer or Playwright page over the DevTools protocol, with no extension. */
 export class AutomationHost implements Host {
   readonly code = new PageCode((doc) => this.#relays.get(doc));
+  readonly inFlight = new InFlight();
   readonly #driver: Driver;
   readonly #scripts = pageScripts();
   readonly #targets = new Set<Cdp>();
@@ -143,7 +145,11 @@ export class AutomationHost implements Host {
       ),
       this.#expect(cdp),
       this.code.watch(cdp),
-      watchNetwork(cdp, (request, readBody) => this.#listener?.requestFinished(request, () => this.#track(readBody()))),
+      watchNetwork(
+        cdp,
+        (request, readBody) => this.#listener?.requestFinished(request, () => this.#track(readBody())),
+        this.inFlight,
+      ),
     ]);
   }
 

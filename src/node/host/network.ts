@@ -1,24 +1,31 @@
 import type { Protocol } from 'puppeteer-core';
-import type { HarEntry } from '../../engine/mcp/over-http.ts';
+import { type FinishedRequest, labelIn } from '../../engine/calls/requests.ts';
 import type { HostListener } from '../../engine/session/host.ts';
 import type { Cdp } from './cdp.ts';
+import type { InFlight } from './in-flight.ts';
+
+/** As in DevTools. */
+const ASYNC_DEPTH = 32;
 
 interface Exchange {
   sent: Protocol.Network.RequestWillBeSentEvent;
   response?: Protocol.Network.Response;
   answeredAt?: number;
+  onEnd?: () => void;
 }
 
-function headersOf(headers: Protocol.Network.Headers = {}): HarEntry['request']['headers'] {
+function headersOf(headers: Protocol.Network.Headers = {}): FinishedRequest['request']['headers'] {
   return Object.entries(headers).map(([name, value]) => ({ name, value }));
 }
 
 /** What DevTools would hand to the extension. The protocol's times are in seconds. */
-function harEntry({ sent, response, answeredAt }: Exchange, endedAt: number, error?: string): HarEntry {
+function harEntry({ sent, response, answeredAt }: Exchange, endedAt: number, error?: string): FinishedRequest {
   const { method, url, headers, postData } = sent.request;
   return {
     startedDateTime: new Date(sent.wallTime * 1000).toISOString(),
     time: (endedAt - sent.timestamp) * 1000,
+    _initiator: sent.initiator,
+    _resourceType: sent.type,
     timings: { receive: (endedAt - (answeredAt ?? endedAt)) * 1000 },
     request: { method, url, headers: headersOf(headers), postData: { text: postData } },
     response: { status: response?.status ?? 0, headers: headersOf(response?.headers), _error: error },
@@ -31,12 +38,17 @@ async function bodyOf(cdp: Cdp, requestId: string): Promise<string> {
 }
 
 /** Reports each request of one target as it ends. */
-export function watchNetwork(cdp: Cdp, onFinished: HostListener['requestFinished']): Promise<unknown> {
+export function watchNetwork(
+  cdp: Cdp,
+  onFinished: HostListener['requestFinished'],
+  inFlight: InFlight,
+): Promise<unknown> {
   const open = new Map<string, Exchange>();
   const finish = (id: string, time: number, readBody: () => Promise<string | undefined>, error?: string): void => {
     const exchange = open.get(id);
     open.delete(id);
     if (exchange) onFinished(harEntry(exchange, time, error), readBody);
+    exchange?.onEnd?.();
   };
   const answer = (id: string, response: Protocol.Network.Response, answeredAt: number): void => {
     Object.assign(open.get(id) ?? {}, { response, answeredAt });
@@ -47,7 +59,8 @@ export function watchNetwork(cdp: Cdp, onFinished: HostListener['requestFinished
       answer(requestId, redirectResponse, timestamp);
       finish(requestId, timestamp, () => Promise.resolve(''));
     }
-    open.set(requestId, { sent });
+    const label = labelIn({ _initiator: sent.initiator });
+    open.set(requestId, { sent, onEnd: label && inFlight.add(label) });
   });
   cdp.on('Network.responseReceived', ({ requestId, response, timestamp }) => answer(requestId, response, timestamp));
   cdp.on('Network.loadingFinished', ({ requestId, timestamp }) => {
@@ -56,5 +69,9 @@ export function watchNetwork(cdp: Cdp, onFinished: HostListener['requestFinished
   cdp.on('Network.loadingFailed', ({ requestId, timestamp, errorText }) => {
     finish(requestId, timestamp, () => bodyOf(cdp, requestId), errorText);
   });
-  return cdp.send('Network.enable');
+  return Promise.all([
+    cdp.send('Network.enable'),
+    // Without async stacks, a request would not name the call that it came from. The debugger itself stays off.
+    cdp.send('Debugger.setAsyncCallStackDepth', { maxDepth: ASYNC_DEPTH }),
+  ]);
 }

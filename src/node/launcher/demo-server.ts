@@ -7,6 +7,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { pathToFileURL } from 'node:url';
 import { messageOf } from './errors.ts';
+import { answerDemoApi } from './demo-api.ts';
 import { builtPath } from './paths.ts';
 
 export interface DemoServer {
@@ -69,6 +70,7 @@ export async function serveDemo(): Promise<DemoServer> {
     const { hostname, pathname } = new URL(request.url);
     // Any other name is a site that has pointed its DNS at this machine.
     if (hostname !== LOOPBACK && hostname !== 'localhost') return new Response('Unknown host', { status: 403 });
+    if (pathname.startsWith('/api/')) return answerDemoApi(request);
     return pathname === '/mcp' ? handleMcp(request) : serveFile(request);
   };
   const server = createServer((incoming, outgoing) => {

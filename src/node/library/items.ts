@@ -5,7 +5,10 @@ import type { Finding as AuditFinding } from '../../engine/audit/types.ts';
 import { valueOf } from '../../engine/model/snapshots.ts';
 import { frameLabel } from '../../engine/model/surface.ts';
 import type * as model from '../../engine/model/types.ts';
-import type { Call, Finding, Resource, Source, Tool } from './types.ts';
+import { type CallEffect as ModelEffect, effectsOf } from '../../engine/resources/call-effects.ts';
+import { summaryOf } from '../../engine/resources/values.ts';
+import type { ErrorInfo } from '../../events/values.ts';
+import type { Call, CallEffect, CallError, CallLog, CallRequest, Finding, Resource, Source, Tool } from './types.ts';
 
 /** A copy without the members that are undefined. */
 function plain<Item>(item: Item): Item {
@@ -31,6 +34,31 @@ export function resourceItem(resource: model.Resource): Resource {
   return plain({ uri, name, description, mimeType, template, pushes: canPush, frame: frameLabel(document), source });
 }
 
+function errorItem({ name, message, stack, source, members, causes }: ErrorInfo): CallError {
+  return {
+    name,
+    message,
+    stack,
+    source: sourceItem(source),
+    members: valueOf(members),
+    causes: causes?.map(errorItem),
+  };
+}
+
+function requestItem(request: model.CallRequest): CallRequest {
+  const { method, url, status, failure, body, bodyCut, link, time, duration } = request;
+  return { method, url, status, failure, body, bodyCut, link, time, duration, source: sourceItem(request.source) };
+}
+
+function logItem({ level, text, cut, link, time, source }: model.CallLog): CallLog {
+  return { level, text, cut, link, time, source: sourceItem(source) };
+}
+
+function effectItem({ uri, link, summary, changes }: ModelEffect): CallEffect {
+  const items = changes.map((row) => ({ summary: summaryOf(row), link: row.link ?? link, time: row.time }));
+  return { uri, link, summary, changes: items };
+}
+
 export function callItem(row: model.CallRow): Call {
   const { name, caller, status, error, time, duration } = row;
   const [input, output] = [valueOf(row.input), valueOf(row.output)];
@@ -41,11 +69,12 @@ export function callItem(row: model.CallRow): Call {
     input,
     status,
     output,
-    error: error && {
-      ...error,
-      source: sourceItem(error.source),
-      causes: error.causes?.map((cause) => ({ ...cause, source: sourceItem(cause.source) })),
-    },
+    error: error && errorItem(error),
+    requests: (row.requests ?? []).map(requestItem),
+    logs: (row.logs ?? []).map(logItem),
+    effects: effectsOf(row).map(effectItem),
+    traced: row.traced,
+    omitted: row.omitted,
     overridden,
     time,
     duration,

@@ -65,7 +65,12 @@ async function connect(page: Page): Promise<Attachment> {
       const json = inputText(input);
       await sync();
       const tool = await findTool(session, name, options);
-      return callItem(await session.run(tool, json, { signal: options.signal }));
+      const call = await session.run(tool, json, { signal: options.signal });
+      // Its requests are reported apart from it, and one that it did not await may still be under way.
+      await host.caughtUp();
+      await host.inFlight.ended({ trace: call.document.trace ?? '', call: call.number });
+      await sync().catch(() => {});
+      return callItem(call);
     },
     async calls() {
       await sync();
@@ -73,6 +78,7 @@ async function connect(page: Page): Promise<Attachment> {
     },
     async findings() {
       await host.caughtUp();
+      await host.inFlight.ended();
       return (await session.findings()).map(findingItem);
     },
     async override(...given) {

@@ -49,6 +49,54 @@ export interface Resource {
   source?: Source;
 }
 
+/** `proven`: it ran inside the call. `inferred`: it only happened at about that time. */
+export type Link = 'proven' | 'inferred';
+
+export interface CallError {
+  name: string;
+  message: string;
+  stack?: string;
+  source?: Source;
+  /** Its other own members, such as `status`. */
+  members?: unknown;
+  /** Its `cause`, that one's `cause`, and so on. */
+  causes?: CallError[];
+}
+
+export interface CallRequest {
+  method: string;
+  url: string;
+  /** 0 when no response came. */
+  status: number;
+  /** The browser's own error, such as `net::ERR_FAILED`. */
+  failure?: string;
+  /** The start of the body, if the status is 400 or more. */
+  body?: string;
+  bodyCut?: boolean;
+  link: Link;
+  time: number;
+  duration: number;
+  source?: Source;
+}
+
+export interface CallLog {
+  level: 'debug' | 'log' | 'info' | 'warn' | 'error' | 'uncaught';
+  text: string;
+  cut?: boolean;
+  link: Link;
+  time: number;
+  source?: Source;
+}
+
+export interface CallEffect {
+  uri: string;
+  /** `proven` only if every change is. */
+  link: Link;
+  /** The changes in words. */
+  summary: string;
+  changes: { summary: string; link: Link; time: number }[];
+}
+
 export interface Call {
   name: string;
   /** `panel` is a call by WebMCP Lens, from the panel or from `run`. */
@@ -56,7 +104,17 @@ export interface Call {
   input: unknown;
   status: 'ok' | 'tool-error' | 'threw' | 'cancelled' | 'interrupted' | 'running' | 'waiting';
   output?: unknown;
-  error?: { name: string; message: string; stack?: string; source?: Source };
+  error?: CallError;
+  /** Those that have ended, in the order that they began. */
+  requests: CallRequest[];
+  /** Its console lines and uncaught errors. */
+  logs: CallLog[];
+  /** One for each resource that it changed. */
+  effects: CallEffect[];
+  /** False for a form, and for a call that began before the lens was listening: its links can be inferred or missing. */
+  traced: boolean;
+  /** How many more requests and lines there were than a call keeps. */
+  omitted?: { requests: number; logs: number };
   /** What an override did to it. */
   overridden?: 'delay' | 'result' | 'error' | 'hang' | 'hold';
   /** When it began, in milliseconds since 1970. */

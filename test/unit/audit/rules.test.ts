@@ -8,6 +8,7 @@ import { CALL_EXAMPLES } from './examples/calls.ts';
 import { DESCRIPTION_EXAMPLES } from './examples/descriptions.ts';
 import { HINT_EXAMPLES } from './examples/hints.ts';
 import { REGISTRATION_EXAMPLES } from './examples/registrations.ts';
+import { REQUEST_EXAMPLES } from './examples/requests.ts';
 import { RESOURCE_EXAMPLES } from './examples/resources.ts';
 import { SCHEMA_EXAMPLES } from './examples/schemas.ts';
 
@@ -18,6 +19,7 @@ const EXAMPLES = {
   ...DESCRIPTION_EXAMPLES,
   ...HINT_EXAMPLES,
   ...CALL_EXAMPLES,
+  ...REQUEST_EXAMPLES,
   ...RESOURCE_EXAMPLES,
 };
 

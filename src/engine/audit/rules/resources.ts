@@ -1,7 +1,9 @@
 import { formatNumber } from '../../../common/format.ts';
 import { clip } from '../../../common/text.ts';
+import { describeAction } from '../../model/actions.ts';
 import type { ResourceFinding, ResourceFindingId } from '../../model/types.ts';
 import { RESOURCE_FINDINGS } from '../../resources/finding-guide.ts';
+import { overtakerOf } from '../../resources/stale-write.ts';
 import type { Rule } from '../types.ts';
 
 /** The model raises these as it folds, since they rest on causes. The audit only words and lists them. */
@@ -23,6 +25,11 @@ export function resourceEvidence({ id, action, evidence }: ResourceFinding): str
       return `Changed ${cause}, and no push came.`;
     case 'readonly-wrote':
       return `Changed ${cause}, which has readOnlyHint.`;
+    case 'stale-write': {
+      const later = action?.row?.kind === 'call' ? overtakerOf(action.row)?.action : undefined;
+      const [older, newer] = [action, later].map((call) => call && clip(describeAction(call), 160));
+      return `Changed by ${older}, after the later ${newer} had changed it.`;
+    }
     case 'getter-error':
       return first?.kind === 'error' ? clip(`${first.error.name}: ${first.error.message}`, 300) : 'Reading threw.';
   }

@@ -21,7 +21,7 @@ function findingsOn(log: ResourceLog): Finding[] {
     const subject = subjectIn(log.latest?.document, 'resource', log.id, log.uri);
     const occurrences = [...raised].slice(-KEPT_OCCURRENCES).reverse().map(occurrenceOf);
     const isPast = occurrences[0]?.row?.document.open === false;
-    const culprits = rule.id === 'readonly-wrote' ? culpritsOf(raised) : undefined;
+    const culprits = rule.id === 'readonly-wrote' || rule.id === 'stale-write' ? culpritsOf(raised) : undefined;
     return [{ key: findingKey(rule.id, subject), rule, subject, culprits, count: raised.size, occurrences, isPast }];
   });
 }

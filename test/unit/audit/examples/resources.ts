@@ -1,5 +1,16 @@
 import { hints, OFFLINE } from './parts.ts';
 
+/** Two calls overlap, and each of `writers` in turn changes the resource. */
+function race(writers, laterTool = 'tool') {
+  return (page) => {
+    page.tool().resource().start({ query: 'old' }).start({ query: 'new' }, { name: laterTool });
+    for (const [index, by] of writers.entries()) {
+      const value = { json: String(index + 1) };
+      page.wait(100).emit('resource-value', { uri: 'state://cart', via: 'push', novelty: 'changed', value, by });
+    }
+  };
+}
+
 export const RESOURCE_EXAMPLES = {
   echo: {
     fails: {
@@ -35,6 +46,10 @@ export const RESOURCE_EXAMPLES = {
     passes: {
       slow: (page) => page.resource().emit('resource-error', { uri: 'state://cart', error: OFFLINE, stalled: true }),
     },
+  },
+  'stale-write': {
+    fails: { 'tool\\("old"\\), after the later call tool\\("new"\\)': race([2, 1]) },
+    passes: { 'in order': race([1, 2]), 'by time alone': race([2, undefined]), 'another tool': race([2, 1], 'other') },
   },
   'readonly-wrote': {
     fails: {

@@ -1,0 +1,42 @@
+import './story.css';
+import type { ComponentChildren, VNode } from 'preact';
+import type { Link } from '../../src/engine/model/types.ts';
+import { Icon, type IconName } from '../components/icon.tsx';
+
+const MEANINGS: Record<Link, string> = {
+  proven: 'It ran inside the call.',
+  inferred: 'It happened at about that time, with no proof that the call caused it.',
+};
+
+export function LinkTag({ link }: { link: Link }): VNode {
+  return (
+    <span class={link === 'proven' ? 'figure' : 'tag'} title={MEANINGS[link]}>
+      {link}
+    </span>
+  );
+}
+
+interface Props {
+  icon: IconName;
+  tone?: 'error' | 'warning' | false;
+  link?: Link;
+  /** Its `data-` handles. */
+  handles: Record<string, string | boolean | undefined>;
+  text: ComponentChildren;
+  /** At the end of the first line. */
+  aside?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+/** One thing that an action did. */
+export function Step({ icon, tone, link, handles, text, aside, children }: Props): VNode {
+  return (
+    <div class={`step ${tone === 'error' ? 'fault' : tone ? 'caution' : ''}`} data-link={link} {...handles}>
+      <Icon name={icon} tone={tone || 'muted'} />
+      <div class="step-line">
+        <span class="step-text">{text}</span> {aside} {link && <LinkTag link={link} />}
+      </div>
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,148 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { formatDuration, formatNumber, plural } from '../../src/common/format.ts';
+import { clip } from '../../src/common/text.ts';
+import { isFailedRequest, outcomeOf, pathOf } from '../../src/engine/calls/story.ts';
+import type { CallLog, CallRequest, CallRow } from '../../src/engine/model/types.ts';
+import { EXCERPT_LENGTH } from '../../src/events/limits.ts';
+import { Button } from '../components/button.tsx';
+import { useShowMore } from '../components/show-more.tsx';
+import { SourceLink } from '../components/source-link.tsx';
+import { useLiveStore } from '../store/store.ts';
+import { Effects } from './effects.tsx';
+import { Step } from './step.tsx';
+
+/** How many requests and lines show at first, and as many again of those that tell of a fault. */
+const FIRST_STEPS = 8;
+const FIRST_CHARACTERS = 240;
+
+function Excerpt({ text, isCut }: { text: string; isCut: boolean | undefined }): VNode {
+  const [isWhole, setWhole] = useState(false);
+  const start = clip(text.split('\n', 4).join('\n'), FIRST_CHARACTERS);
+  const isShortened = !isWhole && start !== text;
+  return (
+    <>
+      {isShortened ? start : text}
+      {isCut && <span class="muted"> (cut at {formatNumber(EXCERPT_LENGTH)} characters)</span>}{' '}
+      {isShortened && <Button text="more" look="link" onClick={() => setWhole(true)} />}
+    </>
+  );
+}
+
+function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): VNode {
+  const { platform, recording } = useLiveStore();
+  const { method, url, duration, source, body, bodyCut, link, time } = request;
+  const path = clip(pathOf(request, row), FIRST_CHARACTERS);
+  const isFailed = isFailedRequest(request);
+  const wasOutlived = time + duration > row.time + (row.duration ?? Infinity) + CLOCK_SLACK_MS;
+  const show = (): void => platform.openInNetwork(url);
+  const text = (
+    <span class="code">
+      {method} {recording.value ? path : <Button text={path} look="link" title="Show in Network" onClick={show} />}{' '}
+      <b class={isFailed ? 'error' : undefined}>{outcomeOf(request)}</b>
+    </span>
+  );
+  const aside = (
+    <>
+      {wasOutlived && (
+        <span class="tag" title="The call had ended before this request did.">
+          not awaited
+        </span>
+      )}{' '}
+      <span class="figure">{formatDuration(duration)}</span> {source && <SourceLink source={source} />}
+    </>
+  );
+  return (
+    <Step
+      icon="request"
+      tone={isFailed && 'error'}
+      link={link}
+      handles={{ 'data-request': '' }}
+      text={text}
+      aside={aside}
+    >
+      {body && (
+        <pre class="code">
+          <Excerpt text={body} isCut={bodyCut} />
+        </pre>
+      )}
+    </Step>
+  );
+}
+
+/** The browser times a request apart from the page, and may see its end a little later. */
+const CLOCK_SLACK_MS = 50;
+
+function toneOf({ level }: CallLog): 'error' | 'warning' | undefined {
+  return level === 'warn' ? 'warning' : level === 'error' || level === 'uncaught' ? 'error' : undefined;
+}
+
+function LogStep({ log }: { log: CallLog }): VNode {
+  const { level, text, cut, source, link } = log;
+  const tone = toneOf(log);
+  const line = (
+    <span class="code">
+      <span class="unseen">{level} </span>
+      <Excerpt text={text} isCut={cut} />
+    </span>
+  );
+  const aside = source && <SourceLink source={source} />;
+  return (
+    <Step icon={tone ?? 'console'} tone={tone} link={link} handles={{ 'data-log': level }} text={line} aside={aside} />
+  );
+}
+
+function isFault(step: CallRequest | CallLog): boolean {
+  return step.type === 'call-log' ? toneOf(step) !== undefined : isFailedRequest(step);
+}
+
+/** What the story lacks, and why. */
+function Unknowns({ row }: { row: CallRow }): VNode {
+  const { traced, tool, omitted } = row;
+  const more = [
+    omitted?.requests && plural(omitted.requests, 'more request'),
+    omitted?.logs && plural(omitted.logs, 'more console line'),
+  ].filter(Boolean);
+  const why = tool?.form
+    ? 'A form gives no proof of what it leads to, so its requests and console lines are inferred by time.'
+    : tool?.late || row.document.blind
+      ? 'This tool’s code could not be wrapped, so its requests and console lines are inferred by time.'
+      : 'DevTools was not recording requests and console lines when this call began, so they may be missing.';
+  return (
+    <>
+      {more.length > 0 && <p class="muted">Not kept: {more.join(' and ')}.</p>}
+      {!traced && tool && (
+        <p class="muted" data-testid="unproven">
+          {why}
+        </p>
+      )}
+    </>
+  );
+}
+
+/** What a call did: its requests and console lines in the order that they began, and then what it changed. */
+export function Story({ row }: { row: CallRow }): VNode {
+  useLiveStore();
+  const steps = [...(row.requests ?? []), ...(row.logs ?? [])].sort((a, b) => a.time - b.time);
+  const faults = new Set(steps.filter(isFault).slice(0, FIRST_STEPS));
+  const [shown, more] = useShowMore(steps.length - faults.size, FIRST_STEPS);
+  const others = new Set(steps.filter((step) => !faults.has(step)).slice(0, shown));
+  return (
+    <>
+      <div class="story" role="group" aria-label="Requests and console lines">
+        {steps
+          .filter((step) => faults.has(step) || others.has(step))
+          .map((step) =>
+            step.type === 'call-log' ? (
+              <LogStep key={step.id} log={step} />
+            ) : (
+              <RequestStep key={step.id} request={step} row={row} />
+            ),
+          )}
+      </div>
+      {more}
+      <Effects action={row.action} />
+      <Unknowns row={row} />
+    </>
+  );
+}

@@ -1,0 +1,36 @@
+import type { CallRow } from '../model/types.ts';
+
+/** Where a call's bar starts and ends, from 0 to 1. */
+export type Span = [from: number, to: number];
+
+/** The share of the busy time that all the pauses between calls take together. */
+const PAUSES = 0.15;
+const RUNNING_MS = 100;
+const SHORTEST_MS = 0.1;
+
+/** One axis for these calls, oldest first. Time in which none of them ran is squeezed, or every bar would be a dot. */
+export function spansOf(calls: readonly CallRow[]): Map<CallRow, Span> {
+  // A call that is still running reaches past all the others.
+  const now = Math.max(...calls.map(({ time, duration = RUNNING_MS }) => time + duration));
+  const spans = new Map<CallRow, Span>();
+  const pausesBefore = new Map<CallRow, number>();
+  let [busy, pauses, reached] = [0, -1, -Infinity];
+  for (const call of calls) {
+    const length = Math.max(call.duration ?? now - call.time, SHORTEST_MS);
+    // A start is known to the millisecond, so calls that follow each other may seem to overlap by less than that.
+    const overlap = reached - call.time >= 1 ? reached - call.time : 0;
+    if (overlap === 0) pauses += 1;
+    const from = busy - overlap;
+    spans.set(call, [from, from + length]);
+    pausesBefore.set(call, pauses);
+    busy = Math.max(busy, from + length);
+    reached = Math.max(reached, call.time + length);
+  }
+  const pause = pauses > 0 ? (busy * PAUSES) / pauses : 0;
+  const whole = busy + pause * pauses;
+  for (const [call, [from, to]] of spans) {
+    const shift = pause * (pausesBefore.get(call) ?? 0);
+    spans.set(call, [(from + shift) / whole, (to + shift) / whole]);
+  }
+  return spans;
+}

@@ -1,0 +1,24 @@
+import type { CallRow, ResourceLog, ToolLog, ValueRow } from '../model/types.ts';
+import { raiseOnce } from './findings.ts';
+
+/** For each resource and tool, the call that began last among those proven to have changed it. */
+const newestWriters = new WeakMap<ResourceLog, Map<ToolLog, CallRow>>();
+const overtakers = new WeakMap<CallRow, CallRow>();
+
+/** The later call whose change a stale call went on to write over. */
+export function overtakerOf(call: CallRow): CallRow | undefined {
+  return overtakers.get(call);
+}
+
+export function checkStaleWrite(row: ValueRow): void {
+  const call = row.link === 'proven' ? row.cause?.row : undefined;
+  // An overridden call is no evidence about its tool.
+  if (call?.kind !== 'call' || call.override) return;
+  const { log } = row.resource;
+  const writers = newestWriters.get(log) ?? new Map<ToolLog, CallRow>();
+  newestWriters.set(log, writers);
+  const newest = writers.get(call.log);
+  if (newest?.document !== call.document || newest.number <= call.number) return void writers.set(call.log, call);
+  overtakers.set(call, newest);
+  raiseOnce('stale-write', row, call.action, () => [row]);
+}

@@ -1,0 +1,165 @@
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { writeRecording } from '../../src/engine/recording/write.ts';
+import { useCommand } from '../support/command.ts';
+import { ABOUT, Story } from '../support/story.ts';
+import { toolPage } from '../support/tool-pages.ts';
+
+const command = useCommand();
+const blank = (name, options = '') => `offer('${name}', () => 1, { description: ' ' }, ${options})`;
+const PAGES = {
+  '/login': toolPage(blank('of-login')) + '<input type="password">',
+  '/first': toolPage(`window.route = new AbortController(); ${blank('of-first', '{ signal: route.signal }')};
+    offer('twice', () => 1); offer('twice', () => 1).catch(() => {}); alert('Hello')`),
+  '/second': toolPage(`setTimeout(() => offer('late', () => { throw new Error('No'); }), 300)`),
+};
+const server = createServer(({ url, headers }, response) => {
+  const isSignedIn = headers.cookie === 'user=1';
+  if (url === '/login') response.setHeader('set-cookie', 'user=1; HttpOnly');
+  else if (url === '/admin') return void response.writeHead(403).end('No');
+  else if (!isSignedIn && PAGES[url]) return void response.writeHead(302, { location: '/password' }).end();
+  response.setHeader('content-type', 'text/html').end(PAGES[url] ?? '<input type="password">');
+});
+let site: string;
+beforeAll(async () => {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  site = `http://127.0.0.1:${server.address().port}`;
+});
+afterAll(() => server.close().closeAllConnections());
+
+async function record(name, story) {
+  command.write(name, await (await writeRecording(story.log.events, ABOUT)).text());
+}
+
+test('pages behind a login are audited each by itself, beside a recording, and the profile keeps the login', async () => {
+  await record('saved.jsonl', new Story().open().tool('of-recording', { description: '' }));
+  command.write(
+    'setup.mjs',
+    `export default ({ page, url }) => (console.log('Hi'), page.goto(new URL('/login', url).href))`,
+  );
+  command.write(
+    'use.mjs',
+    `export default ({ page, lens, url }) => url.endsWith('first') ? page.evaluate('route.abort()') : lens.run('late')`,
+  );
+  const flags = ['--setup', 'setup.mjs', '--exercise', 'use.mjs', '--profile', 'kept', '--format', 'json'];
+  const { code, stdout, stderr } = await command.run([
+    'check',
+    `${site}/first`,
+    'saved.jsonl',
+    `${site}/second`,
+    ...flags,
+  ]);
+  const report = JSON.parse(stdout);
+  const placed = (items, describe) => items.map((item) => `${item.target.replace(site, '')} ${describe(item)}`).sort();
+  expect(placed(report.tools, ({ name }) => name)).toEqual([
+    '/first of-first',
+    '/first twice',
+    '/second late',
+    'saved.jsonl of-recording',
+  ]);
+  expect(
+    placed(
+      report.findings.filter(({ severity }) => severity !== 'info'),
+      ({ rule, subject }) => `${rule} ${subject}`,
+    ),
+  ).toEqual([
+    '/first description-missing of-first',
+    '/first registration-rejected twice',
+    '/second error-hidden late',
+    'saved.jsonl description-missing of-recording',
+  ]);
+  expect({ code, version: report.version, passed: report.passed }).toEqual({ code: 1, version: 1, passed: false });
+  expect(stderr).toMatch(/Hi\n[^]*\[3\/3\]/);
+
+  const again = await command.run(['check', `${site}/second`, '--profile', 'kept']);
+  expect(again).toMatchObject({ code: 0, stdout: expect.stringContaining('1 tool, 0 resources') });
+});
+
+test('a login page, an HTTP error and a dead server are each explained, and none stops the next', async () => {
+  const closed = createServer();
+  await once(closed.listen(0, '127.0.0.1'), 'listening');
+  const dead = `127.0.0.1:${closed.address().port}`;
+  await once(closed.close(), 'close');
+  const { code, stdout, stderr } = await command.run(['check', dead, `${site}/admin`, `${site}/first`]);
+  expect(code).toBe(2);
+  expect(stderr.match(/^webmcp-lens: .*/gm)).toEqual([
+    expect.stringContaining(`Could not open http://${dead}/ (net::ERR_CONNECTION_REFUSED)`),
+    expect.stringMatching(/admin answered with HTTP 403 Forbidden.*--setup/),
+  ]);
+  expect(stdout).toMatch(/redirected to \S+\/password[^]*No tools and no resources\s+This is a login page/);
+  expect(readdirSync(command.folder)).toEqual([]);
+});
+
+test.each([
+  ['SIGINT', 130, ''],
+  ['SIGTERM', 143, ''],
+  ['a --setup that throws', 2, 'webmcp-lens: --setup setup.mjs threw: Wrong password\n'],
+])('%s leaves no browser and no profile', async (ending, code, complaint) => {
+  const isSignal = ending.startsWith('SIG');
+  command.write(
+    'setup.mjs',
+    `import { writeFileSync } from 'node:fs';
+    export default async ({ page }) => {
+      writeFileSync('pid', String(page.browser().process().pid));
+      ${isSignal ? `await page.waitForSelector('never')` : `throw new Error('Wrong\\npassword')`};
+    }`,
+  );
+  const running = command.run(['check', site, '--setup', 'setup.mjs']);
+  const file = join(command.folder, 'pid');
+  await expect.poll(() => existsSync(file) && readFileSync(file, 'utf8')).toBeTruthy();
+  if (isSignal) running.child.kill(ending);
+  const { stderr, ...ended } = await running;
+  // A slow machine also gets lines of progress.
+  expect({ ...ended, stderr: stderr.replace(/.*…\n/g, '') }).toEqual({ code, stdout: '', stderr: complaint });
+  expect(() => process.kill(Number(readFileSync(file, 'utf8')), 0)).toThrow('ESRCH');
+  expect(readdirSync(command.folder).sort()).toEqual(['pid', 'setup.mjs']);
+});
+
+test('recordings need no browser, and a long report comes whole and uncoloured through a pipe', async () => {
+  const story = new Story().open();
+  for (let index = 0; index < 600; index++) story.tool(`tool-${index}`, { description: '' });
+  await record('many.jsonl', story);
+  await record('none.jsonl', new Story().open());
+  const text = readFileSync(join(command.folder, 'many.jsonl'), 'utf8');
+  command.write('windows.jsonl', `\ufeff${text.replaceAll('\n', '\r\n\r\n')}`);
+  command.write('cut.jsonl', text.slice(0, 2000));
+  const check = (...args) => command.run(['check', ...args], { CHROME_PATH: 'missing', FORCE_COLOR: '1' });
+  const [whole, windows, lenient, empty, cut] = await Promise.all([
+    check('many.jsonl'),
+    check('windows.jsonl'),
+    check('many.jsonl', '--fail-on', 'never'),
+    check('none.jsonl'),
+    check('cut.jsonl'),
+  ]);
+  expect(whole.stdout.length).toBeGreaterThan(2 ** 16);
+  expect(whole.stdout).toMatch(/\n✖ 600 errors.*\n$/);
+  expect(whole.stdout).not.toContain('\x1b');
+  expect(windows.stdout).toBe(whole.stdout.replace('many', 'windows'));
+  expect([whole, lenient, empty, cut].map(({ code }) => code)).toEqual([1, 0, 1, 2]);
+  expect(cut).toMatchObject({
+    stdout: expect.stringContaining('tool-0'),
+    stderr: expect.stringContaining('truncated'),
+  });
+});
+
+test('a mistake gets exit 2 and one line, and the released command lines mean what they did', async () => {
+  command.write('page.har', '{"log":{}}');
+  command.write('named.mjs', 'export const signIn = () => {}');
+  const cases = [
+    [['check', 'gone.jsonl'], 2, 'Could not read gone.jsonl: There is no such file'],
+    [['check', 'page.har'], 2, 'looks like a HAR file'],
+    [['check', '--format', 'json'], 2, `Missing required argument 'target'`],
+    [['check', site, '--fail-on', 'note'], 2, 'error, warning, never'],
+    [['check', site, '--setup', 'named.mjs'], 2, 'Its default export must be a function'],
+    [['check', site], 2, 'CHROME_PATH is "missing"'],
+    // These two get as far as looking for a browser in which to open the host "check".
+    [['check'], 1, 'CHROME_PATH is "missing"'],
+    [['check', '--screenshot', 'a.png'], 1, 'CHROME_PATH is "missing"'],
+  ] as const;
+  const results = await Promise.all(cases.map(([args]) => command.run([...args], { CHROME_PATH: 'missing' })));
+  expect(results).toEqual(cases.map(([, code, part]) => ({ code, stdout: '', stderr: expect.stringContaining(part) })));
+  for (const { stderr } of results) expect(stderr).toMatch(/^webmcp-lens: .*\n$/);
+});

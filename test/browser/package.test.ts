@@ -1,0 +1,51 @@
+import { execFile } from 'node:child_process';
+import { cpSync, readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { useCommand } from '../support/command.ts';
+
+const command = useCommand();
+
+const RELEASED = {
+  browser: ['launchBrowser'],
+  'demo-server': ['serveDemo'],
+  devtools: ['THEME_NAMES', 'openDevTools', 'openPanel', 'setTheme', 'showPanel'],
+  errors: ['LauncherError', 'messageOf', 'runCommand'],
+  'find-browser': ['downloadFolder', 'findBrowser', 'usualPlaces'],
+  'install-browser': ['ensureBrowser'],
+  options: ['HELP', 'hasDisplay', 'parseOptions'],
+  'panel-driver': ['describePanel', 'runDemoTool', 'showView'],
+  paths: ['PACKAGE_ROOT', 'builtPath'],
+  screenshot: ['checkWritable', 'saveScreenshot'],
+  visit: ['visit'],
+};
+
+const node = (...args) => promisify(execFile)(process.execPath, args);
+
+test('the launcher’s released files and exports are there, beside the library', async () => {
+  expect(readdirSync('lib/launcher')).toEqual([...Object.keys(RELEASED), 'cli'].map((name) => `${name}.js`).sort());
+  const paths = ['webmcp-lens', ...Object.keys(RELEASED).map((name) => `webmcp-lens/lib/launcher/${name}.js`)];
+  const script = `console.log(JSON.stringify((await Promise.all(${JSON.stringify(paths)}.map((path) => import(path)))).map(Object.keys)))`;
+  const { stdout } = await node('--input-type=module', '--eval', script);
+  expect(JSON.parse(stdout)).toEqual([['attach'], ...Object.values(RELEASED)]);
+});
+
+test('the type declarations compile with no other package installed', async () => {
+  for (const path of ['package.json', 'lib/types']) {
+    cpSync(path, join(command.folder, 'node_modules/webmcp-lens', path), { recursive: true });
+  }
+  command.write(
+    'use.mts',
+    `import { attach, type Call } from 'webmcp-lens';
+    const call: Call = await (await attach({ createCDPSession: async () => ({}) })).run('cart.add');
+    // @ts-expect-error
+    await attach(call);`,
+  );
+  const compilerOptions = { strict: true, noEmit: true, module: 'nodenext', types: [] };
+  command.write('tsconfig.json', JSON.stringify({ compilerOptions }));
+  const checked = await node(resolve('node_modules/typescript/bin/tsc'), '--project', command.folder).catch(
+    (error) => error,
+  );
+  expect(checked).toEqual({ stdout: '', stderr: '' });
+});

@@ -77,6 +77,13 @@ export class EventLog {
     this.#refold(forgotten, carried, kept);
   }
 
+  /** Forgets all of the documents that have gone, even the tools that Clear keeps in case of a step back. */
+  forgetClosed(): void {
+    const isOpen = ({ doc }: LogEvent): boolean => this.model.documents.get(doc)?.open === true;
+    const forgotten = this.events.filter((event) => !isOpen(event));
+    this.#refold(forgotten, [], this.events.filter(isOpen));
+  }
+
   /** An entry past a document's limit, which would bring its gap row back if it were folded again. */
   #wasRefused(event: LogEvent): boolean {
     const document = this.model.documents.get(event.doc);

@@ -38,7 +38,7 @@ export async function waitForRegistrations({ page, session, sync }: Tab): Promis
 export async function startAfresh({ page, session, sync }: Tab): Promise<void> {
   if (page.url() !== 'about:blank') await page.goto('about:blank');
   await sync();
-  session.clear();
+  session.log.forgetClosed();
 }
 
 /** Opens a page with an empty log, and waits for its tools. Throws if the server is dead or answers with an error. */

@@ -85,6 +85,7 @@ function switches({ native = true, headless = true, args = [], profile }: Browse
 function startupComplaint(executablePath: string, userDataDir: string, options: BrowserOptions): string {
   const args = defaultArgs({ userDataDir, headless: options.headless ?? true, args: switches(options) });
   const { error, stderr } = spawnSync(executablePath, args, { encoding: 'utf8', timeout: COMPLAINT_TIMEOUT_MS });
+  if (stderr?.includes('ProcessSingleton')) return `another browser is using the profile ${userDataDir}.`;
   return stderr?.trim().split('\n').slice(0, 5).join('\n') || (error?.message ?? 'it exited without a message');
 }
 

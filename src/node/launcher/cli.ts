@@ -4,11 +4,9 @@ import { join, resolve } from 'node:path';
 import { runAnySubcommand, subcommandHelp } from '../subcommands.ts';
 import { serveDemo } from './demo-server.ts';
 import { runCommand } from './errors.ts';
-import { ensureBrowser } from './install-browser.ts';
 import { HELP, hasDisplay, parseOptions } from './options.ts';
 import { PACKAGE_ROOT } from './paths.ts';
 import { checkWritable } from './screenshot.ts';
-import { visit } from './visit.ts';
 
 function packageVersion(): string {
   return (JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string }).version;
@@ -23,6 +21,8 @@ await runCommand(async () => {
 
   const screenshot = options.screenshot && resolve(options.screenshot);
   if (screenshot) checkWritable(screenshot);
+  // Puppeteer is slow to load, and several commands do without it.
+  const [{ ensureBrowser }, { visit }] = await Promise.all([import('./install-browser.ts'), import('./visit.ts')]);
   await ensureBrowser();
   if (options.url) return visit({ url: options.url, isDemo: false, screenshot });
 

@@ -14,7 +14,10 @@ function reportWith(text, more = {}) {
 
 const plain = (_, text) => text;
 const lineCount = (text) => text.split('\n').length;
-afterEach(() => void (vi.unstubAllEnvs(), delete process.stdout.isTTY));
+afterEach(() => {
+  vi.unstubAllEnvs();
+  delete process.stdout.isTTY;
+});
 
 test('page text can steer no terminal and start no line, in any format', () => {
   for (const draw of [(report) => textOf(report, plain), markdownOf, junitOf]) {

@@ -7,7 +7,7 @@ import { progress } from './terminal.ts';
 
 /** A page has finished registering when it has added no new tool or resource for this long. */
 const QUIET_MS = 1500;
-/** How long a page gets for its first tool or resource. */
+/** How long a page gets for its first tool or resource, unless it is still loading something. */
 const FIRST_MS = 6000;
 /** A page that polls, or that keeps adding tools, is waited for no longer. */
 const NETWORK_LIMIT_MS = 5000;
@@ -22,16 +22,18 @@ export function countRegistered({ toolLogs, resourceLogs }: Model): number {
 
 /** Waits for tools and resources that register after the page has loaded. */
 export async function waitForRegistrations({ page, session, sync }: Tab): Promise<void> {
-  const isIdle = (): Promise<void> => page.waitForNetworkIdle({ timeout: NETWORK_LIMIT_MS }).catch(() => {});
-  await within(LIMIT_MS, async (limit) => {
-    let idle = isIdle();
-    for (let count = -1; count !== countRegistered(session.model) && !limit.aborted; idle = Promise.resolve()) {
-      count = countRegistered(session.model);
-      const hasGrown = (): boolean => countRegistered(session.model) !== count;
-      await Promise.all([within(count ? QUIET_MS : FIRST_MS, (signal) => session.until(hasGrown, signal)), idle]);
-      await sync();
-    }
-  });
+  const count = (): number => countRegistered(session.model);
+  const grown = (from: number, limit: number): Promise<unknown> =>
+    within(limit, (signal) => session.until(() => count() > from, signal));
+  const idle = (timeout: number): Promise<void> => page.waitForNetworkIdle({ timeout }).catch(() => {});
+  const deadline = performance.now() + LIMIT_MS;
+  await Promise.race([grown(0, LIMIT_MS), Promise.all([grown(0, FIRST_MS), idle(LIMIT_MS)])]);
+  await sync();
+  for (let known = 0; known < count() && performance.now() < deadline;) {
+    known = count();
+    await Promise.all([grown(known, QUIET_MS), idle(NETWORK_LIMIT_MS)]);
+    await sync();
+  }
 }
 
 /** Leaves the page that is open, and forgets it, so that nothing of it is laid to the next. */

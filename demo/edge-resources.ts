@@ -1,6 +1,5 @@
 // A small implementation of the resource contract that Edge MCP publishes. It is not the package.
-// Where the contract is silent, this one takes the dedupe baseline at registration, skips a push whose getter throws,
-// and rejects a read of an unknown URI.
+// Where the contract is silent, this one skips a push whose getter throws, and rejects a read of an unknown URI.
 
 export interface ResourceDescriptor {
   uri: string;
@@ -25,7 +24,7 @@ export interface EdgeResources {
 
 interface Entry {
   descriptor: ResourceDescriptor;
-  /** The JSON that was last sent. */
+  /** The JSON that was last sent. There is none at first, so the first signal is always pushed. */
   baseline?: string;
   unsubscribe?: () => void;
 }
@@ -34,9 +33,9 @@ function debug(message: string, ...values: unknown[]): void {
   if (Reflect.get(globalThis, '__EDGE_MCP_DEBUG__')) console.log(`[edge-mcp] ${message}`, ...values);
 }
 
-function tryToSerialise(get: () => unknown): string | undefined {
+function tryToSerialise(value: unknown): string | undefined {
   try {
-    return JSON.stringify(get());
+    return JSON.stringify(value);
   } catch {
     return undefined;
   }
@@ -55,7 +54,7 @@ function createResources(context: EventTarget, dedupes: (uri: string) => boolean
       console.warn(`[edge-mcp] resource "${uri}" could not be read`, error);
       return;
     }
-    const json = tryToSerialise(() => value);
+    const json = tryToSerialise(value);
     if (json !== undefined && json === entry.baseline && dedupes(uri)) {
       debug(`resource "${uri}" push suppressed (value unchanged)`);
       return;
@@ -69,7 +68,7 @@ function createResources(context: EventTarget, dedupes: (uri: string) => boolean
     registerResource(descriptor) {
       const { uri } = descriptor;
       entries.get(uri)?.unsubscribe?.();
-      const entry: Entry = { descriptor, baseline: tryToSerialise(() => descriptor.get()) };
+      const entry: Entry = { descriptor };
       const isCurrent = (): boolean => entries.get(uri) === entry;
       entries.set(uri, entry);
       entry.unsubscribe = descriptor.subscribe?.(() => {

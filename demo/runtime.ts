@@ -27,6 +27,8 @@ async function install(wanted: string | null): Promise<Omit<Runtime, 'context'>>
     return { id: 'native', label: 'native WebMCP', note };
   }
   const { installWebMCP } = await import('@w3c/webmcp-polyfill');
+  // This polyfill has no form tools, so the form does not claim to be one.
+  document.getElementById('newsletter')?.removeAttribute('toolname');
   installWebMCP();
   return {
     id: 'w3c',

@@ -2,7 +2,7 @@ import { cart } from '../shop/cart.ts';
 import { productById } from '../shop/catalog.ts';
 import { watch } from '../shop/watch.ts';
 
-interface Contents {
+export interface Contents {
   contents: { uri: string; mimeType: string; text: string }[];
 }
 

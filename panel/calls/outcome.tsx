@@ -18,7 +18,7 @@ import { CallOverrideNote } from '../overrides/marks.tsx';
 import { useLiveStore } from '../store/store.ts';
 import { callChecks, SchemaProblems } from './checks.tsx';
 import { CancelCall } from './pending-run.tsx';
-import { Status, STATUSES } from './status.tsx';
+import { RefusalMark, Status, STATUSES } from './status.tsx';
 
 /** Tokens of a longer text are estimated from this much of its start. */
 const TOKEN_SAMPLE = 20_000;
@@ -135,6 +135,7 @@ export function Outcome({ row, aside, children }: Props): VNode {
         <span role="status">
           <Status status={row.status} />
         </span>
+        <RefusalMark row={row} />
         {isPending(row) && !recording.value && <Elapsed since={row.time} />}
         {row.duration !== undefined && <span class="muted">{formatDuration(row.duration)}</span>}
         {delivery && (

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { formatNumber } from '../../src/common/format.ts';
 import type { Action, Resource } from '../../src/engine/model/types.ts';
-import { type PushSummary, pushSummaryOf } from '../../src/engine/resources/push-summary.ts';
+import { betweenSteps, type PushSummary, pushSummaryOf, stepsOf } from '../../src/engine/resources/push-summary.ts';
 import type { Settings } from '../../src/events/settings.ts';
 import { useLiveStore } from '../store/store.ts';
 
@@ -9,10 +9,12 @@ type Wording = [text: string, tone: string, meaning: string];
 
 const WORDINGS: Record<PushSummary, Wording> = {
   'pushed-once': ['pushed once', 'ok', 'Agents were told exactly once.'],
-  'pushed-often': ['pushed', '', 'No echo: the action was continuous, or earlier ones were still owed a push.'],
-  echoed: ['echoed', 'warning', 'One action pushed it more than once.'],
+  'pushed-often': ['pushed', '', 'These are steps, and no fault.'],
+  echoed: ['echoed', 'warning', 'It was pushed more than once with no wait between.'],
   'pushed-unchanged': ['pushed unchanged', 'warning', 'The push carried the value that it already had.'],
   suppressed: ['suppressed', '', 'It signalled, and the runtime dropped the push as unchanged.'],
+  'first-push': ['first push', 'quiet', 'The first signal after a registration is sent even if nothing has changed.'],
+  'changed-later': ['changed later', '', 'It changed after this action had closed: a slow result, or something else.'],
   'awaiting-push': ['awaiting push', '', 'Re-reading found a change. Its push may still come.'],
   'not-pushed': ['changed, no push', 'error', 'It changed and no push came, so agents hold stale state.'],
   changed: ['changed', '', 'Re-reading found a change, and no push is due for it.'],
@@ -32,11 +34,13 @@ export function PushTag({ action, resource }: { action: Action; resource: Resour
   const summary = pushSummaryOf(action, resource);
   const isUnchecked = summary === 'untouched' && !recording.value && !isReread(resource, settings.value);
   const [text, tone, meaning] = isUnchecked ? UNCHECKED : WORDINGS[summary];
-  const pushes = action.effects?.get(resource.log)?.pushes ?? 0;
+  const steps = stepsOf(action, resource);
+  const between = summary === 'pushed-often' ? `Between them lay ${betweenSteps(action, steps)}. ` : '';
   return (
-    <span class={`tag ${tone}`} data-push={summary} title={meaning}>
+    <span class={`tag ${tone}`} data-push={summary} title={between + meaning}>
       {text}
-      {(summary === 'echoed' || summary === 'pushed-often') && ` ×${formatNumber(pushes)}`}
+      {summary === 'echoed' && ` ×${formatNumber(steps.length)}`}
+      {summary === 'pushed-often' && ` ${formatNumber(steps.length)} times`}
     </span>
   );
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
-import type { CallStatus } from '../../src/engine/model/types.ts';
+import { wasRefused } from '../../src/engine/calls/envelope.ts';
+import type { CallRow, CallStatus } from '../../src/engine/model/types.ts';
 import type { Caller } from '../../src/events/events.ts';
 import { Icon, type IconName } from '../components/icon.tsx';
 
@@ -30,5 +31,14 @@ export function Status({ status }: { status: CallStatus }): VNode {
     <b class={tone} title={meaning} data-outcome={status}>
       <Icon name={icon} /> {status}
     </b>
+  );
+}
+
+export function RefusalMark({ row }: { row: CallRow }): VNode | null {
+  if (!wasRefused(row)) return null;
+  return (
+    <span class="tag warning" data-mark="refused" title="It returned normally, but its result reads as a refusal">
+      refused
+    </span>
   );
 }

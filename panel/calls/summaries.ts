@@ -18,6 +18,7 @@ function startFrame(): void {
 export function lineOf(row: HistoryRow): string {
   if (row.kind === 'suppressed') return 'push suppressed: value unchanged';
   if (row.kind === 'error') return row.error.message;
+  if (row.opening) return 'same value: a first push is always sent';
   if (isSummarised(row)) return summaryOf(row);
   if (spent === undefined) requestAnimationFrame(() => setTimeout(startFrame));
   spent ??= 0;

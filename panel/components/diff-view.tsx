@@ -1,5 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
 import { type Difference, formatPath, fromFirstDifference } from '../../src/common/diff.ts';
+import { diffLines, type LineChange } from '../../src/common/line-diff.ts';
 import { clip } from '../../src/common/text.ts';
 import { Token } from './json-tree.tsx';
 import { useShowMore } from './show-more.tsx';
@@ -8,8 +10,30 @@ const STEP = 50;
 const SIGNS = { add: '+', remove: '−', replace: '~' };
 /** How much of two long strings is kept before the place where they part. */
 const LEAD_IN = 30;
+const LINE_LENGTH = 2000;
+
+function Lines({ lines }: { lines: LineChange[] }): VNode {
+  const [shown, more] = useShowMore(lines.length, STEP);
+  return (
+    <>
+      {lines.slice(0, shown).map(({ op, line, text }, index) => (
+        <div key={index} class={`difference line ${op}`} data-line={line}>
+          <span class="muted">{line}</span>
+          <span>{SIGNS[op]}</span>
+          <span>{clip(text, LINE_LENGTH)}</span>
+        </div>
+      ))}
+      {more}
+    </>
+  );
+}
 
 function Values({ difference }: { difference: Difference }): VNode {
+  const lines = useMemo(
+    () => difference.op === 'replace' && diffLines(difference.before, difference.after),
+    [difference],
+  );
+  if (lines) return <Lines lines={lines} />;
   if (difference.op !== 'replace') {
     return <Token value={difference.op === 'add' ? difference.after : difference.before} />;
   }

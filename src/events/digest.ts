@@ -1,5 +1,6 @@
 import type { BodyOf, EventBody, ToolRef } from './events.ts';
 import { DOCUMENT_ENTRIES } from './limits.ts';
+import { mends } from './refusals.ts';
 
 export function toolKey({ name, slot }: ToolRef): string {
   return `${slot ?? ''}/${name}`;
@@ -76,9 +77,13 @@ function entryFor<Entry>(entries: Map<string, Entry>, key: string, create: (name
   return entry;
 }
 
+const REJECTION_MESSAGES = 5;
+
 /** Keeps, from one document's dropped events, the few that its present state rests on. */
 export class Digest<Event extends EventBody> {
   readonly #state = new Map<string, Event>();
+  /** By tool, the rejections that nothing has mended: one for each message. */
+  readonly #rejections = new Map<string, (Event & BodyOf<'tool-rejected'>)[]>();
   readonly #running = new Map<number, Event & BodyOf<'call-start'>>();
   /** By call: the latest word on whether it waits or is overdue. */
   readonly #progress = new Map<number, Event>();
@@ -94,22 +99,35 @@ export class Digest<Event extends EventBody> {
       case 'gap':
         // What is still there is carried in after it.
         if (body.reason !== 'ring') return;
-        for (const key of this.#state.keys()) if (/^(tool|resource|value) /.test(key)) this.#state.delete(key);
+        for (const key of this.#state.keys())
+          if (/^(tool|resource|value|error|overdue) /.test(key)) this.#state.delete(key);
+        this.#rejections.clear();
         return;
+      case 'tool-rejected':
+        return this.#reject(event as Event & typeof body);
       case 'tool-added':
+        this.#mend(body);
         return this.#keep(`tool ${toolKey(body)}`, event);
       case 'tool-removed':
         return void this.#state.delete(`tool ${toolKey(body)}`);
       case 'resource-added':
-        this.#state.delete(`value ${body.uri}`);
+        this.#forget(body.uri, 'value', 'error', 'overdue');
         return this.#keep(`resource ${body.uri}`, event);
       case 'resource-removed':
-        this.#state.delete(`value ${body.uri}`);
-        return void this.#state.delete(`resource ${body.uri}`);
+        return this.#forget(body.uri, 'resource', 'value', 'error', 'overdue');
+      case 'resource-error':
+        if (!body.stalled) this.#keep(`error ${body.uri}`, event);
+        return;
+      case 'resource-overdue':
+        return this.#keep(`overdue ${body.uri}`, event);
+      case 'resource-suppressed':
+        return this.#forget(body.uri, 'overdue');
       case 'resource-value': {
         const added = this.#state.get(`resource ${body.uri}`);
         if (!added) return;
         if (body.via === 'push') this.#keep(`resource ${body.uri}`, { ...added, pushes: true });
+        if (body.via === 'push' || body.excused) this.#forget(body.uri, 'overdue');
+        if (body.value ?? body.novelty === 'same') this.#forget(body.uri, 'error');
         if (body.value) this.#keep(`value ${body.uri}`, event);
         return;
       }
@@ -131,9 +149,10 @@ export class Digest<Event extends EventBody> {
     }
   }
 
-  /** The runtime, the live tools and resources, and each resource's last value. */
+  /** The runtime, the live tools and resources, each resource's last value, and the faults that still hold. */
   state(): Event[] {
-    return [...this.#state.values()].map((event) => (event.type === 'runtime' ? event : { ...event, carried: true }));
+    const events = [...this.#state.values(), ...[...this.#rejections.values()].flat()];
+    return events.map((event) => (event.type === 'runtime' ? event : { ...event, carried: true }));
   }
 
   /** The starts of calls that have not ended. */
@@ -144,6 +163,24 @@ export class Digest<Event extends EventBody> {
   /** What must follow the starts of `running()` for those calls to show as they last did. */
   progress(): Event[] {
     return [...this.#overrides.values(), ...this.#progress.values()];
+  }
+
+  #reject(event: Event & BodyOf<'tool-rejected'>): void {
+    const earlier = this.#rejections.get(toolKey(event));
+    if (!earlier && this.#rejections.size >= DOCUMENT_ENTRIES) return;
+    const same = earlier?.find(({ error }) => error.message === event.error.message);
+    const others = (earlier ?? []).filter((other) => other !== same).slice(1 - REJECTION_MESSAGES);
+    this.#rejections.set(toolKey(event), [...others, { ...event, times: (same?.times ?? 0) + (event.times ?? 1) }]);
+  }
+
+  #mend(added: BodyOf<'tool-added'>): void {
+    const standing = this.#rejections.get(toolKey(added))?.filter((rejected) => !mends(added, rejected));
+    if (standing?.length) this.#rejections.set(toolKey(added), standing);
+    else if (standing) this.#rejections.delete(toolKey(added));
+  }
+
+  #forget(uri: string, ...kinds: string[]): void {
+    for (const kind of kinds) this.#state.delete(`${kind} ${uri}`);
   }
 
   #keep(key: string, event: Event): void {

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { DOCUMENT_ENTRIES, UNNAMED_CONTROLS } from './limits.ts';
+import { DOCUMENT_ENTRIES, UNNAMED_CONTROLS, UNSERVED_RESOURCES } from './limits.ts';
 import { count, errorInfo, flag, milliseconds, snapshot, source, text } from './values.ts';
 
 function event<const Type extends string, const Entries extends v.ObjectEntries>(
@@ -19,6 +19,8 @@ const carried = { carried: flag };
 const by = { by: v.optional(count) };
 /** `proven`: it ran inside the call. `inferred`: it only happened meanwhile. */
 const link = v.picklist(['proven', 'inferred']);
+/** How often it was seen, where a carried event stands for a fault that still holds. */
+const times = { ...carried, times: v.optional(count) };
 const caller = v.picklist(['panel', 'page', 'mcp', 'agent']);
 
 const toolEvents = [
@@ -28,6 +30,10 @@ const toolEvents = [
     blind: v.boolean(),
     /** Installs were watched for from the document's start, so a reload would show no more. */
     watched: flag,
+    /** The page's context is the browser's own, with nothing between a tool and the browser's agent. */
+    native: flag,
+    /** The URIs of resources that the page's MCP server does not list. */
+    unserved: v.optional(v.pipe(v.array(text), v.maxLength(UNSERVED_RESOURCES))),
     /** The hints, and `outputSchema`, that a tool was registered with and the runtime lists it without. */
     drops: v.optional(v.pipe(v.array(text), v.maxLength(16))),
   }),
@@ -44,7 +50,7 @@ const toolEvents = [
     late: flag,
   }),
   event('tool-removed', { ...toolRef, ...located, reason: text }),
-  event('tool-rejected', { ...toolRef, ...located, definition: snapshot, error: errorInfo }),
+  event('tool-rejected', { ...toolRef, ...located, ...times, definition: snapshot, error: errorInfo }),
   event('deprecated', { api: text, ...located }),
 ] as const;
 
@@ -140,12 +146,20 @@ const resourceEvents = [
     value: v.optional(snapshot),
     /** When the previous value was last seen to hold. */
     since: v.optional(milliseconds),
+    /** Two pushes with the same number had no wait between them. The first release did not record it. */
+    task: v.optional(count),
+    /** The first push after a registration, which the runtime sends even though nothing has changed. */
+    opening: flag,
+    /** No push is due for this change: it follows a registration or a throw, or is back at what agents were told. */
+    excused: flag,
   }),
   /** A change found by reading is still unpushed after the grace period. */
-  event('resource-overdue', { uri: text }),
+  event('resource-overdue', { uri: text, ...times }),
+  /** A run of changes has ended. */
+  event('resource-still', { uri: text }),
   event('resource-suppressed', { uri: text, ...by }),
   /** With `stalled`, the getter has not answered; it did not throw. */
-  event('resource-error', { uri: text, error: errorInfo, stalled: flag }),
+  event('resource-error', { uri: text, ...times, error: errorInfo, stalled: flag }),
   event('resource-access', {
     uri: text,
     ...located,
@@ -153,6 +167,8 @@ const resourceEvents = [
     caller,
     /** The template that `uri` was expanded from. */
     template: v.optional(text),
+    /** It was read again because the page said that it had been updated. */
+    notified: flag,
     value: v.optional(snapshot),
     error: v.optional(errorInfo),
     message: v.optional(count),
@@ -203,6 +219,8 @@ const pageEvents = [
     /** The later part of a gesture already reported, such as the release of a long press. */
     continues: flag,
   }),
+  /** The page has just stood still for this long, at a breakpoint or in one long task. */
+  event('paused', { duration: milliseconds }),
   event('navigated', { url: text, how: text }),
   event('mcp', {
     /** Numbers the messages of one document. */
@@ -248,6 +266,17 @@ export const documentInfo = v.object({
 const sessionEvents = [
   event('document-opened', { ...documentInfo.entries, ...carried, frame: count }),
   event('document-closed', {}),
+  /** Stands for the occurrences of a finding whose events were trimmed, with what the latest of them said. */
+  event('finding-kept', {
+    ...located,
+    ...carried,
+    ...toolRef,
+    rule: text,
+    kind: v.picklist(['tool', 'resource', 'connection', 'page']),
+    times: count,
+    evidence: v.optional(text),
+    fix: v.optional(text),
+  }),
   /** One of a call's requests, timed from its start. It holds no header, no cookie and no request body. */
   event('call-request', {
     call: count,

@@ -32,3 +32,5 @@ export const CALL_LINES = 200;
 export const EXCERPT_LENGTH = 2000;
 /** The links of an error's `cause` chain. */
 export const ERROR_CAUSES = 8;
+/** The resources of one document that are reported as missing from its MCP server. */
+export const UNSERVED_RESOURCES = 100;

@@ -5,6 +5,7 @@ import { watchGestures, watchNavigations } from './hook/gestures.ts';
 import { detach, guard, later, listen, pause } from './hook/guard.ts';
 import { apply, nativeAddListener, parse, send } from './hook/natives.ts';
 import { answer, attach, detachOutbox, isAttached, setLeaving } from './hook/outbox.ts';
+import { watchPauses } from './hook/pauses.ts';
 import { announcePresence, onFirstUse } from './hook/presence.ts';
 import { openPrivateLine } from './hook/private-line.ts';
 import { collectDebugLines } from './hook/resources/debug-lines.ts';
@@ -46,6 +47,7 @@ function keepDiscovering(): void {
 
 function configure(options: CaptureOptions | undefined): void {
   cancelDiscovery?.();
+  watchPauses(options !== undefined);
   configureRereading(options);
   collectCallLines(options !== undefined);
   collectDebugLines(options?.debugLines === true);

@@ -35,8 +35,8 @@ export class Page {
     return this.runtime().wait(1000);
   }
 
-  runtime(drops?, name = 'native') {
-    return this.emit('runtime', { names: [name], blind: false, drops });
+  runtime(drops?, name = 'native', members = {}) {
+    return this.emit('runtime', { names: [name], blind: false, native: name === 'native', drops, ...members });
   }
 
   tool({ name = 'tool', ...definition } = {}, members = {}) {

@@ -3,6 +3,7 @@ import { formatNumber, formatTime } from '../../../src/common/format.ts';
 import { resourceEvidence } from '../../../src/engine/audit/rules/resources.ts';
 import type { ResourceFinding, ResourceFindingId, ResourceLog } from '../../../src/engine/model/types.ts';
 import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
+import { documentOf, timesOf } from '../../../src/engine/resources/findings.ts';
 import type { Settings } from '../../../src/events/settings.ts';
 import { Icon } from '../../components/icon.tsx';
 import { useLiveStore } from '../../store/store.ts';
@@ -25,7 +26,7 @@ interface NoteProps {
 export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNode {
   const { showEntry } = useLiveStore();
   const { severity, title, reason, fix } = RESOURCE_FINDINGS[finding.id];
-  const { evidence } = finding;
+  const evidence = finding.evidence.filter((row) => !row.carried);
   const start = evidence[0]?.time ?? 0;
   return (
     <details class={`notice resource-finding ${severity}`} data-finding={finding.id} open={startsOpen}>
@@ -43,7 +44,7 @@ export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNod
         ))}
         {evidence.length > CITED_ROWS && `and ${formatNumber(evidence.length - CITED_ROWS)} more`}
       </p>
-      {evidence[0]?.document.open === false && (
+      {documentOf(finding)?.open === false && (
         <p class="muted">That was on an earlier page. If you have fixed it since, Clear forgets it.</p>
       )}
       <p>{reason}</p>
@@ -61,7 +62,7 @@ export function FindingNotes({ log }: { log: ResourceLog }): VNode {
       {findingIdsOf(log, settings.value).map((id, index) => {
         const raised = [...(log.findings.get(id) ?? [])];
         const latest = raised.at(-1);
-        return latest && <FindingNote key={id} finding={latest} count={raised.length} startsOpen={index === 0} />;
+        return latest && <FindingNote key={id} finding={latest} count={timesOf(raised)} startsOpen={index === 0} />;
       })}
     </>
   );

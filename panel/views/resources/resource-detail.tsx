@@ -3,6 +3,7 @@ import { formatSize, formatTime, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { sizeOf } from '../../../src/engine/model/snapshots.ts';
 import type { HistoryRow, Resource } from '../../../src/engine/model/types.ts';
+import { betweenSteps, latestAction, pushSummaryOf, stepsOf } from '../../../src/engine/resources/push-summary.ts';
 import { isReread } from '../../calls/push-tag.tsx';
 import { Button } from '../../components/button.tsx';
 import { FrameTag } from '../../components/frame-tag.tsx';
@@ -131,6 +132,17 @@ function Entry({ row, base }: { row: HistoryRow; base: HistoryRow | undefined })
   );
 }
 
+function Steps({ resource }: { resource: Resource }): VNode | null {
+  const action = latestAction(useLiveStore().shownModel());
+  if (!action || pushSummaryOf(action, resource) !== 'pushed-often') return null;
+  const steps = stepsOf(action, resource);
+  return (
+    <p class="muted" data-testid="steps">
+      Pushed {plural(steps.length, 'time')}, with {betweenSteps(action, steps)} between. These are steps, and no fault.
+    </p>
+  );
+}
+
 function HistoryAndValue({ resource, isRegistered }: Props): VNode {
   const { selectionIn } = useLiveStore();
   const { log } = resource;
@@ -171,6 +183,7 @@ export function ResourceDetail({ resource, isRegistered }: Props): VNode {
       {!isRegistered && <p class="notice warning">This resource is no longer registered. Its history is kept.</p>}
       {description && <p class="description">{clip(description, DESCRIPTION_LENGTH)}</p>}
       <FindingNotes log={log} />
+      <Steps resource={resource} />
       {TemplatePane && <TemplatePane resource={resource} canRead={canRead} />}
       {!template && <HistoryAndValue resource={resource} isRegistered={isRegistered} />}
     </div>

@@ -3,6 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { formatTime } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import type { AccessRow, Resource } from '../../../src/engine/model/types.ts';
+import { Changes } from '../../calls/changes.tsx';
 import { Icon } from '../../components/icon.tsx';
 import { Section } from '../../components/parts.tsx';
 import { ErrorView } from '../../components/source-link.tsx';
@@ -59,10 +60,13 @@ function VariablesForm({ resource, template, onRead }: FormProps): VNode {
 }
 
 function Reading({ resource, row }: { resource: Resource; row: AccessRow }): VNode {
-  const { uri, value, error } = row.event;
+  const { uri, value, error, notified } = row.event;
+  const earlier = resource.log.expansions.findLast((other) => other.ordinal < row.ordinal && other.event.uri === uri);
   const aside = (
     <>
-      <span class="figure">read at {formatTime(row.time)}</span>
+      <span class="figure">
+        {notified ? 'updated' : 'read'} at {formatTime(row.time)}
+      </span>
       <span class="spacer" />
       {value && <CopyValue resource={resource} snapshot={value} />}
     </>
@@ -70,6 +74,7 @@ function Reading({ resource, row }: { resource: Resource; row: AccessRow }): VNo
   return (
     <Section title={clip(uri)} aside={aside}>
       {error && <ErrorView error={error} />}
+      {notified && value && <Changes resource={resource} from={earlier?.event.value} to={value} />}
       {value && <ValueView resource={resource} snapshot={value} uri={uri} />}
     </Section>
   );

@@ -11,7 +11,7 @@ import { DOCUMENT_ENTRIES, LOG_EVENTS, RING_EVENTS, RING_SIZE } from '../../../s
 import { callChecks } from '../../calls/checks.tsx';
 import { CancelCall } from '../../calls/pending-run.tsx';
 import { Origin } from '../../calls/origin.tsx';
-import { STATUSES } from '../../calls/status.tsx';
+import { RefusalMark, STATUSES } from '../../calls/status.tsx';
 import { lineOf } from '../../calls/summaries.ts';
 import { FrameTag } from '../../components/frame-tag.tsx';
 import { Icon, type IconName } from '../../components/icon.tsx';
@@ -67,8 +67,8 @@ export function describeRow(row: Row): RowText {
     case 'registration':
       return describeRegistration(row);
     case 'access': {
-      const { uri, access, caller, error } = row.event;
-      const summary = error ? `${access} failed: ${error.message}` : access;
+      const { uri, access, caller, error, notified } = row.event;
+      const summary = (notified ? 'updated, then ' : '') + (error ? `${access} failed: ${error.message}` : access);
       return { icon: 'read', tone: error && 'error', name: uri, summary, origin: caller };
     }
     case 'navigation':
@@ -125,6 +125,7 @@ export function RowLine({ row, span }: { row: Row; span?: Span }): VNode {
       <Icon name={icon} tone={tone ?? 'muted'} />
       {name && <span class={`name ellipsis ${tone === 'error' ? tone : ''}`}>{clip(name)}</span>}
       {isCall && <span class={row.status === 'ok' ? 'unseen' : `tag ${tone}`}>{row.status}</span>}
+      {isCall && <RefusalMark row={row} />}
       <FrameTag document={row.document} />
       {isCall && <CallOverrideTag row={row} />}
       <Marks row={row} />

@@ -2,7 +2,7 @@ import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
 import { formatNumber } from '../../../src/common/format.ts';
 import { type Span, spansOf } from '../../../src/engine/calls/time-axis.ts';
-import { ROW_GROUPS, RowFilter, type RowGroup } from '../../../src/engine/log/filter.ts';
+import { hasSuppressed, ROW_GROUPS, RowFilter, type RowGroup } from '../../../src/engine/log/filter.ts';
 import type { Row } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { EmptyPage } from '../../components/page-state.tsx';
@@ -15,7 +15,7 @@ import { RowDetail } from './row-detail.tsx';
 import { RowLine } from './row-line.tsx';
 
 const FILTER_HINT =
-  'Searches names, inputs, outputs, errors, requests and console lines. Also status:failed, tool:cart, caller:agent, frame:top, "a phrase", and - to exclude.';
+  'Searches names, inputs, outputs, errors, requests and console lines. Also status:failed, status:refused, tool:cart, caller:agent, frame:top, "a phrase", and - to exclude.';
 const GROUP_NAMES: Record<RowGroup, string> = {
   calls: 'Calls',
   changes: 'Changes',
@@ -23,6 +23,7 @@ const GROUP_NAMES: Record<RowGroup, string> = {
   registrations: 'Registrations',
   navigations: 'Navigations',
   console: 'Console',
+  suppressed: 'Suppressed',
 };
 
 function Chip({ group }: { group: RowGroup }): VNode {
@@ -86,7 +87,11 @@ function Rows(): VNode {
   // A call that ends while it is open may stop matching, and then stays until the filter changes.
   const isShown = useComputed(() => selectedRow.value && filter.value.rows().includes(selectedRow.value));
   const selected = isShown.value ? selectedRow.value : undefined;
-  const hasConsole = settings.value.debugLines || timelineGroups.value.includes('console');
+  const offered: Partial<Record<RowGroup, boolean>> = {
+    console: settings.value.debugLines,
+    suppressed: hasSuppressed(shownModel()),
+  };
+  const chips = ROW_GROUPS.filter((group) => offered[group] !== false || timelineGroups.value.includes(group));
   const list =
     rows.length === 0 ? (
       <NoRows isFiltered={total > 0} />
@@ -108,7 +113,9 @@ function Rows(): VNode {
     <>
       <div class="bar">
         <FilterInput query={timelineQuery} hint={FILTER_HINT} />
-        {ROW_GROUPS.map((group) => (group !== 'console' || hasConsole) && <Chip key={group} group={group} />)}
+        {chips.map((group) => (
+          <Chip key={group} group={group} />
+        ))}
         <span class="figure" data-testid="shown">
           {formatNumber(rows.length)} of {formatNumber(total)}
         </span>

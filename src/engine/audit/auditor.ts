@@ -4,11 +4,12 @@ import { KEPT_OCCURRENCES } from './limits.ts';
 import { RULES } from './rules.ts';
 import type { Finding } from './types.ts';
 import { watchCalls } from './watchers/calls.ts';
+import { watchKept } from './watchers/kept.ts';
 import { watchMessages } from './watchers/messages.ts';
 import { watchRegistrations } from './watchers/registrations.ts';
 import { watchResources } from './watchers/resources.ts';
 import { watchTools } from './watchers/tools.ts';
-import type { Watcher } from './watchers/watcher.ts';
+import type { AuditedLog, Watcher } from './watchers/watcher.ts';
 
 const RANKS = new Map(RULES.map((rule, rank) => [rule, rank]));
 
@@ -24,22 +25,21 @@ function merge(a: Finding, b: Finding): Finding {
   return { ...a, count: a.count + b.count, occurrences, isPast: a.isPast && b.isPast };
 }
 
+/** All but the checks of definitions, which need nothing that the log forgets. */
+export function historyWatchers(log: AuditedLog): Watcher[] {
+  const { model } = log;
+  return [watchRegistrations(model), watchResources(model), watchCalls(log), watchMessages(model), watchKept(model)];
+}
+
 /** Follows the model that a log has now. What it finds depends on the events alone, not on when or how often it looks. */
 export class Auditor {
   readonly model: Model;
   readonly #watchers: Watcher[];
   #pass: Generator<void> | undefined;
 
-  constructor(log: EventLog) {
-    const { model } = log;
-    this.model = model;
-    this.#watchers = [
-      watchTools(model),
-      watchRegistrations(model),
-      watchResources(model),
-      watchCalls(log),
-      watchMessages(model),
-    ];
+  constructor(log: AuditedLog, watchers = [watchTools(log.model), ...historyWatchers(log)]) {
+    this.model = log.model;
+    this.#watchers = watchers;
   }
 
   get isMidPass(): boolean {

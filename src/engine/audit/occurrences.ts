@@ -15,6 +15,8 @@ export interface Entry {
   /** Its place in the log. */
   order: number;
   document: PageDocument | undefined;
+  /** How many occurrences it stands for, if not one. */
+  times?: number;
   occurrence: Occurrence;
 }
 
@@ -41,8 +43,9 @@ export class Occurrences {
     return [...this.#groups].flatMap(([key, { rule, subject, entries }]) => {
       const latest = entries.slice(-KEPT_OCCURRENCES).reverse();
       if (!latest[0]) return [];
-      const occurrences = latest.map((entry) => entry.occurrence);
-      return [{ key, rule, subject, count: entries.length, occurrences, isPast: latest[0].document?.open === false }];
+      const occurrences = latest.map(({ occurrence, document }) => ({ ...occurrence, doc: document?.id }));
+      const count = entries.reduce((sum, { times = 1 }) => sum + times, 0);
+      return [{ key, rule, subject, count, occurrences, isPast: latest[0].document?.open === false }];
     });
   }
 }

@@ -1,7 +1,7 @@
 import type { Source } from '../../common/stack.ts';
 import type { EventOf } from '../../events/events.ts';
 import type { Exchange, Message } from '../mcp/types.ts';
-import type { CallRow, RegistrationRow, Row, Tool } from '../model/types.ts';
+import type { CallRow, RegistrationRow, Resource, Row, Tool } from '../model/types.ts';
 
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -26,6 +26,7 @@ export interface Rule {
   reason: string;
   fix: string;
   tool?: (tool: Tool) => Evidence[];
+  resource?: (resource: Resource) => Evidence[];
   /** Two live tools, in either order. */
   pair?: (tool: Tool, other: Tool) => Evidence[];
   /** `earlier` holds the latest rows for the same name in the same document, oldest first. */
@@ -47,6 +48,8 @@ export interface Subject {
 /** Evidence, with the places that it leads to. */
 export interface Occurrence extends Evidence {
   time?: number;
+  /** The id of the document that it was seen in. */
+  doc?: string;
   row?: Row;
   message?: EventOf<'mcp'>;
   source?: Source;

@@ -48,7 +48,7 @@ function mergeGone(
 /**
  * The few events that stand for many: each document with its live tools, resources and values.
  * With `nextId`, gaps also keep the counts, and running calls are kept. Without, counts start again, and
- * the only running calls kept are those that the person started or overrode, and may have to end.
+ * the only running calls kept are those that the person started or overrode, and those that are overdue.
  */
 export function compact(
   events: readonly LogEvent[],
@@ -66,8 +66,10 @@ export function compact(
     !closed || remembered.has(doc) || stillNeeded.has(doc);
   for (const [doc, remains] of mergeGone(documents, isNeeded)) {
     const { opened, closed, digest, tally } = remains;
-    const overridden = new Set(digest.progress().map((event) => event.type === 'call-overridden' && event.call));
-    const running = closed ? [] : digest.running().filter(({ run, call }) => nextId ?? run ?? overridden.has(call));
+    const lasting = new Set(
+      digest.progress().map((event) => event.type !== 'call-waiting' && 'call' in event && event.call),
+    );
+    const running = closed ? [] : digest.running().filter(({ run, call }) => nextId ?? run ?? lasting.has(call));
     const gap = nextId && tally.toGap('log', running);
     const keepsState = isNeeded(doc, remains);
     if (!keepsState && !gap?.calls.length && !gap?.changes.length) {

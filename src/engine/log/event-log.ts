@@ -1,14 +1,24 @@
 import { toolKey } from '../../events/digest.ts';
-import type { EventBody, LogEvent } from '../../events/events.ts';
+import type { BodyOf, EventBody, LogEvent } from '../../events/events.ts';
 import { LOG_EVENTS, LOG_SIZE } from '../../events/limits.ts';
 import { payloadIn, weigh } from '../../events/payloads.ts';
+import type { Snapshot } from '../../events/values.ts';
 import { compact } from './compact.ts';
 import { emptyModel, fold } from './fold.ts';
-import type { Model } from '../model/types.ts';
+import type { CallRow, Model } from '../model/types.ts';
+import { timesOf } from '../resources/findings.ts';
 
 export interface LogLimits {
   events: number;
   size: number;
+}
+
+/** What the log asks of the audit, so that giving up old events hides no finding. */
+export interface Keeper {
+  /** By key, the findings that these events raise by themselves. */
+  findingsOf(events: LogEvent[]): Map<string, BodyOf<'finding-kept'> & { doc: string }>;
+  /** Whether a finding rests on this payload of a call. */
+  needs(row: CallRow, payload: Snapshot): boolean;
 }
 
 /** Trimming folds the rest afresh, so it takes a large bite and is rare. */
@@ -27,6 +37,7 @@ export class EventLog {
   model: Model = emptyModel();
   /** How many payloads have been given up to the size limit. */
   droppedPayloads = 0;
+  keeper: Keeper | undefined;
   #size = 0;
   #lastId = 0;
   /** Payloads before this index have been considered for dropping. */
@@ -39,6 +50,11 @@ export class EventLog {
 
   constructor(limits: LogLimits = { events: LOG_EVENTS, size: LOG_SIZE }) {
     this.#limits = limits;
+  }
+
+  /** It is time to find a `keeper`. */
+  get isFilling(): boolean {
+    return this.events.length > this.#limits.events / 100 || this.#size > this.#limits.size / 100;
   }
 
   /** Takes ownership of `body`. */
@@ -68,12 +84,13 @@ export class EventLog {
       this.#trim(this.#carried + Math.ceil(sheddable * TRIMMED_SHARE));
   }
 
-  /** Forgets rows, counts and findings, except those of the `spared` documents. What is live stays. */
+  /** Forgets rows, counts and findings, except those of the `spared` documents. What is live, or still wrong, stays. */
   clear(spared: ReadonlySet<string> = new Set()): void {
     for (const [doc, numbers] of this.#callNumbers) if (!spared.has(doc)) numbers.cleared = numbers.latest;
     const forgotten = this.events.filter((event) => !spared.has(event.doc));
     const kept = this.events.filter((event) => spared.has(event.doc));
     const carried = compact(forgotten, new Set()).filter((event) => !this.#wasRefused(event));
+    for (const event of carried) this.#countStanding(event);
     this.#refold(forgotten, carried, kept);
   }
 
@@ -82,6 +99,12 @@ export class EventLog {
     const isOpen = ({ doc }: LogEvent): boolean => this.model.documents.get(doc)?.open === true;
     const forgotten = this.events.filter((event) => !isOpen(event));
     this.#refold(forgotten, [], this.events.filter(isOpen));
+  }
+
+  #countStanding(event: LogEvent): void {
+    if (event.type !== 'resource-error' && event.type !== 'resource-overdue') return;
+    const findings = this.model.documents.get(event.doc)?.resources.get(event.uri)?.log.findings;
+    event.times = timesOf(findings?.get(event.type === 'resource-error' ? 'getter-error' : 'missed-push')) || 1;
   }
 
   /** An entry past a document's limit, which would bring its gap row back if it were folded again. */
@@ -105,6 +128,8 @@ export class EventLog {
       if (!event || !payload || payload.json.length <= SMALL_PAYLOAD) continue;
       const resource = 'uri' in event ? this.model.documents.get(event.doc)?.resources.get(event.uri) : undefined;
       if (resource?.current?.value === payload && resource.document.open) continue;
+      const call = 'call' in event ? this.model.documents.get(event.doc)?.calls.get(event.call) : undefined;
+      if (call && this.keeper?.needs(call, payload)) continue;
       this.#size -= weigh(event);
       // Rows share this object, so they lose the payload too.
       Object.assign(payload, { size: payload.size ?? payload.json.length, json: '', marks: undefined, dropped: true });
@@ -115,9 +140,15 @@ export class EventLog {
 
   #trim(count: number): void {
     const kept = this.events.slice(count);
-    const stillNeeded = new Set(kept.map((event) => event.doc));
     const forgotten = this.events.slice(0, count);
+    const found = [...(this.keeper?.findingsOf(forgotten) ?? [])];
+    const stillNeeded = new Set([...kept, ...found.map(([, finding]) => finding)].map(({ doc }) => doc));
     const carried = compact(forgotten, stillNeeded, () => ++this.#lastId);
+    const raisedAgain = found.length > 0 ? this.keeper?.findingsOf(carried) : undefined;
+    for (const [key, finding] of found) {
+      const times = finding.times - (raisedAgain?.get(key)?.times ?? 0);
+      if (times > 0) carried.push({ ...finding, times, id: ++this.#lastId });
+    }
     this.#refold(forgotten, carried, kept);
   }
 

@@ -1,5 +1,6 @@
 import { parseQuery, type Searchable, type Test } from '../../common/query.ts';
 import { isFailure } from '../../events/digest.ts';
+import { wasRefused } from '../calls/envelope.ts';
 import { storyTexts } from '../calls/story.ts';
 import { describeAction } from '../model/actions.ts';
 import { effectsOf } from '../resources/call-effects.ts';
@@ -7,7 +8,15 @@ import { frameLabel } from '../model/surface.ts';
 import type { Model, Row } from '../model/types.ts';
 
 /** The groups of rows that the Timeline's chips choose between. */
-export const ROW_GROUPS = ['calls', 'changes', 'reads', 'registrations', 'navigations', 'console'] as const;
+export const ROW_GROUPS = [
+  'calls',
+  'changes',
+  'reads',
+  'registrations',
+  'navigations',
+  'console',
+  'suppressed',
+] as const;
 export type RowGroup = (typeof ROW_GROUPS)[number];
 
 const GROUP_OF: Record<Row['kind'], RowGroup | undefined> = {
@@ -15,7 +24,7 @@ const GROUP_OF: Record<Row['kind'], RowGroup | undefined> = {
   change: 'changes',
   push: 'changes',
   reading: 'changes',
-  suppressed: 'changes',
+  suppressed: 'suppressed',
   error: 'changes',
   access: 'reads',
   registration: 'registrations',
@@ -32,6 +41,7 @@ function textsOf(row: Row): (string | undefined)[] {
         row.name,
         row.status,
         isFailure(row.status) ? 'failed' : undefined,
+        wasRefused(row) ? 'refused' : undefined,
         row.caller,
         row.override && 'overridden',
         row.input.json,
@@ -76,12 +86,19 @@ function callerOf(row: Row): string | undefined {
 const ROWS: Searchable<Row> = {
   texts: textsOf,
   keys: {
-    status: (row) => (row.kind === 'call' ? [row.status, isFailure(row.status) ? 'failed' : undefined] : []),
+    status: (row) =>
+      row.kind === 'call'
+        ? [row.status, isFailure(row.status) ? 'failed' : undefined, wasRefused(row) ? 'refused' : undefined]
+        : [],
     tool: (row) => [toolNameOf(row)],
     caller: (row) => [callerOf(row)],
     frame: (row, wanted) => [wanted !== 'top' || row.document.top ? frameLabel(row.document) : undefined],
   },
 };
+
+export function hasSuppressed({ resourceLogs }: Model): boolean {
+  return [...resourceLogs.values()].some(({ findings }) => findings.has('suppressed-push'));
+}
 
 /** Filters one model's Timeline, testing each row again only when it has changed. */
 export class RowFilter {
@@ -98,7 +115,11 @@ export class RowFilter {
   }
 
   rows(): readonly Row[] {
-    if (this.#tests.length === 0) return this.#model.rows;
+    // A store that tells every subscriber of every write makes many suppressed pushes, so they must be asked for.
+    if (this.#tests.length === 0) {
+      const { rows } = this.#model;
+      return hasSuppressed(this.#model) ? rows.filter(({ kind }) => kind !== 'suppressed') : rows;
+    }
     while (this.#outcomes.length < this.#model.made.length) this.#outcomes.push(0);
     return this.#model.rows.filter((row) => {
       const stamp = row.revision + 1;

@@ -1,15 +1,17 @@
 import type { EventOf, LogEvent } from '../../events/events.ts';
-import { beginAction, finishAction } from '../model/actions.ts';
+import { beginAction, finishAction, holdAction } from '../model/actions.ts';
 import { foldCallOverridden, foldCallProgress, foldCallSent, foldCallStart } from '../calls/calls.ts';
 import { foldCallLog, foldCallRequest } from '../calls/story.ts';
 import { documentOf, foldDocumentClosed, foldDocumentOpened, foldNavigated } from './documents.ts';
 import {
   foldConsoleLine,
+  foldFindingKept,
   foldResourceAccess,
   foldResourceAdded,
   foldResourceError,
   foldResourceOverdue,
   foldResourceRemoved,
+  foldResourceStill,
   foldResourceValue,
   foldSuppressed,
   resourceLogFor,
@@ -33,6 +35,7 @@ export function emptyModel(): Model {
     actions: [],
     messages: [],
     deprecations: [],
+    kept: [],
     sentCalls: [],
   };
 }
@@ -83,12 +86,16 @@ function foldGap(step: Step<EventOf<'gap'>>): void {
 const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void } = {
   'document-opened': foldDocumentOpened,
   'document-closed': foldDocumentClosed,
+  'finding-kept': foldFindingKept,
+  paused: ({ model, event }) => holdAction(model, event.time, event.duration),
   navigated: foldNavigated,
   runtime({ model, document, event }) {
     document.runtimes = event.names;
     document.blind = event.blind;
     document.watched = event.watched;
     document.drops = event.drops;
+    document.native = event.native;
+    document.unserved = event.unserved;
     model.surfaceRevision += 1;
   },
   'tool-added': foldToolAdded,
@@ -113,6 +120,7 @@ const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void }
   'resource-removed': foldResourceRemoved,
   'resource-value': foldResourceValue,
   'resource-overdue': foldResourceOverdue,
+  'resource-still': foldResourceStill,
   'resource-suppressed': (step) => foldSuppressed(step, step.document.resources.get(step.event.uri)),
   'resource-error': foldResourceError,
   'resource-access': foldResourceAccess,

@@ -37,7 +37,7 @@ export function resumeAction(model: Model, action: Action, time: number): void {
 
 function isOpenAt({ time: start, finishedAt, activeAt }: Action, time: number): boolean {
   // A call that never settles must not take the blame for everything after it.
-  return finishedAt === undefined ? time - start <= OVERDUE_CALL_MS : time <= activeAt + QUIET_MS;
+  return finishedAt === undefined ? time - Math.max(start, activeAt) <= OVERDUE_CALL_MS : time <= activeAt + QUIET_MS;
 }
 
 export function isPrompt(action: Action, time: number): boolean {
@@ -62,6 +62,19 @@ export function provenCause(document: PageDocument, by: number | undefined): Act
 export function causeAt(model: Model, time: number): Action | undefined {
   const action = latestAt(model, time);
   return action && isOpenAt(action, time) ? action : undefined;
+}
+
+/** Time in which the page stood still does not close the action that was open. */
+export function holdAction(model: Model, resumedAt: number, duration: number): void {
+  const action = causeAt(model, Math.ceil(resumedAt - duration) + 1);
+  if (!action) return;
+  action.activeAt += duration;
+  if (action.finishedAt !== undefined) action.finishedAt += duration;
+}
+
+/** The calls that were running at this time. */
+export function callsRunningAt(model: Model, time: number): Action[] {
+  return model.actions.filter((action) => action.finishedAt === undefined && isOpenAt(action, time));
 }
 
 /** The action behind a change that happened at some point between `since` and `time`. */

@@ -29,13 +29,13 @@ export function rowBase({
 
 export function addRow<Added extends Row>(model: Model, row: Added): Added {
   model.made.push(row);
-  if (row.kind !== 'reading') insertByTime<Row>(model.rows, row);
+  if (row.kind !== 'reading' && !row.carried) insertByTime<Row>(model.rows, row);
   return row;
 }
 
 /** Gaps of one kind in a row are shown as one. */
 export function addGap(step: Step, reason: GapRow['reason'], dropped: number): void {
-  const last = step.model.made.findLast((row) => row.kind !== 'reading');
+  const last = step.model.made.findLast((row) => row.kind !== 'reading' && !row.carried);
   if (last?.kind === 'gap' && last.reason === reason && (reason !== 'ring' || last.document === step.document)) {
     last.dropped += dropped;
     last.revision += 1;

@@ -15,6 +15,10 @@ export interface PageDocument extends DocumentInfo {
   watched?: boolean;
   /** The hints, and `outputSchema`, that the runtime was seen to drop from a tool. */
   drops?: string[];
+  /** Its context is the browser's own. The first release did not record it. */
+  native?: boolean;
+  /** The URIs of resources that its MCP server does not list. */
+  unserved?: string[];
   tools: Map<string, Tool>;
   resources: Map<string, Resource>;
   /** The word by which its calls' requests are known. */
@@ -80,6 +84,14 @@ export interface Resource extends Pick<
   readAt?: number;
   /** Changes found by reading that no push has followed yet. */
   unpushed: ValueRow[];
+  /** The last value of the URI's previous registration in this document, until this one has its own. */
+  inherited?: Snapshot;
+  /** The latest pushes that had no wait between them. */
+  burst?: { task: number | undefined; url: string; rows: ValueRow[]; echo?: ResourceFinding };
+  /** The changes that have followed an unbroken run of one read-only tool's calls, with no proof. */
+  suspects?: { row: ValueRow; call: CallRow }[];
+  /** How many changes no action could account for. */
+  ownChanges?: number;
   log: ResourceLog;
 }
 
@@ -113,7 +125,15 @@ export interface ResourceFinding {
   log: ResourceLog;
   action: Action | undefined;
   evidence: HistoryRow[];
+  /** How many occurrences it stands for. */
+  times: number;
+  /** Clear left it because it still held, so it goes once it does not. */
+  standing?: boolean;
+  /** What is left of occurrences whose rows were trimmed. */
+  kept?: KeptFinding;
 }
+
+export type KeptFinding = EventOf<'finding-kept'> & { document: PageDocument };
 
 /** What one action did to one resource. */
 export interface Effect {
@@ -147,6 +167,8 @@ interface RowBase {
   ordinal: number;
   /** Rises whenever the row changes. */
   revision: number;
+  /** It stands for events which the log no longer has, and is not in the Timeline. */
+  carried?: boolean;
 }
 
 export type CallStatus = EventOf<'call-end'>['status'] | 'running' | 'waiting' | 'interrupted';
@@ -216,8 +238,12 @@ export interface ValueRow extends ResourceRowBase {
   previous: Snapshot | undefined;
   /** For a change that was found by reading, when the previous value was last seen to hold. */
   since?: number;
-  /** A reading that stands for events which the log no longer has. */
-  carried?: boolean;
+  /** The first push after a registration, which is sent even though nothing has changed. */
+  opening?: boolean;
+  /** The URL changed between the resource's previous push and this one. */
+  followsNavigation?: boolean;
+  /** With no cause, the latest action before it, which had closed. */
+  follows?: Action;
   /** When a change that was found by reading was pushed after all. */
   pushedLateAt?: number;
 }
@@ -255,6 +281,10 @@ export interface RegistrationRow extends RowBase {
   /** Why it was removed. */
   reason?: string;
   error?: ErrorInfo;
+  /** How many rejections a carried row stands for. */
+  times?: number;
+  /** The document's address at the time. */
+  url?: string;
 }
 
 export interface NavigationRow extends RowBase {
@@ -305,6 +335,8 @@ export interface Model {
   /** MCP traffic, in order of arrival. */
   messages: EventOf<'mcp'>[];
   deprecations: EventOf<'deprecated'>[];
+  /** Findings whose events were trimmed, other than those that a resource's log holds. */
+  kept: KeptFinding[];
   /** Recent calls into other frames that no row has been matched to. */
   sentCalls: EventOf<'call-sent'>[];
 }

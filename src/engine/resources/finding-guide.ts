@@ -35,9 +35,9 @@ export const RESOURCE_FINDINGS: Record<ResourceFindingId, FindingGuide> = {
   },
   echo: {
     severity: 'warning',
-    title: 'Pushed more than once for one action',
-    reason: 'Agents see half-made states. Likely subscribe hears too broad a signal.',
-    fix: 'Subscribe to this state only, or signal once when the action ends.',
+    title: 'Pushed more than once with no wait between',
+    reason: 'Agents see half-made states. Likely one update is written in several parts.',
+    fix: 'Batch the writes, or signal once after the last of them.',
   },
   'unchanged-push': {
     severity: 'warning',
@@ -52,3 +52,7 @@ export const RESOURCE_FINDINGS: Record<ResourceFindingId, FindingGuide> = {
     fix: 'Nothing is wrong for agents. If you expected a change, check that get returns the new state.',
   },
 };
+
+export function isResourceFinding(id: string): id is ResourceFindingId {
+  return Object.hasOwn(RESOURCE_FINDINGS, id);
+}

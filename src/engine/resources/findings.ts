@@ -2,6 +2,7 @@ import type {
   Action,
   Effect,
   HistoryRow,
+  PageDocument,
   ResourceFinding,
   ResourceFindingId,
   ResourceLog,
@@ -14,7 +15,8 @@ export function raise(
   log: ResourceLog,
   action?: Action,
 ): ResourceFinding {
-  const finding: ResourceFinding = { id, log, action, evidence: [] };
+  const finding: ResourceFinding = { id, log, action, evidence: [], times: 1 };
+  if (action) effectOf(action, log).findings.set(id, finding);
   log.findings.set(id, (log.findings.get(id) ?? new Set()).add(finding));
   for (const row of evidence) cite(finding, row);
   return finding;
@@ -43,15 +45,37 @@ export function effectOf(action: Action, log: ResourceLog): Effect {
   return effect;
 }
 
-/** An action has one occurrence of each finding for a resource, which later rows join. */
-export function raiseOnce(id: ResourceFindingId, row: ValueRow, action: Action, evidence: () => HistoryRow[]): void {
+/** An action has one occurrence of such a finding for a resource, which later rows join. */
+export function raiseOnce(id: ResourceFindingId, row: ValueRow, action: Action): void {
   const { log } = row.resource;
-  const { findings } = effectOf(action, log);
-  const finding = findings.get(id);
+  const finding = effectOf(action, log).findings.get(id);
   if (finding) cite(finding, row);
-  else findings.set(id, raise(id, evidence(), log, action));
+  else raise(id, [row], log, action);
+}
+
+/** Makes a finding stand for those that Clear forgot, if its event says how many they were. */
+export function restore(finding: ResourceFinding | undefined, { times }: { times?: number }): void {
+  if (finding && times !== undefined) Object.assign(finding, { times, standing: true });
+}
+
+/** The fault is over, so what Clear left of it is now only history. */
+export function withdrawStanding(log: ResourceLog, id: ResourceFindingId): void {
+  // It is among the first that were raised, so a long list of others need not be gone through.
+  const [first, second] = log.findings.get(id) ?? [];
+  for (const finding of [first, second]) if (finding?.standing) withdraw(finding);
+}
+
+export function timesOf(raised: Iterable<ResourceFinding> = []): number {
+  let sum = 0;
+  for (const { times } of raised) sum += times;
+  return sum;
+}
+
+/** Where it was seen. */
+export function documentOf({ evidence, kept }: ResourceFinding): PageDocument | undefined {
+  return (evidence[0] ?? kept)?.document;
 }
 
 export function isPush(row: HistoryRow): row is ValueRow {
-  return 'via' in row && (row.via === 'push' || row.pushedLateAt !== undefined);
+  return 'via' in row && !row.opening && (row.via === 'push' || row.pushedLateAt !== undefined);
 }

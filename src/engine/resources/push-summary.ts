@@ -1,15 +1,22 @@
+import { formatDuration } from '../../common/format.ts';
 import { isPageLoad } from '../model/actions.ts';
-import type { Action, HistoryRow, Model, Resource, ValueRow } from '../model/types.ts';
+import type { Action, HistoryRow, Model, Resource, ResourceFindingId, ValueRow } from '../model/types.ts';
+import { isTickingAt } from './cadence.ts';
+import { isPush } from './findings.ts';
 import { isMissed } from './unpushed.ts';
 
 /** What one action did to one resource, in a word. */
 export type PushSummary =
   | 'pushed-once'
-  /** More than once, and no fault: the others were owed to earlier actions, or the action was a drag. */
+  /** In steps, with a wait or a navigation between them, which is no fault. */
   | 'pushed-often'
   | 'echoed'
   | 'pushed-unchanged'
   | 'suppressed'
+  /** Only the first push after its registration, with the value that it had. */
+  | 'first-push'
+  /** Only after the action had closed, so the two may be unrelated. */
+  | 'changed-later'
   | 'awaiting-push'
   | 'not-pushed'
   /** Changed, and it is read on demand, so no push is due. */
@@ -28,22 +35,54 @@ function isUnpushed(row: HistoryRow): row is ValueRow {
   return row.kind === 'change' && row.via !== 'push' && row.pushedLateAt === undefined;
 }
 
+/** How long a gesture's next step may take, as when a slow server answers. */
+const STEP_REACH_MS = 10_000;
+/** A verdict is drawn often, so it looks no further back in a history than this. */
+const RECENT_ROWS = 50;
+
+/** The changes with no cause between this action and the next. */
+function laterRows(action: Action, { log }: Resource): ValueRow[] {
+  const recent = log.history.slice(-RECENT_ROWS);
+  return recent.filter((row): row is ValueRow => row.kind === 'change' && row.follows === action);
+}
+
+/** An action's pushes of a resource. A gesture has no end to wait for, so the push that follows its own is one too. */
+export function stepsOf(action: Action, resource: Resource): ValueRow[] {
+  const own = action.effects?.get(resource.log)?.rows.filter(isPush) ?? [];
+  const [last, next] = [own.at(-1), laterRows(action, resource).find(isPush)];
+  const isStep = last && next && next.time - last.time <= STEP_REACH_MS && !resource.log.ticking;
+  return isStep && action.kind === 'gesture' ? [...own, next] : own;
+}
+
+/** Such as "a request, then a wait of 200 ms", for the first few of an action's steps. */
+export function betweenSteps(action: Action, steps: ValueRow[]): string {
+  const requests = (action.row?.kind === 'call' && action.row.requests) || [];
+  const gaps = steps.slice(1, 4).map(({ time, followsNavigation }, index) => {
+    const from = steps[index]?.time ?? time;
+    if (followsNavigation) return 'a navigation';
+    const wasRequested = requests.some((request) => request.time + request.duration > from && request.time < time);
+    return `${wasRequested ? 'a request and ' : ''}a wait of ${formatDuration(time - from)}`;
+  });
+  return [...gaps, ...(steps.length > 4 ? ['more'] : [])].join(', then ');
+}
+
 export function pushSummaryOf(action: Action, resource: Resource): PushSummary {
-  const effect = action.effects?.get(resource.log);
-  if (!effect) return resource.log.ticking ? 'ticking' : 'untouched';
-  const { rows, pushes, findings } = effect;
+  const rows = action.effects?.get(resource.log)?.rows ?? [];
+  const later = laterRows(action, resource);
+  const steps = stepsOf(action, resource);
+  const has = (id: ResourceFindingId, among: HistoryRow[] = rows): boolean =>
+    among.some((row) => row.findings.some((finding) => finding.id === id));
   const unpushed = rows.filter(isUnpushed);
   if (unpushed.some(isMissed)) return 'not-pushed';
   if (rows.some((row) => row.kind === 'error' && !row.stalled)) return 'threw';
-  if (findings.has('echo')) return 'echoed';
-  if (resource.log.ticking && pushes !== 1) return 'ticking';
-  if (pushes > 1) return 'pushed-often';
-  if (pushes === 1) {
-    const isUnchanged = rows.some((row) => row.findings.some(({ id }) => id === 'unchanged-push'));
-    return isUnchanged ? 'pushed-unchanged' : 'pushed-once';
-  }
+  if (has('echo', steps)) return 'echoed';
+  if (isTickingAt(resource.log, action.time) && steps.length !== 1) return 'ticking';
+  if (steps.length > 1) return 'pushed-often';
+  if (steps.length === 1) return has('unchanged-push') ? 'pushed-unchanged' : 'pushed-once';
   if (unpushed.length > 0) {
     return resource.canPush && unpushed.some((row) => resource.unpushed.includes(row)) ? 'awaiting-push' : 'changed';
   }
-  return rows.some((row) => row.kind === 'suppressed') ? 'suppressed' : 'untouched';
+  if (later.length > 0) return 'changed-later';
+  if (rows.some((row) => row.kind === 'suppressed')) return 'suppressed';
+  return rows.some((row) => row.kind === 'push') ? 'first-push' : 'untouched';
 }

@@ -1,14 +1,15 @@
 import type { EventOf } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
-import { causeAt, causeBetween, provenCause } from '../model/actions.ts';
-import { checkEcho, checkReadOnly } from './blame.ts';
-import { trackCadence } from './cadence.ts';
-import { effectOf, raise } from './findings.ts';
+import { causeAt, causeBetween, latestAt, provenCause } from '../model/actions.ts';
+import { endCadence, slowResultOf, trackCadence } from './cadence.ts';
+import { checkEcho } from './echo.ts';
+import { isResourceFinding } from './finding-guide.ts';
+import { effectOf, raise, restore, withdrawStanding } from './findings.ts';
+import { checkReadOnly } from './read-only.ts';
 import { addGap, addRow, idWithin, insertByTime, rowBase, type Step } from '../model/rows.ts';
 import { addRegistration } from '../calls/tools.ts';
 import type {
   AccessRow,
-  Action,
   ErrorRow,
   HistoryRow,
   Model,
@@ -19,7 +20,7 @@ import type {
 } from '../model/types.ts';
 import { inferCause } from './overlap.ts';
 import { checkStaleWrite } from './stale-write.ts';
-import { excuseUnpushed, reportUnpushed } from './unpushed.ts';
+import { excuseUnpushed, forgetUnpushed, reportUnpushed } from './unpushed.ts';
 
 /** Only an action's first pushes of a resource keep it open, or a fast clock would never let it close. */
 const EXTENDING_PUSHES = 2;
@@ -39,12 +40,20 @@ export function resourceLogFor(model: Model, document: PageDocument, uri: string
   return log;
 }
 
+function endStandingFaults({ log }: Resource): void {
+  withdrawStanding(log, 'getter-error');
+  withdrawStanding(log, 'missed-push');
+}
+
 export function foldResourceAdded(step: Step<EventOf<'resource-added'>>): void {
   const { model, document, event } = step;
   const { uri, contract, name, description, mimeType, source } = event;
   const isReplacement = document.resources.has(uri);
   if (!isReplacement && document.resources.size >= DOCUMENT_ENTRIES) return addGap(step, 'entries', 1);
   const log = resourceLogFor(model, document, uri);
+  const earlier = log.latest?.document === document ? log.latest : undefined;
+  if (earlier) endStandingFaults(earlier);
+  else endCadence(log);
   const resource: Resource = {
     id: log.id,
     uri,
@@ -58,6 +67,7 @@ export function foldResourceAdded(step: Step<EventOf<'resource-added'>>): void {
     canPush: event.pushes === true,
     signalled: event.signalled === true,
     unpushed: [],
+    inherited: earlier?.current?.value ?? earlier?.inherited,
     log,
   };
   log.latest = resource;
@@ -72,6 +82,7 @@ export function foldResourceRemoved(step: Step<EventOf<'resource-removed'>>): vo
   const resource = document.resources.get(event.uri);
   if (!resource) return;
   document.resources.delete(event.uri);
+  endStandingFaults(resource);
   model.surfaceRevision += 1;
   addRegistration(step, { subject: 'resource', change: 'removed', name: event.uri, source: undefined, resource });
 }
@@ -80,23 +91,25 @@ function record<Added extends HistoryRow>(model: Model, row: Added): Added {
   if (row.cause) row.link ??= 'inferred';
   // The call's row is drawn and filtered by what it changed too.
   if (row.cause?.row?.kind === 'call' && row.kind === 'change') row.cause.row.revision += 1;
-  insertByTime<HistoryRow>(row.resource.log.history, row);
+  if (!row.carried || row.kind === 'reading') insertByTime<HistoryRow>(row.resource.log.history, row);
   if (row.cause) effectOf(row.cause, row.resource.log).rows.push(row);
   return addRow(model, row);
 }
 
-function countPush(model: Model, row: ValueRow, action: Action | undefined): void {
+function countPush({ model, event }: ValueStep, row: ValueRow): void {
+  const action = row.cause;
+  checkEcho(model, row, event.task);
   if (!action) return;
   const effect = effectOf(action, row.resource.log);
   effect.pushes += 1;
   if (effect.pushes <= EXTENDING_PUSHES && row.via === 'push') action.activeAt = Math.max(action.activeAt, row.time);
-  checkEcho(model, row, action);
 }
 
 type ValueStep = Step<EventOf<'resource-value'>>;
 
 /** Returns true if this push only delivers the current value, which reading had found first. */
-function settleUnpushed({ model, document, event }: ValueStep, resource: Resource): boolean {
+function settleUnpushed(step: ValueStep, resource: Resource): boolean {
+  const { model, document, event } = step;
   const { unpushed, current, log } = resource;
   const isSameValue = event.novelty === 'same';
   const open = provenCause(document, event.by) ?? causeAt(model, event.time);
@@ -106,10 +119,11 @@ function settleUnpushed({ model, document, event }: ValueStep, resource: Resourc
   // A later action's push of another value is that action's own, and does not excuse the one that is missing.
   if (open && !isSameValue && !log.ticking) resource.unpushed = unpushed.filter((row) => row.time >= open.time);
   excuseUnpushed(resource);
+  forgetUnpushed(resource);
   if (!isDelivery) return false;
   current.pushedLateAt = event.time;
   current.revision += 1;
-  countPush(model, current, current.cause);
+  countPush(step, current);
   return true;
 }
 
@@ -124,7 +138,9 @@ function foldReading(step: ValueStep, resource: Resource): void {
 
 /** Clear keeps a closed document's values in case it is restored, and they must not show as history. */
 export function forgetCarriedValues({ resources }: PageDocument): void {
-  for (const { current, log } of resources.values()) {
+  for (const resource of resources.values()) {
+    const { current, log } = resource;
+    endStandingFaults(resource);
     if (current?.carried && log.changes === 0 && log.history.at(-1) === current) log.history.pop();
   }
 }
@@ -136,9 +152,12 @@ export function foldResourceValue(step: ValueStep): void {
   if (!resource) return;
   const { log, current, error } = resource;
   const isPushed = via === 'push';
-  const previous = current?.value;
+  const previous = current?.value ?? resource.inherited;
   resource.unread = novelty === 'changed' && !event.value;
-  if (!resource.unread) resource.error = undefined;
+  if (error && !resource.unread) {
+    resource.error = undefined;
+    withdrawStanding(log, 'getter-error');
+  }
   if (via === 'read') resource.readAt = time;
   if (event.carried || novelty === 'first') return foldReading(step, resource);
   resource.canPush ||= isPushed;
@@ -148,11 +167,15 @@ export function foldResourceValue(step: ValueStep): void {
   const open = since === undefined ? inferCause(model, time) : causeBetween(model, since, time);
   const proven = provenCause(document, event.by);
   const cause = proven ?? trackCadence(model, log, { time, since }, open);
+  const suspect = cause ?? slowResultOf(model, log, time);
   const kind = novelty === 'same' ? 'push' : 'change';
   const value = novelty === 'same' ? previous : event.value;
   const base = { ...rowBase(step), resource, via, findings: [] };
   const row = record<ValueRow>(model, { ...base, kind, cause, link: proven && 'proven', value, previous, since });
-  if (isPushed) countPush(model, row, cause);
+  if (!cause) row.follows = latestAt(model, time);
+  if (event.opening) return void (row.opening = true);
+  if (isPushed) countPush(step, row);
+  else if (event.excused) forgetUnpushed(resource);
   else resource.unpushed.push(row);
   if (kind === 'push') {
     // After a read that threw, the old value is news again.
@@ -163,12 +186,23 @@ export function foldResourceValue(step: ValueStep): void {
   log.changes += 1;
   model.totals.changes += 1;
   checkStaleWrite(row);
-  if (cause) checkReadOnly(model, row, cause);
+  checkReadOnly(model, row, suspect, event.task !== undefined);
 }
 
 export function foldResourceOverdue({ document, event }: Step<EventOf<'resource-overdue'>>): void {
   const resource = document.resources.get(event.uri);
-  if (resource) reportUnpushed(resource);
+  if (resource) reportUnpushed(resource, event);
+}
+
+export function foldResourceStill({ document, event }: Step<EventOf<'resource-still'>>): void {
+  const resource = document.resources.get(event.uri);
+  if (resource) endCadence(resource.log);
+}
+
+export function foldFindingKept({ model, document, event }: Step<EventOf<'finding-kept'>>): void {
+  const kept = { ...event, document };
+  if (!isResourceFinding(event.rule)) return void model.kept.push(kept);
+  Object.assign(raise(event.rule, [], resourceLogFor(model, document, event.name)), { kept, times: event.times });
 }
 
 export function foldSuppressed(step: Step, resource: Resource | undefined): void {
@@ -192,7 +226,7 @@ export function foldResourceError(step: Step<EventOf<'resource-error'>>): void {
   const { model, document, event } = step;
   const resource = document.resources.get(event.uri);
   if (!resource) return;
-  const cause = causeAt(model, event.time);
+  const cause = event.carried ? undefined : causeAt(model, event.time);
   const stalled = event.stalled === true;
   const row = record<ErrorRow>(model, {
     ...rowBase(step),
@@ -201,10 +235,11 @@ export function foldResourceError(step: Step<EventOf<'resource-error'>>): void {
     cause,
     error: event.error,
     stalled,
+    carried: event.carried,
     findings: [],
   });
   resource.error = row;
-  if (!stalled) raise('getter-error', [row], resource.log, cause);
+  if (!stalled) restore(raise('getter-error', [row], resource.log, cause), event);
 }
 
 export function foldConsoleLine(step: Step<EventOf<'console'>>): void {

@@ -20,5 +20,5 @@ export function checkStaleWrite(row: ValueRow): void {
   const newest = writers.get(call.log);
   if (newest?.document !== call.document || newest.number <= call.number) return void writers.set(call.log, call);
   overtakers.set(call, newest);
-  raiseOnce('stale-write', row, call.action, () => [row]);
+  raiseOnce('stale-write', row, call.action);
 }

@@ -1,4 +1,4 @@
-import { cite, raise, withdraw } from './findings.ts';
+import { cite, raise, restore, withdraw, withdrawStanding } from './findings.ts';
 import type { Resource, ValueRow } from '../model/types.ts';
 
 // Changes that reading found, from then until a push comes or they are reported as missed.
@@ -12,17 +12,26 @@ export function excuseUnpushed(resource: Resource, until = Infinity): void {
   resource.unpushed = resource.unpushed.filter((row) => row.time > until);
 }
 
+/** Agents are up to date by another way. What was reported did happen, and stays as history. */
+export function forgetUnpushed(resource: Resource): void {
+  resource.unpushed = [];
+  withdrawStanding(resource.log, 'missed-push');
+}
+
 export function isMissed(row: ValueRow): boolean {
   return row.findings.some((finding) => finding.id === 'missed-push');
 }
 
-export function isAwaitingPush({ canPush, unpushed }: Resource): boolean {
-  return canPush && unpushed.some((row) => !isMissed(row));
+export function isAwaitingPush({ canPush, unpushed, log }: Resource): boolean {
+  // One that keeps changing is always ahead of its pushes.
+  return canPush && !log.ticking && unpushed.some((row) => !isMissed(row));
 }
 
 /** The wait for a push is over. Changes with one cause make one finding. */
-export function reportUnpushed(resource: Resource): void {
-  const { unpushed, log } = resource;
+export function reportUnpushed(resource: Resource, event: { times?: number }): void {
+  const { unpushed, log, current } = resource;
+  // The change itself was cleared or trimmed.
+  if (unpushed.length === 0 && current?.carried) unpushed.push(current);
   const last = unpushed.at(-1);
   if (!last) return;
   if (!resource.canPush) {
@@ -37,4 +46,5 @@ export function reportUnpushed(resource: Resource): void {
     if (finding && finding.action === row.cause) cite(finding, row);
     else finding = raise('missed-push', [row], log, row.cause);
   }
+  restore(finding, event);
 }

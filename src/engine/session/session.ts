@@ -55,6 +55,7 @@ export class Session {
     record: (doc, event) => this.#record(doc, [event]),
   });
   #ending: Error | undefined;
+  #hasAskedForKeeper = false;
 
   constructor(host: Host, settings = readSettings({})) {
     this.#host = host;
@@ -266,6 +267,10 @@ export class Session {
 
   #record(doc: string, events: EventBody[]): void {
     for (const event of events) this.log.record(doc, event);
+    if (this.log.isFilling && !this.#hasAskedForKeeper) {
+      this.#hasAskedForKeeper = true;
+      import('../audit/keeper.ts').then(({ KEEPER }) => (this.log.keeper = KEEPER), console.error);
+    }
     this.#changed();
   }
 

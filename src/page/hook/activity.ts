@@ -1,4 +1,5 @@
 import { elapsed } from './natives.ts';
+import { noteWork } from './pauses.ts';
 
 /** When this document last saw an action begin or end, and the calls that are running in it. */
 export const activity = { lastAction: -Infinity, lastCallStart: -Infinity, runningCalls: 0 };
@@ -8,6 +9,7 @@ const CALL_REACH_MS = 2000;
 
 export function noteAction(): void {
   activity.lastAction = elapsed();
+  noteWork();
 }
 
 /** True while DOM events are more likely a tool's doing than a person's. */

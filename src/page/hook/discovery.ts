@@ -5,9 +5,16 @@ import { apply, nativeAddListener, stringify } from './natives.ts';
 import { emit, isAttached } from './outbox.ts';
 import { noteUse } from './presence.ts';
 import { listEdgeResources, registerEdgeResource, watchEdgeEvents, watchSubscriptions } from './resources/edge.ts';
-import { listMcpResources, registerMcpResource, watchMcpNotifications } from './resources/mcp-b.ts';
+import {
+  findUnserved,
+  listMcpResources,
+  registerMcpResource,
+  unservedUris,
+  watchMcpNotifications,
+} from './resources/mcp-b.ts';
 import { watchReads } from './resources/reads.ts';
 import { watchCallers } from './tools/callers.ts';
+import { watchAlias } from './tools/deprecations.ts';
 import { droppedMembers, findDroppedMembers } from './tools/dropped-hints.ts';
 import { watchNativeForms } from './tools/forms.ts';
 import { relist } from './tools/listing.ts';
@@ -67,7 +74,15 @@ function reportRuntimes(): void {
   const blind = contexts.some((context) => adopted.get(context)?.blind);
   const drops = droppedMembers();
   const watched = isWatchingInstalls || undefined;
-  const runtime = { names: contexts.map(runtimeName), blind, watched, drops: drops.length > 0 ? drops : undefined };
+  const native = contexts[0] === nativeContext();
+  const runtime = {
+    names: contexts.map(runtimeName),
+    blind,
+    watched,
+    native,
+    unserved: unservedUris(),
+    drops: drops.length > 0 ? drops : undefined,
+  };
   if (stringify(runtime) === reported || (contexts.length === 0 && !reported)) return;
   reported = stringify(runtime);
   emit({ type: 'runtime', ...runtime });
@@ -91,10 +106,11 @@ export function discover(atInstall = false): void {
     if (atInstall) guard(() => wrapMethods(context));
     else refresh(context);
   }
+  guard(watchAlias);
   const testing = peek(navigator, 'modelContextTesting');
   if (isObject(testing)) watchCallers(testing);
   if (isAttached() && !atInstall)
-    [listSkippedChanges, findDroppedMembers, () => detach(findRefusedForms())].forEach(guard);
+    [listSkippedChanges, findDroppedMembers, findUnserved, () => detach(findRefusedForms())].forEach(guard);
   reportRuntimes();
 }
 

@@ -5,6 +5,7 @@ import { listen, peek } from './guard.ts';
 import { elapsed } from './natives.ts';
 import { emit } from './outbox.ts';
 import { limitText } from './snapshot.ts';
+import { splitTask } from './tasks.ts';
 import { listenAhead } from './window-events.ts';
 
 type Gesture = BodyOf<'gesture'>['gesture'];
@@ -93,6 +94,7 @@ export function watchGestures(isWanted: () => boolean): void {
     listenAhead(type, (event) => {
       if (!isWanted()) return;
       noteAction();
+      splitTask(event);
       report(event);
     });
   };
@@ -117,6 +119,7 @@ export function watchNavigations(): void {
     const kind = peek(event, 'navigationType');
     url = location.href;
     noteAction();
+    splitTask();
     const how = kind === 'traverse' ? 'back or forward' : isHashChange ? 'hash change' : `${String(kind)}State`;
     emit({ type: 'navigated', url: limitText(url), how });
   });

@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { activityOf } from '../../../src/engine/resources/activity.ts';
+import { betweenSteps, stepsOf } from '../../../src/engine/resources/push-summary.ts';
 import { summaryOf } from '../../../src/engine/resources/values.ts';
-import { Simulation, sleep, URI } from './simulation.ts';
+import { clock, sleep } from './clock.ts';
+import { Simulation, URI } from './simulation.ts';
 
 const CLICK = "click on button 'Add'";
 
@@ -10,7 +12,16 @@ describe('one click', () => {
     ['pushes once', (page) => page.change(), 'pushed-once', {}],
     ['does nothing', () => {}, 'untouched', {}],
     ['pushes twice', (page) => (page.change(), page.change()), 'echoed', { echo: 1 }],
-    ['pushes again later', (page) => (page.change(), setTimeout(() => page.change(), 300)), 'echoed', { echo: 1 }],
+    ['pushes again later', (page) => (page.change(), setTimeout(() => page.change(), 0)), 'pushed-often', {}],
+    ['pushes again much later', (page) => (page.change(), setTimeout(() => page.change(), 3000)), 'pushed-often', {}],
+    ['pushes only much later', (page) => setTimeout(() => page.change(), 800), 'changed-later', {}],
+    ['stops at a breakpoint, and pushes', (page) => (clock.pause(6000), page.change()), 'pushed-once', {}],
+    [
+      'runs an effect twice, as StrictMode does',
+      (page) => (page.change(), page.state--, page.signal(), page.change()),
+      'pushed-often',
+      {},
+    ],
     ['signals with no change', (page) => page.signal(), 'suppressed', { 'suppressed-push': 1 }],
     ['changes, and signals twice', (page) => (page.change(), page.signal()), 'pushed-once', { 'suppressed-push': 1 }],
     ['changes with no signal', (page) => page.state++, 'not-pushed', { 'missed-push': 1 }],
@@ -34,28 +45,43 @@ describe('one click', () => {
       {},
     ],
   ])('that %s', async (_, handler, summary, findings) => {
-    const page = await Simulation.start();
+    const page = await Simulation.start({}, { pushed: true });
     page.gesture(() => handler(page));
     await page.wait();
     expect([page.summary, page.findings]).toEqual([summary, findings]);
   });
 
   test('that pushes the old value, in a runtime that lets it', async () => {
-    const page = await Simulation.start({}, { dedupes: false });
+    const page = await Simulation.start({}, { dedupes: false, pushed: true });
     page.gesture(page.signal);
     await page.wait();
     expect([page.summary, page.findings, page.log.changes]).toEqual(['pushed-unchanged', { 'unchanged-push': 1 }, 0]);
   });
 
+  test('whose first signal comes before its change has pushed once', async () => {
+    const page = await Simulation.start();
+    page.gesture(() => (page.signal(), page.change()));
+    await page.wait();
+    expect([page.summary, page.findings]).toEqual(['pushed-once', {}]);
+  });
+
+  test('that pushes in steps says what lay between', async () => {
+    const page = await Simulation.start();
+    page.gesture(() => (page.change(), page.navigate('/login'), page.change(), setTimeout(() => page.change(), 200)));
+    await page.wait();
+    const action = page.model.actions.at(-1);
+    expect(betweenSteps(action, stepsOf(action, page.log.latest))).toBe('a navigation, then a wait of 200 ms');
+  });
+
   test('after which the getter throws is reported once, until it recovers', async () => {
-    let isBroken = false;
-    const page = await Simulation.start({ get: () => (isBroken ? null.items : 1) });
-    page.gesture(() => ((isBroken = true), page.signal()));
+    let [isBroken, value] = [false, 0];
+    const page = await Simulation.start({ get: () => (isBroken ? null.items : value) });
+    page.gesture(() => ((isBroken = true), value++, page.signal()));
     await page.wait();
     expect([page.summary, page.findings]).toEqual(['threw', { 'getter-error': 1 }]);
     isBroken = false;
     await page.wait();
-    expect(page.log.latest.error).toBeUndefined();
+    expect([page.log.latest.error, page.faults]).toEqual([undefined, ['getter-error']]);
   });
 
   test('that changes a resource which is read on demand is no fault', async () => {
@@ -79,7 +105,7 @@ test('a missed push is awaited, then reported, then withdrawn when it comes', as
 
 test.each([
   [700, {}],
-  [2500, { 'missed-push': 1 }],
+  [5000, { 'missed-push': 1 }],
 ])('after a change with no push, another action pushes %i ms later', async (pause, findings) => {
   const page = await Simulation.start();
   page.gesture(() => page.state++);
@@ -89,9 +115,38 @@ test.each([
   expect([page.summary, page.findings]).toEqual(['pushed-once', findings]);
 });
 
+test('a producer that turns out to be slow is reported only once', async () => {
+  const page = await Simulation.start();
+  const write = () => page.gesture(() => (page.state++, setTimeout(() => page.signal(), 7000)));
+  write();
+  await page.wait();
+  const seen = page.watchFaults();
+  write();
+  await page.wait();
+  expect([...seen]).toEqual([]);
+});
+
+test('two calls that wait for the same thing and push once each are no echo', async () => {
+  const page = await Simulation.start();
+  const ready = sleep(100);
+  for (let call = 0; call < 2; call++) page.call('write', () => (void ready.then(page.change), sleep(200)));
+  await page.wait();
+  expect(page.findings).toEqual({});
+});
+
+test('a getter or a call at a breakpoint is not late', async () => {
+  let stops = false;
+  const page = await Simulation.start({ get: async () => (stops && clock.pause(6000), (stops = false), sleep(50)) });
+  stops = true;
+  await page.wait(12_000);
+  page.call('write', () => (clock.pause(40_000), sleep(50)));
+  await page.wait();
+  expect(page.host.session.log.events.filter(({ type }) => /error|overdue/.test(type))).toEqual([]);
+});
+
 test('a change is put down to the open action, and otherwise to the background', async () => {
   const page = await Simulation.start();
-  void page.call('write', () => sleep(2000).then(page.change));
+  page.call('write', () => sleep(2000).then(page.change));
   await page.wait(2400);
   page.gesture(() => setTimeout(() => page.change(), 450));
   await page.wait(3000);
@@ -100,38 +155,99 @@ test('a change is put down to the open action, and otherwise to the background',
   expect(summaryOf(page.log.history.at(-1))).toBe('state 2 → 3');
 });
 
-test.each([
-  ['pushes', (page) => page.change(), ['readonly-wrote']],
-  ['pushes after a request', (page) => sleep(300).then(page.change), ['readonly-wrote']],
-  ['changes it unannounced', (page) => page.state++, ['readonly-wrote', 'missed-push']],
-])('a read-only tool that %s is caught', async (_, execute, faults) => {
-  const page = await Simulation.start();
-  void page.call('look', () => execute(page));
-  await page.wait();
-  expect(page.faults).toEqual(faults);
+describe('a read-only tool', () => {
+  async function callThrice(page, execute) {
+    for (const rest of [2500, 3500, 3000]) {
+      page.call('look', execute);
+      await page.wait(rest);
+    }
+  }
+
+  test('that pushes is caught at once, even on a resource that changes by itself', async () => {
+    const page = await Simulation.start();
+    setInterval(() => page.change(), 500);
+    await page.wait(3200);
+    page.call('look', page.change);
+    expect(page.findings).toEqual({ 'readonly-wrote': 1 });
+  });
+
+  test('that changes it unannounced is caught by three calls', async () => {
+    const page = await Simulation.start({ subscribe: undefined });
+    await callThrice(page, () => page.state++);
+    expect(page.findings).toEqual({ 'readonly-wrote': 3 });
+  });
+
+  test('is cleared once the resource is seen to change by itself', async () => {
+    const page = await Simulation.start();
+    await callThrice(page, () => void setTimeout(() => page.change(), 50));
+    expect(page.faults).toEqual(['readonly-wrote']);
+    setInterval(() => page.change(), 3000);
+    await page.wait();
+    expect(page.faults).toEqual([]);
+  });
 });
 
 test('a clock that stops is judged like any other resource again', async () => {
   const page = await Simulation.start();
-  const clock = setInterval(() => page.change(), 500);
+  const ticks = setInterval(() => page.change(), 500);
   await page.wait(3000);
   page.gesture();
   expect(page.summary).toBe('ticking');
-  clearInterval(clock);
+  clearInterval(ticks);
   await page.wait();
-  page.gesture(() => (page.change(), page.change()));
-  expect(page.summary).toBe('echoed');
+  expect([page.summary, page.log.ticking]).toEqual(['untouched', false]);
 });
 
-test('replacing and removing a resource keep its history', async () => {
+test('a resource that each action registers again has changes, and no churn', async () => {
   const page = await Simulation.start();
-  page.gesture(page.change);
-  await page.wait(1000);
-  const unregister = page.register({ get: () => 'other' });
-  await page.wait(1000);
+  let unregister;
+  for (let id = 1; id <= 6; id++) {
+    page.gesture(() => (unregister?.(), (unregister = page.register({ get: () => ({ state: id }) }))));
+    await page.wait(700);
+  }
+  await page.wait();
+  expect([await page.audit(), page.summary, page.log.changes]).toEqual([{}, 'changed', 6]);
+  expect(summaryOf(page.log.history.at(-1))).toBe('state 5 → 6');
   unregister();
-  expect(page.log.latest.document.resources.size).toBe(0);
-  expect(page.log.history.map(({ value }) => value.json)).toEqual(['{"state":0}', '{"state":1}', '"other"']);
+  expect([page.log.latest.document.resources.size, page.log.history.length]).toEqual([0, 7]);
+});
+
+describe('after Clear', () => {
+  test('a getter that still throws keeps its finding and count, until it recovers', async () => {
+    let fault;
+    const page = await Simulation.start({ get: () => (fault ? JSON.parse(fault) : 1) });
+    for (fault of ['{', '[x']) await page.wait(4000);
+    page.host.session.clear();
+    page.host.session.clear();
+    expect([await page.audit(), page.model.rows]).toEqual([{ 'getter-error': 2 }, []]);
+    expect(page.log.latest.error.error.name).toBe('SyntaxError');
+    fault = undefined;
+    await page.wait();
+    expect(await page.audit()).toEqual({});
+  });
+
+  test.each([
+    ['a push', (page) => page.change()],
+    ['a return to the value that they hold', (page) => (page.state--, page.signal())],
+  ])('agents are stale until %s', async (_, mend) => {
+    const page = await Simulation.start({}, { pushed: true });
+    page.gesture(() => page.state++);
+    await page.wait();
+    page.host.session.clear();
+    expect(await page.audit()).toEqual({ 'missed-push': 1 });
+    page.gesture(() => mend(page));
+    await page.wait();
+    expect(page.faults).toEqual([]);
+  });
+
+  test('a push that was being awaited is still missed', async () => {
+    const page = await Simulation.start();
+    page.gesture(() => page.state++);
+    await page.wait(1000);
+    page.host.session.clear();
+    await page.wait();
+    expect(page.faults).toEqual(['missed-push']);
+  });
 });
 
 test('Clear leaves the current value, and none from earlier pages', async () => {
@@ -143,7 +259,7 @@ test('Clear leaves the current value, and none from earlier pages', async () => 
     await page.wait(1000);
   }
   expect(page.log.history).toHaveLength(5);
-  page.page.log.clear();
+  page.host.session.clear();
   expect(page.log.history.map(({ value }) => value.json)).toEqual(['{"state":2}']);
 });
 
@@ -184,8 +300,7 @@ describe('re-reading', () => {
     const starts = [];
     const page = await Simulation.start({ subscribe: undefined, get: () => (starts.push(Date.now()), sleep(1000)) });
     await page.wait(60_000);
-    // The first call is the runtime's own, at registration.
-    expect(starts.slice(2).map((start, index) => Math.round((start - starts[index + 1]) / 1000))).toEqual([21, 21]);
+    expect(starts.slice(1).map((start, index) => Math.round((start - starts[index]) / 1000))).toEqual([21, 21]);
   });
 
   test('calls a hanging getter once, and goes on with the others', async () => {

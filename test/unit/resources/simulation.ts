@@ -2,40 +2,46 @@ import { setMaxListeners } from 'node:events';
 import { vi } from 'vitest';
 import { installEdgeResources } from '../../../demo/edge-resources.ts';
 import { latestAction, pushSummaryOf } from '../../../src/engine/resources/push-summary.ts';
+import { clock } from './clock.ts';
 
-// The real hook, the demo's runtime and the real model, on a clock that the test turns. Only the port is left out.
+// The real hook, the demo's runtime and a real Session, on a clock that the test turns. Only the port is left out.
 
 const outbox = vi.hoisted(() => ({ record: (_event) => {} }));
 vi.mock('../../../src/page/hook/outbox.ts', () => ({ emit: (event) => outbox.record(event), isAttached: () => true }));
 vi.mock('../../../src/page/hook/presence.ts', () => ({ noteUse() {} }));
 
-// The hook takes its clock and timers as it loads.
-vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'Date', 'performance'] });
 vi.spyOn(console, 'warn').mockReturnValue();
 vi.stubGlobal('window', {});
+vi.stubGlobal('document', { hidden: false });
 vi.stubGlobal('Node', class extends EventTarget {});
+// The hook takes its clock and timers as it loads.
+const { MemoryHost } = await import('../../support/memory-host.ts');
 const { Page } = await import('../../support/scripted-page.ts');
 const { activity, noteAction } = await import('../../../src/page/hook/activity.ts');
+const { watchPauses } = await import('../../../src/page/hook/pauses.ts');
+const { splitTask } = await import('../../../src/page/hook/tasks.ts');
+const { Call } = await import('../../../src/page/hook/tools/call.ts');
+const { executeAs } = await import('../../../src/page/hook/tools/current-call.ts');
 const { registerEdgeResource, watchEdgeEvents, listEdgeResources } =
   await import('../../../src/page/hook/resources/edge.ts');
 const { configureRereading } = await import('../../../src/page/hook/resources/rereader.ts');
 const { resources } = await import('../../../src/page/hook/resources/store.ts');
 
 export const URI = 'state://cart';
-/** Longer than any wait for a push. */
-const SETTLE_MS = 15_000;
+/** Longer than the wait for a push, after an action or not. */
+const SETTLE_MS = 8000;
 
 export class Simulation {
-  page = new Page();
+  host = new MemoryHost();
+  page = new Page(this.host.log);
   state = 0;
   reads = 0;
   /** The resource's `onChange`. */
   signal = () => {};
   #context;
-  #calls = 0;
 
   constructor({ dedupes = true } = {}) {
-    vi.clearAllTimers();
+    clock.reset();
     resources.clear();
     Object.assign(activity, { lastAction: -Infinity, runningCalls: 0 });
     outbox.record = (event) => this.page.log.record(this.page.doc, { ...event, time: event.time ?? Date.now() });
@@ -43,14 +49,17 @@ export class Simulation {
     setMaxListeners(0, this.#context);
     watchEdgeEvents(this.#context, () => listEdgeResources(this.#context));
     this.page.tool({ name: 'look', annotations: { readOnlyHint: true } }).tool({ name: 'write' });
+    watchPauses(true);
     this.configure();
   }
 
-  /** A page with one resource that has been read once. */
-  static async start(descriptor = {}, options = {}) {
+  /** A page with one resource that has been read once. With `pushed`, its first push, which always goes, is over. */
+  static async start(descriptor = {}, { pushed = false, ...options } = {}) {
     const simulation = new Simulation(options);
     simulation.register(descriptor);
     await simulation.wait(1000);
+    if (pushed) simulation.signal();
+    await simulation.wait(1);
     return simulation;
   }
 
@@ -75,25 +84,30 @@ export class Simulation {
     this.signal();
   };
 
-  gesture(handler = () => {}, gesture = 'click', target = "button 'Add'") {
-    noteAction();
-    outbox.record({ type: 'gesture', gesture, target });
+  gesture(handler: () => unknown = () => {}, gesture = 'click', target = "button 'Add'") {
+    this.#act({ type: 'gesture', gesture, target });
     handler();
   }
 
-  async call(name, execute = (): unknown => undefined) {
-    const call = ++this.#calls;
-    noteAction();
-    activity.runningCalls++;
-    outbox.record({ type: 'call-start', call, name, caller: 'page', input: { json: '{}' } });
-    await execute();
-    activity.runningCalls--;
-    noteAction();
-    outbox.record({ type: 'call-end', call, name, status: 'ok', duration: 1 });
+  navigate(path) {
+    this.#act({ type: 'navigated', url: `https://shop.test${path}`, how: 'pushState' });
   }
 
-  async wait(milliseconds = SETTLE_MS) {
-    await vi.advanceTimersByTimeAsync(milliseconds);
+  #act(event) {
+    noteAction();
+    splitTask();
+    outbox.record(event);
+  }
+
+  /** Starts a call. */
+  call(name, execute = (): unknown => undefined) {
+    const call = new Call({ name, caller: 'page', input: { json: '{}' }, trace: 'test' });
+    const observer = { returned: () => call.returned('Done'), threw: (error) => call.threw(error) };
+    executeAs(call, execute, observer, () => true);
+  }
+
+  wait(milliseconds = SETTLE_MS) {
+    return clock.advance(milliseconds);
   }
 
   get model() {
@@ -104,6 +118,13 @@ export class Simulation {
     return [...this.model.resourceLogs.values()].find(({ uri }) => uri === URI);
   }
 
+  /** What the session's audit finds, as each rule's count. */
+  async audit() {
+    const found = this.host.session.findings();
+    await this.wait(0);
+    return Object.fromEntries((await found).map(({ rule, count }) => [rule.id, count]));
+  }
+
   get findings() {
     return Object.fromEntries([...this.log.findings].map(([id, raised]) => [id, raised.size]));
   }
@@ -111,6 +132,13 @@ export class Simulation {
   /** The findings that say something is wrong. */
   get faults() {
     return Object.keys(this.findings).filter((id) => id !== 'suppressed-push');
+  }
+
+  /** From now on, collects every fault that shows, however briefly. */
+  watchFaults() {
+    const seen = new Set();
+    this.host.session.subscribe(() => this.log && this.faults.forEach((id) => seen.add(id)));
+    return seen;
   }
 
   get summary() {
@@ -134,5 +162,3 @@ export function throttle(work, delay) {
   let timer;
   return () => (timer ??= setTimeout(() => ((timer = undefined), work()), delay));
 }
-
-export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

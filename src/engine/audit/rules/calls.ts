@@ -18,8 +18,6 @@ import { soundSchema } from './schemas.ts';
 const LISTED = 3;
 /** A tool that returns this soon after a cancellation has most likely noticed it. */
 const WIND_DOWN_MS = 100;
-/** The runtimes that follow the specification in giving every caller a generic error. */
-const HIDES_ERRORS = /^(native|@w3c\/webmcp-polyfill)$/;
 
 /** One piece of evidence for a call, however many places in it are at fault. */
 function listing(places: string[]): Evidence[] {
@@ -67,7 +65,8 @@ function hiddenError({ status, error, delivered, caller, document, tool, output 
     const { message } = delivered.error;
     return message.includes(error.message) ? [] : [{ text: `${threw}, and the caller got ${quote(message, 200)}.` }];
   }
-  const isHidden = caller === 'agent' && tool?.form === false && HIDES_ERRORS.test(document.runtimes.join());
+  // What the browser's agent gets is out of sight, but the browser gives every caller a generic error.
+  const isHidden = caller === 'agent' && tool?.form === false && document.native !== false;
   return isHidden ? [{ text: `${threw}, which this runtime replaces with a generic error.` }] : [];
 }
 
@@ -120,7 +119,7 @@ export const CALL_RULES: Rule[] = [
     title: 'A result loses data as JSON',
     reason: 'A Map, Set, Error or element reaches the agent as {}, NaN as null, and a function not at all.',
     fix: 'Convert it to plain objects, arrays, strings and finite numbers before returning.',
-    call: (row) => marked(lossesOf(row).filter((mark) => mark.label !== 'undefined')),
+    call: (row) => (returnedNothing(row) ? [] : marked(lossesOf(row))),
   },
   {
     id: 'output-missing',

@@ -3,7 +3,7 @@ import { clip } from '../../../common/text.ts';
 import { FORM_UNLISTED } from '../../../events/refusals.ts';
 import { remedyFor } from '../../calls/rejections.ts';
 import type { RegistrationRow } from '../../model/types.ts';
-import type { Rule } from '../types.ts';
+import type { Evidence, Rule } from '../types.ts';
 
 /** Back this soon, it was never meant to go. A person who changes route and returns takes longer. */
 const BOUNCE_MS = 250;
@@ -13,17 +13,36 @@ const CHURN_SPAN_MS = 10_000;
 /** The rows before a registration that the rules need: a removal and an addition for each bounce. */
 export const REGISTRATION_HISTORY = 2 * CHURN_BOUNCES;
 
-/** Whether this registration only puts back what was there a moment ago. */
-function isBounce(row: RegistrationRow, before: RegistrationRow | undefined): boolean {
-  if (!before || row.change === 'removed' || row.definition?.json !== before.definition?.json) return false;
+function definitionOf({ definition, resource }: RegistrationRow): string {
+  return definition?.json ?? JSON.stringify([resource?.name, resource?.description, resource?.mimeType]);
+}
+
+/** Whether the registration at this place in a history only puts back what was there a moment ago. */
+function isBounce(history: readonly RegistrationRow[], index: number): boolean {
+  const [row, before] = [history[index], history[index - 1]];
+  if (!row || !before || row.change === 'removed' || definitionOf(row) !== definitionOf(before)) return false;
+  const replaced = (before.change === 'removed' && history[index - 2]) || before;
+  // Each route has tools of its own, and a resource's getter may hold the state that an action has just changed.
+  if (replaced.url !== row.url || (row.resource && row.cause && row.cause !== replaced.cause)) return false;
   return before.change !== 'removed' || row.time - before.time <= BOUNCE_MS;
 }
 
-const REPLACEMENTS: Record<string, string> = {
-  unregisterTool: 'Pass { signal } to registerTool, and abort it to remove the tool.',
-  provideContext: 'Call registerTool for each tool, with a { signal } by which to remove it.',
-  clearContext: 'Register the tools with one { signal }, and abort it to remove them all.',
-};
+const DEPRECATIONS = new Map<string, Partial<Evidence>>([
+  ['unregisterTool', { fix: 'Pass { signal } to registerTool, and abort it to remove the tool.' }],
+  ['provideContext', { fix: 'Call registerTool for each tool, with a { signal } by which to remove it.' }],
+  ['clearContext', { fix: 'Register the tools with one { signal }, and abort it to remove them all.' }],
+  [
+    'navigator.modelContext',
+    { text: 'A tool was registered through navigator.modelContext.', fix: 'Use document.modelContext.' },
+  ],
+  [
+    'executeTool',
+    {
+      text: 'executeTool() was given its arguments as JSON text, and the browser takes an object.',
+      fix: 'Pass an object. If this polyfill refuses it, try the object first and fall back to text.',
+    },
+  ],
+]);
 
 export const REGISTRATION_RULES: Rule[] = [
   {
@@ -48,6 +67,16 @@ export const REGISTRATION_RULES: Rule[] = [
     registration: ({ error }) => (error?.message === FORM_UNLISTED ? [{ text: FORM_UNLISTED }] : []),
   },
   {
+    id: 'resource-unserved',
+    severity: 'info',
+    basis: 'advice',
+    title: 'MCP clients cannot see this resource',
+    reason: 'The page has an MCP server, but only agents that use Edge MCP’s methods can read the resource.',
+    fix: 'If MCP clients need it, register the same URI with a read function too.',
+    resource: ({ document, uri }) =>
+      document.unserved?.includes(uri) ? [{ text: 'The page’s MCP server leaves it out of resources/list.' }] : [],
+  },
+  {
     id: 'registration-churn',
     severity: 'warning',
     basis: 'advice',
@@ -55,9 +84,10 @@ export const REGISTRATION_RULES: Rule[] = [
     reason: 'Each time, agents must list again, and a call that arrives in between fails.',
     fix: 'Register once, outside the render or with stable effect dependencies, and read changing state when called.',
     registration(row, earlier) {
-      if (row.change === 'rejected' || !isBounce(row, earlier.at(-1))) return [];
-      const bounces = [...earlier, row].filter(
-        (each, index) => row.time - each.time <= CHURN_SPAN_MS && isBounce(each, earlier[index - 1]),
+      const history = [...earlier, row];
+      if (row.change === 'rejected' || !isBounce(history, earlier.length)) return [];
+      const bounces = history.filter(
+        (each, index) => row.time - each.time <= CHURN_SPAN_MS && isBounce(history, index),
       );
       const first = bounces.at(-CHURN_BOUNCES);
       return first
@@ -72,12 +102,7 @@ export const REGISTRATION_RULES: Rule[] = [
     title: 'Uses an API that WebMCP has dropped',
     reason: 'It works on this runtime, but not on the browser’s own WebMCP or on current polyfills.',
     fix: 'Use document.modelContext.registerTool, with a { signal } by which to remove the tool.',
-    deprecation: ({ api }) => [
-      {
-        text: `${clip(api, 80)}() was called.`,
-        fix: Object.hasOwn(REPLACEMENTS, api) ? REPLACEMENTS[api] : undefined,
-      },
-    ],
+    deprecation: ({ api }) => [{ text: `${clip(api, 80)}() was called.`, ...DEPRECATIONS.get(api) }],
     tool: ({ ref }) =>
       ref.slot ? [{ text: 'It is on navigator.modelContext, so agents that use document.modelContext miss it.' }] : [],
   },

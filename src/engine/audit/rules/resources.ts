@@ -5,26 +5,30 @@ import type { ResourceFinding, ResourceFindingId } from '../../model/types.ts';
 import { RESOURCE_FINDINGS } from '../../resources/finding-guide.ts';
 import { overtakerOf } from '../../resources/stale-write.ts';
 import type { Rule } from '../types.ts';
+import { TRIMMED } from '../wording.ts';
 
 /** The model raises these as it folds, since they rest on causes. The audit only words and lists them. */
 export const RESOURCE_RULES = Object.entries(RESOURCE_FINDINGS).map(
   ([id, guide]): Rule & { id: ResourceFindingId } => ({ id: id as ResourceFindingId, basis: 'advice', ...guide }),
 );
 
-export function resourceEvidence({ id, action, evidence }: ResourceFinding): string {
+export function resourceEvidence({ id, action, evidence, kept }: ResourceFinding): string {
+  if (kept) return kept.evidence ?? TRIMMED;
   const [first] = evidence;
   const cause = action ? `after ${clip(action.label, 120)}` : 'in the background';
   switch (id) {
     case 'echo':
-      return `Pushed ${formatNumber(evidence.length)} times ${cause}.`;
+      return `Pushed ${formatNumber(evidence.length)} times ${cause}, with no wait between.`;
     case 'unchanged-push':
       return `Pushed with no change ${cause}.`;
     case 'suppressed-push':
       return `Signalled with no change ${cause}.`;
     case 'missed-push':
-      return `Changed ${cause}, and no push came.`;
+      return `Changed ${first?.carried ? 'earlier' : cause}, and no push came.`;
     case 'readonly-wrote':
-      return `Changed ${cause}, which has readOnlyHint.`;
+      return first?.link === 'proven'
+        ? `Changed inside ${clip(action?.label ?? '', 120)}, which has readOnlyHint.`
+        : `Changed ${cause}, which has readOnlyHint. The two are tied by time.`;
     case 'stale-write': {
       const later = action?.row?.kind === 'call' ? overtakerOf(action.row)?.action : undefined;
       const [older, newer] = [action, later].map((call) => call && clip(describeAction(call), 160));

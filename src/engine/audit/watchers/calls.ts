@@ -1,10 +1,9 @@
-import type { EventLog } from '../../log/event-log.ts';
 import type { CallRow, Model, Row } from '../../model/types.ts';
 import type { LogEvent } from '../../../events/events.ts';
 import { type Entry, Occurrences } from '../occurrences.ts';
 import { RULES } from '../rules.ts';
 import { subjectIn } from '../subjects.ts';
-import type { Watcher } from './watcher.ts';
+import type { AuditedLog, Watcher } from './watcher.ts';
 
 const CALL_RULES = RULES.filter((rule) => rule.call);
 
@@ -22,7 +21,7 @@ function touchedBy(event: LogEvent, model: Model): Iterable<Row | undefined> {
 }
 
 /** Checks each call when it settles, and again only if it changes after that. */
-export function watchCalls(log: EventLog): Watcher {
+export function watchCalls(log: AuditedLog): Watcher {
   // Clearing or trimming the log replaces both, and leaves these as they were.
   const { model, events } = log;
   const found = new Occurrences();

@@ -2,7 +2,8 @@ import { idWithin } from '../../model/rows.ts';
 import type { Model, PageDocument, RegistrationRow } from '../../model/types.ts';
 import { toolKey } from '../../../events/digest.ts';
 import type { EventOf } from '../../../events/events.ts';
-import { Occurrences } from '../occurrences.ts';
+import { mends } from '../../../events/refusals.ts';
+import { type Entry, Occurrences } from '../occurrences.ts';
 import { RULES } from '../rules.ts';
 import { REGISTRATION_HISTORY } from '../rules/registrations.ts';
 import { subjectIn } from '../subjects.ts';
@@ -12,6 +13,8 @@ interface DocumentRecord {
   found: Occurrences;
   /** The latest registrations and removals of each tool and resource. */
   histories: Map<string, RegistrationRow[]>;
+  /** By name, what each rejection raised, until it is mended. */
+  rejections: Map<string, Map<RegistrationRow, Entry[]>>;
 }
 
 /** Reports on how the open documents register. A fault that is still there shows again at each load. */
@@ -21,23 +24,37 @@ export function watchRegistrations(model: Model): Watcher {
   let deprecationsSeen = 0;
 
   function recordOf(document: PageDocument): DocumentRecord {
-    const record = records.get(document) ?? { found: new Occurrences(), histories: new Map() };
+    const record = records.get(document) ?? { found: new Occurrences(), histories: new Map(), rejections: new Map() };
     records.set(document, record);
     return record;
   }
 
   function checkRow(row: RegistrationRow): void {
-    const { document, name, ordinal, time, source } = row;
-    const { found, histories } = recordOf(document);
+    const { document, name, ordinal, time, source, times } = row;
+    const { found, histories, rejections } = recordOf(document);
     const id = (row.tool ?? row.resource)?.id ?? idWithin(document, toolKey({ name }));
     const earlier = histories.get(id) ?? [];
-    for (const rule of RULES) {
-      for (const evidence of rule.registration?.(row, earlier) ?? []) {
-        const occurrence = { ...evidence, time, row, source };
-        found.add(rule, subjectIn(document, row.subject, id, name), { order: ordinal, document, occurrence });
-      }
+    const entries = RULES.flatMap((rule) =>
+      (rule.registration?.(row, earlier) ?? []).map((evidence) => {
+        const occurrence = { ...evidence, time, row: row.carried ? undefined : row, source };
+        return found.add(rule, subjectIn(document, row.subject, id, name), {
+          order: ordinal,
+          document,
+          occurrence,
+          times,
+        });
+      }),
+    );
+    const standing = rejections.get(name);
+    if (row.change === 'rejected')
+      return void rejections.set(name, (standing ?? new Map<RegistrationRow, Entry[]>()).set(row, entries));
+    histories.set(id, [...earlier, row].slice(-REGISTRATION_HISTORY));
+    if (!standing || !row.tool || row.change === 'removed') return;
+    for (const [rejected, raised] of standing) {
+      if (!mends(row, rejected)) continue;
+      standing.delete(rejected);
+      for (const entry of raised) found.remove(entry);
     }
-    if (row.change !== 'rejected') histories.set(id, [...earlier, row].slice(-REGISTRATION_HISTORY));
   }
 
   function checkDeprecation(event: EventOf<'deprecated'>): void {

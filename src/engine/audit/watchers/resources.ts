@@ -1,5 +1,8 @@
-import type { Model, ResourceFinding, ResourceLog } from '../../model/types.ts';
+import { surfaceOf } from '../../model/surface.ts';
+import type { Model, Resource, ResourceFinding, ResourceLog } from '../../model/types.ts';
+import { documentOf, timesOf } from '../../resources/findings.ts';
 import { KEPT_OCCURRENCES } from '../limits.ts';
+import { RULES } from '../rules.ts';
 import { RESOURCE_RULES, resourceEvidence } from '../rules/resources.ts';
 import { findingKey, subjectIn } from '../subjects.ts';
 import type { Finding, Occurrence } from '../types.ts';
@@ -7,7 +10,9 @@ import type { Watcher } from './watcher.ts';
 
 function occurrenceOf(finding: ResourceFinding): Occurrence {
   const [row] = finding.evidence;
-  return { text: resourceEvidence(finding), time: row?.time, row, source: row?.resource.source };
+  const { time, source } = row ? { ...row.resource, time: row.time } : (finding.kept ?? {});
+  const doc = documentOf(finding)?.id;
+  return { text: resourceEvidence(finding), time, row: row?.carried ? undefined : row, source, doc };
 }
 
 function culpritsOf(raised: Set<ResourceFinding>): string[] {
@@ -19,10 +24,27 @@ function findingsOn(log: ResourceLog): Finding[] {
     const raised = log.findings.get(rule.id);
     if (!raised) return [];
     const subject = subjectIn(log.latest?.document, 'resource', log.id, log.uri);
-    const occurrences = [...raised].slice(-KEPT_OCCURRENCES).reverse().map(occurrenceOf);
-    const isPast = occurrences[0]?.row?.document.open === false;
+    const latest = [...raised].slice(-KEPT_OCCURRENCES).reverse();
+    const occurrences = latest.map(occurrenceOf);
+    const isPast = latest[0] !== undefined && documentOf(latest[0])?.open === false;
     const culprits = rule.id === 'readonly-wrote' || rule.id === 'stale-write' ? culpritsOf(raised) : undefined;
-    return [{ key: findingKey(rule.id, subject), rule, subject, culprits, count: raised.size, occurrences, isPast }];
+    return [
+      { key: findingKey(rule.id, subject), rule, subject, culprits, count: timesOf(raised), occurrences, isPast },
+    ];
+  });
+}
+
+const LIVE_RULES = RULES.filter((rule) => rule.resource);
+
+function findingsOnLive(resource: Resource): Finding[] {
+  return LIVE_RULES.flatMap((rule) => {
+    const { document, id, uri, source } = resource;
+    const occurrences = (rule.resource?.(resource) ?? []).map((evidence) => ({ ...evidence, source }));
+    if (occurrences.length === 0) return [];
+    const subject = subjectIn(document, 'resource', id, uri);
+    return [
+      { key: findingKey(rule.id, subject), rule, subject, count: occurrences.length, occurrences, isPast: false },
+    ];
   });
 }
 
@@ -30,7 +52,7 @@ export function watchResources(model: Model): Watcher {
   let findings: Finding[] = [];
   return {
     *catchUp() {
-      const found: Finding[] = [];
+      const found = surfaceOf(model).resources.flatMap(findingsOnLive);
       for (const log of model.resourceLogs.values()) {
         if (log.findings.size === 0) continue;
         found.push(...findingsOn(log));

@@ -1,4 +1,7 @@
+import type { EventLog } from '../../log/event-log.ts';
 import type { Finding } from '../types.ts';
+
+export type AuditedLog = Pick<EventLog, 'model' | 'events' | 'droppedPayloads'>;
 
 /** Applies rules to one part of a model, and remembers how far it has got. */
 export interface Watcher {

@@ -52,6 +52,7 @@ function callOf({ model }: Sharing, { doc, call }: { doc: string; call: number }
 }
 
 const toolRef = { name: toolName, slot: keep };
+const times = { carried: keep, times: keep };
 const callRef = { ...toolRef, call: keep };
 
 const HTTP_RULES: Rules<HttpEvidence> = {
@@ -83,8 +84,31 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     frame: keep,
   },
   'document-closed': {},
+  'finding-kept': {
+    source,
+    carried: keep,
+    name(name, sharing, event) {
+      if (event.kind === 'connection') return texts.shareConnection(name, sharing.placeholders);
+      return (event.kind === 'resource' ? address : toolName)(name, sharing, event);
+    },
+    slot: keep,
+    rule: keep,
+    kind: keep,
+    times: keep,
+    // Both may quote the page's values.
+    evidence: () => undefined,
+    fix: () => undefined,
+  },
+  paused: { duration: keep },
   navigated: { url: address, how: keep },
-  runtime: { names: keep, blind: keep, watched: keep, drops: keep },
+  runtime: {
+    names: keep,
+    blind: keep,
+    watched: keep,
+    native: keep,
+    unserved: (uris, { placeholders }) => uris.map((uri) => shareAddress(uri, placeholders)),
+    drops: keep,
+  },
   'tool-added': {
     ...toolRef,
     source,
@@ -97,6 +121,7 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
   'tool-removed': { ...toolRef, source, reason: keep },
   'tool-rejected': {
     ...toolRef,
+    ...times,
     source,
     definition,
     error: (info, { values }) => texts.shareRefusal(info, values),
@@ -167,16 +192,29 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     signalled: keep,
   },
   'resource-removed': { uri: address },
-  'resource-value': { uri: address, carried: keep, via: keep, novelty: keep, value, since: keep, by: keep },
-  'resource-overdue': { uri: address },
+  'resource-value': {
+    uri: address,
+    carried: keep,
+    via: keep,
+    novelty: keep,
+    value,
+    since: keep,
+    task: keep,
+    opening: keep,
+    excused: keep,
+    by: keep,
+  },
+  'resource-overdue': { uri: address, ...times },
+  'resource-still': { uri: address },
   'resource-suppressed': { uri: address, by: keep },
-  'resource-error': { uri: address, error, stalled: keep },
+  'resource-error': { uri: address, ...times, error, stalled: keep },
   'resource-access': {
     uri: address,
     source,
     access: keep,
     caller: keep,
     template: address,
+    notified: keep,
     value,
     error,
     message: keep,

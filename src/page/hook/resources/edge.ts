@@ -1,10 +1,8 @@
 import { callerSource, wrapperCallerSource } from '../errors.ts';
 import { detach, type Foreign, guard, hasMethod, later, listen, peek } from '../guard.ts';
 import { type AnyFunction, callOriginal, intercept, observe, type Proceed, withWrapped, wrap } from '../intercept.ts';
-import { now } from '../natives.ts';
 import { emit, isAttached } from '../outbox.ts';
 import { limitText, snapshot } from '../snapshot.ts';
-import { currentCall } from '../tools/current-call.ts';
 import { asOwnAccess, isOwnAccess } from './reads.ts';
 import { resumeRereading } from './rereader.ts';
 import {
@@ -17,6 +15,7 @@ import {
   type Resource,
   resources,
   type Signal,
+  signalNow,
   uriOf,
 } from './store.ts';
 
@@ -94,9 +93,9 @@ function observeProducer(resource: Resource, descriptor: Foreign): Foreign {
   /** Signals that no read by the runtime has served yet. */
   let waiting: Signal | undefined;
   const onSignal = (proceed: Proceed): unknown => {
-    const by = currentCall();
+    const signal = signalNow();
     // One push that answers the signals of two callers belongs to neither.
-    waiting = { time: now(), by: waiting && waiting.by !== by ? undefined : by };
+    waiting = waiting && waiting.by !== signal.by ? { ...signal, by: undefined } : signal;
     return proceed();
   };
   /** One for each value that the runtime has fetched and not yet pushed. A push answers the latest. */
@@ -113,16 +112,13 @@ function observeProducer(resource: Resource, descriptor: Foreign): Foreign {
     const returned = (): void => {
       const suppressed = (): void => {
         unanswered.shift();
-        if (isCurrent(resource)) emit({ type: 'resource-suppressed', uri: resource.uri, ...signal });
+        if (isCurrent(resource))
+          emit({ type: 'resource-suppressed', uri: resource.uri, time: signal.time, by: signal.by });
       };
       // Two values that are fetched together may be pushed in either order.
       const rival = unanswered.findLast(({ time, by }) => by !== signal.by && signal.time - time <= 1);
       if (rival) rival.by = undefined;
-      unanswered.push({
-        time: signal.time,
-        by: rival ? undefined : signal.by,
-        cancel: later(suppressed, PUSH_WAIT_MS),
-      });
+      unanswered.push({ ...signal, by: rival ? undefined : signal.by, cancel: later(suppressed, PUSH_WAIT_MS) });
     };
     return observe(proceed, { returned, threw: (error) => noteError(resource, error) }, true);
   };

@@ -1,8 +1,9 @@
+import { UNSERVED_RESOURCES } from '../../../events/limits.ts';
 import { callerSource } from '../errors.ts';
 import { type Foreign, hasMethod, isObject, peek, soon } from '../guard.ts';
 import { callOriginal, intercept, type Proceed } from '../intercept.ts';
 import { limitText } from '../snapshot.ts';
-import { noteNotification } from './notifications.ts';
+import { noteNotification, rereadExpansion } from './notifications.ts';
 import { resumeRereading } from './rereader.ts';
 import { addResource, removeUnlisted, type Resource, resources, uriOf } from './store.ts';
 
@@ -74,11 +75,33 @@ export function listMcpResources(context: Foreign): void {
   removeUnlisted(context, 'mcp', uris);
 }
 
+let unserved: string[] = [];
+
+/** Edge MCP's resources that their context's MCP server does not list, as last found. */
+export function unservedUris(): string[] | undefined {
+  return unserved.length > 0 ? unserved : undefined;
+}
+
+export function findUnserved(): void {
+  const edge = [...resources.values()].filter(({ contract }) => contract === 'edge');
+  const contexts = new Set(edge.map(({ context }) => context));
+  unserved = [...contexts]
+    .flatMap((context) => {
+      const entries = registered(context);
+      const served = new Set(entries?.map(([uri]) => uri));
+      return entries ? edge.filter((resource) => resource.context === context && !served.has(resource.uri)) : [];
+    })
+    .slice(0, UNSERVED_RESOURCES)
+    .map(({ uri }) => uri);
+}
+
 export function registerMcpResource(proceed: Proceed, [descriptor]: unknown[], context: Foreign): unknown {
   const source = callerSource();
   const result = proceed();
   const uri = uriOf(descriptor);
-  if (uri !== undefined) add(context, uri, descriptor, descriptor as Foreign, 'read', { source });
+  // The page may offer one of Edge MCP's resources to MCP clients too. Only that contract has its pushes.
+  if (uri !== undefined && resources.get(uri)?.contract !== 'edge')
+    add(context, uri, descriptor, descriptor as Foreign, 'read', { source });
   return result;
 }
 
@@ -89,8 +112,12 @@ export function watchMcpNotifications(context: Foreign): void {
   intercept(server, 'notification', (proceed, [notification], self) => {
     if (self !== server) return proceed();
     const method = peek(notification, 'method');
-    const resource = resources.get(uriOf(peek(notification, 'params')) ?? '');
-    if (method === 'notifications/resources/updated' && resource) noteNotification(resource);
+    if (method === 'notifications/resources/updated') {
+      const uri = uriOf(peek(notification, 'params')) ?? '';
+      const resource = resources.get(uri);
+      if (!resource) rereadExpansion(uri);
+      else if (resource.contract === 'mcp') noteNotification(resource);
+    }
     if (method === 'notifications/resources/list_changed') soon(() => listMcpResources(context));
     return proceed();
   });

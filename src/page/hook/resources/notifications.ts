@@ -1,10 +1,18 @@
 import type { Snapshot } from '../../../events/values.ts';
-import { detach, later, soon } from '../guard.ts';
-import { now } from '../natives.ts';
-import { currentCall } from '../tools/current-call.ts';
-import { takeValue } from './reads.ts';
+import { detach, soon } from '../guard.ts';
+import { afterWorking } from '../pauses.ts';
+import { readExpansion, takeValue } from './reads.ts';
 import { mayReread } from './rereader.ts';
-import { isCurrent, noteError, notePush, noteReading, type Resource, type Signal } from './store.ts';
+import {
+  isCurrent,
+  noteError,
+  notePush,
+  noteReading,
+  type Resource,
+  resources,
+  type Signal,
+  signalNow,
+} from './store.ts';
 
 // `notifications/resources/updated` holds only a URI, so the value is read as an agent would then read it.
 
@@ -48,14 +56,29 @@ export function noteNotification(resource: Resource): void {
   if (earlier) log(resource, earlier);
   if (!mayReread(resource) || resource.template) return notePush(resource, undefined);
   const notice: Notice = {
-    time: now(),
-    by: currentCall(),
+    ...signalNow(),
     isLogged: false,
-    cancelWait: later(() => log(resource, notice), VALUE_WAIT_MS),
+    cancelWait: afterWorking(() => log(resource, notice), VALUE_WAIT_MS),
   };
   latest.set(resource, notice);
   // A re-read that is under way must not report this change as unpushed.
   resource.pushes += 1;
   // Not at once: the page may notify first and change its state on the next line.
   if (!earlier) soon(() => detach(catchUp(resource)));
+}
+
+/** Expansions that are about to be read again. */
+const due = new Set<string>();
+
+/** A template's expansion is followed once the panel has read it. */
+export function rereadExpansion(uri: string): void {
+  for (const template of resources.values()) {
+    const expanded = template.expansions?.findLast((expansion) => expansion.uri === uri);
+    if (!expanded || !mayReread(template) || due.has(uri)) continue;
+    due.add(uri);
+    soon(() => {
+      due.delete(uri);
+      detach(readExpansion(template, expanded, true));
+    });
+  }
 }

@@ -1,15 +1,16 @@
-import type { Command } from '../../../events/commands.ts';
+import type { Command, Expansion } from '../../../events/commands.ts';
 import type { BodyOf } from '../../../events/events.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { describeError, wrapperCallerSource } from '../errors.ts';
-import { later } from '../guard.ts';
 import { intercept, observe } from '../intercept.ts';
 import { now } from '../natives.ts';
 import { emit } from '../outbox.ts';
+import { afterWorking } from '../pauses.ts';
 import { limitText, snapshot } from '../snapshot.ts';
 import { isCurrent, noteError, noteReading, type Resource, resources } from './store.ts';
 
 export const STALL_MS = 5000;
+const FOLLOWED_EXPANSIONS = 50;
 
 /** True while the hook itself is inside a resource's getter or list. */
 let isOwn = false;
@@ -30,7 +31,7 @@ export function asOwnAccess<Result>(work: () => Result): Result {
 
 /** Runs the getter for the panel. Never settles if it hangs, which is reported. */
 export async function takeValue(resource: Resource): Promise<Snapshot> {
-  const cancelStall = later(() => {
+  const cancelStall = afterWorking(() => {
     if (!isCurrent(resource)) return;
     resource.lastError = `The getter has not answered in ${STALL_MS / 1000} s.`;
     emit({
@@ -86,7 +87,18 @@ export async function readOnRequest({ uri, expanded }: Extract<Command, { type: 
     await readResource(resource, 'read');
     return;
   }
-  const access = { uri: limitText(expanded.uri), template: uri, caller: 'panel', time: now() } as const;
+  resource.expansions = [...(resource.expansions ?? []).slice(1 - FOLLOWED_EXPANSIONS), expanded];
+  await readExpansion(resource, expanded);
+}
+
+export async function readExpansion(resource: Resource, expanded: Expansion, notified?: true): Promise<void> {
+  const access = {
+    uri: limitText(expanded.uri),
+    template: resource.uri,
+    caller: 'panel',
+    time: now(),
+    notified,
+  } as const;
   await logRead(() => asOwnAccess(() => resource.read(expanded)), access);
 }
 

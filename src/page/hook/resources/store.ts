@@ -1,26 +1,33 @@
 import type { Expansion } from '../../../events/commands.ts';
 import type { BodyOf } from '../../../events/events.ts';
 import type { Snapshot } from '../../../events/values.ts';
-import { activity } from '../activity.ts';
 import { describeError } from '../errors.ts';
-import { type Foreign, later, peek } from '../guard.ts';
+import { type Foreign, peek } from '../guard.ts';
 import { elapsed, now } from '../natives.ts';
-import { emit } from '../outbox.ts';
+import { emit, isAttached } from '../outbox.ts';
+import { workingTime } from '../pauses.ts';
 import { noteUse } from '../presence.ts';
 import { limitText } from '../snapshot.ts';
+import { currentTask } from '../tasks.ts';
 import { currentCall } from '../tools/current-call.ts';
+import { Waits } from './waits.ts';
 
-/** How long a change found by reading may wait for its push, as a debounced or throttled one does. */
-const PUSH_GRACE_MS = 1500;
-/** Further actions and changes put a debounced push off, so they extend the wait, but only up to this. */
-const LONGEST_GRACE_MS = 8000;
+/** How many removed resources' last values are kept, in case their URIs are registered again. */
+const DEPARTED_VALUES = 100;
 
 type Added = BodyOf<'resource-added'>;
 
-/** When the page said that a resource had changed, and in which call. A push may follow much later. */
+/** When the page said that a resource had changed, and in which task and call. A push may follow much later. */
 export interface Signal {
   time: number;
+  task: number;
   by: number | undefined;
+}
+
+export function signalNow(): Signal {
+  // A pause must be in the log before what follows it.
+  if (isAttached()) workingTime();
+  return { time: now(), task: currentTask(), by: currentCall() };
 }
 
 export interface Resource {
@@ -37,17 +44,18 @@ export interface Resource {
   pushedAt: number;
   /** Reads of ours that the getter has not answered. */
   openReads: number;
-  /** When reading last found a change. */
-  changedAt: number;
+  waits: Waits;
+  /** For a template, the latest expansions that the panel has read. */
+  expansions?: Expansion[];
   /** Called on each push. Gives the signal that it answers, if that was seen. */
   onPush?: () => Signal | undefined;
   lastError?: string;
-  cancelOverdue?: () => void;
   /** Ends a subscription of ours. */
   release?: () => void;
 }
 
 export const resources = new Map<string, Resource>();
+const departed = new Map<string, Resource['known']>();
 
 function textOf(descriptor: unknown, key: string): string | undefined {
   const value = peek(descriptor, key);
@@ -64,7 +72,7 @@ export function addResource(
   seen: Pick<Added, 'source' | 'pushes' | 'signalled'> = {},
 ): Resource {
   const { uri, contract, template } = basics;
-  const resource = { ...basics, pushes: 0, pushedAt: -Infinity, openReads: 0, changedAt: -Infinity };
+  const resource = { ...basics, pushes: 0, pushedAt: -Infinity, openReads: 0, waits: new Waits(uri) };
   retire(resources.get(uri));
   resources.set(uri, resource);
   noteUse();
@@ -74,8 +82,11 @@ export function addResource(
 }
 
 function retire(resource: Resource | undefined): void {
-  resource?.cancelOverdue?.();
+  resource?.waits.end();
   resource?.release?.();
+  if (!resource?.known || !isAttached()) return;
+  if (departed.size >= DEPARTED_VALUES) departed.clear();
+  departed.set(resource.uri, resource.known);
 }
 
 export function isCurrent(resource: Resource): boolean {
@@ -107,45 +118,41 @@ function isWhole({ marks = [] }: Snapshot): boolean {
 export function notePush(resource: Resource, value: Snapshot | undefined, notice?: Signal): void {
   const same = value !== undefined && value.json === resource.known?.json && isWhole(value);
   const time = notice?.time ?? now();
-  const signal = resource.onPush?.() ?? notice;
-  const by = signal ? signal.by : currentCall();
+  const { task, by } = resource.onPush?.() ?? notice ?? signalNow();
+  // Edge MCP compares only with a value that it has sent, so the first signal always goes out.
+  const opening = (same && resource.pushes === 0 && resource.contract === 'edge') || undefined;
+  const { uri, waits } = resource;
   resource.pushes += 1;
   resource.pushedAt = elapsed();
-  resource.cancelOverdue?.();
-  resource.cancelOverdue = resource.lastError = undefined;
+  resource.lastError = undefined;
   resource.known = value && { json: value.json, time };
+  departed.delete(uri);
+  waits.pushed();
+  if (!same) waits.changed();
   const novelty = same ? 'same' : 'changed';
-  emit({ type: 'resource-value', uri: resource.uri, via: 'push', novelty, value: same ? undefined : value, time, by });
-}
-
-function awaitPush(resource: Resource, from: number): void {
-  const time = elapsed();
-  const quietSince = activity.runningCalls > 0 ? time : Math.max(resource.changedAt, activity.lastAction);
-  const wait = Math.min(quietSince + PUSH_GRACE_MS, from + LONGEST_GRACE_MS) - time;
-  resource.cancelOverdue = wait > 0 ? later(() => awaitPush(resource, from), wait) : undefined;
-  if (wait <= 0) emit({ type: 'resource-overdue', uri: resource.uri });
+  emit({ type: 'resource-value', uri, via: 'push', novelty, value: same ? undefined : value, time, task, by, opening });
 }
 
 /** Returns true if the reading was news. */
 export function noteReading(resource: Resource, value: Snapshot, via: 'read' | 'reread'): boolean {
-  const { uri, known, lastError } = resource;
-  const novelty = !known ? 'first' : known.json === value.json ? 'same' : 'changed';
+  const { uri, lastError, waits } = resource;
+  const earlier = resource.known ?? departed.get(uri);
+  const isNew = earlier?.json !== value.json;
+  const novelty = earlier && isNew ? 'changed' : resource.known ? 'same' : 'first';
+  // Registering tells agents to read, and a getter that threw could not be pushed.
+  const isExcused = !resource.known || lastError !== undefined || waits.isWhatAgentsHold(value.json);
+  const excused = (novelty === 'changed' && isExcused) || undefined;
   resource.known = { json: value.json, time: now() };
   resource.lastError = undefined;
+  departed.delete(uri);
+  if (novelty === 'changed') waits.changed();
+  else waits.held();
   if (novelty !== 'same' || via === 'read' || lastError !== undefined) {
-    emit({
-      type: 'resource-value',
-      uri,
-      via,
-      novelty,
-      value: novelty === 'same' ? undefined : value,
-      since: known?.time,
-    });
+    const held = novelty === 'same' ? undefined : value;
+    emit({ type: 'resource-value', uri, via, novelty, value: held, since: earlier?.time, excused });
   }
-  if (novelty === 'changed') {
-    resource.changedAt = elapsed();
-    if (!resource.cancelOverdue) awaitPush(resource, resource.changedAt);
-  }
+  if (excused) waits.endWaitForPush();
+  else if (earlier && isNew) waits.awaitPush(earlier.json);
   return novelty !== 'same';
 }
 

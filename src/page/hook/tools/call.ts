@@ -7,6 +7,7 @@ import { peek } from '../guard.ts';
 import { elapsed } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { limitText, snapshot } from '../snapshot.ts';
+import { splitTask } from '../tasks.ts';
 import { startClock, stopClock } from './overdue.ts';
 
 type Start = Omit<BodyOf<'call-start'>, 'type' | 'call' | 'time'> & { time?: number };
@@ -45,6 +46,7 @@ export class Call {
     activity.runningCalls += 1;
     running.set(this.ref.call, startedAt);
     noteAction();
+    splitTask();
     emit({ type: 'call-start', call: this.ref.call, ...start });
     startClock(this.ref.call);
   }

@@ -4,6 +4,7 @@ import { type Foreign, guard, isObject, peek } from '../guard.ts';
 import { intercept, observe, type Proceed } from '../intercept.ts';
 import { emit } from '../outbox.ts';
 import { limitText, snapshotInput } from '../snapshot.ts';
+import { checkInputForm } from './deprecations.ts';
 import { findInvocation, Invocation, parseIfJson } from './invocation.ts';
 import { isElsewhere } from './listing.ts';
 
@@ -54,6 +55,7 @@ function invoke(proceed: Proceed, context: Foreign, method: string, request: Req
   if (outer) return proceed();
 
   const source = wrapperCallerSource();
+  if (isObject(request.tool)) checkInputForm(context, request.input, source);
   if (isElsewhere(request.tool)) {
     emit({ type: 'call-sent', name, input: snapshotInput(input), source });
     return proceed();

@@ -1,5 +1,5 @@
 import { TOOL_HINTS } from '../../../events/hints.ts';
-import { exposedContexts } from '../contexts.ts';
+import { exposedContexts, nativeContext } from '../contexts.ts';
 import { detach, type Foreign, guard, hasMethod, isObject, peek } from '../guard.ts';
 import { parse } from '../natives.ts';
 import { listOwnTools } from './listing.ts';
@@ -31,8 +31,8 @@ async function compare(context: Foreign, witnesses: Map<string, Tool>): Promise<
 /** Lists the tools when one has a member whose fate is not known yet, so only a few times in a document's life. */
 export function findDroppedMembers(): void {
   const [context] = exposedContexts();
-  // This polyfill lists by messaging every frame, which a page could hear.
-  const isAudible = hasMethod(context, 'waitForToolsUntil') && (window.top?.length ?? 0) > 0;
+  // A polyfill may list by messaging every frame, which a page could hear. One that must be listed anyway is.
+  const isAudible = context !== nativeContext() && !hasMethod(context, 'listTools') && (window.top?.length ?? 0) > 0;
   if (!context || isAudible || !hasMethod(context, 'getTools')) return;
   const witnesses = new Map<string, Tool>();
   for (const tool of tools.values()) {

@@ -1,7 +1,7 @@
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import { later } from '../guard.ts';
-import { elapsed } from '../natives.ts';
 import { emit } from '../outbox.ts';
+import { workingTime } from '../pauses.ts';
 
 // The page keeps the time, so that a recording needs no clock to tell which calls hung.
 // All calls share one timer: setting and clearing one for each is a large part of what recording a call would cost.
@@ -13,7 +13,7 @@ let isTimerSet = false;
 function reportOverdue(): void {
   isTimerSet = false;
   for (const [call, deadline] of deadlines) {
-    const wait = deadline - elapsed();
+    const wait = deadline - workingTime();
     if (wait > 0) return setTimer(wait);
     deadlines.delete(call);
     emit({ type: 'call-overdue', call });
@@ -26,7 +26,7 @@ function setTimer(wait: number): void {
 }
 
 export function startClock(call: number): void {
-  deadlines.set(call, elapsed() + OVERDUE_CALL_MS);
+  deadlines.set(call, workingTime() + OVERDUE_CALL_MS);
   if (!isTimerSet) setTimer(OVERDUE_CALL_MS);
 }
 

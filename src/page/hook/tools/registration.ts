@@ -1,4 +1,3 @@
-import type { Source } from '../../../common/stack.ts';
 import type { Caller } from '../../../events/events.ts';
 import { exposedContexts, nativeContext, slotOf } from '../contexts.ts';
 import { callerSource, describeError } from '../errors.ts';
@@ -12,6 +11,7 @@ import { pausingIfAsked } from './breaks.ts';
 import { Call } from './call.ts';
 import { documentTrace, executeAs } from './current-call.ts';
 import { defineFrom, hasLibrarySchema, readMembers } from './definition.ts';
+import { checkAlias, reportDeprecated } from './deprecations.ts';
 import { findInvocation } from './invocation.ts';
 import { listedNow, relist } from './listing.ts';
 import { explainChange } from './native-changes.ts';
@@ -138,17 +138,11 @@ function beginRegistration(context: Foreign, descriptor: unknown, signal?: unkno
 
 function register(proceed: Proceed, args: unknown[], context: Foreign): unknown {
   const [descriptor, options] = args;
+  checkAlias();
   if (isMirror(context, descriptor)) return proceed();
   const registration = beginRegistration(context, descriptor, peek(options, 'signal'));
   const given = args.map((arg, index) => (index === 0 ? registration.observed : arg));
   return observe(() => asRuntime(() => proceed(given)), registration);
-}
-
-const reported = new Set<string>();
-
-function reportDeprecated(api: string, source: Source | undefined): void {
-  if (!reported.has(api)) emit({ type: 'deprecated', api, source });
-  reported.add(api);
 }
 
 function unregister(proceed: Proceed, [target]: unknown[], context: Foreign): unknown {

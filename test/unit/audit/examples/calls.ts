@@ -92,6 +92,12 @@ export const CALL_EXAMPLES = {
     fails: {
       'offline.*invocation failed': (page) =>
         page.tool().start().end('threw', { error: OFFLINE }).follow('call-delivered', { error: GENERIC }),
+      'replaces with': (page) =>
+        page
+          .runtime([], 'any name', { native: true })
+          .tool()
+          .start({}, { caller: 'agent' })
+          .end('threw', { error: OFFLINE }),
       'generic error': (page) => page.tool().start({}, { caller: 'agent' }).end('threw', { error: OFFLINE }),
     },
     passes: {

@@ -27,6 +27,10 @@ export const REGISTRATION_EXAMPLES = {
     fails: { 'may have no form tools': rejects('', FORM_UNLISTED) },
     passes: { 'a faulty form': rejects('', 'The form has no tooldescription attribute.') },
   },
+  'resource-unserved': {
+    fails: { 'resources/list': (page) => page.resource().runtime([], 'mcp-b', { unserved: ['state://cart'] }) },
+    passes: { 'no server': (page) => page.resource() },
+  },
   'registration-churn': {
     fails: { '5 times in 400 ms': bounces(5, 0, 100) },
     passes: {

@@ -17,7 +17,11 @@ export const RESOURCE_EXAMPLES = {
       "2 times after click on button 'Add'": (page) =>
         page.resource().click().value('push', 'changed', 1).value('push', 'changed', 2),
     },
-    passes: { once: (page) => page.resource().click().value('push', 'changed', 1) },
+    passes: {
+      once: (page) => page.resource().click().value('push', 'changed', 1),
+      'a wait between, in a recording with no tasks': (page) =>
+        page.resource().click().value('push', 'changed', 1).wait(200).value('push', 'changed', 2),
+    },
   },
   'unchanged-push': {
     fails: { 'no change in the background': (page) => page.resource().value('push', 'same') },

@@ -1,0 +1,91 @@
+import { activity } from '../activity.ts';
+import { later } from '../guard.ts';
+import { elapsed } from '../natives.ts';
+import { emit, isAttached } from '../outbox.ts';
+import { afterWorking, workingTime } from '../pauses.ts';
+
+// What does not happen leaves no event. The page keeps the time and says so, so that a recording needs no clock.
+
+/** How long a change found by reading may wait for its push, as a debounced or throttled one does. */
+const PUSH_GRACE_MS = 4000;
+/** A value has come to rest once reading has found it the same this long after it changed. */
+const AT_REST_MS = 3000;
+/** Further actions and changes put a debounced or throttled push off, so they extend the wait, but only up to this. */
+const LONGEST_GRACE_MS = 60_000;
+const CHECK_MS = 250;
+/** A run of this many changes has ended once this many of its intervals pass with none. */
+const RUN = 3;
+const SHORTEST_STILLNESS_MS = 1000;
+
+/** One resource's waits: for a push that is due, and for a run of changes to end. */
+export class Waits {
+  readonly #uri: string;
+  #grace = PUSH_GRACE_MS;
+  /** Set while agents hold the value `told`, and the page another. */
+  #stale: { told: string; since: number; reportedAt?: number } | undefined;
+  #cancelOverdue: (() => void) | undefined;
+  #cancelStill: (() => void) | undefined;
+  /** The times of the latest changes. */
+  #changes: number[] = [];
+  #heldAt = 0;
+
+  constructor(uri: string) {
+    this.#uri = uri;
+  }
+
+  changed(): void {
+    if (!isAttached()) return;
+    this.#changes = [...this.#changes.slice(1 - RUN), workingTime()];
+    if (this.#changes.length < RUN) return;
+    const interval = Math.max(...this.#changes.map((time, index) => time - (this.#changes[index - 1] ?? time)));
+    this.#cancelStill?.();
+    const report = (): void => emit({ type: 'resource-still', uri: this.#uri });
+    this.#cancelStill = afterWorking(report, Math.max(RUN * interval + CHECK_MS, SHORTEST_STILLNESS_MS));
+  }
+
+  held(): void {
+    this.#heldAt = workingTime();
+  }
+
+  isWhatAgentsHold(json: string): boolean {
+    return json === this.#stale?.told;
+  }
+
+  awaitPush(told: string): void {
+    this.#stale ??= { told, since: workingTime() };
+    if (!this.#cancelOverdue) this.#check(workingTime(), workingTime(), activity.lastAction);
+  }
+
+  pushed(): void {
+    const { since = 0, reportedAt = -Infinity } = this.#stale ?? {};
+    // It came by itself after all, so this producer is slow, and must not be reported again for it.
+    if (reportedAt > activity.lastAction) this.#grace = Math.max(this.#grace, 2 * (workingTime() - since));
+    this.endWaitForPush();
+  }
+
+  endWaitForPush(): void {
+    this.#cancelOverdue?.();
+    this.#cancelOverdue = this.#stale = undefined;
+  }
+
+  end(): void {
+    this.endWaitForPush();
+    this.#cancelStill?.();
+  }
+
+  #check(from: number, lastBusy: number, lastAction: number): void {
+    const time = workingTime();
+    const busyAt = activity.runningCalls > 0 || activity.lastAction !== lastAction ? time : lastBusy;
+    const changedAt = this.#changes.at(-1) ?? 0;
+    // A value that keeps moving, as a player's position does, is always ahead of its pushes.
+    const grace = this.#heldAt - changedAt >= AT_REST_MS ? this.#grace : 2 * this.#grace;
+    if (time - Math.max(busyAt, changedAt) < grace && time - from < Math.max(LONGEST_GRACE_MS, this.#grace)) {
+      const seen = activity.lastAction;
+      this.#cancelOverdue = later(() => this.#check(from, busyAt, seen), CHECK_MS);
+      return;
+    }
+    this.#cancelOverdue = undefined;
+    if (this.#stale) this.#stale.reportedAt = elapsed();
+    emit({ type: 'resource-overdue', uri: this.#uri });
+  }
+}

@@ -25,6 +25,11 @@ export function setFault(id: FaultId, on: boolean): void {
   if (on) next.add(id);
   else next.delete(id);
   planted.value = next;
+  // In the address, it outlasts a reload.
+  const url = new URL(location.href);
+  if (next.size > 0) url.searchParams.set('faults', [...next].join(','));
+  else url.searchParams.delete('faults');
+  history.replaceState(null, '', url);
 }
 
 /** Plants the faults in a comma-separated list, and returns the names in it that are not faults. */

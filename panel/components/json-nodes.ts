@@ -1,3 +1,4 @@
+import { scalarText } from '../../src/common/exact-json.ts';
 import { childPointer } from '../../src/common/json.ts';
 import { clip } from '../../src/common/text.ts';
 import { StandIn } from '../../src/engine/model/stand-ins.ts';
@@ -59,7 +60,7 @@ export function visibleNodes(root: unknown, toggled: Map<string, boolean>): Json
 export function preview(value: unknown, nested = false): string {
   if (value instanceof StandIn) return `‹${clip(value.label, 80)}›`;
   if (typeof value === 'string') return JSON.stringify(clip(value, nested ? 40 : 300));
-  if (!isContainer(value)) return String(value);
+  if (!isContainer(value)) return scalarText(value) ?? String(value);
   const isArray = Array.isArray(value);
   const keys = isArray ? [...value.slice(0, PREVIEW_MEMBERS + 1).keys()].map(String) : Object.keys(value);
   const shown = keys.slice(0, nested ? 0 : PREVIEW_MEMBERS);

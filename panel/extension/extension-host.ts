@@ -52,7 +52,10 @@ export class ExtensionHost implements Host {
   }
 
   navigate(url: string, arrival: Arrival): void {
-    void browser.devtools.inspectedWindow.eval(navigationScript(url, arrival));
+    // An extension may not run code in some pages, such as about:blank.
+    void browser.devtools.inspectedWindow.eval(navigationScript(url, arrival)).then(async ([, refusal]) => {
+      if (refusal) await browser.tabs.update(this.#tabId, { url });
+    });
   }
 
   expectOverrides = expectOverrides;

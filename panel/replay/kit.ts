@@ -1,4 +1,4 @@
-export { generateTest } from '../../src/engine/replay/generate.ts';
+export { CopyTest } from './copy-test.tsx';
 export { stepsOf } from '../../src/engine/replay/steps.ts';
 export { startReplay } from '../store/replay-run.ts';
 export { ReplayView } from './replay-view.tsx';

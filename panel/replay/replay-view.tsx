@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { formatNumber } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
-import { generateTest } from '../../src/engine/replay/generate.ts';
+import { tally } from '../../src/engine/replay/verdict.ts';
 import { ConfirmRun, Question } from '../calls/question.tsx';
 import { Button } from '../components/button.tsx';
 import { IconButton } from '../components/icon.tsx';
@@ -12,13 +12,7 @@ import { type ReplayRun, startReplay } from '../store/replay-run.ts';
 import { useStore } from '../store/store.ts';
 import { CopyTest } from './copy-test.tsx';
 import { StepDetail } from './step-detail.tsx';
-import { statusOf, StepLine } from './step-line.tsx';
-
-function tally(statuses: readonly string[]): string {
-  const groups = Object.groupBy(statuses, (status) => (/^(same|different|skipped)$/.test(status) ? status : 'not run'));
-  const counted = ['same', 'different', 'skipped', 'not run'].filter((name) => groups[name]);
-  return counted.map((name) => `${formatNumber(groups[name]?.length ?? 0)} ${name}`).join(', ');
-}
+import { StepLine } from './step-line.tsx';
 
 function Asking({ run }: { run: ReplayRun }): VNode | null {
   const question = run.question.value;
@@ -38,13 +32,14 @@ function Asking({ run }: { run: ReplayRun }): VNode | null {
 
 export function ReplayView({ run }: { run: ReplayRun }): VNode {
   const store = useStore();
-  const { framework, ignoredPaths, isReplayShown } = store;
-  const { entries, hasPlaceholders } = run;
+  const { isReplayShown } = store;
+  const { entries, hasPlaceholders, choices } = run;
   const { current, isOver } = run.progress.value;
-  const statuses = entries.map((entry) => statusOf(entry, ignoredPaths.value));
+  const statuses = entries.map((entry) => run.statusOf(entry));
   const firstFault = isOver ? statuses.findIndex((status) => status === 'different' || status === 'failed') : -1;
   const shown = run.picked.value ?? entries[firstFault] ?? entries[current];
-  const again = (fromFreshPage: boolean): void => startReplay(store, run.steps, { fromFreshPage, hasPlaceholders });
+  const again = (fromFreshPage: boolean): void =>
+    startReplay(store, run.steps, { fromFreshPage, hasPlaceholders, choices });
   const bar = useRef<HTMLDivElement>(null);
   // The button that had the focus has just gone.
   useLayoutEffect(() => {
@@ -93,7 +88,7 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
         detail={shown && <StepDetail key={shown.number} run={run} entry={shown} />}
       />
       <div class="bar replay-bar at-foot">
-        <CopyTest calls={entries.length} text={() => generateTest(framework.value, run.steps, ignoredPaths.value)} />
+        <CopyTest calls={entries.length} steps={() => run.steps} choices={choices.value} />
         <span class="spacer" />
         <Button text="Reload and replay" disabled={!isOver} onClick={() => again(true)} />
         <Button text="Replay again" disabled={!isOver} onClick={() => again(false)} />

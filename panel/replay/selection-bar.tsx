@@ -5,8 +5,8 @@ import type { CallRow, Row } from '../../src/engine/model/types.ts';
 import type { Step } from '../../src/engine/replay/steps.ts';
 import { Button } from '../components/button.tsx';
 import { onDemand } from '../components/on-demand.ts';
+import { shownChoices } from '../store/replays.ts';
 import { useStore } from '../store/store.ts';
-import { CopyTest } from './copy-test.tsx';
 
 const HINT =
   'Shift-click selects a range, and Ctrl-click or ⌘-click one more. In the list, so do Shift+arrows, and Ctrl+arrows with Space.';
@@ -15,19 +15,20 @@ export const replayKit = onDemand(() => import('./kit.ts'));
 
 function Actions({ calls }: { calls: readonly CallRow[] }): VNode | null {
   const store = useStore();
-  const { shownLog, recording, framework, ignoredPaths, reach } = store;
+  const { shownLog, recording, reach } = store;
   const kit = replayKit();
   if (!kit) return null;
   const steps = (): Step[] => kit.stepsOf(shownLog(), calls);
   const hasPlaceholders = recording.value?.header.shared === true;
+  const choices = shownChoices(store);
   return (
     <>
-      <CopyTest calls={calls.length} text={() => kit.generateTest(framework.value, steps(), ignoredPaths.value)} />
+      <kit.CopyTest calls={calls.length} steps={steps} choices={choices.value} />
       <Button
         text="Replay"
         title="Run these calls again, in order, on the live page"
         disabled={reach.value === 'outdated'}
-        onClick={() => kit.startReplay(store, steps(), { fromFreshPage: false, hasPlaceholders })}
+        onClick={() => kit.startReplay(store, steps(), { fromFreshPage: false, hasPlaceholders, choices })}
       />
     </>
   );

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
-import { type Difference, formatPath, type PathStep } from '../../src/common/diff.ts';
+import { type Difference, type PathStep } from '../../src/common/diff.ts';
 import { clip } from '../../src/common/text.ts';
 import type { Comparison } from '../../src/engine/replay/comparison.ts';
-import { type IgnoredPath, ignoring } from '../../src/engine/replay/outcome.ts';
+import { type Ignored, ignoring } from '../../src/engine/replay/choices.ts';
+import { describePattern } from '../../src/engine/replay/differences.ts';
 import { Outcome } from '../calls/outcome.tsx';
 import { Status } from '../calls/status.tsx';
 import { Button } from '../components/button.tsx';
@@ -10,16 +11,16 @@ import { DiffView } from '../components/diff-view.tsx';
 import { IconButton } from '../components/icon.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
 import { Section } from '../components/parts.tsx';
-import { differencesOf, type Entry, type ReplayRun } from '../store/replay-run.ts';
-import { useStore } from '../store/store.ts';
-import { statusOf, StepTag } from './step-line.tsx';
+import type { Entry, ReplayRun } from '../store/replay-run.ts';
+import { CarriedValues } from './carried-values.tsx';
+import { lookOf, StepTag } from './step-line.tsx';
 
-function describeIgnored({ tool, path }: IgnoredPath): string {
-  const [subject, steps] = tool === undefined ? [path[1], path.slice(2)] : [tool, path];
-  return clip(`${subject} ${formatPath(steps).replaceAll('["*"]', '[*]')}`);
+function describeIgnored({ tool, pattern }: Ignored): string {
+  return clip(`${describePattern(pattern)}${tool === undefined ? '' : `, for ${tool}`}`);
 }
 
 interface PartProps {
+  run: ReplayRun;
   title: string;
   tool: string;
   /** Where the part is in an outcome. Its differences are shown from there down. */
@@ -27,15 +28,15 @@ interface PartProps {
   differences: Difference[];
 }
 
-function Part({ title, tool, root, differences }: PartProps): VNode {
-  const { ignoredPaths } = useStore();
+function Part({ run: { choices }, title, tool, root, differences }: PartProps): VNode {
   const own = differences
     .filter(({ path }) => root.every((step, index) => path[index] === step))
     .map((difference) => ({ ...difference, path: difference.path.slice(root.length) }));
-  const ignoreButton = ({ path }: Difference): VNode => {
-    const ignored = ignoring(tool, [...root, ...path]);
+  const ignoreButton = (difference: Difference): VNode => {
+    const ignored = ignoring(tool, { ...difference, path: [...root, ...difference.path] });
     const label = `Ignore ${describeIgnored(ignored)}`;
-    const ignore = (): unknown => (ignoredPaths.value = [...ignoredPaths.value, ignored]);
+    const ignore = (): unknown =>
+      (choices.value = { ...choices.value, ignored: [...(choices.value.ignored ?? []), ignored] });
     return <Button text="Ignore" look="link ignore" title={label} aria-label={label} onClick={ignore} />;
   };
   return (
@@ -45,9 +46,8 @@ function Part({ title, tool, root, differences }: PartProps): VNode {
   );
 }
 
-function Compared({ entry, call, expected, actual }: Comparison & { entry: Entry }): VNode {
-  const { ignoredPaths } = useStore();
-  const shared = { tool: entry.step.call.name, differences: differencesOf(entry, ignoredPaths.value) ?? [] };
+function Compared({ run, entry, call, expected, actual }: Comparison & { run: ReplayRun; entry: Entry }): VNode {
+  const shared = { run, tool: entry.step.call.name, differences: run.differencesOf(entry) ?? [] };
   const uris = [...new Set([...Object.keys(expected.resources), ...Object.keys(actual.resources)])];
   const isSameStatus = expected.status === call.status;
   return (
@@ -63,6 +63,9 @@ function Compared({ entry, call, expected, actual }: Comparison & { entry: Entry
         )}
       </Section>
       {'result' in expected && <Part title="Result" root={['result']} {...shared} />}
+      {shared.differences.some(({ path }) => path[0] === 'envelope') && (
+        <Part title="How the result is wrapped" root={['envelope']} {...shared} />
+      )}
       {(expected.status === 'ok' || expected.status === 'tool-error') && !('result' in expected) && (
         <Section title="Result">
           <p class="muted">Not compared: the recording does not hold it whole.</p>
@@ -77,19 +80,18 @@ function Compared({ entry, call, expected, actual }: Comparison & { entry: Entry
   );
 }
 
-function Ignored(): VNode | null {
-  const { ignoredPaths } = useStore();
-  const all = ignoredPaths.value;
+function IgnoredList({ run: { choices } }: { run: ReplayRun }): VNode | null {
+  const all = choices.value.ignored ?? [];
   if (all.length === 0) return null;
   return (
-    <Section title="Ignored paths">
+    <Section title="Ignored">
       {all.map((ignored) => (
         <div key={describeIgnored(ignored)} class="cluster" data-testid="ignored">
-          <code>{describeIgnored(ignored)}</code>
+          <span class="ignored">{describeIgnored(ignored)}</span>
           <IconButton
             icon="close"
             label={`Stop ignoring ${describeIgnored(ignored)}`}
-            onClick={() => (ignoredPaths.value = all.filter((other) => other !== ignored))}
+            onClick={() => (choices.value = { ...choices.value, ignored: all.filter((other) => other !== ignored) })}
           />
         </div>
       ))}
@@ -98,10 +100,9 @@ function Ignored(): VNode | null {
 }
 
 export function StepDetail({ run, entry }: { run: ReplayRun; entry: Entry }): VNode {
-  const { ignoredPaths } = useStore();
   const { isOver } = run.progress.value;
   const { number, step, state } = entry;
-  const status = statusOf(entry, ignoredPaths.value);
+  const status = lookOf(run, entry);
   return (
     <div class="stack">
       <div class="cluster">
@@ -115,13 +116,14 @@ export function StepDetail({ run, entry }: { run: ReplayRun; entry: Entry }): VN
       {'reason' in state && (
         <p class={`notice ${state.phase === 'failed' ? 'error' : ''}`}>{clip(state.reason, 1000)}</p>
       )}
-      {state.phase === 'compared' && <Compared entry={entry} {...state} />}
+      <CarriedValues run={run} entry={entry} />
+      {state.phase === 'compared' && <Compared run={run} entry={entry} {...state} />}
       {status === 'different' && isOver && !run.fromFreshPage && (
         <p class="muted">The page kept its state from before the replay. “Reload and replay” starts it afresh.</p>
       )}
-      <Ignored />
+      <IgnoredList run={run} />
       <Section title="Input">
-        <SnapshotView snapshot={step.call.input} label="Input" />
+        <SnapshotView snapshot={'call' in state ? state.call.input : step.call.input} label="Input" />
       </Section>
       {state.phase === 'compared' && (
         <Section title="The replayed call">

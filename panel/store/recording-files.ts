@@ -19,12 +19,12 @@ function download(file: Blob, name: string): void {
 /** Downloads a log. `header` is that of the file that it came from. */
 export async function save(
   log: EventLog,
-  header: Header | undefined,
+  header: Partial<Header>,
   forSharing: boolean,
   job: Job,
 ): Promise<Notice | undefined> {
-  const { exportedAt = Date.now(), shared, missing } = header ?? {};
-  const about = { exportedAt, shared: forSharing || shared, missing };
+  const { exportedAt = Date.now(), shared, missing, replay } = header;
+  const about = { exportedAt, shared: forSharing || shared, missing, replay };
   const name = fileNameOf(surfaceOf(log.model).top?.url, about);
   const file = forSharing
     ? await (await import('../../src/engine/recording/sharing/share.ts')).writeForSharing(log, about, job)

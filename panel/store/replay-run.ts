@@ -1,34 +1,26 @@
 import { batch, signal, type Signal } from '@preact/signals';
 import type { Difference } from '../../src/common/diff.ts';
-import { compareOutcomes, type IgnoredPath, pathsFor } from '../../src/engine/replay/outcome.ts';
-import { type Question, replay, type StepState } from '../../src/engine/replay/run.ts';
+import type { ReplayChoices } from '../../src/engine/recording/format.ts';
+import { patternsFor } from '../../src/engine/replay/choices.ts';
+import { compareOutcomes } from '../../src/engine/replay/differences.ts';
+import type { Carry } from '../../src/engine/replay/origins.ts';
+import { type Question, Replay, type StepState } from '../../src/engine/replay/run.ts';
 import type { Step } from '../../src/engine/replay/steps.ts';
+import { statusOf, type StepStatus } from '../../src/engine/replay/verdict.ts';
 import { LogState } from './log.ts';
 import { ViewNavigation } from './navigation.ts';
 
 interface Surroundings extends Pick<LogState & ViewNavigation, 'session' | 'view'> {
   latestReplay: Signal<ReplayRun | undefined>;
   isReplayShown: Signal<boolean>;
-  ignoredPaths: Signal<readonly IgnoredPath[]>;
 }
 
 export interface Entry {
   number: number;
   step: Step;
   state: StepState;
-  /** The differences last worked out, and the ignored paths that they were worked out with. */
-  compared?: { ignored: readonly IgnoredPath[]; differences: Difference[] };
-}
-
-/** Undefined until the step has been compared. */
-export function differencesOf(entry: Entry, ignored: readonly IgnoredPath[]): Difference[] | undefined {
-  const { state, step } = entry;
-  if (state.phase !== 'compared') return undefined;
-  if (entry.compared?.ignored !== ignored) {
-    const differences = compareOutcomes(state.expected, state.actual, pathsFor(step.call.name, ignored));
-    entry.compared = { ignored, differences };
-  }
-  return entry.compared.differences;
+  /** The differences last worked out, and the choices that they were worked out with. */
+  compared?: { choices: ReplayChoices; differences: Difference[] };
 }
 
 /** One replay on the live page, as the view follows it. */
@@ -42,36 +34,62 @@ export class ReplayRun {
   readonly fromFreshPage: boolean;
   /** The inputs are a shared recording's placeholders. */
   readonly hasPlaceholders: boolean;
+  /** Those of the log that the steps came from. */
+  readonly choices: Signal<ReplayChoices>;
+  readonly replay: Replay;
   readonly #store: Surroundings;
   readonly #controller = new AbortController();
 
   constructor(
     store: Surroundings,
     steps: readonly Step[],
-    options: Pick<ReplayRun, 'fromFreshPage' | 'hasPlaceholders'>,
+    options: Pick<ReplayRun, 'fromFreshPage' | 'hasPlaceholders' | 'choices'>,
   ) {
     this.#store = store;
     this.entries = steps.map((step, index) => ({ number: index + 1, step, state: { phase: 'queued' } }));
     this.fromFreshPage = options.fromFreshPage;
     this.hasPlaceholders = options.hasPlaceholders;
+    this.choices = options.choices;
+    this.replay = new Replay(steps, store.session, {
+      signal: this.#controller.signal,
+      fromFreshPage: this.fromFreshPage,
+      choices: () => this.choices.peek(),
+      confirm: (question) => this.#ask(question),
+      onState: (current, state) => {
+        Object.assign(this.entries[current] ?? {}, { state });
+        this.progress.value = { current, isOver: false };
+      },
+    });
   }
 
   get steps(): Step[] {
     return this.entries.map(({ step }) => step);
   }
 
+  /** Undefined until the step has been compared. */
+  differencesOf(entry: Entry): Difference[] | undefined {
+    const { state, step } = entry;
+    const choices = this.choices.value;
+    if (state.phase !== 'compared') return undefined;
+    if (entry.compared?.choices !== choices) {
+      const differences = compareOutcomes(state.expected, state.actual, patternsFor(step.call.name, choices));
+      entry.compared = { choices, differences };
+    }
+    return entry.compared.differences;
+  }
+
+  /** Undefined until the replay has come to where the page gives it. */
+  carriedValue(carry: Carry): unknown {
+    return this.progress.value.current >= carry.step ? this.replay.values.get(carry) : undefined;
+  }
+
+  statusOf(entry: Entry): StepStatus {
+    return statusOf(entry.state, this.differencesOf(entry));
+  }
+
   async run(): Promise<void> {
     try {
-      await replay(this.steps, this.#store.session, {
-        signal: this.#controller.signal,
-        fromFreshPage: this.fromFreshPage,
-        ignored: ({ call }) => pathsFor(call.name, this.#store.ignoredPaths.value),
-        confirm: (question) => this.#ask(question),
-        onState: (current, state) => {
-          Object.assign(this.entries[current] ?? {}, { state });
-          this.progress.value = { current, isOver: false };
-        },
-      });
+      await this.replay.run();
     } finally {
       this.progress.value = { ...this.progress.value, isOver: true };
     }

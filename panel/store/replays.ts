@@ -1,18 +1,27 @@
-import { computed, signal } from '@preact/signals';
+import { computed, signal, type Signal } from '@preact/signals';
+import type { ReplayChoices } from '../../src/engine/recording/format.ts';
 import type { Framework } from '../../src/engine/replay/generate.ts';
-import type { IgnoredPath } from '../../src/engine/replay/outcome.ts';
 import { LogState } from './log.ts';
 import { ViewNavigation } from './navigation.ts';
-import { ReplayRun } from './replay-run.ts';
+import type { ReplayRun } from './replay-run.ts';
+
+export type TestKind = Framework | 'evals';
+
+const choicesByLog = new WeakMap<object, Signal<ReplayChoices>>();
+
+/** What replays of the log on show ignore, and do not carry. A recording brings its own, and an export saves them. */
+export function shownChoices({ shownLog, recording }: Pick<LogState, 'shownLog' | 'recording'>): Signal<ReplayChoices> {
+  const choices = choicesByLog.get(shownLog()) ?? signal(recording.value?.header.replay ?? {});
+  choicesByLog.set(shownLog(), choices);
+  return choices;
+}
 
 export class Replays {
   /** The latest replay, running or over. */
   readonly latestReplay = signal<ReplayRun | undefined>(undefined);
   /** The replay takes the Timeline's place. It carries on when it is not on show. */
   readonly isReplayShown = signal(false);
-  /** These hold for every replay and generated test, until DevTools closes. */
-  readonly ignoredPaths = signal<readonly IgnoredPath[]>([]);
-  readonly framework = signal<Framework>('puppeteer');
+  readonly testKind = signal<TestKind>('puppeteer');
 
   constructor({ selectedRow, timelineQuery, recording }: LogState & ViewNavigation) {
     // Whatever leads to a row, a filter or another log wants the Timeline itself.

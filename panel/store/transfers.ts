@@ -2,6 +2,7 @@ import { signal } from '@preact/signals';
 import { clip, messageOf } from '../../src/common/text.ts';
 import type { Job } from '../../src/engine/recording/slices.ts';
 import { LogState } from './log.ts';
+import { shownChoices } from './replays.ts';
 
 export interface Transfer {
   label: string;
@@ -31,7 +32,9 @@ export class Transfers {
   exportRecording = (forSharing: boolean): Promise<void> =>
     this.#run('Exporting', 'The recording could not be exported.', async (job) => {
       const { shownLog, recording } = this.#log;
-      this.notice.value = await (await loadFiles()).save(shownLog(), recording.value?.header, forSharing, job);
+      const choices = shownChoices(this.#log).value;
+      const about = { ...recording.value?.header, replay: Object.keys(choices).length > 0 ? choices : undefined };
+      this.notice.value = await (await loadFiles()).save(shownLog(), about, forSharing, job);
     });
 
   importRecording = (file: File): Promise<void> => {

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { writeExact } from './exact-json.ts';
 import { formatNumber } from './format.ts';
 import { canonical, isRecord } from './json.ts';
 import { clip } from './text.ts';
@@ -133,7 +134,7 @@ const SUMMARY_LEAD_IN = 5;
 
 function brief(value: unknown): string {
   if (typeof value === 'object' && value !== null) return Array.isArray(value) ? '[…]' : '{…}';
-  return JSON.stringify(typeof value === 'string' ? clip(value, SUMMARY_VALUE_LENGTH) : value);
+  return writeExact(typeof value === 'string' ? clip(value, SUMMARY_VALUE_LENGTH) : value);
 }
 
 /** Two long strings that begin alike would look the same when cut, so most of their common start is left out. */

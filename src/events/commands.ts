@@ -33,7 +33,8 @@ export type PublicCommand = { ask?: string } &
     /** Make the checks that are waiting for a timer. */
     | { type: 'settle' }
     | { type: 'configure'; options: CaptureOptions }
-    | ({ type: 'run'; run: string; input: string } & ToolRef)
+    /** With `overMcp`, the call goes to the document's own MCP server, if it has one. */
+    | ({ type: 'run'; run: string; input: string; overMcp?: boolean } & ToolRef)
     | { type: 'cancel'; run: string }
     /** With `expanded`, `uri` is a template. */
     | { type: 'read'; uri: string; expanded?: Expansion }

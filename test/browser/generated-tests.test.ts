@@ -1,29 +1,24 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { generateTest } from '../../src/engine/replay/generate.ts';
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
 import { stepsOf } from '../../src/engine/replay/steps.ts';
-import { snap, Story, textResult } from '../support/story.ts';
+import { TestBody } from '../../src/engine/replay/test-body.ts';
+import * as library from '../../src/node/index.ts';
+import { useBrowser } from '../support/browsers.ts';
 import { runGenerated } from '../support/generated-test.ts';
 import { addReplayPages } from '../support/replay-pages.ts';
-import { serveSite } from '../support/site.ts';
+import { snap, Story, textResult } from '../support/story.ts';
 
-// Generated tests, run by Node with no extension, against each way of calling a tool.
+// The steps of generated tests, against each way of calling a tool. regression.test.ts runs whole files.
 
 const AWKWARD = '\'"`${x}\\ </script> \u2028 茶';
 const NOTES = 'notes://all';
-const IGNORED = [
-  { tool: 'note', path: ['result', 'content', '*', 'text', 'id'] },
-  { tool: undefined, path: ['resources', NOTES, '*', 'id'] },
-];
-
-let site;
-beforeAll(async () => void (site = await serveSite()));
-afterAll(() => site.close());
+const IGNORED = [{ tool: 'note', pattern: '~ result.id' }, { pattern: `~ ${NOTES} [*].id` }];
 
 const said = (text) => ({ output: snap(textResult(text)) });
 
 function record(runtime: string, has: string[]) {
   const at = (path) => `https://recorded.example${path}`;
-  const story = new Story().open(at('/a'), runtime).resource(NOTES, []);
+  const story = new Story().open(at('/a'), runtime).tool('fail').resource(NOTES, []);
   const note = { text: AWKWARD, id: 7 };
   story.call(
     'note',
@@ -33,6 +28,7 @@ function record(runtime: string, has: string[]) {
   );
   story.call('refuse', {}, { status: 'tool-error', output: snap({ ...textResult('No'), isError: true }) });
   if (has.includes('plain')) story.call('plain', {}, { output: snap({ sum: 3 }) });
+  if (has.includes('plain')) story.call('empty', {}, { output: snap('') });
   if (has.includes('throws')) story.call('fail', {}, { status: 'threw', error: { name: 'Error', message: 'Broken' } });
   if (has.includes('cancel')) story.call('hang', {}, { status: 'cancelled', duration: 50 });
   if (has.includes('forms')) story.call('greet', { who: 'Ann' }, said('Hello Ann'));
@@ -51,23 +47,53 @@ function record(runtime: string, has: string[]) {
   return stepsOf(story.log, story.calls);
 }
 
-test.each([
-  ['native', undefined, ['plain', 'throws', 'cancel', 'forms']],
-  ['@w3c/webmcp-polyfill', 'w3c', ['plain', 'throws', 'cancel']],
-  ['@mcp-b/global 5', 'global-5', ['plain', 'throws', 'resources', 'forms']],
-  ['@mcp-b/global 4', 'global-4', ['plain', 'resources']],
-  ['@mcp-b/global 1', 'global-1', ['resources']],
-  ['@mcp-b/webmcp-polyfill 4', 'polyfill-4', ['plain', 'throws']],
-])('passes on %s, across frames and navigations', async (runtime, polyfill, has) => {
-  const { passed, output } = await runGenerated(generateTest('puppeteer', record(runtime, has), IGNORED), {
-    BASE_URL: addReplayPages(site, polyfill),
+const AsyncFunction = (async () => {}).constructor;
+
+async function runSteps(tabs, steps, ignored, polyfill?) {
+  const origin = addReplayPages(tabs.site, polyfill);
+  const scope = { ...library, steps: library.testSteps(await library.attach(await tabs.visit()), origin) };
+  await AsyncFunction(
+    ...Object.keys(scope),
+    new TestBody(steps, { ignored }).lines.join('\n'),
+  )(...Object.values(scope));
+  return 'passed';
+}
+
+describe('on native WebMCP', () => {
+  const tabs = useBrowser();
+
+  test('the steps pass, across frames and navigations', async () => {
+    expect(await runSteps(tabs, record('native', ['plain', 'throws', 'cancel', 'forms']), IGNORED)).toBe('passed');
   });
-  expect(passed, output).toBe(true);
+
+  test('a test that the first release generated still passes', async () => {
+    const code = readFileSync(new URL('../fixtures/formats/generated-test-0.1.0.mjs.txt', import.meta.url), 'utf8');
+    const { passed, output } = await runGenerated('puppeteer', code, { BASE_URL: addReplayPages(tabs.site) });
+    expect(passed, output).toBe(true);
+  });
 });
 
-test('fails on a resource’s path that is not ignored, and names the step', async () => {
-  const code = generateTest('puppeteer', record('@mcp-b/global', ['resources']), IGNORED.slice(0, 1));
-  const { passed, output } = await runGenerated(code, { BASE_URL: addReplayPages(site, 'global-5') });
-  expect(passed).toBe(false);
-  expect(output).toMatch(/Step 2, note: [^]*notes:\/\/all[^]*id: 7/);
+describe('on a polyfill', () => {
+  const tabs = useBrowser({ native: false });
+
+  test('the steps pass on each', async () => {
+    const abilities = {
+      w3c: ['plain', 'throws', 'cancel'],
+      'global-5': ['plain', 'throws', 'resources', 'forms'],
+      'global-4': ['plain', 'resources'],
+      'global-1': ['resources'],
+      'polyfill-4': ['plain', 'throws'],
+    };
+    const runs = Object.entries(abilities).map(async ([polyfill, has]) => [
+      polyfill,
+      await runSteps(tabs, record(polyfill, has), IGNORED, polyfill).catch(String),
+    ]);
+    expect(await Promise.all(runs)).toEqual(Object.keys(abilities).map((polyfill) => [polyfill, 'passed']));
+  });
+
+  test('a resource’s field that is not ignored fails, and is named with its step', async () => {
+    await expect(runSteps(tabs, record('global-5', ['resources']), IGNORED.slice(0, 1), 'global-5')).rejects.toThrow(
+      /^Step 1, note:\n {2}notes:\/\/all \[0\]\.id: expected 7, got 0\./,
+    );
+  });
 });

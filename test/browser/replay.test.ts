@@ -1,23 +1,28 @@
 import { expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
-import { attributesOf, click, copiedBy, detail, expectTotals, press, showView, textOf } from '../support/panel.ts';
+import {
+  attributesOf,
+  click,
+  copiedBy,
+  detail,
+  expectTotals,
+  press,
+  showView,
+  textOf,
+  textsOf,
+} from '../support/panel.ts';
 import { FIXTURE, importFile } from '../support/recordings.ts';
-import { runGenerated } from '../support/generated-test.ts';
+import { expectSteps, replayAll } from '../support/replays.ts';
+import { snap, Story } from '../support/story.ts';
 import { callTool } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
 
-const lens = useLens();
+const views = useViews();
 
 const selection = (panel) => textOf(panel, '[data-testid=selection]');
-const expectSteps = (panel, steps) => expect.poll(() => attributesOf(panel, 'data-step')).toEqual(steps);
+const progress = (panel) => textOf(panel, '[data-testid=replay-progress]');
 
-async function replayAll(panel) {
-  await showView(panel, 'Timeline');
-  await press(panel, 'Select all shown calls');
-  await press(panel, 'Replay');
-}
-
-test('replays calls on the demo, finds its broken tool, and writes a test that finds it too', async () => {
-  const { page, devtools, panel } = await lens.openDemo();
+test('selects calls by pointer and keyboard, asks before a destructive one, and finds the demo’s broken tool', async () => {
+  const { page, panel } = await views.openDemo();
   await callTool(page, 'products.search', { query: 'coffee' });
   await callTool(page, 'cart.add', { productId: 'mug', quantity: 2 });
   await callTool(page, 'shop.navigate', { page: 'cart' });
@@ -26,7 +31,7 @@ test('replays calls on the demo, finds its broken tool, and writes a test that f
   await showView(panel, 'Timeline');
   await press(panel, 'Calls');
 
-  const { keyboard } = devtools;
+  const { keyboard } = panel.page();
   const holding = async (key, act) => {
     await keyboard.down(key);
     await act();
@@ -47,7 +52,6 @@ test('replays calls on the demo, finds its broken tool, and writes a test that f
   await expect.poll(selected).toEqual(['1', '2']);
   await holding('Control', () => keyboard.press('a'));
   await expect.poll(() => selection(panel)).toBe('4 calls selected');
-  const code = await copiedBy(panel, 'Copy as test');
 
   await press(panel, 'Replay');
   await expectSteps(panel, ['same', 'same', 'same', 'asking']);
@@ -55,35 +59,45 @@ test('replays calls on the demo, finds its broken tool, and writes a test that f
   await press(panel, 'Confirm run');
   await expectSteps(panel, ['same', 'same', 'same', 'different']);
   expect(await detail(panel)).toMatch(/order 1001.*→.*order 1002/);
-  await press(panel, 'Reload and replay');
-  await press(panel, 'Confirm run');
-  await expectSteps(panel, ['same', 'same', 'same', 'same']);
 
   await page.click('input[data-fault=broken-tool]');
-  await press(panel, 'Replay again');
+  await press(panel, 'Reload and replay');
   await press(panel, 'Skip');
   await expectSteps(panel, ['same', 'different', 'same', 'skipped']);
   await expect
     .poll(() => detail(panel))
     .toMatch(/Statussame.*Resultdifferent.*state:\/\/cartdifferent.*quantity 2 → 3/);
+});
 
-  const healthy = await runGenerated(code);
-  expect(healthy.passed, healthy.output).toBe(true);
-  const broken = await runGenerated(code.replace("open: '/", "open: '/?faults=broken-tool"));
-  expect(broken.passed).toBe(false);
-  expect(broken.output).toMatch(/cart\.add[^]*Added 3/);
+test('a call that an MCP server refused goes that way again, and has failed as before', async () => {
+  const { page, panel } = await views.openDemo('?mode=mcp');
+  for (const errand of ['call-tool', 'call-failing', 'call-unknown', 'call-tool']) {
+    await page.click(`[data-agent=${errand}]`);
+    await page.waitForSelector(`[data-errand=${errand}]:not([data-state=running])`);
+  }
+  await expectTotals(panel, { calls: 4 });
+  await replayAll(panel);
+  await press(panel, 'Reload and replay');
+  await expect.poll(() => progress(panel)).toBe('4 same');
+  expect(await textsOf(panel, '[data-step] .tag:last-child')).toEqual([
+    'same',
+    'failed as before',
+    'failed as before',
+    'same',
+  ]);
+  await expectTotals(panel, { calls: 12 });
 });
 
 test('crosses navigations, ignores a path, and stops', async () => {
   const pageWith = (name, tools = '') => `<a href="/c.html">On</a><script>
     const add = (name, execute) => document.modelContext.registerTool({ name, description: name, execute });
-    setTimeout(() => add('on.${name}', () => ({ page: '${name}', items: [{ id: Math.random() }] })), 200);
+    setTimeout(() => add('on.${name}', () => ({ page: '${name}', items: [{ id: Math.random() }] })), 50);
     ${tools}</script>`;
-  lens.site.add(pageWith('b'), { path: '/b.html' });
-  lens.site.add(pageWith('c', `add('wait', () => localStorage.hang ? new Promise(() => {}) : 'done');`), {
+  views.site.add(pageWith('b'), { path: '/b.html' });
+  views.site.add(pageWith('c', `add('wait', () => localStorage.hang ? new Promise(() => {}) : 'done');`), {
     path: '/c.html',
   });
-  const { page, panel } = await lens.openHtml(
+  const { page, panel } = await views.openHtml(
     pageWith('a', `add('leave', () => (location.assign('/b.html'), 'left'));`),
   );
   await Promise.all([page.waitForNavigation(), callTool(page, 'leave', {}).catch(() => {})]);
@@ -94,10 +108,10 @@ test('crosses navigations, ignores a path, and stops', async () => {
 
   await replayAll(panel);
   await expectSteps(panel, ['same', 'different', 'same']);
-  await press(panel, 'Ignore on.b result.items[*].id');
+  await press(panel, 'Ignore any other value of result.items[*].id, for on.b');
   await expectSteps(panel, ['same', 'same', 'same']);
-  expect(await textOf(panel, '[data-testid=ignored] code')).toBe('on.b result.items[*].id');
-  expect(await copiedBy(panel, 'Copy as test')).toContain("ignore: [['result', 'items', '*', 'id']]");
+  expect(await textOf(panel, '[data-testid=ignored] .ignored')).toBe('any other value of result.items[*].id, for on.b');
+  expect(await copiedBy(panel, 'Copy as test')).toContain("ignore: ['~ result.items[*].id']");
 
   await page.evaluate(() => (localStorage.hang = true));
   await press(panel, 'Replay again');
@@ -110,35 +124,35 @@ test('crosses navigations, ignores a path, and stops', async () => {
 });
 
 test('offers a test of up to 1,000 calls, and names that limit past it', async () => {
-  const { page, panel } = await lens.openDemo();
+  const { host, panel } = await views.openMemory();
+  const story = new Story(host.log).open();
   await showView(panel, 'Timeline');
   const selectAfter = async (more, calls) => {
-    await Promise.all(Array.from({ length: more }, () => callTool(page, 'cart.view', {})));
+    for (let count = 0; count < more; count++) story.call('cart.view', {}, { output: snap('ok') });
     await expectTotals(panel, { calls });
     await press(panel, 'Select all shown calls');
     await expect.poll(() => selection(panel)).toBe(`${calls.toLocaleString('en')} calls selected`);
   };
   await selectAfter(1000, 1000);
-  expect((await copiedBy(panel, 'Copy as test')).match(/tool: 'cart.view'/g)).toHaveLength(1000);
+  expect((await copiedBy(panel, 'Copy as test')).match(/steps.call\('cart.view'/g)).toHaveLength(1000);
   await selectAfter(1, 1001);
   expect(await textOf(panel, '.replay-bar')).toContain('A test holds at most 1,000 calls');
   expect(await panel.$('[aria-label="Copy as test"]')).toBeNull();
 });
 
 test('replays a recording from another host on the live page, and asks before leaving for another site', async () => {
-  const demo = await lens.openDemo();
+  const demo = await views.openDemo();
   await importFile(demo.panel, FIXTURE);
   await demo.panel.waitForSelector('[data-banner=recording]');
   await replayAll(demo.panel);
-  await expect.poll(() => textOf(demo.panel, '[data-testid=replay-progress]')).toMatch(/^\d same/);
-  expect(await textOf(demo.page.mainFrame(), '[data-testid=cart-count]')).toBe('2');
+  await expect.poll(() => textOf(demo.page.mainFrame(), '[data-testid=cart-count]')).toBe('2');
 
-  const { page, panel } = await lens.openHtml('<p>Another site');
+  const { page, panel } = await views.openHtml('<p>Another site');
   const url = page.url();
   await importFile(panel, FIXTURE);
   await panel.waitForSelector('[data-banner=recording]');
   await replayAll(panel);
   await press(panel, 'Stay here');
-  await expect.poll(() => textOf(panel, '[data-testid=replay-progress]')).toMatch(/^\d not run$/);
+  await expect.poll(() => progress(panel)).toMatch(/^\d not run$/);
   expect(page.url()).toBe(url);
 });

@@ -23,7 +23,7 @@ export function addRegistration(step: Step, registration: Registration): void {
 }
 
 /** A contradiction is read the cautious way, and so is a hint such as `1`, which the browser lists as true. */
-function safetyOf(annotations: Tool['annotations']): Safety {
+export function safetyOf(annotations: Tool['annotations']): Safety {
   if (annotations['destructiveHint'] || annotations['consequentialHint']) return 'destructive';
   return annotations['readOnlyHint'] === true ? 'read' : 'write';
 }

@@ -9,6 +9,16 @@ export const VERSION = 1;
 export const FILE_BYTES = 512 * 1024 * 1024;
 export const FILE_DEPTH = 200;
 
+/** What the person has chosen for replays of a recording. */
+const replayChoices = v.object({
+  /** A pattern, such as `~ result.rank`, holds for one tool's calls or for every step. */
+  ignored: v.optional(v.array(v.object({ tool: v.optional(v.string()), pattern: v.string() }))),
+  /** The recorded values that are sent as they were. */
+  uncarried: v.optional(v.array(v.string())),
+});
+
+export type ReplayChoices = v.InferOutput<typeof replayChoices>;
+
 /** The first line of a file. Every other line is one event. */
 export const header = v.object({
   format: v.literal(FORMAT),
@@ -20,6 +30,7 @@ export const header = v.object({
   shared: flag,
   /** Events that were already lost from the truncated file that this one was made from. */
   missing: v.optional(count),
+  replay: v.optional(replayChoices),
 });
 
 export type Header = v.InferOutput<typeof header>;

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { isRecord, parseJson } from '../../common/json.ts';
 import { FORMAT, type Header, header, RecordingError, VERSION } from './format.ts';
 
-/** Enough of a file's start to tell what it is. A header is far shorter. */
+/** Enough of a file's start to tell what it is. */
 export const OPENING_LENGTH = 4096;
 
 /** What a foreign file is, going by how it starts. The first match wins. */
@@ -33,10 +33,12 @@ function refusal(opening: string, line: string): string {
 }
 
 /** Reads the header from the start of a file, which has been trimmed of blank lines. */
-export function readHeader(opening: string): Header {
-  const line = opening.split('\n', 1)[0]?.trim() ?? '';
+export function readHeader(start: string): Header {
+  const opening = start.slice(0, OPENING_LENGTH);
+  const line = start.split('\n', 1)[0]?.trim() ?? '';
   const value = parseJson(line);
-  if (!isRecord(value) || value['format'] !== FORMAT) throw new RecordingError(refusal(opening, line));
+  if (!isRecord(value) || value['format'] !== FORMAT)
+    throw new RecordingError(refusal(opening, line.slice(0, OPENING_LENGTH)));
   const { version } = value;
   if (typeof version === 'number' && version > VERSION) {
     throw new RecordingError(

@@ -136,7 +136,7 @@ function refuseIfTooLarge({ size }: Blob): void {
 function begin({ lines, rest }: Chunk, index: number, number: number): Body {
   const opening = [...lines.slice(index, index + 50), rest].join('\n').trim();
   refuseIfTooDeep(lines[index] ?? rest, number);
-  return new Body(readHeader(opening.slice(0, OPENING_LENGTH)));
+  return new Body(readHeader(opening));
 }
 
 /** Opens a recording as far as it goes. Throws a `RecordingError` for a file that cannot be opened at all. */

@@ -1,31 +1,63 @@
-const LINE_WIDTH = 100;
+import { Changes } from './changes.ts';
+
+const LINE_WIDTH = 120;
+/** Sets code apart within a string. No page can know it, so no page's text can become code. */
+const FENCE = crypto.randomUUID();
+
+/** Stands for an expression in a value, as a whole string or as a part of one. */
+export function code(expression: string): string {
+  return `${FENCE}${expression}${FENCE}`;
+}
+
+export function hasCode(text: string): boolean {
+  return text.includes(FENCE);
+}
 
 /** Invisible characters are written as escapes, so that the code reads as it runs. */
-function stringLiteral(text: string): string {
+function escaped(text: string, quote: "'" | '`'): string {
   const escape = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
-  const body = JSON.stringify(text)
+  const isSpecial = (found: string): boolean => found === quote || (found === '$' && quote === '`');
+  return JSON.stringify(text)
     .slice(1, -1)
-    .replace(/\\.|'/g, (found) => (found === '\\"' ? '"' : found === "'" ? "\\'" : found));
-  return `'${body.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escape)}'`;
+    .replace(/\\.|['`$]/g, (found) => (found === '\\"' ? '"' : isSpecial(found) ? `\\${found}` : found))
+    .replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escape);
+}
+
+function stringLiteral(text: string): string {
+  const parts = text.split(FENCE);
+  if (parts.length === 1) return `'${escaped(text, "'")}'`;
+  if (parts.length === 3 && parts[0] === '' && parts[2] === '') return parts[1] ?? '';
+  return `\`${parts.map((part, index) => (index % 2 === 1 ? `\${${part}}` : escaped(part, '`'))).join('')}\``;
+}
+
+export function isPlainKey(key: string): boolean {
+  // Written plainly, this key would set the object's prototype.
+  return /^[A-Za-z_$][\w$]*$/.test(key) && key !== '__proto__';
 }
 
 function keyLiteral(key: string): string {
-  // Written plainly, this key would set the object's prototype.
-  if (key === '__proto__') return "['__proto__']";
-  return /^[A-Za-z_$][\w$]*$/.test(key) ? key : stringLiteral(key);
+  if (isPlainKey(key)) return key;
+  return key === '__proto__' || hasCode(key) ? `[${stringLiteral(key)}]` : stringLiteral(key);
 }
 
-/** JavaScript source for a JSON value. Members that are undefined are left out. */
-export function literal(value: unknown, indent = ''): string {
+/** JavaScript source for a JSON value that starts at `column`. Members that are undefined are left out. */
+export function literal(value: unknown, indent = '', column = indent.length): string {
   if (typeof value === 'string') return stringLiteral(value);
+  if (typeof value === 'symbol') return `exactNumber(${stringLiteral(value.description ?? '')})`;
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  if (value instanceof Changes) return `changed(${literal(value.byPlace, indent, column + 'changed()'.length)})`;
   const inner = `${indent}  `;
   const isArray = Array.isArray(value);
   const items = Object.entries(value)
     .filter(([, item]) => item !== undefined)
-    .map(([key, item]) => (isArray ? '' : `${keyLiteral(key)}: `) + literal(item, inner));
+    .map(([key, item]) => {
+      const name = isArray ? '' : `${keyLiteral(key)}: `;
+      return name + literal(item, inner, inner.length + name.length);
+    });
   const [open, close] = isArray ? '[]' : '{}';
   const flat = isArray || items.length === 0 ? items.join(', ') : ` ${items.join(', ')} `;
-  if (inner.length + flat.length <= LINE_WIDTH && !flat.includes('\n')) return `${open}${flat}${close}`;
+  if (column + flat.length + 3 <= LINE_WIDTH && !flat.includes('\n')) return `${open}${flat}${close}`;
+  // An object that only wraps another takes no lines of its own.
+  if (!isArray && items.length === 1 && items[0]?.includes('\n')) return `{ ${items[0].replaceAll('\n  ', '\n')} }`;
   return `${open}\n${items.map((item) => `${inner}${item},\n`).join('')}${indent}${close}`;
 }

@@ -1,19 +1,20 @@
-import { messageOf } from '../../common/text.ts';
-import { within } from '../../common/within.ts';
-import { isPending } from '../calls/calls.ts';
+import { scalarText } from '../../common/exact-json.ts';
+import { parseJson } from '../../common/json.ts';
 import { QUIET_MS } from '../model/actions.ts';
-import { frameLabel, surfaceOf } from '../model/surface.ts';
-import type { CallRow, Model, Tool } from '../model/types.ts';
+import { surfaceOf } from '../model/surface.ts';
+import type { CallRow, Tool } from '../model/types.ts';
+import type { ReplayChoices } from '../recording/format.ts';
 import type { Arrival } from '../session/host.ts';
-import { Session } from '../session/session.ts';
-import { compare, type Comparison } from './comparison.ts';
-import { compareOutcomes, type OutcomePath } from './outcome.ts';
-import { relocate, type Step, webUrl } from './steps.ts';
-
-/** How long a page may take to arrive, or to register a tool. */
-const PAGE_MS = 10_000;
-/** How long a resource that differs may take to catch up, as after a debounced push. */
-const CATCH_UP_MS = 2000;
+import type { Session } from '../session/session.ts';
+import { Carries, describeOrigin } from './carries.ts';
+import { patternsFor } from './choices.ts';
+import { addGiven, type Comparison, pairOutcomes } from './comparison.ts';
+import { byKind, compareOutcomes } from './differences.ts';
+import { CATCH_UP_MS, Driver, StepFailure } from './driver.ts';
+import { type Carry, isIdentifier } from './origins.ts';
+import { liveValue, type Outcome } from './outcome.ts';
+import { baseOf, relocate, webUrl } from './places.ts';
+import type { Step } from './steps.ts';
 
 export type StepState =
   | { phase: 'queued' | 'opening' | 'asking' | 'running' | 'waiting' | 'stopped' }
@@ -27,150 +28,162 @@ export interface ReplayOptions {
   signal: AbortSignal;
   /** Load the first step's page afresh, so that the calls start from the state that it starts with. */
   fromFreshPage: boolean;
-  ignored(step: Step): OutcomePath[];
+  /** Where the recorded site is now. Without it, the live page, if that has any of the tools. */
+  baseUrl?: string;
+  /** How long a call may run before it is cancelled. */
+  callLimit?: number;
+  /** They may change during the replay. */
+  choices(): ReplayChoices;
   /** It must settle when the replay is stopped. */
   confirm(question: Question): Promise<boolean>;
+  /** A form tool has been filled in, and waits to be submitted. */
+  onWaiting?(call: CallRow): void;
   onState(index: number, state: StepState): void;
 }
 
-type Report = (state: StepState) => void;
-
-/** Why a step could not be run. */
-class StepFailure extends Error {}
-
-function findTool(model: Model, { ref, document }: CallRow): Tool | undefined {
-  const named = surfaceOf(model).tools.filter((tool) => tool.name === ref.name && tool.document.top === document.top);
-  const path = (frame: CallRow['document']): string => frameLabel(frame).replace(/^[^/]*/, '');
-  const likeness = (tool: Tool): number =>
-    4 * Number(frameLabel(tool.document) === frameLabel(document)) +
-    2 * Number(path(tool.document) === path(document)) +
-    Number(tool.ref.slot === ref.slot);
-  return named.sort((a, b) => likeness(b) - likeness(a))[0];
-}
-
-class Replay {
-  readonly #session: Session;
+/** Runs recorded steps on a live page, with that page's own ids in place of the recorded ones. */
+export class Replay {
+  readonly carries: Carries;
+  /** What each carry is in this run, once that is known. */
+  readonly values = new Map<Carry, unknown>();
+  readonly #steps: readonly Step[];
+  readonly #driver: Driver;
   readonly #options: ReplayOptions;
-  readonly #recordedStart: string;
-  readonly #origin: string;
+  readonly #base: string;
+  readonly #given = new Set<string>();
+  #index = 0;
 
-  constructor(session: Session, options: ReplayOptions, steps: readonly Step[]) {
-    this.#session = session;
+  constructor(steps: readonly Step[], session: Session, options: ReplayOptions) {
+    this.carries = new Carries(steps);
+    this.#steps = steps;
+    this.#driver = new Driver(session, options.signal);
     this.#options = options;
-    this.#recordedStart = steps[0]?.url ?? '';
     const { top, tools } = surfaceOf(session.model);
     const names = new Set(tools.map(({ name }) => name));
     // A page with some of the tools is the same site, perhaps on another host.
-    this.#origin = top && steps.some(({ call }) => names.has(call.name)) ? top.origin : '';
+    const isSameSite = top && steps.some(({ call }) => names.has(call.name));
+    const visited = steps.flatMap(({ url, endUrl }) => [url, endUrl]);
+    this.#base = options.baseUrl ?? (isSameSite ? baseOf(top.url, visited) : '');
   }
 
-  async take(step: Step, arrival: Arrival | undefined, report: Report): Promise<StepState> {
-    const tool = await this.#reach(step, arrival, report);
+  /** Runs the steps in order. A step that differs does not end the replay. One that cannot be run does. */
+  async run(): Promise<void> {
+    for (const [index, step] of this.#steps.entries()) {
+      this.#index = index;
+      try {
+        this.#report(await this.#take(step, index === 0 && this.#options.fromFreshPage ? 'load' : step.arrival));
+      } catch (error) {
+        if (this.#options.signal.aborted) return this.#report({ phase: 'stopped' });
+        if (error instanceof StepFailure) return this.#report({ phase: 'failed', reason: error.message });
+        throw error;
+      }
+    }
+  }
+
+  isOn({ text }: Carry): boolean {
+    return !this.#options.choices().uncarried?.includes(text);
+  }
+
+  async #take(step: Step, arrival: Arrival | undefined): Promise<StepState> {
+    const driver = this.#driver;
+    const tool = await this.#reach(step, arrival);
     if (step.obstacle) return { phase: 'skipped', reason: step.obstacle };
-    const isDestructive = tool.safety === 'destructive' || step.call.tool?.safety === 'destructive';
-    if (isDestructive && !(await this.#ask({ run: tool.name }, report))) {
+    await this.#readHeldValues();
+    const used = this.carries.usedBy(this.#index).filter((carry) => this.isOn(carry));
+    // The recorded id would name something else, or nothing.
+    const lost = used.find((carry) => !carry.isHeld && isIdentifier(carry) && this.values.get(carry) === undefined);
+    if (lost) return { phase: 'skipped', reason: `It needs ${describeOrigin(lost)}, which this replay did not get.` };
+    const isDestructive = tool?.safety === 'destructive' || step.call.tool?.safety === 'destructive';
+    if (isDestructive && !(await this.#ask({ run: step.call.name }))) {
       return { phase: 'skipped', reason: 'You chose not to run it.' };
     }
-    report({ phase: 'running' });
-    const hasNavigated = this.#watchNavigation(step.navigates);
-    const call = await this.#call(step, findTool(this.#session.model, step.call) ?? tool, report);
-    await Promise.all([
-      step.navigates && this.#until(hasNavigated, step.navigates === 'load' ? PAGE_MS : CATCH_UP_MS),
-      step.isSettled && this.#until(() => false, QUIET_MS),
-    ]);
-    const now = (): Comparison => compare(step, call, this.#session.model);
-    await this.#until(() => {
-      const { expected, actual } = now();
-      const differences = compareOutcomes(expected, actual, this.#options.ignored(step));
-      return differences.every(({ path }) => path[0] !== 'resources');
+    this.#report({ phase: 'running' });
+    const carried = this.#carry(parseJson(step.input), (carry) => used.includes(carry));
+    const input = used.length > 0 ? JSON.stringify(carried) : step.input;
+    addGiven(this.#given, input);
+    const target = driver.find(step.call) ?? tool ?? (driver.top && { ref: step.call.ref, document: driver.top });
+    if (!target) throw new StepFailure('The page has gone.');
+    const { call } = await driver.call(target, {
+      input,
+      navigates: step.navigates,
+      overMcp: step.overMcp,
+      patience: step.patience ?? this.#options.callLimit ?? Infinity,
+      onProgress: (row) => {
+        this.#report({ phase: row.status === 'waiting' ? 'waiting' : 'running' });
+        if (row.status === 'waiting' && step.patience === undefined) this.#options.onWaiting?.(row);
+      },
+    });
+    if (step.isSettled) await driver.until(() => false, QUIET_MS);
+    const caughtUp = await driver.until(() => {
+      const comparison = this.#compare(step, call);
+      const ignored = patternsFor(step.call.name, this.#options.choices());
+      const differences = compareOutcomes(comparison.expected, comparison.actual, ignored);
+      return differences.every(({ path }) => path[0] !== 'resources') && comparison;
     }, CATCH_UP_MS);
-    return { phase: 'compared', ...now() };
+    return { phase: 'compared', ...(caughtUp ?? this.#compare(step, call)) };
   }
 
-  async #ask(question: Question, report: Report): Promise<boolean> {
-    report({ phase: 'asking' });
+  #compare(step: Step, call: CallRow): Comparison {
+    const { expected, actual } = pairOutcomes(step, call, this.#driver.session.model);
+    for (const carry of this.carries.from(this.#index, false)) {
+      const value = this.carries.locate(carry, actual, call);
+      this.values.set(carry, value);
+      // From now on it has to be that very id, and not just one of its kind.
+      if (this.isOn(carry)) this.#given.add(scalarText(value) ?? '');
+    }
+    return { call, actual, expected: byKind(this.#carry(expected, isIdentifier) as Outcome, actual, this.#given) };
+  }
+
+  #carry(value: unknown, applies: (carry: Carry) => boolean): unknown {
+    return this.carries.substitute(value, this.#index, (carry, leaf) => {
+      const live = applies(carry) && this.isOn(carry) ? this.values.get(carry) : undefined;
+      if (live === undefined || live === carry.value) return undefined;
+      // The page gave "7" and the caller sent 7, or the other way round.
+      if (typeof leaf === 'string') return typeof carry.value === 'string' ? live : scalarText(live);
+      return typeof carry.value === 'string' ? (parseJson(scalarText(live) ?? '') ?? live) : live;
+    });
+  }
+
+  async #readHeldValues(): Promise<void> {
+    const { session } = this.#driver;
+    for (const carry of this.carries.from(this.#index, true)) {
+      const uri = String(carry.path[1]);
+      await this.#driver.refresh(uri);
+      const locate = (): unknown[] | undefined => {
+        const value = this.carries.locate(carry, { resources: { [uri]: liveValue(session.model, uri) } });
+        return value === undefined ? undefined : [value];
+      };
+      this.values.set(carry, (await this.#driver.until(locate, CATCH_UP_MS))?.[0]);
+    }
+  }
+
+  #report(state: StepState): void {
+    this.#options.onState(this.#index, state);
+  }
+
+  async #ask(question: Question): Promise<boolean> {
+    this.#report({ phase: 'asking' });
     const agreed = await this.#options.confirm(question);
     this.#options.signal.throwIfAborted();
     return agreed;
   }
 
-  /** Undefined if time runs out before there is an answer. */
-  #until<Answer>(ask: () => Answer | false | undefined, limit: number): Promise<Answer | undefined> {
-    return within(limit, (signal) => this.#session.until(ask, AbortSignal.any([signal, this.#options.signal])));
-  }
-
-  #watchNavigation(arrival: Arrival | undefined): () => boolean {
-    const place = (): string | undefined => {
-      const { top } = surfaceOf(this.#session.model);
-      return top && `${top.id} ${top.shownAt} ${arrival === 'route' ? top.url : ''}`;
-    };
-    const before = place();
-    return () => (place() ?? before) !== before;
-  }
-
   /** Brings the page to where the step was recorded, if it has to, and waits for the tool. */
-  async #reach(step: Step, arrival: Arrival | undefined, report: Report): Promise<Tool> {
-    const find = (): Tool | undefined => findTool(this.#session.model, step.call);
-    const url = relocate(step.url, this.#recordedStart, this.#origin);
-    const isThere = (): boolean => surfaceOf(this.#session.model).top?.url === url;
-    const isLost = !arrival && !isThere() && !(await this.#until(find, CATCH_UP_MS));
-    if (url && (isLost || arrival === 'load' || (arrival === 'route' && !isThere()))) {
-      const isElsewhere = webUrl(url)?.origin !== surfaceOf(this.#session.model).top?.origin;
-      if (isElsewhere && !(await this.#ask({ open: url }, report)))
-        throw new StepFailure(`You chose not to open ${url}.`);
-      report({ phase: 'opening' });
-      const how = arrival === 'route' && !isElsewhere ? 'route' : 'load';
-      const hasNavigated = this.#watchNavigation(how);
-      this.#session.navigate(url, how);
-      if (!(await this.#until(hasNavigated, PAGE_MS))) throw new StepFailure(`${url} did not open.`);
+  async #reach(step: Step, arrival: Arrival | undefined): Promise<Tool | undefined> {
+    const driver = this.#driver;
+    const find = (): Tool | undefined => driver.find(step.call);
+    const url = relocate(String(this.#carry(step.url, isIdentifier)), this.#steps[0]?.url ?? '', this.#base);
+    const isThere = (): boolean => driver.top?.url === url;
+    const isLost = !arrival && !step.isUnknown && !isThere() && !(await driver.until(find, CATCH_UP_MS));
+    const hasToMove = url && (isLost || arrival === 'load' || (arrival === 'route' && !isThere()));
+    if (hasToMove) {
+      const isElsewhere = webUrl(url)?.origin !== driver.top?.origin;
+      if (isElsewhere && !(await this.#ask({ open: url }))) throw new StepFailure(`You chose not to open ${url}.`);
+      this.#report({ phase: 'opening' });
+      await driver.open(url, arrival === 'route' && !isElsewhere ? 'route' : 'load');
     }
-    const tool = await this.#until(find, PAGE_MS);
-    if (tool) return tool;
-    throw new StepFailure(
-      `The page has no tool named ${step.call.name}${step.call.document.top ? '' : ' in a frame'}.`,
-    );
-  }
-
-  async #call({ call: recorded, input, navigates }: Step, tool: Tool, report: Report): Promise<CallRow> {
-    const cancellation = new AbortController();
-    let call: CallRow | undefined;
-    const ended = this.#session
-      .run(tool, input, {
-        signal: AbortSignal.any([cancellation.signal, this.#options.signal]),
-        onProgress(row) {
-          call = row;
-          report({ phase: row.status === 'waiting' ? 'waiting' : 'running' });
-        },
-      })
-      .catch((error: unknown) => {
-        // With Preserve log off, a navigation clears the log.
-        if (call && navigates) return call;
-        throw new StepFailure(messageOf(error));
-      });
-    const end = (limit: number): Promise<CallRow | undefined> =>
-      Promise.race([ended, this.#until(() => call && !isPending(call) && call, limit)]);
-    const started = await Promise.race([ended, this.#until(() => call, PAGE_MS)]);
-    if (!started) throw new StepFailure('The page did not start the call.');
-    // A call that was cancelled is cancelled again, as long after its start. One that never ended is not waited for.
-    const patience = recorded.status === 'cancelled' ? (recorded.duration ?? 0) : Infinity;
-    const finished = await end(recorded.status === 'running' ? CATCH_UP_MS : patience);
-    if (finished) return finished;
-    cancellation.abort();
-    return (await end(CATCH_UP_MS)) ?? started;
-  }
-}
-
-/** Runs the steps in order. A step that differs does not end the replay. One that cannot be run does. */
-export async function replay(steps: readonly Step[], session: Session, options: ReplayOptions): Promise<void> {
-  const run = new Replay(session, options, steps);
-  for (const [index, step] of steps.entries()) {
-    const report = (state: StepState): void => options.onState(index, state);
-    try {
-      report(await run.take(step, index === 0 && options.fromFreshPage ? 'load' : step.arrival, report));
-    } catch (error) {
-      if (options.signal.aborted) return report({ phase: 'stopped' });
-      if (error instanceof StepFailure) return report({ phase: 'failed', reason: error.message });
-      throw error;
-    }
+    const tool = step.isUnknown ? undefined : await driver.tool(step.call);
+    if (hasToMove) await driver.awaitFirstState();
+    return find() ?? tool;
   }
 }

@@ -1,3 +1,5 @@
+import { isFailure } from '../../events/digest.ts';
+import { isPending } from '../calls/calls.ts';
 import type { EventLog } from '../log/event-log.ts';
 import { QUIET_MS } from '../model/actions.ts';
 import { isWhole, valueOf } from '../model/snapshots.ts';
@@ -6,6 +8,8 @@ import type { Arrival } from '../session/host.ts';
 
 /** A new page that arrives this soon after a call, with nothing else done between, is that call's doing. */
 const PAGE_LOAD_MS = 3000;
+/** A call that had not ended when the recording did is given this long. */
+const UNENDED_MS = 2000;
 
 export interface Step {
   call: CallRow;
@@ -15,12 +19,20 @@ export interface Step {
   obstacle: string | undefined;
   /** Where the top page was when the call began. */
   url: string;
+  /** Where the call left it. */
+  endUrl: string;
   /** Something other than the step before brought the page to `url`, so the replay has to. */
   arrival: Arrival | undefined;
   /** The call itself took the page elsewhere. */
   navigates: Arrival | undefined;
   /** Nothing else happened until the call's effects had died down, so its recorded changes are all of them. */
   isSettled: boolean;
+  /** For a call that was cancelled or never ended: how long it runs before it is cancelled. */
+  patience: number | undefined;
+  /** It failed for an MCP client. The server may have refused it before the tool ran, so it has to go that way again. */
+  overMcp: boolean;
+  /** It failed, and the page had no such tool. */
+  isUnknown: boolean;
 }
 
 /** The index of the first of these ascending times that is later than `time`. */
@@ -74,6 +86,7 @@ export function stepsOf(log: Pick<EventLog, 'events' | 'model'>, selected: Itera
     let last = first;
     for (let next = navigations[last]; next && isOwn(next); next = navigations[last]) last++;
     const arrival = arrivalOf(navigations.slice(unexplained ?? first, first));
+    const overMcp = call.caller === 'mcp' && isFailure(call.status);
     unexplained = last;
     return {
       call,
@@ -81,27 +94,18 @@ export function stepsOf(log: Pick<EventLog, 'events' | 'model'>, selected: Itera
       input: call.input.json.trim() === 'null' ? '{}' : call.input.json,
       obstacle: obstacleOf(call),
       url: navigations[first - 1]?.url ?? startUrl ?? '',
+      endUrl: navigations[last - 1]?.url ?? startUrl ?? '',
       arrival,
       navigates: arrivalOf(navigations.slice(first, last)),
       isSettled: nextAction > end + QUIET_MS,
+      patience: call.status === 'cancelled' ? (call.duration ?? 0) : isPending(call) ? UNENDED_MS : undefined,
+      overMcp,
+      isUnknown: !call.tool && (call.status === 'threw' || overMcp),
     };
   });
 }
 
-/** A recording is a file from anywhere, and a `javascript:` URL in it must never be opened. */
-export function webUrl(url: string): URL | undefined {
-  const parsed = URL.canParse(url) ? new URL(url) : undefined;
-  return parsed && /^https?:$/.test(parsed.protocol) ? parsed : undefined;
-}
-
-/** Everything after the host. */
-export function pathOf({ href, protocol }: URL): string {
-  return href.slice(href.indexOf('/', `${protocol}//`.length));
-}
-
-/** A recorded URL for use on another host: pages of the site where the steps began move to `origin`. */
-export function relocate(url: string, recordedStart: string, origin: string): string | undefined {
-  const recorded = webUrl(url);
-  if (!recorded || recorded.origin !== webUrl(recordedStart)?.origin || !webUrl(origin)) return recorded?.href;
-  return origin + pathOf(recorded);
+/** Whether the page had the browser's own WebMCP, which changes what a polyfill does. */
+export function usesNative(steps: readonly Step[]): boolean {
+  return steps.some(({ call }) => call.document.runtimes.some((name) => name.includes('native')));
 }

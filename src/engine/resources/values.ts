@@ -21,7 +21,7 @@ function decodeText(base64: string): string | undefined {
 }
 
 /** What one of an MCP result's `contents` holds, by its MIME type: data, text, or else the entry itself. */
-export function contentOf(content: unknown): unknown {
+export function contentOf(content: unknown, parse = parseJson): unknown {
   if (!isRecord(content)) return content;
   const { blob, mimeType } = content;
   const type = typeof mimeType === 'string' ? mimeType : undefined;
@@ -29,14 +29,14 @@ export function contentOf(content: unknown): unknown {
     typeof blob === 'string' && blob.length <= SUMMARISED_SIZE && /^text\/|[/+]json\b/i.test(type ?? '');
   const text = isTextBlob ? decodeText(blob) : content['text'];
   if (typeof text !== 'string') return content;
-  const data = type === undefined || JSON_TYPE.test(type) ? parseJson(text) : undefined;
+  const data = type === undefined || JSON_TYPE.test(type) ? parse(text) : undefined;
   return data === undefined ? text : data;
 }
 
-function parseState({ contract }: Pick<Resource, 'contract'>, snapshot: Snapshot): unknown {
+export function parseState({ contract }: Pick<Resource, 'contract'>, snapshot: Snapshot, parse = parseJson): unknown {
   const value = valueOf(snapshot);
   if (contract !== 'mcp' || !isRecord(value) || !Array.isArray(value['contents'])) return value;
-  const contents = value['contents'].map(contentOf);
+  const contents = value['contents'].map((content) => contentOf(content, parse));
   return contents.length === 1 ? contents[0] : contents;
 }
 

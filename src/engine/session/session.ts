@@ -25,6 +25,8 @@ export interface RunOptions {
   id?: string;
   /** Aborting it cancels the call, which has still to end: a runtime may carry on. */
   signal?: AbortSignal;
+  /** Call it as an MCP client would, if the page has an MCP server. */
+  overMcp?: boolean;
   /** Told when the call starts, and whenever its status changes. */
   onProgress?: (call: CallRow) => void;
 }
@@ -98,15 +100,15 @@ export class Session {
 
   /** Calls a tool with `input` as JSON text, and gives the call once it has ended, whatever its status. */
   async run(
-    tool: Tool,
+    tool: Pick<Tool, 'document' | 'ref'>,
     input: string,
-    { id = crypto.randomUUID(), signal, onProgress }: RunOptions = {},
+    { id = crypto.randomUUID(), signal, overMcp, onProgress }: RunOptions = {},
   ): Promise<CallRow> {
     const doc = tool.document.id;
     const cancel = (): boolean => this.#host.send(doc, { type: 'cancel', run: id });
     let status: CallRow['status'] | undefined;
     signal?.throwIfAborted();
-    this.#send(doc, { type: 'run', run: id, input, ...tool.ref });
+    this.#send(doc, { type: 'run', run: id, input, overMcp, ...tool.ref });
     signal?.addEventListener('abort', cancel);
     return this.until(() => {
       const call = this.model.runs.get(id);

@@ -4,7 +4,7 @@ import { type Command, EVERY_CONNECTION } from '../../events/commands.ts';
 import { outlineOf } from '../../events/outline.ts';
 import { exposedContexts, slotOf } from './contexts.ts';
 import { guard, later, peek } from './guard.ts';
-import { stringify } from './natives.ts';
+import { parse, stringify } from './natives.ts';
 import { emit } from './outbox.ts';
 import { noteUse } from './presence.ts';
 import { uriOf } from './resources/store.ts';
@@ -26,6 +26,8 @@ const ACCESSES = new Map<unknown, 'read' | 'subscribe' | 'unsubscribe'>([
 const servers = new Map<string, { window: Window; origin: string; channel: string }>();
 /** By connection and id. Two clients may use one id at once. */
 const requests = new Map<string, Invocation[]>();
+/** By id: our own calls, each told when its reply has come. */
+const ownCalls = new Map<unknown, () => void>();
 let lastMessage = 0;
 
 /** A name for a window that every frame of the tab works out alike, across origins. */
@@ -101,7 +103,9 @@ function onMessage(event: MessageEvent<unknown>): void {
   servers.set(connection, { window: server, origin, channel });
   // Every client hears every reply, and would report ours as an error.
   if (own) event.stopImmediatePropagation();
-  else onReply(connection, payload);
+  onReply(connection, payload);
+  ownCalls.get(id)?.();
+  ownCalls.delete(id);
 }
 
 export function watchTransport(): void {
@@ -117,4 +121,15 @@ export function sendRequest({ connection, id, method, params }: Extract<Command,
     const envelope = { channel: server.channel, type: 'mcp', direction: 'client-to-server', payload };
     server.window.postMessage(envelope, server.origin === 'null' ? '*' : server.origin);
   }
+}
+
+/** Calls a tool as a client of this window's own server. Undefined if there is no such server. */
+export function callOverMcp(run: string, input: string, start: () => Invocation): Promise<void> | undefined {
+  const [connection] = [...servers].find(([, server]) => server.window === window) ?? [];
+  if (connection === undefined) return undefined;
+  const id = `${OWN_REQUEST_PREFIX}${run}`;
+  const params = { name: start().ref.name, arguments: parse(input) as unknown };
+  requests.set(`${connection} ${stringify(id)}`, [start()]);
+  sendRequest({ type: 'mcp-request', connection, id, method: 'tools/call', params });
+  return new Promise((resolve) => ownCalls.set(id, resolve));
 }

@@ -31,7 +31,7 @@ test('losses name their place, and an undefined member is none', () => {
 
 test('results are compared inside JSON text', () => {
   expect(resultDifferences(returning(text('{"n":1,"m":0}')), returning(text('{"m":0,"n":2}')))).toEqual([
-    { op: 'replace', path: ['content', 0, 'text', 'n'], before: 1, after: 2 },
+    { op: 'replace', path: ['n'], before: 1, after: 2 },
   ]);
 });
 

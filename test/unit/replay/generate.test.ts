@@ -1,6 +1,7 @@
 import { runInThisContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { evalCases } from '../../../src/engine/replay/evals.ts';
 import { generateTest } from '../../../src/engine/replay/generate.ts';
 import { literal } from '../../../src/engine/replay/literal.ts';
 import { stepsOf } from '../../../src/engine/replay/steps.ts';
@@ -25,13 +26,32 @@ const text = fc
   .array(fc.oneof(fc.constantFrom(...AWKWARD), fc.string({ unit: 'binary', maxLength: 3 })))
   .map((parts) => parts.join(''));
 
-/** Runs a generated file as far as its declarations, with a runner that only notes the title. */
-function load(code: string) {
-  const body = code.replace(/^import .*$/gm, '');
-  const script = `(process) => { let title; const test = Object.assign((given) => { title = given; }, { use() {} });
-    ${body}\n return { title, steps, BASE_URL, BROWSER_FLAGS }; }`;
-  return runInThisContext(script)({ env: {} });
+/** Runs a generated file against steps that only note what they are asked. Each call gives `answer`. */
+async function load(code: string, answer?) {
+  const seen = { steps: [] };
+  const note =
+    (method) =>
+    async (...args) => (seen.steps.push([method, ...args]), answer);
+  const browser = { newPage() {}, close() {} };
+  let body;
+  const scope = {
+    process: { env: {} },
+    test: Object.assign((title, given) => ([seen.title, body] = [title, given]), {
+      use: ({ launchOptions }) => (seen.args = launchOptions.args),
+      setTimeout() {},
+    }),
+    puppeteer: { launch: ({ args }) => ((seen.args = args), browser) },
+    attach() {},
+    testSteps: () => ({ open: note('open'), route: note('route'), call: note('call'), read: note('read') }),
+    anyId: 'ANY',
+  };
+  runInThisContext(`({ ${Object.keys(scope).join()} }) => { ${code.replace(/^import .*$/gm, '')}\n}`)(scope);
+  await body({ after() {} });
+  return seen;
 }
+
+const bodyOf = (story, choices = {}) =>
+  /sign in here\.\n(.*)\n\}\);/s.exec(generateTest('playwright', stepsOf(story.log, story.calls), choices))[1];
 
 test('a literal evaluates to its value, and holds no invisible character', () => {
   const value = fc.oneof(fc.jsonValue(), fc.dictionary(text, text), fc.constant(JSON.parse('{"__proto__":{"a":1}}')));
@@ -43,32 +63,83 @@ test('a literal evaluates to its value, and holds no invisible character', () =>
   fc.assert(property, { seed: 7, numRuns: 300 });
 });
 
-test.each(['puppeteer', 'playwright'] as const)('page text stays text in a %s test', (framework) => {
-  const property = fc.property(text, (awkward) => {
-    const uri = `x${awkward}`;
-    const story = new Story().open(`https://shop.example/?${awkward}`).resource(uri, 0);
-    story.call(awkward, { [awkward]: awkward }, { output: snap({ awkward }) }, () => story.push(uri, awkward));
-    const code = generateTest(framework, stepsOf(story.log, story.calls), [
-      { tool: awkward, path: ['result', 'x', awkward] },
-    ]);
-    const { title, steps, BASE_URL } = load(code);
-    expect(title).toBe(`WebMCP: ${awkward}`);
-    expect(new URL(steps[0].open, BASE_URL).href).toBe(new URL(`https://shop.example/?${awkward}`).href);
-    expect(steps[1]).toEqual({
-      tool: awkward,
-      input: { [awkward]: awkward },
-      expect: { status: 'ok', result: { awkward }, resources: { [uri]: awkward } },
-      ignore: [['result', 'x', awkward]],
-    });
-  });
-  fc.assert(property, { seed: 7, numRuns: 60 });
+test.each(['puppeteer', 'playwright'] as const)('page text stays text in a %s test', async (framework) => {
+  const property = fc.asyncProperty(
+    text.map((part) => `x${part.replace(/\d/g, '')}`),
+    async (awkward) => {
+      const story = new Story().open(`https://shop.example/?${awkward}`).resource(awkward, 0);
+      const made = { [awkward]: { id: 'T-1' } };
+      story.call(awkward, { [awkward]: awkward }, { output: snap(made) }, () => story.push(awkward, awkward));
+      story.call('use', { id: 'T-1' }, { output: snap(`${awkward} T-1`) });
+      const choices = { ignored: [{ tool: awkward, pattern: `~ result${awkward}` }] };
+      const code = generateTest(framework, stepsOf(story.log, story.calls), choices);
+      const { title, steps } = await load(code, { result: { [awkward]: { id: 'T-2' } } });
+      const expected = {
+        result: { [awkward]: { id: 'ANY' } },
+        resources: { [awkward]: awkward },
+        ignore: [`~ result${awkward}`],
+      };
+      expect(title).toBe(`WebMCP: ${awkward}, use`);
+      expect(steps).toEqual([
+        ['open', new URL(`https://shop.example/?${awkward}`).href.slice('https://shop.example'.length)],
+        ['call', awkward, { [awkward]: awkward }, expected],
+        ['call', 'use', { id: 'T-2' }, { result: `${awkward} T-2` }],
+      ]);
+    },
+  );
+  await fc.assert(property, { seed: 7, numRuns: 60 });
 });
 
-test('turns WebMCP on only for a recording that was made with it', () => {
-  const flags = (runtime) => {
+test('turns WebMCP on only for a recording that was made with it', async () => {
+  const flags = async (runtime) => {
     const story = new Story().open(undefined, runtime).call('a', {}, null);
-    return load(generateTest('puppeteer', stepsOf(story.log, story.calls), [])).BROWSER_FLAGS;
+    return (await load(generateTest('playwright', stepsOf(story.log, story.calls), {}))).args;
   };
-  expect(flags('@mcp-b/global over native')).toEqual(['--enable-features=WebMCP']);
-  expect(flags('@mcp-b/global')).toEqual([]);
+  expect(await flags('@mcp-b/global over native')).toEqual(['--enable-features=WebMCP']);
+  expect(await flags('@mcp-b/global')).toEqual([]);
+});
+
+function tickets() {
+  const seed = ['Printer jams', 'Driver missing', 'VPN drops'].map((title, n) => ({ id: `T-${n}`, title, open: true }));
+  const story = new Story().open().resource('state://tickets', seed);
+  const made = { id: 'T-4f2a9c', open: true, at: '2026-03-01T09:30:00Z' };
+  story.call('create_ticket', {}, { output: snap(made) }, () => story.push('state://tickets', [...seed, made]));
+  return story.call('close_ticket', { id: made.id }, { output: snap(`Closed ${made.id}`) }, () =>
+    story.push('state://tickets', [...seed, { ...made, open: false }]),
+  );
+}
+
+test('a test has a variable for each carried value, and only what changed of a long resource', () => {
+  expect(bodyOf(tickets())).toBe(`  await steps.open('/');
+
+  const step1 = await steps.call('create_ticket', {}, {
+    result: { id: anyId, open: true, at: anyTime },
+    resources: { 'state://tickets': changed({ '+ [3]': { id: anyId, open: true, at: anyTime } }) },
+  });
+  const ticketId = step1.result.id;
+
+  await steps.call('close_ticket', { id: ticketId }, {
+    result: \`Closed \${ticketId}\`,
+    resources: { 'state://tickets': changed({ '~ [3].open': false }) },
+  });`);
+  expect(bodyOf(tickets(), { uncarried: ['T-4f2a9c'] })).toContain("'close_ticket', { id: 'T-4f2a9c' }");
+});
+
+test('a step that cannot be written fails the test', async () => {
+  const story = new Story().open().call('a', 'start', null);
+  story.calls[0].input.size = 9_000_000;
+  await expect(load(generateTest('puppeteer', stepsOf(story.log, story.calls), {}))).rejects.toThrow(
+    'not recorded in full',
+  );
+});
+
+test('each call is a case for webmcp-evals, with its prompt left to write and a made-up id left open', () => {
+  const { log, calls } = tickets();
+  const cases = JSON.parse(evalCases(stepsOf(log, calls), {}));
+  expect(cases).toHaveLength(2);
+  expect(cases[1]).toEqual({
+    name: '2. close_ticket',
+    messages: [{ role: 'user', type: 'message', content: expect.stringMatching(/^TODO/) }],
+    expectedCall: [{ functionName: 'close_ticket', arguments: { id: { $type: 'string' } } }],
+  });
 });

@@ -1,9 +1,9 @@
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { compareOutcomes } from '../../../src/engine/replay/outcome.ts';
-import { replay } from '../../../src/engine/replay/run.ts';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { compareOutcomes } from '../../../src/engine/replay/differences.ts';
+import { Replay } from '../../../src/engine/replay/run.ts';
 import { stepsOf } from '../../../src/engine/replay/steps.ts';
 import { MemoryHost } from '../../support/memory-host.ts';
-import { snap, Story } from '../../support/story.ts';
+import { snap, Story, textResult } from '../../support/story.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -19,9 +19,11 @@ function shop(story: Story, url: string) {
 }
 
 /** Replays a story on a page whose tools do what `behave` says. It returns the fields of the call's end, if any. */
-async function run(recorded: Story, behave, options = {}) {
+async function run(recorded: Story, behave, { liveUrl = 'http://localhost:3000/', prepare, ...options } = {}) {
   const host = new MemoryHost();
-  const live = shop(new Story(host.log), 'http://localhost:3000/');
+  const live = shop(new Story(host.log), liveUrl);
+  prepare?.(live);
+  const sent = [];
   const done: string[] = [];
   const states = [];
   let call = 0;
@@ -35,22 +37,23 @@ async function run(recorded: Story, behave, options = {}) {
     done.push(`${type} ${name ?? ''}`.trim());
     if (type === 'cancel') return end('', { status: 'cancelled' });
     live.add({ type: 'call-start', call: ++call, name, run, caller: 'panel', input: { json: input } });
+    sent.push(JSON.parse(input));
     const ending = behave(live, name, JSON.parse(input));
     if (ending) end(name, ending);
   };
-  const finished = replay(stepsOf(recorded.log, recorded.calls), host.session, {
+  const finished = new Replay(stepsOf(recorded.log, recorded.calls), host.session, {
     signal: new AbortController().signal,
     fromFreshPage: false,
-    ignored: () => [],
+    choices: () => ({}),
     confirm: async () => true,
     onState: (index, state) => (states[index] = state),
     ...options,
-  });
+  }).run();
   await vi.runAllTimersAsync();
   await finished;
   const verdict = ({ phase, expected, actual, reason }) =>
     phase === 'compared' ? compareOutcomes(expected, actual, []).map(({ path }) => path.join('.')) : (reason ?? phase);
-  return { done, verdicts: states.map(verdict) };
+  return Object.defineProperty({ done, verdicts: states.map(verdict) }, 'sent', { value: sent });
 }
 
 const recording = () => shop(new Story(), 'https://shop.example/');
@@ -105,6 +108,114 @@ test('Stop cancels the running call, and runs no more', async () => {
 });
 
 test('ends at a tool that the page does not have', async () => {
-  const recorded = recording().call('gone', {}, ok).call('add', {}, ok);
+  const recorded = recording().tool('gone').call('gone', {}, ok).call('add', {}, ok);
   expect(await run(recorded, () => ok)).toEqual({ done: [], verdicts: ['The page has no tool named gone.'] });
+});
+
+test('a call to a tool that was not there is the same while it is still not there', async () => {
+  const threw = (message) => ({ status: 'threw', error: { name: 'Error', message } });
+  const recorded = recording().call('gone', {}, threw('Unknown tool')).call('add', {}, ok);
+  expect((await run(recorded, (_, name) => (name === 'gone' ? threw('No') : ok))).verdicts).toEqual([[], []]);
+});
+
+test('a fresh page keeps the live page’s switches, but not what the calls put in its query', async () => {
+  const recorded = shop(new Story(), 'https://shop.example/?q=a');
+  recorded.call('add', {}, ok, () => recorded.add({ type: 'navigated', url: 'https://shop.example/?q=b', how: '' }));
+  const { done } = await run(recorded, () => ok, { fromFreshPage: true, liveUrl: 'http://localhost:3000/?q=b&debug' });
+  expect(done[0]).toBe('load http://localhost:3000/?q=a&debug');
+});
+
+describe('a value that came from the page', () => {
+  const json = (value) => ({ output: snap(textResult(JSON.stringify(value))) });
+
+  /** Creates a thing and then uses it, on a page that answers through `give`. */
+  async function createAndUse({
+    give,
+    use = (id) => ({ id }),
+    ids: [old, fresh],
+    answer = (id) => `Closed ${id}`,
+    options,
+  }) {
+    const play = (story, id, input) =>
+      input.create ? give(id, story) : { output: snap(answer(id, story === recorded)) };
+    const recorded = recording();
+    for (const input of [{ create: true }, use(old)]) {
+      const ending = {};
+      recorded.call('add', input, ending, () => Object.assign(ending, play(recorded, old, input))).wait(1000);
+    }
+    const { sent, verdicts } = await run(recorded, (live, _, input) => play(live, fresh, input), options);
+    return { used: sent[1], verdicts };
+  }
+
+  const ticket = ['T-4f2a9c', 'T-e07b13'];
+  test.each([
+    ['a result', ticket, (id) => ({ output: snap({ id }) })],
+    ['JSON text', ticket, (id) => json({ tickets: [{ id: 'T-1' }, { id }] })],
+    ['JSON text within that', ticket, (id) => json({ body: JSON.stringify({ id }) })],
+    ['a sentence', ['1001', '1002'], (id) => ({ output: snap(`Placed order ${id}.`) })],
+    ['a counter', [4, 5], (id) => json({ id, quantity: 4 })],
+    ['a counter in a sentence', [4, 5], (id) => ({ output: snap(`Add: made note ${id}`) })],
+    ['made-up words', ['brave-otter', 'calm-heron'], (id) => json({ room: id })],
+    ['a pushed list', ticket, (id, story) => (story.push('cart', [{ id: 'T-1' }, { id }]), ok)],
+    ['a map by id', ticket, (id) => json({ [id]: { id } })],
+  ])('is carried from %s', async (_, ids, give) => {
+    expect(await createAndUse({ give, ids })).toEqual({ used: { id: ids[1] }, verdicts: [[], []] });
+  });
+
+  const give = (id) => json({ id });
+
+  test('is carried into a path, into JSON text, and into another type', async () => {
+    const use = (id) => ({ path: `/tickets/${id}`, body: JSON.stringify({ id }) });
+    expect((await createAndUse({ give, use, ids: ticket })).used).toEqual(use(ticket[1]));
+    expect((await createAndUse({ give, use: (id) => ({ id: `${id}` }), ids: [7, 8] })).used).toEqual({ id: '8' });
+  });
+
+  test('is not a number that happens to be equal', async () => {
+    const use = (id) => ({ id, quantity: 2, userId: 2 });
+    expect((await createAndUse({ give, use, ids: [2, 3] })).used).toEqual({ id: 3, quantity: 2, userId: 2 });
+  });
+
+  test('stays itself if it has only moved within its list', async () => {
+    const search = (id) => json(id === 'mug' ? [{ id: 'mug' }, { id: 'pot' }] : [{ id: 'pot' }, { id: 'mug' }]);
+    expect((await createAndUse({ give: search, ids: ['mug', 'pot'] })).used).toEqual({ id: 'mug' });
+  });
+
+  test('must come back as that very id', async () => {
+    const answer = (id, isRecorded) => ({ id: isRecorded ? id : 'T-99aa55' });
+    expect((await createAndUse({ give, answer, ids: ticket })).verdicts).toEqual([[], ['result.id']]);
+  });
+
+  test('does not excuse a plain word that changed', async () => {
+    const { verdicts } = await createAndUse({
+      give: (state) => json({ state }),
+      use: (state) => ({ state }),
+      ids: ['open', 'shut'],
+    });
+    expect(verdicts[0]).toEqual(['result.state']);
+  });
+
+  test('is never replaced by the recorded one when the page gives none', async () => {
+    expect(await createAndUse({ give, ids: [ticket[0], undefined] })).toEqual({
+      used: undefined,
+      verdicts: [['result.id'], 'It needs result.id of step 1, which this replay did not get.'],
+    });
+  });
+
+  test('is sent as recorded once it is switched off', async () => {
+    const options = { choices: () => ({ uncarried: [ticket[0]] }) };
+    expect((await createAndUse({ give, ids: ticket, options })).used).toEqual({ id: ticket[0] });
+  });
+
+  test('is the new row on a second replay, where the recorded one is still in the list', async () => {
+    const [old, fresh] = ticket.map((id) => ({ id }));
+    const push = (id, story) => (story.push('cart', id === old.id ? [old] : [old, fresh]), ok);
+    const options = { prepare: (live) => live.push('cart', [old]) };
+    expect((await createAndUse({ give: push, ids: ticket, options })).used).toEqual(fresh);
+  });
+
+  test('is read from a resource that held it from the start', async () => {
+    const recorded = recording().push('cart', { cartId: ticket[0] }).wait(1000).call('add', { cartId: ticket[0] }, ok);
+    const { sent } = await run(recorded, () => ok, { prepare: (live) => live.push('cart', { cartId: ticket[1] }) });
+    expect(sent).toEqual([{ cartId: ticket[1] }]);
+  });
 });

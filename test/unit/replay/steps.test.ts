@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { compareOutcomes, ignoring, outcomeOf, pathsFor } from '../../../src/engine/replay/outcome.ts';
-import { relocate, stepsOf } from '../../../src/engine/replay/steps.ts';
-import { snap, Story, textResult } from '../../support/story.ts';
+import { relocate } from '../../../src/engine/replay/places.ts';
+import { stepsOf } from '../../../src/engine/replay/steps.ts';
+import { snap, Story } from '../../support/story.ts';
 
 const ok = { output: snap('ok') };
 const click = { type: 'gesture', gesture: 'click', target: 'link' };
@@ -59,46 +59,15 @@ describe('steps', () => {
   });
 });
 
-describe('outcomes', () => {
-  function outcome(ending, cart?) {
-    const story = new Story().open().resource('state://cart', []);
-    return outcomeOf(story.call('add', {}, ending, () => cart && story.push('state://cart', cart)).calls[0]);
-  }
-
-  test('compare JSON inside text content as JSON', () => {
-    const said = (text) => outcome({ output: snap(textResult(text)) });
-    expect(compareOutcomes(said('{"a":1,"b":2}'), said('{ "b": 2, "a": 1 }'), [])).toEqual([]);
-    expect(compareOutcomes(said('{"a":1}'), said('{"a":2}'), [])).toEqual([
-      { op: 'replace', path: ['result', 'content', 0, 'text', 'a'], before: 1, after: 2 },
-    ]);
-  });
-
-  test('differ in status, result and error when a tool starts to throw', () => {
-    const threw = outcome({ status: 'threw', error: { name: 'Error', message: 'No', stack: 'at' } });
-    expect(
-      compareOutcomes(outcome(ok), threw, [])
-        .map(({ path }) => String(path[0]))
-        .sort(),
-    ).toEqual(['error', 'result', 'status']);
-  });
-
-  test('leave out what the recording does not hold', () => {
-    expect(compareOutcomes(outcome(null), outcome(ok), [])).toEqual([]);
-    expect(compareOutcomes(outcome({ output: { json: '"o"', size: 99 } }), outcome(ok), [])).toEqual([]);
-  });
-
-  test('ignore a path at every index, for its own tool or resource only', () => {
-    const run = (id, qty) =>
-      outcome({ output: snap({ id }) }, [
-        { id, qty: 1 },
-        { id: id + 1, qty },
-      ]);
-    const ignored = compareOutcomes(run(1, 1), run(5, 1), []).map(({ path }) => ignoring('add', path));
-    expect(ignored).toContainEqual({ tool: undefined, path: ['resources', 'state://cart', '*', 'id'] });
-    expect(compareOutcomes(run(1, 1), run(5, 1), pathsFor('add', ignored))).toEqual([]);
-    expect(compareOutcomes(run(1, 1), run(5, 2), pathsFor('other', ignored)).map(({ path }) => path.join())).toEqual([
-      'result,id',
-      'resources,state://cart,1,qty',
-    ]);
-  });
+test.each([
+  ['/', '/', 'http://h/?broken', 'http://h/?broken'],
+  ['/a?x=1&y=2#z', '/a', 'http://h?y=3', 'http://h/a?x=1&y=3#z'],
+  ['/', '/', 'http://h/app', 'http://h/app'],
+  ['/billing', '/', 'http://h/app/', 'http://h/app/billing'],
+  ['/app/billing', '/app/', 'http://h/staging/app', 'http://h/staging/app/billing'],
+  ['/application', '/application', 'http://h/app', 'http://h/app/application'],
+  ['/a.html', '/a.html', 'http://h/b.html?c', 'http://h/b.html?c'],
+  ['/next.html', '/a.html', 'http://h/v2/a.html', 'http://h/v2/next.html'],
+])('%s, of steps that began at %s, under %s is %s', (path, start, base, expected) => {
+  expect(relocate(`https://shop.example${path}`, `https://shop.example${start}`, base)).toBe(expected);
 });

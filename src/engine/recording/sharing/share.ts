@@ -39,5 +39,6 @@ export async function writeForSharing(
       for (const event of events) yield shareEvent(event, sharing);
     },
   };
-  return writeRecording(shared, { ...about, shared: true }, partOf(job, PREPARATION, 1));
+  // What is ignored or not carried is named by its keys and values.
+  return writeRecording(shared, { ...about, shared: true, replay: undefined }, partOf(job, PREPARATION, 1));
 }

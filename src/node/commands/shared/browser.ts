@@ -15,6 +15,8 @@ const CLOSE_LIMIT_MS = 5000;
 export interface BrowserFlags {
   setup?: string;
   profile?: string;
+  /** Not a flag. False turns the browser's own WebMCP off. */
+  native?: boolean;
 }
 
 export interface Tab extends Attachment {
@@ -47,7 +49,7 @@ export async function withTab<Result>(
   const setup = await loadScript('--setup', flags.setup);
   await ensureBrowser();
   progress('Starting the browser');
-  const launching = launchBrowser({ profile: flags.profile, handlesSignals: true });
+  const launching = launchBrowser({ profile: flags.profile, native: flags.native, handlesSignals: true });
   let closing: Promise<unknown> | undefined;
   const close = (): Promise<unknown> =>
     (closing ??= launching.then((launched) => within(CLOSE_LIMIT_MS, launched.close)).catch(() => {}));

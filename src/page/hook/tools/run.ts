@@ -5,6 +5,7 @@ import { type Foreign, isObject, listen, peek } from '../guard.ts';
 import { callOriginal } from '../intercept.ts';
 import { parse } from '../natives.ts';
 import { refuse } from '../outbox.ts';
+import { callOverMcp } from '../transport.ts';
 import { layerOf, passThrough } from './callers.ts';
 import { Invocation } from './invocation.ts';
 import { listOwnTools } from './listing.ts';
@@ -45,7 +46,7 @@ function dispatch(tool: Tool, json: string, signal: AbortSignal, start: () => In
   });
 }
 
-export async function runTool({ run, name, slot, input }: Run): Promise<void> {
+export async function runTool({ run, name, slot, input, overMcp }: Run): Promise<void> {
   const controller = new AbortController();
   let invocation: Invocation | undefined;
   // Created only as the call is made, so that another caller's call cannot be taken for it meanwhile.
@@ -59,6 +60,8 @@ export async function runTool({ run, name, slot, input }: Run): Promise<void> {
   // Some runtimes take no signal, or ignore it. The tool may then carry on, but nobody waits for it.
   listen(controller.signal, 'abort', () => start().cancelled());
   try {
+    const reply = overMcp ? callOverMcp(run, input, start) : undefined;
+    if (reply) return await reply;
     const tool = tools.get(toolKey({ name, slot }));
     if (!tool) throw new Error(`${name} is no longer registered.`);
     const delivered = await dispatch(tool, input, controller.signal, start);

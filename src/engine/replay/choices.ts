@@ -1,0 +1,14 @@
+import type { Difference } from '../../common/diff.ts';
+import type { ReplayChoices } from '../recording/format.ts';
+import { patternOf } from './differences.ts';
+
+export type Ignored = NonNullable<ReplayChoices['ignored']>[number];
+
+/** A difference in a result or an error is ignored for its tool, and one in a resource for every step. */
+export function ignoring(tool: string, difference: Difference): Ignored {
+  return { tool: difference.path[0] === 'resources' ? undefined : tool, pattern: patternOf(difference) };
+}
+
+export function patternsFor(tool: string, { ignored = [] }: ReplayChoices): string[] {
+  return ignored.filter((entry) => (entry.tool ?? tool) === tool).map(({ pattern }) => pattern);
+}

@@ -1,0 +1,156 @@
+import { messageOf } from '../../common/text.ts';
+import { OVERDUE_CALL_MS } from '../../events/limits.ts';
+import type { Ending } from '../calls/results.ts';
+import type { CallRow, CallStatus } from '../model/types.ts';
+import type { Arrival } from '../session/host.ts';
+import type { Session } from '../session/session.ts';
+import { Changes, changesBetween } from './changes.ts';
+import { addGiven, isUnheard } from './comparison.ts';
+import { byKind, compareOutcomes, describeDifference } from './differences.ts';
+import { CATCH_UP_MS, Driver, PAGE_MS } from './driver.ts';
+import { liveResource, liveValue, type Outcome, outcomeOf } from './outcome.ts';
+import { relocate, webUrl } from './places.ts';
+
+/** Stands for the site under test until the base URL takes its place. */
+const OWN_SITE = 'http://site.invalid';
+const LISTED_DIFFERENCES = 20;
+
+/** What a call should do. A result, an error or a resource that is left out is not compared. */
+export interface Expected extends Omit<Ending, 'envelope'> {
+  /** `ok` unless given. `null` is for a call that need not end. */
+  status?: CallStatus | null;
+  /** By URI, the value that the call leaves, or `changed({ … })`. */
+  resources?: Record<string, unknown>;
+  /** Patterns such as `~ result.items[*].rank`. */
+  ignore?: string[];
+  navigates?: Arrival;
+  /** Cancel it after so many milliseconds. */
+  cancelAfter?: number;
+  /** The path of the frame that has the tool. */
+  frame?: string;
+  /** Call it through the page's MCP server, which may refuse what the tool would take. */
+  overMcp?: boolean;
+  /** The page should not have the tool, so do not wait for it. */
+  unregistered?: boolean;
+}
+
+/** What a call did. The test knows the shape of its own page's data. */
+export interface Actual {
+  // oxlint-disable-next-line typescript/no-explicit-any
+  result: any;
+  // oxlint-disable-next-line typescript/no-explicit-any
+  resources: Record<string, any>;
+}
+
+/** The steps of a test. They run and compare as a replay's do, and reject where one would differ. */
+export class TestSteps {
+  readonly #driver: Driver;
+  readonly #baseUrl: string;
+  readonly #submit: (call: CallRow) => void;
+  readonly #given = new Set<string>();
+  #start: string | undefined;
+  #hasMoved = false;
+  #count = 0;
+
+  constructor(session: Session, baseUrl: string, submit: (call: CallRow) => void) {
+    if (!webUrl(baseUrl)) throw new Error(`The base URL must start with http:// or https://, but is "${baseUrl}".`);
+    this.#driver = new Driver(session);
+    this.#baseUrl = baseUrl;
+    this.#submit = submit;
+  }
+
+  /** Loads a page. A path is taken from the base URL, whose own path and query are kept. */
+  open(address: string): Promise<void> {
+    return this.#go(address, 'load');
+  }
+
+  /** Changes the URL within the page, as its router would. */
+  route(address: string): Promise<void> {
+    return this.#go(address, 'route');
+  }
+
+  /** A resource's value, once the page has registered it. */
+  async read(uri: string): Promise<Actual['result']> {
+    const { session } = this.#driver;
+    const resource = await this.#driver.until(() => liveResource(session.model, uri), PAGE_MS);
+    if (!resource) throw new Error(`The page has no resource ${uri}.`);
+    await this.#awaitPage();
+    await this.#driver.refresh(uri);
+    return liveValue(session.model, uri);
+  }
+
+  /** Waits for the tool, calls it, and compares what it does with `expected`. */
+  async call(name: string, input: unknown = {}, expected: Expected = {}): Promise<Actual> {
+    const label = `Step ${++this.#count}, ${name}`;
+    const { actual, faults } = await this.#take(name, JSON.stringify(input), expected).catch((cause: unknown) => {
+      throw new Error(`${label}: ${messageOf(cause)}`, { cause });
+    });
+    if (faults.length === 0) return actual;
+    const rest = faults.length > LISTED_DIFFERENCES ? [`and ${faults.length - LISTED_DIFFERENCES} more`] : [];
+    throw new Error([`${label}:`, ...faults.slice(0, LISTED_DIFFERENCES), ...rest].join('\n  '));
+  }
+
+  async #go(address: string, arrival: Arrival): Promise<void> {
+    const written = address.startsWith('/') ? OWN_SITE + address : address;
+    if (written !== address) this.#start ??= written;
+    const url = relocate(written, this.#start ?? OWN_SITE, this.#baseUrl);
+    if (!url) throw new Error(`"${address}" is neither a path nor a web address.`);
+    if (arrival === 'load' || this.#driver.top?.url !== url) await this.#driver.open(url, arrival);
+    this.#hasMoved = true;
+  }
+
+  async #awaitPage(): Promise<void> {
+    if (this.#hasMoved) await this.#driver.awaitFirstState();
+    this.#hasMoved = false;
+  }
+
+  async #take(name: string, input: string, expected: Expected): Promise<{ actual: Actual; faults: string[] }> {
+    const driver = this.#driver;
+    const { status = 'ok', resources = {}, frame, navigates, cancelAfter, overMcp } = expected;
+    const wanted = { ref: { name }, document: { top: frame === undefined, url: OWN_SITE + (frame ?? '') } };
+    if (!expected.unregistered) await driver.tool(wanted);
+    await this.#awaitPage();
+    const uris = Object.keys(resources);
+    const refresh = (): Promise<unknown> => Promise.all(uris.map((uri) => driver.refresh(uri)));
+    await refresh();
+    const before = new Map(uris.map((uri) => [uri, liveValue(driver.session.model, uri)]));
+    const target = driver.find(wanted) ?? (driver.top && { ...wanted, document: driver.top });
+    if (!target) throw new Error('No page is open.');
+    addGiven(this.#given, input);
+    const { call, hasArrived } = await driver.call(target, {
+      input,
+      navigates,
+      overMcp,
+      patience: cancelAfter ?? (status === null ? CATCH_UP_MS : OVERDUE_CALL_MS),
+      onProgress: (row) => row.status === 'waiting' && cancelAfter === undefined && status && this.#submit(row),
+    });
+    if (!hasArrived) throw new Error('The page did not navigate.');
+    this.#hasMoved = navigates !== undefined;
+    await refresh();
+    const check = (): { actual: Actual; faults: string[]; isCaughtUp: boolean } => this.#check(call, expected, before);
+    return (await driver.until(() => check().isCaughtUp && check(), CATCH_UP_MS)) ?? check();
+  }
+
+  #check(
+    call: CallRow,
+    { status = 'ok', result, error, resources = {}, ignore, navigates }: Expected,
+    before: Map<string, unknown>,
+  ): { actual: Actual; faults: string[]; isCaughtUp: boolean } {
+    const ended = outcomeOf(call);
+    const isCompared = status !== null && !isUnheard(call, navigates);
+    const wanted: Outcome = { ...(isCompared && { status }), resources: {} };
+    if (isCompared && result !== undefined) wanted.result = result;
+    if (isCompared && error) wanted.error = error;
+    const got: Outcome = { ...ended, status: call.status, resources: {} };
+    const actual: Actual = { result: ended.result, resources: {} };
+    for (const [uri, value] of Object.entries(resources)) {
+      const live = (actual.resources[uri] = liveValue(this.#driver.session.model, uri, call));
+      const isPartial = value instanceof Changes;
+      wanted.resources[uri] = isPartial ? value.byPlace : value;
+      if (live !== undefined) got.resources[uri] = isPartial ? changesBetween(before.get(uri), live) : live;
+    }
+    const differences = compareOutcomes(byKind(wanted, got, this.#given), got, ignore);
+    const isCaughtUp = differences.every(({ path }) => path[0] !== 'resources');
+    return { actual, faults: differences.map(describeDifference), isCaughtUp };
+  }
+}

@@ -1,0 +1,72 @@
+import { messageOf } from '../../common/text.ts';
+import { webUrl } from '../../engine/replay/places.ts';
+import { usesNative } from '../../engine/replay/steps.ts';
+import { type Plan, planOf, type Replayed, type ReplayFlags, replayPlan } from './replay/replay-file.ts';
+import { dataOf, reportOf } from './replay/report.ts';
+import { addBrowserFlags, type BrowserFlags, withTab } from './shared/browser.ts';
+import { urlOf } from './shared/inputs.ts';
+import { type Format, formatOption, printReport } from './shared/report.ts';
+import { EXIT, type Subcommand } from './shared/subcommand.ts';
+import { complain, progress } from './shared/terminal.ts';
+
+interface Flags extends BrowserFlags, ReplayFlags {
+  format: Format;
+}
+
+/** In the order given, in one browser. A file that cannot be replayed does not stop the rest. */
+async function replayAll(files: string[], flags: Flags): Promise<Replayed[]> {
+  const results = new Map<string, Replayed>();
+  const plans: Plan[] = [];
+  const fail = (file: string, error: unknown): unknown =>
+    results.set(file, { file, steps: [], notes: [], problem: messageOf(error) });
+  for (const file of files) {
+    await planOf(file, flags).then(
+      (plan) => plans.push(plan),
+      (error: unknown) => fail(file, error),
+    );
+  }
+  if (plans[0]) {
+    const native = plans.some(({ steps }) => usesNative(steps));
+    await withTab({ ...flags, native }, plans[0].url, async (tab) => {
+      for (const [index, plan] of plans.entries()) {
+        if (plans.length > 1) progress(`[${index + 1}/${plans.length}] ${plan.file}`, { milestone: true });
+        await replayPlan(tab, plan, flags).then(
+          (result) => results.set(plan.file, result),
+          (error: unknown) => fail(plan.file, error),
+        );
+      }
+    });
+  }
+  return files.flatMap((file) => results.get(file) ?? []);
+}
+
+function baseUrlOf(address: string): string {
+  const url = urlOf(address);
+  if (webUrl(url)) return url;
+  throw new Error(`--base-url must be an http or https address, but is ${address}.`);
+}
+
+export default {
+  summary: 'Run the calls of recordings again, and fail on what differs.',
+  define(command) {
+    command.argument('<file...>', 'a recording, as the panel exports it');
+    command.option('--base-url <url>', 'where the site is now, if not where it was recorded', baseUrlOf);
+    command.option('--destructive', 'also run tools that are marked destructive').addOption(formatOption());
+    addBrowserFlags(command).addHelpText(
+      'after',
+      '\nExit 0: every step was the same. 1: a step differed or did not run. 2: it could not run.',
+    );
+  },
+  async run(command) {
+    const flags = command.opts<Flags>();
+    const results = await replayAll([...new Set(command.args)], flags);
+    const report = reportOf(results);
+    if (results.some(({ steps }) => steps.length > 0)) {
+      await printReport(flags.format, report, dataOf(results, report.passed));
+    }
+    const problems = results.flatMap(({ problem }) => problem ?? []);
+    for (const problem of new Set(problems)) complain(problem);
+    if (problems.length > 0) return EXIT.couldNotRun;
+    return report.passed ? EXIT.passed : EXIT.failed;
+  },
+} satisfies Subcommand;

@@ -1,0 +1,99 @@
+import type { Difference } from '../../../common/diff.ts';
+import { plural } from '../../../common/format.ts';
+import type { ReplayChoices } from '../../../engine/recording/format.ts';
+import { patternsFor } from '../../../engine/replay/choices.ts';
+import { compareOutcomes } from '../../../engine/replay/differences.ts';
+import type { Carry } from '../../../engine/replay/origins.ts';
+import { relocate, webUrl } from '../../../engine/replay/places.ts';
+import { type Question, Replay, type StepState } from '../../../engine/replay/run.ts';
+import { type Step, stepsOf } from '../../../engine/replay/steps.ts';
+import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
+import { submitForm } from '../../library/submit-form.ts';
+import type { Tab } from '../shared/browser.ts';
+import { openRecording } from '../shared/inputs.ts';
+import { countRegistered, openPage, redirectNote, whyEmpty } from '../shared/open-page.ts';
+import { progress } from '../shared/terminal.ts';
+
+export interface ReplayFlags {
+  baseUrl?: string;
+  destructive?: boolean;
+}
+
+/** A recording that can be replayed. */
+export interface Plan {
+  file: string;
+  /** Where its first page is now. */
+  url: string;
+  steps: Step[];
+  choices: ReplayChoices;
+}
+
+export interface ReplayedStep {
+  step: Step;
+  state: StepState;
+  differences: Difference[];
+  /** Each carry that it used, with its value in this run. */
+  carried: [Carry, unknown][];
+}
+
+export interface Replayed {
+  file: string;
+  steps: ReplayedStep[];
+  notes: string[];
+  /** Why it could not be replayed. */
+  problem?: string;
+}
+
+export async function planOf(file: string, { baseUrl = '' }: ReplayFlags): Promise<Plan> {
+  progress(`Reading ${file}`);
+  const { log, header, problems } = await openRecording(file);
+  const calls = log.model.rows.filter((row) => row.kind === 'call');
+  const lost = log.model.totals.calls - calls.length;
+  if (problems.length > 0) throw new Error(`Could not read all of ${file}: ${problems.join(' ')}`);
+  if (header.shared) throw new Error(`${file} was exported for sharing, so its arguments are only placeholders.`);
+  if (lost > 0)
+    throw new Error(`${file} has a gap where ${plural(lost, 'call')} should be. Press Clear, and record again.`);
+  const steps = stepsOf(log, calls);
+  if (!steps[0]) throw new Error(`${file} holds no calls to replay.`);
+  const url = relocate(steps[0].url, steps[0].url, baseUrl);
+  if (!url) throw new Error(`${file} was not recorded on an http or https page.`);
+  return { file, url, steps, choices: header.replay ?? {} };
+}
+
+/** Why the answer to a question is no. */
+function refusalOf(question: Question, { baseUrl, destructive }: ReplayFlags): string | undefined {
+  if ('run' in question) return destructive ? undefined : 'It is destructive, so it runs only with --destructive.';
+  const isUnderBase = !baseUrl || webUrl(question.open)?.origin === webUrl(baseUrl)?.origin;
+  return isUnderBase ? undefined : `It was recorded on ${question.open}, which is outside --base-url.`;
+}
+
+export async function replayPlan(tab: Tab, { file, url, steps, choices }: Plan, flags: ReplayFlags): Promise<Replayed> {
+  await openPage(tab, url);
+  const notes = [`On ${url}`, redirectNote(tab, url) ?? []].flat();
+  if (countRegistered(tab.session.model) === 0) notes.push(`The page has no tools. ${await whyEmpty(tab)}`);
+  const states = new Map<number, StepState>();
+  let refusal: string | undefined;
+  const replay = new Replay(steps, tab.session, {
+    signal: new AbortController().signal,
+    fromFreshPage: false,
+    baseUrl: flags.baseUrl ?? '',
+    callLimit: OVERDUE_CALL_MS,
+    choices: () => choices,
+    confirm: async (question) => !(refusal = refusalOf(question, flags)),
+    onWaiting: (call) => void submitForm(tab.page, call),
+    onState(index, state) {
+      states.set(index, refusal && 'reason' in state ? { ...state, reason: refusal } : state);
+      refusal = undefined;
+      progress(`Step ${index + 1} of ${steps.length}: ${steps[index]?.call.name}`);
+    },
+  });
+  await replay.run();
+  const replayed = steps.map((step, index): ReplayedStep => {
+    const state = states.get(index) ?? { phase: 'queued' };
+    if (state.phase !== 'compared') return { step, state, differences: [], carried: [] };
+    const differences = compareOutcomes(state.expected, state.actual, patternsFor(step.call.name, choices));
+    const used = replay.carries.usedBy(index).filter((carry) => replay.isOn(carry));
+    return { step, state, differences, carried: used.map((carry) => [carry, replay.values.get(carry) ?? carry.value]) };
+  });
+  return { file, steps: replayed, notes };
+}

@@ -6,11 +6,12 @@ import { isRecord } from '../../src/common/json.ts';
 import { clip } from '../../src/common/text.ts';
 import { isPending } from '../../src/engine/calls/calls.ts';
 import { deliveredText, type Delivery, lossesOf } from '../../src/engine/calls/delivery.ts';
+import { answerOf } from '../../src/engine/calls/next-page.ts';
 import { reveal } from '../../src/engine/model/stand-ins.ts';
 import type { CallRow } from '../../src/engine/model/types.ts';
 import type { Snapshot } from '../../src/events/values.ts';
 import { CopyButton } from '../components/copy-button.tsx';
-import { CutNotice, JsonTree } from '../components/json-tree.tsx';
+import { CutNotice, JsonTree, SnapshotView } from '../components/json-tree.tsx';
 import { LongText } from '../components/long-text.tsx';
 import { ContentBlocks, TextContent } from '../components/mcp-content.tsx';
 import { ErrorView } from '../components/source-link.tsx';
@@ -103,11 +104,17 @@ function AgentView({ row, delivery }: { row: CallRow; delivery: Delivery | undef
   );
 }
 
-function explain({ status, abortable, outlived, override }: CallRow): string | undefined {
+function explain(row: CallRow): string | undefined {
+  const { status, abortable, outlived, override } = row;
+  if (row.nextPage && row.caller === 'agent')
+    return 'The page was left, so the browser answered with the next page’s JSON-LD.';
+  if (row.replaced) return 'A later call of this form replaced it. The browser never answers this call’s caller.';
   if (override && status !== 'interrupted' && outlived === undefined) return undefined;
   if (status === 'waiting' || status === 'interrupted') return `${STATUSES[status].meaning}.`;
   if (status !== 'cancelled') return undefined;
-  if (outlived !== undefined) return `The tool carried on, and returned ${formatDuration(outlived)} after the abort.`;
+  if (outlived !== undefined) {
+    return `The tool carried on, and ${row.lateError ? 'threw' : 'returned'} ${formatDuration(outlived)} after the abort.`;
+  }
   return abortable
     ? undefined
     : 'The caller stopped waiting. This runtime gives the tool no signal, so it may carry on.';
@@ -124,7 +131,7 @@ interface Props {
 /** How a call ended, or that it has not. */
 export function Outcome({ row, aside, children }: Props): VNode {
   const { recording } = useLiveStore();
-  const { output, error } = row;
+  const [output, error] = [answerOf(row), row.error ?? row.lateError];
   const delivery = useMemo(() => deliveredText(row), [row, row.revision, output?.dropped]);
   const tokens = useMemo(() => delivery && estimateTokens(delivery), [delivery]);
   const drawnOutput = useMemo(() => output && drawOutput(output), [output, output?.dropped]);
@@ -154,6 +161,12 @@ export function Outcome({ row, aside, children }: Props): VNode {
       {error && <ErrorView error={error} />}
       {output && <CutNotice snapshot={output} />}
       {drawnOutput}
+      {row.nextPage && row.nextPage !== output && (
+        <div>
+          <p class="muted">The browser’s agent gets the next page’s JSON-LD instead:</p>
+          <SnapshotView snapshot={row.nextPage} label="The next page’s JSON-LD" />
+        </div>
+      )}
       <SchemaProblems title="The result breaks outputSchema" problems={callChecks()?.outputProblems(row)} />
       <SchemaProblems title="Not everything was checked" problems={callChecks()?.uncheckedParts(row)} />
       <Losses row={row} />

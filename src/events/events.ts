@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { DOCUMENT_ENTRIES, UNNAMED_CONTROLS, UNSERVED_RESOURCES } from './limits.ts';
+import { DOCUMENT_ENTRIES, EXPOSED_ORIGINS, UNNAMED_CONTROLS, UNSERVED_RESOURCES } from './limits.ts';
 import { count, errorInfo, flag, milliseconds, snapshot, source, text } from './values.ts';
 
 function event<const Type extends string, const Entries extends v.ObjectEntries>(
@@ -48,9 +48,19 @@ const toolEvents = [
     unnamed: v.optional(v.pipe(v.array(text), v.maxLength(UNNAMED_CONTROLS))),
     /** Found by listing, after its registration: calls that skip the context's methods are missed. */
     late: flag,
+    /** The other origins that the registration's options show it to. */
+    exposedTo: v.optional(v.pipe(v.array(text), v.maxLength(EXPOSED_ORIGINS))),
   }),
   event('tool-removed', { ...toolRef, ...located, reason: text }),
-  event('tool-rejected', { ...toolRef, ...located, ...times, definition: snapshot, error: errorInfo }),
+  event('tool-rejected', {
+    ...toolRef,
+    ...located,
+    ...times,
+    definition: snapshot,
+    error: errorInfo,
+    /** For a form: which of those with this `toolname` it is, from 0. */
+    formIndex: v.optional(count),
+  }),
   event('deprecated', { api: text, ...located }),
 ] as const;
 
@@ -80,7 +90,13 @@ const callEvents = [
     duration: milliseconds,
     output: v.optional(snapshot),
     error: v.optional(errorInfo),
+    /** A later call of its form cancelled it, and its caller was not told. */
+    replaced: flag,
+    /** Its form was submitted in the ordinary way, to another page. */
+    navigates: flag,
   }),
+  /** Sent when asked for: the document's JSON-LD, which answers an agent's call that led to it. */
+  event('page-data', { value: snapshot }),
   /** What the caller got, sent only when that is not the output's JSON text. */
   event('call-delivered', {
     ...callRef,
@@ -89,8 +105,8 @@ const callEvents = [
     /** The tool returned normally, but the runtime failed the call. */
     overrules: flag,
   }),
-  /** A cancelled tool carried on and returned, this long after the cancellation. */
-  event('call-outlived', { call: count, duration: milliseconds }),
+  /** A cancelled tool carried on and returned or threw, this long after the cancellation. */
+  event('call-outlived', { call: count, duration: milliseconds, error: v.optional(errorInfo) }),
   /** An override touched the call. A held call has one more of these each time that it stops, and goes on. */
   event('call-overridden', {
     call: count,

@@ -20,6 +20,8 @@ export const BATCH_SIZE = 48 * MB;
 
 /** The controls with no name that are reported for one form. */
 export const UNNAMED_CONTROLS = 20;
+/** The entries of a registration's `exposedTo` that are reported. */
+export const EXPOSED_ORIGINS = 100;
 /** A call that runs this long is reported as never settling, until it does. */
 export const OVERDUE_CALL_MS = 30_000;
 /** An override's delay: an hour. */

@@ -8,6 +8,7 @@ import type { Finding, Occurrence, Subject } from '../../../src/engine/audit/typ
 import type { Row } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { Section } from '../../components/parts.tsx';
+import { RevealForm } from '../../components/reveal-form.tsx';
 import { SourceLink } from '../../components/source-link.tsx';
 import { useStore } from '../../store/store.ts';
 import { SeverityIcon } from './marks.tsx';
@@ -53,6 +54,7 @@ function EvidenceItem({ occurrence, hasSource }: { occurrence: Occurrence; hasSo
             onClick={show}
           />
         )}
+        {row?.kind === 'registration' && row.formIndex !== undefined && <RevealForm form={row} />}
         {hasSource && source && <SourceLink source={source} />}
       </div>
     </li>

@@ -15,6 +15,7 @@ import { IconButton } from '../../components/icon.tsx';
 import { SnapshotView } from '../../components/json-tree.tsx';
 import { LongText } from '../../components/long-text.tsx';
 import { Facts, Section } from '../../components/parts.tsx';
+import { RevealForm } from '../../components/reveal-form.tsx';
 import { ErrorView, SourceLink } from '../../components/source-link.tsx';
 import { useLiveStore } from '../../store/store.ts';
 import { Cause } from '../resources/cause.tsx';
@@ -35,9 +36,9 @@ function RegistrationDetail({ row }: { row: RegistrationRow }): VNode {
         facts={{
           Event: `${row.subject} ${row.change}`,
           Reason: row.reason,
-          Fix: error && row.subject === 'tool' && remedyFor(error),
+          Fix: error && row.subject === 'tool' && remedyFor(row),
           ...placeOf(row),
-          Source: source && <SourceLink source={source} />,
+          Source: row.formIndex === undefined ? source && <SourceLink source={source} /> : <RevealForm form={row} />,
           Cause: row.cause && <Cause action={row.cause} />,
         }}
       />

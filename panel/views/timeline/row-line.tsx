@@ -2,6 +2,7 @@ import './timeline.css';
 import type { VNode } from 'preact';
 import { formatDuration, formatNumber, formatTime, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
+import { answerOf } from '../../../src/engine/calls/next-page.ts';
 import { resultSummary } from '../../../src/engine/calls/results.ts';
 import type { Span } from '../../../src/engine/calls/time-axis.ts';
 import { describeAction } from '../../../src/engine/model/actions.ts';
@@ -36,7 +37,7 @@ const GAP_REASONS: Record<GapRow['reason'], string> = {
 
 function describeCall(row: CallRow): RowText {
   const { icon, tone } = STATUSES[row.status];
-  const outcome = resultSummary(row);
+  const outcome = resultSummary(row.nextPage ? { ...row, output: answerOf(row) } : row);
   // What went wrong matters more than what was sent.
   const summary = tone === 'error' ? outcome : [clip(row.input.json, 80), outcome].filter(Boolean).join(' → ');
   return { icon, tone, name: row.name, summary, origin: row.caller };

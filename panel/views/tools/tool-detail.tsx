@@ -4,8 +4,8 @@ import { clip } from '../../../src/common/text.ts';
 import { isLostAmongTwins } from '../../../src/engine/calls/successor.ts';
 import { timingOf } from '../../../src/engine/calls/tool-stats.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
-import { Button } from '../../components/button.tsx';
 import { FrameTag } from '../../components/frame-tag.tsx';
+import { RevealForm } from '../../components/reveal-form.tsx';
 import { SourceLink } from '../../components/source-link.tsx';
 import { Count, Tabs } from '../../components/tabs.tsx';
 import { overrideKit } from '../../overrides/kit.ts';
@@ -13,6 +13,7 @@ import { OverrideSign, ToolOverrideTag } from '../../overrides/marks.tsx';
 import { TOOL_TABS } from '../../store/navigation.ts';
 import { useLiveStore } from '../../store/store.ts';
 import { ToolFindings } from '../audit/marks.tsx';
+import { BreakButton } from './break-button.tsx';
 import { CallsPane } from './calls-pane.tsx';
 import { RunPane } from './run-pane.tsx';
 import { SchemaPane } from './schema-pane.tsx';
@@ -32,7 +33,7 @@ function OverridePane({ tool }: { tool: Tool }): VNode | null {
 const PANES = { Run: RunPane, Schema: SchemaPane, Calls: CallsPane, Override: OverridePane };
 
 export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: boolean }): VNode {
-  const { isLive, platform, shownModel, toolTab } = useLiveStore();
+  const { isLive, shownModel, toolTab } = useLiveStore();
   const Pane = PANES[toolTab.value];
   const timing = timingOf(tool.log);
   return (
@@ -45,13 +46,8 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
         <FrameTag document={tool.document} />
         {tool.ref.slot && <span class="tag">navigator.modelContext</span>}
         {tool.source && <SourceLink source={tool.source} />}
-        {tool.form && isRegistered && isLive.value && (
-          <Button
-            text="Reveal the form in Elements"
-            look="link source"
-            onClick={() => void platform.revealForm(tool)}
-          />
-        )}
+        {tool.form && isRegistered && <RevealForm form={tool} />}
+        {isRegistered && isLive.value && <BreakButton tool={tool} />}
         {timing && (
           <span class="figure" data-testid="timing">
             median {formatDuration(timing.median)} · slowest {formatDuration(timing.slowest)}
@@ -68,6 +64,11 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
       <p class={tool.description ? 'description' : 'muted'}>
         {clip(tool.description, DESCRIPTION_LENGTH) || 'No description.'}
       </p>
+      {tool.exposedTo && (
+        <p class="muted" data-testid="exposed-to">
+          Also exposed to <code>{clip(tool.exposedTo.join(', '), DESCRIPTION_LENGTH)}</code>
+        </p>
+      )}
       <Tabs
         label="About this tool"
         names={TOOL_TABS}

@@ -18,6 +18,7 @@ import { useLiveStore, useStore } from '../../store/store.ts';
 import { ToolMark } from '../audit/marks.tsx';
 import { CallCounter, FailureCounter } from './tool-counters.tsx';
 import { SafetyTag, ToolDetail } from './tool-detail.tsx';
+import { CallThatLedHere, InsecureFrames } from './unseen.tsx';
 
 const FILTER_HINT =
   'Searches names, descriptions and tags. Also tool:cart, frame:top, status:failed, and - to exclude.';
@@ -26,9 +27,13 @@ const SHOWN_REJECTIONS = 3;
 function NoTools(): VNode {
   const { filterTimeline, shownModel } = useStore();
   const { runtimes } = surfaceOf(shownModel());
-  const rejected = shownModel().made.some((row) => row.kind === 'registration' && row.change === 'rejected');
+  const rejected = shownModel().made.some(
+    (row) => row.kind === 'registration' && row.change === 'rejected' && !row.withdrawn,
+  );
   return (
     <EmptyState title="No tools are registered" state="no-tools">
+      <CallThatLedHere />
+      <InsecureFrames />
       <p>
         WebMCP is here{runtimes.length > 0 && ` (${clip(runtimes.join(' + '), 80)})`}, and the page has registered no
         tool. One appears as soon as it does:
@@ -135,6 +140,7 @@ export function ToolsView(): VNode {
         <FilterInput query={toolQuery} hint={FILTER_HINT} />
         <Coverage tools={tools} />
       </div>
+      <InsecureFrames />
       {shown.length === 0 ? (
         <NoMatch total={tools.length} />
       ) : (

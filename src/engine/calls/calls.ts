@@ -112,6 +112,8 @@ export function foldCallProgress({ model, document, event }: Step<Progress>): vo
       row.duration = event.duration;
       row.output = event.output;
       row.error = event.error;
+      if (event.replaced) row.replaced = true;
+      if (event.navigates) row.navigates = true;
       finishAction(row.action, event.time);
       return setStatus(model, row, event.status);
     case 'call-delivered':
@@ -121,6 +123,7 @@ export function foldCallProgress({ model, document, event }: Step<Progress>): vo
       return setStatus(model, row, 'threw');
     case 'call-outlived':
       row.outlived = event.duration;
+      row.lateError = event.error;
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Mark } from '../../events/values.ts';
-import { valueOf } from '../model/snapshots.ts';
+import { sizeOf, valueOf } from '../model/snapshots.ts';
 import type { CallRow } from '../model/types.ts';
 
 export interface Delivery {
@@ -10,7 +10,9 @@ export interface Delivery {
 }
 
 /** The text that a call's result reached its caller as. Undefined if it failed, is pending or is no longer held. */
-export function deliveredText({ delivered, output, status }: CallRow): Delivery | undefined {
+export function deliveredText({ delivered, output, status, caller, nextPage }: CallRow): Delivery | undefined {
+  if (caller === 'agent' && nextPage)
+    return nextPage.dropped ? undefined : { text: nextPage.json, size: sizeOf(nextPage) };
   const snapshot = delivered?.value ?? output;
   if (!snapshot || snapshot.dropped || (status !== 'ok' && status !== 'tool-error')) return undefined;
   const isNothing = snapshot.marks?.some((mark) => mark.path === '' && mark.kind === 'omitted');

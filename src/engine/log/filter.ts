@@ -46,6 +46,9 @@ function textsOf(row: Row): (string | undefined)[] {
         row.override && 'overridden',
         row.input.json,
         row.output?.json,
+        row.nextPage?.json,
+        row.lateError?.message,
+        row.replaced ? 'replaced' : undefined,
         ...storyTexts(row),
         ...effectsOf(row).flatMap(({ uri, summary }) => [uri, summary]),
       ];

@@ -2,6 +2,7 @@ import type { EventOf, LogEvent } from '../../events/events.ts';
 import { beginAction, finishAction, holdAction } from '../model/actions.ts';
 import { foldCallOverridden, foldCallProgress, foldCallSent, foldCallStart } from '../calls/calls.ts';
 import { foldCallLog, foldCallRequest } from '../calls/story.ts';
+import { foldPageData } from '../calls/next-page.ts';
 import { documentOf, foldDocumentClosed, foldDocumentOpened, foldNavigated } from './documents.ts';
 import {
   foldConsoleLine,
@@ -115,6 +116,7 @@ const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void }
   'call-request': foldCallRequest,
   'call-log': foldCallLog,
   'call-logs-omitted': foldCallLog,
+  'page-data': foldPageData,
   'call-sent': foldCallSent,
   'resource-added': foldResourceAdded,
   'resource-removed': foldResourceRemoved,

@@ -23,6 +23,8 @@ export interface PageDocument extends DocumentInfo {
   resources: Map<string, Resource>;
   /** The word by which its calls' requests are known. */
   trace?: string;
+  /** The rows of sound forms that the runtime did not list, each withdrawn if it does after all. */
+  unlistedForms?: Map<string, RegistrationRow>;
   /** By the hook's call number. */
   calls: Map<number, CallRow>;
 }
@@ -48,6 +50,8 @@ export interface Tool {
   unnamed?: string[];
   /** Found by listing: calls that skip the context's methods are missed. */
   late: boolean;
+  /** The other origins that it is shown to. */
+  exposedTo?: string[];
   source: Source | undefined;
   log: ToolLog;
 }
@@ -206,8 +210,15 @@ export interface CallRow extends RowBase {
   error?: ErrorInfo;
   /** What the caller got, where that was seen and is not the output's JSON text. */
   delivered?: { value?: Snapshot; error?: ErrorInfo };
-  /** How long after its cancellation the tool returned. */
+  /** How long after its cancellation the tool returned, or threw `lateError`. */
   outlived?: number;
+  lateError?: ErrorInfo;
+  /** A later call of its form cancelled it, and its caller was not told. */
+  replaced?: boolean;
+  /** Its form was submitted to another page. */
+  navigates?: boolean;
+  /** The JSON-LD of the page that followed, which is the answer that the browser gives its agent. */
+  nextPage?: Snapshot;
   /** It ran for `OVERDUE_CALL_MS` without settling. */
   overdue?: boolean;
   /** DevTools was listening and `execute` is wrapped, so its requests, lines and later changes can be proven. */
@@ -281,6 +292,10 @@ export interface RegistrationRow extends RowBase {
   /** Why it was removed. */
   reason?: string;
   error?: ErrorInfo;
+  /** For a form that was rejected: which of those with this name it is. */
+  formIndex?: number;
+  /** The form became a tool after all, and the row has left the Timeline. */
+  withdrawn?: boolean;
   /** How many rejections a carried row stands for. */
   times?: number;
   /** The document's address at the time. */

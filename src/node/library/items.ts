@@ -2,6 +2,7 @@
 import { framesOf, isLibrary, placeOf, type Source as Stack, writtenAt } from '../../common/stack.ts';
 import { fixesOf } from '../../engine/audit/report.ts';
 import type { Finding as AuditFinding } from '../../engine/audit/types.ts';
+import { answerOf } from '../../engine/calls/next-page.ts';
 import { valueOf } from '../../engine/model/snapshots.ts';
 import { frameLabel } from '../../engine/model/surface.ts';
 import type * as model from '../../engine/model/types.ts';
@@ -22,10 +23,22 @@ function sourceItem(source: Stack | undefined): Source | undefined {
 }
 
 export function toolItem(tool: model.Tool): Tool {
-  const { name, title, description, inputSchema, outputSchema, annotations, safety, form, document } = tool;
+  const { name, title, description, inputSchema, outputSchema, annotations, safety, form, exposedTo, document } = tool;
   const source = sourceItem(tool.source);
   const frame = frameLabel(document);
-  return plain({ name, title, description, inputSchema, outputSchema, annotations, safety, form, frame, source });
+  return plain({
+    name,
+    title,
+    description,
+    inputSchema,
+    outputSchema,
+    annotations,
+    safety,
+    form,
+    exposedTo,
+    frame,
+    source,
+  });
 }
 
 export function resourceItem(resource: model.Resource): Resource {
@@ -61,7 +74,7 @@ function effectItem({ uri, link, summary, changes }: ModelEffect): CallEffect {
 
 export function callItem(row: model.CallRow): Call {
   const { name, caller, status, error, time, duration } = row;
-  const [input, output] = [valueOf(row.input), valueOf(row.output)];
+  const [input, output] = [valueOf(row.input), valueOf(answerOf(row))];
   const overridden = row.override?.kind;
   return plain({
     name,
@@ -70,6 +83,9 @@ export function callItem(row: model.CallRow): Call {
     status,
     output,
     error: error && errorItem(error),
+    lateError: row.lateError && errorItem(row.lateError),
+    replaced: row.replaced,
+    nextPage: valueOf(row.nextPage),
     requests: (row.requests ?? []).map(requestItem),
     logs: (row.logs ?? []).map(logItem),
     effects: effectsOf(row).map(effectItem),

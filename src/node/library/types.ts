@@ -31,6 +31,8 @@ export interface Tool {
   safety: 'read' | 'write' | 'destructive';
   /** It is a `<form toolname>`. */
   form: boolean;
+  /** The other origins that its registration shows it to. */
+  exposedTo?: string[];
   /** `top`, or the host and path of its frame. */
   frame: string;
   source?: Source;
@@ -115,6 +117,12 @@ export interface Call {
   traced: boolean;
   /** How many more requests and lines there were than a call keeps. */
   omitted?: { requests: number; logs: number };
+  /** What the tool threw after it had been cancelled. */
+  lateError?: CallError;
+  /** It was cancelled by a later call of the same form, and its caller is never answered. */
+  replaced?: boolean;
+  /** If it left the page: the next page's JSON-LD, which is what the browser's agent gets. */
+  nextPage?: unknown;
   /** What an override did to it. */
   overridden?: 'delay' | 'result' | 'error' | 'hang' | 'hold';
   /** When it began, in milliseconds since 1970. */

@@ -19,6 +19,7 @@ import { droppedMembers, findDroppedMembers } from './tools/dropped-hints.ts';
 import { watchNativeForms } from './tools/forms.ts';
 import { relist } from './tools/listing.ts';
 import { listSkippedChanges, watchNativeChanges } from './tools/native-changes.ts';
+import { hasNativeForms, haveFormsChanged } from './tools/polyfill-forms.ts';
 import { findRefusedForms } from './tools/refused-forms.ts';
 import { watchRegistrations } from './tools/registration.ts';
 
@@ -98,10 +99,13 @@ function refresh(context: Foreign): void {
 /** Looks for runtimes. `atInstall` says that any new one has only just been defined, and so is still empty. */
 export function discover(atInstall = false): void {
   const native = nativeContext();
+  const mayHaveNewForms =
+    !atInstall && exposedContexts().some((context) => !hasNativeForms(context)) && haveFormsChanged();
   for (const context of new Set([...(native ? [native] : []), ...exposedContexts()])) {
     const state = adopted.get(context);
     if (!state) guard(() => adopt(context, atInstall));
     else if (state.silent && isAttached()) relist(context);
+    if (mayHaveNewForms && !hasNativeForms(context)) relist(context);
     // An installer may be halfway through, so its lists are not asked for yet.
     if (atInstall) guard(() => wrapMethods(context));
     else refresh(context);

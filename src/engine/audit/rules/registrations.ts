@@ -52,9 +52,14 @@ export const REGISTRATION_RULES: Rule[] = [
     title: 'The runtime rejected a registration',
     reason: 'Agents do not see the tool that this call meant to add.',
     fix: 'Correct what the error names, and await registerTool so that the page notices a rejection.',
-    registration: ({ change, error }) =>
+    registration: ({ change, error, document }) =>
       change === 'rejected' && error && error.message !== FORM_UNLISTED
-        ? [{ text: clip([error.name, error.message].filter(Boolean).join(': '), 300), fix: remedyFor(error) }]
+        ? [
+            {
+              text: clip([error.name, error.message].filter(Boolean).join(': '), 300),
+              fix: remedyFor({ error, document }),
+            },
+          ]
         : [],
   },
   {

@@ -9,7 +9,7 @@ const ERROR_NAME = /^(?:[A-Z][a-z]{1,15}){0,4}(?:Error|Exception)$/;
 const ELEMENT_KIND =
   /^(?:the page|button|link|input|select|textarea|summary|label|form|checkbox|radio|switch|tab|menuitem|option|textbox|combobox|div|span)(?= |$)/;
 /** The words in a runtime's refusal from which the audit picks its advice. */
-const REFUSAL_WORDS = /\b(?:duplicate|already|description|schema|circular|name|form)\b/gi;
+const REFUSAL_WORDS = /\b(?:duplicate|already|description|schema|circular|name|form|native|exposedTo)\b/gi;
 
 /** Only the places are kept. A page can name a function after a value. */
 export function shareSource(source: Source, placeholders: Placeholders): Source {

@@ -3,7 +3,7 @@ import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import type { ErrorInfo, Snapshot } from '../../../events/values.ts';
 import { activity, noteAction } from '../activity.ts';
 import { describeError } from '../errors.ts';
-import { peek } from '../guard.ts';
+import { later, peek } from '../guard.ts';
 import { elapsed } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { limitText, snapshot } from '../snapshot.ts';
@@ -32,12 +32,17 @@ export class Call {
   output: Snapshot | undefined;
   /** Ends the wait that an override has put the call in. */
   onCancel: (() => void) | undefined;
+  /** The `submit` event by which a native form serves it. */
+  submission: Event | undefined;
   readonly ref: { call: number } & Pick<Start, 'name' | 'slot'>;
   /** Set if DevTools was listening as `execute` began. */
   readonly trace: string | undefined;
   readonly #startedAt: number;
   #endedAt = 0;
   #waiting = false;
+  #isReplaced = false;
+  /** It was cancelled in an earlier task, so what the tool does now is no response to that. */
+  #isLeftRunning = false;
 
   constructor(start: Start, startedAt = elapsed()) {
     this.ref = { call: ++lastNumber, name: start.name, slot: start.slot };
@@ -87,7 +92,23 @@ export class Call {
     this.#end('threw', describeError(thrown));
   }
 
+  /** As `threw`, for the tool's own error. A tool that heeds a cancellation throws too, but at once or with an AbortError. */
+  toolThrew(thrown: unknown, abortReason?: unknown): void {
+    const isAbort = (abortReason !== undefined && thrown === abortReason) || peek(thrown, 'name') === 'AbortError';
+    if (this.#isLeftRunning && !isAbort) {
+      const duration = elapsed() - this.#endedAt;
+      emit({ type: 'call-outlived', call: this.ref.call, duration, error: describeError(thrown) });
+    }
+    this.threw(thrown);
+  }
+
+  replaced(): void {
+    this.#isReplaced = true;
+    this.cancelled();
+  }
+
   cancelled(): void {
+    if (!this.status) later(() => (this.#isLeftRunning = true), 0);
     this.#end('cancelled');
     this.onCancel?.();
   }
@@ -102,6 +123,8 @@ export class Call {
     lastEnded.at = this.#endedAt = elapsed();
     if (!this.#waiting) activity.runningCalls -= 1;
     noteAction();
-    emit({ type: 'call-end', ...this.ref, status, duration, output: this.output, error });
+    const replaced = this.#isReplaced || undefined;
+    const navigates = (status === 'ok' && this.submission?.defaultPrevented === false) || undefined;
+    emit({ type: 'call-end', ...this.ref, status, duration, output: this.output, error, replaced, navigates });
   }
 }

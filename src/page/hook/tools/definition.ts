@@ -1,9 +1,9 @@
-import { DEFINITION_SIZE } from '../../../events/limits.ts';
+import { DEFINITION_SIZE, EXPOSED_ORIGINS } from '../../../events/limits.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { type Foreign, guard, hasMethod, isObject, peek } from '../guard.ts';
 import { callOriginal } from '../intercept.ts';
-import { parse, stringify } from '../natives.ts';
-import { NOT_RUN, snapshot } from '../snapshot.ts';
+import { getOwnPropertyDescriptor, parse, stringify } from '../natives.ts';
+import { limitText, NOT_RUN, snapshot } from '../snapshot.ts';
 
 const SIDES = { inputSchema: 'input', outputSchema: 'output' } as const;
 
@@ -59,4 +59,14 @@ export function defineFrom(descriptor: unknown, listed?: unknown): Snapshot {
   };
   const given = Object.entries(members).filter(([, value]) => value !== undefined && value !== null);
   return snapshot(Object.fromEntries(given), DEFINITION_SIZE);
+}
+
+/** A registration's `exposedTo`. A getter is left for the runtime alone to run. */
+export function originsIn(options: unknown): string[] | undefined {
+  const origins: unknown = isObject(options) ? getOwnPropertyDescriptor(options, 'exposedTo')?.value : undefined;
+  if (!Array.isArray(origins) || origins.length === 0) return undefined;
+  const listed = (origins as unknown[]).slice(0, EXPOSED_ORIGINS);
+  return listed.flatMap((origin) =>
+    typeof origin === 'string' || origin instanceof URL ? limitText(String(origin)) : [],
+  );
 }

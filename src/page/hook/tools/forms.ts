@@ -58,7 +58,7 @@ function begin(form: HTMLFormElement): FormCall {
   const call =
     invocation?.claim() ?? new Call({ name, caller: 'agent', input: snapshot(readFields(form)), fromFields: true });
   const formCall = { call, watched: invocation !== undefined, activated: false, answered: false };
-  calls.get(form)?.call.cancelled();
+  calls.get(form)?.call.replaced();
   calls.set(form, formCall);
   return formCall;
 }
@@ -110,6 +110,7 @@ function noteSubmission(event: Event): void {
   const waiting = pending(form);
   const formCall = waiting && !waiting.answered ? waiting : begin(form);
   submissions.add(event);
+  formCall.call.submission = event;
   formCall.call.setWaiting(false);
   later(() => {
     if (formCall.answered) return;
@@ -126,7 +127,7 @@ function onRespond(event: Event, response: unknown): void {
   const { call, watched } = formCall;
   const observer = {
     returned: (result: unknown) => call.returned(result, !watched),
-    threw: (error: unknown) => call.threw(error),
+    threw: (error: unknown) => call.toolThrew(error),
   };
   observe(() => NativePromise.resolve(response), observer, true);
 }

@@ -7,6 +7,7 @@ import { elapsed, now, parse } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { snapshot, snapshotInput } from '../snapshot.ts';
 import { Call } from './call.ts';
+import { awaitSubmission } from './polyfill-forms.ts';
 import { tools } from './registry.ts';
 
 export type Origin = Pick<BodyOf<'call-start'>, 'caller' | 'source' | 'run' | 'message'>;
@@ -54,7 +55,8 @@ export class Invocation {
 
   /** Shows the call as running now, where no `execute` of ours will. */
   startIfUnwrapped(): void {
-    if (tools.get(toolKey(this.ref))?.wrapped === false) this.#ensureCall();
+    const tool = tools.get(toolKey(this.ref));
+    if (tool?.wrapped === false && !this.call) awaitSubmission(tool, this.#ensureCall());
   }
 
   claim(details: Partial<BodyOf<'call-start'>> = {}): Call {

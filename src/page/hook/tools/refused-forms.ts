@@ -1,17 +1,21 @@
 import { FORM_UNLISTED } from '../../../events/refusals.ts';
+import type { ErrorInfo } from '../../../events/values.ts';
 import { exposedContexts, nativeContext } from '../contexts.ts';
+import { describeError } from '../errors.ts';
 import { pause, peek } from '../guard.ts';
 import { elapsed } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { limitText } from '../snapshot.ts';
 import { defineFrom } from './definition.ts';
-import { listOwnTools } from './listing.ts';
-import { formAttribute, tools } from './registry.ts';
+import { finishListing, listOwnTools } from './listing.ts';
+import { formAttribute, formIndexOf, tools } from './registry.ts';
 
 // A runtime passes over a faulty form without a word, so the reason is worked out here.
 
 /** Time for a runtime to notice a new form. */
 const GRACE_MS = 400;
+const LONG_GRACE_MS = 10_000;
+const INSECURE = { name: 'SecurityError', message: 'This document is not a secure context, so it has no WebMCP.' };
 const TOOL_NAME = /^[\w.-]{1,128}$/;
 
 const suspects = new WeakMap<HTMLFormElement, { fault: string; since: number; reported: boolean }>();
@@ -29,20 +33,36 @@ function faultOf(form: HTMLFormElement, name: string): string | undefined {
   return FORM_UNLISTED;
 }
 
-async function report(form: HTMLFormElement, name: string, message: string): Promise<void> {
+/** Why no form of this document can be a tool, if that is so. */
+function obstacleIn(refusal: unknown): ErrorInfo | undefined {
+  if (refusal === undefined) return isSecureContext || exposedContexts().length > 0 ? undefined : INSECURE;
+  const { name, message } = describeError(refusal);
+  return { name, message };
+}
+
+/** Gives false if it is too early to say. */
+async function report(form: HTMLFormElement, name: string, message: string, since: number): Promise<boolean> {
   // The browser answers from another process, so the registry can lag behind it.
   const native = nativeContext();
-  const listed = native ? await listOwnTools(native).catch(() => []) : [];
-  const isListed = listed.some((entry) => peek(entry, 'name') === name);
-  if (faultOf(form, name) !== message || (isListed && !tools.has(`/${name}`))) return;
+  let refusal: unknown;
+  const listed = native ? await listOwnTools(native).catch((error: unknown) => void (refusal = error)) : [];
+  await finishListing();
+  const isListed = listed?.some((entry) => peek(entry, 'name') === name);
+  if (faultOf(form, name) !== message || (isListed && !tools.has(`/${name}`))) return false;
+  const obstacle = message === FORM_UNLISTED ? obstacleIn(refusal) : undefined;
+  // A runtime that has form tools lists a sound form in the end, however slow the machine.
+  const isExpected = message === FORM_UNLISTED && !obstacle && 'agentInvoked' in SubmitEvent.prototype;
+  if (isExpected && elapsed() - since < LONG_GRACE_MS) return false;
   const definition = defineFrom({ description: formAttribute(form, 'tooldescription') });
-  emit({ type: 'tool-rejected', name, definition, error: { name: '', message } });
+  const error = obstacle ?? { name: '', message };
+  emit({ type: 'tool-rejected', name, definition, error, formIndex: formIndexOf(form) });
+  return true;
 }
 
 /** Reports, once for each fault, the forms that declare a tool and have not become one. */
 export async function findRefusedForms(): Promise<void> {
-  const reports: Promise<void>[] = [];
-  if (document.readyState === 'loading' || exposedContexts().length === 0) return;
+  const reports: Promise<unknown>[] = [];
+  if (document.readyState === 'loading' || (isSecureContext && exposedContexts().length === 0)) return;
   for (const form of document.querySelectorAll<HTMLFormElement>('form[toolname]')) {
     const name = limitText(formAttribute(form, 'toolname') ?? '');
     const message = faultOf(form, name);
@@ -52,7 +72,7 @@ export async function findRefusedForms(): Promise<void> {
     else if (suspect?.fault !== fault) suspects.set(form, { fault, since: elapsed(), reported: false });
     else if (!suspect.reported && elapsed() - suspect.since >= GRACE_MS) {
       suspect.reported = true;
-      reports.push(report(form, name, message));
+      reports.push(report(form, name, message, suspect.since).then((isReported) => (suspect.reported = isReported)));
     }
   }
   await Promise.all(reports);

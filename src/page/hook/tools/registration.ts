@@ -10,14 +10,15 @@ import { limitText, snapshotInput } from '../snapshot.ts';
 import { pausingIfAsked } from './breaks.ts';
 import { Call } from './call.ts';
 import { documentTrace, executeAs } from './current-call.ts';
-import { defineFrom, hasLibrarySchema, readMembers } from './definition.ts';
+import { defineFrom, hasLibrarySchema, originsIn, readMembers } from './definition.ts';
 import { checkAlias, reportDeprecated } from './deprecations.ts';
 import { findInvocation } from './invocation.ts';
 import { listedNow, relist } from './listing.ts';
 import { explainChange } from './native-changes.ts';
 import { underOverride } from './overrides.ts';
+import { awaitSubmission, formBehind } from './polyfill-forms.ts';
 import { rejectedForms } from './refused-forms.ts';
-import { addTool, findForm, formAttribute, removeTool, type Tool, tools, unconfirmed } from './registry.ts';
+import { addTool, formIndexOf, removeTool, type Tool, tools, unconfirmed } from './registry.ts';
 
 /** True inside a runtime's own method, whose calls to an inner context are mirrors, not the page's doing. */
 let insideRuntime = false;
@@ -47,7 +48,7 @@ function execute(tool: Tool, start: (call: Call) => unknown, [args, options]: un
   if (abortable) listen(signal, 'abort', () => call.cancelled());
   const observer = {
     returned: (result: unknown) => call.returned(result, !invocation),
-    threw: (error: unknown) => call.threw(error),
+    threw: (error: unknown) => call.toolThrew(error, peek(signal, 'reason')),
   };
   const result = executeAs(
     call,
@@ -55,7 +56,7 @@ function execute(tool: Tool, start: (call: Call) => unknown, [args, options]: un
     observer,
     () => leavesPage(tool, invocation?.caller),
   );
-  if (tool.form && formAttribute(tool.form, 'toolautosubmit') === null) call.setWaiting(true);
+  awaitSubmission(tool, call);
   return result;
 }
 
@@ -93,7 +94,8 @@ interface Registration extends Observer {
   observed: unknown;
 }
 
-function beginRegistration(context: Foreign, descriptor: unknown, signal?: unknown): Registration {
+function beginRegistration(context: Foreign, descriptor: unknown, options?: unknown): Registration {
+  const signal = peek(options, 'signal');
   const source = callerSource();
   const time = now();
   noteUse();
@@ -101,9 +103,9 @@ function beginRegistration(context: Foreign, descriptor: unknown, signal?: unkno
   const members = Object.fromEntries(alreadyRead);
   const name = nameOf(members);
   const ref = { name, slot: slotOf(context) };
-  // Where a polyfill provides form tools, it registers each form like any other tool.
-  const form = peek(context, '__isWebMCPPolyfill') ? findForm(name) : undefined;
-  const tool: Tool = { ref, context, definition: defineFrom(members), wrapped: true, form };
+  const form = formBehind(context, name, members['description']);
+  const exposedTo = guard(() => originsIn(options));
+  const tool: Tool = { ref, context, definition: defineFrom(members), wrapped: true, form, exposedTo };
 
   const confirm = (handle?: unknown): void => {
     if (isObject(handle)) watchHandle(tool, handle);
@@ -118,7 +120,13 @@ function beginRegistration(context: Foreign, descriptor: unknown, signal?: unkno
     // Aborting a registration in flight, as a component that unmounts does, is not a rejection.
     if (!unconfirmed.delete(tool) || (peek(signal, 'aborted') && error === peek(signal, 'reason'))) return;
     if (form) rejectedForms.set(form, name);
-    emit({ type: 'tool-rejected', ...ref, definition: tool.definition, error: describeError(error), source });
+    emit({
+      type: 'tool-rejected',
+      ...ref,
+      definition: tool.definition,
+      error: describeError(error),
+      ...(form ? { formIndex: formIndexOf(form) } : { source }),
+    });
   };
   const observed = isObject(descriptor)
     ? withWrapped(
@@ -140,7 +148,7 @@ function register(proceed: Proceed, args: unknown[], context: Foreign): unknown 
   const [descriptor, options] = args;
   checkAlias();
   if (isMirror(context, descriptor)) return proceed();
-  const registration = beginRegistration(context, descriptor, peek(options, 'signal'));
+  const registration = beginRegistration(context, descriptor, options);
   const given = args.map((arg, index) => (index === 0 ? registration.observed : arg));
   return observe(() => asRuntime(() => proceed(given)), registration);
 }

@@ -16,6 +16,7 @@ export interface Tool {
   /** Its `execute` is wrapped. Otherwise it was found by listing. */
   wrapped: boolean;
   form?: HTMLFormElement;
+  exposedTo?: string[];
 }
 
 export const tools = new Map<string, Tool>();
@@ -45,7 +46,8 @@ export function addTool(tool: Tool, source?: Source, time?: number): void {
   const late = tool.wrapped || form ? undefined : true;
   noteToolCount(tools.size);
   const unnamed = guard(() => tool.form && unnamedControls(tool.form));
-  emit({ type: 'tool-added', ...tool.ref, definition: tool.definition, form, unnamed, late, source, time });
+  const { definition, exposedTo } = tool;
+  emit({ type: 'tool-added', ...tool.ref, definition, form, unnamed, late, exposedTo, source, time });
 }
 
 export function isLive(tool: Tool): boolean {
@@ -69,6 +71,12 @@ export function findForm(name: string, searchShadows = false): HTMLFormElement |
     for (const element of root.querySelectorAll('*')) if (element.shadowRoot) roots.push(element.shadowRoot);
   }
   return undefined;
+}
+
+/** Which of the forms with its `toolname` this is. */
+export function formIndexOf(form: HTMLFormElement): number {
+  const selector = `form[toolname="${CSS.escape(formAttribute(form, 'toolname') ?? '')}"]`;
+  return Math.max([...document.querySelectorAll(selector)].indexOf(form), 0);
 }
 
 /** A control named `getAttribute` would shadow the form's own method. */

@@ -6,21 +6,34 @@ const CONFIRMATION_MS = 1500;
 
 interface Props {
   /** Called on the click, so large values cost nothing until then. */
-  text: () => string;
+  text: () => string | Promise<string>;
   label?: string;
+  title?: string;
 }
 
-export function CopyButton({ text, label = 'Copy' }: Props): VNode {
+function toBlob(text: string): Blob {
+  return new Blob([text], { type: 'text/plain' });
+}
+
+export function CopyButton({ text, label = 'Copy', title }: Props): VNode {
   const [outcome, setOutcome] = useState<string>();
   useEffect(() => {
     const timer = outcome && setTimeout(setOutcome, CONFIRMATION_MS, undefined);
     return () => clearTimeout(timer);
   }, [outcome]);
   const copy = (): void => {
-    navigator.clipboard.writeText(text()).then(
+    const given = text();
+    // The browser allows a copy only soon after the click, but waits for an item that was promised by then.
+    const written =
+      typeof given === 'string'
+        ? navigator.clipboard.writeText(given)
+        : navigator.clipboard.write([new ClipboardItem({ 'text/plain': given.then(toBlob) })]);
+    written.then(
       () => setOutcome('Copied'),
       () => setOutcome('The browser refused to copy'),
     );
   };
-  return <Button text={outcome ?? label} look="plain" aria-label={label} aria-live="polite" onClick={copy} />;
+  return (
+    <Button text={outcome ?? label} look="plain" title={title} aria-label={label} aria-live="polite" onClick={copy} />
+  );
 }

@@ -6,6 +6,7 @@ import type { Step } from '../../src/engine/replay/steps.ts';
 import { Button } from '../components/button.tsx';
 import { onDemand } from '../components/on-demand.ts';
 import { shownChoices } from '../store/replays.ts';
+import { BugReportButton } from '../recording/bug-report-button.tsx';
 import { useStore } from '../store/store.ts';
 
 const HINT =
@@ -23,6 +24,7 @@ function Actions({ calls }: { calls: readonly CallRow[] }): VNode | null {
   const choices = shownChoices(store);
   return (
     <>
+      <BugReportButton subject={{ calls }} />
       <kit.CopyTest calls={calls.length} steps={steps} choices={choices.value} />
       <Button
         text="Replay"

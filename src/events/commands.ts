@@ -32,6 +32,8 @@ export type PublicCommand = { ask?: string } &
     | { type: 'sync' }
     /** Make the checks that are waiting for a timer. */
     | { type: 'settle' }
+    /** Send a `page-data` event. */
+    | { type: 'read-page-data' }
     | { type: 'configure'; options: CaptureOptions }
     /** With `overMcp`, the call goes to the document's own MCP server, if it has one. */
     | ({ type: 'run'; run: string; input: string; overMcp?: boolean } & ToolRef)

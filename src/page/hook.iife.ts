@@ -17,6 +17,7 @@ import { finishListing } from './hook/tools/listing.ts';
 import { forgetBreakRequests, watchBreakRequests } from './hook/tools/breaks.ts';
 import { obeyPrivately } from './hook/tools/overrides.ts';
 import { collectCallLines } from './hook/tools/call-lines.ts';
+import { reportPageData } from './hook/tools/page-data.ts';
 import { judgeSuspectForms } from './hook/tools/refused-forms.ts';
 import { cancelRun, runTool } from './hook/tools/run.ts';
 import { sendRequest, watchTransport } from './hook/transport.ts';
@@ -78,6 +79,8 @@ function obey(command: PublicCommand): Promise<void> | void {
       return finishListing();
     case 'settle':
       return settle();
+    case 'read-page-data':
+      return reportPageData();
     case 'run':
       return runTool(command);
     case 'cancel':

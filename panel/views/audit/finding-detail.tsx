@@ -10,6 +10,7 @@ import { Button } from '../../components/button.tsx';
 import { Section } from '../../components/parts.tsx';
 import { RevealForm } from '../../components/reveal-form.tsx';
 import { SourceLink } from '../../components/source-link.tsx';
+import { BugReportButton } from '../../recording/bug-report-button.tsx';
 import { useStore } from '../../store/store.ts';
 import { SeverityIcon } from './marks.tsx';
 
@@ -79,6 +80,7 @@ export function FindingDetail({ finding }: { finding: Finding }): VNode {
         <SeverityIcon finding={finding} />
         <h2>{rule.title}</h2>
         <span class="spacer" />
+        <BugReportButton subject={{ finding }} />
         <Button
           text="Mute rule"
           look="plain"

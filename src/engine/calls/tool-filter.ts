@@ -30,7 +30,8 @@ export function matchingTools(
 /** The latest rejection of each name that a query finds, among the documents that are open. */
 export function matchingRejections(model: Model, query: string): RegistrationRow[] {
   const rejections = model.made.filter(
-    (row): row is RegistrationRow => row.kind === 'registration' && row.change === 'rejected' && row.document.open,
+    (row): row is RegistrationRow =>
+      row.kind === 'registration' && row.change === 'rejected' && !row.withdrawn && row.document.open,
   );
   const found = matching(rejections, query, { texts: ({ name }) => [name], keys: { tool: ({ name }) => [name] } });
   return [...new Map(found.map((row) => [row.name, row])).values()];

@@ -2,6 +2,7 @@ import { isRecord } from '../../common/json.ts';
 import { toolKey } from '../../events/digest.ts';
 import type { EventOf, ToolRef } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
+import { FORM_UNLISTED } from '../../events/refusals.ts';
 import { causeAt } from '../model/actions.ts';
 import { addGap, addRow, idWithin, rowBase, type Step } from '../model/rows.ts';
 import { valueOf } from '../model/snapshots.ts';
@@ -16,10 +17,11 @@ export function toolLogFor(model: Model, document: PageDocument, ref: ToolRef): 
 
 type Registration = Omit<RegistrationRow, keyof ReturnType<typeof rowBase> | 'kind' | 'cause'>;
 
-export function addRegistration(step: Step, registration: Registration): void {
+export function addRegistration(step: Step, registration: Registration): RegistrationRow {
   const cause = causeAt(step.model, step.event.time);
   const row = addRow<RegistrationRow>(step.model, { ...rowBase(step), kind: 'registration', cause, ...registration });
   if (cause && row.change !== 'rejected') (cause.registrations ??= []).push(row);
+  return row;
 }
 
 /** A contradiction is read the cautious way, and so is a hint such as `1`, which the browser lists as true. */
@@ -53,12 +55,14 @@ export function foldToolAdded(step: Step<EventOf<'tool-added'>>): void {
     form: event.form === true,
     unnamed: event.unnamed,
     late: event.late === true,
+    exposedTo: event.exposedTo,
     source,
     log,
   };
   log.latest = tool;
   document.tools.set(toolKey(event), tool);
   model.surfaceRevision += 1;
+  withdrawUnlisted(model, document, name);
   if (event.carried) return;
   const previous = earlier && earlier.definition.json !== definition.json ? earlier.definition : undefined;
   addRegistration(step, {
@@ -91,6 +95,17 @@ export function foldToolRemoved(step: Step<EventOf<'tool-removed'>>): void {
 }
 
 export function foldToolRejected(step: Step<EventOf<'tool-rejected'>>): void {
-  const { name, source, definition, error } = step.event;
-  addRegistration(step, { subject: 'tool', change: 'rejected', name, source, definition, error });
+  const { name, source, definition, error, formIndex, carried, times } = step.event;
+  const rejection = { name, source, definition, error, formIndex, carried, times };
+  const row = addRegistration(step, { subject: 'tool', change: 'rejected', ...rejection });
+  if (error.message === FORM_UNLISTED) (step.document.unlistedForms ??= new Map()).set(name, row);
+}
+
+/** The runtime was only slow, so nothing was rejected. */
+function withdrawUnlisted(model: Model, document: PageDocument, name: string): void {
+  const row = document.unlistedForms?.get(name);
+  if (!row) return;
+  document.unlistedForms?.delete(name);
+  model.rows = model.rows.filter((other) => other !== row);
+  row.withdrawn = true;
 }

@@ -2,16 +2,19 @@ import { within } from '../../common/within.ts';
 import { readBatch } from '../../events/batches.ts';
 import { OWN_REQUEST_PREFIX } from '../../events/channel.ts';
 import type { CaptureOptions, Command, Expansion } from '../../events/commands.ts';
+import { toolKey } from '../../events/digest.ts';
 import type { DocumentInfo, EventBody } from '../../events/events.ts';
 import { readSettings, type Settings } from '../../events/settings.ts';
 import type { Snapshot } from '../../events/values.ts';
 import type { Finding } from '../audit/types.ts';
 import { isPending } from '../calls/calls.ts';
+import { callsLeadingTo } from '../calls/next-page.ts';
 import { EventLog } from '../log/event-log.ts';
 import { McpOverHttp } from '../mcp/over-http.ts';
 import type { CallRow, Model, Resource, Tool } from '../model/types.ts';
 import { isAwaitingPush } from '../resources/unpushed.ts';
 import { CallRequests } from './call-requests.ts';
+import { Sources } from '../sources/sources.ts';
 import type { Arrival, Host, HostListener, Reach } from './host.ts';
 import { Overrides } from './overrides.ts';
 
@@ -41,6 +44,7 @@ export class Session {
     expect: async (origins) => this.#host.expectOverrides?.(origins),
     changed: () => this.#changed(),
   });
+  readonly sources: Sources;
   settings: Settings;
   reach: Reach = 'unknown';
   readonly #host: Host;
@@ -62,6 +66,13 @@ export class Session {
   constructor(host: Host, settings = readSettings({})) {
     this.#host = host;
     this.settings = settings;
+    this.sources = new Sources(host.code, {
+      changed: () => this.#changed(),
+      found: (doc, event, source) => {
+        const isLive = this.model.documents.get(doc)?.tools.get(toolKey(event))?.definition === event.definition;
+        if (isLive) this.#record(doc, [{ ...event, source, carried: true }]);
+      },
+    });
     host.connect(this.#listener());
   }
 
@@ -180,6 +191,7 @@ export class Session {
   async findings(): Promise<Finding[]> {
     // Loaded on demand: this file runs whenever DevTools opens, and the rules are large.
     const [{ findingsIn }] = await Promise.all([import('../audit/auditor.ts'), this.settle()]);
+    await this.sources.settled();
     return findingsIn(this.log);
   }
 
@@ -234,6 +246,9 @@ export class Session {
         this.#record(doc, [{ type: 'document-opened', time: Date.now(), ...info, frame }]);
         this.overrides.welcome(doc, info);
         this.#host.send(doc, { type: 'attach', since: this.#received.get(doc) ?? 0, options: this.#captureOptions() });
+        const document = this.model.documents.get(doc);
+        if (document && callsLeadingTo(this.model, document).length > 0)
+          this.#host.send(doc, { type: 'read-page-data' });
       },
       received: (doc, batch) => {
         const { last, events, answers = '', refuses } = readBatch(batch, Date.now());
@@ -268,6 +283,7 @@ export class Session {
   }
 
   #record(doc: string, events: EventBody[]): void {
+    this.sources.add(doc, events);
     for (const event of events) this.log.record(doc, event);
     if (this.log.isFilling && !this.#hasAskedForKeeper) {
       this.#hasAskedForKeeper = true;

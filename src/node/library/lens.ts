@@ -41,6 +41,7 @@ async function connect(page: Page): Promise<Attachment> {
   const sync = async (): Promise<void> => {
     await host.caughtUp();
     await session.sync();
+    await session.sources.settled();
   };
 
   const lens: Lens = {

@@ -1,5 +1,5 @@
 import type { EventLog } from '../../log/event-log.ts';
-import type { About } from '../format.ts';
+import type { About, EventSource } from '../format.ts';
 import { type Job, partOf, Slices } from '../slices.ts';
 import { writeRecording } from '../write.ts';
 import { shareEvent } from './policy.ts';
@@ -10,12 +10,8 @@ import { SchemaFit } from './schema-fit.ts';
 /** How much of the progress bar the two passes before writing take. */
 const PREPARATION = 0.1;
 
-/** Writes a recording with placeholders for its values, query strings and ids. The log is not changed. */
-export async function writeForSharing(
-  log: Pick<EventLog, 'events' | 'model'>,
-  about: About,
-  job: Job = {},
-): Promise<Blob> {
+/** A log's events with placeholders for their values, query strings and ids. The log is not changed. */
+export async function sharedEvents(log: Pick<EventLog, 'events' | 'model'>, job: Job = {}): Promise<EventSource> {
   const { model } = log;
   const events = [...log.events];
   const slices = new Slices(job);
@@ -33,12 +29,20 @@ export async function writeForSharing(
     if (slices.isDue) await slices.rest((PREPARATION * index) / calls.length);
   }
   const sharing = { model, published, placeholders: values.placeholders, values, schemaFit };
-  const shared = {
+  return {
     length: events.length,
     *[Symbol.iterator]() {
       for (const event of events) yield shareEvent(event, sharing);
     },
   };
+}
+
+export async function writeForSharing(
+  log: Pick<EventLog, 'events' | 'model'>,
+  about: About,
+  job: Job = {},
+): Promise<Blob> {
+  const shared = await sharedEvents(log, job);
   // What is ignored or not carried is named by its keys and values.
   return writeRecording(shared, { ...about, shared: true, replay: undefined }, partOf(job, PREPARATION, 1));
 }

@@ -1,0 +1,23 @@
+import type { VNode } from 'preact';
+import { version } from '../../manifest.json';
+import type { ReportSubject } from '../../src/engine/recording/bug-report/report.ts';
+import { CopyButton } from '../components/copy-button.tsx';
+import { useStore } from '../store/store.ts';
+
+export function BugReportButton({ subject }: { subject: ReportSubject }): VNode {
+  const { recording, shownLog } = useStore();
+  const write = async (): Promise<string> => {
+    const log = shownLog();
+    // A recording does not say which browser it was made in.
+    const browser = recording.value ? undefined : /Chrome\/\d+/.exec(navigator.userAgent)?.[0].replace('/', ' ');
+    const { bugReport } = await import('../../src/engine/recording/bug-report/report.ts');
+    return bugReport(log, subject, { 'WebMCP Lens': version, Browser: browser });
+  };
+  return (
+    <CopyButton
+      label="Copy as bug report"
+      title="Markdown for an issue, with placeholders for values as in Export for sharing"
+      text={write}
+    />
+  );
+}

@@ -1,0 +1,115 @@
+import { type Difference, formatPath } from '../../../common/diff.ts';
+import { formatDuration, formatNumber, plural } from '../../../common/format.ts';
+import { placeOf, type Source } from '../../../common/stack.ts';
+import { clip, quote, withoutQuery } from '../../../common/text.ts';
+import type { ErrorInfo, Snapshot } from '../../../events/values.ts';
+import { codeSpan } from '../../audit/report.ts';
+import { answerOf } from '../../calls/next-page.ts';
+import { describeRequest } from '../../calls/story.ts';
+import { frameLabel } from '../../model/surface.ts';
+import type { CallLog, CallRequest, CallRow, ValueRow } from '../../model/types.ts';
+import { effectsOf } from '../../resources/call-effects.ts';
+import { differencesBetween, summaryOf } from '../../resources/values.ts';
+
+/** A tracker takes some 65,000 characters, and a reader fewer. */
+const VALUE_LENGTH = 2000;
+const LISTED = 20;
+const DIFF_VALUE_LENGTH = 200;
+
+const CALLERS = { panel: 'WebMCP Lens', page: 'page script', mcp: 'an MCP client', agent: 'the browser’s agent' };
+
+/** The page's text cannot end the block, since the fence is longer than any run of backticks in it. */
+function block(language: string, text: string): string {
+  const shown = text.replace(/[^\P{Cc}\n]|\p{Cf}/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+  const fence = '`'.repeat(Math.max(2, ...(shown.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return `${fence}${language}\n${shown}\n${fence}`;
+}
+
+/** The first items, and a count of the rest. `omitted` more were never kept. */
+function listed<Item>(items: readonly Item[], lineOf: (item: Item) => string, omitted = 0): string[] {
+  const rest = Math.max(items.length - LISTED, 0) + omitted;
+  return [...items.slice(0, LISTED).map(lineOf), ...(rest > 0 ? [`… and ${formatNumber(rest)} more`] : [])];
+}
+
+function part(title: string, lines: string[]): string[] {
+  return lines.length > 0 ? [`**${title}**`, lines.map((line) => `- ${line}`).join('\n')] : [];
+}
+
+export function sourceText(source: Source): string {
+  const { url, line, guess } = placeOf(source);
+  return `${codeSpan(`${withoutQuery(url)}:${line}`)}${guess ? ' (a guess)' : ''}`;
+}
+
+function at(source: Source | undefined): string {
+  return source ? ` at ${sourceText(source)}` : '';
+}
+
+function valuePart(title: string, snapshot: Snapshot | undefined): string[] {
+  if (!snapshot) return [];
+  if (snapshot.dropped) return [`**${title}:** not kept.`];
+  const json = snapshot.json.trimEnd();
+  const isCut = json.length > VALUE_LENGTH || snapshot.size !== undefined;
+  const note = isCut ? ` (the start of ${plural(snapshot.size ?? json.length, 'character')})` : '';
+  return [`**${title}**${note}`, block('json', clip(json, VALUE_LENGTH))];
+}
+
+function errorLines(error: ErrorInfo | undefined): string[] {
+  return [...(error ? [error] : []), ...(error?.causes ?? [])].map(({ name, message, members, source }, index) => {
+    const words = codeSpan([name, message].filter(Boolean).join(': '));
+    return `${index > 0 ? 'caused by ' : ''}${words}${members ? ` with ${codeSpan(members.json)}` : ''}${at(source)}`;
+  });
+}
+
+function requestLine(request: CallRequest, call: CallRow): string {
+  const { duration, link, body, bodyCut, source } = request;
+  const answer = body ? `: ${codeSpan(body)}${bodyCut ? ' (cut)' : ''}` : '';
+  return `${codeSpan(describeRequest(request, call))} in ${formatDuration(duration)}${at(source)} (${link})${answer}`;
+}
+
+function logLine({ level, text, cut, source, link }: CallLog): string {
+  return `${level}: ${codeSpan(text)}${cut ? ' (cut)' : ''}${at(source)} (${link})`;
+}
+
+function differenceLines(difference: Difference): string {
+  const line = (sign: string, value: unknown): string =>
+    `${sign} ${clip(formatPath(difference.path))}: ${quote(value, DIFF_VALUE_LENGTH)}`;
+  return [
+    ...(difference.op === 'add' ? [] : [line('-', difference.before)]),
+    ...(difference.op === 'remove' ? [] : [line('+', difference.after)]),
+  ].join('\n');
+}
+
+function changePart(row: ValueRow): string {
+  const title = `**Changed** ${codeSpan(row.resource.uri)} (${row.link ?? 'inferred'})`;
+  const differences = differencesBetween(row.resource, row.previous, row.value) ?? [];
+  if (differences.length === 0) return `${title}: ${codeSpan(summaryOf(row))}`;
+  return `${title}\n\n${block('diff', listed(differences, differenceLines).join('\n'))}`;
+}
+
+/** One call's story, as paragraphs of Markdown. */
+export function callSection(call: CallRow): string[] {
+  const { name, status, duration, document, tool, override, requests = [], logs = [], omitted } = call;
+  const facts = [
+    `Called by ${CALLERS[call.caller]}${at(call.source)}.`,
+    !document.top && `In the frame ${codeSpan(frameLabel(document))}.`,
+    tool?.source && `Defined${at(tool.source)}.`,
+    override && `An override (${override.kind}) was in force.`,
+    call.replaced && 'A later call of the form replaced it.',
+    !call.traced && 'It was not traced, so requests and console lines may be missing.',
+  ];
+  const changes = effectsOf(call).flatMap((effect) => effect.changes);
+  return [
+    `### ${codeSpan(name)}: ${status}${duration === undefined ? '' : ` in ${formatDuration(duration)}`}`,
+    facts.filter(Boolean).join(' '),
+    ...valuePart('Input', call.input),
+    ...valuePart('Output', answerOf(call)),
+    ...part('Error', errorLines(call.error)),
+    ...part('Thrown after the cancellation', errorLines(call.lateError)),
+    ...part(
+      'Requests',
+      listed(requests, (request) => requestLine(request, call), omitted?.requests),
+    ),
+    ...part('Console', listed(logs, logLine, omitted?.logs)),
+    ...listed(changes, changePart),
+  ];
+}

@@ -2,6 +2,7 @@ import { computed, signal } from '@preact/signals';
 import type { ComponentChildren, VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { viewState } from '../store/store.ts';
+import { onEscape } from './keyboard.ts';
 import { ROW_HEIGHT } from './virtual-list.tsx';
 
 const WIDE = matchMedia('(min-width: 760px)');
@@ -27,6 +28,8 @@ interface Props {
   bars?: number;
   /** A list's first item is shown unasked. Once its detail is used, this selects it, so that no newcomer takes its place. */
   onUse?: () => void;
+  /** For details that can be closed, which Escape then does. */
+  onClose?: () => void;
 }
 
 /** List above detail when narrow, side by side when wide. */
@@ -51,8 +54,17 @@ export function Split(props: Props): VNode {
     move(100 * (isWide.value ? (event.clientX - box.x) / box.width : (event.clientY - box.y) / box.height));
   };
 
+  const close = (): void => {
+    frame.current?.querySelector<HTMLElement>('.list')?.focus();
+    props.onClose?.();
+  };
+
   return (
-    <div ref={frame} class={`split ${direction.value}`}>
+    <div
+      ref={frame}
+      class={`split ${direction.value}`}
+      onKeyDown={props.onClose && props.detail ? onEscape(close) : undefined}
+    >
       <div class="pane" style={{ flex: props.detail ? `0 0 ${basis}` : '1' }}>
         {props.list}
       </div>

@@ -185,4 +185,7 @@ test('the list and its details agree, a rejection is pointed to, and Escape clos
   await setFilter(panel, 'pay');
   await press(panel, 'Show why');
   await expect.poll(() => detail(panel)).toContain('tool rejected');
+  await panel.focus('.list');
+  await panel.page().keyboard.press('Escape');
+  await expect.poll(() => detail(panel)).toBeUndefined();
 });

@@ -123,6 +123,7 @@ export function TrafficPane(): VNode {
       )}
       <Split
         name="protocol"
+        onClose={() => (chosenMessage.value = undefined)}
         wide={52}
         narrow={38}
         list={list}

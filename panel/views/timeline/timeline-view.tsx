@@ -76,6 +76,7 @@ function Rows(): VNode {
     onSelectionKey,
     selectFrom,
     selectedRow,
+    selectRow,
     settings,
     shownModel,
     timelineGroups,
@@ -120,7 +121,14 @@ function Rows(): VNode {
           {formatNumber(rows.length)} of {formatNumber(total)}
         </span>
       </div>
-      <Split name="timeline" wide={55} narrow={42} list={list} detail={selected && <RowDetail row={selected} />} />
+      <Split
+        name="timeline"
+        onClose={() => selectRow(undefined)}
+        wide={55}
+        narrow={42}
+        list={list}
+        detail={selected && <RowDetail row={selected} />}
+      />
       <SelectionBar rows={rows} />
     </>
   );

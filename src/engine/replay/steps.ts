@@ -51,7 +51,18 @@ function arrivalOf(navigations: readonly NavigationRow[]): Arrival | undefined {
   return navigations.some((row) => row.replacesDocument) ? 'load' : 'route';
 }
 
-function obstacleOf({ input }: CallRow): string | undefined {
+/** Only a delay, or a hold that changed nothing, leaves a call that the tool itself would answer in the same way. */
+function isAltered({ override }: CallRow): boolean {
+  return (
+    override !== undefined &&
+    override.kind !== 'delay' &&
+    (override.decision !== 'continue' || override.input !== undefined)
+  );
+}
+
+function obstacleOf(call: CallRow): string | undefined {
+  const { input } = call;
+  if (isAltered(call)) return 'An override changed it, so its outcome is not the tool’s own.';
   if (input.dropped) return 'Its input is no longer held.';
   return isWhole(input) && valueOf(input) !== undefined ? undefined : 'Its input was not recorded in full.';
 }

@@ -9,6 +9,7 @@ const findings = new Page()
 
 test.each([
   [' - ', ['schema-invalid', 'output-too-long', 'parameter-undescribed']],
+  ['errors', ['schema-invalid']],
   ['Error', ['schema-invalid']],
   ['advice -budget', ['parameter-undescribed']],
   ['/properties/SKU tool', ['schema-invalid']],

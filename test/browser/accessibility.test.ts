@@ -8,18 +8,21 @@ import { useViews } from '../support/views.ts';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 const VIEWS = ['Tools', 'Resources', 'Timeline', 'Protocol', 'Audit'];
+/** The rules whose verdict can change with the theme or the width. */
+const LOOK_RULES = ['color-contrast', 'link-in-text-block', 'scrollable-region-focusable', 'button-name'];
 const FAULTS = 'echo,unchanged-push,suppressed-push,bad-definitions';
 
 /** Collects what axe finds on each screen, so that one run reports them all. */
-async function auditor(panel) {
+async function auditor(panel, { theme }) {
+  const options = { resultTypes: ['violations'], ...(theme === 'dark' && { runOnly: LOOK_RULES }) };
   if (!(await panel.evaluate(`'axe' in window`))) await panel.evaluate(`${AXE};undefined`);
   const found: string[] = [];
   const check = async (screen: string) => {
     const isStill = () => document.querySelector('main')?.textContent && document.getAnimations().length === 0;
     await waitIn(panel, `${screen} to be still`, isStill);
-    const { violations, passed } = await panel.evaluate(`axe.run({ resultTypes: ['violations'] })
+    const { violations, passed } = await panel.evaluate(`axe.run(${JSON.stringify(options)})
       .then(({ violations, passes }) => ({ violations, passed: passes.length }))`);
-    expect(passed).toBeGreaterThan(10);
+    expect(passed).toBeGreaterThan(options.runOnly ? 0 : 10);
     for (const { id, nodes } of violations) found.push(`${screen}: ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
   };
   return { check, found };
@@ -33,7 +36,7 @@ describe.each([
 
   test('axe finds nothing in an empty view', async () => {
     const { panel } = await views.openHtml('<title>Plain</title>', options);
-    const { check, found } = await auditor(panel);
+    const { check, found } = await auditor(panel, options);
     for (const view of VIEWS) {
       await showView(panel, view);
       await check(view);
@@ -43,7 +46,7 @@ describe.each([
 
   test('axe finds nothing in a full view', async () => {
     const { page, panel } = await views.openDemo(`?faults=${FAULTS}`, options);
-    const { check, found } = await auditor(panel);
+    const { check, found } = await auditor(panel, options);
 
     await selectTool(panel, 'order.place');
     await press(panel, 'Run');
@@ -90,7 +93,7 @@ describe.each([
 
   test('axe finds nothing in Protocol', async () => {
     const { page, panel } = await views.openDemo('?mode=mcp', options);
-    const { check, found } = await auditor(panel);
+    const { check, found } = await auditor(panel, options);
     await showView(panel, 'Protocol');
     await page.$$eval('[data-agent]', (buttons) => buttons.forEach((button) => button.click()));
     await click(panel, '[role=row]');

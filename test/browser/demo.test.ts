@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import type { Page } from 'puppeteer-core';
-import { afterEach, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { useBrowser } from '../support/browsers.ts';
 import { click } from '../support/panel.ts';
 
@@ -19,10 +19,19 @@ let errors: string[];
 
 afterEach(() => expect(errors).toEqual([]));
 
+/** One tab serves all the tests of the enclosing `describe`. */
+function useShop(native: boolean) {
+  const tabs = useBrowser({ native });
+  beforeAll(async () => {
+    page = await tabs.browser.newPage();
+    page.on('pageerror', (error) => errors.push(String(error)));
+  });
+  afterAll(() => page.close());
+  return tabs;
+}
+
 async function open(tabs, query: string, ready = 'html[data-ready]') {
-  page = await tabs.visit();
   errors = [];
-  page.on('pageerror', (error) => errors.push(String(error)));
   await page.goto(await tabs.demoUrl(`?${query}`));
   await page.waitForSelector(ready);
   await page.evaluate(() => {
@@ -48,7 +57,7 @@ function call(name: string, input = {}) {
 const toolNames = () =>
   page.evaluate(async () => (await document.modelContext.getTools()).map(({ name }) => name).sort());
 const read = (uri: string) => page.evaluate((uri) => document.modelContext.readResource(uri), uri);
-const textOf = (selector: string) => page.$eval(selector, (element) => element.textContent);
+const textOf = (selector: string) => page.evaluate((query) => document.querySelector(query).textContent, selector);
 const clickOn = (selector: string) => click(page.mainFrame(), selector);
 const addMug = () => clickOn('[data-product=mug] button');
 const takePushes = () => page.evaluate(() => window.pushes.splice(0));
@@ -67,7 +76,7 @@ async function sendAgent(id: string) {
 }
 
 describe.each(RUNTIMES)('on $id', ({ native, query, label, forms }) => {
-  const tabs = useBrowser({ native });
+  const tabs = useShop(native);
   const healthyTools = [...SCRIPT_TOOLS, ...forms].sort();
 
   test('each action pushes each resource that it changes once', async () => {
@@ -209,7 +218,7 @@ describe.each(RUNTIMES)('on $id', ({ native, query, label, forms }) => {
 });
 
 describe('on any runtime', () => {
-  const tabs = useBrowser({ native: false });
+  const tabs = useShop(false);
 
   test('the server answers in both eras, as JSON and as a stream, and its absence is explained', async () => {
     await open(tabs, 'mode=mcp');
@@ -229,6 +238,7 @@ describe('on any runtime', () => {
     }
 
     await page.setRequestInterception(true);
+    onTestFinished(() => page.removeAllListeners('request').setRequestInterception(false));
     page.on('request', (request) => void request.respond({ status: 404, body: 'Not found' }));
     expect(await sendAgent('http-2025-11-25-json')).toContain('No MCP server answered at /mcp');
     expect(await sendAgent('http-2026-07-28-json')).toContain('No MCP server answered at /mcp');
@@ -253,7 +263,9 @@ describe('on any runtime', () => {
       for (const name of ['shop', 'cart', 'orders']) {
         if (name === 'orders') await call('order.place');
         await call('shop.navigate', { page: name });
-        const { violations } = await page.evaluate(() => window.axe.run());
+        const violations = await page.evaluate(
+          `axe.run({ resultTypes: ['violations'] }).then((all) => all.violations)`,
+        );
         expect(violations.map(({ id, nodes }) => `${value} ${name}: ${id} ${nodes[0].html}`)).toEqual([]);
       }
     }

@@ -2,8 +2,10 @@ import { expect, test } from 'vitest';
 import { useDevTools } from '../support/lens.ts';
 import { click, expectTotals, press, showView, textOf, textsOf, timelineRows } from '../support/panel.ts';
 import { expectCalls, expectRows, expectTools, openRow, runFromPanel, toolPage } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
 
 const lens = useDevTools();
+const views = useViews();
 
 /** A document whose tool `where` answers with `place`. */
 const where = (place: string) => toolPage(`context().registerTool(tool('where', () => 'I am ${place}'));`);
@@ -46,8 +48,8 @@ test('equal names stay apart in every kind of frame, and Run reaches the right o
 });
 
 test('a call from one frame into another is one row, by page script', async () => {
-  const child = lens.site.add(toolPage(`context().registerTool(tool('echo'));`), { path: '/child.html' });
-  const { page, panel } = await lens.openHtml(toolPage(`context().registerTool(tool('own'));`) + frame(child));
+  const child = views.site.add(toolPage(`context().registerTool(tool('echo'));`), { path: '/child.html' });
+  const { page, panel } = await views.openHtml(toolPage(`context().registerTool(tool('own'));`) + frame(child));
   await expectTools(panel, ['echo', 'own']);
   await page.evaluate(`call('echo', { text: 'down' })`);
   await page.evaluate(`frames[0].call('own', { text: 'up' })`);
@@ -68,11 +70,11 @@ test('a frame that goes interrupts its calls, however short its life', async () 
 });
 
 test('a frame without allow="tools" shows why its tool is missing', async () => {
-  const barred = lens.site.add(where('barred'), { path: '/barred.html', host: 'localhost' });
-  const { panel } = await lens.openHtml(`<iframe src="${barred}"></iframe>`);
+  const barred = views.site.add(where('barred'), { path: '/barred.html', host: 'localhost' });
+  const { panel } = await views.openHtml(`<iframe src="${barred}"></iframe>`);
   await expectRows(panel, 'registration', [expect.stringMatching(/^where: tool rejected: .*permissions policy/)]);
   const details = await openRow(panel, '[data-event=registration]', 'where');
-  expect(details).toContain(`localhost:${lens.site.port}/barred.html`);
+  expect(details).toContain(`localhost:${views.site.port}/barred.html`);
   expect(details).toContain('Add allow="tools" to the iframe');
   expect(details).toMatch(/barred\.html:\d+/);
 });

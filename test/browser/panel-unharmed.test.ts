@@ -5,17 +5,20 @@ import { Channel } from '../../src/events/channel.ts';
 import { DOCUMENT_ENTRIES, LOG_EVENTS, VALUE_SIZE } from '../../src/events/limits.ts';
 import { forgedEvents } from '../support/forged-events.ts';
 import { useDevTools } from '../support/lens.ts';
-import { click, detail, expectTotals, press, selectTool, setFilter, showView, textOf } from '../support/panel.ts';
+import { detail, expectTotals, press, selectTool, setFilter, showView, textOf } from '../support/panel.ts';
 import { expectCalls, expectRows, openRow, runFromPanel, toolPage } from '../support/tool-pages.ts';
+import { Story } from '../support/story.ts';
+import { useViews } from '../support/views.ts';
 
 const lens = useDevTools();
+const views = useViews();
 
 const VIEWS = ['Tools', 'Resources', 'Timeline', 'Protocol', 'Audit'];
 const FORGE = `window.forge = (detail) => document.dispatchEvent(new CustomEvent('${Channel.events}', { detail }));
   window.forgeEvents = (events) => forge(JSON.stringify({ last: 1, events }));`;
 
-async function openPage(script = '') {
-  const inspected = await lens.openHtml(toolPage(`${FORGE} context().registerTool(tool('echo')); ${script}`));
+async function openPage(where, script = '') {
+  const inspected = await where.openHtml(toolPage(`${FORGE} context().registerTool(tool('echo')); ${script}`));
   await inspected.panel.waitForSelector('[data-tool=echo]');
   return inspected;
 }
@@ -50,7 +53,7 @@ async function tour(panel: Frame) {
 }
 
 test('malformed events become a gap, and a page cannot speak for DevTools', async () => {
-  const { page, panel } = await openPage();
+  const { page, panel } = await openPage(lens);
   await page.evaluate(
     `for (const junk of ['', '{', 'null', '[]', '{"last":-1,"events":[]}', { events: [] }]) forge(junk)`,
   );
@@ -67,7 +70,7 @@ test('malformed events become a gap, and a page cannot speak for DevTools', asyn
 });
 
 test('well-formed nonsense breaks no view', async () => {
-  const { page, panel } = await openPage();
+  const { page, panel } = await openPage(views);
   for (const seed of [1, 2, 3]) {
     const marker = { type: 'tool-added', time: 1, name: `marker${seed}`, definition: { json: '{}' } };
     await forge(page, [...forgedEvents(seed, 150), marker]);
@@ -80,13 +83,16 @@ test('well-formed nonsense breaks no view', async () => {
 
 test('markup in names, descriptions and values stays text', async () => {
   const markup = `<img id="planted" src="x" onerror="window.ranInPanel = 1">`;
-  const { page, panel } = await openPage(`
+  const { page, panel } = await openPage(
+    views,
+    `
     const markup = ${JSON.stringify(markup)};
     const properties = { [markup]: { title: markup, description: markup, enum: [markup], default: markup } };
     const content = [{ type: 'text', text: markup }, { type: 'resource_link', uri: 'javascript:alert(1)', name: markup }];
     context().registerTool(tool('marked', () => ({ content, [markup]: markup }), { title: markup, description: markup, inputSchema: { type: 'object', properties } }));
     context().registerTool(tool('thrower', () => { throw Object.assign(new Error(markup), { name: markup }); }));
-    (async () => context().registerTool(tool(markup)))().catch(() => {});`);
+    (async () => context().registerTool(tool(markup)))().catch(() => {});`,
+  );
   await page.evaluate(`call('marked', { [markup]: markup }).then(() => call('thrower')).catch(() => {})`);
   const value = { json: JSON.stringify(markup) };
   await forge(page, [
@@ -103,17 +109,20 @@ test('markup in names, descriptions and values stays text', async () => {
 });
 
 test('a value past the size or depth limit is cut, and says so', async () => {
-  const { page, panel } = await openPage(`
+  const { page, panel } = await openPage(
+    lens,
+    `
     context().registerTool(tool('huge', () => 'x'.repeat(${VALUE_SIZE + 2 ** 20})));
-    context().registerTool(tool('deep', () => Array(${VALUE_DEPTH + 50}).fill().reduce((inner) => [inner], 0)));`);
+    context().registerTool(tool('deep', () => Array(${VALUE_DEPTH + 50}).fill().reduce((inner) => [inner], 0)));`,
+  );
   await page.evaluate(`call('huge').then(() => call('deep')).then(() => {})`);
   await expectCalls(panel, ['huge ok page', 'deep ok page']);
   expect(await openRow(panel, '[data-event=call]', 'huge')).toMatch(/true size is 9\.4 MB.*8 MB/);
   expect(await openRow(panel, '[data-event=call]', 'deep')).toContain(`cut at ${VALUE_DEPTH} levels`);
 });
 
-test('a flood meets the limits, which announce themselves, and counts stay exact', async () => {
-  const { page, panel } = await openPage();
+test('a flood of tools meets its limit, which announces itself', async () => {
+  const { page, panel } = await openPage(lens);
   await page.evaluate(`forgeEvents(Array.from({ length: ${DOCUMENT_ENTRIES + 9} }, (_, index) =>
     ({ type: 'tool-added', time: Date.now(), name: 'tool' + index, definition: { json: '{}' } })))`);
   await expectTotals(panel, { tools: DOCUMENT_ENTRIES });
@@ -121,26 +130,36 @@ test('a flood meets the limits, which announce themselves, and counts stay exact
   await press(panel, 'Clear');
   await expectRows(panel, 'gap', []);
   await expectTotals(panel, { tools: DOCUMENT_ENTRIES });
+});
 
-  await openPage();
+test('a flood of calls meets the log’s limits, which announce themselves, and counts stay exact', async () => {
+  const { host, panel } = await views.openMemory();
+  const { doc } = new Story(host.log).open().tool('echo');
+  await expectTotals(panel, { tools: 1 });
   const calls = LOG_EVENTS / 2 + 5000;
-  const FLOOD = `window.flood = (from, count, json) => forgeEvents(Array.from({ length: count }, (_, index) => {
-    const shared = { call: from + index, name: 'echo', time: Date.now() };
-    return [
-      { ...shared, type: 'call-start', caller: 'agent', input: { json } },
-      { ...shared, type: 'call-end', status: index % 2 ? 'ok' : 'threw', duration: 1 },
-    ];
-  }).flat());`;
-  await page.evaluate(`${FLOOD} for (let from = 0; from < ${calls}; from += 1000) flood(from + 100, 1000, '{}')`);
+  // The batches are made where they are received, since carrying them there would take longer than the test.
+  await panel.evaluate(`window.flood = (from, count, json) => {
+    const events = Array.from({ length: count }, (_, index) => {
+      const shared = { call: from + index, name: 'echo', time: Date.now() };
+      return [
+        { ...shared, type: 'call-start', caller: 'agent', input: { json } },
+        { ...shared, type: 'call-end', status: index % 2 ? 'ok' : 'threw', duration: 1 },
+      ];
+    }).flat();
+    tell('received', ['${doc}', JSON.stringify({ last: 1, events })]);
+  };
+  for (let from = 0; from < ${calls}; from += 1000) flood(from + 100, 1000, '{}')`);
   await expectTotals(panel, { tools: 1, calls, failed: calls / 2 });
   await showView(panel, 'Timeline');
   await setFilter(panel, '-tool:echo');
   await expectRows(panel, 'gap', [expect.stringMatching(/events dropped: .*last 200,000 events/)]);
-  await setFilter(panel, '');
 
-  await click(panel, 'button', 'Clear');
-  await page.evaluate(`const json = JSON.stringify('x'.repeat(${VALUE_SIZE - 2}));
-    for (let index = 0; index < 34; index++) flood(1e6 + index, 1, json)`);
+  await press(panel, 'Clear');
+  await panel.evaluate(`{
+    const json = JSON.stringify('x'.repeat(${VALUE_SIZE - 2}));
+    for (let index = 0; index < 34; index++) flood(1e6 + index, 1, json);
+  }`);
   await expectTotals(panel, { calls: 34 });
   expect(await textOf(panel, '[data-banner=dropped]')).toMatch(/256 MB limit.*oldest 3 values/);
+  await press(panel, 'Clear');
 });

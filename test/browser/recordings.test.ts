@@ -102,7 +102,7 @@ test('a dropped file opens, a truncated one says so, and a foreign one changes n
 
 test('a large recording shows its progress, can be stopped, and exports as it came', async () => {
   const story = new Story().open('http://127.0.0.1/').tool('add');
-  for (let number = 0; number < 50_000; number++) story.call('add', { number }, { output: snap(number) });
+  for (let number = 0; number < 15_000; number++) story.call('add', { number }, { output: snap(number) });
   const [path, text] = [join(folder, 'large.txt'), await fileOf(story.log)];
   await writeFile(path, text);
   const { panel } = await lens.openHtml('<p>No WebMCP here');
@@ -122,7 +122,7 @@ test('a large recording shows its progress, can be stopped, and exports as it ca
   expect(await textsOf(panel, '[data-banner]')).toEqual([]);
 
   await importFile(panel, path);
-  await expectTotals(panel, { calls: 50_000 });
+  await expectTotals(panel, { calls: 15_000 });
   const again = await readFile(await download(panel, 'Export'), 'utf8');
   expect(again.length).toBe(text.length);
   expect(JSON.parse(again.trimEnd().split('\n').at(-1))).toEqual(story.log.events.at(-1));

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import type { Frame } from 'puppeteer-core';
+import type { Frame, Page } from 'puppeteer-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { launchBrowser } from '../../src/node/launcher/browser.ts';
 import { type DemoServer, serveDemo } from '../../src/node/launcher/demo-server.ts';
@@ -15,12 +15,19 @@ export const NO_WEB_UI = '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPo
 const NO_SPARE_PROCESSES =
   '--disable-features=SpareRendererForSitePerProcess,BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance';
 
+/** Hides the toolbar and the tabs of a page's window. Drawing them is about a third of what a page load costs. */
+export async function fillScreen(page: Page) {
+  await page.browser().setWindowBounds(await page.windowId(), { windowState: 'fullscreen' });
+}
+
 /** A browser that lasts as long as the worker. It has no back/forward cache, and knows the `NAMED_HOSTS`. */
 export function sharedBrowser({ native = true, extension = false } = {}) {
   const args = [NO_WEB_UI, NO_SPARE_PROCESSES, ...NAMED_HOSTS];
-  return keep(`browser ${native} ${extension}`, () =>
-    launchBrowser({ native, args, extension: extension ? EXTENSION : undefined }),
-  );
+  return keep(`browser ${native} ${extension}`, async () => {
+    const launched = await launchBrowser({ native, args, extension: extension ? EXTENSION : undefined });
+    await fillScreen((await launched.browser.pages())[0]);
+    return launched;
+  });
 }
 
 /** What a panel has thrown during this test, and the panel that the test opened last. */

@@ -28,7 +28,8 @@ export async function serveSite() {
   const files = new Map<string, { body: string | Buffer; headers: Record<string, string> }>();
   for (const name of POLYFILLS) {
     const body = polyfillSource(name);
-    files.set(`/runtime/${name}.js`, { body, headers: { 'content-type': 'text/javascript; charset=utf-8' } });
+    const headers = { 'content-type': 'text/javascript; charset=utf-8', 'cache-control': 'max-age=600' };
+    files.set(`/runtime/${name}.js`, { body, headers });
   }
   const server = createServer((request, response) => {
     const file = files.get(new URL(request.url ?? '', 'http://site').pathname);

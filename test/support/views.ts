@@ -2,7 +2,7 @@ import type { Browser, Page } from 'puppeteer-core';
 import { inject } from 'vitest';
 import { AutomationHost } from '../../src/node/host/automation-host.ts';
 import { driverOf } from '../../src/node/host/driver.ts';
-import { sharedBrowser, useTabs, watched, withOpen } from './browsers.ts';
+import { fillScreen, sharedBrowser, useTabs, watched, withOpen } from './browsers.ts';
 import { keep } from './keep.ts';
 import { MemoryHost } from './memory-host.ts';
 
@@ -17,7 +17,7 @@ export interface ViewsOptions {
 /** In a window of its own, since a hidden tab draws nothing. */
 async function newWindow(browser: Browser) {
   const page = await browser.newPage({ type: 'window' });
-  await page.emulateFocusedPage(true);
+  await Promise.all([page.emulateFocusedPage(true), fillScreen(page)]);
   return page;
 }
 

@@ -1,131 +1,131 @@
-import type { Frame, Page } from 'puppeteer-core';
 import { describe, expect, test } from 'vitest';
-import { useLens } from '../support/lens.ts';
-import {
-  attributesOf,
-  click,
-  detail,
-  press,
-  selectTool,
-  showView,
-  textOf,
-  textsOf,
-  timelineRows,
-  typeInto,
-} from '../support/panel.ts';
-import { findingsShown, history, selectResource, verdicts } from '../support/resources.ts';
-
-// The demo's fault switches, as a newcomer would try them.
+import { attach } from '../../src/node/index.ts';
+import { useBrowser } from '../support/browsers.ts';
+import { useDevTools } from '../support/lens.ts';
+import { attributesOf, click, detail, press, showView, textOf, textsOf, timelineRows } from '../support/panel.ts';
+import { bundleEdge, history, resourceScript, selectResource, verdicts } from '../support/resources.ts';
+import { toolPage } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
 
 const ADD = '[data-product=mug] button';
-const UNTOUCHED = { 'state://cart': 'untouched', 'state://route': 'untouched', 'state://search': 'untouched' };
+const CALLS = [
+  ['cart.add', { productId: 'mug', quantity: 2 }],
+  ['cart.add', { productId: 'mug', quantity: 'lots' }],
+  ['cart.view', {}],
+  ['products.search', { query: 'kettle' }],
+  ['order.place', {}],
+  ['order.place', {}],
+  ['cart.clear', {}],
+  ['shop.navigate', { page: 'shop' }],
+];
 
-async function expectVerdicts(panel: Frame, expected: Record<string, string>) {
-  await expect.poll(() => verdicts(panel)).toEqual({ ...UNTOUCHED, ...expected });
-}
-
-async function expectFinding(panel: Frame, uri: string, id: string, evidence: string) {
-  await selectResource(panel, uri);
-  await expect.poll(() => findingsShown(panel)).toEqual([id]);
-  expect(await textOf(panel, 'details[data-finding]')).toMatch(new RegExp(`${evidence}.*Fix: \\w`));
+/** Uses all of the shop, as an agent and as a person, and gives each finding as "rule subject". */
+async function findingsOfDemo(tabs, query) {
+  const page = await tabs.visit();
+  const lens = await attach(page);
+  await page.goto(await tabs.demoUrl(query));
+  await page.waitForSelector('html[data-ready]');
+  for (const [name, input] of CALLS) await lens.run(name, input);
+  await page.evaluate(async (add) => {
+    for (const selector of [add, 'a[href="#/orders"]', 'a[href="#/shop"]', '[data-agent]']) {
+      for (const element of document.querySelectorAll(selector)) {
+        element.click();
+        do await new Promise(requestAnimationFrame);
+        while (document.querySelector('[data-state=running]'));
+      }
+    }
+  }, ADD);
+  await page.type('input[type=search]', 'mu');
+  return (await lens.findings()).map(({ rule, subject }) => `${rule} ${subject}`).sort();
 }
 
 describe.each([
-  { name: 'native', native: true, query: '' },
-  { name: 'MCP-B', native: false, query: 'runtime=mcp-b' },
-  { name: 'the W3C polyfill', native: false, query: 'runtime=w3c' },
-])('on $name', ({ native, query }) => {
-  const lens = useLens({ native });
+  { native: true, queries: ['', '?mode=mcp'] },
+  { native: false, queries: ['?runtime=mcp-b', '?runtime=w3c', '?mode=mcp'] },
+])('the demo, with native WebMCP: $native', ({ native, queries }) => {
+  const tabs = useBrowser({ native });
 
-  async function shop(faults: string) {
-    const { page, panel } = await lens.shared();
-    await page.goto(await lens.demoUrl(`?${query}&faults=${faults}`));
-    await page.waitForSelector('html[data-ready]');
-    await showView(panel, 'Resources');
-    await panel.waitForSelector('.latest-action:not([data-testid])');
-    await press(panel, 'Clear');
-    for (const uri of Object.keys(UNTOUCHED)) {
-      await selectResource(panel, uri);
-      await expect.poll(() => history(panel)).toEqual(['first value']);
-    }
-    return { page, panel };
-  }
+  test.each(queries)('has no finding at "%s"', async (query) => expect(await findingsOfDemo(tabs, query)).toEqual([]));
 
-  const search = (page: Page) => page.type('input[name=search]', 'coffee');
-
-  test('the healthy shop pushes once for each action, and has no finding', async () => {
-    const { page, panel } = await shop('');
-    await page.click(ADD);
-    await expectVerdicts(panel, { 'state://cart': 'pushed once' });
-    expect(await textOf(panel, '[data-testid=latest-action]')).toContain("click on button 'Add to cart'");
-    await search(page);
-    await expectVerdicts(panel, { 'state://search': 'pushed once' });
-    await page.click('a[href="#/cart"]');
-    await expectVerdicts(panel, { 'state://route': 'pushed once' });
-    await selectResource(panel, 'state://cart');
-    expect(await history(panel)).toEqual([
-      'first value',
-      "+ items[0], count 0 → 1, total 0 → 18 | click on button 'Add to cart'",
-    ]);
-    expect(await textsOf(panel, '[data-resource] [data-testid=findings]')).toEqual([]);
+  test.runIf(native).each([
+    ['echo', ['echo state://cart']],
+    ['unchanged-push', ['unchanged-push state://search']],
+    ['suppressed-push', ['suppressed-push state://route']],
+    ['missed-push', ['missed-push state://search']],
+    ['getter-error', ['getter-error state://route']],
+    ['readonly-wrote', ['readonly-wrote state://search']],
+    ['broken-tool', []],
+  ])('with the fault %s, has its own finding and no other', async (fault, expected) => {
+    expect(await findingsOfDemo(tabs, `?faults=${fault}`)).toEqual(expected);
   });
+});
 
-  test('echo', async () => {
-    const { page, panel } = await shop('echo');
+describe('in DevTools', () => {
+  const lens = useDevTools();
+
+  test('each fault has its verdict and its evidence, and Clear hides none that still holds', async () => {
+    const { page, panel } = await lens.openDemo('?faults=echo,unchanged-push,suppressed-push,getter-error');
+    await selectResource(panel, 'state://cart');
+    await expect.poll(() => history(panel)).toEqual(['first value']);
     await page.click(ADD);
-    await expectVerdicts(panel, { 'state://cart': 'echoed ×2' });
-    const strip = '[data-resource="state://cart"] svg:has(rect)';
-    expect(await attributesOf(panel, 'aria-label', strip)).toEqual(['2 pushes in the minute up to the latest event']);
-    await expectFinding(panel, 'state://cart', 'echo', "Pushed 2 times after click on button 'Add to cart'");
+    await expect
+      .poll(() => verdicts(panel))
+      .toEqual({ 'state://cart': 'echoed ×2', 'state://route': 'suppressed', 'state://search': 'pushed unchanged' });
+    expect(await textOf(panel, 'details[data-finding=echo]')).toMatch(/Pushed 2 times after click on button.*Fix: \w/);
     await click(panel, 'details[data-finding] button:last-of-type');
     await expect.poll(() => textsOf(panel, '.difference')).toEqual(['~total 0 → 18']);
-  });
 
-  test('unchanged-push and suppressed-push', async () => {
-    const { page, panel } = await shop('unchanged-push,suppressed-push');
-    await page.click(ADD);
-    await expectVerdicts(panel, {
-      'state://cart': 'pushed once',
-      'state://route': 'suppressed',
-      'state://search': 'pushed unchanged',
-    });
-    await expectFinding(panel, 'state://search', 'unchanged-push', 'Pushed with no change');
-    await expectFinding(panel, 'state://route', 'suppressed-push', 'Signalled with no change');
-  });
+    await showView(panel, 'Timeline');
+    expect(await timelineRows(panel, 'suppressed')).toEqual([]);
+    await press(panel, 'Suppressed');
+    await expect.poll(() => timelineRows(panel)).toMatchObject([{ kind: 'suppressed', name: 'state://route' }]);
 
-  test('missed-push and getter-error, which Audit lists too', async () => {
-    const { page, panel } = await shop('missed-push,getter-error');
-    await search(page);
-    await expectVerdicts(panel, { 'state://search': 'changed, no push' });
-    await expectFinding(
-      panel,
-      'state://search',
-      'missed-push',
-      "key press in input 'Search products', and no push came",
-    );
     await page.click('a[href="#/orders"]');
-    await expectVerdicts(panel, { 'state://route': 'getter threw' });
-    await expectFinding(panel, 'state://route', 'getter-error', 'TypeError: The orders page has no route entry');
-    expect(await detail(panel)).toContain('Last known value');
     await showView(panel, 'Audit');
-    await expect
-      .poll(() => attributesOf(panel, 'data-finding'))
-      .toEqual(expect.arrayContaining(['getter-error', 'missed-push']));
+    await panel.waitForSelector('[data-finding=getter-error]');
+    await press(panel, 'Clear');
+    await expect.poll(() => attributesOf(panel, 'data-finding', '[role=row]')).toContain('getter-error');
+    await expect.poll(() => attributesOf(panel, 'data-finding', '[role=row][data-finding]')).toEqual(['getter-error']);
+    await selectResource(panel, 'state://route');
+    expect(await detail(panel)).toMatch(/Last known value.*The orders page has no route entry/);
+  });
+});
+
+describe('in the views', () => {
+  const views = useViews();
+
+  test('steps say what lay between them, and time at a breakpoint is not a wait', async () => {
+    const script = `${resourceScript(await bundleEdge())} resource('a', 0);
+      load.onclick = () => (set('a', 'loading'), setTimeout(set, 0, 'a', 'ready'));
+      stop_.onclick = () => { debugger; set('a', 'resumed'); };`;
+    const { page, panel } = await views.openHtml(
+      `<button id=load>Load</button><button id=stop_>Stop</button>${toolPage(script)}`,
+    );
+    await selectResource(panel, 'state://a');
+    await page.click('#load');
+    await expect.poll(() => verdicts(panel)).toEqual({ 'state://a': 'pushed 2 times' });
+    expect(await textOf(panel, '[data-testid=steps]')).toMatch(/with a wait of .*s between/);
+
+    const client = await page.createCDPSession();
+    await client.send('Debugger.enable');
+    // The length of the pause is what is tested: an action closes after half a second.
+    client.once('Debugger.paused', () => setTimeout(() => void client.detach(), 900));
+    await page.click('#stop_');
+    await expect.poll(async () => (await history(panel)).at(-1)).toMatch(/"resumed" \| click on button 'Stop'/);
   });
 
-  test('readonly-wrote shows under Run, which links to the change, which links back to the call', async () => {
-    const { panel } = await shop('readonly-wrote');
-    await selectTool(panel, 'products.search');
-    await typeInto(panel, '[data-path="/query"] :is(input, textarea)', 'mug');
-    await press(panel, 'Run');
+  test('a template’s reading follows its notification, and a text is compared line by line', async () => {
+    const script = `const lines = Array.from({ length: 40 }, (_, n) => 'Line ' + (n + 1));
+      context().registerResource({ uri: 'notes://{id}', name: 'Note',
+        read: async ({ href }) => ({ contents: [{ uri: href, mimeType: 'text/plain', text: lines.join('\\n') }] }) });`;
+    const { page, panel } = await views.openHtml(toolPage(script, 'global-5'));
+    await selectResource(panel, 'notes://{id}');
+    await (await panel.waitForSelector('[data-variable=id] input')).type('1\n');
+    await expect.poll(() => detail(panel)).toContain('read at');
+    await page.evaluate(`lines[2] += '!'; lines[37] += '?';
+      context().mcpServer.server.sendResourceUpdated({ uri: 'notes://1' })`);
     await expect
-      .poll(() => textOf(panel, '[data-changed="state://search"]'))
-      .toMatch(/pushed once.*query "" → "mug".*has readOnlyHint/);
-    await press(panel, 'state://search');
-    await expect.poll(() => findingsShown(panel)).toEqual(['readonly-wrote']);
-    await click(panel, '[data-testid=entry] button', 'call products.search');
-    await expect.poll(() => textOf(panel, '[data-event=call][aria-selected=true]')).toContain('products.search');
-    expect(await attributesOf(panel, 'data-changed')).toEqual(['state://search']);
-    expect(await timelineRows(panel, 'change')).toMatchObject([{ origin: 'call products.search' }]);
+      .poll(() => textsOf(panel, '[data-line]'))
+      .toEqual(['3−Line 3', '3+Line 3!', '38−Line 38', '38+Line 38?']);
   });
 });

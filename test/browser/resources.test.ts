@@ -104,7 +104,7 @@ test('a call lists the resources and tools that it changed, and a removed resour
 
   await showView(panel, 'Resources');
   await run(`window.remove = resource('user', 'replaced')`);
-  const kept = ['first value', 'value null → "ann" | call login', 'first value | registered again'];
+  const kept = ['first value', 'value null → "ann" | call login', expect.stringMatching(/^value "ann" → "replaced"/)];
   await expect.poll(() => history(panel)).toEqual(kept);
   await run('remove()');
   await expect.poll(() => attributesOf(panel, 'data-resource')).toEqual(['state://other']);
@@ -151,7 +151,7 @@ test('re-reading can be turned off, for one resource or for all, and a hanging g
 test('debug lines reach the Timeline and the console, and show suppression where registration was not seen', async () => {
   // Registered past the hook, as through a module's own export.
   const { page, panel, run, act } = await open(
-    `exported.registerResource({ uri: 'state://a', name: 'a', get: () => 1, subscribe: (onChange) => ((signals.a = onChange), () => {}) })`,
+    `exported.registerResource({ uri: 'state://a', name: 'a', get: () => 1, subscribe: (onChange) => ((signals.a = onChange)(), () => {}) })`,
   );
   const logged: string[] = [];
   const note = (message) => logged.push(message.text());

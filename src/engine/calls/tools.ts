@@ -15,11 +15,17 @@ export function toolLogFor(model: Model, document: PageDocument, ref: ToolRef): 
   return log;
 }
 
-type Registration = Omit<RegistrationRow, keyof ReturnType<typeof rowBase> | 'kind' | 'cause'>;
+type Registration = Omit<RegistrationRow, keyof ReturnType<typeof rowBase> | 'kind' | 'cause' | 'url'>;
 
 export function addRegistration(step: Step, registration: Registration): RegistrationRow {
   const cause = causeAt(step.model, step.event.time);
-  const row = addRow<RegistrationRow>(step.model, { ...rowBase(step), kind: 'registration', cause, ...registration });
+  const row = addRow<RegistrationRow>(step.model, {
+    ...rowBase(step),
+    kind: 'registration',
+    cause,
+    url: step.document.url,
+    ...registration,
+  });
   if (cause && row.change !== 'rejected') (cause.registrations ??= []).push(row);
   return row;
 }

@@ -299,7 +299,7 @@ export interface RegistrationRow extends RowBase {
   /** How many rejections a carried row stands for. */
   times?: number;
   /** The document's address at the time. */
-  url?: string;
+  url: string;
 }
 
 export interface NavigationRow extends RowBase {

@@ -15,7 +15,7 @@ const reject = (page, message = 'Duplicate tool name') =>
   page.emit('tool-rejected', { name: 'other', definition: snapshot({}), error: { name: 'Error', message } });
 const keeping = (limits) => Object.assign(new EventLog(limits), { keeper: KEEPER });
 
-test.skip('a rejection lasts through Clear, with its count, until the tool is registered', () => {
+test('a rejection lasts through Clear, with its count, until the tool is registered', () => {
   const page = reject(reject(new Page()));
   page.log.clear();
   expect([counts(page.findings()), page.log.model.rows]).toEqual([['registration-rejected tool ×2'], []]);

@@ -92,6 +92,19 @@ describe('one click', () => {
   });
 });
 
+test('each call is overdue 30 s after its own start, and then hides no missed push', async () => {
+  const page = await Simulation.start();
+  for (const execute of [() => 1, () => new Promise(() => {}), () => new Promise(() => {})]) {
+    page.call('write', execute);
+    await page.wait(12_000);
+  }
+  page.gesture(() => page.state++);
+  await page.wait(10_000);
+  expect(page.model.rows.filter(({ overdue }) => overdue)).toHaveLength(1);
+  await page.wait(15_000);
+  expect(await page.audit()).toEqual({ 'call-unsettled': 2, 'missed-push': 1 });
+});
+
 test('a missed push is awaited, then reported, then withdrawn when it comes', async () => {
   const page = await Simulation.start();
   page.gesture(() => page.state++);

@@ -1,3 +1,4 @@
+import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import { activity } from '../activity.ts';
 import { later } from '../guard.ts';
 import { elapsed } from '../natives.ts';
@@ -75,7 +76,9 @@ export class Waits {
 
   #check(from: number, lastBusy: number, lastAction: number): void {
     const time = workingTime();
-    const busyAt = activity.runningCalls > 0 || activity.lastAction !== lastAction ? time : lastBusy;
+    // A call that hangs must not hide every missed push.
+    const isCalling = activity.runningCalls > 0 && elapsed() - activity.lastCallStart < OVERDUE_CALL_MS;
+    const busyAt = isCalling || activity.lastAction !== lastAction ? time : lastBusy;
     const changedAt = this.#changes.at(-1) ?? 0;
     // A value that keeps moving, as a player's position does, is always ahead of its pushes.
     const grace = this.#heldAt - changedAt >= AT_REST_MS ? this.#grace : 2 * this.#grace;

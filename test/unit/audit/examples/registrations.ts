@@ -36,6 +36,14 @@ export const REGISTRATION_EXAMPLES = {
     passes: {
       'strict mode': bounces(1, 0, 0),
       'changes of route': bounces(8, 600, 300),
+      'each route registers it': (page) => {
+        page.tool();
+        for (let id = 0; id < 8; id++)
+          page
+            .emit('navigated', { url: `https://shop.test/${id}`, how: 'pushState' })
+            .remove()
+            .tool();
+      },
       'now and then': bounces(8, 0, 5000),
       'new definitions': bounces(8, 0, 100, (turn) => ({ description: `Shows ${turn} items.` })),
     },

@@ -65,6 +65,8 @@ const takePushedNames = async () => (await takePushes()).map(({ uri }) => uri.re
 
 async function withFault(id: string, scenario: () => Promise<unknown>) {
   await clickOn(`input[data-fault=${id}]`);
+  // Some faults signal once as they are switched on.
+  await takePushes();
   await scenario();
   await clickOn(`input[data-fault=${id}]`);
 }

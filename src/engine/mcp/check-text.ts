@@ -1,6 +1,6 @@
 import { dig, parseJson } from '../../common/json.ts';
 import { caveatsOf } from './caveats.ts';
-import { error, isError } from './faults.ts';
+import { error, isError, warning } from './faults.ts';
 import { REPORT_ITEMS, TEXT_ERRORS, TEXT_SIZE } from './limits.ts';
 import type { Chunk, Framing, Unframed } from './read/framing.ts';
 import { locator } from './read/syntax.ts';
@@ -42,6 +42,8 @@ export interface Report {
 
 const CONNECTION = 'text';
 const OPENED = 'The event stream has opened as it should, and has carried no message yet.';
+// oxlint-disable-next-line no-control-regex -- A colour code starts with the escape character.
+const COLOUR_CODE = /\u001b\[[\d;]{0,40}[mK]/g;
 const NEEDS_REQUEST = new Set(['stray-response', 'stray-progress']);
 
 /** Fills in lines and columns, in one pass over the text. */
@@ -176,8 +178,9 @@ function carrierOf({ head, json }: Chunk, isFirst: boolean): Carrier | undefined
 }
 
 /** Checks whatever was pasted. It never throws. */
-export function checkText(text: string): Report {
-  if (text.length > TEXT_SIZE) return tooLarge();
+export function checkText(pasted: string): Report {
+  if (pasted.length > TEXT_SIZE) return tooLarge();
+  const text = pasted.replace(COLOUR_CODE, '');
   if (/^\s*\{"format":"webmcp-lens-recording"/.test(text)) {
     const fix = 'Import it in the panel, or run webmcp-lens check on it.';
     return refusal(text, error('recording', [], 'This is a recording, not MCP messages', fix), undefined);
@@ -185,6 +188,11 @@ export function checkText(text: string): Report {
   const unframed = unframe(text);
   const tooDeep = unframed.faults.find(({ rule }) => rule === 'too-deep');
   if (tooDeep) return refusal(text, tooDeep, 'depth');
+  if (text.length < pasted.length) {
+    const fix = 'If the sender wrote them, turn its colours off: a client cannot read such a message.';
+    const fault = warning('colour', [], 'Terminal colour codes were taken out of the text', fix);
+    unframed.faults.push({ ...fault, offset: pasted.search(COLOUR_CODE) });
+  }
   const onEnvelope = (): void => void unframed.framing.add('envelope');
   const traffic = new Traffic<Chunk>({ onEnvelope, invalidLimit: TEXT_ERRORS });
   let previous: Chunk | undefined;

@@ -53,6 +53,10 @@ describe('commands', () => {
 
   test.each([
     [[], `Note: Unnecessary use of -X or --request, POST is already inferred.\n*   Trying ::1...\n${GOOD}`],
+    [
+      ['warning: Terminal colour codes were taken out of the text'],
+      `HTTP/2 200\n\u001b[1mdate\u001b[0m: now\n\n${GOOD}`,
+    ],
     [['warning: curl reported an error'], `${curl()}\ncurl: (7) Failed to connect to localhost`],
     [['error: The HTTP response holds no message'], `${curl()}\nHTTP/1.1 401 Unauthorized\n\n`],
     [['error: A quote in the command is not closed'], curl().slice(0, -9)],
@@ -121,7 +125,7 @@ describe('client logs', () => {
       ...exchange(handshake('2025-06-18'), server),
     ];
     const log = [...opening(), ...opening('shed'), 'Listening', '{', '  port: 1', '}', ...opening()].join('\n');
-    for (const text of asSaved(log)) {
+    for (const text of [...asSaved(log), log.replaceAll(' from ', '\u00a0from ')]) {
       expect(checkText(text)).toMatchObject({ verdict: 'ok', faults: [], framing: ['log'], counts: { messages: 6 } });
     }
   });

@@ -17,11 +17,12 @@ const SHORTENED = /\[\d+ chars truncated\]/;
 
 /** The messages in a client's log, or undefined if the text is none. Its other lines are the client's own business. */
 export function readClientLog(text: string): Unframed | undefined {
-  if (!MESSAGE.test(text)) return undefined;
+  if (!MESSAGE.test(text.replaceAll('\u00a0', ' '))) return undefined;
   const found: Unframed = { chunks: [], framing: new Set(['log']), heads: [], faults: [] };
   const starts = new Map<string, number>();
   for (const { 0: line, index } of text.matchAll(/[^\r\n]+/g)) {
-    const opening = line.slice(0, 400);
+    // A log that was copied from a web page may have spaces that do not break.
+    const opening = line.slice(0, 400).replaceAll('\u00a0', ' ');
     const server = SERVER.exec(opening)?.[1] ?? '';
     const marked = MESSAGE.exec(opening);
     if (marked || /^\s*\{.*"jsonrpc"/.test(opening)) {

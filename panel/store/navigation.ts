@@ -43,6 +43,10 @@ export class ViewNavigation {
 
   constructor({ recording, modelIdentity }: LogState) {
     recording.subscribe(() => (this.#chosenRow.value = this.#chosenEntry.value = this.chosenMessage.value = undefined));
+    // A recording from `tap` has nothing for the other views.
+    recording.subscribe((opened) => {
+      if (opened?.log.model.messages[0]?.stdio) this.#open('Protocol', () => (this.protocolPane.value = 'Traffic'));
+    });
     this.selectedRow = computed(() => {
       const chosen = this.#chosenRow.value;
       return chosen && modelIdentity.value.made.findLast((row) => row.id === chosen.id && row.kind === chosen.kind);

@@ -1,4 +1,5 @@
 import type { BodyOf } from './events.ts';
+import type { Snapshot } from './values.ts';
 
 const LONGEST = 200;
 
@@ -9,4 +10,8 @@ export function outlineOf(id: unknown, method: unknown): Pick<BodyOf<'mcp'>, 'rp
     rpcId: isShort(id) || (typeof id === 'number' && Number.isFinite(id)) ? id : undefined,
     method: isShort(method) ? method : undefined,
   };
+}
+
+export function tooLargeToKeep(size: number): Snapshot {
+  return { json: 'null', size, marks: [{ path: '', kind: 'cut', label: 'too large to keep' }] };
 }

@@ -5,6 +5,7 @@ import { checkCommand } from './check.ts';
 import { callsWithDevToolsClosed, idlePage } from './page-cost.ts';
 import { transfers } from './recordings.ts';
 import { callLog, feed, type Figures, firstLoad, memory, scale, surface } from './scenarios.ts';
+import { tapMemory, tapRoundTrip } from './tap.ts';
 
 const SCENARIOS: Record<string, () => Promise<Figures>> = {
   '10k-calls/built-in': () => callLog('built-in', 10_000),
@@ -22,6 +23,8 @@ const SCENARIOS: Record<string, () => Promise<Figures>> = {
   'idle-page/flag-off': () => idlePage(false),
   'idle-page/flag-on': () => idlePage(true),
   'first-load': firstLoad,
+  'tap/round-trip': () => tapRoundTrip(5000),
+  'tap/memory': () => tapMemory([20_000, 60_000, 100_000]),
   'check-command': checkCommand,
 };
 

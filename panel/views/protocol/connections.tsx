@@ -21,8 +21,9 @@ export function numberConnections(exchanges: readonly LiveExchange[]): Map<Conne
   return found;
 }
 
-export function transportOf({ http, connection }: McpEvent): string {
+export function transportOf({ http, stdio, connection }: McpEvent): string {
   if (http) return http.url;
+  if (stdio) return connection;
   return `postMessage, ${connection.replace(/ in top$/, '').replace(' in top/', ' in frame ')}`;
 }
 

@@ -2,7 +2,7 @@ import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { isRecord, parseJson } from '../../common/json.ts';
 import type { BodyOf, HttpEvidence } from '../../events/events.ts';
 import { VALUE_SIZE } from '../../events/limits.ts';
-import { outlineOf } from '../../events/outline.ts';
+import { outlineOf, tooLargeToKeep } from '../../events/outline.ts';
 import type { Snapshot } from '../../events/values.ts';
 import { headerFaultsOf } from './rules/http.ts';
 import { eraOf } from './versions.ts';
@@ -95,8 +95,7 @@ function secretsOf({ request, response }: HarEntry): string[] {
 
 /** The text is kept as it was sent, since a repeated key or bad syntax would not survive parsing. */
 function keep(json: string): Snapshot {
-  if (json.length <= VALUE_SIZE) return { json };
-  return { json: 'null', size: json.length, marks: [{ path: '', kind: 'cut', label: 'too large to keep' }] };
+  return json.length <= VALUE_SIZE ? { json } : tooLargeToKeep(json.length);
 }
 
 /** Turns the HTTP requests that carry MCP into events. No credential gets into one. */

@@ -28,6 +28,8 @@ export const header = v.object({
   events: count,
   /** Values are placeholders. */
   shared: flag,
+  /** Written as it went, so events may follow those that are counted, and a kill may have cut the last one short. */
+  streamed: flag,
   /** Events that were already lost from the truncated file that this one was made from. */
   missing: v.optional(count),
   replay: v.optional(replayChoices),

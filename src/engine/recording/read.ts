@@ -79,7 +79,11 @@ class Body {
       this.#append(event);
     } else if (line.startsWith(`{"format":"${FORMAT}"`)) {
       this.stopped = `Another recording starts on line ${formatNumber(number)}. Only the first was opened.`;
-    } else if (isUnended && !this.#isComplete() && /^is not (JSON|UTF)/.test(typeof event === 'string' ? event : '')) {
+    } else if (
+      isUnended &&
+      this.#mayEndMidLine() &&
+      /^is not (JSON|UTF)/.test(typeof event === 'string' ? event : '')
+    ) {
       this.#endsMidLine = true;
     } else this.#skip(number, typeof event === 'string' ? event : 'repeats an earlier event’s id');
   }
@@ -104,8 +108,8 @@ class Body {
     return { header: { ...this.#header, missing: inherited + lost || undefined }, log: this.#log, problems };
   }
 
-  #isComplete(): boolean {
-    return this.#events + this.#damaged >= this.#header.events;
+  #mayEndMidLine(): boolean {
+    return this.#header.streamed === true || this.#events + this.#damaged < this.#header.events;
   }
 
   #append(event: LogEvent): void {

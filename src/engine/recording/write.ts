@@ -5,7 +5,7 @@ import { type Job, Slices } from './slices.ts';
 const PIECE_LENGTH = 1024 * 1024;
 
 /** Editors take U+2028 and its kin for line ends, and the reader takes a bare U+FFFD for a damaged byte. */
-function lineOf(value: object): string {
+export function lineOf(value: object): string {
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return `${JSON.stringify(value).replace(/[\u0085\u2028\u2029\ufffd]/g, escape)}\n`;
 }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { plural } from '../../../common/format.ts';
 import { messageOf } from '../../../common/text.ts';
 import { findingsIn } from '../../../engine/audit/auditor.ts';
 import type { Finding as AuditFinding } from '../../../engine/audit/types.ts';
@@ -82,13 +83,16 @@ export async function checkPage(tab: Tab, url: string, exercise: PageScript | un
 
 export async function checkRecording(file: string): Promise<Checked> {
   progress(`Reading ${file}`);
-  const { log, problems } = await openRecording(file);
+  const { header, log, problems } = await openRecording(file);
+  const { messages } = log.model;
+  // A server's messages, as `tap` records them, come with no page that could register anything.
+  const isOfServer = header.streamed === true || messages[0]?.stdio === true;
   return {
     target: file,
     ...registeredIn(log.model),
     findings: findingsIn(log).map(findingItem),
-    notes: [],
-    empty: countRegistered(log.model) === 0 ? 'None was registered while it was recorded.' : undefined,
+    notes: messages.length > 0 || isOfServer ? [plural(messages.length, 'MCP message')] : [],
+    empty: countRegistered(log.model) === 0 && !isOfServer ? 'None was registered while it was recorded.' : undefined,
     problem: problems.length > 0 ? `Could not read all of ${file}: ${problems.join(' ')}` : undefined,
   };
 }

@@ -25,7 +25,7 @@ export const paint: Paint = (style, text) =>
 let reminder: NodeJS.Timeout | undefined;
 let isLineDrawn = false;
 
-function endProgress(): void {
+export function endProgress(): void {
   clearInterval(reminder);
   if (isLineDrawn) process.stderr.write(ERASE_LINE);
   isLineDrawn = false;

@@ -1,0 +1,78 @@
+import { createReadStream } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { formatNumber, plural } from '../../common/format.ts';
+import { checkText, type Report as Checked, tooLarge } from '../../engine/mcp/check-text.ts';
+import { meaningOfCode } from '../../engine/mcp/codes.ts';
+import { TEXT_ERRORS, TEXT_SIZE } from '../../engine/mcp/limits.ts';
+import { explained, requireFile } from './shared/inputs.ts';
+import { type Entry, type Format, formatOption, printReport, type Report } from './shared/report.ts';
+import { EXIT, type Subcommand } from './shared/subcommand.ts';
+import { complain } from './shared/terminal.ts';
+
+/** Stops reading at the limit, since standard input may never end. */
+async function check(file: string): Promise<Checked> {
+  if (file !== '-') requireFile(file);
+  let size = 0;
+  async function* limited(): AsyncGenerator<Buffer> {
+    for await (const chunk of (file === '-' ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
+      if ((size += chunk.length) > TEXT_SIZE) return;
+      yield chunk;
+    }
+  }
+  const pasted = await text(limited());
+  return size > TEXT_SIZE ? tooLarge() : checkText(pasted);
+}
+
+function reportOf(name: string, { verdict, counts, faults, exchanges, caveats, stopped }: Checked): Report {
+  const ofFaults = faults.map(({ severity, rule, title, detail, fix, line, column }): Entry => {
+    const [place, details] = [`${name}:${line}:${column}`, detail ? [detail] : []];
+    return { level: severity, failed: severity === 'error', subject: 'Faults', title, code: rule, details, place, fix };
+  });
+  const ofFailures = exchanges.flatMap(({ method = 'A request', subject = '', status, error, messages }): Entry[] => {
+    if (!error && status !== 'tool-error') return [];
+    const { name: kind, explanation } = meaningOfCode(error?.code);
+    const title = `${`${method} ${subject}`.trim()}: ${error ? `${error.code ?? ''} ${kind}` : 'the result has isError'}`;
+    const [place, details] = [`${name}:${messages.at(-1)?.line}`, error && [error.message, explanation]];
+    return [{ level: 'note', failed: false, subject: 'Errors that the messages report', title, details, place }];
+  });
+  const unlisted = counts.errors + counts.warnings - faults.length;
+  const notes = [
+    ...(stopped === 'errors' ? [`Checking stopped at the limit of ${plural(TEXT_ERRORS, 'error')}.`] : []),
+    ...(unlisted > 0 ? [`${formatNumber(unlisted)} more faults are not listed.`] : []),
+    ...caveats,
+  ];
+  const tally = [
+    plural(counts.messages, 'message'),
+    counts.errors > 0 && plural(counts.errors, 'error'),
+    counts.warnings > 0 && plural(counts.warnings, 'warning'),
+  ];
+  return {
+    title: 'webmcp-lens message',
+    sections: [{ title: name, notes, entries: [...ofFaults, ...ofFailures] }],
+    passed: verdict !== 'invalid',
+    summary: `${verdict.replace('-', ' ')}: ${tally.filter(Boolean).join(', ')}`,
+  };
+}
+
+export default {
+  summary: 'Check MCP messages, as the panel’s checker does.',
+  define(command) {
+    command.argument('<file>', 'messages, a curl command with its output, or a client’s log; - for standard input');
+    command.addOption(formatOption(['text', 'json']));
+    command.addHelpText(
+      'after',
+      '\nExit 0: every message is valid, even one that reports an error. 1: one is invalid. 2: it could not run.',
+    );
+  },
+  async run(command) {
+    const [file = ''] = command.args;
+    const name = file === '-' ? 'stdin' : file;
+    const checked = await explained(`Could not read ${name}`, () => check(file));
+    await printReport(command.opts<{ format: Format }>().format, reportOf(name, checked), checked);
+    if (checked.stopped === 'size' || checked.stopped === 'depth') {
+      complain(`${checked.faults[0]?.title}, so it was not checked.`);
+      return EXIT.couldNotRun;
+    }
+    return checked.verdict === 'invalid' ? EXIT.failed : EXIT.passed;
+  },
+} satisfies Subcommand;

@@ -1,11 +1,11 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { estimateTokenCount } from 'tokenx';
 import { formatDuration, formatSize, plural } from '../../src/common/format.ts';
 import { isRecord } from '../../src/common/json.ts';
 import { clip } from '../../src/common/text.ts';
 import { isPending } from '../../src/engine/calls/calls.ts';
-import { deliveredText, type Delivery, lossesOf } from '../../src/engine/calls/delivery.ts';
+import { type Delivery, deliveredText, lossesOf } from '../../src/engine/calls/delivery.ts';
+import { estimateTokens } from '../../src/engine/calls/tokens.ts';
 import { answerOf } from '../../src/engine/calls/next-page.ts';
 import { reveal } from '../../src/engine/model/stand-ins.ts';
 import type { CallRow } from '../../src/engine/model/types.ts';
@@ -21,15 +21,8 @@ import { callChecks, SchemaProblems } from './checks.tsx';
 import { CancelCall } from './pending-run.tsx';
 import { RefusalMark, Status, STATUSES } from './status.tsx';
 
-/** Tokens of a longer text are estimated from this much of its start. */
-const TOKEN_SAMPLE = 20_000;
 const SHOWN_LOSSES = 5;
 const TICK_MS = 100;
-
-function estimateTokens({ text, size }: Delivery): number {
-  const sample = text.slice(0, TOKEN_SAMPLE);
-  return sample ? Math.round((estimateTokenCount(sample) * size) / sample.length) : 0;
-}
 
 function Elapsed({ since }: { since: number }): VNode {
   const [now, setNow] = useState(Date.now());
@@ -133,7 +126,7 @@ export function Outcome({ row, aside, children }: Props): VNode {
   const { recording } = useLiveStore();
   const [output, error] = [answerOf(row), row.error ?? row.lateError];
   const delivery = useMemo(() => deliveredText(row), [row, row.revision, output?.dropped]);
-  const tokens = useMemo(() => delivery && estimateTokens(delivery), [delivery]);
+  const tokens = useMemo(() => delivery && estimateTokens(delivery.text, delivery.size), [delivery]);
   const drawnOutput = useMemo(() => output && drawOutput(output), [output, output?.dropped]);
   const explanation = explain(row);
   return (

@@ -1,5 +1,8 @@
 import { computed, signal } from '@preact/signals';
-import type { Finding } from '../../src/engine/audit/types.ts';
+import { clip, messageOf } from '../../src/common/text.ts';
+import type { Offer } from '../../src/engine/audit/baseline/pages.ts';
+import { type Finding, SEVERITIES } from '../../src/engine/audit/types.ts';
+import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { LogState } from './log.ts';
 
 export interface AuditState {
@@ -10,19 +13,41 @@ export interface AuditState {
   fault?: string;
 }
 
+export interface Baseline {
+  /** Its file's. */
+  name: string;
+  /** `page` is the entry that the offer was compared with. */
+  compare: (offer: Offer) => { page: string | undefined; findings: Finding[] };
+}
+
 /** What the audit has found in the log on show. */
 export class AuditResults {
   readonly auditState = signal<AuditState>({ findings: [], isComplete: false });
+  /** What the page on show is compared with. */
+  readonly baseline = signal<Baseline | undefined>(undefined);
+  readonly baselineProblem = signal<string | undefined>(undefined);
   readonly #log: LogState;
 
   constructor(log: LogState) {
     this.#log = log;
   }
 
+  readonly #surface = computed(() => surfaceOf(this.#log.shownModel()));
+  readonly #url = computed(() => surfaceOf(this.#log.shownModel()).top?.url ?? '');
+  readonly comparison = computed(() => this.baseline.value?.compare({ ...this.#surface.value, url: this.#url.value }));
+
+  /** Muted ones too, gravest first. */
+  readonly allFindings = computed(() => {
+    const { findings } = this.auditState.value;
+    const changes = this.comparison.value?.findings;
+    const gravity = ({ rule }: Finding): number => SEVERITIES.indexOf(rule.severity);
+    return changes ? [...changes, ...findings].sort((a, b) => gravity(a) - gravity(b)) : findings;
+  });
+
   /** The findings of the rules that are not muted. */
   readonly findings = computed(() => {
     const { mutedRules } = this.#log.settings.value;
-    return this.auditState.value.findings.filter(({ rule }) => !mutedRules.includes(rule.id));
+    return this.allFindings.value.filter(({ rule }) => !mutedRules.includes(rule.id));
   });
 
   /** By the tool's id, gravest first. */
@@ -38,6 +63,16 @@ export class AuditResults {
 
   startAudit = async (): Promise<void> =>
     (await import('./follow-log.ts')).followLog(this.#log.shownLog, this.auditState);
+
+  compareWith = async (file: File): Promise<void> => {
+    const name = clip(file.name, 100);
+    this.baselineProblem.value = undefined;
+    try {
+      this.baseline.value = { name, compare: await (await import('./baseline-file.ts')).openBaseline(file) };
+    } catch (error) {
+      this.baselineProblem.value = `${name} was not opened. ${clip(messageOf(error), 500)}`;
+    }
+  };
 
   setMuted = (id: string, isMuted: boolean): void => {
     const others = this.#log.settings.value.mutedRules.filter((other) => other !== id);

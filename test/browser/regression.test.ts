@@ -1,12 +1,11 @@
-import { execFile } from 'node:child_process';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { PACKAGE_ROOT } from '../../src/node/launcher/paths.ts';
+import { useCommand } from '../support/command.ts';
 import { runGenerated } from '../support/generated-test.ts';
 import { useDevTools } from '../support/lens.ts';
-import { click, copiedBy, expectTotals, press, textOf } from '../support/panel.ts';
+import { click, copiedBy, expectTotals, press, setFilter, showView, textOf, timelineRows } from '../support/panel.ts';
 import { importFile } from '../support/recordings.ts';
 import { expectSteps, replayAll } from '../support/replays.ts';
 import { callTool } from '../support/tool-pages.ts';
@@ -14,6 +13,7 @@ import { callTool } from '../support/tool-pages.ts';
 // One flow, recorded in the panel, then run again by the panel, the command and both kinds of test.
 
 const lens = useDevTools();
+const command = useCommand();
 const folder = mkdtempSync(join(tmpdir(), 'regression-'));
 const [FILE, SETUP] = [join(folder, 'flow.jsonl'), join(folder, 'setup.mjs')];
 const copied = {};
@@ -44,12 +44,7 @@ function helpdesk() {
   add('delete_ticket', ({ id }) => ({ deleted: tickets.delete(id) }), { consequentialHint: true });
 }
 
-function replay(...args) {
-  return new Promise((resolve) => {
-    const line = [join(PACKAGE_ROOT, 'lib/launcher/cli.js'), 'replay', ...args];
-    execFile(process.execPath, line, (error, output, errors) => resolve({ code: error?.code ?? 0, output, errors }));
-  });
-}
+const replay = (...args) => command.run(['replay', ...args]);
 
 test('the panel carries the new id, saves what is ignored with the recording, and opens its page from a blank tab', async () => {
   url = lens.site.add(`<script>(${String(helpdesk)})()</script>`);
@@ -77,17 +72,14 @@ test('the panel carries the new id, saves what is ignored with the recording, an
 
   await press(panel, 'Export');
   await expect.poll(() => panel.evaluate('window.exported?.size')).toBeGreaterThan(0);
-  // Without the replay's own calls, which come after the third.
-  const [header, ...events] = (await panel.evaluate('exported.text()')).trim().split('\n');
-  const flow = events.slice(
-    0,
-    events.findIndex((line) => line.includes('"caller":"panel"')),
-  );
-  writeFileSync(FILE, [JSON.stringify({ ...JSON.parse(header), events: flow.length }), ...flow].join('\n'));
+  writeFileSync(FILE, await panel.evaluate('exported.text()'));
 
   await lens.open('about:blank');
   await importFile(panel, FILE);
   await panel.waitForSelector('[data-banner=recording]');
+  await showView(panel, 'Timeline');
+  await setFilter(panel, 'caller:page');
+  await expect.poll(() => timelineRows(panel, 'call')).toHaveLength(3);
   await replayAll(panel);
   await press(panel, 'Open it');
   await press(panel, 'Skip');
@@ -109,9 +101,9 @@ test('the command passes behind a login, and fails at the step and field once th
     replay(FILE, '--base-url', `${origin}?login`, '--setup', SETUP, '--destructive'),
     replay(FILE, '--base-url', `${origin}?broken`, '--format', 'json'),
   ]);
-  expect(healthy).toMatchObject({ code: 0, output: expect.stringMatching(/from result.id of step 1[^]*3 same/) });
+  expect(healthy).toMatchObject({ code: 0, stdout: expect.stringMatching(/from result.id of step 1[^]*3 same/) });
   expect(broken.code).toBe(1);
-  expect(JSON.parse(broken.output).steps).toMatchObject([
+  expect(JSON.parse(broken.stdout).steps).toMatchObject([
     { status: 'same' },
     { number: 2, tool: 'assign_ticket', differences: [{ path: 'result.to', expected: 'ann', actual: null }] },
     { status: 'not-run', reason: expect.stringContaining('--destructive') },
@@ -128,9 +120,9 @@ test('the command refuses a file that it cannot replay in full', async () => {
   const paths = Object.values(files).map(
     (content, index) => (writeFileSync(`${FILE}.${index}`, content), `${FILE}.${index}`),
   );
-  const { code, output, errors } = await replay(...paths);
-  expect({ code, output }).toEqual({ code: 2, output: '' });
-  expect(errors.trim().split('\n')).toEqual(Object.keys(files).map((cause) => expect.stringContaining(cause)));
+  const { code, stdout, stderr } = await replay(...paths);
+  expect({ code, stdout }).toEqual({ code: 2, stdout: '' });
+  expect(stderr.trim().split('\n')).toEqual(Object.keys(files).map((cause) => expect.stringContaining(cause)));
 });
 
 test('the copied tests pass, and fail at that step', async () => {

@@ -128,7 +128,12 @@ test('offers a test of up to 1,000 calls, and names that limit past it', async (
   const story = new Story(host.log).open();
   await showView(panel, 'Timeline');
   const selectAfter = async (more, calls) => {
-    for (let count = 0; count < more; count++) story.call('cart.view', {}, { output: snap('ok') });
+    const numbers = Array.from({ length: more }, (_, index) => calls - index);
+    const start = { type: 'call-start', time: story.time, name: 'cart.view', caller: 'agent', input: snap({}) };
+    host.emit(
+      story.doc,
+      numbers.map((call) => ({ ...start, call })),
+    );
     await expectTotals(panel, { calls });
     await press(panel, 'Select all shown calls');
     await expect.poll(() => selection(panel)).toBe(`${calls.toLocaleString('en')} calls selected`);

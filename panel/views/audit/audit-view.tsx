@@ -14,6 +14,7 @@ import { EmptyState, FilterInput } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { useStore } from '../../store/store.ts';
+import { BaselineBar, CompareButton } from './baseline-bar.tsx';
 import { FindingDetail } from './finding-detail.tsx';
 import { Repeats, SeverityIcon } from './marks.tsx';
 import { MutedRules } from './muted-rules.tsx';
@@ -23,15 +24,15 @@ const FILTER_HINT = 'Words, a rule, a severity, "specification" or "advice". A l
 const LIST = new Intl.ListFormat('en-GB');
 
 function NoFindings(): VNode {
-  const { auditState, findings, shownModel } = useStore();
+  const { allFindings, auditState, findings, shownModel } = useStore();
   const model = shownModel();
   const { tools, resources } = surfaceOf(model);
-  const { isComplete, findings: muted } = auditState.value;
+  const { isComplete } = auditState.value;
   if (findings.value.length > 0) {
     return <p class="empty">No finding matches the filter, out of {plural(findings.value.length, 'finding')}.</p>;
   }
   if (!isComplete) return <EmptyState title="Checking…" state="checking" />;
-  if (muted.length > 0) {
+  if (allFindings.value.length > 0) {
     return (
       <EmptyState title="Only muted findings" state="muted">
         <p>Unmute a rule below to see what it found.</p>
@@ -83,7 +84,7 @@ function FindingLine({ finding }: { finding: Finding }): VNode {
 }
 
 export function AuditView(): VNode {
-  const { auditState, findingQuery, findings, selectedFindingKey, settings, shownModel } = useStore();
+  const { auditState, baseline, findingQuery, findings, selectedFindingKey, settings, shownModel } = useStore();
   const items = useComputed(() => matchingFindings(findings.value, findingQuery.value)).value;
   const report = (): string => {
     const { top, runtimes } = surfaceOf(shownModel());
@@ -105,8 +106,10 @@ export function AuditView(): VNode {
           {items.length > 0 && !isComplete && ', checking…'}
         </span>
         <span class="spacer" />
+        <CompareButton />
         <CopyButton text={report} label="Copy report" />
       </div>
+      <BaselineBar />
       {fault && <p class="banner">The audit stopped on a fault of its own, so this list is incomplete. {fault}</p>}
       {selected ? (
         <VirtualList
@@ -137,7 +140,7 @@ export function AuditView(): VNode {
         wide={55}
         narrow={58}
         rows={findings.value.length}
-        bars={1}
+        bars={baseline.value ? 2 : 1}
         onUse={pin}
         list={list}
         detail={detail}

@@ -5,14 +5,14 @@ import { useStore } from '../../store/store.ts';
 
 /** Always in sight while any rule is muted, so that a quiet audit is never mistaken for a clean one. */
 export function MutedRules(): VNode | null {
-  const { auditState, setMuted, settings } = useStore();
+  const { allFindings, setMuted, settings } = useStore();
   const { mutedRules } = settings.value;
   if (mutedRules.length === 0) return null;
   return (
     <div class="bar muted-rules" role="group" aria-label="Muted rules">
       <span class="muted">Muted</span>
       {mutedRules.map((id) => {
-        const { length } = auditState.value.findings.filter(({ rule }) => rule.id === id);
+        const { length } = allFindings.value.filter(({ rule }) => rule.id === id);
         return (
           <button key={id} type="button" class="chip" title="Unmute this rule" onClick={() => setMuted(id, false)}>
             <span class="unseen">Unmute </span>

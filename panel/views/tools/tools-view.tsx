@@ -16,6 +16,7 @@ import { VirtualList } from '../../components/virtual-list.tsx';
 import { ToolOverrideTag } from '../../overrides/marks.tsx';
 import { useLiveStore, useStore } from '../../store/store.ts';
 import { ToolMark } from '../audit/marks.tsx';
+import { TokenCosts } from './token-costs.tsx';
 import { CallCounter, FailureCounter } from './tool-counters.tsx';
 import { SafetyTag, ToolDetail } from './tool-detail.tsx';
 import { CallThatLedHere, InsecureFrames } from './unseen.tsx';
@@ -139,6 +140,7 @@ export function ToolsView(): VNode {
       <div class="bar">
         <FilterInput query={toolQuery} hint={FILTER_HINT} />
         <Coverage tools={tools} />
+        <TokenCosts tools={tools} />
       </div>
       <InsecureFrames />
       {shown.length === 0 ? (

@@ -9,6 +9,19 @@ const SYNONYMS = [
   'show display',
   'update modify edit',
 ];
+/** Close enough for a note, though a site may mean something by the choice. */
+const NEAR_SYNONYMS = [
+  'update modify edit change',
+  'delete remove erase',
+  'get fetch retrieve',
+  'find search lookup',
+  'show display',
+];
+/** Words that would fit any tool. */
+const EMPTY_NOUNS =
+  'data info information stuff thing something result value action function operation task todo tbd description';
+const EMPTY_WORDS =
+  'get return fetch retrieve do does run perform handle process execute call set update use used some it to for of and';
 /** A sign counts as a word, or "x + y" would be "x - y". */
 const WORD = /[\p{L}\p{M}\p{N}]+|[\p{Sm}\p{Sc}\p{So}]|(?<= )[-*/%](?= )/gu;
 /** In anything shorter, the choice of a word may be meant. */
@@ -19,20 +32,60 @@ function stem(word: string): string {
   return word.length > 3 ? word.replace(/(?:es|e|s)$/, '') : word;
 }
 
-const MEANINGS = new Map(SYNONYMS.flatMap((group) => group.split(' ').map((word) => [stem(word), group] as const)));
-const gists = new WeakMap<Tool, string>();
+function meaningsOf(groups: string[]): Map<string, string> {
+  return new Map(groups.flatMap((group) => group.split(' ').map((word) => [stem(word), group] as const)));
+}
 
-function gistOf(tool: Tool): string {
-  const known = gists.get(tool);
-  if (known !== undefined) return known;
+const MEANINGS = meaningsOf(SYNONYMS);
+const NEAR_MEANINGS = meaningsOf(NEAR_SYNONYMS).set('modifi', NEAR_SYNONYMS[0] ?? '');
+const NOUNS = new Set(EMPTY_NOUNS.split(' ').map(stem));
+const EMPTY = new Set([...NOUNS, ...EMPTY_WORDS.split(' ').map(stem)]);
+
+export function wordsOfName(name: string): string[] {
+  return name
+    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[ _.-]+/);
+}
+
+/** A tool's words, in forms that are equal for tools which read alike. */
+interface Reading {
+  words: string[];
+  gist: string;
+  nearGist: string;
+  name: string;
+  nearName: string;
+}
+
+const readings = new WeakMap<Tool, Reading>();
+
+function readingOf(tool: Tool): Reading {
+  const known = readings.get(tool);
+  if (known) return known;
   const written = tool.description.length > COMPARED_LENGTH ? '' : tool.description.toLowerCase();
   const words = (written.match(WORD) ?? []).filter((word) => !FILLER.has(word)).map(stem);
+  const name = wordsOfName(tool.name);
+  const near = (some: string[]): string =>
+    some.map((word) => NEAR_MEANINGS.get(word) ?? NEAR_MEANINGS.get(stem(word)) ?? word).join('\n');
   const gist = words.map((word) => (words.length >= WORDS_FOR_SYNONYMS && MEANINGS.get(word)) || word).join('\n');
-  gists.set(tool, gist);
-  return gist;
+  const reading = { words, gist, nearGist: near(words), name: name.join('\n'), nearName: near(name) };
+  readings.set(tool, reading);
+  return reading;
 }
 
 /** Whether two descriptions have the same words in the same order, but for filler and plain synonyms. */
 export function readAlike(tool: Tool, other: Tool): boolean {
-  return gistOf(tool) !== '' && gistOf(tool) === gistOf(other);
+  return readingOf(tool).gist !== '' && readingOf(tool).gist === readingOf(other).gist;
+}
+
+export function differBySynonym(tool: Tool, other: Tool): 'name' | 'description' | undefined {
+  const [a, b] = [readingOf(tool), readingOf(other)];
+  if (a.name === b.name) return undefined;
+  if (a.nearGist === b.nearGist && a.gist !== b.gist) return 'description';
+  return a.nearName === b.nearName ? 'name' : undefined;
+}
+
+export function saysNothing(tool: Tool): boolean {
+  const { words } = readingOf(tool);
+  return words.some((word) => NOUNS.has(word)) && words.every((word) => EMPTY.has(word));
 }

@@ -1,5 +1,6 @@
 import { CALL_RULES } from './rules/calls.ts';
 import { CONTENT_RULES } from './rules/content.ts';
+import { CLARITY_RULES } from './rules/clarity.ts';
 import { DESCRIPTION_RULES } from './rules/descriptions.ts';
 import { HINT_RULES } from './rules/hints.ts';
 import { MESSAGE_RULES } from './rules/messages.ts';
@@ -24,4 +25,5 @@ export const RULES: Rule[] = [
   ...HINT_RULES,
   ...DESCRIPTION_RULES,
   ...PARAMETER_RULES,
+  ...CLARITY_RULES,
 ].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));

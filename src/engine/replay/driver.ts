@@ -31,6 +31,8 @@ export interface CallPlan {
   /** How long it may run before it is cancelled. */
   patience: number;
   overMcp?: boolean;
+  /** The id of the run command. */
+  id?: string;
   onProgress?: (call: CallRow) => void;
 }
 
@@ -117,10 +119,12 @@ export class Driver {
     const ended = this.session
       .run(tool, plan.input, {
         signal: AbortSignal.any([cancellation.signal, this.#signal]),
+        id: plan.id,
         overMcp: plan.overMcp,
-        onProgress(row) {
+        onProgress: (row) => {
           call = row;
-          plan.onProgress?.(row);
+          // A call may be heard from after its step is over.
+          if (isPending(row) && !this.#signal.aborted && !cancellation.signal.aborted) plan.onProgress?.(row);
         },
       })
       .catch((error: unknown) => {

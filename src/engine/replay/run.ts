@@ -14,7 +14,7 @@ import { CATCH_UP_MS, Driver, StepFailure } from './driver.ts';
 import { type Carry, isIdentifier } from './origins.ts';
 import { liveValue, type Outcome } from './outcome.ts';
 import { baseOf, relocate, webUrl } from './places.ts';
-import type { Step } from './steps.ts';
+import { REPLAY_RUN, type Step } from './steps.ts';
 
 export type StepState =
   | { phase: 'queued' | 'opening' | 'asking' | 'running' | 'waiting' | 'stopped' }
@@ -104,6 +104,7 @@ export class Replay {
     const target = driver.find(step.call) ?? tool ?? (driver.top && { ref: step.call.ref, document: driver.top });
     if (!target) throw new StepFailure('The page has gone.');
     const { call } = await driver.call(target, {
+      id: REPLAY_RUN + crypto.randomUUID(),
       input,
       navigates: step.navigates,
       overMcp: step.overMcp,

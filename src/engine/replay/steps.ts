@@ -11,6 +11,9 @@ const PAGE_LOAD_MS = 3000;
 /** A call that had not ended when the recording did is given this long. */
 const UNENDED_MS = 2000;
 
+/** How the run id of a replay's own call starts. */
+export const REPLAY_RUN = 'replay-';
+
 export interface Step {
   call: CallRow;
   /** As JSON. */

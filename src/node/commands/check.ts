@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { Baseline, type BaselineFlags } from './check/baseline.ts';
 import { dataOf, FAILING, type FailOn, reportOf } from './check/report.ts';
 import { type Checked, checkPage, checkRecording, isFile, unchecked } from './check/targets.ts';
 import { addBrowserFlags, type BrowserFlags, withTab } from './shared/browser.ts';
@@ -7,7 +8,7 @@ import { type Format, formatOption, printReport } from './shared/report.ts';
 import { EXIT, type Subcommand } from './shared/subcommand.ts';
 import { complain, progress } from './shared/terminal.ts';
 
-interface Flags extends BrowserFlags {
+interface Flags extends BrowserFlags, BaselineFlags {
   failOn: FailOn;
   format: Format;
   exercise?: string;
@@ -19,17 +20,25 @@ async function checkAll(given: string[], flags: Flags): Promise<Checked[]> {
   const targets = [...new Set(given.map((target) => (files.has(target) ? target : urlOf(target))))];
   const urls = targets.filter((target) => !files.has(target));
   const exercise = await loadScript('--exercise', flags.exercise);
+  const baseline = await Baseline.open(flags);
   const results = new Map<string, Checked>();
   const check = async (target: string, work: () => Promise<Checked>): Promise<void> => {
     if (targets.length > 1) progress(`[${results.size + 1}/${targets.length}] ${target}`, { milestone: true });
     results.set(target, await work().catch((error: unknown) => unchecked(target, error)));
   };
-  for (const file of files) await check(file, () => checkRecording(file));
+  for (const file of files) {
+    await check(file, () => checkRecording(file));
+    await baseline?.addRecording(results.get(file));
+  }
   if (urls[0]) {
     await withTab(flags, urls[0], async (tab) => {
-      for (const url of urls) await check(url, () => checkPage(tab, url, exercise));
+      for (const url of urls) {
+        await check(url, () => checkPage(tab, url, exercise));
+        baseline?.addPage(results.get(url), tab.session.model);
+      }
     });
   }
+  await baseline?.finish();
   return targets.flatMap((target) => results.get(target) ?? []);
 }
 
@@ -40,6 +49,8 @@ export default {
     command.argument('<target...>', 'a URL, such as localhost:3000, or a recording’s file');
     command.addOption(failOn.default('error')).addOption(formatOption());
     addBrowserFlags(command).option('--exercise <file>', 'a module like --setup’s, run on each page to use the site');
+    command.option('--baseline <file>', 'report how the tools and resources differ from this file');
+    command.option('--update', 'write the --baseline file instead');
     command.addHelpText(
       'after',
       '\nExit 0: it passed. 1: findings, or a page with no tools and no resources. 2: it could not run.',

@@ -5,6 +5,7 @@ import { writeForSharing } from '../../../src/engine/recording/sharing/share.ts'
 import { audit, Page } from '../../support/scripted-page.ts';
 import { ABOUT, open } from '../../support/story.ts';
 import { CALL_EXAMPLES } from './examples/calls.ts';
+import { CLARITY_EXAMPLES } from './examples/clarity.ts';
 import { DESCRIPTION_EXAMPLES } from './examples/descriptions.ts';
 import { HINT_EXAMPLES } from './examples/hints.ts';
 import { REGISTRATION_EXAMPLES } from './examples/registrations.ts';
@@ -17,6 +18,7 @@ const EXAMPLES = {
   ...REGISTRATION_EXAMPLES,
   ...SCHEMA_EXAMPLES,
   ...DESCRIPTION_EXAMPLES,
+  ...CLARITY_EXAMPLES,
   ...HINT_EXAMPLES,
   ...CALL_EXAMPLES,
   ...REQUEST_EXAMPLES,

@@ -10,8 +10,8 @@ interface Checked {
   /** What the runtime was known to drop when the tool was checked. */
   drops: string[] | undefined;
   findings: Finding[];
-  /** The live tools that it fails a pair rule with. */
-  partners: Set<Tool>;
+  /** The live tools that it fails a pair rule with, and the gravest such rule. */
+  partners: Map<Tool, Rule>;
 }
 
 const PAIR_RULES = RULES.filter((rule) => rule.pair);
@@ -30,26 +30,27 @@ export function watchTools(model: Model): Watcher {
   let revision = -1;
 
   function* check(tool: Tool): Generator<void> {
-    const entry: Checked = { drops: tool.document.drops, findings: [], partners: new Set() };
+    const entry: Checked = { drops: tool.document.drops, findings: [], partners: new Map() };
     for (const rule of RULES) {
       if (!rule.tool) continue;
       entry.findings.push(...findingOn(tool, rule, rule.tool(tool)));
       yield;
     }
     for (const [other, { partners }] of checked) {
-      if (other === tool || !PAIR_RULES.some((rule) => rule.pair?.(tool, other).length)) continue;
-      partners.add(tool);
-      entry.partners.add(other);
+      const failed = other !== tool && PAIR_RULES.find((rule) => rule.pair?.(tool, other).length);
+      if (!failed) continue;
+      partners.set(tool, failed);
+      entry.partners.set(other, failed);
     }
     checked.set(tool, entry);
   }
 
-  function pairFindings(tool: Tool, partners: Set<Tool>, tools: Tool[]): Finding[] {
+  function pairFindings(tool: Tool, partners: Map<Tool, Rule>, tools: Tool[]): Finding[] {
     if (partners.size === 0) return [];
-    const listed = tools.filter((other) => partners.has(other)).slice(0, KEPT_OCCURRENCES);
     return PAIR_RULES.flatMap((rule) => {
-      const evidence = listed.flatMap((other) => rule.pair?.(tool, other) ?? []);
-      return findingOn(tool, rule, evidence, partners.size);
+      const failing = tools.filter((other) => partners.get(other) === rule);
+      const evidence = failing.slice(0, KEPT_OCCURRENCES).flatMap((other) => rule.pair?.(tool, other) ?? []);
+      return findingOn(tool, rule, evidence, failing.length);
     });
   }
 
@@ -62,7 +63,7 @@ export function watchTools(model: Model): Watcher {
       for (const [tool, { partners }] of checked) {
         if (live.has(tool)) continue;
         checked.delete(tool);
-        for (const other of partners) checked.get(other)?.partners.delete(tool);
+        for (const other of partners.keys()) checked.get(other)?.partners.delete(tool);
         yield;
       }
       for (const tool of tools) {

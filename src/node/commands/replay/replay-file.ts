@@ -6,7 +6,7 @@ import { compareOutcomes } from '../../../engine/replay/differences.ts';
 import type { Carry } from '../../../engine/replay/origins.ts';
 import { relocate, webUrl } from '../../../engine/replay/places.ts';
 import { type Question, Replay, type StepState } from '../../../engine/replay/run.ts';
-import { type Step, stepsOf } from '../../../engine/replay/steps.ts';
+import { REPLAY_RUN, type Step, stepsOf } from '../../../engine/replay/steps.ts';
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import { submitForm } from '../../library/submit-form.ts';
 import type { Tab } from '../shared/browser.ts';
@@ -26,6 +26,7 @@ export interface Plan {
   url: string;
   steps: Step[];
   choices: ReplayChoices;
+  notes: string[];
 }
 
 export interface ReplayedStep {
@@ -53,11 +54,15 @@ export async function planOf(file: string, { baseUrl = '' }: ReplayFlags): Promi
   if (header.shared) throw new Error(`${file} was exported for sharing, so its arguments are only placeholders.`);
   if (lost > 0)
     throw new Error(`${file} has a gap where ${plural(lost, 'call')} should be. Press Clear, and record again.`);
-  const steps = stepsOf(log, calls);
+  // Whoever tries a replay in the panel, ignores a difference and then exports, has that replay in the file too.
+  const count = calls.findLastIndex(({ run }) => !run?.startsWith(REPLAY_RUN)) + 1 || calls.length;
+  const notes =
+    count < calls.length ? [`Left out: the last ${plural(calls.length - count, 'call')}, which a replay made.`] : [];
+  const steps = stepsOf(log, calls.slice(0, count));
   if (!steps[0]) throw new Error(`${file} holds no calls to replay.`);
   const url = relocate(steps[0].url, steps[0].url, baseUrl);
   if (!url) throw new Error(`${file} was not recorded on an http or https page.`);
-  return { file, url, steps, choices: header.replay ?? {} };
+  return { file, url, steps, choices: header.replay ?? {}, notes };
 }
 
 /** Why the answer to a question is no. */
@@ -67,9 +72,10 @@ function refusalOf(question: Question, { baseUrl, destructive }: ReplayFlags): s
   return isUnderBase ? undefined : `It was recorded on ${question.open}, which is outside --base-url.`;
 }
 
-export async function replayPlan(tab: Tab, { file, url, steps, choices }: Plan, flags: ReplayFlags): Promise<Replayed> {
+export async function replayPlan(tab: Tab, plan: Plan, flags: ReplayFlags): Promise<Replayed> {
+  const { file, url, steps, choices } = plan;
   await openPage(tab, url);
-  const notes = [`On ${url}`, redirectNote(tab, url) ?? []].flat();
+  const notes = [`On ${url}`, redirectNote(tab, url) ?? [], plan.notes].flat();
   if (countRegistered(tab.session.model) === 0) notes.push(`The page has no tools. ${await whyEmpty(tab)}`);
   const states = new Map<number, StepState>();
   let refusal: string | undefined;

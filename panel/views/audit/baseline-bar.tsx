@@ -1,0 +1,63 @@
+import type { VNode } from 'preact';
+import { useRef } from 'preact/hooks';
+import { plural } from '../../../src/common/format.ts';
+import { clip } from '../../../src/common/text.ts';
+import { Button } from '../../components/button.tsx';
+import { IconButton } from '../../components/icon.tsx';
+import { useStore } from '../../store/store.ts';
+
+export function CompareButton(): VNode {
+  const { compareWith } = useStore();
+  const picker = useRef<HTMLInputElement>(null);
+  const compareChosen = (input: HTMLInputElement): void => {
+    const file = input.files?.[0];
+    // Otherwise choosing the same file again would not count as a change.
+    input.value = '';
+    if (file) void compareWith(file);
+  };
+  return (
+    <>
+      <input
+        ref={picker}
+        type="file"
+        hidden
+        data-testid="baseline-file"
+        onChange={(event) => compareChosen(event.currentTarget)}
+      />
+      <Button
+        text="Compare…"
+        look="plain"
+        title="Compare the tools and resources with a baseline’s file or a recording"
+        onClick={() => picker.current?.click()}
+      />
+    </>
+  );
+}
+
+/** Says what the page is being compared with, or why a file could not be used. */
+export function BaselineBar(): VNode {
+  const { baseline, baselineProblem, comparison } = useStore();
+  const { page, findings = [] } = comparison.value ?? {};
+  const changes = findings.reduce((sum, { count }) => sum + count, 0);
+  return (
+    <>
+      {baselineProblem.value && (
+        <div class="banner error" role="alert" data-banner="baseline-problem">
+          <p>{baselineProblem.value}</p>
+          <IconButton icon="close" label="Dismiss" onClick={() => (baselineProblem.value = undefined)} />
+        </div>
+      )}
+      {baseline.value && (
+        <div class="bar baseline-bar" data-testid="baseline">
+          <span class="muted spacer ellipsis" role="status">
+            {page === undefined
+              ? 'This page is not in'
+              : `${changes > 0 ? plural(changes, 'change') : 'No change'} since ${clip(page, 60)} in`}{' '}
+            {baseline.value.name}
+          </span>
+          <IconButton icon="close" label="Stop comparing" onClick={() => (baseline.value = undefined)} />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,132 @@
+import { fromFirstDifference } from '../../../common/diff.ts';
+import { canonical, childPointer } from '../../../common/json.ts';
+import { quote } from '../../../common/text.ts';
+import { safetyOf } from '../../calls/tools.ts';
+import type { Resource, Tool } from '../../model/types.ts';
+import { KEPT_OCCURRENCES } from '../limits.ts';
+import { findingKey, subjectIn } from '../subjects.ts';
+import type { Finding, Rule, Subject } from '../types.ts';
+import { type BaselinePage, type BaselineResource, type BaselineTool, sortedSchema } from './format.ts';
+import { keyOf, type Offer, pageName, resourceEntry, toolEntry } from './pages.ts';
+import { type Change, schemaChanges } from './schema-changes.ts';
+
+const UPDATE = 'write the baseline again, with check --baseline FILE --update.';
+const SHOWN_LENGTH = 200;
+const LEAD_IN = 15;
+
+const BREAKING: Rule = {
+  id: 'surface-changed',
+  severity: 'error',
+  basis: 'advice',
+  title: 'A change can break agents',
+  reason: 'A call that worked against the baseline could now fail, or is less safe to make.',
+  fix: `Undo the change. If it is meant, ${UPDATE}`,
+};
+
+const OTHER: Rule = {
+  ...BREAKING,
+  severity: 'warning',
+  title: 'It differs from the baseline',
+  reason: 'Agents choose and call tools by these definitions, so they may now act differently.',
+  fix: `If the change is meant, ${UPDATE}`,
+};
+
+/** What an agent loses when one of these is no longer true. */
+const SAFEGUARDS = new Map([
+  ['readOnlyHint', 'It is no longer read-only'],
+  ['idempotentHint', 'It is no longer safe to repeat'],
+  ['untrustedContentHint', 'Its result is no longer marked as untrusted'],
+]);
+
+function plainChanges<Entry extends object>(
+  before: Entry,
+  after: Entry,
+  members: (keyof Entry & string)[],
+  at = '',
+): Change[] {
+  return members
+    .filter((member) => canonical(before[member]) !== canonical(after[member]))
+    .map((member) => ({ pointer: childPointer(at, member), before: before[member], after: after[member] }));
+}
+
+function hintChanges(before: Record<string, unknown> = {}, after: Record<string, unknown> = {}): Change[] {
+  const [was, is] = [before, after].map((hints) => safetyOf(hints) === 'destructive');
+  return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((hint) => {
+    const isLost = before[hint] === true && after[hint] !== true;
+    const isWarning = hint === 'destructiveHint' || hint === 'consequentialHint';
+    let harm = isLost ? SAFEGUARDS.get(hint) : undefined;
+    if (isWarning && is && !was && after[hint] === true) harm = 'It has become destructive';
+    // Each of the two reaches agents that the other does not.
+    if (isWarning && isLost && (!is || hint === 'consequentialHint')) harm = 'Agents are no longer told to ask first';
+    return plainChanges(before, after, [hint], '/annotations').map((change) => ({ ...change, harm }));
+  });
+}
+
+function toolChanges(before: BaselineTool, after: BaselineTool): Change[] {
+  const inSchema = (member: 'inputSchema' | 'outputSchema'): Change[] =>
+    schemaChanges(sortedSchema(before[member]), after[member], `/${member}`);
+  return [
+    ...plainChanges(before, after, ['title', 'description']),
+    ...hintChanges(before.annotations, after.annotations),
+    ...inSchema('inputSchema'),
+    ...inSchema('outputSchema').map((change) => ({ ...change, harm: undefined })),
+  ];
+}
+
+function findingsOn(subject: Subject, changes: Change[], live?: Tool | Resource): Finding[] {
+  return [BREAKING, OTHER].flatMap((rule) => {
+    const own = changes.filter(({ harm }) => (harm !== undefined) === (rule === BREAKING));
+    const occurrences = own.slice(0, KEPT_OCCURRENCES).map(({ pointer, before, after, harm }) => {
+      const sides = fromFirstDifference(before, after, LEAD_IN).map((side) => quote(side, SHOWN_LENGTH));
+      return {
+        text: `${harm ?? (before === undefined ? 'New' : 'Changed')}: ${sides.join(' → ')}.`,
+        pointer: pointer || undefined,
+        source: live?.source,
+      };
+    });
+    const key = `${findingKey(rule.id, subject)} ${rule.severity}`;
+    return own.length > 0 ? [{ key, rule, subject, count: own.length, occurrences, isPast: false }] : [];
+  });
+}
+
+function compareAll<Live extends Tool | Resource, Entry extends BaselineTool | BaselineResource>(
+  kind: 'tool' | 'resource',
+  recorded: Entry[],
+  live: Live[],
+  entryOf: (live: Live) => Entry,
+  changesOf: (before: Entry, after: Entry) => Change[],
+): Finding[] {
+  const nameOf = (entry: BaselineTool | BaselineResource): string => ('uri' in entry ? entry.uri : entry.name);
+  const before = new Map(recorded.map((entry) => [keyOf(entry), entry]));
+  const now = new Map(live.map((each) => ({ each, entry: entryOf(each) })).map((pair) => [keyOf(pair.entry), pair]));
+  const gone = [...before].flatMap(([key, entry]) => {
+    const change = { pointer: '', before: nameOf(entry), after: undefined, harm: `The ${kind} is gone` };
+    return now.has(key) ? [] : findingsOn({ kind, id: key, name: nameOf(entry), frame: entry.frame }, [change]);
+  });
+  const others = [...now].flatMap(([key, { each, entry }]) => {
+    const old = before.get(key);
+    const changes = old ? changesOf(old, entry) : [{ pointer: '', before: undefined, after: nameOf(entry) }];
+    return findingsOn(subjectIn(each.document, kind, each.id, nameOf(entry)), changes, each);
+  });
+  return [...gone, ...others];
+}
+
+/** The `surface-changed` findings of a page against its entry in a baseline, errors first. */
+export function changesSince(page: BaselinePage | undefined, { url, tools, resources }: Offer): Finding[] {
+  if (!page) {
+    const name = pageName(url);
+    return findingsOn({ kind: 'page', id: name, name }, [{ pointer: '', before: undefined, after: name }]).map(
+      (finding) => ({
+        ...finding,
+        occurrences: [{ text: 'The baseline does not have this page.' }],
+      }),
+    );
+  }
+  const findings = [
+    ...compareAll('tool', page.tools, tools, toolEntry, toolChanges),
+    ...compareAll('resource', page.resources, resources, resourceEntry, (before, after) =>
+      plainChanges(before, after, ['name', 'description', 'mimeType']),
+    ),
+  ];
+  return [BREAKING, OTHER].flatMap((wanted) => findings.filter(({ rule }) => rule === wanted));
+}

@@ -1,0 +1,97 @@
+import { isRecord } from '../../../common/json.ts';
+import { withoutQuery } from '../../../common/text.ts';
+import type { LogEvent } from '../../../events/events.ts';
+import { emptyModel, fold } from '../../log/fold.ts';
+import { surfaceOf } from '../../model/surface.ts';
+import type { PageDocument, Resource, Tool } from '../../model/types.ts';
+import { checkableSchema } from '../schema-nodes.ts';
+import { type BaselinePage, type BaselineResource, type BaselineTool, sortedBy, sortedSchema } from './format.ts';
+
+/** What one page offers agents. */
+export interface Offer {
+  url: string;
+  tools: Tool[];
+  resources: Resource[];
+}
+
+/** An address from its path on, so that one baseline serves every host and port. */
+export function pageName(url: string): string {
+  return url.replace(/^[a-z]+:\/\/[^/?#]*\/?/i, '/');
+}
+
+function frameOf({ top, url }: PageDocument): string | undefined {
+  return top ? undefined : withoutQuery(pageName(url));
+}
+
+export function keyOf(entry: BaselineTool | BaselineResource): string {
+  return `${'uri' in entry ? entry.uri : entry.name}\n${entry.frame ?? ''}`;
+}
+
+export function toolEntry(tool: Tool): BaselineTool {
+  const { name, title, description, annotations, document } = tool;
+  const hints = sortedSchema(annotations, 'data');
+  // A library's own schema object is converted by the runtime, and its insides say nothing to a reviewer.
+  const [inputSchema, outputSchema] = (['inputSchema', 'outputSchema'] as const).map((member) =>
+    sortedSchema(tool.definition.marks ? checkableSchema(tool, member) : tool[member]),
+  );
+  const hasHints = isRecord(hints) && Object.keys(hints).length > 0;
+  return {
+    name,
+    frame: frameOf(document),
+    title,
+    description,
+    annotations: hasHints ? hints : undefined,
+    inputSchema,
+    outputSchema,
+  };
+}
+
+export function resourceEntry({ uri, name, description, mimeType, document }: Resource): BaselineResource {
+  return { uri, frame: frameOf(document), name, description, mimeType };
+}
+
+export function pageOf({ url, tools, resources }: Offer): BaselinePage {
+  const unique = <Entry extends BaselineTool | BaselineResource>(entries: Entry[]): Entry[] =>
+    sortedBy([...new Map(entries.map((entry) => [keyOf(entry), entry])).values()], keyOf);
+  return { page: pageName(url), tools: unique(tools.map(toolEntry)), resources: unique(resources.map(resourceEntry)) };
+}
+
+const SURFACE_EVENT = /^(?:document-|navigated|(?:tool|resource)-(?:added|removed))/;
+
+/** What each address of a recording offered as it was last left. */
+export function recordedOffers(events: readonly LogEvent[]): Offer[] {
+  const model = emptyModel();
+  const offers = new Map<string, Offer>();
+  const keep = (): void => {
+    const { top, tools, resources } = surfaceOf(model);
+    if (top && tools.length + resources.length > 0) offers.set(pageName(top.url), { url: top.url, tools, resources });
+  };
+  let isClosing = false;
+  for (const event of events.filter(({ type }) => SURFACE_EVENT.test(type))) {
+    // A page's frames may be heard to close before it is.
+    const closes = event.type === 'document-closed';
+    if (
+      (closes && !isClosing) ||
+      event.type === 'navigated' ||
+      (event.type === 'document-opened' && event.top && !isClosing)
+    )
+      keep();
+    isClosing = closes;
+    fold(model, event);
+  }
+  if (!isClosing) keep();
+  return [...offers.values()];
+}
+
+/** The entry for this address, or else for its path. A baseline of one page is taken to be of this one, if `isAlone`. */
+export function findPage(pages: readonly BaselinePage[], url: string, isAlone: boolean): BaselinePage | undefined {
+  const name = pageName(url);
+  const unqueried = (address: string): string => address.replace(/\/?(?:\?[^#]*)?(?=#|$)/, '');
+  return (
+    pages.find(({ page }) => page === url) ??
+    pages.find(({ page }) => page === name) ??
+    pages.find(({ page }) => unqueried(page) === unqueried(name)) ??
+    pages.find(({ page }) => unqueried(page) === unqueried(withoutQuery(name))) ??
+    (isAlone && pages.length === 1 ? pages[0] : undefined)
+  );
+}

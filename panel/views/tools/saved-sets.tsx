@@ -46,7 +46,7 @@ function NameField({ initial, secrets, onSave, onClose }: NameProps): VNode {
       <IconButton icon="close" label="Do not save" onClick={onClose} />
       {secrets.length > 0 && (
         <div class="cluster full-row" role="group" aria-label="Fields that look like secrets">
-          <span class="muted">What looks like a secret is left out once DevTools closes.</span>
+          <span class="muted full-row">These look like secrets, so the set loses them when DevTools closes.</span>
           {secrets.map((name) => (
             <Checkbox
               key={name}

@@ -12,9 +12,9 @@ export interface Alternative {
 
 const MOST_ALTERNATIVES = 10_000;
 const MOST_STEPS = 50_000;
-/** For the other fields of a schema that has run past that limit, each of which might do so again. */
-const FEWER_STEPS = 200;
-const explosive = new WeakSet<object>();
+/** Every field may take this many. Any more come out of the schema's one allowance of `MOST_STEPS`. */
+const FREE_STEPS = 200;
+const allowances = new WeakMap<object, number>();
 const SHAPING = ['type', 'properties', 'const', 'enum', '$ref', 'items', 'prefixItems', 'allOf', 'anyOf', 'oneOf'];
 
 export function typesOf(schema: JsonObject): unknown[] {
@@ -71,8 +71,8 @@ function combine(outers: Alternative[], inners: Alternative[]): Alternative[] {
  */
 export function alternativesOf(root: unknown, start: unknown, unions = true): Alternative[] {
   const anything = [{ schema: {}, branches: [] }];
-  const mostSteps = isRecord(root) && explosive.has(root) ? FEWER_STEPS : MOST_STEPS;
-  let steps = 0;
+  const allowance = (isRecord(root) ? allowances.get(root) : undefined) ?? MOST_STEPS;
+  let steps = -FREE_STEPS;
 
   function expandBranch(branch: unknown, ancestors: unknown[]): Alternative[] {
     return expand(branch, ancestors).map(({ schema, branches, title }) => ({
@@ -83,7 +83,7 @@ export function alternativesOf(root: unknown, start: unknown, unions = true): Al
   }
 
   function expand(schema: unknown, ancestors: unknown[]): Alternative[] {
-    if (++steps > mostSteps) throw new RangeError('Too many steps');
+    if (++steps > allowance) throw new RangeError('Too many steps');
     // `{ not: {} }` is how Zod 3 writes undefined.
     if (schema === false || canonical(dig(schema, 'not')) === '{}') return [];
     if (!isRecord(schema) || ancestors.includes(schema)) return anything;
@@ -106,7 +106,8 @@ export function alternativesOf(root: unknown, start: unknown, unions = true): Al
   try {
     return expand(start, []);
   } catch {
-    if (isRecord(root) && steps > MOST_STEPS) explosive.add(root);
     return anything;
+  } finally {
+    if (isRecord(root) && steps > 0) allowances.set(root, Math.max(allowance - steps, 0));
   }
 }

@@ -68,9 +68,13 @@ function allowsNull({ node, data }: JsonSchemaValidatorParams): boolean {
   return data === null && node.schema.nullable === true;
 }
 
+const spellings = new WeakMap<unknown[], Set<string>>();
+
 function isAmong(options: unknown[], value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return options.includes(value);
-  return options.some((option) => typeof option === 'object' && canonical(option) === canonical(value));
+  const known = spellings.get(options) ?? new Set(options.map(canonical));
+  spellings.set(options, known);
+  return known.has(canonical(value));
 }
 
 const refTargets = new WeakMap<SchemaNode, unknown>();

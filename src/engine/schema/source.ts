@@ -24,13 +24,25 @@ export function objectsIn(value: unknown): Record<string, unknown>[] {
   return [...found].filter(isRecord);
 }
 
+const namesByRoot = new WeakMap<object, Map<unknown, unknown>>();
+
+/** The part of a schema that has this `$id`, or this anchor after a `#`. */
+function named(root: unknown, name: string): unknown {
+  if (!isRecord(root)) return undefined;
+  if (!namesByRoot.has(root)) {
+    const entries = objectsIn(root).flatMap((part) =>
+      [part.$id, typeof part.$anchor === 'string' && `#${part.$anchor}`].map((key) => [key, part] as const),
+    );
+    namesByRoot.set(root, new Map(entries.reverse()));
+  }
+  return namesByRoot.get(root)?.get(name);
+}
+
 /** What a `$ref` names inside the same schema: by pointer, by anchor or by `$id`. Nothing is ever fetched. */
 export function refTarget(root: unknown, ref: string): unknown {
   const [id = '', fragment = ''] = ref.split('#');
-  const base = id === '' ? root : objectsIn(root).find((schema) => schema.$id === id);
-  if (fragment !== '' && !fragment.startsWith('/')) {
-    return objectsIn(base).find((schema) => schema.$anchor === fragment || schema.$id === `#${fragment}`);
-  }
+  const base = id === '' ? root : named(root, id);
+  if (fragment !== '' && !fragment.startsWith('/')) return named(base, `#${fragment}`);
   try {
     return pointerSteps(decodeURIComponent(fragment)).reduce((holder, step) => dig(holder, step), base);
   } catch {

@@ -35,16 +35,25 @@ function impliedDraft(schema: JsonObject): string | undefined {
   return oldTuples ? 'draft-2019-09' : undefined;
 }
 
-/** Whether following references and combinators leads back to the start without entering the value. */
-function isCircular(root: JsonObject, start: unknown): boolean {
-  const next = (schema: unknown): unknown[] => {
-    const ref = dig(schema, '$ref');
-    const branches = ['allOf', 'anyOf', 'oneOf'].flatMap((keyword) => listOf(dig(schema, keyword)));
-    return typeof ref === 'string' ? [refTarget(root, ref), ...branches] : branches;
+/** The schemas from which references and combinators lead back to the same place without entering the value. */
+function circularAmong(root: JsonObject, starts: unknown[]): Set<unknown> {
+  const circular = new Set<unknown>();
+  const seen = new Set<unknown>();
+  const path = new Set<unknown>();
+  const visit = (schema: unknown): void => {
+    if (path.has(schema) && !circular.has(schema)) {
+      const steps = [...path];
+      for (const step of steps.slice(steps.indexOf(schema))) circular.add(step);
+    }
+    if (!isRecord(schema) || seen.has(schema)) return;
+    seen.add(schema);
+    path.add(schema);
+    if (typeof schema.$ref === 'string') visit(refTarget(root, schema.$ref));
+    for (const branch of [schema.allOf, schema.anyOf, schema.oneOf].flatMap(listOf)) visit(branch);
+    path.delete(schema);
   };
-  const reached = new Set(next(start));
-  for (const schema of reached) for (const following of next(schema)) reached.add(following);
-  return reached.has(start);
+  for (const start of starts) visit(start);
+  return circular;
 }
 
 function schemaFault(schema: JsonObject, { message, data }: JsonError): Problem {
@@ -66,11 +75,16 @@ function compileAnew(schema: JsonObject): Compiled {
     .filter((error) => !error.message.startsWith('Invalid $ref'))
     .map((error) => schemaFault(schema, error));
   let usable = true;
-  for (const part of node.toSchemaNodes()) {
+  const parts = node.toSchemaNodes();
+  const circular = circularAmong(
+    schema,
+    parts.map((part) => part.schema),
+  );
+  for (const part of parts) {
     const ref = dig(part.schema, '$ref');
     if (typeof ref !== 'string') continue;
     const pointer = `${exactPointer(schema, part.schemaLocation)}/$ref`;
-    if (isCircular(schema, part.schema)) {
+    if (circular.has(part.schema)) {
       usable = false;
       problems.push({ pointer, message: `The reference ${ref} leads back to itself.` });
     } else if (!isSchemaNode(part.resolveRef())) {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { emptyDraft, readDraft } from '../../../src/engine/form/draft.ts';
 import { compilePattern, matches } from '../../../src/engine/schema/patterns.ts';
-import { checkValue } from '../../../src/engine/schema/validate.ts';
+import { checkValue, schemaProblems } from '../../../src/engine/schema/validate.ts';
 import { Page } from '../../support/scripted-page.ts';
 
 const EMAIL = '^([a-z0-9])(([.-]|_+)?([a-z0-9]+))*@[a-z0-9]+\\.[a-z]{2,3}$';
@@ -81,6 +81,13 @@ test.each(['allOf', 'anyOf'])('references that multiply through %s end, in the c
   const schema = { type: 'object', properties, $defs };
   expect(checkValue(schema, { p0: 'x' }).unchecked).toHaveLength(1);
   expect(readDraft(schema, emptyDraft()).value).toEqual({});
+});
+
+test('long chains of references and long lists of objects are checked in full', () => {
+  const links = Array.from({ length: 500 }, (_, at) => ({ $anchor: `a${at}`, $ref: `#a${at + 1}` }));
+  const $defs = { ...Object.fromEntries(links.entries()), last: { $anchor: 'a500' } };
+  expect(schemaProblems({ $ref: '#a0', $defs })).toEqual([]);
+  expect(checkValue({ items: { enum: links } }, [...links, {}]).problems).toMatchObject([{ pointer: '/500' }]);
 });
 
 test('nullable holds beside a reference', () => {

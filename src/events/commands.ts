@@ -32,6 +32,8 @@ export type PublicCommand = { ask?: string } &
     | { type: 'sync' }
     /** Make the checks that are waiting for a timer. */
     | { type: 'settle' }
+    /** A navigation has begun: hold no event back for a batch. */
+    | { type: 'leaving' }
     /** Send a `page-data` event. */
     | { type: 'read-page-data' }
     | { type: 'configure'; options: CaptureOptions }

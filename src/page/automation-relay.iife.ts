@@ -53,7 +53,13 @@ function onPresence(): void {
   greet();
 }
 
+/** By `pagehide` the protocol may already be listening to the next document, and what is sent then is lost. */
+function onLeaving(): void {
+  command({ type: 'leaving' });
+}
+
 function listen(): void {
+  addEventListener('beforeunload', onLeaving, true);
   addEventListener(Channel.events, onEvents, true);
   addEventListener(Channel.presence, onPresence, true);
 }

@@ -25,6 +25,8 @@ import { holdPlace } from './hook/window-events.ts';
 
 /** While DevTools is attached, how often to look for a late polyfill or late resources. */
 const DISCOVERY_MS = 500;
+/** A navigation that is given up fires no event, so this is how long one is assumed to last. */
+const LEAVING_MS = 30_000;
 
 let isAwake = false;
 let cancelDiscovery: (() => void) | undefined;
@@ -77,6 +79,9 @@ function obey(command: PublicCommand): Promise<void> | void {
     case 'sync':
       discover();
       return finishListing();
+    case 'leaving':
+      later(() => setLeaving(false), LEAVING_MS);
+      return setLeaving(true);
     case 'settle':
       return settle();
     case 'read-page-data':

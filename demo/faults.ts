@@ -10,6 +10,8 @@ export const FAULTS = [
   { id: 'readonly-wrote', hint: 'Run products.search with a query: it changes the search.' },
   { id: 'bad-definitions', hint: 'Open Audit, then run the new tools to find more.' },
   { id: 'broken-tool', hint: 'Replay a cart.add call: it now adds one too many.' },
+  { id: 'slow-request', hint: 'Run cart.add: it waits for a request that fails, and says that all is well.' },
+  { id: 'race', hint: 'Run shop.navigate with the query "coffee", then at once with "mug": the older call wins.' },
 ] as const;
 
 type FaultId = (typeof FAULTS)[number]['id'];

@@ -12,7 +12,7 @@ interface Definition<Input> extends Omit<Tool, 'inputSchema' | 'execute'> {
   parameters: Record<keyof Input, Parameter>;
   required?: (keyof Input & string)[];
   /** Gets checked input, with defaults filled in. */
-  run: (input: Input) => ToolResult;
+  run: (input: Input) => ToolResult | Promise<ToolResult>;
 }
 
 /** What the value should have been, if it does not fit. */

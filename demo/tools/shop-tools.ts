@@ -3,7 +3,8 @@ import { addToCart, cart, clearCart } from '../shop/cart.ts';
 import { findProducts, productById, type ProductId, PRODUCTS } from '../shop/catalog.ts';
 import { navigate, type Page, PAGES, query as searchBox } from '../shop/navigation.ts';
 import { placeOrder } from '../shop/orders.ts';
-import type { ModelContext } from '../webmcp.ts';
+import { correctSpelling, reserveStock } from '../shop/server.ts';
+import type { ModelContext, ToolResult } from '../webmcp.ts';
 import { defineTool } from './define-tool.ts';
 import { answer, refuse, say } from './results.ts';
 
@@ -49,8 +50,11 @@ const cartAdd = defineTool<{ productId: ProductId; quantity: number }>({
   required: ['productId'],
   run({ productId, quantity }) {
     const amount = hasFault('broken-tool') ? quantity + 1 : quantity;
-    addToCart(productId, amount);
-    return say(`Added ${amount} × ${productById(productId).name}. The cart total is $${cart.value.total}.`);
+    const add = (): ToolResult => {
+      addToCart(productId, amount);
+      return say(`Added ${amount} × ${productById(productId).name}. The cart total is $${cart.value.total}.`);
+    };
+    return hasFault('slow-request') ? reserveStock(productId).then(add) : add();
   },
 });
 
@@ -77,8 +81,11 @@ const shopNavigate = defineTool<{ page: Page; query?: string }>({
   },
   required: ['page'],
   run({ page, query }) {
-    navigate(page, query);
-    return say(`Showing the ${page} page.`);
+    const show = (search: string | undefined): ToolResult => {
+      navigate(page, search);
+      return say(`Showing the ${page} page.`);
+    };
+    return hasFault('race') && query ? correctSpelling(query).then(show) : show(query);
   },
 });
 

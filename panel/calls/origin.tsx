@@ -7,8 +7,8 @@ export function Origin({ text }: { text: string }): VNode {
   const [, name = text, given] = /^(call [^(]*)(\(.*\))$/s.exec(text) ?? [];
   return (
     <span class="figure origin" title={clip(text)}>
-      <span class="ellipsis">{clip(name)}</span>
-      {given && <span class="ellipsis arguments">{given}</span>}
+      <span class="ellipsis callee">{clip(name)}</span>
+      {given && <span class="ellipsis given">{given}</span>}
     </span>
   );
 }

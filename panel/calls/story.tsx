@@ -15,6 +15,8 @@ import { Step } from './step.tsx';
 /** How many requests and lines show at first, and as many again of those that tell of a fault. */
 const FIRST_STEPS = 8;
 const FIRST_CHARACTERS = 240;
+/** The browser times a request apart from the page, and may see its end a little later. */
+const CLOCK_SLACK_MS = 50;
 
 function Excerpt({ text, isCut }: { text: string; isCut: boolean | undefined }): VNode {
   const [isWhole, setWhole] = useState(false);
@@ -31,7 +33,7 @@ function Excerpt({ text, isCut }: { text: string; isCut: boolean | undefined }):
 
 function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): VNode {
   const { platform, recording } = useLiveStore();
-  const { method, url, duration, source, body, bodyCut, link, time } = request;
+  const { method, url, duration, source, body, bodyCut, link, time, status, unfinished } = request;
   const path = clip(pathOf(request, row), FIRST_CHARACTERS);
   const isFailed = isFailedRequest(request);
   const wasOutlived = time + duration > row.time + (row.duration ?? Infinity) + CLOCK_SLACK_MS;
@@ -46,10 +48,11 @@ function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): 
     <>
       {wasOutlived && (
         <span class="tag" title="The call had ended before this request did.">
-          not awaited
+          ended later
         </span>
       )}{' '}
-      <span class="figure">{formatDuration(duration)}</span> {source && <SourceLink source={source} />}
+      {status + duration > 0 && <span class="figure">{formatDuration(duration)}</span>}{' '}
+      {source && <SourceLink source={source} />}
     </>
   );
   return (
@@ -61,6 +64,9 @@ function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): 
       text={text}
       aside={aside}
     >
+      {unfinished && isFailed && (
+        <p class="muted">The page has not read this response, so DevTools has no body for it.</p>
+      )}
       {body && (
         <pre class="code">
           <Excerpt text={body} isCut={bodyCut} />
@@ -69,9 +75,6 @@ function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): 
     </Step>
   );
 }
-
-/** The browser times a request apart from the page, and may see its end a little later. */
-const CLOCK_SLACK_MS = 50;
 
 function toneOf({ level }: CallLog): 'error' | 'warning' | undefined {
   return level === 'warn' ? 'warning' : level === 'error' || level === 'uncaught' ? 'error' : undefined;
@@ -128,7 +131,7 @@ export function Story({ row }: { row: CallRow }): VNode {
   const [shown, more] = useShowMore(steps.length - faults.size, FIRST_STEPS);
   const others = new Set(steps.filter((step) => !faults.has(step)).slice(0, shown));
   return (
-    <>
+    <div class="call-story stack">
       <div class="story" role="group" aria-label="Requests and console lines">
         {steps
           .filter((step) => faults.has(step) || others.has(step))
@@ -143,6 +146,6 @@ export function Story({ row }: { row: CallRow }): VNode {
       {more}
       <Effects action={row.action} />
       <Unknowns row={row} />
-    </>
+    </div>
   );
 }

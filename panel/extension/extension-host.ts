@@ -5,7 +5,7 @@ import { navigationScript } from '../../src/engine/session/navigation-script.ts'
 import type { ExtensionMessage } from '../../src/events/channel.ts';
 import type { Command } from '../../src/events/commands.ts';
 import { type DocumentInfo, documentInfo } from '../../src/events/events.ts';
-import { watchNetwork } from './network.ts';
+import { listRequests, watchNetwork } from './network.ts';
 import { expectOverrides } from './overridden-origins.ts';
 import { PageCode } from './page-code.ts';
 import { pingPage } from './reach.ts';
@@ -16,6 +16,7 @@ const PING_MS = 1000;
 /** One port to each document of the inspected tab. */
 export class ExtensionHost implements Host {
   readonly code = new PageCode();
+  readonly openRequests = listRequests;
   readonly #ports = new Map<string, { port: Runtime.Port; shownAt: number }>();
   /** The documents whose events have begun to arrive, so that their parting words would repeat them. */
   readonly #heard = new Set<string>();

@@ -7,7 +7,12 @@ interface FinishedRequest extends HarEntry {
 
 // What `browser`'s getContent promises depends on whether Chrome or the polyfill provides it. The callback does not.
 declare const chrome: {
-  devtools: { network: { onRequestFinished: { addListener(listener: (request: FinishedRequest) => void): void } } };
+  devtools: {
+    network: {
+      onRequestFinished: { addListener(listener: (request: FinishedRequest) => void): void };
+      getHAR(callback: (log: { entries?: HarEntry[] }) => void): void;
+    };
+  };
 };
 
 async function bodyOf(request: FinishedRequest): Promise<string | undefined> {
@@ -16,6 +21,11 @@ async function bodyOf(request: FinishedRequest): Promise<string | undefined> {
   });
   if (!content || encoding !== 'base64') return content ?? undefined;
   return new TextDecoder().decode(Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0)));
+}
+
+/** Everything in the Network panel, ended or not. */
+export function listRequests(): Promise<HarEntry[]> {
+  return new Promise((resolve) => chrome.devtools.network.getHAR(({ entries = [] }) => resolve(entries)));
 }
 
 /** DevTools tells of a request only when its response has ended. */

@@ -88,6 +88,8 @@ const callEvents = [
     ...callRef,
     status: v.picklist(['ok', 'tool-error', 'threw', 'cancelled']),
     duration: milliseconds,
+    /** The `task` of the pushes that it ended beside. */
+    task: v.optional(count),
     output: v.optional(snapshot),
     error: v.optional(errorInfo),
     /** A later call of its form cancelled it, and its caller was not told. */
@@ -309,6 +311,8 @@ const sessionEvents = [
     /** The start of a failed response's body. */
     body: v.optional(text),
     bodyCut: flag,
+    /** The browser had not seen it end: it awaits its response, or the page has not read that. A later event may follow. */
+    unfinished: flag,
   }),
 ] as const;
 

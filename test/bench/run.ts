@@ -2,6 +2,7 @@
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { checkCommand } from './check.ts';
+import { consoleLines } from './console.ts';
 import { callsWithDevToolsClosed, idlePage } from './page-cost.ts';
 import { transfers } from './recordings.ts';
 import { callLog, feed, type Figures, firstLoad, memory, scale, surface } from './scenarios.ts';
@@ -20,6 +21,7 @@ const SCENARIOS: Record<string, () => Promise<Figures>> = {
   '500-tools': () => surface('Tools', 'tools(500)', 'counts.tools === 502'),
   '200-resources': () => surface('Resources', 'resources(200)', 'counts.resources === 200'),
   feed: () => feed(3600),
+  'console-lines': () => consoleLines(10),
   'idle-page/flag-off': () => idlePage(false),
   'idle-page/flag-on': () => idlePage(true),
   'first-load': firstLoad,

@@ -60,7 +60,7 @@ describe('with native WebMCP', () => {
         expect.stringMatching(/keydown.* \| key/),
         expect.stringMatching(/\| click on button 'Go'/),
       ]);
-    expect(await textOf(panel, '[data-effect]')).toBe('pushed once');
+    expect(await textOf(panel, '[data-push]')).toBe('pushed once');
   });
 });
 

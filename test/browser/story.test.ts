@@ -77,6 +77,7 @@ describe('the library', () => {
 
     expect(storyOf(await lens.run('peek'))).toEqual(['proven PATCH /seen 200']);
     expect(storyOf(await lens.run('careless'))).toEqual(['proven GET /dropped 0']);
+    expect(storyOf(await lens.run('unread'))).toEqual(['proven GET /uncached 503']);
     expect(storyOf(await lens.run('note'))).toEqual(['inferred POST /note 200']);
     expect(storyOf(await lens.run('crash'))).toEqual([
       'proven uncaught Uncaught (in promise) Error: Nobody caught this',
@@ -90,11 +91,35 @@ describe('the library', () => {
     expect(found.filter((line) => /request|write/.test(line))).toEqual([
       'readonly-sent-write peek',
       'request-failed careless',
+      'request-failed unread',
     ]);
     const file = join(mkdtempSync(join(tmpdir(), 'story-')), 'recording.jsonl');
     await lens.save(file);
     expect(readFileSync(file, 'utf8')).toContain('currency is null');
     expect(readFileSync(file, 'utf8')).not.toContain('hunter2');
+  });
+});
+
+describe('the demo', () => {
+  const tabs = useBrowser();
+
+  test('its slow request and its race are found', async () => {
+    const page = await tabs.visit();
+    const lens = await attach(page);
+    await page.goto(await tabs.demoUrl('?faults=slow-request,race'));
+    await lens.read('state://search');
+    const sent = page.waitForRequest((request) => request.url().endsWith('coffee'));
+    const slow = [
+      lens.run('cart.add', { productId: 'mug' }),
+      lens.run('shop.navigate', { page: 'shop', query: 'coffee' }),
+    ];
+    await sent;
+    await Promise.all([...slow, lens.run('shop.navigate', { page: 'shop', query: 'mug' })]);
+    const faults = (await lens.findings()).filter(({ severity }) => severity !== 'info');
+    expect(faults.map(({ rule, subject }) => `${rule} ${subject}`)).toEqual([
+      'stale-write state://search',
+      'request-failed cart.add',
+    ]);
   });
 });
 
@@ -104,7 +129,7 @@ describe('DevTools', () => {
   test('a call’s details tell its story, which the filter searches', async () => {
     const { page, panel, devtools } = await lens.open(desk.url());
     await showView(panel, 'Timeline');
-    await expect.poll(() => textOf(panel, '[data-testid=totals]')).toMatch(/7 tools.*1 resource/);
+    await expect.poll(() => textOf(panel, '[data-testid=totals]')).toMatch(/8 tools.*1 resource/);
     await page.evaluate(`call('refund').catch(() => {})`);
     await race(page);
 
@@ -123,6 +148,9 @@ describe('DevTools', () => {
     await click(panel, '[data-effect] summary');
     await expect.poll(() => textsOf(panel, '[data-effect] .difference')).toHaveLength(1);
 
+    await page.evaluate(`call('unread')`);
+    await typeInto(panel, 'input[type=search]', '"/api/uncached 503"');
+    await expect.poll(async () => (await timelineRows(panel, 'call')).map(({ name }) => name)).toEqual(['unread']);
     for (const query of ['500', '"currency is null"', 'E_LEDGER', '"ledger is closed"', '"[api]"']) {
       await typeInto(panel, 'input[type=search]', query);
       await expect.poll(async () => (await timelineRows(panel, 'call')).map(({ name }) => name)).toEqual(['refund']);

@@ -29,6 +29,7 @@ offer('search', async ({ query, later }) => {
 offer('refund', () => api('refund', 'POST'));
 offer('peek', () => (void api('seen', 'PATCH'), 'Seen'), { annotations: { readOnlyHint: true } });
 offer('careless', () => fetch('/api/dropped').then(() => 'Saved', () => 'Saved'));
+offer('unread', async () => 'Status ' + (await fetch('/api/uncached')).status);
 offer('crash', () => new Promise((done) => {
   void (async () => { throw new Error('Nobody caught this'); })();
   setTimeout(() => (console.info('from a timer'), done('Done')), 30);
@@ -58,6 +59,7 @@ export function useDesk() {
       return send(200, 'text/html', `<!doctype html>${form}<script>${KIT}</script><script src="/desk.js"></script>`);
     }
     if (path === '/api/dropped') return response.destroy();
+    if (path === '/api/uncached') return response.writeHead(503, { 'cache-control': 'no-store' }).end('Busy');
     if (path === '/api/refund') return send(500, 'application/json', '{"error":"currency is null"}');
     if (path.endsWith('slow')) return held.push(() => send(200, 'application/json', '{}'));
     return send(200, 'application/json', '{}');

@@ -8,6 +8,13 @@ import { CancelCall, PendingRun } from '../../calls/pending-run.tsx';
 import { RunResult } from '../../calls/run-result.tsx';
 import { useStore } from '../../store/store.ts';
 
+/** Brings a result's status line into view, with as much of the call's story as fits below it. */
+function reveal(result: Element | null): void {
+  for (const part of [result?.querySelector('.call-story'), result?.querySelector('[role=status]')]) {
+    part?.scrollIntoView({ block: 'nearest' });
+  }
+}
+
 /** The person's own latest run, or else the latest call from anyone. */
 export function LatestResult({ tool }: { tool: Tool }): VNode | null {
   const { latestRuns, shownModel } = useStore();
@@ -20,10 +27,16 @@ export function LatestResult({ tool }: { tool: Tool }): VNode | null {
   const drawn = useRef(ownRow?.status === 'running' ? undefined : ownRow);
   useLayoutEffect(() => {
     // Under a long form, a new result would arrive out of sight.
-    if (ownRow && drawn.current !== ownRow)
-      frame.current?.firstElementChild?.firstElementChild?.scrollIntoView({ block: 'nearest' });
+    if (ownRow && drawn.current !== ownRow) reveal(frame.current);
     drawn.current = ownRow;
   }, [ownRow]);
+  const wasPending = useRef(false);
+  const pending = ownRow !== undefined && isPending(ownRow);
+  useLayoutEffect(() => {
+    // What the call did arrives after its status line, and below it.
+    if (wasPending.current && !pending) reveal(frame.current);
+    wasPending.current = pending;
+  }, [pending]);
   return (
     <>
       <PendingRun run={run} />

@@ -12,10 +12,19 @@ export function foldCallRequest({ document, event }: Step<EventOf<'call-request'
   const row = document.calls.get(event.call);
   if (!row) return;
   const requests = (row.requests ??= []);
+  const earlier = requests.findIndex((other) => other.unfinished && isSameRequest(other, event));
+  if (earlier >= 0) requests[earlier] = event;
   // However many went well, a failure is what the person looks for.
-  if (requests.length < CALL_REQUESTS * (isFailedRequest(event) ? 2 : 1)) insertByTime(requests, event);
+  else if (requests.length < CALL_REQUESTS * (isFailedRequest(event) ? 2 : 1)) insertByTime(requests, event);
   else omit(row, 'requests', 1);
   row.revision += 1;
+}
+
+type Sent = Pick<CallRequest, 'time' | 'method' | 'url'>;
+
+/** DevTools gives an extension no id for a request. */
+export function isSameRequest(a: Sent, b: Sent): boolean {
+  return a.time === b.time && a.method === b.method && a.url === b.url;
 }
 
 export function foldCallLog({ document, event }: Step<EventOf<'call-log' | 'call-logs-omitted'>>): void {
@@ -42,10 +51,10 @@ export function pathOf({ url }: CallRequest, { document }: CallRow): string {
 }
 
 /** Such as "500", or "net::ERR_FAILED" if no response came. */
-export function outcomeOf({ status, failure }: CallRequest): string {
+export function outcomeOf({ status, failure, unfinished }: CallRequest): string {
   // The browser calls a response with no body aborted.
   const fault = status > 0 && failure === ABORTED ? undefined : failure;
-  return [status, fault].filter(Boolean).join(' ') || 'no response';
+  return [status, fault].filter(Boolean).join(' ') || (unfinished ? 'pending' : 'no response');
 }
 
 /** The texts of a call's error, requests and lines, for the filter. */

@@ -7,20 +7,27 @@ import {
   requestEvent,
   RequestGuesser,
 } from '../calls/requests.ts';
+import { isSameRequest } from '../calls/story.ts';
 import type { CallRow, Model } from '../model/types.ts';
 
 interface Recorder {
   model(): Model;
   /** Resolves once the model holds all that the page has done so far. */
   catchUp(): Promise<void>;
+  openRequests(): Promise<FinishedRequest[]> | undefined;
   record(doc: string, event: EventBody): void;
 }
 
-/** Puts each finished request that belongs to a call into the log. */
+/** When to look for a call's requests that have not ended. While one awaits its response, each wait is twice as long. */
+const FIRST_LOOK_MS = 400;
+const LAST_LOOK_MS = 8000;
+
+/** Puts each request that belongs to a call into the log. */
 export class CallRequests {
   readonly #recorder: Recorder;
   readonly #guesser = new RequestGuesser();
   readonly #pending = new Set<Promise<void>>();
+  #nextLook: ReturnType<typeof setTimeout> | undefined;
 
   constructor(recorder: Recorder) {
     this.#recorder = recorder;
@@ -33,9 +40,37 @@ export class CallRequests {
     this.#pending.add(work);
   }
 
-  /** Resolves once every request that was added is in the log, or known to be no call's. */
+  /** Resolves once the log holds every request of a call so far, ended or not. */
   async recorded(): Promise<void> {
     await Promise.all(this.#pending);
+    if (this.#nextLook !== undefined) await this.#look(FIRST_LOOK_MS);
+  }
+
+  /** Listing requests is costly, so it waits until calls have paused. */
+  lookSoon(wait = FIRST_LOOK_MS): void {
+    this.stop();
+    this.#nextLook = setTimeout(() => void this.#look(2 * wait).catch(console.error), wait);
+  }
+
+  stop(): void {
+    clearTimeout(this.#nextLook);
+    this.#nextLook = undefined;
+  }
+
+  async #look(nextWait: number): Promise<void> {
+    this.stop();
+    const requests = (await this.#recorder.openRequests()) ?? [];
+    await Promise.all(this.#pending);
+    for (const request of requests) {
+      const label = labelIn(request);
+      const call = label && callLabelled(this.#recorder.model(), label);
+      if (!call?.document.open || call.omitted?.requests) continue;
+      const event = { ...requestEvent(request, call, 'proven'), unfinished: true };
+      const known = call.requests?.findLast((other) => isSameRequest(other, event));
+      if (known && !known.unfinished) continue;
+      if (event.status === 0 && nextWait <= LAST_LOOK_MS && this.#nextLook === undefined) this.lookSoon(nextWait);
+      if (known?.status !== event.status) this.#recorder.record(call.document.id, event);
+    }
   }
 
   async #record(request: FinishedRequest, readBody: () => Promise<string | undefined>): Promise<void> {

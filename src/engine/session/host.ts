@@ -29,6 +29,8 @@ export interface HostListener {
 export interface Host {
   /** Without this, links lead to the scripts that ran. */
   readonly code?: CodeFiles;
+  /** At least the requests that have not ended. A response that may not be cached does not end until it is read. */
+  openRequests?(): Promise<FinishedRequest[]>;
   connect(listener: HostListener): void;
   /** Returns false if the document has gone. */
   send(doc: string, command: Command): boolean;

@@ -57,6 +57,7 @@ export class Session {
   #refusedRun: string | undefined;
   readonly #requests = new CallRequests({
     model: () => this.model,
+    openRequests: () => (this.#ending ? undefined : this.#host.openRequests?.()),
     catchUp: () => this.#askAll({ type: 'sync' }).catch(() => {}),
     record: (doc, event) => this.#record(doc, [event]),
   });
@@ -254,6 +255,7 @@ export class Session {
         const { last, events, answers = '', refuses } = readBatch(batch, Date.now());
         if (last !== undefined) this.#received.set(doc, last);
         this.#unanswered.delete(answers);
+        if (events.some(({ type }) => type === 'call-start' || type === 'call-end')) this.#requests.lookSoon();
         this.#refusedRun = refuses;
         this.#record(doc, events);
       },
@@ -276,6 +278,7 @@ export class Session {
         this.#changed();
       },
       ended: (cause) => {
+        this.#requests.stop();
         this.#ending ??= cause;
         this.#changed();
       },

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as v from 'valibot';
 import { within } from '../../common/within.ts';
+import type { FinishedRequest } from '../../engine/calls/requests.ts';
 import type { Arrival, Host, HostListener } from '../../engine/session/host.ts';
 import { navigationScript } from '../../engine/session/navigation-script.ts';
 import { NEXT_PAGE } from '../../engine/session/overrides.ts';
@@ -76,6 +77,10 @@ export class AutomationHost implements Host {
       await Promise.allSettled(this.#bodyReads);
     });
     await nextTurn();
+  }
+
+  openRequests(): Promise<FinishedRequest[]> {
+    return Promise.resolve(this.inFlight.list());
   }
 
   send(doc: string, command: Command): boolean {

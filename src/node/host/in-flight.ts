@@ -1,30 +1,51 @@
 import { within } from '../../common/within.ts';
+import type { FinishedRequest } from '../../engine/calls/requests.ts';
 import type { CallLabel } from '../../events/call-label.ts';
 
-/** A stream or a long poll may never end. */
-const WAIT_MS = 1000;
+/** A long poll may never be answered. */
+const ANSWER_WAIT_MS = 1000;
+/** A stream never ends, and neither does an uncached response that the page leaves unread. */
+const END_WAIT_MS = 150;
+
+export interface Tracking {
+  answered(): void;
+  ended(): void;
+}
+
+interface Request {
+  label: CallLabel;
+  soFar: () => FinishedRequest;
+  /** Absent once it has been waited for in vain. */
+  settled: Promise<void> | undefined;
+}
 
 /** The calls' requests that have not ended. */
 export class InFlight {
-  readonly #requests = new Map<Promise<void>, CallLabel>();
+  readonly #requests = new Set<Request>();
 
-  /** Returns the function that marks the request's end. */
-  add(label: CallLabel): () => void {
-    let end = (): void => undefined;
-    const ended = new Promise<void>((resolve) => (end = resolve));
-    this.#requests.set(ended, label);
-    return () => {
-      this.#requests.delete(ended);
-      end();
+  add(label: CallLabel, soFar: Request['soFar']): Tracking {
+    let settle = (): void => undefined;
+    const request = { label, soFar, settled: new Promise<void>((resolve) => (settle = resolve)) };
+    this.#requests.add(request);
+    return {
+      answered: () => void setTimeout(settle, END_WAIT_MS).unref(),
+      ended: () => {
+        this.#requests.delete(request);
+        settle();
+      },
     };
   }
 
-  /** Waits a little for those of one call, or of all. What outlasts the wait for all is given up. */
+  list(): FinishedRequest[] {
+    return [...this.#requests].map(({ soFar }) => soFar());
+  }
+
+  /** Waits a little for those of one call, or of all. */
   async ended(of?: CallLabel): Promise<void> {
     const awaited = [...this.#requests].filter(
-      ([, { trace, call }]) => !of || (of.trace === trace && of.call === call),
+      ({ label }) => !of || (of.trace === label.trace && of.call === label.call),
     );
-    await within(WAIT_MS, () => Promise.all(awaited.map(([ended]) => ended)));
-    if (!of) for (const [ended] of awaited) this.#requests.delete(ended);
+    await within(ANSWER_WAIT_MS, () => Promise.all(awaited.flatMap(({ settled }) => settled ?? [])));
+    if (!of) for (const request of awaited) request.settled = undefined;
   }
 }

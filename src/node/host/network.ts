@@ -2,7 +2,7 @@ import type { Protocol } from 'puppeteer-core';
 import { type FinishedRequest, labelIn } from '../../engine/calls/requests.ts';
 import type { HostListener } from '../../engine/session/host.ts';
 import type { Cdp } from './cdp.ts';
-import type { InFlight } from './in-flight.ts';
+import type { InFlight, Tracking } from './in-flight.ts';
 
 /** As in DevTools. */
 const ASYNC_DEPTH = 32;
@@ -11,7 +11,8 @@ interface Exchange {
   sent: Protocol.Network.RequestWillBeSentEvent;
   response?: Protocol.Network.Response;
   answeredAt?: number;
-  onEnd?: () => void;
+  /** For a call's request. */
+  tracking?: Tracking;
 }
 
 function headersOf(headers: Protocol.Network.Headers = {}): FinishedRequest['request']['headers'] {
@@ -48,10 +49,11 @@ export function watchNetwork(
     const exchange = open.get(id);
     open.delete(id);
     if (exchange) onFinished(harEntry(exchange, time, error), readBody);
-    exchange?.onEnd?.();
+    exchange?.tracking?.ended();
   };
   const answer = (id: string, response: Protocol.Network.Response, answeredAt: number): void => {
     Object.assign(open.get(id) ?? {}, { response, answeredAt });
+    open.get(id)?.tracking?.answered();
   };
   cdp.on('Network.requestWillBeSent', (sent) => {
     const { requestId, redirectResponse, timestamp } = sent;
@@ -60,7 +62,9 @@ export function watchNetwork(
       finish(requestId, timestamp, () => Promise.resolve(''));
     }
     const label = labelIn({ _initiator: sent.initiator });
-    open.set(requestId, { sent, onEnd: label && inFlight.add(label) });
+    const exchange: Exchange = { sent };
+    exchange.tracking = label && inFlight.add(label, () => harEntry(exchange, exchange.answeredAt ?? timestamp));
+    open.set(requestId, exchange);
   });
   cdp.on('Network.responseReceived', ({ requestId, response, timestamp }) => answer(requestId, response, timestamp));
   cdp.on('Network.loadingFinished', ({ requestId, timestamp }) => {

@@ -59,8 +59,20 @@ function errorItem({ name, message, stack, source, members, causes }: ErrorInfo)
 }
 
 function requestItem(request: model.CallRequest): CallRequest {
-  const { method, url, status, failure, body, bodyCut, link, time, duration } = request;
-  return { method, url, status, failure, body, bodyCut, link, time, duration, source: sourceItem(request.source) };
+  const { method, url, status, failure, body, bodyCut, unfinished, link, time, duration } = request;
+  return {
+    method,
+    url,
+    status,
+    failure,
+    body,
+    bodyCut,
+    unfinished,
+    link,
+    time,
+    duration,
+    source: sourceItem(request.source),
+  };
 }
 
 function logItem({ level, text, cut, link, time, source }: model.CallLog): CallLog {

@@ -75,6 +75,8 @@ export interface CallRequest {
   /** The start of the body, if the status is 400 or more. */
   body?: string;
   bodyCut?: boolean;
+  /** It had not ended: it is pending (`status` 0), streaming, or the page has not read its response. */
+  unfinished?: boolean;
   link: Link;
   time: number;
   duration: number;
@@ -107,7 +109,7 @@ export interface Call {
   status: 'ok' | 'tool-error' | 'threw' | 'cancelled' | 'interrupted' | 'running' | 'waiting';
   output?: unknown;
   error?: CallError;
-  /** Those that have ended, in the order that they began. */
+  /** In the order that they began. */
   requests: CallRequest[];
   /** Its console lines and uncaught errors. */
   logs: CallLog[];

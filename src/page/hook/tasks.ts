@@ -28,6 +28,11 @@ export function currentTask(): number {
   return task;
 }
 
+/** The task that is running, if something has asked for it already. This costs nothing. */
+export function knownTask(): number | undefined {
+  return isFollowing ? task : undefined;
+}
+
 /** Something new begins, even if the task goes on. */
 export function splitTask(event?: Event): void {
   task += 1;

@@ -72,8 +72,15 @@ export function reportOf(results: Checked[], failOn: FailOn): Report {
 
 /** The JSON report: the items of all targets in one list each, and each item with its `target`. */
 export function dataOf(results: Checked[], passed: boolean): object {
-  const all = (list: 'tools' | 'resources' | 'findings'): object[] =>
+  const all = (list: 'tools' | 'resources' | 'calls' | 'findings'): object[] =>
     results.flatMap((result) => result[list].map((item) => ({ ...item, target: result.target })));
   const targets = results.map(({ target, notes, empty, problem }) => ({ target, notes, empty, problem }));
-  return { passed, targets, tools: all('tools'), resources: all('resources'), findings: all('findings') };
+  return {
+    passed,
+    targets,
+    tools: all('tools'),
+    resources: all('resources'),
+    calls: all('calls'),
+    findings: all('findings'),
+  };
 }

@@ -6,8 +6,8 @@ import type { Finding as AuditFinding } from '../../../engine/audit/types.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import type { Model } from '../../../engine/model/types.ts';
 import type { Session } from '../../../engine/session/session.ts';
-import { findingItem, resourceItem, toolItem } from '../../library/items.ts';
-import type { Finding, Resource, Tool } from '../../library/types.ts';
+import { callItem, findingItem, resourceItem, toolItem } from '../../library/items.ts';
+import type { Call, Finding, Resource, Tool } from '../../library/types.ts';
 import type { Tab } from '../shared/browser.ts';
 import { openRecording, type PageScript } from '../shared/inputs.ts';
 import { countRegistered, openPage, redirectNote, whyEmpty } from '../shared/open-page.ts';
@@ -19,6 +19,7 @@ export interface Checked {
   target: string;
   tools: Tool[];
   resources: Resource[];
+  calls: Call[];
   findings: Finding[];
   notes: string[];
   /** Set if it never had a tool or a resource: the likely reason. */
@@ -34,11 +35,11 @@ export function isFile(target: string): boolean {
 }
 
 export function unchecked(target: string, error: unknown): Checked {
-  return { target, tools: [], resources: [], findings: [], notes: [], problem: messageOf(error) };
+  return { target, tools: [], resources: [], calls: [], findings: [], notes: [], problem: messageOf(error) };
 }
 
-/** Every tool and resource that was registered, as it was last defined. A visit may have left its page. */
-function registeredIn(model: Model): Pick<Checked, 'tools' | 'resources'> {
+/** Every tool and resource that was registered, as it was last defined, and every call. A visit may have left its page. */
+function registeredIn(model: Model): Pick<Checked, 'tools' | 'resources' | 'calls'> {
   const { tools, resources } = surfaceOf(model);
   const withGone = <Item extends { id: string }>(live: Item[], logs: Map<string, { latest?: Item }>): Item[] => {
     const ids = new Set(live.map(({ id }) => id));
@@ -47,6 +48,7 @@ function registeredIn(model: Model): Pick<Checked, 'tools' | 'resources'> {
   return {
     tools: withGone(tools, model.toolLogs).map(toolItem),
     resources: withGone(resources, model.resourceLogs).map(resourceItem),
+    calls: model.rows.filter((row) => row.kind === 'call').map(callItem),
   };
 }
 

@@ -7,7 +7,7 @@ import { later, peek } from '../guard.ts';
 import { elapsed } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { limitText, snapshot } from '../snapshot.ts';
-import { splitTask } from '../tasks.ts';
+import { knownTask, splitTask } from '../tasks.ts';
 import { startClock, stopClock } from './overdue.ts';
 
 type Start = Omit<BodyOf<'call-start'>, 'type' | 'call' | 'time'> & { time?: number };
@@ -125,6 +125,16 @@ export class Call {
     noteAction();
     const replaced = this.#isReplaced || undefined;
     const navigates = (status === 'ok' && this.submission?.defaultPrevented === false) || undefined;
-    emit({ type: 'call-end', ...this.ref, status, duration, output: this.output, error, replaced, navigates });
+    emit({
+      type: 'call-end',
+      ...this.ref,
+      status,
+      duration,
+      task: knownTask(),
+      output: this.output,
+      error,
+      replaced,
+      navigates,
+    });
   }
 }

@@ -30,7 +30,7 @@ declare const chrome: {
 };
 
 /** DevTools may hear of a script a little after the script's own events have reached us. */
-const LISTING_WAIT_MS = 2000;
+const LISTING_WAIT_MS = 4000;
 const KEPT_RESPONSES = 10_000;
 
 export function pageFiles(): Promise<PageFile[]> {
@@ -90,10 +90,12 @@ export class PageCode implements CodeFiles {
   }
 
   async readScript(_doc: string, url: string): Promise<string | undefined> {
-    const file = this.#files.get(url) ?? (await this.#await(url));
-    // Which of two files DevTools would give is not ours to choose, so the response comes first.
-    const response = file && this.#responses.get(url);
-    return (response && (await textOf(response))) || (file && textOf(file));
+    const known = await this.#textOf(this.#files.get(url));
+    if (known !== undefined) return known;
+    // Just after DevTools opens it may not have a script yet, or have it without its text.
+    const added = fileAdded(url);
+    await this.#list();
+    return (await this.#textOf(this.#files.get(url))) ?? this.#textOf(await added);
   }
 
   async fetchMap(_doc: string, url: string, withCookies: boolean): Promise<AsyncIterable<Uint8Array> | undefined> {
@@ -118,9 +120,9 @@ export class PageCode implements CodeFiles {
     this.#files = new Map((await pageFiles()).map((file) => [file.url, file]));
   }
 
-  async #await(url: string): Promise<PageFile | undefined> {
-    const added = fileAdded(url);
-    await this.#list();
-    return this.#files.get(url) ?? added;
+  /** Which of two files DevTools would give for an address is not ours to choose, so the response comes first. */
+  async #textOf(file: PageFile | undefined): Promise<string | undefined> {
+    const response = file && this.#responses.get(file.url);
+    return (response && (await textOf(response))) || (file && (await textOf(file))) || undefined;
   }
 }

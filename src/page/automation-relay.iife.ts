@@ -19,7 +19,7 @@ function tell(message: RelayMessage): void {
 }
 
 function greet(): void {
-  if (!isWanted || (state !== 'new' && state !== 'parted')) return;
+  if (!isWanted) return;
   tell({ type: 'hello', doc, canOverride: isFirst || hasLine(), info: describeDocument(late) });
 }
 
@@ -50,7 +50,7 @@ function onEvents(event: Event): void {
 
 function onPresence(): void {
   isWanted = true;
-  greet();
+  if (state === 'new') greet();
 }
 
 /** By `pagehide` the protocol may already be listening to the next document, and what is sent then is lost. */
@@ -64,16 +64,21 @@ function listen(): void {
   addEventListener(Channel.presence, onPresence, true);
 }
 
-listen();
-// document.open() removes every listener, but no observer.
-new MutationObserver(listen).observe(document, { childList: true });
-addEventListener(Channel.started, onHookStarted, { capture: true, once: true });
-watchShowing(() => {
-  state = 'parted';
-  command({ type: 'detach' });
-  expectOverridesAgain();
+function start(): void {
+  listen();
+  // document.open() removes every listener, but no observer.
+  new MutationObserver(listen).observe(document, { childList: true });
+  addEventListener(Channel.started, onHookStarted, { capture: true, once: true });
+  watchShowing(() => {
+    state = 'parted';
+    command({ type: 'detach' });
+    expectOverridesAgain();
+    greet();
+  });
+  if (isFirst) awaitLine();
+  Reflect.set(globalThis, TO_RELAY, obey);
   greet();
-});
-if (isFirst) awaitLine();
-Reflect.set(globalThis, TO_RELAY, obey);
-greet();
+}
+
+// A later attachment, or a frame's return from the back/forward cache, runs this again in the same world.
+if (!(TO_RELAY in globalThis)) start();

@@ -5,7 +5,16 @@ import { useBrowser } from '../support/browsers.ts';
 import { click, detail, press, selectTool, textOf } from '../support/panel.ts';
 import { Page } from '../support/scripted-page.ts';
 import { polyfillTag } from '../support/site.ts';
-import { callAsAgent, expectCalls, expectRows, expectTools, openRow, runFromPanel, startAsAgent, toolPage } from '../support/tool-pages.ts';
+import {
+  callAsAgent,
+  expectCalls,
+  expectRows,
+  expectTools,
+  openRow,
+  runFromPanel,
+  startAsAgent,
+  toolPage,
+} from '../support/tool-pages.ts';
 import { useViews } from '../support/views.ts';
 
 const FORM = '<form toolname="join" tooldescription="Joins the list."><input name="text"><button>Go</button></form>';
@@ -70,9 +79,13 @@ describe('with native WebMCP', () => {
   const result = (panel) => textOf(panel, '[data-testid=result]');
 
   test('a call that leaves the page shows what the agent got', async () => {
-    const blocks = ['{"text":"On its way"}', 'broken', '[2]'].map((json) => `<script type="application/ld+json">${json}</script>`);
+    const blocks = ['{"text":"On its way"}', 'broken', '[2]'].map(
+      (json) => `<script type="application/ld+json">${json}</script>`,
+    );
     const next = lens.site.add(blocks.join(''));
-    const { page, panel } = await lens.openHtml(`<form toolname="find" tooldescription="Finds." toolautosubmit action="${next}"></form>`);
+    const { page, panel } = await lens.openHtml(
+      `<form toolname="find" tooldescription="Finds." toolautosubmit action="${next}"></form>`,
+    );
     await expectTools(panel, ['find']);
     const { output } = await callAsAgent(page, 'find');
     expect(output).toEqual([{ text: 'On its way' }, [2]]);
@@ -109,7 +122,8 @@ describe('with native WebMCP', () => {
     const { panel } = await lens.openHtml(
       toolPage(`
         offer('join', () => 1, {}, { exposedTo: ['https://partner.test'] });
-        (async () => offer('open', () => 1, {}, { exposedTo: ['*'] }))().catch(() => {});`) + `${FORM}<iframe src="${frame}"></iframe>`,
+        (async () => offer('open', () => 1, {}, { exposedTo: ['*'] }))().catch(() => {});`) +
+        `${FORM}<iframe src="${frame}"></iframe>`,
     );
     await selectTool(panel, 'join');
     expect(await detail(panel)).toContain('Also exposed to https://partner.test');
@@ -118,7 +132,10 @@ describe('with native WebMCP', () => {
     expect(await rejected('framed')).toContain('Add allow="tools" to the iframe');
     expect(await rejected('join')).toContain('a toolname that no other');
     await press(panel, 'Reveal the form in Elements');
-    expect(await panel.evaluate('asked.map(([name, form]) => [name, form.name])')).toContainEqual(['revealForm', 'join']);
+    expect(await panel.evaluate('asked.map(([name, form]) => [name, form.name])')).toContainEqual([
+      'revealForm',
+      'join',
+    ]);
   });
 
   test('an insecure frame is explained, and a form that is listed late loses its rejection', async () => {

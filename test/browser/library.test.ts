@@ -56,22 +56,32 @@ describe.each(Object.keys(DRIVERS))('with %s', (driver) => {
   });
 
   test('each call is logged once across reloads, navigation, a quick redirect and going back', async () => {
-    const lens = await open(toolPage(`offer('first', () => 1); offer('leave', ({ to }) => void (location = to))`));
+    const frame = site.add(toolPage(`offer('framed', () => 1)`), { host: 'localhost' });
+    const first = toolPage(`offer('first', () => 1); offer('leave', ({ to }) => void (location = to))`);
+    const lens = await open(`${first}<iframe allow="tools" src="${frame}"></iframe>`);
     await lens.run('first');
     await page.reload();
     await page.evaluate(`call('first')`);
     expect(await lens.calls()).toMatchObject([{ caller: 'panel' }, { caller: 'page', status: 'ok' }]);
 
-    const last = site.add(toolPage(`offer('last', () => 1)`));
+    const last = site.add(
+      toolPage(
+        `debugger; eval('debugger'); new Worker('data:,postMessage(1)').onmessage = () => offer('last', () => 1)`,
+      ),
+    );
     const script = `offer('quick', () => 1).then(() => call('quick')).then(() => call('quick')).then(() => location.replace('${last}'))`;
     const to = site.add(toolPage(script), { host: 'localhost' });
     expect(await lens.run('leave', { to })).toMatchObject({ status: 'ok' });
-    await lens.run('last');
+    await lens.run('last', {}, { wait: 30_000 });
     expect(await names(lens.tools())).toEqual(['last']);
     await page.evaluate('history.back()');
-    await lens.run('first');
+    await lens.run('first', {}, { wait: 30_000 });
+    await lens.run('framed', {}, { wait: 30_000 });
+    expect(await names(lens.tools())).toEqual(['first', 'framed', 'leave']);
     const calls = (await lens.calls()).map(({ name, status }) => `${name} ${status}`);
-    expect(calls).toEqual(['first', 'first', 'leave', 'quick', 'quick', 'last', 'first'].map((name) => `${name} ok`));
+    expect(calls).toEqual(
+      ['first', 'first', 'leave', 'quick', 'quick', 'last', 'first', 'framed'].map((name) => `${name} ok`),
+    );
   });
 
   test('a strict CSP holds, the page sees nothing of ours, and detaching can be undone', async () => {

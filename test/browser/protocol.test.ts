@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { useDevTools } from '../support/lens.ts';
 import { bundleClient, exchanges, logText, serveMcp, SESSION_ID, TOKEN } from '../support/mcp.ts';
 import { click, detail, expectTotals, press, setFilter, showView, textOf, typeInto } from '../support/panel.ts';
+import { importFile } from '../support/recordings.ts';
 import { polyfillTag } from '../support/site.ts';
 
 // MCP-B serves tools from a frame of another origin only where the browser has WebMCP's permissions policy.
@@ -192,4 +193,24 @@ test('an SDK server over HTTP in both eras, recorded before the tab is shown and
   const log = await logText(panel);
   expect(log).toContain('Watered 🌱');
   expect(log).not.toMatch(new RegExp(`${TOKEN}|${SESSION_ID}|cookie-5e1f|query-77c2|k9Zx81|eth_chainId`));
+});
+
+test('a stream with no charset is read as UTF-8, and a file from tap opens in this view', async () => {
+  const reply = JSON.stringify({
+    jsonrpc: '2.0',
+    id: 1,
+    result: { content: [{ type: 'text', text: 'café 日本語 €5 ḍ' }] },
+  });
+  const url = lens.site.add(`data: ${reply}\n\n`, {
+    path: '/events.js',
+    headers: { 'content-type': 'text/event-stream' },
+  });
+  const { page, panel } = await lens.openHtml('<p>A client');
+  const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'menu' } });
+  await run(page, `await (await fetch('${url}', { method: 'POST', body: '${body}' })).text()`);
+  await expect.poll(() => logText(panel)).toContain('café 日本語 €5 ḍ');
+
+  await importFile(panel, 'test/fixtures/formats/tap-v1.jsonl');
+  await expect.poll(() => exchanges(panel)).toEqual(['tools/call ok', 'tools/call unanswered', 'invalid']);
+  expect(await panel.$('[data-banner=damaged]')).toBeNull();
 });

@@ -99,7 +99,10 @@ describe('in the library', () => {
     await page.evaluate('debugger');
     const short = ({ url, line }) => `${new URL(url).pathname}:${line}`;
     const sources = Object.fromEntries((await lens.tools()).map(({ name, source }) => [name, source]));
-    expect([sources.hooked, ...sources.hooked.stack].map(short)).toEqual(['/src/tools.js:4', '/node_modules/hooks/index.js:2']);
+    expect([sources.hooked, ...sources.hooked.stack].map(short)).toEqual([
+      '/src/tools.js:4',
+      '/node_modules/hooks/index.js:2',
+    ]);
     expect(sources.helped.stack.map(short)).toEqual(['/src/tools.js:1', '/src/tools.js:2']);
     expect(short(error.source)).toBe('/src/tools.js:2');
   });

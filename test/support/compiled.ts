@@ -13,7 +13,13 @@ export function bundle(files: Record<string, string>, more = {}) {
       mappings.push([...written.matchAll(/\S+/g)].map(({ index }) => [index + 4, source, line, index]));
     }
   }
-  const decoded = { version: 3, names: [], sources: Object.keys(files), sourcesContent: Object.values(files), mappings };
+  const decoded = {
+    version: 3,
+    names: [],
+    sources: Object.keys(files),
+    sourcesContent: Object.values(files),
+    mappings,
+  };
   const map = JSON.stringify({ ...encodedMap(presortedDecodedMap(decoded)), ...more });
   const linkedTo = (address: string) => `${lines.join('\n')}\n//# sourceMappingURL=${address}\n`;
   return {

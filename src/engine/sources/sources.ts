@@ -65,12 +65,16 @@ export class Sources {
         document.code.close();
         this.#documents.delete(doc);
       }
-      const mapped = sourcesIn(event).flatMap((source) =>
-        framesOf(source).flatMap((frame) => document.code.map(frame) ?? []),
-      );
-      for (const wait of mapped) this.#track(wait.then(() => this.#tellSoon()));
-      if (isRegistration(event) && !event.source?.mention)
-        this.#track(Promise.all(mapped).then(() => this.#search(doc, document, event)));
+      const frames = sourcesIn(event).flatMap(framesOf);
+      const waits = frames.flatMap((frame) => {
+        const wait = document.code.map(frame);
+        if (wait) this.#track(wait.then(() => this.#tellSoon()));
+        // A package's map is large, and cannot make a frame the app's.
+        return wait && !isLibrary(frame) ? wait : [];
+      });
+      if (isRegistration(event) && !event.source?.mention) {
+        this.#track(Promise.all(waits).then(() => this.#search(doc, document, event)));
+      }
     }
   }
 

@@ -81,7 +81,8 @@ export async function inEveryTarget(
       autoAttach: true,
       waitForDebuggerOnStart: true,
       flatten: false,
-      filter: [{ type: 'iframe' }],
+      // A worker that waits for this session must be seen, to be let go.
+      filter: [{ type: 'iframe' }, { type: 'worker' }, { type: 'worklet' }],
     }),
   ]);
   await Promise.all(preparing);

@@ -50,7 +50,9 @@ export class PageCode implements CodeFiles {
       this.#frames.set(frameId, scripts.set(url, [...before, { scriptId, startLine, startColumn }]));
     });
     // With no one to resume it, the page must never stop at a `debugger` statement.
-    return Promise.all([cdp.send('Debugger.enable'), cdp.send('Debugger.setBreakpointsActive', { active: false })]);
+    // Turning breakpoints off would not outlast a change of process, and ignoring every script does.
+    const everyScript = { patterns: ['.'], skipAnonymous: true };
+    return Promise.all([cdp.send('Debugger.enable'), cdp.send('Debugger.setBlackboxPatterns', everyScript)]);
   }
 
   listScripts(doc: string): Promise<string[]> {

@@ -5,12 +5,18 @@ import { snapshot } from '../../../src/page/hook/snapshot.ts';
 import { Page } from '../../support/scripted-page.ts';
 
 const VERSIONS = { 'WebMCP Lens': '1.2.3', Browser: undefined };
-const API = { url: 'https://shop.test/app.js', line: 1, column: 9, original: { url: 'https://shop.test/src/api.ts', line: 9, column: 5 } };
+const API = {
+  url: 'https://shop.test/app.js',
+  line: 1,
+  column: 9,
+  original: { url: 'https://shop.test/src/api.ts', line: 9, column: 5 },
+};
 
 /** A refund that fails in every way that can be reported, with the customer's name in each. */
 function refund(name = 'refund', end = {}) {
   const page = new Page().tool({ name });
-  const change = (value, more) => page.emit('resource-value', { uri: 'state://orders', value: snapshot(value), ...more });
+  const change = (value, more) =>
+    page.emit('resource-value', { uri: 'state://orders', value: snapshot(value), ...more });
   page.emit('resource-added', { uri: 'state://orders', contract: 'edge', pushes: true });
   change({ owner: 'nobody' }, { via: 'reread', novelty: 'first' });
   page.wait(5000).emit('gesture', { gesture: 'click', target: "button 'Pay Okonkwo'" }).wait(5000);
@@ -47,7 +53,9 @@ test('a finding’s report has its evidence and its call, and none of their valu
   const finding = findingsIn(log).find(({ rule }) => rule.id === 'request-failed');
   const report = await bugReport(log, { finding }, VERSIONS);
   expect(report).toContain(`# \`refund\`: ${finding.rule.title}`);
-  expect(report).toMatch(/^- `.*POST \/api\/refund.*500[^]*\*\*Fix:\*\*[^]*### `refund`: ok in 20 ms[^]*\*\*Output\*\*/m);
+  expect(report).toMatch(
+    /^- `.*POST \/api\/refund.*500[^]*\*\*Fix:\*\*[^]*### `refund`: ok in 20 ms[^]*\*\*Output\*\*/m,
+  );
   expect(report).not.toContain('Okonkwo');
 });
 

@@ -69,7 +69,10 @@ describe('a link leads to the file as it was written', () => {
     page.emit('tool-rejected', { name: 'x', definition: { json: '{}' }, error: { ...thrown, causes: [thrown] } });
     await session.sources.settled();
     const { error } = session.model.rows.at(-1);
-    expect([error, ...error.causes].map(({ source }) => fileAndLine(placeOf(source)))).toEqual(['tools.ts:5', 'tools.ts:5']);
+    expect([error, ...error.causes].map(({ source }) => fileAndLine(placeOf(source)))).toEqual([
+      'tools.ts:5',
+      'tools.ts:5',
+    ]);
   });
 
   test('after Clear, in a recording, and in a shared one without the id in its path', async () => {
@@ -80,7 +83,8 @@ describe('a link leads to the file as it was written', () => {
       writeRecording(session.log.events, { exportedAt: 1 }),
       writeForSharing(session.log, { exportedAt: 1 }),
     ]);
-    for (const file of [whole, shared]) expect(linkOf('search', (await readRecording(file)).log.model)).toBe('tools.ts:3');
+    for (const file of [whole, shared])
+      expect(linkOf('search', (await readRecording(file)).log.model)).toBe('tools.ts:3');
     expect(await whole.text()).toContain('ann-4711');
     expect(await shared.text()).not.toContain('ann-4711');
   });
@@ -118,7 +122,9 @@ describe('where a library registers the tool', () => {
   test('only the latest copy of a module that Vite has reloaded counts', async () => {
     const url = 'https://shop.test/src/tools.js';
     const { link } = open({ [`${url}?t=9`]: `\n\nuse({ name: "a" })`, [url]: `use({ name: "a" })` });
-    expect(await link('a', { url: 'https://shop.test/node_modules/.vite/deps/x.js?v=1', line: 1, column: 1 })).toBe('tools.js:3');
+    expect(await link('a', { url: 'https://shop.test/node_modules/.vite/deps/x.js?v=1', line: 1, column: 1 })).toBe(
+      'tools.js:3',
+    );
   });
 });
 
@@ -165,7 +171,8 @@ test('only a map that one of the page’s scripts names is fetched, once, and fr
     'https://cdn.test/d.js': `${APP.linkedTo('d.map')}more();`,
   };
   const { link, fetched } = open(scripts);
-  for (const url of [...Object.keys(scripts), SCRIPT, 'https://shop.test/never-loaded.js']) await link('a', { url, line: 1, column: 1 });
+  for (const url of [...Object.keys(scripts), SCRIPT, 'https://shop.test/never-loaded.js'])
+    await link('a', { url, line: 1, column: 1 });
   expect(fetched).toEqual([
     [`${SCRIPT}.map`, true],
     ['https://cdn.test/a.map', false],

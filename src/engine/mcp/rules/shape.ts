@@ -8,7 +8,7 @@ import type { Fault } from '../types.ts';
 /** A key that the sender chose, which a fault's title must not repeat. */
 type Step = string | number | { chosen: string };
 
-interface Walk {
+export interface Walk {
   /** Absent if it is not known, and then each member that any version has is checked. */
   version: string | undefined;
   steps: Step[];

@@ -33,15 +33,27 @@ function parseBatch(message: unknown): v.InferOutput<typeof batch> | undefined {
   }
 }
 
+/** Calls in a row repeat their name and their caller's stack, which would be a third of a long log's memory. */
+function shareRepeats(event: Record<string, unknown>, earlier: Record<string, unknown> = {}): void {
+  for (const key of ['name', 'uri', 'trace'])
+    if (key in event && event[key] === earlier[key]) event[key] = earlier[key];
+  if (event['source'] && JSON.stringify(event['source']) === JSON.stringify(earlier['source']))
+    event['source'] = earlier['source'];
+}
+
 /** A page can send anything. What fails validation becomes a gap, so that the loss shows. */
 export function readBatch(message: unknown, now: number): ReadBatch {
   const parsed = parseBatch(message);
   if (!parsed) return { events: [invalid(1, now)] };
   const events: PageEvent[] = [];
+  const latest = new Map<unknown, PageEvent>();
   for (const candidate of parsed.events) {
     const schema = SCHEMAS.get((candidate as { type?: unknown } | null)?.type);
     const result = schema && v.safeParse(schema, candidate, { abortEarly: true });
-    if (result?.success) events.push(result.output);
+    if (!result?.success) continue;
+    shareRepeats(result.output, latest.get(schema));
+    latest.set(schema, result.output);
+    events.push(result.output);
   }
   const dropped = parsed.events.length - events.length;
   return { ...parsed, events: dropped > 0 ? [...events, invalid(dropped, now)] : events };

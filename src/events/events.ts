@@ -168,6 +168,8 @@ const resourceEvents = [
     task: v.optional(count),
     /** The first push after a registration, which the runtime sends even though nothing has changed. */
     opening: flag,
+    /** Its value was not copied: with DevTools closed, only the last of a burst is. */
+    merged: flag,
     /** No push is due for this change: it follows a registration or a throw, or is back at what agents were told. */
     excused: flag,
   }),

@@ -10,7 +10,7 @@ export const TEXT_LENGTH = 20_000;
 export const RING_EVENTS = 2000;
 export const RING_SIZE = 16 * MB;
 
-export const LOG_EVENTS = 200_000;
+export const LOG_EVENTS = 1_000_000;
 export const LOG_SIZE = 256 * MB;
 
 /** Live tools, and likewise live resources, in one document. */

@@ -10,6 +10,7 @@ import { announcePresence, onFirstUse } from './hook/presence.ts';
 import { openPrivateLine } from './hook/private-line.ts';
 import { collectDebugLines } from './hook/resources/debug-lines.ts';
 import { PUSH_WAIT_MS, releaseSubscriptions } from './hook/resources/edge.ts';
+import { logPendingPushes } from './hook/resources/late-copies.ts';
 import { readOnRequest } from './hook/resources/reads.ts';
 import { configureRereading, rereadWhenQuiet } from './hook/resources/rereader.ts';
 import { resources } from './hook/resources/store.ts';
@@ -68,6 +69,7 @@ function obey(command: PublicCommand): Promise<void> | void {
   switch (command.type) {
     case 'attach':
       wake();
+      logPendingPushes();
       attach(command.since);
       return configure(command.options);
     case 'detach':

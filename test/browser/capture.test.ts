@@ -54,7 +54,7 @@ describe('with no native WebMCP', () => {
     expect(await lens.tools()).toMatchObject([{ name: 'join', form: true }]);
     expect(await rules()).toEqual([]);
     const call = lens.run('join');
-    await expect.poll(lens.calls).toMatchObject([{ status: 'waiting' }]);
+    await expect.poll(() => lens.calls()).toMatchObject([{ status: 'waiting' }]);
     await page.evaluate(() => document.forms[0].requestSubmit());
     expect(await call).toMatchObject({ status: 'ok', output: 'Joined' });
   });

@@ -2,7 +2,7 @@ import type { Frame, Page } from 'puppeteer-core';
 import { expect, test } from 'vitest';
 import { VALUE_DEPTH } from '../../src/common/json.ts';
 import { Channel } from '../../src/events/channel.ts';
-import { DOCUMENT_ENTRIES, LOG_EVENTS, VALUE_SIZE } from '../../src/events/limits.ts';
+import { DOCUMENT_ENTRIES, LOG_SIZE, VALUE_SIZE } from '../../src/events/limits.ts';
 import { forgedEvents } from '../support/forged-events.ts';
 import { useDevTools } from '../support/lens.ts';
 import { detail, expectTotals, press, selectTool, setFilter, showView, textOf } from '../support/panel.ts';
@@ -133,10 +133,10 @@ test('a flood of tools meets its limit, which announces itself', async () => {
 });
 
 test('a flood of calls meets the log’s limits, which announce themselves, and counts stay exact', async () => {
-  const { host, panel } = await views.openMemory();
+  const { host, panel } = await views.openMemory({ logLimits: { events: 10_000, size: LOG_SIZE } });
   const { doc } = new Story(host.log).open().tool('echo');
   await expectTotals(panel, { tools: 1 });
-  const calls = LOG_EVENTS / 2 + 5000;
+  const calls = 8000;
   // The batches are made where they are received, since carrying them there would take longer than the test.
   await panel.evaluate(`window.flood = (from, count, json) => {
     const events = Array.from({ length: count }, (_, index) => {
@@ -152,7 +152,7 @@ test('a flood of calls meets the log’s limits, which announce themselves, and 
   await expectTotals(panel, { tools: 1, calls, failed: calls / 2 });
   await showView(panel, 'Timeline');
   await setFilter(panel, '-tool:echo');
-  await expectRows(panel, 'gap', [expect.stringMatching(/events dropped: .*last 200,000 events/)]);
+  await expectRows(panel, 'gap', [expect.stringMatching(/events dropped: .*last 1,000,000 events/)]);
 
   await press(panel, 'Clear');
   await panel.evaluate(`{

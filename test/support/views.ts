@@ -1,5 +1,6 @@
 import type { Browser, Page } from 'puppeteer-core';
 import { inject } from 'vitest';
+import type { LogLimits } from '../../src/engine/log/event-log.ts';
 import { AutomationHost } from '../../src/node/host/automation-host.ts';
 import { driverOf } from '../../src/node/host/driver.ts';
 import { fillScreen, sharedBrowser, useTabs, watched, withOpen } from './browsers.ts';
@@ -12,6 +13,7 @@ export interface ViewsOptions {
   /** Default: 555, as when DevTools is docked. */
   width?: number;
   theme?: 'light' | 'dark';
+  logLimits?: LogLimits;
 }
 
 /** In a window of its own, since a hidden tab draws nothing. */
@@ -34,10 +36,11 @@ async function openViewsPage(browser: Browser) {
   });
   await page.goto(inject('viewsUrl'));
 
-  async function mount(host, inspected?: Page, { stored = {}, width = 555, theme = 'light' }: ViewsOptions = {}) {
+  async function mount(host, inspected?: Page, options: ViewsOptions = {}) {
+    const { stored = {}, width = 555, theme = 'light', logLimits } = options;
     const mounted = (current = { id: current.id + 1, host, page: inspected, callbacks: [] });
     if (page.viewport()?.width !== width) await page.setViewport({ width, height: 730 });
-    await page.evaluate((...args) => window.mount(...args), mounted.id, stored, theme);
+    await page.evaluate((...args) => window.mount(...args), mounted.id, stored, theme, logLimits);
     watched.panel = page.mainFrame();
     const encode = (arg) => {
       if (typeof arg === 'function') return { $callback: mounted.callbacks.push(arg) - 1 };

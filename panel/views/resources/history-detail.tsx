@@ -17,6 +17,7 @@ export function EntryBody({ row }: { row: HistoryRow }): VNode | null {
   if (row.kind === 'error') return <ErrorView error={row.error} />;
   if (row.kind === 'suppressed') return <p class="muted">The value was the same, so agents were sent nothing.</p>;
   if (row.kind === 'push') return <p class="muted">Agents were sent the value that they already had.</p>;
+  if (row.merged) return <p class="muted">With DevTools closed, only the last value of a burst of pushes is copied.</p>;
   if (!row.value) return <p class="muted">The notification holds only the URI, and no value was read for it.</p>;
   return row.previous ? <Changes resource={row.resource} from={row.previous} to={row.value} /> : null;
 }

@@ -1,7 +1,8 @@
+import type { Steps } from '../../common/steps.ts';
 import { clip } from '../../common/text.ts';
 import { toolKey } from '../../events/digest.ts';
 import type { LogEvent } from '../../events/events.ts';
-import type { Keeper } from '../log/event-log.ts';
+import type { Keeper, KeptFindings } from '../log/event-log.ts';
 import { emptyModel, fold } from '../log/fold.ts';
 import { Auditor, historyWatchers } from './auditor.ts';
 import { CHECKED_SIZE } from './limits.ts';
@@ -10,12 +11,12 @@ import { RULES } from './rules.ts';
 /** A result's length is known without it. */
 const PAYLOAD_RULES = RULES.filter(({ id, call }) => call && id !== 'output-too-long');
 
-function findingsOf(events: LogEvent[]): ReturnType<Keeper['findingsOf']> {
+function* findingsOf(events: LogEvent[]): Steps<KeptFindings> {
   const log = { model: emptyModel(), events, droppedPayloads: 0 };
-  for (const event of events) fold(log.model, event);
+  for (const event of events) yield fold(log.model, event);
   const auditor = new Auditor(log, historyWatchers(log));
-  auditor.advance(() => false);
-  const kept: ReturnType<Keeper['findingsOf']> = new Map();
+  while (!auditor.advance(() => true)) yield;
+  const kept: KeptFindings = new Map();
   for (const { key, rule, subject, count, occurrences } of auditor.findings()) {
     const { text = '', fix, source, time = 0, doc } = occurrences[0] ?? {};
     if (doc === undefined) continue;

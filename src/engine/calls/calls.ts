@@ -46,6 +46,7 @@ export function foldCallStart(step: Step<EventOf<'call-start'>>): void {
   const { model, document, event } = step;
   const { name, slot, caller, source, input, run, message } = event;
   const log = toolLogFor(model, document, event);
+  const tool = document.tools.get(toolKey(event));
   const action = beginAction(model, 'call', `call ${name}`, event.time);
   // A spread would do, but makes the commonest row several times slower to build.
   const { id, time, ordinal, revision } = rowBase(step);
@@ -58,8 +59,8 @@ export function foldCallStart(step: Step<EventOf<'call-start'>>): void {
     kind: 'call',
     number: event.call,
     name,
-    ref: { name, slot },
-    tool: document.tools.get(toolKey(event)),
+    ref: tool?.ref ?? { name, slot },
+    tool,
     log,
     status: 'running',
     caller,

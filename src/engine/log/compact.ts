@@ -1,3 +1,4 @@
+import type { Steps } from '../../common/steps.ts';
 import { Digest, Tally } from '../../events/digest.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
 import { idWithin } from '../model/rows.ts';
@@ -12,7 +13,7 @@ interface Remains {
   tally: Tally;
 }
 
-function gather(events: readonly LogEvent[]): Map<string, Remains> {
+function* gather(events: readonly LogEvent[]): Steps<Map<string, Remains>> {
   const documents = new Map<string, Remains>();
   for (const event of events) {
     const remains = documents.get(event.doc) ?? { digest: new Digest<LogEvent>(), tally: new Tally() };
@@ -24,6 +25,7 @@ function gather(events: readonly LogEvent[]): Map<string, Remains> {
       remains.digest.add(event);
       remains.tally.add(event);
     }
+    yield;
   }
   return documents;
 }
@@ -50,12 +52,12 @@ function mergeGone(
  * With `nextId`, gaps also keep the counts, and running calls are kept. Without, counts start again, and
  * the only running calls kept are those that the person started or overrode, and those that are overdue.
  */
-export function compact(
+export function* compact(
   events: readonly LogEvent[],
   stillNeeded: ReadonlySet<string>,
   nextId?: () => number,
-): LogEvent[] {
-  const documents = [...gather(events)];
+): Steps<LogEvent[]> {
+  const documents = [...(yield* gather(events))];
   const restorable = documents.filter(([, { closed, digest }]) => closed && digest.state().length > 0);
   const remembered = new Set(restorable.slice(-RESTORABLE_DOCUMENTS).map(([doc]) => doc));
   const time = events[0]?.time ?? 0;

@@ -1,34 +1,37 @@
+import { finish, type Steps } from '../../common/steps.ts';
 import { toolKey } from '../../events/digest.ts';
 import type { BodyOf, EventBody, LogEvent } from '../../events/events.ts';
 import { LOG_EVENTS, LOG_SIZE } from '../../events/limits.ts';
 import { payloadIn, weigh } from '../../events/payloads.ts';
 import type { Snapshot } from '../../events/values.ts';
-import { compact } from './compact.ts';
-import { emptyModel, fold } from './fold.ts';
 import type { CallRow, Model } from '../model/types.ts';
 import { timesOf } from '../resources/findings.ts';
+import { compact } from './compact.ts';
+import { emptyModel, fold } from './fold.ts';
 
 export interface LogLimits {
   events: number;
   size: number;
 }
 
+export type KeptFindings = Map<string, BodyOf<'finding-kept'> & { doc: string }>;
+
 /** What the log asks of the audit, so that giving up old events hides no finding. */
 export interface Keeper {
   /** By key, the findings that these events raise by themselves. */
-  findingsOf(events: LogEvent[]): Map<string, BodyOf<'finding-kept'> & { doc: string }>;
+  findingsOf(events: LogEvent[]): Steps<KeptFindings>;
   /** Whether a finding rests on this payload of a call. */
   needs(row: CallRow, payload: Snapshot): boolean;
 }
 
 /** Trimming folds the rest afresh, so it takes a large bite and is rare. */
 const TRIMMED_SHARE = 0.25;
+/** A trim is spread over the events that arrive meanwhile, so that it freezes nothing. A small log needs only the first steps. */
+const FIRST_TRIM_STEPS = 10_000;
+const TRIM_STEPS = 16;
+const CHARACTERS_PER_TRIM_STEP = 500;
 /** A payload this small saves too little to be worth losing. */
 const SMALL_PAYLOAD = 200;
-
-function weighAll(events: LogEvent[]): number {
-  return events.reduce((size, event) => size + weigh(event), 0);
-}
 
 /** Everything the panel knows, and the model folded from it. A recording is these events in a file. */
 export class EventLog {
@@ -38,6 +41,7 @@ export class EventLog {
   /** How many payloads have been given up to the size limit. */
   droppedPayloads = 0;
   keeper: Keeper | undefined;
+  #trimming: Steps | undefined;
   #size = 0;
   #lastId = 0;
   /** Payloads before this index have been considered for dropping. */
@@ -75,13 +79,16 @@ export class EventLog {
 
   /** Adds an event that already has its id, as those of a recording do. */
   append(event: LogEvent): void {
-    this.#size += weigh(event);
+    const before = this.#size;
     this.#take(event);
+    const weight = this.#size - before;
     if (this.#size > this.#limits.size) this.#dropPayloads();
+    if (this.#trimming) return this.#advanceTrim(TRIM_STEPS + weight / CHARACTERS_PER_TRIM_STEP);
     const isFull = this.events.length > this.#limits.events || this.#size > this.#limits.size;
     const sheddable = this.events.length - this.#carried;
-    if (isFull && sheddable > this.#carried * TRIMMED_SHARE)
-      this.#trim(this.#carried + Math.ceil(sheddable * TRIMMED_SHARE));
+    if (!isFull || sheddable <= this.#carried * TRIMMED_SHARE) return;
+    this.#trimming = this.#trim(this.#carried + Math.ceil(sheddable * TRIMMED_SHARE));
+    this.#advanceTrim(FIRST_TRIM_STEPS);
   }
 
   /** Forgets rows, counts and findings, except those of the `spared` documents. What is live, or still wrong, stays. */
@@ -89,16 +96,15 @@ export class EventLog {
     for (const [doc, numbers] of this.#callNumbers) if (!spared.has(doc)) numbers.cleared = numbers.latest;
     const forgotten = this.events.filter((event) => !spared.has(event.doc));
     const kept = this.events.filter((event) => spared.has(event.doc));
-    const carried = compact(forgotten, new Set()).filter((event) => !this.#wasRefused(event));
+    const carried = finish(compact(forgotten, new Set())).filter((event) => !this.#wasRefused(event));
     for (const event of carried) this.#countStanding(event);
-    this.#refold(forgotten, carried, kept);
+    this.#refold(carried, kept);
   }
 
   /** Forgets all of the documents that have gone, even the tools that Clear keeps in case of a step back. */
   forgetClosed(): void {
     const isOpen = ({ doc }: LogEvent): boolean => this.model.documents.get(doc)?.open === true;
-    const forgotten = this.events.filter((event) => !isOpen(event));
-    this.#refold(forgotten, [], this.events.filter(isOpen));
+    this.#refold([], this.events.filter(isOpen));
   }
 
   #countStanding(event: LogEvent): void {
@@ -117,7 +123,7 @@ export class EventLog {
   #take(event: LogEvent): void {
     this.events.push(event);
     this.#lastId = Math.max(this.#lastId, event.id);
-    if (payloadIn(event)?.dropped) this.droppedPayloads += 1;
+    this.#account(event, 1);
     fold(this.model, event);
   }
 
@@ -138,29 +144,52 @@ export class EventLog {
     }
   }
 
-  #trim(count: number): void {
-    const kept = this.events.slice(count);
-    const forgotten = this.events.slice(0, count);
-    const found = [...(this.keeper?.findingsOf(forgotten) ?? [])];
-    const stillNeeded = new Set([...kept, ...found.map(([, finding]) => finding)].map(({ doc }) => doc));
-    const carried = compact(forgotten, stillNeeded, () => ++this.#lastId);
-    const raisedAgain = found.length > 0 ? this.keeper?.findingsOf(carried) : undefined;
-    for (const [key, finding] of found) {
-      const times = finding.times - (raisedAgain?.get(key)?.times ?? 0);
-      if (times > 0) carried.push({ ...finding, times, id: ++this.#lastId });
-    }
-    this.#refold(forgotten, carried, kept);
+  #advanceTrim(steps: number): void {
+    for (let left = steps; left > 0 && this.#trimming; left--)
+      if (this.#trimming.next().done) this.#trimming = undefined;
   }
 
-  #refold(forgotten: LogEvent[], carried: LogEvent[], kept: LogEvent[]): void {
-    // Weighing takes as long as folding, so only the smaller part is weighed.
-    this.#size =
-      weighAll(carried) + (forgotten.length < kept.length ? this.#size - weighAll(forgotten) : weighAll(kept));
+  /** Builds the log that is left without its first `count` events, while this one goes on in use, and then takes its place. */
+  *#trim(count: number): Steps {
+    const forgotten = this.events.slice(0, count);
+    this.#dropFrom = Math.max(this.#dropFrom, count);
+    for (const event of forgotten) yield this.#account(event, -1);
+    const found = [...(this.keeper ? yield* this.keeper.findingsOf(forgotten) : [])];
+    const stillNeeded = new Set(found.map(([, { doc }]) => doc));
+    for (let index = count; index < this.events.length; index++) {
+      stillNeeded.add(this.events[index]?.doc ?? '');
+      if (index % TRIM_STEPS === 0) yield;
+    }
+    const events = yield* compact(forgotten, stillNeeded, () => ++this.#lastId);
+    const raisedAgain = this.keeper && found.length > 0 ? yield* this.keeper.findingsOf(events) : undefined;
+    for (const [key, finding] of found) {
+      const times = finding.times - (raisedAgain?.get(key)?.times ?? 0);
+      if (times > 0) events.push({ ...finding, times, id: ++this.#lastId });
+    }
+    const model = emptyModel();
+    const carried = [...events];
+    for (const event of carried) yield fold(model, event);
+    for (let index = count, event = this.events[index]; event; event = this.events[++index]) {
+      events.push(event);
+      yield fold(model, event);
+    }
+    for (const event of carried) this.#account(event, 1);
+    Object.assign(this, { events, model });
+    this.#carried = carried.length;
+    this.#dropFrom = 0;
+  }
+
+  #account(event: LogEvent, sign: 1 | -1): void {
+    this.#size += sign * weigh(event);
+    if (payloadIn(event)?.dropped) this.droppedPayloads += sign;
+  }
+
+  #refold(carried: LogEvent[], kept: LogEvent[]): void {
     this.events = [];
     this.model = emptyModel();
-    this.#dropFrom = this.droppedPayloads = 0;
+    this.#trimming = undefined;
+    this.#size = this.#dropFrom = this.droppedPayloads = 0;
     this.#carried = carried.length;
-    for (const event of carried) this.#take(event);
-    for (const event of kept) this.#take(event);
+    for (const event of [...carried, ...kept]) this.#take(event);
   }
 }

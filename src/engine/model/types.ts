@@ -251,6 +251,7 @@ export interface ValueRow extends ResourceRowBase {
   since?: number;
   /** The first push after a registration, which is sent even though nothing has changed. */
   opening?: boolean;
+  merged?: boolean;
   /** The URL changed between the resource's previous push and this one. */
   followsNavigation?: boolean;
   /** With no cause, the latest action before it, which had closed. */

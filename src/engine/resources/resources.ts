@@ -185,6 +185,8 @@ export function foldResourceValue(step: ValueStep): void {
   if (value) resource.current = row;
   log.changes += 1;
   model.totals.changes += 1;
+  // With no value there is no proof that it wrote anything.
+  if (event.merged) return void (row.merged = true);
   checkStaleWrite(row);
   checkReadOnly(model, row, suspect, event.task !== undefined);
 }

@@ -76,7 +76,7 @@ const summaries = new WeakMap<ValueRow, string>();
 
 function summarise(row: ValueRow): string {
   if (row.kind === 'push') return 'same value';
-  if (!row.value) return 'notified; value not read';
+  if (!row.value) return row.merged ? 'merged into a later push' : 'notified; value not read';
   if (!row.previous) return 'first value';
   if (sizeOf(row.value) + sizeOf(row.previous) > SUMMARISED_SIZE) return 'large value; open it to see what changed';
   const differences = differencesBetween(row.resource, row.previous, row.value);

@@ -1,6 +1,7 @@
 // The real views in a plain page. The session's host is in the test's process, behind `callTest`.
 import { render } from 'preact';
 import { mountPanel } from '../../../panel/shell/mount.tsx';
+import { EventLog } from '../../../src/engine/log/event-log.ts';
 import { Session } from '../../../src/engine/session/session.ts';
 import { readSettings } from '../../../src/events/settings.ts';
 
@@ -9,7 +10,7 @@ function withFallback(known, call) {
   return new Proxy(known, { get: (_, name) => known[name] ?? ((...args) => call(name, args)) });
 }
 
-function mount(id, stored, theme) {
+function mount(id, stored, theme, logLimits) {
   const open = new Set();
   const call = (name, args) => window.callTest(id, name, args);
   const revive = (arg) => {
@@ -35,6 +36,7 @@ function mount(id, stored, theme) {
     reloadPage: () => void call('$reload', []),
   };
   const session = new Session(withFallback(host, call), readSettings(stored.settings));
+  Object.assign(session, { log: new EventLog(logLimits) });
   Object.assign(window, { session, stored, asked });
   document.documentElement.dataset.theme = theme;
   render(null, document.body);

@@ -3,7 +3,6 @@ import { expect, test } from 'vitest';
 import { KEEPER } from '../../../src/engine/audit/keeper.ts';
 import { EventLog } from '../../../src/engine/log/event-log.ts';
 import { writeForSharing } from '../../../src/engine/recording/sharing/share.ts';
-import { LOG_EVENTS } from '../../../src/events/limits.ts';
 import { snapshot } from '../../../src/page/hook/snapshot.ts';
 import { MemoryHost } from '../../support/memory-host.ts';
 import { audit, Page } from '../../support/scripted-page.ts';
@@ -73,11 +72,12 @@ test('the size limit spares a result that a finding rests on', () => {
 
 test('a session keeps a finding past the limit of its log', async () => {
   const host = new MemoryHost();
+  Object.assign(host.session, { log: new EventLog({ events: 2000, size: Infinity }) });
   const page = new Page(host.log)
     .tool({ outputSchema: { type: 'number' } })
     .call({}, 'a')
     .call({}, 'b');
-  const batch = Array(LOG_EVENTS / 40).fill({ type: 'paused', time: page.time, duration: 1 });
+  const batch = Array(50).fill({ type: 'paused', time: page.time, duration: 1 });
   host.emit(page.doc, batch);
   await expect.poll(() => host.session.log.keeper).toBeDefined();
   for (let turn = 0; turn < 40; turn++) host.emit(page.doc, batch);

@@ -6,7 +6,7 @@ import { MemoryHost } from '../../support/memory-host.ts';
 import { Page } from '../../support/scripted-page.ts';
 import { ABOUT, open } from '../../support/story.ts';
 
-function request(page, path, { call = undefined, status = 200 } = {}) {
+function request(page, path, { call, status = 200 }: { call?: number; status?: number } = {}) {
   const parent = call && { description: labelOf({ name: 'tool', call, trace: 'abc' }), callFrames: [] };
   return {
     startedDateTime: new Date(page.time).toISOString(),

@@ -208,6 +208,7 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     since: keep,
     task: keep,
     opening: keep,
+    merged: keep,
     excused: keep,
     by: keep,
   },

@@ -2,7 +2,8 @@ import { callerSource, wrapperCallerSource } from '../errors.ts';
 import { detach, type Foreign, guard, hasMethod, later, listen, peek } from '../guard.ts';
 import { type AnyFunction, callOriginal, intercept, observe, type Proceed, withWrapped, wrap } from '../intercept.ts';
 import { emit, isAttached } from '../outbox.ts';
-import { limitText, snapshot } from '../snapshot.ts';
+import { limitText, snapshotState } from '../snapshot.ts';
+import { notePushLater } from './late-copies.ts';
 import { asOwnAccess, isOwnAccess } from './reads.ts';
 import { resumeRereading } from './rereader.ts';
 import {
@@ -31,7 +32,7 @@ function subscribe(resource: Resource): void {
   const { context, uri } = resource;
   if (resource.release || !isAttached() || eventful.has(context) || !hasMethod(context, 'subscribeResource')) return;
   const onPush = (update: unknown): void => {
-    guard(() => resource.release && !eventful.has(context) && notePush(resource, snapshot(peek(update, 'value'))));
+    guard(() => resource.release && !eventful.has(context) && notePush(resource, snapshotState(peek(update, 'value'))));
   };
   const unsubscribe = guard(() => asOwnAccess(() => callOriginal(context, 'subscribeResource', uri, onPush)));
   resource.release = () => {
@@ -78,14 +79,16 @@ function onUpdated(context: Foreign, event: Event): void {
   const uri = uriOf(detail);
   if (uri === undefined) return;
   const resource = resources.get(uri) ?? addListed(context, uri, detail);
-  const value = snapshot(peek(detail, 'value'));
+  const given = peek(detail, 'value');
+  const value = isAttached() ? snapshotState(given) : undefined;
   // A context's first push can reach us by subscription and then by event.
-  const isRepeat = resource.release && resource.pushes > 0 && resource.known?.json === value.json;
+  const isRepeat = resource.release && resource.pushes > 0 && resource.known?.json === value?.json;
   if (!eventful.has(context)) {
     eventful.add(context);
     for (const other of resources.values()) if (other.context === context) other.release?.();
   }
-  if (!isRepeat) notePush(resource, value);
+  if (!value) notePushLater(resource, given);
+  else if (!isRepeat) notePush(resource, value);
 }
 
 /** A view of a descriptor that tells a signal which was dropped as unchanged from one that was pushed. */

@@ -12,6 +12,7 @@ import {
   resources,
   type Signal,
   signalNow,
+  signalOfPush,
 } from './store.ts';
 
 // `notifications/resources/updated` holds only a URI, so the value is read as an agent would then read it.
@@ -31,7 +32,7 @@ function log(resource: Resource, notice: Notice, value?: Snapshot): void {
   if (notice.isLogged) return;
   notice.isLogged = true;
   notice.cancelWait();
-  if (isCurrent(resource)) notePush(resource, value, notice);
+  if (isCurrent(resource)) notePush(resource, value, signalOfPush(resource, notice));
 }
 
 /** One read at a time, until one has begun after the last notification. */

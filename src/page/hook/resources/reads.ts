@@ -6,7 +6,7 @@ import { intercept, observe } from '../intercept.ts';
 import { now } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { afterWorking } from '../pauses.ts';
-import { limitText, snapshot } from '../snapshot.ts';
+import { limitText, snapshotState } from '../snapshot.ts';
 import { isCurrent, noteError, noteReading, type Resource, resources } from './store.ts';
 
 export const STALL_MS = 5000;
@@ -43,7 +43,7 @@ export async function takeValue(resource: Resource): Promise<Snapshot> {
   }, STALL_MS);
   resource.openReads += 1;
   try {
-    return snapshot(await asOwnAccess(() => resource.read()));
+    return snapshotState(await asOwnAccess(() => resource.read()));
   } finally {
     resource.openReads -= 1;
     cancelStall();
@@ -69,7 +69,7 @@ function logRead(proceed: () => unknown, access: Access, resource?: Resource): u
   const pushes = resource?.pushes;
   return observe(proceed, {
     returned(result) {
-      const value = snapshot(result);
+      const value = snapshotState(result);
       emit({ type: 'resource-access', access: 'read', ...access, value });
       if (resource && isCurrent(resource) && resource.pushes === pushes) noteReading(resource, value, 'reread');
     },

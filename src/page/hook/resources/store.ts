@@ -49,6 +49,8 @@ export interface Resource {
   expansions?: Expansion[];
   /** Called on each push. Gives the signal that it answers, if that was seen. */
   onPush?: () => Signal | undefined;
+  /** Logs the push whose value is still to be copied, which must come before any other news of the resource. */
+  logPending?: () => void;
   lastError?: string;
   /** Ends a subscription of ours. */
   release?: () => void;
@@ -82,6 +84,7 @@ export function addResource(
 }
 
 function retire(resource: Resource | undefined): void {
+  resource?.logPending?.();
   resource?.waits.end();
   resource?.release?.();
   if (!resource?.known || !isAttached()) return;
@@ -114,27 +117,45 @@ function isWhole({ marks = [] }: Snapshot): boolean {
   return marks.every(({ kind }) => kind !== 'cut' && kind !== 'fatal');
 }
 
-/** `value` is absent for a notification whose value was not read. */
-export function notePush(resource: Resource, value: Snapshot | undefined, notice?: Signal): void {
+/** What is known of a push at the moment that it is made. */
+export function signalOfPush(resource: Resource, notice?: Signal): Signal {
+  return { ...(resource.onPush?.() ?? notice ?? signalNow()), time: notice?.time ?? now() };
+}
+
+/** `value` is absent for a notification whose value was not read, and for a push that was `merged` into a later one. */
+export function notePush(
+  resource: Resource,
+  value: Snapshot | undefined,
+  signal = signalOfPush(resource),
+  merged?: true,
+): void {
   const same = value !== undefined && value.json === resource.known?.json && isWhole(value);
-  const time = notice?.time ?? now();
-  const { task, by } = resource.onPush?.() ?? notice ?? signalNow();
   // Edge MCP compares only with a value that it has sent, so the first signal always goes out.
   const opening = (same && resource.pushes === 0 && resource.contract === 'edge') || undefined;
   const { uri, waits } = resource;
   resource.pushes += 1;
   resource.pushedAt = elapsed();
   resource.lastError = undefined;
-  resource.known = value && { json: value.json, time };
+  resource.known = value && { json: value.json, time: signal.time };
   departed.delete(uri);
   waits.pushed();
   if (!same) waits.changed();
   const novelty = same ? 'same' : 'changed';
-  emit({ type: 'resource-value', uri, via: 'push', novelty, value: same ? undefined : value, time, task, by, opening });
+  emit({
+    type: 'resource-value',
+    uri,
+    via: 'push',
+    novelty,
+    value: same ? undefined : value,
+    ...signal,
+    opening,
+    merged,
+  });
 }
 
 /** Returns true if the reading was news. */
 export function noteReading(resource: Resource, value: Snapshot, via: 'read' | 'reread'): boolean {
+  resource.logPending?.();
   const { uri, lastError, waits } = resource;
   const earlier = resource.known ?? departed.get(uri);
   const isNew = earlier?.json !== value.json;

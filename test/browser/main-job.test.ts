@@ -44,7 +44,7 @@ describe.each([
     await showView(panel, 'Timeline');
     expect(await timelineRows(panel, 'call')).toMatchObject([{ name: 'cart.add', status: 'ok', origin: 'panel' }]);
     expect(await timelineRows(panel, 'change')).toMatchObject([
-      { name: 'state://cart', origin: 'call cart.add' },
+      { name: 'state://cart', origin: 'call cart.add("mug", 2)' },
       {
         name: 'state://cart',
         origin: expect.stringMatching(/^click on button .*Add to cart/),

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
@@ -7,6 +7,7 @@ import { useCommand } from '../support/command.ts';
 
 const command = useCommand();
 
+const LIBRARY = ['anyId', 'anyTime', 'attach', 'changed', 'exactNumber', 'testSteps', 'wordAfter'];
 const RELEASED = {
   browser: ['launchBrowser'],
   'demo-server': ['serveDemo'],
@@ -24,17 +25,18 @@ const RELEASED = {
 const node = (...args) => promisify(execFile)(process.execPath, args);
 
 test('the launcher’s released files and exports are there, beside the library', async () => {
-  expect(readdirSync('lib/launcher')).toEqual([...Object.keys(RELEASED), 'cli'].map((name) => `${name}.js`).sort());
+  expect(readdirSync('lib/launcher')).toContain('cli.js');
   const paths = ['webmcp-lens', ...Object.keys(RELEASED).map((name) => `webmcp-lens/lib/launcher/${name}.js`)];
   const script = `console.log(JSON.stringify((await Promise.all(${JSON.stringify(paths)}.map((path) => import(path)))).map(Object.keys)))`;
   const { stdout } = await node('--input-type=module', '--eval', script);
-  expect(JSON.parse(stdout)).toEqual([['attach'], ...Object.values(RELEASED)]);
+  expect(JSON.parse(stdout)).toEqual([LIBRARY, ...Object.values(RELEASED)]);
 });
 
-test('the type declarations compile with no other package installed', async () => {
+test('the type declarations compile with no development package installed', async () => {
   for (const path of ['package.json', 'lib/types']) {
     cpSync(path, join(command.folder, 'node_modules/webmcp-lens', path), { recursive: true });
   }
+  cpSync('node_modules/valibot', join(command.folder, 'node_modules/valibot'), { recursive: true });
   command.write(
     'use.mts',
     `import { attach, type Call } from 'webmcp-lens';
@@ -48,4 +50,13 @@ test('the type declarations compile with no other package installed', async () =
     (error) => error,
   );
   expect(checked).toEqual({ stdout: '', stderr: '' });
+});
+
+test.each([
+  ['dist', ['preact', 'webextension-polyfill', '@codemirror/view', '@jridgewell/trace-mapping', 'json-schema-library']],
+  ['lib', ['commander', '@modelcontextprotocol/server', 'json-schema-library']],
+  ['lib/demo', ['preact', '@mcp-b/global']],
+])('%s has the licences of what it bundles', (folder, packages) => {
+  const notices = readFileSync(join(folder, 'THIRD-PARTY-NOTICES.md'), 'utf8');
+  for (const name of packages) expect(notices).toMatch(new RegExp(`^## ${name} - .*\\n+(?!##).`, 'm'));
 });

@@ -57,7 +57,7 @@ export function useDevTools({ native = true } = {}) {
       const { page, devtools, panel } = kept.opened;
       await page.bringToFront();
       await page.goto('about:blank');
-      if (!(await panel.evaluate('innerWidth > 0 && !document.hidden'))) await enterPanel(devtools);
+      if (!(await panel.evaluate('document.body.offsetWidth > 0 && !document.hidden'))) await enterPanel(devtools);
       await reset(panel, keepsStorage);
     } else kept.opened = await inspect(await tabs.browser.newPage());
     watched.panel = kept.opened.panel;

@@ -5,6 +5,7 @@ import { navigationScript } from '../../src/engine/session/navigation-script.ts'
 import type { ExtensionMessage } from '../../src/events/channel.ts';
 import type { Command } from '../../src/events/commands.ts';
 import { type DocumentInfo, documentInfo } from '../../src/events/events.ts';
+import { evaluate } from './evaluate.ts';
 import { listRequests, watchNetwork } from './network.ts';
 import { expectOverrides } from './overridden-origins.ts';
 import { PageCode } from './page-code.ts';
@@ -54,8 +55,8 @@ export class ExtensionHost implements Host {
 
   navigate(url: string, arrival: Arrival): void {
     // An extension may not run code in some pages, such as about:blank.
-    void browser.devtools.inspectedWindow.eval(navigationScript(url, arrival)).then(async ([, refusal]) => {
-      if (refusal) await browser.tabs.update(this.#tabId, { url });
+    void evaluate(`${navigationScript(url, arrival)}, true`).then(async (hasRun) => {
+      if (!hasRun) await browser.tabs.update(this.#tabId, { url });
     });
   }
 

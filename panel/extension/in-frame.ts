@@ -3,6 +3,7 @@ import type { PageDocument, Tool } from '../../src/engine/model/types.ts';
 import { BREAK_EVENT, type BreakRequest } from '../../src/events/breaks.ts';
 import { toolKey } from '../../src/events/digest.ts';
 import type { FormRef } from '../store/platform.ts';
+import { evaluate } from './evaluate.ts';
 
 // What only code that DevTools evaluates can do: it alone has the console's `inspect` and `debug`.
 // DevTools can be told a frame only by its address, which many frames share. So the search starts from the highest
@@ -50,13 +51,8 @@ async function evaluateIn({ id }: PageDocument, code: (document: string) => stri
   if (!frame) return undefined;
   const { path, ...where } = frame.result as Route;
   const expression = code(`window${path.map((index) => `[${index}]`).join('')}.document`);
-  return new Promise((resolve) => chrome.devtools.inspectedWindow.eval(expression, where, resolve));
+  return evaluate(expression, where);
 }
-
-// What `browser`'s eval promises depends on whether Chrome or the polyfill provides it. The callback does not.
-declare const chrome: {
-  devtools: { inspectedWindow: { eval(code: string, where: object, callback: (result: unknown) => void): void } };
-};
 
 export async function revealForm({ name, document, formIndex = 0 }: FormRef): Promise<void> {
   const selector = JSON.stringify(`form[toolname="${CSS.escape(name)}"]`);

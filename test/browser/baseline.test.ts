@@ -69,6 +69,9 @@ test('Audit follows the live page against that file, or a recording', async () =
   await expect.poll(() => textOf(panel, '[data-banner=baseline-problem]')).toContain('not a WebMCP Lens baseline');
   expect(await bar()).toMatch(/^2 changes/);
   await choose(FIXTURE);
+  await expect.poll(bar).toBe('This page is not in recording-v1.jsonl');
+  writeFileSync(`${FILE}.jsonl`, readFileSync(FIXTURE, 'utf8').replaceAll('https://shop.example/?', `${url}?`));
+  await choose(`${FILE}.jsonl`);
   await expect
     .poll(() => textsOf(panel, '[data-finding=surface-changed][data-severity=error] .finding-subject'))
     .toContain('cart.add');

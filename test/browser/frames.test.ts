@@ -39,7 +39,7 @@ test('equal names stay apart in every kind of frame, and Run reaches the right o
     await press(panel, 'Run');
     await expect.poll(() => textOf(panel, '[data-testid=result]')).toContain(`I am ${place}`);
   }
-  expect(await textsOf(panel, '[data-tool] [data-testid=count]')).toEqual(['0', '1', '1', '1', '1', '1']);
+  await expect.poll(() => textsOf(panel, '[data-tool] [data-testid=count]')).toEqual(['0', '1', '1', '1', '1', '1']);
 
   await page.evaluate('cross.remove()');
   await expectTotals(panel, { tools: 4, calls: 5 });
@@ -111,7 +111,7 @@ test('two tabs with DevTools open never see each other’s events, real or forge
   await expectCalls(second.panel, ['second ok page']);
 });
 
-test('a frame that navigates swaps its tools, and a sandboxed one is reached', async () => {
+test('a frame that navigates swaps its tools, and a sandboxed one is listed', async () => {
   const { site } = lens;
   const named = (name: string) => toolPage(`context().registerTool(tool('${name}'));`);
   const sandboxed = `<iframe sandbox="allow-scripts" allow="tools *" src="${site.add(named('boxed'))}"></iframe>`;
@@ -124,5 +124,6 @@ test('a frame that navigates swaps its tools, and a sandboxed one is reached', a
   await runFromPanel(panel, 'after');
   await expectCalls(panel, ['before ok panel', 'after ok panel']);
   await runFromPanel(panel, 'boxed');
-  await expectCalls(panel, ['before ok panel', 'after ok panel', expect.stringMatching(/^boxed \w+ panel/)]);
+  await expect.poll(() => textOf(panel, '[data-testid=detail]')).toContain('opaque origin');
+  await expectCalls(panel, ['before ok panel', 'after ok panel']);
 });

@@ -157,7 +157,7 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
     await expect.poll(() => textOf(panel, '[data-testid=detail]')).toContain(new URL(child).pathname);
     await click(panel, 'button', 'Run');
     await expect.poll(() => textOf(panel, '[data-testid=result]')).toContain('in the frame');
-    expect(await textsOf(panel, '[data-tool] [data-testid=count]')).toEqual(['0', '1']);
+    await expect.poll(() => textsOf(panel, '[data-tool] [data-testid=count]')).toEqual(['0', '1']);
   });
 
   test('tools given to provideContext are wrapped, and replace the earlier ones', async () => {

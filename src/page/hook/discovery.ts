@@ -74,7 +74,7 @@ function reportRuntimes(): void {
   const contexts = exposedContexts();
   const blind = contexts.some((context) => adopted.get(context)?.blind);
   const drops = droppedMembers();
-  const watched = isWatchingInstalls || undefined;
+  const watched = (isWatchingInstalls && !isLateHook) || undefined;
   const native = contexts[0] === nativeContext();
   const runtime = {
     names: contexts.map(runtimeName),

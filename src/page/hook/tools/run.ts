@@ -31,7 +31,8 @@ function dispatch(tool: Tool, json: string, signal: AbortSignal, start: () => In
   };
   return callTool(tool.context as Runtime, tool.ref.name, json, {
     signal,
-    list: () => listOwnTools(tool.context) as Promise<object[]>,
+    // A broken entry must not keep the others from being run.
+    list: async () => (await listOwnTools(tool.context)).filter((entry) => peek(entry, 'name')) as object[],
     async call(target, method, args) {
       try {
         return await enter(target, method, args);

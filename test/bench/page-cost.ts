@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Browser, Page } from 'puppeteer-core';
+import type { Page } from 'puppeteer-core';
 import { workloadPage } from './pages.ts';
-import { inBrowser, WARM_UP_MS } from './scenarios.ts';
+import { inBrowser, WARM_UP_MS, watch } from './scenarios.ts';
 
 const TURN_CALLS = 100;
 
@@ -34,59 +34,42 @@ export function callsWithDevToolsClosed(calls: number) {
   );
 }
 
-const IDLE_LOADS = 20;
-const SCRIPT_EVENTS = new Set(['EvaluateScript', 'FunctionCall']);
+const KEYS = 12;
+/** Slow typing, so that no two pushes are merged and each key pays for a whole copy. */
+const KEY_GAP_MS = 700;
+const LARGE_STATE = `<input autofocus><script>
+const rows = Array.from({ length: 21000 }, (_, id) => ({ id, title: 'Row ' + id + ' of a long table', tags: ['a', 'b'], owner: { name: 'Someone', on: true } }));
+const state = { draft: '', rows };
+addResource('state://app', () => state);
+window.inHandler = 0;
+document.querySelector('input').oninput = ({ target }) => {
+  const start = performance.now();
+  state.draft = target.value;
+  window.onKey?.();
+  inHandler += performance.now() - start;
+};
+</script>`;
 
-/** Each is a site of its own, and a secure origin that the manifest does not watch. */
-const unwatchedUrl = (url: string, site: number) => url.replace('127.0.0.1', `127.0.0.${site + 2}`);
-
-async function traceLoads(page: Page, urlOf: (load: number) => string) {
-  await page.tracing.start({ categories: ['devtools.timeline'] });
-  for (let load = 1; load <= IDLE_LOADS; load++) await page.goto(urlOf(load));
-  await sleep(WARM_UP_MS);
-  const { traceEvents } = JSON.parse(new TextDecoder().decode(await page.tracing.stop()));
-  const ours = traceEvents.filter(
-    ({ name, args }) => SCRIPT_EVENTS.has(name) && args.data?.url?.startsWith('chrome-extension:'),
-  );
-  // A listener that runs inside one of our scripts is already counted in that script's time.
-  const outermost = ours.filter(
-    (inner) =>
-      !ours.some(
-        (outer) =>
-          outer !== inner &&
-          outer.pid === inner.pid &&
-          outer.tid === inner.tid &&
-          outer.ts <= inner.ts &&
-          outer.ts + outer.dur >= inner.ts + inner.dur,
-      ),
-  );
-  return {
-    scriptMs: outermost.reduce((sum, event) => sum + (event.tdur ?? event.dur), 0) / 1000 / IDLE_LOADS,
-    timers: traceEvents.filter(({ name }) => name === 'TimerInstall').length,
-  };
-}
-
-/** What a page with no WebMCP pays: on a site that is already open, and on a new one, where nothing is compiled yet. */
-export function idlePage(native: boolean) {
-  const measure = async (page: Page, browser: Browser) => {
-    const url = page.url();
-    const isWorker = (target) => target.type() === 'service_worker';
-    const worker = await browser.waitForTarget(isWorker);
-    await sleep(WARM_UP_MS);
-    await (await worker.worker())?.close();
-    while (browser.targets().some(isWorker)) await sleep(100);
-    let workerWakeUps = 0;
-    browser.on('targetcreated', (target) => (workerWakeUps += Number(isWorker(target))));
-    await page.goto(unwatchedUrl(url, 0));
-    const sameSite = await traceLoads(page, (load) => `${unwatchedUrl(url, 0)}?${load}`);
-    const newSite = await traceLoads(page, (load) => unwatchedUrl(url, load));
-    return {
-      sameSiteMs: sameSite.scriptMs,
-      newSiteMs: newSite.scriptMs,
-      timers: sameSite.timers + newSite.timers,
-      workerWakeUps,
+/** All that the page's thread does for a key which pushes 2 MB, against a key which only stringifies it. */
+export function largePush(setup: 'closed' | 'lens') {
+  return inBrowser(setup, workloadPage() + LARGE_STATE, async (page) => {
+    if (setup === 'lens') await watch('lens', page, 'Resources');
+    else await sleep(WARM_UP_MS);
+    const session = await page.createCDPSession();
+    await session.send('Performance.enable', { timeDomain: 'threadTicks' });
+    const threadMs = async () =>
+      (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime').value * 1000;
+    const perKey = async (script: string) => {
+      await page.evaluate(`window.onKey = () => { ${script} }; inHandler = 0`);
+      const start = await threadMs();
+      for (let key = 0; key < KEYS; key++) await page.type('input', 'x').then(() => sleep(KEY_GAP_MS));
+      return ((await threadMs()) - start) / KEYS;
     };
-  };
-  const args = ['--host-resolver-rules=MAP 127.0.0.* 127.0.0.1'];
-  return inBrowser('closed', '<title>Plain</title><p>No WebMCP here.', measure, { args, native });
+    const idle = await perKey('');
+    const stringify = (await perKey('JSON.stringify(state).charCodeAt(0)')) - idle;
+    const push = `context.dispatchEvent(new CustomEvent('resourceupdated', { detail: { uri: 'state://app', value: state } }))`;
+    const pageTime = (await perKey(push)) - idle;
+    const inHandler = ((await page.evaluate('inHandler')) as number) / KEYS;
+    return { stringify, pageTime, ratio: pageTime / stringify, inHandler };
+  });
 }

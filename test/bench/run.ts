@@ -1,11 +1,13 @@
 // npm run bench -- [--runs N] [NAME...]: prints the median of each figure, with its range. Times are in ms.
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
+import { LOG_EVENTS } from '../../src/events/limits.ts';
 import { checkCommand } from './check.ts';
 import { consoleLines } from './console.ts';
-import { callsWithDevToolsClosed, idlePage } from './page-cost.ts';
+import { idlePage } from './idle-page.ts';
+import { callsWithDevToolsClosed, largePush } from './page-cost.ts';
 import { transfers } from './recordings.ts';
-import { callLog, feed, type Figures, firstLoad, memory, scale, surface } from './scenarios.ts';
+import { callLog, feed, type Figures, firstLoad, scale, surface } from './scenarios.ts';
 import { tapMemory, tapRoundTrip } from './tap.ts';
 
 const SCENARIOS: Record<string, () => Promise<Figures>> = {
@@ -15,9 +17,10 @@ const SCENARIOS: Record<string, () => Promise<Figures>> = {
   '5mb-result/built-in': () => callLog('built-in', 1, 'big_result'),
   '5mb-result/lens': () => callLog('lens', 1, 'big_result'),
   'scale/1k-events': () => scale(1000),
-  'scale/100k-events': () => scale(100_000),
+  'scale/1m-events': () => scale(LOG_EVENTS - 100, LOG_EVENTS / 4),
   'recording/100k-events': () => transfers(100_000),
-  memory: () => memory([50_000, 100_000, 190_000, 290_000, 390_000]),
+  'large-push/closed': () => largePush('closed'),
+  'large-push/open': () => largePush('lens'),
   '500-tools': () => surface('Tools', 'tools(500)', 'counts.tools === 502'),
   '200-resources': () => surface('Resources', 'resources(200)', 'counts.resources === 200'),
   feed: () => feed(3600),

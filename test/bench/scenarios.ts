@@ -15,6 +15,8 @@ export type Setup = 'built-in' | 'lens' | 'closed' | 'none';
 /** A new browser is busy for a moment after it starts, and a new panel after it opens. */
 export const WARM_UP_MS = 2000;
 const EXTENSION = 'dist';
+/** Few enough to end within Puppeteer's time limit for one command. */
+const CALLS_AT_ONCE = 50_000;
 
 export async function inBrowser(
   setup: Setup,
@@ -61,32 +63,28 @@ export function callLog(setup: Setup, calls: number, tool = 'add_to_cart') {
   });
 }
 
-/** A call is two events. The polyfill makes them far faster than the browser's own WebMCP does. */
-export function scale(events: number) {
+/**
+ * A call is two events. The polyfill makes them far faster than the browser's own WebMCP does.
+ * The `beyond` events come after the actions, to take the log past its limit.
+ */
+export function scale(events: number, beyond = 0) {
   const measure = async (page: Page) => {
     const panel = await watch('lens', page);
-    const calls = events / 2;
-    const freeze = await panel.freeze(
-      () => page.evaluate(`calls(${calls}, undefined, 50)`),
-      `counts.calls >= ${calls}`,
-    );
-    return { freeze, ...(await actions(page, panel, calls)) };
-  };
-  return inBrowser('lens', workloadPage('w3c'), measure, { native: false });
-}
-
-export function memory(steps: number[]) {
-  const measure = async (page: Page) => {
-    const panel = await watch('lens', page);
-    const figures: Figures = { 'heap at 0': await panel.heapMB(), freeze: 0 };
-    let made = 0;
-    for (const events of steps) {
-      const load = () => page.evaluate(`calls(${(events - made) / 2}, undefined, 50)`);
-      figures.freeze = Math.max(figures.freeze, await panel.freeze(load, `counts.allCalls === ${events / 2}`));
-      figures[`heap at ${events}`] = await panel.heapMB();
-      made = events;
-    }
-    return figures;
+    const fill = async (calls: number, total: number) => {
+      const load = async () => {
+        for (let left = calls; left > 0; left -= CALLS_AT_ONCE)
+          await page.evaluate(`calls(${Math.min(left, CALLS_AT_ONCE)}, undefined, 50)`);
+      };
+      await panel.ui.evaluate('longestGap = 0');
+      await load();
+      await panel.settle(`counts.allCalls >= ${total}`);
+      return panel.ui.evaluate('longestGap') as Promise<number>;
+    };
+    const freeze = await fill(events / 2, events / 2);
+    const figures = { freeze, ...(await actions(page, panel, events / 2)), heap: await panel.heapMB() };
+    if (beyond === 0) return figures;
+    const trimFreeze = await fill(beyond / 2, (events + beyond) / 2);
+    return { ...figures, trimFreeze, heapAfter: await panel.heapMB() };
   };
   return inBrowser('lens', workloadPage('w3c'), measure, { native: false });
 }

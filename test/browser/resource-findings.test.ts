@@ -1,10 +1,10 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { attach } from '../../src/node/index.ts';
 import { useBrowser } from '../support/browsers.ts';
 import { useDevTools } from '../support/lens.ts';
 import { attributesOf, click, detail, press, showView, textOf, textsOf, timelineRows } from '../support/panel.ts';
 import { bundleEdge, history, resourceScript, selectResource, verdicts } from '../support/resources.ts';
-import { toolPage } from '../support/tool-pages.ts';
+import { releaseDebugger, toolPage } from '../support/tool-pages.ts';
 import { useViews } from '../support/views.ts';
 
 const ADD = '[data-product=mug] button';
@@ -107,9 +107,10 @@ describe('in the views', () => {
     expect(await textOf(panel, '[data-testid=steps]')).toMatch(/with a wait of .*s between/);
 
     const client = await page.createCDPSession();
+    onTestFinished(() => releaseDebugger(client));
     await client.send('Debugger.enable');
     // The length of the pause is what is tested: an action closes after half a second.
-    client.once('Debugger.paused', () => setTimeout(() => void client.detach(), 900));
+    client.once('Debugger.paused', () => setTimeout(() => void client.send('Debugger.resume'), 900));
     await page.click('#stop_');
     await expect.poll(async () => (await history(panel)).at(-1)).toMatch(/"resumed" \| click on button 'Stop'/);
   });

@@ -1,10 +1,10 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { attach } from '../../src/node/index.ts';
 import { useBrowser } from '../support/browsers.ts';
 import { bundle } from '../support/compiled.ts';
 import { useDevTools } from '../support/lens.ts';
 import { click, copiedBy, enterPanel, press, selectTool, textOf, textsOf } from '../support/panel.ts';
-import { callAsAgent, openRow, startAsAgent } from '../support/tool-pages.ts';
+import { callAsAgent, openRow, releaseDebugger, startAsAgent } from '../support/tool-pages.ts';
 
 /** As a framework's hook does, it registers later, and makes every tool's `execute` from the same code. */
 const LIBRARY = bundle({
@@ -64,10 +64,14 @@ describe('in DevTools', () => {
   test('Break on next call pauses once, in that tool’s handler alone', async () => {
     const { page, devtools, panel } = await lens.open(publish(lens.site));
     const client = await page.createCDPSession();
+    onTestFinished(async () => {
+      await releaseDebugger(client);
+      await enterPanel(devtools);
+    });
     const pauses = [];
     client.on('Debugger.paused', ({ callFrames }) => pauses.push(callFrames[0].functionName));
     await client.send('Debugger.enable');
-    const isSet = () => textOf(panel, '[data-testid=detail] [aria-pressed=true]');
+    const isSet = () => textOf(panel, '[data-testid=detail] .chip[aria-pressed=true]');
     for (const [tool, handler] of Object.entries({ helped: 'helped', hooked: 'execute', form: 'submitted' })) {
       await selectTool(panel, tool);
       await press(panel, 'Break on next call');
@@ -83,7 +87,6 @@ describe('in DevTools', () => {
       await enterPanel(devtools);
       await expect.poll(isSet).toBeUndefined();
     }
-    await client.detach();
   });
 });
 

@@ -1,12 +1,21 @@
 import { mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { attach } from '../../src/node/index.ts';
 import { useBrowser } from '../support/browsers.ts';
 import { useDesk, WARNING_PLACE } from '../support/desk.ts';
 import { useDevTools } from '../support/lens.ts';
-import { attributesOf, click, showView, textOf, textsOf, timelineRows, typeInto } from '../support/panel.ts';
+import {
+  attributesOf,
+  click,
+  enterPanel,
+  showView,
+  textOf,
+  textsOf,
+  timelineRows,
+  typeInto,
+} from '../support/panel.ts';
 import { openRow } from '../support/tool-pages.ts';
 
 const desk = useDesk();
@@ -161,6 +170,7 @@ describe('DevTools', () => {
     );
     expect(await textOf(panel, '[data-log][data-link=proven] [data-source]')).toBe(WARNING_PLACE);
 
+    onTestFinished(async () => void (await enterPanel(devtools)));
     await click(panel, '[data-request] button', '/api/refund');
     await devtools.waitForSelector('pierce/.panel.network');
   });

@@ -1,4 +1,4 @@
-import type { Frame, Page } from 'puppeteer-core';
+import type { CDPSession, Frame, Page } from 'puppeteer-core';
 import { expect } from 'vitest';
 import { attributesOf, click, press, selectTool, showView, textOf, timelineRows, typeInto } from './panel.ts';
 import { type Polyfill, polyfillTag } from './site.ts';
@@ -85,6 +85,12 @@ export async function startAsAgent(page: Page, toolName: string, input: object =
 
 export async function callAsAgent(page: Page, toolName: string, input: object = {}) {
   return (await startAsAgent(page, toolName, input)).response();
+}
+
+/** Leaves a kept page running. Detaching alone would not, since another debugger is attached to it too. */
+export async function releaseDebugger(client: CDPSession) {
+  await client.send('Debugger.resume').catch(() => {});
+  await client.detach();
 }
 
 /** Runs a tool made by the kit's `tool` from its form. */

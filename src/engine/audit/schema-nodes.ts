@@ -67,9 +67,10 @@ export function schemaNodes(tool: Tool): SchemaNode[] {
   return nodes;
 }
 
-/** The input's named properties, at any depth. */
+/** The input's named properties, at any depth. A browser may list a form's nameless control as "", which has its own rule. */
 export function parameters(tool: Tool): (SchemaNode & { property: string })[] {
   return schemaNodes(tool).filter(
-    (node): node is SchemaNode & { property: string } => node.member === 'inputSchema' && node.property !== undefined,
+    (node): node is SchemaNode & { property: string } =>
+      node.member === 'inputSchema' && node.property !== undefined && !(tool.form && node.property === ''),
   );
 }

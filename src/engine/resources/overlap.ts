@@ -1,28 +1,37 @@
 import type { EventOf } from '../../events/events.ts';
 import { OVERDUE_CALL_MS } from '../../events/limits.ts';
-import { causeAt, latestAt, PROMPT_MS } from '../model/actions.ts';
+import { causeAt, causeBetween, latestAt, PROMPT_MS, QUIET_MS } from '../model/actions.ts';
 import type { Step } from '../model/rows.ts';
 import type { Action, Model, PageDocument, ValueRow } from '../model/types.ts';
 import { effectOf } from './findings.ts';
 
-// A push that has no proof, while calls overlap. The call that began last is no better a guess than any other. But a
+// A change that has no proof, while calls overlap. The call that began last is no better a guess than any other. But a
 // store that puts off its notice, to a microtask or the next render, pushes right beside the end of the call that wrote.
 
 const LOOK_BACK = 16;
 
-const lastTasks = new WeakMap<PageDocument, { task: number; rows: ValueRow[] }>();
+/** The unproven changes of a document's latest task, and whether a call has ended in it. */
+const lastTasks = new WeakMap<PageDocument, { task: number; rows: ValueRow[]; isTaken?: true }>();
 
-/** The action behind a push at this time, going by the clock. */
-export function inferCause(model: Model, time: number): Action | undefined {
+function endOf({ time, finishedAt }: Action): number {
+  return finishedAt ?? time + OVERDUE_CALL_MS;
+}
+
+/**
+ * Going by the clock, the action behind a push at `time`, or behind a change that reading found to lie between `since`
+ * and `time`. If it is `contested`, it stands for several calls, and none of them may be named.
+ */
+export function inferCause(model: Model, time: number, since?: number): { open?: Action; contested?: true } {
+  const open = since === undefined ? causeAt(model, time) : causeBetween(model, since, time);
   const latest = latestAt(model, time);
-  if (latest?.kind !== 'call') return causeAt(model, time);
-  const calls = model.actions.slice(-LOOK_BACK).filter((action) => action.kind === 'call' && action.time <= time);
-  const [justEnded] = calls
-    .filter(({ finishedAt = Infinity }) => finishedAt <= time && time - finishedAt <= PROMPT_MS)
-    .sort((a, b) => (b.finishedAt ?? 0) - (a.finishedAt ?? 0));
-  if (justEnded && (justEnded.finishedAt ?? 0) > latest.time) return justEnded;
-  const running = calls.filter(({ finishedAt, time: start }) => (finishedAt ?? start + OVERDUE_CALL_MS) > time);
-  return running.length > 1 && time - latest.time > PROMPT_MS ? undefined : causeAt(model, time);
+  if (latest?.kind !== 'call') return { open };
+  const reach = Math.max(latest.time, since ?? time - QUIET_MS);
+  const rivals = model.actions
+    .slice(-LOOK_BACK)
+    .filter((other) => other !== latest && other.kind === 'call' && other.time <= time && endOf(other) > reach);
+  if (rivals.length === 0) return { open };
+  const [ended, another] = [latest, ...rivals].filter((call) => endOf(call) <= time && time - endOf(call) <= PROMPT_MS);
+  return ended && !another && since === undefined ? { open: ended } : { open, contested: true };
 }
 
 /** Keeps an unproven change, in case a call ends in its task. */
@@ -33,23 +42,33 @@ export function noteUnproven(row: ValueRow, task: number | undefined): void {
   else lastTasks.set(row.document, { task, rows: [row] });
 }
 
-/** Gives a call the unproven changes of the task in which it ends, if a later call hid it from the clock. */
+function reassign(row: ValueRow, action: Action | undefined): void {
+  const { cause, resource } = row;
+  if (cause) {
+    const old = effectOf(cause, resource.log);
+    old.rows = old.rows.filter((other) => other !== row);
+    old.pushes -= 1;
+    if (cause.row) cause.row.revision += 1;
+  }
+  if (action) {
+    const effect = effectOf(action, resource.log);
+    effect.rows = [...effect.rows, row].sort((a, b) => a.ordinal - b.ordinal);
+    effect.pushes += 1;
+  }
+  Object.assign(row, { cause: action, link: action && 'inferred', follows: undefined, revision: row.revision + 1 });
+}
+
+/** Gives a call the unproven changes of the task in which it ends. If two calls end in one task, neither has them. */
 export function adoptLastChanges({ document, event }: Step<EventOf<'call-end'>>): void {
   const action = document.calls.get(event.call)?.action;
   const last = lastTasks.get(document);
   if (!action || !last || last.task !== event.task || event.status === 'cancelled') return;
-  for (const row of last.rows.splice(0)) {
-    const { cause, findings, resource }: ValueRow = row;
-    const isAnothers = cause && (cause.kind !== 'call' || cause.time <= action.time);
-    if (isAnothers || row.time < action.time || findings.length > 0 || resource.log.ticking) continue;
-    if (cause) {
-      const old = effectOf(cause, resource.log);
-      old.rows = old.rows.filter((other) => other !== row);
-      old.pushes -= 1;
-    }
-    const effect = effectOf(action, resource.log);
-    effect.rows = [...effect.rows, row].sort((a, b) => a.ordinal - b.ordinal);
-    effect.pushes += 1;
-    Object.assign(row, { cause: action, link: 'inferred', revision: row.revision + 1 });
+  for (const row of last.rows) {
+    const { cause, findings, resource, time } = row;
+    const isPersons = cause && cause.kind !== 'call' && time - cause.time <= PROMPT_MS;
+    if (isPersons || time < action.time || findings.length > 0 || resource.log.ticking) continue;
+    const owner = last.isTaken ? undefined : action;
+    if (owner !== cause) reassign(row, owner);
   }
+  last.isTaken = true;
 }

@@ -1,6 +1,6 @@
 import type { EventOf } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
-import { causeAt, causeBetween, latestAt, provenCause } from '../model/actions.ts';
+import { causeAt, latestAt, provenCause } from '../model/actions.ts';
 import { endCadence, slowResultOf, trackCadence } from './cadence.ts';
 import { checkEcho } from './echo.ts';
 import { isResourceFinding } from './finding-guide.ts';
@@ -18,7 +18,7 @@ import type {
   ResourceLog,
   ValueRow,
 } from '../model/types.ts';
-import { inferCause } from './overlap.ts';
+import { inferCause, noteUnproven } from './overlap.ts';
 import { checkStaleWrite } from './stale-write.ts';
 import { excuseUnpushed, forgetUnpushed, reportUnpushed } from './unpushed.ts';
 
@@ -164,9 +164,10 @@ export function foldResourceValue(step: ValueStep): void {
   if (isPushed ? settleUnpushed(step, resource) : novelty === 'same') return;
 
   const since = isPushed ? undefined : (event.since ?? time);
-  const open = since === undefined ? inferCause(model, time) : causeBetween(model, since, time);
+  const { open, contested } = inferCause(model, time, since);
   const proven = provenCause(document, event.by);
-  const cause = proven ?? trackCadence(model, log, { time, since }, open);
+  const likely = proven ?? trackCadence(model, log, { time, since }, open);
+  const cause = contested ? proven : likely;
   const suspect = cause ?? slowResultOf(model, log, time);
   const kind = novelty === 'same' ? 'push' : 'change';
   const value = novelty === 'same' ? previous : event.value;
@@ -174,6 +175,7 @@ export function foldResourceValue(step: ValueStep): void {
   const row = record<ValueRow>(model, { ...base, kind, cause, link: proven && 'proven', value, previous, since });
   if (!cause) row.follows = latestAt(model, time);
   if (event.opening) return void (row.opening = true);
+  noteUnproven(row, event.task);
   if (isPushed) countPush(step, row);
   else if (event.excused) forgetUnpushed(resource);
   else resource.unpushed.push(row);
@@ -188,7 +190,7 @@ export function foldResourceValue(step: ValueStep): void {
   // With no value there is no proof that it wrote anything.
   if (event.merged) return void (row.merged = true);
   checkStaleWrite(row);
-  checkReadOnly(model, row, suspect, event.task !== undefined);
+  if (cause || !contested) checkReadOnly(model, row, suspect, event.task !== undefined);
 }
 
 export function foldResourceOverdue({ document, event }: Step<EventOf<'resource-overdue'>>): void {

@@ -65,6 +65,8 @@ export class Sources {
         document.code.close();
         this.#documents.delete(doc);
       }
+      // Events with equal stacks may share one, but each name stands in a place of its own.
+      if (isRegistration(event) && event.source) event.source = { ...event.source };
       const frames = sourcesIn(event).flatMap(framesOf);
       const waits = frames.flatMap((frame) => {
         const wait = document.code.map(frame);

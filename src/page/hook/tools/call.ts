@@ -108,8 +108,11 @@ export class Call {
   }
 
   cancelled(): void {
-    if (!this.status) later(() => (this.#isLeftRunning = true), 0);
     this.#end('cancelled');
+    // The browser tells the tool some time after the caller gave up, and only from then can the tool be late.
+    this.#endedAt = elapsed();
+    this.#isLeftRunning = false;
+    if (this.status === 'cancelled') later(() => (this.#isLeftRunning = true), 0);
     this.onCancel?.();
   }
 

@@ -38,7 +38,7 @@ function Branches({ value, label, flashOf, expansion }: TreeProps): VNode {
   const [cursor, setCursor] = useState(-1);
   const nodes = useMemo(() => visibleNodes(value, toggled), [value, toggles]);
   const count = nodes.length;
-  const { scroller, first, end, page, onScroll } = useWindow({
+  const { scroller, first, end, page, onScroll, style } = useWindow({
     count,
     rowHeight: LINE_HEIGHT,
     reveal: cursor,
@@ -73,7 +73,7 @@ function Branches({ value, label, flashOf, expansion }: TreeProps): VNode {
         onScroll={onScroll}
         onKeyDown={onKeyDown}
       >
-        <div style={{ height: `${count * LINE_HEIGHT}px`, paddingTop: `${first * LINE_HEIGHT}px` }}>
+        <div style={style}>
           {nodes.slice(first, end).map((node, offset) => {
             const pointer = pointerOf(node);
             const flash = flashOf?.(pointer, node.open === true);

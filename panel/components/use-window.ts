@@ -2,6 +2,8 @@ import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 const OVERSCAN = 12;
+/** Chrome lays out nothing taller than 33 million device pixels. A longer list scrolls by more than a pixel per pixel. */
+const TALLEST = 8_000_000;
 
 interface WindowOptions {
   count: number;
@@ -20,6 +22,8 @@ export interface RowWindow {
   /** How many rows fit. */
   page: number;
   onScroll: () => void;
+  /** For the element that holds the drawn rows. */
+  style: Record<string, string>;
 }
 
 /** Which rows of a fixed-height list are worth drawing. */
@@ -28,6 +32,8 @@ export function useWindow({ count, rowHeight, reveal, revealKey, follow = false 
   const [height, setHeight] = useState(innerHeight);
   const [, redraw] = useState(0);
   const position = useRef({ top: 0, atEnd: true }).current;
+  const whole = Math.min(count * rowHeight, TALLEST);
+  const speed = whole < TALLEST ? 1 : (count * rowHeight - height) / (whole - height);
 
   const onScroll = (): void => {
     const element = scroller.current;
@@ -50,7 +56,7 @@ export function useWindow({ count, rowHeight, reveal, revealKey, follow = false 
     if (!element || !follow) return;
     onScroll();
     if (!position.atEnd) return;
-    element.scrollTop = count * rowHeight;
+    element.scrollTop = whole;
     position.top = element.scrollTop;
   }, [count, height]);
 
@@ -58,19 +64,23 @@ export function useWindow({ count, rowHeight, reveal, revealKey, follow = false 
     const element = scroller.current;
     if (!element || reveal < 0) return;
     const top = reveal * rowHeight;
-    element.scrollTop = Math.min(top, Math.max(element.scrollTop, top + rowHeight - element.clientHeight));
+    const lowest = (top + rowHeight - element.clientHeight) / speed;
+    element.scrollTop = Math.min(Math.floor(top / speed), Math.max(element.scrollTop, Math.ceil(lowest)));
     position.atEnd = element.scrollTop + element.clientHeight >= element.scrollHeight - 2;
     onScroll();
   }, [revealKey]);
 
-  const lowest = Math.max(count * rowHeight - height, 0);
-  const top = follow && position.atEnd ? lowest : Math.min(position.top, lowest);
+  const lowest = Math.max(whole - height, 0);
+  const scrolled = follow && position.atEnd ? lowest : Math.min(position.top, lowest);
+  const top = scrolled * speed;
+  const first = Math.max(Math.floor(top / rowHeight) - OVERSCAN, Math.ceil((top - scrolled) / rowHeight));
   return {
     scroller,
-    first: Math.max(Math.floor(top / rowHeight) - OVERSCAN, 0),
+    first,
     end: Math.min(Math.ceil((top + height) / rowHeight) + OVERSCAN, count),
     page: Math.max(Math.floor(height / rowHeight) - 1, 1),
     onScroll,
+    style: { height: `${whole}px`, paddingTop: `${first * rowHeight - top + scrolled}px`, overflowY: 'clip' },
   };
 }
 

@@ -29,7 +29,8 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
   const count = items.length;
   const index = selected === undefined ? -1 : items.lastIndexOf(selected);
   const revealKey = selected === undefined || index < 0 ? undefined : keyOf(selected);
-  const { scroller, first, end, page, onScroll } = useWindow({ count, rowHeight, reveal: index, revealKey, follow });
+  const rows = useWindow({ count, rowHeight, reveal: index, revealKey, follow });
+  const { scroller, first, end, page, onScroll, style } = rows;
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const item = items[indexAfterKey(event.key, index, count, page) ?? -1];
@@ -52,7 +53,7 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
       onScroll={onScroll}
       onKeyDown={onKeyDown}
     >
-      <div role="rowgroup" style={{ height: `${count * rowHeight}px`, paddingTop: `${first * rowHeight}px` }}>
+      <div role="rowgroup" style={style}>
         {items.slice(first, end).map((item, offset, drawn) => (
           <div
             key={keyOf(item)}

@@ -35,8 +35,9 @@ export function callsWithDevToolsClosed(calls: number) {
 }
 
 const KEYS = 12;
-/** Slow typing, so that no two pushes are merged and each key pays for a whole copy. */
-const KEY_GAP_MS = 700;
+const TYPING_GAP_MS = 200;
+/** So long that no two pushes are merged, and that an open panel reads the resource again after each. */
+const LONE_GAP_MS = 900;
 const LARGE_STATE = `<input autofocus><script>
 const rows = Array.from({ length: 21000 }, (_, id) => ({ id, title: 'Row ' + id + ' of a long table', tags: ['a', 'b'], owner: { name: 'Someone', on: true } }));
 const state = { draft: '', rows };
@@ -59,10 +60,11 @@ export function largePush(setup: 'closed' | 'lens') {
     await session.send('Performance.enable', { timeDomain: 'threadTicks' });
     const threadMs = async () =>
       (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime').value * 1000;
-    const perKey = async (script: string) => {
+    const perKey = async (script: string, gap = TYPING_GAP_MS) => {
       await page.evaluate(`window.onKey = () => { ${script} }; inHandler = 0`);
       const start = await threadMs();
-      for (let key = 0; key < KEYS; key++) await page.type('input', 'x').then(() => sleep(KEY_GAP_MS));
+      for (let key = 0; key < KEYS; key++) await page.type('input', 'x').then(() => sleep(gap));
+      await sleep(LONE_GAP_MS - gap);
       return ((await threadMs()) - start) / KEYS;
     };
     const idle = await perKey('');
@@ -70,6 +72,7 @@ export function largePush(setup: 'closed' | 'lens') {
     const push = `context.dispatchEvent(new CustomEvent('resourceupdated', { detail: { uri: 'state://app', value: state } }))`;
     const pageTime = (await perKey(push)) - idle;
     const inHandler = ((await page.evaluate('inHandler')) as number) / KEYS;
-    return { stringify, pageTime, ratio: pageTime / stringify, inHandler };
+    const lone = (await perKey(push, LONE_GAP_MS)) - (await perKey('', LONE_GAP_MS));
+    return { stringify, pageTime, inHandler, ratio: pageTime / stringify, loneKeyRatio: lone / stringify };
   });
 }

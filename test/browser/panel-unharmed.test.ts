@@ -163,3 +163,27 @@ test('a flood of calls meets the log’s limits, which announce themselves, and 
   expect(await textOf(panel, '[data-banner=dropped]')).toMatch(/256 MB limit.*oldest 3 values/);
   await press(panel, 'Clear');
 });
+
+test('a list too tall to lay out still reaches its first, last and middle rows', async () => {
+  const { host, panel } = await views.openMemory();
+  new Story(host.log).open().tool('echo');
+  await expectTotals(panel, { tools: 1 });
+  await panel.evaluate(`{
+    const { rows } = session.model;
+    for (let id = 10; rows.length < 1_700_000; id++) rows.push({ ...rows[1], id });
+  }`);
+  await showView(panel, 'Timeline');
+  const inView = () =>
+    panel.evaluate(() => {
+      const { left, top, bottom } = document.querySelector('[role=grid]').getBoundingClientRect();
+      const rowAt = (y) => Number(document.elementFromPoint(left + 5, y).closest('[role=row]')?.ariaRowIndex);
+      return [rowAt(top + 2), rowAt(bottom - 2)];
+    });
+  const scrollTo = (share) =>
+    panel.$eval('[role=grid]', (list, to) => list.scrollTo(0, to * (list.scrollHeight - list.clientHeight)), share);
+  await expect.poll(inView).toEqual([expect.any(Number), 1_700_000]);
+  await scrollTo(0.5);
+  await expect.poll(async () => (await inView()).map((row) => Math.round(row / 100))).toEqual([8500, 8500]);
+  await scrollTo(0);
+  await expect.poll(async () => (await inView())[0]).toBe(1);
+});

@@ -5,6 +5,7 @@ import {
   copiedBy,
   detail,
   expectTotals,
+  mapAll,
   press,
   selectTool,
   setFilter,
@@ -62,6 +63,7 @@ test('any past value can be opened and copied, and any two compared', async () =
   expect(JSON.parse(await copiedBy(panel, 'Copy value'))).toEqual({ total: 10 });
 
   await run(`set('list', { total: 40, paid: true })`);
+  await expect.poll(() => changes(panel)).toHaveLength(5);
   await press(panel, 'Compare');
   await click(panel, '[data-entry]:nth-child(5) .summary');
   await expect
@@ -99,8 +101,8 @@ test('a call lists the resources and tools that it changed, and a removed resour
   await selectTool(panel, 'login');
   await press(panel, 'Run');
   await expect
-    .poll(() => textsOf(panel, '[data-changed]'))
-    .toEqual(['state://userpushed oncevalue null → "ann"', 'registertool removed', 'logouttool added']);
+    .poll(() => mapAll(panel, '[data-changed]', (step) => step.innerText.replace(/\s+/g, ' ').trim()))
+    .toEqual(['state://user pushed once proven value null → "ann"', 'register tool removed', 'logout tool added']);
 
   await showView(panel, 'Resources');
   await run(`window.remove = resource('user', 'replaced')`);

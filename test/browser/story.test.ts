@@ -170,7 +170,7 @@ describe('DevTools', () => {
     );
     expect(await textOf(panel, '[data-log][data-link=proven] [data-source]')).toBe(WARNING_PLACE);
 
-    onTestFinished(async () => void (await enterPanel(devtools)));
+    onTestFinished(() => enterPanel(devtools));
     await click(panel, '[data-request] button', '/api/refund');
     await devtools.waitForSelector('pierce/.panel.network');
   });

@@ -1,3 +1,5 @@
+import { escapeRegExp } from './escapes.ts';
+
 export type Test<Item> = (item: Item) => boolean;
 type Texts = readonly (string | undefined)[];
 
@@ -24,10 +26,7 @@ function contains(text: string): Test<string | undefined> {
   // Values are held as JSON, where a quote or a backslash is escaped, and twice so inside MCP text content.
   const once = JSON.stringify(text).slice(1, -1);
   const spellings = [...new Set([text, once, JSON.stringify(once).slice(1, -1)])];
-  const pattern = new RegExp(
-    spellings.map((spelling) => spelling.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('|'),
-    'i',
-  );
+  const pattern = new RegExp(spellings.map(escapeRegExp).join('|'), 'i');
   return (field) => field !== undefined && pattern.test(field);
 }
 

@@ -1,6 +1,7 @@
-import { formatNumber } from '../../common/format.ts';
+import { formatNumber, plural } from '../../common/format.ts';
+import { codeSpan, prose } from '../../common/markdown.ts';
 import { placeOf } from '../../common/stack.ts';
-import { clip, withoutQuery } from '../../common/text.ts';
+import { withoutQuery } from '../../common/text.ts';
 import { type Finding, type Occurrence, SEVERITIES, type Severity } from './types.ts';
 
 const LISTED_OCCURRENCES = 5;
@@ -13,7 +14,7 @@ export const BASES = { specification: 'Specification', advice: 'Advice' };
 export function summaryOf(findings: readonly Finding[]): string {
   const parts = SEVERITIES.flatMap((severity) => {
     const { length } = findings.filter(({ rule }) => rule.severity === severity);
-    return length === 0 ? [] : [`${formatNumber(length)} ${NOUNS[severity]}${length === 1 ? '' : 's'}`];
+    return length === 0 ? [] : plural(length, NOUNS[severity]);
   });
   return parts.join(', ') || 'No findings';
 }
@@ -21,16 +22,6 @@ export function summaryOf(findings: readonly Finding[]): string {
 /** What to do about a finding: the advice for each of its cases, or else its rule's. */
 export function fixesOf({ rule, occurrences }: Finding): string[] {
   return [...new Set(occurrences.map(({ fix }) => fix ?? rule.fix))];
-}
-
-/** Only inside a code span is text safe from becoming a link, an image, HTML or a mention. */
-export function codeSpan(text: string): string {
-  const line = clip(text, 1000)
-    .replace(/\s+/g, ' ')
-    .replace(/[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
-  const fence = '`'.repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  const pad = fence.length > 1 || line === '' ? ' ' : '';
-  return `${fence}${pad}${line}${pad}${fence}`;
 }
 
 function evidenceLine({ text, pointer, source }: Occurrence): string {
@@ -54,7 +45,7 @@ function section(finding: Finding): string[] {
     facts.filter(Boolean).join(' · '),
     rule.reason,
     [...lines.slice(0, LISTED_OCCURRENCES), ...(lines.length > LISTED_OCCURRENCES ? ['- …'] : [])].join('\n'),
-    `**Fix:** ${fixesOf(finding).join(' ')}`,
+    `**Fix:** ${prose(fixesOf(finding).join(' '))}`,
   ];
 }
 

@@ -1,3 +1,4 @@
+import { spellOutInJson } from '../../common/escapes.ts';
 import { type About, type EventSource, FORMAT, type Header, VERSION } from './format.ts';
 import { type Job, Slices } from './slices.ts';
 
@@ -6,8 +7,7 @@ const PIECE_LENGTH = 1024 * 1024;
 
 /** Editors take U+2028 and its kin for line ends, and the reader takes a bare U+FFFD for a damaged byte. */
 export function lineOf(value: object): string {
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return `${JSON.stringify(value).replace(/[\u0085\u2028\u2029\ufffd]/g, escape)}\n`;
+  return `${spellOutInJson(JSON.stringify(value), /[\u0085\u2028\u2029\ufffd]/g)}\n`;
 }
 
 /** Writes a recording. `events` must not grow meanwhile, so pass a copy of a live log's. */

@@ -1,3 +1,4 @@
+import { spellOut } from '../../common/escapes.ts';
 import { Changes } from './changes.ts';
 
 const LINE_WIDTH = 120;
@@ -15,12 +16,11 @@ export function hasCode(text: string): boolean {
 
 /** Invisible characters are written as escapes, so that the code reads as it runs. */
 function escaped(text: string, quote: "'" | '`'): string {
-  const escape = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
   const isSpecial = (found: string): boolean => found === quote || (found === '$' && quote === '`');
-  return JSON.stringify(text)
+  const written = JSON.stringify(text)
     .slice(1, -1)
-    .replace(/\\.|['`$]/g, (found) => (found === '\\"' ? '"' : isSpecial(found) ? `\\${found}` : found))
-    .replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escape);
+    .replace(/\\.|['`$]/g, (found) => (found === '\\"' ? '"' : isSpecial(found) ? `\\${found}` : found));
+  return spellOut(written, /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu);
 }
 
 function stringLiteral(text: string): string {

@@ -1,4 +1,5 @@
 // The model's objects as the library and the commands give them: plain JSON, with no way back into the model.
+import { oneLine } from '../../common/escapes.ts';
 import { framesOf, isLibrary, placeOf, type Source as Stack, writtenAt } from '../../common/stack.ts';
 import { fixesOf } from '../../engine/audit/report.ts';
 import type { Finding as AuditFinding } from '../../engine/audit/types.ts';
@@ -123,7 +124,7 @@ export function findingItem(finding: AuditFinding): Finding {
     title: rule.title,
     reason: rule.reason,
     count,
-    evidence: [...new Set(lines.map((line) => line.replace(/\s*\n\s*/g, ' ')))].join('\n'),
+    evidence: [...new Set(lines.map(oneLine))].join('\n'),
     fix: fixesOf(finding).join(' '),
     source: sourceItem(occurrences.find(({ source }) => source)?.source),
     past: isPast,

@@ -40,7 +40,9 @@ test.each(['![x](https://evil.test/x)', '`<img src=evil>`', 'a\n\n# evil', '``` 
     const error = { name: words, message: words };
     const page = new Page()
       .tool({ name: words })
-      .emit('tool-rejected', { name: words, definition: snapshot({}), error });
+      .emit('tool-rejected', { name: words, definition: snapshot({}), error })
+      // A recording can say anything here.
+      .emit('finding-kept', { rule: 'error-hidden', kind: 'tool', name: words, times: 1, fix: '![x](//evil)' });
     const report = markdownReport(page.findings(), { url: words, runtimes: [words], mutedRules: [], filter: words });
     expect(report).toContain('evil');
     expect(report).not.toContain('\u202E');

@@ -12,3 +12,7 @@ test.each([
 ])('%s and %s', (template, uri, variables) => {
   expect(variablesIn(template, uri)).toEqual(variables);
 });
+
+test('a template that would take too long to match fits nothing', () => {
+  expect(variablesIn(`${'{+part}'.repeat(12)}!`, 'shop://products/a-mug-with-a-long-name')).toBeUndefined();
+}, 2000);

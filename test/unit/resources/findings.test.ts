@@ -147,6 +147,15 @@ test('two calls that wait for the same thing and push once each are no echo', as
   expect(page.findings).toEqual({});
 });
 
+test('an unproven push goes to the call that ends with it, although a later call is running', async () => {
+  const page = await Simulation.start();
+  page.call('write', () => sleep(200).then(() => queueMicrotask(page.change)));
+  await page.wait(100);
+  page.call('look', () => sleep(1000));
+  await page.wait();
+  expect(page.log.history.at(-1)).toMatchObject({ link: 'inferred', cause: { label: 'call write' } });
+});
+
 test('a getter or a call at a breakpoint is not late', async () => {
   let stops = false;
   const page = await Simulation.start({ get: async () => (stops && clock.pause(6000), (stops = false), sleep(50)) });

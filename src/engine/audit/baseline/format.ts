@@ -1,8 +1,9 @@
 import * as v from 'valibot';
+import { spellOutInJson } from '../../../common/escapes.ts';
 import { canonical, isRecord, parseJson } from '../../../common/json.ts';
 import { messageOf } from '../../../common/text.ts';
 
-export const BASELINE_FORMAT = 'webmcp-lens-baseline';
+const BASELINE_FORMAT = 'webmcp-lens-baseline';
 /** Raised when an older release would misread a file. */
 const VERSION = 1;
 const FILE_BYTES = 64 * 1024 * 1024;
@@ -71,8 +72,7 @@ export function writeBaseline(pages: readonly BaselinePage[]): string {
     null,
     2,
   );
-  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return `${text.replace(/[\u007f-\u009f\p{Cf}\u2028\u2029]/gu, (hidden) => hidden.split('').map(escape).join(''))}\n`;
+  return `${spellOutInJson(text, /[\u007f-\u009f\p{Cf}\u2028\u2029]/gu)}\n`;
 }
 
 function whyUnreadable(text: string): string {

@@ -1,9 +1,9 @@
 import { type Difference, formatPath } from '../../../common/diff.ts';
 import { formatDuration, formatNumber, plural } from '../../../common/format.ts';
+import { codeBlock, codeSpan } from '../../../common/markdown.ts';
 import { placeOf, type Source } from '../../../common/stack.ts';
 import { clip, quote, withoutQuery } from '../../../common/text.ts';
 import type { ErrorInfo, Snapshot } from '../../../events/values.ts';
-import { codeSpan } from '../../audit/report.ts';
 import { answerOf } from '../../calls/next-page.ts';
 import { describeRequest } from '../../calls/story.ts';
 import { frameLabel } from '../../model/surface.ts';
@@ -17,13 +17,6 @@ const LISTED = 20;
 const DIFF_VALUE_LENGTH = 200;
 
 const CALLERS = { panel: 'WebMCP Lens', page: 'page script', mcp: 'an MCP client', agent: 'the browser’s agent' };
-
-/** The page's text cannot end the block, since the fence is longer than any run of backticks in it. */
-function block(language: string, text: string): string {
-  const shown = text.replace(/[^\P{Cc}\n]|\p{Cf}/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
-  const fence = '`'.repeat(Math.max(2, ...(shown.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return `${fence}${language}\n${shown}\n${fence}`;
-}
 
 /** The first items, and a count of the rest. `omitted` more were never kept. */
 function listed<Item>(items: readonly Item[], lineOf: (item: Item) => string, omitted = 0): string[] {
@@ -50,7 +43,7 @@ function valuePart(title: string, snapshot: Snapshot | undefined): string[] {
   const json = snapshot.json.trimEnd();
   const isCut = json.length > VALUE_LENGTH || snapshot.size !== undefined;
   const note = isCut ? ` (the start of ${plural(snapshot.size ?? json.length, 'character')})` : '';
-  return [`**${title}**${note}`, block('json', clip(json, VALUE_LENGTH))];
+  return [`**${title}**${note}`, codeBlock('json', clip(json, VALUE_LENGTH))];
 }
 
 function errorLines(error: ErrorInfo | undefined): string[] {
@@ -83,7 +76,7 @@ function changePart(row: ValueRow): string {
   const title = `**Changed** ${codeSpan(row.resource.uri)} (${row.link ?? 'inferred'})`;
   const differences = differencesBetween(row.resource, row.previous, row.value) ?? [];
   if (differences.length === 0) return `${title}: ${codeSpan(summaryOf(row))}`;
-  return `${title}\n\n${block('diff', listed(differences, differenceLines).join('\n'))}`;
+  return `${title}\n\n${codeBlock('diff', listed(differences, differenceLines).join('\n'))}`;
 }
 
 /** One call's story, as paragraphs of Markdown. */

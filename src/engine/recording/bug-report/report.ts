@@ -1,7 +1,8 @@
 import { plural } from '../../../common/format.ts';
+import { codeSpan, prose } from '../../../common/markdown.ts';
 import type { LogEvent } from '../../../events/events.ts';
 import { auditorOf } from '../../audit/auditor.ts';
-import { codeSpan, fixesOf } from '../../audit/report.ts';
+import { fixesOf } from '../../audit/report.ts';
 import type { Finding, Occurrence } from '../../audit/types.ts';
 import { EventLog } from '../../log/event-log.ts';
 import { surfaceOf } from '../../model/surface.ts';
@@ -80,7 +81,7 @@ function findingParts(original: Finding, finding: Finding | undefined): string[]
     `# ${finding ? `${codeSpan(finding.subject.name)}: ` : ''}${rule.title}`,
     `${codeSpan(rule.id)} (${rule.severity}), seen ${plural(count, 'time')}. ${rule.reason}`,
     [...new Set(evidence)].join('\n') || 'The evidence rests on values that are not shared.',
-    `**Fix:** ${finding ? fixesOf(finding).join(' ') : rule.fix}`,
+    `**Fix:** ${prose(finding ? fixesOf(finding).join(' ') : rule.fix)}`,
   ];
 }
 

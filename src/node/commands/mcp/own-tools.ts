@@ -1,4 +1,5 @@
 // The tools that tell a coding agent what only WebMCP Lens knows.
+import { oneLine } from '../../../common/escapes.ts';
 import { formatDuration, formatNumber, plural } from '../../../common/format.ts';
 import { digText, type JsonObject } from '../../../common/json.ts';
 import { placeOf, type Source } from '../../../common/stack.ts';
@@ -23,7 +24,7 @@ const SEVERITIES = ['error', 'warning', 'info'];
 function short(text: string): string {
   const line =
     text.length > LINE_LENGTH ? `${clip(text, LINE_LENGTH)} [cut from ${formatNumber(text.length)} characters]` : text;
-  return line.replace(/\s*[\n\r]\s*/g, ' ');
+  return oneLine(line);
 }
 
 function at(source: Source | undefined): string {

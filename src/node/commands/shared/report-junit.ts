@@ -1,27 +1,31 @@
 import junit from 'junit-report-builder';
+import { printable } from '../../../common/escapes.ts';
 import type { Report } from './report-types.ts';
-import { safe } from './terminal.ts';
 
 /** A suite for each section, and a case for each entry. */
 export function junitOf({ title, sections }: Report): string {
   const builder = junit.newBuilder();
   builder.name(title);
   for (const section of sections) {
-    const name = safe(section.title);
+    const name = printable(section.title);
     const suite = builder.testSuite().name(name);
     // Without a case of its own, a healthy page would look as if it had not been checked.
     if (section.problem || section.entries.length === 0) {
-      const whole = suite.testCase().className(name).name(title).standardOutput(section.notes.map(safe).join('\n'));
-      if (section.problem) whole.error(safe(section.problem));
+      const whole = suite
+        .testCase()
+        .className(name)
+        .name(title)
+        .standardOutput(section.notes.map(printable).join('\n'));
+      if (section.problem) whole.error(printable(section.problem));
     }
     for (const { level, failed, subject, title: message, code, details = [], place, fix } of section.entries) {
       const lines = [`${level}: ${message}`, ...details, place && `at ${place}`, fix && `Fix: ${fix}`];
-      const text = lines.flatMap((line) => (line ? safe(line) : [])).join('\n');
+      const text = lines.flatMap((line) => (line ? printable(line) : [])).join('\n');
       const test = suite
         .testCase()
         .className(name)
-        .name(safe(code ? `${subject}: ${code}` : subject));
-      if (failed) test.failure(safe(message), safe(code ?? level)).stacktrace(text);
+        .name(printable(code ? `${subject}: ${code}` : subject));
+      if (failed) test.failure(printable(message), printable(code ?? level)).stacktrace(text);
       else test.standardOutput(text);
       if (level === 'skipped' && !failed) test.skipped();
     }

@@ -1,15 +1,5 @@
-import { codeSpan } from '../../../engine/audit/report.ts';
+import { codeSpan, prose } from '../../../common/markdown.ts';
 import type { Entry, Report, Section } from './report-types.ts';
-import { safe } from './terminal.ts';
-
-/** A sentence of ours may quote the page. Any word that could be markup, a link or a mention becomes code. */
-function prose(text: string): string {
-  const isMarkup = /[\\`*_[\]<>&|~#@$]|:\S|www\.|^(?:[-+=]+|\d+[.)])$/i;
-  return safe(text)
-    .split(' ')
-    .map((word) => (isMarkup.test(word) ? codeSpan(word) : word))
-    .join(' ');
-}
 
 function entryBlock({ level, subject, title, code, details = [], place, fix }: Entry): string {
   const below = [...details.map(codeSpan), place && `At ${codeSpan(place)}`, fix && `**Fix:** ${prose(fix)}`];

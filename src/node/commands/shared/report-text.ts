@@ -1,6 +1,7 @@
+import { printable } from '../../../common/escapes.ts';
 import { clip } from '../../../common/text.ts';
 import type { Entry, Level, Report, Section } from './report-types.ts';
-import { type Paint, safe } from './terminal.ts';
+import { type Paint } from './terminal.ts';
 
 const COLOURS = { error: 'red', warning: 'yellow', note: 'cyan', ok: 'green', skipped: 'gray' } as const;
 const LEVEL_WIDTH = 9;
@@ -8,7 +9,7 @@ const INDENT = ' '.repeat(4 + LEVEL_WIDTH);
 const LINE_LENGTH = 1000;
 
 function line(text: string): string {
-  return safe(clip(text, LINE_LENGTH));
+  return printable(clip(text, LINE_LENGTH));
 }
 
 function levelOf(level: Level, paint: Paint): string {

@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { spellOutInJson } from '../../../common/escapes.ts';
 import { markdownOf } from './report-markdown.ts';
 import { textOf } from './report-text.ts';
 import type { Report } from './report-types.ts';
@@ -18,13 +19,11 @@ export async function printReport(format: Format, report: Report, data: object):
   switch (format) {
     case 'text':
       return print(textOf(report, paint));
-    case 'json': {
+    case 'json':
       // JSON leaves these as they are, and a terminal would obey them.
-      const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
       return print(
-        JSON.stringify({ version: 1, ...data }, null, 2).replace(/[\u007f-\u009f\p{Bidi_Control}]/gu, escape),
+        spellOutInJson(JSON.stringify({ version: 1, ...data }, null, 2), /[\u007f-\u009f\p{Bidi_Control}]/gu),
       );
-    }
     case 'junit':
       return print((await import('./report-junit.ts')).junitOf(report));
     case 'markdown':

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { printable } from '../../../common/escapes.ts';
 import { clip } from '../../../common/text.ts';
 
 /** Where there is no terminal to redraw, a step is mentioned each time that it has taken this long. */
@@ -6,13 +7,6 @@ const SLOW_STEP_MS = 15_000;
 const ERASE_LINE = '\r\u001b[K';
 
 export type Paint = (style: Parameters<typeof styleText>[0], text: string) => string;
-
-/** Page text on one line, with whatever could steer a terminal, or hide in it, spelled out. */
-export function safe(text: string): string {
-  return text
-    .replace(/\s*[\n\r\t\u2028\u2029]\s*/g, ' ')
-    .replace(/[\p{Cc}\p{Cf}\p{Cs}\ufffe\uffff]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
-}
 
 function isTerminal(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && process.env.TERM !== 'dumb';
@@ -34,7 +28,7 @@ export function endProgress(): void {
 /** Says on standard error what is being done. In a log, only a `milestone` or a slow step gets a line. */
 export function progress(step: string, { milestone = false } = {}): void {
   endProgress();
-  const line = `${safe(step)}…`;
+  const line = `${printable(step)}…`;
   if (isTerminal(process.stderr)) {
     process.stderr.write(clip(line, (process.stderr.columns || 80) - 1));
     isLineDrawn = true;
@@ -48,7 +42,7 @@ export function progress(step: string, { milestone = false } = {}): void {
 /** One line on standard error. */
 export function complain(problem: string): void {
   endProgress();
-  process.stderr.write(`webmcp-lens: ${safe(problem)}\n`);
+  process.stderr.write(`webmcp-lens: ${printable(problem)}\n`);
 }
 
 /** Writes a report to standard output. */

@@ -189,7 +189,6 @@ export function foldResourceValue(step: ValueStep): void {
   model.totals.changes += 1;
   // With no value there is no proof that it wrote anything.
   if (event.merged) return void (row.merged = true);
-  noteUnproven(row, event.task);
   checkStaleWrite(row);
   if (cause || !contested) checkReadOnly(model, row, suspect, event.task !== undefined);
 }

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatTime } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
+import { inputToRepeat } from '../../src/engine/calls/calls.ts';
 import { isLostAmongTwins } from '../../src/engine/calls/successor.ts';
 import { valueOf } from '../../src/engine/model/snapshots.ts';
 import { frameLabel } from '../../src/engine/model/surface.ts';
@@ -30,11 +31,6 @@ function obstacleTo(row: CallRow, tool: Tool | undefined, isLost: boolean): stri
   return tool ? undefined : 'The live page does not have this tool';
 }
 
-/** A caller may pass no input at all, which a tool sees as none. */
-function inputOf({ input }: CallRow): string {
-  return input.json === 'null' ? '{}' : input.json;
-}
-
 function Repeat({ row }: { row: CallRow }): VNode {
   const { editAndRun, latestRuns, runnable, showOverride, shownModel, startRun } = useStore();
   const [isAsking, setAsking] = useState(false);
@@ -42,7 +38,7 @@ function Repeat({ row }: { row: CallRow }): VNode {
   const obstacle = obstacleTo(row, tool, isLostAmongTwins(shownModel(), row));
   const run = tool && latestRuns.value.get(tool.id);
   const repeat = run?.earlier === row ? shownModel().runs.get(run.id) : undefined;
-  const start = (): void => tool && startRun(tool, inputOf(row), row);
+  const start = (): void => tool && startRun(tool, inputToRepeat(row), row);
   const edit = (): void => {
     const input = valueOf(row.input);
     if (tool) void editAndRun(tool, input ?? {}, row);
@@ -59,7 +55,7 @@ function Repeat({ row }: { row: CallRow }): VNode {
         <Button text="Edit and run" disabled={obstacle !== undefined} title={obstacle} onClick={edit} />
         {tool && <Button text="Override…" onClick={() => showOverride(tool, row)} />}
         {row.input.size === undefined && (
-          <CopyButton label="Copy console snippet" text={() => consoleSnippet(row, inputOf(row))} />
+          <CopyButton label="Copy console snippet" text={() => consoleSnippet(row, inputToRepeat(row))} />
         )}
       </div>
       {obstacle === LOST && <p class="muted">{LOST}</p>}

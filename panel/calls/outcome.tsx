@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { formatDuration, formatSize, plural } from '../../src/common/format.ts';
+import { firstOf, formatDuration, formatSize, plural } from '../../src/common/format.ts';
 import { isRecord } from '../../src/common/json.ts';
-import { clip } from '../../src/common/text.ts';
+import { clip, headlineOf } from '../../src/common/text.ts';
 import { isPending } from '../../src/engine/calls/calls.ts';
 import { type Delivery, deliveredText, lossesOf } from '../../src/engine/calls/delivery.ts';
 import { estimateTokens } from '../../src/engine/calls/tokens.ts';
@@ -70,9 +70,12 @@ function drawOutput(output: Snapshot): VNode {
 function Losses({ row }: { row: CallRow }): VNode | null {
   const losses = lossesOf(row);
   if (losses.length === 0) return null;
-  const named = losses.slice(0, SHOWN_LOSSES).map(({ label, path }) => clip(path ? `${label} at ${path}` : label, 120));
-  const rest = losses.length > named.length ? `, and ${losses.length - named.length} more` : '';
-  return <p class="notice warning">Serialising lost something: the agent does not get {named.join(', ') + rest}.</p>;
+  const named = losses.map(({ label, path }) => clip(path ? `${label} at ${path}` : label, 120));
+  return (
+    <p class="notice warning">
+      Serialising lost something: the agent does not get {firstOf(named, SHOWN_LOSSES).join(', ')}.
+    </p>
+  );
 }
 
 function AgentView({ row, delivery }: { row: CallRow; delivery: Delivery | undefined }): VNode | null {
@@ -80,7 +83,7 @@ function AgentView({ row, delivery }: { row: CallRow; delivery: Delivery | undef
   const [isOpen, setOpen] = useState(false);
   const failure = row.status === 'threw' ? row.delivered?.error : undefined;
   // A runtime may turn a throw into a result of its own making.
-  const text = failure ? `${failure.name}: ${failure.message}` : (delivery?.text ?? row.delivered?.value?.json);
+  const text = failure ? headlineOf(failure) : (delivery?.text ?? row.delivered?.value?.json);
   if (text === undefined) return null;
   return (
     <details onToggle={(event) => setOpen(event.currentTarget.open)}>

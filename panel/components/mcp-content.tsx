@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { formatSize } from '../../src/common/format.ts';
-import { isRecord, parseJson } from '../../src/common/json.ts';
+import { digText, isRecord, parseJson } from '../../src/common/json.ts';
 import { clip } from '../../src/common/text.ts';
 import { useStore } from '../store/store.ts';
 import { Button } from './button.tsx';
@@ -10,10 +10,6 @@ import { LongText } from './long-text.tsx';
 import { useShowMore } from './show-more.tsx';
 
 const BLOCK_STEP = 20;
-
-function stringIn(record: Record<string, unknown>, key: string): string | undefined {
-  return typeof record[key] === 'string' ? record[key] : undefined;
-}
 
 /** Text, or a tree where the text is a JSON object or array. */
 export function TextContent({ text }: { text: string }): VNode {
@@ -46,8 +42,7 @@ function Binary({ data, mimeType = '' }: { data: string; mimeType?: string }): V
 
 /** One entry of a resource's `contents`, drawn by its MIME type. */
 export function ResourceContent({ content }: { content: unknown }): VNode {
-  const members = isRecord(content) ? content : {};
-  const [text, blob, mimeType] = ['text', 'blob', 'mimeType'].map((key) => stringIn(members, key));
+  const [text, blob, mimeType] = ['text', 'blob', 'mimeType'].map((key) => digText(content, key));
   if (blob !== undefined) return <Binary data={blob} mimeType={mimeType} />;
   if (text === undefined) return <JsonTree value={content} label="Contents" />;
   return mimeType === undefined || /[/+]json\b/i.test(mimeType) ? (
@@ -59,7 +54,7 @@ export function ResourceContent({ content }: { content: unknown }): VNode {
 
 function ResourceLink({ block, uri }: { block: Record<string, unknown>; uri: string }): VNode {
   const { platform } = useStore();
-  const about = ['title', 'name', 'mimeType', 'description'].flatMap((key) => stringIn(block, key) ?? []);
+  const about = ['title', 'name', 'mimeType', 'description'].flatMap((key) => digText(block, key) ?? []);
   return (
     <p>
       <span class="tag">link</span>{' '}
@@ -77,7 +72,7 @@ function ResourceLink({ block, uri }: { block: Record<string, unknown>; uri: str
 export function ContentBlock({ block }: { block: unknown }): VNode {
   const members = isRecord(block) ? block : {};
   const { type, resource } = members;
-  const [text, data, uri, mimeType] = ['text', 'data', 'uri', 'mimeType'].map((key) => stringIn(members, key));
+  const [text, data, uri, mimeType] = ['text', 'data', 'uri', 'mimeType'].map((key) => digText(members, key));
   if (type === 'text' && text !== undefined) return <TextContent text={text} />;
   if ((type === 'image' || type === 'audio') && data !== undefined) return <Binary data={data} mimeType={mimeType} />;
   if (type === 'resource_link' && uri !== undefined) return <ResourceLink block={members} uri={uri} />;
@@ -85,7 +80,7 @@ export function ContentBlock({ block }: { block: unknown }): VNode {
   return (
     <div class="stack">
       <p>
-        <span class="tag">resource</span> <code>{clip(stringIn(resource, 'uri') ?? '')}</code>
+        <span class="tag">resource</span> <code>{clip(digText(resource, 'uri') ?? '')}</code>
       </p>
       <ResourceContent content={resource} />
     </div>

@@ -1,5 +1,6 @@
 import type { Signal } from '@preact/signals';
 import type { ComponentChildren, VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { Button } from './button.tsx';
 
 interface Titled {
@@ -80,5 +81,15 @@ export function Checkbox({ checked, onChange, children, title }: CheckboxProps):
 export function Toggle({ on, title, text }: { on: Signal<boolean>; title: string; text: string }): VNode {
   return (
     <Button text={text} look="chip" title={title} aria-pressed={on.value} onClick={() => (on.value = !on.value)} />
+  );
+}
+
+/** Opened by a button whose `popovertarget` is `name`, which is also its class. Its content exists only while it is open. */
+export function Popover({ name, children }: { name: string; children: ComponentChildren }): VNode {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <div id={name} class={name} popover="auto" onBeforeToggle={({ newState }) => setOpen(newState === 'open')}>
+      {isOpen && children}
+    </div>
   );
 }

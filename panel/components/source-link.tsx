@@ -11,11 +11,12 @@ import {
   sourceOfStack,
   writtenAt,
 } from '../../src/common/stack.ts';
-import { clip } from '../../src/common/text.ts';
+import { clip, headlineOf } from '../../src/common/text.ts';
 import type { ErrorInfo } from '../../src/events/values.ts';
 import { useLiveStore } from '../store/store.ts';
 import { Button } from './button.tsx';
 import { SnapshotView } from './json-tree.tsx';
+import { onEscape } from './keyboard.ts';
 
 function FrameLink({ frame }: { frame: Frame }): VNode {
   // The places in the files as written come later than the event.
@@ -55,13 +56,8 @@ export function SourceLink({ source }: { source: Source }): VNode {
   useLiveStore();
   const [isOpen, setOpen] = useState(false);
   const own = ownFrameOf(source);
-  const closeOnEscape = (event: KeyboardEvent): void => {
-    if (!isOpen || event.key !== 'Escape') return;
-    event.stopPropagation();
-    setOpen(false);
-  };
   return (
-    <span class="source-link" onKeyDown={closeOnEscape}>
+    <span class="source-link" onKeyDown={isOpen ? onEscape(() => setOpen(false)) : undefined}>
       <span>
         <FrameLink frame={own} />
         {own.guess && (
@@ -86,7 +82,7 @@ export function SourceLink({ source }: { source: Source }): VNode {
 }
 
 /** An error's frames in the app's own code, with those in libraries one click away. */
-export function ErrorStack({ error }: { error: ErrorInfo }): VNode {
+function ErrorStack({ error }: { error: ErrorInfo }): VNode {
   useLiveStore();
   const [isWhole, setWhole] = useState(false);
   const source = error.source ?? sourceOfStack(error.stack ?? '');
@@ -112,7 +108,7 @@ export function ErrorStack({ error }: { error: ErrorInfo }): VNode {
 function Thrown({ error, lead = '' }: { error: ErrorInfo; lead?: string }): VNode {
   return (
     <>
-      <pre>{lead + [error.name, error.message].filter(Boolean).join(': ')}</pre>
+      <pre>{lead + headlineOf(error)}</pre>
       {error.members && <SnapshotView snapshot={error.members} label="The error’s members" />}
       <ErrorStack error={error} />
     </>

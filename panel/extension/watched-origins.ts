@@ -1,8 +1,7 @@
-import * as v from 'valibot';
 import browser from 'webextension-polyfill';
 import { Session } from '../../src/engine/session/session.ts';
 import type { ExtensionMessage } from '../../src/events/channel.ts';
-import { needsWatching, WATCHED_KEY, watchedOrigins } from '../../src/events/watched-origins.ts';
+import { needsWatching, readWatchedOrigins, WATCHED_KEY } from '../../src/events/watched-origins.ts';
 
 /** Resolves once the origin's next load will be recorded from its start. */
 export async function watchOrigin(origin: string): Promise<void> {
@@ -14,8 +13,7 @@ export async function unwatchOrigin(origin: string): Promise<void> {
 }
 
 export async function loadWatchedOrigins(): Promise<string[]> {
-  const stored = v.safeParse(watchedOrigins, (await browser.storage.local.get(WATCHED_KEY))[WATCHED_KEY]);
-  return stored.success ? stored.output.origins : [];
+  return readWatchedOrigins(await browser.storage.local.get(WATCHED_KEY));
 }
 
 /** Each origin is asked for once, so one that the person removes stays removed until DevTools reopens. */

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { clip } from '../../src/common/text.ts';
 import { IconButton } from '../components/icon.tsx';
-import { Checkbox, Section } from '../components/parts.tsx';
+import { Checkbox, Popover, Section } from '../components/parts.tsx';
 import { useStore } from '../store/store.ts';
 
 function Settings(): VNode {
@@ -56,18 +56,12 @@ function Settings(): VNode {
 }
 
 export function SettingsMenu(): VNode {
-  const [isOpen, setOpen] = useState(false);
   return (
     <>
       <IconButton icon="settings" label="Settings" popovertarget="settings" />
-      <div
-        id="settings"
-        class="settings"
-        popover="auto"
-        onBeforeToggle={({ newState }) => setOpen(newState === 'open')}
-      >
-        {isOpen && <Settings />}
-      </div>
+      <Popover name="settings">
+        <Settings />
+      </Popover>
     </>
   );
 }

@@ -25,3 +25,9 @@ export function formatSize(size: number): string {
   if (size < 1000) return `${size} B`;
   return size < 999_950 ? `${(size / 1000).toFixed(1)} kB` : `${(size / 1e6).toFixed(1)} MB`;
 }
+
+/** The first items and then, if any are left, a line such as "and 3 more". `omitted` further items are not in the list. */
+export function firstOf(items: readonly string[], most: number, omitted = 0): string[] {
+  const rest = Math.max(items.length - most, 0) + omitted;
+  return [...items.slice(0, most), ...(rest > 0 ? [`and ${formatNumber(rest)} more`] : [])];
+}

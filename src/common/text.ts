@@ -15,3 +15,13 @@ export function messageOf(error: unknown): string {
 export function withoutQuery(url: string): string {
   return url.replace(/[?#].*/s, '');
 }
+
+/** Such as "TypeError: Failed to fetch". What was thrown may have no name. */
+export function headlineOf({ name, message }: { name: string; message: string }): string {
+  return [name, message].filter(Boolean).join(': ');
+}
+
+/** An order that is the same in every locale. */
+export function compareTexts(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}

@@ -1,34 +1,22 @@
 import type { VNode } from 'preact';
-import { useRef } from 'preact/hooks';
 import { plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { Button } from '../../components/button.tsx';
+import { useFilePicker } from '../../components/file-picker.tsx';
 import { IconButton } from '../../components/icon.tsx';
 import { useStore } from '../../store/store.ts';
 
 export function CompareButton(): VNode {
   const { compareWith } = useStore();
-  const picker = useRef<HTMLInputElement>(null);
-  const compareChosen = (input: HTMLInputElement): void => {
-    const file = input.files?.[0];
-    // Otherwise choosing the same file again would not count as a change.
-    input.value = '';
-    if (file) void compareWith(file);
-  };
+  const [picker, pick] = useFilePicker(compareWith, 'baseline-file');
   return (
     <>
-      <input
-        ref={picker}
-        type="file"
-        hidden
-        data-testid="baseline-file"
-        onChange={(event) => compareChosen(event.currentTarget)}
-      />
+      {picker}
       <Button
         text="Compare…"
         look="plain"
         title="Compare the tools and resources with a baseline’s file or a recording"
-        onClick={() => picker.current?.click()}
+        onClick={pick}
       />
     </>
   );

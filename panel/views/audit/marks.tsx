@@ -1,7 +1,7 @@
 import './marks.css';
 import type { VNode } from 'preact';
 import { formatNumber, plural } from '../../../src/common/format.ts';
-import type { Finding } from '../../../src/engine/audit/types.ts';
+import { type Finding, SEVERITY_NOUNS } from '../../../src/engine/audit/types.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { Icon } from '../../components/icon.tsx';
@@ -20,7 +20,7 @@ export function SeverityIcon({ finding: { rule } }: { finding: Finding }): VNode
   return (
     <>
       <Icon name={rule.severity} tone={rule.severity === 'info' ? 'muted' : rule.severity} />
-      <span class="unseen">{rule.severity === 'info' ? 'note' : rule.severity}: </span>
+      <span class="unseen">{SEVERITY_NOUNS[rule.severity]}: </span>
     </>
   );
 }

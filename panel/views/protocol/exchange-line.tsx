@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
 import { formatDuration, formatTime } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
+import { ABORTED } from '../../../src/engine/calls/story.ts';
 import { meaningOfCode } from '../../../src/engine/mcp/codes.ts';
 import type { LiveExchange } from '../../../src/engine/mcp/live-traffic.ts';
 import { answerOf, durationOf, type Status } from '../../../src/engine/mcp/status.ts';
 import type { Direction } from '../../../src/engine/mcp/types.ts';
 import type { HttpEvidence } from '../../../src/events/events.ts';
 import { Icon } from '../../components/icon.tsx';
-import { ABORTED, hasWarning, isOwn } from './exchanges.ts';
+import { hasWarning, isOwn } from './exchanges.ts';
 import { MESSAGE_TITLES } from './message-json.tsx';
 import { StatusTag } from './status.tsx';
 

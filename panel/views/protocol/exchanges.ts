@@ -1,12 +1,12 @@
 import { dig, parseJson } from '../../../src/common/json.ts';
 import { parseQuery } from '../../../src/common/query.ts';
+import { ABORTED } from '../../../src/engine/calls/story.ts';
 import { isError } from '../../../src/engine/mcp/faults.ts';
 import type { LiveExchange, McpEvent } from '../../../src/engine/mcp/live-traffic.ts';
 import { messagesOf, type Status, statusOf } from '../../../src/engine/mcp/status.ts';
 import type { Message } from '../../../src/engine/mcp/types.ts';
 import type { Model } from '../../../src/engine/model/types.ts';
 
-export const ABORTED = 'net::ERR_ABORTED';
 const PROBLEMS = new Set<Status>(['tool-error', 'protocol-error', 'invalid', 'pending', 'unanswered', 'stray']);
 
 /** The status, given what the model and the HTTP evidence add to the messages. */

@@ -1,12 +1,12 @@
 import './token-costs.css';
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { formatNumber, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { tokensOf } from '../../../src/engine/calls/tokens.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { FrameTag } from '../../components/frame-tag.tsx';
+import { Popover } from '../../components/parts.tsx';
 import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
 import { useStore } from '../../store/store.ts';
 
@@ -46,7 +46,6 @@ function Costs({ tools }: { tools: readonly Tool[] }): VNode {
 
 /** The estimated tokens of the whole list. It opens those of each tool, dearest first. */
 export function TokenCosts({ tools }: { tools: readonly Tool[] }): VNode {
-  const [isOpen, setOpen] = useState(false);
   const total = tools.reduce((sum, tool) => sum + tokensOf(tool), 0);
   return (
     <>
@@ -57,14 +56,9 @@ export function TokenCosts({ tools }: { tools: readonly Tool[] }): VNode {
         data-testid="tokens"
         popovertarget="token-costs"
       />
-      <div
-        id="token-costs"
-        class="token-costs"
-        popover="auto"
-        onBeforeToggle={({ newState }) => setOpen(newState === 'open')}
-      >
-        {isOpen && <Costs tools={tools} />}
-      </div>
+      <Popover name="token-costs">
+        <Costs tools={tools} />
+      </Popover>
     </>
   );
 }

@@ -1,3 +1,4 @@
+import { compareTexts } from '../../common/text.ts';
 import type { EventLog } from '../log/event-log.ts';
 import type { Model } from '../model/types.ts';
 import { KEPT_OCCURRENCES } from './limits.ts';
@@ -15,9 +16,7 @@ const RANKS = new Map(RULES.map((rule, rank) => [rule, rank]));
 
 function compare(a: Finding, b: Finding): number {
   const byRule = (RANKS.get(a.rule) ?? 0) - (RANKS.get(b.rule) ?? 0);
-  if (byRule !== 0) return byRule;
-  if (a.subject.name !== b.subject.name) return a.subject.name < b.subject.name ? -1 : 1;
-  return a.key < b.key ? -1 : 1;
+  return byRule || compareTexts(a.subject.name, b.subject.name) || compareTexts(a.key, b.key);
 }
 
 function merge(a: Finding, b: Finding): Finding {

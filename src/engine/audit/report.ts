@@ -2,10 +2,9 @@ import { formatNumber, plural } from '../../common/format.ts';
 import { codeSpan, prose } from '../../common/markdown.ts';
 import { placeOf } from '../../common/stack.ts';
 import { withoutQuery } from '../../common/text.ts';
-import { type Finding, type Occurrence, SEVERITIES, type Severity } from './types.ts';
+import { type Finding, type Occurrence, SEVERITIES, type Severity, SEVERITY_NOUNS } from './types.ts';
 
 const LISTED_OCCURRENCES = 5;
-const NOUNS: Record<Severity, string> = { error: 'error', warning: 'warning', info: 'note' };
 
 const SEVERITY_HEADINGS: Record<Severity, string> = { error: 'Errors', warning: 'Warnings', info: 'Notes' };
 export const BASES = { specification: 'Specification', advice: 'Advice' };
@@ -14,7 +13,7 @@ export const BASES = { specification: 'Specification', advice: 'Advice' };
 export function summaryOf(findings: readonly Finding[]): string {
   const parts = SEVERITIES.flatMap((severity) => {
     const { length } = findings.filter(({ rule }) => rule.severity === severity);
-    return length === 0 ? [] : plural(length, NOUNS[severity]);
+    return length === 0 ? [] : plural(length, SEVERITY_NOUNS[severity]);
   });
   return parts.join(', ') || 'No findings';
 }

@@ -17,7 +17,8 @@ export interface SchemaNode {
   isPartial: boolean;
 }
 
-const BY_NAME = new Set(['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas']);
+/** Keywords that hold a schema for each name. */
+export const BY_NAME = new Set(['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas']);
 const CHILDREN = new Set(['items', 'prefixItems', 'additionalItems', 'additionalProperties', 'contains']);
 const BRANCHES = new Set(['allOf', 'anyOf', 'oneOf', 'if', 'then', 'else', 'not', 'dependentSchemas']);
 /** The methods by which a Zod or Standard Schema object shows in a copy of it. */

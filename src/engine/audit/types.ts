@@ -5,6 +5,7 @@ import type { CallRow, RegistrationRow, Resource, Row, Tool } from '../model/typ
 
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
+export const SEVERITY_NOUNS = { error: 'error', warning: 'warning', info: 'note' } as const;
 
 /** One thing that a rule saw. */
 export interface Evidence {

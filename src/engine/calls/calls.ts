@@ -149,3 +149,8 @@ export function interruptCalls(model: Model, document: PageDocument, time: numbe
     setStatus(model, row, 'interrupted');
   }
 }
+
+/** The JSON with which to make a call again. A caller may pass no input at all, which runtimes do not all accept. */
+export function inputToRepeat({ input }: CallRow): string {
+  return input.json.trim() === 'null' ? '{}' : input.json;
+}

@@ -1,4 +1,5 @@
 import type { Frame, Source } from '../../common/stack.ts';
+import { clip } from '../../common/text.ts';
 import { type CallLabel, readLabel } from '../../events/call-label.ts';
 import type { BodyOf } from '../../events/events.ts';
 import { EXCERPT_LENGTH, OVERDUE_CALL_MS } from '../../events/limits.ts';
@@ -63,8 +64,7 @@ function sourceOf(entry: FinishedRequest): Source | undefined {
 }
 
 function addressOf(url: string): string {
-  const address = url.replace(/^(\w+:\/\/)[^/?#]*@/, '$1').replace(/#.*/s, '');
-  return address.length > EXCERPT_LENGTH ? `${address.slice(0, EXCERPT_LENGTH)}…` : address;
+  return clip(url.replace(/^(\w+:\/\/)[^/?#]*@/, '$1').replace(/#.*/s, ''), EXCERPT_LENGTH);
 }
 
 /** Only text is worth quoting. */

@@ -1,6 +1,7 @@
 import { type Difference, diffValues } from '../../common/diff.ts';
 import { parseExact } from '../../common/exact-json.ts';
-import { dig, isRecord } from '../../common/json.ts';
+import { dig, digText, isRecord } from '../../common/json.ts';
+import { clip } from '../../common/text.ts';
 import { isWhole, valueOf } from '../model/snapshots.ts';
 import type { CallRow } from '../model/types.ts';
 
@@ -51,11 +52,10 @@ export function resultDifferences(earlier: CallRow, later: CallRow): Difference[
 
 /** The gist of an outcome, for one line. */
 export function resultSummary({ error, output }: CallRow): string {
-  if (error) return (error.message || error.name).slice(0, SUMMARY_LENGTH);
+  if (error) return clip(error.message || error.name, SUMMARY_LENGTH);
   if (!output || output.dropped) return '';
   const whole = output.marks?.find((mark) => mark.path === '' && mark.kind !== 'cut');
-  if (whole) return whole.label.slice(0, SUMMARY_LENGTH);
+  if (whole) return clip(whole.label, SUMMARY_LENGTH);
   const value = output.json.length <= LARGEST_PARSED ? valueOf(output) : undefined;
-  const first: unknown = isRecord(value) && Array.isArray(value['content']) ? value['content'][0] : undefined;
-  return (isRecord(first) && typeof first['text'] === 'string' ? first['text'] : output.json).slice(0, SUMMARY_LENGTH);
+  return clip(digText(value, 'content', 0, 'text') ?? output.json, SUMMARY_LENGTH);
 }

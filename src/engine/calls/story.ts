@@ -5,7 +5,7 @@ import type { CallRequest, CallRow } from '../model/types.ts';
 
 // What a call did on its way: its requests and its console lines.
 
-const ABORTED = 'net::ERR_ABORTED';
+export const ABORTED = 'net::ERR_ABORTED';
 
 /** Requests and lines keep their events, to which the session adds original places later. */
 export function foldCallRequest({ document, event }: Step<EventOf<'call-request'>>): void {

@@ -1,4 +1,4 @@
-import { isRecord } from '../../common/json.ts';
+import { digText, isRecord } from '../../common/json.ts';
 import { toolKey } from '../../events/digest.ts';
 import type { EventOf, ToolRef } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
@@ -52,8 +52,8 @@ export function foldToolAdded(step: Step<EventOf<'tool-added'>>): void {
     name,
     document,
     definition,
-    title: typeof members['title'] === 'string' ? members['title'] : undefined,
-    description: typeof members['description'] === 'string' ? members['description'] : '',
+    title: digText(members, 'title'),
+    description: digText(members, 'description') ?? '',
     inputSchema: members['inputSchema'],
     outputSchema: members['outputSchema'],
     annotations,

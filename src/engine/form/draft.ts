@@ -48,7 +48,7 @@ function sentInput(slot: Slot, problems: Problem[] = []): Input | undefined {
 }
 
 /** An empty editor means no arguments. */
-export function parseArguments(text: string): ParsedText {
+function parseArguments(text: string): ParsedText {
   return parseText(text.trim() === '' ? '{}' : text);
 }
 

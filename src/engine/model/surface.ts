@@ -1,4 +1,4 @@
-import { withoutQuery } from '../../common/text.ts';
+import { compareTexts, withoutQuery } from '../../common/text.ts';
 import type { Model, PageDocument, Resource, Tool } from './types.ts';
 
 /** What an agent sees now. Lists are in order of name, then of frame. */
@@ -10,10 +10,6 @@ export interface Surface {
 }
 
 const cache = new WeakMap<Model, { revision: number; surface: Surface }>();
-
-function compare(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
-}
 
 /** The same object until the tools, resources or documents change. */
 export function surfaceOf(model: Model): Surface {
@@ -28,8 +24,10 @@ export function surfaceOf(model: Model): Surface {
   ];
   const inUse = documents.filter((document) => document.top || document.tools.size + document.resources.size > 0);
   const surface = {
-    tools: documents.flatMap((document) => [...document.tools.values()]).sort((a, b) => compare(a.name, b.name)),
-    resources: documents.flatMap((document) => [...document.resources.values()]).sort((a, b) => compare(a.uri, b.uri)),
+    tools: documents.flatMap((document) => [...document.tools.values()]).sort((a, b) => compareTexts(a.name, b.name)),
+    resources: documents
+      .flatMap((document) => [...document.resources.values()])
+      .sort((a, b) => compareTexts(a.uri, b.uri)),
     top,
     runtimes: [...new Set(inUse.flatMap((document) => document.runtimes))],
   };

@@ -1,5 +1,5 @@
 import { isFailure } from '../../events/digest.ts';
-import { isPending } from '../calls/calls.ts';
+import { inputToRepeat, isPending } from '../calls/calls.ts';
 import type { EventLog } from '../log/event-log.ts';
 import { QUIET_MS } from '../model/actions.ts';
 import { isWhole, valueOf } from '../model/snapshots.ts';
@@ -104,8 +104,7 @@ export function stepsOf(log: Pick<EventLog, 'events' | 'model'>, selected: Itera
     unexplained = last;
     return {
       call,
-      // A caller may pass no input at all, which runtimes do not all accept.
-      input: call.input.json.trim() === 'null' ? '{}' : call.input.json,
+      input: inputToRepeat(call),
       obstacle: obstacleOf(call),
       url: navigations[first - 1]?.url ?? startUrl ?? '',
       endUrl: navigations[last - 1]?.url ?? startUrl ?? '',

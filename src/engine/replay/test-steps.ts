@@ -1,3 +1,4 @@
+import { firstOf } from '../../common/format.ts';
 import { messageOf } from '../../common/text.ts';
 import { OVERDUE_CALL_MS } from '../../events/limits.ts';
 import type { Ending } from '../calls/results.ts';
@@ -86,8 +87,7 @@ export class TestSteps {
       throw new Error(`${label}: ${messageOf(cause)}`, { cause });
     });
     if (faults.length === 0) return actual;
-    const rest = faults.length > LISTED_DIFFERENCES ? [`and ${faults.length - LISTED_DIFFERENCES} more`] : [];
-    throw new Error([`${label}:`, ...faults.slice(0, LISTED_DIFFERENCES), ...rest].join('\n  '));
+    throw new Error([`${label}:`, ...firstOf(faults, LISTED_DIFFERENCES)].join('\n  '));
   }
 
   async #go(address: string, arrival: Arrival): Promise<void> {

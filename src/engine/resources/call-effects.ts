@@ -12,7 +12,7 @@ export interface CallEffect {
 }
 
 /** How many of a call's changes to one resource are put into words. */
-export const SUMMARISED_CHANGES = 20;
+const SUMMARISED_CHANGES = 20;
 
 export function linkOf(rows: HistoryRow[]): Link {
   return rows.every((row) => row.link === 'proven') ? 'proven' : 'inferred';

@@ -5,8 +5,8 @@ import { type Checked, checkPage, checkRecording, isFile, unchecked } from './ch
 import { addBrowserFlags, type BrowserFlags, withTab } from './shared/browser.ts';
 import { loadScript, urlOf } from './shared/inputs.ts';
 import { type Format, formatOption, printReport } from './shared/report.ts';
-import { EXIT, type Subcommand } from './shared/subcommand.ts';
-import { complain, progress } from './shared/terminal.ts';
+import { conclude, type Subcommand } from './shared/subcommand.ts';
+import { progress } from './shared/terminal.ts';
 
 interface Flags extends BrowserFlags, BaselineFlags {
   failOn: FailOn;
@@ -62,9 +62,6 @@ export default {
     const report = reportOf(results, flags.failOn);
     const hasAny = ({ problem, tools, findings }: Checked): boolean => !problem || tools.length + findings.length > 0;
     if (results.some(hasAny)) await printReport(flags.format, report, dataOf(results, report.passed));
-    const problems = results.flatMap(({ problem }) => problem ?? []);
-    for (const problem of new Set(problems)) complain(problem);
-    if (problems.length > 0) return EXIT.couldNotRun;
-    return report.passed ? EXIT.passed : EXIT.failed;
+    return conclude(results, report.passed);
   },
 } satisfies Subcommand;

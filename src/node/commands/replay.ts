@@ -6,8 +6,8 @@ import { dataOf, reportOf } from './replay/report.ts';
 import { addBrowserFlags, type BrowserFlags, withTab } from './shared/browser.ts';
 import { urlOf } from './shared/inputs.ts';
 import { type Format, formatOption, printReport } from './shared/report.ts';
-import { EXIT, type Subcommand } from './shared/subcommand.ts';
-import { complain, progress } from './shared/terminal.ts';
+import { conclude, type Subcommand } from './shared/subcommand.ts';
+import { progress } from './shared/terminal.ts';
 
 interface Flags extends BrowserFlags, ReplayFlags {
   format: Format;
@@ -64,9 +64,6 @@ export default {
     if (results.some(({ steps }) => steps.length > 0)) {
       await printReport(flags.format, report, dataOf(results, report.passed));
     }
-    const problems = results.flatMap(({ problem }) => problem ?? []);
-    for (const problem of new Set(problems)) complain(problem);
-    if (problems.length > 0) return EXIT.couldNotRun;
-    return report.passed ? EXIT.passed : EXIT.failed;
+    return conclude(results, report.passed);
   },
 } satisfies Subcommand;

@@ -1,9 +1,7 @@
 /** A failure whose message tells the person what to change, so the command prints it without a stack. */
 export class LauncherError extends Error {}
 
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
+export { messageOf } from '../../common/text.ts';
 
 /** Runs a command to its end. It exits at once, so that a request that was given up on cannot keep Node alive. */
 export async function runCommand(command: () => Promise<void>): Promise<void> {

@@ -1,4 +1,4 @@
-import { formatNumber } from '../../common/format.ts';
+import { firstOf } from '../../common/format.ts';
 import { clip, quote } from '../../common/text.ts';
 import { within } from '../../common/within.ts';
 import { frameLabel, surfaceOf } from '../../engine/model/surface.ts';
@@ -22,9 +22,10 @@ export function whyNoRuntime(model: Model): string | undefined {
 }
 
 function listOf(names: string[]): string {
-  const rest = names.length - LISTED_NAMES;
-  const listed = names.slice(0, LISTED_NAMES).map((name) => clip(name, 80));
-  return `${listed.join(', ')}${rest > 0 ? ` and ${formatNumber(rest)} more` : ''}`;
+  return firstOf(
+    names.map((name) => clip(name, 80)),
+    LISTED_NAMES,
+  ).join(', ');
 }
 
 interface Search<Item> {

@@ -3,7 +3,7 @@ import { type Foreign, guard, hasMethod, isObject, peek } from './guard.ts';
 import { type AnyFunction, unwrap } from './intercept.ts';
 import { apply, getOwnPropertyDescriptor } from './natives.ts';
 
-export function isNativeCode(method: unknown): boolean {
+function isNativeCode(method: unknown): boolean {
   if (typeof method !== 'function') return false;
   // A bound function or a proxy also prints as native code, but with no name.
   return /^function [\w ]+\(\) \{ \[native code\] \}$/.test(

@@ -1,7 +1,8 @@
 import * as v from 'valibot';
 import { spellOutInJson } from '../../../common/escapes.ts';
 import { canonical, isRecord, parseJson } from '../../../common/json.ts';
-import { messageOf } from '../../../common/text.ts';
+import { compareTexts, messageOf } from '../../../common/text.ts';
+import { BY_NAME } from '../schema-nodes.ts';
 
 const BASELINE_FORMAT = 'webmcp-lens-baseline';
 /** Raised when an older release would misread a file. */
@@ -45,13 +46,12 @@ export type BaselinePage = v.InferOutput<typeof page>;
 
 export function sortedBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
   const keyed = items.map((item) => ({ item, key: keyOf(item) }));
-  return keyed.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key))).map(({ item }) => item);
+  return keyed.sort((a, b) => compareTexts(a.key, b.key)).map(({ item }) => item);
 }
 
-/** Keywords whose lists mean the same in any order, and those that hold data or names in place of a schema. */
+/** Keywords whose lists mean the same in any order, and those that hold data in place of a schema. */
 const UNORDERED = new Set(['required', 'enum', 'type', 'anyOf', 'oneOf', 'allOf', 'examples']);
 const DATA = new Set(['const', 'default', 'enum', 'examples']);
-const BY_NAME = new Set(['properties', 'patternProperties', '$defs', 'definitions', 'dependentSchemas']);
 
 /** A schema with its keys sorted, and each list whose order means nothing. */
 export function sortedSchema(schema: unknown, holds: 'keywords' | 'names' | 'data' = 'keywords'): unknown {

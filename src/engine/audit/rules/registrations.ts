@@ -1,5 +1,5 @@
 import { formatDuration } from '../../../common/format.ts';
-import { clip } from '../../../common/text.ts';
+import { clip, headlineOf } from '../../../common/text.ts';
 import { FORM_UNLISTED } from '../../../events/refusals.ts';
 import { remedyFor } from '../../calls/rejections.ts';
 import type { RegistrationRow } from '../../model/types.ts';
@@ -56,7 +56,7 @@ export const REGISTRATION_RULES: Rule[] = [
       change === 'rejected' && error && error.message !== FORM_UNLISTED
         ? [
             {
-              text: clip([error.name, error.message].filter(Boolean).join(': '), 300),
+              text: clip(headlineOf(error)),
               fix: remedyFor({ error, document }),
             },
           ]

@@ -1,5 +1,5 @@
 import { formatNumber } from '../../../common/format.ts';
-import { clip } from '../../../common/text.ts';
+import { clip, headlineOf } from '../../../common/text.ts';
 import { describeAction } from '../../model/actions.ts';
 import type { ResourceFinding, ResourceFindingId } from '../../model/types.ts';
 import { RESOURCE_FINDINGS } from '../../resources/finding-guide.ts';
@@ -35,6 +35,6 @@ export function resourceEvidence({ id, action, evidence, kept }: ResourceFinding
       return `Changed by ${older}, after the later ${newer} had changed it.`;
     }
     case 'getter-error':
-      return first?.kind === 'error' ? clip(`${first.error.name}: ${first.error.message}`, 300) : 'Reading threw.';
+      return first?.kind === 'error' ? clip(headlineOf(first.error)) : 'Reading threw.';
   }
 }

@@ -2,7 +2,7 @@ import { type Difference, formatPath } from '../../../common/diff.ts';
 import { formatDuration, formatNumber, plural } from '../../../common/format.ts';
 import { codeBlock, codeSpan } from '../../../common/markdown.ts';
 import { placeOf, type Source } from '../../../common/stack.ts';
-import { clip, quote, withoutQuery } from '../../../common/text.ts';
+import { clip, headlineOf, quote, withoutQuery } from '../../../common/text.ts';
 import type { ErrorInfo, Snapshot } from '../../../events/values.ts';
 import { answerOf } from '../../calls/next-page.ts';
 import { describeRequest } from '../../calls/story.ts';
@@ -47,8 +47,9 @@ function valuePart(title: string, snapshot: Snapshot | undefined): string[] {
 }
 
 function errorLines(error: ErrorInfo | undefined): string[] {
-  return [...(error ? [error] : []), ...(error?.causes ?? [])].map(({ name, message, members, source }, index) => {
-    const words = codeSpan([name, message].filter(Boolean).join(': '));
+  return [...(error ? [error] : []), ...(error?.causes ?? [])].map((thrown, index) => {
+    const { members, source } = thrown;
+    const words = codeSpan(headlineOf(thrown));
     return `${index > 0 ? 'caused by ' : ''}${words}${members ? ` with ${codeSpan(members.json)}` : ''}${at(source)}`;
   });
 }

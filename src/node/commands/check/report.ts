@@ -1,5 +1,6 @@
-import { formatNumber, plural } from '../../../common/format.ts';
+import { firstOf, formatNumber, plural } from '../../../common/format.ts';
 import { withoutQuery } from '../../../common/text.ts';
+import { SEVERITIES, SEVERITY_NOUNS } from '../../../engine/audit/types.ts';
 import type { Finding, Severity } from '../../library/types.ts';
 import type { Entry, Report, Section } from '../shared/report.ts';
 import type { Checked } from './targets.ts';
@@ -7,21 +8,17 @@ import type { Checked } from './targets.ts';
 export const FAILING = { error: ['error'], warning: ['error', 'warning'], never: [] } as const;
 export type FailOn = keyof typeof FAILING;
 
-const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;
-const SEVERITIES = Object.keys(LEVELS) as Severity[];
 const LISTED_EVIDENCE = 5;
 
 function entryOf(finding: Finding, failOn: FailOn): Entry {
   const { rule, severity, subject, frame, title, count, evidence, source, fix } = finding;
-  const lines = evidence.split('\n');
-  const rest = lines.length - LISTED_EVIDENCE;
   return {
-    level: LEVELS[severity],
+    level: SEVERITY_NOUNS[severity],
     failed: (FAILING[failOn] as readonly Severity[]).includes(severity),
     subject: frame === 'top' ? subject : `${subject} (in ${frame})`,
     title: count > 1 ? `${title} (${formatNumber(count)} times)` : title,
     code: rule,
-    details: [...lines.slice(0, LISTED_EVIDENCE), ...(rest > 0 ? [`and ${formatNumber(rest)} more`] : [])],
+    details: firstOf(evidence.split('\n'), LISTED_EVIDENCE),
     place: source && `${withoutQuery(source.url)}:${source.line}:${source.column}`,
     fix,
   };
@@ -55,7 +52,7 @@ function sectionOf({ target, tools, resources, findings, notes, empty, problem }
 export function reportOf(results: Checked[], failOn: FailOn): Report {
   const sections = results.map((result) => sectionOf(result, failOn));
   const entries = sections.flatMap((section) => section.entries);
-  const counts = Object.values(LEVELS).flatMap((wanted) => {
+  const counts = Object.values(SEVERITY_NOUNS).flatMap((wanted) => {
     const { length } = entries.filter(({ level }) => level === wanted);
     return length > 0 ? plural(length, wanted) : [];
   });

@@ -3,7 +3,8 @@ import { oneLine } from '../../../common/escapes.ts';
 import { formatDuration, formatNumber, plural } from '../../../common/format.ts';
 import { digText, type JsonObject } from '../../../common/json.ts';
 import { placeOf, type Source } from '../../../common/stack.ts';
-import { clip, quote, withoutQuery } from '../../../common/text.ts';
+import { clip, headlineOf, quote, withoutQuery } from '../../../common/text.ts';
+import { SEVERITIES } from '../../../engine/audit/types.ts';
 import { describeRequest, isFailedRequest } from '../../../engine/calls/story.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import type { CallRow } from '../../../engine/model/types.ts';
@@ -18,7 +19,6 @@ const PREFIX = 'webmcp_lens_';
 /** In characters. About 2,000 tokens. */
 const ANSWER_LENGTH = 8000;
 const LINE_LENGTH = 400;
-const SEVERITIES = ['error', 'warning', 'info'];
 
 /** Page text on one line, so that it cannot pass for a line of ours. */
 function short(text: string): string {
@@ -73,9 +73,7 @@ function storyOf(call: CallRow): string {
   return [
     `${short(name)}: ${status}${duration === undefined ? '' : ` in ${formatDuration(duration)}`}`,
     `Input: ${short(input.json)}`,
-    error
-      ? `Error: ${short(`${error.name}: ${error.message}`)}${at(error.source)}`
-      : `Output: ${short(output?.json ?? 'none')}`,
+    error ? `Error: ${short(headlineOf(error))}${at(error.source)}` : `Output: ${short(output?.json ?? 'none')}`,
     ...section(
       'Requests',
       sent.map(

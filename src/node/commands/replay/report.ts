@@ -1,5 +1,5 @@
 import { writeExact } from '../../../common/exact-json.ts';
-import { formatNumber, plural } from '../../../common/format.ts';
+import { firstOf, plural } from '../../../common/format.ts';
 import { clip } from '../../../common/text.ts';
 import { describeOrigin } from '../../../engine/replay/carries.ts';
 import { describeDifference, placeOf } from '../../../engine/replay/differences.ts';
@@ -26,7 +26,7 @@ function entryOf(replayed: ReplayedStep, index: number): Entry {
       title: `Not run. ${reason}`,
     };
   const uses = carried.map(([carry, value]) => `Used ${clip(writeExact(value), 100)} from ${describeOrigin(carry)}`);
-  const [first, ...others] = differences.slice(0, LISTED_DIFFERENCES).map(describeDifference);
+  const [first, ...others] = firstOf(differences.map(describeDifference), LISTED_DIFFERENCES);
   if (!first)
     return {
       subject,
@@ -35,9 +35,7 @@ function entryOf(replayed: ReplayedStep, index: number): Entry {
       title: hasFailed(state) ? 'Failed as before' : 'Same',
       details: uses,
     };
-  const rest = differences.length - LISTED_DIFFERENCES;
-  const details = [...others, ...(rest > 0 ? [`and ${formatNumber(rest)} more`] : []), ...uses];
-  return { subject, level: 'error', failed: true, title: first, details };
+  return { subject, level: 'error', failed: true, title: first, details: [...others, ...uses] };
 }
 
 export function reportOf(results: Replayed[]): Report {

@@ -21,7 +21,7 @@ export function countRegistered({ toolLogs, resourceLogs }: Model): number {
 }
 
 /** Waits for tools and resources that register after the page has loaded. */
-export async function waitForRegistrations({ page, session, sync }: Tab): Promise<void> {
+async function waitForRegistrations({ page, session, sync }: Tab): Promise<void> {
   const count = (): number => countRegistered(session.model);
   const grown = (from: number, limit: number): Promise<unknown> =>
     within(limit, (signal) => session.until(() => count() > from, signal));
@@ -37,7 +37,7 @@ export async function waitForRegistrations({ page, session, sync }: Tab): Promis
 }
 
 /** Leaves the page that is open, and forgets it, so that nothing of it is laid to the next. */
-export async function startAfresh({ page, session, sync }: Tab): Promise<void> {
+async function startAfresh({ page, session, sync }: Tab): Promise<void> {
   if (page.url() !== 'about:blank') await page.goto('about:blank');
   await sync();
   session.log.forgetClosed();

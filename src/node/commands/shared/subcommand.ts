@@ -15,6 +15,14 @@ export interface Subcommand {
   run(command: Command): Promise<number>;
 }
 
+/** Tells why any of the pages or files could not be run, and gives the exit code. */
+export function conclude(results: { problem?: string }[], passed: boolean): number {
+  const problems = new Set(results.flatMap(({ problem }) => problem ?? []));
+  for (const problem of problems) complain(problem);
+  if (problems.size > 0) return EXIT.couldNotRun;
+  return passed ? EXIT.passed : EXIT.failed;
+}
+
 /** Waits until a pipe has taken all the output. It then exits, so that nothing left running can keep Node alive. */
 async function exit(code: number): Promise<never> {
   await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatTime } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
-import { inputToRepeat } from '../../src/engine/calls/calls.ts';
+import { CALLERS, inputToRepeat } from '../../src/engine/calls/calls.ts';
 import { isLostAmongTwins } from '../../src/engine/calls/successor.ts';
 import { valueOf } from '../../src/engine/model/snapshots.ts';
 import { frameLabel } from '../../src/engine/model/surface.ts';
@@ -20,7 +20,6 @@ import { PendingRun } from './pending-run.tsx';
 import { ConfirmRun } from './question.tsx';
 import { RunResult } from './run-result.tsx';
 import { Story } from './story.tsx';
-import { CALLERS } from './status.tsx';
 
 const LOST = 'Its frame has gone, and several frames have that address. Choose one in Tools.';
 

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { wasRefused } from '../../src/engine/calls/envelope.ts';
 import type { CallRow, CallStatus } from '../../src/engine/model/types.ts';
-import type { Caller } from '../../src/events/events.ts';
 import { Icon, type IconName } from '../components/icon.tsx';
 
 export const STATUSES: Record<CallStatus, { icon: IconName; tone: string; meaning: string }> = {
@@ -16,13 +15,6 @@ export const STATUSES: Record<CallStatus, { icon: IconName; tone: string; meanin
   threw: { icon: 'error', tone: 'error', meaning: 'Threw, rejected, or could not be delivered' },
   cancelled: { icon: 'stopped', tone: 'muted', meaning: 'The caller aborted it' },
   interrupted: { icon: 'stopped', tone: 'warning', meaning: 'Its document went away first' },
-};
-
-export const CALLERS: Record<Caller, string> = {
-  panel: 'this panel',
-  page: 'page script',
-  mcp: 'an MCP client',
-  agent: 'the browser’s agent',
 };
 
 export function Status({ status }: { status: CallStatus }): VNode {

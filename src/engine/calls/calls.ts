@@ -1,5 +1,5 @@
 import { isFailure, toolKey } from '../../events/digest.ts';
-import type { EventOf } from '../../events/events.ts';
+import type { Caller, EventOf } from '../../events/events.ts';
 import { beginAction, finishAction, resumeAction } from '../model/actions.ts';
 import { addRow, rowBase, type Step } from '../model/rows.ts';
 import { toolLogFor } from './tools.ts';
@@ -8,6 +8,13 @@ import type { CallOverride, CallRow, CallStatus, Model, PageDocument } from '../
 /** How far apart two frames may report one call, and how many recent items are searched for the other half. */
 const CROSS_FRAME_MS = 1000;
 const CROSS_FRAME_SEARCH = 500;
+
+export const CALLERS: Record<Caller, string> = {
+  panel: 'WebMCP Lens',
+  page: 'page script',
+  mcp: 'an MCP client',
+  agent: 'the browser’s agent',
+};
 
 export function isPending({ status }: Pick<CallRow, 'status'>): boolean {
   return status === 'running' || status === 'waiting';

@@ -4,6 +4,7 @@ import { codeBlock, codeSpan } from '../../../common/markdown.ts';
 import { placeOf, type Source } from '../../../common/stack.ts';
 import { clip, headlineOf, quote, withoutQuery } from '../../../common/text.ts';
 import type { ErrorInfo, Snapshot } from '../../../events/values.ts';
+import { CALLERS } from '../../calls/calls.ts';
 import { answerOf } from '../../calls/next-page.ts';
 import { describeRequest } from '../../calls/story.ts';
 import { frameLabel } from '../../model/surface.ts';
@@ -15,8 +16,6 @@ import { differencesBetween, summaryOf } from '../../resources/values.ts';
 const VALUE_LENGTH = 2000;
 const LISTED = 20;
 const DIFF_VALUE_LENGTH = 200;
-
-const CALLERS = { panel: 'WebMCP Lens', page: 'page script', mcp: 'an MCP client', agent: 'the browser’s agent' };
 
 /** The first items, and a count of the rest. `omitted` more were never kept. */
 function listed<Item>(items: readonly Item[], lineOf: (item: Item) => string, omitted = 0): string[] {

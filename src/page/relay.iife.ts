@@ -109,7 +109,8 @@ function onPresence(event: Event): void {
 
 function onPageHide({ isTrusted }: Event): void {
   if (!isTrusted) return;
-  if (window !== top) void updateBadge();
+  // A frame that is going cannot wait for its turn.
+  if (window !== top) void tell({ type: 'tools-changed' });
   if (deliver || isPrerendering() || performance.now() - (greetedAt ?? 0) > CONNECT_WINDOW_MS) return;
   const batches: string[] = [];
   deliver = (batch) => batches.push(batch);

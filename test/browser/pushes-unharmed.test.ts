@@ -15,8 +15,8 @@ const PUSHING = `
   const push = (value) => context().dispatchEvent(new CustomEvent('resourceupdated', { detail: { uri: 'state://app', value: (latest = value) } }));`;
 
 const EFFECTS = {
-  Vue: 'const state = frameworks.reactive(initial); frameworks.watchSyncEffect(effect);',
-  MobX: 'const state = frameworks.observable(initial); frameworks.autorun(effect);',
+  Vue: 'const state = lib.reactive(initial); lib.watchSyncEffect(effect);',
+  MobX: 'const state = lib.observable(initial); lib.autorun(effect);',
 };
 
 describe('with DevTools closed', () => {
@@ -26,7 +26,7 @@ describe('with DevTools closed', () => {
   test.each(Object.entries(EFFECTS))(
     'an effect of %s that pushes runs as often as with no extension',
     async (_, start) => {
-      const frameworks = lens.site.add(await bundle('test/browser/corpus/frameworks.ts', 'frameworks'), {
+      const frameworks = lens.site.add(await bundle('test/browser/corpus/frameworks.ts', 'lib'), {
         path: '/frameworks.js',
       });
       const script = `${PUSHING}

@@ -39,6 +39,7 @@ async function reset(panel: Frame, keepsStorage: boolean) {
     for (const origin of watched?.origins ?? []) await chrome.runtime.sendMessage({ type: 'unwatch', origin });
     if (!${keepsStorage}) await chrome.storage.local.clear();
     session.configure(${defaults});
+    session.log.forgetClosed();
     session.clear();
     window.webmcpLensSession = session;
     dispatchEvent(new Event('webmcpLensSession'));

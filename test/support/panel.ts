@@ -73,7 +73,22 @@ function pointOf(selector: string, exact?: string, pattern?: string) {
     return { x, y, size: `${innerWidth} ${innerHeight}`, isClear: found.contains(document.elementFromPoint(x, y)) };
   };
   if (found && !middle().isClear) found.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
-  return found && middle();
+  if (!found) return undefined;
+  // What arrives meanwhile can move the element. A press that misses it is held back from the views, and made again.
+  const point = middle();
+  const aimedAt = document.elementFromPoint(point.x, point.y);
+  window.aim?.abort();
+  window.aim = new AbortController();
+  window.hasMissed = false;
+  const guard = (event) => {
+    const isDecisive = event.type === 'pointerdown' || (event.type === 'click' && found.matches('button'));
+    if (isDecisive && event.target !== aimedAt && !found.contains(event.target)) window.hasMissed = true;
+    if (window.hasMissed) (event.stopImmediatePropagation(), event.preventDefault());
+    if (event.type === 'click') aim.abort();
+  };
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'])
+    addEventListener(type, guard, { capture: true, signal: aim.signal });
+  return point;
 }
 
 const corners = new WeakMap<Frame, { size: string; x: number; y: number }>();
@@ -90,9 +105,11 @@ async function cornerOf(frame: Frame, size: string) {
 /** A real click on the first enabled match whose name or text fits, once there is one. */
 export async function click(panel: Frame, selector: string, text?: string | RegExp) {
   const wanted = text instanceof RegExp ? [undefined, text.source] : [text];
-  const { x, y, size } = await waitIn(panel, `${selector} ${text ?? ''}`, pointOf, selector, ...wanted);
-  const corner = await cornerOf(panel, size);
-  await panel.page().mouse.click(corner.x + x, corner.y + y);
+  do {
+    const { x, y, size } = await waitIn(panel, `${selector} ${text ?? ''}`, pointOf, selector, ...wanted);
+    const corner = await cornerOf(panel, size);
+    await panel.page().mouse.click(corner.x + x, corner.y + y);
+  } while (await panel.evaluate('window.aim?.abort(), window.hasMissed'));
 }
 
 export function press(panel: Frame, name: string) {

@@ -111,9 +111,9 @@ describe('no typed value is anywhere in a shared file', () => {
     await fc.assert(property, { seed: 7, numRuns: 200 });
   });
 
-  test('nor one that was typed into the page, while the page’s own words stay', async () => {
+  test.each(['key', 'input'])('nor one that entered the page by %s, while its own words stay', async (gesture) => {
     const story = start().tool('find', { description: 'Finds a guest.' });
-    story.add({ type: 'gesture', gesture: 'input', target: 'input' });
+    story.add({ type: 'gesture', gesture, target: 'input' });
     echoes.label(story, 'Zqa plans to resign');
     story.add({ type: 'navigated', url: 'https://shop.example/#/customers/Zqb', how: 'pushState' });
     story.push('state://guests', { Zqb: { seats: 2 }, Zqc: { host: 'Zqc' } });

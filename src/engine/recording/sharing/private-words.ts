@@ -45,7 +45,8 @@ export class PrivateWords {
   add(event: LogEvent): void {
     const payload = 'definition' in event ? undefined : payloadIn(event);
     for (const [, value = ''] of payload?.json.matchAll(SHORT_VALUE) ?? []) this.#values.add(value);
-    if (event.type === 'gesture') this.#hasTyped ||= event.gesture === 'input';
+    // Typing is logged as `key`. Only text that came with no key, as by dictation, is an `input`.
+    if (event.type === 'gesture') this.#hasTyped ||= event.gesture === 'key' || event.gesture === 'input';
     else if (event.type === 'resource-added') this.#addResource(event.uri);
     else if (event.type === 'navigated' || event.type === 'document-opened') this.#addPlace(event.url);
     else if (event.type === 'resource-access') this.#addRead(event.uri);

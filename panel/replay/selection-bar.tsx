@@ -1,6 +1,6 @@
 import './replay.css';
 import type { VNode } from 'preact';
-import { plural } from '../../src/common/format.ts';
+import { formatNumber } from '../../src/common/format.ts';
 import type { CallRow, Row } from '../../src/engine/model/types.ts';
 import type { Step } from '../../src/engine/replay/steps.ts';
 import { Button } from '../components/button.tsx';
@@ -52,7 +52,7 @@ export function SelectionBar({ rows }: { rows: readonly Row[] }): VNode | null {
       />
       <span class="muted spacer ellipsis" role="status" title={HINT} data-testid="selection">
         {calls.length > 0
-          ? `${plural(calls.length, 'call')} selected`
+          ? `${formatNumber(calls.length)} selected`
           : 'Select calls to replay them or copy them as a test'}
       </span>
       {latestReplay.value && <Button text="Last replay" look="plain" onClick={() => (isReplayShown.value = true)} />}

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { summariseDifferences } from '../../src/common/diff.ts';
+import { type PathStep, summariseDifferences } from '../../src/common/diff.ts';
 import { clip } from '../../src/common/text.ts';
 import { hasFailed, type StepStatus } from '../../src/engine/replay/verdict.ts';
 import { Icon, type IconName } from '../components/icon.tsx';
@@ -32,8 +32,9 @@ export function StepTag({ status }: { status: Look }): VNode {
 
 function summaryOf(run: ReplayRun, entry: Entry): string {
   if ('reason' in entry.state) return entry.state.reason;
-  // The last steps of a path say the most in the least room.
-  const differences = run.differencesOf(entry)?.map((found) => ({ ...found, path: found.path.slice(-1) })) ?? [];
+  // A path says the most in the least room from its last name on.
+  const tail = (path: PathStep[]): PathStep[] => path.slice(path.findLastIndex((step) => typeof step === 'string'));
+  const differences = run.differencesOf(entry)?.map((found) => ({ ...found, path: tail(found.path) })) ?? [];
   return summariseDifferences(differences) || ('call' in entry.state ? entry.state.call.input.json : entry.step.input);
 }
 

@@ -51,7 +51,7 @@ test('selects calls by pointer and keyboard, asks before a destructive one, and 
   await holding('Shift', () => keyboard.press('ArrowDown'));
   await expect.poll(selected).toEqual(['1', '2']);
   await holding('Control', () => keyboard.press('a'));
-  await expect.poll(() => selection(panel)).toBe('4 calls selected');
+  await expect.poll(() => selection(panel)).toBe('4 selected');
 
   await press(panel, 'Replay');
   await expectSteps(panel, ['same', 'same', 'same', 'asking']);
@@ -136,7 +136,7 @@ test('offers a test of up to 1,000 calls, and names that limit past it', async (
     );
     await expectTotals(panel, { calls });
     await press(panel, 'Select all shown calls');
-    await expect.poll(() => selection(panel)).toBe(`${calls.toLocaleString('en')} calls selected`);
+    await expect.poll(() => selection(panel)).toBe(`${calls.toLocaleString('en')} selected`);
   };
   await selectAfter(1000, 1000);
   expect((await copiedBy(panel, 'Copy as test')).match(/steps.call\('cart.view'/g)).toHaveLength(1000);

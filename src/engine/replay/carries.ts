@@ -52,7 +52,8 @@ export class Carries {
 
   /**
    * The carry's value in another run, whose step gave `outcome`. A recorded value that has only moved within its list
-   * is still the one meant. Otherwise it is the one at the same place, among the items that `call` added.
+   * is still the one meant. Otherwise it is the one at the same place, among the items that `call` added, unless
+   * that is known to be another thing.
    */
   locate(carry: Carry, outcome: unknown, call?: CallRow): unknown {
     const recordedCall = this.#steps[carry.step]?.call;
@@ -65,7 +66,11 @@ export class Carries {
     };
     const recorded = fresh(carry.isHeld ? before(recordedCall) : outcomeOf(recordedCall), recordedCall);
     const live = fresh(outcome, call);
-    return live.includes(carry.value) ? carry.value : live[recorded.indexOf(carry.value)];
+    if (live.includes(carry.value)) return carry.value;
+    // No step compares a list that was merely held, so nothing would show that it has been filtered or paged since.
+    if (carry.isHeld && live.length !== recorded.length) return undefined;
+    const standIn = live[recorded.indexOf(carry.value)];
+    return recorded.includes(standIn) ? undefined : standIn;
   }
 
   /** A copy of a step's input or outcome, with each carried value replaced, also as a key or one word of a text. */

@@ -102,8 +102,22 @@ export function compareOutcomes(expected: Outcome, actual: Outcome, ignored: rea
 
 /** Such as `result.status: expected "closed", got "open"`. */
 export function describeDifference(difference: Difference): string {
+  return describeAt(placeOf(difference.path), difference, 'nothing');
+}
+
+/** For a resource that is compared by its changes, whose keys are places: `state://cart ~ total: expected 25, got no change`. */
+export function describeChange(difference: Difference): string {
+  const format = ([place = '', ...rest]: Path): string => place + formatPath(['_', ...rest]).slice(1);
+  return describeAt(
+    placeOf(difference.path, format),
+    difference,
+    difference.path.length === 3 ? 'no change' : 'nothing',
+  );
+}
+
+function describeAt(place: string, difference: Difference, absent: string): string {
   const show = (value: unknown): string => clip(writeExact(value));
-  const before = 'before' in difference ? show(difference.before) : 'nothing';
-  const after = 'after' in difference ? show(difference.after) : 'nothing';
-  return `${clip(placeOf(difference.path))}: expected ${before}, got ${after}`;
+  const before = 'before' in difference ? show(difference.before) : absent;
+  const after = 'after' in difference ? show(difference.after) : absent;
+  return `${clip(place)}: expected ${before}, got ${after}`;
 }

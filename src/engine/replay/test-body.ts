@@ -96,11 +96,11 @@ export class TestBody {
   }
 
   /** Such as `ticketId`. Its ending keeps it apart from JavaScript's own words. */
-  #nameFor({ uses, step }: Carry): string {
+  #nameFor({ uses, step, path, isHeld }: Carry): string {
     const key = uses[0]?.path.findLast((part) => typeof part === 'string') ?? '';
-    const [maker = [], user = []] = [step, uses[0]?.step ?? 0].map((index) =>
-      nounsOf(this.#steps[index]?.call.name ?? ''),
-    );
+    const toolOf = (index = 0): string => this.#steps[index]?.call.name ?? '';
+    const maker = nounsOf([isHeld ? '' : toolOf(step), ...path.slice(1)].join(' '));
+    const user = nounsOf(toolOf(uses[0]?.step));
     const stem = /^ids?$/.test(key) ? `${user.findLast((noun) => maker.includes(noun)) ?? 'item'}Id` : key;
     const camel = stem.replace(/[_-]([a-z])/g, (_, letter: string) => letter.toUpperCase());
     const base = /^[a-z][A-Za-z\d]{0,30}$/.test(camel) ? camel.replace(/(?<!Id)$/, 'Value') : 'carriedValue';

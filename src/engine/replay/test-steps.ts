@@ -7,7 +7,7 @@ import type { Arrival } from '../session/host.ts';
 import type { Session } from '../session/session.ts';
 import { Changes, changesBetween } from './changes.ts';
 import { addGiven, isUnheard } from './comparison.ts';
-import { byKind, compareOutcomes, describeDifference } from './differences.ts';
+import { byKind, compareOutcomes, describeChange, describeDifference } from './differences.ts';
 import { CATCH_UP_MS, Driver, PAGE_MS } from './driver.ts';
 import { liveResource, liveValue, type Outcome, outcomeOf } from './outcome.ts';
 import { relocate, webUrl } from './places.ts';
@@ -151,6 +151,11 @@ export class TestSteps {
     }
     const differences = compareOutcomes(byKind(wanted, got, this.#given), got, ignore);
     const isCaughtUp = differences.every(({ path }) => path[0] !== 'resources');
-    return { actual, faults: differences.map(describeDifference), isCaughtUp };
+    const faults = differences.map((difference) => {
+      const [part, uri = ''] = difference.path;
+      const isChange = part === 'resources' && resources[uri] instanceof Changes;
+      return isChange ? describeChange(difference) : describeDifference(difference);
+    });
+    return { actual, faults, isCaughtUp };
   }
 }

@@ -7,6 +7,7 @@ import { ignoring, patternsFor } from '../../../src/engine/replay/choices.ts';
 import {
   byKind,
   compareOutcomes,
+  describeChange,
   describeDifference,
   describePattern,
 } from '../../../src/engine/replay/differences.ts';
@@ -31,6 +32,15 @@ test('JSON inside text is compared as JSON, and data that is given twice differs
   expect(compare(twice(1), twice(2))).toEqual(['result.a: expected 1, got 2']);
   expect(compare(twice(1), said('{"a":1}'))).toEqual([
     'envelope: expected "content and structuredContent", got "content"',
+  ]);
+});
+
+test('a change that a test missed is named as the test wrote it', () => {
+  const left = (changes) => ({ resources: { cart: changes } });
+  const expected = left({ '~ total': 25, '+ items[0]': { name: 'Mug' } });
+  expect(compareOutcomes(expected, left({ '+ items[0]': {} })).map(describeChange)).toEqual([
+    'cart + items[0].name: expected "Mug", got nothing',
+    'cart ~ total: expected 25, got no change',
   ]);
 });
 

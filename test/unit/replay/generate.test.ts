@@ -125,6 +125,12 @@ test('a test has a variable for each carried value, and only what changed of a l
   expect(bodyOf(tickets(), { uncarried: ['T-4f2a9c'] })).toContain("'close_ticket', { id: 'T-4f2a9c' }");
 });
 
+test('an id that a resource held is named after its list', () => {
+  const story = new Story().open().resource('state://desk', { tickets: [{ id: 'T-1' }] });
+  story.wait(1000).call('get_report', {}, null).call('get_ticket', { id: 'T-1' }, null);
+  expect(bodyOf(story)).toContain("const ticketId = (await steps.read('state://desk')).tickets[0].id;");
+});
+
 test('a step that cannot be written fails the test', async () => {
   const story = new Story().open().call('a', 'start', null);
   story.calls[0].input.size = 9_000_000;

@@ -180,6 +180,26 @@ describe('a value that came from the page', () => {
     expect((await createAndUse({ give: search, ids: ['mug', 'pot'] })).used).toEqual({ id: 'mug' });
   });
 
+  test('is never another recorded item that has moved into its place', async () => {
+    const search = (id) => json(id === 'mug' ? [{ id: 'mug' }, { id: 'pot' }] : [{ id: 'pot' }]);
+    expect((await createAndUse({ give: search, ids: ['mug', 'pot'] })).used).toBeUndefined();
+  });
+
+  test.each([
+    ['has been filtered', ['T-3'], 'T-1'],
+    ['shows other items', ['T-9'], 'T-1'],
+    ['has moved on by one', ['T-2', 'T-3', 'T-4'], 'T-1'],
+    ['has been made afresh', ['T-7', 'T-8', 'T-9'], 'T-7'],
+  ])('from a held list that %s, to %j, is %s', async (_, ids, used) => {
+    const hold = (story, all) =>
+      story.push(
+        'cart',
+        all.map((id) => ({ id })),
+      );
+    const recorded = hold(recording(), ['T-1', 'T-2', 'T-3']).wait(1000).call('add', { id: 'T-1' }, ok);
+    expect((await run(recorded, () => ok, { prepare: (live) => hold(live, ids) })).sent).toEqual([{ id: used }]);
+  });
+
   test('must come back as that very id', async () => {
     const answer = (id, isRecorded) => ({ id: isRecorded ? id : 'T-99aa55' });
     expect((await createAndUse({ give, answer, ids: ticket })).verdicts).toEqual([[], ['result.id']]);

@@ -12,7 +12,7 @@ import { trafficOf } from '../../src/engine/mcp/live-traffic.ts';
 import { statusOf } from '../../src/engine/mcp/status.ts';
 import { readRecording } from '../../src/engine/recording/read.ts';
 import { VALUE_SIZE } from '../../src/events/limits.ts';
-import { call, DONE, failure, lines, result } from '../unit/mcp/messages.ts';
+import { call, handshake, DONE, failure, lines, result } from '../unit/mcp/messages.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'webmcp-stdio-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -39,10 +39,10 @@ async function opened(file: string | Blob) {
 
 describe('message', () => {
   test('gives the panel’s report, and fails on an invalid message', async () => {
-    const pasted = lines(call(1), result(1, { content: [{}] }));
+    const pasted = lines(...handshake('2025-11-25'), call(1), result(1, { content: [{}] }));
     writeFileSync(join(folder, 'pasted.txt'), `\ufeff${pasted}`);
     const { stdout, code } = await run(['message', join(folder, 'pasted.txt'), '--format', 'json']);
-    expect([JSON.parse(stdout), code]).toEqual([{ version: 1, ...checkText(pasted) }, 1]);
+    expect([JSON.parse(stdout), code]).toEqual([{ ...checkText(pasted), version: 1 }, 1]);
   });
 
   test('a valid error passes, and its text cannot steer the terminal', async () => {

@@ -31,7 +31,7 @@ export interface Report {
   framing: Framing[];
   http: { status: number; contentType?: string }[];
   eras: Era[];
-  version?: string;
+  protocolVersion?: string;
   counts: { messages: number; exchanges: number; errors: number; warnings: number };
   /** In the order of the text. */
   faults: (Fault & Place)[];
@@ -151,7 +151,7 @@ function buildReport(text: string, unframed: Unframed, traffic: Traffic<Chunk>):
       .flatMap(({ status, contentType }) => (status === undefined || status < 200 ? [] : [{ status, contentType }]))
       .slice(0, REPORT_ITEMS),
     eras: [...new Set(all.flatMap(({ era }) => era ?? []))],
-    version: traffic.connections[0]?.version,
+    protocolVersion: traffic.connections[0]?.version,
     counts: { messages: messages.length, exchanges: all.length, errors, warnings: found.length - errors },
     faults,
     exchanges,

@@ -29,13 +29,13 @@ function section(title: string, lines: string[], total = lines.length): string[]
  * methods, versions and codes that the specification defines. Nothing else of the text reaches it.
  */
 export function checklist(report: Report): string {
-  const { verdict, counts, framing, http, eras, version, faults, exchanges, caveats } = report;
+  const { verdict, counts, framing, http, eras, protocolVersion, faults, exchanges, caveats } = report;
   const facts = {
     Messages: String(counts.messages),
     'Framing removed': framing.map((kind) => FRAMINGS[kind]).join(', '),
     'HTTP status': [...new Set(http.map(({ status }) => status))].join(', '),
     'Rules applied': eras.map((era) => ERA_NAMES[era]).join('; '),
-    'Protocol version': VERSIONS.find((known) => known === version),
+    'Protocol version': VERSIONS.find((known) => known === protocolVersion),
   };
   // The lists are cut short, so the worst come first.
   const rank = ({ status }: ReportedExchange): number =>

@@ -48,14 +48,14 @@ function Unlisted({ count }: { count: number }): VNode | null {
   return count > 0 ? <p class="muted">{formatNumber(count)} more are not listed.</p> : null;
 }
 
-function factsOf({ framing, http, eras, version }: Report): Record<string, string | undefined> {
+function factsOf({ framing, http, eras, protocolVersion }: Report): Record<string, string | undefined> {
   const last = http.at(-1);
   return {
     'Framing removed': LIST.format(framing.map((kind) => FRAMINGS[kind])),
     'HTTP status': last && `${last.status}. ${meaningOfStatus(last.status)}`,
     'Content type': last?.contentType,
     'Rules applied': eras.map((era) => ERA_NAMES[era]).join('; '),
-    Version: version && clip(version, 40),
+    Version: protocolVersion && clip(protocolVersion, 40),
   };
 }
 

@@ -1,7 +1,7 @@
 import '../form/form.css';
 import { type Signal, signal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { useMemo, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { clip } from '../../src/common/text.ts';
 import { CALLERS } from '../../src/engine/calls/calls.ts';
 import type { CallRow } from '../../src/engine/model/types.ts';
@@ -9,7 +9,7 @@ import { ruleFault } from '../../src/engine/session/overrides.ts';
 import type { Decision } from '../../src/events/overrides.ts';
 import { Button, once } from '../components/button.tsx';
 import { onSubmitKey, useFocusReturn } from '../components/keyboard.ts';
-import { DEFAULT_MESSAGE, editableText } from '../store/overrides.ts';
+import { DEFAULT_MESSAGE, editableText, holdKey } from '../store/overrides.ts';
 import { useLiveStore, viewState } from '../store/store.ts';
 import { EMPTY_RESULT, sendableJson, ValueEditor } from './value-editor.tsx';
 
@@ -39,12 +39,12 @@ function decisionOf(
 
 /** A call that waits for the person, before its tool runs or before its result is returned. */
 export function HeldCall({ row }: { row: CallRow }): VNode {
-  const { session } = useLiveStore();
+  const { awaitedHold, session } = useLiveStore();
   const { held, output, error } = row.override ?? {};
   const hasRun = held === 'result';
   const real = useMemo(() => editableText(hasRun ? output : row.input), [row, hasRun]);
   const choices = useChoices();
-  const key = `${row.document.id} ${row.number} ${held}`;
+  const key = holdKey(row);
   const state =
     choices.get(key) ??
     signal<Choice>({ kind: 'continue', answer: (hasRun && real) || EMPTY_RESULT, message: DEFAULT_MESSAGE });
@@ -55,6 +55,13 @@ export function HeldCall({ row }: { row: CallRow }): VNode {
   const isSent = useRef(false);
   const box = useRef<HTMLDivElement>(null);
   useFocusReturn(box);
+  const isAwaited = awaitedHold.value === key;
+  useLayoutEffect(() => {
+    if (!isAwaited) return;
+    awaitedHold.value = undefined;
+    // A slow tool may end when the person has gone on to type something.
+    if (!document.activeElement?.matches(':read-write')) box.current?.focus();
+  }, [isAwaited]);
 
   const send = (): void => {
     const decision = decisionOf(state.peek(), hasRun, real);
@@ -62,11 +69,21 @@ export function HeldCall({ row }: { row: CallRow }): VNode {
     if (!decision || ruleFault(decision) || isSent.current) return;
     isSent.current = true;
     choices.delete(key);
+    if (!hasRun) awaitedHold.value = holdKey(row, 'result');
     session.overrides.decide(row, decision);
   };
 
   return (
-    <div ref={box} class="held stack" data-testid="held" data-own-keys onKeyDownCapture={onSubmitKey(send)}>
+    <div
+      ref={box}
+      class="held stack"
+      data-testid="held"
+      role="group"
+      aria-label="Held call"
+      tabIndex={-1}
+      data-own-keys
+      onKeyDownCapture={onSubmitKey(send)}
+    >
       <p>
         <b>{hasRun ? 'Held before its result is returned' : 'Held before it runs'}</b>
         <span class="muted"> · called by {CALLERS[row.caller]}</span>

@@ -34,7 +34,7 @@ function Listed({ override: { origin, name, rule } }: { override: Override }): V
 
 /** In every view, for as long as there is an override. */
 export function OverrideBanner(): VNode | null {
-  const { heldCalls, overrideFault, overrides, overridesOn, reach, recording, showRow, turnOverrides } = useStore();
+  const { heldCalls, overrideFault, overrides, overridesOn, reach, recording, showHeld, turnOverrides } = useStore();
   if (overrides.value.length === 0 || reach.value === 'outdated') return null;
   const held = heldCalls();
   const [first] = held;
@@ -50,7 +50,7 @@ export function OverrideBanner(): VNode | null {
             look="primary"
             title={recording.value ? 'Leave the recording to see it' : 'Show the oldest'}
             disabled={recording.value !== undefined}
-            onClick={() => showRow(first)}
+            onClick={() => showHeld(first)}
           />
         )}
       </span>

@@ -1,7 +1,6 @@
 import '../form/form.css';
 import type { VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
-import { clip } from '../../src/common/text.ts';
 import { heldAt } from '../../src/engine/calls/calls.ts';
 import type { CallRow, Tool } from '../../src/engine/model/types.ts';
 import { overrideObstacle, ruleFault } from '../../src/engine/session/overrides.ts';
@@ -14,7 +13,6 @@ import { editableText, type OverrideForm } from '../store/overrides.ts';
 import { useLiveStore } from '../store/store.ts';
 import { HeldCall } from './held-call.tsx';
 import { EMPTY_RESULT, sendableJson, ValueEditor } from './value-editor.tsx';
-import { ruleInWords } from './wording.ts';
 
 const KINDS: Record<OverrideRule['kind'], { name: string; meaning: string }> = {
   result: { name: 'Return', meaning: 'Every call gets this result. The tool does not run.' },
@@ -127,7 +125,7 @@ function Editor({ tool }: { tool: Tool }): VNode {
         </button>
         {current && <Button text="Remove" onClick={remove} />}
         <span class="muted spacer" role="status">
-          {current && isInForce && `In force: ${clip(tool.name, 40)} ${ruleInWords(current)}.`}
+          {isInForce && 'In force.'}
           {current &&
             !isInForce &&
             (overridesOn.value ? 'These changes are not applied yet.' : 'Overrides are turned off.')}

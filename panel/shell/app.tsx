@@ -1,6 +1,6 @@
 import './shell.css';
 import type { ComponentChildren, FunctionComponent, VNode } from 'preact';
-import { useErrorBoundary } from 'preact/hooks';
+import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
 import { Button } from '../components/button.tsx';
 import { onDemand } from '../components/on-demand.ts';
 import { EmptyState } from '../components/parts.tsx';
@@ -37,10 +37,19 @@ function Contained({ children }: { children: ComponentChildren }): VNode {
 export function App(): VNode {
   const { view } = useStore();
   const Current = COMPONENTS[view.value]();
+  const main = useRef<HTMLElement>(null);
+  const drawn = useRef(Current);
+  useLayoutEffect(() => {
+    // A link to another view goes with the view that it was in, and takes the focus with it.
+    const isLost = drawn.current !== Current && document.hasFocus() && document.activeElement === document.body;
+    drawn.current = Current;
+    const target = main.current?.querySelector<HTMLElement>('.detail') ?? main.current?.querySelector('.list');
+    if (isLost) target?.focus({ preventScroll: true });
+  }, [Current]);
   return (
     <>
       <Toolbar />
-      <main class="pane" aria-label={view.value}>
+      <main ref={main} class="pane" aria-label={view.value}>
         <Banners />
         <Contained key={view.value}>{Current && <Current />}</Contained>
       </main>

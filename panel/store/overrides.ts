@@ -29,12 +29,19 @@ export function editableText(snapshot: Snapshot | undefined): string | undefined
   return snapshot && isWhole(snapshot) ? JSON.stringify(valueOf(snapshot), null, 2) : undefined;
 }
 
+/** One wait of one call. It outlasts Clear, which makes the rows afresh. */
+export function holdKey({ document, number, override }: CallRow, held = override?.held): string {
+  return `${document.id} ${number} ${held}`;
+}
+
 /** The overrides of the live page, and the calls that they hold. */
 export class OverrideState {
   readonly overrides: ReadonlySignal<readonly Override[]>;
   readonly overridesOn: ReadonlySignal<boolean>;
   /** Why the latest change could not be made in full. */
   readonly overrideFault = signal<string | undefined>(undefined);
+  /** The wait that the person has asked to see, which takes the focus once it is drawn. */
+  readonly awaitedHold = signal<string | undefined>(undefined);
   readonly #store: LogState & ViewNavigation;
   readonly #forms = new Map<string, Signal<OverrideForm>>();
 
@@ -58,6 +65,11 @@ export class OverrideState {
   heldCalls = (): CallRow[] => {
     if (!this.overrides.value.some(({ rule }) => rule.kind === 'hold')) return [];
     return [...this.#store.liveModel().open].flatMap(({ calls }) => [...calls.values()].filter(heldAt));
+  };
+
+  showHeld = (row: CallRow): void => {
+    this.#store.showRow(row);
+    this.awaitedHold.value = holdKey(row);
   };
 
   overrideFormOf = ({ document, name }: Tool): Signal<OverrideForm> => {

@@ -8,8 +8,10 @@ export function quote(value: unknown, length = 80): string {
   return clip(JSON.stringify(value) ?? 'nothing', length);
 }
 
+/** Not by `instanceof`: the panel's session throws the errors of another page. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  const message = (error as { message?: unknown } | null | undefined)?.message;
+  return typeof message === 'string' ? message : String(error);
 }
 
 export function withoutQuery(url: string): string {

@@ -34,10 +34,13 @@ test('the Timeline filter, its chips and a tool’s counters narrow the log', as
   await press(panel, '1 not called');
   await expect.poll(() => attributesOf(panel, 'data-tool')).toEqual(['wipe']);
   await press(panel, '1 not called');
+  await setFilter(panel, 'failed');
+  await expect.poll(() => attributesOf(panel, 'data-tool')).toEqual(['find.more']);
   await setFilter(panel, 'LOOK word');
   await expect.poll(() => attributesOf(panel, 'data-tool')).toEqual(['find']);
   await setFilter(panel, '');
   await selectTool(panel, 'find');
+  await showView(panel, 'Calls');
   expect(await textOf(panel, '[data-testid=timing]')).toMatch(/median [\d.]+ ms · slowest [\d.]+ ms/);
 
   await click(panel, '[data-tool=find] [data-testid=count]');

@@ -51,6 +51,7 @@ test('a set gives back what was saved, names what storage left out, and no slip 
   await saveAs(panel, 'one');
   await press(panel, 'Undo');
   await expect.poll(() => textsOf(panel, '.undo')).toEqual([]);
+  expect(await textOf(panel, 'select.sets :checked')).toBe('Saved sets');
 
   await typeInto(panel, field('note'), 'draft');
   await panel.select('select.sets', 'one');
@@ -185,7 +186,6 @@ test('the list and its details agree, a rejection is pointed to, and Escape clos
   await setFilter(panel, 'pay');
   await press(panel, 'Show why');
   await expect.poll(() => detail(panel)).toContain('tool rejected');
-  await panel.focus('.list');
   await panel.page().keyboard.press('Escape');
   await expect.poll(() => detail(panel)).toBeUndefined();
 });

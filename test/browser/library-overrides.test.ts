@@ -58,6 +58,12 @@ test('each kind acts, bad rules are refused, and detaching leaves the page as it
   await expect(lens.override('pay', { result: 1n })).rejects.toThrow('cannot be written as JSON');
 
   await lens.override('pay', { delay: 3_000_000 });
+  const replaced = lens.run('pay');
+  await expect.poll(async () => (await lens.calls()).at(-1).status).toBe('running');
+  await lens.override('pay', { result: 'mock' });
+  expect(await replaced).toMatchObject({ output: 'mock', overridden: 'result' });
+
+  await lens.override('pay', { delay: 3_000_000 });
   await page.evaluate(`void (window.delayed = call('pay'))`);
   await expect.poll(async () => (await lens.calls()).at(-1).status).toBe('running');
   await lens.detach();

@@ -140,6 +140,7 @@ describe('in the views, on native WebMCP', () => {
     await writeJson(panel, '{"amount": 9}', '.held');
     await press(panel, 'Continue');
     await expect.poll(() => textOf(panel, '.held .cm-content')).toContain('"paid": 9');
+    expect(await textOf(panel, ':focus')).toMatch(/^Held before its result/);
     await writeJson(panel, '{"paid": 0}', '.held');
     await press(panel, 'Continue');
     expect(JSON.stringify((await agent.response()).output)).toMatch(/paid\\?":0/);
@@ -149,6 +150,17 @@ describe('in the views, on native WebMCP', () => {
     await expect
       .poll(() => detail(panel))
       .toContain('ran with other arguments. The tool ran, and then the call was answered');
+  });
+
+  test('a held call gets the override that replaces its hold, and the tool does not run', async () => {
+    const { page, panel } = await views.openHtml(toolPage(PAY));
+    await selectTool(panel, 'pay');
+    await setOverride(panel, page, { kind: 'hold', before: true, after: false });
+    const held = page.evaluate(`call('pay')`);
+    await press(panel, '1 call held');
+    await expect.poll(() => textOf(panel, ':focus')).toMatch(/^Held before it runs/);
+    await setOverride(panel, page, { kind: 'result', json: '"mock"' });
+    expect([await held, await page.evaluate('received')]).toEqual(['mock', []]);
   });
 
   test('a hung or delayed call ends when it is cancelled, and the tool never runs', async () => {

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
-import { formatNumber, plural } from '../../../src/common/format.ts';
+import { formatDuration, formatNumber, plural } from '../../../src/common/format.ts';
+import { timingOf } from '../../../src/engine/calls/tool-stats.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
@@ -11,6 +12,7 @@ export function CallsPane({ tool }: { tool: Tool }): VNode {
   const store = useLiveStore();
   const { log } = tool;
   if (log.calls === 0) return <p class="muted">Nothing has called this tool yet. Try it in the Run tab.</p>;
+  const timing = timingOf(log);
   return (
     <>
       <div class="cluster">
@@ -21,6 +23,11 @@ export function CallsPane({ tool }: { tool: Tool }): VNode {
             look="link"
             onClick={() => showCalls(store, tool, true)}
           />
+        )}
+        {timing && (
+          <span class="figure" data-testid="timing">
+            median {formatDuration(timing.median)} · slowest {formatDuration(timing.slowest)}
+          </span>
         )}
       </div>
       <VirtualList

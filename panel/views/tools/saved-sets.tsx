@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { clip, messageOf } from '../../../src/common/text.ts';
-import type { Draft } from '../../../src/engine/form/draft.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { IconButton } from '../../components/icon.tsx';
@@ -81,15 +80,15 @@ export function SavedSets({ tool }: { tool: Tool }): VNode {
   const { argumentsOf, deleteSet, loadSet, saveSet, undo } = useLiveStore();
   const { draft, sets, undos } = argumentsOf(tool);
   const saveAs = useRef<HTMLButtonElement>(null);
-  const [chosen, setChosen] = useState<{ name: string; draft: Draft | undefined }>();
+  const [chosen, setChosen] = useState('');
   const [isNaming, setNaming] = useState(false);
   const [refusal, setRefusal] = useState<string>();
   const secrets = useMemo(
     () => (isNaming && draft.value && formKit()?.storable(tool.inputSchema, draft.value).leftOut) || [],
     [isNaming, draft.value],
   );
-  // Once it is edited, the form no longer shows that set, and choosing the set again restores it.
-  const shown = chosen?.draft === draft.value ? sets.value.find(({ name }) => name === chosen?.name) : undefined;
+  // Once the form or the set has changed, the form no longer shows that set, and choosing it again restores it.
+  const shown = sets.value.find((set) => set.name === chosen && (set.whole ?? set.draft) === draft.value);
   const latestUndo = undos.value.at(-1);
 
   const attempt = (change: Promise<unknown>): void => {
@@ -99,14 +98,14 @@ export function SavedSets({ tool }: { tool: Tool }): VNode {
   const save = async (name: string, kept: string[]): Promise<void> => {
     const saved = draft.peek();
     if (saved) await saveSet(tool, name, saved, kept);
-    setChosen({ name, draft: saved });
+    setChosen(name);
     setNaming(false);
   };
   const load = (name: string): void => {
     const set = sets.value.find((candidate) => candidate.name === name);
     // Not until it has loaded, or the list would jump back to its heading under the arrow keys.
-    if (set) void loadSet(tool, set).then(() => setChosen({ name, draft: draft.peek() }));
-    else setChosen(undefined);
+    if (set) void loadSet(tool, set).then(() => setChosen(name));
+    else setChosen('');
   };
 
   return (
@@ -141,7 +140,7 @@ export function SavedSets({ tool }: { tool: Tool }): VNode {
       </button>
       {isNaming && (
         <NameField
-          initial={chosen?.name ?? ''}
+          initial={chosen}
           secrets={secrets}
           onSave={(name, kept) => attempt(save(name, kept))}
           onClose={() => setNaming(false)}

@@ -1,8 +1,6 @@
 import type { VNode } from 'preact';
-import { formatDuration } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { isLostAmongTwins } from '../../../src/engine/calls/successor.ts';
-import { timingOf } from '../../../src/engine/calls/tool-stats.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { FrameTag } from '../../components/frame-tag.tsx';
 import { RevealForm } from '../../components/reveal-form.tsx';
@@ -35,7 +33,6 @@ const PANES = { Run: RunPane, Schema: SchemaPane, Calls: CallsPane, Override: Ov
 export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: boolean }): VNode {
   const { isLive, shownModel, toolTab } = useLiveStore();
   const Pane = PANES[toolTab.value];
-  const timing = timingOf(tool.log);
   return (
     <div class="stack">
       <div class="cluster">
@@ -48,11 +45,6 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
         {tool.source && <SourceLink source={tool.source} />}
         {tool.form && isRegistered && <RevealForm form={tool} />}
         {isRegistered && isLive.value && <BreakButton tool={tool} />}
-        {timing && (
-          <span class="figure" data-testid="timing">
-            median {formatDuration(timing.median)} · slowest {formatDuration(timing.slowest)}
-          </span>
-        )}
       </div>
       {!isRegistered && (
         <p class="notice warning">

@@ -129,6 +129,8 @@ export function ToolsView(): VNode {
   const among = onlyUncalled.value ? tools.filter((tool) => tool.log.calls === 0 || tool === chosen) : tools;
   const matches = (some: readonly Tool[]): readonly Tool[] =>
     matchingTools(some, toolQuery.value, (tool) => [
+      ...(tool.log.failed > 0 ? ['failed'] : []),
+      ...(tool.ref.slot ? ['navigator'] : []),
       ...(overrideOf(tool) ? ['overridden'] : []),
       ...(toolFindings.value.get(tool.id) ?? []).flatMap(({ rule }) => ['findings', rule.id]),
     ]);

@@ -1,5 +1,7 @@
+import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { formatDuration, formatSize, plural } from '../../../src/common/format.ts';
+import { messageOf } from '../../../src/common/text.ts';
 import { pointerOf, preview, visibleNodes } from '../../../panel/components/json-nodes.ts';
 import { StandIn } from '../../../src/engine/model/stand-ins.ts';
 
@@ -34,4 +36,8 @@ test('a preview tells a stand-in from text that looks like one', () => {
   expect(preview({ real: new StandIn('lossy', 'NaN'), fake: '‹NaN›', list: [1], none: {} })).toBe(
     '{real: ‹NaN›, fake: "‹NaN›", list: […], none: {}}',
   );
+});
+
+test('an error from another page gives its message alone', () => {
+  expect([runInNewContext('new Error("Gone")'), 'words', null].map(messageOf)).toEqual(['Gone', 'words', 'null']);
 });

@@ -266,3 +266,15 @@ describe('the form', () => {
     expect(parseDraft(stored)).toBeUndefined();
   });
 });
+
+test.each([
+  ['12', 12],
+  ['-1.05', -1.05],
+  ['02134', '02134'],
+  ['+4712345678', '+4712345678'],
+  ['1.10', 1.1],
+  ['9007199254740993', '9007199254740993'],
+])('where a field takes a number or a string, %s is sent as %j', (text, ref) => {
+  const schema = object({ ref: { type: ['number', 'string'] } });
+  expect(readDraft(schema, editAt(schema, emptyDraft(), '/ref', typeText(text))).value).toEqual({ ref });
+});

@@ -97,6 +97,8 @@ async function perform(name: string, call: Call | undefined, proceed: Proceed, g
   if (!rule) return proceed();
   const overridden = { name, rule, call, signal: peek(given[1], 'signal') };
   report(overridden, rule.kind === 'delay' ? { delay: rule.ms } : {});
+  // An override of another kind ends a wait too, and may be a mock.
+  const isReplaced = (): boolean => rules[name]?.kind !== rule.kind;
   switch (rule.kind) {
     case 'result':
     case 'error':
@@ -107,10 +109,11 @@ async function perform(name: string, call: Call | undefined, proceed: Proceed, g
       throw new Error('The override that made this call hang was removed. The tool did not run.');
     case 'delay':
       await wait(overridden, rule.ms);
-      return proceed();
+      return isReplaced() ? perform(name, call, proceed, given) : proceed();
     case 'hold': {
       const decision = rule.before ? await hold(overridden, { held: 'input' }) : CONTINUE;
       if (decision.kind !== 'continue') return answerWith(decision);
+      if (isReplaced()) return perform(name, call, proceed, given);
       const run = (): unknown =>
         proceed(decision.json === undefined ? given : [parse(decision.json), ...given.slice(1)]);
       return rule.after ? holdResult(overridden, run) : run();

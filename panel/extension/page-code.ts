@@ -1,5 +1,6 @@
 import type { CodeFiles } from '../../src/engine/sources/files.ts';
 import type { Jobs } from '../../src/engine/sources/jobs.ts';
+import { MAP_BYTES } from '../../src/engine/sources/limits.ts';
 
 interface Content {
   getContent(callback: (content: string | null) => void): void;
@@ -89,18 +90,30 @@ export class PageCode implements CodeFiles {
     return [...this.#files.values()].filter(isScript).map(({ url }) => url);
   }
 
+  watchScripts(listener: (url: string) => void): void {
+    chrome.devtools.inspectedWindow.onResourceAdded.addListener(({ type, url }) => type === 'script' && listener(url));
+  }
+
   async readScript(_doc: string, url: string): Promise<string | undefined> {
     const known = await this.#textOf(this.#files.get(url));
     if (known !== undefined) return known;
     // Just after DevTools opens it may not have a script yet, or have it without its text.
     const added = fileAdded(url);
     await this.#list();
-    return (await this.#textOf(this.#files.get(url))) ?? this.#textOf(await added);
+    const listed = this.#files.get(url);
+    const text = await this.#textOf(listed);
+    // A page that loaded before DevTools opened, and was not cached, never gains its text.
+    return text !== undefined || listed?.type === 'document' ? text : this.#textOf(await added);
   }
 
   async fetchMap(_doc: string, url: string, withCookies: boolean): Promise<AsyncIterable<Uint8Array> | undefined> {
-    const { ok, body } = await fetch(url, { credentials: withCookies ? 'include' : 'omit', redirect: 'error' });
-    return ok && body ? body : undefined;
+    const { ok, body, headers } = await fetch(url, {
+      credentials: withCookies ? 'include' : 'omit',
+      redirect: 'error',
+    });
+    if (ok && body && Number(headers.get('content-length')) <= MAP_BYTES) return body;
+    await body?.cancel();
+    return undefined;
   }
 
   #inWorker(name: keyof Jobs, args: unknown[]): Promise<never> {

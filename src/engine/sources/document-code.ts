@@ -7,6 +7,8 @@ import { lookUp, mapAddressIn, type MapTable } from './map-table.ts';
 
 /** Base64 takes four characters for three bytes. */
 const INLINE_MAP_LENGTH = (MAP_BYTES * 4) / 3;
+/** A host waits for a text that it does not have, so several are asked for at once. */
+const READ_AHEAD = 32;
 const PAGE_SCRIPT = /^(?:https?|file|blob|webpack-internal|webpack):/;
 
 /** Whatever goes wrong with one of the page's files, there is then nothing to learn from it. */
@@ -15,10 +17,14 @@ function orNothing<Result>(work: (signal: AbortSignal) => Promise<Result>): Prom
 }
 
 /** Vite loads an edited module again as `?t=TIME`, and the earlier copies stay in the page. */
+export function moduleOf(url: string): string {
+  return url.replace(/[?&]t=\d+/, '');
+}
+
 function latestOf(urls: string[]): string[] {
   const timeOf = (url: string): number => Number(/[?&]t=(\d+)/.exec(url)?.[1] ?? 0);
   const sorted = urls.toSorted((a, b) => timeOf(a) - timeOf(b));
-  return [...new Map(sorted.map((url) => [url.replace(/[?&]t=\d+/, ''), url])).values()];
+  return [...new Map(sorted.map((url) => [moduleOf(url), url])).values()];
 }
 
 export interface Found {
@@ -76,8 +82,11 @@ export class DocumentCode {
     if (wanted.length === 0) return known;
     const literals = new Map(wanted.map((name): [string, Found[]] => [name, []]));
     let length = 0;
-    for (const url of urls.slice(0, DOCUMENT_SCRIPTS)) {
-      if (!this.#texts.has(url)) this.#texts.set(url, this.#read(url));
+    const searched = urls.slice(0, DOCUMENT_SCRIPTS);
+    for (const [index, url] of searched.entries()) {
+      for (const next of searched.slice(index, index + READ_AHEAD)) {
+        if (!this.#texts.has(next)) this.#texts.set(next, this.#read(next));
+      }
       const text = (await this.#texts.get(url)) ?? '';
       if (length + text.length > SEARCHED_LENGTH) this.#texts.set(url, Promise.resolve(undefined));
       else {

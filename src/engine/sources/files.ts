@@ -9,6 +9,8 @@ export interface CodeFiles {
   readScript(doc: string, url: string): Promise<string | undefined>;
   /** The body of a map that one of those names. */
   fetchMap(doc: string, url: string, withCookies: boolean): Promise<AsyncIterable<Uint8Array> | undefined>;
+  /** Tells of each script that the tab runs from now on. Without it, links do not follow a hot update. */
+  watchScripts?(listener: (url: string) => void): void;
   /** By default a job runs on the session's own thread. */
   jobs?: Jobs;
 }

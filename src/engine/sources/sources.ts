@@ -1,6 +1,7 @@
 import { framesOf, isLibrary, type Source, sourceOfStack } from '../../common/stack.ts';
 import type { BodyOf, EventBody } from '../../events/events.ts';
-import { DocumentCode } from './document-code.ts';
+import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
+import { DocumentCode, moduleOf } from './document-code.ts';
 import type { CodeFiles } from './files.ts';
 
 type Registration = BodyOf<'tool-added' | 'tool-rejected' | 'resource-added'>;
@@ -14,6 +15,8 @@ export interface SourcesListener {
 
 interface OpenDocument {
   code: DocumentCode;
+  /** The latest registration of each kind and name. */
+  latest: Map<string, Registration>;
   /** The registrations that wait for the search which is under way to end. */
   queue?: Registration[];
 }
@@ -30,6 +33,7 @@ function isRegistration(event: EventBody): event is Registration {
 
 /** A library that registers on the app's behalf is on top of the stack. A tool that was found by listing has no stack. */
 function needsSearch(event: Registration): boolean {
+  if (event.source?.mention) return true;
   return event.source ? isLibrary(event.source) : event.type === 'tool-added' && event.late === true;
 }
 
@@ -51,13 +55,14 @@ export class Sources {
   constructor(host: CodeFiles | undefined, listener: SourcesListener) {
     this.#host = host;
     this.#listener = listener;
+    host?.watchScripts?.((url) => this.#followUpdate(url));
   }
 
   /** Takes a document's events before the log does. */
   add(doc: string, events: readonly EventBody[]): void {
     for (const event of events) {
       if (event.type === 'document-opened' && this.#host) {
-        this.#documents.set(doc, { code: new DocumentCode(doc, event.origin, this.#host) });
+        this.#documents.set(doc, { code: new DocumentCode(doc, event.origin, this.#host), latest: new Map() });
       }
       const document = this.#documents.get(doc);
       if (!document) return;
@@ -67,6 +72,9 @@ export class Sources {
       }
       // Events with equal stacks may share one, but each name stands in a place of its own.
       if (isRegistration(event) && event.source) event.source = { ...event.source };
+      if (isRegistration(event) && document.latest.size < DOCUMENT_ENTRIES) {
+        document.latest.set(`${event.type} ${nameOf(event)}`, event);
+      }
       const frames = sourcesIn(event).flatMap(framesOf);
       const waits = frames.flatMap((frame) => {
         const wait = document.code.map(frame);
@@ -83,6 +91,17 @@ export class Sources {
   /** Resolves once every event so far has all the places that can be found. */
   async settled(): Promise<void> {
     await Promise.all(this.#pending);
+  }
+
+  /** A hot update moves a module's lines, and a hook that is given the same definition does not register it again. */
+  #followUpdate(url: string): void {
+    if (moduleOf(url) === url) return;
+    for (const [doc, document] of this.#documents) {
+      for (const event of document.latest.values()) {
+        const named = event.source?.mention?.url;
+        if (named && moduleOf(named) === moduleOf(url)) this.#track(this.#search(doc, document, event));
+      }
+    }
   }
 
   /** A map places many frames at once. */
@@ -113,7 +132,8 @@ export class Sources {
         const { mention, defines } = names.get(nameOf(event)) ?? {};
         if (!mention) continue;
         // A frame of the app may only be where it mounted its components. A sure definition is better, a guess is not.
-        if (source && (framesOf(source).every(isLibrary) || (defines && !mention.guess))) source.mention = mention;
+        const isSure = defines && !mention.guess;
+        if (source && (source.mention || isSure || framesOf(source).every(isLibrary))) source.mention = mention;
         if (!source && event.type === 'tool-added') this.#listener.found(doc, event, { ...mention, mention });
       }
       this.#listener.changed();

@@ -5,7 +5,7 @@ import { readRecording } from '../../../src/engine/recording/read.ts';
 import { writeForSharing } from '../../../src/engine/recording/sharing/share.ts';
 import { writeRecording } from '../../../src/engine/recording/write.ts';
 import { Session } from '../../../src/engine/session/session.ts';
-import { MAP_BYTES } from '../../../src/engine/sources/limits.ts';
+import { FILE_WAIT_MS, MAP_BYTES } from '../../../src/engine/sources/limits.ts';
 import { bundle } from '../../support/compiled.ts';
 import { MemoryHost } from '../../support/memory-host.ts';
 import { Page } from '../../support/scripted-page.ts';
@@ -26,9 +26,11 @@ const stackOf = (...texts) => {
 function open(scripts, maps = {}) {
   const host = new MemoryHost();
   const fetched = [];
+  let announce;
   host.code = {
     listScripts: async () => Object.keys(scripts),
     readScript: async (_, url) => scripts[url],
+    watchScripts: (listener) => (announce = listener),
     async fetchMap(_, url, withCookies) {
       fetched.push([url, withCookies]);
       const body = await maps[url];
@@ -46,7 +48,7 @@ function open(scripts, maps = {}) {
     await session.sources.settled();
     return linkOf(name);
   }
-  return { session, page, fetched, link, linkOf };
+  return { session, page, fetched, link, linkOf, announce };
 }
 
 const linked = (map) => open({ [SCRIPT]: APP.linkedTo('app.js.map') }, { [`${SCRIPT}.map`]: map });
@@ -125,6 +127,33 @@ describe('where a library registers the tool', () => {
     expect(await link('a', { url: 'https://shop.test/node_modules/.vite/deps/x.js?v=1', line: 1, column: 1 })).toBe(
       'tools.js:3',
     );
+  });
+
+  test('the link follows a hot update that registers nothing, also after Clear', async () => {
+    const url = 'https://shop.test/src/tools.js';
+    const scripts = { [url]: `use({ name: "a" })\nuse({ name: "late" })` };
+    const { link, linkOf, announce, session } = open(scripts);
+    await link('a', { url: 'https://shop.test/node_modules/x.js', line: 1, column: 1 });
+    await link('late', undefined, { late: true });
+    for (const lines of [2, 5]) {
+      scripts[`${url}?t=${lines}`] = '\n'.repeat(lines) + scripts[url];
+      announce(`${url}?t=${lines}`);
+      await session.sources.settled();
+      expect([linkOf('a'), linkOf('late')]).toEqual([`tools.js:${lines + 1}`, `tools.js:${lines + 2}`]);
+      session.clear();
+    }
+  });
+
+  test('scripts whose text never comes are waited for together', async () => {
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    const frames = [1, 2, 3].map((index) => [`https://shop.test/frame-${index}`, new Promise(() => {})]);
+    const { link, linkOf } = open({
+      ...Object.fromEntries(frames),
+      'https://shop.test/tools.js': `use({ name: "a" })`,
+    });
+    void link('a', { url: 'https://shop.test/node_modules/x.js', line: 1, column: 1 });
+    await vi.advanceTimersByTimeAsync(FILE_WAIT_MS + 1).finally(vi.useRealTimers);
+    expect(linkOf('a')).toBe('tools.js:1');
   });
 });
 

@@ -108,7 +108,7 @@ export function CallDetail({ row }: { row: CallRow }): VNode {
         <Story row={row} />
         <Repeat row={row} />
         <Input row={row} />
-        {(row.output ?? row.error) && <Section title="Result" />}
+        {(row.output ?? row.error ?? row.lateError ?? row.nextPage) && <Section title="Result" />}
       </Outcome>
     </>
   );

@@ -98,12 +98,17 @@ function wasExpectedToChange(action: Action): boolean {
   return row?.kind === 'call' && row.status === 'ok' && row.document.resources.size > 0 && !isReadOnly(action);
 }
 
+/** A store signals all its resources at once. Those that kept their value are no part of what an action changed. */
+function isNews(row: HistoryRow): boolean {
+  return row.kind === 'error' || (row.kind !== 'suppressed' && !row.opening);
+}
+
 /** The resource changes and registrations that an action caused, other than those of `besides`. */
 export function Effects({ action, besides }: { action: Action; besides?: ResourceLog }): VNode | null {
   useLiveStore();
   const lines = [
     ...[...(action.effects ?? [])]
-      .filter(([log, { rows }]) => log !== besides && rows.some(({ kind }) => kind !== 'suppressed'))
+      .filter(([log, { rows }]) => log !== besides && rows.some(isNews))
       .map(([log, effect]) => <ResourceEffect key={log.id} action={action} effect={effect} />),
     ...(action.registrations ?? []).map((row) => <RegistrationEffect key={row.ordinal} row={row} />),
   ];

@@ -133,7 +133,7 @@ export function Outcome({ row, aside, children }: Props): VNode {
   const drawnOutput = useMemo(() => output && drawOutput(output), [output, output?.dropped]);
   const explanation = explain(row);
   return (
-    <div class="stack" data-testid="result">
+    <div class="stack outcome" data-testid="result">
       <div class="cluster">
         <span role="status">
           <Status status={row.status} />

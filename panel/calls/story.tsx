@@ -101,20 +101,21 @@ function isFault(step: CallRequest | CallLog): boolean {
 
 /** What the story lacks, and why. */
 function Unknowns({ row }: { row: CallRow }): VNode {
-  const { traced, tool, omitted } = row;
+  const { traced, tool, omitted, requests, logs } = row;
   const more = [
     omitted?.requests && plural(omitted.requests, 'more request'),
     omitted?.logs && plural(omitted.logs, 'more console line'),
   ].filter(Boolean);
   const why = tool?.form
-    ? 'A form gives no proof of what it leads to, so its requests and console lines are inferred by time.'
+    ? (requests ?? logs) &&
+      'A form gives no proof of what it leads to, so its requests and console lines are inferred by time.'
     : tool?.late || row.document.blind
       ? 'This tool’s code could not be wrapped, so its requests and console lines are inferred by time.'
       : 'DevTools was not recording requests and console lines when this call began, so they may be missing.';
   return (
     <>
       {more.length > 0 && <p class="muted">Not kept: {more.join(' and ')}.</p>}
-      {!traced && tool && (
+      {!traced && tool && why && (
         <p class="muted" data-testid="unproven">
           {why}
         </p>

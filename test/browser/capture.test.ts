@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { FORM_UNLISTED } from '../../src/events/refusals.ts';
 import { attach } from '../../src/node/index.ts';
 import { useBrowser } from '../support/browsers.ts';
-import { click, detail, press, selectTool, textOf } from '../support/panel.ts';
+import { click, detail, press, selectTool, textOf, timelineRows } from '../support/panel.ts';
 import { Page } from '../support/scripted-page.ts';
 import { polyfillTag } from '../support/site.ts';
 import {
@@ -115,6 +115,8 @@ describe('with native WebMCP', () => {
     await page.evaluate('new Promise((resolve) => setTimeout(resolve)).then(fail)');
     await expect.poll(() => result(panel)).toMatch(/carried on, and threw.*Failed late/);
     expect(await openRow(panel, '[data-event=call]', 'polite')).not.toContain('threw');
+    const summaries = (await timelineRows(panel, 'call')).map(({ summary }) => summary);
+    expect([summaries[0], summaries[3]]).toEqual(['replaced by a later call', 'carried on and threw: Failed late']);
   });
 
   test('exposedTo is shown, and each refusal has its own remedy', async () => {

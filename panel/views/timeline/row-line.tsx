@@ -4,6 +4,7 @@ import { formatDuration, formatNumber, formatTime, plural } from '../../../src/c
 import { clip } from '../../../src/common/text.ts';
 import { answerOf } from '../../../src/engine/calls/next-page.ts';
 import { resultSummary } from '../../../src/engine/calls/results.ts';
+import { sequelOf } from '../../../src/engine/calls/story.ts';
 import type { Span } from '../../../src/engine/calls/time-axis.ts';
 import { describeAction } from '../../../src/engine/model/actions.ts';
 import type { CallRow, GapRow, HistoryRow, RegistrationRow, Row } from '../../../src/engine/model/types.ts';
@@ -40,7 +41,7 @@ function describeCall(row: CallRow): RowText {
   const outcome = resultSummary(row.nextPage ? { ...row, output: answerOf(row) } : row);
   // What went wrong matters more than what was sent.
   const summary = tone === 'error' ? outcome : [clip(row.input.json, 80), outcome].filter(Boolean).join(' → ');
-  return { icon, tone, name: row.name, summary, origin: row.caller };
+  return { icon, tone, name: row.name, summary: sequelOf(row) ?? summary, origin: row.caller };
 }
 
 function describeRegistration(row: RegistrationRow): RowText {

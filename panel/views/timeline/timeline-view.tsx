@@ -112,13 +112,15 @@ function Rows(): VNode {
     );
   return (
     <>
-      <div class="bar">
+      <div class="bar timeline-bar">
         <FilterInput query={timelineQuery} hint={FILTER_HINT} />
-        {chips.map((group) => (
-          <Chip key={group} group={group} />
-        ))}
         <span class="figure" data-testid="shown">
           {formatNumber(rows.length)} of {formatNumber(total)}
+        </span>
+        <span class="groups">
+          {chips.map((group) => (
+            <Chip key={group} group={group} />
+          ))}
         </span>
       </div>
       <Split

@@ -57,11 +57,19 @@ export function outcomeOf({ status, failure, unfinished }: CallRequest): string 
   return [status, fault].filter(Boolean).join(' ') || (unfinished ? 'pending' : 'no response');
 }
 
+/** What "cancelled" alone would leave unsaid. */
+export function sequelOf({ replaced, outlived, lateError }: CallRow): string | undefined {
+  if (replaced) return 'replaced by a later call';
+  if (outlived === undefined) return undefined;
+  return lateError ? `carried on and threw: ${lateError.message || lateError.name}` : 'carried on and returned';
+}
+
 /** The texts of a call's error, requests and lines, for the filter. */
 export function storyTexts(call: CallRow): (string | undefined)[] {
-  const { error, requests = [], logs = [] } = call;
+  const { error = call.lateError, requests = [], logs = [] } = call;
   const errors = error ? [error, ...(error.causes ?? [])] : [];
   return [
+    sequelOf(call),
     ...errors.flatMap(({ name, message, members }) => [name, message, members?.json]),
     ...requests.flatMap((request) => [describeRequest(request, call), request.body]),
     ...logs.map(({ text }) => text),

@@ -8,7 +8,7 @@ import { attach } from '../../src/node/index.ts';
 import { launchBrowser } from '../../src/node/launcher/browser.ts';
 import { findBrowser } from '../../src/node/launcher/find-browser.ts';
 import { attachSession } from '../../src/node/library/lens.ts';
-import { NO_WEB_UI, useBrowser } from '../support/browsers.ts';
+import { useBrowser } from '../support/browsers.ts';
 import { POLYFILLS, serveSite } from '../support/site.ts';
 import { toolPage } from '../support/tool-pages.ts';
 
@@ -17,7 +17,7 @@ const newFile = () => join(mkdtempSync(join(tmpdir(), 'library-')), 'run.jsonl')
 
 /** Browsers of their own, since these keep the back/forward cache, and are killed at the end. */
 const DRIVERS = {
-  Puppeteer: async () => (await launchBrowser({ args: [NO_WEB_UI] })).browser,
+  Puppeteer: async () => (await launchBrowser()).browser,
   Playwright: () => chromium.launch({ executablePath: findBrowser(), args: ['--enable-features=WebMCP'] }),
 };
 

@@ -9,8 +9,6 @@ import { NAMED_HOSTS } from './tool-pages.ts';
 
 export const EXTENSION = fileURLToPath(new URL('../../dist', import.meta.url));
 
-/** Parts of Chrome's own window that are web pages, and that no test looks at. */
-export const NO_WEB_UI = '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton,InitialWebUI';
 /** Each of these starts processes when a tab navigates, which doubles the cost of a test. */
 const NO_SPARE_PROCESSES =
   '--disable-features=SpareRendererForSitePerProcess,BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance';
@@ -22,7 +20,7 @@ export async function fillScreen(page: Page) {
 
 /** A browser that lasts as long as the worker. It has no back/forward cache, and knows the `NAMED_HOSTS`. */
 export function sharedBrowser({ native = true, extension = false } = {}) {
-  const args = [NO_WEB_UI, NO_SPARE_PROCESSES, ...NAMED_HOSTS];
+  const args = [NO_SPARE_PROCESSES, ...NAMED_HOSTS];
   return keep(`browser ${native} ${extension}`, async () => {
     const launched = await launchBrowser({ native, args, extension: extension ? EXTENSION : undefined });
     await fillScreen((await launched.browser.pages())[0]);

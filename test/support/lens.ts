@@ -4,7 +4,7 @@ import { type BrowserOptions, launchBrowser } from '../../src/node/launcher/brow
 import { openDevTools } from '../../src/node/launcher/devtools.ts';
 import { readSettings } from '../../src/events/settings.ts';
 import { WATCHED_KEY } from '../../src/events/watched-origins.ts';
-import { EXTENSION, NO_WEB_UI, sharedBrowser, useTabs, watched, withOpen } from './browsers.ts';
+import { EXTENSION, sharedBrowser, useTabs, watched, withOpen } from './browsers.ts';
 import { keep } from './keep.ts';
 import { enterPanel } from './panel.ts';
 
@@ -72,12 +72,10 @@ export function useDevTools({ native = true } = {}) {
  * A browser of its own for the enclosing `describe` or file, for tests of installing, of other switches or of what a new
  * profile does. Each `open` loads the page in a new tab and then opens a new DevTools.
  */
-export function useLens({ args = [], ...options }: BrowserOptions = {}) {
+export function useLens(options: BrowserOptions = {}) {
   let launching: ReturnType<typeof launchBrowser>;
   afterAll(async () => (await launching)?.close());
-  const tabs = useTabs(
-    () => (launching = launchBrowser({ extension: EXTENSION, args: [NO_WEB_UI, ...args], ...options })),
-  );
+  const tabs = useTabs(() => (launching = launchBrowser({ extension: EXTENSION, ...options })));
   let shared: ReturnType<typeof inspect> | undefined;
   return Object.assign(
     withOpen(tabs, async (url) => inspect(await tabs.visit(url))),

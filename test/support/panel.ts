@@ -83,8 +83,10 @@ function pointOf(selector: string, exact?: string, pattern?: string) {
   const guard = (event) => {
     const isDecisive = event.type === 'pointerdown' || (event.type === 'click' && found.matches('button'));
     if (isDecisive && event.target !== aimedAt && !found.contains(event.target)) window.hasMissed = true;
-    if (window.hasMissed) (event.stopImmediatePropagation(), event.preventDefault());
     if (event.type === 'click') aim.abort();
+    if (!window.hasMissed) return;
+    event.stopImmediatePropagation();
+    event.preventDefault();
   };
   for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'])
     addEventListener(type, guard, { capture: true, signal: aim.signal });

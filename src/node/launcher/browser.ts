@@ -37,6 +37,8 @@ const WINDOW = { width: 1400, height: 900 };
 const DOCKED_WIDTH = 555;
 const DIVIDER_WIDTH = 1;
 const COMPLAINT_TIMEOUT_MS = 5000;
+/** Parts of Chrome's own window that are web pages. Each costs a process, which a browser that nobody sees can spare. */
+const NO_WEB_UI = '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton,InitialWebUI';
 
 function preferences({ dock = 'right', theme }: BrowserOptions): object {
   const settings = {
@@ -68,7 +70,7 @@ function switches({ native = true, headless = true, args = [], profile }: Browse
   return [
     `--window-size=${WINDOW.width},${WINDOW.height}`,
     // A headless screen is 800 by 600 unless told otherwise, and an undocked DevTools is shrunk to fit it.
-    ...(headless ? [`--screen-info={${WINDOW.width}x${WINDOW.height}}`] : []),
+    ...(headless ? [`--screen-info={${WINDOW.width}x${WINDOW.height}}`, NO_WEB_UI] : []),
     '--disable-component-update',
     '--disable-quic',
     '--no-default-browser-check',

@@ -9,7 +9,7 @@ import type { Session } from '../session/session.ts';
 import { liveResource } from './outcome.ts';
 
 /** How long a page may take to arrive, or to register a tool. */
-export const PAGE_MS = 10_000;
+const PAGE_MS = 10_000;
 /** How long a resource that differs may take to catch up, as after a debounced push. */
 export const CATCH_UP_MS = 2000;
 /** A page that has just opened has its first state once its resources have been still for this long. */
@@ -40,6 +40,8 @@ export interface CallPlan {
 export class Driver {
   readonly session: Session;
   readonly #signal: AbortSignal;
+  /** The route that was opened since the last call, if one was. */
+  #route: string | undefined;
 
   constructor(session: Session, signal = new AbortController().signal) {
     this.session = session;
@@ -55,6 +57,14 @@ export class Driver {
     return within(limit, (signal) => this.session.until(ask, AbortSignal.any([signal, this.#signal])));
   }
 
+  /** Waits for something that the page should have. A router may follow only its own links, so a route that lacks it is loaded. */
+  async expect<Found>(find: () => Found | undefined): Promise<Found | undefined> {
+    const found = await this.until(find, PAGE_MS);
+    if (found || this.#route === undefined) return found;
+    await this.open(this.#route, 'load');
+    return this.until(find, PAGE_MS);
+  }
+
   find({ ref, document }: Wanted): Tool | undefined {
     const { tools } = surfaceOf(this.session.model);
     const named = tools.filter((tool) => tool.name === ref.name && tool.document.top === document.top);
@@ -67,13 +77,14 @@ export class Driver {
   }
 
   async tool(wanted: Wanted): Promise<Tool> {
-    const tool = await this.until(() => this.find(wanted), PAGE_MS);
+    const tool = await this.expect(() => this.find(wanted));
     if (tool) return tool;
     throw new StepFailure(`The page has no tool named ${wanted.ref.name}${wanted.document.top ? '' : ' in a frame'}.`);
   }
 
   async open(url: string, arrival: Arrival): Promise<void> {
     const hasNavigated = this.#watchNavigation(arrival);
+    this.#route = arrival === 'route' ? url : undefined;
     this.session.navigate(url, arrival);
     const hasOpened = (await this.until(hasNavigated, PAGE_MS)) && !this.top?.url.startsWith('chrome-error:');
     if (!hasOpened) throw new StepFailure(`${url} did not open.`);
@@ -100,6 +111,7 @@ export class Driver {
   /** Gives the call once it has ended, and any page that it should open has arrived. */
   async call(tool: Pick<Tool, 'ref' | 'document'>, plan: CallPlan): Promise<{ call: CallRow; hasArrived: boolean }> {
     const { navigates } = plan;
+    this.#route = undefined;
     const hasNavigated = this.#watchNavigation(navigates);
     const call = await this.#run(tool, plan);
     const arrived = !navigates || (await this.until(hasNavigated, navigates === 'load' ? PAGE_MS : CATCH_UP_MS));

@@ -8,7 +8,7 @@ import type { Session } from '../session/session.ts';
 import { Changes, changesBetween } from './changes.ts';
 import { addGiven, isUnheard } from './comparison.ts';
 import { byKind, compareOutcomes, describeChange, describeDifference } from './differences.ts';
-import { CATCH_UP_MS, Driver, PAGE_MS } from './driver.ts';
+import { CATCH_UP_MS, Driver } from './driver.ts';
 import { liveResource, liveValue, type Outcome, outcomeOf } from './outcome.ts';
 import { relocate, webUrl } from './places.ts';
 
@@ -73,7 +73,7 @@ export class TestSteps {
   /** A resource's value, once the page has registered it. */
   async read(uri: string): Promise<Actual['result']> {
     const { session } = this.#driver;
-    const resource = await this.#driver.until(() => liveResource(session.model, uri), PAGE_MS);
+    const resource = await this.#driver.expect(() => liveResource(session.model, uri));
     if (!resource) throw new Error(`The page has no resource ${uri}.`);
     await this.#awaitPage();
     await this.#driver.refresh(uri);

@@ -22,7 +22,6 @@ function shop(story: Story, url: string) {
 async function run(recorded: Story, behave, { liveUrl = 'http://localhost:3000/', prepare, ...options } = {}) {
   const host = new MemoryHost();
   const live = shop(new Story(host.log), liveUrl);
-  prepare?.(live);
   const sent = [];
   const done: string[] = [];
   const states = [];
@@ -32,6 +31,7 @@ async function run(recorded: Story, behave, { liveUrl = 'http://localhost:3000/'
     done.push(`${arrival} ${url}`);
     setTimeout(() => shop(live, url), 300);
   };
+  prepare?.(live, host);
   host.obey = ({ type, name, run, input }) => {
     if (type === 'attach') return;
     done.push(`${type} ${name ?? ''}`.trim());
@@ -81,6 +81,24 @@ test('follows a call’s navigation, and makes a person’s on the live host', a
   expect(await run(recorded, behave, { fromFreshPage: true })).toEqual({
     done: ['load http://localhost:3000/', 'run add', 'run add', 'load http://localhost:3000/c?d', 'run add'],
     verdicts: [[], [], []],
+  });
+});
+
+test('loads a route that the page’s router does not follow', async () => {
+  const recorded = recording().call('add', {}, ok).wait(5000);
+  recorded.add({ type: 'navigated', url: 'https://shop.example/billing', how: 'pushState' });
+  recorded.tool('refund').wait(1000).call('refund', {}, ok);
+  const prepare = (live, host) => {
+    const load = host.onNavigate;
+    host.onNavigate = (url, arrival) => {
+      if (arrival === 'route') return live.add({ type: 'navigated', url, how: 'pushState' });
+      load(url, arrival);
+      setTimeout(() => live.tool('refund'), 400);
+    };
+  };
+  expect(await run(recorded, () => ok, { prepare })).toEqual({
+    done: ['run add', 'load http://localhost:3000/billing', 'run refund'],
+    verdicts: [[], []],
   });
 });
 

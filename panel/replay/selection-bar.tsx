@@ -23,7 +23,7 @@ function Actions({ calls }: { calls: readonly CallRow[] }): VNode | null {
   const hasPlaceholders = recording.value?.header.shared === true;
   const choices = shownChoices(store);
   return (
-    <>
+    <span class="selection-actions">
       <BugReportButton subject={{ calls }} />
       <kit.CopyTest calls={calls.length} steps={steps} choices={choices.value} />
       <Button
@@ -32,7 +32,7 @@ function Actions({ calls }: { calls: readonly CallRow[] }): VNode | null {
         disabled={reach.value === 'outdated'}
         onClick={() => kit.startReplay(store, steps(), { fromFreshPage: false, hasPlaceholders, choices })}
       />
-    </>
+    </span>
   );
 }
 
@@ -50,7 +50,7 @@ export function SelectionBar({ rows }: { rows: readonly Row[] }): VNode | null {
         title={HINT}
         onClick={() => selectCalls(rows)}
       />
-      <span class="muted spacer ellipsis" role="status" title={HINT} data-testid="selection">
+      <span class="muted spacer ellipsis selection" role="status" title={HINT} data-testid="selection">
         {calls.length > 0
           ? `${formatNumber(calls.length)} selected`
           : 'Select calls to replay them or copy them as a test'}

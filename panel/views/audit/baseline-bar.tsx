@@ -30,7 +30,7 @@ export function BaselineBar(): VNode {
   return (
     <>
       {baselineProblem.value && (
-        <div class="banner error" role="alert" data-banner="baseline-problem">
+        <div class="banner failure" role="alert" data-banner="baseline-problem">
           <p>{baselineProblem.value}</p>
           <IconButton icon="close" label="Dismiss" onClick={() => (baselineProblem.value = undefined)} />
         </div>
@@ -38,9 +38,13 @@ export function BaselineBar(): VNode {
       {baseline.value && (
         <div class="bar baseline-bar" data-testid="baseline">
           <span class="muted spacer ellipsis" role="status">
-            {page === undefined
-              ? 'This page is not in'
-              : `${changes > 0 ? plural(changes, 'change') : 'No change'} since ${clip(page, 60)} in`}{' '}
+            {page === undefined ? (
+              'This page is not in'
+            ) : (
+              <>
+                {changes > 0 ? plural(changes, 'change') : 'No change'} since <code>{clip(page, 60)}</code> in
+              </>
+            )}{' '}
             {baseline.value.name}
           </span>
           <IconButton icon="close" label="Stop comparing" onClick={() => (baseline.value = undefined)} />

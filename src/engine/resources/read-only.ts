@@ -12,6 +12,8 @@ const OWN_CHANGES = 2;
 const RIVAL_REACH_MS = 5000;
 /** Intervals that differ by less than this share of one are taken as equal. */
 const EVENNESS = 0.1;
+/** Timers that are set alike fire within this of each other. */
+const JITTER_MS = 50;
 const HELD_MS = 1000;
 const KEPT_SUSPECTS = 100;
 
@@ -25,7 +27,9 @@ function spreadOf(numbers: number[]): number {
 function looksLikeClock(suspects: Suspects): boolean {
   const gaps = suspects.slice(1).map(({ row }, index) => row.time - (suspects[index]?.row.time ?? 0));
   const slack = EVENNESS * Math.max(...gaps);
-  return spreadOf(gaps) <= slack && spreadOf(suspects.map(({ row, call }) => row.time - call.time)) > slack;
+  const delays = suspects.map(({ row, call }) => row.time - call.time);
+  // A slow clock's slack is longer than a call, so the beat is also measured against the delays themselves.
+  return spreadOf(gaps) <= slack && spreadOf(delays) > Math.min(slack, spreadOf(gaps) + JITTER_MS);
 }
 
 /** Reading follows each call, so a value that is never still would seem to have been changed by all of them. */

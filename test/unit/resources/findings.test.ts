@@ -199,6 +199,18 @@ describe('a read-only tool', () => {
     expect(page.findings).toEqual({ 'readonly-wrote': 3 });
   });
 
+  test.each([3000, 30_000, 60_000])('is not blamed for a clock of %i ms that ticks during each call', async (beat) => {
+    const page = await Simulation.start();
+    const seen = page.watchFaults();
+    setInterval(() => page.change(), beat);
+    for (const lead of [600, 400, 550, 450]) {
+      await page.wait(beat - lead);
+      page.call('look', () => sleep(1000));
+      await page.wait(lead);
+    }
+    expect([...seen]).toEqual([]);
+  });
+
   test('is cleared once the resource is seen to change by itself', async () => {
     const page = await Simulation.start();
     await callThrice(page, () => void setTimeout(() => page.change(), 50));

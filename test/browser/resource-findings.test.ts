@@ -96,7 +96,7 @@ describe('in the views', () => {
 
   test('steps say what lay between them, and time at a breakpoint is not a wait', async () => {
     const script = `${resourceScript(await bundleEdge())} resource('a', 0);
-      load.onclick = () => (set('a', 'loading'), setTimeout(set, 0, 'a', 'ready'));
+      load.onclick = () => (set('a', 'loading'), setTimeout(set, 700, 'a', 'ready'));
       stop_.onclick = () => { debugger; set('a', 'resumed'); };`;
     const { page, panel } = await views.openHtml(
       `<button id=load>Load</button><button id=stop_>Stop</button>${toolPage(script)}`,
@@ -104,6 +104,7 @@ describe('in the views', () => {
     await selectResource(panel, 'state://a');
     await page.click('#load');
     await expect.poll(() => verdicts(panel)).toEqual({ 'state://a': 'pushed 2 times' });
+    expect(await textOf(panel, '[data-resource] .summary')).toBe('value 0 → "loading"; value "loading" → "ready"');
     expect(await textOf(panel, '[data-testid=steps]')).toMatch(/with a wait of .*s between/);
 
     const client = await page.createCDPSession();

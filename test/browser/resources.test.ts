@@ -115,6 +115,8 @@ test('a call lists the resources and tools that it changed, and a removed resour
   await selectResource(panel, 'state://user');
   expect(await detail(panel)).toContain('no longer registered');
   expect(await history(panel)).toEqual(kept);
+  await press(panel, 'Clear');
+  await expect.poll(() => detail(panel)).toContain('state://other');
 });
 
 test('re-reading can be turned off, for one resource or for all, and a hanging getter blocks nothing', async () => {

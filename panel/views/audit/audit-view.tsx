@@ -76,7 +76,13 @@ function FindingLine({ finding }: { finding: Finding }): VNode {
       <span class="finding-title ellipsis">{rule.title}</span>
       <span class="summary ellipsis">{clip([first?.text, first?.pointer].join(' '))}</span>
       <Repeats finding={finding} />
-      {subject.frame && <span class="tag frame ellipsis">{clip(subject.frame, 60)}</span>}
+      {subject.frame && (
+        <span class="tag frame" title={`In the frame ${clip(subject.frame)}`}>
+          <span class="ellipsis">
+            <bdi dir="ltr">{clip(subject.frame)}</bdi>
+          </span>
+        </span>
+      )}
       {isPast && <span class="tag">earlier page</span>}
       {rule.basis === 'specification' && <span class="tag">spec</span>}
     </>

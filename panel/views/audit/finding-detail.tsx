@@ -41,7 +41,7 @@ function nounOf({ kind }: Row): string {
 
 function EvidenceItem({ occurrence, hasSource }: { occurrence: Occurrence; hasSource: boolean }): VNode {
   const { showMessage, showRow } = useStore();
-  const { text, pointer, time, row, message, source } = occurrence;
+  const { text, pointer, time, row, form, message, source } = occurrence;
   const show = message ? () => showMessage(message) : row && (() => showRow(row));
   return (
     <li>
@@ -55,7 +55,7 @@ function EvidenceItem({ occurrence, hasSource }: { occurrence: Occurrence; hasSo
             onClick={show}
           />
         )}
-        {row?.kind === 'registration' && row.formIndex !== undefined && <RevealForm form={row} />}
+        {form && <RevealForm form={form} />}
         {hasSource && source && <SourceLink source={source} />}
       </div>
     </li>

@@ -3,6 +3,7 @@ import { formatNumber, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import type { Action, Resource } from '../../../src/engine/model/types.ts';
 import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
+import { stepsOf } from '../../../src/engine/resources/push-summary.ts';
 import { PushTag } from '../../calls/push-tag.tsx';
 import { lineOf } from '../../calls/summaries.ts';
 import { FrameTag } from '../../components/frame-tag.tsx';
@@ -29,10 +30,11 @@ function FaultMark({ resource }: { resource: Resource }): VNode {
 }
 
 /** What has changed since the latest action began. An older change would pass for that action's. */
-function newsOf({ error, current, log }: Resource, action: Action | undefined): string | undefined {
+function newsOf(resource: Resource, action: Action | undefined): string | undefined {
+  const { error, current, log } = resource;
   if (error) return lineOf(error);
   if (current?.kind !== 'change' || (!log.ticking && current.time < (action?.time ?? 0))) return undefined;
-  const steps = action?.effects?.get(log)?.rows ?? [];
+  const steps = action ? [...new Set([...(action.effects?.get(log)?.rows ?? []), ...stepsOf(action, resource)])] : [];
   const isOneOfFew = steps.length <= SUMMED_STEPS && steps.includes(current);
   return (isOneOfFew ? steps.filter((row) => row.kind === 'change' && row.value) : [current]).map(lineOf).join('; ');
 }
@@ -48,7 +50,7 @@ interface Props {
 
 export function ResourceLine({ resource, isRegistered, action, end }: Props): VNode {
   useLiveStore();
-  const { uri, document, template, log } = resource;
+  const { uri, name = uri, document, template, log } = resource;
   return (
     <>
       <span class={`name uri ellipsis ${isRegistered ? '' : 'muted'}`} title={clip(uri)}>
@@ -56,7 +58,7 @@ export function ResourceLine({ resource, isRegistered, action, end }: Props): VN
       </span>
       <FaultMark resource={resource} />
       <FrameTag document={document} />
-      <span class="summary ellipsis">{clip(newsOf(resource, action) ?? resource.name ?? '')}</span>
+      <span class="summary ellipsis">{clip(newsOf(resource, action) ?? (name === uri ? '' : name))}</span>
       {!isRegistered && <span class="tag">removed</span>}
       {isRegistered && template && <span class="tag quiet">template</span>}
       {isRegistered && !template && action && <PushTag action={action} resource={resource} />}

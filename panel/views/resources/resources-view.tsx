@@ -28,7 +28,7 @@ function isAffected(resource: Resource, action: Action | undefined): boolean {
 function removedFrom(model: Model, registered: readonly Resource[]): Resource[] {
   const live = new Set(registered.map(({ log }) => log));
   return [...model.resourceLogs.values()].flatMap((log) =>
-    log.latest && !live.has(log) && log.history.length > 0 ? [log.latest] : [],
+    log.latest && !live.has(log) && log.history.length + log.findings.size > 0 ? [log.latest] : [],
   );
 }
 
@@ -117,7 +117,7 @@ export function ResourcesView(): VNode {
   const removed = removedFrom(model, resources);
   const listed = withRemoved.value ? [...resources, ...removed] : resources;
   const id = selectedResourceId.value;
-  const chosen = resources.find((one) => one.id === id) ?? model.resourceLogs.get(id ?? '')?.latest;
+  const chosen = [...resources, ...removed].find((one) => one.id === id);
   if (listed.length === 0 && !chosen) {
     const none = <NoResources removed={removed.length} />;
     return removed.length > 0 ? none : <EmptyPage>{none}</EmptyPage>;

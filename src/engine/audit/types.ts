@@ -52,6 +52,8 @@ export interface Occurrence extends Evidence {
   /** The id of the document that it was seen in. */
   doc?: string;
   row?: Row;
+  /** The rejection of a form, which can be revealed even when the Timeline has lost its row. */
+  form?: RegistrationRow;
   message?: EventOf<'mcp'>;
   source?: Source;
 }

@@ -24,6 +24,13 @@ test('a rejection lasts through Clear, with its count, until the tool is registe
   expect(page.findings()).toEqual([]);
 });
 
+test('a rejected form can still be found after Clear', () => {
+  const error = { name: 'Error', message: 'Duplicate tool name' };
+  const page = new Page().emit('tool-rejected', { name: 'other', definition: snapshot({}), error, formIndex: 1 });
+  page.log.clear();
+  expect(page.findings()[0].occurrences[0].form).toMatchObject({ name: 'other', formIndex: 1 });
+});
+
 test('the registration that took the name does not mend a duplicate', () => {
   const page = reject(new Page()).tool({ name: 'other' });
   expect(counts(page.findings())).toEqual(['registration-rejected tool ×1']);

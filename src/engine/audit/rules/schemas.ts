@@ -92,7 +92,7 @@ function brokenExamples(tool: Tool, node: SchemaNode): Evidence[] {
 }
 
 /** Anchors, classes, escapes and counts. A layout for people, such as "YYYY-MM-DD" or "+1 (555) 000", has none. */
-const PATTERN_SYNTAX = /^\^|[^\s\d]\$$|\\[dws]|\[\^?\w-\w|[\])]\{\d|[\].][*+]/;
+const PATTERN_SYNTAX = /^\/?\^|[^\s\d]\$$|\\[dws]|\[\^?\w-\w|[\])]\{\d|[\].][*+]/;
 
 export const SCHEMA_RULES: Rule[] = [
   {

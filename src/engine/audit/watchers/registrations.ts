@@ -36,7 +36,8 @@ export function watchRegistrations(model: Model): Watcher {
     const earlier = histories.get(id) ?? [];
     const entries = RULES.flatMap((rule) =>
       (rule.registration?.(row, earlier) ?? []).map((evidence) => {
-        const occurrence = { ...evidence, time, row: row.carried ? undefined : row, source };
+        const form = row.formIndex === undefined ? undefined : row;
+        const occurrence = { ...evidence, time, row: row.carried ? undefined : row, form, source };
         return found.add(rule, subjectIn(document, row.subject, id, name), {
           order: ordinal,
           document,

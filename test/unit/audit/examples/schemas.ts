@@ -63,6 +63,7 @@ export const SCHEMA_EXAMPLES = {
   'format-is-pattern': {
     fails: {
       '/zip/format': (page) => page.takes({ zip: { format: '^[0-9]{5}$' } }),
+      '/code/format': (page) => page.takes({ code: { format: '/^x+$/i' } }),
       '/day/format': (page) => page.takes({ day: { format: '\\d{4}-\\d{2}' } }),
     },
     passes: {

@@ -61,6 +61,7 @@ test('selects calls by pointer and keyboard, asks before a destructive one, and 
   expect(await detail(panel)).toMatch(/order 1001.*→.*order 1002/);
 
   await page.click('input[data-fault=broken-tool]');
+  await panel.evaluate('session.sync()');
   await press(panel, 'Reload and replay');
   await press(panel, 'Skip');
   await expectSteps(panel, ['same', 'different', 'same', 'skipped']);

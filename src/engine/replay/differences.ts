@@ -91,8 +91,9 @@ export function compareOutcomes(expected: Outcome, actual: Outcome, ignored: rea
   const isCompared = (key: string): boolean =>
     key in expected || (key === 'error' && (expected.status ?? 'threw') !== 'threw');
   const comparable = Object.fromEntries(Object.entries(actual).filter(([key]) => isCompared(key)));
-  // With no result to be wrapped, the missing result says it all.
-  if (expected.envelope && !actual.envelope) comparable['envelope'] = expected.envelope;
+  // With no result to be wrapped, or another status, the wrapping is no news.
+  const isOtherEnding = !actual.envelope || (expected.status ?? actual.status) !== actual.status;
+  if (expected.envelope && isOtherEnding) comparable['envelope'] = expected.envelope;
   if (ignored.length === 0) return diffValues(expected, comparable);
   const isIgnored = (op: Difference['op'], path: Path): boolean => ignored.includes(patternOf({ op, path }));
   // Before the diff, which would take an item with another id for another item.

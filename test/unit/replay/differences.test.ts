@@ -55,6 +55,11 @@ test('numbers are compared as written', () => {
   expect(writeExact(parseExact(text))).toBe(text);
 });
 
+test('a tool that starts to fail differs in status and result, whatever their envelope', () => {
+  const failed = outcome({ status: 'tool-error', output: snap({ ...textResult('No'), isError: true }) });
+  expect(compareOutcomes(outcome(ok), failed).map(({ path }) => path[0])).toEqual(['status', 'result']);
+});
+
 test('a tool that starts to throw differs in status, result and error', () => {
   const threw = outcome({ status: 'threw', error: { name: 'Error', message: 'No', stack: 'at' } });
   const members = compareOutcomes(outcome(ok), threw).map(({ path }) => String(path[0]));

@@ -66,10 +66,15 @@ test('equal calls made together are all logged, and so is a call made by a tool'
   await expectCalls(panel, ['outer ok agent', 'echo ok page']);
 });
 
-test('an MCP request that overtakes an equal call from the page keeps its own row', async () => {
-  const { page, panel } = await openTools('global-5');
-  // The page's call goes by way of the browser process. The request is served in this very task.
-  await page.evaluate(`context().getTools().then((all) => {
+test.each([{}, { text: 'a default' }])(
+  'an MCP request that overtakes an equal call keeps its row: %o',
+  async (added) => {
+    const { page, panel } = await openTools('global-5');
+    await page.evaluate((defaults) => {
+      addEventListener('message', ({ data }) => Object.assign(data.payload?.params?.arguments ?? {}, defaults), true);
+    }, added);
+    // The page's call goes by way of the browser process. The request is served in this very task.
+    await page.evaluate(`context().getTools().then((all) => {
     const input = Object.defineProperty({}, 'toString', { value: () => '{}' });
     const called = context().executeTool(all.find(({ name }) => name === 'echo'), input);
     const payload = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'echo', arguments: {} } };
@@ -77,8 +82,9 @@ test('an MCP request that overtakes an equal call from the page keeps its own ro
     dispatchEvent(new MessageEvent('message', { data, source: window, origin }));
     return called;
   })`);
-  await expectCalls(panel, ['echo ok mcp', 'echo ok page']);
-});
+    await expectCalls(panel, ['echo ok mcp', 'echo ok page']);
+  },
+);
 
 test('a failure is a failure whoever called', async () => {
   const { page, panel } = await openTools();

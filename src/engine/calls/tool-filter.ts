@@ -21,7 +21,8 @@ export function matchingTools(
     keys: {
       tool: ({ name }) => [name],
       frame: ({ document }) => [frameLabel(document)],
-      status: ({ log }) => [log.failed > 0 ? 'failed' : undefined],
+      status: ({ log }) => [log.failed > 0 ? 'failed' : undefined, ...new Set(log.rows.map(({ status }) => status))],
+      caller: ({ log }) => [...new Set(log.rows.map(({ caller }) => caller))],
     },
     isSpelt: (value) => tools.some(({ name }) => name === value),
   });

@@ -1,5 +1,6 @@
 import { parseQuery, type Searchable, type Test } from '../../common/query.ts';
 import { isFailure } from '../../events/digest.ts';
+import { heldAt } from '../calls/calls.ts';
 import { wasRefused } from '../calls/envelope.ts';
 import { storyTexts } from '../calls/story.ts';
 import { describeAction } from '../model/actions.ts';
@@ -44,6 +45,7 @@ function textsOf(row: Row): (string | undefined)[] {
         wasRefused(row) ? 'refused' : undefined,
         row.caller,
         row.override && 'overridden',
+        heldAt(row) && 'held',
         row.input.json,
         row.output?.json,
         row.nextPage?.json,

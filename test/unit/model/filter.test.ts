@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { exactTerm } from '../../../src/common/query.ts';
+import { matchingTools } from '../../../src/engine/calls/tool-filter.ts';
+import { surfaceOf } from '../../../src/engine/model/surface.ts';
 import { RowFilter } from '../../../src/engine/log/filter.ts';
 import { Page } from '../../support/scripted-page.ts';
 
@@ -60,4 +62,21 @@ test('an exact term finds its own tool and no other, whatever the name', () => {
     }),
     { seed: 5 },
   );
+});
+
+test.each([
+  ['status:threw', ['cart.add_many']],
+  ['caller:panel', ['cart.add']],
+  ['-status:failed', []],
+])('among tools, %j keeps those with such a call', (query, names) => {
+  const { tools } = surfaceOf(shop().log.model);
+  expect(matchingTools(tools, query, () => []).map(({ name }) => name)).toEqual(names);
+});
+
+test('a call is found as held only while it is', () => {
+  const page = new Page().tool().start();
+  const { document, time, number } = page.log.model.rows.at(-1);
+  page.log.record(document.id, { type: 'call-overridden', time, call: number, kind: 'hold', held: 'input' });
+  expect(statuses(page, 'held')).toEqual(['running']);
+  expect(statuses(page.end('ok'), 'held')).toEqual([]);
 });

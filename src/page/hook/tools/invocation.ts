@@ -110,17 +110,21 @@ export class Invocation {
   }
 }
 
-/** The invocation that a tool is now serving: an MCP request with this input, the oldest with it, or the oldest. */
+/**
+ * The invocation that a tool is now serving: an MCP request with this input, or the oldest call with it. Failing that
+ * it is an MCP request, whose server may have added defaults, or else the oldest.
+ */
 export function findInvocation(name: string, input?: Snapshot, skipLayer?: unknown): Invocation | undefined {
+  let likeliest: Invocation | undefined;
   for (const request of requests) {
-    if (request.ref.name === name && request.input.json === input?.json && !request.layers.has(skipLayer))
-      return request;
+    if (request.ref.name !== name || request.layers.has(skipLayer)) continue;
+    if (request.input.json === input?.json) return request;
+    likeliest ??= request;
   }
-  let oldest: Invocation | undefined;
   for (const invocation of unclaimed) {
     if (invocation.ref.name !== name || invocation.layers.has(skipLayer)) continue;
     if (!input || invocation.input.json === input.json) return invocation;
-    oldest ??= invocation;
+    likeliest ??= invocation;
   }
-  return oldest;
+  return likeliest;
 }

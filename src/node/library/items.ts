@@ -4,7 +4,7 @@ import { framesOf, isLibrary, placeOf, type Source as Stack, writtenAt } from '.
 import { fixesOf } from '../../engine/audit/report.ts';
 import type { Finding as AuditFinding } from '../../engine/audit/types.ts';
 import { answerOf } from '../../engine/calls/next-page.ts';
-import { valueOf } from '../../engine/model/snapshots.ts';
+import { isWhole, valueOf } from '../../engine/model/snapshots.ts';
 import { frameLabel } from '../../engine/model/surface.ts';
 import type * as model from '../../engine/model/types.ts';
 import { type CallEffect as ModelEffect, effectsOf } from '../../engine/resources/call-effects.ts';
@@ -87,14 +87,16 @@ function effectItem({ uri, link, summary, changes }: ModelEffect): CallEffect {
 
 export function callItem(row: model.CallRow): Call {
   const { name, caller, status, error, time, duration } = row;
-  const [input, output] = [valueOf(row.input), valueOf(answerOf(row))];
+  const [input, output] = [row.input, answerOf(row)];
   const overridden = row.override?.kind;
   return plain({
     name,
     caller,
-    input,
+    input: valueOf(input),
+    inputCut: !isWhole(input) || undefined,
     status,
-    output,
+    output: valueOf(output),
+    outputCut: (output && !isWhole(output)) || undefined,
     error: error && errorItem(error),
     lateError: row.lateError && errorItem(row.lateError),
     replaced: row.replaced,

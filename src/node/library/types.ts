@@ -106,8 +106,12 @@ export interface Call {
   /** `panel` is a call by WebMCP Lens, from the panel or from `run`. */
   caller: 'panel' | 'page' | 'mcp' | 'agent';
   input: unknown;
+  /** `input` is not all of it: it was too large or too deep, or has a getter, which is not run. */
+  inputCut?: boolean;
   status: 'ok' | 'tool-error' | 'threw' | 'cancelled' | 'interrupted' | 'running' | 'waiting';
   output?: unknown;
+  /** `output` is not all of it: it was too large or too deep. */
+  outputCut?: boolean;
   error?: CallError;
   /** In the order that they began. */
   requests: CallRequest[];

@@ -2,6 +2,7 @@ import '../form/form.css';
 import type { VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import { heldAt } from '../../src/engine/calls/calls.ts';
+import { isWhole } from '../../src/engine/model/snapshots.ts';
 import type { CallRow, Tool } from '../../src/engine/model/types.ts';
 import { overrideObstacle, ruleFault } from '../../src/engine/session/overrides.ts';
 import type { OverrideRule } from '../../src/events/overrides.ts';
@@ -26,7 +27,7 @@ const LARGEST_OFFERED = 200_000;
 
 function realOutput({ override, output }: CallRow): Snapshot | undefined {
   const real = !override || override.kind === 'delay' ? output : override.output;
-  return real && real.json.length <= LARGEST_OFFERED && real.size === undefined ? real : undefined;
+  return real && real.json.length <= LARGEST_OFFERED && isWhole(real) ? real : undefined;
 }
 
 /** Undefined while the result is not JSON, which the editor points out. */

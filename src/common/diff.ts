@@ -13,7 +13,7 @@ export type Difference =
   | { op: 'replace'; path: PathStep[]; before: unknown; after: unknown };
 
 /** Arrays that differ in more items than this are compared place by place, which bounds the time taken. */
-const ALIGNED_EDITS = 500;
+export const ALIGNED_EDITS = 500;
 
 function isEqual(before: unknown, after: unknown): boolean {
   if (before === after) return true;

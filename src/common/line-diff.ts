@@ -1,7 +1,5 @@
 import { diffArrays } from 'diff';
-
-/** Bounds the time taken. */
-const ALIGNED_EDITS = 500;
+import { ALIGNED_EDITS } from './diff.ts';
 
 export interface LineChange {
   op: 'add' | 'remove';

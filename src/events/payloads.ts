@@ -13,16 +13,12 @@ export function payloadIn(event: EventBody): Snapshot | undefined {
 /** What an item of a list costs beyond its text, so that a forged list of empty items is not free. */
 const ITEM_WEIGHT = 50;
 
-function weighMembers(holder: object): number {
+/** The characters that an event holds on to, near enough for a memory limit. A page can fill any of its members. */
+export function weigh(holder: object): number {
   let size = Array.isArray(holder) ? holder.length * ITEM_WEIGHT : 0;
   for (const member of Object.values(holder) as unknown[]) {
     if (typeof member === 'string') size += member.length;
-    else if (typeof member === 'object' && member !== null) size += weighMembers(member);
+    else if (typeof member === 'object' && member !== null) size += weigh(member);
   }
   return size;
-}
-
-/** The characters that an event holds on to, near enough for a memory limit. A page can fill any of its members. */
-export function weigh(event: EventBody): number {
-  return weighMembers(event);
 }

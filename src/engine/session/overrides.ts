@@ -57,10 +57,6 @@ export class Overrides {
     this.#tab = tab;
   }
 
-  ruleFor(origin: string, name: string): OverrideRule | undefined {
-    return this.all.find((override) => override.origin === origin && override.name === name)?.rule;
-  }
-
   /** Sets an override or, with no rule, removes it. Resolves once that holds for the next call, and the next load. */
   async set(origin: string, name: string, rule: OverrideRule | undefined): Promise<void> {
     const fault = rule && ruleFault(rule);

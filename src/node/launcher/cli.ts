@@ -1,23 +1,18 @@
 #!/usr/bin/env node
-import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
+import project from '../../../package.json' with { type: 'json' };
 import { runAnySubcommand, subcommandHelp } from '../subcommands.ts';
 import { serveDemo } from './demo-server.ts';
 import { runCommand } from './errors.ts';
 import { HELP, hasDisplay, parseOptions } from './options.ts';
-import { PACKAGE_ROOT } from './paths.ts';
 import { checkWritable } from './screenshot.ts';
-
-function packageVersion(): string {
-  return (JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as { version: string }).version;
-}
 
 await runAnySubcommand(process.argv.slice(2));
 
 await runCommand(async () => {
   const options = parseOptions(process.argv.slice(2), hasDisplay(process.platform, process.env));
   if (options.help) return console.log(`${HELP}\n\n${await subcommandHelp()}`);
-  if (options.version) return console.log(packageVersion());
+  if (options.version) return console.log(project.version);
 
   const screenshot = options.screenshot && resolve(options.screenshot);
   if (screenshot) checkWritable(screenshot);

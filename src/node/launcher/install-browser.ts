@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { rm } from 'node:fs/promises';
-import { setTimeout as delay } from 'node:timers/promises';
 import { Browser, BrowserTag, detectBrowserPlatform, install, resolveBuildId } from '@puppeteer/browsers';
+import { within } from '../../common/within.ts';
 import { LauncherError, messageOf } from './errors.ts';
 import { downloadFolder, findBrowser } from './find-browser.ts';
 
@@ -23,10 +23,7 @@ function succeeds(command: string, ...args: string[]): boolean {
 async function downloadChrome(): Promise<void> {
   const platform = detectBrowserPlatform();
   if (!platform) throw new Error(`there is no build for ${process.platform} on ${process.arch}`);
-  const buildId = await Promise.race([
-    resolveBuildId(Browser.CHROME, platform, BrowserTag.STABLE),
-    delay(LOOKUP_TIMEOUT_MS, undefined, { ref: false }),
-  ]);
+  const buildId = await within(LOOKUP_TIMEOUT_MS, () => resolveBuildId(Browser.CHROME, platform, BrowserTag.STABLE));
   if (!buildId) throw new Error('its server did not answer');
   const { path, executablePath } = await install({
     browser: Browser.CHROME,

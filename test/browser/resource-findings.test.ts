@@ -47,6 +47,13 @@ describe.each([
 
   test.each(queries)('has no finding at "%s"', async (query) => expect(await findingsOfDemo(tabs, query)).toEqual([]));
 
+  test.runIf(native)('a hint that the runtime drops is found straight after the load', async () => {
+    const page = await tabs.visit();
+    const lens = await attach(page);
+    await page.goto(tabs.site.add(toolPage(`offer('wipe', () => 1, { annotations: { destructiveHint: true } })`)));
+    expect((await lens.findings()).map(({ rule }) => rule)).toContain('destructive-unmarked');
+  });
+
   test.runIf(native).each([
     ['echo', ['echo state://cart']],
     ['unchanged-push', ['unchanged-push state://search']],

@@ -114,7 +114,12 @@ export function discover(atInstall = false): void {
   const testing = peek(navigator, 'modelContextTesting');
   if (isObject(testing)) watchCallers(testing);
   if (isAttached() && !atInstall)
-    [listSkippedChanges, findDroppedMembers, findUnserved, () => detach(findRefusedForms())].forEach(guard);
+    [
+      listSkippedChanges,
+      () => findDroppedMembers(reportRuntimes),
+      findUnserved,
+      () => detach(findRefusedForms()),
+    ].forEach(guard);
   reportRuntimes();
 }
 

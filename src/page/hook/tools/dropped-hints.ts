@@ -1,8 +1,8 @@
 import { TOOL_HINTS } from '../../../events/hints.ts';
 import { exposedContexts, nativeContext } from '../contexts.ts';
-import { detach, type Foreign, guard, hasMethod, isObject, peek } from '../guard.ts';
+import { type Foreign, guard, hasMethod, isObject, peek } from '../guard.ts';
 import { parse } from '../natives.ts';
-import { listOwnTools } from './listing.ts';
+import { listOwnTools, trackListing } from './listing.ts';
 import { isLive, type Tool, tools } from './registry.ts';
 
 /** Whether the runtime kept each member, for those that some tool has set. */
@@ -29,7 +29,7 @@ async function compare(context: Foreign, witnesses: Map<string, Tool>): Promise<
 }
 
 /** Lists the tools when one has a member whose fate is not known yet, so only a few times in a document's life. */
-export function findDroppedMembers(): void {
+export function findDroppedMembers(onFound: () => void): void {
   const [context] = exposedContexts();
   // A polyfill may list by messaging every frame, which a page could hear. One that must be listed anyway is.
   const isAudible = context !== nativeContext() && !hasMethod(context, 'listTools') && (window.top?.length ?? 0) > 0;
@@ -41,5 +41,5 @@ export function findDroppedMembers(): void {
     const definition = guard((): unknown => parse(tool.definition.json));
     for (const member of membersOf(definition)) if (!kept.has(member)) witnesses.set(member, tool);
   }
-  if (witnesses.size > 0) detach(compare(context, witnesses));
+  if (witnesses.size > 0) trackListing(compare(context, witnesses).then(onFound));
 }

@@ -79,11 +79,16 @@ async function reconcile(context: Foreign): Promise<void> {
 const due = new Set<Foreign>();
 const underWay = new Set<Promise<unknown>>();
 
-export function relistNow(context: Foreign): void {
-  due.delete(context);
-  const listing = reconcile(context).finally(() => underWay.delete(listing));
+/** Makes `finishListing` wait for this too. */
+export function trackListing(work: Promise<unknown>): void {
+  const listing = work.finally(() => underWay.delete(listing));
   underWay.add(listing);
   detach(listing);
+}
+
+export function relistNow(context: Foreign): void {
+  due.delete(context);
+  trackListing(reconcile(context));
 }
 
 const relistDue = coalesce(() => due.forEach(relistNow), RELIST_DELAY_MS);

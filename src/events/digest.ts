@@ -105,6 +105,8 @@ export class Digest<Event extends EventBody> {
         return;
       case 'tool-rejected':
         return this.#reject(event as Event & typeof body);
+      case 'rejection-ended':
+        return this.#endRejection(body);
       case 'tool-added':
         this.#mend(body);
         return this.#keep(`tool ${toolKey(body)}`, event);
@@ -171,6 +173,15 @@ export class Digest<Event extends EventBody> {
     const same = earlier?.find(({ error }) => error.message === event.error.message);
     const others = (earlier ?? []).filter((other) => other !== same).slice(1 - REJECTION_MESSAGES);
     this.#rejections.set(toolKey(event), [...others, { ...event, times: (same?.times ?? 0) + (event.times ?? 1) }]);
+  }
+
+  #endRejection(ended: BodyOf<'rejection-ended'>): void {
+    const standing = (this.#rejections.get(toolKey(ended)) ?? []).flatMap((rejected) => {
+      const times = (rejected.times ?? 1) - Number(rejected.error.message === ended.error.message);
+      return times > 0 ? [{ ...rejected, times }] : [];
+    });
+    if (standing.length > 0) this.#rejections.set(toolKey(ended), standing);
+    else this.#rejections.delete(toolKey(ended));
   }
 
   #mend(added: BodyOf<'tool-added'>): void {

@@ -61,6 +61,8 @@ const toolEvents = [
     /** For a form: which of those with this `toolname` it is, from 0. */
     formIndex: v.optional(count),
   }),
+  /** The signal of a rejected registration was aborted, so the page no longer wants that tool. */
+  event('rejection-ended', { ...toolRef, error: errorInfo }),
   event('deprecated', { api: text, ...located }),
 ] as const;
 

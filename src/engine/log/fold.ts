@@ -102,6 +102,8 @@ const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void }
   'tool-added': foldToolAdded,
   'tool-removed': foldToolRemoved,
   'tool-rejected': foldToolRejected,
+  // It stays a finding until Clear.
+  'rejection-ended': () => {},
   deprecated: ({ model, event }) => model.deprecations.push(event),
   'call-start': foldCallStart,
   'call-waiting': foldCallProgress,

@@ -24,6 +24,15 @@ test('a rejection lasts through Clear, with its count, until the tool is registe
   expect(page.findings()).toEqual([]);
 });
 
+test('Clear forgets a rejection once the page has aborted that registration', () => {
+  const page = reject(reject(new Page()));
+  for (const left of [['registration-rejected tool ×1'], []]) {
+    page.emit('rejection-ended', { name: 'other', error: { name: 'Error', message: 'Duplicate tool name' } });
+    page.log.clear();
+    expect(counts(page.findings())).toEqual(left);
+  }
+});
+
 test('a rejected form can still be found after Clear', () => {
   const error = { name: 'Error', message: 'Duplicate tool name' };
   const page = new Page().emit('tool-rejected', { name: 'other', definition: snapshot({}), error, formIndex: 1 });
@@ -47,6 +56,7 @@ const STEPS = [
   (page) => page.call({}, new Map([['Lovelace', 1]])),
   (page) => page.call({}, 'Done'),
   (page) => page.click().value('push', 'same'),
+  (page) => page.emit('rejection-ended', { name: 'other', error: { name: 'Error', message: 'Duplicate tool name' } }),
   (page) => page.emit('resource-error', { uri: URI, error: { name: 'Error', message: 'Lovelace' } }),
   (page) => page.message('server-to-client', { jsonrpc: '1.0', method: 'notifications/message' }),
   (page) => reject(page, 'Invalid tool name'),

@@ -120,6 +120,7 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     exposedTo: (origins, { placeholders }) => origins.map((origin) => shareAddress(origin, placeholders)),
   },
   'tool-removed': { ...toolRef, source, reason: keep },
+  'rejection-ended': { ...toolRef, error },
   'tool-rejected': {
     formIndex: keep,
     ...toolRef,

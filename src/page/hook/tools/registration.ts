@@ -127,6 +127,7 @@ function beginRegistration(context: Foreign, descriptor: unknown, options?: unkn
       error: describeError(error),
       ...(form ? { formIndex: formIndexOf(form) } : { source }),
     });
+    listen(signal, 'abort', () => emit({ type: 'rejection-ended', ...ref, error: describeError(error) }));
   };
   const observed = isObject(descriptor)
     ? withWrapped(

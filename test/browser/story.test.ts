@@ -156,6 +156,9 @@ describe('DevTools', () => {
     expect(await attributesOf(panel, 'data-finding')).toContain('stale-write');
     await click(panel, '[data-effect] summary');
     await expect.poll(() => textsOf(panel, '[data-effect] .difference')).toHaveLength(1);
+    // The panel has its own copy of each module, so it knows only what the model itself holds.
+    await click(panel, '[data-event=change] [data-finding=stale-write]');
+    await expect.poll(() => textOf(panel, '[data-testid=detail]')).toContain('after the later call search("quick")');
 
     await page.evaluate(`call('unread')`);
     await typeInto(panel, 'input[type=search]', '"/api/uncached 503"');

@@ -213,6 +213,8 @@ export interface CallRow extends RowBase {
   /** How long after its cancellation the tool returned, or threw `lateError`. */
   outlived?: number;
   lateError?: ErrorInfo;
+  /** The later call whose change this one went on to write over. */
+  overtakenBy?: CallRow;
   /** A later call of its form cancelled it, and its caller was not told. */
   replaced?: boolean;
   /** Its form was submitted to another page. */

@@ -3,12 +3,6 @@ import { raiseOnce } from './findings.ts';
 
 /** For each resource and tool, the call that began last among those proven to have changed it. */
 const newestWriters = new WeakMap<ResourceLog, Map<ToolLog, CallRow>>();
-const overtakers = new WeakMap<CallRow, CallRow>();
-
-/** The later call whose change a stale call went on to write over. */
-export function overtakerOf(call: CallRow): CallRow | undefined {
-  return overtakers.get(call);
-}
 
 export function checkStaleWrite(row: ValueRow): void {
   const call = row.link === 'proven' ? row.cause?.row : undefined;
@@ -19,6 +13,6 @@ export function checkStaleWrite(row: ValueRow): void {
   newestWriters.set(log, writers);
   const newest = writers.get(call.log);
   if (newest?.document !== call.document || newest.number <= call.number) return void writers.set(call.log, call);
-  overtakers.set(call, newest);
+  call.overtakenBy = newest;
   raiseOnce('stale-write', row, call.action);
 }

@@ -159,9 +159,9 @@ export const CALL_RULES: Rule[] = [
     title: 'Carried on after it was cancelled',
     reason: 'The agent and the person believe that it stopped, but its work went through.',
     fix: 'Take { signal } from the second argument of execute. Pass it to fetch, and check it before changing anything.',
-    call: ({ abortable, outlived = 0 }) =>
+    call: ({ abortable, outlived = 0, lateError }) =>
       abortable && outlived > WIND_DOWN_MS
-        ? [{ text: `It returned ${formatDuration(outlived)} after its signal aborted.` }]
+        ? [{ text: `It ${lateError ? 'threw' : 'returned'} ${formatDuration(outlived)} after its signal aborted.` }]
         : [],
   },
   {

@@ -3,7 +3,6 @@ import { clip, headlineOf } from '../../../common/text.ts';
 import { describeAction } from '../../model/actions.ts';
 import type { ResourceFinding, ResourceFindingId } from '../../model/types.ts';
 import { RESOURCE_FINDINGS } from '../../resources/finding-guide.ts';
-import { overtakerOf } from '../../resources/stale-write.ts';
 import type { Rule } from '../types.ts';
 import { TRIMMED } from '../wording.ts';
 
@@ -30,7 +29,7 @@ export function resourceEvidence({ id, action, evidence, kept }: ResourceFinding
         ? `Changed inside ${clip(action?.label ?? '', 120)}, which has readOnlyHint.`
         : `Changed ${cause}, which has readOnlyHint. The two are tied by time.`;
     case 'stale-write': {
-      const later = action?.row?.kind === 'call' ? overtakerOf(action.row)?.action : undefined;
+      const later = action?.row?.kind === 'call' ? action.row.overtakenBy?.action : undefined;
       const [older, newer] = [action, later].map((call) => call && clip(describeAction(call), 160));
       return `Changed by ${older}, after the later ${newer} had changed it.`;
     }

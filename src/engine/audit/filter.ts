@@ -9,7 +9,12 @@ const FINDINGS: Searchable<Finding> = {
     subject.frame,
     ...occurrences.flatMap(({ text, pointer }) => [text, pointer]),
   ],
-  keys: { severity: ({ rule }) => [rule.severity], basis: ({ rule }) => [rule.basis] },
+  keys: {
+    severity: ({ rule }) => [rule.severity],
+    basis: ({ rule }) => [rule.basis],
+    tool: ({ subject }) => [subject.kind === 'tool' ? subject.name : undefined],
+    frame: ({ subject }) => [subject.frame ?? 'top'],
+  },
   words: {
     error: ['severity', 'error'],
     warning: ['severity', 'warning'],

@@ -27,7 +27,9 @@ export function contentTexts(result: unknown): string[] | undefined {
     .filter((text) => typeof text === 'string');
 }
 
-const REFUSAL = /^\W*(error|invalid|failed|missing|cannot|could not|unable|unknown)\b/i;
+/** "Error: no such id" and "Error saving it", but not "Error rate is 3%". */
+const REFUSAL =
+  /^\W*(error(?! (?!\w+ing |while |when |in |on |occurred)[a-z])|invalid|failed|missing|cannot|could not|unable|unknown)\b/i;
 
 /** WebMCP has no `isError`, so tools turn input down in words and shapes of their own. */
 export function isRefusal(result: unknown): boolean {

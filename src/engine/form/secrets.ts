@@ -20,7 +20,7 @@ const SECRET_WORDS = new RegExp(
 const HARMLESS_WORDS = new RegExp(
   [
     '^ (max|min|num|is|has|show|use|include) ',
-    ' (count|length|limit|type|name|url|policy) $',
+    ' (count|length|limit|type|name|url|policy|hint|strength|consent|flavou?r) $',
     ' (page|next|continuation|pagination|cursor|sync|per|stop|start|end|eos|bos|pad|sep|mask|unk) token ',
     ' (from|to|buy|sell|base|quote|input|output|design|colou?r) token ',
     ' (boarding|ski|lift|day|season|bus|rail) pass | (map|location|gpio) pin ',

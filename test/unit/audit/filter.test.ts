@@ -15,6 +15,8 @@ test.each([
   ['/properties/SKU tool', ['schema-invalid']],
   ['output-too-long', ['output-too-long']],
   ['-warning -spec', []],
+  ['tool:"Tool" frame:top spec', ['schema-invalid']],
+  ['tool:other', []],
 ])('the filter %j keeps %j', (query, ids) => {
   expect(matchingFindings(findings, query).map(({ rule }) => rule.id)).toEqual(ids);
 });

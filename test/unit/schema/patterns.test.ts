@@ -98,3 +98,10 @@ test('nullable holds beside a reference', () => {
   };
   expect([null, 'am', 'x'].map((value) => checkValue(schema, value).problems.length)).toEqual([0, 0, 1]);
 });
+
+test.each([{ default: ADDRESS }, { examples: ['a@b.cc', ADDRESS] }])('the audit says so of %j too', (sample) => {
+  const page = new Page().takes({ to: { type: 'string', description: 'An address.', pattern: EMAIL, ...sample } });
+  expect(page.findings()).toMatchObject([
+    { rule: { id: 'not-checked' }, occurrences: [{ pointer: '/inputSchema/properties/to/pattern' }] },
+  ]);
+});

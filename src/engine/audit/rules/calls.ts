@@ -13,7 +13,7 @@ import { isCheckable, isTooLarge, textSize } from '../results.ts';
 import type { SchemaMember } from '../schema-nodes.ts';
 import type { Evidence, Rule } from '../types.ts';
 import { overBudget } from '../wording.ts';
-import { soundSchema } from './schemas.ts';
+import { soundSchema, uncheckedSamples } from './schemas.ts';
 
 const LISTED = 3;
 /** A tool that returns this soon after a cancellation has most likely noticed it. */
@@ -171,8 +171,10 @@ export const CALL_RULES: Rule[] = [
     title: 'Not checked against its schema',
     reason: `The audit validates no definition, input or result of over ${formatNumber(CHECKED_SIZE)} characters, and stops a pattern or schema that takes too long.`,
     fix: 'Make the value smaller, which agents need too. Rewrite a slow pattern without nested repetition, or it will freeze any validator.',
-    tool: ({ definition }) =>
-      isTooLarge(definition) ? [{ text: `The definition has ${formatNumber(sizeOf(definition))} characters.` }] : [],
+    tool: (tool) =>
+      isTooLarge(tool.definition)
+        ? [{ text: `The definition has ${formatNumber(sizeOf(tool.definition))} characters.` }]
+        : uncheckedSamples(tool),
     call(row) {
       const { tool, status, input, output } = row;
       const values = [tool?.inputSchema ? input : undefined, tool?.outputSchema ? output : undefined];

@@ -1,7 +1,7 @@
-import { childPointer, isRecord } from '../../../common/json.ts';
+import { childPointer, isRecord, listOf } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import type { Tool } from '../../model/types.ts';
-import { schemaProblems, validate } from '../../schema/validate.ts';
+import { checkValue, schemaProblems, type Verdict } from '../../schema/validate.ts';
 import { CHECKED_KEYWORDS } from '../limits.ts';
 import { checkableSchema, type SchemaMember, type SchemaNode, schemaNodes } from '../schema-nodes.ts';
 import type { Evidence, Rule } from '../types.ts';
@@ -30,13 +30,13 @@ function nodesWith(tool: Tool, keyword: string): SchemaNode[] {
   return tool.form ? [] : schemaNodes(tool).filter((node) => keyword in node.schema);
 }
 
-/** Why a value breaks a subschema. Nothing if the subschema is itself broken or cannot stand alone. */
-function objection(
+/** A value against a subschema. Nothing if the subschema is itself broken or cannot stand alone. */
+function verdictOn(
   tool: Tool,
   { root, member, pointer }: SchemaNode,
   schema: object,
   value: unknown,
-): string | undefined {
+): Verdict | undefined {
   const json = JSON.stringify(schema);
   const refers = json.includes('"$ref"');
   const faults = faultsIn(tool, member).filter((fault) => refers || fault.pointer?.startsWith(`${pointer}/`));
@@ -44,7 +44,25 @@ function objection(
   const context = refers ? { $schema, $defs, definitions } : { $schema };
   const alone = JSON.stringify({ ...context, ...schema });
   if (faults.length > 0 || /"\$ref":"(?!#\/(\$defs|definitions)\/)/.test(alone)) return undefined;
-  return validate(JSON.parse(alone), value)[0]?.message;
+  return checkValue(JSON.parse(alone), value);
+}
+
+function objection(tool: Tool, node: SchemaNode, schema: object, value: unknown): string | undefined {
+  return verdictOn(tool, node, schema, value)?.problems[0]?.message;
+}
+
+/** The defaults and examples on which a pattern ran out of time. */
+export function uncheckedSamples(tool: Tool): Evidence[] {
+  return nodesWith(tool, 'pattern')
+    .slice(0, CHECKED_KEYWORDS)
+    .flatMap((node) => {
+      const samples = [node.schema['default'], ...listOf(node.schema['examples']).slice(0, CHECKED_EXAMPLES)];
+      for (const sample of samples) {
+        const text = verdictOn(tool, node, node.schema, sample)?.unchecked[0]?.message;
+        if (text) return [{ text, pointer: `${node.pointer}/pattern` }];
+      }
+      return [];
+    });
 }
 
 /** Keywords by which a property may be declared somewhere other than `properties`. */
@@ -82,13 +100,14 @@ function brokenMembers(tool: Tool, node: SchemaNode): Evidence[] {
 }
 
 function brokenExamples(tool: Tool, node: SchemaNode): Evidence[] {
-  const { examples } = node.schema;
-  return (Array.isArray(examples) ? examples : []).slice(0, CHECKED_EXAMPLES).flatMap((example: unknown, index) => {
-    const why = objection(tool, node, node.schema, example);
-    return why
-      ? [{ text: `The example is ${quote(example)}. ${why}`, pointer: `${node.pointer}/examples/${index}` }]
-      : [];
-  });
+  return listOf(node.schema['examples'])
+    .slice(0, CHECKED_EXAMPLES)
+    .flatMap((example: unknown, index) => {
+      const why = objection(tool, node, node.schema, example);
+      return why
+        ? [{ text: `The example is ${quote(example)}. ${why}`, pointer: `${node.pointer}/examples/${index}` }]
+        : [];
+    });
 }
 
 /** Anchors, classes, escapes and counts. A layout for people, such as "YYYY-MM-DD" or "+1 (555) 000", has none. */

@@ -110,6 +110,7 @@ export const SCHEMA_EXAMPLES = {
       'a pin on a map': (page) => page.takes({ pin: { type: 'array' } }),
       'a choice': (page) => page.takes({ token: { enum: ['ETH'] }, pass: { oneOf: [{ const: 'day' }] } }),
       'a quantity': (page) => page.takes({ cookies: { type: ['integer', 'null'] } }),
+      'a word about a secret': (page) => page.takes({ password_hint: STRING, cookie_flavor: STRING }),
       'a token of a text': (page) => page.takes({ stop_token: STRING }),
       paging: (page) => page.takes({ pageToken: STRING, maxTokens: { type: 'integer' } }),
     },

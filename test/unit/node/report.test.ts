@@ -32,6 +32,11 @@ test('in Markdown, page text that could be markup is all inside code spans', () 
   expect(outside).not.toMatch(/[<>[\]@]|http/);
 });
 
+test('in JUnit, page text cannot end its CDATA', () => {
+  const outside = junitOf(reportWith(']]>]]><evil/>')).replace(/<!\[CDATA\[.*?]]>/gs, '');
+  expect(outside).not.toContain('<evil');
+});
+
 test('JUnit fails only what fails the command, and has a case for a healthy page and for a dead one', () => {
   const report = reportWith('word');
   report.sections[0].entries.push({ level: 'warning', failed: false, subject: 'a', title: 'b' });

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { changesSince } from '../../../src/engine/audit/baseline/changes.ts';
+import { schemaChanges } from '../../../src/engine/audit/baseline/schema-changes.ts';
 import { readBaseline, writeBaseline } from '../../../src/engine/audit/baseline/format.ts';
 import { findPage, pageOf, recordedOffers } from '../../../src/engine/audit/baseline/pages.ts';
 import { validate } from '../../../src/engine/schema/validate.ts';
@@ -174,4 +175,15 @@ test('whenever a value that was valid no longer is, there is an error', () => {
     if (was && !is) expect(severities(takes(before), takes(after))).toContain('error');
   });
   fc.assert(property, { seed: 7, numRuns: 500 });
+});
+
+test.each([
+  [{ $ref: '#/$defs/Page%3CT%3E' }],
+  [{ type: 'array', prefixItems: [{ $ref: '#/$defs/Page<T>' }] }],
+  [{ type: 'object', patternProperties: { '^x': { $ref: '#/$defs/Page<T>' } } }],
+])('a change behind the reference in %j is seen', (page) => {
+  const schemaOf = (type) => ({ type: 'object', properties: { page }, $defs: { 'Page<T>': { type } } });
+  expect(schemaChanges(schemaOf('string'), schemaOf('number'), '')).toMatchObject([
+    { harm: 'A type is no longer accepted' },
+  ]);
 });

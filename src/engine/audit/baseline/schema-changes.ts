@@ -1,4 +1,5 @@
-import { canonical, childPointer, dig, isRecord, type JsonObject, listOf, pointerSteps } from '../../../common/json.ts';
+import { canonical, childPointer, dig, isRecord, type JsonObject, listOf } from '../../../common/json.ts';
+import { objectsIn, refTarget } from '../../schema/source.ts';
 
 /** One place in a definition. A side that is undefined had nothing there. */
 export interface Change {
@@ -90,10 +91,9 @@ class Comparer {
 
   #resolve(schema: unknown, side: 0 | 1, hops = 10): unknown {
     if (schema === undefined || schema === true) return {};
-    if (!isRecord(schema) || typeof schema['$ref'] !== 'string' || !/^#(?:\/|$)/.test(schema['$ref']) || hops === 0)
-      return schema;
+    if (!isRecord(schema) || typeof schema['$ref'] !== 'string' || hops === 0) return schema;
     const { $ref: _, ...beside } = schema;
-    const target = dig(this.#roots[side], ...pointerSteps(schema['$ref']));
+    const target = refTarget(this.#roots[side], schema['$ref']);
     return isRecord(target) ? this.#resolve({ ...target, ...beside }, side, hops - 1) : schema;
   }
 
@@ -136,7 +136,12 @@ class Comparer {
       return this.#compareBranches(branches(before), branches(after), pointer, keyword === 'allOf');
     }
     const empty = keyword === 'required' ? [] : undefined;
-    if (canonical(old ?? empty) === canonical(now ?? empty) && (old === null) === (now === null)) return [];
+    if (canonical(old ?? empty) === canonical(now ?? empty) && (old === null) === (now === null)) {
+      // What its references lead to may have changed all the same.
+      return objectsIn(old).flatMap(({ $ref }) =>
+        typeof $ref === 'string' ? this.compare({ $ref }, { $ref }, pointer) : [],
+      );
+    }
     return [{ pointer, before: old, after: now, harm: harmOf(keyword, before, after) }];
   }
 

@@ -114,6 +114,8 @@ class Body {
 
   #append(event: LogEvent): void {
     this.#ids.add(event.id);
+    // The first release said so only in the header.
+    if (event.type === 'mcp' && this.#header.shared) event.shared = true;
     this.#log.append(event);
   }
 

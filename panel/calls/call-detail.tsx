@@ -4,7 +4,7 @@ import { formatTime } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
 import { CALLERS, inputToRepeat } from '../../src/engine/calls/calls.ts';
 import { isLostAmongTwins } from '../../src/engine/calls/successor.ts';
-import { valueOf } from '../../src/engine/model/snapshots.ts';
+import { isWhole, valueOf } from '../../src/engine/model/snapshots.ts';
 import { frameLabel } from '../../src/engine/model/surface.ts';
 import type { CallRow, Tool } from '../../src/engine/model/types.ts';
 import { consoleSnippet } from '../../src/engine/replay/console-snippet.ts';
@@ -25,7 +25,7 @@ const LOST = 'Its frame has gone, and several frames have that address. Choose o
 
 /** Why a call cannot be made again, if it cannot. */
 function obstacleTo(row: CallRow, tool: Tool | undefined, isLost: boolean): string | undefined {
-  if (row.input.size !== undefined) return 'Its input is not held whole';
+  if (!isWhole(row.input)) return 'Its input is not held whole';
   if (!tool && isLost) return LOST;
   return tool ? undefined : 'The live page does not have this tool';
 }
@@ -53,7 +53,7 @@ function Repeat({ row }: { row: CallRow }): VNode {
         />
         <Button text="Edit and run" disabled={obstacle !== undefined} title={obstacle} onClick={edit} />
         {tool && <Button text="Override…" onClick={() => showOverride(tool, row)} />}
-        {row.input.size === undefined && (
+        {isWhole(row.input) && (
           <CopyButton label="Copy console snippet" text={() => consoleSnippet(row, inputToRepeat(row))} />
         )}
       </div>

@@ -7,7 +7,7 @@ import { checkValue, type Verdict } from '../schema/validate.ts';
 import { isEnvelope } from './envelope.ts';
 
 /** Checking more than this would freeze the panel. */
-const LARGEST_CHECKED = 500_000;
+export const LARGEST_CHECKED = 500_000;
 
 const NO_FAULT: Verdict = { problems: [], unchecked: [] };
 const verdicts = new WeakMap<Snapshot, Verdict>();

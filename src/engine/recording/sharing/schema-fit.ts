@@ -1,4 +1,5 @@
 import { isRecord, pointerSteps } from '../../../common/json.ts';
+import { LARGEST_CHECKED } from '../../calls/checks.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { valueOf } from '../../model/snapshots.ts';
 import type { Tool } from '../../model/types.ts';
@@ -6,8 +7,6 @@ import { validate } from '../../schema/validate.ts';
 import { textsIn } from './private-words.ts';
 import type { SharedValues } from './values.ts';
 
-/** Nothing larger is validated, so a larger value has no verdict to keep. */
-const CHECKED_SIZE = 500_000;
 /** Placeholders pass or fail as their values do under every keyword but these. */
 const VALUE_KEYWORDS =
   /"(?:pattern|patternProperties|propertyNames|multipleOf|minimum|maximum|exclusiveM..imum|m..Length)":/;
@@ -41,7 +40,7 @@ export class SchemaFit {
   }
 
   #schemaFor({ json }: Snapshot, tool: Tool | undefined, side: Side): unknown {
-    return tool && json.length <= CHECKED_SIZE && VALUE_KEYWORDS.test(tool.definition.json) ? tool[side] : undefined;
+    return tool && json.length <= LARGEST_CHECKED && VALUE_KEYWORDS.test(tool.definition.json) ? tool[side] : undefined;
   }
 
   /** The parts of the shared value that break the schema, where the same parts of the original do not. */

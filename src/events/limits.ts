@@ -36,3 +36,6 @@ export const EXCERPT_LENGTH = 2000;
 export const ERROR_CAUSES = 8;
 /** The resources of one document that are reported as missing from its MCP server. */
 export const UNSERVED_RESOURCES = 100;
+
+/** The names that the browser's own WebMCP allows. */
+export const TOOL_NAME = /^[\w.-]{1,128}$/;

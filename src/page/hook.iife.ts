@@ -1,9 +1,10 @@
 import { Channel, payloadOf } from '../events/channel.ts';
 import type { CaptureOptions, Command, PublicCommand } from '../events/commands.ts';
 import { discover, discoverIfUsed, watchInstalls, wrapNativePrototype } from './hook/discovery.ts';
-import { watchGestures, watchNavigations } from './hook/gestures.ts';
+import { watchGestures } from './hook/gestures.ts';
 import { detach, guard, later, listen, pause } from './hook/guard.ts';
 import { apply, nativeAddListener, parse, send } from './hook/natives.ts';
+import { watchNavigations } from './hook/navigations.ts';
 import { answer, attach, detachOutbox, isAttached, setLeaving } from './hook/outbox.ts';
 import { watchPauses } from './hook/pauses.ts';
 import { announcePresence, onFirstUse } from './hook/presence.ts';

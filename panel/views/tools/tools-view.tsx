@@ -144,7 +144,6 @@ export function ToolsView(): VNode {
         <Coverage tools={tools} />
         <TokenCosts tools={tools} />
       </div>
-      <InsecureFrames />
       {shown.length === 0 ? (
         <NoMatch total={tools.length} />
       ) : (
@@ -164,6 +163,9 @@ export function ToolsView(): VNode {
   const detail = selected && <ToolDetail tool={selected} isRegistered={tools.includes(selected)} />;
   const pin = (): unknown => (selectedToolId.value = selected?.id);
   return (
-    <Split name="tools" wide={38} narrow={36} rows={tools.length} bars={1} onUse={pin} list={list} detail={detail} />
+    <>
+      <InsecureFrames />
+      <Split name="tools" wide={38} narrow={36} rows={tools.length} bars={1} onUse={pin} list={list} detail={detail} />
+    </>
   );
 }

@@ -3,16 +3,16 @@ import type { Snapshot } from '../../events/values.ts';
 import { isWhole, valueOf } from '../model/snapshots.ts';
 import type { CallRow } from '../model/types.ts';
 import type { Problem } from '../schema/explain.ts';
-import { checkValue, type Verdict } from '../schema/validate.ts';
+import { checkValue, type Validation } from '../schema/validate.ts';
 import { isEnvelope } from './envelope.ts';
 
 /** Checking more than this would freeze the panel. */
 export const LARGEST_CHECKED = 500_000;
 
-const NO_FAULT: Verdict = { problems: [], unchecked: [] };
-const verdicts = new WeakMap<Snapshot, Verdict>();
+const NO_FAULT: Validation = { problems: [], unchecked: [] };
+const verdicts = new WeakMap<Snapshot, Validation>();
 
-function check(snapshot: Snapshot | undefined, judge: (value: unknown) => Verdict): Verdict {
+function check(snapshot: Snapshot | undefined, judge: (value: unknown) => Validation): Validation {
   if (!snapshot) return NO_FAULT;
   const known = verdicts.get(snapshot);
   if (known) return known;
@@ -23,7 +23,7 @@ function check(snapshot: Snapshot | undefined, judge: (value: unknown) => Verdic
 }
 
 /** A result, bare or in MCP's envelope, against a tool's `outputSchema`. */
-export function checkResult(outputSchema: unknown, value: unknown): Verdict {
+export function checkResult(outputSchema: unknown, value: unknown): Validation {
   if (!isRecord(outputSchema)) return NO_FAULT;
   if (isRecord(value) && 'structuredContent' in value) return checkValue(outputSchema, value['structuredContent']);
   const verdict = checkValue(outputSchema, value);
@@ -34,13 +34,13 @@ export function checkResult(outputSchema: unknown, value: unknown): Verdict {
     : verdict;
 }
 
-function inputVerdict({ tool, input, fromFields }: CallRow): Verdict {
+function inputVerdict({ tool, input, fromFields }: CallRow): Validation {
   // Input read back from a form's fields is not what the caller sent.
   if (fromFields || !isRecord(tool?.inputSchema)) return NO_FAULT;
   return check(input, (value) => checkValue(tool.inputSchema, value));
 }
 
-function outputVerdict({ tool, output, status }: CallRow): Verdict {
+function outputVerdict({ tool, output, status }: CallRow): Validation {
   if (status !== 'ok' || !isRecord(tool?.outputSchema)) return NO_FAULT;
   return check(output, (value) => checkResult(tool.outputSchema, value));
 }

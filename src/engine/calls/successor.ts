@@ -1,17 +1,15 @@
 import { toolKey } from '../../events/digest.ts';
-import { frameLabel, surfaceOf } from '../model/surface.ts';
-import type { Model, PageDocument, Tool } from '../model/types.ts';
+import { frameAddress, surfaceOf } from '../model/surface.ts';
+import type { Model, Tool } from '../model/types.ts';
 
 type Registered = Pick<Tool, 'id' | 'ref' | 'document'>;
-
-function placeOf({ url }: PageDocument): string {
-  return frameLabel({ top: false, url });
-}
 
 /** Frames with one address connect in any order, so after a reload nothing says which was which. */
 export function isLostAmongTwins(model: Model, { document }: Pick<Tool, 'document'>): boolean {
   if (document.open || document.top) return false;
-  return [document, ...model.documents.values()].some((other) => other.twin && placeOf(other) === placeOf(document));
+  return [document, ...model.documents.values()].some(
+    (other) => other.twin && frameAddress(other.url) === frameAddress(document.url),
+  );
 }
 
 /** The registration that a tool, perhaps from before a reload, has now. Never a namesake in another frame. */

@@ -1,6 +1,6 @@
 import { isRecord } from '../../common/json.ts';
 import { type Problem, REQUIRED } from '../schema/explain.ts';
-import { checkValue, type Verdict } from '../schema/validate.ts';
+import { checkValue, type Validation } from '../schema/validate.ts';
 import { type Edit, isOpen } from './edits.ts';
 import { BLANK, type Input } from './input-types.ts';
 import { inputFromValue, printInput, readInput } from './input.ts';
@@ -13,7 +13,7 @@ export type Draft =
   /** `input` is the form that the text was printed from, kept until the text is edited. */
   | { mode: 'json'; text: string; input?: Input };
 
-export interface Reading extends Verdict {
+export interface Reading extends Validation {
   value: unknown;
   /** False if there is no value at all, so that even "Run anyway" has nothing to send. */
   sendable: boolean;

@@ -3,7 +3,7 @@ import { beginAction, explainsNavigation } from '../model/actions.ts';
 import { interruptCalls } from '../calls/calls.ts';
 import { forgetCarriedValues } from '../resources/resources.ts';
 import { addRow, rowBase, type Step } from '../model/rows.ts';
-import { frameLabel } from '../model/surface.ts';
+import { frameAddress } from '../model/surface.ts';
 import type { Model, NavigationRow, PageDocument } from '../model/types.ts';
 
 const ARRIVALS = { load: 'page load', reload: 'reload', restore: 'back/forward cache', prerender: 'prerendered page' };
@@ -40,9 +40,9 @@ function addNavigation(step: Step, navigation: Pick<NavigationRow, 'url' | 'how'
 }
 
 function twinNumber(model: Model, { frame, url }: PageDocument): number | undefined {
-  const place = frameLabel({ top: false, url });
+  const place = frameAddress(url);
   const others = [...model.open].filter((other) => !other.top && other.frame !== frame);
-  const twins = others.filter((other) => frameLabel({ top: false, url: other.url }) === place);
+  const twins = others.filter((other) => frameAddress(other.url) === place);
   const taken = new Set(twins.map((other) => other.twin ?? 1));
   let number = 1;
   while (taken.has(number)) number++;

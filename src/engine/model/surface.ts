@@ -35,9 +35,12 @@ export function surfaceOf(model: Model): Surface {
   return surface;
 }
 
+export function frameAddress(url: string): string {
+  return withoutQuery(url).replace(/^https?:\/\/|\/$/g, '');
+}
+
 /** A short name for a document's frame: "top", or its host and path, numbered if another frame has the same. */
 export function frameLabel({ top, url, twin }: Pick<PageDocument, 'top' | 'url' | 'twin'>): string {
   if (top) return 'top';
-  const place = withoutQuery(url).replace(/^https?:\/\/|\/$/g, '');
-  return twin ? `(${twin}) ${place}` : place;
+  return twin ? `(${twin}) ${frameAddress(url)}` : frameAddress(url);
 }

@@ -122,7 +122,7 @@ export function schemaProblems(schema: unknown): Problem[] {
   return compile(schema).problems;
 }
 
-export interface Verdict {
+export interface Validation {
   problems: Problem[];
   /** What could not be checked in time, and so may or may not fit. */
   unchecked: Problem[];
@@ -134,7 +134,7 @@ const TOO_SLOW = 'Not checked: the schema takes too long to apply to this value,
  * Where a value breaks a schema. Never throws or takes long, and never blames the value for the schema's faults: what a
  * broken part would have checked passes.
  */
-export function checkValue(schema: unknown, value: unknown, isChosen?: IsChosen): Verdict {
+export function checkValue(schema: unknown, value: unknown, isChosen?: IsChosen): Validation {
   const assuming = (isMatch: boolean): Problem[] => {
     Effort.current = new Effort(value, isMatch);
     return explain(compile(schema).node?.validate(value).errors ?? [], value, isChosen);

@@ -3,6 +3,7 @@ import type { Snapshot } from '../../events/values.ts';
 import { guard, isObject, peek } from './guard.ts';
 import { getOwnPropertyDescriptor } from './natives.ts';
 import { snapshot } from './snapshot.ts';
+import { tagOf } from './stand-ins.ts';
 
 // Short copies of what a page logs or throws. Nobody else serialises these values, so no getter or `toJSON` may run.
 
@@ -10,10 +11,6 @@ const DEPTH = 4;
 const MEMBERS = 200;
 /** An HTTP client's errors hold the request that failed. */
 const CREDENTIALS = /^(?:.*headers?|.*cookies?|(?:proxy-)?authorization|auth)$/i;
-
-function kindOf(value: object): string {
-  return Object.prototype.toString.call(value).slice('[object '.length, -1);
-}
 
 function headline(error: object): string {
   return [peek(error, 'name'), peek(error, 'message')].filter((part) => typeof part === 'string' && part).join(': ');
@@ -40,8 +37,8 @@ function copy(value: unknown, depth: number, budget: { left: number }): unknown 
   if (value instanceof Date || value instanceof URL || value instanceof RegExp) return String(value);
   if (value instanceof Element) return `<${value.localName}>`;
   if (value instanceof Response) return `Response ${value.status}`;
-  if (value instanceof Map || value instanceof Set) return `${kindOf(value)}(${value.size})`;
-  const kind = kindOf(value);
+  if (value instanceof Map || value instanceof Set) return `${tagOf(value)}(${value.size})`;
+  const kind = tagOf(value);
   if (depth >= DEPTH || (kind !== 'Object' && kind !== 'Array')) return `[${kind}]`;
   const entries = copyMembers(value, [], depth, budget);
   return kind === 'Array' ? entries.map(([, item]) => item) : Object.fromEntries(entries);

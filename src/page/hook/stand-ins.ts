@@ -3,7 +3,7 @@ import { type Foreign, guard, isObject, peek } from './guard.ts';
 const PREVIEW_ITEMS = 5;
 const PREVIEW_LENGTH = 40;
 
-function tagOf(value: unknown): string {
+export function tagOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice('[object '.length, -1);
 }
 

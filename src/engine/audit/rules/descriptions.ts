@@ -1,4 +1,5 @@
 import { quote } from '../../../common/text.ts';
+import { TOOL_NAME } from '../../../events/limits.ts';
 import type { Tool } from '../../model/types.ts';
 import { hiddenCharacters } from '../hidden-characters.ts';
 import { readAlike } from '../likeness.ts';
@@ -30,7 +31,7 @@ export const DESCRIPTION_RULES: Rule[] = [
     title: 'The name is not allowed',
     reason: 'This runtime accepted it, but the browser’s own WebMCP rejects the registration.',
     fix: 'Use 1 to 128 ASCII letters, digits, "_", "." or "-".',
-    tool: ({ name }) => (/^[\w.-]{1,128}$/.test(name) ? [] : [{ text: `The name is ${quote(name)}.` }]),
+    tool: ({ name }) => (TOOL_NAME.test(name) ? [] : [{ text: `The name is ${quote(name)}.` }]),
   },
   {
     id: 'description-missing',

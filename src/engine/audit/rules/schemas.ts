@@ -1,7 +1,7 @@
 import { childPointer, isRecord, listOf } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import type { Tool } from '../../model/types.ts';
-import { checkValue, schemaProblems, type Verdict } from '../../schema/validate.ts';
+import { checkValue, schemaProblems, type Validation } from '../../schema/validate.ts';
 import { CHECKED_KEYWORDS } from '../limits.ts';
 import { checkableSchema, type SchemaMember, type SchemaNode, schemaNodes } from '../schema-nodes.ts';
 import type { Evidence, Rule } from '../types.ts';
@@ -36,7 +36,7 @@ function verdictOn(
   { root, member, pointer }: SchemaNode,
   schema: object,
   value: unknown,
-): Verdict | undefined {
+): Validation | undefined {
   const json = JSON.stringify(schema);
   const refers = json.includes('"$ref"');
   const faults = faultsIn(tool, member).filter((fault) => refers || fault.pointer?.startsWith(`${pointer}/`));

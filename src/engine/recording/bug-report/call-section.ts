@@ -1,5 +1,5 @@
 import { type Difference, formatPath } from '../../../common/diff.ts';
-import { formatDuration, formatNumber, plural } from '../../../common/format.ts';
+import { firstOf, formatDuration, plural } from '../../../common/format.ts';
 import { codeBlock, codeSpan } from '../../../common/markdown.ts';
 import { placeOf, type Source } from '../../../common/stack.ts';
 import { clip, headlineOf, quote, withoutQuery } from '../../../common/text.ts';
@@ -17,10 +17,8 @@ const VALUE_LENGTH = 2000;
 const LISTED = 20;
 const DIFF_VALUE_LENGTH = 200;
 
-/** The first items, and a count of the rest. `omitted` more were never kept. */
 function listed<Item>(items: readonly Item[], lineOf: (item: Item) => string, omitted = 0): string[] {
-  const rest = Math.max(items.length - LISTED, 0) + omitted;
-  return [...items.slice(0, LISTED).map(lineOf), ...(rest > 0 ? [`… and ${formatNumber(rest)} more`] : [])];
+  return firstOf(items.slice(0, LISTED).map(lineOf), LISTED, omitted + Math.max(items.length - LISTED, 0));
 }
 
 function part(title: string, lines: string[]): string[] {

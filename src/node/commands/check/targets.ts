@@ -2,10 +2,9 @@ import { existsSync } from 'node:fs';
 import { plural } from '../../../common/format.ts';
 import { messageOf } from '../../../common/text.ts';
 import { findingsIn } from '../../../engine/audit/auditor.ts';
-import type { Finding as AuditFinding } from '../../../engine/audit/types.ts';
+import { Departures, faultsOfLeftPages } from '../../../engine/audit/departures.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import type { Model } from '../../../engine/model/types.ts';
-import type { Session } from '../../../engine/session/session.ts';
 import { callItem, findingItem, resourceItem, toolItem } from '../../library/items.ts';
 import type { Call, Finding, Resource, Tool } from '../../library/types.ts';
 import type { Tab } from '../shared/browser.ts';
@@ -52,34 +51,20 @@ function registeredIn(model: Model): Pick<Checked, 'tools' | 'resources' | 'call
   };
 }
 
-/** The audit judges the definitions of live tools only. This keeps what it found in tools that go during `work`. */
-async function faultsOfDepartedTools(session: Session, work: () => Promise<void>): Promise<AuditFinding[]> {
-  const seen = new Map<string, AuditFinding>();
-  let surface: unknown;
-  const look = (): void => {
-    if (surface === surfaceOf(session.model)) return;
-    surface = surfaceOf(session.model);
-    for (const found of findingsIn(session.log)) if (found.rule.tool ?? found.rule.pair) seen.set(found.key, found);
-  };
-  look();
-  await work().finally(session.subscribe(look));
-  const live = new Set(surfaceOf(session.model).tools.map(({ id }) => id));
-  return [...seen.values()].filter(({ subject }) => !live.has(subject.id)).map((found) => ({ ...found, isPast: true }));
-}
-
 export async function checkPage(tab: Tab, url: string, exercise: PageScript | undefined): Promise<Checked> {
   const { page, lens, session } = tab;
   await openPage(tab, url);
   const notes = [redirectNote(tab, url) ?? []].flat();
-  let found: Finding[] = [];
-  const audit = async (): Promise<void> => {
+  const departures = new Departures(session.log);
+  const audit = async (): Promise<Finding[]> => {
     await exercise?.({ page, lens, url });
     progress(`Auditing ${url}`);
-    found = await lens.findings();
+    return lens.findings();
   };
-  const departed = await faultsOfDepartedTools(session, audit);
+  departures.look();
+  const found = await audit().finally(session.subscribe(() => departures.look()));
   const empty = countRegistered(session.model) === 0 ? await whyEmpty(tab) : undefined;
-  const findings = [...found, ...departed.map(findingItem)];
+  const findings = [...found, ...departures.faults().map(findingItem)];
   return { target: url, ...registeredIn(session.model), findings, notes, empty };
 }
 
@@ -92,7 +77,7 @@ export async function checkRecording(file: string): Promise<Checked> {
   return {
     target: file,
     ...registeredIn(log.model),
-    findings: findingsIn(log).map(findingItem),
+    findings: [...findingsIn(log), ...faultsOfLeftPages(log)].map(findingItem),
     notes: messages.length > 0 || isOfServer ? [plural(messages.length, 'MCP message')] : [],
     empty: countRegistered(log.model) === 0 && !isOfServer ? 'None was registered while it was recorded.' : undefined,
     problem: problems.length > 0 ? `Could not read all of ${file}: ${problems.join(' ')}` : undefined,

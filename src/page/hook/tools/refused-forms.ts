@@ -1,3 +1,4 @@
+import { TOOL_NAME } from '../../../events/limits.ts';
 import { FORM_UNLISTED } from '../../../events/refusals.ts';
 import type { ErrorInfo } from '../../../events/values.ts';
 import { exposedContexts, nativeContext } from '../contexts.ts';
@@ -16,7 +17,6 @@ import { formAttribute, formIndexOf, tools } from './registry.ts';
 const GRACE_MS = 400;
 const LONG_GRACE_MS = 10_000;
 const INSECURE = { name: 'SecurityError', message: 'This document is not a secure context, so it has no WebMCP.' };
-const TOOL_NAME = /^[\w.-]{1,128}$/;
 
 const suspects = new WeakMap<HTMLFormElement, { fault: string; since: number; reported: boolean }>();
 

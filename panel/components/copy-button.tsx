@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { Button } from './button.tsx';
 
 const CONFIRMATION_MS = 1500;
@@ -17,10 +17,13 @@ function toBlob(text: string): Blob {
 
 export function CopyButton({ text, label = 'Copy', title }: Props): VNode {
   const [outcome, setOutcome] = useState<string>();
-  useEffect(() => {
-    const timer = outcome && setTimeout(setOutcome, CONFIRMATION_MS, undefined);
-    return () => clearTimeout(timer);
-  }, [outcome]);
+  // Not an effect, which would keep the first `text`, and with it a model that has since been cleared.
+  const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
+  const confirm = (words: string): void => {
+    setOutcome(words);
+    clearTimeout(timer.current);
+    timer.current = setTimeout(setOutcome, CONFIRMATION_MS, undefined);
+  };
   const copy = (): void => {
     const given = text();
     // The browser allows a copy only soon after the click, but waits for an item that was promised by then.
@@ -29,8 +32,8 @@ export function CopyButton({ text, label = 'Copy', title }: Props): VNode {
         ? navigator.clipboard.writeText(given)
         : navigator.clipboard.write([new ClipboardItem({ 'text/plain': given.then(toBlob) })]);
     written.then(
-      () => setOutcome('Copied'),
-      () => setOutcome('The browser refused to copy'),
+      () => confirm('Copied'),
+      () => confirm('The browser refused to copy'),
     );
   };
   return (

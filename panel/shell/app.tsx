@@ -34,8 +34,9 @@ function Contained({ children }: { children: ComponentChildren }): VNode {
   );
 }
 
-export function App(): VNode {
-  const { view } = useStore();
+function Layout(): VNode {
+  const { modelIdentity, view } = useStore();
+  void modelIdentity.value;
   const Current = COMPONENTS[view.value]();
   const main = useRef<HTMLElement>(null);
   const drawn = useRef(Current);
@@ -56,4 +57,12 @@ export function App(): VNode {
       <Footer />
     </>
   );
+}
+
+/**
+ * An element that is passed as a child keeps what it first drew, and so a model that has been cleared or trimmed.
+ * Layout is passed as none, and makes its own children afresh for each model.
+ */
+export function App(): VNode {
+  return <Layout />;
 }

@@ -119,7 +119,7 @@ export function RowDetail({ row }: { row: Row }): VNode {
         <span class="spacer" />
         <IconButton icon="close" label="Close details" onClick={() => selectRow(undefined)} />
       </div>
-      <Body key={`${row.id} ${row.kind}`} row={row} />
+      <Body key={row} row={row} />
     </div>
   );
 }

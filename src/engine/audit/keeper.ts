@@ -11,11 +11,14 @@ import { RULES } from './rules.ts';
 /** A result's length is known without it. */
 const PAYLOAD_RULES = RULES.filter(({ id, call }) => call && id !== 'output-too-long');
 
+/** Checking a call takes as long as several of a trim's other steps. */
+const ONE_CHECK = Array.from({ length: 4 }, () => undefined);
+
 function* findingsOf(events: LogEvent[]): Steps<KeptFindings> {
   const log = { model: emptyModel(), events, droppedPayloads: 0 };
   for (const event of events) yield fold(log.model, event);
   const auditor = new Auditor(log, historyWatchers(log));
-  while (!auditor.advance(() => true)) yield;
+  while (!auditor.advance(() => true)) yield* ONE_CHECK;
   const kept: KeptFindings = new Map();
   for (const { key, rule, subject, count, occurrences } of auditor.findings()) {
     const { text = '', fix, source, time = 0, doc } = occurrences[0] ?? {};

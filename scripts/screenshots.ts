@@ -30,9 +30,11 @@ async function addFromShop(page: Page, panel: Frame, count: number): Promise<voi
 const PICTURES: Picture[] = [
   {
     name: 'tools',
+    query: '?faults=slow-request',
     async stage(_, panel) {
       await runDemoTool(panel);
       await showView(panel, 'Tools');
+      await panel.waitForSelector('[data-request]');
     },
   },
   {

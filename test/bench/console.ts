@@ -1,3 +1,4 @@
+import type { CDPSession } from 'puppeteer-core';
 import { workloadPage } from './pages.ts';
 import { inBrowser, watch } from './scenarios.ts';
 
@@ -23,8 +24,13 @@ export function consoleLines(seconds: number) {
   return inBrowser('lens', workloadPage() + NOISE, async (page) => {
     const panel = await watch('lens', page, 'Tools');
     await panel.ui.locator('[data-tool=noisy]').click();
+    await panel.settle(`document.querySelector('[data-testid=detail] h2')?.textContent === 'noisy'`);
     let pageTime = 0;
-    const load = async () => (pageTime = (await page.evaluate(`noise(${seconds})`)) as number);
+    // Puppeteer would take in every line too, on the same cores.
+    const { client } = page.mainFrame() as unknown as { client: CDPSession };
+    await client.send('Runtime.disable');
+    const noise = { expression: `noise(${seconds})`, awaitPromise: true };
+    const load = async () => (pageTime = (await client.send('Runtime.evaluate', noise)).result.value as number);
     const isShown = `document.querySelector('[data-log]') && counts.allCalls >= ${seconds} && !document.querySelector('[role=status]')?.textContent.includes('running')`;
     const freeze = await panel.freeze(load, isShown);
     return { freeze, pageTime, heap: await panel.heapMB() };

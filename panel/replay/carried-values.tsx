@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { formatPath } from '../../src/common/diff.ts';
+import { formatPath } from '../../src/common/diff-words.ts';
 import { clip } from '../../src/common/text.ts';
 import { describeOrigin } from '../../src/engine/replay/carries.ts';
 import type { Carry } from '../../src/engine/replay/origins.ts';

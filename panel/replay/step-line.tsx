@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
-import { type PathStep, summariseDifferences } from '../../src/common/diff.ts';
+import type { PathStep } from '../../src/common/diff.ts';
+import { summariseDifferences } from '../../src/common/diff-words.ts';
 import { clip } from '../../src/common/text.ts';
 import { hasFailed, type StepStatus } from '../../src/engine/replay/verdict.ts';
 import { Icon, type IconName } from '../components/icon.tsx';

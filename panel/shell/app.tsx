@@ -36,7 +36,8 @@ function Contained({ children }: { children: ComponentChildren }): VNode {
 
 function Layout(): VNode {
   const { modelIdentity, view } = useStore();
-  void modelIdentity.value;
+  // oxlint-disable-next-line no-unused-expressions
+  modelIdentity.value;
   const Current = COMPONENTS[view.value]();
   const main = useRef<HTMLElement>(null);
   const drawn = useRef(Current);

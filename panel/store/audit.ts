@@ -77,10 +77,5 @@ export class AuditResults {
   setMuted = (id: string, isMuted: boolean): void => {
     const others = this.#log.settings.value.mutedRules.filter((other) => other !== id);
     this.#log.changeSettings({ mutedRules: isMuted ? [...others, id] : others });
-    // The button that was pressed is about to go, and would take the focus with it.
-    requestAnimationFrame(() => {
-      const next = document.querySelector('main [role=grid]') ?? document.querySelector('main input[type=search]');
-      if (next instanceof HTMLElement) next.focus();
-    });
   };
 }

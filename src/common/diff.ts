@@ -1,8 +1,5 @@
 import { diffArrays } from 'diff';
-import { writeExact } from './exact-json.ts';
-import { formatNumber } from './format.ts';
 import { canonical, isRecord } from './json.ts';
-import { clip } from './text.ts';
 
 export type PathStep = string | number;
 
@@ -117,41 +114,4 @@ export function diffValues(before: unknown, after: unknown): Difference[] {
   const found: Difference[] = [];
   walk(before, after, [], found);
   return found;
-}
-
-/** A path as code would write it, such as `items[2].name`. The top is "value". */
-export function formatPath(path: readonly PathStep[]): string {
-  const steps = path.map((step, index) => {
-    if (typeof step === 'number' || !/^[\p{L}_$][\p{L}\d_$]*$/u.test(step)) return `[${JSON.stringify(step)}]`;
-    return index === 0 ? step : `.${step}`;
-  });
-  return steps.join('') || 'value';
-}
-
-const SUMMARY_DIFFERENCES = 4;
-const SUMMARY_VALUE_LENGTH = 25;
-const SUMMARY_LEAD_IN = 5;
-
-function brief(value: unknown): string {
-  if (typeof value === 'object' && value !== null) return Array.isArray(value) ? '[…]' : '{…}';
-  return writeExact(typeof value === 'string' ? clip(value, SUMMARY_VALUE_LENGTH) : value);
-}
-
-/** Two long strings that begin alike would look the same when cut, so most of their common start is left out. */
-export function fromFirstDifference(before: unknown, after: unknown, leadIn: number): [unknown, unknown] {
-  if (typeof before !== 'string' || typeof after !== 'string') return [before, after];
-  let same = 0;
-  while (same < before.length && before[same] === after[same]) same++;
-  return same > 4 * leadIn ? [`…${before.slice(same - leadIn)}`, `…${after.slice(same - leadIn)}`] : [before, after];
-}
-
-/** One line, such as `+ items[2], total 10 → 25`. */
-export function summariseDifferences(differences: readonly Difference[]): string {
-  const parts = differences.slice(0, SUMMARY_DIFFERENCES).map((difference) => {
-    const path = formatPath(difference.path);
-    if (difference.op !== 'replace') return `${difference.op === 'add' ? '+' : '−'} ${path}`;
-    return `${path} ${fromFirstDifference(difference.before, difference.after, SUMMARY_LEAD_IN).map(brief).join(' → ')}`;
-  });
-  const rest = differences.length - parts.length;
-  return [...parts, ...(rest > 0 ? [`${formatNumber(rest)} more`] : [])].join(', ');
 }

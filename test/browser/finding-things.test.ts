@@ -85,3 +85,17 @@ test('a long Timeline draws few rows, follows its tail until scrolled, and works
   await expect.poll(drawn).toContain('Found w400');
   expect(await detail(panel)).toContain('Found w320');
 });
+
+test('Clear lets go of the rows that the views have drawn', async () => {
+  const { page, panel } = await views.openHtml(toolPage(TOOLS));
+  await page.evaluate(`call('find', { word: 'quince' })`);
+  await expectTotals(panel, { calls: 1 });
+  await showView(panel, 'Timeline');
+  await click(panel, '[data-event=call] .name');
+  await panel.evaluate('void (window.cleared = new WeakRef(session.model.rows.at(-1)))');
+  await press(panel, 'Clear');
+  const client = await panel.page().createCDPSession();
+  const isKept = () => client.send('HeapProfiler.collectGarbage').then(() => panel.evaluate('!!cleared.deref()'));
+  await expect.poll(isKept).toBe(false);
+  await client.detach();
+});

@@ -12,6 +12,7 @@ import { RevealForm } from '../../components/reveal-form.tsx';
 import { SourceLink } from '../../components/source-link.tsx';
 import { BugReportButton } from '../../recording/bug-report-button.tsx';
 import { useStore } from '../../store/store.ts';
+import { useMuting } from './muted-rules.tsx';
 import { SeverityIcon } from './marks.tsx';
 
 const BASIS_MEANINGS = {
@@ -68,7 +69,7 @@ function stackKeyOf(source: Source | undefined): string | undefined {
 }
 
 export function FindingDetail({ finding }: { finding: Finding }): VNode {
-  const { setMuted } = useStore();
+  const setMuted = useMuting();
   const { rule, subject, count, occurrences, isPast } = finding;
   const source = occurrences[0]?.source;
   const isElsewhere = (other: Occurrence): boolean => stackKeyOf(other.source) !== stackKeyOf(source);

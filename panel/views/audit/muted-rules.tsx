@@ -3,9 +3,22 @@ import { formatNumber } from '../../../src/common/format.ts';
 import { Icon } from '../../components/icon.tsx';
 import { useStore } from '../../store/store.ts';
 
+/** The button that calls this is about to go, and would take the focus with it. */
+export function useMuting(): (id: string, isMuted: boolean) => void {
+  const { setMuted } = useStore();
+  return (id, isMuted) => {
+    setMuted(id, isMuted);
+    requestAnimationFrame(() => {
+      const next = document.querySelector('main [role=grid]') ?? document.querySelector('main input[type=search]');
+      if (next instanceof HTMLElement) next.focus();
+    });
+  };
+}
+
 /** Always in sight while any rule is muted, so that a quiet audit is never mistaken for a clean one. */
 export function MutedRules(): VNode | null {
-  const { allFindings, setMuted, settings } = useStore();
+  const { allFindings, settings } = useStore();
+  const setMuted = useMuting();
   const { mutedRules } = settings.value;
   if (mutedRules.length === 0) return null;
   return (

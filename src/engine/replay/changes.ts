@@ -1,4 +1,5 @@
-import { diffValues, formatPath } from '../../common/diff.ts';
+import { diffValues } from '../../common/diff.ts';
+import { formatPath } from '../../common/diff-words.ts';
 import { SIGNS } from './differences.ts';
 import { isTime } from './kinds.ts';
 import { keyOf } from './values.ts';

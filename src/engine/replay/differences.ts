@@ -1,4 +1,5 @@
-import { type Difference, diffValues, formatPath } from '../../common/diff.ts';
+import { type Difference, diffValues } from '../../common/diff.ts';
+import { formatPath } from '../../common/diff-words.ts';
 import { writeExact } from '../../common/exact-json.ts';
 import { canonical, dig, isRecord } from '../../common/json.ts';
 import { clip } from '../../common/text.ts';

@@ -1,4 +1,5 @@
-import { type Difference, diffValues, summariseDifferences } from '../../common/diff.ts';
+import { type Difference, diffValues } from '../../common/diff.ts';
+import { summariseDifferences } from '../../common/diff-words.ts';
 import { isRecord, parseJson } from '../../common/json.ts';
 import type { Snapshot } from '../../events/values.ts';
 import { sizeOf, valueOf } from '../model/snapshots.ts';

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Flashes } from '../../../panel/views/resources/flashes.ts';
 import { readTemplate } from '../../../panel/views/resources/templates.ts';
-import { diffValues, summariseDifferences } from '../../../src/common/diff.ts';
+import { diffValues } from '../../../src/common/diff.ts';
+import { summariseDifferences } from '../../../src/common/diff-words.ts';
 import { contentOf } from '../../../src/engine/resources/values.ts';
 
 const summary = (before, after) => summariseDifferences(diffValues(before, after));

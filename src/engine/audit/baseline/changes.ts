@@ -1,4 +1,4 @@
-import { fromFirstDifference } from '../../../common/diff.ts';
+import { fromFirstDifference } from '../../../common/diff-words.ts';
 import { canonical, childPointer } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import { safetyOf } from '../../calls/tools.ts';

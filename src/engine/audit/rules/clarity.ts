@@ -27,7 +27,7 @@ export const CLARITY_RULES: Rule[] = [
     reason: 'It would fit any tool, so an agent has only the name to go by.',
     fix: 'Say what the tool acts on, what it gives back, and when to use it.',
     tool: (tool) =>
-      saysNothing(tool) ? [{ text: `The description is ${quote(tool.description)}.`, pointer: '/description' }] : [],
+      saysNothing(tool) ? [{ text: `The description is ${quote(tool.description)}`, pointer: '/description' }] : [],
   },
   {
     id: 'tools-synonymous',
@@ -40,7 +40,7 @@ export const CLARITY_RULES: Rule[] = [
       const where = readAlike(tool, other) ? undefined : differBySynonym(tool, other);
       if (where === 'name') return [{ text: `Another tool is named ${quote(other.name)}.` }];
       return where
-        ? [{ text: `${quote(other.name)} is described as ${quote(other.description, 200)}.`, pointer: '/description' }]
+        ? [{ text: `${quote(other.name)} is described as ${quote(other.description, 200)}`, pointer: '/description' }]
         : [];
     },
   },

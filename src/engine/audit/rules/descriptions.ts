@@ -85,7 +85,7 @@ export const DESCRIPTION_RULES: Rule[] = [
     fix: 'Say in each description what sets the tool apart, or merge the tools.',
     pair: (tool, other) =>
       tool.name !== other.name && readAlike(tool, other)
-        ? [{ text: `${quote(other.name)} is described as ${quote(other.description, 200)}.`, pointer: '/description' }]
+        ? [{ text: `${quote(other.name)} is described as ${quote(other.description, 200)}`, pointer: '/description' }]
         : [],
   },
   {

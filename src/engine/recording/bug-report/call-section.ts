@@ -1,4 +1,5 @@
-import { type Difference, formatPath } from '../../../common/diff.ts';
+import type { Difference } from '../../../common/diff.ts';
+import { formatPath } from '../../../common/diff-words.ts';
 import { firstOf, formatDuration, plural } from '../../../common/format.ts';
 import { codeBlock, codeSpan } from '../../../common/markdown.ts';
 import { placeOf, type Source } from '../../../common/stack.ts';

@@ -5,6 +5,9 @@ import { type Finding, SEVERITIES } from '../../src/engine/audit/types.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { LogState } from './log.ts';
 
+/** A page that is loading lacks its tools for a moment, which is no change to report. */
+const LOADING_MS = 1000;
+
 export interface AuditState {
   findings: readonly Finding[];
   /** The audit has been through the whole log on show. */
@@ -27,14 +30,26 @@ export class AuditResults {
   readonly baseline = signal<Baseline | undefined>(undefined);
   readonly baselineProblem = signal<string | undefined>(undefined);
   readonly #log: LogState;
+  /** What the page offered a moment after it last changed, while there is a baseline. */
+  readonly #offer = signal<Offer | undefined>(undefined);
 
   constructor(log: LogState) {
     this.#log = log;
+    const surface = computed(() => surfaceOf(log.shownModel()));
+    const url = computed(() => surfaceOf(log.shownModel()).top?.url ?? '');
+    const offer = computed(() => this.baseline.value && { ...surface.value, url: url.value });
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const take = (): void => {
+      timer = undefined;
+      this.#offer.value = offer.peek();
+    };
+    offer.subscribe((latest) => {
+      if (latest && this.#offer.peek()) timer ??= setTimeout(take, LOADING_MS);
+      else take();
+    });
   }
 
-  readonly #surface = computed(() => surfaceOf(this.#log.shownModel()));
-  readonly #url = computed(() => surfaceOf(this.#log.shownModel()).top?.url ?? '');
-  readonly comparison = computed(() => this.baseline.value?.compare({ ...this.#surface.value, url: this.#url.value }));
+  readonly comparison = computed(() => this.#offer.value && this.baseline.value?.compare(this.#offer.value));
 
   /** Muted ones too, gravest first. */
   readonly allFindings = computed(() => {

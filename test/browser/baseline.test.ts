@@ -63,11 +63,11 @@ test('Audit follows the live page against that file, or a recording', async () =
   await expect
     .poll(() => attributesOf(panel, 'data-severity', '[data-finding=surface-changed]'))
     .toEqual(['error', 'warning']);
-  expect(await detail(panel)).toContain('A parameter is now required');
+  await expect.poll(() => detail(panel)).toContain('A parameter is now required');
 
   await choose(`${FILE}.other`);
   await expect.poll(() => textOf(panel, '[data-banner=baseline-problem]')).toContain('not a WebMCP Lens baseline');
-  expect(await bar()).toMatch(/^2 changes/);
+  await expect.poll(bar).toMatch(/^2 changes/);
   await choose(FIXTURE);
   await expect.poll(bar).toBe('This page is not in recording-v1.jsonl');
   writeFileSync(`${FILE}.jsonl`, readFileSync(FIXTURE, 'utf8').replaceAll('https://shop.example/?', `${url}?`));

@@ -14,7 +14,9 @@ const MOST_SETS = 50;
 const MOST_UNDOS = 20;
 const STORE_DELAY_MS = 300;
 
-const loadFormKit = (): Promise<typeof import('./form-kit.ts')> => import('./form-kit.ts');
+type FormKit = typeof import('./form-kit.ts');
+let loadedKit: FormKit | undefined;
+const loadFormKit = async (): Promise<FormKit> => (loadedKit ??= await import('./form-kit.ts'));
 
 /** Something that was lost at one click, and the way back. */
 export interface Undo {
@@ -127,7 +129,8 @@ export class Drafts {
     const toolArguments = this.argumentsOf(tool);
     // A stored draft that has not been read yet would be lost too.
     if (!toolArguments.draft.peek()) await this.#restore(tool, toolArguments);
-    const { enteredIn } = await loadFormKit();
+    // Once the form is on show this must not wait, or Run could come first and send the old arguments.
+    const { enteredIn } = loadedKit ?? (await loadFormKit());
     const old = toolArguments.draft.peek();
     const isOwn = old && old !== toolArguments.borrowed && JSON.stringify(old) !== JSON.stringify(draft);
     this.setDraft(tool, draft, isOwn && enteredIn(old) > 0 ? loss : undefined);

@@ -54,9 +54,12 @@ test('a set gives back what was saved, names what storage left out, and no slip 
   expect(await textOf(panel, 'select.sets :checked')).toBe('Saved sets');
 
   await typeInto(panel, field('note'), 'draft');
-  await panel.select('select.sets', 'one');
+  // However soon Run follows the choice, it sends the set.
+  await panel.$eval('select.sets', (sets) => {
+    Object.assign(sets, { value: 'one' }).dispatchEvent(new Event('change', { bubbles: true }));
+    document.querySelector<HTMLElement>('[data-testid=detail] button.primary').click();
+  });
   await expect.poll(() => valueIn(panel, 'note')).toBe('first');
-  await press(panel, 'Run');
   await expect.poll(() => page.evaluate('received')).toEqual([{ note: 'first', token: 'ETH', password: 'hunter2' }]);
   await press(panel, 'Delete this set');
   await expect.poll(() => textOf(panel, '.undo')).toContain('was deleted');

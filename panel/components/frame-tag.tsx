@@ -4,11 +4,8 @@ import { clip } from '../../src/common/text.ts';
 import { frameAddress, frameLabel } from '../../src/engine/model/surface.ts';
 import type { PageDocument } from '../../src/engine/model/types.ts';
 
-/** Names a row's frame. A long address loses its start, since frames of one site differ at the end. */
-export function FrameTag({ document }: { document: PageDocument }): VNode | null {
-  if (document.top) return null;
-  const label = frameLabel(document);
-  const address = frameAddress(document.url);
+/** A long `address` loses its start, since frames of one site differ at the end. What `label` has before it stays. */
+export function FrameName({ label, address = label }: { label: string; address?: string }): VNode {
   return (
     <span class="tag frame" title={`In the frame ${clip(label)}`}>
       {label.slice(0, label.length - address.length)}
@@ -17,4 +14,9 @@ export function FrameTag({ document }: { document: PageDocument }): VNode | null
       </span>
     </span>
   );
+}
+
+/** Names a row's frame. */
+export function FrameTag({ document }: { document: PageDocument }): VNode | null {
+  return document.top ? null : <FrameName label={frameLabel(document)} address={frameAddress(document.url)} />;
 }

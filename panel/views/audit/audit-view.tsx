@@ -9,6 +9,7 @@ import { RULES } from '../../../src/engine/audit/rules.ts';
 import type { Finding } from '../../../src/engine/audit/types.ts';
 import { surfaceOf } from '../../../src/engine/model/surface.ts';
 import { CopyButton } from '../../components/copy-button.tsx';
+import { FrameName } from '../../components/frame-tag.tsx';
 import { EmptyPage } from '../../components/page-state.tsx';
 import { EmptyState, FilterInput } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
@@ -76,13 +77,7 @@ function FindingLine({ finding }: { finding: Finding }): VNode {
       <span class="finding-title ellipsis">{rule.title}</span>
       <span class="summary ellipsis">{clip([first?.text, first?.pointer].join(' '))}</span>
       <Repeats finding={finding} />
-      {subject.frame && (
-        <span class="tag frame" title={`In the frame ${clip(subject.frame)}`}>
-          <span class="ellipsis">
-            <bdi dir="ltr">{clip(subject.frame)}</bdi>
-          </span>
-        </span>
-      )}
+      {subject.frame && <FrameName label={subject.frame} />}
       {isPast && <span class="tag">earlier page</span>}
       {rule.basis === 'specification' && <span class="tag">spec</span>}
     </>

@@ -36,7 +36,9 @@ export class Departures {
   }
 }
 
-export function faultsOfLeftPages({ events }: EventLog): Finding[] {
+export function faultsOfLeftPages({ events, model }: EventLog): Finding[] {
+  // Going through the log again is needless if every tool is still there.
+  if (new Set(surfaceOf(model).tools.map(({ id }) => id)).size === model.toolLogs.size) return [];
   const log = new EventLog();
   const departures = new Departures(log);
   for (const event of events) {

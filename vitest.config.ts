@@ -7,7 +7,7 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     unstubEnvs: true,
-    testTimeout: 120_000,
+    testTimeout: 60_000,
     projects: [
       {
         extends: true,
@@ -22,6 +22,7 @@ export default defineConfig({
           // A worker keeps its modules from one file to the next, and with them its browsers.
           isolate: false,
           globalSetup: 'test/support/global-setup.ts',
+          testTimeout: 120_000,
           hookTimeout: 120_000,
           expect: { poll: { timeout: 30_000, interval: 40 } },
         },

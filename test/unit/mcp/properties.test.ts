@@ -4,7 +4,7 @@ import { checkText } from '../../../src/engine/mcp/check-text.ts';
 import { checklist } from '../../../src/engine/mcp/checklist.ts';
 import { call, cases, DONE, failure, fixture, lines, META, request, result } from './messages.ts';
 
-const RUNS = { seed: 20260728, numRuns: 600 };
+const RUNS = { seed: 20260728, numRuns: 1500 };
 const frames = ['sdk-2.6.0-2025-11-25', 'sdk-2.6.0-2026-07-28', 'mcpb-5.1.0'].map((name) =>
   fixture(`frames/${name}.jsonl`)
     .trim()

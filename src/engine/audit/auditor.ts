@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../common/maps.ts';
 import { compareTexts } from '../../common/text.ts';
 import type { EventLog } from '../log/event-log.ts';
 import type { Model } from '../model/types.ts';
@@ -75,9 +76,7 @@ const auditors = new WeakMap<Model, Auditor>();
 
 /** The one auditor of the model that a log has now, so that no work is done twice. */
 export function auditorOf(log: EventLog): Auditor {
-  const auditor = auditors.get(log.model) ?? new Auditor(log);
-  auditors.set(log.model, auditor);
-  return auditor;
+  return getOrCreate(auditors, log.model, () => new Auditor(log));
 }
 
 /** Audits a log to its end in one go. */

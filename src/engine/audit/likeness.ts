@@ -1,3 +1,4 @@
+import { memoize } from '../../common/maps.ts';
 import type { Tool } from '../model/types.ts';
 
 const FILLER = new Set(['a', 'an', 'the', 'this', 'that', 'tool', 'please', 'will', 'can', 'is', 'are', 'its', 'your']);
@@ -57,21 +58,15 @@ interface Reading {
   nearName: string;
 }
 
-const readings = new WeakMap<Tool, Reading>();
-
-function readingOf(tool: Tool): Reading {
-  const known = readings.get(tool);
-  if (known) return known;
+const readingOf = memoize((tool: Tool): Reading => {
   const written = tool.description.length > COMPARED_LENGTH ? '' : tool.description.toLowerCase();
   const words = (written.match(WORD) ?? []).filter((word) => !FILLER.has(word)).map(stem);
   const name = wordsOfName(tool.name);
   const near = (some: string[]): string =>
     some.map((word) => NEAR_MEANINGS.get(word) ?? NEAR_MEANINGS.get(stem(word)) ?? word).join('\n');
   const gist = words.map((word) => (words.length >= WORDS_FOR_SYNONYMS && MEANINGS.get(word)) || word).join('\n');
-  const reading = { words, gist, nearGist: near(words), name: name.join('\n'), nearName: near(name) };
-  readings.set(tool, reading);
-  return reading;
-}
+  return { words, gist, nearGist: near(words), name: name.join('\n'), nearName: near(name) };
+});
 
 /** Whether two descriptions have the same words in the same order, but for filler and plain synonyms. */
 export function readAlike(tool: Tool, other: Tool): boolean {

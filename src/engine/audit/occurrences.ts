@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../common/maps.ts';
 import type { PageDocument } from '../model/types.ts';
 import { KEPT_OCCURRENCES } from './limits.ts';
 import { findingKey } from './subjects.ts';
@@ -26,8 +27,7 @@ export class Occurrences {
 
   add(rule: Rule, subject: Subject, details: Omit<Entry, 'group'>): Entry {
     const key = findingKey(rule.id, subject);
-    const group = this.#groups.get(key) ?? { rule, subject, entries: [] };
-    this.#groups.set(key, group);
+    const group = getOrCreate(this.#groups, key, () => ({ rule, subject, entries: [] }));
     const entry = { group, ...details };
     const { entries } = group;
     entries.splice(entries.findLastIndex((other) => other.order <= entry.order) + 1, 0, entry);

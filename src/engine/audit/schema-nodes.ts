@@ -1,4 +1,5 @@
 import { childPointer, isRecord } from '../../common/json.ts';
+import { memoize } from '../../common/maps.ts';
 import type { Tool } from '../model/types.ts';
 import { isTooLarge } from './results.ts';
 
@@ -52,21 +53,13 @@ function* descend(node: SchemaNode): Generator<SchemaNode> {
   }
 }
 
-const walked = new WeakMap<Tool, SchemaNode[]>();
-
 /** Every subschema of a tool's input and output schemas, as written: references are not followed. */
-export function schemaNodes(tool: Tool): SchemaNode[] {
-  const nodes =
-    walked.get(tool) ??
-    (['inputSchema', 'outputSchema'] as const).flatMap((member) => {
-      const root = checkableSchema(tool, member);
-      return isRecord(root)
-        ? [...descend({ schema: root, root, member, pointer: `/${member}`, isPartial: false })]
-        : [];
-    });
-  walked.set(tool, nodes);
-  return nodes;
-}
+export const schemaNodes = memoize((tool: Tool): SchemaNode[] =>
+  (['inputSchema', 'outputSchema'] as const).flatMap((member) => {
+    const root = checkableSchema(tool, member);
+    return isRecord(root) ? [...descend({ schema: root, root, member, pointer: `/${member}`, isPartial: false })] : [];
+  }),
+);
 
 /** The input's named properties, at any depth. A browser may list a form's nameless control as "", which has its own rule. */
 export function parameters(tool: Tool): (SchemaNode & { property: string })[] {

@@ -1,4 +1,5 @@
 import { dig, isRecord } from '../../common/json.ts';
+import { getOrCreate } from '../../common/maps.ts';
 import type { Snapshot } from '../../events/values.ts';
 import { isWhole, valueOf } from '../model/snapshots.ts';
 import type { CallRow } from '../model/types.ts';
@@ -14,12 +15,10 @@ const verdicts = new WeakMap<Snapshot, Validation>();
 
 function check(snapshot: Snapshot | undefined, judge: (value: unknown) => Validation): Validation {
   if (!snapshot) return NO_FAULT;
-  const known = verdicts.get(snapshot);
-  if (known) return known;
-  const value = isWhole(snapshot) && snapshot.json.length <= LARGEST_CHECKED ? valueOf(snapshot) : undefined;
-  const verdict = value === undefined ? NO_FAULT : judge(value);
-  verdicts.set(snapshot, verdict);
-  return verdict;
+  return getOrCreate(verdicts, snapshot, () => {
+    const value = isWhole(snapshot) && snapshot.json.length <= LARGEST_CHECKED ? valueOf(snapshot) : undefined;
+    return value === undefined ? NO_FAULT : judge(value);
+  });
 }
 
 /** A result, bare or in MCP's envelope, against a tool's `outputSchema`. */

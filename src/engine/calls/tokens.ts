@@ -1,4 +1,5 @@
 import { estimateTokenCount } from 'tokenx';
+import { memoize } from '../../common/maps.ts';
 import type { Tool } from '../model/types.ts';
 
 /** A longer text is estimated from its start. */
@@ -10,12 +11,7 @@ export function estimateTokens(text: string, size = text.length): number {
   return sample ? Math.round((estimateTokenCount(sample) * size) / sample.length) : 0;
 }
 
-const estimates = new WeakMap<Tool, number>();
-
 /** What a model is given of a tool on every turn: its name, description and input schema. */
-export function tokensOf(tool: Tool): number {
-  const { name, description, inputSchema } = tool;
-  const tokens = estimates.get(tool) ?? estimateTokens(JSON.stringify({ name, description, inputSchema }));
-  estimates.set(tool, tokens);
-  return tokens;
-}
+export const tokensOf = memoize(({ name, description, inputSchema }: Tool) =>
+  estimateTokens(JSON.stringify({ name, description, inputSchema })),
+);

@@ -1,3 +1,4 @@
+import { memoize } from '../../common/maps.ts';
 import { isFailure } from '../../events/digest.ts';
 import { isPending } from './calls.ts';
 import type { CallRow, Safety, Tool, ToolLog } from '../model/types.ts';
@@ -14,12 +15,11 @@ interface Durations {
   sorted: number[];
 }
 
-const durationsOf = new WeakMap<ToolLog, Durations>();
+const durationsOf = memoize<ToolLog, Durations>(() => ({ seen: 0, pending: [], sorted: [] }));
 
 /** Of the calls that ran to an end. A cancelled, interrupted or overridden call says nothing of the tool's speed. */
 export function timingOf(log: ToolLog): Timing | undefined {
-  const durations = durationsOf.get(log) ?? { seen: 0, pending: [], sorted: [] };
-  durationsOf.set(log, durations);
+  const durations = durationsOf(log);
   const { sorted } = durations;
   const unsettled = [...durations.pending, ...log.rows.slice(durations.seen)];
   const ended = unsettled.filter(({ status, override }) => !override && (status === 'ok' || isFailure(status)));

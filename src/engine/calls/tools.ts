@@ -1,4 +1,5 @@
 import { digText, isRecord } from '../../common/json.ts';
+import { getOrCreate } from '../../common/maps.ts';
 import { toolKey } from '../../events/digest.ts';
 import type { EventOf, ToolRef } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
@@ -10,9 +11,7 @@ import type { Model, PageDocument, RegistrationRow, Safety, Tool, ToolLog } from
 
 export function toolLogFor(model: Model, document: PageDocument, ref: ToolRef): ToolLog {
   const id = idWithin(document, toolKey(ref));
-  const log = model.toolLogs.get(id) ?? { id, calls: 0, failed: 0, rows: [] };
-  model.toolLogs.set(id, log);
-  return log;
+  return getOrCreate(model.toolLogs, id, () => ({ id, calls: 0, failed: 0, rows: [] }));
 }
 
 type Registration = Omit<RegistrationRow, keyof ReturnType<typeof rowBase> | 'kind' | 'cause' | 'url'>;

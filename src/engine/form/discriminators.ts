@@ -1,5 +1,6 @@
 // Unions whose object shapes are told apart by the values of their keys.
 import { dig } from '../../common/json.ts';
+import { getOrCreate } from '../../common/maps.ts';
 import { propertiesOf } from './alternatives.ts';
 import { type Choice, type Field, fieldOf, type Shape } from './fields.ts';
 
@@ -23,8 +24,7 @@ function groupsBy(field: Field, shapes: Shape[], key: string): Discriminator['gr
     const tags = tagsOf(field, shape, key);
     if (tags.length === 0) return [];
     const name = tags.map(({ json }) => json).join();
-    if (!groups.has(name)) groups.set(name, { tags, shapes: [], inner: undefined });
-    groups.get(name)?.shapes.push(shape);
+    getOrCreate(groups, name, () => ({ tags, shapes: [], inner: undefined })).shapes.push(shape);
   }
   const tags = [...groups.values()].flatMap((group) => group.tags.map(({ json }) => json));
   return new Set(tags).size === tags.length ? [...groups.values()] : [];
@@ -42,11 +42,8 @@ function divide(field: Field, shapes: Shape[]): Discriminator | undefined {
 
 /** Undefined unless keys tell all of a union's object shapes apart. */
 export function discriminatorOf(field: Field): Discriminator | undefined {
-  if (!discriminators.has(field.shapes)) {
-    const objects = field.shapes.filter(({ kind }) => kind === 'object');
-    discriminators.set(field.shapes, divide(field, objects));
-  }
-  return discriminators.get(field.shapes);
+  const isObject = ({ kind }: Shape): boolean => kind === 'object';
+  return getOrCreate(discriminators, field.shapes, () => divide(field, field.shapes.filter(isObject)));
 }
 
 /** One of the choices that lead to a shape. */

@@ -1,5 +1,6 @@
 // What a schema offers at one place: values to choose, and shapes to fill in. Children are worked out on demand.
 import { canonical, isRecord, type JsonObject, listOf, numberOr } from '../../common/json.ts';
+import { getOrCreate, memoize } from '../../common/maps.ts';
 import { matches } from '../schema/patterns.ts';
 import { type Alternative, alternativesOf, propertiesOf, typesOf } from './alternatives.ts';
 
@@ -43,7 +44,7 @@ const IMPLYING_KEYWORDS = {
   number: ['minimum', 'maximum', 'multipleOf'],
 };
 const ANYTHING = {};
-const fields = new WeakMap<object, WeakMap<object, Field>>();
+const fieldsUnder = memoize(() => new WeakMap<object, Field>());
 
 export function choiceOf(value: unknown, title?: unknown): Choice {
   return { json: canonical(value), value, title: typeof title === 'string' ? title : undefined };
@@ -91,10 +92,7 @@ function describe(root: unknown, source: unknown): Field {
 export function fieldOf(root: unknown, source: unknown): Field {
   const rootKey = isRecord(root) ? root : ANYTHING;
   const sourceKey = isRecord(source) ? source : ANYTHING;
-  const known = fields.get(rootKey) ?? new WeakMap<object, Field>();
-  const field = known.get(sourceKey) ?? describe(root, sourceKey);
-  fields.set(rootKey, known.set(sourceKey, field));
-  return field;
+  return getOrCreate(fieldsUnder(rootKey), sourceKey, () => describe(root, sourceKey));
 }
 
 /** The subschemas that apply only under a condition. Their properties are offered as optional. */

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../common/maps.ts';
 import type { Steps } from '../../common/steps.ts';
 import { Digest, Tally } from '../../events/digest.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
@@ -16,8 +17,7 @@ interface Remains {
 function* gather(events: readonly LogEvent[]): Steps<Map<string, Remains>> {
   const documents = new Map<string, Remains>();
   for (const event of events) {
-    const remains = documents.get(event.doc) ?? { digest: new Digest<LogEvent>(), tally: new Tally() };
-    documents.set(event.doc, remains);
+    const remains = getOrCreate(documents, event.doc, () => ({ digest: new Digest<LogEvent>(), tally: new Tally() }));
     if (event.type === 'document-opened') Object.assign(remains, { opened: event, closed: undefined });
     else if (event.type === 'document-closed') remains.closed = event;
     else {

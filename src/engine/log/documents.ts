@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../common/maps.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
 import { beginAction, explainsNavigation } from '../model/actions.ts';
 import { interruptCalls } from '../calls/calls.ts';
@@ -10,9 +11,7 @@ const ARRIVALS = { load: 'page load', reload: 'reload', restore: 'back/forward c
 
 /** A recording that was cut or edited may speak of a document that it never opened. */
 export function documentOf(model: Model, { doc, time }: LogEvent): PageDocument {
-  const known = model.documents.get(doc);
-  if (known) return known;
-  const document: PageDocument = {
+  return getOrCreate(model.documents, doc, () => ({
     id: doc,
     frame: 0,
     url: '',
@@ -28,9 +27,7 @@ export function documentOf(model: Model, { doc, time }: LogEvent): PageDocument 
     tools: new Map(),
     resources: new Map(),
     calls: new Map(),
-  };
-  model.documents.set(doc, document);
-  return document;
+  }));
 }
 
 function addNavigation(step: Step, navigation: Pick<NavigationRow, 'url' | 'how' | 'replacesDocument' | 'time'>): void {

@@ -1,4 +1,5 @@
 import { dig, parseJson } from '../../common/json.ts';
+import { memoize } from '../../common/maps.ts';
 import { caveatsOf } from './caveats.ts';
 import { error, isError, warning } from './faults.ts';
 import { REPORT_ITEMS, TEXT_ERRORS, TEXT_SIZE } from './limits.ts';
@@ -96,21 +97,13 @@ function textFaults(unframed: Unframed, messages: number): Fault[] {
   return [...faults, { ...error('no-message', [], title, fix), offset: chunks.at(-1)?.start ?? 0 }];
 }
 
-/** Reads each chunk's tree, or value, at most once however many faults and messages it has. */
-function memoized<Value>(read: (json: string) => Value): (chunk: Chunk) => Value {
-  const known = new Map<Chunk, Value>();
-  return (chunk) => {
-    if (!known.has(chunk)) known.set(chunk, read(chunk.json));
-    return known.get(chunk) as Value;
-  };
-}
-
 function buildReport(text: string, unframed: Unframed, traffic: Traffic<Chunk>): Report {
   const all = traffic.exchanges;
   judgeStrays(all);
   const messages = all.flatMap(messagesOf);
-  const locatorOf = memoized(locator);
-  const valueOf = memoized((json): unknown => JSON.parse(json));
+  // Each chunk's tree, or value, is read at most once however many faults and messages it has.
+  const locatorOf = memoize(({ json }: Chunk) => locator(json));
+  const valueOf = memoize(({ json }: Chunk): unknown => JSON.parse(json));
   const at = (message: Message<Chunk> | undefined, fault?: Fault): Place => {
     if (!message) return { offset: fault?.offset ?? 0, line: 0, column: 0 };
     // Inside a string there are no places to point at, only the string.

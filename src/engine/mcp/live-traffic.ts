@@ -1,3 +1,4 @@
+import { memoize } from '../../common/maps.ts';
 import { clip } from '../../common/text.ts';
 import type { EventOf } from '../../events/events.ts';
 import { isWhole } from '../model/snapshots.ts';
@@ -64,12 +65,11 @@ class Follower {
   }
 }
 
-const followers = new WeakMap<Model, Follower>();
+const followerOf = memoize<Model, Follower>(() => new Follower());
 
 /** The model's MCP messages, checked and paired. Each call reads only the messages that are new. */
 export function trafficOf(model: Model): Traffic<McpEvent> {
-  const follower = followers.get(model) ?? new Follower();
-  followers.set(model, follower);
+  const follower = followerOf(model);
   follower.catchUp(model.messages);
   return follower.traffic;
 }

@@ -1,5 +1,6 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { isRecord, parseJson } from '../../common/json.ts';
+import { getOrCreate } from '../../common/maps.ts';
 import type { BodyOf, HttpEvidence } from '../../events/events.ts';
 import { VALUE_SIZE } from '../../events/limits.ts';
 import { outlineOf, tooLargeToKeep } from '../../events/outline.ts';
@@ -145,8 +146,7 @@ export class McpOverHttp {
       bodyLost: !body && response.status === 200 && (body === undefined || Boolean(response._error)),
     };
     const identity = JSON.stringify([request.url, session, eraOf(version) === 'stateless']);
-    if (!this.#connections.has(identity)) this.#connections.set(identity, this.#connections.size + 1);
-    const connection = `${http.url} ${this.#connections.get(identity)}`;
+    const connection = `${http.url} ${getOrCreate(this.#connections, identity, () => this.#connections.size + 1)}`;
 
     const sent = request.method === 'POST' ? [request.postData?.text ?? ''] : [];
     const texts = [...sent, ...messagesIn(entry, body ?? '')];

@@ -1,4 +1,5 @@
 import { dig } from '../../common/json.ts';
+import { getOrCreate } from '../../common/maps.ts';
 import { Conversation } from './conversation.ts';
 import { isError } from './faults.ts';
 import { isId } from './json.ts';
@@ -81,9 +82,7 @@ export class Traffic<Ref> {
   }
 
   #conversation(key: string): Conversation<Ref> {
-    const conversation = this.#conversations.get(key) ?? new Conversation<Ref>(key, () => this.#ordinals++);
-    this.#conversations.set(key, conversation);
-    return conversation;
+    return getOrCreate(this.#conversations, key, () => new Conversation<Ref>(key, () => this.#ordinals++));
   }
 
   #place(conversation: Conversation<Ref>, part: Part, incoming: Incoming<Ref>): void {
@@ -115,9 +114,7 @@ export class Traffic<Ref> {
       this.#exchanges.push(exchange);
     }
     for (const key of wants ?? []) {
-      const waiting = this.#early.get(`${key} ${incoming.connection}`) ?? [];
-      waiting.push({ part, incoming, exchange });
-      this.#early.set(`${key} ${incoming.connection}`, waiting);
+      getOrCreate(this.#early, `${key} ${incoming.connection}`, () => []).push({ part, incoming, exchange });
     }
     if (this.#early.size > 0) for (const key of provides ?? []) this.#adopt(conversation, key, message.time ?? 0);
   }

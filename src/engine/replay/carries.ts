@@ -1,4 +1,5 @@
 import { scalarText } from '../../common/exact-json.ts';
+import { getOrCreate } from '../../common/maps.ts';
 import { placeOf } from './differences.ts';
 import { splitWords } from './kinds.ts';
 import { outcomeOf, valueBefore } from './outcome.ts';
@@ -16,7 +17,7 @@ type Replace = (carry: Carry, leaf: unknown) => unknown;
 function group<Key>(carries: Carry[], keysOf: (carry: Carry) => Key[]): Map<Key, Carry[]> {
   const groups = new Map<Key, Carry[]>();
   for (const carry of carries) {
-    for (const key of new Set(keysOf(carry))) if (!groups.get(key)?.push(carry)) groups.set(key, [carry]);
+    for (const key of new Set(keysOf(carry))) getOrCreate(groups, key, () => []).push(carry);
   }
   return groups;
 }

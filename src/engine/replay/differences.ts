@@ -2,6 +2,7 @@ import { type Difference, diffValues } from '../../common/diff.ts';
 import { formatPath } from '../../common/diff-words.ts';
 import { writeExact } from '../../common/exact-json.ts';
 import { canonical, dig, isRecord } from '../../common/json.ts';
+import { getOrCreate } from '../../common/maps.ts';
 import { clip } from '../../common/text.ts';
 import { isIdKey, isSameKind } from './kinds.ts';
 import type { Outcome } from './outcome.ts';
@@ -23,8 +24,7 @@ function counterparts(expected: unknown[], actual: unknown[]): (number | undefin
   const nameOf = (item: unknown): string => canonical((idKey && dig(item, idKey)) ?? item);
   const waiting = new Map<string, number[]>();
   for (let index = actual.length - 1; index >= 0; index--) {
-    const name = nameOf(actual[index]);
-    if (!waiting.get(name)?.push(index)) waiting.set(name, [index]);
+    getOrCreate(waiting, nameOf(actual[index]), () => []).push(index);
   }
   const matched = expected.map((item) => waiting.get(nameOf(item))?.pop());
   const left = [...waiting.values()].flat().sort((a, b) => b - a);

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../common/maps.ts';
 import type {
   Action,
   Effect,
@@ -40,9 +41,8 @@ export function withdraw(finding: ResourceFinding): void {
 }
 
 export function effectOf(action: Action, log: ResourceLog): Effect {
-  const effect = action.effects?.get(log) ?? { rows: [], pushes: 0, findings: new Map() };
-  (action.effects ??= new Map()).set(log, effect);
-  return effect;
+  action.effects ??= new Map();
+  return getOrCreate(action.effects, log, () => ({ rows: [], pushes: 0, findings: new Map() }));
 }
 
 /** An action has one occurrence of such a finding for a resource, which later rows join. */

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../common/maps.ts';
 import type { EventOf } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
 import { causeAt, latestAt, provenCause } from '../model/actions.ts';
@@ -27,7 +28,7 @@ const EXTENDING_PUSHES = 2;
 
 export function resourceLogFor(model: Model, document: PageDocument, uri: string): ResourceLog {
   const id = idWithin(document, uri);
-  const log = model.resourceLogs.get(id) ?? {
+  return getOrCreate(model.resourceLogs, id, () => ({
     id,
     uri,
     changes: 0,
@@ -35,9 +36,7 @@ export function resourceLogFor(model: Model, document: PageDocument, uri: string
     expansions: [],
     findings: new Map(),
     ticking: false,
-  };
-  model.resourceLogs.set(id, log);
-  return log;
+  }));
 }
 
 function endStandingFaults({ log }: Resource): void {

@@ -1,6 +1,7 @@
 import { type Difference, diffValues } from '../../common/diff.ts';
 import { summariseDifferences } from '../../common/diff-words.ts';
 import { isRecord, parseJson } from '../../common/json.ts';
+import { getOrCreate } from '../../common/maps.ts';
 import type { Snapshot } from '../../events/values.ts';
 import { sizeOf, valueOf } from '../model/snapshots.ts';
 import type { Resource, ValueRow } from '../model/types.ts';
@@ -92,7 +93,5 @@ export function isSummarised(row: ValueRow): boolean {
 
 /** Worked out when a row is first shown, since most rows of a busy log never are. */
 export function summaryOf(row: ValueRow): string {
-  const summary = summaries.get(row) ?? summarise(row);
-  summaries.set(row, summary);
-  return summary;
+  return getOrCreate(summaries, row, () => summarise(row));
 }

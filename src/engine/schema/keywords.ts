@@ -11,6 +11,7 @@ import {
   settings,
 } from 'json-schema-library';
 import { canonical, dig, isRecord, listOf, numberOr } from '../../common/json.ts';
+import { getOrCreate, memoize } from '../../common/maps.ts';
 import { Effort } from './effort.ts';
 import { isMultiple } from './numbers.ts';
 import { compilePattern } from './patterns.ts';
@@ -48,17 +49,13 @@ function tryBranches(keyword: 'anyOf' | 'oneOf', params: JsonSchemaValidatorPara
 
 /** Remembers its verdicts for one run, or overlapping recursive branches would take exponential time. */
 function union(keyword: 'anyOf' | 'oneOf'): Correction {
-  const runs = new WeakMap<object, Map<unknown, Map<unknown, JsonError[]>>>();
+  const unionsOfRun = memoize<object, Map<unknown, Map<unknown, JsonError[]>>>(() => new Map());
   return () => ({
     validate(params) {
       const { data, node, path } = params;
       if (typeof data !== 'object' || data === null) return tryBranches(keyword, params);
-      const unions = runs.get(path) ?? new Map<unknown, Map<unknown, JsonError[]>>();
-      const verdicts = unions.get(node.schema[keyword]) ?? new Map<unknown, JsonError[]>();
-      runs.set(path, unions.set(node.schema[keyword], verdicts));
-      const errors = verdicts.get(data) ?? tryBranches(keyword, params);
-      verdicts.set(data, errors);
-      return errors;
+      const errorsByValue = getOrCreate(unionsOfRun(path), node.schema[keyword], () => new Map());
+      return getOrCreate(errorsByValue, data, () => tryBranches(keyword, params));
     },
   });
 }
@@ -68,16 +65,14 @@ function allowsNull({ node, data }: JsonSchemaValidatorParams): boolean {
   return data === null && node.schema.nullable === true;
 }
 
-const spellings = new WeakMap<unknown[], Set<string>>();
+const spellingsOf = memoize((options: unknown[]) => new Set(options.map(canonical)));
 
 function isAmong(options: unknown[], value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return options.includes(value);
-  const known = spellings.get(options) ?? new Set(options.map(canonical));
-  spellings.set(options, known);
-  return known.has(canonical(value));
+  return spellingsOf(options).has(canonical(value));
 }
 
-const refTargets = new WeakMap<SchemaNode, unknown>();
+const targetOf = memoize((node: SchemaNode): unknown => node.resolveRef());
 
 const CORRECTIONS: Record<string, Correction> = {
   anyOf: union('anyOf'),
@@ -162,8 +157,7 @@ const CORRECTIONS: Record<string, Correction> = {
       if (isRecord(node.schema) && ('$dynamicRef' in node.schema || '$recursiveRef' in node.schema)) {
         return original.validate?.(params);
       }
-      if (!refTargets.has(node)) refTargets.set(node, node.resolveRef());
-      const target = refTargets.get(node);
+      const target = targetOf(node);
       return isSchemaNode(target) ? target.validate(data, pointer, path).errors : undefined;
     },
   }),

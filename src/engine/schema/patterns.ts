@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../common/maps.ts';
 import { parsePattern, type Pattern, search } from './matcher.ts';
 
 /** What one match may take: a few milliseconds, and enough more to read a long text several times. */
@@ -26,11 +27,10 @@ const known = new Map<string, Pattern | undefined>();
 
 function patternOf(source: string): Pattern | undefined {
   if (known.size >= KNOWN_PATTERNS) known.clear();
-  if (!known.has(source)) {
+  return getOrCreate(known, source, () => {
     const compiled = compilePattern(source);
-    known.set(source, compiled && parsePattern(compiled));
-  }
-  return known.get(source);
+    return compiled && parsePattern(compiled);
+  });
 }
 
 /**

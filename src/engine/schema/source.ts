@@ -1,4 +1,5 @@
 import { dig, isRecord, pointerSteps } from '../../common/json.ts';
+import { memoize } from '../../common/maps.ts';
 
 let lastParsed: { text: string; schema: unknown } | undefined;
 
@@ -24,18 +25,16 @@ export function objectsIn(value: unknown): Record<string, unknown>[] {
   return [...found].filter(isRecord);
 }
 
-const namesByRoot = new WeakMap<object, Map<unknown, unknown>>();
+const partsByName = memoize((root: object): Map<unknown, unknown> => {
+  const entries = objectsIn(root).flatMap((part) =>
+    [part.$id, typeof part.$anchor === 'string' && `#${part.$anchor}`].map((key) => [key, part] as const),
+  );
+  return new Map(entries.reverse());
+});
 
 /** The part of a schema that has this `$id`, or this anchor after a `#`. */
 function named(root: unknown, name: string): unknown {
-  if (!isRecord(root)) return undefined;
-  if (!namesByRoot.has(root)) {
-    const entries = objectsIn(root).flatMap((part) =>
-      [part.$id, typeof part.$anchor === 'string' && `#${part.$anchor}`].map((key) => [key, part] as const),
-    );
-    namesByRoot.set(root, new Map(entries.reverse()));
-  }
-  return namesByRoot.get(root)?.get(name);
+  return isRecord(root) ? partsByName(root).get(name) : undefined;
 }
 
 /** What a `$ref` names inside the same schema: by pointer, by anchor or by `$id`. Nothing is ever fetched. */

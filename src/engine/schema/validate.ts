@@ -10,6 +10,7 @@ import {
   type SchemaNode,
 } from 'json-schema-library';
 import { dig, isRecord, type JsonObject, listOf } from '../../common/json.ts';
+import { getOrCreate } from '../../common/maps.ts';
 import { clip, messageOf } from '../../common/text.ts';
 import { Effort } from './effort.ts';
 import { exactPointer, explain, type IsChosen, type Problem } from './explain.ts';
@@ -105,16 +106,13 @@ function compile(source: unknown): Compiled {
   if (typeof schema === 'string') return unusable('The schema is text that is not a JSON object.');
   if (!isRecord(schema))
     return unusable(`The schema must be an object, not ${Array.isArray(schema) ? 'an array' : `a ${typeof schema}`}.`);
-  let compiled = compiledSchemas.get(schema);
-  if (!compiled) {
+  return getOrCreate(compiledSchemas, schema, () => {
     try {
-      compiled = compileAnew(schema);
+      return compileAnew(schema);
     } catch (error) {
-      compiled = unusable(`The schema cannot be read: ${messageOf(error)}.`);
+      return unusable(`The schema cannot be read: ${messageOf(error)}.`);
     }
-    compiledSchemas.set(schema, compiled);
-  }
-  return compiled;
+  });
 }
 
 /** Faults in the schema itself, with pointers into the schema. An absent schema has none. */

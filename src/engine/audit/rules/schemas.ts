@@ -1,4 +1,5 @@
 import { childPointer, isRecord, listOf } from '../../../common/json.ts';
+import { getOrCreate, memoize } from '../../../common/maps.ts';
 import { quote } from '../../../common/text.ts';
 import type { Tool } from '../../model/types.ts';
 import { checkValue, schemaProblems, type Validation } from '../../schema/validate.ts';
@@ -7,18 +8,14 @@ import { checkableSchema, type SchemaMember, type SchemaNode, schemaNodes } from
 import type { Evidence, Rule } from '../types.ts';
 
 const CHECKED_EXAMPLES = 5;
-const faultsBySchema = new WeakMap<Tool, Partial<Record<SchemaMember, Evidence[]>>>();
+const faultsBySchema = memoize<Tool, Map<SchemaMember, Evidence[]>>(() => new Map());
 
 function faultsIn(tool: Tool, member: SchemaMember): Evidence[] {
-  const known = faultsBySchema.get(tool) ?? {};
-  faultsBySchema.set(tool, known);
-  // A form's schema is the runtime's work, not the author's.
-  const schema = tool.form ? undefined : checkableSchema(tool, member);
-  known[member] ??= (schema === undefined ? [] : schemaProblems(schema)).map(({ pointer, message }) => ({
-    text: message,
-    pointer: `/${member}${pointer}`,
-  }));
-  return known[member];
+  return getOrCreate(faultsBySchema(tool), member, () => {
+    // A form's schema is the runtime's work, not the author's.
+    const problems = tool.form ? [] : schemaProblems(checkableSchema(tool, member));
+    return problems.map(({ pointer, message }) => ({ text: message, pointer: `/${member}${pointer}` }));
+  });
 }
 
 /** A schema that values can fairly be held to. */

@@ -1,3 +1,4 @@
+import { getOrCreate, memoize } from '../../../common/maps.ts';
 import { idWithin } from '../../model/rows.ts';
 import type { Model, PageDocument, RegistrationRow } from '../../model/types.ts';
 import { toolKey } from '../../../events/digest.ts';
@@ -19,15 +20,13 @@ interface DocumentRecord {
 
 /** Reports on how the open documents register. A fault that is still there shows again at each load. */
 export function watchRegistrations(model: Model): Watcher {
-  const records = new Map<PageDocument, DocumentRecord>();
+  const recordOf = memoize<PageDocument, DocumentRecord>(() => ({
+    found: new Occurrences(),
+    histories: new Map(),
+    rejections: new Map(),
+  }));
   let rowsSeen = 0;
   let deprecationsSeen = 0;
-
-  function recordOf(document: PageDocument): DocumentRecord {
-    const record = records.get(document) ?? { found: new Occurrences(), histories: new Map(), rejections: new Map() };
-    records.set(document, record);
-    return record;
-  }
 
   function checkRow(row: RegistrationRow): void {
     const { document, name, ordinal, time, source, times } = row;
@@ -46,9 +45,8 @@ export function watchRegistrations(model: Model): Watcher {
         });
       }),
     );
+    if (row.change === 'rejected') return void getOrCreate(rejections, name, () => new Map()).set(row, entries);
     const standing = rejections.get(name);
-    if (row.change === 'rejected')
-      return void rejections.set(name, (standing ?? new Map<RegistrationRow, Entry[]>()).set(row, entries));
     histories.set(id, [...earlier, row].slice(-REGISTRATION_HISTORY));
     if (!standing || !row.tool || row.change === 'removed') return;
     for (const [rejected, raised] of standing) {
@@ -84,6 +82,6 @@ export function watchRegistrations(model: Model): Watcher {
         yield;
       }
     },
-    findings: () => [...model.open].flatMap((document) => records.get(document)?.found.findings() ?? []),
+    findings: () => [...model.open].flatMap((document) => recordOf(document).found.findings()),
   };
 }

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../../common/maps.ts';
 import type { Published } from './published.ts';
 
 /** Longer texts share one counter, so that no placeholder is a part of another. */
@@ -71,9 +72,7 @@ export class Placeholders {
   /** Whether a key or a part of an address has to go, however much it reads like a programmer's word. */
   isPrivate(name: string): boolean {
     const { keys, values, privateWords } = this.#published;
-    const known = this.#privateNames.get(name) ?? (!keys.has(name) && !values.has(name) && privateWords.has(name));
-    this.#privateNames.set(name, known);
-    return known;
+    return getOrCreate(this.#privateNames, name, () => !keys.has(name) && !values.has(name) && privateWords.has(name));
   }
 
   /** Gives the text behind a stand-in one that is more like it, for a schema's `pattern` to accept. */

@@ -1,4 +1,5 @@
 import { isRecord } from '../../../common/json.ts';
+import { getOrCreate } from '../../../common/maps.ts';
 import type { LogEvent } from '../../../events/events.ts';
 import { METHODS } from '../../mcp/rules/methods.ts';
 import { VERSIONS } from '../../mcp/versions.ts';
@@ -39,9 +40,7 @@ export class Published {
 
   add(event: LogEvent): void {
     this.privateWords.add(event);
-    if (event.type === 'resource-added') {
-      this.resourceUris.set(event.doc, (this.resourceUris.get(event.doc) ?? new Set<string>()).add(event.uri));
-    }
+    if (event.type === 'resource-added') getOrCreate(this.resourceUris, event.doc, () => new Set()).add(event.uri);
     if (event.type !== 'tool-added' && event.type !== 'tool-rejected') return;
     this.#walk(event.name, true);
     if (!this.#definitions.has(event.definition.json)) this.#walk(valueOf(event.definition), false);
@@ -55,8 +54,7 @@ export class Published {
 
   #isPublic(text: string): boolean {
     const isKnown = this.values.has(text) || this.keys.has(text);
-    if (!this.#quotes.has(text)) this.#quotes.set(text, !isKnown && this.privateWords.isQuotedIn(text));
-    return !this.quotesInput(text);
+    return !getOrCreate(this.#quotes, text, () => !isKnown && this.privateWords.isQuotedIn(text));
   }
 
   #walk(node: unknown, isChoice: boolean): void {

@@ -1,0 +1,17 @@
+interface AnyMap<Key, Value> {
+  get(key: Key): Value | undefined;
+  has(key: Key): boolean;
+  set(key: Key, value: Value): unknown;
+}
+
+/** A key's value in a Map or a WeakMap, which is made and stored if there is none yet. */
+export function getOrCreate<Key, Value>(map: AnyMap<Key, Value>, key: Key, create: () => NoInfer<Value>): Value {
+  if (!map.has(key)) map.set(key, create());
+  return map.get(key) as Value;
+}
+
+/** Works out its answer once for each object, and keeps it for as long as the object lives. */
+export function memoize<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => getOrCreate(known, key, () => compute(key));
+}

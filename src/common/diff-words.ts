@@ -1,10 +1,10 @@
-import type { Difference, PathStep } from './diff.ts';
+import type { Difference, Path } from './diff.ts';
 import { writeExact } from './exact-json.ts';
 import { formatNumber } from './format.ts';
 import { clip } from './text.ts';
 
 /** A path as code would write it, such as `items[2].name`. The top is "value". */
-export function formatPath(path: readonly PathStep[]): string {
+export function formatPath(path: Path): string {
   const steps = path.map((step, index) => {
     if (typeof step === 'number' || !/^[\p{L}_$][\p{L}\d_$]*$/u.test(step)) return `[${JSON.stringify(step)}]`;
     return index === 0 ? step : `.${step}`;

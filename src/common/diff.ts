@@ -2,6 +2,7 @@ import { diffArrays } from 'diff';
 import { canonical, isRecord } from './json.ts';
 
 export type PathStep = string | number;
+export type Path = readonly PathStep[];
 
 /** An array index in `path` is the item's place in the new value, or in the old one if it was removed. */
 export type Difference =

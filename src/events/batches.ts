@@ -3,9 +3,12 @@ import { type PageEvent, pageEvent } from './events.ts';
 import { count } from './values.ts';
 
 const batch = v.object({
+  /** The number of the last event, from which DevTools resumes. */
   last: count,
   events: v.array(v.unknown()),
+  /** The `ask` of a command that has been obeyed. */
   answers: v.optional(v.string()),
+  /** The id of a run that the browser would not pass to this frame, for its opaque origin. No call is logged. */
   refuses: v.optional(v.string()),
 });
 /** A lookup by type is several times quicker than trying the variant's options in turn. */
@@ -13,19 +16,15 @@ const SCHEMAS = new Map<unknown, v.GenericSchema<unknown, PageEvent>>(
   pageEvent.options.map((option) => [option.entries.type.literal, option]),
 );
 
-export interface ReadBatch {
-  /** Absent when the batch itself was unreadable. */
-  last?: number;
-  events: PageEvent[];
-  answers?: string;
-  refuses?: string;
-}
+export type Batch = v.InferOutput<typeof batch>;
+/** It has only its events when the batch itself was unreadable. */
+type ReadBatch = Partial<Omit<Batch, 'events'>> & { events: PageEvent[] };
 
 function invalid(dropped: number, time: number): PageEvent {
   return { type: 'gap', time, reason: 'invalid', dropped, calls: [], changes: [] };
 }
 
-function parseBatch(message: unknown): v.InferOutput<typeof batch> | undefined {
+function parseBatch(message: unknown): Batch | undefined {
   try {
     return v.parse(batch, JSON.parse(message as string));
   } catch {

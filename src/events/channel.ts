@@ -38,16 +38,6 @@ export function payloadOf(event: Event): string {
   return typeof detail === 'string' ? detail : '';
 }
 
-export interface Batch {
-  /** The number of the last event, from which DevTools resumes. */
-  last: number;
-  events: unknown[];
-  /** The `ask` of a command that has been obeyed. */
-  answers?: string;
-  /** The id of a run that the browser would not pass to this frame, for its opaque origin. No call is logged. */
-  refuses?: string;
-}
-
 export type ExtensionMessage =
   /** Relay to DevTools: connect to me. The DevTools of this tab answers true. */
   | { type: 'hello'; info: DocumentInfo }

@@ -1,14 +1,8 @@
 import type { ToolRef } from './events.ts';
 import type { PrivateCommand } from './overrides.ts';
+import type { Settings } from './settings.ts';
 
-export interface CaptureOptions {
-  /** Re-read resources after actions and on an interval. */
-  reread: boolean;
-  /** URIs that are never re-read. */
-  paused: string[];
-  /** Turn on Edge MCP's debug flag and collect its console lines. */
-  debugLines: boolean;
-}
+export type CaptureOptions = Pick<Settings, 'reread' | 'paused' | 'debugLines'>;
 
 /** As the connection of an `mcp-request`: each server that the document has heard from. */
 export const EVERY_CONNECTION = '*';

@@ -4,9 +4,11 @@ import * as v from 'valibot';
 const settings = v.object({
   version: v.fallback(v.literal(1), 1),
   preserveLog: v.fallback(v.boolean(), true),
+  /** Re-read resources after actions and on an interval. */
   reread: v.fallback(v.boolean(), true),
   /** URIs that are never re-read. */
   paused: v.fallback(v.array(v.string()), () => []),
+  /** Turn on Edge MCP's debug flag and collect its console lines. */
   debugLines: v.fallback(v.boolean(), false),
   mutedRules: v.fallback(v.array(v.string()), () => []),
 });

@@ -1,14 +1,13 @@
-import { childPointer, isRecord } from '../../common/json.ts';
+import { childPointer, isRecord, type JsonObject } from '../../common/json.ts';
 import { memoize } from '../../common/maps.ts';
 import type { Tool } from '../model/types.ts';
 import { isTooLarge } from './results.ts';
 
 export type SchemaMember = 'inputSchema' | 'outputSchema';
-type Schema = Record<string, unknown>;
 
 export interface SchemaNode {
-  schema: Schema;
-  root: Schema;
+  schema: JsonObject;
+  root: JsonObject;
   member: SchemaMember;
   /** From the top of the tool's definition. */
   pointer: string;

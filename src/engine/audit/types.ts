@@ -2,6 +2,7 @@ import type { Source } from '../../common/stack.ts';
 import type { EventOf } from '../../events/events.ts';
 import type { Exchange, Message } from '../mcp/types.ts';
 import type { CallRow, RegistrationRow, Resource, Row, Tool } from '../model/types.ts';
+import type { FindingGuide } from '../resources/finding-guide.ts';
 
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -17,15 +18,10 @@ export interface Evidence {
 }
 
 /** A rule is its wording and pure checks. Each check returns nothing when all is well. */
-export interface Rule {
+export interface Rule extends FindingGuide {
   id: string;
-  severity: Severity;
   /** `specification`: WebMCP, MCP or JSON Schema requires it. `advice`: allowed, but agents do worse for it. */
   basis: 'specification' | 'advice';
-  title: string;
-  /** What it costs. */
-  reason: string;
-  fix: string;
   tool?: (tool: Tool) => Evidence[];
   resource?: (resource: Resource) => Evidence[];
   /** Two live tools, in either order. */

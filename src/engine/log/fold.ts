@@ -91,12 +91,8 @@ const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void }
   paused: ({ model, event }) => holdAction(model, event.time, event.duration),
   navigated: foldNavigated,
   runtime({ model, document, event }) {
-    document.runtimes = event.names;
-    document.blind = event.blind;
-    document.watched = event.watched;
-    document.drops = event.drops;
-    document.native = event.native;
-    document.unserved = event.unserved;
+    const { names: runtimes, blind, watched, drops, native, unserved } = event;
+    Object.assign(document, { runtimes, blind, watched, drops, native, unserved });
     model.surfaceRevision += 1;
   },
   'tool-added': foldToolAdded,

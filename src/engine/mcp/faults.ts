@@ -1,4 +1,5 @@
-import type { Fault, Path } from './types.ts';
+import type { Path } from '../../common/diff.ts';
+import type { Fault } from './types.ts';
 
 export type Faults = Generator<Fault, void, void>;
 

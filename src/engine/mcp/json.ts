@@ -1,5 +1,6 @@
+import type { Path } from '../../common/diff.ts';
 import { dig, pointerSteps } from '../../common/json.ts';
-import type { Id, Path } from './types.ts';
+import type { Id } from './types.ts';
 
 export function isId(value: unknown): value is Id {
   return typeof value === 'string' || typeof value === 'number';

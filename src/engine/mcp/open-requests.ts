@@ -2,6 +2,7 @@ import { quote } from '../../common/text.ts';
 import type { Introduction } from './connection.ts';
 import { error, warning } from './faults.ts';
 import { METHODS } from './rules/methods.ts';
+import type { Expectation } from './rules/results.ts';
 import type { Direction, Exchange, Fault, Id } from './types.ts';
 
 const DIRECTIONS = ['server-to-client', 'client-to-server'] as const;
@@ -9,14 +10,10 @@ const DIRECTIONS = ['server-to-client', 'client-to-server'] as const;
 const RIVALS = 8;
 
 /** A request, with what is needed to judge its response. */
-export interface Entry<Ref> {
+export interface Entry<Ref> extends Pick<Expectation, 'version' | 'extensible' | 'declared'> {
   exchange: Exchange<Ref>;
   key: string;
   introduction: Introduction | undefined;
-  extensible: boolean;
-  /** The version whose rules apply, and the capabilities in a stateless request. */
-  version: string | undefined;
-  declared: unknown;
   /** Another request had the same id while this one waited. */
   contested?: boolean;
 }

@@ -1,12 +1,12 @@
-import type { HttpEvidence } from '../../events/events.ts';
+import type { Path } from '../../common/diff.ts';
+import type { BodyOf, HttpEvidence } from '../../events/events.ts';
 
-export type Direction = 'client-to-server' | 'server-to-client';
+export type Direction = BodyOf<'mcp'>['direction'];
 /** `handshake` is 2025-11-25 and earlier. `stateless` begins with 2026-07-28. */
 export type Era = 'handshake' | 'stateless';
 /** From best to worst. */
 export const VERDICTS = ['ok', 'tool-error', 'protocol-error', 'invalid'] as const;
 export type Verdict = (typeof VERDICTS)[number];
-export type Path = readonly (string | number)[];
 export type Id = string | number;
 
 export interface Fault {

@@ -1,24 +1,17 @@
 import type { Source } from '../../common/stack.ts';
-import type { Caller, DocumentInfo, EventOf, ToolRef } from '../../events/events.ts';
+import type { BodyOf, DocumentInfo, EventOf, ToolRef } from '../../events/events.ts';
 import type { ErrorInfo, Snapshot } from '../../events/values.ts';
 
-export interface PageDocument extends DocumentInfo {
+/** What the latest `runtime` event said. The first release did not record `native`. */
+type RuntimeFacts = Omit<BodyOf<'runtime'>, 'type' | 'time' | 'names'>;
+
+export interface PageDocument extends DocumentInfo, RuntimeFacts {
   id: string;
   frame: number;
   open: boolean;
   /** From 2, where frames that were open together have one address. */
   twin?: number;
   runtimes: string[];
-  /** A context is frozen, so only the panel's own calls are seen. */
-  blind: boolean;
-  /** Installs were watched for from its start, so a reload would show no more. */
-  watched?: boolean;
-  /** The hints, and `outputSchema`, that the runtime was seen to drop from a tool. */
-  drops?: string[];
-  /** Its context is the browser's own. The first release did not record it. */
-  native?: boolean;
-  /** The URIs of resources that its MCP server does not list. */
-  unserved?: string[];
   tools: Map<string, Tool>;
   resources: Map<string, Resource>;
   /** The word by which its calls' requests are known. */
@@ -32,13 +25,11 @@ export interface PageDocument extends DocumentInfo {
 export type Safety = 'read' | 'write' | 'destructive';
 
 /** One registration. A redefinition makes a new object with the same `id` and `log`. */
-export interface Tool {
+export interface Tool extends Pick<BodyOf<'tool-added'>, 'name' | 'definition' | 'source' | 'unnamed' | 'exposedTo'> {
   /** Names the frame, origin and tool, so it is the same after a reload. */
   id: string;
   ref: ToolRef;
-  name: string;
   document: PageDocument;
-  definition: Snapshot;
   title: string | undefined;
   description: string;
   inputSchema: unknown;
@@ -46,13 +37,8 @@ export interface Tool {
   annotations: Record<string, unknown>;
   safety: Safety;
   form: boolean;
-  /** The form's controls that have no name, each as a start tag. */
-  unnamed?: string[];
   /** Found by listing: calls that skip the context's methods are missed. */
   late: boolean;
-  /** The other origins that it is shown to. */
-  exposedTo?: string[];
-  source: Source | undefined;
   log: ToolLog;
 }
 
@@ -181,33 +167,25 @@ export type CallStatus = EventOf<'call-end'>['status'] | 'running' | 'waiting' |
 export type CallOverride = Omit<EventOf<'call-overridden'>, 'type' | 'time' | 'call' | 'id' | 'doc'>;
 
 /** `proven`: one thing ran inside the other. `inferred`: they are tied only by time. */
-export type Link = 'proven' | 'inferred';
+export type Link = CallLog['link'];
 export type CallRequest = EventOf<'call-request'>;
 export type CallLog = EventOf<'call-log'>;
 
-export interface CallRow extends RowBase {
+type CallStart = Pick<BodyOf<'call-start'>, 'name' | 'caller' | 'source' | 'input' | 'run' | 'message'>;
+type CallEnd = Pick<BodyOf<'call-end'>, 'duration' | 'output' | 'error' | 'replaced' | 'navigates'>;
+
+export interface CallRow extends RowBase, CallStart, Partial<CallEnd> {
   kind: 'call';
   /** The hook's number for it, within its document. */
   number: number;
   override?: CallOverride;
-  name: string;
   ref: ToolRef;
   /** The registration that was live when the call began. */
   tool: Tool | undefined;
   log: ToolLog;
   status: CallStatus;
-  caller: Caller;
-  source: Source | undefined;
-  input: Snapshot;
   fromFields: boolean;
   abortable: boolean;
-  /** The id of the panel's run command. */
-  run: string | undefined;
-  /** The `message` number, in the same document, of the `tools/call` request. */
-  message: number | undefined;
-  duration?: number;
-  output?: Snapshot;
-  error?: ErrorInfo;
   /** What the caller got, where that was seen and is not the output's JSON text. */
   delivered?: { value?: Snapshot; error?: ErrorInfo };
   /** How long after its cancellation the tool returned, or threw `lateError`. */
@@ -215,10 +193,6 @@ export interface CallRow extends RowBase {
   lateError?: ErrorInfo;
   /** The later call whose change this one went on to write over. */
   overtakenBy?: CallRow;
-  /** A later call of its form cancelled it, and its caller was not told. */
-  replaced?: boolean;
-  /** Its form was submitted to another page. */
-  navigates?: boolean;
   /** The JSON-LD of the page that followed, which is the answer that the browser gives its agent. */
   nextPage?: Snapshot;
   /** It ran for `OVERDUE_CALL_MS` without settling. */
@@ -242,18 +216,14 @@ interface ResourceRowBase extends RowBase {
   findings: ResourceFinding[];
 }
 
-export interface ValueRow extends ResourceRowBase {
+export interface ValueRow extends ResourceRowBase, Pick<BodyOf<'resource-value'>, 'via' | 'opening' | 'merged'> {
   /** `reading` is a first value, which is not in the Timeline. `push` carried the value it already had. */
   kind: 'change' | 'push' | 'reading';
-  via: EventOf<'resource-value'>['via'];
   /** Absent for a notification whose value was not read. */
   value: Snapshot | undefined;
   previous: Snapshot | undefined;
   /** For a change that was found by reading, when the previous value was last seen to hold. */
   since?: number;
-  /** The first push after a registration, which is sent even though nothing has changed. */
-  opening?: boolean;
-  merged?: boolean;
   /** The URL changed between the resource's previous push and this one. */
   followsNavigation?: boolean;
   /** With no cause, the latest action before it, which had closed. */
@@ -280,7 +250,9 @@ export interface AccessRow extends RowBase {
   event: EventOf<'resource-access'>;
 }
 
-export interface RegistrationRow extends RowBase {
+type Rejection = Pick<BodyOf<'tool-rejected'>, 'error' | 'formIndex' | 'times'>;
+
+export interface RegistrationRow extends RowBase, Partial<Rejection> {
   kind: 'registration';
   subject: 'tool' | 'resource';
   change: 'added' | 'redefined' | 'removed' | 'rejected';
@@ -294,13 +266,8 @@ export interface RegistrationRow extends RowBase {
   previous?: Snapshot;
   /** Why it was removed. */
   reason?: string;
-  error?: ErrorInfo;
-  /** For a form that was rejected: which of those with this name it is. */
-  formIndex?: number;
   /** The form became a tool after all, and the row has left the Timeline. */
   withdrawn?: boolean;
-  /** How many rejections a carried row stands for. */
-  times?: number;
   /** The document's address at the time. */
   url: string;
 }

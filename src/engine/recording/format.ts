@@ -41,10 +41,7 @@ export type Header = v.InferOutput<typeof header>;
 export type About = Omit<Header, 'format' | 'version' | 'events'>;
 
 /** The events, and how many of them there will be. */
-export interface EventSource {
-  length: number;
-  [Symbol.iterator](): Iterator<LogEvent>;
-}
+export type CountedEvents = Iterable<LogEvent> & { length: number };
 
 /** Why a file cannot be opened at all. The message is for the person who chose it. */
 export class RecordingError extends Error {}

@@ -1,5 +1,5 @@
 import { spellOutInJson } from '../../common/escapes.ts';
-import { type About, type EventSource, FORMAT, type Header, VERSION } from './format.ts';
+import { type About, type CountedEvents, FORMAT, type Header, VERSION } from './format.ts';
 import { type Job, Slices } from './slices.ts';
 
 /** Text is handed to the Blob in pieces of about this many characters, so the file is never one string. */
@@ -11,7 +11,7 @@ export function lineOf(value: object): string {
 }
 
 /** Writes a recording. `events` must not grow meanwhile, so pass a copy of a live log's. */
-export async function writeRecording(events: EventSource, about: About, job: Job = {}): Promise<Blob> {
+export async function writeRecording(events: CountedEvents, about: About, job: Job = {}): Promise<Blob> {
   const header: Header = { format: FORMAT, version: VERSION, ...about, events: events.length };
   const slices = new Slices(job);
   const pieces: Blob[] = [];

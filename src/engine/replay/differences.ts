@@ -1,4 +1,4 @@
-import { type Difference, diffValues } from '../../common/diff.ts';
+import { diffValues, type Difference, type Path } from '../../common/diff.ts';
 import { formatPath } from '../../common/diff-words.ts';
 import { writeExact } from '../../common/exact-json.ts';
 import { canonical, dig, isRecord } from '../../common/json.ts';
@@ -6,7 +6,7 @@ import { getOrCreate } from '../../common/maps.ts';
 import { clip } from '../../common/text.ts';
 import { isIdKey, isSameKind } from './kinds.ts';
 import type { Outcome } from './outcome.ts';
-import { keyOf, type Path } from './values.ts';
+import { keyOf } from './values.ts';
 
 export const SIGNS = { add: '+', remove: '-', replace: '~' };
 /** More keys than this that are new in one object are not matched up with the old ones. */

@@ -1,9 +1,10 @@
+import type { Path } from '../../common/diff.ts';
 import { scalarText } from '../../common/exact-json.ts';
 import { dig, isRecord, parseJson } from '../../common/json.ts';
 import { isGenerated, isIdKey, isUsable, splitWords } from './kinds.ts';
 import { heldBy, outcomeOf, rowBefore, valueBefore } from './outcome.ts';
 import type { Step } from './steps.ts';
-import { forEachLeaf, keyOf, type Path } from './values.ts';
+import { forEachLeaf, keyOf } from './values.ts';
 
 const LONGEST_VALUE = 2000;
 /** The places that are remembered for one value, and the texts that are searched word by word. */

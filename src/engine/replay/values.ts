@@ -1,7 +1,5 @@
-import type { PathStep } from '../../common/diff.ts';
+import type { Path } from '../../common/diff.ts';
 import { isRecord } from '../../common/json.ts';
-
-export type Path = readonly PathStep[];
 
 /** The name that a value goes by: its key, or that of the array that holds it. */
 export function keyOf(path: Path): string {

@@ -3,7 +3,7 @@ import type { ResourceFindingId } from '../model/types.ts';
 export interface FindingGuide {
   severity: 'error' | 'warning' | 'info';
   title: string;
-  /** The likely reason. */
+  /** What it costs, or its likely cause. */
   reason: string;
   fix: string;
 }

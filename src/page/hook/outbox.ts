@@ -1,4 +1,5 @@
-import { type Batch, Channel } from '../../events/channel.ts';
+import type { Batch } from '../../events/batches.ts';
+import { Channel } from '../../events/channel.ts';
 import type { PageEvent } from '../../events/events.ts';
 import { RING_EVENTS, RING_SIZE } from '../../events/limits.ts';
 import { weigh } from '../../events/payloads.ts';

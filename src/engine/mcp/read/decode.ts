@@ -1,8 +1,9 @@
+import type { Path } from '../../../common/diff.ts';
 import { dig, isRecord } from '../../../common/json.ts';
 import { error } from '../faults.ts';
 import { looksLikeJson } from '../json.ts';
 import { TEXT_DEPTH } from '../limits.ts';
-import type { Direction, Fault, Path } from '../types.ts';
+import type { Direction, Fault } from '../types.ts';
 import { scanValue } from './scan.ts';
 import { duplicateKeys, syntaxFault } from './syntax.ts';
 

@@ -1,8 +1,9 @@
 import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
+import type { Path } from '../../../common/diff.ts';
 import { clip, quote } from '../../../common/text.ts';
 import { error } from '../faults.ts';
 import { MESSAGE_FAULTS } from '../limits.ts';
-import type { Fault, Path } from '../types.ts';
+import type { Fault } from '../types.ts';
 
 const STRICT = { disallowComments: true };
 const CUT_SHORT = ['The JSON ends too soon', 'Copy the whole message, or close what is still open.'] as const;

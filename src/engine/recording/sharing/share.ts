@@ -1,5 +1,5 @@
 import type { EventLog } from '../../log/event-log.ts';
-import type { About, EventSource } from '../format.ts';
+import type { About, CountedEvents } from '../format.ts';
 import { type Job, partOf, Slices } from '../slices.ts';
 import { writeRecording } from '../write.ts';
 import { shareEvent } from './policy.ts';
@@ -11,7 +11,7 @@ import { SchemaFit } from './schema-fit.ts';
 const PREPARATION = 0.1;
 
 /** A log's events with placeholders for their values, query strings and ids. The log is not changed. */
-export async function sharedEvents(log: Pick<EventLog, 'events' | 'model'>, job: Job = {}): Promise<EventSource> {
+export async function sharedEvents(log: Pick<EventLog, 'events' | 'model'>, job: Job = {}): Promise<CountedEvents> {
   const { model } = log;
   const events = [...log.events];
   const slices = new Slices(job);

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { canonical, isRecord } from './json.ts';
+import { canonical, isRecord, membersOf } from './json.ts';
 
 export type PathStep = string | number;
 export type Path = readonly PathStep[];
@@ -37,7 +37,7 @@ function idsOf(items: unknown[], key: string): string[] | undefined {
 
 /** The ids of two arrays' items, where they have ids and some item is in both. */
 function identities(before: unknown[], after: unknown[]): [string[], string[]] | undefined {
-  const keys = Object.keys(isRecord(before[0]) ? before[0] : {}).filter((key) => ID_KEY.test(key));
+  const keys = Object.keys(membersOf(before[0])).filter((key) => ID_KEY.test(key));
   for (const key of keys.includes('id') ? ['id'] : keys) {
     const [from, to] = [idsOf(before, key), idsOf(after, key)];
     const known = new Set(from);

@@ -11,6 +11,10 @@ export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
+export function membersOf(value: unknown): JsonObject {
+  return isRecord(value) ? value : {};
+}
+
 export function numberOr(value: unknown, fallback: number): number {
   return typeof value === 'number' ? value : fallback;
 }

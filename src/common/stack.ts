@@ -50,13 +50,14 @@ export function sourceOfFrame(line: string): Frame | undefined {
   return match[1] ? { ...frame, name: match[1] } : frame;
 }
 
+export function sourceOfFrames([top, ...callers]: Frame[]): Source | undefined {
+  return top && callers.length > 0 ? { ...top, callers } : top;
+}
+
 /** The frames of a V8 stack that are in the page's files. */
 export function sourceOfStack(stack: string, depth = STACK_FRAMES): Source | undefined {
-  const [top, ...callers] = stack
-    .split('\n')
-    .flatMap((line) => sourceOfFrame(line) ?? [])
-    .slice(0, depth);
-  return top && callers.length > 0 ? { ...top, callers } : top;
+  const frames = stack.split('\n').flatMap((line) => sourceOfFrame(line) ?? []);
+  return sourceOfFrames(frames.slice(0, depth));
 }
 
 export function isOwnFrame(line: string): boolean {

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
-import { type PageEvent, pageEvent } from './events.ts';
+import { gapEvent } from './digest.ts';
+import { type PageEvent, pageEvent, schemasByType } from './events.ts';
 import { count } from './values.ts';
 
 const batch = v.object({
@@ -11,18 +12,11 @@ const batch = v.object({
   /** The id of a run that the browser would not pass to this frame, for its opaque origin. No call is logged. */
   refuses: v.optional(v.string()),
 });
-/** A lookup by type is several times quicker than trying the variant's options in turn. */
-const SCHEMAS = new Map<unknown, v.GenericSchema<unknown, PageEvent>>(
-  pageEvent.options.map((option) => [option.entries.type.literal, option]),
-);
+const SCHEMAS = schemasByType(pageEvent);
 
 export type Batch = v.InferOutput<typeof batch>;
 /** It has only its events when the batch itself was unreadable. */
 type ReadBatch = Partial<Omit<Batch, 'events'>> & { events: PageEvent[] };
-
-function invalid(dropped: number, time: number): PageEvent {
-  return { type: 'gap', time, reason: 'invalid', dropped, calls: [], changes: [] };
-}
 
 function parseBatch(message: unknown): Batch | undefined {
   try {
@@ -43,7 +37,7 @@ function shareRepeats(event: Record<string, unknown>, earlier: Record<string, un
 /** A page can send anything. What fails validation becomes a gap, so that the loss shows. */
 export function readBatch(message: unknown, now: number): ReadBatch {
   const parsed = parseBatch(message);
-  if (!parsed) return { events: [invalid(1, now)] };
+  if (!parsed) return { events: [gapEvent('invalid', now, 1)] };
   const events: PageEvent[] = [];
   const latest = new Map<unknown, PageEvent>();
   for (const candidate of parsed.events) {
@@ -55,5 +49,5 @@ export function readBatch(message: unknown, now: number): ReadBatch {
     events.push(result.output);
   }
   const dropped = parsed.events.length - events.length;
-  return { ...parsed, events: dropped > 0 ? [...events, invalid(dropped, now)] : events };
+  return { ...parsed, events: dropped > 0 ? [...events, gapEvent('invalid', now, dropped)] : events };
 }

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../common/maps.ts';
 import type { BodyOf, EventBody, ToolRef } from './events.ts';
 import { DOCUMENT_ENTRIES } from './limits.ts';
 import { mends } from './refusals.ts';
@@ -11,6 +12,11 @@ export function isFailure(status: string): boolean {
 }
 
 type Gap = BodyOf<'gap'>;
+
+/** A gap that counts no calls and no changes. */
+export function gapEvent(reason: Gap['reason'], time: number, dropped: number): Gap {
+  return { type: 'gap', time, reason, dropped, calls: [], changes: [] };
+}
 
 /** Counts what one document's dropped events held, so that totals stay exact across a gap. */
 export class Tally {
@@ -42,10 +48,7 @@ export class Tally {
       if (entry) entry.calls -= 1;
     }
     return {
-      type: 'gap',
-      time: this.#time,
-      reason,
-      dropped: this.#dropped - kept.length,
+      ...gapEvent(reason, this.#time, this.#dropped - kept.length),
       calls: [...calls.values()],
       changes: structuredClone([...this.#changes.values()]),
     };
@@ -72,9 +75,7 @@ const OTHERS = '';
 
 function entryFor<Entry>(entries: Map<string, Entry>, key: string, create: (named: boolean) => Entry): Entry {
   const named = entries.has(key) || entries.size < DOCUMENT_ENTRIES;
-  const entry = entries.get(named ? key : OTHERS) ?? create(named);
-  entries.set(named ? key : OTHERS, entry);
-  return entry;
+  return getOrCreate(entries, named ? key : OTHERS, () => create(named));
 }
 
 const REJECTION_MESSAGES = 5;

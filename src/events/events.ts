@@ -323,6 +323,13 @@ const sessionEvents = [
 export const pageEvent = v.variant('type', pageEvents);
 export const eventBody = v.variant('type', [...pageEvents, ...sessionEvents]);
 
+/** A variant tries its options in turn. Looking one up by its type is several times quicker. */
+export function schemasByType<Option extends (typeof eventBody.options)[number]>(variant: {
+  options: readonly Option[];
+}): Map<unknown, Option> {
+  return new Map(variant.options.map((option) => [option.entries.type.literal, option]));
+}
+
 export type PageEvent = v.InferOutput<typeof pageEvent>;
 export type EventBody = v.InferOutput<typeof eventBody>;
 export type DocumentInfo = v.InferOutput<typeof documentInfo>;

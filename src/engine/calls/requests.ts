@@ -1,9 +1,10 @@
-import type { Frame, Source } from '../../common/stack.ts';
+import { type Frame, type Source, sourceOfFrames } from '../../common/stack.ts';
 import { clip } from '../../common/text.ts';
 import { type CallLabel, readLabel } from '../../events/call-label.ts';
 import type { BodyOf } from '../../events/events.ts';
-import { EXCERPT_LENGTH, OVERDUE_CALL_MS } from '../../events/limits.ts';
-import type { HarEntry } from '../mcp/over-http.ts';
+import { EXCERPT_LENGTH } from '../../events/limits.ts';
+import { type HarEntry, header } from '../mcp/over-http.ts';
+import { endOf } from '../model/actions.ts';
 import type { CallRow, Link, Model } from '../model/types.ts';
 
 // Ties a finished request to a call. The browser's async stack for it names the call's task, which is proof.
@@ -59,8 +60,7 @@ function sourceOf(entry: FinishedRequest): Source | undefined {
       frames.push({ url, line: Math.max(lineNumber, 0) + 1, column: Math.max(columnNumber, 0) + 1, name });
     }
   }
-  const [top, ...callers] = frames.slice(0, SOURCE_FRAMES);
-  return top && callers.length > 0 ? { ...top, callers } : top;
+  return sourceOfFrames(frames.slice(0, SOURCE_FRAMES));
 }
 
 function addressOf(url: string): string {
@@ -69,7 +69,7 @@ function addressOf(url: string): string {
 
 /** Only text is worth quoting. */
 export function hasFailureBody({ response }: FinishedRequest): boolean {
-  const type = response.headers.find(({ name }) => name.toLowerCase() === 'content-type')?.value ?? 'text';
+  const type = header(response.headers, 'content-type') ?? 'text';
   return response.status >= 400 && /text|json|xml/i.test(type);
 }
 
@@ -103,8 +103,8 @@ export class RequestGuesser {
   guess(model: Model, entry: FinishedRequest): CallRow | undefined {
     const time = Date.parse(entry.startedDateTime);
     const [only, rival] = model.actions.filter(
-      ({ kind, time: start, finishedAt = start + OVERDUE_CALL_MS }) =>
-        kind === 'call' && start - CLOCK_SLACK_MS <= time && time <= finishedAt + CLOCK_SLACK_MS,
+      (action) =>
+        action.kind === 'call' && action.time - CLOCK_SLACK_MS <= time && time <= endOf(action) + CLOCK_SLACK_MS,
     );
     if (only?.row?.kind === 'call' && !only.row.traced) return rival ? undefined : only.row;
     if (this.#pagesOwn.size >= REMEMBERED) this.#pagesOwn.clear();

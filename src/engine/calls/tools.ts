@@ -1,4 +1,4 @@
-import { digText, isRecord } from '../../common/json.ts';
+import { digText, membersOf } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { toolKey } from '../../events/digest.ts';
 import type { EventOf, ToolRef } from '../../events/events.ts';
@@ -29,6 +29,12 @@ export function addRegistration(step: Step, registration: Registration): Registr
   return row;
 }
 
+type ToolStep = Step<EventOf<'tool-added' | 'tool-removed' | 'tool-rejected'>>;
+
+function addToolRow(step: ToolStep, details: Omit<Registration, 'subject' | 'name' | 'source'>): RegistrationRow {
+  return addRegistration(step, { subject: 'tool', name: step.event.name, source: step.event.source, ...details });
+}
+
 /** A contradiction is read the cautious way, and so is a hint such as `1`, which the browser lists as true. */
 export function safetyOf(annotations: Tool['annotations']): Safety {
   if (annotations['destructiveHint'] || annotations['consequentialHint']) return 'destructive';
@@ -40,9 +46,8 @@ export function foldToolAdded(step: Step<EventOf<'tool-added'>>): void {
   const { name, slot, definition, source } = event;
   const replaced = document.tools.get(toolKey(event));
   if (!replaced && document.tools.size >= DOCUMENT_ENTRIES) return addGap(step, 'entries', 1);
-  const parsed = valueOf(definition);
-  const members = isRecord(parsed) ? parsed : {};
-  const annotations = isRecord(members['annotations']) ? members['annotations'] : {};
+  const members = membersOf(valueOf(definition));
+  const annotations = membersOf(members['annotations']);
   const log = toolLogFor(model, document, event);
   const earlier = replaced ?? (log.latest?.document === document ? log.latest : undefined);
   const tool: Tool = {
@@ -70,15 +75,7 @@ export function foldToolAdded(step: Step<EventOf<'tool-added'>>): void {
   withdrawUnlisted(model, document, name);
   if (event.carried) return;
   const previous = earlier && earlier.definition.json !== definition.json ? earlier.definition : undefined;
-  addRegistration(step, {
-    subject: 'tool',
-    change: previous ? 'redefined' : 'added',
-    name,
-    source,
-    tool,
-    definition,
-    previous,
-  });
+  addToolRow(step, { change: previous ? 'redefined' : 'added', tool, definition, previous });
 }
 
 export function foldToolRemoved(step: Step<EventOf<'tool-removed'>>): void {
@@ -87,22 +84,12 @@ export function foldToolRemoved(step: Step<EventOf<'tool-removed'>>): void {
   if (!tool) return;
   document.tools.delete(toolKey(event));
   model.surfaceRevision += 1;
-  const { name, source, reason } = event;
-  addRegistration(step, {
-    subject: 'tool',
-    change: 'removed',
-    name,
-    source,
-    tool,
-    definition: tool.definition,
-    reason,
-  });
+  addToolRow(step, { change: 'removed', tool, definition: tool.definition, reason: event.reason });
 }
 
 export function foldToolRejected(step: Step<EventOf<'tool-rejected'>>): void {
-  const { name, source, definition, error, formIndex, carried, times } = step.event;
-  const rejection = { name, source, definition, error, formIndex, carried, times };
-  const row = addRegistration(step, { subject: 'tool', change: 'rejected', ...rejection });
+  const { name, definition, error, formIndex, carried, times } = step.event;
+  const row = addToolRow(step, { change: 'rejected', definition, error, formIndex, carried, times });
   if (error.message === FORM_UNLISTED) (step.document.unlistedForms ??= new Map()).set(name, row);
 }
 

@@ -1,5 +1,5 @@
 // Flattens `$ref`, `allOf`, `anyOf` and `oneOf` into a list of plain schemas, any one of which a value may fit.
-import { canonical, dig, isRecord, type JsonObject, listOf } from '../../common/json.ts';
+import { canonical, dig, isRecord, type JsonObject, listOf, membersOf } from '../../common/json.ts';
 import { refTarget } from '../schema/source.ts';
 
 export interface Alternative {
@@ -22,8 +22,7 @@ export function typesOf(schema: JsonObject): unknown[] {
 }
 
 export function propertiesOf(schema: unknown): JsonObject {
-  const properties = dig(schema, 'properties');
-  return isRecord(properties) ? properties : {};
+  return membersOf(dig(schema, 'properties'));
 }
 
 function both(a: unknown, b: unknown): unknown {

@@ -1,5 +1,5 @@
 // What a schema offers at one place: values to choose, and shapes to fill in. Children are worked out on demand.
-import { canonical, isRecord, type JsonObject, listOf, numberOr } from '../../common/json.ts';
+import { canonical, isRecord, type JsonObject, listOf, membersOf, numberOr } from '../../common/json.ts';
 import { getOrCreate, memoize } from '../../common/maps.ts';
 import { matches } from '../schema/patterns.ts';
 import { type Alternative, alternativesOf, propertiesOf, typesOf } from './alternatives.ts';
@@ -115,7 +115,7 @@ export function declaredProperties({ root }: Field, shape: Shape): Property[] {
 
 /** The schema for a key that `properties` does not list. A key still being typed gets the first pattern's. */
 export function undeclaredSource({ schema }: Shape, key: string): unknown {
-  const patterns = Object.entries(isRecord(schema.patternProperties) ? schema.patternProperties : {});
+  const patterns = Object.entries(membersOf(schema.patternProperties));
   const matching = patterns.find(([source]) => matches(source, key));
   return matching?.[1] ?? (isRecord(schema.additionalProperties) ? schema.additionalProperties : patterns[0]?.[1]);
 }

@@ -1,6 +1,6 @@
 import { getOrCreate } from '../../common/maps.ts';
 import type { Steps } from '../../common/steps.ts';
-import { Digest, Tally } from '../../events/digest.ts';
+import { Digest, gapEvent, Tally } from '../../events/digest.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
 import { idWithin } from '../model/rows.ts';
 
@@ -88,16 +88,7 @@ export function* compact(
     );
   }
   if (nextId && droppedWithDocuments > 0) {
-    heads.push({
-      type: 'gap',
-      reason: 'log',
-      dropped: droppedWithDocuments,
-      calls: [],
-      changes: [],
-      id: nextId(),
-      doc: '',
-      time,
-    });
+    heads.push({ ...gapEvent('log', time, droppedWithDocuments), id: nextId(), doc: '' });
   }
   return [...heads, ...tails.flat()];
 }

@@ -4,6 +4,7 @@ import type { BodyOf, EventBody, LogEvent } from '../../events/events.ts';
 import { LOG_EVENTS, LOG_SIZE } from '../../events/limits.ts';
 import { payloadIn, weigh } from '../../events/payloads.ts';
 import type { Snapshot } from '../../events/values.ts';
+import { sizeOf } from '../model/snapshots.ts';
 import type { CallRow, Model } from '../model/types.ts';
 import { timesOf } from '../resources/findings.ts';
 import { compact } from './compact.ts';
@@ -138,7 +139,7 @@ export class EventLog {
       if (call && this.keeper?.needs(call, payload)) continue;
       this.#size -= weigh(event);
       // Rows share this object, so they lose the payload too.
-      Object.assign(payload, { size: payload.size ?? payload.json.length, json: '', marks: undefined, dropped: true });
+      Object.assign(payload, { size: sizeOf(payload), json: '', marks: undefined, dropped: true });
       this.#size += weigh(event);
       this.droppedPayloads += 1;
     }

@@ -6,7 +6,7 @@ import { storyTexts } from '../calls/story.ts';
 import { describeAction } from '../model/actions.ts';
 import { effectsOf } from '../resources/call-effects.ts';
 import { frameLabel } from '../model/surface.ts';
-import type { Model, Row } from '../model/types.ts';
+import type { CallRow, Model, Row } from '../model/types.ts';
 
 /** The groups of rows that the Timeline's chips choose between. */
 export const ROW_GROUPS = [
@@ -35,14 +35,16 @@ const GROUP_OF: Record<Row['kind'], RowGroup | undefined> = {
   gap: undefined,
 };
 
+function statusWords(row: CallRow): (string | undefined)[] {
+  return [row.status, isFailure(row.status) ? 'failed' : undefined, wasRefused(row) ? 'refused' : undefined];
+}
+
 function textsOf(row: Row): (string | undefined)[] {
   switch (row.kind) {
     case 'call':
       return [
         row.name,
-        row.status,
-        isFailure(row.status) ? 'failed' : undefined,
-        wasRefused(row) ? 'refused' : undefined,
+        ...statusWords(row),
         row.caller,
         row.override && 'overridden',
         heldAt(row) && 'held',
@@ -91,10 +93,7 @@ function callerOf(row: Row): string | undefined {
 const ROWS: Searchable<Row> = {
   texts: textsOf,
   keys: {
-    status: (row) =>
-      row.kind === 'call'
-        ? [row.status, isFailure(row.status) ? 'failed' : undefined, wasRefused(row) ? 'refused' : undefined]
-        : [],
+    status: (row) => (row.kind === 'call' ? statusWords(row) : []),
     tool: (row) => [toolNameOf(row)],
     caller: (row) => [callerOf(row)],
     frame: (row, wanted) => [wanted !== 'top' || row.document.top ? frameLabel(row.document) : undefined],

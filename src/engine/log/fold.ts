@@ -3,6 +3,8 @@ import { beginAction, finishAction, holdAction } from '../model/actions.ts';
 import { foldCallOverridden, foldCallProgress, foldCallSent, foldCallStart } from '../calls/calls.ts';
 import { foldCallLog, foldCallRequest } from '../calls/story.ts';
 import { foldPageData } from '../calls/next-page.ts';
+import { endCadence } from '../resources/cadence.ts';
+import { reportUnpushed } from '../resources/unpushed.ts';
 import { documentOf, foldDocumentClosed, foldDocumentOpened, foldNavigated } from './documents.ts';
 import {
   foldConsoleLine,
@@ -10,9 +12,7 @@ import {
   foldResourceAccess,
   foldResourceAdded,
   foldResourceError,
-  foldResourceOverdue,
   foldResourceRemoved,
-  foldResourceStill,
   foldResourceValue,
   foldSuppressed,
   resourceLogFor,
@@ -20,7 +20,7 @@ import {
 import { adoptLastChanges } from '../resources/overlap.ts';
 import { addGap, type Step } from '../model/rows.ts';
 import { foldToolAdded, foldToolRejected, foldToolRemoved, toolLogFor } from '../calls/tools.ts';
-import type { Model } from '../model/types.ts';
+import type { Model, Resource } from '../model/types.ts';
 
 export function emptyModel(): Model {
   return {
@@ -53,14 +53,9 @@ const GESTURES = {
 function foldGesture({ model, event }: Step<EventOf<'gesture'>>): void {
   const label = `${GESTURES[event.gesture]} ${event.target}`;
   const latest = model.actions.at(-1);
+  const kind = event.gesture === 'drag' || event.gesture === 'scroll' ? 'motion' : 'gesture';
   if (event.continues && latest?.label === label) finishAction(latest, event.time);
-  else
-    beginAction(
-      model,
-      event.gesture === 'drag' || event.gesture === 'scroll' ? 'motion' : 'gesture',
-      label,
-      event.time,
-    );
+  else beginAction(model, kind, label, event.time);
 }
 
 function foldGap(step: Step<EventOf<'gap'>>): void {
@@ -82,6 +77,16 @@ function foldGap(step: Step<EventOf<'gap'>>): void {
     model.surfaceRevision += 1;
   }
   if (event.dropped > 0) addGap(step, event.reason, event.dropped);
+}
+
+/** An event about a resource that is not registered changes nothing. */
+function onResource<Event extends LogEvent & { uri: string }>(
+  foldWith: (step: Step<Event>, resource: Resource) => void,
+): (step: Step<Event>) => void {
+  return (step) => {
+    const resource = step.document.resources.get(step.event.uri);
+    if (resource) foldWith(step, resource);
+  };
 }
 
 const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void } = {
@@ -117,12 +122,12 @@ const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void }
   'page-data': foldPageData,
   'call-sent': foldCallSent,
   'resource-added': foldResourceAdded,
-  'resource-removed': foldResourceRemoved,
-  'resource-value': foldResourceValue,
-  'resource-overdue': foldResourceOverdue,
-  'resource-still': foldResourceStill,
-  'resource-suppressed': (step) => foldSuppressed(step, step.document.resources.get(step.event.uri)),
-  'resource-error': foldResourceError,
+  'resource-removed': onResource(foldResourceRemoved),
+  'resource-value': onResource(foldResourceValue),
+  'resource-overdue': onResource(({ event }, resource) => reportUnpushed(resource, event)),
+  'resource-still': onResource((_step, { log }) => endCadence(log)),
+  'resource-suppressed': onResource(foldSuppressed),
+  'resource-error': onResource(foldResourceError),
   'resource-access': foldResourceAccess,
   console: foldConsoleLine,
   gesture: foldGesture,

@@ -1,5 +1,5 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { isRecord, parseJson } from '../../common/json.ts';
+import { isRecord, membersOf, parseJson } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import type { BodyOf, HttpEvidence } from '../../events/events.ts';
 import { VALUE_SIZE } from '../../events/limits.ts';
@@ -31,7 +31,7 @@ const HEADER_LENGTH = 200;
 /** The characters for the bytes 0x80 to 0x9f. The others are their own code points. */
 const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
 
-function header(headers: Headers, wanted: string): string | undefined {
+export function header(headers: Headers, wanted: string): string | undefined {
   return headers.find(({ name }) => name.toLowerCase() === wanted)?.value;
 }
 
@@ -157,8 +157,7 @@ export class McpOverHttp {
     const answered = Math.max(ended - Math.max(entry.timings.receive, 0), began);
     return texts.map((text, index): BodyOf<'mcp'> => {
       const json = secrets.reduce((rest, secret) => rest.replaceAll(secret, '[removed]'), text);
-      const parsed = parseJson(json);
-      const { id, method } = isRecord(parsed) ? parsed : {};
+      const { id, method } = membersOf(parseJson(json));
       const isSent = index < sent.length;
       return {
         type: 'mcp',

@@ -40,6 +40,11 @@ function isOpenAt({ time: start, finishedAt, activeAt }: Action, time: number): 
   return finishedAt === undefined ? time - Math.max(start, activeAt) <= OVERDUE_CALL_MS : time <= activeAt + QUIET_MS;
 }
 
+/** A call that never settles counts as over once it is overdue. */
+export function endOf({ time, finishedAt }: Action): number {
+  return finishedAt ?? time + OVERDUE_CALL_MS;
+}
+
 export function isPrompt(action: Action, time: number): boolean {
   return time - (action.finishedAt ?? action.time) <= PROMPT_MS;
 }
@@ -94,7 +99,7 @@ export function explainsNavigation(model: Model, time: number): boolean {
 export function writersBefore(model: Model, action: Action, since: number): Action[] {
   return model.actions
     .slice(0, Math.max(model.actions.lastIndexOf(action), 0))
-    .filter((other) => (other.finishedAt ?? other.time + OVERDUE_CALL_MS) >= since && !isReadOnly(other))
+    .filter((other) => endOf(other) >= since && !isReadOnly(other))
     .reverse();
 }
 

@@ -1,4 +1,4 @@
-import { pointerSteps } from '../../common/json.ts';
+import { dig, pointerSteps } from '../../common/json.ts';
 import type { Mark, Snapshot } from '../../events/values.ts';
 import { valueOf } from './snapshots.ts';
 
@@ -17,7 +17,7 @@ function plant(root: { value: unknown }, mark: Mark): void {
   let holder: unknown = root;
   let key = 'value';
   for (const step of pointerSteps(mark.path)) {
-    holder = Object.hasOwn(holder as object, key) ? Reflect.get(holder as object, key) : undefined;
+    holder = dig(holder, key);
     if (typeof holder !== 'object' || holder === null || holder instanceof StandIn) return;
     key = step;
   }

@@ -1,7 +1,8 @@
 import * as v from 'valibot';
 import { formatNumber } from '../../common/format.ts';
 import { isRecord } from '../../common/json.ts';
-import { eventBody, type LogEvent } from '../../events/events.ts';
+import { gapEvent } from '../../events/digest.ts';
+import { eventBody, type LogEvent, schemasByType } from '../../events/events.ts';
 import { text } from '../../events/values.ts';
 import { EventLog } from '../log/event-log.ts';
 import { FILE_BYTES, FILE_DEPTH, FORMAT, type Header, RecordingError } from './format.ts';
@@ -15,10 +16,7 @@ const DESCRIBED_LINES = 3;
 const DAMAGED_RUN = 1000;
 
 const place = v.object({ id: v.pipe(v.number(), v.safeInteger()), doc: text });
-// A variant tries its options one by one, which is most of the cost of reading a large file.
-const schemas = new Map<unknown, (typeof eventBody.options)[number]>(
-  eventBody.options.map((option) => [option.entries.type.literal, option]),
-);
+const schemas = schemasByType(eventBody);
 
 export interface Recording {
   /** `missing` includes what this file has lost. */
@@ -126,7 +124,7 @@ class Body {
     let id = -number;
     while (this.#ids.has(id)) id--;
     const { doc = '', time = 0 } = this.#log.events.at(-1) ?? {};
-    this.#append({ id, doc, type: 'gap', time, reason: 'invalid', dropped: 1, calls: [], changes: [] });
+    this.#append({ id, doc, ...gapEvent('invalid', time, 1) });
   }
 }
 

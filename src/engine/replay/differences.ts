@@ -1,7 +1,7 @@
-import { diffValues, type Difference, type Path } from '../../common/diff.ts';
+import { type Difference, diffValues, type Path } from '../../common/diff.ts';
 import { formatPath } from '../../common/diff-words.ts';
 import { writeExact } from '../../common/exact-json.ts';
-import { canonical, dig, isRecord } from '../../common/json.ts';
+import { canonical, dig, isRecord, membersOf } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { clip } from '../../common/text.ts';
 import { isIdKey, isSameKind } from './kinds.ts';
@@ -19,7 +19,7 @@ interface Tolerance {
 
 /** Each expected item's counterpart: the one with its id or its value, or else the next that is left over. */
 function counterparts(expected: unknown[], actual: unknown[]): (number | undefined)[] {
-  const keys = Object.keys(isRecord(expected[0]) ? expected[0] : {});
+  const keys = Object.keys(membersOf(expected[0]));
   const idKey = keys.includes('id') ? 'id' : keys.find(isIdKey);
   const nameOf = (item: unknown): string => canonical((idKey && dig(item, idKey)) ?? item);
   const waiting = new Map<string, number[]>();

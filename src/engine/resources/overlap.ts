@@ -1,6 +1,5 @@
 import type { EventOf } from '../../events/events.ts';
-import { OVERDUE_CALL_MS } from '../../events/limits.ts';
-import { causeAt, causeBetween, latestAt, PROMPT_MS, QUIET_MS } from '../model/actions.ts';
+import { causeAt, causeBetween, endOf, latestAt, PROMPT_MS, QUIET_MS } from '../model/actions.ts';
 import type { Step } from '../model/rows.ts';
 import type { Action, Model, PageDocument, ValueRow } from '../model/types.ts';
 import { effectOf } from './findings.ts';
@@ -12,10 +11,6 @@ const LOOK_BACK = 16;
 
 /** The unproven changes of a document's latest task, and whether a call has ended in it. */
 const lastTasks = new WeakMap<PageDocument, { task: number; rows: ValueRow[]; isTaken?: true }>();
-
-function endOf({ time, finishedAt }: Action): number {
-  return finishedAt ?? time + OVERDUE_CALL_MS;
-}
 
 /**
  * Going by the clock, the action behind a push at `time`, or behind a change that reading found to lie between `since`

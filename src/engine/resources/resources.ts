@@ -21,7 +21,7 @@ import type {
 } from '../model/types.ts';
 import { inferCause, noteUnproven } from './overlap.ts';
 import { checkStaleWrite } from './stale-write.ts';
-import { excuseUnpushed, forgetUnpushed, reportUnpushed } from './unpushed.ts';
+import { excuseUnpushed, forgetUnpushed } from './unpushed.ts';
 
 /** Only an action's first pushes of a resource keep it open, or a fast clock would never let it close. */
 const EXTENDING_PUSHES = 2;
@@ -76,10 +76,8 @@ export function foldResourceAdded(step: Step<EventOf<'resource-added'>>): void {
   if (!event.carried) addRegistration(step, { subject: 'resource', change, name: uri, source, resource });
 }
 
-export function foldResourceRemoved(step: Step<EventOf<'resource-removed'>>): void {
+export function foldResourceRemoved(step: Step<EventOf<'resource-removed'>>, resource: Resource): void {
   const { model, document, event } = step;
-  const resource = document.resources.get(event.uri);
-  if (!resource) return;
   document.resources.delete(event.uri);
   endStandingFaults(resource);
   model.surfaceRevision += 1;
@@ -144,11 +142,9 @@ export function forgetCarriedValues({ resources }: PageDocument): void {
   }
 }
 
-export function foldResourceValue(step: ValueStep): void {
+export function foldResourceValue(step: ValueStep, resource: Resource): void {
   const { model, document, event } = step;
   const { via, novelty, time } = event;
-  const resource = document.resources.get(event.uri);
-  if (!resource) return;
   const { log, current, error } = resource;
   const isPushed = via === 'push';
   const previous = current?.value ?? resource.inherited;
@@ -192,24 +188,13 @@ export function foldResourceValue(step: ValueStep): void {
   if (cause || !contested) checkReadOnly(model, row, suspect, event.task !== undefined);
 }
 
-export function foldResourceOverdue({ document, event }: Step<EventOf<'resource-overdue'>>): void {
-  const resource = document.resources.get(event.uri);
-  if (resource) reportUnpushed(resource, event);
-}
-
-export function foldResourceStill({ document, event }: Step<EventOf<'resource-still'>>): void {
-  const resource = document.resources.get(event.uri);
-  if (resource) endCadence(resource.log);
-}
-
 export function foldFindingKept({ model, document, event }: Step<EventOf<'finding-kept'>>): void {
   const kept = { ...event, document };
   if (!isResourceFinding(event.rule)) return void model.kept.push(kept);
   Object.assign(raise(event.rule, [], resourceLogFor(model, document, event.name)), { kept, times: event.times });
 }
 
-export function foldSuppressed(step: Step, resource: Resource | undefined): void {
-  if (!resource) return;
+export function foldSuppressed(step: Step, resource: Resource): void {
   const proven = provenCause(step.document, 'by' in step.event ? step.event.by : undefined);
   const cause = proven ?? causeAt(step.model, step.event.time);
   const link = proven && 'proven';
@@ -225,10 +210,8 @@ export function foldResourceAccess(step: Step<EventOf<'resource-access'>>): void
   if (event.template !== undefined) document.resources.get(event.template)?.log.expansions.push(row);
 }
 
-export function foldResourceError(step: Step<EventOf<'resource-error'>>): void {
-  const { model, document, event } = step;
-  const resource = document.resources.get(event.uri);
-  if (!resource) return;
+export function foldResourceError(step: Step<EventOf<'resource-error'>>, resource: Resource): void {
+  const { model, event } = step;
   const cause = event.carried ? undefined : causeAt(model, event.time);
   const stalled = event.stalled === true;
   const row = record<ErrorRow>(model, {
@@ -254,5 +237,5 @@ export function foldConsoleLine(step: Step<EventOf<'console'>>): void {
   // Only fragments of this line are published, so any known URI in it will do. The longest is the exact one.
   const named = [...step.document.resources.values()].filter((resource) => message.includes(resource.uri));
   const resource = named.sort((a, b) => b.uri.length - a.uri.length)[0];
-  if (!resource?.signalled) foldSuppressed(step, resource);
+  if (resource && !resource.signalled) foldSuppressed(step, resource);
 }

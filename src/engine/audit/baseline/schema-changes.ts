@@ -1,4 +1,4 @@
-import { canonical, childPointer, dig, isRecord, type JsonObject, listOf } from '../../../common/json.ts';
+import { canonical, childPointer, dig, isRecord, type JsonObject, listOf, membersOf } from '../../../common/json.ts';
 import { objectsIn, refTarget } from '../../schema/source.ts';
 
 /** One place in a definition. A side that is undefined had nothing there. */
@@ -146,7 +146,7 @@ class Comparer {
   }
 
   #compareProperties(before: JsonObject, after: JsonObject, at: string): Change[] {
-    const names = [before, after].flatMap(({ properties }) => (isRecord(properties) ? Object.keys(properties) : []));
+    const names = [before, after].flatMap(({ properties }) => Object.keys(membersOf(properties)));
     return [...new Set(names)].flatMap((name): Change[] => {
       const [old, now, pointer] = [
         dig(before, 'properties', name),

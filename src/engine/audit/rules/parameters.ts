@@ -1,4 +1,4 @@
-import { childPointer, isRecord } from '../../../common/json.ts';
+import { childPointer, isRecord, membersOf } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import { looksSecret } from '../../form/secrets.ts';
 import { refTarget } from '../../schema/source.ts';
@@ -16,7 +16,7 @@ function isDescribed({ schema, root }: SchemaNode): boolean {
   const referent = (ref: unknown): unknown => typeof ref === 'string' && refTarget(root, ref);
   const branches = [schema['anyOf'], schema['oneOf'], schema['allOf']].flat().filter(isRecord);
   const parts = [schema, ...branches].flatMap((part) => [part, part['items'], referent(part['$ref'])]);
-  const fields = isRecord(schema['properties']) ? Object.values(schema['properties']) : [];
+  const fields = Object.values(membersOf(schema['properties']));
   return 'const' in schema || parts.some(hasWords) || (fields.length > 0 && fields.every(hasWords));
 }
 

@@ -61,3 +61,8 @@ export const errorInfo = v.object({
 export type Mark = v.InferOutput<typeof mark>;
 export type Snapshot = v.InferOutput<typeof snapshot>;
 export type ErrorInfo = v.InferOutput<typeof errorInfo>;
+
+/** An error, and then its causes. */
+export function chainOf(error: ErrorInfo | undefined): ErrorInfo[] {
+  return error ? [error, ...(error.causes ?? [])] : [];
+}

@@ -1,6 +1,6 @@
 import { formatNumber, plural } from '../../common/format.ts';
 import { codeSpan, prose } from '../../common/markdown.ts';
-import { placeOf } from '../../common/stack.ts';
+import { addressAndLine, placeOf } from '../../common/stack.ts';
 import { withoutQuery } from '../../common/text.ts';
 import { type Finding, type Occurrence, SEVERITIES, type Severity, SEVERITY_NOUNS } from './types.ts';
 
@@ -25,8 +25,7 @@ export function fixesOf({ rule, occurrences }: Finding): string[] {
 
 function evidenceLine({ text, pointer, source }: Occurrence): string {
   const at = pointer ? ` at ${codeSpan(pointer)}` : '';
-  const place = source && placeOf(source);
-  return `- ${codeSpan(text)}${at}${place ? ` (${codeSpan(`${withoutQuery(place.url)}:${place.line}`)})` : ''}`;
+  return `- ${codeSpan(text)}${at}${source ? ` (${codeSpan(addressAndLine(placeOf(source)))})` : ''}`;
 }
 
 function section(finding: Finding): string[] {

@@ -1,5 +1,6 @@
 import type { EventOf } from '../../events/events.ts';
 import { CALL_REQUESTS } from '../../events/limits.ts';
+import { chainOf } from '../../events/values.ts';
 import { insertByTime, type Step } from '../model/rows.ts';
 import type { CallRequest, CallRow } from '../model/types.ts';
 
@@ -67,10 +68,9 @@ export function sequelOf({ replaced, outlived, lateError }: CallRow): string | u
 /** The texts of a call's error, requests and lines, for the filter. */
 export function storyTexts(call: CallRow): (string | undefined)[] {
   const { error = call.lateError, requests = [], logs = [] } = call;
-  const errors = error ? [error, ...(error.causes ?? [])] : [];
   return [
     sequelOf(call),
-    ...errors.flatMap(({ name, message, members }) => [name, message, members?.json]),
+    ...chainOf(error).flatMap(({ name, message, members }) => [name, message, members?.json]),
     ...requests.flatMap((request) => [describeRequest(request, call), request.body]),
     ...logs.map(({ text }) => text),
   ];

@@ -1,6 +1,7 @@
 import { framesOf, isLibrary, type Source, sourceOfStack } from '../../common/stack.ts';
 import type { BodyOf, EventBody } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
+import { chainOf } from '../../events/values.ts';
 import { DocumentCode, moduleOf } from './document-code.ts';
 import type { CodeFiles } from './files.ts';
 
@@ -22,7 +23,7 @@ interface OpenDocument {
 }
 
 function sourcesIn(event: EventBody): Source[] {
-  const errors = 'error' in event && event.error ? [event.error, ...(event.error.causes ?? [])] : [];
+  const errors = 'error' in event ? chainOf(event.error) : [];
   for (const error of errors) error.source = error.stack ? sourceOfStack(error.stack) : undefined;
   return [...('source' in event ? [event] : []), ...errors].flatMap(({ source }) => source ?? []);
 }

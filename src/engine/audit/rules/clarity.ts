@@ -2,6 +2,7 @@ import { quote } from '../../../common/text.ts';
 import type { Tool } from '../../model/types.ts';
 import { differBySynonym, readAlike, saysNothing, wordsOfName } from '../likeness.ts';
 import type { Rule } from '../types.ts';
+import { describedAs } from '../wording.ts';
 
 /** "remove" and "clear" are left out: a cart's line or a filter is easily put back. */
 const DESTROYS = /^(?:delete|destroy|erase|purge|wipe)$/;
@@ -39,9 +40,7 @@ export const CLARITY_RULES: Rule[] = [
     pair(tool, other) {
       const where = readAlike(tool, other) ? undefined : differBySynonym(tool, other);
       if (where === 'name') return [{ text: `Another tool is named ${quote(other.name)}.` }];
-      return where
-        ? [{ text: `${quote(other.name)} is described as ${quote(other.description, 200)}`, pointer: '/description' }]
-        : [];
+      return where ? [describedAs(other)] : [];
     },
   },
   {

@@ -6,7 +6,7 @@ import { readAlike } from '../likeness.ts';
 import { DESCRIPTION_BUDGET, NAME_BUDGET, PARAMETER_DESCRIPTION_BUDGET } from '../limits.ts';
 import { parameters, schemaNodes } from '../schema-nodes.ts';
 import type { Evidence, Rule } from '../types.ts';
-import { overBudget } from '../wording.ts';
+import { describedAs, overBudget } from '../wording.ts';
 
 function exceeds(what: string, text: unknown, budget: number, pointer?: string): Evidence[] {
   return typeof text === 'string' && text.length > budget
@@ -83,10 +83,7 @@ export const DESCRIPTION_RULES: Rule[] = [
     title: 'Two descriptions say the same thing',
     reason: 'An agent cannot tell which of the tools to use.',
     fix: 'Say in each description what sets the tool apart, or merge the tools.',
-    pair: (tool, other) =>
-      tool.name !== other.name && readAlike(tool, other)
-        ? [{ text: `${quote(other.name)} is described as ${quote(other.description, 200)}`, pointer: '/description' }]
-        : [],
+    pair: (tool, other) => (tool.name !== other.name && readAlike(tool, other) ? [describedAs(other)] : []),
   },
   {
     id: 'invisible-characters',

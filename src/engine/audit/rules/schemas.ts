@@ -27,8 +27,13 @@ function nodesWith(tool: Tool, keyword: string): SchemaNode[] {
   return tool.form ? [] : schemaNodes(tool).filter((node) => keyword in node.schema);
 }
 
+/** Validating is slow, so only the first of them are looked at. */
+function checkedNodesWith(tool: Tool, keyword: string): SchemaNode[] {
+  return nodesWith(tool, keyword).slice(0, CHECKED_KEYWORDS);
+}
+
 /** A value against a subschema. Nothing if the subschema is itself broken or cannot stand alone. */
-function verdictOn(
+function validateAlone(
   tool: Tool,
   { root, member, pointer }: SchemaNode,
   schema: object,
@@ -45,21 +50,22 @@ function verdictOn(
 }
 
 function objection(tool: Tool, node: SchemaNode, schema: object, value: unknown): string | undefined {
-  return verdictOn(tool, node, schema, value)?.problems[0]?.message;
+  return validateAlone(tool, node, schema, value)?.problems[0]?.message;
+}
+
+function examplesOf({ schema }: SchemaNode): unknown[] {
+  return listOf(schema['examples']).slice(0, CHECKED_EXAMPLES);
 }
 
 /** The defaults and examples on which a pattern ran out of time. */
 export function uncheckedSamples(tool: Tool): Evidence[] {
-  return nodesWith(tool, 'pattern')
-    .slice(0, CHECKED_KEYWORDS)
-    .flatMap((node) => {
-      const samples = [node.schema['default'], ...listOf(node.schema['examples']).slice(0, CHECKED_EXAMPLES)];
-      for (const sample of samples) {
-        const text = verdictOn(tool, node, node.schema, sample)?.unchecked[0]?.message;
-        if (text) return [{ text, pointer: `${node.pointer}/pattern` }];
-      }
-      return [];
-    });
+  return checkedNodesWith(tool, 'pattern').flatMap((node) => {
+    for (const sample of [node.schema['default'], ...examplesOf(node)]) {
+      const text = validateAlone(tool, node, node.schema, sample)?.unchecked[0]?.message;
+      if (text) return [{ text, pointer: `${node.pointer}/pattern` }];
+    }
+    return [];
+  });
 }
 
 /** Keywords by which a property may be declared somewhere other than `properties`. */
@@ -96,15 +102,10 @@ function brokenMembers(tool: Tool, node: SchemaNode): Evidence[] {
   });
 }
 
-function brokenExamples(tool: Tool, node: SchemaNode): Evidence[] {
-  return listOf(node.schema['examples'])
-    .slice(0, CHECKED_EXAMPLES)
-    .flatMap((example: unknown, index) => {
-      const why = objection(tool, node, node.schema, example);
-      return why
-        ? [{ text: `The example is ${quote(example)}. ${why}`, pointer: `${node.pointer}/examples/${index}` }]
-        : [];
-    });
+/** `sample` is a default or an example, at the path `at` within the node. */
+function brokenSample(tool: Tool, node: SchemaNode, noun: string, sample: unknown, at: string): Evidence[] {
+  const why = objection(tool, node, node.schema, sample);
+  return why ? [{ text: `The ${noun} is ${quote(sample)}. ${why}`, pointer: `${node.pointer}/${at}` }] : [];
 }
 
 /** Anchors, classes, escapes and counts. A layout for people, such as "YYYY-MM-DD" or "+1 (555) 000", has none. */
@@ -151,13 +152,9 @@ export const SCHEMA_RULES: Rule[] = [
     reason: 'An agent that sends the default sends invalid input.',
     fix: 'Change the default, or widen the schema to allow it.',
     tool: (tool) =>
-      nodesWith(tool, 'default')
-        .slice(0, CHECKED_KEYWORDS)
-        .flatMap((node) => {
-          const value = node.schema['default'];
-          const why = objection(tool, node, node.schema, value);
-          return why ? [{ text: `The default is ${quote(value)}. ${why}`, pointer: `${node.pointer}/default` }] : [];
-        }),
+      checkedNodesWith(tool, 'default').flatMap((node) =>
+        brokenSample(tool, node, 'default', node.schema['default'], 'default'),
+      ),
   },
   {
     id: 'enum-invalid',
@@ -166,10 +163,7 @@ export const SCHEMA_RULES: Rule[] = [
     title: 'An enum member breaks its own schema',
     reason: 'An agent is offered a choice that the rest of the schema forbids.',
     fix: 'Remove the member, or change the type and limits beside it.',
-    tool: (tool) =>
-      nodesWith(tool, 'enum')
-        .slice(0, CHECKED_KEYWORDS)
-        .flatMap((node) => brokenMembers(tool, node)),
+    tool: (tool) => checkedNodesWith(tool, 'enum').flatMap((node) => brokenMembers(tool, node)),
   },
   {
     id: 'example-invalid',
@@ -179,9 +173,9 @@ export const SCHEMA_RULES: Rule[] = [
     reason: 'Agents copy examples, so either they send invalid input or the schema refuses good input.',
     fix: 'Correct whichever is wrong: the example, or the pattern and limits beside it.',
     tool: (tool) =>
-      nodesWith(tool, 'examples')
-        .slice(0, CHECKED_KEYWORDS)
-        .flatMap((node) => brokenExamples(tool, node)),
+      checkedNodesWith(tool, 'examples').flatMap((node) =>
+        examplesOf(node).flatMap((example, index) => brokenSample(tool, node, 'example', example, `examples/${index}`)),
+      ),
   },
   {
     id: 'format-is-pattern',

@@ -4,7 +4,7 @@ import { documentOf, timesOf } from '../../resources/findings.ts';
 import { KEPT_OCCURRENCES } from '../limits.ts';
 import { RULES } from '../rules.ts';
 import { RESOURCE_RULES, resourceEvidence } from '../rules/resources.ts';
-import { findingKey, subjectIn } from '../subjects.ts';
+import { findingKey, findingOnLive, subjectIn } from '../subjects.ts';
 import type { Finding, Occurrence } from '../types.ts';
 import type { Watcher } from './watcher.ts';
 
@@ -36,23 +36,15 @@ function findingsOn(log: ResourceLog): Finding[] {
 
 const LIVE_RULES = RULES.filter((rule) => rule.resource);
 
-function findingsOnLive(resource: Resource): Finding[] {
-  return LIVE_RULES.flatMap((rule) => {
-    const { document, id, uri, source } = resource;
-    const occurrences = (rule.resource?.(resource) ?? []).map((evidence) => ({ ...evidence, source }));
-    if (occurrences.length === 0) return [];
-    const subject = subjectIn(document, 'resource', id, uri);
-    return [
-      { key: findingKey(rule.id, subject), rule, subject, count: occurrences.length, occurrences, isPast: false },
-    ];
-  });
+function checkLive(resource: Resource): Finding[] {
+  return LIVE_RULES.flatMap((rule) => findingOnLive(resource, rule, rule.resource?.(resource) ?? []));
 }
 
 export function watchResources(model: Model): Watcher {
   let findings: Finding[] = [];
   return {
     *catchUp() {
-      const found = surfaceOf(model).resources.flatMap(findingsOnLive);
+      const found = surfaceOf(model).resources.flatMap(checkLive);
       for (const log of model.resourceLogs.values()) {
         if (log.findings.size === 0) continue;
         found.push(...findingsOn(log));

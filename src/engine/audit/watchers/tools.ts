@@ -2,8 +2,8 @@ import { surfaceOf } from '../../model/surface.ts';
 import type { Model, Tool } from '../../model/types.ts';
 import { KEPT_OCCURRENCES } from '../limits.ts';
 import { RULES } from '../rules.ts';
-import { findingKey, subjectIn } from '../subjects.ts';
-import type { Evidence, Finding, Rule } from '../types.ts';
+import { findingOnLive } from '../subjects.ts';
+import type { Finding, Rule } from '../types.ts';
 import type { Watcher } from './watcher.ts';
 
 interface Checked {
@@ -16,13 +16,6 @@ interface Checked {
 
 const PAIR_RULES = RULES.filter((rule) => rule.pair);
 
-function findingOn(tool: Tool, rule: Rule, evidence: Evidence[], count = evidence.length): Finding[] {
-  if (count === 0) return [];
-  const subject = subjectIn(tool.document, 'tool', tool.id, tool.name);
-  const occurrences = evidence.slice(0, KEPT_OCCURRENCES).map((each) => ({ ...each, source: tool.source }));
-  return [{ key: findingKey(rule.id, subject), rule, subject, count, occurrences, isPast: false }];
-}
-
 /** Checks each registration once, and reports on those that are live. */
 export function watchTools(model: Model): Watcher {
   const checked = new Map<Tool, Checked>();
@@ -33,7 +26,7 @@ export function watchTools(model: Model): Watcher {
     const entry: Checked = { drops: tool.document.drops, findings: [], partners: new Map() };
     for (const rule of RULES) {
       if (!rule.tool) continue;
-      entry.findings.push(...findingOn(tool, rule, rule.tool(tool)));
+      entry.findings.push(...findingOnLive(tool, rule, rule.tool(tool)));
       yield;
     }
     for (const [other, { partners }] of checked) {
@@ -50,7 +43,7 @@ export function watchTools(model: Model): Watcher {
     return PAIR_RULES.flatMap((rule) => {
       const failing = tools.filter((other) => partners.get(other) === rule);
       const evidence = failing.slice(0, KEPT_OCCURRENCES).flatMap((other) => rule.pair?.(tool, other) ?? []);
-      return findingOn(tool, rule, evidence, failing.length);
+      return findingOnLive(tool, rule, evidence, failing.length);
     });
   }
 

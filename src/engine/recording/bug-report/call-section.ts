@@ -2,9 +2,9 @@ import type { Difference } from '../../../common/diff.ts';
 import { formatPath } from '../../../common/diff-words.ts';
 import { firstOf, formatDuration, plural } from '../../../common/format.ts';
 import { codeBlock, codeSpan } from '../../../common/markdown.ts';
-import { placeOf, type Source } from '../../../common/stack.ts';
-import { clip, headlineOf, quote, withoutQuery } from '../../../common/text.ts';
-import type { ErrorInfo, Snapshot } from '../../../events/values.ts';
+import { addressAndLine, placeOf, type Source } from '../../../common/stack.ts';
+import { clip, headlineOf, quote } from '../../../common/text.ts';
+import { chainOf, type ErrorInfo, type Snapshot } from '../../../events/values.ts';
 import { CALLERS } from '../../calls/calls.ts';
 import { answerOf } from '../../calls/next-page.ts';
 import { describeRequest } from '../../calls/story.ts';
@@ -27,8 +27,8 @@ function part(title: string, lines: string[]): string[] {
 }
 
 export function sourceText(source: Source): string {
-  const { url, line, guess } = placeOf(source);
-  return `${codeSpan(`${withoutQuery(url)}:${line}`)}${guess ? ' (a guess)' : ''}`;
+  const place = placeOf(source);
+  return `${codeSpan(addressAndLine(place))}${place.guess ? ' (a guess)' : ''}`;
 }
 
 function at(source: Source | undefined): string {
@@ -45,7 +45,7 @@ function valuePart(title: string, snapshot: Snapshot | undefined): string[] {
 }
 
 function errorLines(error: ErrorInfo | undefined): string[] {
-  return [...(error ? [error] : []), ...(error?.causes ?? [])].map((thrown, index) => {
+  return chainOf(error).map((thrown, index) => {
     const { members, source } = thrown;
     const words = codeSpan(headlineOf(thrown));
     return `${index > 0 ? 'caused by ' : ''}${words}${members ? ` with ${codeSpan(members.json)}` : ''}${at(source)}`;

@@ -16,18 +16,18 @@ const FOREIGN: [RegExp, string][] = [
   [/^</, 'It looks like HTML or XML. If it was downloaded, the link may have led to a page about the file.'],
 ];
 
+const TRUNCATED = 'The recording is truncated inside its first line, so it holds no events.';
+
 function refusal(opening: string, line: string): string {
   if (opening.includes(`"${FORMAT}"`) && /^[[{]/.test(opening)) {
     return opening === line && !line.endsWith('}')
-      ? 'The recording is truncated inside its first line, so it holds no events.'
+      ? TRUNCATED
       : 'The recording has been reformatted, or its first line is damaged. It needs one JSON object on each line.';
   }
   if (opening.includes(`{"format":"${FORMAT}"`)) {
     return 'There is other text before the recording, such as a comment or a code fence. Delete all before {"format".';
   }
-  if (`{"format":"${FORMAT}"`.startsWith(opening) && opening.length > 1) {
-    return 'The recording is truncated inside its first line, so it holds no events.';
-  }
+  if (`{"format":"${FORMAT}"`.startsWith(opening) && opening.length > 1) return TRUNCATED;
   const cause = FOREIGN.find(([pattern]) => pattern.test(opening))?.[1];
   return `This is not a WebMCP Lens recording. ${cause ?? `Its first line does not have "format":"${FORMAT}".`}`;
 }

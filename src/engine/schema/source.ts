@@ -43,7 +43,7 @@ export function refTarget(root: unknown, ref: string): unknown {
   const base = id === '' ? root : named(root, id);
   if (fragment !== '' && !fragment.startsWith('/')) return named(base, `#${fragment}`);
   try {
-    return pointerSteps(decodeURIComponent(fragment)).reduce((holder, step) => dig(holder, step), base);
+    return dig(base, ...pointerSteps(decodeURIComponent(fragment)));
   } catch {
     return undefined;
   }

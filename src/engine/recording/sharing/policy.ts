@@ -7,14 +7,13 @@ import type { Placeholders } from './placeholders.ts';
 import type { Published } from './published.ts';
 import * as texts from './texts.ts';
 import { isVersion, type SharedValues } from './values.ts';
-import type { SchemaFit } from './schema-fit.ts';
+import { shareFitting } from './schema-fit.ts';
 
 export interface Sharing {
   model: Model;
   published: Published;
   placeholders: Placeholders;
   values: SharedValues;
-  schemaFit: SchemaFit;
 }
 
 type Rule<Value, Event = LogEvent> = (value: Value, sharing: Sharing, event: Event) => Value | undefined;
@@ -41,6 +40,7 @@ function follow<Fields extends object>(
 const keep = <Value>(value: Value): Value => value;
 const text: Rule<string> = (value, { placeholders }) => placeholders.text(value);
 const address: Rule<string> = (value, { placeholders }) => shareAddress(value, placeholders);
+const addresses: Rule<string[]> = (list, { placeholders }) => list.map((each) => shareAddress(each, placeholders));
 const value: Rule<Snapshot> = (snapshot, { values }) => values.snapshot(snapshot);
 const error: Rule<ErrorInfo> = (info, { values }) => texts.shareError(info, values);
 const source: Rule<Source> = (place, { placeholders }) => texts.shareSource(place, placeholders);
@@ -106,7 +106,7 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     blind: keep,
     watched: keep,
     native: keep,
-    unserved: (uris, { placeholders }) => uris.map((uri) => shareAddress(uri, placeholders)),
+    unserved: addresses,
     drops: keep,
   },
   'tool-added': {
@@ -117,7 +117,7 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     form: keep,
     unnamed: (tags) => tags.map(texts.shareStartTag),
     late: keep,
-    exposedTo: (origins, { placeholders }) => origins.map((origin) => shareAddress(origin, placeholders)),
+    exposedTo: addresses,
   },
   'tool-removed': { ...toolRef, source, reason: keep },
   'rejection-ended': { ...toolRef, error },
@@ -134,7 +134,7 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     ...callRef,
     source,
     caller: keep,
-    input: (input, sharing, event) => sharing.schemaFit.share(input, callOf(sharing, event)?.tool, 'inputSchema'),
+    input: (input, sharing, event) => shareFitting(sharing.values, callOf(sharing, event)?.tool, 'inputSchema', input),
     run: text,
     message: keep,
     fromFields: keep,
@@ -148,7 +148,8 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     status: keep,
     duration: keep,
     task: keep,
-    output: (output, sharing, event) => sharing.schemaFit.share(output, callOf(sharing, event)?.tool, 'outputSchema'),
+    output: (output, sharing, event) =>
+      shareFitting(sharing.values, callOf(sharing, event)?.tool, 'outputSchema', output),
     error,
     replaced: keep,
     navigates: keep,

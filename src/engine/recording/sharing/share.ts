@@ -5,7 +5,7 @@ import { writeRecording } from '../write.ts';
 import { shareEvent } from './policy.ts';
 import { Published } from './published.ts';
 import { SharedValues } from './values.ts';
-import { SchemaFit } from './schema-fit.ts';
+import { fitPatterns } from './schema-fit.ts';
 
 /** How much of the progress bar the two passes before writing take. */
 const PREPARATION = 0.1;
@@ -21,14 +21,13 @@ export async function sharedEvents(log: Pick<EventLog, 'events' | 'model'>, job:
     if (slices.isDue) await slices.rest(0);
   }
   const values = new SharedValues(published);
-  const schemaFit = new SchemaFit(values);
   const calls = model.made.filter((row) => row.kind === 'call');
   for (const [index, { input, output, tool }] of calls.entries()) {
-    schemaFit.prepare(input, tool, 'inputSchema');
-    schemaFit.prepare(output, tool, 'outputSchema');
+    fitPatterns(values, tool, 'inputSchema', input);
+    fitPatterns(values, tool, 'outputSchema', output);
     if (slices.isDue) await slices.rest((PREPARATION * index) / calls.length);
   }
-  const sharing = { model, published, placeholders: values.placeholders, values, schemaFit };
+  const sharing = { model, published, placeholders: values.placeholders, values };
   return {
     length: events.length,
     *[Symbol.iterator]() {

@@ -5,7 +5,7 @@ import { watchGestures } from './hook/gestures.ts';
 import { detach, guard, later, listen, pause } from './hook/guard.ts';
 import { apply, nativeAddListener, parse, send } from './hook/natives.ts';
 import { watchNavigations } from './hook/navigations.ts';
-import { answer, attach, detachOutbox, isAttached, setLeaving } from './hook/outbox.ts';
+import { attach, detachOutbox, isAttached, reply, setLeaving } from './hook/outbox.ts';
 import { watchPauses } from './hook/pauses.ts';
 import { announcePresence, onFirstUse } from './hook/presence.ts';
 import { openPrivateLine } from './hook/private-line.ts';
@@ -104,7 +104,7 @@ async function obeyAndAnswer<Given extends Command>(command: Given, act: (comman
   try {
     await act(command);
   } finally {
-    if (command.ask !== undefined) answer(command.ask);
+    if (command.ask !== undefined) reply({ answers: command.ask });
   }
 }
 

@@ -2,7 +2,7 @@ import { isOwnFrame, type Source, sourceOfStack } from '../../common/stack.ts';
 import { ERROR_CAUSES, TEXT_LENGTH } from '../../events/limits.ts';
 import type { ErrorInfo } from '../../events/values.ts';
 import { membersOf, showValue } from './excerpts.ts';
-import { guard, isObject, peek } from './guard.ts';
+import { guard, isObject, peek, peekText } from './guard.ts';
 import { enterWrapper } from './intercept.ts';
 import { isAttached } from './outbox.ts';
 import { limitText, snapshot } from './snapshot.ts';
@@ -15,10 +15,6 @@ interface StackTraces {
 
 const NativeError = Error as ErrorConstructor & StackTraces;
 const captureStackTrace = NativeError.captureStackTrace.bind(NativeError);
-
-function pageFrames(stack: unknown): string[] {
-  return typeof stack === 'string' ? stack.split('\n').filter((line) => !isOwnFrame(line)) : [];
-}
 
 /** Enough to get from a library's hook to the app, without making every event long. */
 export const CALLER_FRAMES = 12;
@@ -34,8 +30,7 @@ export function stackText(above: object, limit: number): string {
   Reflect.set(NativeError, 'stackTraceLimit', limit);
   captureStackTrace(holder, above);
   Reflect.set(NativeError, 'stackTraceLimit', pageLimit);
-  const stack = peek(holder, 'stack');
-  return typeof stack === 'string' ? stack : '';
+  return peekText(holder, 'stack') ?? '';
 }
 
 function capture(above: object, limit: number): Source | undefined {
@@ -64,12 +59,12 @@ function describeOne(thrown: unknown): ErrorInfo {
     const standIn = marks?.find((mark) => mark.path === '' && mark.kind !== 'cut');
     return { name: '', message: limitText(typeof thrown === 'string' ? thrown : (standIn?.label ?? json)) };
   }
-  const name = peek(thrown, 'name');
-  const stack = pageFrames(peek(thrown, 'stack')).join('\n');
+  const name = peekText(thrown, 'name') ?? '';
+  const lines = peekText(thrown, 'stack')?.split('\n') ?? [];
   return {
-    name: typeof name === 'string' ? limitText(name) : '',
+    name: limitText(name),
     message: limitText(message),
-    stack: limitText(stack) || undefined,
+    stack: limitText(lines.filter((line) => !isOwnFrame(line)).join('\n')) || undefined,
     members: guard(() => membersOf(thrown as object)),
   };
 }

@@ -1,6 +1,7 @@
+import { headlineOf } from '../../common/text.ts';
 import { EXCERPT_LENGTH } from '../../events/limits.ts';
 import type { Snapshot } from '../../events/values.ts';
-import { guard, isObject, peek } from './guard.ts';
+import { guard, isObject, peekText } from './guard.ts';
 import { getOwnPropertyDescriptor } from './natives.ts';
 import { snapshot } from './snapshot.ts';
 import { tagOf } from './stand-ins.ts';
@@ -13,7 +14,7 @@ const MEMBERS = 200;
 const CREDENTIALS = /^(?:.*headers?|.*cookies?|(?:proxy-)?authorization|auth)$/i;
 
 function headline(error: object): string {
-  return [peek(error, 'name'), peek(error, 'message')].filter((part) => typeof part === 'string' && part).join(': ');
+  return headlineOf({ name: peekText(error, 'name') ?? '', message: peekText(error, 'message') ?? '' });
 }
 
 function copyMembers(holder: object, skipped: string[], depth: number, budget: { left: number }): [string, unknown][] {

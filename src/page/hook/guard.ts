@@ -32,6 +32,11 @@ export function peek(target: unknown, key: string): unknown {
   }
 }
 
+export function peekText(target: unknown, key: string): string | undefined {
+  const value = peek(target, key);
+  return typeof value === 'string' ? value : undefined;
+}
+
 export function hasMethod(target: unknown, name: string): boolean {
   return typeof peek(target, name) === 'function';
 }

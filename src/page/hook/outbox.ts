@@ -68,17 +68,9 @@ function flush(): void {
   send(Channel.events, stringify(batch));
 }
 
-function reply(word: Pick<Batch, 'answers' | 'refuses'>): void {
+export function reply(word: Pick<Batch, 'answers' | 'refuses'>): void {
   flush();
   if (sent !== undefined) send(Channel.events, stringify({ last: sent, events: [], ...word } satisfies Batch));
-}
-
-export function answer(ask: string): void {
-  reply({ answers: ask });
-}
-
-export function refuse(run: string): void {
-  reply({ refuses: run });
 }
 
 export function attach(since: number): void {

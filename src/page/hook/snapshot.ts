@@ -1,4 +1,4 @@
-import { VALUE_DEPTH } from '../../common/json.ts';
+import { childPointer, VALUE_DEPTH } from '../../common/json.ts';
 import { clip } from '../../common/text.ts';
 import { TEXT_LENGTH, VALUE_MARKS, VALUE_SIZE } from '../../events/limits.ts';
 import type { Mark, Snapshot } from '../../events/values.ts';
@@ -65,7 +65,7 @@ class Copier {
     // The last two places are kept for the marks that change what a value means as a whole.
     const kept = (kind === 'fatal' || kind === 'cut') && !this.marks.some((mark) => mark.kind === kind);
     if (this.isCut || (this.marks.length >= VALUE_MARKS - 2 && !kept)) return;
-    const path = this.#path.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+    const path = this.#path.reduce(childPointer, '');
     this.marks.push({ path: limitText(path), kind, label: clip(label, LABEL_LENGTH) });
   }
 

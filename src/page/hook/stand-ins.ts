@@ -1,4 +1,4 @@
-import { type Foreign, guard, isObject, peek } from './guard.ts';
+import { type Foreign, guard, isObject, peekText } from './guard.ts';
 
 const PREVIEW_ITEMS = 5;
 const PREVIEW_LENGTH = 40;
@@ -33,8 +33,8 @@ function describeKind(value: Foreign, tag: string): string {
   if (tag === 'Error' || tag === 'DOMException') return `${String(value['name'])}: ${String(value['message'])}`;
   if (tag === 'RegExp') return RegExp.prototype.toString.call(value);
   if (typeof value['nodeName'] !== 'string') return tag;
-  const id = peek(value, 'id');
-  return `<${value['nodeName'].toLowerCase()}${typeof id === 'string' && id ? `#${id}` : ''}>`;
+  const id = peekText(value, 'id');
+  return `<${value['nodeName'].toLowerCase()}${id ? `#${id}` : ''}>`;
 }
 
 export function isPartOfPage(value: Foreign): boolean {
@@ -51,7 +51,5 @@ export function opaqueLabel(value: Foreign): string | undefined {
 
 /** A label for undefined, a function or a symbol. */
 export function omittedLabel(value: unknown): string {
-  if (typeof value !== 'function') return String(value);
-  const name = peek(value, 'name');
-  return `ƒ ${typeof name === 'string' ? name : ''}()`;
+  return typeof value === 'function' ? `ƒ ${peekText(value, 'name') ?? ''}()` : String(value);
 }

@@ -2,7 +2,7 @@ import { formatLine } from '../excerpts.ts';
 import type { Foreign } from '../guard.ts';
 import { emit } from '../outbox.ts';
 import { limitText } from '../snapshot.ts';
-import { isOwnAccess } from './reads.ts';
+import { ownAccess } from './reads.ts';
 
 const FLAG = '__EDGE_MCP_DEBUG__';
 const PREFIX = '[edge-mcp]';
@@ -12,7 +12,7 @@ let restore: (() => void) | undefined;
 
 /** Returns true if a console call is no line of the page's own: Edge MCP's debug log, or a getter that we are reading. */
 export function noteDebugLine(args: unknown[]): boolean {
-  if (isOwnAccess()) return true;
+  if (ownAccess.current) return true;
   if (!restore || typeof args[0] !== 'string' || !args[0].includes(PREFIX)) return false;
   emit({ type: 'console', line: limitText(formatLine(args)) });
   return true;

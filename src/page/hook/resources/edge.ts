@@ -4,7 +4,7 @@ import { type AnyFunction, callOriginal, intercept, observe, type Proceed, withW
 import { emit, isAttached } from '../outbox.ts';
 import { limitText, snapshotState } from '../snapshot.ts';
 import { notePushLater } from './late-copies.ts';
-import { asOwnAccess, isOwnAccess } from './reads.ts';
+import { ownAccess } from './reads.ts';
 import { resumeRereading } from './rereader.ts';
 import {
   addResource,
@@ -34,10 +34,12 @@ function subscribe(resource: Resource): void {
   const onPush = (update: unknown): void => {
     guard(() => resource.release && !eventful.has(context) && notePush(resource, snapshotState(peek(update, 'value'))));
   };
-  const unsubscribe = guard(() => asOwnAccess(() => callOriginal(context, 'subscribeResource', uri, onPush)));
+  const unsubscribe = guard(() =>
+    ownAccess.during(true, () => callOriginal(context, 'subscribeResource', uri, onPush)),
+  );
   resource.release = () => {
     resource.release = undefined;
-    guard(() => asOwnAccess(unsubscribe as AnyFunction));
+    guard(() => ownAccess.during(true, unsubscribe as AnyFunction));
   };
 }
 
@@ -69,7 +71,7 @@ let registering = 0;
 
 export function listEdgeResources(context: Foreign): void {
   if (registering > 0 || !hasMethod(context, 'getResources')) return;
-  const listed = asOwnAccess(() => callOriginal(context, 'getResources'));
+  const listed = ownAccess.during(true, () => callOriginal(context, 'getResources'));
   if (listed instanceof Promise) detach(listed.then((entries) => reconcile(context, entries)));
   else reconcile(context, listed);
 }
@@ -110,7 +112,7 @@ function observeProducer(resource: Resource, descriptor: Foreign): Foreign {
   };
   const onGet = (proceed: Proceed): unknown => {
     const signal = waiting;
-    if (!signal || isOwnAccess()) return proceed();
+    if (!signal || ownAccess.current) return proceed();
     waiting = undefined;
     const returned = (): void => {
       const suppressed = (): void => {
@@ -162,7 +164,7 @@ export function watchEdgeEvents(context: Foreign, onListChanged: () => void): vo
 export function watchSubscriptions(context: object): void {
   intercept(context, 'subscribeResource', (proceed, [given]) => {
     const unsubscribe = proceed();
-    if (isOwnAccess() || typeof given !== 'string') return unsubscribe;
+    if (ownAccess.current || typeof given !== 'string') return unsubscribe;
     const log = (access: 'subscribe' | 'unsubscribe'): void =>
       emit({ type: 'resource-access', uri: limitText(given), access, caller: 'page', source: wrapperCallerSource() });
     log('subscribe');

@@ -6,6 +6,7 @@ import { intercept, observe } from '../intercept.ts';
 import { now } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { afterWorking } from '../pauses.ts';
+import { Scoped } from '../scoped.ts';
 import { limitText, snapshotState } from '../snapshot.ts';
 import { isCurrent, noteError, noteReading, type Resource, resources } from './store.ts';
 
@@ -13,21 +14,7 @@ export const STALL_MS = 5000;
 const FOLLOWED_EXPANSIONS = 50;
 
 /** True while the hook itself is inside a resource's getter or list. */
-let isOwn = false;
-
-export function isOwnAccess(): boolean {
-  return isOwn;
-}
-
-export function asOwnAccess<Result>(work: () => Result): Result {
-  const wasOwn = isOwn;
-  isOwn = true;
-  try {
-    return work();
-  } finally {
-    isOwn = wasOwn;
-  }
-}
+export const ownAccess = new Scoped<true>();
 
 /** Runs the getter for the panel. Never settles if it hangs, which is reported. */
 export async function takeValue(resource: Resource): Promise<Snapshot> {
@@ -43,7 +30,7 @@ export async function takeValue(resource: Resource): Promise<Snapshot> {
   }, STALL_MS);
   resource.openReads += 1;
   try {
-    return snapshotState(await asOwnAccess(() => resource.read()));
+    return snapshotState(await ownAccess.during(true, () => resource.read()));
   } finally {
     resource.openReads -= 1;
     cancelStall();
@@ -99,13 +86,13 @@ export async function readExpansion(resource: Resource, expanded: Expansion, not
     time: now(),
     notified,
   } as const;
-  await logRead(() => asOwnAccess(() => resource.read(expanded)), access);
+  await logRead(() => ownAccess.during(true, () => resource.read(expanded)), access);
 }
 
 /** Both resource contracts spell this method the same way. */
 export function watchReads(context: object): void {
   intercept(context, 'readResource', (proceed, [uri]) => {
-    if (isOwn || typeof uri !== 'string') return proceed();
+    if (ownAccess.current || typeof uri !== 'string') return proceed();
     const access = { uri: limitText(uri), caller: 'page', source: wrapperCallerSource(), time: now() } as const;
     return logRead(proceed, access, resources.get(uri));
   });

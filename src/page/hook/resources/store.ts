@@ -113,7 +113,7 @@ export function removeUnlisted(context: Foreign, contract: Resource['contract'],
 }
 
 /** Two copies that were cut, or that JSON cannot hold, may match where the values did not. */
-function isWhole({ marks = [] }: Snapshot): boolean {
+function isComparable({ marks = [] }: Snapshot): boolean {
   return marks.every(({ kind }) => kind !== 'cut' && kind !== 'fatal');
 }
 
@@ -129,7 +129,7 @@ export function notePush(
   signal = signalOfPush(resource),
   merged?: true,
 ): void {
-  const same = value !== undefined && value.json === resource.known?.json && isWhole(value);
+  const same = value !== undefined && value.json === resource.known?.json && isComparable(value);
   // Edge MCP compares only with a value that it has sent, so the first signal always goes out.
   const opening = (same && resource.pushes === 0 && resource.contract === 'edge') || undefined;
   const { uri, waits } = resource;

@@ -3,7 +3,7 @@ import { toolKey } from '../../../events/digest.ts';
 import { guard, later, listen, peek } from '../guard.ts';
 import type { Proceed } from '../intercept.ts';
 import { apply, nativeAddListener } from '../natives.ts';
-import { type Tool, tools } from './registry.ts';
+import { rootOf, type Tool, tools } from './registry.ts';
 
 // DevTools' `debug` stops in every function made from the same code, and a library makes all its tools' handlers so.
 // The breakpoint is therefore set only for the moment in which this tool's handler is entered.
@@ -55,7 +55,7 @@ export function watchBreakRequests(): void {
     requests.delete(key);
     if (!utilities || !tool) return;
     requests.set(key, utilities);
-    if (tool.form) apply(nativeAddListener, Node.prototype.getRootNode.call(tool.form), ['submit', onSubmit, true]);
+    if (tool.form) apply(nativeAddListener, rootOf(tool.form), ['submit', onSubmit, true]);
     request.isTaken = true;
   });
 }

@@ -4,7 +4,7 @@ import { CALL_LINES, EXCERPT_LENGTH } from '../../../events/limits.ts';
 import { type ConsoleMethod, tapConsole } from '../console.ts';
 import { CALLER_FRAMES, stackText } from '../errors.ts';
 import { formatLine, showValue } from '../excerpts.ts';
-import { coalesce, listen, peek } from '../guard.ts';
+import { coalesce, listen, peek, peekText } from '../guard.ts';
 import { emit, isAttached } from '../outbox.ts';
 import { noteDebugLine } from '../resources/debug-lines.ts';
 import { onlyCall } from './call.ts';
@@ -79,17 +79,13 @@ function onConsole(method: ConsoleMethod, given: unknown[]): void {
   const args = method === 'assert' ? ['Assertion failed:', ...given.slice(1)] : given;
   const stack = stackText(onConsole, isAnyAwaited() ? WHOLE_STACK : PLACE_FRAMES + CALLER_FRAMES);
   const owner = ownerOf(currentCall(stack), stack.split('\n', PLACE_FRAMES).join(), 0);
-  const read = (): ReturnType<Parameters<typeof record>[2]> => ({
-    text: formatLine(args),
-    source: sourceOfStack(stack, CALLER_FRAMES),
-  });
-  if (owner) record(owner, levelOf(method), read);
+  if (!owner) return;
+  record(owner, levelOf(method), () => ({ text: formatLine(args), source: sourceOfStack(stack, CALLER_FRAMES) }));
 }
 
 function onUncaught(thrown: unknown, prefix: string, fallback?: Source): void {
   if (!isAttached()) return;
-  const given = peek(thrown, 'stack');
-  const stack = typeof given === 'string' ? given : '';
+  const stack = peekText(thrown, 'stack') ?? '';
   const source = sourceOfStack(stack, CALLER_FRAMES) ?? fallback;
   const text = `${prefix} ${showValue(thrown)}`;
   const place = source ? `${source.url}:${source.line}:${source.column}` : text.slice(0, EXCERPT_LENGTH);

@@ -3,6 +3,7 @@ import { wrapperCallerSource } from '../errors.ts';
 import { type Foreign, guard, isObject, peek } from '../guard.ts';
 import { intercept, observe, type Proceed } from '../intercept.ts';
 import { emit } from '../outbox.ts';
+import { Scoped } from '../scoped.ts';
 import { limitText, snapshotInput } from '../snapshot.ts';
 import { checkInputForm } from './deprecations.ts';
 import { findInvocation, Invocation, parseIfJson } from './invocation.ts';
@@ -24,21 +25,11 @@ export function layerOf(context: Foreign, method: string): object {
 }
 
 /** The invocation whose runtime method is on the stack now. */
-let passing: Invocation | undefined;
-
-export function passThrough(invocation: Invocation, proceed: () => unknown): unknown {
-  const outer = passing;
-  passing = invocation;
-  try {
-    return proceed();
-  } finally {
-    passing = outer;
-  }
-}
+export const passing = new Scoped<Invocation>();
 
 /** The invocation that this is an inner layer of, if any. */
 function outerInvocation(name: string, input: unknown, layer: object): Invocation | undefined {
-  if (passing?.ref.name === name && !passing.isClaimed) return passing;
+  if (passing.current?.ref.name === name && !passing.current.isClaimed) return passing.current;
   const candidate = findInvocation(name, undefined, layer) && snapshotInput(input);
   const found = candidate && findInvocation(name, candidate, layer);
   return found?.input.json === candidate?.json ? found : undefined;
@@ -67,7 +58,7 @@ function invoke(proceed: Proceed, context: Foreign, method: string, request: Req
   const cancel = (): void => guard(() => invocation.cancelled());
   const abort = isObject(signal) && signal instanceof EventTarget ? signal : undefined;
   abort?.addEventListener('abort', cancel);
-  return observe(() => passThrough(invocation, proceed), {
+  return observe(() => passing.during(invocation, proceed), {
     returned(delivered) {
       abort?.removeEventListener('abort', cancel);
       invocation.resolved(delivered);

@@ -3,6 +3,7 @@ import { stackText } from '../errors.ts';
 import { guard, isObject, soon } from '../guard.ts';
 import { type AnyFunction, observe, type Observer } from '../intercept.ts';
 import { apply, defineProperty, NativePromise } from '../natives.ts';
+import { Scoped } from '../scoped.ts';
 import type { Call } from './call.ts';
 
 // Tells which call the running code belongs to. Its synchronous part is always known. A traced call is also known
@@ -22,7 +23,7 @@ type CreateTask = (label: string) => { run(work: () => unknown): unknown };
 const createTask = Reflect.get(console, 'createTask') as CreateTask | undefined;
 const nativeThen = Reflect.get(NativePromise.prototype, 'then') as AnyFunction;
 
-let executing: number | undefined;
+const executing = new Scoped<number>();
 /** The call that queued the running microtask. */
 let queuing: number | undefined;
 let awaited = 0;
@@ -44,18 +45,8 @@ export function callNamedIn(stack: string): number | undefined {
 
 /** The number of the call that the running code provably belongs to. */
 export function currentCall(stack?: string): number | undefined {
-  if (executing !== undefined) return executing;
+  if (executing.current !== undefined) return executing.current;
   return (awaited > 0 ? callNamedIn(stack ?? stackText(currentCall, WHOLE_STACK)) : undefined) ?? queuing;
-}
-
-function runAs(call: Call, start: () => unknown): unknown {
-  const outer = executing;
-  executing = call.ref.call;
-  try {
-    return start();
-  } finally {
-    executing = outer;
-  }
 }
 
 /** Microtasks run in order, so those between two of ours were queued by what ran between the two that queued them. */
@@ -137,9 +128,9 @@ function isPlainPromise(value: unknown): value is Promise<unknown> {
  * later task, through the browser or a message, so that no page code can tell a promise that follows the tool's from it.
  */
 export function executeAs(call: Call, start: () => unknown, observer: Observer, leavesPage: () => boolean): unknown {
-  if (call.trace === undefined) return observe(() => runAs(call, start), observer, true);
+  if (call.trace === undefined) return observe(() => executing.during(call.ref.call, start), observer, true);
   const name = `${STARTER}${call.ref.call}`;
-  const run = { [name]: (): unknown => runAs(call, start) }[name] as () => unknown;
+  const run = { [name]: (): unknown => executing.during(call.ref.call, start) }[name] as () => unknown;
   const endMarking = markMicrotasks(call, 1);
   let result: unknown;
   try {

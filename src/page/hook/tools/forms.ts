@@ -4,7 +4,7 @@ import { NativePromise } from '../natives.ts';
 import { snapshot } from '../snapshot.ts';
 import { Call } from './call.ts';
 import { findInvocation } from './invocation.ts';
-import { findForm, formAttribute, tools } from './registry.ts';
+import { elementsOf, findForm, formAttribute, tools } from './registry.ts';
 
 // The browser's form tools have no execute to wrap, so their calls are pieced together from DOM events.
 // With toolautosubmit, `submit` or `invalid` comes before `toolactivated`; without, after.
@@ -23,8 +23,7 @@ const calls = new Map<HTMLFormElement, FormCall>();
 const submissions = new WeakSet<Event>();
 
 function controlsOf(form: HTMLFormElement): Control[] {
-  const elements = Reflect.get(HTMLFormElement.prototype, 'elements', form);
-  return [...elements].filter((element): element is Control =>
+  return elementsOf(form).filter((element): element is Control =>
     element.matches('input[name], select[name], textarea[name]'),
   );
 }

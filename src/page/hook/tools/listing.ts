@@ -7,7 +7,7 @@ import { limitText } from '../snapshot.ts';
 import { defineFrom } from './definition.ts';
 import { whenStaying } from './departure.ts';
 import { watchFormEvents } from './forms.ts';
-import { addTool, findForm, isLive, removeTool, tools, unconfirmed } from './registry.ts';
+import { addTool, findForm, isLive, removeTool, rootOf, tools, unconfirmed } from './registry.ts';
 
 export const RELIST_DELAY_MS = 30;
 /** A polyfill may wait for frames that never answer. */
@@ -65,7 +65,7 @@ async function reconcile(context: Foreign): Promise<void> {
       if (unsettled.has(name) || (current && (current.wrapped || current.context !== context))) return;
       const definition = defineFrom(entry);
       const form = findForm(name, context === nativeContext() && !current);
-      const root = form && context === nativeContext() && Node.prototype.getRootNode.call(form);
+      const root = form && context === nativeContext() && rootOf(form);
       if (root instanceof ShadowRoot) watchFormEvents(root);
       if (current && form) current.form = form;
       if (current?.definition.json === definition.json) return;

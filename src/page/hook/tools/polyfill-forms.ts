@@ -2,7 +2,7 @@ import { nativeContext } from '../contexts.ts';
 import { type Foreign, peek } from '../guard.ts';
 import { apply, nativeAddListener } from '../natives.ts';
 import type { Call } from './call.ts';
-import { findForm, formAttribute, type Tool } from './registry.ts';
+import { findForm, formAttribute, rootOf, type Tool } from './registry.ts';
 
 // A polyfill makes tools of forms in one of two ways: it registers each like any other tool, or it finds them when listed.
 
@@ -29,11 +29,7 @@ export function awaitSubmission({ form, context }: Tool, call: Call): void {
   if (!form || hasNativeForms(context) || formAttribute(form, 'toolautosubmit') !== null) return;
   call.setWaiting(true);
   waiting.set(form, [...(waiting.get(form) ?? []).filter(({ status }) => !status), call]);
-  apply(nativeAddListener, Node.prototype.getRootNode.call(form), [
-    'submit',
-    onSubmit,
-    { capture: true, passive: true },
-  ]);
+  apply(nativeAddListener, rootOf(form), ['submit', onSubmit, { capture: true, passive: true }]);
 }
 
 let seenMarkup = '';

@@ -6,6 +6,7 @@ import { intercept, isWrapper, observe, type Observer, type Proceed, withWrapped
 import { now } from '../natives.ts';
 import { emit, isAttached } from '../outbox.ts';
 import { noteUse } from '../presence.ts';
+import { Scoped } from '../scoped.ts';
 import { limitText, snapshotInput } from '../snapshot.ts';
 import { pausingIfAsked } from './breaks.ts';
 import { Call } from './call.ts';
@@ -21,17 +22,7 @@ import { rejectedForms } from './refused-forms.ts';
 import { addTool, formIndexOf, removeTool, type Tool, tools, unconfirmed } from './registry.ts';
 
 /** True inside a runtime's own method, whose calls to an inner context are mirrors, not the page's doing. */
-let insideRuntime = false;
-
-function asRuntime(proceed: () => unknown): unknown {
-  const outer = insideRuntime;
-  insideRuntime = true;
-  try {
-    return proceed();
-  } finally {
-    insideRuntime = outer;
-  }
-}
+const insideRuntime = new Scoped<true>();
 
 /** With no native WebMCP, a caller that we did not see is page script too. */
 function leavesPage({ context }: Tool, caller: Caller | undefined): boolean {
@@ -61,7 +52,7 @@ function execute(tool: Tool, start: (call: Call) => unknown, [args, options]: un
 }
 
 function isMirror(context: Foreign, descriptor: unknown): boolean {
-  if (insideRuntime || isWrapper(peek(descriptor, 'execute'))) return true;
+  if (insideRuntime.current || isWrapper(peek(descriptor, 'execute'))) return true;
   // A wrapper may also mirror later, into a context that the page itself can no longer reach.
   if (exposedContexts().includes(context)) return false;
   const name = nameOf(descriptor);
@@ -72,7 +63,7 @@ function isMirror(context: Foreign, descriptor: unknown): boolean {
 function watchHandle(tool: Tool, handle: Foreign): void {
   if (!Object.hasOwn(handle, 'unregister')) return;
   intercept(handle, 'unregister', (proceed) => {
-    const result = asRuntime(proceed);
+    const result = insideRuntime.during(true, proceed);
     removeTool(tool, 'unregister was called', callerSource());
     return result;
   });
@@ -151,38 +142,38 @@ function register(proceed: Proceed, args: unknown[], context: Foreign): unknown 
   if (isMirror(context, descriptor)) return proceed();
   const registration = beginRegistration(context, descriptor, options);
   const given = args.map((arg, index) => (index === 0 ? registration.observed : arg));
-  return observe(() => asRuntime(() => proceed(given)), registration);
+  return observe(() => insideRuntime.during(true, () => proceed(given)), registration);
 }
 
 function unregister(proceed: Proceed, [target]: unknown[], context: Foreign): unknown {
-  if (insideRuntime) return proceed();
+  if (insideRuntime.current) return proceed();
   const source = callerSource();
   const name = typeof target === 'string' ? target : peek(target, 'name');
   const tool = [...tools.values()].find((live) => live.ref.name === name && live.ref.slot === slotOf(context));
   // A wrapper tidies up its mirror this way, with nothing for the page's author to change.
   if (exposedContexts().includes(context)) reportDeprecated('unregisterTool', source);
-  const result = asRuntime(proceed);
+  const result = insideRuntime.during(true, proceed);
   if (tool && exposedContexts().includes(context)) removeTool(tool, 'unregisterTool was called', source);
   return result;
 }
 
 /** The first drafts' way to replace all of a page's tools at once. */
 function provide(proceed: Proceed, [provided, ...rest]: unknown[], context: Foreign): unknown {
-  if (insideRuntime) return proceed();
+  if (insideRuntime.current) return proceed();
   reportDeprecated('provideContext', callerSource());
   relist(context);
   const descriptors = peek(provided, 'tools');
   if (!Array.isArray(descriptors) || !isObject(provided)) return proceed();
   const registrations = descriptors.map((descriptor) => beginRegistration(context, descriptor));
   const given = [{ ...provided, tools: registrations.map(({ observed }) => observed) }, ...rest];
-  return observe(() => asRuntime(() => proceed(given)), {
+  return observe(() => insideRuntime.during(true, () => proceed(given)), {
     returned: () => registrations.forEach((registration) => registration.returned(undefined)),
     threw: (error) => registrations.forEach((registration) => registration.threw(error)),
   });
 }
 
 function clear(proceed: Proceed, _args: unknown[], context: Foreign): unknown {
-  if (!insideRuntime && exposedContexts().includes(context)) reportDeprecated('clearContext', callerSource());
+  if (!insideRuntime.current && exposedContexts().includes(context)) reportDeprecated('clearContext', callerSource());
   relist(context);
   return proceed();
 }

@@ -26,7 +26,7 @@ export const unconfirmed = new Set<Tool>();
 const FILLABLE = ':is(input, select, textarea):not(:disabled, [readonly], [hidden])';
 
 function unnamedControls(form: HTMLFormElement): string[] | undefined {
-  const controls = [...Reflect.get(HTMLFormElement.prototype, 'elements', form)].filter(
+  const controls = elementsOf(form).filter(
     (control) =>
       control.matches(FILLABLE) &&
       !control.getAttribute('name') &&
@@ -79,7 +79,16 @@ export function formIndexOf(form: HTMLFormElement): number {
   return Math.max([...document.querySelectorAll(selector)].indexOf(form), 0);
 }
 
-/** A control named `getAttribute` would shadow the form's own method. */
+// A control named `getAttribute`, `elements` or `getRootNode` would shadow the form's own member.
+
 export function formAttribute(form: HTMLFormElement, name: string): string | null {
   return Element.prototype.getAttribute.call(form, name);
+}
+
+export function elementsOf(form: HTMLFormElement): Element[] {
+  return [...Reflect.get(HTMLFormElement.prototype, 'elements', form)];
+}
+
+export function rootOf(form: HTMLFormElement): Node {
+  return Node.prototype.getRootNode.call(form);
 }

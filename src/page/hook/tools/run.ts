@@ -4,9 +4,9 @@ import { toolKey } from '../../../events/digest.ts';
 import { type Foreign, isObject, listen, peek } from '../guard.ts';
 import { callOriginal } from '../intercept.ts';
 import { parse } from '../natives.ts';
-import { refuse } from '../outbox.ts';
+import { reply } from '../outbox.ts';
 import { callOverMcp } from '../transport.ts';
-import { layerOf, passThrough } from './callers.ts';
+import { layerOf, passing } from './callers.ts';
 import { Invocation } from './invocation.ts';
 import { listOwnTools } from './listing.ts';
 import { type Tool, tools } from './registry.ts';
@@ -27,7 +27,7 @@ function dispatch(tool: Tool, json: string, signal: AbortSignal, start: () => In
   const enter = (target: Foreign, method: string, args: unknown[]): unknown => {
     signal.throwIfAborted();
     start().layers.add(layerOf(target, method));
-    return passThrough(start(), () => callOriginal(target, method, ...args));
+    return passing.during(start(), () => callOriginal(target, method, ...args));
   };
   return callTool(tool.context as Runtime, tool.ref.name, json, {
     signal,
@@ -61,8 +61,8 @@ export async function runTool({ run, name, slot, input, overMcp }: Run): Promise
   // Some runtimes take no signal, or ignore it. The tool may then carry on, but nobody waits for it.
   listen(controller.signal, 'abort', () => start().cancelled());
   try {
-    const reply = overMcp ? callOverMcp(run, input, start) : undefined;
-    if (reply) return await reply;
+    const mcpCall = overMcp ? callOverMcp(run, input, start) : undefined;
+    if (mcpCall) return await mcpCall;
     const tool = tools.get(toolKey({ name, slot }));
     if (!tool) throw new Error(`${name} is no longer registered.`);
     const delivered = await dispatch(tool, input, controller.signal, start);
@@ -70,7 +70,7 @@ export async function runTool({ run, name, slot, input, overMcp }: Run): Promise
   } catch (error) {
     if (invocation?.call || !isOriginRefusal(error)) return start().rejected(error);
     invocation?.forget();
-    refuse(run);
+    reply({ refuses: run });
   } finally {
     running.delete(run);
   }

@@ -2,7 +2,7 @@ import { getOrCreate } from '../../common/maps.ts';
 import type { PageDocument } from '../model/types.ts';
 import { KEPT_OCCURRENCES } from './limits.ts';
 import { findingKey } from './subjects.ts';
-import type { Finding, Occurrence, Rule, Subject } from './types.ts';
+import type { Evidence, Finding, Occurrence, Rule, Subject } from './types.ts';
 
 interface Group {
   rule: Rule;
@@ -11,27 +11,34 @@ interface Group {
   entries: Entry[];
 }
 
-export interface Entry {
-  group: Group;
+/** The one event or row in which rules saw something. */
+interface Sighting {
   /** Its place in the log. */
   order: number;
   document: PageDocument | undefined;
   /** How many occurrences it stands for, if not one. */
   times?: number;
-  occurrence: Occurrence;
+  leadsTo: Omit<Occurrence, keyof Evidence>;
+}
+
+export interface Entry extends Sighting {
+  group: Group;
+  evidence: Evidence;
 }
 
 /** Folds occurrences into one finding for each rule and subject. */
 export class Occurrences {
   readonly #groups = new Map<string, Group>();
 
-  add(rule: Rule, subject: Subject, details: Omit<Entry, 'group'>): Entry {
-    const key = findingKey(rule.id, subject);
-    const group = getOrCreate(this.#groups, key, () => ({ rule, subject, entries: [] }));
-    const entry = { group, ...details };
-    const { entries } = group;
-    entries.splice(entries.findLastIndex((other) => other.order <= entry.order) + 1, 0, entry);
-    return entry;
+  /** Adds all the evidence that a rule's check gave, if it has that check. */
+  add(rule: Rule, subject: Subject, sighting: Sighting, found: Evidence[] = []): Entry[] {
+    return found.map((evidence) => {
+      const group = getOrCreate(this.#groups, findingKey(rule.id, subject), () => ({ rule, subject, entries: [] }));
+      const entry = { ...sighting, group, evidence };
+      const { entries } = group;
+      entries.splice(entries.findLastIndex((other) => other.order <= entry.order) + 1, 0, entry);
+      return entry;
+    });
   }
 
   remove(entry: Entry): void {
@@ -43,7 +50,11 @@ export class Occurrences {
     return [...this.#groups].flatMap(([key, { rule, subject, entries }]) => {
       const latest = entries.slice(-KEPT_OCCURRENCES).reverse();
       if (!latest[0]) return [];
-      const occurrences = latest.map(({ occurrence, document }) => ({ ...occurrence, doc: document?.id }));
+      const occurrences = latest.map(({ evidence, leadsTo, document }) => ({
+        ...evidence,
+        ...leadsTo,
+        doc: document?.id,
+      }));
       const count = entries.reduce((sum, { times = 1 }) => sum + times, 0);
       return [{ key, rule, subject, count, occurrences, isPast: latest[0].document?.open === false }];
     });

@@ -35,16 +35,11 @@ export function watchCalls(log: AuditedLog): Watcher {
     stamps.set(row, stampOf(row));
     for (const entry of raised.get(row) ?? []) found.remove(entry);
     const { document, ordinal, time, name, tool } = row;
+    const subject = subjectIn(document, 'tool', row.log.id, name);
+    const sighting = { order: ordinal, document, leadsTo: { time, row, source: tool?.source } };
     // What an override made of a call is no evidence about the tool.
-    const entries = (row.override ? [] : CALL_RULES).flatMap((rule) =>
-      (rule.call?.(row) ?? []).map((evidence) =>
-        found.add(rule, subjectIn(document, 'tool', row.log.id, name), {
-          order: ordinal,
-          document,
-          occurrence: { ...evidence, time, row, source: tool?.source },
-        }),
-      ),
-    );
+    const rules = row.override ? [] : CALL_RULES;
+    const entries = rules.flatMap((rule) => found.add(rule, subject, sighting, rule.call?.(row)));
     if (entries.length > 0) raised.set(row, entries);
     else raised.delete(row);
   }

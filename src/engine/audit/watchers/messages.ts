@@ -27,12 +27,9 @@ export function watchMessages(model: Model): Watcher {
         const { ref: event } = message;
         if (event.payload.dropped) continue;
         const subject: Subject = { kind: 'connection', id: event.connection, name: event.connection };
-        const place = { order: event.id, document: model.documents.get(event.doc) };
-        for (const rule of MESSAGE_RULES) {
-          for (const evidence of rule.message?.(message, exchange) ?? []) {
-            next.add(rule, subject, { ...place, occurrence: { ...evidence, time: event.time, message: event } });
-          }
-        }
+        const leadsTo = { time: event.time, message: event };
+        const sighting = { order: event.id, document: model.documents.get(event.doc), leadsTo };
+        for (const rule of MESSAGE_RULES) next.add(rule, subject, sighting, rule.message?.(message, exchange));
         yield;
       }
       found = next;

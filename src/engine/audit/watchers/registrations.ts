@@ -33,18 +33,11 @@ export function watchRegistrations(model: Model): Watcher {
     const { found, histories, rejections } = recordOf(document);
     const id = (row.tool ?? row.resource)?.id ?? idWithin(document, toolKey({ name }));
     const earlier = histories.get(id) ?? [];
-    const entries = RULES.flatMap((rule) =>
-      (rule.registration?.(row, earlier) ?? []).map((evidence) => {
-        const form = row.formIndex === undefined ? undefined : row;
-        const occurrence = { ...evidence, time, row: row.carried ? undefined : row, form, source };
-        return found.add(rule, subjectIn(document, row.subject, id, name), {
-          order: ordinal,
-          document,
-          occurrence,
-          times,
-        });
-      }),
-    );
+    const subject = subjectIn(document, row.subject, id, name);
+    const form = row.formIndex === undefined ? undefined : row;
+    const leadsTo = { time, row: row.carried ? undefined : row, form, source };
+    const sighting = { order: ordinal, document, times, leadsTo };
+    const entries = RULES.flatMap((rule) => found.add(rule, subject, sighting, rule.registration?.(row, earlier)));
     if (row.change === 'rejected') return void getOrCreate(rejections, name, () => new Map()).set(row, entries);
     const standing = rejections.get(name);
     histories.set(id, [...earlier, row].slice(-REGISTRATION_HISTORY));
@@ -61,11 +54,8 @@ export function watchRegistrations(model: Model): Watcher {
     const document = model.documents.get(doc);
     if (!document) return;
     const subject = subjectIn(document, 'page', idWithin(document, api), api);
-    for (const rule of RULES) {
-      for (const evidence of rule.deprecation?.(event) ?? []) {
-        recordOf(document).found.add(rule, subject, { order: id, document, occurrence: { ...evidence, time, source } });
-      }
-    }
+    const sighting = { order: id, document, leadsTo: { time, source } };
+    for (const rule of RULES) recordOf(document).found.add(rule, subject, sighting, rule.deprecation?.(event));
   }
 
   return {

@@ -1,35 +1,21 @@
 import * as v from 'valibot';
-import { type Draft, parseDraft } from './draft.ts';
+import { parseDraft } from './draft.ts';
 
+/** A draft that is damaged is lost alone. */
+const draft = v.pipe(v.unknown(), v.transform(parseDraft));
+/** The fields that were filled in and not stored, since they look like secrets. */
 const leftOut = v.optional(v.array(v.string()));
-const record = v.object({
-  version: v.literal(1),
-  draft: v.optional(v.unknown()),
-  leftOut,
-  sets: v.array(v.object({ name: v.string(), draft: v.unknown(), leftOut })),
-});
-
-export interface ArgumentSet {
-  name: string;
-  draft: Draft;
-  /** The fields that were filled in and not stored, since they look like secrets. */
-  leftOut?: string[];
-}
+const sets = v.pipe(
+  v.array(v.object({ name: v.string(), draft, leftOut })),
+  v.transform((stored) => stored.flatMap((set) => (set.draft ? [{ ...set, draft: set.draft }] : []))),
+);
+const record = v.object({ version: v.literal(1), draft: v.optional(draft), leftOut, sets });
 
 /** What is kept for one tool on one origin. */
-export interface StoredArguments {
-  version: 1;
-  draft?: Draft;
-  leftOut?: string[];
-  sets: ArgumentSet[];
-}
+export type StoredArguments = v.InferOutput<typeof record>;
+export type ArgumentSet = StoredArguments['sets'][number];
 
 export function readStoredArguments(stored: unknown): StoredArguments {
   const parsed = v.safeParse(record, stored);
-  if (!parsed.success) return { version: 1, sets: [] };
-  const sets = parsed.output.sets.flatMap((set) => {
-    const draft = parseDraft(set.draft);
-    return draft ? [{ ...set, draft }] : [];
-  });
-  return { ...parsed.output, draft: parseDraft(parsed.output.draft), sets };
+  return parsed.success ? parsed.output : { version: 1, sets: [] };
 }

@@ -1,4 +1,4 @@
-import type { Path } from '../../common/diff.ts';
+import type { Path, PathStep } from '../../common/diff.ts';
 import { dig, pointerSteps } from '../../common/json.ts';
 import type { Id } from './types.ts';
 
@@ -19,7 +19,7 @@ export function looksLikeJson(value: unknown): value is string {
 
 /** A JSON Pointer as a path, in which an array's index is a number. */
 export function pathOf(value: unknown, pointer: string): Path {
-  const path: (string | number)[] = [];
+  const path: PathStep[] = [];
   for (const step of pointerSteps(pointer)) path.push(Array.isArray(dig(value, ...path)) ? Number(step) : step);
   return path;
 }

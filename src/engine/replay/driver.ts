@@ -5,7 +5,7 @@ import { isPending } from '../calls/calls.ts';
 import { frameLabel, surfaceOf } from '../model/surface.ts';
 import type { CallRow, PageDocument, Tool } from '../model/types.ts';
 import type { Arrival } from '../session/host.ts';
-import type { Session } from '../session/session.ts';
+import type { RunOptions, Session } from '../session/session.ts';
 import { liveResource } from './outcome.ts';
 
 /** How long a page may take to arrive, or to register a tool. */
@@ -23,17 +23,13 @@ export interface Wanted {
   document: Pick<PageDocument, 'top' | 'url' | 'twin'>;
 }
 
-export interface CallPlan {
+export interface CallPlan extends Omit<RunOptions, 'signal'> {
   /** As JSON. */
   input: string;
   /** The call is expected to take the page elsewhere. */
   navigates?: Arrival;
   /** How long it may run before it is cancelled. */
   patience: number;
-  overMcp?: boolean;
-  /** The id of the run command. */
-  id?: string;
-  onProgress?: (call: CallRow) => void;
 }
 
 /** Takes single steps on a live page, for a replay or a test. */

@@ -145,7 +145,7 @@ function isEmpty(input: Input): boolean {
 }
 
 /** Where a field takes a number or a string, what a number would not keep as typed, such as `02134`, is the string. */
-function wordsIn({ shapes, choices }: Field, entered: Input | undefined): Input | undefined {
+function numberAsString({ shapes, choices }: Field, entered: Input | undefined): Input | undefined {
   if (entered?.kind !== 'number') return undefined;
   const number = jsonNumber(entered.text);
   const isAsTyped = number === entered.text && survivesParsing(number);
@@ -171,13 +171,13 @@ export function layOut(schema: unknown, root: Input): Slot {
     const { field, entered } = place;
     const touched = entered !== undefined && !isEmpty(entered);
     const picked = entered?.kind === 'blank' ? field.shapes[entered.shape ?? -1] : undefined;
-    const words = wordsIn(field, entered);
-    let input = touched ? (words ?? entered) : entered && place.required ? untouchedInput(field, picked) : undefined;
+    const asString = numberAsString(field, entered);
+    let input = touched ? (asString ?? entered) : entered && place.required ? untouchedInput(field, picked) : undefined;
     const endless = ++count > MOST_SLOTS || unfolding.includes(field) || unfolding.length > MOST_UNTOUCHED_LEVELS;
     if (!touched && endless && (input?.kind === 'object' || input?.kind === 'array') && !input.exact) input = undefined;
 
     const shape = input ? shapeFor(field, input) : picked;
-    const control = words ? 'number' : entered?.kind === 'json' ? 'json' : controlFor(field, input, shape);
+    const control = asString ? 'number' : entered?.kind === 'json' ? 'json' : controlFor(field, input, shape);
     const slot: Slot = { ...place, input, touched, shape, control, children: [] };
     if (shape && control !== 'json' && (input?.kind === 'object' || input?.kind === 'array')) {
       const places = input.kind === 'object' ? objectPlaces(slot, shape, input) : arrayPlaces(slot, shape, input);

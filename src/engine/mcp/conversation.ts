@@ -206,7 +206,7 @@ export class Conversation<Ref> {
     const exchange = this.#exchange(message, { method: inferred, subject: undefined, era });
     if (message.id === undefined || message.kind === 'unknown') return { exchange };
     const wants = keysOf(opposite(message.direction), message.id);
-    this.#ties.leave(exchange);
+    this.#ties.keepForClaim(exchange);
     message.faults.push(this.#unasked(wants, message.id));
     return { exchange, wants };
   }

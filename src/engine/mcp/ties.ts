@@ -42,12 +42,12 @@ export class Ties<Ref> {
   /** What a server sends while one call is in flight is taken to belong to that call. */
   unprompted(exchange: Exchange<Ref>): void {
     const call = this.#requests.soleCall();
-    if (!call) this.leave(exchange);
+    if (!call) this.keepForClaim(exchange);
     else if ((call.first.time ?? 0) <= (exchange.first.time ?? 0)) tie(exchange, call, 'during');
   }
 
   /** Keeps a message, or a stray response, for `claim`. */
-  leave(exchange: Exchange<Ref>): void {
+  keepForClaim(exchange: Exchange<Ref>): void {
     if (this.#loose.push(exchange) > MOST_LOOSE) this.#loose.shift();
   }
 

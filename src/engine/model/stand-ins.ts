@@ -13,7 +13,7 @@ export class StandIn {
   }
 }
 
-function plant(root: { value: unknown }, mark: Mark): void {
+function insertStandIn(root: { value: unknown }, mark: Mark): void {
   let holder: unknown = root;
   let key = 'value';
   for (const step of pointerSteps(mark.path)) {
@@ -33,6 +33,6 @@ export function reveal(snapshot: Snapshot): unknown {
   if (snapshot.dropped) return new StandIn('cut', 'dropped to keep the log within its limit');
   const root = { value: valueOf(snapshot) };
   if (root.value === undefined) return new StandIn('cut', 'the page sent a value that cannot be read');
-  for (const mark of snapshot.marks ?? []) plant(root, mark);
+  for (const mark of snapshot.marks ?? []) insertStandIn(root, mark);
   return root.value;
 }

@@ -31,7 +31,7 @@ function continues(model: Model, burst: Burst, row: ValueRow, task: number | und
 }
 
 /** In development, React runs a new effect, undoes it and runs it again. */
-function isRehearsal([first, second, third, ...rest]: ValueRow[]): boolean {
+function isStrictModeRerun([first, second, third, ...rest]: ValueRow[]): boolean {
   if (!first?.value || !first.previous || rest.length > 0) return false;
   return second?.value?.json === first.previous.json && third?.value?.json === first.value.json;
 }
@@ -46,7 +46,7 @@ export function checkEcho(model: Model, row: ValueRow, task: number | undefined)
   }
   burst.rows.push(row);
   const latest = latestAt(model, row.time);
-  if ((latest && isPageLoad(latest)) || isRehearsal(burst.rows)) {
+  if ((latest && isPageLoad(latest)) || isStrictModeRerun(burst.rows)) {
     if (burst.echo) withdraw(burst.echo);
     burst.echo = undefined;
   } else if (burst.echo) cite(burst.echo, row);

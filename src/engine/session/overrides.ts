@@ -80,7 +80,7 @@ export class Overrides {
   }
 
   /** Gives a document that has just connected its overrides. */
-  welcome(doc: string, { origin, top }: DocumentInfo): void {
+  sendToNewDocument(doc: string, { origin, top }: DocumentInfo): void {
     if (!this.#wasUsed) return;
     if (top && this.all.some((override) => override.origin === NEXT_PAGE)) {
       this.all = this.all.map((override) => (override.origin === NEXT_PAGE ? { ...override, origin } : override));

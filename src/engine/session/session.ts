@@ -245,7 +245,7 @@ export class Session {
       opened: (doc, frame, info) => {
         if (!this.settings.preserveLog) this.#clearIfNewPage(info);
         this.#record(doc, [{ type: 'document-opened', time: Date.now(), ...info, frame }]);
-        this.overrides.welcome(doc, info);
+        this.overrides.sendToNewDocument(doc, info);
         this.#host.send(doc, { type: 'attach', since: this.#received.get(doc) ?? 0, options: this.#captureOptions() });
         const document = this.model.documents.get(doc);
         if (document && callsLeadingTo(this.model, document).length > 0)

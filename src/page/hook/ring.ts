@@ -22,7 +22,7 @@ export class Ring {
   readonly #dropped = new Tally();
   #droppedUnsent = new Tally();
   /** The dropped ends of calls that DevTools saw start, which would otherwise stay running there. */
-  #owedEnds: PageEvent[] = [];
+  #unsentEnds: PageEvent[] = [];
   readonly #startNumbers = new Map<number, number>();
 
   push(event: PageEvent): void {
@@ -42,7 +42,7 @@ export class Ring {
       if (event) events.push(event);
     }
     if (this.#sent + 1 < this.#first) this.#droppedUnsent = new Tally();
-    this.#owedEnds = [];
+    this.#unsentEnds = [];
     this.#sent = this.last;
     return events;
   }
@@ -62,8 +62,8 @@ export class Ring {
     const seen = since === 0 ? 0 : this.#sent;
     const running = this.#digest.running().filter((start) => (this.#startNumbers.get(start.call) ?? 0) > seen);
     const gap = (since === 0 ? this.#dropped : this.#droppedUnsent).toGap('ring', running);
-    const owed = since === 0 ? [] : this.#owedEnds;
-    return gap ? [gap, ...this.#digest.state(), ...running, ...this.#digest.progress(), ...owed] : owed;
+    const ends = since === 0 ? [] : this.#unsentEnds;
+    return gap ? [gap, ...this.#digest.state(), ...running, ...this.#digest.progress(), ...ends] : ends;
   }
 
   #dropOldest(): void {
@@ -75,8 +75,8 @@ export class Ring {
     this.#digest.add(event);
     this.#dropped.add(event);
     if (number > this.#sent) {
-      const isOwed = event.type === 'call-end' && (this.#startNumbers.get(event.call) ?? Infinity) <= this.#sent;
-      if (isOwed) this.#owedEnds.push(event);
+      const endsSentCall = event.type === 'call-end' && (this.#startNumbers.get(event.call) ?? Infinity) <= this.#sent;
+      if (endsSentCall) this.#unsentEnds.push(event);
       else this.#droppedUnsent.add(event);
     }
     if (event.type === 'call-start') this.#startNumbers.set(event.call, number);

@@ -7,14 +7,14 @@ import { describedAs } from '../wording.ts';
 /** "remove" and "clear" are left out: a cart's line or a filter is easily put back. */
 const DESTROYS = /^(?:delete|destroy|erase|purge|wipe)$/;
 /** A name with one of these speaks of deleting without doing it. */
-const SPARES = /^(?:undo|restore|cancel|preview|get|list|show|find|check|can|is|request|open|soft)$/;
+const HARMLESS = /^(?:undo|restore|cancel|preview|get|list|show|find|check|can|is|request|open|soft)$/;
 
 function destroyingWord({ name, annotations, form, late }: Tool): string | undefined {
   const words = wordsOfName(name);
   const isDecided =
     'destructiveHint' in annotations || 'consequentialHint' in annotations || annotations['readOnlyHint'] === true;
   // A form can have no hints, and a tool that was found by listing may have lost its own.
-  if (isDecided || form || late || words.some((word) => SPARES.test(word))) return undefined;
+  if (isDecided || form || late || words.some((word) => HARMLESS.test(word))) return undefined;
   return words.find((word) => DESTROYS.test(word));
 }
 

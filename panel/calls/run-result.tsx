@@ -4,6 +4,7 @@ import { formatTime } from '../../src/common/format.ts';
 import { isPending } from '../../src/engine/calls/calls.ts';
 import { resultDifferences } from '../../src/engine/calls/results.ts';
 import type { CallRow } from '../../src/engine/model/types.ts';
+import { Button } from '../components/button.tsx';
 import { DiffView } from '../components/diff-view.tsx';
 import { Section } from '../components/parts.tsx';
 import type { Run } from '../store/runs.ts';
@@ -34,22 +35,14 @@ function Comparison({ earlier, row }: { earlier: CallRow; row: CallRow }): VNode
 /** A call's result where it was asked for. With `run`, the panel made the call. */
 export function RunResult({ row, run }: { row: CallRow; run?: Run }): VNode {
   const { showRow } = useLiveStore();
-  const pending = isPending(row);
+  const when = `${run ? '' : `${row.caller}, `}${formatTime(row.time)}`;
+  const aside = <Button text={when} look="plain" title="Show in the Timeline" onClick={() => showRow(row)} />;
   return (
     <>
-      <Outcome
-        key={row.id}
-        row={row}
-        aside={
-          <button type="button" class="plain" title="Show in the Timeline" onClick={() => showRow(row)}>
-            {run ? '' : `${row.caller}, `}
-            {formatTime(row.time)}
-          </button>
-        }
-      >
+      <Outcome key={row.id} row={row} aside={aside}>
         <Story row={row} />
       </Outcome>
-      {!pending && run?.earlier && <Comparison earlier={run.earlier} row={row} />}
+      {!isPending(row) && run?.earlier && <Comparison earlier={run.earlier} row={row} />}
     </>
   );
 }

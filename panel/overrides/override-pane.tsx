@@ -121,9 +121,7 @@ function Editor({ tool }: { tool: Tool }): VNode {
         </p>
       )}
       <div class="cluster">
-        <button ref={primary} type="button" class="primary" title="Ctrl+Enter or ⌘Enter" onClick={apply}>
-          Apply
-        </button>
+        <Button ref={primary} text="Apply" look="primary" title="Ctrl+Enter or ⌘Enter" onClick={apply} />
         {current && <Button text="Remove" onClick={remove} />}
         <span class="muted spacer" role="status">
           {isInForce && 'In force.'}

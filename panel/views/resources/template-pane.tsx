@@ -4,6 +4,7 @@ import { formatTime } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import type { AccessRow, Resource } from '../../../src/engine/model/types.ts';
 import { Changes } from '../../calls/changes.tsx';
+import { Button } from '../../components/button.tsx';
 import { Icon } from '../../components/icon.tsx';
 import { Section } from '../../components/parts.tsx';
 import { ErrorView } from '../../components/source-link.tsx';
@@ -48,9 +49,7 @@ function VariablesForm({ resource, template, onRead }: FormProps): VNode {
         ))}
       </div>
       <div class="cluster">
-        <button type="submit" class="primary">
-          Read
-        </button>
+        <Button text="Read" type="submit" look="primary" />
         <code class="muted" data-testid="expanded">
           {clip(uri)}
         </code>

@@ -83,16 +83,14 @@ function Controls({ tool, isRegistered }: Props): VNode | null {
         </p>
       )}
       <div class="cluster">
-        <button
+        <Button
           ref={runButton}
-          type="button"
-          class="primary"
+          text="Run"
+          look="primary"
           title="Ctrl+Enter or ⌘Enter"
           disabled={!isRegistered}
           onClick={once(() => run(false))}
-        >
-          Run
-        </button>
+        />
         {problem && refusal?.sendable && (
           <Button text="Run anyway" disabled={!isRegistered} onClick={once(() => run(true))} />
         )}

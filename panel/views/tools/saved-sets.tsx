@@ -41,7 +41,7 @@ function NameField({ initial, secrets, onSave, onClose }: NameProps): VNode {
         maxLength={60}
         required
       />
-      <button type="submit">Save</button>
+      <Button text="Save" type="submit" />
       <IconButton icon="close" label="Do not save" onClick={onClose} />
       {secrets.length > 0 && (
         <div class="cluster full-row" role="group" aria-label="Fields that look like secrets">
@@ -135,9 +135,7 @@ export function SavedSets({ tool }: { tool: Tool }): VNode {
           }}
         />
       )}
-      <button ref={saveAs} type="button" class="plain" aria-expanded={isNaming} onClick={() => setNaming(!isNaming)}>
-        Save as…
-      </button>
+      <Button ref={saveAs} text="Save as…" look="plain" aria-expanded={isNaming} onClick={() => setNaming(!isNaming)} />
       {isNaming && (
         <NameField
           initial={chosen}

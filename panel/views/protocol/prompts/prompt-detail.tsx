@@ -101,9 +101,12 @@ export function PromptDetail({ prompt }: { prompt: Prompt }): VNode {
           </label>
         ))}
         <div class="cluster">
-          <button type="submit" class="primary" disabled={!isLive.value || listedBy.http !== undefined}>
-            Get prompt
-          </button>
+          <Button
+            text="Get prompt"
+            type="submit"
+            look="primary"
+            disabled={!isLive.value || listedBy.http !== undefined}
+          />
           {listedBy.http && (
             <span class="muted">The panel sends nothing over HTTP. Only the page can get this one.</span>
           )}

@@ -6,12 +6,10 @@ import { ProblemList } from '../components/problem-list.tsx';
 /** The schema validator is large, so it loads when the first call is shown. */
 export const callChecks = onDemand(() => import('../../src/engine/calls/checks.ts'));
 
-export function SchemaProblems({ title, problems = [] }: { title: string; problems?: Problem[] }): VNode | null {
-  if (problems.length === 0) return null;
+export function SchemaProblems({ title, problems }: { title: string; problems?: Problem[] }): VNode {
   return (
-    <div class="notice warning">
+    <ProblemList class="notice warning" problems={problems}>
       <b>{title}</b>
-      <ProblemList problems={problems} />
-    </div>
+    </ProblemList>
   );
 }

@@ -26,7 +26,6 @@ export function ArgumentsEditor({ schema, draft, onChange, showAllProblems }: Pr
   const element = useRef<HTMLDivElement>(null);
   const [refusedDraft, setRefusedDraft] = useState<Draft>();
   const { problems, unchecked } = useMemo(() => readDraft(schema, draft), [schema, draft]);
-  const faults = schemaProblems(schema);
 
   useEffect(() => {
     if (showAllProblems) element.current?.querySelector('.field-problem')?.scrollIntoView({ block: 'nearest' });
@@ -61,15 +60,12 @@ export function ArgumentsEditor({ schema, draft, onChange, showAllProblems }: Pr
           />
         </div>
       </div>
-      {faults.length > 0 && (
-        <div class="notice warning">
-          <p>
-            The input schema is broken, so arguments are not fully checked. The tool still runs, and JSON can hold any
-            input.
-          </p>
-          <ProblemList problems={faults} />
-        </div>
-      )}
+      <ProblemList class="notice warning" problems={schemaProblems(schema)}>
+        <p>
+          The input schema is broken, so arguments are not fully checked. The tool still runs, and JSON can hold any
+          input.
+        </p>
+      </ProblemList>
       {draft.mode === 'form' ? (
         <Form
           schema={schema}
@@ -87,19 +83,12 @@ export function ArgumentsEditor({ schema, draft, onChange, showAllProblems }: Pr
             problems={problems}
             onChange={(text) => change({ mode: 'json', text })}
           />
-          {problems.length > 0 && (
-            <div class="field-problem">
-              {refusedDraft === draft && <p role="alert">The form cannot show this text until it is valid JSON.</p>}
-              <ProblemList problems={problems} />
-            </div>
-          )}
+          <ProblemList class="field-problem" problems={problems}>
+            {refusedDraft === draft && <p role="alert">The form cannot show this text until it is valid JSON.</p>}
+          </ProblemList>
         </>
       )}
-      {unchecked.length > 0 && (
-        <div class="notice" data-testid="unchecked">
-          <ProblemList problems={unchecked} />
-        </div>
-      )}
+      <ProblemList class="notice" data-testid="unchecked" problems={unchecked} />
     </div>
   );
 }

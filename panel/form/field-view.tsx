@@ -175,11 +175,7 @@ export function FieldView({ slot, form, actions }: Props): JSX.Element {
         {actions && <span class="field-actions">{actions}</span>}
       </div>
       <div class="field-notes" id={`${id}-notes`}>
-        {problems.length > 0 && (
-          <div class="field-problem">
-            <ProblemList problems={problems} />
-          </div>
-        )}
+        <ProblemList class="field-problem" problems={problems} />
         {(note || (limits && !isContainer && !isRow)) && (
           <p class="muted">
             {limits && !isContainer && <span class="field-limits">{limits}</span>}

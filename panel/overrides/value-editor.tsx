@@ -46,17 +46,10 @@ export function ValueEditor(props: Props): VNode {
         problems={fault ?? NOTHING}
         onChange={onChange}
       />
-      {fault && (
-        <div class="field-problem" role="alert">
-          <ProblemList problems={fault} />
-        </div>
-      )}
-      {notes.length > 0 && (
-        <div class="notice warning" data-testid="schema-note">
-          <p>This may not fit {holds === 'Result' ? 'outputSchema' : 'inputSchema'}. It can be sent all the same.</p>
-          <ProblemList problems={notes} />
-        </div>
-      )}
+      <ProblemList class="field-problem" role="alert" problems={fault} />
+      <ProblemList class="notice warning" data-testid="schema-note" problems={notes}>
+        <p>This may not fit {holds === 'Result' ? 'outputSchema' : 'inputSchema'}. It can be sent all the same.</p>
+      </ProblemList>
     </>
   );
 }

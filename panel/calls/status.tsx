@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { wasRefused } from '../../src/engine/calls/envelope.ts';
 import type { CallRow, CallStatus } from '../../src/engine/model/types.ts';
 import { Icon, type IconName } from '../components/icon.tsx';
+import { WarningTag } from '../components/parts.tsx';
 
 export const STATUSES: Record<CallStatus, { icon: IconName; tone: string; meaning: string }> = {
   running: { icon: 'running', tone: 'muted', meaning: 'Started, not settled' },
@@ -28,9 +29,5 @@ export function Status({ status }: { status: CallStatus }): VNode {
 
 export function RefusalMark({ row }: { row: CallRow }): VNode | null {
   if (!wasRefused(row)) return null;
-  return (
-    <span class="tag warning" data-mark="refused" title="It returned normally, but its result reads as a refusal">
-      refused
-    </span>
-  );
+  return <WarningTag name="refused" title="It returned normally, but its result reads as a refusal" />;
 }

@@ -93,3 +93,12 @@ export function Popover({ name, children }: { name: string; children: ComponentC
     </div>
   );
 }
+
+/** Flags something about a call or a tool. `name` is its `data-mark` handle. */
+export function WarningTag({ name, text = name, title }: { name: string; text?: string; title: string }): VNode {
+  return (
+    <span class="tag warning" data-mark={name} title={title}>
+      {text}
+    </span>
+  );
+}

@@ -10,7 +10,7 @@ import type { Override } from '../../src/engine/session/overrides.ts';
 import { Button } from '../components/button.tsx';
 import { Icon, IconButton } from '../components/icon.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
-import { Checkbox } from '../components/parts.tsx';
+import { Checkbox, WarningTag } from '../components/parts.tsx';
 import { useLiveStore, useStore } from '../store/store.ts';
 import { overrideKit } from './kit.ts';
 import { overrideInWords, ruleInWords } from './wording.ts';
@@ -78,20 +78,14 @@ export function ToolOverrideTag({ tool }: { tool: Tool }): VNode | null {
   const { overrideOf, overridesOn } = useLiveStore();
   const override = overrideOf(tool);
   if (!override || !overridesOn.value) return null;
-  return (
-    <span class="tag warning" data-mark="overridden" title={`It ${ruleInWords(override.rule)}`}>
-      overridden
-    </span>
-  );
+  return <WarningTag name="overridden" title={`It ${ruleInWords(override.rule)}`} />;
 }
 
 export function CallOverrideTag({ row }: { row: CallRow }): VNode | null {
   useLiveStore();
   if (!row.override) return null;
   return (
-    <span class="tag warning" data-mark="overridden" title={overrideInWords(row.override)}>
-      {heldAt(row) ? 'held' : 'overridden'}
-    </span>
+    <WarningTag name="overridden" text={heldAt(row) ? 'held' : 'overridden'} title={overrideInWords(row.override)} />
   );
 }
 

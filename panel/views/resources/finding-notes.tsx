@@ -16,6 +16,14 @@ export function findingIdsOf(log: ResourceLog, { mutedRules }: Settings): Resour
   return GRAVEST_FIRST.filter((id) => log.findings.has(id) && !mutedRules.includes(id));
 }
 
+export function FindingTag({ id }: { id: ResourceFindingId }): VNode {
+  return (
+    <span class={`tag ${RESOURCE_FINDINGS[id].severity}`} data-finding={id}>
+      {id}
+    </span>
+  );
+}
+
 interface NoteProps {
   finding: ResourceFinding;
   count?: number;

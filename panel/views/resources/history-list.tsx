@@ -3,7 +3,6 @@ import { formatDuration, formatSize, formatTime } from '../../../src/common/form
 import { clip } from '../../../src/common/text.ts';
 import { sizeOf } from '../../../src/engine/model/snapshots.ts';
 import type { HistoryRow, ResourceLog } from '../../../src/engine/model/types.ts';
-import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
 import { describeAction } from '../../../src/engine/model/actions.ts';
 import { Origin } from '../../calls/origin.tsx';
 import { lineOf } from '../../calls/summaries.ts';
@@ -11,7 +10,7 @@ import { Icon, type IconName } from '../../components/icon.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import type { HistorySelection } from '../../store/navigation.ts';
 import { useLiveStore } from '../../store/store.ts';
-import { GRAVEST_FIRST } from './finding-notes.tsx';
+import { FindingTag, GRAVEST_FIRST } from './finding-notes.tsx';
 
 const ROWS = 7;
 
@@ -54,9 +53,7 @@ function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNo
       {isBase && <span class="tag">comparing</span>}
       {isFound && row.findings.length === 0 && <span class="tag">found by reading</span>}
       {GRAVEST_FIRST.filter((id) => row.findings.some((finding) => finding.id === id)).map((id) => (
-        <span key={id} class={`tag ${RESOURCE_FINDINGS[id].severity}`} data-finding={id}>
-          {id}
-        </span>
+        <FindingTag key={id} id={id} />
       ))}
       {origin && <Origin text={origin} />}
       <span class="figure size">{'value' in row && row.value && formatSize(sizeOf(row.value))}</span>

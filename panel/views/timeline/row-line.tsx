@@ -8,7 +8,6 @@ import { sequelOf } from '../../../src/engine/calls/story.ts';
 import type { Span } from '../../../src/engine/calls/time-axis.ts';
 import { describeAction } from '../../../src/engine/model/actions.ts';
 import type { CallRow, GapRow, HistoryRow, RegistrationRow, Row } from '../../../src/engine/model/types.ts';
-import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
 import { DOCUMENT_ENTRIES, LOG_EVENTS, RING_EVENTS, RING_SIZE } from '../../../src/events/limits.ts';
 import { callChecks } from '../../calls/checks.tsx';
 import { CancelCall } from '../../calls/pending-run.tsx';
@@ -17,8 +16,10 @@ import { RefusalMark, STATUSES } from '../../calls/status.tsx';
 import { lineOf } from '../../calls/summaries.ts';
 import { FrameTag } from '../../components/frame-tag.tsx';
 import { Icon, type IconName } from '../../components/icon.tsx';
+import { WarningTag } from '../../components/parts.tsx';
 import { CallOverrideTag } from '../../overrides/marks.tsx';
 import { useLiveStore } from '../../store/store.ts';
+import { FindingTag } from '../resources/finding-notes.tsx';
 
 export interface RowText {
   icon: IconName;
@@ -86,27 +87,11 @@ export function describeRow(row: Row): RowText {
   }
 }
 
-function Marks({ row }: { row: Row }): VNode | null {
+function InvalidInputTag({ row }: { row: CallRow }): VNode | null {
   useLiveStore();
-  if (row.kind === 'call') {
-    const [problem] = callChecks()?.inputProblems(row) ?? [];
-    if (!problem) return null;
-    return (
-      <span class="tag warning" data-mark="input-invalid" title={clip(`${problem.pointer} ${problem.message}`)}>
-        invalid input
-      </span>
-    );
-  }
-  if (!('findings' in row)) return null;
-  return (
-    <>
-      {row.findings.map(({ id }) => (
-        <span key={id} class={`tag ${RESOURCE_FINDINGS[id].severity}`} data-finding={id}>
-          {id}
-        </span>
-      ))}
-    </>
-  );
+  const [problem] = callChecks()?.inputProblems(row) ?? [];
+  if (!problem) return null;
+  return <WarningTag name="input-invalid" text="invalid input" title={clip(`${problem.pointer} ${problem.message}`)} />;
 }
 
 function Bar({ span: [from, to], tone = '' }: { span: Span; tone: string | undefined }): VNode {
@@ -130,7 +115,8 @@ export function RowLine({ row, span }: { row: Row; span?: Span }): VNode {
       {isCall && <RefusalMark row={row} />}
       <FrameTag document={row.document} />
       {isCall && <CallOverrideTag row={row} />}
-      <Marks row={row} />
+      {isCall && <InvalidInputTag row={row} />}
+      {'findings' in row && row.findings.map(({ id }) => <FindingTag key={id} id={id} />)}
       <span class="summary ellipsis">{clip(summary)}</span>
       {isCall && <CancelCall row={row} isInRow />}
       {origin && <Origin text={origin} />}

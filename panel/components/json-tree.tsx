@@ -9,6 +9,7 @@ import { VALUE_SIZE } from '../../src/events/limits.ts';
 import type { Snapshot } from '../../src/events/values.ts';
 import { isContainer, type JsonNode, pointerOf, preview, visibleNodes } from './json-nodes.ts';
 import { LongText } from './long-text.tsx';
+import { Section } from './parts.tsx';
 import { indexAfterKey, useWindow } from './use-window.ts';
 
 const LINE_HEIGHT = 17;
@@ -149,5 +150,15 @@ export function SnapshotView({ snapshot, label }: { snapshot: Snapshot; label: s
       <CutNotice snapshot={snapshot} />
       <JsonTree value={value} label={label} />
     </>
+  );
+}
+
+/** A captured page value under a heading. Nothing is drawn without one. */
+export function SnapshotSection({ title, snapshot }: { title: string; snapshot: Snapshot | undefined }): VNode | null {
+  if (!snapshot) return null;
+  return (
+    <Section title={title}>
+      <SnapshotView snapshot={snapshot} label={title} />
+    </Section>
   );
 }

@@ -9,7 +9,7 @@ import { Status } from '../calls/status.tsx';
 import { Button } from '../components/button.tsx';
 import { DiffView } from '../components/diff-view.tsx';
 import { IconButton } from '../components/icon.tsx';
-import { SnapshotView } from '../components/json-tree.tsx';
+import { SnapshotSection } from '../components/json-tree.tsx';
 import { Section } from '../components/parts.tsx';
 import type { Entry, ReplayRun } from '../store/replay-run.ts';
 import { CarriedValues } from './carried-values.tsx';
@@ -122,9 +122,7 @@ export function StepDetail({ run, entry }: { run: ReplayRun; entry: Entry }): VN
         <p class="muted">The page kept its state from before the replay. “Reload and replay” starts it afresh.</p>
       )}
       <IgnoredList run={run} />
-      <Section title="Input">
-        <SnapshotView snapshot={'call' in state ? state.call.input : step.call.input} label="Input" />
-      </Section>
+      <SnapshotSection title="Input" snapshot={'call' in state ? state.call.input : step.call.input} />
       {state.phase === 'compared' && (
         <Section title="The replayed call">
           <Outcome key={state.call.id} row={state.call} />

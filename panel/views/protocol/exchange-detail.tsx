@@ -10,7 +10,7 @@ import type { Message, Tie } from '../../../src/engine/mcp/types.ts';
 import type { HttpEvidence } from '../../../src/events/events.ts';
 import { Button } from '../../components/button.tsx';
 import { IconButton } from '../../components/icon.tsx';
-import { SnapshotView } from '../../components/json-tree.tsx';
+import { SnapshotSection } from '../../components/json-tree.tsx';
 import { ContentBlocks } from '../../components/mcp-content.tsx';
 import { Facts, Section } from '../../components/parts.tsx';
 import { useLiveStore, useStore } from '../../store/store.ts';
@@ -92,13 +92,7 @@ function Http({ http }: { http: HttpEvidence }): VNode {
 function Payload({ message: { kind, ref, partial } }: { message: Message<McpEvent> }): VNode {
   const { payload, direction, time } = ref;
   const title = MESSAGE_TITLES[kind];
-  if (partial || payload.dropped) {
-    return (
-      <Section title={title}>
-        <SnapshotView snapshot={payload} label={title} />
-      </Section>
-    );
-  }
+  if (partial || payload.dropped) return <SnapshotSection title={title} snapshot={payload} />;
   const note = `${DIRECTIONS[direction].words} · ${formatTime(time)} · ${formatSize(payload.json.length)}`;
   return <MessageJson title={title} json={payload.json} note={note} />;
 }

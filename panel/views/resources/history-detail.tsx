@@ -10,7 +10,7 @@ import { ErrorView } from '../../components/source-link.tsx';
 import { Cause } from './cause.tsx';
 import { FindingNote } from './finding-notes.tsx';
 import { arrivalOf } from './history-list.tsx';
-import { CopyValue, ValueView } from './value-view.tsx';
+import { ValueAside, ValueView } from './value-view.tsx';
 
 /** What an entry of a history holds besides its value. */
 export function EntryBody({ row }: { row: HistoryRow }): VNode | null {
@@ -25,13 +25,7 @@ export function EntryBody({ row }: { row: HistoryRow }): VNode | null {
 export function EntryValue({ row, title = 'Value' }: { row: HistoryRow; title?: string }): VNode | null {
   const snapshot = 'value' in row ? row.value : undefined;
   if (!snapshot) return null;
-  const aside = (
-    <>
-      <span class="figure">{formatSize(sizeOf(snapshot))}</span>
-      <span class="spacer" />
-      <CopyValue resource={row.resource} snapshot={snapshot} />
-    </>
-  );
+  const aside = <ValueAside resource={row.resource} snapshot={snapshot} note={formatSize(sizeOf(snapshot))} />;
   return (
     <Section title={title} aside={aside}>
       <ValueView resource={row.resource} snapshot={snapshot} />

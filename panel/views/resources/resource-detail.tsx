@@ -18,7 +18,7 @@ import { Cause } from './cause.tsx';
 import { FindingNotes } from './finding-notes.tsx';
 import { EntryBody, EntryValue } from './history-detail.tsx';
 import { arrivalOf, HistoryList } from './history-list.tsx';
-import { CopyValue, ValueView } from './value-view.tsx';
+import { ValueAside, ValueView } from './value-view.tsx';
 
 const DESCRIPTION_LENGTH = 2000;
 const templatePane = onDemand(async () => (await import('./template-pane.tsx')).TemplatePane);
@@ -59,15 +59,9 @@ function ReadControls({ resource }: { resource: Resource }): VNode {
 function CurrentValue({ resource, isRegistered }: Props): VNode {
   const { current, error, unread, readAt } = resource;
   const snapshot = current?.value;
+  const when = readAt === undefined ? '' : ` · read at ${formatTime(readAt)}`;
   const aside = snapshot && (
-    <>
-      <span class="figure">
-        {formatSize(sizeOf(snapshot))}
-        {readAt !== undefined && ` · read at ${formatTime(readAt)}`}
-      </span>
-      <span class="spacer" />
-      <CopyValue resource={resource} snapshot={snapshot} />
-    </>
+    <ValueAside resource={resource} snapshot={snapshot} note={formatSize(sizeOf(snapshot)) + when} />
   );
   return (
     <Section title={isRegistered && !error && !unread ? 'Current value' : 'Last known value'} aside={aside}>

@@ -12,7 +12,7 @@ import { VirtualList } from '../../components/virtual-list.tsx';
 import { shownInLog } from '../../store/log.ts';
 import { useLiveStore } from '../../store/store.ts';
 import { readTemplate, type Template } from './templates.ts';
-import { CopyValue, ValueView } from './value-view.tsx';
+import { ValueAside, ValueView } from './value-view.tsx';
 
 const LISTED_READS = 5;
 
@@ -61,17 +61,9 @@ function VariablesForm({ resource, template, onRead }: FormProps): VNode {
 function Reading({ resource, row }: { resource: Resource; row: AccessRow }): VNode {
   const { uri, value, error, notified } = row.event;
   const earlier = resource.log.expansions.findLast((other) => other.ordinal < row.ordinal && other.event.uri === uri);
-  const aside = (
-    <>
-      <span class="figure">
-        {notified ? 'updated' : 'read'} at {formatTime(row.time)}
-      </span>
-      <span class="spacer" />
-      {value && <CopyValue resource={resource} snapshot={value} />}
-    </>
-  );
+  const note = `${notified ? 'updated' : 'read'} at ${formatTime(row.time)}`;
   return (
-    <Section title={clip(uri)} aside={aside}>
+    <Section title={clip(uri)} aside={<ValueAside resource={resource} snapshot={value} note={note} />}>
       {error && <ErrorView error={error} />}
       {notified && value && <Changes resource={resource} from={earlier?.event.value} to={value} />}
       {value && <ValueView resource={resource} snapshot={value} uri={uri} />}

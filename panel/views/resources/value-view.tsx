@@ -95,12 +95,26 @@ export function ValueView({ resource, snapshot, isCurrent = false, uri = resourc
   );
 }
 
-/** Copies what is on show: text as it is, and anything else as JSON. */
-export function CopyValue({ resource, snapshot }: Pick<Props, 'resource' | 'snapshot'>): VNode | null {
-  const text = (): string => {
-    const state = stateOf(resource, snapshot);
+/** Follows a value's heading: `note`, and a button that copies text as it is, and anything else as JSON. */
+export function ValueAside({
+  resource,
+  snapshot,
+  note,
+}: {
+  resource: Resource;
+  snapshot?: Snapshot;
+  note: string;
+}): VNode {
+  const textOf = (held: Snapshot): string => {
+    const state = stateOf(resource, held);
     if (resource.contract === 'mcp' && typeof state === 'string') return state;
-    return state === undefined ? snapshot.json : JSON.stringify(state, null, 2);
+    return state === undefined ? held.json : JSON.stringify(state, null, 2);
   };
-  return snapshot.dropped ? null : <CopyButton label="Copy value" text={text} />;
+  return (
+    <>
+      <span class="figure">{note}</span>
+      <span class="spacer" />
+      {snapshot && !snapshot.dropped && <CopyButton label="Copy value" text={() => textOf(snapshot)} />}
+    </>
+  );
 }

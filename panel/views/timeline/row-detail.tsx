@@ -12,7 +12,7 @@ import { CallDetail } from '../../calls/call-detail.tsx';
 import { Button } from '../../components/button.tsx';
 import { DiffView } from '../../components/diff-view.tsx';
 import { IconButton } from '../../components/icon.tsx';
-import { SnapshotView } from '../../components/json-tree.tsx';
+import { SnapshotSection } from '../../components/json-tree.tsx';
 import { LongText } from '../../components/long-text.tsx';
 import { Facts, Section } from '../../components/parts.tsx';
 import { RevealForm } from '../../components/reveal-form.tsx';
@@ -47,11 +47,7 @@ function RegistrationDetail({ row }: { row: RegistrationRow }): VNode {
           <DiffView differences={differences} />
         </Section>
       )}
-      {definition && definition.json !== '{}' && (
-        <Section title="Definition">
-          <SnapshotView snapshot={definition} label="Definition" />
-        </Section>
-      )}
+      {definition?.json !== '{}' && <SnapshotSection title="Definition" snapshot={definition} />}
     </>
   );
 }
@@ -69,11 +65,7 @@ function AccessDetail({ row }: { row: AccessRow }): VNode {
         }}
       />
       {error && <ErrorView error={error} />}
-      {value && (
-        <Section title="Value">
-          <SnapshotView snapshot={value} label="Value" />
-        </Section>
-      )}
+      <SnapshotSection title="Value" snapshot={value} />
     </>
   );
 }

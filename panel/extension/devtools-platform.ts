@@ -1,15 +1,9 @@
 import browser from 'webextension-polyfill';
 import type { Platform } from '../store/platform.ts';
+import { panels } from './chrome-devtools.ts';
 import { breakOnNextCall, revealForm } from './in-frame.ts';
 import { saveSettings } from './settings.ts';
 import { loadWatchedOrigins, unwatchOrigin, watchOrigin } from './watched-origins.ts';
-
-/** Chrome's own members, which the polyfill passes through but does not declare. */
-const panels = browser.devtools.panels as typeof browser.devtools.panels & {
-  /** Missing in older browsers. */
-  network?: { show?(options: { filter: string }): unknown };
-  setThemeChangeHandler(handler: (theme: string) => void): void;
-};
 
 export function followTheme(): void {
   const apply = (theme: string): void => {

@@ -5,7 +5,7 @@ import { navigationScript } from '../../src/engine/session/navigation-script.ts'
 import type { ExtensionMessage } from '../../src/events/channel.ts';
 import type { Command } from '../../src/events/commands.ts';
 import { type DocumentInfo, documentInfo } from '../../src/events/events.ts';
-import { evaluate } from './evaluate.ts';
+import { evaluate } from './chrome-devtools.ts';
 import { listRequests, watchNetwork } from './network.ts';
 import { expectOverrides } from './overridden-origins.ts';
 import { PageCode } from './page-code.ts';

@@ -3,7 +3,7 @@ import type { PageDocument, Tool } from '../../src/engine/model/types.ts';
 import { BREAK_EVENT, type BreakRequest } from '../../src/events/breaks.ts';
 import { toolKey } from '../../src/events/digest.ts';
 import type { FormRef } from '../store/platform.ts';
-import { evaluate } from './evaluate.ts';
+import { evaluate } from './chrome-devtools.ts';
 
 // What only code that DevTools evaluates can do: it alone has the console's `inspect` and `debug`.
 // DevTools can be told a frame only by its address, which many frames share. So the search starts from the highest

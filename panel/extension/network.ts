@@ -1,21 +1,8 @@
 import type { HarEntry } from '../../src/engine/mcp/over-http.ts';
 import type { HostListener } from '../../src/engine/session/host.ts';
+import { type Content, network } from './chrome-devtools.ts';
 
-interface FinishedRequest extends HarEntry {
-  getContent(callback: (content: string | null, encoding: string) => void): void;
-}
-
-// What `browser`'s getContent promises depends on whether Chrome or the polyfill provides it. The callback does not.
-declare const chrome: {
-  devtools: {
-    network: {
-      onRequestFinished: { addListener(listener: (request: FinishedRequest) => void): void };
-      getHAR(callback: (log: { entries?: HarEntry[] }) => void): void;
-    };
-  };
-};
-
-async function bodyOf(request: FinishedRequest): Promise<string | undefined> {
+async function bodyOf(request: Content): Promise<string | undefined> {
   const [content, encoding] = await new Promise<[string | null, string]>((resolve) => {
     request.getContent((...given) => resolve(given));
   });
@@ -25,12 +12,10 @@ async function bodyOf(request: FinishedRequest): Promise<string | undefined> {
 
 /** Everything in the Network panel, ended or not. */
 export function listRequests(): Promise<HarEntry[]> {
-  return new Promise((resolve) => chrome.devtools.network.getHAR(({ entries = [] }) => resolve(entries)));
+  return new Promise((resolve) => network.getHAR(({ entries = [] }) => resolve(entries)));
 }
 
 /** DevTools tells of a request only when its response has ended. */
 export function watchNetwork(listener: HostListener): void {
-  chrome.devtools.network.onRequestFinished.addListener((request) =>
-    listener.requestFinished(request, () => bodyOf(request)),
-  );
+  network.onRequestFinished.addListener((request) => listener.requestFinished(request, () => bodyOf(request)));
 }

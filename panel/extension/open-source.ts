@@ -1,21 +1,14 @@
 import { decodedMappings, encodedMap, presortedDecodedMap, TraceMap } from '@jridgewell/trace-mapping';
 import type { Frame, Place } from '../../src/common/stack.ts';
 import { mapAddressIn } from '../../src/engine/sources/map-table.ts';
-import { fileAdded, type PageFile, pageFiles, textOf } from './page-code.ts';
-
-declare const chrome: {
-  devtools: {
-    panels: {
-      openResource(url: string, line: number, column: number, done: (status?: { isError?: boolean }) => void): void;
-    };
-  };
-};
+import { type PageFile, panels } from './chrome-devtools.ts';
+import { fileAdded, pageFiles, textOf } from './page-code.ts';
 
 /** Gives false if DevTools has no such file. */
 function open({ url, line, column }: Place): Promise<boolean> {
   return new Promise((resolve) => {
     const done = (status?: { isError?: boolean }): void => resolve(!status?.isError);
-    chrome.devtools.panels.openResource(url, Math.max(line - 1, 0), Math.max(column - 1, 0), done);
+    panels.openResource(url, Math.max(line - 1, 0), Math.max(column - 1, 0), done);
   });
 }
 

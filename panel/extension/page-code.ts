@@ -1,41 +1,14 @@
 import type { CodeFiles } from '../../src/engine/sources/files.ts';
 import type { Jobs } from '../../src/engine/sources/jobs.ts';
 import { MAP_BYTES } from '../../src/engine/sources/limits.ts';
-
-interface Content {
-  getContent(callback: (content: string | null) => void): void;
-}
-
-/** A file in the Sources panel. */
-export interface PageFile extends Content {
-  url: string;
-  /** `sm-script` is a file that a source map names. */
-  type: string;
-  attachSourceMapURL?: (url: string) => Promise<void>;
-}
-
-interface Listeners<Argument> {
-  addListener(listener: (argument: Argument) => void): void;
-  removeListener(listener: (argument: Argument) => void): void;
-}
-
-// The polyfill declares none of these.
-declare const chrome: {
-  devtools: {
-    inspectedWindow: {
-      getResources(callback: (files: PageFile[]) => void): void;
-      onResourceAdded: Listeners<PageFile>;
-    };
-    network: { onRequestFinished: Listeners<Content & { _resourceType?: string; request: { url: string } }> };
-  };
-};
+import { type Content, inspectedWindow, network, type PageFile } from './chrome-devtools.ts';
 
 /** DevTools may hear of a script a little after the script's own events have reached us. */
 const LISTING_WAIT_MS = 4000;
 const KEPT_RESPONSES = 10_000;
 
 export function pageFiles(): Promise<PageFile[]> {
-  return new Promise((resolve) => chrome.devtools.inspectedWindow.getResources(resolve));
+  return new Promise((resolve) => inspectedWindow.getResources(resolve));
 }
 
 export function textOf(content: Content): Promise<string | undefined> {
@@ -44,7 +17,7 @@ export function textOf(content: Content): Promise<string | undefined> {
 
 /** Resolves once DevTools has a new file at this address, or it is plain that none is coming. */
 export function fileAdded(url: string): Promise<PageFile | undefined> {
-  const { onResourceAdded } = chrome.devtools.inspectedWindow;
+  const { onResourceAdded } = inspectedWindow;
   return new Promise((resolve) => {
     const end = (file?: PageFile): void => {
       onResourceAdded.removeListener(hear);
@@ -74,13 +47,13 @@ export class PageCode implements CodeFiles {
   #worker: Worker | undefined;
 
   constructor() {
-    chrome.devtools.network.onRequestFinished.addListener((entry) => {
+    network.onRequestFinished.addListener((entry) => {
       if (entry._resourceType !== 'script') return;
       const [oldest = ''] = this.#responses.keys();
       if (this.#responses.size >= KEPT_RESPONSES) this.#responses.delete(oldest);
       this.#responses.set(entry.request.url, entry);
     });
-    chrome.devtools.inspectedWindow.onResourceAdded.addListener(({ url }) => this.#files.delete(url));
+    inspectedWindow.onResourceAdded.addListener(({ url }) => this.#files.delete(url));
   }
 
   async listScripts(): Promise<string[]> {
@@ -91,7 +64,7 @@ export class PageCode implements CodeFiles {
   }
 
   watchScripts(listener: (url: string) => void): void {
-    chrome.devtools.inspectedWindow.onResourceAdded.addListener(({ type, url }) => type === 'script' && listener(url));
+    inspectedWindow.onResourceAdded.addListener(({ type, url }) => type === 'script' && listener(url));
   }
 
   async readScript(_doc: string, url: string): Promise<string | undefined> {

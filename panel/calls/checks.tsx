@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Problem } from '../../src/engine/schema/explain.ts';
-import { onDemand } from '../components/on-demand.ts';
 import { ProblemList } from '../components/problem-list.tsx';
+import { onDemand } from '../store/on-demand.ts';
 
 /** The schema validator is large, so it loads when the first call is shown. */
 export const callChecks = onDemand(() => import('../../src/engine/calls/checks.ts'));

@@ -11,9 +11,12 @@ import { Button } from '../components/button.tsx';
 import { Icon, IconButton } from '../components/icon.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
 import { Checkbox, WarningTag } from '../components/parts.tsx';
+import { onDemand } from '../store/on-demand.ts';
 import { useLiveStore, useStore } from '../store/store.ts';
-import { overrideKit } from './kit.ts';
 import { overrideInWords, ruleInWords } from './wording.ts';
+
+/** Its parts need the JSON editor and the validator. */
+export const overrideKit = onDemand(() => import('./kit.ts'));
 
 function Listed({ override: { origin, name, rule } }: { override: Override }): VNode {
   const { isLive, liveModel, setOverride, showOverride } = useStore();

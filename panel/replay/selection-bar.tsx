@@ -4,7 +4,7 @@ import { formatNumber } from '../../src/common/format.ts';
 import type { CallRow, Row } from '../../src/engine/model/types.ts';
 import type { Step } from '../../src/engine/replay/steps.ts';
 import { Button } from '../components/button.tsx';
-import { onDemand } from '../components/on-demand.ts';
+import { onDemand } from '../store/on-demand.ts';
 import { shownChoices } from '../store/replays.ts';
 import { BugReportButton } from '../recording/bug-report-button.tsx';
 import { useStore } from '../store/store.ts';

@@ -7,6 +7,7 @@ import type { CallRow, Tool } from '../../src/engine/model/types.ts';
 import { toolKey } from '../../src/events/digest.ts';
 import { LogState } from './log.ts';
 import { ViewNavigation } from './navigation.ts';
+import { onDemand } from './on-demand.ts';
 
 // Storage is small, and shared by every origin. A longer draft lasts only until DevTools closes.
 const LARGEST_STORED = 50_000;
@@ -14,9 +15,7 @@ const MOST_SETS = 50;
 const MOST_UNDOS = 20;
 const STORE_DELAY_MS = 300;
 
-type FormKit = typeof import('./form-kit.ts');
-let loadedKit: FormKit | undefined;
-const loadFormKit = async (): Promise<FormKit> => (loadedKit ??= await import('./form-kit.ts'));
+export const formKit = onDemand(() => import('./form-kit.ts'));
 
 /** Something that was lost at one click, and the way back. */
 export interface Undo {
@@ -96,7 +95,7 @@ export class Drafts {
 
   /** Fields that look like secrets are not stored, unless they are `kept`. Rejects past a limit, or if storage refuses. */
   saveSet = async (tool: Tool, name: string, whole: Draft, kept: string[]): Promise<void> => {
-    const set = { name, ...(await loadFormKit()).storable(tool.inputSchema, whole, kept) };
+    const set = { name, ...(await formKit.load()).storable(tool.inputSchema, whole, kept) };
     if (JSON.stringify(set).length > LARGEST_STORED)
       throw new Error(
         `A set can take up to ${formatNumber(LARGEST_STORED)} characters of storage, and this one is larger.`,
@@ -119,7 +118,7 @@ export class Drafts {
   };
 
   editAndRun = async (tool: Tool, input: unknown, earlier: CallRow): Promise<void> => {
-    await this.#borrow(tool, (await loadFormKit()).draftFromValue(input), 'A call’s input replaced your arguments.');
+    await this.#borrow(tool, (await formKit.load()).draftFromValue(input), 'A call’s input replaced your arguments.');
     this.argumentsOf(tool).earlier = earlier;
     this.#store.toolTab.value = 'Run';
     this.#store.showTool(tool.log);
@@ -130,7 +129,7 @@ export class Drafts {
     // A stored draft that has not been read yet would be lost too.
     if (!toolArguments.draft.peek()) await this.#restore(tool, toolArguments);
     // Once the form is on show this must not wait, or Run could come first and send the old arguments.
-    const { enteredIn } = loadedKit ?? (await loadFormKit());
+    const { enteredIn } = formKit() ?? (await formKit.load());
     const old = toolArguments.draft.peek();
     const isOwn = old && old !== toolArguments.borrowed && JSON.stringify(old) !== JSON.stringify(draft);
     this.setDraft(tool, draft, isOwn && enteredIn(old) > 0 ? loss : undefined);
@@ -168,7 +167,7 @@ export class Drafts {
   }
 
   async #read(tool: Tool): Promise<StoredArguments> {
-    const [kit, stored] = await Promise.all([loadFormKit(), this.#store.platform.readStored(storageKey(tool))]);
+    const [kit, stored] = await Promise.all([formKit.load(), this.#store.platform.readStored(storageKey(tool))]);
     // Stored as text, because Chrome sorts the keys of a stored object.
     return kit.readStoredArguments(typeof stored === 'string' ? JSON.parse(stored) : undefined);
   }
@@ -184,7 +183,7 @@ export class Drafts {
   async #restore(tool: Tool, { draft, missing, sets }: ToolArguments): Promise<void> {
     // With no storage, as after an update of the extension, the form still works.
     const stored = await this.#read(tool).catch(() => undefined);
-    const { emptyDraft } = await loadFormKit();
+    const { emptyDraft } = await formKit.load();
     if (draft.peek()) return;
     sets.value = stored?.sets ?? [];
     missing.value = stored?.leftOut ?? [];
@@ -192,7 +191,7 @@ export class Drafts {
   }
 
   async #storeDraft(tool: Tool, draft: Draft): Promise<void> {
-    const safe = (await loadFormKit()).storable(tool.inputSchema, draft);
+    const safe = (await formKit.load()).storable(tool.inputSchema, draft);
     const fits = JSON.stringify(safe).length <= LARGEST_STORED;
     await this.#change(tool, ({ version, sets }) => ({ version, sets, ...(fits && safe) }));
   }

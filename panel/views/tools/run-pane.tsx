@@ -6,10 +6,13 @@ import type { Tool } from '../../../src/engine/model/types.ts';
 import { ConfirmRun } from '../../calls/question.tsx';
 import { Button, once } from '../../components/button.tsx';
 import { onSubmitKey } from '../../components/keyboard.ts';
-import { formKit } from '../../form/kit.ts';
+import { formKit } from '../../store/drafts.ts';
+import { onDemand } from '../../store/on-demand.ts';
 import { useLiveStore } from '../../store/store.ts';
 import { LatestResult } from './latest-result.tsx';
 import { SavedSets } from './saved-sets.tsx';
+
+const argumentsEditor = onDemand(async () => (await import('../../form/arguments-editor.tsx')).ArgumentsEditor);
 
 interface Props {
   tool: Tool;
@@ -19,6 +22,7 @@ interface Props {
 function Controls({ tool, isRegistered }: Props): VNode | null {
   const { argumentsOf, setDraft, startRun } = useLiveStore();
   const kit = formKit();
+  const ArgumentsEditor = argumentsEditor();
   const toolArguments = argumentsOf(tool);
   const draft = toolArguments.draft.value;
   const [wasRefused, setRefused] = useState(false);
@@ -45,7 +49,7 @@ function Controls({ tool, isRegistered }: Props): VNode | null {
   };
   const latestRun = useRef(run);
   latestRun.current = run;
-  const isReady = kit !== undefined && draft !== undefined;
+  const isReady = ArgumentsEditor !== undefined && draft !== undefined;
   useLayoutEffect(() => {
     // From the list too, and from anywhere in the details that has no use of its own for the keys.
     const view = runButton.current?.closest<HTMLElement>('.split');
@@ -59,16 +63,16 @@ function Controls({ tool, isRegistered }: Props): VNode | null {
   // The log redraws this pane many times a second, and the form has no need to follow.
   const editor = useMemo(
     () =>
-      kit &&
+      ArgumentsEditor &&
       draft && (
-        <kit.ArgumentsEditor
+        <ArgumentsEditor
           schema={schema}
           draft={draft}
           onChange={(changed, loss) => setDraft(tool, changed, loss)}
           showAllProblems={wasRefused}
         />
       ),
-    [kit, schema, draft, wasRefused],
+    [ArgumentsEditor, schema, draft, wasRefused],
   );
   if (!editor) return null;
 

@@ -6,7 +6,7 @@ import { Button } from '../../components/button.tsx';
 import { IconButton } from '../../components/icon.tsx';
 import { onEscape, useFocusReturn } from '../../components/keyboard.ts';
 import { Checkbox } from '../../components/parts.tsx';
-import { formKit } from '../../form/kit.ts';
+import { formKit } from '../../store/drafts.ts';
 import { useLiveStore } from '../../store/store.ts';
 
 interface NameProps {

@@ -5,7 +5,7 @@ import { SchemaProblems } from '../../calls/checks.tsx';
 import { CopyButton } from '../../components/copy-button.tsx';
 import { CutNotice, JsonTree } from '../../components/json-tree.tsx';
 import { Section } from '../../components/parts.tsx';
-import { formKit } from '../../form/kit.ts';
+import { formKit } from '../../store/drafts.ts';
 
 function Member({ name, value }: { name: string; value: unknown }): VNode {
   const problems = useMemo(

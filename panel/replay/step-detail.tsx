@@ -87,7 +87,7 @@ function IgnoredList({ run: { choices } }: { run: ReplayRun }): VNode | null {
     <Section title="Ignored">
       {all.map((ignored) => (
         <div key={describeIgnored(ignored)} class="cluster" data-testid="ignored">
-          <span class="ignored">{describeIgnored(ignored)}</span>
+          <span class="ignored spacer">{describeIgnored(ignored)}</span>
           <IconButton
             icon="close"
             label={`Stop ignoring ${describeIgnored(ignored)}`}

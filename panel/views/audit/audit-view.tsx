@@ -74,7 +74,7 @@ function FindingLine({ finding }: { finding: Finding }): VNode {
     <>
       <SeverityIcon finding={finding} />
       <span class="finding-subject ellipsis">{clip(subject.name) || '(no name)'}</span>
-      <span class="finding-title ellipsis">{rule.title}</span>
+      <span class="ellipsis">{rule.title}</span>
       <span class="summary ellipsis">{clip([first?.text, first?.pointer].join(' '))}</span>
       <Repeats finding={finding} />
       {subject.frame && <FrameName label={subject.frame} />}

@@ -59,7 +59,7 @@ export function ToolFindings({ tool }: { tool: Tool }): VNode | null {
           <SeverityIcon finding={finding} />
           <Button text={finding.rule.title} look="link" onClick={() => showFinding(finding)} />
           <Repeats finding={finding} />
-          <span class="muted ellipsis">{finding.occurrences[0]?.text}</span>
+          <span class="muted spacer ellipsis">{finding.occurrences[0]?.text}</span>
         </div>
       ))}
     </Section>

@@ -42,7 +42,7 @@ export function OverrideBanner(): VNode | null {
   const held = heldCalls();
   const [first] = held;
   return (
-    <div class={`banner overrides ${overridesOn.value ? '' : 'off'}`} data-banner="overrides">
+    <div class={`banner overrides ${overridesOn.value ? '' : 'quiet muted'}`} data-banner="overrides">
       <Checkbox checked={overridesOn.value} onChange={turnOverrides} title="Turn all overrides on or off">
         <b>Overrides</b>
       </Checkbox>

@@ -70,7 +70,7 @@ export function ConnectionBar({ all, current }: { all: Numbered[]; current: Numb
   ];
   const summary = clip(parts.filter(Boolean).join(' · '));
   return (
-    <div class="bar connection-bar">
+    <div class="bar caption connection-bar">
       {all.length > 1 && (
         <>
           <select

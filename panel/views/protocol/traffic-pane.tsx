@@ -115,7 +115,7 @@ export function TrafficPane(): VNode {
       </PaneBar>
       {current && <ConnectionBar all={numbered} current={only ?? current} />}
       {current && !recording.value && predatesDevTools(session.log.events) && (
-        <p class="bar connection-bar muted" data-testid="earlier-http">
+        <p class="bar caption muted" data-testid="earlier-http">
           <span class="ellipsis" title={EARLIER}>
             {EARLIER}
           </span>

@@ -83,7 +83,7 @@ function LatestAction({ action, resources }: { action: Action | undefined; resou
   const { onlyAffected } = useFilters();
   if (!action) {
     return (
-      <p class="latest-action muted">
+      <p class="bar caption muted">
         <span class="ellipsis">
           {isLive.value ? 'Use the page or run a tool to see what it pushes.' : 'No action since the page loaded.'}
         </span>
@@ -92,7 +92,7 @@ function LatestAction({ action, resources }: { action: Action | undefined; resou
   }
   const affected = resources.filter((resource) => isAffected(resource, action)).length;
   return (
-    <p class="latest-action" data-testid="latest-action">
+    <p class="bar caption latest-action" data-testid="latest-action">
       <span class="muted">After</span>
       <span class="ellipsis spacer" title={action.label}>
         <Cause action={action} />

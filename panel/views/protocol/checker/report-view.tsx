@@ -27,7 +27,7 @@ function Exchange({ exchange, startsOpen }: { exchange: ReportedExchange; starts
   const title = MESSAGE_TITLES[first?.kind ?? 'unknown'];
   const name = !method ? title : first?.kind === 'result' ? `${title} to ${method}` : method;
   return (
-    <details class="checked" open={isOpen} onToggle={(event) => setToggled(event.currentTarget.open)}>
+    <details class="section checked" open={isOpen} onToggle={(event) => setToggled(event.currentTarget.open)}>
       <summary>
         <b>{clip(name, 80)}</b> {clip(subject ?? '', 80)} <StatusTag status={status} />{' '}
         <span class="figure">line {first?.line}</span>

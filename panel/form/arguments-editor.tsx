@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { plural } from '../../src/common/format.ts';
 import { asForm, asJson, enteredIn, type Draft, editDraft, readDraft } from '../../src/engine/form/draft.ts';
@@ -19,7 +19,7 @@ interface Props {
   showAllProblems: boolean;
 }
 
-export function ArgumentsEditor({ schema, draft, onChange, showAllProblems }: Props): JSX.Element {
+export function ArgumentsEditor({ schema, draft, onChange, showAllProblems }: Props): VNode {
   // Rendering lags behind typing, so each edit builds on the last one and not on the last render.
   const latest = useRef(draft);
   latest.current = draft;

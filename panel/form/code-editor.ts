@@ -16,10 +16,11 @@ export interface CodeEditor {
   destroy: () => void;
 }
 
-interface Options {
+export interface EditorProps {
   label: string;
+  schema: unknown;
   text: string;
-  schema: () => unknown;
+  problems: Problem[];
   onChange: (text: string) => void;
 }
 
@@ -62,15 +63,15 @@ function diagnose(text: string, problems: Problem[]): Diagnostic[] {
   }));
 }
 
-export function createCodeEditor(parent: HTMLElement, { label, text, schema, onChange }: Options): CodeEditor {
+export function createCodeEditor(parent: HTMLElement, props: { readonly current: EditorProps }): CodeEditor {
   function complete({ state, pos, explicit }: CompletionContext): CompletionResult | null {
-    const found = completionsAt(schema(), state.doc.toString(), pos);
+    const found = completionsAt(props.current.schema, state.doc.toString(), pos);
     return found && (explicit || found.from < pos) ? found : null;
   }
 
   const view = new EditorView({
     parent,
-    doc: text,
+    doc: props.current.text,
     extensions: [
       json(),
       lineNumbers(),
@@ -82,10 +83,10 @@ export function createCodeEditor(parent: HTMLElement, { label, text, schema, onC
       syntaxHighlighting(highlighting),
       theme,
       EditorView.lineWrapping,
-      EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
+      EditorView.contentAttributes.of({ 'aria-label': props.current.label, tabindex: '0' }),
       EditorView.updateListener.of(({ transactions, state }) => {
         const typed = transactions.some((step) => step.docChanged && !step.annotation(Transaction.remote));
-        if (typed) onChange(state.doc.toString());
+        if (typed) props.current.onChange(state.doc.toString());
       }),
     ],
   });

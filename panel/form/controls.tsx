@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import type { AriaAttributes, VNode } from 'preact';
 import { canonical } from '../../src/common/json.ts';
 import { clip } from '../../src/common/text.ts';
 import { discriminatorOf } from '../../src/engine/form/discriminators.ts';
@@ -9,19 +9,13 @@ import { readInput } from '../../src/engine/form/input.ts';
 import { jsonOf } from '../../src/engine/form/shape-choice.ts';
 import type { Slot } from '../../src/engine/form/slots.ts';
 
-export interface ControlProps {
+interface ControlProps {
   slot: Slot;
   onEdit: (edit: Edit) => void;
 }
 
 interface LabelledProps extends ControlProps {
-  attributes: {
-    id: string;
-    'aria-label': string;
-    'aria-describedby': string;
-    'aria-invalid': boolean;
-    'aria-required': boolean;
-  };
+  attributes: AriaAttributes & { id: string };
 }
 
 /** What an empty control stands for. */
@@ -41,7 +35,7 @@ export function restingText({ input, field, touched, required }: Slot): string {
       : json;
 }
 
-export function TextControl({ slot, onEdit, attributes }: LabelledProps): JSX.Element {
+export function TextControl({ slot, onEdit, attributes }: LabelledProps): VNode {
   const shared = {
     ...attributes,
     value: shownText(slot),
@@ -61,7 +55,7 @@ export function TextControl({ slot, onEdit, attributes }: LabelledProps): JSX.El
   return <textarea rows={1} class="code" {...shared} onBlur={standsIn ? () => onEdit(settleJson) : undefined} />;
 }
 
-export function ChoiceControl({ slot, onEdit, attributes }: LabelledProps): JSX.Element {
+export function ChoiceControl({ slot, onEdit, attributes }: LabelledProps): VNode {
   const { input, field, required } = slot;
   const current = input && choiceOf(readInput(input));
   const isListed = !current || field.choices.some(({ json }) => json === current.json);
@@ -101,7 +95,7 @@ function shapeValue(index: number): string {
 }
 
 /** Reaches what typing cannot: unset, null, the empty string, a union's listed values and its other shapes. */
-export function StateMenu({ slot, name, onEdit }: ControlProps & { name: string }): JSX.Element | null {
+export function StateMenu({ slot, name, onEdit }: ControlProps & { name: string }): VNode | null {
   const { field, input, control, required } = slot;
   const tagged = discriminatorOf(field) !== undefined;
   const firstObject = field.shapes.find(({ kind }) => kind === 'object');

@@ -1,4 +1,4 @@
-import type { ComponentChildren, JSX } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import {
   add,
@@ -37,7 +37,7 @@ function spokenName({ role, pointer, name }: Slot): string {
   return role === 'root' ? name : pointer.slice(1).replaceAll('/', ' ').trim() || 'unnamed key';
 }
 
-export function FieldView({ slot, form, actions }: Props): JSX.Element {
+export function FieldView({ slot, form, actions }: Props): VNode {
   const id = useId();
   const element = useRef<HTMLDivElement>(null);
   // Adding, moving or removing a row would otherwise leave the keyboard nowhere.
@@ -69,7 +69,7 @@ export function FieldView({ slot, form, actions }: Props): JSX.Element {
     'aria-required': slot.required,
   };
 
-  function member(child: Slot, position: number): JSX.Element {
+  function member(child: Slot, position: number): VNode {
     const { index = 0 } = child;
     if (child.role !== 'item' && child.role !== 'entry') return <FieldView key={child.id} slot={child} form={form} />;
     const childName = spokenName(child);
@@ -93,7 +93,7 @@ export function FieldView({ slot, form, actions }: Props): JSX.Element {
         </div>
       );
     }
-    const move = (direction: 'up' | 'down', to: number): JSX.Element => {
+    const move = (direction: 'up' | 'down', to: number): VNode => {
       const buttons = `${MEMBER} :nth-child(${to + 1}) > .field-control > .field-actions >`;
       return (
         <IconButton

@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Edit } from '../../src/engine/form/edits.ts';
 import type { Input } from '../../src/engine/form/input-types.ts';
@@ -27,7 +27,7 @@ function problemsBySlot(root: Slot, problems: Problem[]): Map<Slot, Problem[]> {
   return placed;
 }
 
-export function Form({ schema, input, problems, showAllProblems, onEdit }: Props): JSX.Element {
+export function Form({ schema, input, problems, showAllProblems, onEdit }: Props): VNode {
   const root = useMemo(() => layOut(schema, input), [schema, input]);
   const placed = problemsBySlot(root, problems);
   return (

@@ -1,21 +1,12 @@
-import type { JSX } from 'preact';
+import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Problem } from '../../src/engine/schema/explain.ts';
-import type { CodeEditor } from './code-editor.ts';
-
-interface Props {
-  label: string;
-  schema: unknown;
-  text: string;
-  problems: Problem[];
-  onChange: (text: string) => void;
-}
+import type { CodeEditor, EditorProps } from './code-editor.ts';
 
 export function loadCodeEditor(): Promise<typeof import('./code-editor.ts')> {
   return import('./code-editor.ts');
 }
 
-export function JsonEditor(props: Props): JSX.Element {
+export function JsonEditor(props: EditorProps): VNode {
   const latest = useRef(props);
   latest.current = props;
   const element = useRef<HTMLDivElement>(null);
@@ -25,12 +16,7 @@ export function JsonEditor(props: Props): JSX.Element {
     let created: CodeEditor | undefined;
     void loadCodeEditor().then(({ createCodeEditor }) => {
       if (!element.current) return;
-      created = createCodeEditor(element.current, {
-        label: latest.current.label,
-        text: latest.current.text,
-        schema: () => latest.current.schema,
-        onChange: (text) => latest.current.onChange(text),
-      });
+      created = createCodeEditor(element.current, latest);
       setEditor(created);
     });
     return () => created?.destroy();

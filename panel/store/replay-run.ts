@@ -7,13 +7,7 @@ import type { Carry } from '../../src/engine/replay/origins.ts';
 import { type Question, Replay, type StepState } from '../../src/engine/replay/run.ts';
 import type { Step } from '../../src/engine/replay/steps.ts';
 import { statusOf, type StepStatus } from '../../src/engine/replay/verdict.ts';
-import { LogState } from './log.ts';
-import { ViewNavigation } from './navigation.ts';
-
-interface Surroundings extends Pick<LogState & ViewNavigation, 'session' | 'view'> {
-  latestReplay: Signal<ReplayRun | undefined>;
-  isReplayShown: Signal<boolean>;
-}
+import type { Store } from './store.ts';
 
 export interface Entry {
   number: number;
@@ -37,11 +31,11 @@ export class ReplayRun {
   /** Those of the log that the steps came from. */
   readonly choices: Signal<ReplayChoices>;
   readonly replay: Replay;
-  readonly #store: Surroundings;
+  readonly #store: Store;
   readonly #controller = new AbortController();
 
   constructor(
-    store: Surroundings,
+    store: Store,
     steps: readonly Step[],
     options: Pick<ReplayRun, 'fromFreshPage' | 'hasPlaceholders' | 'choices'>,
   ) {

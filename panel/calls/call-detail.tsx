@@ -99,17 +99,15 @@ function Input({ row }: { row: CallRow }): VNode {
 export function CallDetail({ row }: { row: CallRow }): VNode {
   const { document } = row;
   return (
-    <>
-      <Outcome row={row}>
-        <p class="muted">
-          Called by {CALLERS[row.caller]} {row.source && <SourceLink source={row.source} />} at {formatTime(row.time)}
-          {!document.top && `, in frame ${clip(frameLabel(document))}`}
-        </p>
-        <Story row={row} />
-        <Repeat row={row} />
-        <Input row={row} />
-        {(row.output ?? row.error ?? row.lateError ?? row.nextPage) && <Section title="Result" />}
-      </Outcome>
-    </>
+    <Outcome row={row}>
+      <p class="muted">
+        Called by {CALLERS[row.caller]} {row.source && <SourceLink source={row.source} />} at {formatTime(row.time)}
+        {!document.top && `, in frame ${clip(frameLabel(document))}`}
+      </p>
+      <Story row={row} />
+      <Repeat row={row} />
+      <Input row={row} />
+      {(row.output ?? row.error ?? row.lateError ?? row.nextPage) && <Section title="Result" />}
+    </Outcome>
   );
 }

@@ -42,14 +42,10 @@ export function useFocusReturn(ref: RefObject<HTMLElement | null>): void {
   }, []);
 }
 
-function isSubmitKey({ key, ctrlKey, metaKey, isComposing }: KeyboardEvent): boolean {
-  return key === 'Enter' && (ctrlKey || metaKey) && !isComposing;
-}
-
 /** A capturing key handler for Ctrl+Enter, or ⌘Enter, which an editor inside would otherwise take. */
 export function onSubmitKey(submit: () => void): (event: KeyboardEvent) => void {
   return (event) => {
-    if (!isSubmitKey(event)) return;
+    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
     event.preventDefault();
     event.stopPropagation();
     if (!event.repeat) submit();

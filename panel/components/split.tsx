@@ -1,4 +1,4 @@
-import { computed, signal } from '@preact/signals';
+import { signal } from '@preact/signals';
 import type { ComponentChildren, VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { viewState } from '../store/store.ts';
@@ -13,7 +13,6 @@ WIDE.addEventListener('change', () => (isWide.value = WIDE.matches));
 const useShares = viewState(() => signal<Record<string, number>>({}));
 const BAR_HEIGHT = 24;
 const KEY_STEPS: Record<string, number | undefined> = { ArrowLeft: -3, ArrowUp: -3, ArrowRight: 3, ArrowDown: 3 };
-const direction = computed(() => (isWide.value ? 'wide' : 'narrow'));
 
 interface Props {
   name: string;
@@ -37,9 +36,10 @@ export function Split(props: Props): VNode {
   const { rows, bars = 0 } = props;
   const frame = useRef<HTMLDivElement>(null);
   const shares = useShares();
-  const key = `${props.name} ${direction.value}`;
+  const direction = isWide.value ? 'wide' : 'narrow';
+  const key = `${props.name} ${direction}`;
   const moved = shares.value[key];
-  const share = moved ?? props[direction.value];
+  const share = moved ?? props[direction];
   const fits = moved === undefined && !isWide.value && rows !== undefined;
   const basis = fits
     ? `min(${share}%, ${bars > 0 ? Math.max(rows, 3) * ROW_HEIGHT + bars * BAR_HEIGHT + 8 : rows * ROW_HEIGHT}px)`
@@ -62,7 +62,7 @@ export function Split(props: Props): VNode {
   return (
     <div
       ref={frame}
-      class={`split ${direction.value}`}
+      class={`split ${direction}`}
       onKeyDown={props.onClose && props.detail ? onEscape(close) : undefined}
     >
       <div class="pane" style={{ flex: props.detail ? `0 0 ${basis}` : '1' }}>

@@ -20,16 +20,15 @@ interface Props<Item> {
   follow?: boolean;
   /** Be as tall as the rows, up to this many, instead of filling the parent. */
   maxRows?: number;
-  rowHeight?: number;
 }
 
 export function VirtualList<Item>(props: Props<Item>): VNode {
-  const { label, items, keyOf, selected, onSelect, attributesOf, follow, maxRows, rowHeight = ROW_HEIGHT } = props;
+  const { label, items, keyOf, selected, onSelect, attributesOf, follow, maxRows } = props;
   const id = useId();
   const count = items.length;
   const index = selected === undefined ? -1 : items.lastIndexOf(selected);
   const revealKey = selected === undefined || index < 0 ? undefined : keyOf(selected);
-  const rows = useWindow({ count, rowHeight, reveal: index, revealKey, follow });
+  const rows = useWindow({ count, rowHeight: ROW_HEIGHT, reveal: index, revealKey, follow });
   const { scroller, first, end, page, onScroll, style } = rows;
 
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -43,7 +42,7 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
     <div
       ref={scroller}
       class="list"
-      style={maxRows ? { flex: 'none', maxHeight: `${maxRows * rowHeight}px` } : undefined}
+      style={maxRows ? { flex: 'none', maxHeight: `${maxRows * ROW_HEIGHT}px` } : undefined}
       role="grid"
       aria-label={label}
       aria-multiselectable={props.multiple && true}
@@ -65,7 +64,7 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
             onClick={(event) => onSelect(item, event)}
             {...attributesOf?.(item)}
           >
-            <div role="gridcell" class="line" style={{ height: `${rowHeight}px` }}>
+            <div role="gridcell" class="line" style={{ height: `${ROW_HEIGHT}px` }}>
               {props.children(item, drawn)}
             </div>
           </div>

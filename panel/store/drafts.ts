@@ -20,7 +20,7 @@ export const formKit = onDemand(() => import('./form-kit.ts'));
 /** Something that was lost at one click, and the way back. */
 export interface Undo {
   text: string;
-  restore: () => Promise<void> | void;
+  restore: () => Promise<unknown> | void;
 }
 
 export interface SavedSet extends ArgumentSet {
@@ -101,12 +101,12 @@ export class Drafts {
         `A set can take up to ${formatNumber(LARGEST_STORED)} characters of storage, and this one is larger.`,
       );
     const replaced = await this.#putSet(tool, name, { ...set, whole });
-    if (replaced) this.#offerUndo(tool, `The set “${name}” was replaced.`, () => this.#restoreSet(tool, replaced));
+    if (replaced) this.#offerUndo(tool, `The set “${name}” was replaced.`, () => this.#putSet(tool, name, replaced));
   };
 
   deleteSet = async (tool: Tool, name: string): Promise<void> => {
     const deleted = await this.#putSet(tool, name, undefined);
-    if (deleted) this.#offerUndo(tool, `The set “${name}” was deleted.`, () => this.#restoreSet(tool, deleted));
+    if (deleted) this.#offerUndo(tool, `The set “${name}” was deleted.`, () => this.#putSet(tool, name, deleted));
   };
 
   undo = async (tool: Tool): Promise<void> => {
@@ -140,10 +140,6 @@ export class Drafts {
   #offerUndo(tool: Tool, text: string, restore: Undo['restore']): void {
     const { undos } = this.argumentsOf(tool);
     undos.value = [...undos.peek(), { text, restore }].slice(-MOST_UNDOS);
-  }
-
-  async #restoreSet(tool: Tool, set: SavedSet): Promise<void> {
-    await this.#putSet(tool, set.name, set);
   }
 
   /** Gives the set that had the name before. */

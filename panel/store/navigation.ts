@@ -42,9 +42,9 @@ export class ViewNavigation {
   readonly selectedRow: ReadonlySignal<Row | undefined>;
 
   constructor({ recording, modelIdentity }: LogState) {
-    recording.subscribe(() => (this.#chosenRow.value = this.#chosenEntry.value = this.chosenMessage.value = undefined));
-    // A recording from `tap` has nothing for the other views.
     recording.subscribe((opened) => {
+      this.#chosenRow.value = this.#chosenEntry.value = this.chosenMessage.value = undefined;
+      // A recording from `tap` has nothing for the other views.
       if (opened?.log.model.messages[0]?.stdio) this.#open('Protocol', () => (this.protocolPane.value = 'Traffic'));
     });
     this.selectedRow = computed(() => {

@@ -76,7 +76,7 @@ function FindingLine({ finding }: { finding: Finding }): VNode {
       <span class="finding-subject ellipsis">{clip(subject.name) || '(no name)'}</span>
       <span class="ellipsis">{rule.title}</span>
       <span class="summary ellipsis">{clip([first?.text, first?.pointer].join(' '))}</span>
-      <Repeats finding={finding} />
+      <Repeats count={finding.count} />
       {subject.frame && <FrameName label={subject.frame} />}
       {isPast && <span class="tag">earlier page</span>}
       {rule.basis === 'specification' && <span class="tag">spec</span>}

@@ -25,7 +25,7 @@ export function SeverityIcon({ finding: { rule } }: { finding: Finding }): VNode
   );
 }
 
-export function Repeats({ finding: { count } }: { finding: Finding }): VNode | null {
+export function Repeats({ count }: { count: number }): VNode | null {
   return count > 1 ? <span class="figure">×{formatNumber(count)}</span> : null;
 }
 
@@ -58,7 +58,7 @@ export function ToolFindings({ tool }: { tool: Tool }): VNode | null {
         <div key={finding.key} class="tool-finding" data-finding={finding.rule.id}>
           <SeverityIcon finding={finding} />
           <Button text={finding.rule.title} look="link" onClick={() => showFinding(finding)} />
-          <Repeats finding={finding} />
+          <Repeats count={finding.count} />
           <span class="muted spacer ellipsis">{finding.occurrences[0]?.text}</span>
         </div>
       ))}

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { meaningOfCode } from '../../../src/engine/mcp/codes.ts';
 import type { Status } from '../../../src/engine/mcp/status.ts';
 import type { Message } from '../../../src/engine/mcp/types.ts';
-import { Icon, type IconName } from '../../components/icon.tsx';
+import type { IconName } from '../../components/icon.tsx';
 
 export const STATUSES: Record<Status, { label: string; icon: IconName; tone: string; meaning: string }> = {
   ok: { label: 'ok', icon: 'ok', tone: 'ok', meaning: 'It follows the protocol, and reports no error.' },
@@ -56,10 +56,6 @@ export function StatusTag({ status }: { status: Status }): VNode {
       {label}
     </span>
   );
-}
-
-export function StatusIcon({ status }: { status: Status }): VNode {
-  return <Icon name={STATUSES[status].icon} tone={STATUSES[status].tone} />;
 }
 
 export function ProtocolError({ error }: { error: NonNullable<Message<unknown>['error']> }): VNode {

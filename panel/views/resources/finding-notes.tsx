@@ -7,6 +7,7 @@ import { documentOf, timesOf } from '../../../src/engine/resources/findings.ts';
 import type { Settings } from '../../../src/events/settings.ts';
 import { Icon } from '../../components/icon.tsx';
 import { useLiveStore } from '../../store/store.ts';
+import { Repeats } from '../audit/marks.tsx';
 
 const CITED_ROWS = 3;
 export const GRAVEST_FIRST = Object.keys(RESOURCE_FINDINGS) as ResourceFindingId[];
@@ -39,8 +40,8 @@ export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNod
   return (
     <details class={`notice resource-finding ${severity}`} data-finding={finding.id} open={startsOpen}>
       <summary>
-        <Icon name={severity} /> <strong>{title}</strong>{' '}
-        {count > 1 && <span class="figure">×{formatNumber(count)}</span>} <code class="muted">{finding.id}</code>
+        <Icon name={severity} /> <strong>{title}</strong> <Repeats count={count} />{' '}
+        <code class="muted">{finding.id}</code>
       </summary>
       <p>
         {count > 1 && 'Latest: '}

@@ -29,7 +29,8 @@ function Guide(): VNode {
   );
 }
 
-function onDragOver(event: DragEvent): void {
+/** Elsewhere in the panel, a dropped file is a recording. */
+function claimDrop(event: DragEvent): void {
   event.preventDefault();
   event.stopPropagation();
 }
@@ -43,9 +44,7 @@ export function Checker(): VNode {
   const onDrop = (event: DragEvent): void => {
     const file = event.dataTransfer?.files[0];
     const dropped = event.dataTransfer?.getData('text/plain');
-    event.preventDefault();
-    // Elsewhere in the panel, a dropped file is a recording.
-    event.stopPropagation();
+    claimDrop(event);
     if (file) void setFile(file);
     else if (dropped) setText(dropped);
   };
@@ -100,7 +99,7 @@ export function Checker(): VNode {
     <Guide />
   );
   return (
-    <div class="pane checker" onDragOver={onDragOver} onDrop={onDrop}>
+    <div class="pane checker" onDragOver={claimDrop} onDrop={onDrop}>
       <PaneBar>
         <span class="spacer" />
         {found && <CopyButton label="Copy checklist" text={() => checklist(found)} />}

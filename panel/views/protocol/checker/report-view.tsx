@@ -8,11 +8,12 @@ import { meaningOfStatus } from '../../../../src/engine/mcp/codes.ts';
 import { TEXT_ERRORS } from '../../../../src/engine/mcp/limits.ts';
 import { FRAMINGS } from '../../../../src/engine/mcp/read/framing.ts';
 import { Button } from '../../../components/button.tsx';
+import { Icon } from '../../../components/icon.tsx';
 import { Facts, Section } from '../../../components/parts.tsx';
 import { useShowMore } from '../../../components/show-more.tsx';
 import { FaultList } from '../fault-list.tsx';
 import { MESSAGE_TITLES, MessageJson } from '../message-json.tsx';
-import { ProtocolError, STATUSES, StatusIcon, StatusTag } from '../status.tsx';
+import { ProtocolError, STATUSES, StatusTag } from '../status.tsx';
 
 const STEP = 25;
 /** With no more exchanges than this, each starts open. */
@@ -64,7 +65,7 @@ export function ReportView({ report, reveal }: { report: Report; reveal?: (place
   const { verdict, counts, faults, exchanges, caveats, stopped } = report;
   const [faultsShown, moreFaults] = useShowMore(faults.length, STEP);
   const [exchangesShown, moreExchanges] = useShowMore(exchanges.length, STEP);
-  const { label, tone, meaning } = STATUSES[verdict];
+  const { label, icon, tone, meaning } = STATUSES[verdict];
   const isRefused = stopped === 'size' || stopped === 'depth';
   const tally = [
     counts.messages > 0 && plural(counts.messages, 'message'),
@@ -82,7 +83,7 @@ export function ReportView({ report, reveal }: { report: Report; reveal?: (place
     <div class="stack">
       <div class={`notice verdict ${tone}`} role="status" data-verdict={verdict}>
         <h2>
-          <StatusIcon status={verdict} /> {label}
+          <Icon name={icon} tone={tone} /> {label}
         </h2>
         <span class="figure">{tally.filter(Boolean).join(' · ')}</span>
         <p>{isRefused ? 'The text is past a limit, so it was not checked.' : meaning}</p>

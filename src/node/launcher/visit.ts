@@ -1,7 +1,7 @@
 import { type Browser, type Frame, type Page, TimeoutError } from 'puppeteer-core';
 import { launchBrowser } from './browser.ts';
 import { openPanel } from './devtools.ts';
-import { LauncherError, messageOf } from './errors.ts';
+import { couldNotOpen, LauncherError, messageOf } from './errors.ts';
 import { describePanel, runDemoTool } from './panel-driver.ts';
 import { builtPath } from './paths.ts';
 import { saveScreenshot } from './screenshot.ts';
@@ -25,8 +25,7 @@ const SETTLE_TIMEOUT_MS = 5000;
 async function openTab(browser: Browser, url: string): Promise<Tab> {
   const [page = await browser.newPage()] = await browser.pages();
   const response = await page.goto(url, { waitUntil: 'domcontentloaded' }).catch((cause: unknown) => {
-    const reason = messageOf(cause).replace(/ at http\S+$/, '');
-    throw new LauncherError(`Could not open ${url} (${reason}). Check the address, and that its server is running.`);
+    throw couldNotOpen(url, cause);
   });
   if (response && response.status() >= 400) console.error(`${url} answered with status ${response.status()}.`);
   const opened = await openPanel(page).catch(async (cause: unknown) => {
@@ -51,13 +50,12 @@ export async function visit({ url, isDemo, screenshot }: Visit): Promise<void> {
   const { browser, close } = await launchBrowser({ extension: builtPath('dist'), headless: screenshot !== undefined });
   const closed = new Promise((resolve) => browser.once('disconnected', resolve));
   try {
+    const { page, devtools, panel } = await openTab(browser, url);
     if (screenshot === undefined) {
-      await openTab(browser, url);
       console.log(`WebMCP Lens is open on ${url}\nClose the browser, or press Ctrl-C, to stop.`);
       await closed;
       return;
     }
-    const { page, devtools, panel } = await openTab(browser, url);
     await (isDemo ? runDemoTool(panel) : settle(page));
     console.log(`${url}\n${await describePanel(panel)}\n`);
     await saveScreenshot(page, devtools, screenshot);

@@ -1,6 +1,7 @@
-import { messageOf, withoutQuery } from '../../../common/text.ts';
+import { withoutQuery } from '../../../common/text.ts';
 import { within } from '../../../common/within.ts';
 import type { Model } from '../../../engine/model/types.ts';
+import { couldNotOpen } from '../../launcher/errors.ts';
 import { whyNoRuntime } from '../../library/find.ts';
 import type { Tab } from './browser.ts';
 import { progress } from './terminal.ts';
@@ -48,11 +49,7 @@ export async function openPage(tab: Tab, url: string): Promise<void> {
   await startAfresh(tab);
   progress(`Opening ${url}`);
   const response = await tab.page.goto(url, { waitUntil: 'domcontentloaded' }).catch((cause: unknown) => {
-    const reason = messageOf(cause).replace(/ at http\S+$/, '');
-    const advice = /AUTH/.test(reason)
-      ? `If it needs a login, ${SIGN_IN}`
-      : 'Check the address, and that its server is running';
-    throw new Error(`Could not open ${url} (${reason}). ${advice}.`, { cause });
+    throw couldNotOpen(url, cause, `If it needs a login, ${SIGN_IN}`);
   });
   if (response && response.status() >= 400) {
     const answer = `${response.status()} ${response.statusText()}`.trim();

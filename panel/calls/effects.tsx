@@ -17,7 +17,7 @@ import { lineOf } from './summaries.ts';
 const STEP = 20;
 const ROWS_OF_ONE_RESOURCE = 4;
 /** The findings that are a call's fault. */
-const BLAMES = ['readonly-wrote', 'stale-write'] as const;
+const CALL_FAULTS = ['readonly-wrote', 'stale-write'] as const;
 
 /** A change in words, which opens to its diff. */
 function Entry({ row }: { row: HistoryRow }): VNode {
@@ -62,7 +62,7 @@ function ResourceEffect({ action, effect: { rows, findings } }: { action: Action
         <Entry key={row.ordinal} row={row} />
       ))}
       {more && <p>{more}</p>}
-      {BLAMES.filter((id) => findings.has(id)).map((id) => (
+      {CALL_FAULTS.filter((id) => findings.has(id)).map((id) => (
         <p key={id} class={RESOURCE_FINDINGS[id].severity} data-finding={id}>
           {id === 'stale-write'
             ? 'A later call of this tool had already changed it.'
@@ -99,7 +99,7 @@ function wasExpectedToChange(action: Action): boolean {
 }
 
 /** A store signals all its resources at once. Those that kept their value are no part of what an action changed. */
-function isNews(row: HistoryRow): boolean {
+function isRealEffect(row: HistoryRow): boolean {
   return row.kind === 'error' || (row.kind !== 'suppressed' && !row.opening);
 }
 
@@ -108,7 +108,7 @@ export function Effects({ action, besides }: { action: Action; besides?: Resourc
   useLiveStore();
   const lines = [
     ...[...(action.effects ?? [])]
-      .filter(([log, { rows }]) => log !== besides && rows.some(isNews))
+      .filter(([log, { rows }]) => log !== besides && rows.some(isRealEffect))
       .map(([log, effect]) => <ResourceEffect key={log.id} action={action} effect={effect} />),
     ...(action.registrations ?? []).map((row) => <RegistrationEffect key={row.ordinal} row={row} />),
   ];

@@ -9,7 +9,7 @@ import type { Run } from '../store/runs.ts';
 import { useLiveStore, useStore } from '../store/store.ts';
 
 /** A page that answers sooner than this needs no word. */
-const PATIENCE_MS = 300;
+const WAITING_NOTICE_MS = 300;
 
 function CancelButton({ onCancel }: { onCancel: () => void }): VNode {
   const holder = useRef<HTMLSpanElement>(null);
@@ -38,7 +38,7 @@ function Waiting({ run }: { run: Run }): VNode | null {
   const { cancelRun } = useStore();
   const [isLong, setLong] = useState(false);
   useEffect(() => {
-    const timer = setTimeout(() => setLong(true), PATIENCE_MS);
+    const timer = setTimeout(() => setLong(true), WAITING_NOTICE_MS);
     return () => clearTimeout(timer);
   }, []);
   if (!isLong) return null;

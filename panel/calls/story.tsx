@@ -100,7 +100,7 @@ function isFault(step: CallRequest | CallLog): boolean {
 }
 
 /** What the story lacks, and why. */
-function Unknowns({ row }: { row: CallRow }): VNode {
+function MissingSteps({ row }: { row: CallRow }): VNode {
   const { traced, tool, omitted, requests, logs } = row;
   const more = [
     omitted?.requests && plural(omitted.requests, 'more request'),
@@ -146,7 +146,7 @@ export function Story({ row }: { row: CallRow }): VNode {
       </div>
       {more}
       <Effects action={row.action} />
-      <Unknowns row={row} />
+      <MissingSteps row={row} />
     </div>
   );
 }

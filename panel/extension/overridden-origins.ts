@@ -12,9 +12,9 @@ function connect(): Runtime.Port {
   // The worker stops when it is idle. It needs a port again, or it would not learn when DevTools closes.
   opened.onDisconnect.addListener(() => {
     port = undefined;
-    const owed = unanswered.splice(0);
-    if (!browser.runtime?.id || (latest.length === 0 && owed.length === 0)) return;
-    post((fault) => owed.forEach((answer) => answer(fault)));
+    const pending = unanswered.splice(0);
+    if (!browser.runtime?.id || (latest.length === 0 && pending.length === 0)) return;
+    post((fault) => pending.forEach((answer) => answer(fault)));
   });
   return opened;
 }

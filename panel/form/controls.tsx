@@ -19,7 +19,7 @@ interface LabelledProps extends ControlProps {
 }
 
 /** What an empty control stands for. */
-export function restingText({ input, field, touched, required }: Slot): string {
+export function placeholderOf({ input, field, touched, required }: Slot): string {
   const fallback = field.common.default;
   if (!input)
     return required
@@ -39,7 +39,7 @@ export function TextControl({ slot, onEdit, attributes }: LabelledProps): VNode 
   const shared = {
     ...attributes,
     value: shownText(slot),
-    placeholder: restingText(slot),
+    placeholder: placeholderOf(slot),
     spellcheck: false,
     autocomplete: 'off',
     // Null and the empty string leave the box empty, so deleting once more goes back to unset.
@@ -51,8 +51,8 @@ export function TextControl({ slot, onEdit, attributes }: LabelledProps): VNode 
   // Not type="number", which hides half-typed text from scripts and rounds long numbers.
   if (slot.control === 'number') return <input type="text" inputMode="decimal" {...shared} />;
   if (slot.control === 'string') return <textarea rows={1} {...shared} />;
-  const standsIn = slot.entered?.kind === 'json' && slot.field.shapes[0]?.kind !== 'json';
-  return <textarea rows={1} class="code" {...shared} onBlur={standsIn ? () => onEdit(settleJson) : undefined} />;
+  const isTemporaryJson = slot.entered?.kind === 'json' && slot.field.shapes[0]?.kind !== 'json';
+  return <textarea rows={1} class="code" {...shared} onBlur={isTemporaryJson ? () => onEdit(settleJson) : undefined} />;
 }
 
 export function ChoiceControl({ slot, onEdit, attributes }: LabelledProps): VNode {
@@ -71,7 +71,7 @@ export function ChoiceControl({ slot, onEdit, attributes }: LabelledProps): VNod
     >
       {(!(required && current && !slot.touched) && slot.role !== 'discriminator') || !current ? (
         <option value="">
-          {required ? (current ? 'Reset' : 'Choose…') : restingText({ ...slot, input: undefined })}
+          {required ? (current ? 'Reset' : 'Choose…') : placeholderOf({ ...slot, input: undefined })}
         </option>
       ) : null}
       {(isListed ? field.choices : [...field.choices, current]).map((choice) => (

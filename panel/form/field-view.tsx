@@ -16,7 +16,7 @@ import type { Problem } from '../../src/engine/schema/explain.ts';
 import { Button } from '../components/button.tsx';
 import { IconButton } from '../components/icon.tsx';
 import { ProblemList } from '../components/problem-list.tsx';
-import { ChoiceControl, restingText, StateMenu, TextControl } from './controls.tsx';
+import { ChoiceControl, placeholderOf, StateMenu, TextControl } from './controls.tsx';
 
 interface FormHandle {
   edit: (slot: Slot, edit: Edit) => void;
@@ -161,7 +161,7 @@ export function FieldView({ slot, form, actions }: Props): VNode {
         {isContainer && role !== 'root' && (
           <span class="field-summary muted">
             {[type, limits].filter(Boolean).join(', ')}
-            {(!open || children.length === 0) && restingText(slot) && <i> · {restingText(slot)}</i>}
+            {(!open || children.length === 0) && placeholderOf(slot) && <i> · {placeholderOf(slot)}</i>}
           </span>
         )}
         {role === 'root' && open && children.length === 0 && (

@@ -39,7 +39,7 @@ function decisionOf(
 
 /** A call that waits for the person, before its tool runs or before its result is returned. */
 export function HeldCall({ row }: { row: CallRow }): VNode {
-  const { awaitedHold, session } = useLiveStore();
+  const { holdToFocus, session } = useLiveStore();
   const { held, output, error } = row.override ?? {};
   const hasRun = held === 'result';
   const real = useMemo(() => editableText(hasRun ? output : row.input), [row, hasRun]);
@@ -55,13 +55,13 @@ export function HeldCall({ row }: { row: CallRow }): VNode {
   const isSent = useRef(false);
   const box = useRef<HTMLDivElement>(null);
   useFocusReturn(box);
-  const isAwaited = awaitedHold.value === key;
+  const wantsFocus = holdToFocus.value === key;
   useLayoutEffect(() => {
-    if (!isAwaited) return;
-    awaitedHold.value = undefined;
+    if (!wantsFocus) return;
+    holdToFocus.value = undefined;
     // A slow tool may end when the person has gone on to type something.
     if (!document.activeElement?.matches(':read-write')) box.current?.focus();
-  }, [isAwaited]);
+  }, [wantsFocus]);
 
   const send = (): void => {
     const decision = decisionOf(state.peek(), hasRun, real);
@@ -69,7 +69,7 @@ export function HeldCall({ row }: { row: CallRow }): VNode {
     if (!decision || ruleFault(decision) || isSent.current) return;
     isSent.current = true;
     choices.delete(key);
-    if (!hasRun) awaitedHold.value = holdKey(row, 'result');
+    if (!hasRun) holdToFocus.value = holdKey(row, 'result');
     session.overrides.decide(row, decision);
   };
 

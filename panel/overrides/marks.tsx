@@ -18,7 +18,7 @@ import { overrideInWords, ruleInWords } from './wording.ts';
 /** Its parts need the JSON editor and the validator. */
 export const overrideKit = onDemand(() => import('./kit.ts'));
 
-function Listed({ override: { origin, name, rule } }: { override: Override }): VNode {
+function OverrideItem({ override: { origin, name, rule } }: { override: Override }): VNode {
   const { isLive, liveModel, setOverride, showOverride } = useStore();
   const { tools, top } = surfaceOf(liveModel());
   const tool = tools.find((live) => live.name === name && live.document.origin === origin);
@@ -58,7 +58,7 @@ export function OverrideBanner(): VNode | null {
         )}
       </span>
       {overrides.value.map((override) => (
-        <Listed key={`${override.origin} ${override.name}`} override={override} />
+        <OverrideItem key={`${override.origin} ${override.name}`} override={override} />
       ))}
       {overrideFault.value && <p role="alert">{overrideFault.value}</p>}
     </div>

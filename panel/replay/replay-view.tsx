@@ -14,7 +14,7 @@ import { CopyTest } from './copy-test.tsx';
 import { StepDetail } from './step-detail.tsx';
 import { StepLine } from './step-line.tsx';
 
-function Asking({ run }: { run: ReplayRun }): VNode | null {
+function PendingQuestion({ run }: { run: ReplayRun }): VNode | null {
   const question = run.question.value;
   if (!question) return null;
   if ('run' in question)
@@ -73,7 +73,7 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
         {!isOver && <Button text="Stop" onClick={() => run.stop()} />}
         <IconButton icon="close" label="Back to the Timeline" onClick={() => (isReplayShown.value = false)} />
       </div>
-      <Asking run={run} />
+      <PendingQuestion run={run} />
       {hasPlaceholders && (
         <div class="banner">
           <p>These inputs and results are placeholders, so expect differences.</p>

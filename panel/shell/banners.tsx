@@ -7,7 +7,7 @@ import { OverrideBanner } from '../overrides/marks.tsx';
 import { RecordingBanners } from '../recording/recording-banners.tsx';
 import { useStore } from '../store/store.ts';
 
-function Coverage(): VNode | null {
+function MissedCallsBanner(): VNode | null {
   const { isLive, platform, shownLog } = useStore();
   const { tools } = surfaceOf(shownLog().model);
   if (tools.some((tool) => tool.document.blind)) {
@@ -52,7 +52,7 @@ export function Banners(): VNode {
           <p>WebMCP Lens was updated or turned off, and has stopped recording. Close and reopen DevTools.</p>
         </div>
       )}
-      <Coverage />
+      <MissedCallsBanner />
       {droppedPayloads > 0 && !recording.value?.header.shared && (
         <div class="banner" data-banner="dropped">
           <p>

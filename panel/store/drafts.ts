@@ -37,7 +37,7 @@ export interface ToolArguments {
   /** The latest last. */
   undos: Signal<Undo[]>;
   /** The draft as it came from a set or a call. Until it is edited, replacing it loses nothing. */
-  borrowed?: Draft;
+  loaded?: Draft;
   /** The logged call that the draft was taken from, which the next run is compared with. */
   earlier?: CallRow;
   storeTimer?: ReturnType<typeof setTimeout>;
@@ -74,7 +74,7 @@ export class Drafts {
     const old = toolArguments.draft.peek();
     if (loss && old) {
       this.#offerUndo(tool, loss, () => {
-        const isEdited = ![draft, toolArguments.borrowed].includes(toolArguments.draft.peek());
+        const isEdited = ![draft, toolArguments.loaded].includes(toolArguments.draft.peek());
         toolArguments.missing.value = [];
         this.setDraft(tool, old, isEdited ? 'The edits made since were replaced.' : undefined);
       });
@@ -89,7 +89,7 @@ export class Drafts {
   };
 
   loadSet = async (tool: Tool, { draft, whole, leftOut = [] }: SavedSet): Promise<void> => {
-    await this.#borrow(tool, whole ?? draft, 'A saved set replaced your arguments.');
+    await this.#loadDraft(tool, whole ?? draft, 'A saved set replaced your arguments.');
     this.argumentsOf(tool).missing.value = whole ? [] : leftOut;
   };
 
@@ -118,22 +118,26 @@ export class Drafts {
   };
 
   editAndRun = async (tool: Tool, input: unknown, earlier: CallRow): Promise<void> => {
-    await this.#borrow(tool, (await formKit.load()).draftFromValue(input), 'A call’s input replaced your arguments.');
+    await this.#loadDraft(
+      tool,
+      (await formKit.load()).draftFromValue(input),
+      'A call’s input replaced your arguments.',
+    );
     this.argumentsOf(tool).earlier = earlier;
     this.#store.toolTab.value = 'Run';
     this.#store.showTool(tool.log);
   };
 
-  async #borrow(tool: Tool, draft: Draft, loss: string): Promise<void> {
+  async #loadDraft(tool: Tool, draft: Draft, loss: string): Promise<void> {
     const toolArguments = this.argumentsOf(tool);
     // A stored draft that has not been read yet would be lost too.
     if (!toolArguments.draft.peek()) await this.#restore(tool, toolArguments);
     // Once the form is on show this must not wait, or Run could come first and send the old arguments.
     const { enteredIn } = formKit() ?? (await formKit.load());
     const old = toolArguments.draft.peek();
-    const isOwn = old && old !== toolArguments.borrowed && JSON.stringify(old) !== JSON.stringify(draft);
+    const isOwn = old && old !== toolArguments.loaded && JSON.stringify(old) !== JSON.stringify(draft);
     this.setDraft(tool, draft, isOwn && enteredIn(old) > 0 ? loss : undefined);
-    toolArguments.borrowed = draft;
+    toolArguments.loaded = draft;
     toolArguments.missing.value = [];
   }
 

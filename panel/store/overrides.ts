@@ -41,7 +41,7 @@ export class OverrideState {
   /** Why the latest change could not be made in full. */
   readonly overrideFault = signal<string | undefined>(undefined);
   /** The wait that the person has asked to see, which takes the focus once it is drawn. */
-  readonly awaitedHold = signal<string | undefined>(undefined);
+  readonly holdToFocus = signal<string | undefined>(undefined);
   readonly #store: LogState & ViewNavigation;
   readonly #forms = new Map<string, Signal<OverrideForm>>();
 
@@ -69,7 +69,7 @@ export class OverrideState {
 
   showHeld = (row: CallRow): void => {
     this.#store.showRow(row);
-    this.awaitedHold.value = holdKey(row);
+    this.holdToFocus.value = holdKey(row);
   };
 
   overrideFormOf = ({ document, name }: Tool): Signal<OverrideForm> => {

@@ -7,14 +7,14 @@ import { Facts, Section } from '../../components/parts.tsx';
 import { useLiveStore } from '../../store/store.ts';
 
 /** A connection, with its number in order of appearance and one of its messages. */
-export interface Numbered {
+export interface NumberedConnection {
   connection: Connection;
   number: number;
   sample: McpEvent;
 }
 
-export function numberConnections(exchanges: readonly LiveExchange[]): Map<Connection, Numbered> {
-  const found = new Map<Connection, Numbered>();
+export function numberConnections(exchanges: readonly LiveExchange[]): Map<Connection, NumberedConnection> {
+  const found = new Map<Connection, NumberedConnection>();
   for (const { connection, first } of exchanges) {
     if (!found.has(connection)) found.set(connection, { connection, number: found.size + 1, sample: first.ref });
   }
@@ -40,7 +40,7 @@ function protocolOf({ era, version }: Connection): string | undefined {
   return [version && clip(version, 40), era && `${era} era`].filter(Boolean).join(', ') || undefined;
 }
 
-export function ConnectionFacts({ numbered: { connection, number, sample } }: { numbered: Numbered }): VNode {
+export function ConnectionFacts({ numbered: { connection, number, sample } }: { numbered: NumberedConnection }): VNode {
   const { client, server, instructions } = connection;
   const facts = {
     Transport: transportOf(sample),
@@ -59,7 +59,7 @@ export function ConnectionFacts({ numbered: { connection, number, sample } }: { 
 }
 
 /** One line on the connection in view, and a choice among them when there are several. */
-export function ConnectionBar({ all, current }: { all: Numbered[]; current: Numbered }): VNode {
+export function ConnectionBar({ all, current }: { all: NumberedConnection[]; current: NumberedConnection }): VNode {
   const { connectionKey } = useLiveStore();
   const { client, server } = current.connection;
   const parts = [

@@ -14,7 +14,7 @@ import { SnapshotSection } from '../../components/json-tree.tsx';
 import { ContentBlocks } from '../../components/mcp-content.tsx';
 import { Facts, Section } from '../../components/parts.tsx';
 import { useLiveStore, useStore } from '../../store/store.ts';
-import { ConnectionFacts, type Numbered } from './connections.tsx';
+import { ConnectionFacts, type NumberedConnection } from './connections.tsx';
 import { DIRECTIONS, nameOf } from './exchange-line.tsx';
 import { isOwn, liveStatus, valueOfMessage } from './exchanges.ts';
 import { FaultList } from './fault-list.tsx';
@@ -106,7 +106,13 @@ function ToolError({ answer }: { answer: Message<McpEvent> }): VNode {
   );
 }
 
-export function ExchangeDetail({ exchange, numbered }: { exchange: LiveExchange; numbered: Numbered }): VNode {
+export function ExchangeDetail({
+  exchange,
+  numbered,
+}: {
+  exchange: LiveExchange;
+  numbered: NumberedConnection;
+}): VNode {
   const { chosenMessage, showRow, shownModel } = useStore();
   const model = shownModel();
   const status = liveStatus(model, exchange);

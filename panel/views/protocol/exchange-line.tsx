@@ -28,7 +28,7 @@ function summaryOf(exchange: LiveExchange): string {
   return clip([exchange.subject, cause].filter(Boolean).join(' · '));
 }
 
-function troubleOf({ status, failure }: HttpEvidence, outcome: Status): string | undefined {
+function httpFaultOf({ status, failure }: HttpEvidence, outcome: Status): string | undefined {
   if (status >= 400) return `HTTP ${status}`;
   if (failure === ABORTED) return outcome === 'unchecked' ? 'aborted' : undefined;
   return status === 0 ? 'no HTTP response' : undefined;
@@ -45,7 +45,7 @@ export function ExchangeLine({ exchange, status, connection }: Props): VNode {
   const { time, direction, http } = exchange.first.ref;
   const { arrow, words } = DIRECTIONS[direction];
   const isInside = exchange.parent && exchange.parent.tie !== 'refresh';
-  const trouble = http && troubleOf(http, status);
+  const httpFault = http && httpFaultOf(http, status);
   const duration = durationOf(exchange);
   return (
     <>
@@ -61,7 +61,7 @@ export function ExchangeLine({ exchange, status, connection }: Props): VNode {
       <span class="name ellipsis">{nameOf(exchange)}</span>
       <span class="summary ellipsis">{summaryOf(exchange)}</span>
       {isOwn(exchange) && <span class="tag">this panel</span>}
-      {trouble && <span class="tag">{trouble}</span>}
+      {httpFault && <span class="tag">{httpFault}</span>}
       {hasWarning(exchange) && status !== 'stray' && (
         <span role="img" aria-label="Has a warning" title="Has a warning">
           <Icon name="warning" tone="warning" />

@@ -30,7 +30,7 @@ function FaultMark({ resource }: { resource: Resource }): VNode {
 }
 
 /** What has changed since the latest action began. An older change would pass for that action's. */
-function newsOf(resource: Resource, action: Action | undefined): string | undefined {
+function latestChangesOf(resource: Resource, action: Action | undefined): string | undefined {
   const { error, current, log } = resource;
   if (error) return lineOf(error);
   if (current?.kind !== 'change' || (!log.ticking && current.time < (action?.time ?? 0))) return undefined;
@@ -58,7 +58,7 @@ export function ResourceLine({ resource, isRegistered, action, end }: Props): VN
       </span>
       <FaultMark resource={resource} />
       <FrameTag document={document} />
-      <span class="summary ellipsis">{clip(newsOf(resource, action) ?? (name === uri ? '' : name))}</span>
+      <span class="summary ellipsis">{clip(latestChangesOf(resource, action) ?? (name === uri ? '' : name))}</span>
       {!isRegistered && <span class="tag">removed</span>}
       {isRegistered && template && <span class="tag quiet">template</span>}
       {isRegistered && !template && action && <PushTag action={action} resource={resource} />}

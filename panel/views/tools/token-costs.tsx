@@ -15,7 +15,7 @@ const SHOWN_ROWS = 12;
 function Costs({ tools }: { tools: readonly Tool[] }): VNode {
   const { selectedToolId, showTool } = useStore();
   const ranked = tools.toSorted((a, b) => tokensOf(b) - tokensOf(a));
-  const dearest = ranked[0] ? tokensOf(ranked[0]) : 0;
+  const mostTokens = ranked[0] ? tokensOf(ranked[0]) : 0;
   return (
     <>
       <h2>Tokens for each tool</h2>
@@ -34,7 +34,7 @@ function Costs({ tools }: { tools: readonly Tool[] }): VNode {
               <span class="name ellipsis">{clip(tool.name)}</span>
               <FrameTag document={tool.document} />
               <span class="spacer" />
-              <span class="token-share" style={{ width: `${(80 * tokensOf(tool)) / dearest}px` }} />
+              <span class="token-share" style={{ width: `${(80 * tokensOf(tool)) / mostTokens}px` }} />
               <span class="figure">{formatNumber(tokensOf(tool))}</span>
             </>
           )}
@@ -44,7 +44,7 @@ function Costs({ tools }: { tools: readonly Tool[] }): VNode {
   );
 }
 
-/** The estimated tokens of the whole list. It opens those of each tool, dearest first. */
+/** The estimated tokens of the whole list. It opens those of each tool, largest first. */
 export function TokenCosts({ tools }: { tools: readonly Tool[] }): VNode {
   const total = tools.reduce((sum, tool) => sum + tokensOf(tool), 0);
   return (

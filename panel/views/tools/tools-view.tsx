@@ -19,7 +19,7 @@ import { ToolMark } from '../audit/marks.tsx';
 import { TokenCosts } from './token-costs.tsx';
 import { CallCounter, FailureCounter } from './tool-counters.tsx';
 import { SafetyTag, ToolDetail } from './tool-detail.tsx';
-import { CallThatLedHere, InsecureFrames } from './unseen.tsx';
+import { CallThatLedHere, InsecureFrames } from './missing-tools.tsx';
 
 const FILTER_HINT =
   'Searches names, descriptions and tags. Also tool:cart, frame:top, status:failed, and - to exclude.';

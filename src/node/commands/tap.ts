@@ -6,7 +6,7 @@ import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Subcommand } from './shared/subcommand.ts';
 import { Lines } from './tap/lines.ts';
-import { Tape } from './tap/tape.ts';
+import { Recorder } from './tap/recorder.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2'] as const;
 const QUIET_MS = 100;
@@ -24,7 +24,7 @@ async function drained(output: Readable): Promise<void> {
 }
 
 /** Gives a shell's number for the signal, in case the process outlives it. */
-function dieOf(signal: NodeJS.Signals): number {
+function exitBySignal(signal: NodeJS.Signals): number {
   // Removing the last listener restores the default, even for the signals that Node handles by itself.
   if (signal !== 'SIGKILL') process.on(signal, () => {}).removeAllListeners(signal);
   process.kill(process.pid, signal);
@@ -50,9 +50,9 @@ export default {
       throw new Error(`Could not start ${program}: ${reason}`, { cause });
     });
 
-    const tape = new Tape(file, basename(program));
-    const sent = new Lines((lines) => tape.write('client-to-server', lines));
-    const received = new Lines((lines) => tape.write('server-to-client', lines));
+    const recorder = new Recorder(file, basename(program));
+    const sent = new Lines((lines) => recorder.write('client-to-server', lines));
+    const received = new Lines((lines) => recorder.write('server-to-client', lines));
     // Recording comes first, so that whatever the other side has seen is in the file.
     process.stdin.on('data', sent.take).on('end', sent.end).pipe(server.stdin);
     server.stdout.on('data', received.take).pipe(process.stdout);
@@ -63,6 +63,6 @@ export default {
     const [code, signal] = (await once(server, 'exit')) as [number, null] | [null, NodeJS.Signals];
     await drained(server.stdout);
     received.end();
-    return code ?? dieOf(signal);
+    return code ?? exitBySignal(signal);
   },
 } satisfies Subcommand;

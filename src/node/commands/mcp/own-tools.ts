@@ -13,7 +13,7 @@ import { validate } from '../../../engine/schema/validate.ts';
 import type { Finding } from '../../library/types.ts';
 import type { Tab } from '../shared/browser.ts';
 import type { ServedPage } from './served-page.ts';
-import { answer, failure, type Offer } from './tools.ts';
+import { answer, failure, type ServedTool } from './tools.ts';
 
 const PREFIX = 'webmcp_lens_';
 /** In characters. About 2,000 tokens. */
@@ -115,16 +115,16 @@ async function reload(page: ServedPage): Promise<string> {
 }
 
 /** The prefix grows until none of the page's names starts with it. */
-export function ownTools(page: ServedPage, tab: Tab, ofPage: Offer[]): Offer[] {
+export function ownTools(page: ServedPage, tab: Tab, ofPage: ServedTool[]): ServedTool[] {
   let prefix = PREFIX;
-  const isTaken = ({ listing }: Offer): boolean => listing.name.startsWith(prefix);
+  const isTaken = ({ listing }: ServedTool): boolean => listing.name.startsWith(prefix);
   while (ofPage.some(isTaken)) prefix += '_';
-  const offer = (
+  const ownTool = (
     name: string,
     description: string,
     properties: Record<string, Record<string, string | number>>,
     work: (input: JsonObject) => Promise<string>,
-  ): Offer => {
+  ): ServedTool => {
     const inputSchema = { type: 'object', properties, additionalProperties: false } as const;
     const annotations = { readOnlyHint: name !== 'reload', destructiveHint: false };
     return {
@@ -136,13 +136,13 @@ export function ownTools(page: ServedPage, tab: Tab, ofPage: Offer[]): Offer[] {
     };
   };
   return [
-    offer(
+    ownTool(
       'findings',
       'Lists the faults in the page’s tools, resources and calls so far, worst first, each with its place in the code and a fix.',
       { about: { type: 'string', description: 'Only those of this tool name, resource URI or rule id.' } },
       (input) => findings(tab, input),
     ),
-    offer(
+    ownTool(
       'story',
       'Tells what one call of a page tool did: its HTTP requests, console lines and changes to resources. Use it when a call fails or surprises you. "proven" means that it ran inside the call, and "inferred" that it came at the same time.',
       {
@@ -151,7 +151,7 @@ export function ownTools(page: ServedPage, tab: Tab, ofPage: Offer[]): Offer[] {
       },
       (input) => story(tab, input),
     ),
-    offer(
+    ownTool(
       'reload',
       'Reloads the page and waits for its tools. Use it after changing the code. Earlier calls and findings are forgotten.',
       {},

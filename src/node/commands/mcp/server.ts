@@ -6,7 +6,7 @@ import type { Tab } from '../shared/browser.ts';
 import { ownTools } from './own-tools.ts';
 import { listResources, readResource, revisionsOf } from './resources.ts';
 import type { ServedPage } from './served-page.ts';
-import { failure, type Offer, pageTools } from './tools.ts';
+import { failure, pageTools, type ServedTool } from './tools.ts';
 
 const INSTRUCTIONS =
   'The tools and resources are those of a live web page. The tools named webmcp_lens_… are for debugging it: ' +
@@ -47,13 +47,13 @@ export function createServer(page: ServedPage, { era, readOnly }: Options): Serv
     { capabilities, instructions: INSTRUCTIONS },
   );
   const subscribed = new Set<string>();
-  const offers = (tab: Tab): Offer[] => {
+  const allTools = (tab: Tab): ServedTool[] => {
     const ofPage = pageTools(tab);
     return [...ofPage, ...ownTools(page, tab, ofPage)];
   };
-  const isAllowed = ({ listing }: Offer): boolean => !readOnly || listing.annotations?.readOnlyHint === true;
-  const listTools = (tab: Tab): Offer['listing'][] =>
-    offers(tab)
+  const isAllowed = ({ listing }: ServedTool): boolean => !readOnly || listing.annotations?.readOnlyHint === true;
+  const listTools = (tab: Tab): ServedTool['listing'][] =>
+    allTools(tab)
       .filter(isAllowed)
       .map(({ listing }) => listing);
   // In the stateless era the SDK holds the subscriptions, and drops what nobody asked for.
@@ -73,14 +73,14 @@ export function createServer(page: ServedPage, { era, readOnly }: Options): Serv
 
   server.setRequestHandler('tools/list', async () => ({ tools: listTools(await current()) }));
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: input = {} } }, { mcpReq }) => {
-    const offer = offers(await current()).find(({ listing }) => listing.name === name);
-    if (!offer || !isAllowed(offer)) {
-      const problem = offer
+    const tool = allTools(await current()).find(({ listing }) => listing.name === name);
+    if (!tool || !isAllowed(tool)) {
+      const problem = tool
         ? 'is not marked read-only, and this server runs with --read-only'
         : 'is not on the page now';
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `The tool ${quote(name)} ${problem}.`);
     }
-    return offer.call(input, mcpReq.signal).catch((error: unknown) => failure(messageOf(error)));
+    return tool.call(input, mcpReq.signal).catch((error: unknown) => failure(messageOf(error)));
   });
   server.setRequestHandler('resources/list', async () => ({ resources: listResources(await current()).resources }));
   server.setRequestHandler('resources/templates/list', async () => ({

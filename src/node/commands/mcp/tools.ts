@@ -14,7 +14,7 @@ import type { CallRow, Tool } from '../../../engine/model/types.ts';
 import { schemaProblems, validate } from '../../../engine/schema/validate.ts';
 import type { Tab } from '../shared/browser.ts';
 
-export interface Offer {
+export interface ServedTool {
   listing: Listing;
   call(input: JsonObject, signal: AbortSignal): Promise<CallToolResult>;
 }
@@ -105,7 +105,7 @@ function run(
 }
 
 /** Where frames share a name, the first keeps it, and the others get a number. */
-export function pageTools(tab: Tab): Offer[] {
+export function pageTools(tab: Tab): ServedTool[] {
   const { tools } = surfaceOf(tab.session.model);
   const taken = new Set(tools.map(({ name }) => name));
   return tools.map((tool, index) => {

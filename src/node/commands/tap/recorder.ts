@@ -28,7 +28,7 @@ function create(file: string): number {
 }
 
 /** A recording that is whole after every message. If it cannot be written it says so once, and never throws. */
-export class Tape {
+export class Recorder {
   readonly #file: string;
   readonly #connection: string;
   readonly #startedAt = Date.now();

@@ -37,7 +37,7 @@ function Part({ run: { choices }, title, tool, root, differences }: PartProps): 
     const label = `Ignore ${describeIgnored(ignored)}`;
     const ignore = (): unknown =>
       (choices.value = { ...choices.value, ignored: [...(choices.value.ignored ?? []), ignored] });
-    return <Button text="Ignore" look="link ignore" title={label} aria-label={label} onClick={ignore} />;
+    return <Button text="Ignore" look="link quiet ignore" title={label} aria-label={label} onClick={ignore} />;
   };
   return (
     <Section title={clip(title)} aside={<StepTag status={own.length > 0 ? 'different' : 'same'} />}>

@@ -20,7 +20,7 @@ export function Footer(): VNode {
       <span class="totals">
         · {plural(tools.length, 'tool')} · {plural(resources.length, 'resource')} · {plural(calls, 'call')} ·{' '}
         {failed > 0 ? (
-          <Button text={failures} look="link error" onClick={() => filterTimeline('status:failed')} />
+          <Button text={failures} look="link quiet error" onClick={() => filterTimeline('status:failed')} />
         ) : (
           failures
         )}{' '}

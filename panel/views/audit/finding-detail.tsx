@@ -77,7 +77,7 @@ export function FindingDetail({ finding }: { finding: Finding }): VNode {
   const share = count > occurrences.length ? `${occurrences.length} of ${formatNumber(count)}` : count > 1 && count;
   return (
     <div class="stack">
-      <div class="cluster finding-heading">
+      <div class="finding-line">
         <SeverityIcon finding={finding} />
         <h2>{rule.title}</h2>
         <span class="spacer" />

@@ -55,7 +55,7 @@ export function ToolFindings({ tool }: { tool: Tool }): VNode | null {
   return (
     <Section title="Audit">
       {own.map((finding) => (
-        <div key={finding.key} class="tool-finding" data-finding={finding.rule.id}>
+        <div key={finding.key} class="finding-line" data-finding={finding.rule.id}>
           <SeverityIcon finding={finding} />
           <Button text={finding.rule.title} look="link" onClick={() => showFinding(finding)} />
           <Repeats count={finding.count} />

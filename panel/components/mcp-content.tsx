@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { formatSize } from '../../src/common/format.ts';
-import { digText, isRecord, parseJson } from '../../src/common/json.ts';
+import { digText, isRecord, membersOf, parseJson } from '../../src/common/json.ts';
 import { clip } from '../../src/common/text.ts';
 import { useStore } from '../store/store.ts';
 import { Button } from './button.tsx';
@@ -70,7 +70,7 @@ function ResourceLink({ block, uri }: { block: Record<string, unknown>; uri: str
 
 /** One MCP content block, drawn by its type. Any that is not well formed is shown as it is. */
 export function ContentBlock({ block }: { block: unknown }): VNode {
-  const members = isRecord(block) ? block : {};
+  const members = membersOf(block);
   const { type, resource } = members;
   const [text, data, uri, mimeType] = ['text', 'data', 'uri', 'mimeType'].map((key) => digText(members, key));
   if (type === 'text' && text !== undefined) return <TextContent text={text} />;

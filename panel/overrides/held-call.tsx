@@ -2,6 +2,7 @@ import '../form/form.css';
 import { type Signal, signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { getOrCreate } from '../../src/common/maps.ts';
 import { clip } from '../../src/common/text.ts';
 import { CALLERS } from '../../src/engine/calls/calls.ts';
 import type { CallRow } from '../../src/engine/model/types.ts';
@@ -45,10 +46,9 @@ export function HeldCall({ row }: { row: CallRow }): VNode {
   const real = useMemo(() => editableText(hasRun ? output : row.input), [row, hasRun]);
   const choices = useChoices();
   const key = holdKey(row);
-  const state =
-    choices.get(key) ??
-    signal<Choice>({ kind: 'continue', answer: (hasRun && real) || EMPTY_RESULT, message: DEFAULT_MESSAGE });
-  choices.set(key, state);
+  const state = getOrCreate(choices, key, () =>
+    signal({ kind: 'continue', answer: (hasRun && real) || EMPTY_RESULT, message: DEFAULT_MESSAGE }),
+  );
   const choice = state.value;
   const change = (changed: Partial<Choice>): unknown => (state.value = { ...state.peek(), ...changed });
   const [fault, setFault] = useState<string>();

@@ -1,4 +1,5 @@
 import { computed, signal } from '@preact/signals';
+import { getOrCreate } from '../../src/common/maps.ts';
 import { clip, messageOf } from '../../src/common/text.ts';
 import type { Offer } from '../../src/engine/audit/baseline/pages.ts';
 import { type Finding, SEVERITIES } from '../../src/engine/audit/types.ts';
@@ -71,7 +72,7 @@ export class AuditResults {
     for (const finding of this.findings.value) {
       const { subject, culprits = [] } = finding;
       for (const id of subject.kind === 'tool' ? [subject.id] : culprits)
-        byTool.set(id, [...(byTool.get(id) ?? []), finding]);
+        getOrCreate(byTool, id, () => []).push(finding);
     }
     return byTool;
   });

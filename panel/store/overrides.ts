@@ -1,4 +1,5 @@
 import { computed, type ReadonlySignal, type Signal, signal } from '@preact/signals';
+import { getOrCreate } from '../../src/common/maps.ts';
 import { messageOf } from '../../src/common/text.ts';
 import { heldAt } from '../../src/engine/calls/calls.ts';
 import { isWhole, valueOf } from '../../src/engine/model/snapshots.ts';
@@ -72,14 +73,10 @@ export class OverrideState {
     this.holdToFocus.value = holdKey(row);
   };
 
-  overrideFormOf = ({ document, name }: Tool): Signal<OverrideForm> => {
-    const key = `${document.origin} ${name}`;
-    const form =
-      this.#forms.get(key) ??
-      signal({ kind: 'result', delay: '2000', message: DEFAULT_MESSAGE, before: true, after: false });
-    this.#forms.set(key, form);
-    return form;
-  };
+  overrideFormOf = ({ document, name }: Tool): Signal<OverrideForm> =>
+    getOrCreate(this.#forms, `${document.origin} ${name}`, () =>
+      signal({ kind: 'result', delay: '2000', message: DEFAULT_MESSAGE, before: true, after: false }),
+    );
 
   /** Opens a tool's override. From a call, that starts with the call's own outcome. */
   showOverride = (tool: Tool, from?: CallRow): void => {

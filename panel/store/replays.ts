@@ -1,4 +1,5 @@
 import { computed, signal, type Signal } from '@preact/signals';
+import { getOrCreate } from '../../src/common/maps.ts';
 import type { ReplayChoices } from '../../src/engine/recording/format.ts';
 import type { Framework } from '../../src/engine/replay/generate.ts';
 import { LogState } from './log.ts';
@@ -11,9 +12,7 @@ const choicesByLog = new WeakMap<object, Signal<ReplayChoices>>();
 
 /** What replays of the log on show ignore, and do not carry. A recording brings its own, and an export saves them. */
 export function shownChoices({ shownLog, recording }: Pick<LogState, 'shownLog' | 'recording'>): Signal<ReplayChoices> {
-  const choices = choicesByLog.get(shownLog()) ?? signal(recording.value?.header.replay ?? {});
-  choicesByLog.set(shownLog(), choices);
-  return choices;
+  return getOrCreate(choicesByLog, shownLog(), () => signal(recording.value?.header.replay ?? {}));
 }
 
 export class Replays {

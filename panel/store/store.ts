@@ -1,5 +1,6 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
+import { memoize } from '../../src/common/maps.ts';
 import { Session } from '../../src/engine/session/session.ts';
 import { AuditResults } from './audit.ts';
 import { CallSelection } from './call-selection.ts';
@@ -51,11 +52,6 @@ export function useLiveStore(): Store {
 
 /** A hook for state that only one view uses, and that lasts while another view is on show. */
 export function viewState<State>(create: () => State): () => State {
-  const states = new WeakMap<Store, State>();
-  return () => {
-    const store = useStore();
-    const state = states.get(store) ?? create();
-    states.set(store, state);
-    return state;
-  };
+  const stateOf = memoize<Store, State>(create);
+  return () => stateOf(useStore());
 }

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { isRecord } from '../../../src/common/json.ts';
+import { membersOf } from '../../../src/common/json.ts';
 import { clip } from '../../../src/common/text.ts';
 import type { LiveExchange, McpEvent } from '../../../src/engine/mcp/live-traffic.ts';
 import type { Connection, Party } from '../../../src/engine/mcp/types.ts';
@@ -30,7 +30,7 @@ export function transportOf({ http, stdio, connection }: McpEvent): string {
 /** Such as "tools (listChanged), logging". */
 function capabilitiesOf({ capabilities }: Party): string | undefined {
   const named = Object.entries(capabilities ?? {}).map(([name, options]) => {
-    const set = Object.entries(isRecord(options) ? options : {}).flatMap(([key, value]) => (value ? key : []));
+    const set = Object.entries(membersOf(options)).flatMap(([key, value]) => (value ? key : []));
     return set.length > 0 ? `${name} (${set.join(', ')})` : name;
   });
   return capabilities && (clip(named.join(', ')) || 'none');

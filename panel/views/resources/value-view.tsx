@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { diffValues } from '../../../src/common/diff.ts';
-import { isRecord } from '../../../src/common/json.ts';
+import { isRecord, membersOf } from '../../../src/common/json.ts';
+import { getOrCreate } from '../../../src/common/maps.ts';
 import { clip } from '../../../src/common/text.ts';
 import { reveal } from '../../../src/engine/model/stand-ins.ts';
 import type { Resource } from '../../../src/engine/model/types.ts';
@@ -31,20 +32,18 @@ interface TreeProps {
 
 function StateTree({ value, place, flashes }: TreeProps): VNode {
   const [drawn] = useState(() => ({ value, lines: new Flashes() }));
-  const expansions = useExpansions();
+  const expansion = getOrCreate(useExpansions(), place, () => new Map());
   const time = performance.now();
   // Against what was last drawn, since several pushes may have come between two frames.
   if (flashes && drawn.value !== value) drawn.lines.add(diffValues(drawn.value, value), time);
   drawn.value = value;
-  const expansion = expansions.get(place) ?? new Map<string, boolean>();
-  expansions.set(place, expansion);
   const flashOf = (pointer: string, isOpen: boolean): number | undefined => drawn.lines.of(pointer, isOpen, time);
   return <JsonTree value={value} label="Value" expansion={expansion} flashOf={flashOf} />;
 }
 
 function Content({ content, uri, ...tree }: Omit<TreeProps, 'value'> & { content: unknown; uri: string }): VNode {
   const state = useMemo(() => contentOf(content), [content]);
-  const members = isRecord(content) ? content : {};
+  const members = membersOf(content);
   const isDecoded = state !== content;
   const caption = [members['uri'] !== uri && members['uri'], isDecoded && members['mimeType']];
   return (

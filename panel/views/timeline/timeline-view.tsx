@@ -1,6 +1,7 @@
 import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
 import { formatNumber } from '../../../src/common/format.ts';
+import { memoize } from '../../../src/common/maps.ts';
 import { type Span, spansOf } from '../../../src/engine/calls/time-axis.ts';
 import { hasSuppressed, ROW_GROUPS, RowFilter, type RowGroup } from '../../../src/engine/log/filter.ts';
 import type { Row } from '../../../src/engine/model/types.ts';
@@ -61,13 +62,9 @@ function handlesOf(row: Row): Record<string, string | undefined> {
 }
 
 /** One axis for each drawing of the list. */
-const axes = new WeakMap<readonly Row[], Map<Row, Span>>();
-
-function spanAmong(drawn: readonly Row[], row: Row): Span | undefined {
-  const spans = axes.get(drawn) ?? spansOf(drawn.filter((other) => other.kind === 'call'));
-  axes.set(drawn, spans);
-  return spans.get(row);
-}
+const spansAmong = memoize((drawn: readonly Row[]): Map<Row, Span> =>
+  spansOf(drawn.filter((row) => row.kind === 'call')),
+);
 
 function Rows(): VNode {
   const {
@@ -107,7 +104,7 @@ function Rows(): VNode {
         attributesOf={handlesOf}
         follow
       >
-        {(row, drawn) => <RowLine row={row} span={spanAmong(drawn, row)} />}
+        {(row, drawn) => <RowLine row={row} span={spansAmong(drawn).get(row)} />}
       </VirtualList>
     );
   return (

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as v from 'valibot';
+import { getOrCreate } from '../../common/maps.ts';
 import { within } from '../../common/within.ts';
 import type { FinishedRequest } from '../../engine/calls/requests.ts';
 import type { Arrival, Host, HostListener } from '../../engine/session/host.ts';
@@ -183,9 +184,7 @@ export class AutomationHost implements Host {
   }
 
   #frameNumber(frameId: string): number {
-    const number = this.#frameNumbers.get(frameId) ?? this.#frameNumbers.size + 1;
-    this.#frameNumbers.set(frameId, number);
-    return number;
+    return getOrCreate(this.#frameNumbers, frameId, () => this.#frameNumbers.size + 1);
   }
 
   #close(relay: Relay | undefined): void {

@@ -1,4 +1,5 @@
 import { dig, digList, digText } from '../../../../src/common/json.ts';
+import { getOrCreate } from '../../../../src/common/maps.ts';
 import type { LiveExchange, McpEvent } from '../../../../src/engine/mcp/live-traffic.ts';
 import type { Connection } from '../../../../src/engine/mcp/types.ts';
 import { valueOfMessage } from '../exchanges.ts';
@@ -37,15 +38,14 @@ function readPrompt(entry: unknown, connection: Connection, listedBy: McpEvent):
 function pageOf(exchange: LiveExchange): Page | undefined {
   const { method, first, response, connection } = exchange;
   if (method !== 'prompts/list' || response?.kind !== 'result') return undefined;
-  if (pages.has(exchange)) return pages.get(exchange);
-  const result = dig(valueOfMessage(response), 'result');
-  const page = {
-    isFirst: digText(valueOfMessage(first), 'params', 'cursor') === undefined,
-    prompts: digList(result, 'prompts').flatMap((entry) => readPrompt(entry, connection, response.ref)),
-    nextCursor: digText(result, 'nextCursor'),
-  };
-  pages.set(exchange, page);
-  return page;
+  return getOrCreate(pages, exchange, () => {
+    const result = dig(valueOfMessage(response), 'result');
+    return {
+      isFirst: digText(valueOfMessage(first), 'params', 'cursor') === undefined,
+      prompts: digList(result, 'prompts').flatMap((entry) => readPrompt(entry, connection, response.ref)),
+      nextCursor: digText(result, 'nextCursor'),
+    };
+  });
 }
 
 export interface Listing {

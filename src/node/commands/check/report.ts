@@ -1,5 +1,5 @@
 import { firstOf, formatNumber, plural } from '../../../common/format.ts';
-import { withoutQuery } from '../../../common/text.ts';
+import { addressAndLine } from '../../../common/stack.ts';
 import { SEVERITIES, SEVERITY_NOUNS } from '../../../engine/audit/types.ts';
 import type { Finding, Severity } from '../../library/types.ts';
 import type { Entry, Report, Section } from '../shared/report.ts';
@@ -19,7 +19,7 @@ function entryOf(finding: Finding, failOn: FailOn): Entry {
     title: count > 1 ? `${title} (${formatNumber(count)} times)` : title,
     code: rule,
     details: firstOf(evidence.split('\n'), LISTED_EVIDENCE),
-    place: source && `${withoutQuery(source.url)}:${source.line}:${source.column}`,
+    place: source && `${addressAndLine(source)}:${source.column}`,
     fix,
   };
 }

@@ -2,8 +2,6 @@ import { constants } from 'node:os';
 import type { Command } from 'commander';
 import type { Dialog, Page } from 'puppeteer-core';
 import { within } from '../../../common/within.ts';
-import { launchBrowser } from '../../launcher/browser.ts';
-import { ensureBrowser } from '../../launcher/install-browser.ts';
 import { type Attachment, attachSession } from '../../library/lens.ts';
 import { loadScript } from './inputs.ts';
 import { progress } from './terminal.ts';
@@ -47,6 +45,11 @@ export async function withTab<Result>(
   work: (tab: Tab) => Promise<Result>,
 ): Promise<Result> {
   const setup = await loadScript('--setup', flags.setup);
+  // Puppeteer is slow to load, and a recording is checked without it.
+  const [{ ensureBrowser }, { launchBrowser }] = await Promise.all([
+    import('../../launcher/install-browser.ts'),
+    import('../../launcher/browser.ts'),
+  ]);
   await ensureBrowser();
   progress('Starting the browser');
   const launching = launchBrowser({ profile: flags.profile, native: flags.native, handlesSignals: true });

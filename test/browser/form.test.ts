@@ -3,7 +3,7 @@ import type { Frame, Page } from 'puppeteer-core';
 import { expect, test } from 'vitest';
 import { formCases } from '../support/form-cases.ts';
 import { fieldSelector, fillForm, flaggedFields } from '../support/form-driver.ts';
-import { click, detail, press, selectTool, setFilter, textOf, textsOf, waitIn } from '../support/panel.ts';
+import { click, detail, press, selectTool, textOf, textsOf, waitIn } from '../support/panel.ts';
 import { useViews } from '../support/views.ts';
 
 const views = useViews();
@@ -21,8 +21,11 @@ async function openTools(schemas: Record<string, unknown>) {
   return opened;
 }
 
-async function nextReceived(page: Page) {
-  return JSON.parse(await waitIn(page.mainFrame(), 'a call', () => received.shift()));
+async function nextReceived(page: Page, panel: Frame) {
+  const input = await waitIn(page.mainFrame(), 'a call', () => received.shift());
+  // Until the panel has heard that this call began, it ignores another Run.
+  await panel.evaluate('session.sync()');
+  return JSON.parse(input);
 }
 
 async function chord(panel: Frame, key: 'a' | 'Enter') {
@@ -67,14 +70,14 @@ test('every case sends exactly its arguments, or flags exactly its field', async
   const { page, panel } = await openTools(
     Object.fromEntries(formCases.map(({ id, inputSchema }) => [id, inputSchema])),
   );
-  for (const { id, fill, expect: wanted } of formCases) {
-    await setFilter(panel, id);
+  // In the list's order, since it draws only the rows that are near the selected one.
+  for (const { id, fill, expect: wanted } of formCases.toSorted((a, b) => a.id.localeCompare(b.id))) {
     await selectTool(panel, id);
     await fillForm(panel, fill);
     await press(panel, 'Run');
     if (wanted.invalid === undefined) {
       expect(await flaggedFields(panel), id).toEqual([]);
-      expect(await nextReceived(page), id).toEqual(wanted.args);
+      expect(await nextReceived(page, panel), id).toEqual(wanted.args);
     } else {
       await expect.poll(() => flaggedFields(panel), { message: id }).toEqual([wanted.invalid]);
     }
@@ -111,7 +114,7 @@ test('the keyboard adds, moves and removes rows, reaches all three states, and r
   await chord(panel, 'Enter');
   await press(panel, 'Run anyway');
   const sent = { count: 0, tags: ['c', 'b'], stock: { nuts: 2 }, id: 7 };
-  expect(await nextReceived(page)).toEqual(sent);
+  expect(await nextReceived(page, panel)).toEqual(sent);
 
   await fillForm(panel, [
     { path: '/count', clear: true },
@@ -125,7 +128,7 @@ test('the keyboard adds, moves and removes rows, reaches all three states, and r
   ] as const) {
     await fillForm(panel, [{ path: '/note', ...step }]);
     await chord(panel, 'Enter');
-    expect(await nextReceived(page)).toEqual({ ...sent, count: 1, note });
+    expect(await nextReceived(page, panel)).toEqual({ ...sent, count: 1, note });
   }
 });
 
@@ -143,7 +146,7 @@ test('two edits and Run in one task send both edits', async () => {
     }
     document.querySelector<HTMLElement>('[data-testid=detail] button.primary')?.click();
   });
-  expect(await nextReceived(page)).toEqual({ note: 'a', count: 2 });
+  expect(await nextReceived(page, panel)).toEqual({ note: 'a', count: 2 });
 });
 
 test('JSON mode marks faults in place, keeps broken text, and converts back without loss', async () => {
@@ -168,13 +171,13 @@ test('JSON mode marks faults in place, keeps broken text, and converts back with
     { path: '/count', type: '4' },
   ]);
   await press(panel, 'Run');
-  expect(JSON.stringify(await nextReceived(page))).toBe('{"count":4,"__proto__":[1]}');
+  expect(JSON.stringify(await nextReceived(page, panel))).toBe('{"count":4,"__proto__":[1]}');
 
   await press(panel, 'JSON');
   await replaceJson(panel, ' ');
   await panel.page().keyboard.type('{\n"count": 5,\n"tags": ["a"]\n}');
   await chord(panel, 'Enter');
-  expect(await nextReceived(page)).toEqual({ count: 5, tags: ['a'] });
+  expect(await nextReceived(page, panel)).toEqual({ count: 5, tags: ['a'] });
 });
 
 test('a tool with a broken or absent schema says so, and runs from JSON', async () => {
@@ -193,6 +196,6 @@ test('a tool with a broken or absent schema says so, and runs from JSON', async 
     await press(panel, 'JSON');
     await replaceJson(panel, '{"a": [1]}');
     await press(panel, 'Run');
-    expect(await nextReceived(page)).toEqual({ a: [1] });
+    expect(await nextReceived(page, panel)).toEqual({ a: [1] });
   }
 });

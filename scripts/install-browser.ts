@@ -2,4 +2,4 @@
 import { runCommand } from '../src/node/launcher/errors.ts';
 import { ensureBrowser } from '../src/node/launcher/install-browser.ts';
 
-await runCommand(ensureBrowser);
+await runCommand(() => ensureBrowser(['chromium-headless-shell']));

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { writeRecording } from '../../src/engine/recording/write.ts';
-import { useCommand } from '../support/command.ts';
+import { FULL_BROWSER, useCommand } from '../support/command.ts';
 import { ABOUT, Story } from '../support/story.ts';
 import { toolPage } from '../support/tool-pages.ts';
 
@@ -45,13 +45,10 @@ test('pages behind a login are audited each by itself, beside a recording, and t
     `export default ({ page, lens, url }) => url.endsWith('first') ? page.evaluate('route.abort()') : lens.run('late')`,
   );
   const flags = ['--setup', 'setup.mjs', '--exercise', 'use.mjs', '--profile', 'kept', '--format', 'json'];
-  const { code, stdout, stderr } = await command.run([
-    'check',
-    `${site}/first`,
-    'saved.jsonl',
-    `${site}/second`,
-    ...flags,
-  ]);
+  const { code, stdout, stderr } = await command.run(
+    ['check', `${site}/first`, 'saved.jsonl', `${site}/second`, ...flags],
+    FULL_BROWSER,
+  );
   const report = JSON.parse(stdout);
   const placed = (items, describe) => items.map((item) => `${item.target.replace(site, '')} ${describe(item)}`).sort();
   expect(placed(report.tools, ({ name }) => name)).toEqual([
@@ -74,7 +71,7 @@ test('pages behind a login are audited each by itself, beside a recording, and t
   expect({ code, version: report.version, passed: report.passed }).toEqual({ code: 1, version: 1, passed: false });
   expect(stderr).toMatch(/Hi\n[^]*\[3\/3\]/);
 
-  const again = await command.run(['check', `${site}/second`, '--profile', 'kept']);
+  const again = await command.run(['check', `${site}/second`, '--profile', 'kept'], FULL_BROWSER);
   expect(again).toMatchObject({ code: 0, stdout: expect.stringContaining('1 tool, 0 resources') });
 });
 
@@ -107,7 +104,7 @@ test.each([
       ${isSignal ? `await page.waitForSelector('never')` : `throw new Error('Wrong\\npassword')`};
     }`,
   );
-  const running = command.run(['check', site, '--setup', 'setup.mjs']);
+  const running = command.run(['check', site, '--setup', 'setup.mjs'], FULL_BROWSER);
   const file = join(command.folder, 'pid');
   await expect.poll(() => existsSync(file) && readFileSync(file, 'utf8')).toBeTruthy();
   if (isSignal) running.child.kill(ending);

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { WATCHED_KEY } from '../../src/events/watched-origins.ts';
+import { describePanel } from '../../src/node/launcher/panel-driver.ts';
 import { useDevTools } from '../support/lens.ts';
 import { attributesOf, press, showView, textOf, textsOf } from '../support/panel.ts';
 import { polyfillSource } from '../support/site.ts';
@@ -23,6 +24,7 @@ test('an empty panel says why it is empty', async () => {
     /shop\.plain\.test.*HTTPS/,
   );
   await expectState(lens.site.add(toolPage('', 'w3c')), 'no-tools', /@w3c\/webmcp-polyfill.*registerTool/);
+  expect(await describePanel(panel), 'what the launcher prints').toMatch(/\b0 tools\b.*\n\nNo tools/);
   await expectState('chrome://version', 'forbidden', /Extensions cannot enter/);
   await expectState(lens.site.add('<p>Plain again'), 'no-runtime', /No WebMCP/);
 });

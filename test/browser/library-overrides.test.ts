@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { attach } from '../../src/node/index.ts';
 import { launchBrowser } from '../../src/node/launcher/browser.ts';
+import { WITHOUT_EXTENSION } from '../support/browsers.ts';
 import { POLYFILLS, serveSite } from '../support/site.ts';
 import { toolPage } from '../support/tool-pages.ts';
 
@@ -9,7 +10,10 @@ const PAYS_AT_ONCE = `
 
 let launched;
 let site;
-beforeAll(async () => ([launched, site] = await Promise.all([launchBrowser({ native: false }), serveSite()])));
+beforeAll(
+  async () =>
+    ([launched, site] = await Promise.all([launchBrowser({ ...WITHOUT_EXTENSION, native: false }), serveSite()])),
+);
 afterAll(() => Promise.all([launched?.close(), site?.close()]));
 
 async function attached() {

@@ -147,7 +147,7 @@ describe('with no native WebMCP', () => {
     const lens = await attach(page);
     for (const polyfill of POLYFILLS) {
       await page.goto(
-        tabs.site.add(toolPage(`context().registerTool(tool('echo'))`, polyfill), { host: 'a.secure.test' }),
+        tabs.site.add(toolPage(`context().registerTool(tool('echo'))`, polyfill), { host: 'shop.localhost' }),
       );
       expect(await lens.tools(), polyfill).toMatchObject([{ name: 'echo', source: { line: expect.any(Number) } }]);
       expect(await lens.run('echo', { text: polyfill })).toMatchObject({

@@ -19,8 +19,9 @@ describe.each([
 ])('the demo on $runtime', ({ runtime, native, query }) => {
   const lens = useDevTools({ native });
 
-  test('a tool runs from its form, and a click in the shop arrives as a change', async () => {
+  test('a tool runs from its form, a click in the shop arrives as a change, and an isError result is a failure', async () => {
     const { page, panel } = await lens.openDemo(query);
+    expect(await panel.evaluate('innerWidth')).toBe(555);
     const inCart = () => page.$eval('[data-testid=cart-count]', (element) => element.textContent);
     await expectTotals(panel, { resources: 3, calls: 0, changes: 0 });
     expect(await textOf(panel, '[data-testid=totals]')).toContain(runtime);
@@ -51,14 +52,15 @@ describe.each([
         summary: expect.stringContaining('+ items[1]'),
       },
     ]);
-  });
 
-  test('an isError result counts as a failure', async () => {
-    const { panel } = await lens.openDemo(query);
+    await selectTool(panel, 'cart.clear');
+    await press(panel, 'Run');
+    await press(panel, 'Confirm run');
+    await expect.poll(inCart).toBe('0');
     await selectTool(panel, 'order.place');
     await press(panel, 'Run');
     await press(panel, 'Confirm run');
-    await expectTotals(panel, { calls: 1, failed: 1 });
+    await expectTotals(panel, { calls: 3, failed: 1 });
     await expect.poll(() => textOf(panel, '[data-outcome]')).toContain('tool-error');
   });
 });

@@ -7,11 +7,13 @@ import { text } from 'node:stream/consumers';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { LIGHT_BROWSER } from '../support/light-browser.ts';
 import { bundleEdge, resourceScript } from '../support/resources.ts';
 import { serveSite } from '../support/site.ts';
 import { KIT } from '../support/tool-pages.ts';
 
 const CLI = [process.execPath, 'lib/launcher/cli.js'];
+const env = { ...process.env, CHROME_PATH: LIGHT_BROWSER };
 const folder = mkdtempSync(join(tmpdir(), 'webmcp-mcp-'));
 const site = await serveSite();
 const url =
@@ -58,7 +60,7 @@ async function connect(mode: 'legacy' | 'auto', ...flags: string[]) {
   for (const kind of ['tools/list_changed', 'resources/list_changed', 'resources/updated'] as const) {
     client.setNotificationHandler(`notifications/${kind}`, () => void heard.push(kind));
   }
-  await client.connect(new StdioClientTransport({ command, args, env: process.env as never, stderr: 'ignore' }));
+  await client.connect(new StdioClientTransport({ command, args, env, stderr: 'ignore' }));
   const call = async (name: string, input = {}) => {
     const { content, ...rest } = await client.callTool({ name, arguments: input });
     return { text: content.map((block) => ('text' in block ? block.text : '')).join(''), ...rest };
@@ -75,7 +77,7 @@ async function connect(mode: 'legacy' | 'auto', ...flags: string[]) {
 }
 
 async function run(...args: string[]) {
-  const child = spawn(CLI[0], [CLI[1], ...args]);
+  const child = spawn(CLI[0], [CLI[1], ...args], { env });
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
   return { stdout, stderr, code };
 }

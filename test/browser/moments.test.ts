@@ -32,7 +32,9 @@ test('calls before DevTools opened, and before the tab was clicked, are counted 
   await page.evaluate(`(async () => {
     await ready;
     void call('hang');
-    for (let index = 0; index < ${RING_EVENTS}; index++) await call(index % 4 ? 'echo' : 'no');
+    const tools = await context().getTools();
+    const listed = { getTools: () => tools, executeTool: (...args) => context().executeTool(...args) };
+    for (let index = 0; index < ${RING_EVENTS}; index++) await call(index % 4 ? 'echo' : 'no', {}, undefined, listed);
   })()`);
   await page.evaluate(`addEventListener('webmcp-lens/1/events', () => (window.heard = true), true)`);
   const devtools = await openDevTools(page);

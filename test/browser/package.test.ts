@@ -12,7 +12,7 @@ const RELEASED = {
   browser: ['launchBrowser'],
   'demo-server': ['serveDemo'],
   devtools: ['THEME_NAMES', 'openDevTools', 'openPanel', 'setTheme', 'showPanel'],
-  errors: ['LauncherError', 'messageOf', 'runCommand'],
+  errors: ['LauncherError', 'couldNotOpen', 'messageOf', 'runCommand'],
   'find-browser': ['downloadFolder', 'findBrowser', 'usualPlaces'],
   'install-browser': ['ensureBrowser'],
   options: ['HELP', 'hasDisplay', 'parseOptions'],

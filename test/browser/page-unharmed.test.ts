@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Page } from 'puppeteer-core';
 import { describe, expect, test } from 'vitest';
-import { useBrowser } from '../support/browsers.ts';
+import { visitBare } from '../support/browsers.ts';
 import { useDevTools } from '../support/lens.ts';
 import { expectTotals, totals } from '../support/panel.ts';
 import { POLYFILLS, polyfillTag } from '../support/site.ts';
@@ -18,7 +18,6 @@ const hasHook = (page: Page) =>
 
 describe.each([true, false])('with native WebMCP %s', (native) => {
   const lens = useDevTools({ native });
-  const bare = useBrowser({ native });
 
   test.each(native ? ([undefined, 'global-4', 'global-5'] as const) : POLYFILLS)(
     '%s: under a strict CSP, a script observes the same with and without the extension',
@@ -27,7 +26,7 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
       const html = `<script src="${script}"></script>${polyfillTag(polyfill)}`;
       const url = lens.site.add(html, { headers: { 'content-security-policy': STRICT } });
 
-      const alone = await bare.visit(url);
+      const alone = await visitBare(url, { native });
       const expected = await alone.evaluate('observed');
       expect(await hasHook(alone)).toBe(false);
 

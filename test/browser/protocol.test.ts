@@ -5,15 +5,16 @@ import { bundleClient, exchanges, logText, serveMcp, SESSION_ID, TOKEN } from '.
 import { click, detail, expectTotals, press, setFilter, showView, textOf, typeInto } from '../support/panel.ts';
 import { importFile } from '../support/recordings.ts';
 import { polyfillTag } from '../support/site.ts';
+import { useViews } from '../support/views.ts';
 
-// MCP-B serves tools from a frame of another origin only where the browser has WebMCP's permissions policy.
 const lens = useDevTools();
+// MCP-B serves tools from a frame of another origin only where the browser has WebMCP's permissions policy.
+const views = useViews();
 const SDK = '<script src="/sdk.js"></script>';
 let server: Awaited<ReturnType<typeof serveMcp>>;
 
 beforeAll(async () => {
   const client = await bundleClient();
-  lens.site.add(client, { path: '/sdk.js' });
   server = await serveMcp({
     '/': ['text/html', `<!doctype html>${SDK}`],
     '/sdk.js': ['text/javascript; charset=utf-8', client],
@@ -94,7 +95,8 @@ test('the demo’s agent: exchanges, both kinds of error, the Timeline link, pro
 });
 
 test('a client and a server in different origins’ frames: elicitation, cancellation, strays and a reload', async () => {
-  const child = lens.site.add(
+  views.site.add(await bundleClient(), { path: '/sdk.js' });
+  const child = views.site.add(
     `${polyfillTag('global-5')}<script>
       const context = document.modelContext;
       const requestedSchema = { type: 'object', properties: { name: { type: 'string' } } };
@@ -106,7 +108,7 @@ test('a client and a server in different origins’ frames: elicitation, cancell
     </script>`,
     { host: 'localhost' },
   );
-  const { page, panel } = await lens.openHtml(`${SDK}<iframe allow="tools" src="${child}"></iframe>`);
+  const { page, panel } = await views.openHtml(`${SDK}<iframe allow="tools" src="${child}"></iframe>`);
   await showView(panel, 'Protocol');
   await run(
     page,

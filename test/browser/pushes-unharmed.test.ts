@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { useBrowser } from '../support/browsers.ts';
+import { useBrowser, visitBare } from '../support/browsers.ts';
 import { bundle } from '../support/bundle.ts';
-import { useDevTools } from '../support/lens.ts';
 import { click, detail, expectTotals } from '../support/panel.ts';
 import { history, selectResource, valueShown } from '../support/resources.ts';
 import { toolPage } from '../support/tool-pages.ts';
@@ -19,9 +18,10 @@ const EFFECTS = {
   MobX: 'const state = lib.observable(initial); lib.autorun(effect);',
 };
 
+const views = useViews();
+
 describe('with DevTools closed', () => {
-  const bare = useBrowser();
-  const lens = useDevTools();
+  const lens = useBrowser({ extension: true });
 
   test.each(Object.entries(EFFECTS))(
     'an effect of %s that pushes runs as often as with no extension',
@@ -43,7 +43,7 @@ describe('with DevTools closed', () => {
         `<script>process = { env: {} }</script><script src="${frameworks}"></script>${toolPage(script)}`,
       );
       const runs = [];
-      for (const browser of [bare, lens]) runs.push(await (await browser.visit(url)).evaluate('count()'));
+      for (const visit of [visitBare, lens.visit]) runs.push(await (await visit(url)).evaluate('count()'));
       expect(runs).toEqual([2, 2]);
     },
   );
@@ -64,14 +64,14 @@ describe('with DevTools closed', () => {
         };`),
     );
     const seen = { aborted: 'aborted', schemas: 1, ids: 1, reads: 0, input: { id: 1 } };
-    for (const browser of [bare, lens]) expect(await (await browser.visit(url)).evaluate('observe()')).toEqual(seen);
+    for (const visit of [visitBare, lens.visit]) expect(await (await visit(url)).evaluate('observe()')).toEqual(seen);
   });
 
   test('a burst keeps its count and its cause, and its earlier values are marked as merged', async () => {
     const html = `<button onclick="for (let count = 1; count <= 3; count++) push({ count })">Count</button>`;
     const page = await lens.visit(lens.site.add(html + toolPage(PUSHING)));
     await page.click('button');
-    const { panel } = await lens.inspect(page);
+    const { panel } = await views.inspect(page);
     await selectResource(panel, 'state://app');
     await expectTotals(panel, { changes: 3 });
     const entries = (await history(panel)).filter((entry) => entry.endsWith(`click on button 'Count'`));
@@ -83,8 +83,6 @@ describe('with DevTools closed', () => {
 });
 
 describe('a push’s cause', () => {
-  const views = useViews();
-
   test('is the scroll or the drag that made it, and not the click before', async () => {
     const { page, panel } = await views.openHtml(
       `<div id="map" style="height: 400px"></div>${toolPage(`${PUSHING}

@@ -40,7 +40,7 @@ describe('in DevTools', () => {
     })`);
 
   test('links open the file as it was written, also after a reload, and reach a bug report', async () => {
-    const { page, devtools, panel } = await lens.inspect(await lens.visit(publish(lens.site)));
+    const { page, devtools, panel } = await lens.open(publish(lens.site));
     // DevTools has the compiled module first, and after a reload its source.
     await selectTool(panel, 'hooked');
     await expect.poll(() => link(panel)).toBe('tools.js:4');

@@ -1,8 +1,9 @@
 import { fileURLToPath } from 'node:url';
 import type { Frame, Page } from 'puppeteer-core';
-import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, inject } from 'vitest';
 import { launchBrowser } from '../../src/node/launcher/browser.ts';
-import { type DemoServer, serveDemo } from '../../src/node/launcher/demo-server.ts';
+import { serveDemo } from '../../src/node/launcher/demo-server.ts';
+import { LIGHT_BROWSER } from './light-browser.ts';
 import { keep } from './keep.ts';
 import { serveSite } from './site.ts';
 import { NAMED_HOSTS } from './tool-pages.ts';
@@ -18,11 +19,15 @@ export async function fillScreen(page: Page) {
   await page.browser().setWindowBounds(await page.windowId(), { windowState: 'fullscreen' });
 }
 
+/** Puppeteer would hear of each of the hundreds of files that DevTools loads. */
+export const WITH_EXTENSION = { extension: EXTENSION, puppeteer: { networkEnabled: false, issuesEnabled: false } };
+export const WITHOUT_EXTENSION = { puppeteer: { executablePath: LIGHT_BROWSER } };
+
 /** A browser that lasts as long as the worker. It has no back/forward cache, and knows the `NAMED_HOSTS`. */
 export function sharedBrowser({ native = true, extension = false } = {}) {
   const args = [NO_SPARE_PROCESSES, ...NAMED_HOSTS];
   return keep(`browser ${native} ${extension}`, async () => {
-    const launched = await launchBrowser({ native, args, extension: extension ? EXTENSION : undefined });
+    const launched = await launchBrowser({ native, args, ...(extension ? WITH_EXTENSION : WITHOUT_EXTENSION) });
     await fillScreen((await launched.browser.pages())[0]);
     return launched;
   });
@@ -32,13 +37,12 @@ export function sharedBrowser({ native = true, extension = false } = {}) {
 export const watched: { errors: string[]; panel?: Frame } = { errors: [] };
 
 /**
- * What every kind of browser test has: a site and the demo for the enclosing `describe` or file, and tabs that close after
+ * What every kind of browser test has: the demo, a site for the enclosing `describe` or file, and tabs that close after
  * each test. A test fails if the panel threw.
  */
 export function useTabs(launch: () => ReturnType<typeof launchBrowser>) {
   let launched: Awaited<ReturnType<typeof launch>>;
   let site: Awaited<ReturnType<typeof serveSite>>;
-  let demo: DemoServer | undefined;
   const pages = [];
 
   beforeAll(async () => {
@@ -53,7 +57,7 @@ export function useTabs(launch: () => ReturnType<typeof launchBrowser>) {
     for (const page of pages.splice(0)) if (!page.isClosed()) await page.close();
     expect(watched.errors.splice(0)).toEqual([]);
   });
-  afterAll(() => Promise.all([site?.close(), demo?.close()]));
+  afterAll(() => site?.close());
 
   const tabs = {
     get browser() {
@@ -66,11 +70,11 @@ export function useTabs(launch: () => ReturnType<typeof launchBrowser>) {
       return site;
     },
     async demoUrl(query = '') {
-      demo ??= await serveDemo();
+      const demo = await keep('demo', () => serveDemo(inject('demoFolder')));
       return demo.url + query;
     },
     /** A new tab, with nothing attached. */
-    async visit(url = 'about:blank') {
+    visit: async (url = 'about:blank') => {
       const page = await launched.browser.newPage();
       pages.push(page);
       if (url !== 'about:blank') await page.goto(url);
@@ -83,6 +87,21 @@ export function useTabs(launch: () => ReturnType<typeof launchBrowser>) {
 /** A shared browser with no panel, for tests of the library and of pages by themselves. By default it has no extension. */
 export function useBrowser(options?: Parameters<typeof sharedBrowser>[0]) {
   return useTabs(() => sharedBrowser(options));
+}
+
+/**
+ * Opens pages in the browser that has the extension, but in a private window, which extensions do not enter. Nothing
+ * else differs, so this is what a page with the extension is compared with. Every visit gets the same tab.
+ */
+export async function visitBare(url: string, { native = true } = {}) {
+  const page = await keep(`bare ${native}`, async () => {
+    const { browser } = await sharedBrowser({ native, extension: true });
+    const tab = await (await browser.createBrowserContext()).newPage();
+    await fillScreen(tab);
+    return tab;
+  });
+  await page.goto(url);
+  return page;
 }
 
 /** Adds the ways to open a page that follow from `open`. */

@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { findBrowser } from '../../src/node/launcher/find-browser.ts';
 import { PACKAGE_ROOT } from '../../src/node/launcher/paths.ts';
+import { LIGHT_BROWSER } from './light-browser.ts';
 
 const RUNNERS = {
   puppeteer: ['--test', 'webmcp.test.mjs'],
@@ -21,7 +21,7 @@ export async function runGenerated(framework, code: string, env = {}): Promise<{
   // Vitest sets a BASE_URL of its own.
   const options = {
     cwd,
-    env: { ...process.env, BASE_URL: undefined, CHROME_PATH: findBrowser(), NO_COLOR: '1', ...env },
+    env: { ...process.env, BASE_URL: undefined, CHROME_PATH: LIGHT_BROWSER, NO_COLOR: '1', ...env },
   };
   return new Promise((resolve) => {
     execFile(process.execPath, RUNNERS[framework], options, (error, output, errors) =>

@@ -4,7 +4,7 @@ import { type BrowserOptions, launchBrowser } from '../../src/node/launcher/brow
 import { openDevTools } from '../../src/node/launcher/devtools.ts';
 import { readSettings } from '../../src/events/settings.ts';
 import { WATCHED_KEY } from '../../src/events/watched-origins.ts';
-import { EXTENSION, sharedBrowser, useTabs, watched, withOpen } from './browsers.ts';
+import { EXTENSION, sharedBrowser, useTabs, watched, WITH_EXTENSION, withOpen } from './browsers.ts';
 import { keep } from './keep.ts';
 import { enterPanel } from './panel.ts';
 
@@ -53,11 +53,14 @@ async function reset(panel: Frame, keepsStorage: boolean) {
 export function useDevTools({ native = true } = {}) {
   const tabs = useTabs(() => sharedBrowser({ native, extension: true }));
   const kept = keep(`devtools ${native}`, () => ({ opened: undefined }));
+  // A page that is left open goes on being read and drawn, at the cost of later tests.
+  const leave = async ({ page }) => page.url() === 'about:blank' || page.goto('about:blank');
+  afterAll(async () => kept.opened?.panel.detached === false && leave(kept.opened));
   async function open(url: string, { keepsStorage = false } = {}): ReturnType<typeof inspect> {
     if (kept.opened?.panel.detached === false) {
       const { page, devtools, panel } = kept.opened;
       await page.bringToFront();
-      await page.goto('about:blank');
+      await leave(kept.opened);
       if (!(await panel.evaluate('document.body.offsetWidth > 0 && !document.hidden'))) await enterPanel(devtools);
       await reset(panel, keepsStorage);
     } else kept.opened = await inspect(await tabs.browser.newPage());
@@ -75,7 +78,7 @@ export function useDevTools({ native = true } = {}) {
 export function useLens(options: BrowserOptions = {}) {
   let launching: ReturnType<typeof launchBrowser>;
   afterAll(async () => (await launching)?.close());
-  const tabs = useTabs(() => (launching = launchBrowser({ extension: EXTENSION, ...options })));
+  const tabs = useTabs(() => (launching = launchBrowser({ ...WITH_EXTENSION, ...options })));
   let shared: ReturnType<typeof inspect> | undefined;
   return Object.assign(
     withOpen(tabs, async (url) => inspect(await tabs.visit(url))),

@@ -43,7 +43,7 @@ export function toolPage(script: string, polyfill?: Polyfill) {
   return `${polyfillTag(polyfill)}<script>${KIT}</script><script>${script}</script>`;
 }
 
-/** Names under these domains lead to the test's own server. Only the first kind counts as secure. */
+/** Names under these domains lead to the test's own server. The first kind counts as secure, except in the headless shell. */
 export const NAMED_HOSTS = [
   '--no-proxy-server',
   '--host-resolver-rules=MAP *.secure.test 127.0.0.1, MAP *.plain.test 127.0.0.1',

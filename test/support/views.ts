@@ -1,5 +1,5 @@
 import type { Browser, Page } from 'puppeteer-core';
-import { inject } from 'vitest';
+import { afterAll, inject } from 'vitest';
 import type { LogLimits } from '../../src/engine/log/event-log.ts';
 import { AutomationHost } from '../../src/node/host/automation-host.ts';
 import { driverOf } from '../../src/node/host/driver.ts';
@@ -27,6 +27,8 @@ async function newWindow(browser: Browser) {
 async function openViewsPage(browser: Browser) {
   const page = await newWindow(browser);
   const client = await page.createCDPSession();
+  // The headless shell refuses what a browser grants on a click.
+  await browser.defaultBrowserContext().overridePermissions(inject('viewsUrl'), ['clipboard-sanitized-write']);
   let current = { id: 0, host: undefined, page: undefined, callbacks: [] };
   page.on('pageerror', (error) => watched.errors.push((error as Error).stack ?? String(error)));
   await page.exposeFunction('callTest', (id, name, args) => {
@@ -75,7 +77,10 @@ async function openTab(browser: Browser) {
  */
 export function useViews({ native = true } = {}) {
   const tabs = useTabs(() => sharedBrowser({ native }));
-  const viewsPage = () => keep(`views ${native}`, () => openViewsPage(tabs.browser));
+  const viewsPage = () => keep('views', async () => openViewsPage((await sharedBrowser()).browser));
+  let keptTab: Page | undefined;
+  // A page that is left open goes on being read and drawn, at the cost of later tests.
+  afterAll(() => keptTab?.goto('about:blank'));
 
   /** The views follow a real page, through the built hook. Every test gets the same tab. */
   async function open(url: string, options?: ViewsOptions) {
@@ -83,6 +88,7 @@ export function useViews({ native = true } = {}) {
       viewsPage(),
       keep(`tab ${native}`, () => openTab(tabs.browser)),
     ]);
+    keptTab = page;
     await host.expectOverrides?.([]);
     const listener = await mount(host, page, options);
     host.connect(listener);

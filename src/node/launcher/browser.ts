@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { type Browser, defaultArgs, launch } from 'puppeteer-core';
+import { type Browser, defaultArgs, launch, type LaunchOptions } from 'puppeteer-core';
 import { THEME_NAMES, type Theme } from './devtools.ts';
 import { LauncherError, messageOf } from './errors.ts';
 import { findBrowser } from './find-browser.ts';
@@ -24,6 +24,8 @@ export interface BrowserOptions {
   profile?: string;
   /** The caller closes the browser on SIGINT, SIGTERM and SIGHUP, in place of Puppeteer. */
   handlesSignals?: boolean;
+  /** Passed on to Puppeteer's `launch`. */
+  puppeteer?: LaunchOptions;
 }
 
 export interface LaunchedBrowser {
@@ -43,6 +45,8 @@ const NO_WEB_UI = '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,Web
 function preferences({ dock = 'right', theme }: BrowserOptions): object {
   const settings = {
     currentDockState: dock,
+    // By default DevTools first builds its Elements tab, which takes longer.
+    'panel-selected-tab': 'console',
     'inspector-view.split-view-state': { vertical: { size: DOCKED_WIDTH + DIVIDER_WIDTH } },
     ...(theme && { 'ui-theme': THEME_NAMES[theme] }),
   };
@@ -105,7 +109,7 @@ async function makeProfile(options: BrowserOptions): Promise<string> {
 }
 
 export async function launchBrowser(options: BrowserOptions = {}): Promise<LaunchedBrowser> {
-  const executablePath = findBrowser();
+  const executablePath = options.puppeteer?.executablePath ?? findBrowser();
   if (!executablePath) throw new LauncherError('Found no Chrome, Chromium or Edge. Install one, or set CHROME_PATH.');
 
   const profile = await makeProfile(options);
@@ -132,6 +136,7 @@ export async function launchBrowser(options: BrowserOptions = {}): Promise<Launc
       ...(options.handlesSignals && { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false }),
       // It would take a strip of the window to announce that the browser is automated.
       ignoreDefaultArgs: options.headless === false && ['--enable-automation'],
+      ...options.puppeteer,
     });
     // On Ctrl-C Puppeteer kills the browser and exits, and nobody calls close.
     process.once('exit', removeProfile);

@@ -61,8 +61,8 @@ async function answer(handler: Handler, incoming: IncomingMessage, outgoing: Ser
 }
 
 /** Serves the built demo shop, and its MCP server at `/mcp`, on a free loopback port. */
-export async function serveDemo(): Promise<DemoServer> {
-  const serveFile = await staticFiles(builtPath('lib/demo'));
+export async function serveDemo(folder: string = builtPath('lib/demo')): Promise<DemoServer> {
+  const serveFile = await staticFiles(folder);
   const mcpModule = pathToFileURL(builtPath('lib/demo-server/mcp-server.js')).href;
   const { handleMcp } = (await import(/* @vite-ignore */ mcpModule)) as { handleMcp: Handler };
 

@@ -39,11 +39,13 @@ async function downloadChrome(): Promise<void> {
 }
 
 /** Does nothing unless apt can be used without asking for a password. */
-function installWithApt(): void {
-  const script = 'apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -qq chromium';
+function installWithApt(packages: string[]): void {
+  // One at a time, since not every system has them all.
+  const installs = packages.map((name) => `DEBIAN_FRONTEND=noninteractive apt-get install -qq ${name}`);
+  const script = ['apt-get update -qq', ...installs].join('; ');
   const isRoot = process.getuid?.() === 0;
   if (!isRoot && !succeeds('sudo', '-n', 'true')) return;
-  console.error("Installing Debian's chromium with apt.");
+  console.error(`Installing Debian's ${packages.join(' and ')} with apt.`);
   const [command, ...args]: [string, ...string[]] = isRoot ? ['/bin/sh'] : ['sudo', '-n', '/bin/sh'];
   spawnSync(command, [...args, '-c', script], { stdio: ['ignore', 'ignore', 'inherit'] });
 }
@@ -55,8 +57,8 @@ function installCommand(): string {
   return `sudo ${installer.join(' ')} chromium`;
 }
 
-/** Gets a browser if there is none: Chrome through Puppeteer's installer, or else Debian's Chromium. */
-export async function ensureBrowser(): Promise<void> {
+/** Gets a browser if there is none: Chrome through Puppeteer's installer, or else Debian's Chromium, with `companions`. */
+export async function ensureBrowser(companions: string[] = []): Promise<void> {
   if (findBrowser()) return;
   console.error(`Found no Chrome, Chromium or Edge. Downloading Chrome to ${downloadFolder()}.`);
   try {
@@ -64,7 +66,7 @@ export async function ensureBrowser(): Promise<void> {
   } catch (error) {
     console.error(`Could not get Chrome: ${messageOf(error)}`);
   }
-  if (succeeds('apt-get', '--version')) installWithApt();
+  if (succeeds('apt-get', '--version')) installWithApt(['chromium', ...companions]);
   if (findBrowser()) return;
   throw new LauncherError(`No browser could be installed. Set CHROME_PATH to one, or run:\n\n  ${installCommand()}`);
 }

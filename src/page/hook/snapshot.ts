@@ -65,7 +65,8 @@ class Copier {
     // The last two places are kept for the marks that change what a value means as a whole.
     const kept = (kind === 'fatal' || kind === 'cut') && !this.marks.some((mark) => mark.kind === kind);
     if (this.isCut || (this.marks.length >= VALUE_MARKS - 2 && !kept)) return;
-    const path = this.#path.reduce(childPointer, '');
+    // Not with `reduce`, which Prototype.js 1.6.0 replaces with a function that does something else.
+    const path = this.#path.map((step) => childPointer('', step)).join('');
     this.marks.push({ path: limitText(path), kind, label: clip(label, LABEL_LENGTH) });
   }
 

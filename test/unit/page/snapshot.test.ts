@@ -142,3 +142,17 @@ test('a value that would never end is given up on', () => {
     expect(snapshot(value, 1000).size).toBeGreaterThan(1000);
   }
 });
+
+test('a mark keeps its path on a page that has replaced Array.prototype.reduce', () => {
+  const reduce: unknown = Reflect.get(Array.prototype, 'reduce');
+  Reflect.set(Array.prototype, 'reduce', function (this: unknown[]) {
+    return this.length > 1 ? this : this[0];
+  });
+  let marks;
+  try {
+    ({ marks } = snapshot({ 'a/b': [fail] }));
+  } finally {
+    Reflect.set(Array.prototype, 'reduce', reduce);
+  }
+  expect(marks?.map(({ path }) => path)).toEqual(['/a~1b/0']);
+});

@@ -6,8 +6,11 @@ interface AnyMap<Key, Value> {
 
 /** A key's value in a Map or a WeakMap, which is made and stored if there is none yet. */
 export function getOrCreate<Key, Value>(map: AnyMap<Key, Value>, key: Key, create: () => NoInfer<Value>): Value {
-  if (!map.has(key)) map.set(key, create());
-  return map.get(key) as Value;
+  const known = map.get(key);
+  if (known !== undefined || map.has(key)) return known as Value;
+  const created = create();
+  map.set(key, created);
+  return created;
 }
 
 /** Works out its answer once for each object, and keeps it for as long as the object lives. */

@@ -2,7 +2,7 @@ import { computed, signal } from '@preact/signals';
 import { getOrCreate } from '../../src/common/maps.ts';
 import { clip, messageOf } from '../../src/common/text.ts';
 import type { Offer } from '../../src/engine/audit/baseline/pages.ts';
-import { type Finding, SEVERITIES } from '../../src/engine/audit/types.ts';
+import { compareSeverities, type Finding } from '../../src/engine/audit/types.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { LogState } from './log.ts';
 
@@ -56,8 +56,7 @@ export class AuditResults {
   readonly allFindings = computed(() => {
     const { findings } = this.auditState.value;
     const changes = this.comparison.value?.findings;
-    const gravity = ({ rule }: Finding): number => SEVERITIES.indexOf(rule.severity);
-    return changes ? [...changes, ...findings].sort((a, b) => gravity(a) - gravity(b)) : findings;
+    return changes ? [...changes, ...findings].sort((a, b) => compareSeverities(a.rule, b.rule)) : findings;
   });
 
   /** The findings of the rules that are not muted. */

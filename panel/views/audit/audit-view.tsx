@@ -103,7 +103,7 @@ export function AuditView(): VNode {
       <div class="bar">
         <FilterInput query={findingQuery} hint={FILTER_HINT} />
         <span class="figure" data-testid="audit-summary">
-          {items.length > 0 && summaryOf(items)}
+          {items.length > 0 && summaryOf(items.map(({ rule }) => rule.severity))}
           {items.length > 0 && !isComplete && ', checking…'}
         </span>
         <span class="spacer" />

@@ -10,9 +10,9 @@ const SEVERITY_HEADINGS: Record<Severity, string> = { error: 'Errors', warning: 
 export const BASES = { specification: 'Specification', advice: 'Advice' };
 
 /** Such as "2 errors, 1 note". */
-export function summaryOf(findings: readonly Finding[]): string {
+export function summaryOf(severities: readonly Severity[]): string {
   const parts = SEVERITIES.flatMap((severity) => {
-    const { length } = findings.filter(({ rule }) => rule.severity === severity);
+    const { length } = severities.filter((other) => other === severity);
     return length === 0 ? [] : plural(length, SEVERITY_NOUNS[severity]);
   });
   return parts.join(', ') || 'No findings';
@@ -64,7 +64,7 @@ export function markdownReport(
     runtimes.length > 0 && `- Runtime: ${runtimes.map(codeSpan).join(', ')}`,
     mutedRules.length > 0 && `- Muted rules: ${mutedRules.map(codeSpan).join(', ')}`,
     filter && `- Filter: ${codeSpan(filter)}`,
-    `- ${summaryOf(findings)}`,
+    `- ${summaryOf(findings.map(({ rule }) => rule.severity))}`,
   ];
   const sections = SEVERITIES.flatMap((severity) => {
     const own = findings.filter(({ rule }) => rule.severity === severity);

@@ -10,7 +10,7 @@ import { REGISTRATION_RULES } from './rules/registrations.ts';
 import { REQUEST_RULES } from './rules/requests.ts';
 import { RESOURCE_RULES } from './rules/resources.ts';
 import { SCHEMA_RULES } from './rules/schemas.ts';
-import { type Rule, SEVERITIES } from './types.ts';
+import { compareSeverities, type Rule } from './types.ts';
 
 /** Every rule, gravest first. Findings are listed in this order. */
 export const RULES: Rule[] = [
@@ -26,4 +26,4 @@ export const RULES: Rule[] = [
   ...DESCRIPTION_RULES,
   ...PARAMETER_RULES,
   ...CLARITY_RULES,
-].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+].sort(compareSeverities);

@@ -8,6 +8,11 @@ export const SEVERITIES = ['error', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 export const SEVERITY_NOUNS = { error: 'error', warning: 'warning', info: 'note' } as const;
 
+/** An order with the gravest first. */
+export function compareSeverities(a: { severity: Severity }, b: { severity: Severity }): number {
+  return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+}
+
 /** One thing that a rule saw. */
 export interface Evidence {
   text: string;

@@ -1,6 +1,8 @@
 import { firstOf, formatNumber, plural } from '../../../common/format.ts';
+import { getOrCreate } from '../../../common/maps.ts';
 import { addressAndLine } from '../../../common/stack.ts';
-import { SEVERITIES, SEVERITY_NOUNS } from '../../../engine/audit/types.ts';
+import { summaryOf } from '../../../engine/audit/report.ts';
+import { compareSeverities, SEVERITY_NOUNS } from '../../../engine/audit/types.ts';
 import type { Finding, Severity } from '../../library/types.ts';
 import type { Entry, Report, Section } from '../shared/report.ts';
 import type { Checked } from './targets.ts';
@@ -27,9 +29,9 @@ function entryOf(finding: Finding, failOn: FailOn): Entry {
 /** Each subject's findings together, the subject with the worst first. */
 function grouped(findings: Finding[], failOn: FailOn): Entry[] {
   const bySubject = new Map<string, Entry[]>();
-  for (const finding of SEVERITIES.flatMap((wanted) => findings.filter(({ severity }) => severity === wanted))) {
+  for (const finding of findings.toSorted(compareSeverities)) {
     const entry = entryOf(finding, failOn);
-    bySubject.set(entry.subject, [...(bySubject.get(entry.subject) ?? []), entry]);
+    getOrCreate(bySubject, entry.subject, () => []).push(entry);
   }
   return [...bySubject.values()].flat();
 }
@@ -52,10 +54,8 @@ function sectionOf({ target, tools, resources, findings, notes, empty, problem }
 export function reportOf(results: Checked[], failOn: FailOn): Report {
   const sections = results.map((result) => sectionOf(result, failOn));
   const entries = sections.flatMap((section) => section.entries);
-  const counts = Object.values(SEVERITY_NOUNS).flatMap((wanted) => {
-    const { length } = entries.filter(({ level }) => level === wanted);
-    return length > 0 ? plural(length, wanted) : [];
-  });
+  const severities = results.flatMap(({ findings }) => findings.map(({ severity }) => severity));
+  for (const { empty } of results) if (empty) severities.push('error');
   const problems = sections.filter(({ problem }) => problem).length;
   const where = results.length > 1 ? ` in ${plural(results.length, 'target')}` : '';
   const rest = problems > 0 ? `. ${plural(problems, 'target')} could not be checked in full` : '';
@@ -63,7 +63,7 @@ export function reportOf(results: Checked[], failOn: FailOn): Report {
     title: 'webmcp-lens check',
     sections,
     passed: problems === 0 && !entries.some(({ failed }) => failed),
-    summary: `${counts.join(', ') || 'No findings'}${where}${rest}`,
+    summary: `${summaryOf(severities)}${where}${rest}`,
   };
 }
 

@@ -4,7 +4,7 @@ import { formatDuration, formatNumber, plural } from '../../../common/format.ts'
 import { digText, type JsonObject } from '../../../common/json.ts';
 import { placeOf, type Source } from '../../../common/stack.ts';
 import { clip, headlineOf, quote, withoutQuery } from '../../../common/text.ts';
-import { SEVERITIES } from '../../../engine/audit/types.ts';
+import { compareSeverities } from '../../../engine/audit/types.ts';
 import { describeRequest, isFailedRequest } from '../../../engine/calls/story.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import type { CallRow } from '../../../engine/model/types.ts';
@@ -49,7 +49,7 @@ async function findings({ lens }: Tab, input: JsonObject): Promise<string> {
   const wanted = digText(input, 'about');
   const found = (await lens.findings())
     .filter(({ subject, rule }) => wanted === undefined || subject === wanted || rule === wanted)
-    .sort((one, other) => SEVERITIES.indexOf(one.severity) - SEVERITIES.indexOf(other.severity));
+    .sort(compareSeverities);
   const heading = `${plural(found.length, 'finding')}${wanted === undefined ? '' : ` about ${quote(wanted)}`}.`;
   const advice = ' Give "about" to see those of one tool, resource or rule.';
   return [heading, ...fitting(found.map(describeFinding), ANSWER_LENGTH - 300, { advice })].join('\n');

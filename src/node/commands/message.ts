@@ -3,7 +3,8 @@ import { text } from 'node:stream/consumers';
 import { formatNumber, plural } from '../../common/format.ts';
 import { checkText, type Report as Checked, tooLarge } from '../../engine/mcp/check-text.ts';
 import { meaningOfCode } from '../../engine/mcp/codes.ts';
-import { TEXT_ERRORS, TEXT_SIZE } from '../../engine/mcp/limits.ts';
+import { TEXT_SIZE } from '../../engine/mcp/limits.ts';
+import { faultCounts, isRefused, STOPPED_AT_ERRORS, unlistedFaults } from '../../engine/mcp/report-words.ts';
 import { explained, requireFile } from './shared/inputs.ts';
 import { type Entry, type Format, formatOption, printReport, type Report } from './shared/report.ts';
 import { EXIT, type Subcommand } from './shared/subcommand.ts';
@@ -23,7 +24,8 @@ async function check(file: string): Promise<Checked> {
   return size > TEXT_SIZE ? tooLarge() : checkText(pasted);
 }
 
-function reportOf(name: string, { verdict, counts, faults, exchanges, caveats, stopped }: Checked): Report {
+function reportOf(name: string, checked: Checked): Report {
+  const { verdict, counts, faults, exchanges, caveats, stopped } = checked;
   const ofFaults = faults.map(({ severity, rule, title, detail, fix, line, column }): Entry => {
     const [place, details] = [`${name}:${line}:${column}`, detail ? [detail] : []];
     return { level: severity, failed: severity === 'error', subject: 'Faults', title, code: rule, details, place, fix };
@@ -35,22 +37,18 @@ function reportOf(name: string, { verdict, counts, faults, exchanges, caveats, s
     const [place, details] = [`${name}:${messages.at(-1)?.line}`, error && [error.message, explanation]];
     return [{ level: 'note', failed: false, subject: 'Errors that the messages report', title, details, place }];
   });
-  const unlisted = counts.errors + counts.warnings - faults.length;
+  const unlisted = unlistedFaults(checked);
   const notes = [
-    ...(stopped === 'errors' ? [`Checking stopped at the limit of ${plural(TEXT_ERRORS, 'error')}.`] : []),
+    ...(stopped === 'errors' ? [STOPPED_AT_ERRORS] : []),
     ...(unlisted > 0 ? [`${formatNumber(unlisted)} more faults are not listed.`] : []),
     ...caveats,
   ];
-  const tally = [
-    plural(counts.messages, 'message'),
-    counts.errors > 0 && plural(counts.errors, 'error'),
-    counts.warnings > 0 && plural(counts.warnings, 'warning'),
-  ];
+  const tally = [plural(counts.messages, 'message'), ...faultCounts(checked)];
   return {
     title: 'webmcp-lens message',
     sections: [{ title: name, notes, entries: [...ofFaults, ...ofFailures] }],
     passed: verdict !== 'invalid',
-    summary: `${verdict.replace('-', ' ')}: ${tally.filter(Boolean).join(', ')}`,
+    summary: `${verdict.replace('-', ' ')}: ${tally.join(', ')}`,
   };
 }
 
@@ -69,7 +67,7 @@ export default {
     const name = file === '-' ? 'stdin' : file;
     const checked = await explained(`Could not read ${name}`, () => check(file));
     await printReport(command.opts<{ format: Format }>().format, reportOf(name, checked), checked);
-    if (checked.stopped === 'size' || checked.stopped === 'depth') {
+    if (isRefused(checked)) {
       complain(`${checked.faults[0]?.title}, so it was not checked.`);
       return EXIT.couldNotRun;
     }

@@ -5,8 +5,8 @@ import { clip } from '../../../../src/common/text.ts';
 import type { Place, Report, ReportedExchange } from '../../../../src/engine/mcp/check-text.ts';
 import { ERA_NAMES } from '../../../../src/engine/mcp/checklist.ts';
 import { meaningOfStatus } from '../../../../src/engine/mcp/codes.ts';
-import { TEXT_ERRORS } from '../../../../src/engine/mcp/limits.ts';
 import { FRAMINGS } from '../../../../src/engine/mcp/read/framing.ts';
+import { faultCounts, isRefused, STOPPED_AT_ERRORS, unlistedFaults } from '../../../../src/engine/mcp/report-words.ts';
 import { Button } from '../../../components/button.tsx';
 import { Icon } from '../../../components/icon.tsx';
 import { Facts, Section } from '../../../components/parts.tsx';
@@ -66,12 +66,7 @@ export function ReportView({ report, reveal }: { report: Report; reveal?: (place
   const [faultsShown, moreFaults] = useShowMore(faults.length, STEP);
   const [exchangesShown, moreExchanges] = useShowMore(exchanges.length, STEP);
   const { label, icon, tone, meaning } = STATUSES[verdict];
-  const isRefused = stopped === 'size' || stopped === 'depth';
-  const tally = [
-    counts.messages > 0 && plural(counts.messages, 'message'),
-    counts.errors > 0 && plural(counts.errors, 'error'),
-    counts.warnings > 0 && plural(counts.warnings, 'warning'),
-  ];
+  const tally = [counts.messages > 0 && plural(counts.messages, 'message'), ...faultCounts(report)];
   const isFew = exchanges.length <= FEW;
   const placeOf = (place: Place): VNode | undefined => {
     const where = `Line ${place.line}, column ${place.column}`;
@@ -86,14 +81,12 @@ export function ReportView({ report, reveal }: { report: Report; reveal?: (place
           <Icon name={icon} tone={tone} /> {label}
         </h2>
         <span class="figure">{tally.filter(Boolean).join(' · ')}</span>
-        <p>{isRefused ? 'The text is past a limit, so it was not checked.' : meaning}</p>
+        <p>{isRefused(report) ? 'The text is past a limit, so it was not checked.' : meaning}</p>
       </div>
-      {stopped === 'errors' && (
-        <p class="notice warning">Checking stopped at the limit of {plural(TEXT_ERRORS, 'error')}.</p>
-      )}
+      {stopped === 'errors' && <p class="notice warning">{STOPPED_AT_ERRORS}</p>}
       {isFew && exchanges.map(({ error }, index) => error && <ProtocolError key={index} error={error} />)}
       {faults.length > 0 && <FaultList faults={faults.slice(0, faultsShown)} placeOf={placeOf} />}
-      {moreFaults || <Unlisted count={counts.errors + counts.warnings - faults.length} />}
+      {moreFaults || <Unlisted count={unlistedFaults(report)} />}
       {caveats.length > 0 && (
         <Section title="What this does not establish">
           <ul class="caveats">

@@ -49,7 +49,7 @@ export function StepLine({ run, entry }: { run: ReplayRun; entry: Entry }): VNod
       <Icon name={icon} tone={tone} />
       <span class="name ellipsis">{clip(entry.step.call.name)}</span>
       <span class="summary ellipsis">{clip(summaryOf(run, entry))}</span>
-      {run.replay.carries.usedBy(entry.number - 1).some((carry) => run.replay.isOn(carry)) && (
+      {run.replay.carriedInto(entry.number - 1).length > 0 && (
         <span class="tag" title="An argument comes from the page">
           carried
         </span>

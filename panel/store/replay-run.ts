@@ -1,8 +1,7 @@
 import { batch, signal, type Signal } from '@preact/signals';
 import type { Difference } from '../../src/common/diff.ts';
 import type { ReplayChoices } from '../../src/engine/recording/format.ts';
-import { patternsFor } from '../../src/engine/replay/choices.ts';
-import { compareOutcomes } from '../../src/engine/replay/differences.ts';
+import { differencesIn } from '../../src/engine/replay/choices.ts';
 import type { Carry } from '../../src/engine/replay/origins.ts';
 import { type Question, Replay, type StepState } from '../../src/engine/replay/run.ts';
 import type { Step } from '../../src/engine/replay/steps.ts';
@@ -66,8 +65,7 @@ export class ReplayRun {
     const choices = this.choices.value;
     if (state.phase !== 'compared') return undefined;
     if (entry.compared?.choices !== choices) {
-      const differences = compareOutcomes(state.expected, state.actual, patternsFor(step.call.name, choices));
-      entry.compared = { choices, differences };
+      entry.compared = { choices, differences: differencesIn(state, step.call.name, choices) };
     }
     return entry.compared.differences;
   }

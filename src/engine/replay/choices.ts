@@ -1,6 +1,7 @@
 import type { Difference } from '../../common/diff.ts';
 import type { ReplayChoices } from '../recording/format.ts';
-import { patternOf } from './differences.ts';
+import type { Comparison } from './comparison.ts';
+import { compareOutcomes, patternOf } from './differences.ts';
 
 export type Ignored = NonNullable<ReplayChoices['ignored']>[number];
 
@@ -11,4 +12,9 @@ export function ignoring(tool: string, difference: Difference): Ignored {
 
 export function patternsFor(tool: string, { ignored = [] }: ReplayChoices): string[] {
   return ignored.filter((entry) => (entry.tool ?? tool) === tool).map(({ pattern }) => pattern);
+}
+
+/** What differs in a step that called `tool`, less what is ignored. */
+export function differencesIn({ expected, actual }: Comparison, tool: string, choices: ReplayChoices): Difference[] {
+  return compareOutcomes(expected, actual, patternsFor(tool, choices));
 }

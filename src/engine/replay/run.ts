@@ -7,9 +7,9 @@ import type { ReplayChoices } from '../recording/format.ts';
 import type { Arrival } from '../session/host.ts';
 import type { Session } from '../session/session.ts';
 import { Carries, describeOrigin } from './carries.ts';
-import { patternsFor } from './choices.ts';
+import { differencesIn } from './choices.ts';
 import { addGiven, type Comparison, pairOutcomes } from './comparison.ts';
-import { byKind, compareOutcomes } from './differences.ts';
+import { byKind } from './differences.ts';
 import { CATCH_UP_MS, Driver, StepFailure } from './driver.ts';
 import { type Carry, isIdentifier } from './origins.ts';
 import { liveValue, type Outcome } from './outcome.ts';
@@ -80,7 +80,12 @@ export class Replay {
     }
   }
 
-  isOn({ text }: Carry): boolean {
+  /** The carries that a step uses, less those that are switched off. */
+  carriedInto(index: number): Carry[] {
+    return this.carries.usedBy(index).filter((carry) => this.#isOn(carry));
+  }
+
+  #isOn({ text }: Carry): boolean {
     return !this.#options.choices().uncarried?.includes(text);
   }
 
@@ -89,7 +94,7 @@ export class Replay {
     const tool = await this.#reach(step, arrival);
     if (step.obstacle) return { phase: 'skipped', reason: step.obstacle };
     await this.#readHeldValues();
-    const used = this.carries.usedBy(this.#index).filter((carry) => this.isOn(carry));
+    const used = this.carriedInto(this.#index);
     // The recorded id would name something else, or nothing.
     const lost = used.find((carry) => !carry.isHeld && isIdentifier(carry) && this.values.get(carry) === undefined);
     if (lost) return { phase: 'skipped', reason: `It needs ${describeOrigin(lost)}, which this replay did not get.` };
@@ -117,8 +122,7 @@ export class Replay {
     if (step.isSettled) await driver.until(() => false, QUIET_MS);
     const caughtUp = await driver.until(() => {
       const comparison = this.#compare(step, call);
-      const ignored = patternsFor(step.call.name, this.#options.choices());
-      const differences = compareOutcomes(comparison.expected, comparison.actual, ignored);
+      const differences = differencesIn(comparison, step.call.name, this.#options.choices());
       return differences.every(({ path }) => path[0] !== 'resources') && comparison;
     }, CATCH_UP_MS);
     return { phase: 'compared', ...(caughtUp ?? this.#compare(step, call)) };
@@ -130,14 +134,14 @@ export class Replay {
       const value = this.carries.locate(carry, actual, call);
       this.values.set(carry, value);
       // From now on it has to be that very id, and not just one of its kind.
-      if (this.isOn(carry)) this.#given.add(scalarText(value) ?? '');
+      if (this.#isOn(carry)) this.#given.add(scalarText(value) ?? '');
     }
     return { call, actual, expected: byKind(this.#carry(expected, isIdentifier) as Outcome, actual, this.#given) };
   }
 
   #carry(value: unknown, applies: (carry: Carry) => boolean): unknown {
     return this.carries.substitute(value, this.#index, (carry, leaf) => {
-      const live = applies(carry) && this.isOn(carry) ? this.values.get(carry) : undefined;
+      const live = applies(carry) && this.#isOn(carry) ? this.values.get(carry) : undefined;
       if (live === undefined || live === carry.value) return undefined;
       // The page gave "7" and the caller sent 7, or the other way round.
       if (typeof leaf === 'string') return typeof carry.value === 'string' ? live : scalarText(live);

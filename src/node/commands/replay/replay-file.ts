@@ -1,8 +1,7 @@
 import type { Difference } from '../../../common/diff.ts';
 import { plural } from '../../../common/format.ts';
 import type { ReplayChoices } from '../../../engine/recording/format.ts';
-import { patternsFor } from '../../../engine/replay/choices.ts';
-import { compareOutcomes } from '../../../engine/replay/differences.ts';
+import { differencesIn } from '../../../engine/replay/choices.ts';
 import type { Carry } from '../../../engine/replay/origins.ts';
 import { relocate, webUrl } from '../../../engine/replay/places.ts';
 import { type Question, Replay, type StepState } from '../../../engine/replay/run.ts';
@@ -97,8 +96,8 @@ export async function replayPlan(tab: Tab, plan: Plan, flags: ReplayFlags): Prom
   const replayed = steps.map((step, index): ReplayedStep => {
     const state = states.get(index) ?? { phase: 'queued' };
     if (state.phase !== 'compared') return { step, state, differences: [], carried: [] };
-    const differences = compareOutcomes(state.expected, state.actual, patternsFor(step.call.name, choices));
-    const used = replay.carries.usedBy(index).filter((carry) => replay.isOn(carry));
+    const differences = differencesIn(state, step.call.name, choices);
+    const used = replay.carriedInto(index);
     return { step, state, differences, carried: used.map((carry) => [carry, replay.values.get(carry) ?? carry.value]) };
   });
   return { file, steps: replayed, notes };

@@ -4,6 +4,7 @@ import { formatDuration, formatNumber, plural } from '../../src/common/format.ts
 import { clip } from '../../src/common/text.ts';
 import { isFailedRequest, outcomeOf, pathOf } from '../../src/engine/calls/story.ts';
 import type { CallLog, CallRequest, CallRow } from '../../src/engine/model/types.ts';
+import { isFaultLevel } from '../../src/events/digest.ts';
 import { EXCERPT_LENGTH } from '../../src/events/limits.ts';
 import { Button } from '../components/button.tsx';
 import { useShowMore } from '../components/show-more.tsx';
@@ -96,7 +97,7 @@ function LogStep({ log }: { log: CallLog }): VNode {
 }
 
 function isFault(step: CallRequest | CallLog): boolean {
-  return step.type === 'call-log' ? toneOf(step) !== undefined : isFailedRequest(step);
+  return step.type === 'call-log' ? isFaultLevel(step.level) : isFailedRequest(step);
 }
 
 /** What the story lacks, and why. */

@@ -11,6 +11,11 @@ export function isFailure(status: string): boolean {
   return status === 'tool-error' || status === 'threw';
 }
 
+/** Whether a call's console line tells of a fault. */
+export function isFaultLevel(level: BodyOf<'call-log'>['level']): boolean {
+  return level === 'warn' || level === 'error' || level === 'uncaught';
+}
+
 type Gap = BodyOf<'gap'>;
 
 /** A gap that counts no calls and no changes. */

@@ -10,6 +10,7 @@ import { surfaceOf } from '../../../engine/model/surface.ts';
 import type { CallRow } from '../../../engine/model/types.ts';
 import { effectsOf } from '../../../engine/resources/call-effects.ts';
 import { validate } from '../../../engine/schema/validate.ts';
+import { isFaultLevel } from '../../../events/digest.ts';
 import type { Finding } from '../../library/types.ts';
 import type { Tab } from '../shared/browser.ts';
 import type { ServedPage } from './served-page.ts';
@@ -68,8 +69,10 @@ function storyOf(call: CallRow): string {
   const { name, status, duration, input, output, error, requests = [], logs = [], omitted } = call;
   // If a list must be cut, what went wrong is what should be left.
   const sent = [...requests.filter(isFailedRequest), ...requests.filter((request) => !isFailedRequest(request))];
-  const isBad = ({ level }: (typeof logs)[number]): boolean => ['warn', 'error', 'uncaught'].includes(level);
-  const lines = [...logs.filter(isBad), ...logs.filter((line) => !isBad(line))];
+  const lines = [
+    ...logs.filter(({ level }) => isFaultLevel(level)),
+    ...logs.filter(({ level }) => !isFaultLevel(level)),
+  ];
   return [
     `${short(name)}: ${status}${duration === undefined ? '' : ` in ${formatDuration(duration)}`}`,
     `Input: ${short(input.json)}`,

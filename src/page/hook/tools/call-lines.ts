@@ -1,4 +1,5 @@
 import { type Source, sourceOfStack } from '../../../common/stack.ts';
+import { isFaultLevel } from '../../../events/digest.ts';
 import type { BodyOf } from '../../../events/events.ts';
 import { CALL_LINES, EXCERPT_LENGTH } from '../../../events/limits.ts';
 import { type ConsoleMethod, tapConsole } from '../console.ts';
@@ -58,8 +59,7 @@ function record(
   if (!counts.has(owner.call)) makeRoom(counts);
   const count = counts.get(owner.call) ?? { kept: 0, omitted: 0 };
   counts.set(owner.call, count);
-  const isFault = level === 'warn' || level === 'error' || level === 'uncaught';
-  if (count.kept >= CALL_LINES * (isFault ? 2 : 1)) {
+  if (count.kept >= CALL_LINES * (isFaultLevel(level) ? 2 : 1)) {
     count.omitted += 1;
     return reportOmitted();
   }

@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 /** These give the hook a fake clock and page as it loads, so each file needs its modules afresh. */
-const SIMULATED = 'test/unit/resources/*.test.ts';
+const SIMULATED = 'test/unit/resources/{findings,speeds}.test.ts';
 
 export default defineConfig({
   test: {
@@ -24,7 +24,7 @@ export default defineConfig({
           globalSetup: 'test/support/global-setup.ts',
           testTimeout: 120_000,
           hookTimeout: 120_000,
-          expect: { poll: { timeout: 30_000, interval: 40 } },
+          expect: { poll: { timeout: 30_000, interval: 100 } },
         },
       },
     ],

@@ -6,19 +6,19 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { readRecording } from '../../src/engine/recording/read.ts';
 import { attach } from '../../src/node/index.ts';
 import { launchBrowser } from '../../src/node/launcher/browser.ts';
-import { findBrowser } from '../../src/node/launcher/find-browser.ts';
 import { attachSession } from '../../src/node/library/lens.ts';
 import { useBrowser } from '../support/browsers.ts';
+import { LIGHT_BROWSER } from '../support/light-browser.ts';
 import { POLYFILLS, serveSite } from '../support/site.ts';
 import { toolPage } from '../support/tool-pages.ts';
 
 const names = async (list) => (await list).map(({ name }) => name);
 const newFile = () => join(mkdtempSync(join(tmpdir(), 'library-')), 'run.jsonl');
 
-/** Browsers of their own, since these keep the back/forward cache, and are killed at the end. */
+/** Each as its users start it. They keep the back/forward cache if the driver does, and are killed at the end. */
 const DRIVERS = {
   Puppeteer: async () => (await launchBrowser()).browser,
-  Playwright: () => chromium.launch({ executablePath: findBrowser(), args: ['--enable-features=WebMCP'] }),
+  Playwright: () => chromium.launch({ executablePath: LIGHT_BROWSER, args: ['--enable-features=WebMCP'] }),
 };
 
 describe.each(Object.keys(DRIVERS))('with %s', (driver) => {

@@ -3,7 +3,7 @@ import type { Page } from 'puppeteer-core';
 import { describe, expect, test } from 'vitest';
 import { visitBare } from '../support/browsers.ts';
 import { useDevTools } from '../support/lens.ts';
-import { expectTotals, totals } from '../support/panel.ts';
+import { expectTotals, press, totals } from '../support/panel.ts';
 import { POLYFILLS, polyfillTag } from '../support/site.ts';
 import { expectCalls, openRow, toolPage } from '../support/tool-pages.ts';
 
@@ -18,6 +18,7 @@ const hasHook = (page: Page) =>
 
 describe.each([true, false])('with native WebMCP %s', (native) => {
   const lens = useDevTools({ native });
+  let opened: ReturnType<typeof lens.open>;
 
   test.each(native ? ([undefined, 'global-4', 'global-5'] as const) : POLYFILLS)(
     '%s: under a strict CSP, a script observes the same with and without the extension',
@@ -30,7 +31,12 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
       const expected = await alone.evaluate('observed');
       expect(await hasHook(alone)).toBe(false);
 
-      const { page, panel } = await lens.open(url);
+      // One log serves all the runtimes, since starting afresh costs more than the page does.
+      const { page, panel } = await (opened ??= lens.open('about:blank'));
+      await panel.evaluate('webmcpLensSession.sync()');
+      await press(panel, 'Clear');
+      await expectTotals(panel, { calls: 0 });
+      await page.goto(url);
       expect(await page.evaluate('observed')).toEqual(expected);
       expect(await hasHook(page)).toBe(true);
       await expect.poll(async () => (await totals(panel)).calls).toBeGreaterThanOrEqual(14);

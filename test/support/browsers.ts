@@ -14,6 +14,10 @@ export const EXTENSION = fileURLToPath(new URL('../../dist', import.meta.url));
 const NO_SPARE_PROCESSES =
   '--disable-features=SpareRendererForSitePerProcess,BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance';
 
+/** A test's pages are gone before optimizing their code, or tidying their heap, could pay for itself. */
+const SHORT_LIVED_SCRIPTS =
+  '--js-flags=--max-opt=1 --single-threaded-gc --no-memory-reducer --min-semi-space-size=32 --initial-old-space-size=200';
+
 /** Hides the toolbar and the tabs of a page's window. Drawing them is about a third of what a page load costs. */
 export async function fillScreen(page: Page) {
   await page.browser().setWindowBounds(await page.windowId(), { windowState: 'fullscreen' });
@@ -25,7 +29,7 @@ export const WITHOUT_EXTENSION = { puppeteer: { executablePath: LIGHT_BROWSER } 
 
 /** A browser that lasts as long as the worker. It has no back/forward cache, and knows the `NAMED_HOSTS`. */
 export function sharedBrowser({ native = true, extension = false } = {}) {
-  const args = [NO_SPARE_PROCESSES, ...NAMED_HOSTS];
+  const args = [NO_SPARE_PROCESSES, SHORT_LIVED_SCRIPTS, ...NAMED_HOSTS];
   return keep(`browser ${native} ${extension}`, async () => {
     const launched = await launchBrowser({ native, args, ...(extension ? WITH_EXTENSION : WITHOUT_EXTENSION) });
     await fillScreen((await launched.browser.pages())[0]);

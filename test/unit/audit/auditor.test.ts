@@ -132,3 +132,15 @@ test('no definition, input or result makes a rule throw', () => {
   });
   fc.assert(property, { seed: 7, numRuns: 400 });
 });
+
+test('the tools of a page that goes in the middle of a pass are not checked', () => {
+  const page = new Page();
+  for (let index = 0; index < 200; index++) page.tool({ name: `tool${index}`, description: '' });
+  const auditor = new Auditor(page.log);
+  expect(auditor.advance(() => true)).toBe(false);
+  page.load().tool({ name: 'next', description: '' });
+  let steps = 0;
+  for (let pass = 0; pass < 2; pass++) auditor.advance(() => (steps++, false));
+  expect(steps, 'about one for each registration, and none for each rule').toBeLessThan(400);
+  expect(auditor.findings().map(({ subject }) => subject.name)).toEqual(['next']);
+});

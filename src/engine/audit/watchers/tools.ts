@@ -1,3 +1,4 @@
+import { memoize } from '../../../common/maps.ts';
 import { surfaceOf } from '../../model/surface.ts';
 import type { Model, Tool } from '../../model/types.ts';
 import { KEPT_OCCURRENCES } from '../limits.ts';
@@ -15,12 +16,15 @@ interface Checked {
 }
 
 const PAIR_RULES = RULES.filter((rule) => rule.pair);
+const setOf = memoize((tools: Tool[]) => new Set(tools));
 
 /** Checks each registration once, and reports on those that are live. */
 export function watchTools(model: Model): Watcher {
   const checked = new Map<Tool, Checked>();
   let findings: Finding[] = [];
   let revision = -1;
+
+  const isLive = (tool: Tool): boolean => setOf(surfaceOf(model).tools).has(tool);
 
   function* check(tool: Tool): Generator<void> {
     const entry: Checked = { drops: tool.document.drops, findings: [], partners: new Map() };
@@ -52,14 +56,15 @@ export function watchTools(model: Model): Watcher {
       if (revision === model.surfaceRevision) return;
       revision = model.surfaceRevision;
       const { tools } = surfaceOf(model);
-      const live = new Set(tools);
       for (const [tool, { partners }] of checked) {
-        if (live.has(tool)) continue;
+        if (isLive(tool)) continue;
         checked.delete(tool);
         for (const other of partners.keys()) checked.get(other)?.partners.delete(tool);
         yield;
       }
       for (const tool of tools) {
+        // Thousands of tools take many seconds to pair, and their page may go meanwhile.
+        if (!isLive(tool)) continue;
         if (!checked.has(tool) || checked.get(tool)?.drops !== tool.document.drops) yield* check(tool);
       }
       const found: Finding[] = [];

@@ -64,7 +64,9 @@ test('a long Timeline draws few rows, follows its tail until scrolled, and works
   const { page, panel } = await views.openHtml(toolPage(TOOLS));
   await showView(panel, 'Timeline');
   const callMany = (from: number, to: number) =>
-    page.evaluate(`(async () => { for (let n = ${from}; n <= ${to}; n++) await call('find', { word: 'w' + n }); })()`);
+    page.evaluate(
+      `Promise.all(Array.from({ length: ${to - from + 1} }, (_, n) => call('find', { word: 'w' + (${from} + n) })))`,
+    );
   const drawn = async () => (await timelineRows(panel)).map((row) => row.summary).join();
   await callMany(1, 300);
   await expect.poll(drawn).toContain('Found w300');

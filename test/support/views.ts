@@ -66,8 +66,11 @@ async function openViewsPage(browser: Browser) {
 
 async function openTab(browser: Browser) {
   const page = await newWindow(browser);
-  const host = new AutomationHost(await driverOf(page));
+  const driver = await driverOf(page);
+  const host = new AutomationHost(driver);
   await host.start();
+  // The views are given neither scripts nor the stacks of requests, and a debugger slows every page load.
+  await driver.cdp.send('Debugger.disable');
   return { page, host };
 }
 

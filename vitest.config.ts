@@ -1,11 +1,25 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** These give the hook a fake clock and page as it loads, so each file needs its modules afresh. */
 const SIMULATED = 'test/unit/resources/{findings,speeds}.test.ts';
 
+/** These spend much of their time on the product's own waits, such as for a push that is due. */
+const WAITING =
+  /browser\/(baseline|check|corpus|listing|mcp-resources|mcp-server|replay|resources|resource-findings)\./;
+
+/** They go first, while `npm test` still has unit tests to fill their idle time. */
+class WaitingFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => (WAITING.test(moduleId) ? 0 : 1);
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
+
 export default defineConfig({
   test: {
     maxWorkers: 2,
+    sequence: { sequencer: WaitingFirst },
     unstubEnvs: true,
     testTimeout: 60_000,
     projects: [

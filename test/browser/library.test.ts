@@ -70,7 +70,10 @@ describe.each(Object.keys(DRIVERS))('with %s', (driver) => {
       ),
     );
     const script = `offer('quick', () => 1).then(() => call('quick')).then(() => call('quick')).then(() => location.replace('${last}'))`;
-    const to = site.add(toolPage(script), { host: 'localhost' });
+    // Once the next page has come, the protocol drops what this one has yet to send.
+    const { session } = await attachSession(page);
+    const after = session.until(() => session.model.rows.some((row) => row.name === 'leave' && row.status === 'ok'));
+    const to = site.add(toolPage(script), { host: 'localhost', after });
     expect(await lens.run('leave', { to })).toMatchObject({ status: 'ok' });
     await lens.run('last', {}, { wait: 30_000 });
     expect(await names(lens.tools())).toEqual(['last']);

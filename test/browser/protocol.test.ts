@@ -5,16 +5,15 @@ import { bundleClient, exchanges, logText, serveMcp, SESSION_ID, TOKEN } from '.
 import { click, detail, expectTotals, press, setFilter, showView, textOf, typeInto } from '../support/panel.ts';
 import { importFile } from '../support/recordings.ts';
 import { polyfillTag } from '../support/site.ts';
-import { useViews } from '../support/views.ts';
 
-const lens = useDevTools();
 // MCP-B serves tools from a frame of another origin only where the browser has WebMCP's permissions policy.
-const views = useViews();
+const lens = useDevTools();
 const SDK = '<script src="/sdk.js"></script>';
 let server: Awaited<ReturnType<typeof serveMcp>>;
 
 beforeAll(async () => {
   const client = await bundleClient();
+  lens.site.add(client, { path: '/sdk.js' });
   server = await serveMcp({
     '/': ['text/html', `<!doctype html>${SDK}`],
     '/sdk.js': ['text/javascript; charset=utf-8', client],
@@ -95,8 +94,7 @@ test('the demo’s agent: exchanges, both kinds of error, the Timeline link, pro
 });
 
 test('a client and a server in different origins’ frames: elicitation, cancellation, strays and a reload', async () => {
-  views.site.add(await bundleClient(), { path: '/sdk.js' });
-  const child = views.site.add(
+  const child = lens.site.add(
     `${polyfillTag('global-5')}<script>
       const context = document.modelContext;
       const requestedSchema = { type: 'object', properties: { name: { type: 'string' } } };
@@ -108,7 +106,7 @@ test('a client and a server in different origins’ frames: elicitation, cancell
     </script>`,
     { host: 'localhost' },
   );
-  const { page, panel } = await views.openHtml(`${SDK}<iframe allow="tools" src="${child}"></iframe>`);
+  const { page, panel } = await lens.openHtml(`${SDK}<iframe allow="tools" src="${child}"></iframe>`);
   await showView(panel, 'Protocol');
   await run(
     page,
@@ -116,8 +114,15 @@ test('a client and a server in different origins’ frames: elicitation, cancell
     window.client = new sdk.Client({ name: 'parent', version: '1' }, { capabilities: { elicitation: { form: {} } } });
     client.setRequestHandler('elicitation/create', () => ({ action: 'accept', content: { name: 'Ann' } }));
     await client.connect(new sdk.IframeParentTransport({ iframe, targetOrigin: new URL(iframe.src).origin }));
-    await client.callTool({ name: 'greet', arguments: {} });
-    await client.callTool({ name: 'hang', arguments: {} }, { timeout: 50 }).catch(() => {});
+    await client.callTool({ name: 'greet', arguments: {} });`,
+  );
+  // The frames report separately, and a question is tied to a call only while no other call is open.
+  await expect
+    .poll(() => withoutNotifications(panel))
+    .toEqual(['initialize ok', 'tools/call ok', 'elicitation/create ok']);
+  await run(
+    page,
+    `await client.callTool({ name: 'hang', arguments: {} }, { timeout: 50 }).catch(() => {});
     client.callTool({ name: 'hang', arguments: {} }, { timeout: 600000 }).catch(() => {});
     window.errors = [];
     client.onerror = (error) => errors.push(error.message);`,

@@ -1,17 +1,16 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { useCommand } from '../support/command.ts';
 import { LIGHT_BROWSER } from '../support/light-browser.ts';
 import { bundleEdge, resourceScript } from '../support/resources.ts';
 import { serveSite } from '../support/site.ts';
 import { KIT } from '../support/tool-pages.ts';
 
+const cli = useCommand();
 const CLI = [process.execPath, 'lib/launcher/cli.js'];
 const env = { ...process.env, CHROME_PATH: LIGHT_BROWSER };
 const folder = mkdtempSync(join(tmpdir(), 'webmcp-mcp-'));
@@ -74,12 +73,6 @@ async function connect(mode: 'legacy' | 'auto', ...flags: string[]) {
     count: async () => ((await client.readResource({ uri: 'state://count' })).contents[0] as { text: string }).text,
     browserPid: () => Number(readFileSync(pidFile, 'utf8')),
   };
-}
-
-async function run(...args: string[]) {
-  const child = spawn(CLI[0], [CLI[1], ...args], { env });
-  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
-  return { stdout, stderr, code };
 }
 
 const WAIT = { timeout: 20_000 };
@@ -168,7 +161,7 @@ describe.each([
         WAIT,
       )
       .toBe(false);
-    expect(await run('check', lens.recording)).toMatchObject({ code: 0 });
+    expect(await cli.run(['check', lens.recording])).toMatchObject({ code: 0 });
   });
 });
 
@@ -184,6 +177,6 @@ test('--read-only lists and allows only tools that are marked so', async () => {
 });
 
 test('a page that cannot be opened ends it, with the cause', async () => {
-  const ended = await run('mcp', `http://127.0.0.1:${site.port}/absent`);
+  const ended = await cli.run(['mcp', `http://127.0.0.1:${site.port}/absent`]);
   expect(ended).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining('HTTP 404') });
 });

@@ -114,15 +114,8 @@ test('a client and a server in different origins’ frames: elicitation, cancell
     window.client = new sdk.Client({ name: 'parent', version: '1' }, { capabilities: { elicitation: { form: {} } } });
     client.setRequestHandler('elicitation/create', () => ({ action: 'accept', content: { name: 'Ann' } }));
     await client.connect(new sdk.IframeParentTransport({ iframe, targetOrigin: new URL(iframe.src).origin }));
-    await client.callTool({ name: 'greet', arguments: {} });`,
-  );
-  // The frames report separately, and a question is tied to a call only while no other call is open.
-  await expect
-    .poll(() => withoutNotifications(panel))
-    .toEqual(['initialize ok', 'tools/call ok', 'elicitation/create ok']);
-  await run(
-    page,
-    `await client.callTool({ name: 'hang', arguments: {} }, { timeout: 50 }).catch(() => {});
+    await client.callTool({ name: 'greet', arguments: {} });
+    await client.callTool({ name: 'hang', arguments: {} }, { timeout: 50 }).catch(() => {});
     client.callTool({ name: 'hang', arguments: {} }, { timeout: 600000 }).catch(() => {});
     window.errors = [];
     client.onerror = (error) => errors.push(error.message);`,

@@ -76,9 +76,15 @@ export class OpenRequests<Ref> {
     return entries?.length === 1 ? entries[0] : undefined;
   }
 
-  /** The call in flight, if there is just one. */
-  soleCall(): Exchange<Ref> | undefined {
-    return this.#calls.size === 1 ? this.#calls.values().next().value : undefined;
+  /** The call in flight at that time, if there is just one. Another frame may have reported later ones already. */
+  soleCall(time = 0): Exchange<Ref> | undefined {
+    let sole: Exchange<Ref> | undefined;
+    for (const call of this.#calls) {
+      if ((call.first.time ?? 0) > time) break;
+      if (sole) return undefined;
+      sole = call;
+    }
+    return sole;
   }
 
   latest(keys: string[]): Exchange<Ref> | undefined {

@@ -41,9 +41,7 @@ export class Ties<Ref> {
 
   /** What a server sends while one call is in flight is taken to belong to that call. */
   unprompted(exchange: Exchange<Ref>): void {
-    const call = this.#requests.soleCall();
-    if (!call) this.keepForClaim(exchange);
-    else if ((call.first.time ?? 0) <= (exchange.first.time ?? 0)) tie(exchange, call, 'during');
+    if (!tie(exchange, this.#requests.soleCall(exchange.first.time), 'during')) this.keepForClaim(exchange);
   }
 
   /** Keeps a message, or a stray response, for `claim`. */
@@ -54,7 +52,7 @@ export class Ties<Ref> {
   /** A call that is reported late takes what was sent between it and its response. */
   claim(call: Exchange<Ref>): void {
     const { id, time } = call.first;
-    if (time === undefined || this.#requests.soleCall() !== call) return;
+    if (time === undefined || this.#requests.soleCall(time) !== call) return;
     const later = this.#loose.filter(({ first }) => (first.time ?? 0) >= time);
     const isAnswer = ({ first }: Exchange<Ref>): boolean => first.kind === 'result' || first.kind === 'error';
     const end = later.findIndex((exchange) => isAnswer(exchange) && exchange.first.id === id);

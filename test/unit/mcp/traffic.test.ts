@@ -171,6 +171,38 @@ describe('pairing', () => {
     expect(tiesIn(traffic)).toEqual(['roots/list during tools/call']);
   });
 
+  test('the ties are the same in whichever order two frames report', () => {
+    const orders = (one, other) =>
+      one.length > 0 && other.length > 0
+        ? [
+            ...orders(one.slice(1), other).map((rest) => [one[0], ...rest]),
+            ...orders(one, other.slice(1)).map((rest) => [other[0], ...rest]),
+          ]
+        : [[...one, ...other]];
+    const server = [
+      [UP, call(1), { time: 10 }],
+      [UP, result(0, { roots: [] }), { time: 25 }],
+      [UP, call(2), { time: 60 }],
+      [UP, call(3), { time: 90 }],
+    ];
+    const client = [
+      [DOWN, request(0, 'roots/list'), { time: 20 }],
+      [DOWN, result(1, DONE), { time: 30 }],
+      [DOWN, notify('prompts/list_changed'), { time: 40 }],
+      [DOWN, notify('tools/list_changed'), { time: 70 }],
+      [DOWN, result(2, DONE), { time: 80 }],
+    ];
+    for (const order of orders(server, client)) {
+      const ties = watch(...order).exchanges.flatMap(({ method, parent }) =>
+        parent ? `${method} ${parent.exchange.first.id}` : [],
+      );
+      expect(ties, order.map((sent) => sent[2].time).join()).toEqual([
+        'roots/list 1',
+        'notifications/tools/list_changed 2',
+      ]);
+    }
+  });
+
   test('an HTTP response answers its own request or none', () => {
     const traffic = watch(
       [UP, call(1), { stream: 1 }],

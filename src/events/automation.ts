@@ -11,5 +11,6 @@ export type RelayMessage =
   /** `doc` stays the same when the document comes back from the back/forward cache. */
   | { type: 'hello'; doc: string; canOverride: boolean; info: DocumentInfo }
   | { type: 'batch'; batch: string }
-  /** The hook can no longer hear commands. */
-  | { type: 'closed' };
+  /** A navigation begins. The rest of this task may still have events to send. */
+  | { type: 'leaving' }
+  | { type: 'leaving-task-ended' };

@@ -56,6 +56,9 @@ function onPresence(): void {
 /** By `pagehide` the protocol may already be listening to the next document, and what is sent then is lost. */
 function onLeaving(): void {
   command({ type: 'leaving' });
+  tell({ type: 'leaving' });
+  // A timer would be slowed in a hidden tab.
+  void scheduler.postTask(() => tell({ type: 'leaving-task-ended' }));
 }
 
 function listen(): void {

@@ -15,6 +15,13 @@ import { toolPage } from '../support/tool-pages.ts';
 const names = async (list) => (await list).map(({ name }) => name);
 const newFile = () => join(mkdtempSync(join(tmpdir(), 'library-')), 'run.jsonl');
 
+/** It returns only after the next page has had time to come, as any tool may on a busy machine. */
+const LEAVE = `offer('leave', ({ to }) => {
+  location = to;
+  for (const end = Date.now() + 250; Date.now() < end; );
+  return 'Left';
+})`;
+
 /** Each as its users start it. They keep the back/forward cache if the driver does, and are killed at the end. */
 const DRIVERS = {
   Puppeteer: async () => (await launchBrowser()).browser,
@@ -57,7 +64,7 @@ describe.each(Object.keys(DRIVERS))('with %s', (driver) => {
 
   test('each call is logged once across reloads, navigation, a quick redirect and going back', async () => {
     const frame = site.add(toolPage(`offer('framed', () => 1)`), { host: 'localhost' });
-    const first = toolPage(`offer('first', () => 1); offer('leave', ({ to }) => void (location = to))`);
+    const first = toolPage(`offer('first', () => 1); ${LEAVE}`);
     const lens = await open(`${first}<iframe allow="tools" src="${frame}"></iframe>`);
     await lens.run('first');
     await page.reload();
@@ -70,10 +77,7 @@ describe.each(Object.keys(DRIVERS))('with %s', (driver) => {
       ),
     );
     const script = `offer('quick', () => 1).then(() => call('quick')).then(() => call('quick')).then(() => location.replace('${last}'))`;
-    // Once the next page has come, the protocol drops what this one has yet to send.
-    const { session } = await attachSession(page);
-    const after = session.until(() => session.model.rows.some((row) => row.name === 'leave' && row.status === 'ok'));
-    const to = site.add(toolPage(script), { host: 'localhost', after });
+    const to = site.add(toolPage(script), { host: 'localhost' });
     expect(await lens.run('leave', { to })).toMatchObject({ status: 'ok' });
     await lens.run('last', {}, { wait: 30_000 });
     expect(await names(lens.tools())).toEqual(['last']);
@@ -85,6 +89,19 @@ describe.each(Object.keys(DRIVERS))('with %s', (driver) => {
     expect(calls).toEqual(
       ['first', 'first', 'leave', 'quick', 'quick', 'last', 'first', 'framed'].map((name) => `${name} ok`),
     );
+  });
+
+  test('a tool that leaves for a page of its own site keeps its result, beside the driver’s own interception', async () => {
+    const lens = await open(toolPage(LEAVE));
+    const body = toolPage(`offer('routed', () => 1)`);
+    if (driver === 'Playwright')
+      await page.route('**/next', (route) => route.fulfill({ contentType: 'text/html', body }));
+    else {
+      await page.setRequestInterception(true);
+      page.on('request', (request) => request.respond({ contentType: 'text/html', body }));
+    }
+    expect(await lens.run('leave', { to: '/next' })).toMatchObject({ status: 'ok', output: 'Left' });
+    expect(await lens.run('routed', {}, { wait: 30_000 })).toMatchObject({ status: 'ok' });
   });
 
   test('a strict CSP holds, the page sees nothing of ours, and detaching can be undone', async () => {

@@ -25,7 +25,7 @@ export function polyfillSource(name: Polyfill) {
 
 /** A loopback server for a test's own pages. */
 export async function serveSite() {
-  const files = new Map<string, { body: string | Buffer; headers: Record<string, string>; after?: Promise<unknown> }>();
+  const files = new Map<string, { body: string | Buffer; headers: Record<string, string> }>();
   for (const name of POLYFILLS) {
     const body = polyfillSource(name);
     const headers = { 'content-type': 'text/javascript; charset=utf-8', 'cache-control': 'max-age=600' };
@@ -33,24 +33,18 @@ export async function serveSite() {
   }
   const server = createServer((request, response) => {
     const file = files.get(new URL(request.url ?? '', 'http://site').pathname);
-    void Promise.resolve(file?.after).then(() => response.writeHead(file ? 200 : 404, file?.headers).end(file?.body));
+    response.writeHead(file ? 200 : 404, file?.headers).end(file?.body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as { port: number };
 
   return {
     port,
-    /**
-     * Publishes a file and gives its address. Another `host`, such as localhost, makes it another origin.
-     * It is served once `after` has resolved.
-     */
-    add(
-      body: string,
-      { path = `/page-${files.size}.html`, host = '127.0.0.1', headers = {}, after = Promise.resolve() } = {},
-    ) {
+    /** Publishes a file and gives its address. Another `host`, such as localhost, makes it another origin. */
+    add(body: string, { path = `/page-${files.size}.html`, host = '127.0.0.1', headers = {} } = {}) {
       const type = path.endsWith('.js') ? 'text/javascript' : 'text/html';
       const text = type === 'text/html' ? `<!doctype html>${body}` : body;
-      files.set(path, { body: text, headers: { 'content-type': `${type}; charset=utf-8`, ...headers }, after });
+      files.set(path, { body: text, headers: { 'content-type': `${type}; charset=utf-8`, ...headers } });
       return `http://${host}:${port}${path}`;
     },
     async close() {

@@ -9,15 +9,13 @@ import { NEXT_PAGE } from '../../engine/session/overrides.ts';
 import { RELAY_WORLD, type RelayMessage, TO_HOST, TO_RELAY } from '../../events/automation.ts';
 import type { Command } from '../../events/commands.ts';
 import { documentInfo } from '../../events/events.ts';
-import { type Cdp, inEveryTarget } from './cdp.ts';
+import { ANSWER_LIMIT_MS, type Cdp, inEveryTarget } from './cdp.ts';
+import { Departures } from './departures.ts';
 import type { Driver } from './driver.ts';
 import { InFlight } from './in-flight.ts';
 import { watchNetwork } from './network.ts';
 import { PageCode } from './page-code.ts';
 import { pageScripts } from './scripts.ts';
-
-/** A frame that is stuck in a loop or a dialog is not waited for any longer. */
-const ANSWER_LIMIT_MS = 5000;
 
 /** The relay of one document. */
 interface Relay {
@@ -34,6 +32,7 @@ export class AutomationHost implements Host {
   readonly inFlight = new InFlight();
   readonly #driver: Driver;
   readonly #scripts = pageScripts();
+  readonly #departures = new Departures();
   readonly #targets = new Set<Cdp>();
   /** By document. */
   readonly #relays = new Map<string, Relay>();
@@ -120,7 +119,9 @@ export class AutomationHost implements Host {
   #prepare(cdp: Cdp, gone: AbortSignal): Promise<unknown> {
     const contexts = new Map<number, Relay>();
     const forget = (contextId: number): void => {
-      this.#close(contexts.get(contextId));
+      const relay = contexts.get(contextId);
+      if (relay) this.#departures.end(relay);
+      this.#close(relay);
       contexts.delete(contextId);
     };
     const forgetAll = (): void => [...contexts.keys()].forEach(forget);
@@ -151,6 +152,7 @@ export class AutomationHost implements Host {
       ),
       this.#expect(cdp),
       this.code.watch(cdp),
+      this.#departures.watch(cdp),
       watchNetwork(
         cdp,
         (request, readBody) => this.#listener?.requestFinished(request, () => this.#track(readBody())),
@@ -173,7 +175,8 @@ export class AutomationHost implements Host {
   }
 
   #hear(relay: Relay, message: RelayMessage): void {
-    if (message.type === 'closed') return this.#close(relay);
+    if (message.type === 'leaving') return this.#departures.begin(relay);
+    if (message.type === 'leaving-task-ended') return this.#departures.end(relay);
     if (message.type === 'batch') return relay.opened && this.#listener?.received(relay.opened.doc, message.batch);
     const { doc, info, canOverride } = message;
     if (!v.is(documentInfo, info) || relay.opened?.shownAt === info.shownAt) return;

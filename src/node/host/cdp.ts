@@ -1,6 +1,9 @@
 import { EventEmitter } from 'node:events';
 import type { CDPEvents, CDPSession } from 'puppeteer-core';
 
+/** A frame that is stuck in a loop or a dialog is not waited for any longer. */
+export const ANSWER_LIMIT_MS = 5000;
+
 /** A DevTools protocol session with one target. Puppeteer's and Playwright's both fit. */
 export interface Cdp {
   send: CDPSession['send'];

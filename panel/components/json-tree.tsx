@@ -1,7 +1,7 @@
 import './json-tree.css';
 import type { VNode } from 'preact';
 import { useId, useMemo, useState } from 'preact/hooks';
-import { formatNumber, formatSize } from '../../src/common/format.ts';
+import { formatNumber, formatSize, megabytes } from '../../src/common/format.ts';
 import { VALUE_DEPTH } from '../../src/common/json.ts';
 import { clip } from '../../src/common/text.ts';
 import { reveal, StandIn } from '../../src/engine/model/stand-ins.ts';
@@ -136,7 +136,7 @@ export function CutNotice({ snapshot }: { snapshot: Snapshot }): VNode | null {
   const size = snapshot.size === undefined ? '' : ` Its true size is ${formatSize(snapshot.size)}.`;
   return (
     <p class="notice warning">
-      This value was not captured whole ({cut.label}).{size} The limit is {VALUE_SIZE / 2 ** 20} MB and {VALUE_DEPTH}{' '}
+      This value was not captured whole ({cut.label}).{size} The limit is {megabytes(VALUE_SIZE)} and {VALUE_DEPTH}{' '}
       levels.
     </p>
   );

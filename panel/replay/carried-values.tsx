@@ -5,12 +5,12 @@ import { describeOrigin } from '../../src/engine/replay/carries.ts';
 import type { Carry } from '../../src/engine/replay/origins.ts';
 import { Token } from '../components/json-tree.tsx';
 import { Checkbox, Section } from '../components/parts.tsx';
-import type { Entry, ReplayRun } from '../store/replay-run.ts';
+import type { ReplayEntry, ReplayRun } from '../store/replay-run.ts';
 
 const HINT = 'Use what the page gives in this replay. Switched off, the next replay sends the recorded value.';
 
 /** The arguments of a step that came from the page, each with a switch. */
-export function CarriedValues({ run, entry }: { run: ReplayRun; entry: Entry }): VNode | null {
+export function CarriedValues({ run, entry }: { run: ReplayRun; entry: ReplayEntry }): VNode | null {
   const index = entry.number - 1;
   const carries = run.replay.carries.usedBy(index);
   const { choices } = run;

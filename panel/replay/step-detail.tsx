@@ -11,7 +11,7 @@ import { DiffView } from '../components/diff-view.tsx';
 import { IconButton } from '../components/icon.tsx';
 import { SnapshotSection } from '../components/json-tree.tsx';
 import { Section } from '../components/parts.tsx';
-import type { Entry, ReplayRun } from '../store/replay-run.ts';
+import type { ReplayEntry, ReplayRun } from '../store/replay-run.ts';
 import { CarriedValues } from './carried-values.tsx';
 import { lookOf, StepTag } from './step-line.tsx';
 
@@ -46,7 +46,7 @@ function Part({ run: { choices }, title, tool, root, differences }: PartProps): 
   );
 }
 
-function Compared({ run, entry, call, expected, actual }: Comparison & { run: ReplayRun; entry: Entry }): VNode {
+function Compared({ run, entry, call, expected, actual }: Comparison & { run: ReplayRun; entry: ReplayEntry }): VNode {
   const shared = { run, tool: entry.step.call.name, differences: run.differencesOf(entry) ?? [] };
   const uris = [...new Set([...Object.keys(expected.resources), ...Object.keys(actual.resources)])];
   const isSameStatus = expected.status === call.status;
@@ -99,7 +99,7 @@ function IgnoredList({ run: { choices } }: { run: ReplayRun }): VNode | null {
   );
 }
 
-export function StepDetail({ run, entry }: { run: ReplayRun; entry: Entry }): VNode {
+export function StepDetail({ run, entry }: { run: ReplayRun; entry: ReplayEntry }): VNode {
   const { isOver } = run.progress.value;
   const { number, step, state } = entry;
   const status = lookOf(run, entry);

@@ -4,7 +4,7 @@ import { summariseDifferences } from '../../src/common/diff-words.ts';
 import { clip } from '../../src/common/text.ts';
 import { hasFailed, type StepStatus } from '../../src/engine/replay/verdict.ts';
 import { Icon, type IconName } from '../components/icon.tsx';
-import type { Entry, ReplayRun } from '../store/replay-run.ts';
+import type { ReplayEntry, ReplayRun } from '../store/replay-run.ts';
 
 type Look = StepStatus | 'failedAgain';
 
@@ -22,7 +22,7 @@ const LOOKS: Record<Look, { icon: IconName; tone: string; words: string }> = {
   different: { icon: 'error', tone: 'error', words: 'different' },
 };
 
-export function lookOf(run: ReplayRun, entry: Entry): Look {
+export function lookOf(run: ReplayRun, entry: ReplayEntry): Look {
   const status = run.statusOf(entry);
   return status === 'same' && hasFailed(entry.state) ? 'failedAgain' : status;
 }
@@ -31,7 +31,7 @@ export function StepTag({ status }: { status: Look }): VNode {
   return <span class={`tag ${LOOKS[status].tone}`}>{LOOKS[status].words}</span>;
 }
 
-function summaryOf(run: ReplayRun, entry: Entry): string {
+function summaryOf(run: ReplayRun, entry: ReplayEntry): string {
   if ('reason' in entry.state) return entry.state.reason;
   // A path says the most in the least room from its last name on.
   const tail = (path: PathStep[]): PathStep[] => path.slice(path.findLastIndex((step) => typeof step === 'string'));
@@ -39,7 +39,7 @@ function summaryOf(run: ReplayRun, entry: Entry): string {
   return summariseDifferences(differences) || ('call' in entry.state ? entry.state.call.input.json : entry.step.input);
 }
 
-export function StepLine({ run, entry }: { run: ReplayRun; entry: Entry }): VNode {
+export function StepLine({ run, entry }: { run: ReplayRun; entry: ReplayEntry }): VNode {
   const isCurrent = run.progress.value.current === entry.number - 1;
   const status = lookOf(run, entry);
   const { icon, tone } = LOOKS[status];

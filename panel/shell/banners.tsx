@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { plural } from '../../src/common/format.ts';
+import { megabytes, plural } from '../../src/common/format.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { LOG_SIZE } from '../../src/events/limits.ts';
 import { Button } from '../components/button.tsx';
@@ -56,7 +56,7 @@ export function Banners(): VNode {
       {droppedPayloads > 0 && !recording.value?.header.shared && (
         <div class="banner" data-banner="dropped">
           <p>
-            The log reached its {LOG_SIZE / 2 ** 20} MB limit and gave up its oldest {plural(droppedPayloads, 'value')}.
+            The log reached its {megabytes(LOG_SIZE)} limit and gave up its oldest {plural(droppedPayloads, 'value')}.
             Counts are still exact.
           </p>
         </div>

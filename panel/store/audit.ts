@@ -17,7 +17,7 @@ export interface AuditState {
   fault?: string;
 }
 
-export interface Baseline {
+export interface OpenedBaseline {
   /** Its file's. */
   name: string;
   /** `page` is the entry that the offer was compared with. */
@@ -28,7 +28,7 @@ export interface Baseline {
 export class AuditResults {
   readonly auditState = signal<AuditState>({ findings: [], isComplete: false });
   /** What the page on show is compared with. */
-  readonly baseline = signal<Baseline | undefined>(undefined);
+  readonly baseline = signal<OpenedBaseline | undefined>(undefined);
   readonly baselineProblem = signal<string | undefined>(undefined);
   readonly #log: LogState;
   /** What the page offered a moment after it last changed, while there is a baseline. */

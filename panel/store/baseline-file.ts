@@ -3,7 +3,7 @@ import { type BaselinePage, readBaseline } from '../../src/engine/audit/baseline
 import { findPage, pageOf, recordedOffers } from '../../src/engine/audit/baseline/pages.ts';
 import { FORMAT } from '../../src/engine/recording/format.ts';
 import { readRecording } from '../../src/engine/recording/read.ts';
-import type { Baseline } from './audit.ts';
+import type { OpenedBaseline } from './audit.ts';
 
 /** Enough of a file to hold a recording's format, whatever blank lines come first. */
 const START_BYTES = 4096;
@@ -20,7 +20,7 @@ async function pagesIn(file: Blob): Promise<BaselinePage[]> {
 }
 
 /** Reads a baseline's file, or a recording. */
-export async function openBaseline(file: Blob): Promise<Baseline['compare']> {
+export async function openBaseline(file: Blob): Promise<OpenedBaseline['compare']> {
   const pages = await pagesIn(file);
   return (offer) => {
     const page = findPage(pages, offer.url, true);

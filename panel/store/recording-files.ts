@@ -1,3 +1,4 @@
+import { megabytes } from '../../src/common/format.ts';
 import { EventLog } from '../../src/engine/log/event-log.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { FILE_BYTES, type Header } from '../../src/engine/recording/format.ts';
@@ -32,7 +33,7 @@ export async function save(
   job.signal?.throwIfAborted();
   download(file, name);
   if (file.size > FILE_BYTES) {
-    const text = `${name} was saved, but is over the ${FILE_BYTES / 2 ** 20} MB that can be imported. Clear the log, and record a shorter run.`;
+    const text = `${name} was saved, but is over the ${megabytes(FILE_BYTES)} that can be imported. Clear the log, and record a shorter run.`;
     return { isError: true, text };
   }
   const text = `Saved with placeholders for values, query strings and ids. Tool definitions, field names, hosts and the words in paths are kept, so look it over before you share it.`;

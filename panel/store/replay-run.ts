@@ -6,9 +6,14 @@ import type { Carry } from '../../src/engine/replay/origins.ts';
 import { type Question, Replay, type StepState } from '../../src/engine/replay/run.ts';
 import type { Step } from '../../src/engine/replay/steps.ts';
 import { statusOf, type StepStatus } from '../../src/engine/replay/verdict.ts';
-import type { Store } from './store.ts';
+import type { LogState } from './log.ts';
+import type { ViewNavigation } from './navigation.ts';
 
-export interface Entry {
+/** The part of the store in which a replay is shown. */
+type Stage = LogState &
+  ViewNavigation & { latestReplay: Signal<ReplayRun | undefined>; isReplayShown: Signal<boolean> };
+
+export interface ReplayEntry {
   number: number;
   step: Step;
   state: StepState;
@@ -19,22 +24,22 @@ export interface Entry {
 /** One replay on the live page, as the view follows it. */
 export class ReplayRun {
   /** They change in place, and `progress` says when. */
-  readonly entries: Entry[];
+  readonly entries: ReplayEntry[];
   readonly progress = signal({ current: 0, isOver: false });
   readonly question = signal<(Question & { answer: (agreed: boolean) => void }) | undefined>(undefined);
   /** The step that the person picked. Until then, the view shows the one most worth seeing. */
-  readonly picked = signal<Entry | undefined>(undefined);
+  readonly picked = signal<ReplayEntry | undefined>(undefined);
   readonly fromFreshPage: boolean;
   /** The inputs are a shared recording's placeholders. */
   readonly hasPlaceholders: boolean;
   /** Those of the log that the steps came from. */
   readonly choices: Signal<ReplayChoices>;
   readonly replay: Replay;
-  readonly #store: Store;
+  readonly #store: Stage;
   readonly #controller = new AbortController();
 
   constructor(
-    store: Store,
+    store: Stage,
     steps: readonly Step[],
     options: Pick<ReplayRun, 'fromFreshPage' | 'hasPlaceholders' | 'choices'>,
   ) {
@@ -60,7 +65,7 @@ export class ReplayRun {
   }
 
   /** Undefined until the step has been compared. */
-  differencesOf(entry: Entry): Difference[] | undefined {
+  differencesOf(entry: ReplayEntry): Difference[] | undefined {
     const { state, step } = entry;
     const choices = this.choices.value;
     if (state.phase !== 'compared') return undefined;
@@ -75,7 +80,7 @@ export class ReplayRun {
     return this.progress.value.current >= carry.step ? this.replay.values.get(carry) : undefined;
   }
 
-  statusOf(entry: Entry): StepStatus {
+  statusOf(entry: ReplayEntry): StepStatus {
     return statusOf(entry.state, this.differencesOf(entry));
   }
 

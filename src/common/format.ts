@@ -26,6 +26,11 @@ export function formatSize(size: number): string {
   return size < 999_950 ? `${(size / 1000).toFixed(1)} kB` : `${(size / 1e6).toFixed(1)} MB`;
 }
 
+/** A limit in whole megabytes of 2²⁰, or a size to set beside one. */
+export function megabytes(size: number): string {
+  return `${formatNumber(Math.ceil(size / 2 ** 20))} MB`;
+}
+
 /** The first items and then, if any are left, a line such as "and 3 more". `omitted` further items are not in the list. */
 export function firstOf(items: readonly string[], most: number, omitted = 0): string[] {
   const rest = Math.max(items.length - most, 0) + omitted;

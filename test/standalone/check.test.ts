@@ -15,11 +15,18 @@ const PAGES = {
   '/first': toolPage(`window.route = new AbortController(); ${blank('of-first', '{ signal: route.signal }')};
     offer('twice', () => 1); offer('twice', () => 1).catch(() => {}); alert('Hello')`),
   '/second': toolPage(`setTimeout(() => offer('late', () => { throw new Error('No'); }), 300)`),
+  // Of these three, only the script is worth waiting for.
+  '/slow': `${toolPage(`offer('quick', () => 1); new SharedWorker('/worker.js')`)}
+    <script async src="/slow.js"></script><iframe src="/leaves"></iframe>`,
+  '/leaves': `<script async src="/never.js"></script><script>setTimeout(() => (location = '/password'), 100)</script>`,
 };
 const server = createServer(({ url, headers }, response) => {
   const isSignedIn = headers.cookie === 'user=1';
   if (url === '/login') response.setHeader('set-cookie', 'user=1; HttpOnly');
   else if (url === '/admin') return void response.writeHead(403).end('No');
+  else if (url === '/never.js') return;
+  // Longer than a page that only polls is waited for.
+  else if (url === '/slow.js') return void setTimeout(() => response.end(blank('slow')), 6000);
   else if (!isSignedIn && PAGES[url]) return void response.writeHead(302, { location: '/password' }).end();
   response.setHeader('content-type', 'text/html').end(PAGES[url] ?? '<input type="password">');
 });
@@ -38,7 +45,7 @@ test('pages behind a login are audited each by itself, beside a recording, and t
   await record('saved.jsonl', new Story().open().tool('of-recording', { description: '' }));
   command.write(
     'setup.mjs',
-    `export default ({ page, url }) => (console.log('Hi'), page.goto(new URL('/login', url).href))`,
+    `export default ({ page, url }) => (console.log('Hi'), process.stdout.write('Ho'), page.goto(new URL('/login', url).href))`,
   );
   command.write(
     'use.mjs',
@@ -69,7 +76,7 @@ test('pages behind a login are audited each by itself, beside a recording, and t
     'saved.jsonl description-missing of-recording',
   ]);
   expect({ code, version: report.version, passed: report.passed }).toEqual({ code: 1, version: 1, passed: false });
-  expect(stderr).toMatch(/Hi\n[^]*\[3\/3\]/);
+  expect(stderr).toMatch(/Hi\nHo[^]*\[3\/3\]/);
 
   const again = await command.run(['check', `${site}/second`, '--profile', 'kept'], FULL_BROWSER);
   expect(again).toMatchObject({ code: 0, stdout: expect.stringContaining('1 tool, 0 resources') });
@@ -88,6 +95,42 @@ test('a login page, an HTTP error and a dead server are each explained, and none
   ]);
   expect(stdout).toMatch(/redirected to \S+\/password[^]*No tools and no resources\s+This is a login page/);
   expect(readdirSync(command.folder)).toEqual([]);
+});
+
+test('a crash is laid to its own target, and the next is signed in again and waited for while a script loads', async () => {
+  command.write(
+    'setup.mjs',
+    `export default async ({ page, url }) => {
+      await page.setRequestInterception(true);
+      page.on('request', (one) => one.url().startsWith('http://127.') ? one.continue() : one.abort('namenotresolved'));
+      await page.goto(new URL('/login', url).href);
+    }`,
+  );
+  command.write(
+    'crash.mjs',
+    `export default async ({ page, lens, url }) => {
+      if (!url.endsWith('first')) return;
+      const crashed = new Promise((resolve) => page.once('error', resolve));
+      (await page.createCDPSession()).send('Page.crash').catch(() => {});
+      await crashed;
+    }`,
+  );
+  const flags = ['--setup', 'setup.mjs', '--exercise', 'crash.mjs'];
+  const { code, stdout, stderr } = await command.run([
+    'check',
+    `${site}/first`,
+    `${site}/slow`,
+    'flow.invalid',
+    ...flags,
+  ]);
+  expect(code).toBe(2);
+  expect(stderr.match(/^webmcp-lens: .*/gm)).toEqual([
+    `webmcp-lens: ${site}/first: The page crashed.`,
+    expect.stringMatching(/ERR_NAME_NOT_RESOLVED.*There is no file flow\.invalid either/),
+  ]);
+  expect(stdout).toMatch(
+    /slow\n {2}2 tools, 0 resources\n\n[^]*✖ 2 targets could not be checked in full\. 1 error.* in what was checked/,
+  );
 });
 
 test.each([
@@ -145,12 +188,14 @@ test('recordings need no browser, and a long report comes whole and uncoloured t
 test('a mistake gets exit 2 and one line, and the released command lines mean what they did', async () => {
   command.write('page.har', '{"log":{}}');
   command.write('named.mjs', 'export const signIn = () => {}');
+  command.write('odd.mjs', 'throw { code: 7 }');
   const cases = [
     [['check', 'gone.jsonl'], 2, 'Could not read gone.jsonl: There is no such file'],
     [['check', 'page.har'], 2, 'looks like a HAR file'],
     [['check', '--format', 'json'], 2, `Missing required argument 'target'`],
     [['check', site, '--fail-on', 'note'], 2, 'error, warning, never'],
     [['check', site, '--setup', 'named.mjs'], 2, 'Its default export must be a function'],
+    [['check', site, '--setup', 'odd.mjs'], 2, 'odd.mjs: { code: 7 }'],
     [['check', site], 2, 'CHROME_PATH is "missing"'],
     // These two get as far as looking for a browser in which to open the host "check".
     [['check'], 1, 'CHROME_PATH is "missing"'],

@@ -104,6 +104,18 @@ describe.each(Object.keys(DRIVERS))('with %s', (driver) => {
     expect(await lens.run('routed', {}, { wait: 30_000 })).toMatchObject({ status: 'ok' });
   });
 
+  test.runIf(driver === 'Playwright')(
+    'a run ends although the test’s clock has stopped the hook’s timers',
+    async () => {
+      page = await browser.newPage();
+      await page.clock.install({ time: 0 });
+      const lens = await attach(page);
+      await page.goto(site.add(toolPage(`offer('now', () => Date.now())`)));
+      await page.clock.pauseAt(1e9);
+      expect(await lens.run('now')).toMatchObject({ status: 'ok', output: 1e9 });
+    },
+  );
+
   test('a strict CSP holds, the page sees nothing of ours, and detaching can be undone', async () => {
     const script = site.add(
       `window.violations = [];

@@ -1,11 +1,11 @@
 import './timeline.css';
 import type { VNode } from 'preact';
-import { formatDuration, formatNumber, formatTime, plural } from '../../../src/common/format.ts';
+import { formatDuration, formatNumber, formatTime, megabytes, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { answerOf } from '../../../src/engine/calls/next-page.ts';
 import { resultSummary } from '../../../src/engine/calls/results.ts';
 import { sequelOf } from '../../../src/engine/calls/story.ts';
-import type { Span } from '../../../src/engine/calls/time-axis.ts';
+import type { BarExtent } from '../../../src/engine/calls/time-axis.ts';
 import { describeAction } from '../../../src/engine/model/actions.ts';
 import type { CallRow, GapRow, HistoryRow, RegistrationRow, Row } from '../../../src/engine/model/types.ts';
 import { DOCUMENT_ENTRIES, LOG_EVENTS, RING_EVENTS, RING_SIZE } from '../../../src/events/limits.ts';
@@ -31,7 +31,7 @@ export interface RowText {
 }
 
 const GAP_REASONS: Record<GapRow['reason'], string> = {
-  ring: `With DevTools closed, a page keeps its last ${formatNumber(RING_EVENTS)} events or ${RING_SIZE / 2 ** 20} MB. Counts are still exact.`,
+  ring: `With DevTools closed, a page keeps its last ${formatNumber(RING_EVENTS)} events or ${megabytes(RING_SIZE)}. Counts are still exact.`,
   log: `The log keeps its last ${formatNumber(LOG_EVENTS)} events. Counts are still exact.`,
   invalid: 'They were malformed or too large, as the page sent them or as a file held them.',
   entries: `One document can list ${formatNumber(DOCUMENT_ENTRIES)} tools and as many resources.`,
@@ -94,7 +94,7 @@ function InvalidInputTag({ row }: { row: CallRow }): VNode | null {
   return <WarningTag name="input-invalid" text="invalid input" title={clip(`${problem.pointer} ${problem.message}`)} />;
 }
 
-function Bar({ span: [from, to], tone = '' }: { span: Span; tone: string | undefined }): VNode {
+function Bar({ span: [from, to], tone = '' }: { span: BarExtent; tone: string | undefined }): VNode {
   return (
     <span class="duration-bar" title="When it ran, beside the other calls in view" aria-hidden="true">
       <span class={tone} style={{ marginLeft: `${from * 100}%`, width: `${(to - from) * 100}%` }} />
@@ -102,7 +102,7 @@ function Bar({ span: [from, to], tone = '' }: { span: Span; tone: string | undef
   );
 }
 
-export function RowLine({ row, span }: { row: Row; span?: Span }): VNode {
+export function RowLine({ row, span }: { row: Row; span?: BarExtent }): VNode {
   useLiveStore();
   const { icon, tone, name, summary, origin } = describeRow(row);
   const isCall = row.kind === 'call';

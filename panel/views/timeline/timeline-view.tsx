@@ -2,7 +2,7 @@ import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
 import { formatNumber } from '../../../src/common/format.ts';
 import { memoize } from '../../../src/common/maps.ts';
-import { type Span, spansOf } from '../../../src/engine/calls/time-axis.ts';
+import { type BarExtent, spansOf } from '../../../src/engine/calls/time-axis.ts';
 import { hasSuppressed, ROW_GROUPS, RowFilter, type RowGroup } from '../../../src/engine/log/filter.ts';
 import type { Row } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
@@ -62,7 +62,7 @@ function handlesOf(row: Row): Record<string, string | undefined> {
 }
 
 /** One axis for each drawing of the list. */
-const spansAmong = memoize((drawn: readonly Row[]): Map<Row, Span> =>
+const spansAmong = memoize((drawn: readonly Row[]): Map<Row, BarExtent> =>
   spansOf(drawn.filter((row) => row.kind === 'call')),
 );
 

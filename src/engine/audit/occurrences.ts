@@ -8,7 +8,7 @@ interface Group {
   rule: Rule;
   subject: Subject;
   /** In the log's order, however late each was found, so that a recording gives what the live page gave. */
-  entries: Entry[];
+  entries: GroupEntry[];
 }
 
 /** The one event or row in which rules saw something. */
@@ -21,7 +21,7 @@ interface Sighting {
   leadsTo: Omit<Occurrence, keyof Evidence>;
 }
 
-export interface Entry extends Sighting {
+export interface GroupEntry extends Sighting {
   group: Group;
   evidence: Evidence;
 }
@@ -31,7 +31,7 @@ export class Occurrences {
   readonly #groups = new Map<string, Group>();
 
   /** Adds all the evidence that a rule's check gave, if it has that check. */
-  add(rule: Rule, subject: Subject, sighting: Sighting, found: Evidence[] = []): Entry[] {
+  add(rule: Rule, subject: Subject, sighting: Sighting, found: Evidence[] = []): GroupEntry[] {
     return found.map((evidence) => {
       const group = getOrCreate(this.#groups, findingKey(rule.id, subject), () => ({ rule, subject, entries: [] }));
       const entry = { ...sighting, group, evidence };
@@ -41,7 +41,7 @@ export class Occurrences {
     });
   }
 
-  remove(entry: Entry): void {
+  remove(entry: GroupEntry): void {
     const { entries } = entry.group;
     entries.splice(entries.lastIndexOf(entry), 1);
   }

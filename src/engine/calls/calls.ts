@@ -1,7 +1,7 @@
 import { isFailure, toolKey } from '../../events/digest.ts';
 import type { Caller, EventOf } from '../../events/events.ts';
 import { beginAction, finishAction, resumeAction } from '../model/actions.ts';
-import { addRow, rowBase, type Step } from '../model/rows.ts';
+import { addRow, rowBase, type FoldContext } from '../model/rows.ts';
 import { toolLogFor } from './tools.ts';
 import type { CallOverride, CallRow, CallStatus, Model, PageDocument } from '../model/types.ts';
 
@@ -42,14 +42,14 @@ function attribute(row: CallRow, sent: EventOf<'call-sent'>): void {
   row.revision += 1;
 }
 
-export function foldCallSent({ model, event }: Step<EventOf<'call-sent'>>): void {
+export function foldCallSent({ model, event }: FoldContext<EventOf<'call-sent'>>): void {
   const recent = model.made.slice(-CROSS_FRAME_SEARCH);
   const row = recent.find((made) => made.kind === 'call' && made.time >= event.time && isSameCall(made, event));
   if (row?.kind === 'call') attribute(row, event);
   else model.sentCalls = [...model.sentCalls.slice(-CROSS_FRAME_SEARCH), event];
 }
 
-export function foldCallStart(step: Step<EventOf<'call-start'>>): void {
+export function foldCallStart(step: FoldContext<EventOf<'call-start'>>): void {
   const { model, document, event } = step;
   const { name, slot, caller, source, input, run, message } = event;
   const log = toolLogFor(model, document, event);
@@ -95,7 +95,7 @@ export function foldCallStart(step: Step<EventOf<'call-start'>>): void {
 
 type Progress = EventOf<'call-waiting' | 'call-overdue' | 'call-end' | 'call-delivered' | 'call-outlived'>;
 
-export function foldCallProgress({ model, document, event }: Step<Progress>): void {
+export function foldCallProgress({ model, document, event }: FoldContext<Progress>): void {
   const row = document.calls.get(event.call);
   if (!row) {
     // Its start was dropped at a limit, and counted then. One from before a Clear no longer counts.
@@ -135,7 +135,7 @@ export function foldCallProgress({ model, document, event }: Step<Progress>): vo
   }
 }
 
-export function foldCallOverridden({ document, event }: Step<EventOf<'call-overridden'>>): void {
+export function foldCallOverridden({ document, event }: FoldContext<EventOf<'call-overridden'>>): void {
   const { type: _type, time: _time, id: _id, doc: _doc, call, ...details } = event;
   const row = document.calls.get(call);
   if (!row) return;

@@ -1,6 +1,6 @@
 import type { EventOf } from '../../events/events.ts';
 import type { Snapshot } from '../../events/values.ts';
-import type { Step } from '../model/rows.ts';
+import type { FoldContext } from '../model/rows.ts';
 import type { CallRow, Model, PageDocument } from '../model/types.ts';
 import { isPending } from './calls.ts';
 
@@ -20,7 +20,7 @@ export function callsLeadingTo(model: Model, next: PageDocument): CallRow[] {
   return [...previous.calls.values()].filter(awaitsNextPage);
 }
 
-export function foldPageData({ model, document, event }: Step<EventOf<'page-data'>>): void {
+export function foldPageData({ model, document, event }: FoldContext<EventOf<'page-data'>>): void {
   for (const call of callsLeadingTo(model, document)) {
     call.nextPage ??= event.value;
     call.revision += 1;

@@ -1,7 +1,7 @@
 import type { EventOf } from '../../events/events.ts';
 import { CALL_REQUESTS } from '../../events/limits.ts';
 import { chainOf } from '../../events/values.ts';
-import { insertByTime, type Step } from '../model/rows.ts';
+import { insertByTime, type FoldContext } from '../model/rows.ts';
 import type { CallRequest, CallRow } from '../model/types.ts';
 
 // What a call did on its way: its requests and its console lines.
@@ -9,7 +9,7 @@ import type { CallRequest, CallRow } from '../model/types.ts';
 export const ABORTED = 'net::ERR_ABORTED';
 
 /** Requests and lines keep their events, to which the session adds original places later. */
-export function foldCallRequest({ document, event }: Step<EventOf<'call-request'>>): void {
+export function foldCallRequest({ document, event }: FoldContext<EventOf<'call-request'>>): void {
   const row = document.calls.get(event.call);
   if (!row) return;
   const requests = (row.requests ??= []);
@@ -28,7 +28,7 @@ export function isSameRequest(a: Sent, b: Sent): boolean {
   return a.time === b.time && a.method === b.method && a.url === b.url;
 }
 
-export function foldCallLog({ document, event }: Step<EventOf<'call-log' | 'call-logs-omitted'>>): void {
+export function foldCallLog({ document, event }: FoldContext<EventOf<'call-log' | 'call-logs-omitted'>>): void {
   const row = document.calls.get(event.call);
   if (!row) return;
   if (event.type === 'call-log') (row.logs ??= []).push(event);

@@ -1,7 +1,7 @@
 import type { CallRow } from '../model/types.ts';
 
 /** Where a call's bar starts and ends, from 0 to 1. */
-export type Span = [from: number, to: number];
+export type BarExtent = [from: number, to: number];
 
 /** The share of the busy time that all the pauses between calls take together. */
 const PAUSES = 0.15;
@@ -9,10 +9,10 @@ const RUNNING_MS = 100;
 const SHORTEST_MS = 0.1;
 
 /** One axis for these calls, oldest first. Time in which none of them ran is squeezed, or every bar would be a dot. */
-export function spansOf(calls: readonly CallRow[]): Map<CallRow, Span> {
+export function spansOf(calls: readonly CallRow[]): Map<CallRow, BarExtent> {
   // A call that is still running reaches past all the others.
   const now = Math.max(...calls.map(({ time, duration = RUNNING_MS }) => time + duration));
-  const spans = new Map<CallRow, Span>();
+  const spans = new Map<CallRow, BarExtent>();
   const pausesBefore = new Map<CallRow, number>();
   let [busy, pauses, reached] = [0, -1, -Infinity];
   for (const call of calls) {

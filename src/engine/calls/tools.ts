@@ -5,7 +5,7 @@ import type { EventOf, ToolRef } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
 import { FORM_UNLISTED } from '../../events/refusals.ts';
 import { causeAt } from '../model/actions.ts';
-import { addGap, addRow, idWithin, rowBase, type Step } from '../model/rows.ts';
+import { addGap, addRow, idWithin, rowBase, type FoldContext } from '../model/rows.ts';
 import { valueOf } from '../model/snapshots.ts';
 import type { Model, PageDocument, RegistrationRow, Safety, Tool, ToolLog } from '../model/types.ts';
 
@@ -16,7 +16,7 @@ export function toolLogFor(model: Model, document: PageDocument, ref: ToolRef): 
 
 type Registration = Omit<RegistrationRow, keyof ReturnType<typeof rowBase> | 'kind' | 'cause' | 'url'>;
 
-export function addRegistration(step: Step, registration: Registration): RegistrationRow {
+export function addRegistration(step: FoldContext, registration: Registration): RegistrationRow {
   const cause = causeAt(step.model, step.event.time);
   const row = addRow<RegistrationRow>(step.model, {
     ...rowBase(step),
@@ -29,7 +29,7 @@ export function addRegistration(step: Step, registration: Registration): Registr
   return row;
 }
 
-type ToolStep = Step<EventOf<'tool-added' | 'tool-removed' | 'tool-rejected'>>;
+type ToolStep = FoldContext<EventOf<'tool-added' | 'tool-removed' | 'tool-rejected'>>;
 
 function addToolRow(step: ToolStep, details: Omit<Registration, 'subject' | 'name' | 'source'>): RegistrationRow {
   return addRegistration(step, { subject: 'tool', name: step.event.name, source: step.event.source, ...details });
@@ -41,7 +41,7 @@ export function safetyOf(annotations: Tool['annotations']): Safety {
   return annotations['readOnlyHint'] === true ? 'read' : 'write';
 }
 
-export function foldToolAdded(step: Step<EventOf<'tool-added'>>): void {
+export function foldToolAdded(step: FoldContext<EventOf<'tool-added'>>): void {
   const { model, document, event } = step;
   const { name, slot, definition, source } = event;
   const replaced = document.tools.get(toolKey(event));
@@ -78,7 +78,7 @@ export function foldToolAdded(step: Step<EventOf<'tool-added'>>): void {
   addToolRow(step, { change: previous ? 'redefined' : 'added', tool, definition, previous });
 }
 
-export function foldToolRemoved(step: Step<EventOf<'tool-removed'>>): void {
+export function foldToolRemoved(step: FoldContext<EventOf<'tool-removed'>>): void {
   const { model, document, event } = step;
   const tool = document.tools.get(toolKey(event));
   if (!tool) return;
@@ -87,7 +87,7 @@ export function foldToolRemoved(step: Step<EventOf<'tool-removed'>>): void {
   addToolRow(step, { change: 'removed', tool, definition: tool.definition, reason: event.reason });
 }
 
-export function foldToolRejected(step: Step<EventOf<'tool-rejected'>>): void {
+export function foldToolRejected(step: FoldContext<EventOf<'tool-rejected'>>): void {
   const { name, definition, error, formIndex, carried, times } = step.event;
   const row = addToolRow(step, { change: 'rejected', definition, error, formIndex, carried, times });
   if (error.message === FORM_UNLISTED) (step.document.unlistedForms ??= new Map()).set(name, row);

@@ -2,23 +2,23 @@
 import { dig } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { propertiesOf } from './alternatives.ts';
-import { type Choice, type Field, fieldOf, type Shape } from './fields.ts';
+import { type Choice, type Field, fieldOf, type FieldShape } from './fields.ts';
 
 /** A key whose value divides shapes into groups. A group of several is divided again by another key. */
 export interface Discriminator {
   key: string;
-  groups: { tags: Choice[]; shapes: Shape[]; inner: Discriminator | undefined }[];
+  groups: { tags: Choice[]; shapes: FieldShape[]; inner: Discriminator | undefined }[];
 }
 
-const discriminators = new WeakMap<Shape[], Discriminator | undefined>();
+const discriminators = new WeakMap<FieldShape[], Discriminator | undefined>();
 
 /** The values that a shape allows for a key, if it allows only listed ones. */
-function tagsOf(field: Field, shape: Shape, key: string): Choice[] {
+function tagsOf(field: Field, shape: FieldShape, key: string): Choice[] {
   const tag = fieldOf(field.root, dig(propertiesOf(shape.schema), key));
   return tag.shapes.length === 0 ? tag.choices : [];
 }
 
-function groupsBy(field: Field, shapes: Shape[], key: string): Discriminator['groups'] {
+function groupsBy(field: Field, shapes: FieldShape[], key: string): Discriminator['groups'] {
   const groups = new Map<string, Discriminator['groups'][number]>();
   for (const shape of shapes) {
     const tags = tagsOf(field, shape, key);
@@ -30,7 +30,7 @@ function groupsBy(field: Field, shapes: Shape[], key: string): Discriminator['gr
   return new Set(tags).size === tags.length ? [...groups.values()] : [];
 }
 
-function divide(field: Field, shapes: Shape[]): Discriminator | undefined {
+function divide(field: Field, shapes: FieldShape[]): Discriminator | undefined {
   if (shapes.length < 2) return undefined;
   const [finest] = Object.keys(propertiesOf(shapes[0]?.schema))
     .map((key) => ({ key, groups: groupsBy(field, shapes, key) }))
@@ -42,7 +42,7 @@ function divide(field: Field, shapes: Shape[]): Discriminator | undefined {
 
 /** Undefined unless keys tell all of a union's object shapes apart. */
 export function discriminatorOf(field: Field): Discriminator | undefined {
-  const isObject = ({ kind }: Shape): boolean => kind === 'object';
+  const isObject = ({ kind }: FieldShape): boolean => kind === 'object';
   return getOrCreate(discriminators, field.shapes, () => divide(field, field.shapes.filter(isObject)));
 }
 
@@ -54,7 +54,7 @@ export interface TagStep {
 }
 
 /** Outermost first. */
-export function stepsTo(shape: Shape, discriminator: Discriminator | undefined): TagStep[] {
+export function stepsTo(shape: FieldShape, discriminator: Discriminator | undefined): TagStep[] {
   const group = discriminator?.groups.find(({ shapes }) => shapes.includes(shape));
   if (!discriminator || !group) return [];
   const offered = discriminator.groups.flatMap(({ tags }) => tags);

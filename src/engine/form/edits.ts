@@ -1,5 +1,5 @@
 // The things a person can do to a slot. Each returns the slot's new input.
-import { fieldOf, isDictionary, itemSources, type Shape } from './fields.ts';
+import { fieldOf, isDictionary, itemSources, type FieldShape } from './fields.ts';
 import { BLANK, type Input } from './input-types.ts';
 import { inputFromValue, printInput } from './input.ts';
 import { parseText } from './json-text.ts';
@@ -14,7 +14,7 @@ function discarding(edit: Edit): Edit {
 }
 
 /** The container that Add works on. Beside a text box, that is the list or object which the field also takes. */
-function containerShape({ shape, field, control }: Slot): Shape | undefined {
+function containerShape({ shape, field, control }: Slot): FieldShape | undefined {
   if (control === 'object' || control === 'array') return shape ?? field.shapes[0];
   const isBox = control === 'string' || control === 'number';
   return isBox ? field.shapes.find(({ kind }) => kind === 'array' || kind === 'object') : undefined;

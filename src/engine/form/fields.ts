@@ -11,7 +11,7 @@ export interface Choice {
   title?: string;
 }
 
-export interface Shape extends Alternative {
+export interface FieldShape extends Alternative {
   kind: 'string' | 'number' | 'object' | 'array' | 'json';
 }
 
@@ -21,7 +21,7 @@ export interface Field {
   /** What holds whichever branch is taken, including the title, description and default. */
   common: JsonObject;
   choices: Choice[];
-  shapes: Shape[];
+  shapes: FieldShape[];
 }
 
 export interface Property {
@@ -30,7 +30,7 @@ export interface Property {
   required: boolean;
 }
 
-const KINDS = new Map<unknown, Shape['kind']>([
+const KINDS = new Map<unknown, FieldShape['kind']>([
   ['string', 'string'],
   ['number', 'number'],
   ['integer', 'number'],
@@ -58,7 +58,7 @@ function impliedTypes(schema: JsonObject): unknown[] {
 
 function describe(root: unknown, source: unknown): Field {
   const choices = new Map<string, Choice>();
-  const shapes: Shape[] = [];
+  const shapes: FieldShape[] = [];
   const offer = (value: unknown, title?: unknown): void => {
     if (!choices.has(canonical(value))) choices.set(canonical(value), choiceOf(value, title));
   };
@@ -101,7 +101,7 @@ function conditionalParts(root: unknown, { schema }: Alternative): unknown[] {
   return [schema.then, schema.else, ...dependent].flatMap((part) => (part ? [fieldOf(root, part).common] : []));
 }
 
-export function declaredProperties({ root }: Field, shape: Shape): Property[] {
+export function declaredProperties({ root }: Field, shape: FieldShape): Property[] {
   const required = new Set(listOf(shape.schema.required).filter((key) => typeof key === 'string'));
   const sources = new Map<string, unknown>();
   for (const part of [shape.schema, ...conditionalParts(root, shape)]) {
@@ -114,21 +114,21 @@ export function declaredProperties({ root }: Field, shape: Shape): Property[] {
 }
 
 /** The schema for a key that `properties` does not list. A key still being typed gets the first pattern's. */
-export function undeclaredSource({ schema }: Shape, key: string): unknown {
+export function undeclaredSource({ schema }: FieldShape, key: string): unknown {
   const patterns = Object.entries(membersOf(schema.patternProperties));
   const matching = patterns.find(([source]) => matches(source, key));
   return matching?.[1] ?? (isRecord(schema.additionalProperties) ? schema.additionalProperties : patterns[0]?.[1]);
 }
 
 /** Whether the schema invites keys of the person's own. Merely tolerating them is not an invitation. */
-export function isDictionary(shape: Shape): boolean {
+export function isDictionary(shape: FieldShape): boolean {
   const { properties, additionalProperties } = shape.schema;
   const described = undeclaredSource(shape, '') !== undefined || additionalProperties === true;
   return described || (properties === undefined && additionalProperties !== false);
 }
 
 /** Both spellings of a tuple: its positions, and the schema of any further items (`false` if there may be none). */
-export function itemSources({ schema }: Shape): { positions: unknown[]; rest: unknown } {
+export function itemSources({ schema }: FieldShape): { positions: unknown[]; rest: unknown } {
   const old = Array.isArray(schema.items);
   const positions = listOf(old ? schema.items : schema.prefixItems);
   const closed = positions.length > 0 && numberOr(schema.maxItems, Infinity) <= positions.length;

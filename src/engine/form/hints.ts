@@ -2,7 +2,7 @@
 import type { JsonObject } from '../../common/json.ts';
 import { clip } from '../../common/text.ts';
 import { typesOf } from './alternatives.ts';
-import { type Choice, declaredProperties, type Field, fieldOf, itemSources, type Shape } from './fields.ts';
+import { type Choice, declaredProperties, type Field, fieldOf, itemSources, type FieldShape } from './fields.ts';
 
 function bounds(low: unknown, high: unknown, unit = ''): string[] {
   // Zod gives every integer the bounds of a safe one, which tells nobody anything.
@@ -28,7 +28,7 @@ function limits(schema: JsonObject): string[] {
   ];
 }
 
-function typeName({ kind, schema }: Shape): string {
+function typeName({ kind, schema }: FieldShape): string {
   if (kind === 'json') return 'any JSON';
   return kind === 'number' && !typesOf(schema).includes('number') && typesOf(schema).includes('integer')
     ? 'integer'
@@ -43,7 +43,7 @@ export function choiceLabel({ json, value, title }: Choice): string {
 }
 
 /** Tells one shape of a union from the others. */
-export function shapeLabel(field: Field, shape: Shape): string {
+export function shapeLabel(field: Field, shape: FieldShape): string {
   if (field.shapes.filter(({ kind }) => kind === shape.kind).length < 2) return typeName(shape);
   if (shape.title) return clip(shape.title, 60);
   if (shape.kind === 'array') {

@@ -1,4 +1,4 @@
-export interface Entry {
+export interface MemberInput {
   key: string;
   input: Input;
   /** The person has edited this row, so it stays even when emptied, or while its key spells a declared property. */
@@ -14,7 +14,7 @@ interface Container {
 
 export interface ObjectInput extends Container {
   kind: 'object';
-  entries: Entry[];
+  entries: MemberInput[];
 }
 
 export interface ArrayInput extends Container {

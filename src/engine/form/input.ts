@@ -3,7 +3,7 @@ import { childPointer, isRecord } from '../../common/json.ts';
 import { clip } from '../../common/text.ts';
 import type { Problem } from '../schema/explain.ts';
 import { jsonNumber, survivesParsing } from '../schema/numbers.ts';
-import type { Entry, Input } from './input-types.ts';
+import type { MemberInput, Input } from './input-types.ts';
 import { parseText } from './json-text.ts';
 
 export function inputFromValue(value: unknown): Input {
@@ -13,7 +13,7 @@ export function inputFromValue(value: unknown): Input {
   if (!isRecord(value)) return { kind: 'literal', value: typeof value === 'boolean' ? value : null };
   const entries = Object.entries(value)
     .filter(([, item]) => item !== undefined)
-    .map(([key, item]): Entry => ({ key, input: inputFromValue(item) }));
+    .map(([key, item]): MemberInput => ({ key, input: inputFromValue(item) }));
   return { kind: 'object', entries, exact: true };
 }
 

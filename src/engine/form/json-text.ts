@@ -1,6 +1,6 @@
 import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import { pointerSteps } from '../../common/json.ts';
-import type { Entry, Input } from './input-types.ts';
+import type { MemberInput, Input } from './input-types.ts';
 
 const MOST_CHARACTERS = 16 * 1024 * 1024;
 export const MOST_LEVELS = 200;
@@ -74,7 +74,7 @@ export function parseText(text: string): ParsedText {
       withoutMark(text),
       {
         onObjectBegin(offset) {
-          const entries: Entry[] = [];
+          const entries: MemberInput[] = [];
           begin({ kind: 'object', entries, exact: true }, (input) => entries.push({ key, input }), offset);
         },
         onArrayBegin(offset) {

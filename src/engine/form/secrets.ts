@@ -2,7 +2,7 @@ import { dig, isRecord, listOf } from '../../common/json.ts';
 import { objectsIn, parsedSchema, refTarget } from '../schema/source.ts';
 import { propertiesOf } from './alternatives.ts';
 import type { Draft } from './draft.ts';
-import type { Entry, Input } from './input-types.ts';
+import type { MemberInput, Input } from './input-types.ts';
 import { printInput } from './input.ts';
 import { parseText } from './json-text.ts';
 
@@ -107,7 +107,7 @@ function strip(input: Input, isSecret: IsSecret): Input {
   const namesSecret = input.entries.some(
     ({ key, input: name }) => (key === 'name' || key === 'key') && name.kind === 'string' && isSecret(name.text),
   );
-  const isKept = ({ key, input: value }: Entry): boolean =>
+  const isKept = ({ key, input: value }: MemberInput): boolean =>
     value.kind === 'literal' || value.kind === 'blank' || !(isSecret(key) || (namesSecret && key === 'value'));
   return {
     ...input,

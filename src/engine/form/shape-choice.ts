@@ -1,6 +1,6 @@
 import { canonical } from '../../common/json.ts';
 import { type Discriminator, discriminatorOf } from './discriminators.ts';
-import { declaredProperties, type Field, fieldOf, itemSources, type Shape } from './fields.ts';
+import { declaredProperties, type Field, fieldOf, itemSources, type FieldShape } from './fields.ts';
 import type { Input, ObjectInput } from './input-types.ts';
 import { readInput } from './input.ts';
 
@@ -16,7 +16,7 @@ function accepts(field: Field, input: Input): boolean {
 }
 
 /** How well a container's members suit a shape, judged one level deep. */
-function likeness(field: Field, shape: Shape, input: Input): number {
+function likeness(field: Field, shape: FieldShape, input: Input): number {
   if (input.kind === 'array') {
     const { positions, rest } = itemSources(shape);
     return input.items.filter((item, index) => accepts(fieldOf(field.root, positions[index] ?? rest), item)).length;
@@ -30,7 +30,7 @@ function likeness(field: Field, shape: Shape, input: Input): number {
 }
 
 /** The shapes that are left once the input's tags have been read. */
-function namedBy(input: ObjectInput, discriminator: Discriminator | undefined, shapes: Shape[]): Shape[] {
+function namedBy(input: ObjectInput, discriminator: Discriminator | undefined, shapes: FieldShape[]): FieldShape[] {
   const tag = input.entries.find(({ key }) => key === discriminator?.key);
   const chosen = tag && tag.input.kind !== 'blank' ? jsonOf(tag.input) : undefined;
   const group = discriminator?.groups.find(({ tags }) => tags.some(({ json }) => json === chosen));
@@ -38,7 +38,7 @@ function namedBy(input: ObjectInput, discriminator: Discriminator | undefined, s
 }
 
 /** The shape that an input is edited as: the one its discriminator names, the one picked, or the likeliest. */
-export function shapeFor(field: Field, input: Input): Shape | undefined {
+export function shapeFor(field: Field, input: Input): FieldShape | undefined {
   const candidates = field.shapes.filter(({ kind }) => kind === input.kind);
   if (candidates.length < 2 || (input.kind !== 'object' && input.kind !== 'array')) return candidates[0];
   const named = input.kind === 'object' ? namedBy(input, discriminatorOf(field), candidates) : candidates;

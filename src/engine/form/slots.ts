@@ -4,8 +4,8 @@ import { jsonNumber, survivesParsing } from '../schema/numbers.ts';
 import { parsedSchema } from '../schema/source.ts';
 import { propertiesOf } from './alternatives.ts';
 import { discriminatorOf, stepsTo, type TagStep } from './discriminators.ts';
-import { declaredProperties, type Field, fieldOf, itemSources, type Shape, undeclaredSource } from './fields.ts';
-import { type ArrayInput, BLANK, type Entry, type Input, type ObjectInput } from './input-types.ts';
+import { declaredProperties, type Field, fieldOf, itemSources, type FieldShape, undeclaredSource } from './fields.ts';
+import { type ArrayInput, BLANK, type MemberInput, type Input, type ObjectInput } from './input-types.ts';
 import { inputFromValue } from './input.ts';
 import { jsonOf, shapeFor } from './shape-choice.ts';
 import { untouchedInput } from './untouched.ts';
@@ -36,16 +36,16 @@ export interface Slot extends Place {
   /** What was entered, or else what is filled in. Undefined if nothing is sent. */
   input: Input | undefined;
   touched: boolean;
-  shape: Shape | undefined;
-  control: Shape['kind'] | 'choice';
+  shape: FieldShape | undefined;
+  control: FieldShape['kind'] | 'choice';
   children: Slot[];
 }
 
-function objectPlaces(slot: Slot, shape: Shape, input: ObjectInput): Place[] {
+function objectPlaces(slot: Slot, shape: FieldShape, input: ObjectInput): Place[] {
   const { field } = slot;
-  const putEntries = (entries: Entry[]): Input => slot.put({ ...input, entries });
+  const putEntries = (entries: MemberInput[]): Input => slot.put({ ...input, entries });
   const steps = stepsTo(shape, discriminatorOf(field));
-  const claimed = new Set<Entry | undefined>();
+  const claimed = new Set<MemberInput | undefined>();
 
   const declared = declaredProperties(field, shape).map(({ key, ...property }): Place => {
     const entry = input.entries.find((candidate) => candidate.key === key && !candidate.custom);
@@ -105,7 +105,7 @@ function discriminatorPlace(slot: Slot, input: ObjectInput, place: Place, step: 
   };
 }
 
-function arrayPlaces(slot: Slot, shape: Shape, input: ArrayInput): Place[] {
+function arrayPlaces(slot: Slot, shape: FieldShape, input: ArrayInput): Place[] {
   const { positions, rest } = itemSources(shape);
   const length = Math.max(positions.length, input.items.length);
   const lastEntered = input.items.findLastIndex((item, index) => item.kind !== 'blank' || index >= positions.length);
@@ -128,7 +128,7 @@ function arrayPlaces(slot: Slot, shape: Shape, input: ArrayInput): Place[] {
   }));
 }
 
-function controlFor(field: Field, input: Input | undefined, shape: Shape | undefined): Slot['control'] {
+function controlFor(field: Field, input: Input | undefined, shape: FieldShape | undefined): Slot['control'] {
   const resting = field.shapes[0]?.kind ?? 'choice';
   if (!input) return shape?.kind ?? resting;
   if (input.kind === 'json') return 'json';
@@ -159,7 +159,7 @@ function rootField(source: unknown): Field {
   const schema = parsedSchema(source);
   const field = fieldOf(schema, schema);
   const shapes = field.shapes.filter(({ kind }) => kind === 'object');
-  const fallback: Shape = { kind: 'object', schema: field.common, branches: [] };
+  const fallback: FieldShape = { kind: 'object', schema: field.common, branches: [] };
   return { ...field, choices: [], shapes: shapes.length > 0 ? shapes : [fallback] };
 }
 

@@ -3,7 +3,7 @@ import type { EventOf, LogEvent } from '../../events/events.ts';
 import { beginAction, explainsNavigation } from '../model/actions.ts';
 import { interruptCalls } from '../calls/calls.ts';
 import { forgetCarriedValues } from '../resources/resources.ts';
-import { addRow, rowBase, type Step } from '../model/rows.ts';
+import { addRow, rowBase, type FoldContext } from '../model/rows.ts';
 import { frameAddress } from '../model/surface.ts';
 import type { Model, NavigationRow, PageDocument } from '../model/types.ts';
 
@@ -30,7 +30,10 @@ export function documentOf(model: Model, { doc, time }: LogEvent): PageDocument 
   }));
 }
 
-function addNavigation(step: Step, navigation: Pick<NavigationRow, 'url' | 'how' | 'replacesDocument' | 'time'>): void {
+function addNavigation(
+  step: FoldContext,
+  navigation: Pick<NavigationRow, 'url' | 'how' | 'replacesDocument' | 'time'>,
+): void {
   const row = addRow<NavigationRow>(step.model, { ...rowBase(step), kind: 'navigation', ...navigation });
   if (!row.replacesDocument && explainsNavigation(step.model, row.time)) return;
   beginAction(step.model, 'navigation', 'navigation', row.time).row = row;
@@ -46,7 +49,7 @@ function twinNumber(model: Model, { frame, url }: PageDocument): number | undefi
   return number > 1 ? number : undefined;
 }
 
-export function foldDocumentOpened(step: Step<EventOf<'document-opened'>>): void {
+export function foldDocumentOpened(step: FoldContext<EventOf<'document-opened'>>): void {
   const { model, document, event } = step;
   const { frame, url, origin, top, secure, late, shownAt, arrival } = event;
   // The same document connects again after a dropped port, and that is no navigation.
@@ -60,7 +63,7 @@ export function foldDocumentOpened(step: Step<EventOf<'document-opened'>>): void
   }
 }
 
-export function foldDocumentClosed({ model, document, event }: Step): void {
+export function foldDocumentClosed({ model, document, event }: FoldContext): void {
   document.open = false;
   model.open.delete(document);
   model.surfaceRevision += 1;
@@ -68,7 +71,7 @@ export function foldDocumentClosed({ model, document, event }: Step): void {
   forgetCarriedValues(document);
 }
 
-export function foldNavigated(step: Step<EventOf<'navigated'>>): void {
+export function foldNavigated(step: FoldContext<EventOf<'navigated'>>): void {
   const { document, event } = step;
   document.url = event.url;
   // Frames with no part in WebMCP, such as adverts, would only add noise.

@@ -18,7 +18,7 @@ import {
   resourceLogFor,
 } from '../resources/resources.ts';
 import { adoptLastChanges } from '../resources/overlap.ts';
-import { addGap, type Step } from '../model/rows.ts';
+import { addGap, type FoldContext } from '../model/rows.ts';
 import { foldToolAdded, foldToolRejected, foldToolRemoved, toolLogFor } from '../calls/tools.ts';
 import type { Model, Resource } from '../model/types.ts';
 
@@ -50,7 +50,7 @@ const GESTURES = {
   scroll: 'scroll in',
 };
 
-function foldGesture({ model, event }: Step<EventOf<'gesture'>>): void {
+function foldGesture({ model, event }: FoldContext<EventOf<'gesture'>>): void {
   const label = `${GESTURES[event.gesture]} ${event.target}`;
   const latest = model.actions.at(-1);
   const kind = event.gesture === 'drag' || event.gesture === 'scroll' ? 'motion' : 'gesture';
@@ -58,7 +58,7 @@ function foldGesture({ model, event }: Step<EventOf<'gesture'>>): void {
   else beginAction(model, kind, label, event.time);
 }
 
-function foldGap(step: Step<EventOf<'gap'>>): void {
+function foldGap(step: FoldContext<EventOf<'gap'>>): void {
   const { model, document, event } = step;
   for (const entry of event.calls) {
     for (const counts of [model.totals, toolLogFor(model, document, entry)]) {
@@ -81,15 +81,15 @@ function foldGap(step: Step<EventOf<'gap'>>): void {
 
 /** An event about a resource that is not registered changes nothing. */
 function onResource<Event extends LogEvent & { uri: string }>(
-  foldWith: (step: Step<Event>, resource: Resource) => void,
-): (step: Step<Event>) => void {
+  foldWith: (step: FoldContext<Event>, resource: Resource) => void,
+): (step: FoldContext<Event>) => void {
   return (step) => {
     const resource = step.document.resources.get(step.event.uri);
     if (resource) foldWith(step, resource);
   };
 }
 
-const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void } = {
+const FOLDS: { [Type in LogEvent['type']]: (step: FoldContext<EventOf<Type>>) => void } = {
   'document-opened': foldDocumentOpened,
   'document-closed': foldDocumentClosed,
   'finding-kept': foldFindingKept,
@@ -137,5 +137,5 @@ const FOLDS: { [Type in LogEvent['type']]: (step: Step<EventOf<Type>>) => void }
 
 /** Applies one event. The model depends on nothing else: no clock, no settings, no browser. */
 export function fold(model: Model, event: LogEvent): void {
-  (FOLDS[event.type] as (step: Step) => void)({ model, document: documentOf(model, event), event });
+  (FOLDS[event.type] as (step: FoldContext) => void)({ model, document: documentOf(model, event), event });
 }

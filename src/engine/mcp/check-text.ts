@@ -1,9 +1,10 @@
+import { megabytes } from '../../common/format.ts';
 import { dig, parseJson } from '../../common/json.ts';
 import { memoize } from '../../common/maps.ts';
 import { caveatsOf } from './caveats.ts';
 import { error, isError, warning } from './faults.ts';
 import { REPORT_ITEMS, TEXT_ERRORS, TEXT_SIZE } from './limits.ts';
-import type { Chunk, Framing, Unframed } from './read/framing.ts';
+import type { FramedJson, Framing, Unframed } from './read/framing.ts';
 import { locator } from './read/syntax.ts';
 import { unframe } from './read/unframe.ts';
 import { headerFaultsOf } from './rules/http.ts';
@@ -12,7 +13,7 @@ import { Traffic } from './traffic.ts';
 import type { Carrier, Era, Exchange, Fault, Message, Verdict } from './types.ts';
 
 /** Lines and columns count from 1. */
-export interface Place {
+export interface Position {
   offset: number;
   line: number;
   column: number;
@@ -21,11 +22,11 @@ export interface Place {
 export interface ReportedExchange extends Pick<Exchange<unknown>, 'method' | 'subject'> {
   status: Status;
   error: Message<unknown>['error'];
-  messages: (Place & Pick<Message<unknown>, 'kind' | 'id'> & { json: string })[];
+  messages: (Position & Pick<Message<unknown>, 'kind' | 'id'> & { json: string })[];
 }
 
 /** Plain data, so that a worker can send it. */
-export interface Report {
+export interface TextReport {
   verdict: Verdict;
   /** Why the text was not checked to its end: a limit. */
   stopped?: 'size' | 'depth' | 'errors';
@@ -35,7 +36,7 @@ export interface Report {
   protocolVersion?: string;
   counts: { messages: number; exchanges: number; errors: number; warnings: number };
   /** In the order of the text. */
-  faults: (Fault & Place)[];
+  faults: (Fault & Position)[];
   exchanges: ReportedExchange[];
   /** What the verdict does not establish. */
   caveats: string[];
@@ -48,7 +49,7 @@ const COLOUR_CODE = /\u001b\[[\d;]{0,40}[mK]/g;
 const NEEDS_REQUEST = new Set(['stray-response', 'stray-progress']);
 
 /** Fills in lines and columns, in one pass over the text. */
-function place(text: string, places: Place[]): void {
+function place(text: string, places: Position[]): void {
   const breaks = /\r\n?|\n/g;
   let [line, lineStart] = [1, text.startsWith('\ufeff') ? 1 : 0];
   let next = breaks.exec(text);
@@ -67,7 +68,7 @@ function worstOf<Item>(items: readonly Item[], isBad: (item: Item) => boolean): 
 }
 
 /** A lone response is what people usually paste. Beside requests, one that answers none of them is an error. */
-function judgeStrays(exchanges: readonly Exchange<Chunk>[]): void {
+function judgeStrays(exchanges: readonly Exchange<FramedJson>[]): void {
   const firstRequest = exchanges.findIndex(({ first }) => first.kind === 'request');
   const hasUnanswered = exchanges.some((exchange) => statusOf(exchange) === 'pending');
   for (const [index, { first }] of exchanges.entries()) {
@@ -97,14 +98,14 @@ function textFaults(unframed: Unframed, messages: number): Fault[] {
   return [...faults, { ...error('no-message', [], title, fix), offset: chunks.at(-1)?.start ?? 0 }];
 }
 
-function buildReport(text: string, unframed: Unframed, traffic: Traffic<Chunk>): Report {
+function buildReport(text: string, unframed: Unframed, traffic: Traffic<FramedJson>): TextReport {
   const all = traffic.exchanges;
   judgeStrays(all);
   const messages = all.flatMap(messagesOf);
   // Each chunk's tree, or value, is read at most once however many faults and messages it has.
-  const locatorOf = memoize(({ json }: Chunk) => locator(json));
-  const valueOf = memoize(({ json }: Chunk): unknown => JSON.parse(json));
-  const at = (message: Message<Chunk> | undefined, fault?: Fault): Place => {
+  const locatorOf = memoize(({ json }: FramedJson) => locator(json));
+  const valueOf = memoize(({ json }: FramedJson): unknown => JSON.parse(json));
+  const at = (message: Message<FramedJson> | undefined, fault?: Fault): Position => {
     if (!message) return { offset: fault?.offset ?? 0, line: 0, column: 0 };
     // Inside a string there are no places to point at, only the string.
     if (message.ref.isRewritten) return { offset: message.ref.start, line: 0, column: 0 };
@@ -112,7 +113,7 @@ function buildReport(text: string, unframed: Unframed, traffic: Traffic<Chunk>):
     const offset = inner?.offset ?? locatorOf(message.ref)([...message.root, ...(inner?.path ?? [])]);
     return { offset: message.ref.start + offset, line: 0, column: 0 };
   };
-  const jsonOf = ({ decoded, root, ref }: Message<Chunk>): string =>
+  const jsonOf = ({ decoded, root, ref }: Message<FramedJson>): string =>
     decoded ?? (root.length > 0 ? JSON.stringify(dig(valueOf(ref), ...root)) : ref.json);
 
   const found = [
@@ -152,26 +153,26 @@ function buildReport(text: string, unframed: Unframed, traffic: Traffic<Chunk>):
   };
 }
 
-function refusal(text: string, fault: Fault, stopped: Report['stopped']): Report {
+function refusal(text: string, fault: Fault, stopped: TextReport['stopped']): TextReport {
   const unframed: Unframed = { chunks: [], framing: new Set(), heads: [], faults: [fault] };
   return { ...buildReport(text, unframed, new Traffic()), stopped };
 }
 
 /** The report on a text that is past the size limit, for which it need not be read. */
-export function tooLarge(): Report {
-  const title = `The text is larger than the limit of ${TEXT_SIZE / 1024 / 1024} MB`;
+export function tooLarge(): TextReport {
+  const title = `The text is larger than the limit of ${megabytes(TEXT_SIZE)}`;
   return refusal('', error('too-large', [], title, 'Check a part of it.'), 'size');
 }
 
 /** What a head says is judged with the first message below it. */
-function carrierOf({ head, json }: Chunk, isFirst: boolean): Carrier | undefined {
+function carrierOf({ head, json }: FramedJson, isFirst: boolean): Carrier | undefined {
   if (!head || !isFirst) return undefined;
   if (!head.isWholeRequest) return head;
   return { headerFaults: headerFaultsOf(parseJson(json), (name) => head.headers.get(name)) };
 }
 
 /** Checks whatever was pasted. It never throws. */
-export function checkText(pasted: string): Report {
+export function checkText(pasted: string): TextReport {
   if (pasted.length > TEXT_SIZE) return tooLarge();
   const text = pasted.replace(COLOUR_CODE, '');
   if (/^\s*\{"format":"webmcp-lens-recording"/.test(text)) {
@@ -187,8 +188,8 @@ export function checkText(pasted: string): Report {
     unframed.faults.push({ ...fault, offset: pasted.search(COLOUR_CODE) });
   }
   const onEnvelope = (): void => void unframed.framing.add('envelope');
-  const traffic = new Traffic<Chunk>({ onEnvelope, invalidLimit: TEXT_ERRORS });
-  let previous: Chunk | undefined;
+  const traffic = new Traffic<FramedJson>({ onEnvelope, invalidLimit: TEXT_ERRORS });
+  let previous: FramedJson | undefined;
   for (const chunk of unframed.chunks) {
     if (traffic.isFull) break;
     const { connection = CONNECTION, json, direction, partial, stream, version } = chunk;

@@ -1,4 +1,4 @@
-import type { Report, ReportedExchange } from './check-text.ts';
+import type { TextReport, ReportedExchange } from './check-text.ts';
 import { isStandardCode, meaningOfCode } from './codes.ts';
 import { isError } from './faults.ts';
 import { FRAMINGS } from './read/framing.ts';
@@ -28,7 +28,7 @@ function section(title: string, lines: string[], total = lines.length): string[]
  * A Markdown summary that is safe to publish. It is built from our own words, from counts and places, and from
  * methods, versions and codes that the specification defines. Nothing else of the text reaches it.
  */
-export function checklist(report: Report): string {
+export function checklist(report: TextReport): string {
   const { verdict, counts, framing, http, eras, protocolVersion, faults, exchanges, caveats } = report;
   const facts = {
     Messages: String(counts.messages),

@@ -2,7 +2,7 @@ import { dig, digList, digText, isRecord } from '../../common/json.ts';
 import { clip, quote } from '../../common/text.ts';
 import { introductionIn, learn } from './connection.ts';
 import { error, warning } from './faults.ts';
-import { type Entry, keyOf, keysOf, OpenRequests, opposite } from './open-requests.ts';
+import { type WaitingRequest, keyOf, keysOf, OpenRequests, opposite } from './open-requests.ts';
 import { errorFaults } from './rules/errors.ts';
 import { inferMethod, METHODS } from './rules/methods.ts';
 import { eraOfRequest, requestFaults } from './rules/requests.ts';
@@ -48,9 +48,9 @@ export class Conversation<Ref> {
   /** By tool, since the list last changed. */
   readonly #outputSchemas = new Map<string | undefined, unknown>();
   /** The requests of the latest HTTP request. Its response's messages follow it directly. */
-  #stream: { id: number; entries: Entry<Ref>[] } | undefined;
+  #stream: { id: number; entries: WaitingRequest<Ref>[] } | undefined;
   /** By key: requests whose HTTP response ended early. A resumed stream may yet answer them. */
-  readonly #abandoned = new Map<string, Entry<Ref>>();
+  readonly #abandoned = new Map<string, WaitingRequest<Ref>>();
   readonly #nextOrdinal: () => number;
 
   constructor(key: string, nextOrdinal: () => number) {
@@ -74,7 +74,7 @@ export class Conversation<Ref> {
     }
   }
 
-  #entriesOf(stream: number | undefined): Entry<Ref>[] {
+  #entriesOf(stream: number | undefined): WaitingRequest<Ref>[] {
     return this.#stream && this.#stream.id === stream ? this.#stream.entries : [];
   }
 
@@ -121,7 +121,7 @@ export class Conversation<Ref> {
     if (first.id === undefined) return [];
     const sender = first.direction ?? 'client-to-server';
     const declared = dig(params, '_meta', Meta.clientCapabilities);
-    const entry: Entry<Ref> = {
+    const entry: WaitingRequest<Ref> = {
       exchange,
       key: keyOf(sender, first.id),
       introduction: introductionIn(method, params, era),
@@ -146,7 +146,11 @@ export class Conversation<Ref> {
     return token ? [entry.key, token] : [entry.key];
   }
 
-  #requestOf(message: Message<Ref>, method: string | undefined, stream: number | undefined): Entry<Ref> | undefined {
+  #requestOf(
+    message: Message<Ref>,
+    method: string | undefined,
+    stream: number | undefined,
+  ): WaitingRequest<Ref> | undefined {
     const { id, faults, kind } = message;
     const sender = opposite(message.direction);
     const carried = sender === 'server-to-client' ? [] : this.#entriesOf(stream);

@@ -13,7 +13,7 @@ export function insertByTime<Item extends { time: number }>(items: Item[], item:
 }
 
 /** The context in which one event is folded. */
-export interface Step<Event extends LogEvent = LogEvent> {
+export interface FoldContext<Event extends LogEvent = LogEvent> {
   model: Model;
   document: PageDocument;
   event: Event;
@@ -23,7 +23,7 @@ export function rowBase({
   model,
   document,
   event,
-}: Step): Pick<Row, 'id' | 'time' | 'document' | 'ordinal' | 'revision'> {
+}: FoldContext): Pick<Row, 'id' | 'time' | 'document' | 'ordinal' | 'revision'> {
   return { id: event.id, time: event.time, document, ordinal: model.made.length, revision: 0 };
 }
 
@@ -34,7 +34,7 @@ export function addRow<Added extends Row>(model: Model, row: Added): Added {
 }
 
 /** Gaps of one kind in a row are shown as one. */
-export function addGap(step: Step, reason: GapRow['reason'], dropped: number): void {
+export function addGap(step: FoldContext, reason: GapRow['reason'], dropped: number): void {
   const last = step.model.made.findLast((row) => row.kind !== 'reading' && !row.carried);
   if (last?.kind === 'gap' && last.reason === reason && (reason !== 'ring' || last.document === step.document)) {
     last.dropped += dropped;

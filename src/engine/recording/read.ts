@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { formatNumber } from '../../common/format.ts';
+import { formatNumber, megabytes } from '../../common/format.ts';
 import { isRecord } from '../../common/json.ts';
 import { gapEvent } from '../../events/digest.ts';
 import { eventBody, type LogEvent, schemasByType } from '../../events/events.ts';
@@ -130,7 +130,6 @@ class Body {
 
 function refuseIfTooLarge({ size }: Blob): void {
   if (size <= FILE_BYTES) return;
-  const megabytes = (bytes: number): string => `${formatNumber(Math.ceil(bytes / 2 ** 20))} MB`;
   throw new RecordingError(
     `The file is ${megabytes(size)}, and the limit for a recording is ${megabytes(FILE_BYTES)}.`,
   );

@@ -13,7 +13,7 @@ const SEARCHED_LENGTH = 100_000;
 const LEAD = /(?:\p{L}+[^\p{L}\d]+){0,2}$/u;
 
 /** Where a recording first shows a value. */
-export interface Origin {
+export interface ValueOrigin {
   value: unknown;
   /** The step that gave it. For a value that a resource merely held, the first step that used it. */
   step: number;
@@ -25,7 +25,7 @@ export interface Origin {
 }
 
 /** A value that a step was given, and that the page had given earlier. */
-export interface Carry extends Origin {
+export interface Carry extends ValueOrigin {
   /** The recorded value, as text. */
   text: string;
   uses: { step: number; path: Path }[];
@@ -73,11 +73,11 @@ function choicesIn(schema: unknown, found = new Set<unknown>()): Set<unknown> {
 }
 
 class Finder {
-  readonly carries = new Map<Origin, Carry>();
+  readonly carries = new Map<ValueOrigin, Carry>();
   readonly #steps: readonly Step[];
   readonly #inputs: unknown[];
   /** By the text of every argument: where the page has shown it so far. */
-  readonly #origins = new Map<string, Origin[]>();
+  readonly #origins = new Map<string, ValueOrigin[]>();
   /** Arguments that came from nowhere. The page may repeat them, but they are the caller's own. */
   readonly #own = new Set<string>();
   readonly #searched = new Set<unknown>();
@@ -117,22 +117,22 @@ class Finder {
     return true;
   }
 
-  #originOf(text: string, step: number, key: string, isHeld: boolean): Origin | undefined {
+  #originOf(text: string, step: number, key: string, isHeld: boolean): ValueOrigin | undefined {
     const origins = (this.#origins.get(text) ?? []).filter((origin) => origin.isHeld === isHeld);
-    const isId = ({ path }: Origin): boolean => isIdKey(key) || isIdKey(keyOf(path)) || isGenerated(text);
+    const isId = ({ path }: ValueOrigin): boolean => isIdKey(key) || isIdKey(keyOf(path)) || isGenerated(text);
     if (!isCommon(text)) return origins.find((origin) => !isHeld || isId(origin));
     if (!isIdKey(key)) return undefined;
     // `taskId: 1` is the task's id, and not that of the project which also has 1.
     const named = nounsOf(key).filter((noun) => !isIdKey(noun));
     const wanted = named.length > 0 ? named : nounsOf(this.#steps[step]?.call.name ?? '');
     const ids = origins.filter(({ path, lead }) => lead !== undefined || isIdKey(keyOf(path)));
-    const about = ({ step: from, path, lead = '' }: Origin): string[] =>
+    const about = ({ step: from, path, lead = '' }: ValueOrigin): string[] =>
       nounsOf([isHeld ? '' : this.#steps[from]?.call.name, ...path, lead].join(' '));
     const related = ids.find((origin) => about(origin).some((noun) => wanted.includes(noun)));
     return related ?? ids.find(({ path }) => !isHeld && keyOf(path) === key);
   }
 
-  #heldOriginOf(text: string, step: number, key: string): Origin | undefined {
+  #heldOriginOf(text: string, step: number, key: string): ValueOrigin | undefined {
     const call = this.#steps[step]?.call;
     for (const uri of call?.document.resources.keys() ?? []) {
       const row = call && rowBefore(call, uri);

@@ -10,7 +10,7 @@ import { Carries, describeOrigin } from './carries.ts';
 import { differencesIn } from './choices.ts';
 import { addGiven, type Comparison, pairOutcomes } from './comparison.ts';
 import { byKind } from './differences.ts';
-import { CATCH_UP_MS, Driver, StepFailure } from './driver.ts';
+import { CATCH_UP_MS, Stepper, StepFailure } from './stepper.ts';
 import { type Carry, isIdentifier } from './origins.ts';
 import { liveValue, type Outcome } from './outcome.ts';
 import { baseOf, relocate, webUrl } from './places.ts';
@@ -47,7 +47,7 @@ export class Replay {
   /** What each carry is in this run, once that is known. */
   readonly values = new Map<Carry, unknown>();
   readonly #steps: readonly Step[];
-  readonly #driver: Driver;
+  readonly #stepper: Stepper;
   readonly #options: ReplayOptions;
   readonly #base: string;
   readonly #given = new Set<string>();
@@ -56,7 +56,7 @@ export class Replay {
   constructor(steps: readonly Step[], session: Session, options: ReplayOptions) {
     this.carries = new Carries(steps);
     this.#steps = steps;
-    this.#driver = new Driver(session, options.signal);
+    this.#stepper = new Stepper(session, options.signal);
     this.#options = options;
     const { top, tools } = surfaceOf(session.model);
     const names = new Set(tools.map(({ name }) => name));
@@ -90,7 +90,7 @@ export class Replay {
   }
 
   async #take(step: Step, arrival: Arrival | undefined): Promise<StepState> {
-    const driver = this.#driver;
+    const stepper = this.#stepper;
     const tool = await this.#reach(step, arrival);
     if (step.obstacle) return { phase: 'skipped', reason: step.obstacle };
     await this.#readHeldValues();
@@ -106,9 +106,9 @@ export class Replay {
     const carried = this.#carry(parseJson(step.input), (carry) => used.includes(carry));
     const input = used.length > 0 ? JSON.stringify(carried) : step.input;
     addGiven(this.#given, input);
-    const target = driver.find(step.call) ?? tool ?? (driver.top && { ref: step.call.ref, document: driver.top });
+    const target = stepper.find(step.call) ?? tool ?? (stepper.top && { ref: step.call.ref, document: stepper.top });
     if (!target) throw new StepFailure('The page has gone.');
-    const { call } = await driver.call(target, {
+    const { call } = await stepper.call(target, {
       id: REPLAY_RUN + crypto.randomUUID(),
       input,
       navigates: step.navigates,
@@ -119,8 +119,8 @@ export class Replay {
         if (row.status === 'waiting' && step.patience === undefined) this.#options.onWaiting?.(row);
       },
     });
-    if (step.isSettled) await driver.until(() => false, QUIET_MS);
-    const caughtUp = await driver.until(() => {
+    if (step.isSettled) await stepper.until(() => false, QUIET_MS);
+    const caughtUp = await stepper.until(() => {
       const comparison = this.#compare(step, call);
       const differences = differencesIn(comparison, step.call.name, this.#options.choices());
       return differences.every(({ path }) => path[0] !== 'resources') && comparison;
@@ -129,7 +129,7 @@ export class Replay {
   }
 
   #compare(step: Step, call: CallRow): Comparison {
-    const { expected, actual } = pairOutcomes(step, call, this.#driver.session.model);
+    const { expected, actual } = pairOutcomes(step, call, this.#stepper.session.model);
     for (const carry of this.carries.from(this.#index, false)) {
       const value = this.carries.locate(carry, actual, call);
       this.values.set(carry, value);
@@ -150,15 +150,15 @@ export class Replay {
   }
 
   async #readHeldValues(): Promise<void> {
-    const { session } = this.#driver;
+    const { session } = this.#stepper;
     for (const carry of this.carries.from(this.#index, true)) {
       const uri = String(carry.path[1]);
-      await this.#driver.refresh(uri);
+      await this.#stepper.refresh(uri);
       const locate = (): unknown[] | undefined => {
         const value = this.carries.locate(carry, { resources: { [uri]: liveValue(session.model, uri) } });
         return value === undefined ? undefined : [value];
       };
-      this.values.set(carry, (await this.#driver.until(locate, CATCH_UP_MS))?.[0]);
+      this.values.set(carry, (await this.#stepper.until(locate, CATCH_UP_MS))?.[0]);
     }
   }
 
@@ -175,20 +175,20 @@ export class Replay {
 
   /** Brings the page to where the step was recorded, if it has to, and waits for the tool. */
   async #reach(step: Step, arrival: Arrival | undefined): Promise<Tool | undefined> {
-    const driver = this.#driver;
-    const find = (): Tool | undefined => driver.find(step.call);
+    const stepper = this.#stepper;
+    const find = (): Tool | undefined => stepper.find(step.call);
     const url = relocate(String(this.#carry(step.url, isIdentifier)), this.#steps[0]?.url ?? '', this.#base);
-    const isThere = (): boolean => driver.top?.url === url;
-    const isLost = !arrival && !step.isUnknown && !isThere() && !(await driver.until(find, CATCH_UP_MS));
+    const isThere = (): boolean => stepper.top?.url === url;
+    const isLost = !arrival && !step.isUnknown && !isThere() && !(await stepper.until(find, CATCH_UP_MS));
     const hasToMove = url && (isLost || arrival === 'load' || (arrival === 'route' && !isThere()));
     if (hasToMove) {
-      const isElsewhere = webUrl(url)?.origin !== driver.top?.origin;
+      const isElsewhere = webUrl(url)?.origin !== stepper.top?.origin;
       if (isElsewhere && !(await this.#ask({ open: url }))) throw new StepFailure(`You chose not to open ${url}.`);
       this.#report({ phase: 'opening' });
-      await driver.open(url, arrival === 'route' && !isElsewhere ? 'route' : 'load');
+      await stepper.open(url, arrival === 'route' && !isElsewhere ? 'route' : 'load');
     }
-    const tool = step.isUnknown ? undefined : await driver.tool(step.call);
-    if (hasToMove) await driver.awaitFirstState();
+    const tool = step.isUnknown ? undefined : await stepper.tool(step.call);
+    if (hasToMove) await stepper.awaitFirstState();
     return find() ?? tool;
   }
 }

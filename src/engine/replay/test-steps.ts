@@ -8,7 +8,7 @@ import type { Session } from '../session/session.ts';
 import { Changes, changesBetween } from './changes.ts';
 import { addGiven, isUnheard } from './comparison.ts';
 import { byKind, compareOutcomes, describeChange, describeDifference } from './differences.ts';
-import { CATCH_UP_MS, Driver } from './driver.ts';
+import { CATCH_UP_MS, Stepper } from './stepper.ts';
 import { liveResource, liveValue, type Outcome, outcomeOf } from './outcome.ts';
 import { relocate, webUrl } from './places.ts';
 
@@ -45,7 +45,7 @@ export interface Actual {
 
 /** The steps of a test. They run and compare as a replay's do, and reject where one would differ. */
 export class TestSteps {
-  readonly #driver: Driver;
+  readonly #stepper: Stepper;
   readonly #baseUrl: string;
   readonly #submit: (call: CallRow) => void;
   readonly #given = new Set<string>();
@@ -55,7 +55,7 @@ export class TestSteps {
 
   constructor(session: Session, baseUrl: string, submit: (call: CallRow) => void) {
     if (!webUrl(baseUrl)) throw new Error(`The base URL must start with http:// or https://, but is "${baseUrl}".`);
-    this.#driver = new Driver(session);
+    this.#stepper = new Stepper(session);
     this.#baseUrl = baseUrl;
     this.#submit = submit;
   }
@@ -72,11 +72,11 @@ export class TestSteps {
 
   /** A resource's value, once the page has registered it. */
   async read(uri: string): Promise<Actual['result']> {
-    const { session } = this.#driver;
-    const resource = await this.#driver.expect(() => liveResource(session.model, uri));
+    const { session } = this.#stepper;
+    const resource = await this.#stepper.expect(() => liveResource(session.model, uri));
     if (!resource) throw new Error(`The page has no resource ${uri}.`);
     await this.#awaitPage();
-    await this.#driver.refresh(uri);
+    await this.#stepper.refresh(uri);
     return liveValue(session.model, uri);
   }
 
@@ -95,29 +95,29 @@ export class TestSteps {
     if (written !== address) this.#start ??= written;
     const url = relocate(written, this.#start ?? OWN_SITE, this.#baseUrl);
     if (!url) throw new Error(`"${address}" is neither a path nor a web address.`);
-    if (arrival === 'load' || this.#driver.top?.url !== url) await this.#driver.open(url, arrival);
+    if (arrival === 'load' || this.#stepper.top?.url !== url) await this.#stepper.open(url, arrival);
     this.#hasMoved = true;
   }
 
   async #awaitPage(): Promise<void> {
-    if (this.#hasMoved) await this.#driver.awaitFirstState();
+    if (this.#hasMoved) await this.#stepper.awaitFirstState();
     this.#hasMoved = false;
   }
 
   async #take(name: string, input: string, expected: Expected): Promise<{ actual: Actual; faults: string[] }> {
-    const driver = this.#driver;
+    const stepper = this.#stepper;
     const { status = 'ok', resources = {}, frame, navigates, cancelAfter, overMcp } = expected;
     const wanted = { ref: { name }, document: { top: frame === undefined, url: OWN_SITE + (frame ?? '') } };
-    if (!expected.unregistered) await driver.tool(wanted);
+    if (!expected.unregistered) await stepper.tool(wanted);
     await this.#awaitPage();
     const uris = Object.keys(resources);
-    const refresh = (): Promise<unknown> => Promise.all(uris.map((uri) => driver.refresh(uri)));
+    const refresh = (): Promise<unknown> => Promise.all(uris.map((uri) => stepper.refresh(uri)));
     await refresh();
-    const before = new Map(uris.map((uri) => [uri, liveValue(driver.session.model, uri)]));
-    const target = driver.find(wanted) ?? (driver.top && { ...wanted, document: driver.top });
+    const before = new Map(uris.map((uri) => [uri, liveValue(stepper.session.model, uri)]));
+    const target = stepper.find(wanted) ?? (stepper.top && { ...wanted, document: stepper.top });
     if (!target) throw new Error('No page is open.');
     addGiven(this.#given, input);
-    const { call, hasArrived } = await driver.call(target, {
+    const { call, hasArrived } = await stepper.call(target, {
       input,
       navigates,
       overMcp,
@@ -128,7 +128,7 @@ export class TestSteps {
     this.#hasMoved = navigates !== undefined;
     await refresh();
     const check = (): { actual: Actual; faults: string[]; isCaughtUp: boolean } => this.#check(call, expected, before);
-    return (await driver.until(() => check().isCaughtUp && check(), CATCH_UP_MS)) ?? check();
+    return (await stepper.until(() => check().isCaughtUp && check(), CATCH_UP_MS)) ?? check();
   }
 
   #check(
@@ -144,7 +144,7 @@ export class TestSteps {
     const got: Outcome = { ...ended, status: call.status, resources: {} };
     const actual: Actual = { result: ended.result, resources: {} };
     for (const [uri, value] of Object.entries(resources)) {
-      const live = (actual.resources[uri] = liveValue(this.#driver.session.model, uri, call));
+      const live = (actual.resources[uri] = liveValue(this.#stepper.session.model, uri, call));
       const isPartial = value instanceof Changes;
       wanted.resources[uri] = isPartial ? value.byPlace : value;
       if (live !== undefined) got.resources[uri] = isPartial ? changesBetween(before.get(uri), live) : live;

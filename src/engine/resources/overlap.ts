@@ -1,6 +1,6 @@
 import type { EventOf } from '../../events/events.ts';
 import { causeAt, causeBetween, endOf, latestAt, PROMPT_MS, QUIET_MS } from '../model/actions.ts';
-import type { Step } from '../model/rows.ts';
+import type { FoldContext } from '../model/rows.ts';
 import type { Action, Model, PageDocument, ValueRow } from '../model/types.ts';
 import { effectOf } from './findings.ts';
 
@@ -54,7 +54,7 @@ function reassign(row: ValueRow, action: Action | undefined): void {
 }
 
 /** Gives a call the unproven changes of the task in which it ends. If two calls end in one task, neither has them. */
-export function adoptLastChanges({ document, event }: Step<EventOf<'call-end'>>): void {
+export function adoptLastChanges({ document, event }: FoldContext<EventOf<'call-end'>>): void {
   const action = document.calls.get(event.call)?.action;
   const last = lastTasks.get(document);
   if (!action || !last || last.task !== event.task || event.status === 'cancelled') return;

@@ -7,7 +7,7 @@ import { checkEcho } from './echo.ts';
 import { isResourceFinding } from './finding-guide.ts';
 import { effectOf, raise, restore, withdrawStanding } from './findings.ts';
 import { checkReadOnly } from './read-only.ts';
-import { addGap, addRow, idWithin, insertByTime, rowBase, type Step } from '../model/rows.ts';
+import { addGap, addRow, idWithin, insertByTime, rowBase, type FoldContext } from '../model/rows.ts';
 import { addRegistration } from '../calls/tools.ts';
 import type {
   AccessRow,
@@ -44,7 +44,7 @@ function endStandingFaults({ log }: Resource): void {
   withdrawStanding(log, 'missed-push');
 }
 
-export function foldResourceAdded(step: Step<EventOf<'resource-added'>>): void {
+export function foldResourceAdded(step: FoldContext<EventOf<'resource-added'>>): void {
   const { model, document, event } = step;
   const { uri, contract, name, description, mimeType, source } = event;
   const isReplacement = document.resources.has(uri);
@@ -76,7 +76,7 @@ export function foldResourceAdded(step: Step<EventOf<'resource-added'>>): void {
   if (!event.carried) addRegistration(step, { subject: 'resource', change, name: uri, source, resource });
 }
 
-export function foldResourceRemoved(step: Step<EventOf<'resource-removed'>>, resource: Resource): void {
+export function foldResourceRemoved(step: FoldContext<EventOf<'resource-removed'>>, resource: Resource): void {
   const { model, document, event } = step;
   document.resources.delete(event.uri);
   endStandingFaults(resource);
@@ -102,7 +102,7 @@ function countPush({ model, event }: ValueStep, row: ValueRow): void {
   if (effect.pushes <= EXTENDING_PUSHES && row.via === 'push') action.activeAt = Math.max(action.activeAt, row.time);
 }
 
-type ValueStep = Step<EventOf<'resource-value'>>;
+type ValueStep = FoldContext<EventOf<'resource-value'>>;
 
 /** Returns true if this push only delivers the current value, which reading had found first. */
 function settleUnpushed(step: ValueStep, resource: Resource): boolean {
@@ -188,13 +188,13 @@ export function foldResourceValue(step: ValueStep, resource: Resource): void {
   if (cause || !contested) checkReadOnly(model, row, suspect, event.task !== undefined);
 }
 
-export function foldFindingKept({ model, document, event }: Step<EventOf<'finding-kept'>>): void {
+export function foldFindingKept({ model, document, event }: FoldContext<EventOf<'finding-kept'>>): void {
   const kept = { ...event, document };
   if (!isResourceFinding(event.rule)) return void model.kept.push(kept);
   Object.assign(raise(event.rule, [], resourceLogFor(model, document, event.name)), { kept, times: event.times });
 }
 
-export function foldSuppressed(step: Step, resource: Resource): void {
+export function foldSuppressed(step: FoldContext, resource: Resource): void {
   const proven = provenCause(step.document, 'by' in step.event ? step.event.by : undefined);
   const cause = proven ?? causeAt(step.model, step.event.time);
   const link = proven && 'proven';
@@ -204,13 +204,13 @@ export function foldSuppressed(step: Step, resource: Resource): void {
   excuseUnpushed(resource, row.time);
 }
 
-export function foldResourceAccess(step: Step<EventOf<'resource-access'>>): void {
+export function foldResourceAccess(step: FoldContext<EventOf<'resource-access'>>): void {
   const { model, document, event } = step;
   const row = addRow<AccessRow>(model, { ...rowBase(step), kind: 'access', event });
   if (event.template !== undefined) document.resources.get(event.template)?.log.expansions.push(row);
 }
 
-export function foldResourceError(step: Step<EventOf<'resource-error'>>, resource: Resource): void {
+export function foldResourceError(step: FoldContext<EventOf<'resource-error'>>, resource: Resource): void {
   const { model, event } = step;
   const cause = event.carried ? undefined : causeAt(model, event.time);
   const stalled = event.stalled === true;
@@ -228,7 +228,7 @@ export function foldResourceError(step: Step<EventOf<'resource-error'>>, resourc
   if (!stalled) restore(raise('getter-error', [row], resource.log, cause), event);
 }
 
-export function foldConsoleLine(step: Step<EventOf<'console'>>): void {
+export function foldConsoleLine(step: FoldContext<EventOf<'console'>>): void {
   const { line } = step.event;
   addRow(step.model, { ...rowBase(step), kind: 'console', line });
   // What follows the arrow is the page's value, which may hold any text.

@@ -13,7 +13,7 @@ import type { CallRow, Model } from '../model/types.ts';
 interface Recorder {
   model(): Model;
   /** Resolves once the model holds all that the page has done so far. */
-  catchUp(): Promise<void>;
+  catchUp(): Promise<unknown>;
   openRequests(): Promise<FinishedRequest[]> | undefined;
   record(doc: string, event: EventBody): void;
 }

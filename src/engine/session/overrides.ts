@@ -1,4 +1,4 @@
-import { formatNumber } from '../../common/format.ts';
+import { formatNumber, megabytes } from '../../common/format.ts';
 import type { Command } from '../../events/commands.ts';
 import type { DocumentInfo } from '../../events/events.ts';
 import { LONGEST_DELAY_MS, TEXT_LENGTH, VALUE_SIZE } from '../../events/limits.ts';
@@ -20,7 +20,7 @@ interface Tab {
   documents(): Iterable<PageDocument>;
   send(doc: string, command: Command): void;
   /** Resolves once the hook has obeyed, or its document has gone. */
-  tell(doc: string, command: Command): Promise<void>;
+  tell(doc: string, command: Command): Promise<unknown>;
   expect(origins: string[]): Promise<void>;
   changed(): void;
 }
@@ -42,7 +42,7 @@ export function ruleFault(rule: OverrideRule | Decision): string | undefined {
     return `The message is over the limit of ${formatNumber(TEXT_LENGTH)} characters.`;
   if (rule.kind === 'hold' && !rule.before && !rule.after) return 'Choose at least one moment to hold the call at.';
   const isTooLong = 'json' in rule && (rule.json ?? '').length > VALUE_SIZE;
-  return isTooLong ? `The JSON is over the limit of ${VALUE_SIZE / 2 ** 20} MB.` : undefined;
+  return isTooLong ? `The JSON is over the limit of ${megabytes(VALUE_SIZE)}.` : undefined;
 }
 
 /** One tab's overrides. They are kept here alone, so they end with the session. */

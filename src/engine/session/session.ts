@@ -11,7 +11,8 @@ import { isPending } from '../calls/calls.ts';
 import { callsLeadingTo } from '../calls/next-page.ts';
 import { EventLog } from '../log/event-log.ts';
 import { McpOverHttp } from '../mcp/over-http.ts';
-import type { CallRow, Model, Resource, Tool } from '../model/types.ts';
+import { frameLabel } from '../model/surface.ts';
+import type { CallRow, Model, PageDocument, Resource, Tool } from '../model/types.ts';
 import { isAwaitingPush } from '../resources/unpushed.ts';
 import { CallRequests } from './call-requests.ts';
 import { Sources } from '../sources/sources.ts';
@@ -20,6 +21,7 @@ import { Overrides } from './overrides.ts';
 
 /** Longer than any of the hook's own waits, so that only a page which has stopped answering reaches it. */
 const SETTLE_LIMIT_MS = 10_000;
+const STUCK = 'It may be stuck in a loop, a dialog, a breakpoint or a navigation.';
 const OPAQUE_ORIGIN =
   'The browser cannot call a tool in a frame with an opaque origin, so the tool did not run. Add allow-same-origin to the frame’s sandbox.';
 
@@ -120,7 +122,8 @@ export class Session {
     const cancel = (): boolean => this.#host.send(doc, { type: 'cancel', run: id });
     let status: CallRow['status'] | undefined;
     signal?.throwIfAborted();
-    this.#send(doc, { type: 'run', run: id, input, overMcp, ...tool.ref });
+    // The answer brings the call's end at once. Its batch would wait for a timer, which a test's clock may have stopped.
+    this.#send(doc, { type: 'run', run: id, ask: id, input, overMcp, ...tool.ref });
     signal?.addEventListener('abort', cancel);
     return this.until(() => {
       const call = this.model.runs.get(id);
@@ -167,9 +170,14 @@ export class Session {
     this.#host.navigate(url, arrival);
   }
 
-  /** Resolves once the log holds all that has happened in the page so far. */
+  /** Resolves once the log holds all that has happened in the page so far. Rejects if the page does not answer. */
   async sync(): Promise<void> {
-    await this.#askAll({ type: 'sync' });
+    const silent = await this.#askAll({ type: 'sync' });
+    const stuck = silent.find(({ top, tools, resources }) => top || tools.size + resources.size > 0);
+    if (stuck) {
+      const who = stuck.top ? 'The page' : `The frame ${frameLabel(stuck)}`;
+      throw new Error(`${who} has not answered for ${SETTLE_LIMIT_MS / 1000} s. ${STUCK}`);
+    }
     await this.#requests.recorded();
   }
 
@@ -181,7 +189,8 @@ export class Session {
 
   /** As `sync`, but first lets the page's pending checks end, such as the wait for a push that is due. */
   async settle(): Promise<void> {
-    await this.#askAll({ type: 'settle' });
+    // A page whose clock a test has stopped never ends its checks, but still answers `sync`.
+    await Promise.all([this.sync(), this.#askAll({ type: 'settle' })]);
     await this.#requests.recorded();
     const isAwaiting = (): boolean =>
       [...this.model.open].some(({ resources }) => [...resources.values()].some(isAwaitingPush));
@@ -232,10 +241,13 @@ export class Session {
     }
   }
 
-  /** A document that leaves meanwhile has nothing more to say. */
-  async #askAll(command: Command, docs = [...this.model.open].map(({ id }) => id)): Promise<void> {
-    await within(SETTLE_LIMIT_MS, () => Promise.allSettled(docs.map((doc) => this.#ask(doc, command))));
+  /** Gives the documents that did not answer in time. One that leaves meanwhile has nothing more to say. */
+  async #askAll(command: Command, docs = [...this.model.open].map(({ id }) => id)): Promise<PageDocument[]> {
+    const silent = new Set(docs);
+    const ask = (doc: string): Promise<void> => this.#ask(doc, command).finally(() => silent.delete(doc));
+    await within(SETTLE_LIMIT_MS, () => Promise.allSettled(docs.map(ask)));
     if (this.#ending) throw this.#ending;
+    return [...this.model.open].filter(({ id }) => silent.has(id));
   }
 
   #listener(): HostListener {

@@ -2,8 +2,9 @@ import { Option } from 'commander';
 import { Baseline, type BaselineFlags } from './check/baseline.ts';
 import { dataOf, FAILING, type FailOn, reportOf } from './check/report.ts';
 import { type Checked, checkPage, checkRecording, isFile, unchecked } from './check/targets.ts';
-import { addBrowserFlags, type BrowserFlags, withTab } from './shared/browser.ts';
+import { addBrowserFlags, type BrowserFlags } from './shared/browser.ts';
 import { loadScript, urlOf } from './shared/inputs.ts';
+import { visitEach } from './shared/open-page.ts';
 import { type Format, formatOption, printReport } from './shared/report.ts';
 import { conclude, type Subcommand } from './shared/subcommand.ts';
 import { progress } from './shared/terminal.ts';
@@ -17,8 +18,9 @@ interface Flags extends BrowserFlags, BaselineFlags {
 /** In the order given. A target that cannot be checked does not stop the rest. */
 async function checkAll(given: string[], flags: Flags): Promise<Checked[]> {
   const files = new Set(given.filter(isFile));
-  const targets = [...new Set(given.map((target) => (files.has(target) ? target : urlOf(target))))];
-  const urls = targets.filter((target) => !files.has(target));
+  const addresses = new Map(given.map((address) => [files.has(address) ? address : urlOf(address), address]));
+  const targets = [...addresses.keys()];
+  const pages = [...addresses].flatMap(([url, address]) => (files.has(url) ? [] : { url, address }));
   const exercise = await loadScript('--exercise', flags.exercise);
   const baseline = await Baseline.open(flags);
   const results = new Map<string, Checked>();
@@ -30,14 +32,13 @@ async function checkAll(given: string[], flags: Flags): Promise<Checked[]> {
     await check(file, () => checkRecording(file));
     await baseline?.addRecording(results.get(file));
   }
-  if (urls[0]) {
-    await withTab(flags, urls[0], async (tab) => {
-      for (const url of urls) {
-        await check(url, () => checkPage(tab, url, exercise));
-        baseline?.addPage(results.get(url), tab.session.model);
-      }
-    });
-  }
+  await visitEach(flags, pages, async (tab, { url, address }) => {
+    await check(url, () => checkPage(tab, url, exercise));
+    const result = results.get(url);
+    if (result?.problem?.includes('NAME_NOT_RESOLVED') && !address.includes('://'))
+      result.problem += ` There is no file ${address} either.`;
+    baseline?.addPage(result, tab.session.model);
+  });
   await baseline?.finish();
   return targets.flatMap((target) => results.get(target) ?? []);
 }
@@ -62,6 +63,6 @@ export default {
     const report = reportOf(results, flags.failOn);
     const hasAny = ({ problem, tools, findings }: Checked): boolean => !problem || tools.length + findings.length > 0;
     if (results.some(hasAny)) await printReport(flags.format, report, dataOf(results, report.passed));
-    return conclude(results, report.passed);
+    return conclude(report);
   },
 } satisfies Subcommand;

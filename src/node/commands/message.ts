@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { formatNumber, plural } from '../../common/format.ts';
-import { checkText, type Report as Checked, tooLarge } from '../../engine/mcp/check-text.ts';
+import { checkText, type TextReport, tooLarge } from '../../engine/mcp/check-text.ts';
 import { meaningOfCode } from '../../engine/mcp/codes.ts';
 import { TEXT_SIZE } from '../../engine/mcp/limits.ts';
 import { faultCounts, isRefused, STOPPED_AT_ERRORS, unlistedFaults } from '../../engine/mcp/report-words.ts';
@@ -11,7 +11,7 @@ import { EXIT, type Subcommand } from './shared/subcommand.ts';
 import { complain } from './shared/terminal.ts';
 
 /** Stops reading at the limit, since standard input may never end. */
-async function check(file: string): Promise<Checked> {
+async function check(file: string): Promise<TextReport> {
   if (file !== '-') requireFile(file);
   let size = 0;
   async function* limited(): AsyncGenerator<Buffer> {
@@ -24,7 +24,7 @@ async function check(file: string): Promise<Checked> {
   return size > TEXT_SIZE ? tooLarge() : checkText(pasted);
 }
 
-function reportOf(name: string, checked: Checked): Report {
+function reportOf(name: string, checked: TextReport): Report {
   const { verdict, counts, faults, exchanges, caveats, stopped } = checked;
   const ofFaults = faults.map(({ severity, rule, title, detail, fix, line, column }): Entry => {
     const [place, details] = [`${name}:${line}:${column}`, detail ? [detail] : []];

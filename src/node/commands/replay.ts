@@ -3,8 +3,9 @@ import { webUrl } from '../../engine/replay/places.ts';
 import { usesNative } from '../../engine/replay/steps.ts';
 import { type Plan, planOf, type Replayed, type ReplayFlags, replayPlan } from './replay/replay-file.ts';
 import { dataOf, reportOf } from './replay/report.ts';
-import { addBrowserFlags, type BrowserFlags, withTab } from './shared/browser.ts';
+import { addBrowserFlags, type BrowserFlags } from './shared/browser.ts';
 import { urlOf } from './shared/inputs.ts';
+import { visitEach } from './shared/open-page.ts';
 import { type Format, formatOption, printReport } from './shared/report.ts';
 import { conclude, type Subcommand } from './shared/subcommand.ts';
 import { progress } from './shared/terminal.ts';
@@ -13,7 +14,7 @@ interface Flags extends BrowserFlags, ReplayFlags {
   format: Format;
 }
 
-/** In the order given, in one browser. A file that cannot be replayed does not stop the rest. */
+/** In the order given. A file that cannot be replayed does not stop the rest. */
 async function replayAll(files: string[], flags: Flags): Promise<Replayed[]> {
   const results = new Map<string, Replayed>();
   const plans: Plan[] = [];
@@ -25,18 +26,14 @@ async function replayAll(files: string[], flags: Flags): Promise<Replayed[]> {
       (error: unknown) => fail(file, error),
     );
   }
-  if (plans[0]) {
-    const native = plans.some(({ steps }) => usesNative(steps));
-    await withTab({ ...flags, native }, plans[0].url, async (tab) => {
-      for (const [index, plan] of plans.entries()) {
-        if (plans.length > 1) progress(`[${index + 1}/${plans.length}] ${plan.file}`, { milestone: true });
-        await replayPlan(tab, plan, flags).then(
-          (result) => results.set(plan.file, result),
-          (error: unknown) => fail(plan.file, error),
-        );
-      }
-    });
-  }
+  const native = plans.some(({ steps }) => usesNative(steps));
+  await visitEach({ ...flags, native }, plans, (tab, plan, index) => {
+    if (plans.length > 1) progress(`[${index + 1}/${plans.length}] ${plan.file}`, { milestone: true });
+    return replayPlan(tab, plan, flags).then(
+      (result) => results.set(plan.file, result),
+      (error: unknown) => fail(plan.file, error),
+    );
+  });
   return files.flatMap((file) => results.get(file) ?? []);
 }
 
@@ -64,6 +61,6 @@ export default {
     if (results.some(({ steps }) => steps.length > 0)) {
       await printReport(flags.format, report, dataOf(results, report.passed));
     }
-    return conclude(results, report.passed);
+    return conclude(report);
   },
 } satisfies Subcommand;

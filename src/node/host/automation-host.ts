@@ -10,7 +10,7 @@ import { RELAY_WORLD, type RelayMessage, TO_HOST, TO_RELAY } from '../../events/
 import type { Command } from '../../events/commands.ts';
 import { documentInfo } from '../../events/events.ts';
 import { ANSWER_LIMIT_MS, type Cdp, inEveryTarget } from './cdp.ts';
-import { Departures } from './departures.ts';
+import { NavigationHold } from './navigation-hold.ts';
 import type { Driver } from './driver.ts';
 import { InFlight } from './in-flight.ts';
 import { watchNetwork } from './network.ts';
@@ -32,7 +32,7 @@ export class AutomationHost implements Host {
   readonly inFlight = new InFlight();
   readonly #driver: Driver;
   readonly #scripts = pageScripts();
-  readonly #departures = new Departures();
+  readonly #hold = new NavigationHold();
   readonly #targets = new Set<Cdp>();
   /** By document. */
   readonly #relays = new Map<string, Relay>();
@@ -120,7 +120,7 @@ export class AutomationHost implements Host {
     const contexts = new Map<number, Relay>();
     const forget = (contextId: number): void => {
       const relay = contexts.get(contextId);
-      if (relay) this.#departures.end(relay);
+      if (relay) this.#hold.end(relay);
       this.#close(relay);
       contexts.delete(contextId);
     };
@@ -152,7 +152,7 @@ export class AutomationHost implements Host {
       ),
       this.#expect(cdp),
       this.code.watch(cdp),
-      this.#departures.watch(cdp),
+      this.#hold.watch(cdp),
       watchNetwork(
         cdp,
         (request, readBody) => this.#listener?.requestFinished(request, () => this.#track(readBody())),
@@ -175,8 +175,8 @@ export class AutomationHost implements Host {
   }
 
   #hear(relay: Relay, message: RelayMessage): void {
-    if (message.type === 'leaving') return this.#departures.begin(relay);
-    if (message.type === 'leaving-task-ended') return this.#departures.end(relay);
+    if (message.type === 'leaving') return this.#hold.begin(relay);
+    if (message.type === 'leaving-task-ended') return this.#hold.end(relay);
     if (message.type === 'batch') return relay.opened && this.#listener?.received(relay.opened.doc, message.batch);
     const { doc, info, canOverride } = message;
     if (!v.is(documentInfo, info) || relay.opened?.shownAt === info.shownAt) return;

@@ -16,7 +16,7 @@ export function whyNoRuntime(model: Model): string | undefined {
   if (!top) return 'No page has loaded yet.';
   if (runtimes.length > 0) return undefined;
   return top.secure
-    ? 'The browser has no native WebMCP, and the page loaded no polyfill. ' +
+    ? 'The browser has no native WebMCP, and the top frame loaded no polyfill. ' +
         'Launch Chromium 150 or later with --enable-features=WebMCP.'
     : `Native WebMCP needs https or localhost, which ${top.origin} is not, and the page loaded no polyfill.`;
 }

@@ -37,6 +37,7 @@ export function toolItem(tool: model.Tool): Tool {
     safety,
     form,
     exposedTo,
+    definitionCut: !isWhole(tool.definition) || undefined,
     frame,
     source,
   });

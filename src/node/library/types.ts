@@ -33,6 +33,8 @@ export interface Tool {
   form: boolean;
   /** The other origins that its registration shows it to. */
   exposedTo?: string[];
+  /** Its definition was too large or too deep to be copied whole. */
+  definitionCut?: boolean;
   /** `top`, or the host and path of its frame. */
   frame: string;
   source?: Source;

@@ -160,8 +160,22 @@ describe('sync', () => {
     expect(await stateOf(syncing)).toBe('resolved');
   });
 
-  test('does not wait for ever on a page that has stopped answering', async () => {
-    expect(await stateOf(session.sync(), 30_000)).toBe('resolved');
+  test.each(['sync', 'settle'])(
+    '%s does not pass off an old log as whole when the page has stopped answering',
+    async (name) => {
+      expect(await stateOf(session[name](), 30_000)).toMatch('The page has not answered for 10 s');
+    },
+  );
+
+  test('a frame that has stopped answering matters only if it has tools', async () => {
+    const sync = () => {
+      const syncing = session.sync();
+      host.emit(story.doc, [], sent('sync').at(-2).ask);
+      return stateOf(syncing, 30_000);
+    };
+    expect(await sync()).toBe('resolved');
+    host.emit('frame', [{ type: 'tool-added', time: Date.now(), name: 'framed', definition: { json: '{}' } }]);
+    expect(await sync()).toMatch('The frame shop.example has not answered');
   });
 });
 

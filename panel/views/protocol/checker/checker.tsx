@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { formatSize } from '../../../../src/common/format.ts';
-import type { Place } from '../../../../src/engine/mcp/check-text.ts';
+import type { Position } from '../../../../src/engine/mcp/check-text.ts';
 import { checklist } from '../../../../src/engine/mcp/checklist.ts';
 import { Button } from '../../../components/button.tsx';
 import { CopyButton } from '../../../components/copy-button.tsx';
@@ -58,7 +58,7 @@ export function Checker(): VNode {
   };
 
   /** Goes by line and column, because the field has its own line ends. */
-  const reveal = ({ line, column }: Place): void => {
+  const reveal = ({ line, column }: Position): void => {
     if (!field.current) return;
     const lines = field.current.value.split('\n', line);
     const at = lines.slice(0, -1).reduce((sum, { length }) => sum + length + 1, column - 1);

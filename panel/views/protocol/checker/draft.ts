@@ -1,5 +1,5 @@
 import { signal } from '@preact/signals';
-import { checkText, type Report, tooLarge } from '../../../../src/engine/mcp/check-text.ts';
+import { checkText, type TextReport, tooLarge } from '../../../../src/engine/mcp/check-text.ts';
 import { TEXT_SIZE } from '../../../../src/engine/mcp/limits.ts';
 import { viewState } from '../../../store/store.ts';
 
@@ -9,7 +9,7 @@ export const EDITABLE_SIZE = 200_000;
 /** The checker's text and its report. They live only as long as the panel does, and are never stored or recorded. */
 class CheckerDraft {
   readonly text = signal('');
-  readonly report = signal<Report | undefined>(undefined);
+  readonly report = signal<TextReport | undefined>(undefined);
   /** Why there is no report, for a text that is not empty. */
   readonly obstacle = signal<string | undefined>(undefined);
   #worker: Worker | undefined;
@@ -21,7 +21,7 @@ class CheckerDraft {
     }
     this.#settle(undefined, 'Checking…');
     this.#worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
-    this.#worker.addEventListener('message', ({ data }: MessageEvent<Report>) => this.#settle(data));
+    this.#worker.addEventListener('message', ({ data }: MessageEvent<TextReport>) => this.#settle(data));
     this.#worker.addEventListener('error', () =>
       this.#settle(undefined, 'The check could not finish. Try a part of the text.'),
     );
@@ -38,7 +38,7 @@ class CheckerDraft {
       .then(this.setText, () => this.#settle(undefined, `${file.name} could not be read. Drop a text file.`));
   };
 
-  #settle(found: Report | undefined, why?: string): void {
+  #settle(found: TextReport | undefined, why?: string): void {
     this.#worker?.terminate();
     this.#worker = undefined;
     this.report.value = found;

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatNumber, plural } from '../../../../src/common/format.ts';
 import { clip } from '../../../../src/common/text.ts';
-import type { Place, Report, ReportedExchange } from '../../../../src/engine/mcp/check-text.ts';
+import type { Position, TextReport, ReportedExchange } from '../../../../src/engine/mcp/check-text.ts';
 import { ERA_NAMES } from '../../../../src/engine/mcp/checklist.ts';
 import { meaningOfStatus } from '../../../../src/engine/mcp/codes.ts';
 import { FRAMINGS } from '../../../../src/engine/mcp/read/framing.ts';
@@ -49,7 +49,7 @@ function Unlisted({ count }: { count: number }): VNode | null {
   return count > 0 ? <p class="muted">{formatNumber(count)} more are not listed.</p> : null;
 }
 
-function factsOf({ framing, http, eras, protocolVersion }: Report): Record<string, string | undefined> {
+function factsOf({ framing, http, eras, protocolVersion }: TextReport): Record<string, string | undefined> {
   const last = http.at(-1);
   return {
     'Framing removed': LIST.format(framing.map((kind) => FRAMINGS[kind])),
@@ -61,14 +61,14 @@ function factsOf({ framing, http, eras, protocolVersion }: Report): Record<strin
 }
 
 /** `reveal` shows a place in the text, where the text is on show. */
-export function ReportView({ report, reveal }: { report: Report; reveal?: (place: Place) => void }): VNode {
+export function ReportView({ report, reveal }: { report: TextReport; reveal?: (place: Position) => void }): VNode {
   const { verdict, counts, faults, exchanges, caveats, stopped } = report;
   const [faultsShown, moreFaults] = useShowMore(faults.length, STEP);
   const [exchangesShown, moreExchanges] = useShowMore(exchanges.length, STEP);
   const { label, icon, tone, meaning } = STATUSES[verdict];
   const tally = [counts.messages > 0 && plural(counts.messages, 'message'), ...faultCounts(report)];
   const isFew = exchanges.length <= FEW;
-  const placeOf = (place: Place): VNode | undefined => {
+  const placeOf = (place: Position): VNode | undefined => {
     const where = `Line ${place.line}, column ${place.column}`;
     if (stopped === 'size') return undefined;
     if (!reveal) return <span class="muted">{where}</span>;

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { megabytes } from '../../../common/format.ts';
 import { spellOutInJson } from '../../../common/escapes.ts';
 import { canonical, isRecord, parseJson } from '../../../common/json.ts';
 import { compareTexts, messageOf } from '../../../common/text.ts';
@@ -89,8 +90,7 @@ function whyUnreadable(text: string): string {
 
 /** Throws, with the cause, for anything but a baseline. */
 export async function readBaseline(blob: Blob): Promise<BaselinePage[]> {
-  if (blob.size > FILE_BYTES)
-    throw new Error(`The file is over the limit of ${FILE_BYTES / 2 ** 20} MB for a baseline.`);
+  if (blob.size > FILE_BYTES) throw new Error(`The file is over the limit of ${megabytes(FILE_BYTES)} for a baseline.`);
   const text = await blob.text();
   const value = parseJson(text);
   if (value === undefined) throw new Error(whyUnreadable(text));

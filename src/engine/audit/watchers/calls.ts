@@ -1,6 +1,6 @@
 import type { CallRow, Model, Row } from '../../model/types.ts';
 import type { LogEvent } from '../../../events/events.ts';
-import { type Entry, Occurrences } from '../occurrences.ts';
+import { type GroupEntry, Occurrences } from '../occurrences.ts';
 import { RULES } from '../rules.ts';
 import { subjectIn } from '../subjects.ts';
 import type { AuditedLog, Watcher } from './watcher.ts';
@@ -25,7 +25,7 @@ export function watchCalls(log: AuditedLog): Watcher {
   // Clearing or trimming the log replaces both, and leaves these as they were.
   const { model, events } = log;
   const found = new Occurrences();
-  const raised = new Map<CallRow, Entry[]>();
+  const raised = new Map<CallRow, GroupEntry[]>();
   const stamps = new Map<Row, number>();
   let eventsSeen = 0;
   let payloadsDropped = log.droppedPayloads;

@@ -4,7 +4,7 @@ import type { Model, PageDocument, RegistrationRow } from '../../model/types.ts'
 import { toolKey } from '../../../events/digest.ts';
 import type { EventOf } from '../../../events/events.ts';
 import { mends } from '../../../events/refusals.ts';
-import { type Entry, Occurrences } from '../occurrences.ts';
+import { type GroupEntry, Occurrences } from '../occurrences.ts';
 import { RULES } from '../rules.ts';
 import { REGISTRATION_HISTORY } from '../rules/registrations.ts';
 import { subjectIn } from '../subjects.ts';
@@ -15,7 +15,7 @@ interface DocumentRecord {
   /** The latest registrations and removals of each tool and resource. */
   histories: Map<string, RegistrationRow[]>;
   /** By name, what each rejection raised, until it is mended. */
-  rejections: Map<string, Map<RegistrationRow, Entry[]>>;
+  rejections: Map<string, Map<RegistrationRow, GroupEntry[]>>;
 }
 
 /** Reports on how the open documents register. A fault that is still there shows again at each load. */

@@ -4,7 +4,7 @@ import { parseJson } from '../../../common/json.ts';
 import { error, warning } from '../faults.ts';
 import { COMMAND_SIZE } from '../limits.ts';
 import type { Fault } from '../types.ts';
-import type { Chunk, HttpHead } from './framing.ts';
+import type { FramedJson, HttpHead } from './framing.ts';
 
 /** The prompts of bash, zsh, fish, PowerShell and cmd, and of the popular themes. */
 const PROMPT = String.raw`(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[\w.-]+[^$%#>\r\n]{0,150}[$%#>]|(?:PS |[A-Z]:\\)[^>\r\n]{0,150}>|(?:[\w~/:. -]{0,80})[$❯]|[%#>]|➜ +\S+(?: git:\(\S+\))?(?: ✗)?)`;
@@ -18,9 +18,9 @@ const HEADER = /^(?:--header(?:=|$)|-H)/;
 /** The mark by which bash, cmd or PowerShell carries a command on to the next line. */
 const CONTINUATION = /[\\^`][ \t]*(?:\r\n?|\n)\s*/y;
 
-export interface Command {
+export interface ShellCommand {
   end: number;
-  bodies: Pick<Chunk, 'json' | 'start' | 'isRewritten'>[];
+  bodies: Pick<FramedJson, 'json' | 'start' | 'isRewritten'>[];
   /** Only curl has one. */
   head?: HttpHead;
   /** The word that ends its here-document. */
@@ -78,7 +78,7 @@ function headOf(words: string[]): HttpHead {
 }
 
 /** Reads the command at `start`, after its prompt, for the messages that it sends. */
-export function readCommand(text: string, start: number): Command {
+export function readCommand(text: string, start: number): ShellCommand {
   const end = endOfCommand(text, start) ?? text.length;
   if (end - start > COMMAND_SIZE) {
     const title = `The command is longer than the limit of ${COMMAND_SIZE / 1024} kB`;
@@ -92,7 +92,7 @@ export function readCommand(text: string, start: number): Command {
   }
   const head = source.startsWith('curl') ? headOf(words) : undefined;
   const sent = head ? valuesOf(words, DATA) : words.flatMap((word) => word.split(/(?:\\n|\n)(?=\{|$)/));
-  const command: Command = { end, head, bodies: [], terminator: /<<-? *['"]?(\w+)/.exec(source.slice(-200))?.[1] };
+  const command: ShellCommand = { end, head, bodies: [], terminator: /<<-? *['"]?(\w+)/.exec(source.slice(-200))?.[1] };
   for (const json of sent.filter((word) => /^\s*[{[]/.test(word))) {
     const at = source.indexOf(json);
     if (/\$[\w{(]/.test(json) && parseJson(json) === undefined) {

@@ -14,7 +14,7 @@ export const FRAMINGS = {
 export type Framing = keyof typeof FRAMINGS;
 
 /** A JSON text. Framing inside it has become spaces, so its offsets still match the pasted text's. */
-export interface Chunk extends Pick<Incoming<unknown>, 'json' | 'direction' | 'partial' | 'stream' | 'version'> {
+export interface FramedJson extends Pick<Incoming<unknown>, 'json' | 'direction' | 'partial' | 'stream' | 'version'> {
   start: number;
   /** Its offsets do not match, since a shell's quoting was undone or a log shortened it. */
   isRewritten?: boolean;
@@ -32,7 +32,7 @@ export interface HttpHead extends Carrier {
 }
 
 export interface Unframed {
-  chunks: Chunk[];
+  chunks: FramedJson[];
   framing: Set<Framing>;
   heads: HttpHead[];
   /** Their offsets are in the pasted text. */

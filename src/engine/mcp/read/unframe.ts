@@ -5,7 +5,7 @@ import type { Fault } from '../types.ts';
 import { readClientLog } from './client-log.ts';
 import { BARE_PROMPT, COMMAND, readCommand } from './command.ts';
 import { tooDeep } from './decode.ts';
-import type { Chunk, HttpHead, Unframed } from './framing.ts';
+import type { FramedJson, HttpHead, Unframed } from './framing.ts';
 import { scanValue } from './scan.ts';
 import { leftoverFault } from './syntax.ts';
 
@@ -117,7 +117,7 @@ class Reader {
     return end;
   }
 
-  #add(chunk: Chunk): void {
+  #add(chunk: FramedJson): void {
     const head = this.#head;
     const version = head?.headers.get('mcp-protocol-version') ?? this.#version;
     this.found.chunks.push({ ...chunk, head, version, stream: this.#stream });
@@ -287,7 +287,7 @@ export function unframe(text: string): Unframed {
   reader.read();
   const { chunks, framing } = reader.found;
   if (chunks.length > 1 && !framing.has('event-stream') && !framing.has('http') && !framing.has('terminal')) {
-    const isOwnLine = ({ json, start }: Chunk, index: number): boolean =>
+    const isOwnLine = ({ json, start }: FramedJson, index: number): boolean =>
       !/[\r\n]/.test(json.trimEnd()) && (index === 0 || /[\r\n]/.test(text.slice(chunks[index - 1]?.start, start)));
     framing.add(chunks.every(isOwnLine) ? 'json-lines' : 'several');
   }

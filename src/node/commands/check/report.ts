@@ -58,12 +58,13 @@ export function reportOf(results: Checked[], failOn: FailOn): Report {
   for (const { empty } of results) if (empty) severities.push('error');
   const problems = sections.filter(({ problem }) => problem).length;
   const where = results.length > 1 ? ` in ${plural(results.length, 'target')}` : '';
-  const rest = problems > 0 ? `. ${plural(problems, 'target')} could not be checked in full` : '';
+  const found = summaryOf(severities);
+  const incomplete = `${plural(problems, 'target')} could not be checked in full. ${found} in what was checked`;
   return {
     title: 'webmcp-lens check',
     sections,
     passed: problems === 0 && !entries.some(({ failed }) => failed),
-    summary: `${summaryOf(severities)}${where}${rest}`,
+    summary: problems > 0 ? incomplete : found + where,
   };
 }
 

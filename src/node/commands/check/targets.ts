@@ -9,7 +9,7 @@ import { callItem, findingItem, resourceItem, toolItem } from '../../library/ite
 import type { Call, Finding, Resource, Tool } from '../../library/types.ts';
 import type { Tab } from '../shared/browser.ts';
 import { openRecording, type PageScript } from '../shared/inputs.ts';
-import { countRegistered, openPage, redirectNote, whyEmpty } from '../shared/open-page.ts';
+import { countRegistered, openPage, whyEmpty } from '../shared/open-page.ts';
 import { progress } from '../shared/terminal.ts';
 
 /** What came of one page or recording. */
@@ -53,8 +53,7 @@ function registeredIn(model: Model): Pick<Checked, 'tools' | 'resources' | 'call
 
 export async function checkPage(tab: Tab, url: string, exercise: PageScript | undefined): Promise<Checked> {
   const { page, lens, session } = tab;
-  await openPage(tab, url);
-  const notes = [redirectNote(tab, url) ?? []].flat();
+  const notes = await openPage(tab, url);
   const departures = new Departures(session.log);
   const audit = async (): Promise<Finding[]> => {
     await exercise?.({ page, lens, url });

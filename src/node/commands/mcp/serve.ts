@@ -2,24 +2,18 @@ import { Writable } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { type BrowserFlags, withTab } from '../shared/browser.ts';
-import { complain } from '../shared/terminal.ts';
+import { complain, writeOutput } from '../shared/terminal.ts';
 import { createServer } from './server.ts';
 import { ServedPage } from './served-page.ts';
 
 /** Once the client has gone, a launch or a --setup module is waited for no longer. Exiting kills the browser. */
 const LEAVE_LIMIT_MS = 5000;
 
-/** Takes standard output for the protocol. Whatever else writes there, as a --setup module may, goes to standard error. */
-function takeStandardOutput(): Writable {
-  const write = process.stdout.write.bind(process.stdout);
-  process.stdout.write = process.stderr.write.bind(process.stderr);
-  return new Writable({ write: (chunk: Buffer, _encoding, done) => void write(chunk, done) });
-}
-
 /** Resolves when the client has gone and the browser is closed. Rejects if the page cannot be opened, or is lost. */
 export async function serve(url: string, flags: BrowserFlags & { readOnly?: boolean }): Promise<void> {
   const page = new ServedPage(url);
-  const transport = new StdioServerTransport(process.stdin, takeStandardOutput());
+  const output = new Writable({ write: (chunk: Buffer, _encoding, done) => void writeOutput(chunk, done) });
+  const transport = new StdioServerTransport(process.stdin, output);
   // The handshake is answered at once, while the browser starts. Other requests wait for the page.
   serveStdio(({ era }) => createServer(page, { era, readOnly: flags.readOnly === true }), {
     transport,

@@ -10,7 +10,7 @@ import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import { submitForm } from '../../library/submit-form.ts';
 import type { Tab } from '../shared/browser.ts';
 import { openRecording } from '../shared/inputs.ts';
-import { countRegistered, openPage, redirectNote, whyEmpty } from '../shared/open-page.ts';
+import { countRegistered, openPage, whyEmpty } from '../shared/open-page.ts';
 import { progress } from '../shared/terminal.ts';
 
 export interface ReplayFlags {
@@ -73,8 +73,7 @@ function refusalOf(question: Question, { baseUrl, destructive }: ReplayFlags): s
 
 export async function replayPlan(tab: Tab, plan: Plan, flags: ReplayFlags): Promise<Replayed> {
   const { file, url, steps, choices } = plan;
-  await openPage(tab, url);
-  const notes = [`On ${url}`, redirectNote(tab, url) ?? [], plan.notes].flat();
+  const notes = [`On ${url}`, ...(await openPage(tab, url)), ...plan.notes];
   if (countRegistered(tab.session.model) === 0) notes.push(`The page has no tools. ${await whyEmpty(tab)}`);
   const states = new Map<number, StepState>();
   let refusal: string | undefined;

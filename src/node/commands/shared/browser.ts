@@ -1,10 +1,10 @@
 import { constants } from 'node:os';
 import type { Command } from 'commander';
-import type { Dialog, Page } from 'puppeteer-core';
+import type { Dialog, HTTPRequest, Page } from 'puppeteer-core';
 import { within } from '../../../common/within.ts';
 import { type Attachment, attachSession } from '../../library/lens.ts';
 import { loadScript } from './inputs.ts';
-import { progress } from './terminal.ts';
+import { progress, reserveOutput } from './terminal.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** A browser that takes longer to close is killed as the process exits. */
@@ -19,6 +19,8 @@ export interface BrowserFlags {
 
 export interface Tab extends Attachment {
   page: Page;
+  /** The scripts and frames that are on their way, and may yet register something. */
+  loading: Set<HTTPRequest>;
 }
 
 export function addBrowserFlags(command: Command): Command {
@@ -35,6 +37,24 @@ function answerDialogs(page: Page): void {
   });
 }
 
+function watchLoading(page: Page): Tab['loading'] {
+  const loading = new Set<HTTPRequest>();
+  page.on('request', (request) => {
+    // A worker's script has no initiator, and a shared worker's is never reported as finished.
+    const isScript = request.resourceType() === 'script' && request.initiator()?.type !== 'other';
+    if (isScript || request.isNavigationRequest()) loading.add(request);
+  });
+  // Nor are the requests of a document that is replaced.
+  page.on('response', (response) => {
+    if (!response.request().isNavigationRequest()) return;
+    for (const request of loading)
+      if (request.frame() === response.frame() && request !== response.request()) loading.delete(request);
+  });
+  for (const end of ['requestfinished', 'requestfailed'] as const)
+    page.on(end, (request) => void loading.delete(request));
+  return loading;
+}
+
 /**
  * Gives `work` a headless tab with the library attached, after --setup has run for `url`.
  * The browser is closed afterwards, and on a signal, which ends the process.
@@ -44,6 +64,7 @@ export async function withTab<Result>(
   url: string,
   work: (tab: Tab) => Promise<Result>,
 ): Promise<Result> {
+  reserveOutput();
   const setup = await loadScript('--setup', flags.setup);
   // Puppeteer is slow to load, and a recording is checked without it.
   const [{ ensureBrowser }, { launchBrowser }] = await Promise.all([
@@ -65,7 +86,7 @@ export async function withTab<Result>(
     const { browser } = await launching;
     const [page = await browser.newPage()] = await browser.pages();
     answerDialogs(page);
-    const tab = { page, ...(await attachSession(page)) };
+    const tab = { page, loading: watchLoading(page), ...(await attachSession(page)) };
     await setup?.({ page, lens: tab.lens, url });
     return await work(tab);
   } finally {

@@ -2,12 +2,12 @@
 import { openAsBlob, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { format } from 'node:util';
 import type { Page } from 'puppeteer-core';
-import { messageOf } from '../../../common/text.ts';
 import { type Recording, readRecording } from '../../../engine/recording/read.ts';
 import { parseOptions } from '../../launcher/options.ts';
 import type { Lens } from '../../library/types.ts';
-import { progress } from './terminal.ts';
+import { progress, reserveOutput } from './terminal.ts';
 
 /** A full URL for an address as the launcher takes it, such as localhost:3000. */
 export function urlOf(address: string): string {
@@ -25,7 +25,7 @@ export async function explained<Result>(context: string, work: () => Promise<Res
   try {
     return await work();
   } catch (cause) {
-    throw new Error(`${context}: ${messageOf(cause)}`, { cause });
+    throw new Error(`${context}: ${cause instanceof Error ? cause.message : format(cause)}`, { cause });
   }
 }
 
@@ -42,6 +42,7 @@ export type PageScript = (context: { page: Page; lens: Lens; url: string }) => P
 /** Loads the module of an option such as --setup. */
 export async function loadScript(flag: string, file: string | undefined): Promise<PageScript | undefined> {
   if (file === undefined) return undefined;
+  reserveOutput();
   const script = await explained(`Could not load ${flag} ${file}`, async () => {
     requireFile(file);
     const module = (await import(/* @vite-ignore */ pathToFileURL(resolve(file)).href)) as { default?: unknown };

@@ -1,18 +1,22 @@
+import { firstOf } from '../../../common/format.ts';
 import { withoutQuery } from '../../../common/text.ts';
 import { within } from '../../../common/within.ts';
 import type { Model } from '../../../engine/model/types.ts';
 import { couldNotOpen } from '../../launcher/errors.ts';
 import { whyNoRuntime } from '../../library/find.ts';
-import type { Tab } from './browser.ts';
+import { type BrowserFlags, type Tab, withTab } from './browser.ts';
 import { progress } from './terminal.ts';
 
 /** A page has finished registering when it has added no new tool or resource for this long. */
 const QUIET_MS = 1500;
 /** How long a page gets for its first tool or resource, unless it is still loading something. */
 const FIRST_MS = 6000;
-/** A page that polls, or that keeps adding tools, is waited for no longer. */
+/** A page that polls is waited for no longer. */
 const NETWORK_LIMIT_MS = 5000;
+/** Nor is one that keeps adding tools, or whose scripts or frames do not arrive. */
 const LIMIT_MS = 20_000;
+/** A tab that takes longer to leave its page is given up. */
+const LEAVE_LIMIT_MS = 5000;
 
 const SIGN_IN = 'sign in with --setup FILE';
 
@@ -22,7 +26,7 @@ export function countRegistered({ toolLogs, resourceLogs }: Model): number {
 }
 
 /** Waits for tools and resources that register after the page has loaded. */
-async function waitForRegistrations({ page, session, sync }: Tab): Promise<void> {
+async function waitForRegistrations({ page, session, sync, loading }: Tab): Promise<void> {
   const count = (): number => countRegistered(session.model);
   const grown = (from: number, limit: number): Promise<unknown> =>
     within(limit, (signal) => session.until(() => count() > from, signal));
@@ -30,7 +34,7 @@ async function waitForRegistrations({ page, session, sync }: Tab): Promise<void>
   const deadline = performance.now() + LIMIT_MS;
   await Promise.race([grown(0, LIMIT_MS), Promise.all([grown(0, FIRST_MS), idle(LIMIT_MS)])]);
   await sync();
-  for (let known = 0; known < count() && performance.now() < deadline;) {
+  for (let known = 0; (known < count() || loading.size > 0) && performance.now() < deadline;) {
     known = count();
     await Promise.all([grown(known, QUIET_MS), idle(NETWORK_LIMIT_MS)]);
     await sync();
@@ -38,14 +42,37 @@ async function waitForRegistrations({ page, session, sync }: Tab): Promise<void>
 }
 
 /** Leaves the page that is open, and forgets it, so that nothing of it is laid to the next. */
-async function startAfresh({ page, session, sync }: Tab): Promise<void> {
+async function startAfresh({ page, session, sync, loading }: Tab): Promise<void> {
   if (page.url() !== 'about:blank') await page.goto('about:blank');
   await sync();
   session.log.forgetClosed();
+  loading.clear();
 }
 
-/** Opens a page with an empty log, and waits for its tools. Throws if the server is dead or answers with an error. */
-export async function openPage(tab: Tab, url: string): Promise<void> {
+/** Gives `visit` a tab for each item in turn. After a page that crashed or froze, it is the tab of a new browser. */
+export async function visitEach<Item extends { url: string }>(
+  flags: BrowserFlags,
+  items: Item[],
+  visit: (tab: Tab, item: Item, index: number) => Promise<unknown>,
+): Promise<void> {
+  let index = 0;
+  const canLeave = (tab: Tab): Promise<boolean | undefined> =>
+    within(LEAVE_LIMIT_MS, () => startAfresh(tab).then(() => true)).catch(() => false);
+  for (let first; (first = items[index]);) {
+    await withTab(flags, first.url, async (tab) => {
+      for (const item of items.slice(index)) {
+        await visit(tab, item, index++);
+        if (index === items.length || !(await canLeave(tab))) return;
+      }
+    });
+  }
+}
+
+/**
+ * Opens a page with an empty log, and waits for its tools. Gives what a reader would not expect of the page.
+ * Throws if the server is dead or answers with an error.
+ */
+export async function openPage(tab: Tab, url: string): Promise<string[]> {
   await startAfresh(tab);
   progress(`Opening ${url}`);
   const response = await tab.page.goto(url, { waitUntil: 'domcontentloaded' }).catch((cause: unknown) => {
@@ -60,6 +87,12 @@ export async function openPage(tab: Tab, url: string): Promise<void> {
   }
   progress(`Waiting for the tools of ${url}`);
   await waitForRegistrations(tab);
+  const late = firstOf(
+    [...tab.loading].map((request) => withoutQuery(request.url())),
+    3,
+  ).join(', ');
+  const lateNote = late && `Its tools may be incomplete: ${late} had not loaded after ${LIMIT_MS / 1000} s.`;
+  return [redirectNote(tab, url), lateNote].flatMap((note) => note || []);
 }
 
 /** Says so if the tab has ended up somewhere other than `url`. */

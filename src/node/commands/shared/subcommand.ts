@@ -1,7 +1,7 @@
-import { Console } from 'node:console';
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '../../../common/text.ts';
-import { complain } from './terminal.ts';
+import type { Report } from './report-types.ts';
+import { complain, writeOutput } from './terminal.ts';
 
 export const EXIT = { passed: 0, failed: 1, couldNotRun: 2 } as const;
 
@@ -16,8 +16,14 @@ export interface Subcommand {
 }
 
 /** Tells why any of the pages or files could not be run, and gives the exit code. */
-export function conclude(results: { problem?: string }[], passed: boolean): number {
-  const problems = new Set(results.flatMap(({ problem }) => problem ?? []));
+export function conclude({ sections, passed }: Report): number {
+  const needsTitle = (title: string, problem: string): boolean =>
+    sections.length > 1 && !problem.includes(title) && !problem.includes('://');
+  const problems = new Set(
+    sections.flatMap(({ title, problem }) =>
+      problem && needsTitle(title, problem) ? `${title}: ${problem}` : (problem ?? []),
+    ),
+  );
   for (const problem of problems) complain(problem);
   if (problems.size > 0) return EXIT.couldNotRun;
   return passed ? EXIT.passed : EXIT.failed;
@@ -25,7 +31,8 @@ export function conclude(results: { problem?: string }[], passed: boolean): numb
 
 /** Waits until a pipe has taken all the output. It then exits, so that nothing left running can keep Node alive. */
 async function exit(code: number): Promise<never> {
-  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+  await new Promise((done) => writeOutput('', done));
+  await new Promise((done) => process.stderr.write('', done));
   process.exit(code);
 }
 
@@ -35,12 +42,10 @@ function fail(error: unknown): number {
 }
 
 export async function runSubcommand(name: string, subcommand: Subcommand, args: string[]): Promise<never> {
-  // Standard output is for the report alone, whatever a --setup module logs.
-  globalThis.console = new Console(process.stderr);
   // A reader such as `head` may stop early.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || process.exit(fail(error)));
   // Node's own exit code for this would read as "it found faults".
-  process.on('uncaughtException', (error) => process.exit(fail(error)));
+  process.on('uncaughtException', (error) => process.exit(fail(`Nothing caught this error: ${messageOf(error)}`)));
 
   const command = new Command(`webmcp-lens ${name}`).description(subcommand.summary).exitOverride();
   command.configureOutput({ outputError: () => {} });

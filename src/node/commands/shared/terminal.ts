@@ -45,8 +45,15 @@ export function complain(problem: string): void {
   process.stderr.write(`webmcp-lens: ${printable(problem)}\n`);
 }
 
+export const writeOutput = process.stdout.write.bind(process.stdout);
+
+/** Keeps standard output for `writeOutput`. Whatever else writes there, as a --setup module may, goes to standard error. */
+export function reserveOutput(): void {
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+}
+
 /** Writes a report to standard output. */
 export function print(text: string): void {
   endProgress();
-  process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+  writeOutput(text.endsWith('\n') ? text : `${text}\n`);
 }

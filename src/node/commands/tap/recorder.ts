@@ -1,4 +1,5 @@
 import { constants, fstatSync, ftruncateSync, openSync, readSync, writeFileSync, writeSync } from 'node:fs';
+import { megabytes } from '../../../common/format.ts';
 import { dig, parseJson } from '../../../common/json.ts';
 import { messageOf } from '../../../common/text.ts';
 import { idAndMethodOf } from '../../../engine/mcp/read/ends.ts';
@@ -48,7 +49,7 @@ export class Recorder {
     this.#attempt(() => {
       const bytes = Buffer.from(lines.map((line) => lineOf(this.#eventOf(direction, line))).join(''));
       this.#size += bytes.length;
-      if (this.#size > FILE_BYTES) throw new Error(`It has reached the limit of ${FILE_BYTES / 2 ** 20} MB`);
+      if (this.#size > FILE_BYTES) throw new Error(`It has reached the limit of ${megabytes(FILE_BYTES)}`);
       writeFileSync(descriptor, bytes);
       // The count follows the events, so a kill between the two never makes the file look truncated.
       writeSync(descriptor, this.#header(), 0);

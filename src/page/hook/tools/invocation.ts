@@ -10,7 +10,7 @@ import { Call } from './call.ts';
 import { awaitSubmission } from './polyfill-forms.ts';
 import { tools } from './registry.ts';
 
-export type Origin = Pick<BodyOf<'call-start'>, 'caller' | 'source' | 'run' | 'message'>;
+export type CallOrigin = Pick<BodyOf<'call-start'>, 'caller' | 'source' | 'run' | 'message'>;
 
 /** Invocations that have not reached their tool yet, oldest first. */
 const unclaimed = new Set<Invocation>();
@@ -32,15 +32,15 @@ export class Invocation {
   readonly layers = new Set<unknown>();
   readonly ref: ToolRef;
   readonly input: Snapshot;
-  readonly caller: Origin['caller'];
-  readonly #origin: Origin;
+  readonly caller: CallOrigin['caller'];
+  readonly #origin: CallOrigin;
   readonly #time = now();
   readonly #startedAt = elapsed();
   #settled = false;
   /** An inner layer has seen the tool itself run. */
   #claimed = false;
 
-  constructor(ref: ToolRef, input: unknown, origin: Origin) {
+  constructor(ref: ToolRef, input: unknown, origin: CallOrigin) {
     this.ref = ref;
     this.input = snapshotInput(input);
     this.caller = origin.caller;

@@ -5,7 +5,7 @@ import { ANSWER_LIMIT_MS, type Cdp } from './cdp.ts';
  * Once the next page has come, the protocol drops what the old one has yet to send, such as the result of the tool that
  * navigated. So the request for a page waits for the end of any task in which a document began to leave.
  */
-export class Departures {
+export class NavigationHold {
   /** By the relay of each such document. */
   readonly #tasks = new Map<object, { ended: Promise<void>; end: () => void }>();
 

@@ -33,14 +33,15 @@ describe.each([...new Set(CORPUS.map(({ polyfill }) => polyfill))])('with the po
       <script>lib.installEdgeResources(document.modelContext, () => true)</script>`;
     const hasEdge = !polyfill || polyfill === 'global-5';
     const page = await tabs.visit();
-    const { lens, session, sync } = await attachSession(page);
+    const { lens, session } = await attachSession(page);
     await page.goto(tabs.site.add(`<body>${polyfillTag(polyfill)}${hasEdge ? edge : ''}${scripts}`));
     await session.settle();
     for (const { id, runs = [] } of cases) for (const input of runs) await lens.run(id, input);
     for (const button of await page.$$('button')) await button.click();
     // Only the native cases need the hook's long waits.
     await runClock(page, polyfill ? 2000 : 40_000);
-    await sync();
+    // Any answer brings the last events. `sync` would first list the forms, which the stopped clock prevents.
+    for (const { id } of session.model.open) await session.request(id, '', 'ping');
     const findings = findingsIn(session.log);
     await page.close();
     return findings;

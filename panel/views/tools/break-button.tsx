@@ -26,9 +26,13 @@ export function BreakButton({ tool }: { tool: Tool }): VNode {
       const isUsed = call !== undefined && call.id > since && !(tool.form && isPending(call));
       return isUsed || !session.model.documents.get(tool.document.id)?.open;
     };
+    if (!(await platform.breakOnNextCall(tool, true))) {
+      notice.value = { isError: true, text: 'No break was set: DevTools could not reach the tool in its frame.' };
+      return;
+    }
+    // The button reads as pressed only from now, when a call would really pause.
     breaks.value = new Map(breaks.value).set(key, controller);
-    if (await platform.breakOnNextCall(tool, true)) await session.until(isOver, controller.signal).catch(() => {});
-    else notice.value = { isError: true, text: 'No break was set: DevTools could not reach the tool in its frame.' };
+    await session.until(isOver, controller.signal).catch(() => {});
     breaks.value = new Map([...breaks.value].filter(([other]) => other !== key));
     await platform.breakOnNextCall(tool, false);
   }

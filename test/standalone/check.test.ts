@@ -16,7 +16,7 @@ const PAGES = {
     offer('twice', () => 1); offer('twice', () => 1).catch(() => {}); alert('Hello')`),
   '/second': toolPage(`setTimeout(() => offer('late', () => { throw new Error('No'); }), 300)`),
   // Of these three, only the script is worth waiting for.
-  '/slow': `${toolPage(`offer('quick', () => 1); new SharedWorker('/worker.js')`)}
+  '/slow': `${toolPage(`offer('quick', () => 1); new SharedWorker('/worker.js'); onbeforeunload = () => { for (;;); }`)}
     <script async src="/slow.js"></script><iframe src="/leaves"></iframe>`,
   '/leaves': `<script async src="/never.js"></script><script>setTimeout(() => (location = '/password'), 100)</script>`,
 };
@@ -101,6 +101,7 @@ test('a crash is laid to its own target, and the next is signed in again and wai
   command.write(
     'setup.mjs',
     `export default async ({ page, url }) => {
+      console.log('Signing in');
       await page.setRequestInterception(true);
       page.on('request', (one) => one.url().startsWith('http://127.') ? one.continue() : one.abort('namenotresolved'));
       await page.goto(new URL('/login', url).href);
@@ -124,6 +125,7 @@ test('a crash is laid to its own target, and the next is signed in again and wai
     ...flags,
   ]);
   expect(code).toBe(2);
+  expect(stderr.match(/Signing in/g), 'a loop on leaving needs no third browser').toHaveLength(2);
   expect(stderr.match(/^webmcp-lens: .*/gm)).toEqual([
     `webmcp-lens: ${site}/first: The page crashed.`,
     expect.stringMatching(/ERR_NAME_NOT_RESOLVED.*There is no file flow\.invalid either/),

@@ -79,6 +79,11 @@ export class AutomationHost implements Host {
     await nextTurn();
   }
 
+  /** Ends whatever script is running, in every frame. Only a session from before an endless loop can do that. */
+  stopScripts = (): void => {
+    for (const cdp of this.#targets) cdp.send('Runtime.terminateExecution').catch(() => {});
+  };
+
   openRequests(): Promise<FinishedRequest[]> {
     return Promise.resolve(this.inFlight.list());
   }

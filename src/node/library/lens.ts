@@ -18,6 +18,7 @@ export interface Attachment {
   session: Session;
   /** Resolves once the session holds all that has happened in the page so far. */
   sync: () => Promise<void>;
+  stopScripts: AutomationHost['stopScripts'];
 }
 
 /** A document has one hook with one outbox, so a page has one session at a time. */
@@ -97,7 +98,7 @@ async function connect(page: Page): Promise<Attachment> {
       return (detached ??= host.stop());
     },
   };
-  return { lens, session, sync };
+  return { lens, session, sync, stopScripts: host.stopScripts };
 }
 
 export function attachSession(page: Page): Promise<Attachment> {

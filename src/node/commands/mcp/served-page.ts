@@ -41,7 +41,8 @@ export class ServedPage {
   /** The tab, once its page has loaded and all that has happened in it is known. */
   async tab(): Promise<Tab> {
     const tab = await this.#ready;
-    await tab.sync();
+    // A page that has stopped answering must still be reloadable.
+    await tab.sync().catch(() => {});
     return tab;
   }
 

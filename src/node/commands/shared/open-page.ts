@@ -15,8 +15,9 @@ const FIRST_MS = 6000;
 const NETWORK_LIMIT_MS = 5000;
 /** Nor is one that keeps adding tools, or whose scripts or frames do not arrive. */
 const LIMIT_MS = 20_000;
-/** A tab that takes longer to leave its page is given up. */
-const LEAVE_LIMIT_MS = 5000;
+/** A page that takes longer to leave has its script stopped, and then its browser given up. */
+const STUCK_MS = 2000;
+const LEAVE_LIMIT_MS = 10_000;
 
 const SIGN_IN = 'sign in with --setup FILE';
 
@@ -42,14 +43,17 @@ async function waitForRegistrations({ page, session, sync, loading }: Tab): Prom
 }
 
 /** Leaves the page that is open, and forgets it, so that nothing of it is laid to the next. */
-async function startAfresh({ page, session, sync, loading }: Tab): Promise<void> {
-  if (page.url() !== 'about:blank') await page.goto('about:blank');
+async function startAfresh({ page, session, sync, loading, stopScripts }: Tab): Promise<void> {
+  if (page.url() !== 'about:blank') {
+    const timer = setInterval(stopScripts, STUCK_MS);
+    await page.goto('about:blank').finally(() => clearInterval(timer));
+  }
   await sync();
   session.log.forgetClosed();
   loading.clear();
 }
 
-/** Gives `visit` a tab for each item in turn. After a page that crashed or froze, it is the tab of a new browser. */
+/** Gives `visit` a tab for each item in turn. After a page that crashed, it is the tab of a new browser. */
 export async function visitEach<Item extends { url: string }>(
   flags: BrowserFlags,
   items: Item[],

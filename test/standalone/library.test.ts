@@ -188,6 +188,15 @@ describe('with no native WebMCP', () => {
     }
   });
 
+  test('a registration that the runtime has yet to confirm is waited for', async () => {
+    const page = await tabs.visit();
+    const lens = await attach(page);
+    const runtime = `document.modelContext = { registerTool: () => new Promise((confirm) => setTimeout(confirm, 300)) };`;
+    await page.goto(tabs.site.add(toolPage(runtime)));
+    await page.evaluate(`void offer('slow', () => 1)`);
+    expect(await names(lens.tools())).toEqual(['slow']);
+  });
+
   test('what is late is waited for, and what is missing or wrong is explained', async () => {
     const page = await tabs.visit();
     const lens = await attach(page);

@@ -2,7 +2,7 @@ import { toolKey } from '../../../events/digest.ts';
 import { nativeContext, slotOf } from '../contexts.ts';
 import { coalesce, detach, type Foreign, guard, hasMethod, isObject, pause, peek } from '../guard.ts';
 import { callOriginal } from '../intercept.ts';
-import { NativePromise } from '../natives.ts';
+import { elapsed, NativePromise } from '../natives.ts';
 import { limitText } from '../snapshot.ts';
 import { defineFrom } from './definition.ts';
 import { whenStaying } from './departure.ts';
@@ -12,6 +12,7 @@ import { addTool, findForm, isLive, removeTool, rootOf, tools, unconfirmed } fro
 export const RELIST_DELAY_MS = 30;
 /** A polyfill may wait for frames that never answer. */
 const LISTING_LIMIT_MS = 1000;
+const CONFIRMATION_POLL_MS = 5;
 
 /** Runtimes list the tools of same-origin frames too, and each of those frames has its own hook. */
 export function isElsewhere(listed: unknown): boolean {
@@ -98,8 +99,10 @@ export function relist(context: Foreign): void {
   relistDue();
 }
 
-/** Resolves once the registry holds the tools that only a listing finds, such as a form that has just come. */
+/** Resolves once the registry holds what is being registered, and what only a listing finds, such as a new form. */
 export async function finishListing(): Promise<void> {
+  const end = elapsed() + LISTING_LIMIT_MS;
+  while (unconfirmed.size > 0 && elapsed() < end) await pause(CONFIRMATION_POLL_MS);
   const native = nativeContext();
   if (native && document.querySelector('form[toolname]')) due.add(native);
   due.forEach(relistNow);

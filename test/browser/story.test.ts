@@ -175,6 +175,10 @@ describe('DevTools', () => {
 
     onTestFinished(() => enterPanel(devtools));
     await click(panel, '[data-request] button', '/api/refund');
-    await devtools.waitForSelector('pierce/.panel.network');
+    const listed = () =>
+      devtools.$$eval('pierce/.panel.network td.name-column', (cells) =>
+        cells.map((cell) => cell.textContent).filter(Boolean),
+      );
+    await expect.poll(listed).toEqual([expect.stringContaining('refund')]);
   });
 });

@@ -81,7 +81,7 @@ function pointOf(selector: string, exact?: string, pattern?: string) {
   window.aim = new AbortController();
   window.hasMissed = false;
   const guard = (event) => {
-    const isDecisive = event.type === 'pointerdown' || (event.type === 'click' && found.matches('button'));
+    const isDecisive = event.type === 'pointerdown' || (event.type === 'click' && found.closest('button, [role=row]'));
     if (isDecisive && event.target !== aimedAt && !found.contains(event.target)) window.hasMissed = true;
     if (event.type === 'click') aim.abort();
     if (!window.hasMissed) return;

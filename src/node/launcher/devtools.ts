@@ -37,18 +37,16 @@ export async function openDevTools(page: Page): Promise<Page> {
 /** Selects the WebMCP tab, and gives the panel's frame once it has loaded. */
 export async function showPanel(devtools: Page): Promise<Frame> {
   const ui = await importModule<LegacyUi>(devtools, './ui/legacy/legacy.js');
-  await devtools.waitForFunction(
-    async ({ InspectorView }) => {
-      const view = InspectorView.InspectorView.instance();
-      const id = view.tabbedPane
-        .tabIds()
-        .find((tab) => tab.startsWith('chrome-extension://') && tab.endsWith('WebMCP'));
-      if (id) await view.showPanel(id);
-      return id;
-    },
+  const tab = await devtools.waitForFunction(
+    ({ InspectorView }) =>
+      InspectorView.InspectorView.instance()
+        .tabbedPane.tabIds()
+        .find((id) => id.startsWith('chrome-extension://') && id.endsWith('WebMCP')),
     { polling: 50 },
     ui,
   );
+  // Not inside the wait, which would hide an error and time out.
+  await ui.evaluate(({ InspectorView }, id = '') => InspectorView.InspectorView.instance().showPanel(id), tab);
   const panel = await devtools.waitForFrame((frame) => frame.url().includes(PANEL_PAGE));
   await panel.waitForFunction(() => document.readyState === 'complete' && innerWidth > 0, { polling: 50 });
   return panel;

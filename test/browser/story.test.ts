@@ -141,6 +141,8 @@ describe('DevTools', () => {
     await expect.poll(() => textOf(panel, '[data-testid=totals]')).toMatch(/8 tools.*1 resource/);
     await page.evaluate(`call('refund').catch(() => {})`);
     await race(page);
+    // On a busy machine, DevTools' Network panel would never catch up with the polling.
+    await page.evaluate('clearInterval(polling)');
 
     await expect.poll(async () => (await timelineRows(panel, 'change')).at(-1)?.origin).toBe('call search("slow")');
     const bars = await panel.$$eval('.duration-bar > span', (all) =>

@@ -40,7 +40,7 @@ offer('chatty', () => {
   return 'Done';
 });
 window.polls = 0;
-setInterval(() => fetch('/api/poll').then(() => (console.log('polled'), polls++)), 40);
+window.polling = setInterval(() => fetch('/api/poll').then(() => (console.log('polled'), polls++)), 40);
 `;
 
 /** The line of the page's script that warns. */

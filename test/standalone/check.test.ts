@@ -135,18 +135,27 @@ test('a crash is laid to its own target, and the next is signed in again and wai
   );
 });
 
+const UNCAUGHT = 'webmcp-lens: Nothing caught this error: Late. Look for a missing await in setup.mjs.\n';
 test.each([
-  ['SIGINT', 130, ''],
-  ['SIGTERM', 143, ''],
-  ['a --setup that throws', 2, 'webmcp-lens: --setup setup.mjs threw: Wrong password\n'],
-])('%s leaves no browser and no profile', async (ending, code, complaint) => {
+  ['SIGINT', '', 130, ''],
+  ['SIGTERM', '', 143, ''],
+  [
+    'a --setup that throws',
+    `throw new Error('Wrong\\npassword')`,
+    2,
+    'webmcp-lens: --setup setup.mjs threw: Wrong password\n',
+  ],
+  ['a rejection that --setup does not await', `Promise.reject(new Error('Late.'))`, 2, UNCAUGHT],
+  ['a timer of --setup that throws', `setTimeout(() => { throw new Error('Late'); })`, 2, UNCAUGHT],
+])('%s leaves no browser and no profile', async (ending, mistake, code, complaint) => {
   const isSignal = ending.startsWith('SIG');
   command.write(
     'setup.mjs',
     `import { writeFileSync } from 'node:fs';
     export default async ({ page }) => {
       writeFileSync('pid', String(page.browser().process().pid));
-      ${isSignal ? `await page.waitForSelector('never')` : `throw new Error('Wrong\\npassword')`};
+      ${mistake};
+      await page.waitForSelector('never');
     }`,
   );
   const running = command.run(['check', site, '--setup', 'setup.mjs'], FULL_BROWSER);

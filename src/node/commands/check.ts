@@ -12,7 +12,6 @@ import { progress } from './shared/terminal.ts';
 interface Flags extends BrowserFlags, BaselineFlags {
   failOn: FailOn;
   format: Format;
-  exercise?: string;
 }
 
 /** In the order given. A target that cannot be checked does not stop the rest. */

@@ -4,6 +4,7 @@ import type { Dialog, HTTPRequest, Page } from 'puppeteer-core';
 import { within } from '../../../common/within.ts';
 import { type Attachment, attachSession } from '../../library/lens.ts';
 import { loadScript } from './inputs.ts';
+import { exitUncaught } from './subcommand.ts';
 import { progress, reserveOutput } from './terminal.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -12,6 +13,7 @@ const CLOSE_LIMIT_MS = 5000;
 
 export interface BrowserFlags {
   setup?: string;
+  exercise?: string;
   profile?: string;
   /** Not a flag. False turns the browser's own WebMCP off. */
   native?: boolean;
@@ -57,7 +59,7 @@ function watchLoading(page: Page): Tab['loading'] {
 
 /**
  * Gives `work` a headless tab with the library attached, after --setup has run for `url`.
- * The browser is closed afterwards, and on a signal, which ends the process.
+ * The browser is closed afterwards, and on a signal or an uncaught error, which end the process.
  */
 export async function withTab<Result>(
   flags: BrowserFlags,
@@ -82,6 +84,10 @@ export async function withTab<Result>(
     exiting ??= close().then(() => process.exit(128 + constants.signals[signal]));
   };
   for (const signal of SIGNALS) process.on(signal, stop);
+  const modules = [flags.setup, flags.exercise].filter((file) => file !== undefined);
+  process.setUncaughtExceptionCaptureCallback((error) => {
+    exiting ??= close().then(() => exitUncaught(error, modules));
+  });
   try {
     const { browser } = await launching;
     const [page = await browser.newPage()] = await browser.pages();
@@ -91,8 +97,9 @@ export async function withTab<Result>(
     return await work(tab);
   } finally {
     await close();
-    // After a signal, the work has failed only because its browser went. That is no news.
+    // While the process exits, the work has failed only because its browser went. That is no news.
     await exiting;
     for (const signal of SIGNALS) process.off(signal, stop);
+    process.setUncaughtExceptionCaptureCallback(null);
   }
 }

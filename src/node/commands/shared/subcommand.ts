@@ -41,11 +41,16 @@ function fail(error: unknown): number {
   return EXIT.couldNotRun;
 }
 
+/** Node's own exit code for an uncaught error would read as "it found faults". `modules` are the user's own. */
+export function exitUncaught(error: unknown, modules: string[] = []): never {
+  const hint = modules.length > 0 ? ` Look for a missing await in ${modules.join(' or ')}.` : '';
+  process.exit(fail(`Nothing caught this error: ${messageOf(error).replace(/\.?$/, '.')}${hint}`));
+}
+
 export async function runSubcommand(name: string, subcommand: Subcommand, args: string[]): Promise<never> {
   // A reader such as `head` may stop early.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || process.exit(fail(error)));
-  // Node's own exit code for this would read as "it found faults".
-  process.on('uncaughtException', (error) => process.exit(fail(`Nothing caught this error: ${messageOf(error)}`)));
+  process.on('uncaughtException', (error) => exitUncaught(error));
 
   const command = new Command(`webmcp-lens ${name}`).description(subcommand.summary).exitOverride();
   command.configureOutput({ outputError: () => {} });

@@ -41,10 +41,15 @@ function fail(error: unknown): number {
   return EXIT.couldNotRun;
 }
 
+/** So that advice can follow. Commander may end with "(Did you mean …?)". */
+function withFullStop(text: string): string {
+  return text.replace(/(?<!\.|\?\))$/, '.');
+}
+
 /** Node's own exit code for an uncaught error would read as "it found faults". `modules` are the user's own. */
 export function exitUncaught(error: unknown, modules: string[] = []): never {
   const hint = modules.length > 0 ? ` Look for a missing await in ${modules.join(' or ')}.` : '';
-  process.exit(fail(`Nothing caught this error: ${messageOf(error).replace(/\.?$/, '.')}${hint}`));
+  process.exit(fail(`Nothing caught this error: ${withFullStop(messageOf(error))}${hint}`));
 }
 
 export async function runSubcommand(name: string, subcommand: Subcommand, args: string[]): Promise<never> {
@@ -61,6 +66,6 @@ export async function runSubcommand(name: string, subcommand: Subcommand, args: 
     if (!(error instanceof CommanderError)) return exit(fail(error));
     if (error.exitCode === 0) return exit(EXIT.passed);
     const problem = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
-    return exit(fail(`${problem.replace(/(?<![.)])$/, '.')} See webmcp-lens ${name} --help.`));
+    return exit(fail(`${withFullStop(problem)} See webmcp-lens ${name} --help.`));
   }
 }

@@ -101,6 +101,7 @@ export function relist(context: Foreign): void {
 
 /** Resolves once the registry holds what is being registered, and what only a listing finds, such as a new form. */
 export async function finishListing(): Promise<void> {
+  // Not by `trackListing`, which would cost every registration a promise, watched or not.
   const end = elapsed() + LISTING_LIMIT_MS;
   while (unconfirmed.size > 0 && elapsed() < end) await pause(CONFIRMATION_POLL_MS);
   const native = nativeContext();

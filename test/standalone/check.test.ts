@@ -15,6 +15,7 @@ const PAGES = {
   '/first': toolPage(`window.route = new AbortController(); ${blank('of-first', '{ signal: route.signal }')};
     offer('twice', () => 1); offer('twice', () => 1).catch(() => {}); alert('Hello')`),
   '/second': toolPage(`setTimeout(() => offer('late', () => { throw new Error('No'); }), 300)`),
+  '/lists': toolPage(`offer('listed', () => 1); setInterval(() => context().getTools())`),
   // Of these three, only the script is worth waiting for.
   '/slow': `${toolPage(`offer('quick', () => 1); new SharedWorker('/worker.js'); onbeforeunload = () => { for (;;); }`)}
     <script async src="/slow.js"></script><iframe src="/leaves"></iframe>`,
@@ -133,6 +134,26 @@ test('a crash is laid to its own target, and the next is signed in again and wai
   expect(stdout).toMatch(
     /slow\n {2}2 tools, 0 resources\n\n[^]*✖ 2 targets could not be checked in full\. 1 error.* in what was checked/,
   );
+});
+
+test('the browser outlives a page that asks for its tools as it is left, and its death is named', async () => {
+  command.write(
+    'setup.mjs',
+    `export default async ({ page, url }) => {
+      await page.goto(new URL('/login', url).href);
+      for (let visit = 0; visit < 8; visit++) {
+        await page.goto(url);
+        await page.goto('about:blank');
+      }
+      await page.goto(url);
+      console.log('Survived');
+      const goto = page.goto.bind(page);
+      page.goto = (next) => (page.browser().process().kill('SIGKILL'), goto(next));
+    }`,
+  );
+  const { code, stderr } = await command.run(['check', `${site}/lists`, '--setup', 'setup.mjs'], FULL_BROWSER);
+  expect(code).toBe(2);
+  expect(stderr).toMatch(/Survived\nwebmcp-lens: The browser was closed, or crashed\.\n$/);
 });
 
 const UNCAUGHT = 'webmcp-lens: Nothing caught this error: Late. Look for a missing await in setup.mjs.\n';

@@ -10,6 +10,8 @@ import { progress, reserveOutput } from './terminal.ts';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** A browser that takes longer to close is killed as the process exits. */
 const CLOSE_LIMIT_MS = 5000;
+/** Chromium 156 crashes if a page enters that cache while it asks for its tools, as MCP-B does after each change. */
+const NO_PAGE_CACHE = '--disable-back-forward-cache';
 
 export interface BrowserFlags {
   setup?: string;
@@ -75,7 +77,12 @@ export async function withTab<Result>(
   ]);
   await ensureBrowser();
   progress('Starting the browser');
-  const launching = launchBrowser({ profile: flags.profile, native: flags.native, handlesSignals: true });
+  const launching = launchBrowser({
+    profile: flags.profile,
+    native: flags.native,
+    args: [NO_PAGE_CACHE],
+    handlesSignals: true,
+  });
   let closing: Promise<unknown> | undefined;
   const close = (): Promise<unknown> =>
     (closing ??= launching.then((launched) => within(CLOSE_LIMIT_MS, launched.close)).catch(() => {}));

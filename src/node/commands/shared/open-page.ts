@@ -44,11 +44,14 @@ async function waitForRegistrations({ page, session, sync, loading }: Tab): Prom
 
 /** Leaves the page that is open, and forgets it, so that nothing of it is laid to the next. */
 async function startAfresh({ page, session, sync, loading, stopScripts }: Tab): Promise<void> {
-  if (page.url() !== 'about:blank') {
-    const timer = setInterval(stopScripts, STUCK_MS);
-    await page.goto('about:blank').finally(() => clearInterval(timer));
+  const timer = setInterval(stopScripts, STUCK_MS);
+  try {
+    if (page.url() !== 'about:blank') await page.goto('about:blank');
+  } finally {
+    clearInterval(timer);
+    // If the browser has gone, this says so, where Puppeteer speaks of a detached frame.
+    await sync();
   }
-  await sync();
   session.log.forgetClosed();
   loading.clear();
 }

@@ -1,4 +1,3 @@
-import { writeFile } from 'node:fs/promises';
 import { messageOf } from '../../common/text.ts';
 import { isWhole, valueOf } from '../../engine/model/snapshots.ts';
 import { surfaceOf } from '../../engine/model/surface.ts';
@@ -6,6 +5,7 @@ import { writeRecording } from '../../engine/recording/write.ts';
 import { Session } from '../../engine/session/session.ts';
 import { AutomationHost } from '../host/automation-host.ts';
 import { driverOf } from '../host/driver.ts';
+import { writeWhole } from '../write-whole.ts';
 import { findResource, findTool } from './find.ts';
 import { callItem, findingItem, resourceItem, toolItem } from './items.ts';
 import { override } from './override.ts';
@@ -91,7 +91,7 @@ async function connect(page: Page): Promise<Attachment> {
       // What led up to a crash is worth keeping.
       await sync().catch(() => {});
       const recording = await writeRecording([...session.log.events], { exportedAt: Date.now() });
-      await writeFile(file, recording.stream() as unknown as AsyncIterable<Uint8Array>);
+      await writeWhole(file, recording);
     },
     detach() {
       if (!detached) attachments.delete(page);

@@ -1,11 +1,10 @@
 import { existsSync, openAsBlob } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
 import { changesSince } from '../../../engine/audit/baseline/changes.ts';
 import { type BaselinePage, readBaseline, writeBaseline } from '../../../engine/audit/baseline/format.ts';
 import { findPage, type Offer, pageName, pageOf, recordedOffers } from '../../../engine/audit/baseline/pages.ts';
 import type { Model } from '../../../engine/model/types.ts';
 import { findingItem } from '../../library/items.ts';
+import { writeWhole } from '../../write-whole.ts';
 import { explained, openRecording, requireFile } from '../shared/inputs.ts';
 import type { Checked } from './targets.ts';
 
@@ -73,9 +72,6 @@ export class Baseline {
       result.notes.push(result.empty ? `Not written to ${this.#file}.` : `Wrote ${page.page} to ${this.#file}.`);
     }
     if (this.#seen.every(({ result }) => result.empty)) return;
-    await explained(`Could not write ${this.#file}`, async () => {
-      await mkdir(dirname(this.#file), { recursive: true });
-      await writeFile(this.#file, writeBaseline([...pages.values()]));
-    });
+    await writeWhole(this.#file, writeBaseline([...pages.values()]));
   }
 }

@@ -13,7 +13,7 @@ import { CopyButton } from '../components/copy-button.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
 import { Section } from '../components/parts.tsx';
 import { SourceLink } from '../components/source-link.tsx';
-import { useLiveStore, useStore } from '../store/store.ts';
+import { useStore } from '../store/store.ts';
 import { callChecks, SchemaProblems } from './checks.tsx';
 import { Outcome } from './outcome.tsx';
 import { PendingRun } from './pending-run.tsx';
@@ -79,7 +79,7 @@ function Repeat({ row }: { row: CallRow }): VNode {
 }
 
 function Input({ row }: { row: CallRow }): VNode {
-  useLiveStore();
+  useStore();
   const { input } = row;
   const aside = (
     <>

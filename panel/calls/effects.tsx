@@ -8,7 +8,7 @@ import { RESOURCE_FINDINGS } from '../../src/engine/resources/finding-guide.ts';
 import { Button } from '../components/button.tsx';
 import { Section } from '../components/parts.tsx';
 import { useShowMore } from '../components/show-more.tsx';
-import { useLiveStore } from '../store/store.ts';
+import { useStore } from '../store/store.ts';
 import { Changes } from './changes.tsx';
 import { PushTag } from './push-tag.tsx';
 import { Step } from './step.tsx';
@@ -33,7 +33,7 @@ function Entry({ row }: { row: HistoryRow }): VNode {
 }
 
 function ResourceEffect({ action, effect: { rows, findings } }: { action: Action; effect: Effect }): VNode | null {
-  const { showEntry } = useLiveStore();
+  const { showEntry } = useStore();
   // The tag counts the pushes, so a run of entries that say the same is one line.
   const steps = rows.filter((row, index) => row.kind === 'change' || row.kind !== rows[index - 1]?.kind);
   const [shown, more] = useShowMore(steps.length, ROWS_OF_ONE_RESOURCE);
@@ -74,7 +74,7 @@ function ResourceEffect({ action, effect: { rows, findings } }: { action: Action
 }
 
 function RegistrationEffect({ row }: { row: RegistrationRow }): VNode {
-  const { showRow } = useLiveStore();
+  const { showRow } = useStore();
   const { name, subject, change, error } = row;
   const text = (
     <>
@@ -105,7 +105,7 @@ function isRealEffect(row: HistoryRow): boolean {
 
 /** The resource changes and registrations that an action caused, other than those of `besides`. */
 export function Effects({ action, besides }: { action: Action; besides?: ResourceLog }): VNode | null {
-  useLiveStore();
+  useStore();
   const lines = [
     ...[...(action.effects ?? [])]
       .filter(([log, { rows }]) => log !== besides && rows.some(isRealEffect))

@@ -16,7 +16,7 @@ import { LongText } from '../components/long-text.tsx';
 import { ContentBlocks, TextContent } from '../components/mcp-content.tsx';
 import { ErrorView } from '../components/source-link.tsx';
 import { CallOverrideNote } from '../overrides/marks.tsx';
-import { useLiveStore } from '../store/store.ts';
+import { useStore } from '../store/store.ts';
 import { callChecks, SchemaProblems } from './checks.tsx';
 import { CancelCall } from './pending-run.tsx';
 import { RefusalMark, Status, STATUSES } from './status.tsx';
@@ -79,7 +79,7 @@ function Losses({ row }: { row: CallRow }): VNode | null {
 }
 
 function AgentView({ row, delivery }: { row: CallRow; delivery: Delivery | undefined }): VNode | null {
-  useLiveStore();
+  useStore();
   const [isOpen, setOpen] = useState(false);
   const failure = row.status === 'threw' ? row.delivered?.error : undefined;
   // A runtime may turn a throw into a result of its own making.
@@ -126,7 +126,7 @@ interface Props {
 
 /** How a call ended, or that it has not. */
 export function Outcome({ row, aside, children }: Props): VNode {
-  const { recording } = useLiveStore();
+  const { recording } = useStore();
   const [output, error] = [answerOf(row), row.error ?? row.lateError];
   const delivery = useMemo(() => deliveredText(row), [row, row.revision, output?.dropped]);
   const tokens = useMemo(() => delivery && estimateTokens(delivery.text, delivery.size), [delivery]);

@@ -6,7 +6,7 @@ import type { CallRow } from '../../src/engine/model/types.ts';
 import { Button } from '../components/button.tsx';
 import { useFocusReturn } from '../components/keyboard.ts';
 import type { Run } from '../store/runs.ts';
-import { useLiveStore, useStore } from '../store/store.ts';
+import { useStore } from '../store/store.ts';
 
 /** A page that answers sooner than this needs no word. */
 const WAITING_NOTICE_MS = 300;
@@ -23,7 +23,7 @@ function CancelButton({ onCancel }: { onCancel: () => void }): VNode {
 
 /** For any running call that WebMCP Lens made. */
 export function CancelCall({ row, isInRow }: { row: CallRow; isInRow?: boolean }): VNode | null {
-  const { isLive, session } = useLiveStore();
+  const { isLive, session } = useStore();
   if (!isLive.value || row.run === undefined || !isPending(row)) return null;
   const cancel = (): void => session.cancel(row);
   // The list's own keys move between rows, and the row's details have the same button.

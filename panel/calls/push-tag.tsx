@@ -3,7 +3,7 @@ import { formatNumber } from '../../src/common/format.ts';
 import type { Action, Resource } from '../../src/engine/model/types.ts';
 import { betweenSteps, type PushSummary, pushSummaryOf, stepsOf } from '../../src/engine/resources/push-summary.ts';
 import type { Settings } from '../../src/events/settings.ts';
-import { useLiveStore } from '../store/store.ts';
+import { useStore } from '../store/store.ts';
 
 type Wording = [text: string, tone: string, meaning: string];
 
@@ -30,7 +30,7 @@ export function isReread({ uri }: Resource, { reread, paused }: Settings): boole
 
 /** What one action did to one resource. */
 export function PushTag({ action, resource }: { action: Action; resource: Resource }): VNode {
-  const { recording, settings } = useLiveStore();
+  const { recording, settings } = useStore();
   const summary = pushSummaryOf(action, resource);
   const isUnchecked = summary === 'untouched' && !recording.value && !isReread(resource, settings.value);
   const [text, tone, meaning] = isUnchecked ? UNCHECKED : WORDINGS[summary];

@@ -8,7 +8,7 @@ import { Button } from '../components/button.tsx';
 import { DiffView } from '../components/diff-view.tsx';
 import { Section } from '../components/parts.tsx';
 import type { Run } from '../store/runs.ts';
-import { useLiveStore } from '../store/store.ts';
+import { useStore } from '../store/store.ts';
 import { Outcome } from './outcome.tsx';
 import { Story } from './story.tsx';
 
@@ -34,7 +34,7 @@ function Comparison({ earlier, row }: { earlier: CallRow; row: CallRow }): VNode
 
 /** A call's result where it was asked for. With `run`, the panel made the call. */
 export function RunResult({ row, run }: { row: CallRow; run?: Run }): VNode {
-  const { showRow } = useLiveStore();
+  const { showRow } = useStore();
   const when = `${run ? '' : `${row.caller}, `}${formatTime(row.time)}`;
   const aside = <Button text={when} look="plain" title="Show in the Timeline" onClick={() => showRow(row)} />;
   return (

@@ -9,7 +9,7 @@ import { EXCERPT_LENGTH } from '../../src/events/limits.ts';
 import { Button } from '../components/button.tsx';
 import { useShowMore } from '../components/show-more.tsx';
 import { SourceLink } from '../components/source-link.tsx';
-import { useLiveStore } from '../store/store.ts';
+import { useStore } from '../store/store.ts';
 import { Effects } from './effects.tsx';
 import { Step } from './step.tsx';
 
@@ -33,7 +33,7 @@ function Excerpt({ text, isCut }: { text: string; isCut: boolean | undefined }):
 }
 
 function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): VNode {
-  const { platform, recording } = useLiveStore();
+  const { platform, recording } = useStore();
   const { method, url, duration, source, body, bodyCut, link, time, status, unfinished } = request;
   const path = clip(pathOf(request, row), FIRST_CHARACTERS);
   const isFailed = isFailedRequest(request);
@@ -127,7 +127,7 @@ function MissingSteps({ row }: { row: CallRow }): VNode {
 
 /** What a call did: its requests and console lines in the order that they began, and then what it changed. */
 export function Story({ row }: { row: CallRow }): VNode {
-  useLiveStore();
+  useStore();
   const steps = [...(row.requests ?? []), ...(row.logs ?? [])].sort((a, b) => a.time - b.time);
   const faults = new Set(steps.filter(isFault).slice(0, FIRST_STEPS));
   const [shown, more] = useShowMore(steps.length - faults.size, FIRST_STEPS);

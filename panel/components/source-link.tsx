@@ -13,14 +13,14 @@ import {
 } from '../../src/common/stack.ts';
 import { clip, headlineOf } from '../../src/common/text.ts';
 import type { ErrorInfo } from '../../src/events/values.ts';
-import { useLiveStore } from '../store/store.ts';
+import { useStore } from '../store/store.ts';
 import { Button } from './button.tsx';
 import { SnapshotView } from './json-tree.tsx';
 import { onEscape } from './keyboard.ts';
 
 function FrameLink({ frame }: { frame: Frame }): VNode {
   // The places in the files as written come later than the event.
-  const { notice, platform } = useLiveStore();
+  const { notice, platform } = useStore();
   const place = writtenAt(frame);
   const open = async (): Promise<void> => {
     if ((await platform.openInSources(frame)) === false) {
@@ -39,7 +39,7 @@ function FrameLink({ frame }: { frame: Frame }): VNode {
 }
 
 function Frames({ frames }: { frames: Frame[] }): VNode {
-  useLiveStore();
+  useStore();
   return (
     <div class="stack-frames">
       {frames.map((frame, index) => (
@@ -53,7 +53,7 @@ function Frames({ frames }: { frames: Frame[] }): VNode {
 
 /** Links to the app's own code in a stack, with the whole stack one click away. */
 export function SourceLink({ source }: { source: Source }): VNode {
-  useLiveStore();
+  useStore();
   const [isOpen, setOpen] = useState(false);
   const own = ownFrameOf(source);
   return (
@@ -83,7 +83,7 @@ export function SourceLink({ source }: { source: Source }): VNode {
 
 /** An error's frames in the app's own code, with those in libraries one click away. */
 function ErrorStack({ error }: { error: ErrorInfo }): VNode {
-  useLiveStore();
+  useStore();
   const [isWhole, setWhole] = useState(false);
   const source = error.source ?? sourceOfStack(error.stack ?? '');
   const frames = source ? framesOf(source) : [];

@@ -11,7 +11,7 @@ import type { Decision } from '../../src/events/overrides.ts';
 import { Button, once } from '../components/button.tsx';
 import { onSubmitKey, useFocusReturn } from '../components/keyboard.ts';
 import { DEFAULT_MESSAGE, editableText, holdKey } from '../store/overrides.ts';
-import { useLiveStore, viewState } from '../store/store.ts';
+import { useStore, viewState } from '../store/store.ts';
 import { EMPTY_RESULT, sendableJson, ValueEditor } from './value-editor.tsx';
 
 interface Choice {
@@ -40,7 +40,7 @@ function decisionOf(
 
 /** A call that waits for the person, before its tool runs or before its result is returned. */
 export function HeldCall({ row }: { row: CallRow }): VNode {
-  const { holdToFocus, session } = useLiveStore();
+  const { holdToFocus, session } = useStore();
   const { held, output, error } = row.override ?? {};
   const hasRun = held === 'result';
   const real = useMemo(() => editableText(hasRun ? output : row.input), [row, hasRun]);

@@ -12,7 +12,7 @@ import { Icon, IconButton } from '../components/icon.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
 import { Checkbox, WarningTag } from '../components/parts.tsx';
 import { onDemand } from '../store/on-demand.ts';
-import { useLiveStore, useStore } from '../store/store.ts';
+import { useStore } from '../store/store.ts';
 import { overrideInWords, ruleInWords } from './wording.ts';
 
 /** Its parts need the JSON editor and the validator. */
@@ -78,14 +78,14 @@ export function OverrideSign({ tool }: { tool?: Tool }): VNode | null {
 }
 
 export function ToolOverrideTag({ tool }: { tool: Tool }): VNode | null {
-  const { overrideOf, overridesOn } = useLiveStore();
+  const { overrideOf, overridesOn } = useStore();
   const override = overrideOf(tool);
   if (!override || !overridesOn.value) return null;
   return <WarningTag name="overridden" title={`It ${ruleInWords(override.rule)}`} />;
 }
 
 export function CallOverrideTag({ row }: { row: CallRow }): VNode | null {
-  useLiveStore();
+  useStore();
   if (!row.override) return null;
   return (
     <WarningTag name="overridden" text={heldAt(row) ? 'held' : 'overridden'} title={overrideInWords(row.override)} />
@@ -94,7 +94,7 @@ export function CallOverrideTag({ row }: { row: CallRow }): VNode | null {
 
 /** In a call's outcome: what an override did to it or, while it is held, the way to decide it. */
 export function CallOverrideNote({ row }: { row: CallRow }): VNode | null {
-  const { isLive } = useLiveStore();
+  const { isLive } = useStore();
   const { override } = row;
   if (!override) return null;
   const kit = isLive.value && heldAt(row) ? overrideKit() : undefined;

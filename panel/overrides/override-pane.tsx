@@ -11,7 +11,7 @@ import { Button } from '../components/button.tsx';
 import { onSubmitKey } from '../components/keyboard.ts';
 import { Checkbox } from '../components/parts.tsx';
 import { editableText, type OverrideForm } from '../store/overrides.ts';
-import { useLiveStore } from '../store/store.ts';
+import { useStore } from '../store/store.ts';
 import { HeldCall } from './held-call.tsx';
 import { EMPTY_RESULT, sendableJson, ValueEditor } from './value-editor.tsx';
 
@@ -41,7 +41,7 @@ function ruleOf({ kind, delay, message, before, after }: OverrideForm, text: str
 }
 
 function Editor({ tool }: { tool: Tool }): VNode {
-  const { overrideFormOf, overrideOf, overridesOn, setOverride } = useLiveStore();
+  const { overrideFormOf, overrideOf, overridesOn, setOverride } = useStore();
   const state = overrideFormOf(tool);
   const form = state.value;
   const change = (changed: Partial<OverrideForm>): unknown => (state.value = { ...state.peek(), ...changed });
@@ -142,7 +142,7 @@ function Editor({ tool }: { tool: Tool }): VNode {
 }
 
 export function OverridePane({ tool }: { tool: Tool }): VNode {
-  const { heldCalls, isLive } = useLiveStore();
+  const { heldCalls, isLive } = useStore();
   if (!isLive.value) return <p class="muted">Tools can be overridden only on the live page.</p>;
   const obstacle = overrideObstacle(tool);
   if (obstacle) return <p class="muted">{obstacle}</p>;

@@ -35,9 +35,7 @@ function Contained({ children }: { children: ComponentChildren }): VNode {
 }
 
 function Layout(): VNode {
-  const { modelIdentity, view } = useStore();
-  // oxlint-disable-next-line no-unused-expressions
-  modelIdentity.value;
+  const { view } = useStore();
   const Current = COMPONENTS[view.value]();
   const main = useRef<HTMLElement>(null);
   const drawn = useRef(Current);

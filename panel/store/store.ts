@@ -34,18 +34,18 @@ export function createStore(session: Session, platform: Platform): Store {
 
 export const StoreContext = createContext<Store | undefined>(undefined);
 
-export function useStore(): Store {
+function useProvidedStore(): Store {
   const store = useContext(StoreContext);
   if (!store) throw new Error('A view was drawn outside mountPanel.');
   return store;
 }
 
 /**
- * For a component that has state or reads a signal, and whose props hold a part of the model. Such a component is skipped
- * while its props are the same objects, and the model changes in place. This has it drawn again with the log.
+ * Gives the store, and has the component drawn again whenever the log is. The model changes in place, so unchanged props
+ * do not mean that there is nothing new to draw. Keep costly work in `useMemo`.
  */
-export function useLiveStore(): Store {
-  const store = useStore();
+export function useStore(): Store {
+  const store = useProvidedStore();
   store.shownLog();
   return store;
 }
@@ -53,5 +53,5 @@ export function useLiveStore(): Store {
 /** A hook for state that only one view uses, and that lasts while another view is on show. */
 export function viewState<State>(create: () => State): () => State {
   const stateOf = memoize<Store, State>(create);
-  return () => stateOf(useStore());
+  return () => stateOf(useProvidedStore());
 }

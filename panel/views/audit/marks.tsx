@@ -7,7 +7,7 @@ import { Button } from '../../components/button.tsx';
 import { Icon } from '../../components/icon.tsx';
 import { Section } from '../../components/parts.tsx';
 import { Count } from '../../components/tabs.tsx';
-import { useLiveStore, useStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 
 // What the other views show of the audit.
 
@@ -36,7 +36,7 @@ export function AuditCount(): VNode {
 }
 
 export function ToolMark({ tool }: { tool: Tool }): VNode | null {
-  const { toolFindings } = useLiveStore();
+  const { toolFindings } = useStore();
   const faults = faultsAmong(toolFindings.value.get(tool.id));
   const [gravest] = faults;
   if (!gravest) return null;
@@ -49,7 +49,7 @@ export function ToolMark({ tool }: { tool: Tool }): VNode | null {
 }
 
 export function ToolFindings({ tool }: { tool: Tool }): VNode | null {
-  const { showFinding, toolFindings } = useLiveStore();
+  const { showFinding, toolFindings } = useStore();
   const own = toolFindings.value.get(tool.id);
   if (!own) return null;
   return (

@@ -4,7 +4,7 @@ import { clip } from '../../../src/common/text.ts';
 import type { LiveExchange, McpEvent } from '../../../src/engine/mcp/live-traffic.ts';
 import type { Connection, Party } from '../../../src/engine/mcp/types.ts';
 import { Facts, Section } from '../../components/parts.tsx';
-import { useLiveStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 
 /** A connection, with its number in order of appearance and one of its messages. */
 export interface NumberedConnection {
@@ -60,7 +60,7 @@ export function ConnectionFacts({ numbered: { connection, number, sample } }: { 
 
 /** One line on the connection in view, and a choice among them when there are several. */
 export function ConnectionBar({ all, current }: { all: NumberedConnection[]; current: NumberedConnection }): VNode {
-  const { connectionKey } = useLiveStore();
+  const { connectionKey } = useStore();
   const { client, server } = current.connection;
   const parts = [
     protocolOf(current.connection) ?? 'No handshake seen',

@@ -13,7 +13,7 @@ import { IconButton } from '../../components/icon.tsx';
 import { SnapshotSection } from '../../components/json-tree.tsx';
 import { ContentBlocks } from '../../components/mcp-content.tsx';
 import { Facts, Section } from '../../components/parts.tsx';
-import { useLiveStore, useStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 import { ConnectionFacts, type NumberedConnection } from './connections.tsx';
 import { DIRECTIONS, nameOf } from './exchange-line.tsx';
 import { isOwn, liveStatus, valueOfMessage } from './exchanges.ts';
@@ -34,7 +34,7 @@ const TIES: Record<Tie, string> = {
 };
 
 function ExchangeLink({ exchange }: { exchange: LiveExchange }): VNode {
-  const { showMessage } = useLiveStore();
+  const { showMessage } = useStore();
   const { ref, root } = exchange.first;
   return (
     <Button

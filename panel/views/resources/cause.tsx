@@ -4,11 +4,11 @@ import { describeAction } from '../../../src/engine/model/actions.ts';
 import type { Action, Link } from '../../../src/engine/model/types.ts';
 import { LinkTag } from '../../calls/step.tsx';
 import { Button } from '../../components/button.tsx';
-import { useLiveStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 
 /** A call or a navigation links to its row. A gesture has none. */
 export function Cause({ action, link }: { action: Action | undefined; link?: Link }): VNode {
-  const { showRow } = useLiveStore();
+  const { showRow } = useStore();
   const row = action?.row;
   if (!row) return <span>{clip(action?.label ?? 'background')}</span>;
   return (

@@ -6,7 +6,7 @@ import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.t
 import { documentOf, timesOf } from '../../../src/engine/resources/findings.ts';
 import type { Settings } from '../../../src/events/settings.ts';
 import { Icon } from '../../components/icon.tsx';
-import { useLiveStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 import { Repeats } from '../audit/marks.tsx';
 
 const CITED_ROWS = 3;
@@ -33,7 +33,7 @@ interface NoteProps {
 
 /** One finding: what was seen, then the likely reason and the fix. */
 export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNode {
-  const { showEntry } = useLiveStore();
+  const { showEntry } = useStore();
   const { severity, title, reason, fix } = RESOURCE_FINDINGS[finding.id];
   const evidence = finding.evidence.filter((row) => !row.carried);
   const start = evidence[0]?.time ?? 0;
@@ -65,7 +65,7 @@ export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNod
 }
 
 export function FindingNotes({ log }: { log: ResourceLog }): VNode {
-  const { settings } = useLiveStore();
+  const { settings } = useStore();
   return (
     <>
       {findingIdsOf(log, settings.value).map((id, index) => {

@@ -9,7 +9,7 @@ import { lineOf } from '../../calls/summaries.ts';
 import { Icon, type IconName } from '../../components/icon.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import type { HistorySelection } from '../../store/navigation.ts';
-import { useLiveStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 import { FindingTag, GRAVEST_FIRST } from './finding-notes.tsx';
 
 const ROWS = 7;
@@ -35,7 +35,7 @@ function originOf(row: HistoryRow): string {
 }
 
 function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNode {
-  useLiveStore();
+  useStore();
   const { icon, text } = arrivalOf(row);
   const line = clip(lineOf(row));
   const origin = clip(originOf(row));
@@ -62,7 +62,7 @@ function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNo
 }
 
 export function HistoryList({ log, selection }: { log: ResourceLog; selection: HistorySelection }): VNode {
-  const { selectEntry } = useLiveStore();
+  const { selectEntry } = useStore();
   const { row: selected, base } = selection;
   const onSelect = (row: HistoryRow, event: MouseEvent | KeyboardEvent): void => {
     const isSecond = event.shiftKey || event.ctrlKey || event.metaKey;

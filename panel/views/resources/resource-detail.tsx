@@ -12,7 +12,7 @@ import { Checkbox, Section } from '../../components/parts.tsx';
 import { ErrorView, SourceLink } from '../../components/source-link.tsx';
 import { shownInLog } from '../../store/log.ts';
 import { onDemand } from '../../store/on-demand.ts';
-import { useLiveStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 import { Changes } from '../../calls/changes.tsx';
 import { Cause } from './cause.tsx';
 import { FindingNotes } from './finding-notes.tsx';
@@ -36,7 +36,7 @@ function natureOf({ template, canPush, log }: Resource): [name: string, meaning:
 }
 
 function ReadControls({ resource }: { resource: Resource }): VNode {
-  const { changeSettings, session, settings } = useLiveStore();
+  const { changeSettings, session, settings } = useStore();
   const { uri } = resource;
   const { reread, paused } = settings.value;
   const others = paused.filter((other) => other !== uri);
@@ -92,7 +92,7 @@ function Comparison({ row, base }: { row: HistoryRow; base: HistoryRow }): VNode
 }
 
 function Entry({ row, base }: { row: HistoryRow; base: HistoryRow | undefined }): VNode {
-  const { selectEntry } = useLiveStore();
+  const { selectEntry } = useStore();
   const aside = (
     <>
       <span class="entry-origin">
@@ -127,7 +127,7 @@ function Entry({ row, base }: { row: HistoryRow; base: HistoryRow | undefined })
 }
 
 function Steps({ resource }: { resource: Resource }): VNode | null {
-  const action = latestAction(useLiveStore().shownModel());
+  const action = latestAction(useStore().shownModel());
   if (!action || pushSummaryOf(action, resource) !== 'pushed-often') return null;
   const steps = stepsOf(action, resource);
   return (
@@ -138,7 +138,7 @@ function Steps({ resource }: { resource: Resource }): VNode | null {
 }
 
 function HistoryAndValue({ resource, isRegistered }: Props): VNode {
-  const { selectionIn } = useLiveStore();
+  const { selectionIn } = useStore();
   const { log } = resource;
   const selection = selectionIn(log);
   const { row, base } = selection;
@@ -157,7 +157,7 @@ function HistoryAndValue({ resource, isRegistered }: Props): VNode {
 }
 
 export function ResourceDetail({ resource, isRegistered }: Props): VNode {
-  const { isLive } = useLiveStore();
+  const { isLive } = useStore();
   const { uri, name, description, source, document, template, log } = resource;
   const [nature, meaning] = natureOf(resource);
   const canRead = isRegistered && isLive.value;

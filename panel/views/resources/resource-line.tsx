@@ -8,14 +8,14 @@ import { PushTag } from '../../calls/push-tag.tsx';
 import { lineOf } from '../../calls/summaries.ts';
 import { FrameTag } from '../../components/frame-tag.tsx';
 import { Icon } from '../../components/icon.tsx';
-import { useLiveStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 import { ActivityStrip } from './activity-strip.tsx';
 import { findingIdsOf } from './finding-notes.tsx';
 
 const SUMMED_STEPS = 3;
 
 function FaultMark({ resource }: { resource: Resource }): VNode {
-  const { settings } = useLiveStore();
+  const { settings } = useStore();
   const faults = findingIdsOf(resource.log, settings.value)
     .map((id) => RESOURCE_FINDINGS[id])
     .filter(({ severity }) => severity !== 'info');
@@ -49,7 +49,7 @@ interface Props {
 }
 
 export function ResourceLine({ resource, isRegistered, action, end }: Props): VNode {
-  useLiveStore();
+  useStore();
   const { uri, name = uri, document, template, log } = resource;
   return (
     <>

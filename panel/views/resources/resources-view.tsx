@@ -11,7 +11,7 @@ import { EmptyPage } from '../../components/page-state.tsx';
 import { Checkbox, EmptyState, FilterInput, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
-import { useLiveStore, useStore, viewState } from '../../store/store.ts';
+import { useStore, viewState } from '../../store/store.ts';
 import { Cause } from './cause.tsx';
 import { findingIdsOf } from './finding-notes.tsx';
 import { ResourceDetail } from './resource-detail.tsx';
@@ -54,7 +54,7 @@ function NoResources({ removed }: { removed: number }): VNode {
 }
 
 function Switches({ resources }: { resources: readonly Resource[] }): VNode {
-  const { changeSettings, settings } = useLiveStore();
+  const { changeSettings, settings } = useStore();
   const { reread, debugLines } = settings.value;
   return (
     <span class="switches">
@@ -79,7 +79,7 @@ function Switches({ resources }: { resources: readonly Resource[] }): VNode {
 }
 
 function LatestAction({ action, resources }: { action: Action | undefined; resources: readonly Resource[] }): VNode {
-  const { isLive } = useLiveStore();
+  const { isLive } = useStore();
   const { onlyAffected } = useFilters();
   if (!action) {
     return (

@@ -10,7 +10,7 @@ import { Section } from '../../components/parts.tsx';
 import { ErrorView } from '../../components/source-link.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { shownInLog } from '../../store/log.ts';
-import { useLiveStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 import { readTemplate, type Template } from './templates.ts';
 import { ValueAside, ValueView } from './value-view.tsx';
 
@@ -23,7 +23,7 @@ interface FormProps {
 }
 
 function VariablesForm({ resource, template, onRead }: FormProps): VNode {
-  const { session } = useLiveStore();
+  const { session } = useStore();
   const [typed, setTyped] = useState(() => new Map<string, string>());
   const variables = Object.fromEntries([...typed].filter(([, text]) => text !== ''));
   const uri = template.expand(variables);
@@ -73,7 +73,7 @@ function Reading({ resource, row }: { resource: Resource; row: AccessRow }): VNo
 
 /** A form for a URI template's variables, and what reading it has given. */
 export function TemplatePane({ resource, canRead }: { resource: Resource; canRead: boolean }): VNode {
-  useLiveStore();
+  useStore();
   const template = useMemo(() => readTemplate(resource.uri), [resource.uri]);
   const [chosen, choose] = useState<number>();
   const { expansions } = resource.log;

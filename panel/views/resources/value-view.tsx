@@ -13,7 +13,7 @@ import { CutNotice, JsonTree } from '../../components/json-tree.tsx';
 import { LongText } from '../../components/long-text.tsx';
 import { ResourceContent } from '../../components/mcp-content.tsx';
 import { useShowMore } from '../../components/show-more.tsx';
-import { useLiveStore, viewState } from '../../store/store.ts';
+import { useStore, viewState } from '../../store/store.ts';
 import { Flashes } from './flashes.ts';
 
 /** A larger value is not compared as it is drawn, and so does not flash. */
@@ -66,7 +66,7 @@ interface Props {
 
 /** A resource's value: a tree, or MCP `contents` drawn by MIME type. */
 export function ValueView({ resource, snapshot, isCurrent = false, uri = resource.uri }: Props): VNode {
-  useLiveStore();
+  useStore();
   const { id, contract } = resource;
   const value = useMemo(() => {
     const shared = contract === 'edge' && !snapshot.marks ? stateOf(resource, snapshot) : undefined;

@@ -17,7 +17,7 @@ import { LongText } from '../../components/long-text.tsx';
 import { Facts, Section } from '../../components/parts.tsx';
 import { RevealForm } from '../../components/reveal-form.tsx';
 import { ErrorView, SourceLink } from '../../components/source-link.tsx';
-import { useLiveStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 import { Cause } from '../resources/cause.tsx';
 import { HistoryDetail } from '../resources/history-detail.tsx';
 import { describeRow } from './row-line.tsx';
@@ -71,7 +71,7 @@ function AccessDetail({ row }: { row: AccessRow }): VNode {
 }
 
 function Body({ row }: { row: Row }): VNode {
-  useLiveStore();
+  useStore();
   if (row.kind === 'call') return <CallDetail row={row} />;
   if (row.kind === 'registration') return <RegistrationDetail row={row} />;
   if (row.kind === 'access') return <AccessDetail row={row} />;
@@ -86,7 +86,7 @@ function Body({ row }: { row: Row }): VNode {
 }
 
 function SubjectLink({ row }: { row: Row }): VNode | null {
-  const { showEntry, showResource, showTool } = useLiveStore();
+  const { showEntry, showResource, showTool } = useStore();
   const tool = 'tool' in row ? row.tool : undefined;
   const resource = 'resource' in row ? row.resource : undefined;
   if (!tool && !resource) return null;
@@ -102,7 +102,7 @@ function SubjectLink({ row }: { row: Row }): VNode | null {
 }
 
 export function RowDetail({ row }: { row: Row }): VNode {
-  const { selectRow } = useLiveStore();
+  const { selectRow } = useStore();
   return (
     <div class="stack">
       <div class="cluster">

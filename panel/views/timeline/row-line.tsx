@@ -18,7 +18,7 @@ import { FrameTag } from '../../components/frame-tag.tsx';
 import { Icon, type IconName } from '../../components/icon.tsx';
 import { WarningTag } from '../../components/parts.tsx';
 import { CallOverrideTag } from '../../overrides/marks.tsx';
-import { useLiveStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 import { FindingTag } from '../resources/finding-notes.tsx';
 
 export interface RowText {
@@ -88,7 +88,7 @@ export function describeRow(row: Row): RowText {
 }
 
 function InvalidInputTag({ row }: { row: CallRow }): VNode | null {
-  useLiveStore();
+  useStore();
   const [problem] = callChecks()?.inputProblems(row) ?? [];
   if (!problem) return null;
   return <WarningTag name="input-invalid" text="invalid input" title={clip(`${problem.pointer} ${problem.message}`)} />;
@@ -103,7 +103,7 @@ function Bar({ span: [from, to], tone = '' }: { span: BarExtent; tone: string | 
 }
 
 export function RowLine({ row, span }: { row: Row; span?: BarExtent }): VNode {
-  useLiveStore();
+  useStore();
   const { icon, tone, name, summary, origin } = describeRow(row);
   const isCall = row.kind === 'call';
   return (

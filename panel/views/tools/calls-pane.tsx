@@ -4,12 +4,12 @@ import { timingOf } from '../../../src/engine/calls/tool-stats.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
-import { useLiveStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 import { RowLine } from '../timeline/row-line.tsx';
 import { showCalls } from './tool-counters.tsx';
 
 export function CallsPane({ tool }: { tool: Tool }): VNode {
-  const store = useLiveStore();
+  const store = useStore();
   const { log } = tool;
   if (log.calls === 0) return <p class="muted">Nothing has called this tool yet. Try it in the Run tab.</p>;
   const timing = timingOf(log);

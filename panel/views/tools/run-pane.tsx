@@ -8,7 +8,7 @@ import { Button, once } from '../../components/button.tsx';
 import { onSubmitKey } from '../../components/keyboard.ts';
 import { formKit } from '../../store/drafts.ts';
 import { onDemand } from '../../store/on-demand.ts';
-import { useLiveStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 import { LatestResult } from './latest-result.tsx';
 import { SavedSets } from './saved-sets.tsx';
 
@@ -20,7 +20,7 @@ interface Props {
 }
 
 function Controls({ tool, isRegistered }: Props): VNode | null {
-  const { argumentsOf, setDraft, startRun } = useLiveStore();
+  const { argumentsOf, setDraft, startRun } = useStore();
   const kit = formKit();
   const ArgumentsEditor = argumentsEditor();
   const toolArguments = argumentsOf(tool);
@@ -121,7 +121,7 @@ function Controls({ tool, isRegistered }: Props): VNode | null {
 }
 
 export function RunPane({ tool, isRegistered }: Props): VNode {
-  const { isLive } = useLiveStore();
+  const { isLive } = useStore();
   return (
     <>
       {isLive.value ? (

@@ -7,7 +7,7 @@ import { IconButton } from '../../components/icon.tsx';
 import { onEscape, useFocusReturn } from '../../components/keyboard.ts';
 import { Checkbox } from '../../components/parts.tsx';
 import { formKit } from '../../store/drafts.ts';
-import { useLiveStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 
 interface NameProps {
   initial: string;
@@ -77,7 +77,7 @@ function UndoLine({ text, onUndo, onDismiss }: { text: string; onUndo: () => voi
 
 /** Named arguments, kept for this origin and tool, and the way back from whatever replaced some. */
 export function SavedSets({ tool }: { tool: Tool }): VNode {
-  const { argumentsOf, deleteSet, loadSet, saveSet, undo } = useLiveStore();
+  const { argumentsOf, deleteSet, loadSet, saveSet, undo } = useStore();
   const { draft, sets, undos } = argumentsOf(tool);
   const saveAs = useRef<HTMLButtonElement>(null);
   const [chosen, setChosen] = useState('');

@@ -5,7 +5,7 @@ import { frameLabel, surfaceOf } from '../../../src/engine/model/surface.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { Icon } from '../../components/icon.tsx';
-import { type Store, useLiveStore } from '../../store/store.ts';
+import { type Store, useStore } from '../../store/store.ts';
 
 /** Shows one tool's calls in the Timeline, without those of a namesake in another frame. */
 export function showCalls({ shownModel, filterTimeline }: Store, tool: Tool, onlyFailed: boolean): void {
@@ -17,7 +17,7 @@ export function showCalls({ shownModel, filterTimeline }: Store, tool: Tool, onl
 // The list's own keys move between rows, so the counters stay out of the tab order. The Calls tab has the same links.
 
 export function FailureCounter({ tool }: { tool: Tool }): VNode | null {
-  const store = useLiveStore();
+  const store = useStore();
   const { failed } = tool.log;
   if (failed === 0) return null;
   const title = `Show ${plural(failed, 'failed call')}`;
@@ -35,7 +35,7 @@ export function FailureCounter({ tool }: { tool: Tool }): VNode | null {
 }
 
 export function CallCounter({ tool }: { tool: Tool }): VNode {
-  const store = useLiveStore();
+  const store = useStore();
   const { calls } = tool.log;
   if (calls === 0) {
     return (

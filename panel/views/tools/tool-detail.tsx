@@ -8,7 +8,7 @@ import { SourceLink } from '../../components/source-link.tsx';
 import { Count, Tabs } from '../../components/tabs.tsx';
 import { overrideKit, OverrideSign, ToolOverrideTag } from '../../overrides/marks.tsx';
 import { TOOL_TABS } from '../../store/navigation.ts';
-import { useLiveStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 import { ToolFindings } from '../audit/marks.tsx';
 import { BreakButton } from './break-button.tsx';
 import { CallsPane } from './calls-pane.tsx';
@@ -22,7 +22,7 @@ export function SafetyTag({ tool }: { tool: Tool }): VNode {
 }
 
 function OverridePane({ tool }: { tool: Tool }): VNode | null {
-  useLiveStore();
+  useStore();
   const kit = overrideKit();
   return kit ? <kit.OverridePane tool={tool} /> : null;
 }
@@ -30,7 +30,7 @@ function OverridePane({ tool }: { tool: Tool }): VNode | null {
 const PANES = { Run: RunPane, Schema: SchemaPane, Calls: CallsPane, Override: OverridePane };
 
 export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: boolean }): VNode {
-  const { isLive, shownModel, toolTab } = useLiveStore();
+  const { isLive, shownModel, toolTab } = useStore();
   const Pane = PANES[toolTab.value];
   return (
     <div class="stack">

@@ -14,7 +14,7 @@ import { EmptyState, FilterInput, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { ToolOverrideTag } from '../../overrides/marks.tsx';
-import { useLiveStore, useStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 import { ToolMark } from '../audit/marks.tsx';
 import { TokenCosts } from './token-costs.tsx';
 import { CallCounter, FailureCounter } from './tool-counters.tsx';
@@ -52,7 +52,7 @@ function NoTools(): VNode {
 }
 
 function Coverage({ tools }: { tools: readonly Tool[] }): VNode {
-  const { onlyUncalled } = useLiveStore();
+  const { onlyUncalled } = useStore();
   const { called, untriedLevels } = coverageOf(tools);
   const uncalled = tools.length - called;
   return (

@@ -11,7 +11,7 @@ import { EmptyState, FilterInput } from '../../../components/parts.tsx';
 import { Split } from '../../../components/split.tsx';
 import { VirtualList } from '../../../components/virtual-list.tsx';
 import { shownInLog } from '../../../store/log.ts';
-import { useLiveStore, useStore, viewState } from '../../../store/store.ts';
+import { useStore, viewState } from '../../../store/store.ts';
 import { isOwn } from '../exchanges.ts';
 import { PaneBar } from '../pane-bar.tsx';
 import { ProtocolError } from '../status.tsx';
@@ -34,7 +34,7 @@ function NextPage({ listing: { latest, nextCursor, pages } }: { listing: Listing
 }
 
 function NoPrompts({ asked, isFiltered }: { asked: LiveExchange | undefined; isFiltered: boolean }): VNode {
-  const { recording } = useLiveStore();
+  const { recording } = useStore();
   if (isFiltered) return <EmptyState title="No prompt matches the filter" state="filtered" />;
   if (recording.value) return <EmptyState title="No prompts were listed in this recording" state="no-prompts" />;
   const error = asked?.response?.error;

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Problem } from '../../src/engine/schema/explain.ts';
-import { ProblemList } from '../components/problem-list.tsx';
+import { ProblemList } from '../components/parts.tsx';
 import { onDemand } from '../store/on-demand.ts';
 
 /** The schema validator is large, so it loads when the first call is shown. */

@@ -6,8 +6,7 @@ import type { Action, Effect, HistoryRow, RegistrationRow, ResourceLog } from '.
 import { linkOf } from '../../src/engine/resources/call-effects.ts';
 import { RESOURCE_FINDINGS } from '../../src/engine/resources/finding-guide.ts';
 import { Button } from '../components/button.tsx';
-import { Section } from '../components/parts.tsx';
-import { useShowMore } from '../components/show-more.tsx';
+import { Section, useShowMore } from '../components/parts.tsx';
 import { useStore } from '../store/store.ts';
 import { Changes } from './changes.tsx';
 import { PushTag } from './push-tag.tsx';

@@ -7,7 +7,7 @@ import type { CallLog, CallRequest, CallRow } from '../../src/engine/model/types
 import { isFaultLevel } from '../../src/events/digest.ts';
 import { EXCERPT_LENGTH } from '../../src/events/limits.ts';
 import { Button } from '../components/button.tsx';
-import { useShowMore } from '../components/show-more.tsx';
+import { useShowMore } from '../components/parts.tsx';
 import { SourceLink } from '../components/source-link.tsx';
 import { useStore } from '../store/store.ts';
 import { Effects } from './effects.tsx';

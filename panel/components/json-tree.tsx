@@ -8,8 +8,7 @@ import { reveal, StandIn } from '../../src/engine/model/stand-ins.ts';
 import { VALUE_SIZE } from '../../src/events/limits.ts';
 import type { Snapshot } from '../../src/events/values.ts';
 import { isContainer, type JsonNode, pointerOf, preview, visibleNodes } from './json-nodes.ts';
-import { LongText } from './long-text.tsx';
-import { Section } from './parts.tsx';
+import { LongText, Section } from './parts.tsx';
 import { indexAfterKey, useWindow } from './use-window.ts';
 
 const LINE_HEIGHT = 17;

@@ -6,8 +6,7 @@ import { clip } from '../../src/common/text.ts';
 import { useStore } from '../store/store.ts';
 import { Button } from './button.tsx';
 import { JsonTree } from './json-tree.tsx';
-import { LongText } from './long-text.tsx';
-import { useShowMore } from './show-more.tsx';
+import { LongText, useShowMore } from './parts.tsx';
 
 const BLOCK_STEP = 20;
 

@@ -1,6 +1,11 @@
 import type { Signal } from '@preact/signals';
-import type { ComponentChildren, VNode } from 'preact';
+import type { ComponentChildren, HTMLAttributes, VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { formatNumber } from '../../src/common/format.ts';
+import { clip } from '../../src/common/text.ts';
+import { frameAddress, frameLabel } from '../../src/engine/model/surface.ts';
+import type { PageDocument } from '../../src/engine/model/types.ts';
+import type { Problem } from '../../src/engine/schema/explain.ts';
 import { Button } from './button.tsx';
 
 interface Titled {
@@ -101,4 +106,112 @@ export function WarningTag({ name, text = name, title }: { name: string; text?: 
       {text}
     </span>
   );
+}
+
+interface TabsProps<Name extends string> {
+  label: string;
+  names: readonly Name[];
+  current: Name;
+  onChoose: (name: Name) => void;
+  /** Shown after a tab's name. */
+  badgeOf?: (name: Name) => ComponentChildren;
+}
+
+export function Tabs<Name extends string>({ label, names, current, onChoose, badgeOf }: TabsProps<Name>): VNode {
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const at = names.indexOf(current);
+    const moves: Record<string, number | undefined> = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 };
+    const index = moves[event.key];
+    const name = index === undefined ? undefined : names.at(index % names.length);
+    if (!name) return;
+    event.preventDefault();
+    onChoose(name);
+    ((event.currentTarget as Element).children[names.indexOf(name)] as HTMLElement).focus();
+  };
+  return (
+    <div class="tabs" role="tablist" aria-label={label} onKeyDown={onKeyDown}>
+      {names.map((name) => (
+        <div
+          key={name}
+          role="tab"
+          aria-selected={name === current}
+          tabIndex={name === current ? 0 : -1}
+          onClick={() => onChoose(name)}
+        >
+          {name} {badgeOf?.(name)}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+/** A number beside a name. Nothing is shown for zero. */
+export function Count({ value, tone = '' }: { value: number; tone?: string }): VNode | null {
+  return value > 0 ? <span class={`count ${tone}`}>{formatNumber(value)}</span> : null;
+}
+
+/** How many of `total` items to draw, and the button that draws more. Each press adds four times as many, up to `most`. */
+export function useShowMore(total: number, first: number, { unit = '', most = 1000 } = {}): [number, VNode | false] {
+  const [shown, setShown] = useState(first);
+  const text = `Show more (${formatNumber(total - shown)} ${unit && `${unit} `}left)`;
+  const showMore = (): void => setShown(shown + Math.min(4 * shown, most));
+  return [shown, total > shown && <Button text={text} look="link" onClick={showMore} />];
+}
+
+const FIRST_CHARACTERS = 4000;
+/** Laying out more than this at once would freeze the panel. */
+const MOST_CHARACTERS = 100_000;
+
+/** Page text, as text. A long one is drawn a part at a time. */
+export function LongText({ text, tone = '' }: { text: string; tone?: string }): VNode {
+  const [shown, more] = useShowMore(text.length, FIRST_CHARACTERS, { unit: 'characters', most: MOST_CHARACTERS });
+  if (text === '') return <p class="muted">Empty text</p>;
+  return (
+    <div>
+      <pre class={tone}>{text.slice(0, shown)}</pre>
+      {more}
+    </div>
+  );
+}
+
+const MOST_PROBLEMS = 10;
+
+interface ProblemListProps extends HTMLAttributes<HTMLDivElement> {
+  problems: Problem[] | undefined;
+}
+
+/** A box of problems, after any children. Nothing is drawn if there are none. */
+export function ProblemList({ problems = [], children, ...attributes }: ProblemListProps): VNode | null {
+  if (problems.length === 0) return null;
+  return (
+    <div {...attributes}>
+      {children}
+      <ul class="problem-list">
+        {problems.slice(0, MOST_PROBLEMS).map(({ pointer, message }) => (
+          <li>
+            {pointer && <code>{clip(pointer, 120)} </code>}
+            {clip(message, 300)}
+          </li>
+        ))}
+        {problems.length > MOST_PROBLEMS && <li>and {formatNumber(problems.length - MOST_PROBLEMS)} more</li>}
+      </ul>
+    </div>
+  );
+}
+
+/** A long `address` loses its start, since frames of one site differ at the end. What `label` has before it stays. */
+export function FrameName({ label, address = label }: { label: string; address?: string }): VNode {
+  return (
+    <span class="tag frame" title={`In the frame ${clip(label)}`}>
+      {label.slice(0, label.length - address.length)}
+      <span class="ellipsis">
+        <bdi dir="ltr">{clip(address)}</bdi>
+      </span>
+    </span>
+  );
+}
+
+/** Names a row's frame. */
+export function FrameTag({ document }: { document: PageDocument }): VNode | null {
+  return document.top ? null : <FrameName label={frameLabel(document)} address={frameAddress(document.url)} />;
 }

@@ -13,6 +13,7 @@ import {
 } from '../../src/common/stack.ts';
 import { clip, headlineOf } from '../../src/common/text.ts';
 import type { ErrorInfo } from '../../src/events/values.ts';
+import type { FormRef } from '../store/platform.ts';
 import { useStore } from '../store/store.ts';
 import { Button } from './button.tsx';
 import { SnapshotView } from './json-tree.tsx';
@@ -124,5 +125,13 @@ export function ErrorView({ error }: { error: ErrorInfo }): VNode {
         <Thrown key={index} error={cause} lead="Caused by: " />
       ))}
     </div>
+  );
+}
+
+export function RevealForm({ form }: { form: FormRef }): VNode | null {
+  const { isLive, platform } = useStore();
+  if (!isLive.value || !form.document.open) return null;
+  return (
+    <Button text="Reveal the form in Elements" look="link source" onClick={() => void platform.revealForm(form)} />
   );
 }

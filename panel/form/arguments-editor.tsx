@@ -1,14 +1,13 @@
+import './form.css';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { plural } from '../../src/common/format.ts';
-import { asForm, asJson, enteredIn, type Draft, editDraft, readDraft } from '../../src/engine/form/draft.ts';
+import { asForm, asJson, type Draft, editDraft, enteredIn, readDraft } from '../../src/engine/form/draft.ts';
 import { schemaProblems } from '../../src/engine/schema/validate.ts';
 import { Button } from '../components/button.tsx';
-import { ProblemList } from '../components/problem-list.tsx';
+import { ProblemList } from '../components/parts.tsx';
 import { Form } from './form.tsx';
 import { JsonEditor, loadCodeEditor } from './json-editor.tsx';
-
-import './form.css';
 
 interface Props {
   schema: unknown;

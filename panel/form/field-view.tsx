@@ -15,7 +15,7 @@ import type { Slot } from '../../src/engine/form/slots.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
 import { Button } from '../components/button.tsx';
 import { IconButton } from '../components/icon.tsx';
-import { ProblemList } from '../components/problem-list.tsx';
+import { ProblemList } from '../components/parts.tsx';
 import { ChoiceControl, placeholderOf, StateMenu, TextControl } from './controls.tsx';
 
 interface FormHandle {

@@ -5,7 +5,7 @@ import { readInput } from '../../src/engine/form/input.ts';
 import { parseText } from '../../src/engine/form/json-text.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
 import { checkValue } from '../../src/engine/schema/validate.ts';
-import { ProblemList } from '../components/problem-list.tsx';
+import { ProblemList } from '../components/parts.tsx';
 import { JsonEditor } from '../form/json-editor.tsx';
 
 interface Props {

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { version } from '../../manifest.json';
 import type { ReportSubject } from '../../src/engine/recording/bug-report/report.ts';
-import { CopyButton } from '../components/copy-button.tsx';
+import { CopyButton } from '../components/button.tsx';
 import { useStore } from '../store/store.ts';
 
 export function BugReportButton({ subject }: { subject: ReportSubject }): VNode {

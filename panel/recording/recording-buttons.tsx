@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useFilePicker } from '../components/file-picker.tsx';
+import { useFilePicker } from '../components/button.tsx';
 import { IconButton } from '../components/icon.tsx';
 import { useStore } from '../store/store.ts';
 

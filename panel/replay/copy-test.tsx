@@ -4,7 +4,7 @@ import type { ReplayChoices } from '../../src/engine/recording/format.ts';
 import { evalCases } from '../../src/engine/replay/evals.ts';
 import { generateTest } from '../../src/engine/replay/generate.ts';
 import type { Step } from '../../src/engine/replay/steps.ts';
-import { CopyButton } from '../components/copy-button.tsx';
+import { CopyButton } from '../components/button.tsx';
 import type { TestKind } from '../store/replays.ts';
 import { useStore } from '../store/store.ts';
 

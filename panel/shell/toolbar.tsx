@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { IconButton } from '../components/icon.tsx';
-import { Checkbox } from '../components/parts.tsx';
-import { Count, Tabs } from '../components/tabs.tsx';
+import { Checkbox, Count, Tabs } from '../components/parts.tsx';
 import { OverrideSign } from '../overrides/marks.tsx';
 import { RecordingButtons } from '../recording/recording-buttons.tsx';
 import { type View, VIEWS } from '../store/navigation.ts';

@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import { plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
-import { Button } from '../../components/button.tsx';
-import { useFilePicker } from '../../components/file-picker.tsx';
+import { Button, useFilePicker } from '../../components/button.tsx';
 import { IconButton } from '../../components/icon.tsx';
 import { useStore } from '../../store/store.ts';
 

@@ -8,12 +8,11 @@ import type { Finding, Occurrence, Subject } from '../../../src/engine/audit/typ
 import type { Row } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { Section } from '../../components/parts.tsx';
-import { RevealForm } from '../../components/reveal-form.tsx';
-import { SourceLink } from '../../components/source-link.tsx';
+import { RevealForm, SourceLink } from '../../components/source-link.tsx';
 import { BugReportButton } from '../../recording/bug-report-button.tsx';
 import { useStore } from '../../store/store.ts';
-import { useMuting } from './muted-rules.tsx';
 import { SeverityIcon } from './marks.tsx';
+import { useMuting } from './muted-rules.tsx';
 
 const BASIS_MEANINGS = {
   specification: 'WebMCP, MCP or JSON Schema requires this',

@@ -5,8 +5,7 @@ import { type Finding, SEVERITY_NOUNS } from '../../../src/engine/audit/types.ts
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { Icon } from '../../components/icon.tsx';
-import { Section } from '../../components/parts.tsx';
-import { Count } from '../../components/tabs.tsx';
+import { Count, Section } from '../../components/parts.tsx';
 import { useStore } from '../../store/store.ts';
 
 // What the other views show of the audit.

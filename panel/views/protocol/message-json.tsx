@@ -1,11 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { parseJson } from '../../../src/common/json.ts';
-import { Button } from '../../components/button.tsx';
-import { CopyButton } from '../../components/copy-button.tsx';
+import { Button, CopyButton } from '../../components/button.tsx';
 import { JsonTree } from '../../components/json-tree.tsx';
-import { LongText } from '../../components/long-text.tsx';
-import { Section } from '../../components/parts.tsx';
+import { LongText, Section } from '../../components/parts.tsx';
 
 interface Props {
   title: string;

@@ -6,8 +6,8 @@ import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.t
 import { stepsOf } from '../../../src/engine/resources/push-summary.ts';
 import { PushTag } from '../../calls/push-tag.tsx';
 import { lineOf } from '../../calls/summaries.ts';
-import { FrameTag } from '../../components/frame-tag.tsx';
 import { Icon } from '../../components/icon.tsx';
+import { FrameTag } from '../../components/parts.tsx';
 import { useStore } from '../../store/store.ts';
 import { ActivityStrip } from './activity-strip.tsx';
 import { findingIdsOf } from './finding-notes.tsx';

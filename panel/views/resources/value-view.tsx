@@ -8,11 +8,10 @@ import { reveal } from '../../../src/engine/model/stand-ins.ts';
 import type { Resource } from '../../../src/engine/model/types.ts';
 import { contentOf, stateOf } from '../../../src/engine/resources/values.ts';
 import type { Snapshot } from '../../../src/events/values.ts';
-import { CopyButton } from '../../components/copy-button.tsx';
+import { CopyButton } from '../../components/button.tsx';
 import { CutNotice, JsonTree } from '../../components/json-tree.tsx';
-import { LongText } from '../../components/long-text.tsx';
 import { ResourceContent } from '../../components/mcp-content.tsx';
-import { useShowMore } from '../../components/show-more.tsx';
+import { LongText, useShowMore } from '../../components/parts.tsx';
 import { useStore, viewState } from '../../store/store.ts';
 import { Flashes } from './flashes.ts';
 

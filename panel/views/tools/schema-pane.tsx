@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { SchemaProblems } from '../../calls/checks.tsx';
-import { CopyButton } from '../../components/copy-button.tsx';
+import { CopyButton } from '../../components/button.tsx';
 import { CutNotice, JsonTree } from '../../components/json-tree.tsx';
 import { Section } from '../../components/parts.tsx';
 import { formKit } from '../../store/drafts.ts';

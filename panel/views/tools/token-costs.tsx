@@ -5,8 +5,7 @@ import { clip } from '../../../src/common/text.ts';
 import { tokensOf } from '../../../src/engine/calls/tokens.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
-import { FrameTag } from '../../components/frame-tag.tsx';
-import { Popover } from '../../components/parts.tsx';
+import { FrameTag, Popover } from '../../components/parts.tsx';
 import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
 import { useStore } from '../../store/store.ts';
 

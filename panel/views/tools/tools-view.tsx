@@ -8,18 +8,17 @@ import { coverageOf, timingOf } from '../../../src/engine/calls/tool-stats.ts';
 import { surfaceOf } from '../../../src/engine/model/surface.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
-import { FrameTag } from '../../components/frame-tag.tsx';
 import { EmptyPage } from '../../components/page-state.tsx';
-import { EmptyState, FilterInput, Toggle } from '../../components/parts.tsx';
+import { EmptyState, FilterInput, FrameTag, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { ToolOverrideTag } from '../../overrides/marks.tsx';
 import { useStore } from '../../store/store.ts';
 import { ToolMark } from '../audit/marks.tsx';
+import { CallThatLedHere, InsecureFrames } from './missing-tools.tsx';
 import { TokenCosts } from './token-costs.tsx';
 import { CallCounter, FailureCounter } from './tool-counters.tsx';
 import { SafetyTag, ToolDetail } from './tool-detail.tsx';
-import { CallThatLedHere, InsecureFrames } from './missing-tools.tsx';
 
 const FILTER_HINT =
   'Searches names, descriptions and tags. Also tool:cart, frame:top, status:failed, and - to exclude.';

@@ -1,22 +1,43 @@
 import * as v from 'valibot';
-import browser, { type Runtime, type Tabs } from 'webextension-polyfill';
-import type { Arrival, Host, HostListener } from '../../src/engine/session/host.ts';
+import browser, { type Runtime, type Scripting, type Tabs } from 'webextension-polyfill';
+import type { Arrival, Host, HostListener, Reach } from '../../src/engine/session/host.ts';
 import { navigationScript } from '../../src/engine/session/navigation-script.ts';
-import type { ExtensionMessage } from '../../src/events/channel.ts';
+import { type ExtensionMessage, PING_GLOBAL } from '../../src/events/channel.ts';
 import type { Command } from '../../src/events/commands.ts';
 import { type DocumentInfo, documentInfo } from '../../src/events/events.ts';
 import { evaluate } from './chrome-devtools.ts';
 import { listRequests, watchNetwork } from './network.ts';
 import { expectOverrides } from './overridden-origins.ts';
-import { PageCode } from './page-code.ts';
-import { pingPage } from './reach.ts';
+import { DevToolsCode } from './page-code.ts';
+
+function pingFrames(allFrames: boolean): Promise<Scripting.InjectionResult[]> {
+  return browser.scripting.executeScript({
+    target: { tabId: browser.devtools.inspectedWindow.tabId, allFrames },
+    injectImmediately: true,
+    func: (name: string): unknown => (Reflect.get(globalThis, name) as (() => true) | undefined)?.(),
+    args: [PING_GLOBAL],
+  });
+}
+
+/** Asks every frame that is not yet connected to say hello, and says whether the top one was listening. */
+async function pingPage(): Promise<Reach> {
+  if (!browser.runtime?.id) return 'outdated';
+  try {
+    const [top] = await pingFrames(false);
+    // Not awaited, since one busy frame would hold up the answer.
+    pingFrames(true).catch(() => undefined);
+    return top?.result === true ? 'reached' : 'absent';
+  } catch {
+    return browser.runtime?.id ? 'forbidden' : 'outdated';
+  }
+}
 
 /** A document that uses WebMCP says hello by itself. This finds the rest, where a polyfill may yet load. */
 const PING_MS = 1000;
 
 /** One port to each document of the inspected tab. */
 export class ExtensionHost implements Host {
-  readonly code = new PageCode();
+  readonly code = new DevToolsCode();
   readonly openRequests = listRequests;
   readonly #ports = new Map<string, { port: Runtime.Port; shownAt: number }>();
   /** The documents whose events have begun to arrive, so that their parting words would repeat them. */

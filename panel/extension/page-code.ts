@@ -11,7 +11,7 @@ export function pageFiles(): Promise<PageFile[]> {
   return new Promise((resolve) => inspectedWindow.getResources(resolve));
 }
 
-export function textOf(content: Content): Promise<string | undefined> {
+export function contentOf(content: Content): Promise<string | undefined> {
   return new Promise((resolve) => content.getContent((text) => resolve(text ?? undefined)));
 }
 
@@ -32,7 +32,7 @@ export function fileAdded(url: string): Promise<PageFile | undefined> {
 }
 
 /** The page's scripts as DevTools holds them, and a worker for whatever would stall the panel. */
-export class PageCode implements CodeFiles {
+export class DevToolsCode implements CodeFiles {
   readonly jobs: Jobs = {
     decodeMap: (...args) => this.#inWorker('decodeMap', args),
     findLiterals: (...args) => this.#inWorker('findLiterals', args),
@@ -109,6 +109,6 @@ export class PageCode implements CodeFiles {
   /** Which of two files DevTools would give for an address is not ours to choose, so the response comes first. */
   async #textOf(file: PageFile | undefined): Promise<string | undefined> {
     const response = file && this.#responses.get(file.url);
-    return (response && (await textOf(response))) || (file && (await textOf(file))) || undefined;
+    return (response && (await contentOf(response))) || (file && (await contentOf(file))) || undefined;
   }
 }

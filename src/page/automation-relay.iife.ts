@@ -2,12 +2,12 @@
 import { type RelayMessage, TO_HOST, TO_RELAY } from '../events/automation.ts';
 import { Channel } from '../events/channel.ts';
 import type { Command } from '../events/commands.ts';
-import { batchOf, command, describeDocument, send, watchShowing } from './relay/document.ts';
+import { batchOf, command, describeDocument, dispatch, watchShowing } from './relay/document.ts';
 import { awaitLine, endOverrides, expectOverridesAgain, hasLine, pass, stopExpecting } from './relay/overrides.ts';
 
 const doc = crypto.getRandomValues(new BigUint64Array(1)).join();
 // A hook that an earlier attachment left has seen everything, and answers the probe.
-const late = document.readyState !== 'loading' && send(Channel.probe);
+const late = document.readyState !== 'loading' && dispatch(Channel.probe);
 const isFirst = document.readyState === 'loading' || location.protocol === 'about:';
 /** A new tab's blank page is no part of anyone's recording, unless it comes to use WebMCP. */
 let isWanted = window !== top || location.href !== 'about:blank';

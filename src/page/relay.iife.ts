@@ -10,7 +10,7 @@ import {
 } from '../events/channel.ts';
 import type { Command } from '../events/commands.ts';
 import { DOCUMENT_ENTRIES } from '../events/limits.ts';
-import { batchOf, command, describeDocument, send, watchShowing } from './relay/document.ts';
+import { batchOf, command, describeDocument, dispatch, watchShowing } from './relay/document.ts';
 import { awaitLine, endOverrides, expectOverridesAgain, hasLine, pass, stopExpecting } from './relay/overrides.ts';
 
 // This runs in every frame of every page, so it does without the polyfill's start-up cost.
@@ -162,13 +162,13 @@ function onPing(): true {
 
 function start(): void {
   Reflect.set(globalThis, TOOL_COUNT_GLOBAL, 0);
-  if (late) send(Channel.takeover);
+  if (late) dispatch(Channel.takeover);
   else awaitLine(expectOverridesIfTold);
   listen();
   watchShowing(onShown);
   Reflect.set(globalThis, PING_GLOBAL, onPing);
   // A hook that is already running reports its tools when probed.
-  if (late) send(Channel.probe);
+  if (late) dispatch(Channel.probe);
 }
 
 if (!(TOOL_COUNT_GLOBAL in globalThis)) start();

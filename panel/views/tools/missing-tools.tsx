@@ -1,3 +1,5 @@
+import { Button } from '../../components/button.tsx';
+import { EmptyState } from '../../components/parts.tsx';
 import type { VNode } from 'preact';
 import { clip } from '../../../src/common/text.ts';
 import { callsLeadingTo } from '../../../src/engine/calls/next-page.ts';
@@ -28,7 +30,7 @@ export function InsecureFrames(): VNode | null {
 }
 
 /** The tool has gone with its page, and its result would go unseen. */
-export function CallThatLedHere(): VNode | null {
+function CallThatLedHere(): VNode | null {
   const model = useStore().shownModel();
   const { top } = surfaceOf(model);
   const call = top && callsLeadingTo(model, top).findLast(({ nextPage }) => nextPage);
@@ -37,5 +39,31 @@ export function CallThatLedHere(): VNode | null {
     <Section title={`The call of ${clip(call.name, 60)} ended on this page`}>
       <Outcome row={call} />
     </Section>
+  );
+}
+
+export function NoTools(): VNode {
+  const { filterTimeline, shownModel } = useStore();
+  const { runtimes } = surfaceOf(shownModel());
+  const rejected = shownModel().made.some(
+    (row) => row.kind === 'registration' && row.change === 'rejected' && !row.withdrawn,
+  );
+  return (
+    <EmptyState title="No tools are registered" state="no-tools">
+      <CallThatLedHere />
+      <InsecureFrames />
+      <p>
+        WebMCP is here{runtimes.length > 0 && ` (${clip(runtimes.join(' + '), 80)})`}, and the page has registered no
+        tool. One appears as soon as it does:
+      </p>
+      <pre>{`document.modelContext.registerTool({
+  name: 'greet',
+  description: 'Say hello.',
+  execute: () => 'Hello',
+});`}</pre>
+      {rejected && (
+        <Button text="Show rejected registrations" onClick={() => filterTimeline('rejected', ['registrations'])} />
+      )}
+    </EmptyState>
   );
 }

@@ -1,4 +1,3 @@
-import './token-costs.css';
 import type { VNode } from 'preact';
 import { formatNumber, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';

@@ -1,23 +1,135 @@
+import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { formatDuration, formatNumber, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
+import { isPending } from '../../../src/engine/calls/calls.ts';
 import { isLostAmongTwins } from '../../../src/engine/calls/successor.ts';
+import { timingOf } from '../../../src/engine/calls/tool-stats.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
-import { Count, FrameTag, Tabs } from '../../components/parts.tsx';
+import { SchemaProblems } from '../../calls/checks.tsx';
+import { Button, CopyButton } from '../../components/button.tsx';
+import { CutNotice, JsonTree } from '../../components/json-tree.tsx';
+import { Count, FrameTag, Section, Tabs } from '../../components/parts.tsx';
 import { RevealForm, SourceLink } from '../../components/source-link.tsx';
+import { VirtualList } from '../../components/virtual-list.tsx';
 import { overrideKit, OverrideSign, ToolOverrideTag } from '../../overrides/marks.tsx';
+import { formKit } from '../../store/drafts.ts';
 import { TOOL_TABS } from '../../store/navigation.ts';
-import { useStore } from '../../store/store.ts';
+import { useStore, viewState } from '../../store/store.ts';
 import { ToolFindings } from '../audit/marks.tsx';
-import { BreakButton } from './break-button.tsx';
-import { CallsPane } from './calls-pane.tsx';
+import { RowLine } from '../timeline/row-line.tsx';
 import { RunPane } from './run-pane.tsx';
-import { SchemaPane } from './schema-pane.tsx';
+import { SafetyTag, showCalls } from './tool-line.tsx';
+
+/** By document and tool: what withdraws the break. */
+const useBreaks = viewState(() => signal<ReadonlyMap<string, AbortController>>(new Map()));
+
+function meaningFor({ form, late }: Tool): string {
+  if (late) return 'This tool was registered before WebMCP Lens could see it, so its handler is not known';
+  return `Pause in Sources, in this ${form ? 'form’s submit listener' : 'tool’s handler'}, whoever calls it`;
+}
+
+function BreakButton({ tool }: { tool: Tool }): VNode {
+  const { notice, platform, session } = useStore();
+  const breaks = useBreaks();
+  const key = `${tool.document.id} ${tool.id}`;
+
+  async function awaitCall(controller: AbortController): Promise<void> {
+    const since = session.model.toolLogs.get(tool.id)?.rows.at(-1)?.id ?? 0;
+    const isOver = (): boolean => {
+      const call = session.model.toolLogs.get(tool.id)?.rows.at(-1);
+      // A form's listener runs only when the call's wait is over.
+      const isUsed = call !== undefined && call.id > since && !(tool.form && isPending(call));
+      return isUsed || !session.model.documents.get(tool.document.id)?.open;
+    };
+    if (!(await platform.breakOnNextCall(tool, true))) {
+      notice.value = { isError: true, text: 'No break was set: DevTools could not reach the tool in its frame.' };
+      return;
+    }
+    // The button reads as pressed only from now, when a call would really pause.
+    breaks.value = new Map(breaks.value).set(key, controller);
+    await session.until(isOver, controller.signal).catch(() => {});
+    breaks.value = new Map([...breaks.value].filter(([other]) => other !== key));
+    await platform.breakOnNextCall(tool, false);
+  }
+
+  const set = breaks.value.get(key);
+  return (
+    <Button
+      text="Break on next call"
+      look="chip"
+      title={meaningFor(tool)}
+      disabled={tool.late}
+      aria-pressed={set !== undefined}
+      onClick={() => (set ? set.abort() : void awaitCall(new AbortController()))}
+    />
+  );
+}
+
+function Member({ name, value }: { name: string; value: unknown }): VNode {
+  const problems = useMemo(
+    () => (name.endsWith('Schema') && value !== undefined ? formKit()?.schemaProblems(value) : undefined),
+    [value, formKit()],
+  );
+  const aside = value !== undefined && <CopyButton text={() => JSON.stringify(value, null, 2)} />;
+  return (
+    <Section title={name} aside={aside}>
+      <SchemaProblems title="This schema has faults" problems={problems} />
+      {value === undefined ? <p class="muted">None.</p> : <JsonTree value={value} label={name} />}
+    </Section>
+  );
+}
+
+function SchemaPane({ tool }: { tool: Tool }): VNode {
+  return (
+    <div class="stack schema-pane">
+      <CutNotice snapshot={tool.definition} />
+      <Member name="inputSchema" value={tool.inputSchema} />
+      {tool.outputSchema !== undefined && <Member name="outputSchema" value={tool.outputSchema} />}
+      <Member name="annotations" value={Object.keys(tool.annotations).length > 0 ? tool.annotations : undefined} />
+    </div>
+  );
+}
+
+function CallsPane({ tool }: { tool: Tool }): VNode {
+  const store = useStore();
+  const { log } = tool;
+  if (log.calls === 0) return <p class="muted">Nothing has called this tool yet. Try it in the Run tab.</p>;
+  const timing = timingOf(log);
+  return (
+    <>
+      <div class="cluster">
+        <Button text={plural(log.calls, 'call')} look="link" onClick={() => showCalls(store, tool, false)} />
+        {log.failed > 0 && (
+          <Button
+            text={`${formatNumber(log.failed)} failed`}
+            look="link"
+            onClick={() => showCalls(store, tool, true)}
+          />
+        )}
+        {timing && (
+          <span class="figure" data-testid="timing">
+            median {formatDuration(timing.median)} · slowest {formatDuration(timing.slowest)}
+          </span>
+        )}
+      </div>
+      <VirtualList
+        label="Calls"
+        items={log.rows}
+        keyOf={(row) => row.ordinal}
+        selected={undefined}
+        onSelect={store.showRow}
+        maxRows={15}
+        follow
+      >
+        {(row) => <RowLine row={row} />}
+      </VirtualList>
+    </>
+  );
+}
 
 const DESCRIPTION_LENGTH = 2000;
-
-export function SafetyTag({ tool }: { tool: Tool }): VNode {
-  return <span class={`tag ${tool.safety === 'destructive' ? 'warning' : ''}`}>{tool.safety}</span>;
-}
 
 function OverridePane({ tool }: { tool: Tool }): VNode | null {
   useStore();

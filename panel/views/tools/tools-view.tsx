@@ -1,54 +1,26 @@
 import './tools.css';
 import type { VNode } from 'preact';
-import { formatDuration, formatNumber, plural } from '../../../src/common/format.ts';
+import { formatNumber, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { successorOf } from '../../../src/engine/calls/successor.ts';
 import { matchingRejections, matchingTools } from '../../../src/engine/calls/tool-filter.ts';
-import { coverageOf, timingOf } from '../../../src/engine/calls/tool-stats.ts';
+import { coverageOf } from '../../../src/engine/calls/tool-stats.ts';
 import { surfaceOf } from '../../../src/engine/model/surface.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { EmptyPage } from '../../components/page-state.tsx';
-import { EmptyState, FilterInput, FrameTag, Toggle } from '../../components/parts.tsx';
+import { FilterInput, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
-import { ToolOverrideTag } from '../../overrides/marks.tsx';
 import { useStore } from '../../store/store.ts';
-import { ToolMark } from '../audit/marks.tsx';
-import { CallThatLedHere, InsecureFrames } from './missing-tools.tsx';
+import { InsecureFrames, NoTools } from './missing-tools.tsx';
 import { TokenCosts } from './token-costs.tsx';
-import { CallCounter, FailureCounter } from './tool-counters.tsx';
-import { SafetyTag, ToolDetail } from './tool-detail.tsx';
+import { ToolDetail } from './tool-detail.tsx';
+import { ToolLine } from './tool-line.tsx';
 
 const FILTER_HINT =
   'Searches names, descriptions and tags. Also tool:cart, frame:top, status:failed, and - to exclude.';
 const SHOWN_REJECTIONS = 3;
-
-function NoTools(): VNode {
-  const { filterTimeline, shownModel } = useStore();
-  const { runtimes } = surfaceOf(shownModel());
-  const rejected = shownModel().made.some(
-    (row) => row.kind === 'registration' && row.change === 'rejected' && !row.withdrawn,
-  );
-  return (
-    <EmptyState title="No tools are registered" state="no-tools">
-      <CallThatLedHere />
-      <InsecureFrames />
-      <p>
-        WebMCP is here{runtimes.length > 0 && ` (${clip(runtimes.join(' + '), 80)})`}, and the page has registered no
-        tool. One appears as soon as it does:
-      </p>
-      <pre>{`document.modelContext.registerTool({
-  name: 'greet',
-  description: 'Say hello.',
-  execute: () => 'Hello',
-});`}</pre>
-      {rejected && (
-        <Button text="Show rejected registrations" onClick={() => filterTimeline('rejected', ['registrations'])} />
-      )}
-    </EmptyState>
-  );
-}
 
 function Coverage({ tools }: { tools: readonly Tool[] }): VNode {
   const { onlyUncalled } = useStore();
@@ -67,29 +39,6 @@ function Coverage({ tools }: { tools: readonly Tool[] }): VNode {
         {uncalled === 0 && 'All called'}
         {called > 0 && untriedLevels.length > 0 && `No ${untriedLevels.join(' or ')} tool tried`}
       </span>
-    </>
-  );
-}
-
-function ToolLine({ tool }: { tool: Tool }): VNode {
-  const timing = timingOf(tool.log);
-  return (
-    <>
-      <span class="name ellipsis">{clip(tool.name)}</span>
-      <FrameTag document={tool.document} />
-      {tool.ref.slot && <span class="tag">navigator</span>}
-      <span class="summary ellipsis">{clip(tool.description)}</span>
-      {timing && (
-        <span class="figure timing" title="Median and slowest time">
-          {formatDuration(timing.median)} / {formatDuration(timing.slowest)}
-        </span>
-      )}
-      <ToolOverrideTag tool={tool} />
-      <ToolMark tool={tool} />
-      <FailureCounter tool={tool} />
-      {tool.form && <span class="tag">form</span>}
-      <SafetyTag tool={tool} />
-      <CallCounter tool={tool} />
     </>
   );
 }

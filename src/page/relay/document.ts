@@ -32,12 +32,12 @@ export function watchShowing(onShown: () => void): void {
 }
 
 /** Returns false if a listener cancelled the event. */
-export function send(channel: string, detail?: string): boolean {
+export function dispatch(channel: string, detail?: string): boolean {
   return createSender()(channel, detail);
 }
 
 export function command(message: Command): void {
-  send(Channel.command, JSON.stringify(message));
+  dispatch(Channel.command, JSON.stringify(message));
 }
 
 /** A batch that is too large is passed on empty, which counts as invalid, so that the loss shows. */

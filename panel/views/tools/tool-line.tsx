@@ -1,11 +1,16 @@
 import type { VNode } from 'preact';
-import { formatNumber, plural } from '../../../src/common/format.ts';
+import { formatDuration, formatNumber, plural } from '../../../src/common/format.ts';
 import { exactTerm } from '../../../src/common/query.ts';
+import { clip } from '../../../src/common/text.ts';
+import { timingOf } from '../../../src/engine/calls/tool-stats.ts';
 import { frameLabel, surfaceOf } from '../../../src/engine/model/surface.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { Icon } from '../../components/icon.tsx';
+import { FrameTag } from '../../components/parts.tsx';
+import { ToolOverrideTag } from '../../overrides/marks.tsx';
 import { type Store, useStore } from '../../store/store.ts';
+import { ToolMark } from '../audit/marks.tsx';
 
 /** Shows one tool's calls in the Timeline, without those of a namesake in another frame. */
 export function showCalls({ shownModel, filterTimeline }: Store, tool: Tool, onlyFailed: boolean): void {
@@ -16,7 +21,7 @@ export function showCalls({ shownModel, filterTimeline }: Store, tool: Tool, onl
 
 // The list's own keys move between rows, so the counters stay out of the tab order. The Calls tab has the same links.
 
-export function FailureCounter({ tool }: { tool: Tool }): VNode | null {
+function FailureCounter({ tool }: { tool: Tool }): VNode | null {
   const store = useStore();
   const { failed } = tool.log;
   if (failed === 0) return null;
@@ -34,7 +39,7 @@ export function FailureCounter({ tool }: { tool: Tool }): VNode | null {
   );
 }
 
-export function CallCounter({ tool }: { tool: Tool }): VNode {
+function CallCounter({ tool }: { tool: Tool }): VNode {
   const store = useStore();
   const { calls } = tool.log;
   if (calls === 0) {
@@ -53,5 +58,32 @@ export function CallCounter({ tool }: { tool: Tool }): VNode {
       title={`Show ${plural(calls, 'call')}`}
       onClick={() => showCalls(store, tool, false)}
     />
+  );
+}
+
+export function SafetyTag({ tool }: { tool: Tool }): VNode {
+  return <span class={`tag ${tool.safety === 'destructive' ? 'warning' : ''}`}>{tool.safety}</span>;
+}
+
+export function ToolLine({ tool }: { tool: Tool }): VNode {
+  const timing = timingOf(tool.log);
+  return (
+    <>
+      <span class="name ellipsis">{clip(tool.name)}</span>
+      <FrameTag document={tool.document} />
+      {tool.ref.slot && <span class="tag">navigator</span>}
+      <span class="summary ellipsis">{clip(tool.description)}</span>
+      {timing && (
+        <span class="figure timing" title="Median and slowest time">
+          {formatDuration(timing.median)} / {formatDuration(timing.slowest)}
+        </span>
+      )}
+      <ToolOverrideTag tool={tool} />
+      <ToolMark tool={tool} />
+      <FailureCounter tool={tool} />
+      {tool.form && <span class="tag">form</span>}
+      <SafetyTag tool={tool} />
+      <CallCounter tool={tool} />
+    </>
   );
 }

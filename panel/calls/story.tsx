@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatDuration, formatNumber, plural } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
-import { isFailedRequest, outcomeOf, pathOf } from '../../src/engine/calls/story.ts';
+import { isFailedRequest, requestOutcome, requestPath } from '../../src/engine/calls/story.ts';
 import type { CallLog, CallRequest, CallRow } from '../../src/engine/model/types.ts';
 import { isFaultLevel } from '../../src/events/digest.ts';
 import { EXCERPT_LENGTH } from '../../src/events/limits.ts';
@@ -35,14 +35,14 @@ function Excerpt({ text, isCut }: { text: string; isCut: boolean | undefined }):
 function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): VNode {
   const { platform, recording } = useStore();
   const { method, url, duration, source, body, bodyCut, link, time, status, unfinished } = request;
-  const path = clip(pathOf(request, row), FIRST_CHARACTERS);
+  const path = clip(requestPath(request, row), FIRST_CHARACTERS);
   const isFailed = isFailedRequest(request);
   const wasOutlived = time + duration > row.time + (row.duration ?? Infinity) + CLOCK_SLACK_MS;
   const show = (): void => platform.openInNetwork(url);
   const text = (
     <span class="code">
       {method} {recording.value ? path : <Button text={path} look="link" title="Show in Network" onClick={show} />}{' '}
-      <b class={isFailed ? 'error' : undefined}>{outcomeOf(request)}</b>
+      <b class={isFailed ? 'error' : undefined}>{requestOutcome(request)}</b>
     </span>
   );
   const aside = (

@@ -47,12 +47,12 @@ export function isFailedRequest({ status, failure }: Pick<CallRequest, 'status' 
 }
 
 /** The path and query, with the host too if it is not the page's. */
-export function pathOf({ url }: CallRequest, { document }: CallRow): string {
+export function requestPath({ url }: CallRequest, { document }: CallRow): string {
   return url.startsWith(`${document.origin}/`) ? url.slice(document.origin.length) : url.replace(/^https?:\/\//, '');
 }
 
 /** Such as "500", or "net::ERR_FAILED" if no response came. */
-export function outcomeOf({ status, failure, unfinished }: CallRequest): string {
+export function requestOutcome({ status, failure, unfinished }: CallRequest): string {
   // The browser calls a response with no body aborted.
   const fault = status > 0 && failure === ABORTED ? undefined : failure;
   return [status, fault].filter(Boolean).join(' ') || (unfinished ? 'pending' : 'no response');
@@ -78,5 +78,5 @@ export function storyTexts(call: CallRow): (string | undefined)[] {
 
 /** Such as "POST /api/refund 500". */
 export function describeRequest(request: CallRequest, call: CallRow): string {
-  return `${request.method} ${pathOf(request, call)} ${outcomeOf(request)}`;
+  return `${request.method} ${requestPath(request, call)} ${requestOutcome(request)}`;
 }

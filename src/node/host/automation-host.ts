@@ -13,7 +13,7 @@ import { ANSWER_LIMIT_MS, type Cdp, inEveryTarget } from './cdp.ts';
 import { NavigationHold } from './navigation-hold.ts';
 import type { Driver } from './driver.ts';
 import { InFlight } from './in-flight.ts';
-import { watchNetwork } from './network.ts';
+import { reportRequests } from './network.ts';
 import { PageCode } from './page-code.ts';
 import { pageScripts } from './scripts.ts';
 
@@ -158,7 +158,7 @@ export class AutomationHost implements Host {
       this.#expect(cdp),
       this.code.watch(cdp),
       this.#hold.watch(cdp),
-      watchNetwork(
+      reportRequests(
         cdp,
         (request, readBody) => this.#listener?.requestFinished(request, () => this.#track(readBody())),
         this.inFlight,

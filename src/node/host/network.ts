@@ -39,7 +39,7 @@ async function bodyOf(cdp: Cdp, requestId: string): Promise<string> {
 }
 
 /** Reports each request of one target as it ends. */
-export function watchNetwork(
+export function reportRequests(
   cdp: Cdp,
   onFinished: HostListener['requestFinished'],
   inFlight: InFlight,

@@ -9,7 +9,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { checkText } from '../../src/engine/mcp/check-text.ts';
 import { TEXT_SIZE } from '../../src/engine/mcp/limits.ts';
 import { trafficOf } from '../../src/engine/mcp/live-traffic.ts';
-import { statusOf } from '../../src/engine/mcp/status.ts';
+import { exchangeStatus } from '../../src/engine/mcp/status.ts';
 import { readRecording } from '../../src/engine/recording/read.ts';
 import { VALUE_SIZE } from '../../src/events/limits.ts';
 import { call, handshake, DONE, failure, lines, result } from '../unit/mcp/messages.ts';
@@ -34,7 +34,7 @@ async function run(args: string[], input: string | Buffer = '') {
 
 async function opened(file: string | Blob) {
   const { log, problems } = await readRecording(typeof file === 'string' ? await openAsBlob(file) : file);
-  return { problems, statuses: trafficOf(log.model).exchanges.map(statusOf) };
+  return { problems, statuses: trafficOf(log.model).exchanges.map(exchangeStatus) };
 }
 
 describe('message', () => {

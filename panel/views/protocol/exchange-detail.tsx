@@ -3,10 +3,9 @@ import { useMemo } from 'preact/hooks';
 import { formatDuration, formatNumber, formatSize, formatTime } from '../../../src/common/format.ts';
 import { digList } from '../../../src/common/json.ts';
 import { clip } from '../../../src/common/text.ts';
-import { meaningOfStatus } from '../../../src/engine/mcp/codes.ts';
 import { callOf, type LiveExchange, type McpEvent } from '../../../src/engine/mcp/live-traffic.ts';
-import { answerOf, durationOf, messagesOf } from '../../../src/engine/mcp/status.ts';
-import type { Message, Tie } from '../../../src/engine/mcp/types.ts';
+import { durationOf, meaningOfStatus, messagesOf, responseOf } from '../../../src/engine/mcp/status.ts';
+import type { Message, Relation } from '../../../src/engine/mcp/types.ts';
 import type { HttpEvidence } from '../../../src/events/events.ts';
 import { Button } from '../../components/button.tsx';
 import { IconButton } from '../../components/icon.tsx';
@@ -15,15 +14,21 @@ import { ContentBlocks } from '../../components/mcp-content.tsx';
 import { Facts, Section } from '../../components/parts.tsx';
 import { useStore } from '../../store/store.ts';
 import { ConnectionFacts, type NumberedConnection } from './connections.tsx';
-import { DIRECTIONS, nameOf } from './exchange-line.tsx';
 import { isOwn, liveStatus, valueOfMessage } from './exchanges.ts';
-import { FaultList } from './fault-list.tsx';
-import { MESSAGE_TITLES, MessageJson } from './message-json.tsx';
-import { ProtocolError, STATUSES, StatusTag } from './status.tsx';
+import {
+  DIRECTIONS,
+  EXCHANGE_STATUSES,
+  FaultList,
+  MESSAGE_TITLES,
+  MessageJson,
+  nameOf,
+  ProtocolError,
+  StatusTag,
+} from './parts.tsx';
 
 const LISTED_CHILDREN = 20;
 /** What a child is to its parent. */
-const TIES: Record<Tie, string> = {
+const RELATIONS: Record<Relation, string> = {
   progress: 'Progress of',
   cancellation: 'Cancels',
   subscription: 'Belongs to the subscription',
@@ -51,7 +56,7 @@ function Related({ exchange: { parent, children = [] } }: { exchange: LiveExchan
     <Section title="Related">
       {parent && (
         <p>
-          {TIES[parent.tie]} <ExchangeLink exchange={parent.exchange} />
+          {RELATIONS[parent.relation]} <ExchangeLink exchange={parent.exchange} />
         </p>
       )}
       {children.length > LISTED_CHILDREN && (
@@ -59,7 +64,7 @@ function Related({ exchange: { parent, children = [] } }: { exchange: LiveExchan
       )}
       {children.slice(-LISTED_CHILDREN).map((child) => (
         <p key={child.ordinal}>
-          <span class="muted">{child.parent?.tie === 'retry' ? 'Retried as' : 'Followed by'}</span>{' '}
+          <span class="muted">{child.parent?.relation === 'retry' ? 'Retried as' : 'Followed by'}</span>{' '}
           <ExchangeLink exchange={child} />
         </p>
       ))}
@@ -119,7 +124,7 @@ export function ExchangeDetail({
   const { first, method, subject } = exchange;
   const messages = messagesOf(exchange);
   const faults = messages.flatMap(({ kind, faults }) => faults.map((fault) => ({ ...fault, kind })));
-  const answer = answerOf(exchange);
+  const answer = responseOf(exchange);
   const duration = durationOf(exchange);
   const call = method === 'tools/call' ? callOf(model, exchange) : undefined;
   return (
@@ -136,7 +141,7 @@ export function ExchangeDetail({
         {call && <Button text="Show in Timeline" look="link" onClick={() => showRow(call)} />}
         <IconButton icon="close" label="Close details" onClick={() => (chosenMessage.value = undefined)} />
       </div>
-      {status !== 'ok' && status !== 'notification' && <p class="muted">{STATUSES[status].meaning}</p>}
+      {status !== 'ok' && status !== 'notification' && <p class="muted">{EXCHANGE_STATUSES[status].meaning}</p>}
       {answer?.error && <ProtocolError error={answer.error} />}
       {answer?.outcome === 'tool-error' && <ToolError answer={answer} />}
       {faults.length > 0 && (

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { useStore } from '../../store/store.ts';
 import { Checker } from './checker/checker.tsx';
-import { PromptsPane } from './prompts/prompts-pane.tsx';
+import { PromptsPane } from './prompts-pane.tsx';
 import { TrafficPane } from './traffic-pane.tsx';
 
 const COMPONENTS = { Traffic: TrafficPane, Prompts: PromptsPane, 'Check a message': Checker };

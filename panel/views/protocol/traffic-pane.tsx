@@ -1,19 +1,80 @@
 import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
-import { formatNumber, plural } from '../../../src/common/format.ts';
+import { formatDuration, formatNumber, formatTime, plural } from '../../../src/common/format.ts';
+import { clip } from '../../../src/common/text.ts';
+import { ABORTED } from '../../../src/engine/calls/story.ts';
 import { type LiveExchange, trafficOf } from '../../../src/engine/mcp/live-traffic.ts';
-import { messagesOf } from '../../../src/engine/mcp/status.ts';
-import type { LogEvent } from '../../../src/events/events.ts';
+import {
+  durationOf,
+  type ExchangeStatus,
+  meaningOfCode,
+  messagesOf,
+  responseOf,
+} from '../../../src/engine/mcp/status.ts';
+import type { HttpEvidence, LogEvent } from '../../../src/events/events.ts';
 import { Button } from '../../components/button.tsx';
+import { Icon } from '../../components/icon.tsx';
 import { EmptyState, FilterInput, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { type Store, useStore } from '../../store/store.ts';
 import { ConnectionBar, numberConnections } from './connections.tsx';
 import { ExchangeDetail } from './exchange-detail.tsx';
-import { ExchangeLine } from './exchange-line.tsx';
-import { isOwn, isProblem, liveStatus, searchFor } from './exchanges.ts';
-import { PaneBar } from './pane-bar.tsx';
+import { hasWarning, isOwn, isProblem, liveStatus, searchFor } from './exchanges.ts';
+import { DIRECTIONS, nameOf, PaneBar, StatusTag } from './parts.tsx';
+
+function summaryOf(exchange: LiveExchange): string {
+  const error = responseOf(exchange)?.error;
+  const cause = error && `${error.code ?? ''} ${meaningOfCode(error.code).name}`.trim();
+  return clip([exchange.subject, cause].filter(Boolean).join(' · '));
+}
+
+function httpFaultOf({ status, failure }: HttpEvidence, outcome: ExchangeStatus): string | undefined {
+  if (status >= 400) return `HTTP ${status}`;
+  if (failure === ABORTED) return outcome === 'unchecked' ? 'aborted' : undefined;
+  return status === 0 ? 'no HTTP response' : undefined;
+}
+
+interface Props {
+  exchange: LiveExchange;
+  status: ExchangeStatus;
+  /** Given when there are several. */
+  connection: number | undefined;
+}
+
+function ExchangeLine({ exchange, status, connection }: Props): VNode {
+  const { time, direction, http } = exchange.first.ref;
+  const { arrow, words } = DIRECTIONS[direction];
+  const isInside = exchange.parent && exchange.parent.relation !== 'refresh';
+  const httpFault = http && httpFaultOf(http, status);
+  const duration = durationOf(exchange);
+  return (
+    <>
+      <span class="figure time">{formatTime(time)}</span>
+      {connection && (
+        <span class="tag" title={`Connection ${connection}`}>
+          {connection}
+        </span>
+      )}
+      <span class={isInside ? 'muted tied' : 'muted'} role="img" aria-label={words} title={words}>
+        {arrow}
+      </span>
+      <span class="name ellipsis">{nameOf(exchange)}</span>
+      <span class="summary ellipsis">{summaryOf(exchange)}</span>
+      {isOwn(exchange) && <span class="tag">this panel</span>}
+      {httpFault && <span class="tag">{httpFault}</span>}
+      {hasWarning(exchange) && status !== 'stray' && (
+        <span role="img" aria-label="Has a warning" title="Has a warning">
+          <Icon name="warning" tone="warning" />
+        </span>
+      )}
+      {status !== 'notification' && <StatusTag status={status} />}
+      {(duration !== undefined || status !== 'notification') && (
+        <span class="figure duration">{duration === undefined ? '' : formatDuration(duration)}</span>
+      )}
+    </>
+  );
+}
 
 const FILTER_HINT = 'Searches methods and payloads. Also status:invalid, status:tool-error, and - to exclude.';
 const EARLIER = 'HTTP exchanges from before DevTools opened are missing. Reload the page to see them.';

@@ -3,7 +3,7 @@ import { clip } from '../../common/text.ts';
 import { type CallLabel, readLabel } from '../../events/call-label.ts';
 import type { BodyOf } from '../../events/events.ts';
 import { EXCERPT_LENGTH } from '../../events/limits.ts';
-import { type HarEntry, header } from '../mcp/over-http.ts';
+import { type HarEntry, headerValue } from '../mcp/over-http.ts';
 import { endOf } from '../model/actions.ts';
 import type { CallRow, Link, Model } from '../model/types.ts';
 
@@ -69,7 +69,7 @@ function addressOf(url: string): string {
 
 /** Only text is worth quoting. */
 export function hasFailureBody({ response }: FinishedRequest): boolean {
-  const type = header(response.headers, 'content-type') ?? 'text';
+  const type = headerValue(response.headers, 'content-type') ?? 'text';
   return response.status >= 400 && /text|json|xml/i.test(type);
 }
 

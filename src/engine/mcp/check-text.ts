@@ -1,45 +1,45 @@
 import { megabytes } from '../../common/format.ts';
 import { dig, parseJson } from '../../common/json.ts';
 import { memoize } from '../../common/maps.ts';
-import { caveatsOf } from './caveats.ts';
 import { error, isError, warning } from './faults.ts';
 import { REPORT_ITEMS, TEXT_ERRORS, TEXT_SIZE } from './limits.ts';
-import type { FramedJson, Framing, Unframed } from './read/framing.ts';
-import { locator } from './read/syntax.ts';
+import { locator } from './read/decode.ts';
 import { unframe } from './read/unframe.ts';
+import type { Position, TextReport } from './report.ts';
 import { headerFaultsOf } from './rules/http.ts';
-import { answerOf, messagesOf, type Status, statusOf, verdictOf, worse } from './status.ts';
+import { METHODS } from './rules/methods.ts';
+import { exchangeStatus, messagesOf, responseOf, verdictOf, worse } from './status.ts';
 import { Traffic } from './traffic.ts';
-import type { Carrier, Era, Exchange, Fault, Message, Verdict } from './types.ts';
+import type { Exchange, Fault, FramedJson, HttpFacts, Message, Unframed } from './types.ts';
 
-/** Lines and columns count from 1. */
-export interface Position {
-  offset: number;
-  line: number;
-  column: number;
-}
+const BY_METHOD = new Map<string | undefined, string>([
+  ['tools/call', 'A well-formed tool result does not show that the task was done, or done right.'],
+  ['tools/list', 'A listed tool is not a working tool: only a call shows that.'],
+  ['initialize', 'A handshake does not show that any tool works.'],
+  ['server/discover', 'A declared capability does not show that any tool works.'],
+]);
 
-export interface ReportedExchange extends Pick<Exchange<unknown>, 'method' | 'subject'> {
-  status: Status;
-  error: Message<unknown>['error'];
-  messages: (Position & Pick<Message<unknown>, 'kind' | 'id'> & { json: string })[];
-}
-
-/** Plain data, so that a worker can send it. */
-export interface TextReport {
-  verdict: Verdict;
-  /** Why the text was not checked to its end: a limit. */
-  stopped?: 'size' | 'depth' | 'errors';
-  framing: Framing[];
-  http: { status: number; contentType?: string }[];
-  eras: Era[];
-  protocolVersion?: string;
-  counts: { messages: number; exchanges: number; errors: number; warnings: number };
-  /** In the order of the text. */
-  faults: (Fault & Position)[];
-  exchanges: ReportedExchange[];
-  /** What the verdict does not establish. */
-  caveats: string[];
+/** What a sound exchange leaves unproven. */
+function* caveatsOf(exchange: Exchange<unknown>): Generator<string> {
+  const { method, first } = exchange;
+  const status = exchangeStatus(exchange);
+  const outcome = responseOf(exchange)?.outcome;
+  if (status === 'unchecked') yield 'A log shortened a result, so it was not checked.';
+  if (status === 'pending' || status === 'unanswered')
+    yield 'A request has no response here, so nothing shows that it was answered.';
+  if (status === 'input-required') yield 'An input_required result is not final: the client must answer and retry.';
+  if (status !== 'ok') return;
+  if (outcome === 'task') yield 'A task was started. Its result comes later.';
+  else if (outcome === 'extension')
+    yield 'A result is of a kind that an extension defines, so its shape was not checked.';
+  else if (outcome === 'empty-list' && method === 'tools/list') {
+    yield 'The tool list is empty: it is valid, but it offers no working tool.';
+  } else if (outcome === 'empty-list') yield 'A list is empty: it is valid, but it offers nothing.';
+  else if (BY_METHOD.has(method)) yield BY_METHOD.get(method) ?? '';
+  if (first.kind !== 'result') return;
+  yield METHODS.has(method)
+    ? 'A result has no request here, so its id was not compared, and its method was inferred from its shape.'
+    : 'A result has no request here and fits no known method, so only its envelope was checked.';
 }
 
 const CONNECTION = 'text';
@@ -70,7 +70,7 @@ function worstOf<Item>(items: readonly Item[], isBad: (item: Item) => boolean): 
 /** A lone response is what people usually paste. Beside requests, one that answers none of them is an error. */
 function judgeStrays(exchanges: readonly Exchange<FramedJson>[]): void {
   const firstRequest = exchanges.findIndex(({ first }) => first.kind === 'request');
-  const hasUnanswered = exchanges.some((exchange) => statusOf(exchange) === 'pending');
+  const hasUnanswered = exchanges.some((exchange) => exchangeStatus(exchange) === 'pending');
   for (const [index, { first }] of exchanges.entries()) {
     if (firstRequest < 0) first.faults = first.faults.filter(({ rule }) => !NEEDS_REQUEST.has(rule));
     // An excerpt from a log may open with the answer to a request that was cut off.
@@ -127,8 +127,8 @@ function buildReport(text: string, unframed: Unframed, traffic: Traffic<FramedJs
   const exchanges = worstOf(all, (exchange) => verdictOf(exchange) !== 'ok').map((exchange) => ({
     method: exchange.method,
     subject: exchange.subject,
-    status: statusOf(exchange),
-    error: answerOf(exchange)?.error,
+    status: exchangeStatus(exchange),
+    error: responseOf(exchange)?.error,
     messages: messagesOf(exchange).map((one) => ({ kind: one.kind, id: one.id, json: jsonOf(one), ...at(one) })),
   }));
   place(text, [...faults, ...exchanges.flatMap((exchange) => exchange.messages)]);
@@ -165,7 +165,7 @@ export function tooLarge(): TextReport {
 }
 
 /** What a head says is judged with the first message below it. */
-function carrierOf({ head, json }: FramedJson, isFirst: boolean): Carrier | undefined {
+function httpFactsOf({ head, json }: FramedJson, isFirst: boolean): HttpFacts | undefined {
   if (!head || !isFirst) return undefined;
   if (!head.isWholeRequest) return head;
   return { headerFaults: headerFaultsOf(parseJson(json), (name) => head.headers.get(name)) };
@@ -194,7 +194,7 @@ export function checkText(pasted: string): TextReport {
     if (traffic.isFull) break;
     const { connection = CONNECTION, json, direction, partial, stream, version } = chunk;
     if (previous?.stream !== undefined && previous.stream !== stream) traffic.endStream(connection, previous.stream);
-    const http = carrierOf(chunk, chunk.head !== previous?.head);
+    const http = httpFactsOf(chunk, chunk.head !== previous?.head);
     traffic.add({ connection, ref: chunk, json, direction, partial, stream, version, http });
     previous = chunk;
   }

@@ -1,15 +1,60 @@
 import { dig, digList, digText, isRecord } from '../../common/json.ts';
 import { clip, quote } from '../../common/text.ts';
-import { introductionIn, learn } from './connection.ts';
 import { error, warning } from './faults.ts';
-import { type WaitingRequest, keyOf, keysOf, OpenRequests, opposite } from './open-requests.ts';
-import { errorFaults } from './rules/errors.ts';
+import {
+  type Introduction,
+  requestKey,
+  requestKeys,
+  OpenRequests,
+  opposite,
+  type WaitingRequest,
+} from './open-requests.ts';
 import { inferMethod, METHODS } from './rules/methods.ts';
 import { eraOfRequest, requestFaults } from './rules/requests.ts';
-import { type Expectation, outcomeOf, resultFaults } from './rules/results.ts';
-import { tie, Ties } from './ties.ts';
-import type { Connection, Exchange, Fault, Id, Incoming, Message } from './types.ts';
+import { errorFaults, type Expectation, resultOutcome, resultFaults } from './rules/responses.ts';
+import { relate, Relations } from './relations.ts';
+import type { Connection, Era, Exchange, Fault, Id, Incoming, Message, Party } from './types.ts';
 import { eraOf, Meta, versionIn } from './versions.ts';
+
+function partyOf(info: unknown, capabilities: unknown, known: Party = {}): Party {
+  const name = digText(info, 'name');
+  return {
+    name: name === undefined ? known.name : clip(`${name} ${digText(info, 'version') ?? ''}`.trim(), 80),
+    capabilities: isRecord(capabilities) ? capabilities : known.capabilities,
+  };
+}
+
+function introductionIn(method: string | undefined, params: unknown, era: Era): Introduction | undefined {
+  if (method === 'initialize') {
+    return { version: undefined, client: partyOf(dig(params, 'clientInfo'), dig(params, 'capabilities')) };
+  }
+  const meta = dig(params, '_meta');
+  const version = digText(meta, Meta.version);
+  if (era !== 'stateless' || version === undefined) return undefined;
+  return { version, client: partyOf(dig(meta, Meta.client), dig(meta, Meta.clientCapabilities)) };
+}
+
+/** Updates the summary from a result, and from the request that it answers if that was seen. */
+function learn(
+  connection: Connection,
+  method: string | undefined,
+  introduction: Introduction | undefined,
+  result: unknown,
+): void {
+  if (method === 'initialize') {
+    connection.era = 'handshake';
+    connection.version = digText(result, 'protocolVersion');
+    connection.server = partyOf(dig(result, 'serverInfo'), dig(result, 'capabilities'));
+  } else if (introduction && dig(result, 'resultType') !== undefined) {
+    const capabilities = method === 'server/discover' ? dig(result, 'capabilities') : undefined;
+    connection.era = 'stateless';
+    connection.version = introduction.version;
+    connection.server = partyOf(dig(result, '_meta', Meta.server), capabilities, connection.server);
+  } else return;
+  if (introduction) connection.client = introduction.client;
+  if (method === 'initialize' || method === 'server/discover')
+    connection.instructions = digText(result, 'instructions');
+}
 
 /** What became of a message. */
 export interface Placement<Ref> {
@@ -44,7 +89,7 @@ function withOtherType(id: Id): Id {
 export class Conversation<Ref> {
   readonly connection: Connection;
   readonly #requests = new OpenRequests<Ref>();
-  readonly #ties = new Ties(this.#requests);
+  readonly #relations = new Relations(this.#requests);
   /** By tool, since the list last changed. */
   readonly #outputSchemas = new Map<string | undefined, unknown>();
   /** The requests of the latest HTTP request. Its response's messages follow it directly. */
@@ -108,10 +153,10 @@ export class Conversation<Ref> {
     });
     const placement = isRequest
       ? { exchange, provides: this.#open(exchange, params, stream, version) }
-      : { exchange, wants: this.#ties.notification(exchange, params) };
+      : { exchange, wants: this.#relations.notification(exchange, params) };
     if (!exchange.parent && !placement.wants && isFromServer && method !== 'ping') {
-      if (stream === undefined) this.#ties.unprompted(exchange);
-      else tie(exchange, this.#entriesOf(stream)[0]?.exchange, 'stream');
+      if (stream === undefined) this.#relations.unprompted(exchange);
+      else relate(exchange, this.#entriesOf(stream)[0]?.exchange, 'stream');
     }
     return placement;
   }
@@ -123,7 +168,7 @@ export class Conversation<Ref> {
     const declared = dig(params, '_meta', Meta.clientCapabilities);
     const entry: WaitingRequest<Ref> = {
       exchange,
-      key: keyOf(sender, first.id),
+      key: requestKey(sender, first.id),
       introduction: introductionIn(method, params, era),
       extensible: dig(params, 'task') !== undefined || dig(declared, 'extensions') !== undefined,
       version,
@@ -141,8 +186,8 @@ export class Conversation<Ref> {
       if (this.#stream?.id !== stream) this.#stream = { id: stream, entries: [] };
       this.#stream.entries.push(entry);
     }
-    if (isOneChannel) this.#ties.claim(exchange);
-    const token = this.#ties.request(exchange, sender, params);
+    if (isOneChannel) this.#relations.adoptEarlier(exchange);
+    const token = this.#relations.request(exchange, sender, params);
     return token ? [entry.key, token] : [entry.key];
   }
 
@@ -159,12 +204,12 @@ export class Conversation<Ref> {
       const sole = stream === undefined && kind !== 'unknown' ? this.#requests.sole() : carrier;
       return sender && sole?.exchange.first.direction !== sender ? undefined : sole;
     }
-    const exact = carrier?.exchange.first.id === id ? carrier : this.#requests.find(keysOf(sender, id), method);
+    const exact = carrier?.exchange.first.id === id ? carrier : this.#requests.find(requestKeys(sender, id), method);
     if (exact) return exact;
     // Pasted text may have several commands first, and their output after them.
-    const resumed = sender && carrier ? undefined : this.#abandoned.get(keyOf(sender ?? 'client-to-server', id));
+    const resumed = sender && carrier ? undefined : this.#abandoned.get(requestKey(sender ?? 'client-to-server', id));
     if (resumed && !resumed.exchange.response) return resumed;
-    const near = this.#requests.find(keysOf(sender, withOtherType(id)), method);
+    const near = this.#requests.find(requestKeys(sender, withOtherType(id)), method);
     const entry = near ?? carrier;
     if (!entry) return undefined;
     const title = near ? "The id's type differs from the request's" : "The id is not the request's";
@@ -199,7 +244,7 @@ export class Conversation<Ref> {
       const version = method === 'initialize' ? versionIn(era, agreed) : entry.version;
       this.#judge(message, value, incoming, { method, era, version, extensible, declared, outputSchema });
       if (message.kind === 'result') learn(this.connection, method, introduction, result);
-      this.#ties.response(exchange, result);
+      this.#relations.response(exchange, result);
       return { exchange };
     }
     const isStateless = dig(result, 'resultType') !== undefined || inferred === 'server/discover';
@@ -209,8 +254,8 @@ export class Conversation<Ref> {
     if (inferred === 'initialize') learn(this.connection, inferred, undefined, result);
     const exchange = this.#exchange(message, { method: inferred, subject: undefined, era });
     if (message.id === undefined || message.kind === 'unknown') return { exchange };
-    const wants = keysOf(opposite(message.direction), message.id);
-    this.#ties.keepForClaim(exchange);
+    const wants = requestKeys(opposite(message.direction), message.id);
+    this.#relations.keepForLateCall(exchange);
     message.faults.push(this.#unasked(wants, message.id));
     return { exchange, wants };
   }
@@ -232,7 +277,7 @@ export class Conversation<Ref> {
       message.error = { code, message: clip(digText(value, 'error', 'message') ?? '', TEXT_LENGTH) };
       message.faults.push(...errorFaults(value, expected, (http?.status ?? 0) >= 400));
     } else if (isRecord(result)) {
-      message.outcome = outcomeOf(result, expected);
+      message.outcome = resultOutcome(result, expected);
       message.faults.push(...resultFaults(result, expected));
       for (const tool of expected.method === 'tools/list' ? digList(result, 'tools') : []) {
         const schema = dig(tool, 'outputSchema');

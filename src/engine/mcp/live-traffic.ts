@@ -4,9 +4,9 @@ import type { EventOf } from '../../events/events.ts';
 import { isWhole } from '../model/snapshots.ts';
 import type { CallRow, Model } from '../model/types.ts';
 import { error } from './faults.ts';
-import { standIn } from './read/ends.ts';
+import { standIn } from './read/scan.ts';
 import { Traffic } from './traffic.ts';
-import type { Carrier, Exchange, Fault } from './types.ts';
+import type { HttpFacts, Exchange, Fault } from './types.ts';
 
 export type McpEvent = EventOf<'mcp'>;
 export type LiveExchange = Exchange<McpEvent>;
@@ -17,7 +17,7 @@ interface Ends extends Partial<Record<McpEvent['direction'], string>> {
 }
 
 /** Each HTTP request's evidence is on all of its messages, and a message is judged by its own half. */
-function carrierOf({ http, direction }: McpEvent): Carrier | undefined {
+function httpFactsOf({ http, direction }: McpEvent): HttpFacts | undefined {
   if (!http) return undefined;
   const { headerFaults, ...response } = http;
   return direction === 'client-to-server' ? { headerFaults } : response;
@@ -31,8 +31,8 @@ function strayLine({ stdio, direction, payload: { json } }: McpEvent): Fault | u
   return error('stray-line', [], `A line on the server's ${where} is not a message`, fix, `Found: ${clip(json, 120)}`);
 }
 
-/** Follows one model's messages. It is apart from the fold so that a page's first load does without the rules. */
-class Follower {
+/** Checks one model's messages. The fold does not, so that the panel's first paint need not load the rules. */
+class LiveTraffic {
   readonly traffic = new Traffic<McpEvent>();
   readonly #ends = new Map<string, Ends>();
   #read = 0;
@@ -42,7 +42,7 @@ class Follower {
     this.#read = messages.length;
   }
 
-  #keyOf({ connection, direction, doc, http, id }: McpEvent): string {
+  #requestKey({ connection, direction, doc, http, id }: McpEvent): string {
     if (http) return connection;
     if (connection.endsWith(' in top')) return `${connection} ${doc}`;
     const known = this.#ends.get(connection);
@@ -53,25 +53,25 @@ class Follower {
 
   #take(event: McpEvent): void {
     const { direction, time, payload, http, rpcId, method } = event;
-    const connection = this.#keyOf(event);
+    const connection = this.#requestKey(event);
     if (event.control && payload.json.startsWith('"mcp-')) return;
     const partial = !isWhole(payload);
     const json = partial ? standIn({ id: rpcId, method }) : payload.json;
     const [stream, version] = [http?.request, http?.version];
-    const known = { stream, version, http: carrierOf(event), isShared: event.shared };
+    const known = { stream, version, http: httpFactsOf(event), isShared: event.shared };
     const refusal = partial ? undefined : strayLine(event);
     this.traffic.add({ connection, direction, time, ref: event, json, partial, refusal, ...known });
     if (http?.last) this.traffic.endStream(connection, http.request);
   }
 }
 
-const followerOf = memoize<Model, Follower>(() => new Follower());
+const liveTrafficOf = memoize<Model, LiveTraffic>(() => new LiveTraffic());
 
 /** The model's MCP messages, checked and paired. Each call reads only the messages that are new. */
 export function trafficOf(model: Model): Traffic<McpEvent> {
-  const follower = followerOf(model);
-  follower.catchUp(model.messages);
-  return follower.traffic;
+  const live = liveTrafficOf(model);
+  live.catchUp(model.messages);
+  return live.traffic;
 }
 
 /** The Timeline's call that a `tools/call` request started. */

@@ -1,13 +1,18 @@
 import { quote } from '../../common/text.ts';
-import type { Introduction } from './connection.ts';
 import { error, warning } from './faults.ts';
 import { METHODS } from './rules/methods.ts';
-import type { Expectation } from './rules/results.ts';
-import type { Direction, Exchange, Fault, Id } from './types.ts';
+import type { Expectation } from './rules/responses.ts';
+import type { Direction, Exchange, Fault, Id, Party } from './types.ts';
 
 const DIRECTIONS = ['server-to-client', 'client-to-server'] as const;
 /** How many requests that share an id are compared with a response. */
 const RIVALS = 8;
+
+/** What a request says of its client. It counts only once the server has accepted the request. */
+export interface Introduction {
+  version: string | undefined;
+  client: Party;
+}
 
 /** A request, with what is needed to judge its response. */
 export interface WaitingRequest<Ref> extends Pick<Expectation, 'version' | 'extensible' | 'declared'> {
@@ -23,13 +28,13 @@ export function opposite(direction: Direction | undefined): Direction | undefine
 }
 
 /** An id's value and type, in one sender's numbering. */
-export function keyOf(sender: Direction, id: Id): string {
+export function requestKey(sender: Direction, id: Id): string {
   return `${sender === 'client-to-server' ? 'c' : 's'}${typeof id === 'string' ? '"' : '#'}${id}`;
 }
 
 /** The keys that an id may have, when its sender may not be known. */
-export function keysOf(sender: Direction | undefined, id: Id): string[] {
-  return sender ? [keyOf(sender, id)] : DIRECTIONS.map((direction) => keyOf(direction, id));
+export function requestKeys(sender: Direction | undefined, id: Id): string[] {
+  return sender ? [requestKey(sender, id)] : DIRECTIONS.map((direction) => requestKey(direction, id));
 }
 
 /** The requests of one connection, by sender and id. */

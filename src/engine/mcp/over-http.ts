@@ -31,7 +31,7 @@ const HEADER_LENGTH = 200;
 /** The characters for the bytes 0x80 to 0x9f. The others are their own code points. */
 const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
 
-export function header(headers: Headers, wanted: string): string | undefined {
+export function headerValue(headers: Headers, wanted: string): string | undefined {
   return headers.find(({ name }) => name.toLowerCase() === wanted)?.value;
 }
 
@@ -44,7 +44,7 @@ function isMcpCall(body: string): boolean {
 }
 
 function isStream({ response }: HarEntry): boolean {
-  return /^text\/event-stream/i.test(header(response.headers, 'content-type') ?? '');
+  return /^text\/event-stream/i.test(headerValue(response.headers, 'content-type') ?? '');
 }
 
 function withoutCredentials(url: string): string {
@@ -77,7 +77,7 @@ function formOf(entry: HarEntry, body: string): NonNullable<HttpEvidence['body']
 }
 
 function messagesIn(entry: HarEntry, given: string): string[] {
-  const type = header(entry.response.headers, 'content-type') ?? '';
+  const type = headerValue(entry.response.headers, 'content-type') ?? '';
   const body = /json|charset="?utf-?8/i.test(type) ? given : asUtf8(given);
   if (formOf(entry, body) === 'events') {
     return eventsIn(body).flatMap(({ event = 'message', data }) => (event === 'message' && data.trim() ? data : []));
@@ -89,8 +89,8 @@ function messagesIn(entry: HarEntry, given: string): string[] {
 
 /** A server may repeat a token or a session id in a message. */
 function secretsOf({ request, response }: HarEntry): string[] {
-  const token = header(request.headers, 'authorization')?.split(' ').at(-1);
-  const sessions = [request, response].map(({ headers }) => header(headers, 'mcp-session-id'));
+  const token = headerValue(request.headers, 'authorization')?.split(' ').at(-1);
+  const sessions = [request, response].map(({ headers }) => headerValue(headers, 'mcp-session-id'));
   return [token, ...sessions].filter((secret): secret is string => (secret?.length ?? 0) >= SHORTEST_SECRET);
 }
 
@@ -127,20 +127,20 @@ export class McpOverHttp {
     const { request, response } = entry;
     // The browser repeats the request at the new address.
     if (response.status === 307 || response.status === 308) return [];
-    const session = header(request.headers, 'mcp-session-id') ?? header(response.headers, 'mcp-session-id');
-    const version = header(request.headers, 'mcp-protocol-version')?.slice(0, HEADER_LENGTH);
+    const session = headerValue(request.headers, 'mcp-session-id') ?? headerValue(response.headers, 'mcp-session-id');
+    const version = headerValue(request.headers, 'mcp-protocol-version')?.slice(0, HEADER_LENGTH);
     const posted = parseJson(request.postData?.text ?? '');
-    const headerFaults = headerFaultsOf(posted, (name) => header(request.headers, name));
+    const headerFaults = headerFaultsOf(posted, (name) => headerValue(request.headers, name));
     const http: HttpEvidence = {
       request: ++this.#requests,
       verb: request.method,
       url: withoutCredentials(request.url),
       status: Math.max(response.status, 0),
-      contentType: header(response.headers, 'content-type')?.slice(0, HEADER_LENGTH),
+      contentType: headerValue(response.headers, 'content-type')?.slice(0, HEADER_LENGTH),
       body: body ? formOf(entry, body) : undefined,
       headerFaults: headerFaults.length > 0 ? headerFaults : undefined,
       version,
-      authorized: header(request.headers, 'authorization') !== undefined,
+      authorized: headerValue(request.headers, 'authorization') !== undefined,
       session: session !== undefined,
       failure: response._error ?? undefined,
       bodyLost: !body && response.status === 200 && (body === undefined || Boolean(response._error)),

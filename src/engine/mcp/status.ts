@@ -1,7 +1,7 @@
 import { isError } from './faults.ts';
-import { VERDICTS, type Exchange, type Message, type Verdict } from './types.ts';
+import { type Exchange, type Message, type Verdict, VERDICTS } from './types.ts';
 
-export type Status =
+export type ExchangeStatus =
   | Verdict
   | 'input-required'
   | 'cancelled'
@@ -36,19 +36,19 @@ export function messagesOf<Ref>({ first, response }: Exchange<Ref>): Message<Ref
 }
 
 /** The exchange's response, whether or not its request was seen. */
-export function answerOf<Ref>({ first, response }: Exchange<Ref>): Message<Ref> | undefined {
+export function responseOf<Ref>({ first, response }: Exchange<Ref>): Message<Ref> | undefined {
   return first.kind === 'result' || first.kind === 'error' ? first : response;
 }
 
-export function statusOf(exchange: Exchange<unknown>): Status {
+export function exchangeStatus(exchange: Exchange<unknown>): ExchangeStatus {
   const { first, response } = exchange;
   const verdict = verdictOf(exchange);
   if (verdict === 'invalid') return verdict;
   if (first.kind === 'notification') return 'notification';
   if (first.faults.some(({ rule }) => rule === 'stray-response')) return 'stray';
-  if (verdict === 'ok' && answerOf(exchange)?.partial) return 'unchecked';
+  if (verdict === 'ok' && responseOf(exchange)?.partial) return 'unchecked';
   if (first.kind !== 'request' || response) {
-    return answerOf(exchange)?.outcome === 'input-required' ? 'input-required' : verdict;
+    return responseOf(exchange)?.outcome === 'input-required' ? 'input-required' : verdict;
   }
   if (exchange.cancelled) return 'cancelled';
   if (exchange.method === 'subscriptions/listen') return exchange.abandoned ? 'cancelled' : 'listening';
@@ -59,4 +59,61 @@ export function durationOf({ first, response }: Exchange<unknown>): number | und
   if (first.time === undefined || response?.time === undefined) return undefined;
   // Two frames' clocks may disagree a little.
   return Math.max(response.time - first.time, 0);
+}
+
+export interface Meaning {
+  name: string;
+  explanation: string;
+}
+
+const ERROR_CODES = new Map<number | undefined, [string, string]>([
+  [-32700, ['Parse error', 'The receiver could not read the request as JSON.']],
+  [-32600, ['Invalid request', 'The JSON was read, but it is not a request that the receiver accepts.']],
+  [-32601, ['Method not found', 'The receiver does not offer this method. Check its capabilities and version.']],
+  [-32602, ['Invalid params', 'The parameters are wrong, or they name a tool, prompt or resource that is not there.']],
+  [-32603, ['Internal error', 'The receiver failed while it handled the request.']],
+  [-32002, ['Resource not found', 'No resource has this URI. From 2026-07-28 the code for this is -32602.']],
+  [-32020, ['Header mismatch', 'An MCP header is missing, or disagrees with the body of the request.']],
+  [-32021, ['Missing client capability', 'The request needs a capability that the client did not declare.']],
+  [-32022, ['Unsupported protocol version', 'The server does not speak this version. Its data lists those it does.']],
+  [-32042, ['URL elicitation required', 'The person must finish a step at a URL before the request can succeed.']],
+]);
+
+export function isStandardCode(code: number | undefined): boolean {
+  return ERROR_CODES.has(code);
+}
+
+export function meaningOfCode(code: number | undefined): Meaning {
+  const known = ERROR_CODES.get(code);
+  if (known) return { name: known[0], explanation: known[1] };
+  if (code === undefined) return { name: 'No code', explanation: 'The error has no numeric code.' };
+  if (code <= -32020 && code >= -32099) {
+    return { name: 'Server error', explanation: 'From 2026-07-28, MCP reserves this code but has not defined it.' };
+  }
+  if (code <= -32000 && code >= -32019) {
+    return { name: 'Server error', explanation: 'MCP gives this code no meaning. The implementation chose it.' };
+  }
+  return { name: 'Application error', explanation: 'The application defines this code. MCP gives it no meaning.' };
+}
+
+const HTTP_STATUSES = new Map([
+  [0, 'The request got no HTTP response: it was aborted, blocked by CORS, or the server was not reached.'],
+  [202, 'Accepted, with no body: the right answer to a notification or a response.'],
+  [400, 'The server refused the request. Check its body, its session header and its protocol version header.'],
+  [401, 'The server wants a valid access token.'],
+  [403, 'The server refused this origin, or the token lacks a scope.'],
+  [404, 'The endpoint is wrong, the method is unknown, or the session has ended.'],
+  [405, 'The endpoint does not take this HTTP method. Messages are sent by POST.'],
+  [406, 'The Accept header must list both application/json and text/event-stream.'],
+  [415, 'The Content-Type of the request must be application/json.'],
+  [429, 'The server is limiting the rate of requests.'],
+]);
+
+export function meaningOfStatus(status: number): string {
+  const known = HTTP_STATUSES.get(status);
+  if (known) return known;
+  if (status >= 500) return 'The server, or a proxy in front of it, failed.';
+  if (status >= 400) return 'The server refused the request.';
+  if (status >= 300) return 'A redirect. The MCP endpoint is somewhere else.';
+  return 'This says that the message was delivered, not that the request succeeded.';
 }

@@ -2,12 +2,10 @@ import { dig } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { Conversation } from './conversation.ts';
 import { isError } from './faults.ts';
-import { isId } from './json.ts';
-import { decode, type Part } from './read/decode.ts';
-import { spellingOf } from './read/syntax.ts';
+import { decode, type Part, spellingOf } from './read/decode.ts';
 import { envelopeFaults, kindOfMessage } from './rules/envelope.ts';
 import { requestHeaderFaults, responseFaults } from './rules/http.ts';
-import type { Connection, Exchange, Incoming, Message } from './types.ts';
+import { type Connection, type Exchange, type Incoming, isId, type Message } from './types.ts';
 import { BATCHING } from './versions.ts';
 
 /** How much earlier than its request a message may seem to be, by another frame's or the network's clock. */
@@ -15,7 +13,7 @@ const CLOCK_SKEW_MS = 500;
 /** Rules that placeholders would break. */
 const NEEDS_VALUES = new Set(['uri', 'tool-schema', 'output-schema']);
 
-/** A message that names a request which has not arrived. Frames report apart, and HTTP reports when it ends. */
+/** A message that refers to a request which has not arrived. Frames report apart, and HTTP reports when it ends. */
 interface Early<Ref> {
   part: Part;
   incoming: Incoming<Ref>;

@@ -9,6 +9,10 @@ export const VERDICTS = ['ok', 'tool-error', 'protocol-error', 'invalid'] as con
 export type Verdict = (typeof VERDICTS)[number];
 export type Id = string | number;
 
+export function isId(value: unknown): value is Id {
+  return typeof value === 'string' || typeof value === 'number';
+}
+
 export interface Fault {
   rule: string;
   /** An error makes the message invalid. A warning leaves the verdict alone. */
@@ -24,7 +28,7 @@ export interface Fault {
 }
 
 /** What is known of the HTTP request or response that carried a message. */
-export type Carrier = Partial<Pick<HttpEvidence, 'status' | 'contentType' | 'body' | 'headerFaults'>>;
+export type HttpFacts = Partial<Pick<HttpEvidence, 'status' | 'contentType' | 'body' | 'headerFaults'>>;
 
 /** One JSON text as it crossed a transport. */
 export interface Incoming<Ref> {
@@ -41,7 +45,7 @@ export interface Incoming<Ref> {
   stream?: number;
   /** The `MCP-Protocol-Version` header. */
   version?: string;
-  http?: Carrier;
+  http?: HttpFacts;
   /** It comes from a recording that was exported for sharing, so its values are placeholders. */
   isShared?: boolean;
   /** What its transport found wrong with it. With such a fault, `json` is no message and is not read. */
@@ -69,7 +73,7 @@ export interface Message<Ref> {
 }
 
 /** How an exchange belongs to its parent. `during` is an inference: the parent was the only call in flight. */
-export type Tie = 'progress' | 'cancellation' | 'subscription' | 'retry' | 'refresh' | 'stream' | 'during';
+export type Relation = 'progress' | 'cancellation' | 'subscription' | 'retry' | 'refresh' | 'stream' | 'during';
 
 /** A request with its response, a notification, or a message that belongs to nothing. */
 export interface Exchange<Ref> {
@@ -87,7 +91,7 @@ export interface Exchange<Ref> {
   cancelled?: boolean;
   /** The request's HTTP response ended without answering it. */
   abandoned?: boolean;
-  parent?: { exchange: Exchange<Ref>; tie: Tie };
+  parent?: { exchange: Exchange<Ref>; relation: Relation };
   children?: Exchange<Ref>[];
 }
 
@@ -105,4 +109,45 @@ export interface Connection {
   client: Party;
   server: Party;
   instructions?: string;
+}
+
+export const FRAMINGS = {
+  bom: 'a byte order mark',
+  fence: 'a Markdown code fence',
+  terminal: 'terminal text',
+  log: 'a client’s log lines',
+  http: 'HTTP headers',
+  'event-stream': 'an event stream',
+  envelope: 'postMessage envelopes',
+  'json-lines': 'JSON Lines',
+  several: 'several JSON values in a row',
+} as const;
+export type Framing = keyof typeof FRAMINGS;
+
+/** A JSON text. Framing inside it has become spaces, so its offsets still match the pasted text's. */
+export interface FramedJson extends Pick<Incoming<unknown>, 'json' | 'direction' | 'partial' | 'stream' | 'version'> {
+  start: number;
+  /** Its offsets do not match, since a shell's quoting was undone or a log shortened it. */
+  isRewritten?: boolean;
+  /** A log may hold several. */
+  connection?: string;
+  /** The head of the HTTP request or response whose body it is. */
+  head?: HttpHead;
+}
+
+export interface HttpHead extends HttpFacts {
+  /** By lower-case name. */
+  headers: Map<string, string>;
+  /** It is a request's, and no header was left out. */
+  isWholeRequest?: boolean;
+}
+
+export interface Unframed {
+  chunks: FramedJson[];
+  framing: Set<Framing>;
+  heads: HttpHead[];
+  /** Their offsets are in the pasted text. */
+  faults: Fault[];
+  /** Reading ended at the limit on errors. */
+  stopped?: boolean;
 }

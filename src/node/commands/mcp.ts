@@ -12,7 +12,7 @@ export default {
   async run(command) {
     const url = urlOf(command.args[0] ?? '');
     // The help loads every command, and the SDK is large.
-    const { serve } = await import('./mcp/serve.ts');
+    const { serve } = await import('./mcp/server.ts');
     await serve(url, command.opts<BrowserFlags & { readOnly?: boolean }>());
     return EXIT.passed;
   },

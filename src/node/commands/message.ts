@@ -1,10 +1,10 @@
 import { createReadStream } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { formatNumber, plural } from '../../common/format.ts';
-import { checkText, type TextReport, tooLarge } from '../../engine/mcp/check-text.ts';
-import { meaningOfCode } from '../../engine/mcp/codes.ts';
+import { checkText, tooLarge } from '../../engine/mcp/check-text.ts';
 import { TEXT_SIZE } from '../../engine/mcp/limits.ts';
-import { faultCounts, isRefused, STOPPED_AT_ERRORS, unlistedFaults } from '../../engine/mcp/report-words.ts';
+import { faultCounts, isRefused, STOPPED_AT_ERRORS, type TextReport, unlistedFaults } from '../../engine/mcp/report.ts';
+import { meaningOfCode } from '../../engine/mcp/status.ts';
 import { explained, requireFile } from './shared/inputs.ts';
 import { type Entry, type Format, formatOption, printReport, type Report } from './shared/report.ts';
 import { EXIT, type Subcommand } from './shared/subcommand.ts';

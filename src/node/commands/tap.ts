@@ -5,8 +5,7 @@ import { basename } from 'node:path';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Subcommand } from './shared/subcommand.ts';
-import { Lines } from './tap/lines.ts';
-import { Recorder } from './tap/recorder.ts';
+import { Lines, Recorder } from './tap/recorder.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2'] as const;
 const QUIET_MS = 100;

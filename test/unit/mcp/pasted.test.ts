@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { checkText } from '../../../src/engine/mcp/check-text.ts';
-import { checklist } from '../../../src/engine/mcp/checklist.ts';
 import { COMMAND_SIZE } from '../../../src/engine/mcp/limits.ts';
+import { checklist } from '../../../src/engine/mcp/report.ts';
 import { call, DONE, handshake, lines, META, request, result } from './messages.ts';
 
 const ASK = lines(call(7));

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { checkText } from '../../../src/engine/mcp/check-text.ts';
-import { checklist } from '../../../src/engine/mcp/checklist.ts';
+import { checklist } from '../../../src/engine/mcp/report.ts';
 import { call, cases, DONE, failure, fixture, lines, META, request, result } from './messages.ts';
 
 const RUNS = { seed: 20260728, numRuns: 1500 };

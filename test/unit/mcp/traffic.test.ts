@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { checkText } from '../../../src/engine/mcp/check-text.ts';
-import { durationOf, messagesOf, statusOf } from '../../../src/engine/mcp/status.ts';
+import { durationOf, messagesOf, exchangeStatus } from '../../../src/engine/mcp/status.ts';
 import { Traffic } from '../../../src/engine/mcp/traffic.ts';
 import type { Direction, Incoming } from '../../../src/engine/mcp/types.ts';
 import { call, DONE, failure, fixture, notify, request, result } from './messages.ts';
@@ -23,14 +23,14 @@ function replay(name: string) {
   return watch(...messages.map(({ direction, payload }): Sent => [direction, payload]));
 }
 
-const statuses = (traffic: Traffic<number>) => traffic.exchanges.map(statusOf);
+const statuses = (traffic: Traffic<number>) => traffic.exchanges.map(exchangeStatus);
 const faultsIn = (traffic: Traffic<number>) =>
   traffic.exchanges
     .flatMap(messagesOf)
     .flatMap(({ id, faults }) => faults.map(({ severity, rule }) => `${id} ${severity} ${rule}`));
 const tiesIn = (traffic: Traffic<number>) =>
   traffic.exchanges.flatMap(({ method, parent }) =>
-    parent ? `${method} ${parent.tie} ${parent.exchange.method}` : [],
+    parent ? `${method} ${parent.relation} ${parent.exchange.method}` : [],
   );
 
 describe('captured traffic', () => {
@@ -116,7 +116,7 @@ describe('pairing', () => {
     expect(traffic.exchanges.map(durationOf)).toEqual([50, 30, undefined, undefined]);
   });
 
-  test('ties progress by its token, and a cancellation by its id', () => {
+  test('relations progress by its token, and a cancellation by its id', () => {
     const traffic = watch(
       [UP, call(1, { _meta: { progressToken: 'p' } })],
       [UP, call(2)],
@@ -131,7 +131,7 @@ describe('pairing', () => {
     expect(faultsIn(traffic)).toEqual(['undefined warning progress']);
   });
 
-  test('ties a list change to the call that made it and to the listing that follows', () => {
+  test('relations a list change to the call that made it and to the listing that follows', () => {
     const traffic = watch(
       [UP, call(1)],
       [DOWN, notify('tools/list_changed')],
@@ -171,7 +171,7 @@ describe('pairing', () => {
     expect(tiesIn(traffic)).toEqual(['roots/list during tools/call']);
   });
 
-  test('the ties are the same in whichever order two frames report', () => {
+  test('the relations are the same in whichever order two frames report', () => {
     const orders = (one, other) =>
       one.length > 0 && other.length > 0
         ? [
@@ -193,10 +193,10 @@ describe('pairing', () => {
       [DOWN, result(2, DONE), { time: 80 }],
     ];
     for (const order of orders(server, client)) {
-      const ties = watch(...order).exchanges.flatMap(({ method, parent }) =>
+      const relations = watch(...order).exchanges.flatMap(({ method, parent }) =>
         parent ? `${method} ${parent.exchange.first.id}` : [],
       );
-      expect(ties, order.map((sent) => sent[2].time).join()).toEqual([
+      expect(relations, order.map((sent) => sent[2].time).join()).toEqual([
         'roots/list 1',
         'notifications/tools/list_changed 2',
       ]);

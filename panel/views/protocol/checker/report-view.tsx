@@ -2,17 +2,22 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatNumber, plural } from '../../../../src/common/format.ts';
 import { clip } from '../../../../src/common/text.ts';
-import type { Position, ReportedExchange, TextReport } from '../../../../src/engine/mcp/check-text.ts';
-import { ERA_NAMES } from '../../../../src/engine/mcp/checklist.ts';
-import { meaningOfStatus } from '../../../../src/engine/mcp/codes.ts';
-import { FRAMINGS } from '../../../../src/engine/mcp/read/framing.ts';
-import { faultCounts, isRefused, STOPPED_AT_ERRORS, unlistedFaults } from '../../../../src/engine/mcp/report-words.ts';
+import {
+  ERA_NAMES,
+  faultCounts,
+  isRefused,
+  type Position,
+  type ReportedExchange,
+  STOPPED_AT_ERRORS,
+  type TextReport,
+  unlistedFaults,
+} from '../../../../src/engine/mcp/report.ts';
+import { meaningOfStatus } from '../../../../src/engine/mcp/status.ts';
+import { FRAMINGS } from '../../../../src/engine/mcp/types.ts';
 import { Button } from '../../../components/button.tsx';
 import { Icon } from '../../../components/icon.tsx';
 import { Facts, Section, useShowMore } from '../../../components/parts.tsx';
-import { FaultList } from '../fault-list.tsx';
-import { MESSAGE_TITLES, MessageJson } from '../message-json.tsx';
-import { ProtocolError, STATUSES, StatusTag } from '../status.tsx';
+import { EXCHANGE_STATUSES, FaultList, MESSAGE_TITLES, MessageJson, ProtocolError, StatusTag } from '../parts.tsx';
 
 const STEP = 25;
 /** With no more exchanges than this, each starts open. */
@@ -64,7 +69,7 @@ export function ReportView({ report, reveal }: { report: TextReport; reveal?: (p
   const { verdict, counts, faults, exchanges, caveats, stopped } = report;
   const [faultsShown, moreFaults] = useShowMore(faults.length, STEP);
   const [exchangesShown, moreExchanges] = useShowMore(exchanges.length, STEP);
-  const { label, icon, tone, meaning } = STATUSES[verdict];
+  const { label, icon, tone, meaning } = EXCHANGE_STATUSES[verdict];
   const tally = [counts.messages > 0 && plural(counts.messages, 'message'), ...faultCounts(report)];
   const isFew = exchanges.length <= FEW;
   const placeOf = (place: Position): VNode | undefined => {

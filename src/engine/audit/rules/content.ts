@@ -1,6 +1,6 @@
 import { clip } from '../../../common/text.ts';
 import { isEnvelope } from '../../calls/envelope.ts';
-import { toolResultFaults } from '../../mcp/tool-result.ts';
+import { toolResultFaults } from '../../mcp/rules/content.ts';
 import { isWhole, valueOf } from '../../model/snapshots.ts';
 import type { Rule } from '../types.ts';
 

@@ -3,8 +3,7 @@ import { split } from 'shlex';
 import { parseJson } from '../../../common/json.ts';
 import { error, warning } from '../faults.ts';
 import { COMMAND_SIZE } from '../limits.ts';
-import type { Fault } from '../types.ts';
-import type { FramedJson, HttpHead } from './framing.ts';
+import type { Fault, FramedJson, HttpHead } from '../types.ts';
 
 /** The prompts of bash, zsh, fish, PowerShell and cmd, and of the popular themes. */
 const PROMPT = String.raw`(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[\w.-]+[^$%#>\r\n]{0,150}[$%#>]|(?:PS |[A-Z]:\\)[^>\r\n]{0,150}>|(?:[\w~/:. -]{0,80})[$❯]|[%#>]|➜ +\S+(?: git:\(\S+\))?(?: ✗)?)`;

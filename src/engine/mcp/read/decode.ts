@@ -1,11 +1,137 @@
+import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import type { Path } from '../../../common/diff.ts';
 import { dig, isRecord } from '../../../common/json.ts';
+import { clip, quote } from '../../../common/text.ts';
 import { error } from '../faults.ts';
-import { looksLikeJson } from '../json.ts';
-import { TEXT_DEPTH } from '../limits.ts';
+import { MESSAGE_FAULTS, TEXT_DEPTH } from '../limits.ts';
+import { looksLikeJson } from '../rules/shape.ts';
 import type { Direction, Fault } from '../types.ts';
 import { scanValue } from './scan.ts';
-import { duplicateKeys, syntaxFault } from './syntax.ts';
+
+const STRICT = { disallowComments: true };
+const CUT_SHORT = ['The JSON ends too soon', 'Copy the whole message, or close what is still open.'] as const;
+
+/** By the text at the fault. These come first, because they name a cause and the parser names only a symptom. */
+const BY_TEXT: [RegExp, string, string][] = [
+  [/^\/[/*]/, 'JSON has no comments', 'Remove the comment.'],
+  [
+    /^[“”‘’]/,
+    'A typographic quote is used',
+    'Use plain double quotes. A word processor or chat may have changed them.',
+  ],
+  [/^\\+"/, 'The quotes are escaped', 'Serialise it once. This is the inside of a JSON string that holds JSON.'],
+  [/^'/, 'A string is in single quotes', 'Use double quotes. This may be a printed object, not JSON.'],
+  [/^(?:True|False|None)\b/, 'A Python literal is used', 'Write true, false or null: serialise with json.dumps.'],
+  [/^(?:undefined|NaN|-?Infinity)\b/, 'A JavaScript value is not JSON', 'Serialise with JSON.stringify.'],
+  [/^(?:…|\.\.\.)/, 'A part of the message was left out', 'Copy the whole message, not a preview of it.'],
+  [/^[\u00a0\u2000-\u200d\u2060\ufeff]/, 'An invisible character is not JSON', 'Replace it with a plain space.'],
+  [/^[A-Za-z_$][\w$]*\s*:/, 'A key has no quotes', 'Put every key in double quotes.'],
+];
+
+const BY_CODE: Record<string, readonly [string, string]> = {
+  CommaExpected: ['A comma is missing', 'Add a comma, or escape a quote inside the string before it.'],
+  ColonExpected: ['A colon is missing', 'Put a colon between the key and its value.'],
+  PropertyNameExpected: ['A key is missing', 'Write a key in double quotes here.'],
+  ValueExpected: ['A value is missing', 'Write a value here.'],
+  CloseBraceExpected: ['An object is not closed', 'Add the closing brace.'],
+  CloseBracketExpected: ['An array is not closed', 'Add the closing bracket.'],
+  UnexpectedEndOfString: ['A string is not closed', 'Close it on the same line, and write a line break as \\n.'],
+  InvalidCharacter: ['A string holds a control character', 'Escape it, as \\t or \\n.'],
+  InvalidEscapeCharacter: ['A string has an unknown escape', 'Write a backslash as \\\\.'],
+  InvalidUnicode: ['A \\u escape is incomplete', 'Give it four hexadecimal digits.'],
+};
+
+function explain(json: string, code: string, offset: number): readonly [string, string] {
+  if (offset >= json.trimEnd().length) return CUT_SHORT;
+  const here = json.slice(offset, offset + 100);
+  if (/^[}\]]/.test(here) && json.slice(0, offset).trimEnd().endsWith(',')) {
+    return ['A comma comes before a closing bracket', 'Remove the comma.'];
+  }
+  const cause = BY_TEXT.find(([pattern]) => pattern.test(here));
+  if (cause) return [cause[1], cause[2]];
+  return BY_CODE[code] ?? ['This is not valid JSON', 'Correct or remove the text here.'];
+}
+
+/** The parser gives the start of a string, wherever in it the fault is. */
+function placeInString(json: string, start: number): number {
+  const parts = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})|([\\\p{Cc}])|"/gu;
+  parts.lastIndex = start + 1;
+  for (let part = parts.exec(json); part && part[0] !== '"'; part = parts.exec(json)) {
+    if (part[1] !== undefined && part[1] < '\x7f') return part.index;
+  }
+  return start;
+}
+
+/** For text that follows a whole value and can only have been meant as a part of it. */
+export function leftoverFault(rest: string): Fault | undefined {
+  const found = `Found: ${clip(rest.trim(), 40)}`;
+  if (/^[}\]]/.test(rest)) {
+    return error('syntax', [], 'A closing bracket has nothing to close', 'Remove it, or add its opening one.', found);
+  }
+  if (!rest.startsWith(',')) return undefined;
+  const fix = 'Put no comma between messages. If the message goes on, a bracket before this closed it too soon.';
+  return error('syntax', [], 'A comma follows the end of the message', fix, found);
+}
+
+/** The first fault in a text that JSON.parse refused. */
+function syntaxFault(json: string): Fault {
+  let first = { code: '', offset: 0 };
+  try {
+    const onError = (code: Parameters<typeof printParseErrorCode>[0], offset: number): never => {
+      first = { code: printParseErrorCode(code), offset };
+      // The parser would go on, and recover its way through megabytes.
+      throw new SyntaxError();
+    };
+    visit(json, { onError }, STRICT);
+  } catch {
+    // `first` says why.
+  }
+  const [title, fix] = explain(json, first.code, first.offset);
+  if (/^Invalid(?:Char|Escape|Unicode)/.test(first.code)) first.offset = placeInString(json, first.offset);
+  const found = json.slice(first.offset, first.offset + 41).split(/[\r\n]/, 1)[0];
+  const offset = Math.min(first.offset, json.trimEnd().length);
+  return { ...error('syntax', [], title, fix, found ? `Found: ${clip(found, 40)}` : undefined), offset };
+}
+
+/** Each repeated key in valid JSON, at its second place. */
+function duplicateKeys(json: string): Fault[] {
+  const faults: Fault[] = [];
+  const open: Set<string>[] = [];
+  visit(json, {
+    onObjectBegin: () => void open.push(new Set()),
+    onObjectEnd: () => void open.pop(),
+    onObjectProperty(key, offset, _length, _line, _column, path) {
+      if (open.at(-1)?.has(key) && faults.length < MESSAGE_FAULTS) {
+        const fix = 'Keep one copy. Parsers disagree on which of the two counts.';
+        const detail = `${quote(key)} is repeated, and JSON.parse keeps only the last value.`;
+        faults.push({ ...error('duplicate-key', path(), 'An object has the same key twice', fix, detail), offset });
+      }
+      open.at(-1)?.add(key);
+    },
+  });
+  return faults;
+}
+
+/** A member of the outermost object as it is spelt, which for a long number is more than its value keeps. */
+export function spellingOf(json: string, key: string): string | undefined {
+  const tree = parseTree(json);
+  const node = tree && findNodeAtLocation(tree, [key]);
+  return node && json.slice(node.offset, node.offset + node.length);
+}
+
+/** Gives the offset of a path in valid JSON: of its key if it has one, or of the nearest parent that exists. */
+export function locator(json: string): (path: Path) => number {
+  let tree: Node | undefined;
+  return (path) => {
+    if (path.length === 0) return 0;
+    tree ??= parseTree(json);
+    for (let length = path.length; tree && length > 0; length--) {
+      const node = findNodeAtLocation(tree, path.slice(0, length));
+      if (node) return node.parent?.type === 'property' ? node.parent.offset : node.offset;
+    }
+    return 0;
+  };
+}
 
 /** One would-be message from a JSON text. `value` is undefined if the text could not be read. */
 export interface Part {

@@ -1,13 +1,11 @@
 import { clip } from '../../../common/text.ts';
 import { error, isError, warning } from '../faults.ts';
 import { TEXT_ERRORS } from '../limits.ts';
-import type { Fault } from '../types.ts';
+import type { Fault, FramedJson, HttpHead, Unframed } from '../types.ts';
 import { readClientLog } from './client-log.ts';
 import { BARE_PROMPT, COMMAND, readCommand } from './command.ts';
-import { tooDeep } from './decode.ts';
-import type { FramedJson, HttpHead, Unframed } from './framing.ts';
+import { leftoverFault, tooDeep } from './decode.ts';
 import { scanValue } from './scan.ts';
-import { leftoverFault } from './syntax.ts';
 
 const SPACE = /[\s\u200b]*/y;
 const LINE = /[^\r\n]*/y;

@@ -1,16 +1,17 @@
 // What a server offers and returns, in each version of the protocol.
 import { dig } from '../../../common/json.ts';
+import type { Fault } from '../types.ts';
 import { FIRST_STATELESS, LAST_HANDSHAKE } from '../versions.ts';
 import * as s from './shape.ts';
 
-const { anyObject, before, boolean, listOf, object, oneOf, since, text } = s;
+const { anyObject, before, boolean, arrayOf, object, oneOf, since, string } = s;
 
 export const token = s.satisfying('a string or an integer', (id) => typeof id === 'string' || Number.isInteger(id));
 export const level = oneOf('debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency');
 export const role = oneOf('user', 'assistant');
 export const fraction = s.satisfying('a number from 0 to 1', (n) => typeof n === 'number' && n >= 0 && n <= 1);
 export const uri = s.preferably(
-  text,
+  string,
   'uri',
   (value) => /^[a-z][\w+.-]*:/i.test(value as string),
   'is not an absolute URI',
@@ -22,37 +23,37 @@ const base64 = s.satisfying(
 );
 
 export const meta = since('2025-06-18', { '_meta?': anyObject });
-export const titled = { name: text, ...since('2025-06-18', { 'title?': text }) };
-const icon = object({ src: uri, 'mimeType?': text, 'sizes?': listOf(text), 'theme?': oneOf('light', 'dark') });
-const icons = since(LAST_HANDSHAKE, { 'icons?': listOf(icon) });
-const listed = { ...titled, 'description?': text, ...icons, ...meta };
+export const titled = { name: string, ...since('2025-06-18', { 'title?': string }) };
+const icon = object({ src: uri, 'mimeType?': string, 'sizes?': arrayOf(string), 'theme?': oneOf('light', 'dark') });
+const icons = since(LAST_HANDSHAKE, { 'icons?': arrayOf(icon) });
+const listed = { ...titled, 'description?': string, ...icons, ...meta };
 const annotated = {
   'annotations?': object({
-    'audience?': listOf(role),
+    'audience?': arrayOf(role),
     'priority?': fraction,
-    ...since('2025-06-18', { 'lastModified?': text }),
+    ...since('2025-06-18', { 'lastModified?': string }),
   }),
   ...meta,
 };
 
 export const implementation = object({
   ...titled,
-  version: text,
+  version: string,
   ...icons,
-  ...since(LAST_HANDSHAKE, { 'description?': text, 'websiteUrl?': uri }),
+  ...since(LAST_HANDSHAKE, { 'description?': string, 'websiteUrl?': uri }),
 });
-export const resource = object({ ...listed, uri, 'mimeType?': text, 'size?': s.integer, ...annotated });
-export const resourceTemplate = object({ ...listed, uriTemplate: text, 'mimeType?': text, ...annotated });
+export const resource = object({ ...listed, uri, 'mimeType?': string, 'size?': s.integer, ...annotated });
+export const resourceTemplate = object({ ...listed, uriTemplate: string, 'mimeType?': string, ...annotated });
 
-const textContents = object({ uri, 'mimeType?': text, text, ...meta });
-const blobContents = object({ uri, 'mimeType?': text, blob: base64, ...meta });
+const textContents = object({ uri, 'mimeType?': string, text: string, ...meta });
+const blobContents = object({ uri, 'mimeType?': string, blob: base64, ...meta });
 export const resourceContents = s.depending('an object', (value) =>
   dig(value, 'blob') === undefined || typeof dig(value, 'text') === 'string' ? textContents : blobContents,
 );
 
-const media = object({ data: base64, mimeType: text, ...annotated });
+const media = object({ data: base64, mimeType: string, ...annotated });
 export const basicBlocks = {
-  text: object({ text, ...annotated }),
+  text: object({ text: string, ...annotated }),
   image: media,
   ...since('2025-03-26', { audio: media }),
 };
@@ -62,7 +63,7 @@ const contentBlock = s.tagged('type', {
   resource: object({ resource: resourceContents, ...annotated }),
 });
 export const toolResult = {
-  content: { ...listOf(contentBlock), is: 'an array, such as [{"type": "text", "text": "…"}]' },
+  content: { ...arrayOf(contentBlock), is: 'an array, such as [{"type": "text", "text": "…"}]' },
   ...since('2025-06-18', {
     'structuredContent?': s.depending(s.anything.is, (_, version) =>
       version === FIRST_STATELESS ? s.anything : anyObject,
@@ -71,15 +72,15 @@ export const toolResult = {
   'isError?': boolean,
 };
 
-const dialect = since(LAST_HANDSHAKE, { '$schema?': text });
+const dialect = since(LAST_HANDSHAKE, { '$schema?': string });
 const objectSchema = object({
   type: oneOf('object'),
   ...dialect,
-  ...before(FIRST_STATELESS, { 'properties?': s.recordOf(anyObject), 'required?': listOf(text) }),
+  ...before(FIRST_STATELESS, { 'properties?': s.recordOf(anyObject), 'required?': arrayOf(string) }),
 });
 const anySchema = object(dialect);
 const hints = object({
-  'title?': text,
+  'title?': string,
   'readOnlyHint?': boolean,
   'destructiveHint?': boolean,
   'idempotentHint?': boolean,
@@ -96,16 +97,16 @@ export const tool = object({
   ...since(LAST_HANDSHAKE, before(FIRST_STATELESS, { 'execution?': execution })),
 });
 
-const promptArgument = object({ ...titled, 'description?': text, 'required?': boolean });
-export const prompt = object({ ...listed, 'arguments?': listOf(promptArgument) });
+const promptArgument = object({ ...titled, 'description?': string, 'required?': boolean });
+export const prompt = object({ ...listed, 'arguments?': arrayOf(promptArgument) });
 export const promptMessage = object({ role, content: contentBlock });
 
 export const task = object({
-  taskId: text,
+  taskId: string,
   status: oneOf('working', 'input_required', 'completed', 'failed', 'cancelled'),
-  'statusMessage?': text,
-  createdAt: text,
-  lastUpdatedAt: text,
+  'statusMessage?': string,
+  createdAt: string,
+  lastUpdatedAt: string,
   ttl: s.satisfying('an integer or null', (ttl) => ttl === null || Number.isInteger(ttl)),
   'pollInterval?': s.integer,
 });
@@ -139,3 +140,10 @@ export const clientCapabilities = object({
   ...since('2025-06-18', { 'elicitation?': object(since(LAST_HANDSHAKE, flags('form', 'url'))) }),
   ...sharedCapabilities({ 'sampling?': object(flags('createMessage')), 'elicitation?': object(flags('create')) }),
 });
+
+const wholeToolResult = object(toolResult);
+
+/** What an MCP client would refuse (an error) or misread (a warning) in a result of `tools/call`. */
+export function toolResultFaults(result: unknown): Fault[] {
+  return s.checkShape(wholeToolResult, 'result', result);
+}

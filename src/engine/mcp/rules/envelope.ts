@@ -1,7 +1,6 @@
 import { isRecord, type JsonObject } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import { error, type Faults, warning } from '../faults.ts';
-import { kindOf } from '../json.ts';
 import type { Fault, Message } from '../types.ts';
 import { METHODS } from './methods.ts';
 import * as s from './shape.ts';
@@ -9,7 +8,7 @@ import * as s from './shape.ts';
 type Kind = Message<unknown>['kind'];
 
 const KEYS = new Set(['jsonrpc', 'id', 'method', 'params', 'result', 'error']);
-const errorShape = s.object({ code: s.integer, message: s.text });
+const errorShape = s.object({ code: s.integer, message: s.string });
 
 export function kindOfMessage(value: unknown): Kind {
   if (!isRecord(value)) return 'unknown';
@@ -41,13 +40,8 @@ function* idFaults({ id, method }: JsonObject, kind: Kind): Faults {
   } else if (id === null && kind === 'result') {
     yield error('id', at, 'A result has a null id', 'Copy the id from the request, and never answer a notification.');
   } else if (typeof id !== 'string' && !Number.isInteger(id)) {
-    yield error(
-      'id',
-      at,
-      'The id must be a string or an integer',
-      'Use a string or an integer.',
-      `It is ${quote(id)}.`,
-    );
+    const fix = 'Use a string or an integer.';
+    yield error('id', at, 'The id must be a string or an integer', fix, `It is ${quote(id)}.`);
   } else if (typeof id === 'number' && !Number.isSafeInteger(id)) {
     yield warning('id', at, 'The id is too large for JavaScript to keep exact', 'Send it as a string.');
   }
@@ -62,7 +56,7 @@ function* bodyFaults(message: JsonObject, kind: Kind): Faults {
     const fix = 'Add a result, even {}, or an error. A result of undefined is lost in serialising.';
     yield error('no-body', [], 'It has neither result nor error, and no method', fix);
   } else if (kind === 'request' || kind === 'notification') {
-    yield* s.checkShape(s.text, 'method', message.method);
+    yield* s.checkShape(s.string, 'method', message.method);
     if ('params' in message) yield* s.checkShape(s.anyObject, 'params', message.params);
   } else {
     if ('method' in message) {
@@ -75,7 +69,7 @@ function* bodyFaults(message: JsonObject, kind: Kind): Faults {
 /** The rules of JSON-RPC 2.0, as MCP narrows them. They are the same in both eras. */
 export function envelopeFaults(value: unknown, kind: Kind): Fault[] {
   if (!isRecord(value)) {
-    return [error('not-object', [], `The message is ${kindOf(value)}`, 'Send one JSON object for each message.')];
+    return [error('not-object', [], `The message is ${s.kindOf(value)}`, 'Send one JSON object for each message.')];
   }
   if (!('jsonrpc' in value || 'id' in value || 'method' in value || 'result' in value || isRecord(value.error))) {
     const fix = 'Check the whole message. A bare result goes in {"jsonrpc": "2.0", "id": 1, "result": …}.';

@@ -2,7 +2,7 @@ import { dig, digText } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import type { HttpEvidence } from '../../../events/events.ts';
 import { error, type Faults, warning } from '../faults.ts';
-import type { Carrier, Message } from '../types.ts';
+import type { HttpFacts, Message } from '../types.ts';
 import { eraOf, FIRST_STATELESS, Meta } from '../versions.ts';
 
 type HeaderFault = NonNullable<HttpEvidence['headerFaults']>[number];
@@ -50,7 +50,7 @@ export function headerFaultsOf(request: unknown, valueOf: (name: string) => stri
   });
 }
 
-export function* requestHeaderFaults({ headerFaults = [] }: Carrier): Faults {
+export function* requestHeaderFaults({ headerFaults = [] }: HttpFacts): Faults {
   for (const { header, problem } of headerFaults) {
     const title = `The ${header} header ${problem === 'missing' ? 'is missing' : 'disagrees with the body'}`;
     const fix = `Repeat ${REPEATS[header]} in it. A ${FIRST_STATELESS} server refuses the request otherwise.`;
@@ -59,7 +59,7 @@ export function* requestHeaderFaults({ headerFaults = [] }: Carrier): Faults {
 }
 
 /** Where an HTTP response's status, content type and body disagree. A client goes by the first two. */
-export function* responseFaults(kind: Message<unknown>['kind'], { status, contentType, body }: Carrier): Faults {
+export function* responseFaults(kind: Message<unknown>['kind'], { status, contentType, body }: HttpFacts): Faults {
   if (kind === 'result' && status !== undefined && status !== 200) {
     const fix = 'Send a result with status 200. With another, a client does not read it.';
     yield warning('http-status', [], 'The HTTP status disagrees with the result in the body', fix, `It is ${status}.`);

@@ -4,105 +4,110 @@ import { FIRST_STATELESS, LAST_HANDSHAKE } from '../versions.ts';
 import { basicBlocks, fraction, meta, role, tool, toolResult, uri } from './content.ts';
 import * as s from './shape.ts';
 
-const { anyObject, before, integer, listOf, number, object, oneOf, since, text } = s;
+const { anyObject, before, integer, arrayOf, number, object, oneOf, since, string } = s;
 
-const texts = listOf(text);
+const strings = arrayOf(string);
 const isOld = (version: string | undefined): boolean => version !== undefined && version < LAST_HANDSHAKE;
 
 const block = s.tagged('type', {
   ...basicBlocks,
   ...since(LAST_HANDSHAKE, {
-    tool_use: object({ id: text, name: text, input: anyObject, ...meta }),
-    tool_result: object({ toolUseId: text, ...toolResult, ...meta }),
+    tool_use: object({ id: string, name: string, input: anyObject, ...meta }),
+    tool_result: object({ toolUseId: string, ...toolResult, ...meta }),
   }),
 });
-const blocks = listOf(block);
+const blocks = arrayOf(block);
 const message = {
   role,
   content: s.depending('an object', (value, version) => (Array.isArray(value) && !isOld(version) ? blocks : block)),
   ...since(LAST_HANDSHAKE, meta),
 };
 export const sampling = object({
-  messages: listOf(object(message)),
+  messages: arrayOf(object(message)),
   maxTokens: integer,
-  'systemPrompt?': text,
+  'systemPrompt?': string,
   'temperature?': number,
-  'stopSequences?': texts,
+  'stopSequences?': strings,
   'includeContext?': oneOf('none', 'thisServer', 'allServers'),
   'metadata?': anyObject,
   'modelPreferences?': object({
-    'hints?': listOf(object({ 'name?': text })),
+    'hints?': arrayOf(object({ 'name?': string })),
     'costPriority?': fraction,
     'speedPriority?': fraction,
     'intelligencePriority?': fraction,
   }),
   ...since(LAST_HANDSHAKE, {
-    'tools?': listOf(tool),
+    'tools?': arrayOf(tool),
     'toolChoice?': object({ 'mode?': oneOf('auto', 'required', 'none') }),
   }),
 });
-export const sampled = object({ ...message, model: text, 'stopReason?': text });
+export const sampled = object({ ...message, model: string, 'stopReason?': string });
 
 function field(initial: s.Shape, more: Record<string, s.Shape>): s.Shape {
-  return object({ 'title?': text, 'description?': text, ...since(LAST_HANDSHAKE, { 'default?': initial }), ...more });
+  return object({
+    'title?': string,
+    'description?': string,
+    ...since(LAST_HANDSHAKE, { 'default?': initial }),
+    ...more,
+  });
 }
 
-const options = listOf(object({ const: text, title: text }));
+const options = arrayOf(object({ const: string, title: string }));
 const numberField = field(number, { 'minimum?': number, 'maximum?': number });
-const [plainItems, titledItems] = [object({ type: oneOf('string'), enum: texts }), object({ anyOf: options })];
+const [plainItems, titledItems] = [object({ type: oneOf('string'), enum: strings }), object({ anyOf: options })];
 const items = s.depending('an object', (value) =>
   dig(value, 'anyOf') === undefined ? plainItems : s.either(titledItems, plainItems),
 );
 const format = oneOf('email', 'uri', 'date', 'date-time');
 const formField = s.tagged('type', {
   string: s.either(
-    field(text, { 'minLength?': integer, 'maxLength?': integer, 'format?': format }),
-    field(text, { enum: texts }),
-    field(text, { oneOf: options }),
+    field(string, { 'minLength?': integer, 'maxLength?': integer, 'format?': format }),
+    field(string, { enum: strings }),
+    field(string, { oneOf: options }),
   ),
   number: numberField,
   integer: numberField,
   boolean: field(s.boolean, { 'default?': s.boolean }),
-  ...since(LAST_HANDSHAKE, { array: field(texts, { items, 'minItems?': integer, 'maxItems?': integer }) }),
+  ...since(LAST_HANDSHAKE, { array: field(strings, { items, 'minItems?': integer, 'maxItems?': integer }) }),
 });
 const form = object({
   ...since(LAST_HANDSHAKE, { 'mode?': oneOf('form', 'url') }),
-  message: text,
+  message: string,
   requestedSchema: object({
     type: oneOf('object'),
     properties: s.recordOf(formField),
-    'required?': texts,
-    ...since(LAST_HANDSHAKE, { '$schema?': text }),
+    'required?': strings,
+    ...since(LAST_HANDSHAKE, { '$schema?': string }),
   }),
 });
 export const urlElicitation = object({
   mode: oneOf('url'),
-  message: text,
+  message: string,
   url: uri,
-  ...before(FIRST_STATELESS, { elicitationId: text }),
+  ...before(FIRST_STATELESS, { elicitationId: string }),
 });
 export const elicitation = s.depending('an object', (value, version) =>
   dig(value, 'mode') === 'url' && !isOld(version) ? urlElicitation : form,
 );
 const scalar = s.satisfying('a string, number or boolean', (value) => typeof value !== 'object');
-const answer = s.depending(scalar.is, (value, version) => (Array.isArray(value) && !isOld(version) ? texts : scalar));
+const answer = s.depending(scalar.is, (value, version) => (Array.isArray(value) && !isOld(version) ? strings : scalar));
 export const elicited = object({ action: oneOf('accept', 'decline', 'cancel'), 'content?': s.recordOf(answer) });
 
 const fileUri = s.satisfying('a file:// URI', (value) => typeof value === 'string' && value.startsWith('file://'));
-export const roots = object({ roots: listOf(object({ uri: fileUri, 'name?': text, ...meta })) });
+export const roots = object({ roots: arrayOf(object({ uri: fileUri, 'name?': string, ...meta })) });
 
 const inputRequest = s.tagged('method', {
   'elicitation/create': object({ params: elicitation }),
   'sampling/createMessage': object({ params: sampling }),
   'roots/list': object({ 'params?': object(meta) }),
 });
-export const inputRequired = object({ 'inputRequests?': s.recordOf(inputRequest), 'requestState?': text });
+export const inputRequired = object({ 'inputRequests?': s.recordOf(inputRequest), 'requestState?': string });
 
 const inputResponse = s.depending('an object', (value) => {
   if (dig(value, 'roots') !== undefined) return roots;
   return dig(value, 'role') === undefined && dig(value, 'model') === undefined ? elicited : sampled;
 });
-export const retry = since(FIRST_STATELESS, { 'inputResponses?': s.recordOf(inputResponse), 'requestState?': text });
+export const retry = since(FIRST_STATELESS, { 'inputResponses?': s.recordOf(inputResponse), 'requestState?': string });
 
 /** The capability that a client must have declared to be sent this request, if it has not. */
 export function missingCapability(method: unknown, params: unknown, declared: unknown): string | undefined {

@@ -5,7 +5,7 @@ import * as content from './content.ts';
 import * as inputs from './inputs.ts';
 import * as s from './shape.ts';
 
-const { anyObject, boolean, listOf, object, since, text } = s;
+const { anyObject, boolean, arrayOf, object, since, string } = s;
 const { level, token, uri } = content;
 const { retry } = inputs;
 
@@ -33,7 +33,7 @@ const LISTEN = handshakeOnly('Use subscriptions/listen.');
 const NO_HANDSHAKE = handshakeOnly('Leave it out: each request carries its version and capabilities in _meta.');
 
 const byUri = object({ uri });
-const byTask = object({ taskId: text });
+const byTask = object({ taskId: string });
 // From 2026-07-28 tasks are an extension, with shapes of its own.
 const task = s.depending('an object', (_, version) => (version === FIRST_STATELESS ? anyObject : content.task));
 const subscriptionFilter = object({
@@ -41,12 +41,12 @@ const subscriptionFilter = object({
     'toolsListChanged?': boolean,
     'promptsListChanged?': boolean,
     'resourcesListChanged?': boolean,
-    'resourceSubscriptions?': listOf(text),
+    'resourceSubscriptions?': arrayOf(string),
   }),
 });
-const cancelled = object({ requestId: token, 'reason?': text });
+const cancelled = object({ requestId: token, 'reason?': string });
 const maybeNamed = s.preferably(
-  object({ 'requestId?': token, 'reason?': text }),
+  object({ 'requestId?': token, 'reason?': string }),
   'shape',
   (params) => dig(params, 'requestId') !== undefined,
   'has no requestId',
@@ -54,8 +54,8 @@ const maybeNamed = s.preferably(
 );
 
 function list(key: string, item: s.Shape): Method {
-  const result = object({ [key]: listOf(item), 'nextCursor?': text });
-  return { ...client, params: object({ 'cursor?': text }), result, marks: [key], cacheable: true };
+  const result = object({ [key]: arrayOf(item), 'nextCursor?': string });
+  return { ...client, params: object({ 'cursor?': string }), result, marks: [key], cacheable: true };
 }
 
 /** The order matters to `marks`: an elicitation's or a sampling's result has `content` too. */
@@ -64,15 +64,15 @@ const TABLE: Record<string, Method> = {
     ...client,
     ...NO_HANDSHAKE,
     params: object({
-      protocolVersion: text,
+      protocolVersion: string,
       capabilities: content.clientCapabilities,
       clientInfo: content.implementation,
     }),
     result: object({
-      protocolVersion: text,
+      protocolVersion: string,
       capabilities: content.serverCapabilities,
       serverInfo: content.implementation,
-      'instructions?': text,
+      'instructions?': string,
     }),
     marks: ['protocolVersion', 'serverInfo'],
   },
@@ -80,9 +80,9 @@ const TABLE: Record<string, Method> = {
     ...client,
     ...statelessOnly('Use initialize.'),
     result: object({
-      supportedVersions: listOf(text),
+      supportedVersions: arrayOf(string),
       capabilities: content.serverCapabilities,
-      'instructions?': text,
+      'instructions?': string,
     }),
     cacheable: true,
   },
@@ -103,7 +103,7 @@ const TABLE: Record<string, Method> = {
   'roots/list': { ...server, ...ASKED_IN_RESULT, result: inputs.roots, marks: ['roots'] },
   'tools/call': {
     ...client,
-    params: object({ name: text, 'arguments?': anyObject, ...retry }),
+    params: object({ name: string, 'arguments?': anyObject, ...retry }),
     result: object(content.toolResult),
     marks: ['content', 'structuredContent', 'isError'],
     interactive: true,
@@ -114,7 +114,7 @@ const TABLE: Record<string, Method> = {
   'resources/read': {
     ...client,
     params: object({ uri, ...retry }),
-    result: object({ contents: listOf(content.resourceContents) }),
+    result: object({ contents: arrayOf(content.resourceContents) }),
     marks: ['contents'],
     cacheable: true,
     interactive: true,
@@ -130,20 +130,20 @@ const TABLE: Record<string, Method> = {
   'prompts/list': list('prompts', content.prompt),
   'prompts/get': {
     ...client,
-    params: object({ name: text, 'arguments?': s.recordOf(text), ...retry }),
-    result: object({ 'description?': text, messages: listOf(content.promptMessage) }),
+    params: object({ name: string, 'arguments?': s.recordOf(string), ...retry }),
+    result: object({ 'description?': string, messages: arrayOf(content.promptMessage) }),
     marks: ['messages'],
     interactive: true,
   },
   'completion/complete': {
     ...client,
     params: object({
-      ref: s.tagged('type', { 'ref/prompt': object(content.titled), 'ref/resource': object({ uri: text }) }),
-      argument: object({ name: text, value: text }),
-      ...since('2025-06-18', { 'context?': object({ 'arguments?': s.recordOf(text) }) }),
+      ref: s.tagged('type', { 'ref/prompt': object(content.titled), 'ref/resource': object({ uri: string }) }),
+      argument: object({ name: string, value: string }),
+      ...since('2025-06-18', { 'context?': object({ 'arguments?': s.recordOf(string) }) }),
     }),
     result: object({
-      completion: object({ values: listOf(text, 100), 'total?': s.integer, 'hasMore?': boolean }),
+      completion: object({ values: arrayOf(string, 100), 'total?': s.integer, 'hasMore?': boolean }),
     }),
     marks: ['completion'],
   },
@@ -172,10 +172,10 @@ const TABLE: Record<string, Method> = {
       progressToken: token,
       progress: s.number,
       'total?': s.number,
-      ...since('2025-03-26', { 'message?': text }),
+      ...since('2025-03-26', { 'message?': string }),
     }),
   },
-  'notifications/message': { ...server, params: object({ level, 'logger?': text, data: s.anything }) },
+  'notifications/message': { ...server, params: object({ level, 'logger?': string, data: s.anything }) },
   'notifications/resources/updated': { ...server, params: byUri },
   'notifications/resources/list_changed': server,
   'notifications/tools/list_changed': server,
@@ -187,7 +187,7 @@ const TABLE: Record<string, Method> = {
   'notifications/elicitation/complete': {
     ...server,
     ...handshakeOnly('Leave it out: the client retries the call.'),
-    params: object({ elicitationId: text }),
+    params: object({ elicitationId: string }),
   },
   'notifications/subscriptions/acknowledged': { ...server, params: subscriptionFilter },
   'notifications/tasks/status': { params: task },

@@ -18,7 +18,7 @@ const handshakeMeta = s.object({
 const statelessMeta = s.object({
   _meta: s.object({
     'progressToken?': token,
-    [Meta.version]: s.text,
+    [Meta.version]: s.string,
     [Meta.clientCapabilities]: clientCapabilities,
     [`${Meta.client}?`]: implementation,
     [`${Meta.logLevel}?`]: level,

@@ -1,7 +1,6 @@
 import { dig, isRecord } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import { error, warning } from '../faults.ts';
-import { kindOf, looksLikeJson } from '../json.ts';
 import { MESSAGE_FAULTS } from '../limits.ts';
 import type { Fault } from '../types.ts';
 
@@ -59,7 +58,7 @@ export function satisfying(is: string, test: (value: unknown) => boolean): Shape
 }
 
 export const anything = satisfying('any value', () => true);
-export const text = satisfying('a string', (value) => typeof value === 'string');
+export const string = satisfying('a string', (value) => typeof value === 'string');
 export const number = satisfying('a number', (value) => typeof value === 'number');
 export const integer = satisfying('an integer', Number.isInteger);
 export const boolean = satisfying('true or false', (value) => typeof value === 'boolean');
@@ -112,7 +111,7 @@ export function either(first: Shape, ...others: Shape[]): Shape {
   return depending(first.is, (value, version) => others.find((shape) => fits(shape, value, version)) ?? first);
 }
 
-export function listOf(item: Shape, most = Infinity): Shape {
+export function arrayOf(item: Shape, most = Infinity): Shape {
   const shape: Shape = {
     is: 'an array',
     check(value, walk) {
@@ -196,4 +195,15 @@ export function checkShape(shape: Shape, key: string, value: unknown, version?: 
   const walk: Walk = { version, steps: [key], faults: [] };
   shape.check(value, walk);
   return walk.faults;
+}
+
+/** Such as "an array" or "null". */
+export function kindOf(value: unknown): string {
+  if (value === null) return 'null';
+  if (Array.isArray(value)) return 'an array';
+  return typeof value === 'object' ? 'an object' : `a ${typeof value}`;
+}
+
+export function looksLikeJson(value: unknown): value is string {
+  return typeof value === 'string' && /^\s*(?:\{\s*["}]|\[\s*[{\]]|"[{["\\])/.test(value);
 }

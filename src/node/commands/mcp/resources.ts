@@ -8,7 +8,7 @@ import {
 import { dig } from '../../../common/json.ts';
 import { isError } from '../../../engine/mcp/faults.ts';
 import { resourceContents } from '../../../engine/mcp/rules/content.ts';
-import { checkShape, listOf } from '../../../engine/mcp/rules/shape.ts';
+import { checkShape, arrayOf } from '../../../engine/mcp/rules/shape.ts';
 import { frameLabel, type Surface, surfaceOf } from '../../../engine/model/surface.ts';
 import type { Resource } from '../../../engine/model/types.ts';
 import { variablesIn } from '../../library/templates.ts';
@@ -43,7 +43,7 @@ export function revisionsOf(surface: Surface): Map<string, number> {
   );
 }
 
-export async function readResource({ session, lens }: Tab, uri: string): Promise<ReadResourceResult> {
+export async function resourceContentsOf({ session, lens }: Tab, uri: string): Promise<ReadResourceResult> {
   const all = distinct(surfaceOf(session.model));
   const resource = all.find((one) => one.uri === uri) ?? all.find((one) => one.template && variablesIn(one.uri, uri));
   if (!resource) throw new ResourceNotFoundError(uri);
@@ -54,7 +54,7 @@ export async function readResource({ session, lens }: Tab, uri: string): Promise
     return { contents: [{ uri, mimeType, text: isText ? value : JSON.stringify(value) }] };
   }
   const contents = dig(value, 'contents');
-  const fault = checkShape(listOf(resourceContents), 'contents', contents ?? null).find(isError);
+  const fault = checkShape(arrayOf(resourceContents), 'contents', contents ?? null).find(isError);
   if (fault) throw new Error(`MCP does not allow the value of ${uri}: ${fault.title}.`);
   return { contents } as ReadResourceResult;
 }

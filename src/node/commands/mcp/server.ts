@@ -1,12 +1,17 @@
+import { Writable } from 'node:stream';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server';
-import project from '../../../../package.json' with { type: 'json' };
+import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { messageOf, quote } from '../../../common/text.ts';
 import { type Surface, surfaceOf } from '../../../engine/model/surface.ts';
-import type { Tab } from '../shared/browser.ts';
+import { type BrowserFlags, type Tab, withTab } from '../shared/browser.ts';
+import { complain, writeOutput } from '../shared/terminal.ts';
 import { ownTools } from './own-tools.ts';
-import { listResources, readResource, revisionsOf } from './resources.ts';
-import type { ServedPage } from './served-page.ts';
+import { listResources, resourceContentsOf, revisionsOf } from './resources.ts';
+import { ServedPage } from './served-page.ts';
 import { failure, pageTools, type ServedTool } from './tools.ts';
+
+import project from '../../../../package.json' with { type: 'json' };
 
 const INSTRUCTIONS =
   'The tools and resources are those of a live web page. The tools named webmcp_lens_… are for debugging it: ' +
@@ -40,7 +45,7 @@ function announcer(
   };
 }
 
-export function createServer(page: ServedPage, { era, readOnly }: Options): Server {
+function createServer(page: ServedPage, { era, readOnly }: Options): Server {
   const capabilities = { tools: { listChanged: true }, resources: { listChanged: true, subscribe: true } };
   const server = new Server(
     { name: project.name, version: project.version },
@@ -86,7 +91,7 @@ export function createServer(page: ServedPage, { era, readOnly }: Options): Serv
   server.setRequestHandler('resources/templates/list', async () => ({
     resourceTemplates: listResources(await current()).templates,
   }));
-  server.setRequestHandler('resources/read', async ({ params }) => readResource(await current(), params.uri));
+  server.setRequestHandler('resources/read', async ({ params }) => resourceContentsOf(await current(), params.uri));
   server.setRequestHandler('resources/subscribe', async ({ params }) => {
     await current();
     subscribed.add(params.uri);
@@ -97,4 +102,33 @@ export function createServer(page: ServedPage, { era, readOnly }: Options): Serv
     return {};
   });
   return server;
+}
+
+/** Once the client has gone, a launch or a --setup module is waited for no longer. Exiting kills the browser. */
+const LEAVE_LIMIT_MS = 5000;
+
+/** Resolves when the client has gone and the browser is closed. Rejects if the page cannot be opened, or is lost. */
+export async function serve(url: string, flags: BrowserFlags & { readOnly?: boolean }): Promise<void> {
+  const page = new ServedPage(url);
+  const output = new Writable({ write: (chunk: Buffer, _encoding, done) => void writeOutput(chunk, done) });
+  const transport = new StdioServerTransport(process.stdin, output);
+  // The handshake is answered at once, while the browser starts. Other requests wait for the page.
+  serveStdio(({ era }) => createServer(page, { era, readOnly: flags.readOnly === true }), {
+    transport,
+    onerror: ({ message }) => complain(message),
+  });
+  const left = new Promise<void>((resolve) => {
+    const { onclose } = transport;
+    // oxlint-disable-next-line unicorn/prefer-add-event-listener -- A transport has only this property.
+    transport.onclose = () => (onclose?.(), resolve());
+  });
+  const serving = withTab(flags, url, (tab) => Promise.race([left, page.keepIn(tab)]));
+  try {
+    await Promise.race([serving, left.then(() => sleep(LEAVE_LIMIT_MS))]);
+  } catch (error) {
+    // A client shows the answer to its request more readily than a server's standard error.
+    page.fail(error);
+    await nextTurn();
+    throw error;
+  }
 }

@@ -1,8 +1,9 @@
 import { constants, fstatSync, ftruncateSync, openSync, readSync, writeFileSync, writeSync } from 'node:fs';
+import { StringDecoder } from 'node:string_decoder';
 import { megabytes } from '../../../common/format.ts';
 import { dig, parseJson } from '../../../common/json.ts';
 import { messageOf } from '../../../common/text.ts';
-import { idAndMethodOf } from '../../../engine/mcp/read/ends.ts';
+import { END_LENGTH, idAndMethodOf } from '../../../engine/mcp/read/scan.ts';
 import type { Direction } from '../../../engine/mcp/types.ts';
 import { FILE_BYTES, FORMAT, type Header, VERSION } from '../../../engine/recording/format.ts';
 import { lineOf } from '../../../engine/recording/write.ts';
@@ -10,7 +11,42 @@ import type { EventOf } from '../../../events/events.ts';
 import { VALUE_SIZE } from '../../../events/limits.ts';
 import { outlineOf, tooLargeToKeep } from '../../../events/outline.ts';
 import { complain } from '../shared/terminal.ts';
-import type { Line } from './lines.ts';
+
+export interface Line {
+  /** Only its two ends, if it is too long to keep. */
+  text: string;
+  size: number;
+}
+
+/** Cuts a stream of bytes into lines. Unlike readline, it never holds more of one than can be recorded. */
+export class Lines {
+  readonly #decoder = new StringDecoder();
+  readonly #onLines: (lines: Line[]) => void;
+  #open: Line = { text: '', size: 0 };
+
+  constructor(onLines: (lines: Line[]) => void) {
+    this.#onLines = onLines;
+  }
+
+  take = (chunk: Buffer): void => this.#split(this.#decoder.write(chunk));
+
+  end = (): void => this.#split(`${this.#decoder.end()}\n`);
+
+  #split(text: string): void {
+    const ended: Line[] = [];
+    for (const [index, part] of text.split('\n').entries()) {
+      if (index > 0) {
+        if (this.#open.text.trim() !== '') ended.push(this.#open);
+        this.#open = { text: '', size: 0 };
+      }
+      const line = this.#open;
+      line.text += part;
+      line.size += part.length;
+      if (line.size > VALUE_SIZE) line.text = line.text.slice(0, END_LENGTH) + line.text.slice(-END_LENGTH);
+    }
+    if (ended.length > 0) this.#onLines(ended);
+  }
+}
 
 /** The header is padded to this, so that it can be written again in place. */
 const HEADER_LENGTH = 128;

@@ -1,10 +1,66 @@
-import type { TextReport, ReportedExchange } from './check-text.ts';
-import { isStandardCode, meaningOfCode } from './codes.ts';
+import { plural } from '../../common/format.ts';
 import { isError } from './faults.ts';
-import { FRAMINGS } from './read/framing.ts';
+import { TEXT_ERRORS } from './limits.ts';
 import { METHODS } from './rules/methods.ts';
-import { VERDICTS, type Era } from './types.ts';
+import { type ExchangeStatus, isStandardCode, meaningOfCode } from './status.ts';
+import {
+  type Era,
+  type Exchange,
+  type Fault,
+  type Framing,
+  FRAMINGS,
+  type Message,
+  type Verdict,
+  VERDICTS,
+} from './types.ts';
 import { VERSIONS } from './versions.ts';
+
+/** Lines and columns count from 1. */
+export interface Position {
+  offset: number;
+  line: number;
+  column: number;
+}
+
+export interface ReportedExchange extends Pick<Exchange<unknown>, 'method' | 'subject'> {
+  status: ExchangeStatus;
+  error: Message<unknown>['error'];
+  messages: (Position & Pick<Message<unknown>, 'kind' | 'id'> & { json: string })[];
+}
+
+/** Plain data, so that a worker can send it. */
+export interface TextReport {
+  verdict: Verdict;
+  /** Why the text was not checked to its end: a limit. */
+  stopped?: 'size' | 'depth' | 'errors';
+  framing: Framing[];
+  http: { status: number; contentType?: string }[];
+  eras: Era[];
+  protocolVersion?: string;
+  counts: { messages: number; exchanges: number; errors: number; warnings: number };
+  /** In the order of the text. */
+  faults: (Fault & Position)[];
+  exchanges: ReportedExchange[];
+  /** What the verdict does not establish. */
+  caveats: string[];
+}
+
+export const STOPPED_AT_ERRORS = `Checking stopped at the limit of ${plural(TEXT_ERRORS, 'error')}.`;
+
+/** The text was past a limit, so none of it was checked. */
+export function isRefused({ stopped }: TextReport): boolean {
+  return stopped === 'size' || stopped === 'depth';
+}
+
+/** Such as `['2 errors', '1 warning']`. */
+export function faultCounts({ counts }: TextReport): string[] {
+  const byNoun = Object.entries({ error: counts.errors, warning: counts.warnings });
+  return byNoun.flatMap(([noun, count]) => (count > 0 ? plural(count, noun) : []));
+}
+
+export function unlistedFaults({ counts, faults }: TextReport): number {
+  return counts.errors + counts.warnings - faults.length;
+}
 
 const LISTED = 50;
 

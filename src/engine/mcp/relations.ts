@@ -1,17 +1,16 @@
 import { dig, digText } from '../../common/json.ts';
 import { quote } from '../../common/text.ts';
 import { error, warning } from './faults.ts';
-import { isId } from './json.ts';
-import { keyOf, keysOf, type OpenRequests, opposite } from './open-requests.ts';
-import type { Direction, Exchange, Tie } from './types.ts';
+import { requestKey, requestKeys, type OpenRequests, opposite } from './open-requests.ts';
+import { type Direction, type Exchange, isId, type Relation } from './types.ts';
 import { Meta } from './versions.ts';
 
 /** How many messages may wait for a call that another frame has yet to report. */
-const MOST_LOOSE = 100;
+const MOST_UNRELATED = 100;
 
-export function tie<Ref>(child: Exchange<Ref>, exchange: Exchange<Ref> | undefined, how: Tie): boolean {
+export function relate<Ref>(child: Exchange<Ref>, exchange: Exchange<Ref> | undefined, how: Relation): boolean {
   if (!exchange) return false;
-  child.parent = { exchange, tie: how };
+  child.parent = { exchange, relation: how };
   (exchange.children ??= []).push(child);
   return true;
 }
@@ -24,7 +23,7 @@ function retryKey({ method, subject }: Exchange<unknown>, ...requestState: unkno
 }
 
 /** Works out which exchange of one connection a notification or a follow-up request belongs to. */
-export class Ties<Ref> {
+export class Relations<Ref> {
   readonly #requests: OpenRequests<Ref>;
   readonly #byToken = new Map<string, { exchange: Exchange<Ref>; progress: number }>();
   readonly #byUri = new Map<string | undefined, Exchange<Ref>>();
@@ -33,7 +32,7 @@ export class Ties<Ref> {
   /** By the list method that would refresh it. */
   readonly #listChanges = new Map<string | undefined, Exchange<Ref>>();
   #listen: Exchange<Ref> | undefined;
-  #loose: Exchange<Ref>[] = [];
+  #unrelated: Exchange<Ref>[] = [];
 
   constructor(requests: OpenRequests<Ref>) {
     this.#requests = requests;
@@ -41,24 +40,24 @@ export class Ties<Ref> {
 
   /** What a server sends while one call is in flight is taken to belong to that call. */
   unprompted(exchange: Exchange<Ref>): void {
-    if (!tie(exchange, this.#requests.soleCall(exchange.first.time), 'during')) this.keepForClaim(exchange);
+    if (!relate(exchange, this.#requests.soleCall(exchange.first.time), 'during')) this.keepForLateCall(exchange);
   }
 
-  /** Keeps a message, or a stray response, for `claim`. */
-  keepForClaim(exchange: Exchange<Ref>): void {
-    if (this.#loose.push(exchange) > MOST_LOOSE) this.#loose.shift();
+  /** Keeps a message, or a stray response, in case the call that it belongs to is reported later. */
+  keepForLateCall(exchange: Exchange<Ref>): void {
+    if (this.#unrelated.push(exchange) > MOST_UNRELATED) this.#unrelated.shift();
   }
 
   /** A call that is reported late takes what was sent between it and its response. */
-  claim(call: Exchange<Ref>): void {
+  adoptEarlier(call: Exchange<Ref>): void {
     const { id, time } = call.first;
     if (time === undefined || this.#requests.soleCall(time) !== call) return;
-    const later = this.#loose.filter(({ first }) => (first.time ?? 0) >= time);
+    const later = this.#unrelated.filter(({ first }) => (first.time ?? 0) >= time);
     const isAnswer = ({ first }: Exchange<Ref>): boolean => first.kind === 'result' || first.kind === 'error';
     const end = later.findIndex((exchange) => isAnswer(exchange) && exchange.first.id === id);
     for (const exchange of end < 0 ? later : later.slice(0, end))
-      if (!isAnswer(exchange)) tie(exchange, call, 'during');
-    this.#loose = end < 0 ? [] : later.slice(end + 1);
+      if (!isAnswer(exchange)) relate(exchange, call, 'during');
+    this.#unrelated = end < 0 ? [] : later.slice(end + 1);
   }
 
   /** Returns the key by which progress will name this request. */
@@ -68,16 +67,16 @@ export class Ties<Ref> {
     if (state !== undefined || dig(params, 'inputResponses') !== undefined) this.#retry(exchange, state);
     if (method === 'subscriptions/listen') this.#listen = exchange;
     if (method === 'initialize') this.#listChanges.clear();
-    if (tie(exchange, this.#listChanges.get(method), 'refresh')) this.#listChanges.delete(method);
+    if (relate(exchange, this.#listChanges.get(method), 'refresh')) this.#listChanges.delete(method);
     if (method === 'resources/subscribe') this.#byUri.set(subject, exchange);
     if (method === 'resources/unsubscribe') {
-      tie(exchange, this.#byUri.get(subject), 'subscription');
+      relate(exchange, this.#byUri.get(subject), 'subscription');
       this.#byUri.delete(subject);
     }
     const token = dig(params, '_meta', 'progressToken');
     if (!isId(token)) return undefined;
-    this.#byToken.set(keyOf(sender, token), { exchange, progress: -Infinity });
-    return `progress ${keyOf(sender, token)}`;
+    this.#byToken.set(requestKey(sender, token), { exchange, progress: -Infinity });
+    return `progress ${requestKey(sender, token)}`;
   }
 
   response(exchange: Exchange<Ref>, result: unknown): void {
@@ -99,10 +98,10 @@ export class Ties<Ref> {
     if (isId(named)) {
       // A stateless server ends a subscription by cancelling the client's request.
       const sender = isCancellation && exchange.era !== 'stateless' ? first.direction : 'client-to-server';
-      const keys = keysOf(sender, named);
+      const keys = requestKeys(sender, named);
       const request = this.#requests.latest(keys);
       if (request && isCancellation) this.#requests.cancel(request);
-      return tie(exchange, request, isCancellation ? 'cancellation' : 'subscription') ? undefined : keys;
+      return relate(exchange, request, isCancellation ? 'cancellation' : 'subscription') ? undefined : keys;
     }
     const listen = this.#listen;
     const isListening = listen && !listen.response && !listen.cancelled && listen.connection.era !== 'handshake';
@@ -111,7 +110,7 @@ export class Ties<Ref> {
       first.faults.push(error('subscription', ['params'], 'The notification does not name its subscription', fix));
     }
     if (method === 'notifications/resources/updated') {
-      tie(exchange, this.#byUri.get(digText(params, 'uri')), 'subscription');
+      relate(exchange, this.#byUri.get(digText(params, 'uri')), 'subscription');
     }
     return undefined;
   }
@@ -119,7 +118,7 @@ export class Ties<Ref> {
   #retry(exchange: Exchange<Ref>, state: unknown): void {
     const echoed = this.#awaitingInput.get(retryKey(exchange, state));
     const latest = this.#awaitingInput.get(retryKey(exchange));
-    tie(exchange, echoed ?? latest, 'retry');
+    relate(exchange, echoed ?? latest, 'retry');
     if (!echoed || echoed === latest) this.#awaitingInput.delete(retryKey(exchange));
     if (echoed || !latest) return;
     const title = 'The retry does not repeat the requestState of the result';
@@ -131,7 +130,7 @@ export class Ties<Ref> {
     const { direction, faults } = exchange.first;
     const token = dig(params, 'progressToken');
     if (!isId(token)) return undefined;
-    const keys = keysOf(opposite(direction), token);
+    const keys = requestKeys(opposite(direction), token);
     const known = keys.map((key) => this.#byToken.get(key)).findLast(Boolean);
     if (!known) {
       const fix = "Copy the token from the request's _meta.progressToken, and send no progress without one.";
@@ -139,7 +138,7 @@ export class Ties<Ref> {
       faults.push(warning('stray-progress', ['params', 'progressToken'], title, fix, `The token is ${quote(token)}.`));
       return keys.map((key) => `progress ${key}`);
     }
-    tie(exchange, known.exchange, 'progress');
+    relate(exchange, known.exchange, 'progress');
     const progress = dig(params, 'progress');
     if (typeof progress !== 'number') return undefined;
     if (progress <= known.progress) {

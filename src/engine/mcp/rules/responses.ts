@@ -1,13 +1,14 @@
-import { dig, digList, digText, isRecord, type JsonObject } from '../../../common/json.ts';
+import type { Path, PathStep } from '../../../common/diff.ts';
+import { dig, digList, digText, isRecord, type JsonObject, pointerSteps } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import { schemaProblems, validate } from '../../schema/validate.ts';
 import { error, type Faults, isError, warning } from '../faults.ts';
-import { pathOf } from '../json.ts';
 import { MESSAGE_FAULTS } from '../limits.ts';
+import { isStandardCode } from '../status.ts';
 import type { Era, Fault, Message } from '../types.ts';
-import { FIRST_STATELESS, Meta } from '../versions.ts';
-import { implementation, task } from './content.ts';
-import { inputRequired, missingCapability } from './inputs.ts';
+import { FIRST_STATELESS, LAST_HANDSHAKE, Meta } from '../versions.ts';
+import { clientCapabilities, implementation, task } from './content.ts';
+import { inputRequired, missingCapability, urlElicitation } from './inputs.ts';
 import { METHODS } from './methods.ts';
 import * as s from './shape.ts';
 
@@ -32,6 +33,13 @@ const caching = s.object({
 const anyResult = s.object({ '_meta?': s.object(s.since(FIRST_STATELESS, { [`${Meta.server}?`]: implementation })) });
 const coreType = s.object({ resultType: s.oneOf('complete', 'input_required') });
 const taskResult = s.object({ task });
+
+/** A JSON Pointer as a path, in which an array's index is a number. */
+function pathOfPointer(value: unknown, pointer: string): Path {
+  const path: PathStep[] = [];
+  for (const step of pointerSteps(pointer)) path.push(Array.isArray(dig(value, ...path)) ? Number(step) : step);
+  return path;
+}
 
 function isTask(result: JsonObject, { era, extensible }: Expectation): boolean {
   if (!extensible) return false;
@@ -78,7 +86,7 @@ function* schemaFaults(result: JsonObject): Faults {
       const schema = dig(tool, key);
       const [problem] = isRecord(schema) ? schemaProblems(schema) : [];
       if (!problem) continue;
-      const at = ['result', 'tools', index, key, ...pathOf(schema, problem.pointer)];
+      const at = ['result', 'tools', index, key, ...pathOfPointer(schema, problem.pointer)];
       const title = `result.tools[${index}].${key} is not valid JSON Schema`;
       const fix = 'Correct the keyword. A client may drop the tool, or refuse the whole list.';
       yield warning('tool-schema', at, title, fix, `${problem.pointer}: ${problem.message}`);
@@ -95,7 +103,7 @@ function* structuredFaults({ structuredContent }: JsonObject, { outputSchema }: 
   }
   const [problem] = validate(outputSchema, structuredContent);
   if (!problem) return;
-  const at = ['result', 'structuredContent', ...pathOf(structuredContent, problem.pointer)];
+  const at = ['result', 'structuredContent', ...pathOfPointer(structuredContent, problem.pointer)];
   const detail = `${problem.pointer || 'The value'}: ${problem.message}`;
   yield error('output-schema', at, "structuredContent does not fit the tool's outputSchema", fix, detail);
 }
@@ -134,7 +142,7 @@ export function* resultFaults(result: JsonObject, expected: Expectation): Faults
   if (expected.outputSchema && result.isError !== true) yield* structuredFaults(result, expected);
 }
 
-export function outcomeOf(result: JsonObject, expected: Expectation): Message<unknown>['outcome'] {
+export function resultOutcome(result: JsonObject, expected: Expectation): Message<unknown>['outcome'] {
   const { method } = expected;
   if (isTask(result, expected)) return 'task';
   if (isOfExtension(result, expected)) return 'extension';
@@ -142,4 +150,43 @@ export function outcomeOf(result: JsonObject, expected: Expectation): Message<un
   if (result.isError === true && (method === 'tools/call' || method === 'tasks/result')) return 'tool-error';
   const items = method?.endsWith('/list') ? dig(result, METHODS.get(method)?.marks?.[0] ?? '') : undefined;
   return Array.isArray(items) && items.length === 0 ? 'empty-list' : undefined;
+}
+
+/** The codes whose `data` the protocol defines, and the era that has each. */
+const DATA = new Map<unknown, [Era, s.Shape]>([
+  [-32021, ['stateless', s.object({ requiredCapabilities: clientCapabilities })]],
+  [-32022, ['stateless', s.object({ supported: s.arrayOf(s.string), requested: s.string })]],
+  [-32042, ['handshake', s.object({ elicitations: s.arrayOf(urlElicitation) })]],
+]);
+
+function* idFaults(id: unknown, version: string | undefined, isRefusal: boolean): Faults {
+  const copy = 'Copy the id from the request.';
+  const isRequired = version !== undefined && version < LAST_HANDSHAKE;
+  if (id === null) {
+    const otherwise = isRequired
+      ? 'JSON-RPC allows null if the request could not be read, but MCP clients may refuse it.'
+      : `If that could not be read, ${LAST_HANDSHAKE} and later leave the id out. MCP clients may refuse null.`;
+    yield warning('id', ['id'], 'An error has a null id', `${copy} ${otherwise}`);
+  } else if (id === undefined && isRequired && !isRefusal) {
+    yield error('id', [], 'An error has no id', `${copy} Versions before ${LAST_HANDSHAKE} require it.`);
+  }
+}
+
+/** The version's rules for an error response. In every version, the body of an HTTP refusal may go without an id. */
+export function* errorFaults(message: unknown, { era, version }: Expectation, isRefusal: boolean): Faults {
+  yield* idFaults(dig(message, 'id'), version, isRefusal);
+  const code = dig(message, 'error', 'code');
+  const [ofEra, data] = DATA.get(code) ?? [];
+  if (data && (era ?? ofEra) === ofEra) {
+    yield* s.checkShape(s.object({ data }), 'error', dig(message, 'error'), version);
+  }
+  if (era !== 'stateless' || typeof code !== 'number') return;
+  const at = ['error', 'code'];
+  if (code === -32002 || code === -32042) {
+    const fix = code === -32002 ? 'Answer -32602 for an unknown resource.' : 'Answer with an input_required result.';
+    yield warning('era', at, `Protocol ${FIRST_STATELESS} has retired this error code`, fix);
+  } else if (code <= -32020 && code >= -32099 && !isStandardCode(code)) {
+    const fix = 'Use a code outside -32768 to -32000 for an error of your own.';
+    yield error('era', at, `Protocol ${FIRST_STATELESS} reserves this error code`, fix);
+  }
 }

@@ -1,0 +1,177 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { parseJson } from '../../../src/common/json.ts';
+import { clip } from '../../../src/common/text.ts';
+import type { LiveExchange } from '../../../src/engine/mcp/live-traffic.ts';
+import { type ExchangeStatus, meaningOfCode } from '../../../src/engine/mcp/status.ts';
+import type { Direction, Fault, Message } from '../../../src/engine/mcp/types.ts';
+import { Button, CopyButton } from '../../components/button.tsx';
+import { Icon, type IconName } from '../../components/icon.tsx';
+import { JsonTree } from '../../components/json-tree.tsx';
+import { LongText, Section } from '../../components/parts.tsx';
+import { PROTOCOL_PANES } from '../../store/navigation.ts';
+import { useStore } from '../../store/store.ts';
+
+/** The view's own toolbar: the choice of pane, then that pane's controls. */
+export function PaneBar({ children }: { children?: ComponentChildren }): VNode {
+  const { protocolPane } = useStore();
+  return (
+    <div class="bar protocol-bar">
+      <div class="segments" role="group" aria-label="Protocol panes">
+        {PROTOCOL_PANES.map((name) => (
+          <Button
+            text={name}
+            key={name}
+            aria-pressed={protocolPane.value === name}
+            onClick={() => (protocolPane.value = name)}
+          />
+        ))}
+      </div>
+      {children}
+    </div>
+  );
+}
+
+export const EXCHANGE_STATUSES: Record<
+  ExchangeStatus,
+  { label: string; icon: IconName; tone: string; meaning: string }
+> = {
+  ok: { label: 'ok', icon: 'ok', tone: 'ok', meaning: 'It follows the protocol, and reports no error.' },
+  'tool-error': {
+    label: 'tool error',
+    icon: 'warning',
+    tone: 'warning',
+    meaning: 'The protocol worked. The tool reported a failure with isError, which the model can read and act on.',
+  },
+  'protocol-error': {
+    label: 'protocol error',
+    icon: 'error',
+    tone: 'error',
+    meaning: 'The request failed with a JSON-RPC error, so there is no result.',
+  },
+  invalid: {
+    label: 'invalid',
+    icon: 'close',
+    tone: 'error',
+    meaning: 'It breaks the protocol, so the other side may drop it or misread it.',
+  },
+  'input-required': {
+    label: 'input required',
+    icon: 'waiting',
+    tone: 'muted',
+    meaning: 'The server needs more. The client answers by sending the request again, under a new id.',
+  },
+  cancelled: { label: 'cancelled', icon: 'stopped', tone: 'muted', meaning: 'It was withdrawn before any answer.' },
+  pending: { label: 'no answer yet', icon: 'waiting', tone: 'warning', meaning: 'No response has this id so far.' },
+  unanswered: {
+    label: 'unanswered',
+    icon: 'stopped',
+    tone: 'error',
+    meaning: 'Its page or its HTTP response ended with no answer.',
+  },
+  listening: { label: 'listening', icon: 'running', tone: 'muted', meaning: 'A subscription stays open by design.' },
+  stray: { label: 'stray', icon: 'warning', tone: 'warning', meaning: 'It answers no request that was seen.' },
+  unchecked: {
+    label: 'not checked',
+    icon: 'info',
+    tone: 'muted',
+    meaning: 'Its response was not captured whole, so what it said is not known.',
+  },
+  notification: { label: 'notification', icon: 'info', tone: 'muted', meaning: 'It expects no answer.' },
+};
+
+export function StatusTag({ status }: { status: ExchangeStatus }): VNode {
+  const { label, tone, meaning } = EXCHANGE_STATUSES[status];
+  return (
+    <span class={`tag ${tone} status-${status}`} title={meaning}>
+      {label}
+    </span>
+  );
+}
+
+export function ProtocolError({ error }: { error: NonNullable<Message<unknown>['error']> }): VNode {
+  const { name, explanation } = meaningOfCode(error.code);
+  return (
+    <div class="notice error" data-testid="protocol-error">
+      <p>
+        <b>
+          {error.code} {name}.
+        </b>{' '}
+        {explanation}
+      </p>
+      <pre>{error.message}</pre>
+    </div>
+  );
+}
+
+interface FaultListProps<Item extends Fault> {
+  faults: readonly Item[];
+  /** Says where a fault is. */
+  placeOf: (fault: Item) => ComponentChildren;
+}
+
+export function FaultList<Item extends Fault>({ faults, placeOf }: FaultListProps<Item>): VNode {
+  return (
+    <ul class="faults stack">
+      {faults.map((fault, index) => (
+        <li key={index} data-fault={fault.rule}>
+          <Icon name={fault.severity} tone={fault.severity} />
+          <div>
+            <p>
+              <span class="unseen">{fault.severity}: </span>
+              <b>{fault.title}.</b> {placeOf(fault)}
+            </p>
+            {fault.detail && <p class="code muted">{fault.detail}</p>}
+            <p>{fault.fix}</p>
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+interface MessageJsonProps {
+  title: string;
+  json: string;
+  /** Follows the title. */
+  note?: ComponentChildren;
+}
+
+/** One message as a tree, or as its original text, which alone shows a repeated key or bad syntax. */
+export function MessageJson({ title, json, note }: MessageJsonProps): VNode {
+  const [isRaw, setRaw] = useState(false);
+  const value = useMemo(() => parseJson(json), [json]);
+  const aside = (
+    <>
+      <span class="muted">{note}</span>
+      <span class="spacer" />
+      {value !== undefined && (
+        <Button text="Original text" look="chip" aria-pressed={isRaw} onClick={() => setRaw(!isRaw)} />
+      )}
+      <CopyButton label={`Copy ${title.toLowerCase()}`} text={() => json} />
+    </>
+  );
+  return (
+    <Section title={title} aside={aside}>
+      {isRaw || value === undefined ? <LongText text={json.trim()} /> : <JsonTree value={value} label={title} />}
+    </Section>
+  );
+}
+
+export const MESSAGE_TITLES = {
+  request: 'Request',
+  notification: 'Notification',
+  result: 'Response',
+  error: 'Response',
+  unknown: 'Malformed message',
+} as const;
+
+export const DIRECTIONS: Record<Direction, { arrow: string; words: string }> = {
+  'client-to-server': { arrow: '→', words: 'client to server' },
+  'server-to-client': { arrow: '←', words: 'server to client' },
+};
+
+export function nameOf({ method, first }: LiveExchange): string {
+  const isCall = first.kind === 'request' || first.kind === 'notification';
+  return isCall && method ? clip(method, 100) : MESSAGE_TITLES[first.kind];
+}

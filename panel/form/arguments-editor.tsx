@@ -6,7 +6,7 @@ import { asForm, asJson, type Draft, editDraft, enteredIn, readDraft } from '../
 import { schemaProblems } from '../../src/engine/schema/validate.ts';
 import { Button } from '../components/button.tsx';
 import { ProblemList } from '../components/parts.tsx';
-import { Form } from './form.tsx';
+import { Form } from './field-view.tsx';
 import { JsonEditor, loadCodeEditor } from './json-editor.tsx';
 
 interface Props {

@@ -7,8 +7,8 @@ import { type Diagnostic, setDiagnostics } from '@codemirror/lint';
 import { Transaction } from '@codemirror/state';
 import { EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
-import { completionsAt } from '../../src/engine/form/completions.ts';
-import { parseText, spanFinder } from '../../src/engine/form/json-text.ts';
+import { parseText } from '../../src/engine/form/input.ts';
+import { completionsAt, spanFinder } from '../../src/engine/form/json-editing.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
 
 export interface CodeEditor {

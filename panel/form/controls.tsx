@@ -1,13 +1,12 @@
 import type { AriaAttributes, VNode } from 'preact';
 import { canonical } from '../../src/common/json.ts';
 import { clip } from '../../src/common/text.ts';
-import { discriminatorOf } from '../../src/engine/form/discriminators.ts';
 import { choose, type Edit, isOpen, pickShape, settleJson, shownText, typeText } from '../../src/engine/form/edits.ts';
 import { choiceOf } from '../../src/engine/form/fields.ts';
 import { choiceLabel, shapeLabel } from '../../src/engine/form/hints.ts';
-import { readInput } from '../../src/engine/form/input.ts';
-import { jsonOf } from '../../src/engine/form/shape-choice.ts';
+import { jsonOf, readInput } from '../../src/engine/form/input.ts';
 import type { Slot } from '../../src/engine/form/slots.ts';
+import { discriminatorOf } from '../../src/engine/form/unions.ts';
 
 interface ControlProps {
   slot: Slot;

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useId, useLayoutEffect, useRef } from 'preact/hooks';
+import { useId, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import {
   add,
   canAdd,
@@ -11,7 +11,8 @@ import {
   renameEntry,
 } from '../../src/engine/form/edits.ts';
 import { fieldNote, limitsHint, typeHint } from '../../src/engine/form/hints.ts';
-import type { Slot } from '../../src/engine/form/slots.ts';
+import type { Input } from '../../src/engine/form/input.ts';
+import { allSlots, layOut, type Slot } from '../../src/engine/form/slots.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
 import { Button } from '../components/button.tsx';
 import { IconButton } from '../components/icon.tsx';
@@ -37,7 +38,7 @@ function spokenName({ role, pointer, name }: Slot): string {
   return role === 'root' ? name : pointer.slice(1).replaceAll('/', ' ').trim() || 'unnamed key';
 }
 
-export function FieldView({ slot, form, actions }: Props): VNode {
+function FieldView({ slot, form, actions }: Props): VNode {
   const id = useId();
   const element = useRef<HTMLDivElement>(null);
   // Adding, moving or removing a row would otherwise leave the keyboard nowhere.
@@ -189,5 +190,40 @@ export function FieldView({ slot, form, actions }: Props): VNode {
         </div>
       )}
     </div>
+  );
+}
+
+interface FormProps {
+  schema: unknown;
+  input: Input;
+  problems: Problem[];
+  showAllProblems: boolean;
+  onEdit: (slotId: string, edit: Edit) => void;
+}
+
+/** A problem inside a value that has no fields of its own goes to the nearest field, with the rest of its pointer. */
+function problemsBySlot(root: Slot, problems: Problem[]): Map<Slot, Problem[]> {
+  const slots = new Map(allSlots(root).map((slot) => [slot.pointer, slot]));
+  const placed = new Map<Slot, Problem[]>();
+  for (const { pointer, message } of problems) {
+    let nearest = pointer;
+    while (!slots.has(nearest)) nearest = nearest.slice(0, nearest.lastIndexOf('/'));
+    const slot = slots.get(nearest) ?? root;
+    placed.set(slot, [...(placed.get(slot) ?? []), { pointer: pointer.slice(nearest.length), message }]);
+  }
+  return placed;
+}
+
+export function Form({ schema, input, problems, showAllProblems, onEdit }: FormProps): VNode {
+  const root = useMemo(() => layOut(schema, input), [schema, input]);
+  const placed = problemsBySlot(root, problems);
+  return (
+    <FieldView
+      slot={root}
+      form={{
+        edit: (slot, edit) => onEdit(slot.id, edit),
+        problemsOf: (slot) => (showAllProblems || slot.touched ? (placed.get(slot) ?? []) : []),
+      }}
+    />
   );
 }

@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { checkResult } from '../../src/engine/calls/checks.ts';
-import { readInput } from '../../src/engine/form/input.ts';
-import { parseText } from '../../src/engine/form/json-text.ts';
+import { parseText, readInput } from '../../src/engine/form/input.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
 import { checkValue } from '../../src/engine/schema/validate.ts';
 import { ProblemList } from '../components/parts.tsx';

@@ -1,10 +1,7 @@
-import { isRecord } from '../../common/json.ts';
 import { type Problem, REQUIRED } from '../schema/explain.ts';
 import { checkValue, type Validation } from '../schema/validate.ts';
 import { type Edit, isOpen } from './edits.ts';
-import { BLANK, type Input } from './input-types.ts';
-import { inputFromValue, printInput, readInput } from './input.ts';
-import { MOST_LEVELS, type ParsedText, parseText } from './json-text.ts';
+import { BLANK, type Input, inputFromValue, type ParsedText, parseText, printInput, readInput } from './input.ts';
 import { allSlots, layOut, type Slot } from './slots.ts';
 
 /** A tool's arguments while they are being edited. Plain JSON, never changed in place, and tied to no schema. */
@@ -110,37 +107,4 @@ export function asForm(schema: unknown, draft: Draft): Draft | undefined {
   if (draft.input && printForm(schema, draft.input) === draft.text) return { mode: 'form', input: draft.input };
   const { input } = parseArguments(draft.text);
   return input && { mode: 'form', input };
-}
-
-function isInput(value: unknown, levels = MOST_LEVELS): value is Input {
-  if (!isRecord(value) || levels < 0 || !(value.shape === undefined || Number.isInteger(value.shape))) return false;
-  switch (value.kind) {
-    case 'blank':
-      return true;
-    case 'literal':
-      return value.value === null || typeof value.value === 'boolean';
-    case 'string':
-    case 'number':
-    case 'json':
-      return typeof value.text === 'string';
-    case 'array':
-      return Array.isArray(value.items) && value.items.every((item) => isInput(item, levels - 1));
-    case 'object':
-      return (
-        Array.isArray(value.entries) &&
-        value.entries.every(
-          (entry) => isRecord(entry) && typeof entry.key === 'string' && isInput(entry.input, levels - 1),
-        )
-      );
-    default:
-      return false;
-  }
-}
-
-/** Checks a draft that comes back from storage. */
-export function parseDraft(stored: unknown): Draft | undefined {
-  if (!isRecord(stored)) return undefined;
-  const { mode, text, input } = stored;
-  if (mode === 'json' && typeof text === 'string') return isInput(input) ? { mode, text, input } : { mode, text };
-  return mode === 'form' && isInput(input) ? { mode, input } : undefined;
 }

@@ -1,10 +1,7 @@
 // The things a person can do to a slot. Each returns the slot's new input.
-import { fieldOf, isDictionary, itemSources, type FieldShape } from './fields.ts';
-import { BLANK, type Input } from './input-types.ts';
-import { inputFromValue, printInput } from './input.ts';
-import { parseText } from './json-text.ts';
-import type { Slot } from './slots.ts';
-import { emptyContainer } from './untouched.ts';
+import { fieldOf, type FieldShape, isDictionary, itemSources } from './fields.ts';
+import { BLANK, type Input, inputFromValue, parseText, printInput } from './input.ts';
+import { emptyContainer, type Slot } from './slots.ts';
 
 /** One that `discards` can throw away what was entered, at a single click. */
 export type Edit = ((slot: Slot) => Input) & { discards?: boolean };

@@ -1,8 +1,15 @@
 // The few words that describe a field beside its control.
 import type { JsonObject } from '../../common/json.ts';
 import { clip } from '../../common/text.ts';
-import { typesOf } from './alternatives.ts';
-import { type Choice, declaredProperties, type Field, fieldOf, itemSources, type FieldShape } from './fields.ts';
+import {
+  type Choice,
+  declaredProperties,
+  type Field,
+  fieldOf,
+  type FieldShape,
+  itemSources,
+  typesOf,
+} from './fields.ts';
 
 function bounds(low: unknown, high: unknown, unit = ''): string[] {
   // Zod gives every integer the bounds of a safe one, which tells nobody anything.

@@ -1,10 +1,8 @@
 import { dig, isRecord, listOf } from '../../common/json.ts';
 import { objectsIn, parsedSchema, refTarget } from '../schema/source.ts';
-import { propertiesOf } from './alternatives.ts';
 import type { Draft } from './draft.ts';
-import type { MemberInput, Input } from './input-types.ts';
-import { printInput } from './input.ts';
-import { parseText } from './json-text.ts';
+import { propertiesOf } from './fields.ts';
+import { type Input, type MemberInput, parseText, printInput } from './input.ts';
 
 const SECRET_WORDS = new RegExp(
   ` (${[

@@ -1,14 +1,27 @@
 // Lays an input over a schema. The form draws this tree and Run reads it, so the two cannot disagree.
 import { childPointer, numberOr } from '../../common/json.ts';
 import { jsonNumber, survivesParsing } from '../schema/numbers.ts';
+import { matches } from '../schema/patterns.ts';
 import { parsedSchema } from '../schema/source.ts';
-import { propertiesOf } from './alternatives.ts';
-import { discriminatorOf, stepsTo, type TagStep } from './discriminators.ts';
-import { declaredProperties, type Field, fieldOf, itemSources, type FieldShape, undeclaredSource } from './fields.ts';
-import { type ArrayInput, BLANK, type MemberInput, type Input, type ObjectInput } from './input-types.ts';
-import { inputFromValue } from './input.ts';
-import { jsonOf, shapeFor } from './shape-choice.ts';
-import { untouchedInput } from './untouched.ts';
+import {
+  declaredProperties,
+  type Field,
+  fieldOf,
+  type FieldShape,
+  itemSources,
+  propertiesOf,
+  undeclaredSource,
+} from './fields.ts';
+import {
+  type ArrayInput,
+  BLANK,
+  type Input,
+  inputFromValue,
+  jsonOf,
+  type MemberInput,
+  type ObjectInput,
+} from './input.ts';
+import { discriminatorOf, shapeFor, stepsTo, type TagStep } from './unions.ts';
 
 /** A container with more members than this is edited as JSON. */
 const MOST_MEMBERS = 200;
@@ -16,7 +29,7 @@ const MOST_MEMBERS = 200;
 const MOST_SLOTS = 2000;
 const MOST_UNTOUCHED_LEVELS = 12;
 
-interface Place {
+interface SlotPlace {
   /** Unlike the pointer, it stays the same while a key is renamed, and differs between repeated keys. */
   id: string;
   pointer: string;
@@ -32,7 +45,7 @@ interface Place {
   put: (input: Input) => Input;
 }
 
-export interface Slot extends Place {
+export interface Slot extends SlotPlace {
   /** What was entered, or else what is filled in. Undefined if nothing is sent. */
   input: Input | undefined;
   touched: boolean;
@@ -41,16 +54,16 @@ export interface Slot extends Place {
   children: Slot[];
 }
 
-function objectPlaces(slot: Slot, shape: FieldShape, input: ObjectInput): Place[] {
+function objectPlaces(slot: Slot, shape: FieldShape, input: ObjectInput): SlotPlace[] {
   const { field } = slot;
   const putEntries = (entries: MemberInput[]): Input => slot.put({ ...input, entries });
   const steps = stepsTo(shape, discriminatorOf(field));
   const claimed = new Set<MemberInput | undefined>();
 
-  const declared = declaredProperties(field, shape).map(({ key, ...property }): Place => {
+  const declared = declaredProperties(field, shape).map(({ key, ...property }): SlotPlace => {
     const entry = input.entries.find((candidate) => candidate.key === key && !candidate.custom);
     claimed.add(entry);
-    const place: Place = {
+    const place: SlotPlace = {
       ...property,
       id: childPointer(slot.id, `.${key}`),
       pointer: childPointer(slot.pointer, key),
@@ -65,7 +78,7 @@ function objectPlaces(slot: Slot, shape: FieldShape, input: ObjectInput): Place[
 
   const undeclared = [...input.entries.entries()]
     .filter(([, entry]) => !claimed.has(entry) && (entry.custom || entry.input.kind !== 'blank'))
-    .map(([index, entry], row): Place => ({
+    .map(([index, entry], row): SlotPlace => ({
       id: childPointer(slot.id, row),
       pointer: childPointer(slot.pointer, entry.key),
       name: entry.key,
@@ -81,7 +94,13 @@ function objectPlaces(slot: Slot, shape: FieldShape, input: ObjectInput): Place[
 }
 
 /** Offers every branch's tag. Choosing another branch drops what was entered in this one. */
-function discriminatorPlace(slot: Slot, input: ObjectInput, place: Place, step: TagStep, outer: TagStep[]): Place {
+function discriminatorPlace(
+  slot: Slot,
+  input: ObjectInput,
+  place: SlotPlace,
+  step: TagStep,
+  outer: TagStep[],
+): SlotPlace {
   const [tag, another] = step.own;
   const shared = propertiesOf(slot.field.common);
   return {
@@ -105,7 +124,7 @@ function discriminatorPlace(slot: Slot, input: ObjectInput, place: Place, step: 
   };
 }
 
-function arrayPlaces(slot: Slot, shape: FieldShape, input: ArrayInput): Place[] {
+function arrayPlaces(slot: Slot, shape: FieldShape, input: ArrayInput): SlotPlace[] {
   const { positions, rest } = itemSources(shape);
   const length = Math.max(positions.length, input.items.length);
   const lastEntered = input.items.findLastIndex((item, index) => item.kind !== 'blank' || index >= positions.length);
@@ -167,7 +186,7 @@ export function layOut(schema: unknown, root: Input): Slot {
   let count = 0;
 
   /** `unfolding` holds the untouched ancestors, so that a schema that requires itself is opened only once. */
-  function fill(place: Place, unfolding: Field[]): Slot {
+  function fill(place: SlotPlace, unfolding: Field[]): Slot {
     const { field, entered } = place;
     const touched = entered !== undefined && !isEmpty(entered);
     const picked = entered?.kind === 'blank' ? field.shapes[entered.shape ?? -1] : undefined;
@@ -204,4 +223,30 @@ export function layOut(schema: unknown, root: Input): Slot {
 
 export function allSlots(slot: Slot): Slot[] {
   return [slot, ...slot.children.flatMap(allSlots)];
+}
+
+/** Formats that the empty string is not an instance of. An HTML time input gives a regular expression as its format. */
+const NEVER_EMPTY = /^(\^|(date|time|date-time|duration|email|hostname|ipv4|ipv6|uri|url|uuid)$)/;
+
+function allowsEmptyString({ schema: { minLength, pattern, format } }: FieldShape): boolean {
+  if (numberOr(minLength, 0) > 0 || (typeof format === 'string' && NEVER_EMPTY.test(format))) return false;
+  return typeof pattern !== 'string' || (matches(pattern, '') ?? true);
+}
+
+export function emptyContainer(field: Field, shape: FieldShape): Input | undefined {
+  const picked = field.shapes.length > 1 ? { shape: field.shapes.indexOf(shape) } : {};
+  if (shape.kind === 'object') return { kind: 'object', entries: [], ...picked };
+  return shape.kind === 'array' ? { kind: 'array', items: [], ...picked } : undefined;
+}
+
+/** What a field that must have a value sends while nobody has touched it. */
+function untouchedInput(field: Field, picked: FieldShape | undefined): Input | undefined {
+  if (!picked && field.common.default !== undefined) return inputFromValue(field.common.default);
+  const shape = picked ?? field.shapes[0];
+  if (shape?.kind === 'string') return allowsEmptyString(shape) ? { kind: 'string', text: '' } : undefined;
+  if (shape) return emptyContainer(field, shape);
+  const values = field.choices.map((choice) => choice.value);
+  if (values.length === 1) return inputFromValue(values[0]);
+  const isFlag = values.includes(false) && values.every((value) => typeof value === 'boolean' || value === null);
+  return isFlag ? inputFromValue(false) : undefined;
 }

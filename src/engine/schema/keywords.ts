@@ -12,9 +12,8 @@ import {
 } from 'json-schema-library';
 import { canonical, dig, isRecord, listOf, numberOr } from '../../common/json.ts';
 import { getOrCreate, memoize } from '../../common/maps.ts';
-import { Effort } from './effort.ts';
 import { isMultiple } from './numbers.ts';
-import { compilePattern } from './patterns.ts';
+import { compilePattern, CheckLimits } from './patterns.ts';
 
 // By default it lets a key named `_id` through `additionalProperties: false`.
 settings.propertyBlacklist = [];
@@ -114,7 +113,7 @@ const CORRECTIONS: Record<string, Correction> = {
     validate: (params) =>
       typeof params.data !== 'string' ||
       !params.node.pattern ||
-      Effort.current.matches(String(params.node.schema.pattern), params.data, params.pointer)
+      CheckLimits.current.matches(String(params.node.schema.pattern), params.data, params.pointer)
         ? undefined
         : fail('pattern-error', params),
   }),
@@ -129,7 +128,7 @@ const CORRECTIONS: Record<string, Correction> = {
         const step = `/patternProperties/${name}`;
         return {
           name,
-          pattern: { test: (key: string) => Effort.current.matches(name, key, '') } as RegExp,
+          pattern: { test: (key: string) => CheckLimits.current.matches(name, key, '') } as RegExp,
           node: node.compileSchema(schema as JsonSchema, node.evaluationPath + step, node.schemaLocation + step),
         };
       });
@@ -169,7 +168,7 @@ function capped(keyword: Keyword): Keyword {
   return {
     ...keyword,
     validate(params) {
-      Effort.current.countKeyword();
+      CheckLimits.current.countKeyword();
       const result = allowsNull(params) ? undefined : validate(params);
       return Array.isArray(result) ? result.filter(Boolean).slice(0, MOST_ERRORS) : result;
     },

@@ -12,9 +12,9 @@ import {
 import { dig, isRecord, type JsonObject, listOf } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { clip, messageOf } from '../../common/text.ts';
-import { Effort } from './effort.ts';
 import { exactPointer, explain, type IsChosen, type Problem } from './explain.ts';
 import { corrected } from './keywords.ts';
+import { CheckLimits } from './patterns.ts';
 import { objectsIn, parsedSchema, refTarget } from './source.ts';
 
 interface Compiled {
@@ -134,12 +134,12 @@ const TOO_SLOW = 'Not checked: the schema takes too long to apply to this value,
  */
 export function checkValue(schema: unknown, value: unknown, isChosen?: IsChosen): Validation {
   const assuming = (isMatch: boolean): Problem[] => {
-    Effort.current = new Effort(value, isMatch);
+    CheckLimits.current = new CheckLimits(value, isMatch);
     return explain(compile(schema).node?.validate(value).errors ?? [], value, isChosen);
   };
   try {
     const problems = assuming(true);
-    const unchecked = [...Effort.current.timedOut].slice(0, MOST_UNCHECKED).map(([pointer, pattern]) => ({
+    const unchecked = [...CheckLimits.current.timedOut].slice(0, MOST_UNCHECKED).map(([pointer, pattern]) => ({
       pointer: exactPointer(value, pointer),
       message: `Not checked: the pattern ${clip(pattern, 80)} ran out of time.`,
     }));

@@ -1,15 +1,15 @@
 import { assert, expect, test } from 'vitest';
-import { asForm, asJson, parseDraft, readDraft } from '../../../src/engine/form/draft.ts';
+import { asForm, asJson, readDraft } from '../../../src/engine/form/draft.ts';
 import { schemaProblems } from '../../../src/engine/schema/validate.ts';
 import { formCases } from '../../support/form-cases.ts';
-import { fillDraft } from './fill.ts';
+import { fillDraft, restored } from './fill.ts';
 
 test.each(formCases)('$id', ({ inputSchema, fill, expect: wanted }) => {
   expect(schemaProblems(inputSchema)).toEqual([]);
   const draft = fillDraft(inputSchema, fill);
   const json = asJson(inputSchema, draft);
   const retyped = asForm(inputSchema, { mode: 'json', text: json.mode === 'json' ? json.text : '' });
-  const stored = parseDraft(JSON.parse(JSON.stringify(draft)));
+  const stored = restored(draft);
   for (const variant of [draft, json, retyped, stored]) {
     assert(variant);
     const { value, problems } = readDraft(inputSchema, variant);

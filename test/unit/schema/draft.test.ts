@@ -1,16 +1,14 @@
 import fc from 'fast-check';
 import { assert, describe, expect, test } from 'vitest';
-import { completionsAt } from '../../../src/engine/form/completions.ts';
 import {
   asForm,
   asJson,
+  type Draft,
   draftFromValue,
   editDraft,
   emptyDraft,
-  parseDraft,
   readDraft,
 } from '../../../src/engine/form/draft.ts';
-import type { Draft } from '../../../src/engine/form/draft.ts';
 import {
   add,
   choose,
@@ -21,10 +19,10 @@ import {
   typeText,
 } from '../../../src/engine/form/edits.ts';
 import { fieldNote, limitsHint, shapeLabel, typeHint } from '../../../src/engine/form/hints.ts';
-import { spanFinder } from '../../../src/engine/form/json-text.ts';
+import { completionsAt, spanFinder } from '../../../src/engine/form/json-editing.ts';
 import { allSlots, layOut } from '../../../src/engine/form/slots.ts';
 import { formCases } from '../../support/form-cases.ts';
-import { editAt, fillDraft, slotAt } from './fill.ts';
+import { editAt, fillDraft, restored, slotAt } from './fill.ts';
 
 const object = (properties: object, required: string[] = []) => ({ type: 'object', properties, required });
 const typed = (text: string): Draft => ({ mode: 'json', text });
@@ -92,7 +90,7 @@ describe('Form and JSON', () => {
         if (fromJson.sendable) expect(fromJson.value).toEqual(fromForm.value);
         else expect(fromForm.problems).not.toEqual([]);
         expect(asForm(schema, json)).toEqual(draft);
-        expect(parseDraft(JSON.parse(JSON.stringify(json)))).toEqual(json);
+        expect(restored(json)).toEqual(json);
       }),
       { seed: 5, numRuns: 400 },
     );
@@ -263,7 +261,7 @@ describe('the form', () => {
     { mode: 'json', text: 1 },
     { mode: 'form', input: { kind: 'object', entries: [{}] } },
   ])('%j is not a draft', (stored) => {
-    expect(parseDraft(stored)).toBeUndefined();
+    expect(restored(stored)).toBeUndefined();
   });
 });
 

@@ -2,6 +2,7 @@ import { canonical, childPointer, pointerSteps } from '../../../src/common/json.
 import { type Draft, editDraft, emptyDraft } from '../../../src/engine/form/draft.ts';
 import { add, canAdd, choose, type Edit, renameEntry, shownText, typeText } from '../../../src/engine/form/edits.ts';
 import { allSlots, layOut } from '../../../src/engine/form/slots.ts';
+import { readStoredArguments } from '../../../src/engine/form/stored-arguments.ts';
 import type { Step } from '../../support/form-cases.ts';
 
 export function slotAt(schema: unknown, draft: Draft, pointer: string) {
@@ -39,3 +40,7 @@ export function fillDraft(schema: unknown, steps: Step[], start = emptyDraft()) 
   }
   return draft;
 }
+
+/** A draft as it comes back from storage. */
+export const restored = (draft: unknown) =>
+  readStoredArguments(JSON.parse(JSON.stringify({ version: 1, draft, sets: [] }))).draft;

@@ -7,7 +7,7 @@ import { KEPT_OCCURRENCES } from '../limits.ts';
 import { findingKey, subjectIn } from '../subjects.ts';
 import type { Finding, Rule, Subject } from '../types.ts';
 import { type BaselinePage, type BaselineResource, type BaselineTool, sortedSchema } from './format.ts';
-import { keyOf, type Offer, pageName, resourceEntry, toolEntry } from './pages.ts';
+import { entryKey, type Offer, pageName, resourceEntry, toolEntry } from './pages.ts';
 import { type Change, schemaChanges } from './schema-changes.ts';
 
 const UPDATE = 'write the baseline again, with check --baseline FILE --update.';
@@ -97,8 +97,8 @@ function compareAll<Live extends Tool | Resource, Entry extends BaselineTool | B
   changesOf: (before: Entry, after: Entry) => Change[],
 ): Finding[] {
   const nameOf = (entry: BaselineTool | BaselineResource): string => ('uri' in entry ? entry.uri : entry.name);
-  const before = new Map(recorded.map((entry) => [keyOf(entry), entry]));
-  const now = new Map(live.map((each) => ({ each, entry: entryOf(each) })).map((pair) => [keyOf(pair.entry), pair]));
+  const before = new Map(recorded.map((entry) => [entryKey(entry), entry]));
+  const now = new Map(live.map((each) => ({ each, entry: entryOf(each) })).map((pair) => [entryKey(pair.entry), pair]));
   const gone = [...before].flatMap(([key, entry]) => {
     const change = { pointer: '', before: nameOf(entry), after: undefined, harm: `The ${kind} is gone` };
     return now.has(key) ? [] : findingsOn({ kind, id: key, name: nameOf(entry), frame: entry.frame }, [change]);

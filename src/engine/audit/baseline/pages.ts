@@ -23,7 +23,7 @@ function frameOf({ top, url }: PageDocument): string | undefined {
   return top ? undefined : withoutQuery(pageName(url));
 }
 
-export function keyOf(entry: BaselineTool | BaselineResource): string {
+export function entryKey(entry: BaselineTool | BaselineResource): string {
   return `${'uri' in entry ? entry.uri : entry.name}\n${entry.frame ?? ''}`;
 }
 
@@ -52,7 +52,7 @@ export function resourceEntry({ uri, name, description, mimeType, document }: Re
 
 export function pageOf({ url, tools, resources }: Offer): BaselinePage {
   const unique = <Entry extends BaselineTool | BaselineResource>(entries: Entry[]): Entry[] =>
-    sortedBy([...new Map(entries.map((entry) => [keyOf(entry), entry])).values()], keyOf);
+    sortedBy([...new Map(entries.map((entry) => [entryKey(entry), entry])).values()], entryKey);
   return { page: pageName(url), tools: unique(tools.map(toolEntry)), resources: unique(resources.map(resourceEntry)) };
 }
 

@@ -1,8 +1,16 @@
-// Unions whose object shapes are told apart by the values of their keys.
+// Which shape of a union an input is edited as. Object shapes are often told apart by the values of their keys.
 import { dig } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
-import { propertiesOf } from './alternatives.ts';
-import { type Choice, type Field, fieldOf, type FieldShape } from './fields.ts';
+import {
+  type Choice,
+  declaredProperties,
+  type Field,
+  fieldOf,
+  type FieldShape,
+  itemSources,
+  propertiesOf,
+} from './fields.ts';
+import { type Input, jsonOf, type ObjectInput } from './input.ts';
 
 /** A key whose value divides shapes into groups. A group of several is divided again by another key. */
 export interface Discriminator {
@@ -59,4 +67,44 @@ export function stepsTo(shape: FieldShape, discriminator: Discriminator | undefi
   if (!discriminator || !group) return [];
   const offered = discriminator.groups.flatMap(({ tags }) => tags);
   return [{ key: discriminator.key, offered, own: group.tags }, ...stepsTo(shape, group.inner)];
+}
+
+function accepts(field: Field, input: Input): boolean {
+  return (
+    field.shapes.some(({ kind }) => kind === input.kind || kind === 'json') ||
+    field.choices.some(({ json }) => json === jsonOf(input))
+  );
+}
+
+/** How well a container's members suit a shape, judged one level deep. */
+function likeness(field: Field, shape: FieldShape, input: Input): number {
+  if (input.kind === 'array') {
+    const { positions, rest } = itemSources(shape);
+    return input.items.filter((item, index) => accepts(fieldOf(field.root, positions[index] ?? rest), item)).length;
+  }
+  if (input.kind !== 'object') return 0;
+  return declaredProperties(field, shape).reduce((score, property) => {
+    const entry = input.entries.find(({ key }) => key === property.key);
+    if (!entry) return score - Number(property.required);
+    return score + (accepts(property.field, entry.input) ? 2 : -2);
+  }, 0);
+}
+
+/** The shapes that are left once the input's tags have been read. */
+function namedBy(input: ObjectInput, discriminator: Discriminator | undefined, shapes: FieldShape[]): FieldShape[] {
+  const tag = input.entries.find(({ key }) => key === discriminator?.key);
+  const chosen = tag && tag.input.kind !== 'blank' ? jsonOf(tag.input) : undefined;
+  const group = discriminator?.groups.find(({ tags }) => tags.some(({ json }) => json === chosen));
+  return group ? namedBy(input, group.inner, group.shapes) : shapes;
+}
+
+/** The shape that an input is edited as: the one its discriminator names, the one picked, or the likeliest. */
+export function shapeFor(field: Field, input: Input): FieldShape | undefined {
+  const candidates = field.shapes.filter(({ kind }) => kind === input.kind);
+  if (candidates.length < 2 || (input.kind !== 'object' && input.kind !== 'array')) return candidates[0];
+  const named = input.kind === 'object' ? namedBy(input, discriminatorOf(field), candidates) : candidates;
+  return (
+    named.find((shape) => shape === field.shapes[input.shape ?? -1]) ??
+    named.reduce((best, shape) => (likeness(field, shape, input) > likeness(field, best, input) ? shape : best))
+  );
 }

@@ -1,7 +1,10 @@
-import { getLocation, type Segment } from 'jsonc-parser';
+// What the JSON editor needs to know of a place in its text: what may be typed there, and where a fault is.
+import { findNodeAtLocation, getLocation, type Node, parseTree, type Segment } from 'jsonc-parser';
+import { pointerSteps } from '../../common/json.ts';
 import { parsedSchema } from '../schema/source.ts';
 import { declaredProperties, type Field, fieldOf, itemSources, type Property, undeclaredSource } from './fields.ts';
 import { typeHint } from './hints.ts';
+import type { Span } from './input.ts';
 
 interface Completions {
   from: number;
@@ -45,4 +48,20 @@ export function completionsAt(source: unknown, text: string, offset: number): Co
   );
   const to = typed.startsWith('"') && text[offset] === '"' ? offset + 1 : offset;
   return distinct.size > 0 ? { from, to, options: [...distinct.values()] } : undefined;
+}
+
+/** Finds pointers in valid JSON text. A container is marked by its key or bracket, and a missing member by its parent. */
+export function spanFinder(text: string): (pointer: string) => Span {
+  const root = parseTree(text.replace(/^\uFEFF/, ' '));
+  return (pointer) => {
+    let node: Node | undefined = root;
+    for (const step of pointerSteps(pointer)) {
+      const child = findNodeAtLocation(node as Node, [node?.type === 'array' ? Number(step) : step]);
+      if (!child) break;
+      node = child;
+    }
+    if (!node) return { from: 0, to: 0 };
+    const marked = node.children && node.parent?.type === 'property' ? (node.parent.children?.[0] ?? node) : node;
+    return { from: marked.offset, to: marked.offset + (marked.children ? 1 : marked.length) };
+  };
 }

@@ -1,29 +1,34 @@
 import { Channel, payloadOf } from '../events/channel.ts';
 import type { CaptureOptions, Command, PublicCommand } from '../events/commands.ts';
 import { discover, discoverIfUsed, watchInstalls, wrapNativePrototype } from './hook/discovery.ts';
-import { watchGestures } from './hook/gestures.ts';
+import { watchGestures, watchNavigations } from './hook/gestures.ts';
 import { detach, guard, later, listen, pause } from './hook/guard.ts';
-import { apply, nativeAddListener, parse, send } from './hook/natives.ts';
-import { watchNavigations } from './hook/navigations.ts';
-import { attach, detachOutbox, isAttached, reply, setLeaving } from './hook/outbox.ts';
-import { watchPauses } from './hook/pauses.ts';
-import { announcePresence, onFirstUse } from './hook/presence.ts';
-import { openPrivateLine } from './hook/private-line.ts';
+import { holdPlace } from './hook/intercept.ts';
+import { apply, nativeAddListener, parse, toRelay } from './hook/natives.ts';
+import {
+  announcePresence,
+  attachOutbox,
+  detachOutbox,
+  isAttached,
+  onFirstUse,
+  reply,
+  setLeaving,
+} from './hook/outbox.ts';
 import { collectDebugLines } from './hook/resources/debug-lines.ts';
 import { PUSH_WAIT_MS, releaseSubscriptions } from './hook/resources/edge.ts';
 import { logPendingPushes } from './hook/resources/late-copies.ts';
 import { readOnRequest } from './hook/resources/reads.ts';
 import { configureRereading, rereadWhenQuiet } from './hook/resources/rereader.ts';
 import { resources } from './hook/resources/store.ts';
-import { finishListing } from './hook/tools/listing.ts';
+import { watchPauses } from './hook/timing.ts';
 import { forgetBreakRequests, watchBreakRequests } from './hook/tools/breaks.ts';
-import { obeyPrivately } from './hook/tools/overrides.ts';
-import { collectCallLines } from './hook/tools/call-lines.ts';
-import { reportPageData } from './hook/tools/page-data.ts';
+import { collectCallLines } from './hook/tools/console.ts';
+import { reportPageData } from './hook/tools/forms.ts';
+import { finishListing } from './hook/tools/listing.ts';
+import { obeyPrivately, openPrivateLine } from './hook/tools/overrides.ts';
 import { judgeSuspectForms } from './hook/tools/refused-forms.ts';
 import { cancelRun, runTool } from './hook/tools/run.ts';
 import { sendRequest, watchTransport } from './hook/transport.ts';
-import { holdPlace } from './hook/window-events.ts';
 
 /** While DevTools is attached, how often to look for a late polyfill or late resources. */
 const DISCOVERY_MS = 500;
@@ -71,7 +76,7 @@ function obey(command: PublicCommand): Promise<void> | void {
     case 'attach':
       wake();
       logPendingPushes();
-      attach(command.since);
+      attachOutbox(command.since);
       return configure(command.options);
     case 'detach':
       detachOutbox();
@@ -140,11 +145,11 @@ function start(): void {
     wake();
     discover();
   });
-  send(Channel.started);
+  toRelay(Channel.started);
   if (document.readyState !== 'loading') discover();
   document.addEventListener('DOMContentLoaded', discoverIfUsed, true);
   window.addEventListener('load', discoverIfUsed);
 }
 
 // After an update the earlier hook stays, since it holds the page's tools, and the new relay takes it over.
-if (send(Channel.probe)) guard(start);
+if (toRelay(Channel.probe)) guard(start);

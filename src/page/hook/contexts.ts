@@ -61,3 +61,9 @@ function baseName(context: Foreign): string {
 export function runtimeName(context: Foreign): string {
   return hasMethod(context, 'getResources') ? `${baseName(context)} with Edge resources` : baseName(context);
 }
+
+/** Runtimes list the tools of same-origin frames too, and each of those frames has its own hook. */
+export function isElsewhere(listed: unknown): boolean {
+  const owner = peek(listed, 'window') ?? peek(listed, 'source');
+  return isObject(owner) && (owner as unknown) !== window && guard(() => owner['window'] === owner) === true;
+}

@@ -2,8 +2,7 @@ import { exposedContexts, nativeContext, nativePrototype, runtimeName } from './
 import { detach, type Foreign, guard, hasMethod, isObject, listen, peek } from './guard.ts';
 import { intercept } from './intercept.ts';
 import { apply, nativeAddListener, stringify } from './natives.ts';
-import { emit, isAttached } from './outbox.ts';
-import { noteUse } from './presence.ts';
+import { emit, isAttached, noteUse } from './outbox.ts';
 import { listEdgeResources, registerEdgeResource, watchEdgeEvents, watchSubscriptions } from './resources/edge.ts';
 import {
   findUnserved,
@@ -13,15 +12,13 @@ import {
   watchMcpNotifications,
 } from './resources/mcp-b.ts';
 import { watchReads } from './resources/reads.ts';
-import { watchCallers } from './tools/callers.ts';
 import { watchAlias } from './tools/deprecations.ts';
-import { droppedMembers, findDroppedMembers } from './tools/dropped-hints.ts';
 import { watchNativeForms } from './tools/forms.ts';
-import { relist } from './tools/listing.ts';
-import { listSkippedChanges, watchNativeChanges } from './tools/native-changes.ts';
-import { hasNativeForms, haveFormsChanged } from './tools/polyfill-forms.ts';
+import { wrapCallMethods } from './tools/invocation.ts';
+import { droppedMembers, findDroppedMembers, listSkippedChanges, relist, watchNativeChanges } from './tools/listing.ts';
 import { findRefusedForms } from './tools/refused-forms.ts';
-import { watchRegistrations } from './tools/registration.ts';
+import { wrapRegistration } from './tools/registration.ts';
+import { hasNativeForms, haveFormsChanged } from './tools/registry.ts';
 
 interface Adopted {
   /** Its registrations cannot be wrapped. */
@@ -38,7 +35,7 @@ let isWatchingInstalls = false;
 
 /** Wraps what a context has now. Methods can be added to it at any time, so this is safe to repeat. */
 function wrapMethods(context: object): boolean {
-  watchCallers(context);
+  wrapCallMethods(context);
   watchReads(context);
   watchSubscriptions(context);
   // The two resource contracts share this name, and differ in the descriptor.
@@ -46,7 +43,7 @@ function wrapMethods(context: object): boolean {
     const isEdge = hasMethod(self, 'getResources') && !hasMethod(args[0], 'read');
     return (isEdge ? registerEdgeResource : registerMcpResource)(proceed, args, self);
   });
-  return watchRegistrations(context);
+  return wrapRegistration(context);
 }
 
 function adopt(context: Foreign, atInstall: boolean): void {
@@ -112,7 +109,7 @@ export function discover(atInstall = false): void {
   }
   guard(watchAlias);
   const testing = peek(navigator, 'modelContextTesting');
-  if (isObject(testing)) watchCallers(testing);
+  if (isObject(testing)) wrapCallMethods(testing);
   if (isAttached() && !atInstall)
     [
       listSkippedChanges,
@@ -149,8 +146,8 @@ export function discoverIfUsed(): void {
 /** All that a page pays before it uses WebMCP. */
 export function wrapNativePrototype(): void {
   if (!isObject(nativePrototype)) return;
-  watchRegistrations(nativePrototype);
-  watchCallers(nativePrototype);
+  wrapRegistration(nativePrototype);
+  wrapCallMethods(nativePrototype);
 }
 
 const INSTALLED_KEYS = new Set<unknown>([

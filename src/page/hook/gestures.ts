@@ -1,11 +1,11 @@
 import { clip } from '../../common/text.ts';
 import type { BodyOf } from '../../events/events.ts';
-import { isToolAtWork, noteAction } from './activity.ts';
 import { listen, peek } from './guard.ts';
+import { listenAhead } from './intercept.ts';
 import { elapsed } from './natives.ts';
 import { emit } from './outbox.ts';
-import { splitTask } from './tasks.ts';
-import { listenAhead } from './window-events.ts';
+import { limitText } from './snapshot.ts';
+import { isToolAtWork, noteAction, splitTask } from './timing.ts';
 
 type Gesture = BodyOf<'gesture'>['gesture'];
 
@@ -107,4 +107,19 @@ export function watchGestures(isWanted: () => boolean): void {
   on('input', (event) => follow('input', event, []));
   on('submit', (event) => follow('submit', event, []));
   watchMotions(isWanted);
+}
+
+/** Reports pushState, hash changes and the like, which keep the document and its tools. */
+export function watchNavigations(): void {
+  let url = location.href;
+  listen(peek(window, 'navigation'), 'currententrychange', (event) => {
+    if (location.href === url) return;
+    const isHashChange = url.split('#')[0] === location.href.split('#')[0];
+    const kind = peek(event, 'navigationType');
+    url = location.href;
+    noteAction();
+    splitTask();
+    const how = kind === 'traverse' ? 'back or forward' : isHashChange ? 'hash change' : `${String(kind)}State`;
+    emit({ type: 'navigated', url: limitText(url), how });
+  });
 }

@@ -7,6 +7,8 @@ import {
   nativeSetTimeout,
 } from './natives.ts';
 
+// Safe ways to work beside page code, which may throw, or have patched any global.
+
 /** Any object of the page's. Reading from one can run page code, and throw. */
 export type Foreign = Record<string, unknown>;
 
@@ -84,4 +86,19 @@ export function listen(target: unknown, type: string, listener: (event: Event) =
     return true;
   });
   return added === true;
+}
+
+/** A value that holds for as long as some work is on the stack. */
+export class Scoped<Value> {
+  current: Value | undefined;
+
+  during<Result>(value: Value, work: () => Result): Result {
+    const outer = this.current;
+    this.current = value;
+    try {
+      return work();
+    } finally {
+      this.current = outer;
+    }
+  }
 }

@@ -1,6 +1,5 @@
 import { detach, type Foreign, guard, isObject, peek } from './guard.ts';
-import { apply, defineProperty, getOwnPropertyDescriptor, NativePromise } from './natives.ts';
-import { catchUp } from './window-events.ts';
+import { apply, defineProperty, getOwnPropertyDescriptor, nativeAddListener, NativePromise } from './natives.ts';
 
 export type AnyFunction = (...args: unknown[]) => unknown;
 /** Calls the original, with other arguments if given. */
@@ -199,4 +198,40 @@ export function observe(proceed: () => unknown, observer: Observer, handled = fa
       },
     ]),
   );
+}
+
+// The hook adds its listeners when a page first uses WebMCP, so the page's own can run before them.
+// A request or a gesture must still be logged before what it causes.
+
+const windowListeners = new Map<string, (event: Event) => void>();
+const heard = new WeakSet<Event>();
+const heardEarly = new WeakSet<Event>();
+
+function hear(event: Event): void {
+  heard.add(event);
+  windowListeners.get(event.type)?.(event);
+}
+
+function onEvent(event: Event): void {
+  guard(() => windowListeners.has(event.type) && !heardEarly.delete(event) && hear(event));
+}
+
+/** Takes a place in the window's queue for a listener that may follow. Doing so again changes nothing. */
+export function holdPlace(type: string): void {
+  apply(nativeAddListener, window, [type, onEvent, { capture: true, passive: true }]);
+}
+
+/** Sets the one listener for this type that `catchUp` can run before its turn. */
+export function listenAhead(type: string, listener: (event: Event) => void): void {
+  windowListeners.set(type, listener);
+  holdPlace(type);
+}
+
+/** Hears the event that the page is handling now, if the hook's turn has not come yet. */
+function catchUp(): void {
+  const event = peek(window, 'event');
+  if (!(event instanceof Event) || event.currentTarget !== window || !windowListeners.has(event.type)) return;
+  if (heard.has(event)) return;
+  heardEarly.add(event);
+  hear(event);
 }

@@ -2,9 +2,8 @@ import { childPointer, VALUE_DEPTH } from '../../common/json.ts';
 import { clip } from '../../common/text.ts';
 import { TEXT_LENGTH, VALUE_MARKS, VALUE_SIZE } from '../../events/limits.ts';
 import type { Mark, Snapshot } from '../../events/values.ts';
-import { type Foreign, guard, peek } from './guard.ts';
+import { type Foreign, guard, isObject, peek, peekText } from './guard.ts';
 import { apply, getOwnPropertyDescriptor, stringify } from './natives.ts';
-import { isPartOfPage, omittedLabel, opaqueLabel } from './stand-ins.ts';
 
 /** Past the size limit, values are only measured. Measuring stops here, and the size is then a lower bound. */
 const MEASURED_VALUES = 2_000_000;
@@ -20,29 +19,29 @@ function isBoxed(value: object): boolean {
 }
 
 const dateToJson: unknown = Reflect.get(Date.prototype, 'toJSON');
-export const NOT_RUN = 'made by a getter or toJSON, which was not run';
 
 /**
  * `once`: runs each getter and `toJSON` once, as JSON.stringify does. `never`: marks them as cut.
  * `freely`: may run them again, which lets the browser write whatever needs no mark, several times quicker.
  */
-type PageCode = 'once' | 'never' | 'freely';
+type GetterPolicy = 'once' | 'never' | 'freely';
 
 /** Writes what JSON.stringify would, but marks and carries on where that would lose something or throw. */
 class Copier {
   readonly marks: Mark[] = [];
   size = 0;
   isCut = false;
+  hasSkippedCode = false;
   #measured = 0;
   #screened = 0;
   readonly #limit: number;
-  readonly #pageCode: PageCode;
+  readonly #getters: GetterPolicy;
   readonly #path: (string | number)[] = [];
   readonly #ancestors: object[] = [];
 
-  constructor(limit: number, pageCode: PageCode) {
+  constructor(limit: number, getters: GetterPolicy) {
     this.#limit = limit;
-    this.#pageCode = pageCode;
+    this.#getters = getters;
   }
 
   /** The JSON of `holder[key]`, or undefined where JSON has none. */
@@ -50,8 +49,7 @@ class Copier {
     const depth = this.#ancestors.length;
     const steps = this.#path.length;
     try {
-      if (this.#pageCode === 'never' && getOwnPropertyDescriptor(holder, key)?.get)
-        return this.#standIn('cut', NOT_RUN, 'null');
+      if (this.#getters === 'never' && getOwnPropertyDescriptor(holder, key)?.get) return this.#skipCode();
       return this.#value(holder[key], key);
     } catch (error) {
       this.#ancestors.length = depth;
@@ -80,6 +78,11 @@ class Copier {
     return this.#emit(json);
   }
 
+  #skipCode(): string {
+    this.hasSkippedCode = true;
+    return this.#standIn('cut', 'made by a getter or toJSON, which was not run', 'null');
+  }
+
   #cut(label: string): void {
     this.mark('cut', label);
     this.isCut = true;
@@ -90,7 +93,7 @@ class Copier {
     if ((typeof value === 'object' && value !== null) || typeof value === 'bigint') {
       const { toJSON } = value as Foreign;
       const isPageCode = typeof toJSON === 'function' && toJSON !== dateToJson;
-      if (isPageCode && this.#pageCode === 'never') return this.#standIn('cut', NOT_RUN, 'null');
+      if (isPageCode && this.#getters === 'never') return this.#skipCode();
       if (typeof toJSON === 'function') value = apply(toJSON, value, [String(key)]);
       if (typeof value === 'object' && value !== null && isBoxed(value)) value = value.valueOf();
     }
@@ -146,7 +149,7 @@ class Copier {
   }
 
   #object(value: Foreign): string {
-    const whole = this.#pageCode === 'freely' ? guard(() => this.#quickly(value)) : undefined;
+    const whole = this.#getters === 'freely' ? guard(() => this.#quickly(value)) : undefined;
     if (whole !== undefined) return whole;
     if (this.#ancestors.includes(value)) return this.#standIn('fatal', '(circular)', 'null');
     if (this.#ancestors.length >= VALUE_DEPTH) return this.#standIn('cut', `cut at ${VALUE_DEPTH} levels`, 'null');
@@ -185,14 +188,21 @@ class Copier {
 }
 
 /** Copies a value as it is now. Never throws. */
-export function snapshot(value: unknown, limit = VALUE_SIZE, pageCode: PageCode = 'once'): Snapshot {
-  const copier = new Copier(limit, pageCode);
+export function snapshot(value: unknown, limit = VALUE_SIZE, getters: GetterPolicy = 'once'): Snapshot {
+  const copier = new Copier(limit, getters);
   const copy: Snapshot = { json: guard(() => copier.copy({ '': value }, '')) ?? 'null' };
   // Reading a character flattens V8's chain of concatenated pieces, which weighs several times the text.
   copy.json.charCodeAt(0);
   if (copier.marks.length > 0) copy.marks = copier.marks;
   if (copier.isCut) copy.size = copier.size;
   return copy;
+}
+
+/** Whether writing a value as JSON would run a getter or a `toJSON`. */
+export function holdsPageCode(value: unknown, limit: number): boolean {
+  const copier = new Copier(limit, 'never');
+  guard(() => copier.copy({ '': value }, ''));
+  return copier.hasSkippedCode;
 }
 
 /** The runtime is about to read the same input, and a getter that counts must give it what it would have. */
@@ -203,4 +213,58 @@ export function snapshotInput(input: unknown): Snapshot {
 /** A resource's value, which is often large, and which its page expects to be read at any time. */
 export function snapshotState(state: unknown): Snapshot {
   return snapshot(state, VALUE_SIZE, 'freely');
+}
+
+const PREVIEW_ITEMS = 5;
+const PREVIEW_LENGTH = 40;
+
+export function tagOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice('[object '.length, -1);
+}
+
+function brief(value: unknown): string {
+  if (typeof value === 'string') return JSON.stringify(value.slice(0, PREVIEW_LENGTH));
+  return isObject(value) ? tagOf(value) : String(value);
+}
+
+function preview<Item>(items: Iterable<Item>, show: (item: Item) => string): string {
+  const shown: string[] = [];
+  for (const item of items) {
+    if (shown.length === PREVIEW_ITEMS) return `{${shown.join(', ')}, …}`;
+    shown.push(show(item));
+  }
+  return `{${shown.join(', ')}}`;
+}
+
+function describeKind(value: Foreign, tag: string): string {
+  if (tag === 'Map') {
+    const map = value as unknown as Map<unknown, unknown>;
+    return `Map(${map.size}) ${preview(map, ([key, item]) => `${brief(key)} => ${brief(item)}`)}`;
+  }
+  if (tag === 'Set') {
+    const set = value as unknown as Set<unknown>;
+    return `Set(${set.size}) ${preview(set, brief)}`;
+  }
+  if (tag === 'Error' || tag === 'DOMException') return `${String(value['name'])}: ${String(value['message'])}`;
+  if (tag === 'RegExp') return RegExp.prototype.toString.call(value);
+  if (typeof value['nodeName'] !== 'string') return tag;
+  const id = peekText(value, 'id');
+  return `<${value['nodeName'].toLowerCase()}${id ? `#${id}` : ''}>`;
+}
+
+function isPartOfPage(value: Foreign): boolean {
+  return 'nodeType' in value || tagOf(value) === 'Window';
+}
+
+/** A label for an object whose contents JSON cannot reach. Undefined for one that JSON can. */
+function opaqueLabel(value: Foreign): string | undefined {
+  const tag = tagOf(value);
+  if (tag === 'Object') return undefined;
+  const opaque = /^(Map|Set|Error|DOMException)$/.test(tag) || isPartOfPage(value);
+  return opaque || Object.keys(value).length === 0 ? (guard(() => describeKind(value, tag)) ?? tag) : undefined;
+}
+
+/** A label for undefined, a function or a symbol. */
+function omittedLabel(value: unknown): string {
+  return typeof value === 'function' ? `ƒ ${peekText(value, 'name') ?? ''}()` : String(value);
 }

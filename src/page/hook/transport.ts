@@ -4,13 +4,12 @@ import { type Command, EVERY_CONNECTION } from '../../events/commands.ts';
 import { outlineOf } from '../../events/outline.ts';
 import { exposedContexts, slotOf } from './contexts.ts';
 import { guard, later, peek } from './guard.ts';
+import { listenAhead } from './intercept.ts';
 import { parse, stringify } from './natives.ts';
-import { emit } from './outbox.ts';
-import { noteUse } from './presence.ts';
+import { emit, noteUse } from './outbox.ts';
 import { uriOf } from './resources/store.ts';
 import { limitText, snapshot } from './snapshot.ts';
 import { Invocation } from './tools/invocation.ts';
-import { listenAhead } from './window-events.ts';
 
 // MCP-B's postMessage transports. A frame sees what is posted to it: a server in an iframe
 // sees the requests, and its parent sees the replies.

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { NOT_RUN, snapshot, snapshotInput, snapshotState } from '../../../src/page/hook/snapshot.ts';
+import { snapshot, snapshotInput, snapshotState } from '../../../src/page/hook/snapshot.ts';
 
 test('copying an input runs none of the page’s code, and marks what it left', () => {
   let runs = 0;
@@ -14,7 +14,7 @@ test('copying an input runs none of the page’s code, and marks what it left', 
   };
   expect(snapshotInput(input)).toEqual({
     json: '{"plain":[1],"at":"1970-01-01T00:00:00.000Z","id":null,"money":null}',
-    marks: ['/id', '/money'].map((path) => ({ path, kind: 'cut', label: NOT_RUN })),
+    marks: ['/id', '/money'].map((path) => ({ path, kind: 'cut', label: expect.stringContaining('not run') })),
   });
   expect(runs).toBe(0);
 });

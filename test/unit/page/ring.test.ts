@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Ring } from '../../../src/page/hook/ring.ts';
 import { EventLog } from '../../../src/engine/log/event-log.ts';
 import { readBatch } from '../../../src/events/batches.ts';
 import { RING_EVENTS, RING_SIZE } from '../../../src/events/limits.ts';
+import { Ring } from '../../../src/page/hook/outbox.ts';
 import { claimsOf, deed, OPENED, SimulatedPage } from '../../support/histories.ts';
 
 function line(text: string) {

@@ -7,8 +7,11 @@ import { clock } from './clock.ts';
 // The real hook, the demo's runtime and a real Session, on a clock that the test turns. Only the port is left out.
 
 const outbox = vi.hoisted(() => ({ record: (_event) => {} }));
-vi.mock('../../../src/page/hook/outbox.ts', () => ({ emit: (event) => outbox.record(event), isAttached: () => true }));
-vi.mock('../../../src/page/hook/presence.ts', () => ({ noteUse() {} }));
+vi.mock('../../../src/page/hook/outbox.ts', () => ({
+  emit: (event) => outbox.record(event),
+  isAttached: () => true,
+  noteUse() {},
+}));
 
 vi.spyOn(console, 'warn').mockReturnValue();
 vi.stubGlobal('window', {});
@@ -17,11 +20,9 @@ vi.stubGlobal('Node', class extends EventTarget {});
 // The hook takes its clock and timers as it loads.
 const { MemoryHost } = await import('../../support/memory-host.ts');
 const { Page } = await import('../../support/scripted-page.ts');
-const { activity, noteAction } = await import('../../../src/page/hook/activity.ts');
-const { watchPauses } = await import('../../../src/page/hook/pauses.ts');
-const { splitTask } = await import('../../../src/page/hook/tasks.ts');
-const { Call } = await import('../../../src/page/hook/tools/call.ts');
-const { executeAs } = await import('../../../src/page/hook/tools/current-call.ts');
+const { activity, noteAction, splitTask, watchPauses } = await import('../../../src/page/hook/timing.ts');
+const { CallRecorder } = await import('../../../src/page/hook/tools/call.ts');
+const { executeAs } = await import('../../../src/page/hook/tools/execute.ts');
 const { registerEdgeResource, watchEdgeEvents, listEdgeResources } =
   await import('../../../src/page/hook/resources/edge.ts');
 const { configureRereading } = await import('../../../src/page/hook/resources/rereader.ts');
@@ -101,7 +102,7 @@ export class Simulation {
 
   /** Starts a call. */
   call(name, execute = (): unknown => undefined) {
-    const call = new Call({ name, caller: 'page', input: { json: '{}' }, trace: 'test' });
+    const call = new CallRecorder({ name, caller: 'page', input: { json: '{}' }, trace: 'test' });
     const observer = { returned: () => call.returned('Done'), threw: (error) => call.threw(error) };
     executeAs(call, execute, observer, () => true);
   }

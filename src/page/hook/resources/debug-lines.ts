@@ -1,4 +1,4 @@
-import { formatLine } from '../excerpts.ts';
+import { formatLine } from '../errors.ts';
 import type { Foreign } from '../guard.ts';
 import { emit } from '../outbox.ts';
 import { limitText } from '../snapshot.ts';

@@ -1,6 +1,6 @@
 import type { Snapshot } from '../../../events/values.ts';
 import { detach, soon } from '../guard.ts';
-import { afterWorking } from '../pauses.ts';
+import { afterWorking } from '../timing.ts';
 import { readExpansion, takeValue } from './reads.ts';
 import { mayReread } from './rereader.ts';
 import {

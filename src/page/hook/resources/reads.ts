@@ -2,12 +2,12 @@ import type { Command, Expansion } from '../../../events/commands.ts';
 import type { BodyOf } from '../../../events/events.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { describeError, wrapperCallerSource } from '../errors.ts';
+import { Scoped } from '../guard.ts';
 import { intercept, observe } from '../intercept.ts';
 import { now } from '../natives.ts';
 import { emit } from '../outbox.ts';
-import { afterWorking } from '../pauses.ts';
-import { Scoped } from '../scoped.ts';
 import { limitText, snapshotState } from '../snapshot.ts';
+import { afterWorking } from '../timing.ts';
 import { isCurrent, noteError, noteReading, type Resource, resources } from './store.ts';
 
 export const STALL_MS = 5000;

@@ -1,7 +1,7 @@
 import type { CaptureOptions } from '../../../events/commands.ts';
-import { activity } from '../activity.ts';
 import { detach, later, pause } from '../guard.ts';
 import { elapsed } from '../natives.ts';
+import { activity } from '../timing.ts';
 import { readResource, STALL_MS } from './reads.ts';
 import { type Resource, resources } from './store.ts';
 

@@ -4,12 +4,10 @@ import type { Snapshot } from '../../../events/values.ts';
 import { describeError } from '../errors.ts';
 import { type Foreign, peek } from '../guard.ts';
 import { elapsed, now } from '../natives.ts';
-import { emit, isAttached } from '../outbox.ts';
-import { workingTime } from '../pauses.ts';
-import { noteUse } from '../presence.ts';
+import { emit, isAttached, noteUse } from '../outbox.ts';
 import { limitText } from '../snapshot.ts';
-import { currentTask } from '../tasks.ts';
-import { currentCall } from '../tools/current-call.ts';
+import { currentTask, workingTime } from '../timing.ts';
+import { currentCall } from '../tools/execute.ts';
 import { Waits } from './waits.ts';
 
 /** How many removed resources' last values are kept, in case their URIs are registered again. */

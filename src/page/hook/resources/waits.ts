@@ -1,9 +1,8 @@
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
-import { activity } from '../activity.ts';
 import { later } from '../guard.ts';
 import { elapsed } from '../natives.ts';
 import { emit, isAttached } from '../outbox.ts';
-import { afterWorking, workingTime } from '../pauses.ts';
+import { activity, afterWorking, workingTime } from '../timing.ts';
 
 // What does not happen leaves no event. The page keeps the time and says so, so that a recording needs no clock.
 

@@ -3,7 +3,7 @@ import { toolKey } from '../../../events/digest.ts';
 import { guard, later, listen, peek } from '../guard.ts';
 import type { Proceed } from '../intercept.ts';
 import { apply, nativeAddListener } from '../natives.ts';
-import { rootOf, type Tool, tools } from './registry.ts';
+import { type RegisteredTool, rootOf, tools } from './registry.ts';
 
 // DevTools' `debug` stops in every function made from the same code, and a library makes all its tools' handlers so.
 // The breakpoint is therefore set only for the moment in which this tool's handler is entered.
@@ -18,7 +18,7 @@ function breakIn(handlers: unknown[], { debug, undebug }: ConsoleUtilities): () 
 }
 
 /** `proceed`, made to pause on entering the tool's handler if that was asked for. */
-export function pausingIfAsked(tool: Tool, proceed: Proceed, handler: () => unknown): Proceed {
+export function pausingIfAsked(tool: RegisteredTool, proceed: Proceed, handler: () => unknown): Proceed {
   const utilities = requests.size > 0 && !tool.form ? requests.get(toolKey(tool.ref)) : undefined;
   if (!utilities) return proceed;
   requests.delete(toolKey(tool.ref));

@@ -1,33 +1,55 @@
 import type { BodyOf } from '../../../events/events.ts';
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import type { ErrorInfo, Snapshot } from '../../../events/values.ts';
-import { activity, noteAction } from '../activity.ts';
 import { describeError } from '../errors.ts';
 import { later, peek } from '../guard.ts';
-import { elapsed } from '../natives.ts';
+import { apply, elapsed, nativeAddListener } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { limitText, snapshot } from '../snapshot.ts';
-import { knownTask, splitTask } from '../tasks.ts';
-import { startClock, stopClock } from './overdue.ts';
+import { activity, knownTask, noteAction, splitTask, workingTime } from '../timing.ts';
+import { formAttribute, hasNativeForms, type RegisteredTool, rootOf } from './registry.ts';
 
 type Start = Omit<BodyOf<'call-start'>, 'type' | 'call' | 'time'> & { time?: number };
 type Status = BodyOf<'call-end'>['status'];
 
 let lastNumber = 0;
-/** By number, when each running call began or was last resumed. */
-const running = new Map<number, number>();
+/** The calls that are running, in the order in which they began or were resumed. */
+const running = new Map<number, { since: number; deadline: number }>();
+let isTimerSet = false;
 const lastEnded = { call: 0, at: -Infinity, hadRival: false };
 
 /** The call that alone can explain what happens now: the only one running, or one that ended within `reach`. */
 export function onlyCall(reach: number): number | 'none' | 'several' {
   const time = elapsed();
-  const calls = [...running].filter(([, since]) => time - since < OVERDUE_CALL_MS).map(([call]) => call);
+  const calls = [...running].filter(([, { since }]) => time - since < OVERDUE_CALL_MS).map(([call]) => call);
   if (time - lastEnded.at < reach) calls.push(...(lastEnded.hadRival ? [0, 0] : [lastEnded.call]));
   return calls.length > 1 ? 'several' : (calls[0] ?? 'none');
 }
 
+/** The page keeps the time, so that a recording needs no clock to tell which calls hung. */
+function reportOverdue(): void {
+  isTimerSet = false;
+  for (const [call, { deadline }] of running) {
+    const wait = deadline - workingTime();
+    if (wait > 0) return setTimer(wait);
+    running.delete(call);
+    emit({ type: 'call-overdue', call });
+  }
+}
+
+/** All calls share one timer: one for each would be a large part of what recording a call costs. */
+function setTimer(wait: number): void {
+  isTimerSet = true;
+  later(reportOverdue, Math.ceil(wait));
+}
+
+function markRunning(call: number, since: number): void {
+  running.set(call, { since, deadline: workingTime() + OVERDUE_CALL_MS });
+  if (!isTimerSet) setTimer(OVERDUE_CALL_MS);
+}
+
 /** One row of the log. Whichever layer learns of the outcome first ends it. */
-export class Call {
+export class CallRecorder {
   status: Status | undefined;
   output: Snapshot | undefined;
   /** Ends the wait that an override has put the call in. */
@@ -49,11 +71,10 @@ export class Call {
     this.trace = start.trace;
     this.#startedAt = activity.lastCallStart = startedAt;
     activity.runningCalls += 1;
-    running.set(this.ref.call, startedAt);
+    markRunning(this.ref.call, startedAt);
     noteAction();
     splitTask();
     emit({ type: 'call-start', call: this.ref.call, ...start });
-    startClock(this.ref.call);
   }
 
   setWaiting(waiting: boolean): void {
@@ -61,10 +82,8 @@ export class Call {
     this.#waiting = waiting;
     activity.runningCalls += waiting ? -1 : 1;
     if (waiting) running.delete(this.ref.call);
-    else running.set(this.ref.call, elapsed());
+    else markRunning(this.ref.call, elapsed());
     emit({ type: 'call-waiting', call: this.ref.call, waiting });
-    if (waiting) stopClock(this.ref.call);
-    else startClock(this.ref.call);
   }
 
   /** `unwatched` says that no outer layer will report whether the runtime could serialise the result. */
@@ -119,7 +138,6 @@ export class Call {
   #end(status: Status, error?: ErrorInfo, duration = elapsed() - this.#startedAt): void {
     if (this.status) return;
     this.status = status;
-    stopClock(this.ref.call);
     running.delete(this.ref.call);
     lastEnded.hadRival = lastEnded.at > this.#startedAt;
     lastEnded.call = this.ref.call;
@@ -140,4 +158,18 @@ export class Call {
       navigates,
     });
   }
+}
+
+/** By form: the calls that wait for the person to submit it. */
+const waiting = new WeakMap<EventTarget, CallRecorder[]>();
+
+function onSubmit({ target }: Event): void {
+  for (const call of (target && waiting.get(target)?.splice(0)) ?? []) call.setWaiting(false);
+}
+
+export function awaitSubmission({ form, context }: RegisteredTool, call: CallRecorder): void {
+  if (!form || hasNativeForms(context) || formAttribute(form, 'toolautosubmit') !== null) return;
+  call.setWaiting(true);
+  waiting.set(form, [...(waiting.get(form) ?? []).filter(({ status }) => !status), call]);
+  apply(nativeAddListener, rootOf(form), ['submit', onSubmit, { capture: true, passive: true }]);
 }

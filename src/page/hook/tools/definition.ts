@@ -3,7 +3,7 @@ import type { Snapshot } from '../../../events/values.ts';
 import { type Foreign, guard, hasMethod, isObject, peek } from '../guard.ts';
 import { callOriginal } from '../intercept.ts';
 import { getOwnPropertyDescriptor, parse, stringify } from '../natives.ts';
-import { limitText, NOT_RUN, snapshot } from '../snapshot.ts';
+import { holdsPageCode, limitText, snapshot } from '../snapshot.ts';
 
 const SIDES = { inputSchema: 'input', outputSchema: 'output' } as const;
 
@@ -31,8 +31,7 @@ const MEMBERS = ['name', 'title', 'description', 'annotations', 'inputSchema', '
 
 /** A member that page code has a hand in is turned into data, so that the code does not run again for the runtime. */
 function asData(member: unknown): unknown {
-  if (!isObject(member) || isFromLibrary(member)) return member;
-  if (!snapshot(member, DEFINITION_SIZE, 'never').marks?.some(({ label }) => label === NOT_RUN)) return member;
+  if (!isObject(member) || isFromLibrary(member) || !holdsPageCode(member, DEFINITION_SIZE)) return member;
   return guard((): unknown => parse(stringify(member))) ?? member;
 }
 

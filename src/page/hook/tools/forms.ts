@@ -1,8 +1,10 @@
+import { nativeContext } from '../contexts.ts';
 import { type Foreign, guard, later, listen, peek } from '../guard.ts';
 import { intercept, observe } from '../intercept.ts';
-import { NativePromise } from '../natives.ts';
+import { NativePromise, parse } from '../natives.ts';
+import { emit } from '../outbox.ts';
 import { snapshot } from '../snapshot.ts';
-import { Call } from './call.ts';
+import { CallRecorder } from './call.ts';
 import { findInvocation } from './invocation.ts';
 import { elementsOf, findForm, formAttribute, tools } from './registry.ts';
 
@@ -10,7 +12,7 @@ import { elementsOf, findForm, formAttribute, tools } from './registry.ts';
 // With toolautosubmit, `submit` or `invalid` comes before `toolactivated`; without, after.
 
 interface FormCall {
-  call: Call;
+  call: CallRecorder;
   /** The caller is page script or the panel, whose promise tells the outcome best. */
   watched: boolean;
   activated: boolean;
@@ -55,7 +57,8 @@ function begin(form: HTMLFormElement): FormCall {
   const name = formAttribute(form, 'toolname') ?? '';
   const invocation = findInvocation(name);
   const call =
-    invocation?.claim() ?? new Call({ name, caller: 'agent', input: snapshot(readFields(form)), fromFields: true });
+    invocation?.claim() ??
+    new CallRecorder({ name, caller: 'agent', input: snapshot(readFields(form)), fromFields: true });
   const formCall = { call, watched: invocation !== undefined, activated: false, answered: false };
   calls.get(form)?.call.replaced();
   calls.set(form, formCall);
@@ -167,4 +170,15 @@ export function watchNativeForms(context: Foreign): void {
     if (event instanceof Event) onRespond(event, response);
     return result;
   });
+}
+
+/** When a call's page is left, the browser answers its agent with a list of the next page's JSON-LD blocks that parse. */
+export function reportPageData(): void {
+  if (!nativeContext()) return;
+  if (document.readyState === 'loading') return void listen(document, 'DOMContentLoaded', reportPageData);
+  const scripts = [...document.querySelectorAll('script[type]')];
+  const blocks = scripts
+    .filter((script) => script.getAttribute('type') === 'application/ld+json')
+    .map((script) => guard((): unknown => parse(script.textContent)));
+  emit({ type: 'page-data', value: snapshot(blocks.filter((block) => block !== undefined)) });
 }

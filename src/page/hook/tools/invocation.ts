@@ -1,23 +1,27 @@
 import { toolKey } from '../../../events/digest.ts';
 import type { BodyOf, ToolRef } from '../../../events/events.ts';
 import type { Snapshot } from '../../../events/values.ts';
-import { describeError } from '../errors.ts';
-import { guard, isObject } from '../guard.ts';
+import { isElsewhere, slotOf } from '../contexts.ts';
+import { describeError, wrapperCallerSource } from '../errors.ts';
+import { type Foreign, guard, isObject, peek, Scoped } from '../guard.ts';
+import { intercept, observe, type Proceed } from '../intercept.ts';
 import { elapsed, now, parse } from '../natives.ts';
 import { emit } from '../outbox.ts';
-import { snapshot, snapshotInput } from '../snapshot.ts';
-import { Call } from './call.ts';
-import { awaitSubmission } from './polyfill-forms.ts';
+import { limitText, snapshot, snapshotInput } from '../snapshot.ts';
+import { awaitSubmission, CallRecorder } from './call.ts';
+import { checkInputForm } from './deprecations.ts';
 import { tools } from './registry.ts';
 
-export type CallOrigin = Pick<BodyOf<'call-start'>, 'caller' | 'source' | 'run' | 'message'>;
+// The outer layer of a call: who asked for it, and what they got back.
+
+type CallOrigin = Pick<BodyOf<'call-start'>, 'caller' | 'source' | 'run' | 'message'>;
 
 /** Invocations that have not reached their tool yet, oldest first. */
 const unclaimed = new Set<Invocation>();
 /** The MCP requests among them. A server runs one at once, so it overtakes calls that go through the browser. */
 const requests = new Set<Invocation>();
 
-export function parseIfJson(value: unknown): unknown {
+function parseIfJson(value: unknown): unknown {
   const parsed = typeof value === 'string' ? guard((): unknown => parse(value)) : undefined;
   return isObject(parsed) ? parsed : value;
 }
@@ -27,7 +31,7 @@ export function parseIfJson(value: unknown): unknown {
  * The tool's `execute` claims it and logs the call. If nothing does, this logs the call itself.
  */
 export class Invocation {
-  call: Call | undefined;
+  call: CallRecorder | undefined;
   /** The context methods that it has passed through. */
   readonly layers = new Set<unknown>();
   readonly ref: ToolRef;
@@ -59,10 +63,10 @@ export class Invocation {
     if (tool?.wrapped === false && !this.call) awaitSubmission(tool, this.#ensureCall());
   }
 
-  claim(details: Partial<BodyOf<'call-start'>> = {}): Call {
+  claim(details: Partial<BodyOf<'call-start'>> = {}): CallRecorder {
     this.#claimed = true;
     this.forget();
-    this.call ??= new Call({ ...this.ref, ...this.#origin, input: this.input, ...details });
+    this.call ??= new CallRecorder({ ...this.ref, ...this.#origin, input: this.input, ...details });
     return this.call;
   }
 
@@ -104,8 +108,11 @@ export class Invocation {
     return true;
   }
 
-  #ensureCall(): Call {
-    this.call ??= new Call({ ...this.ref, ...this.#origin, input: this.input, time: this.#time }, this.#startedAt);
+  #ensureCall(): CallRecorder {
+    this.call ??= new CallRecorder(
+      { ...this.ref, ...this.#origin, input: this.input, time: this.#time },
+      this.#startedAt,
+    );
     return this.call;
   }
 }
@@ -127,4 +134,76 @@ export function findInvocation(name: string, input?: Snapshot, skipLayer?: unkno
     likeliest ??= invocation;
   }
   return likeliest;
+}
+
+interface Request {
+  tool: unknown;
+  input: unknown;
+  signal?: unknown;
+}
+
+const layers = new WeakMap<Foreign, Record<string, object>>();
+
+/** One identity for each method of each context. */
+export function layerOf(context: Foreign, method: string): object {
+  const methods = layers.get(context) ?? {};
+  layers.set(context, methods);
+  return (methods[method] ??= {});
+}
+
+/** The invocation whose runtime method is on the stack now. */
+export const passing = new Scoped<Invocation>();
+
+/** The invocation that this is an inner layer of, if any. */
+function outerInvocation(name: string, input: unknown, layer: object): Invocation | undefined {
+  if (passing.current?.ref.name === name && !passing.current.isClaimed) return passing.current;
+  const candidate = findInvocation(name, undefined, layer) && snapshotInput(input);
+  const found = candidate && findInvocation(name, candidate, layer);
+  return found?.input.json === candidate?.json ? found : undefined;
+}
+
+function invoke(proceed: Proceed, context: Foreign, method: string, request: Request): unknown {
+  const given = typeof request.tool === 'string' ? request.tool : peek(request.tool, 'name');
+  if (typeof given !== 'string') return proceed();
+  const name = limitText(given);
+  const input = parseIfJson(request.input) ?? {};
+  const layer = layerOf(context, method);
+  const outer = outerInvocation(name, input, layer);
+  outer?.layers.add(layer);
+  if (outer) return proceed();
+
+  const source = wrapperCallerSource();
+  if (isObject(request.tool)) checkInputForm(context, request.input, source);
+  if (isElsewhere(request.tool)) {
+    emit({ type: 'call-sent', name, input: snapshotInput(input), source });
+    return proceed();
+  }
+  const invocation = new Invocation({ name, slot: slotOf(context) }, input, { caller: 'page', source });
+  invocation.layers.add(layer);
+  invocation.startIfUnwrapped();
+  const { signal } = request;
+  const cancel = (): void => guard(() => invocation.cancelled());
+  const abort = isObject(signal) && signal instanceof EventTarget ? signal : undefined;
+  abort?.addEventListener('abort', cancel);
+  return observe(() => passing.during(invocation, proceed), {
+    returned(delivered) {
+      abort?.removeEventListener('abort', cancel);
+      invocation.resolved(delivered);
+    },
+    threw(error) {
+      abort?.removeEventListener('abort', cancel);
+      if (peek(signal, 'aborted')) invocation.cancelled();
+      invocation.rejected(error);
+    },
+  });
+}
+
+/** Wraps the methods by which page script calls a tool, to learn who called and what they got. */
+export function wrapCallMethods(context: object): void {
+  intercept(context, 'executeTool', (proceed, [tool, input, options], self) =>
+    invoke(proceed, self, 'executeTool', { tool, input, signal: peek(options, 'signal') }),
+  );
+  intercept(context, 'callTool', (proceed, [params], self) =>
+    invoke(proceed, self, 'callTool', { tool: peek(params, 'name'), input: peek(params, 'arguments') }),
+  );
 }

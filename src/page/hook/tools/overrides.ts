@@ -1,13 +1,14 @@
+import { Channel } from '../../../events/channel.ts';
 import type { BodyOf } from '../../../events/events.ts';
 import type { Decision, OverrideRule, PrivateCommand } from '../../../events/overrides.ts';
 import { describeError } from '../errors.ts';
-import { guard, later, peek } from '../guard.ts';
+import { guard, later, peek, soon } from '../guard.ts';
 import type { Proceed } from '../intercept.ts';
-import { NativePromise, parse } from '../natives.ts';
+import { apply, getOwnPropertyDescriptor, NativePromise, parse } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { snapshot } from '../snapshot.ts';
-import type { Call } from './call.ts';
-import type { Tool } from './registry.ts';
+import type { CallRecorder } from './call.ts';
+import type { RegisteredTool } from './registry.ts';
 
 type Report = Omit<BodyOf<'call-overridden'>, 'type' | 'time' | 'call' | 'kind'>;
 
@@ -15,7 +16,7 @@ type Report = Omit<BodyOf<'call-overridden'>, 'type' | 'time' | 'call' | 'kind'>
 interface Overridden {
   name: string;
   rule: OverrideRule;
-  call: Call | undefined;
+  call: CallRecorder | undefined;
   signal: unknown;
 }
 
@@ -91,7 +92,12 @@ async function holdResult(overridden: Overridden, run: () => unknown): Promise<u
   return outcome.value;
 }
 
-async function perform(name: string, call: Call | undefined, proceed: Proceed, given: unknown[]): Promise<unknown> {
+async function perform(
+  name: string,
+  call: CallRecorder | undefined,
+  proceed: Proceed,
+  given: unknown[],
+): Promise<unknown> {
   if (arrival) await arrival.promise;
   const rule = rules[name];
   if (!rule) return proceed();
@@ -126,14 +132,14 @@ async function perform(name: string, call: Call | undefined, proceed: Proceed, g
  * With an override nothing is thrown from here, since a wrapper that faults falls back on the real tool.
  */
 export function underOverride(
-  { ref: { name }, form }: Tool,
+  { ref: { name }, form }: RegisteredTool,
   proceed: Proceed,
   given: unknown[],
-  log: (start: (call: Call) => unknown) => unknown,
+  log: (start: (call: CallRecorder) => unknown) => unknown,
 ): unknown {
   if (form || (!arrival && !rules[name])) return log(() => proceed());
   let result: Promise<unknown> | undefined;
-  const start = (call?: Call): Promise<unknown> => (result ??= perform(name, call, proceed, given));
+  const start = (call?: CallRecorder): Promise<unknown> => (result ??= perform(name, call, proceed, given));
   return guard(() => log(start)) ?? start();
 }
 
@@ -153,4 +159,21 @@ export function obeyPrivately(command: PrivateCommand): void {
     if (command.type === 'decide' && waiting?.call?.ref.call === command.call) waiting.end(command.decision);
     else if (waiting && rules[waiting.name]?.kind !== waiting.rule.kind) waiting.end(CONTINUE);
   }
+}
+
+/**
+ * Hands the relay an event target that is in no tree. Both run before any page script, so the page never holds it, and
+ * can neither hear nor dispatch what goes through it.
+ */
+export function openPrivateLine(obey: (command: PrivateCommand) => void): void {
+  // In a document that is already running, page script could take the line.
+  if (document.readyState !== 'loading' && location.protocol !== 'about:') return;
+  const line = new EventTarget();
+  const detailOf = Reflect.get(getOwnPropertyDescriptor(CustomEvent.prototype, 'detail') ?? {}, 'get') as () => string;
+  line.addEventListener(Channel.command, (event) => {
+    const json = apply(detailOf, event, []);
+    // Not now: any page code that ran inside this listener would find the line in `window.event`.
+    soon(() => obey(parse(json) as PrivateCommand));
+  });
+  dispatchEvent(new FocusEvent(Channel.line, { relatedTarget: line }));
 }

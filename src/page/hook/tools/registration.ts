@@ -1,55 +1,19 @@
-import type { Caller } from '../../../events/events.ts';
 import { exposedContexts, nativeContext, slotOf } from '../contexts.ts';
 import { callerSource, describeError } from '../errors.ts';
-import { type Foreign, guard, hasMethod, isObject, listen, peek } from '../guard.ts';
-import { intercept, isWrapper, observe, type Observer, type Proceed, withWrapped } from '../intercept.ts';
+import { type Foreign, guard, hasMethod, isObject, listen, peek, Scoped } from '../guard.ts';
+import { type Around, intercept, isWrapper, observe, type Observer, type Proceed, withWrapped } from '../intercept.ts';
 import { now } from '../natives.ts';
-import { emit, isAttached } from '../outbox.ts';
-import { noteUse } from '../presence.ts';
-import { Scoped } from '../scoped.ts';
-import { limitText, snapshotInput } from '../snapshot.ts';
-import { pausingIfAsked } from './breaks.ts';
-import { Call } from './call.ts';
-import { documentTrace, executeAs } from './current-call.ts';
+import { emit, noteUse } from '../outbox.ts';
+import { limitText } from '../snapshot.ts';
 import { defineFrom, hasLibrarySchema, originsIn, readMembers } from './definition.ts';
 import { checkAlias, reportDeprecated } from './deprecations.ts';
-import { findInvocation } from './invocation.ts';
-import { listedNow, relist } from './listing.ts';
-import { explainChange } from './native-changes.ts';
-import { underOverride } from './overrides.ts';
-import { awaitSubmission, formBehind } from './polyfill-forms.ts';
+import { execute } from './execute.ts';
+import { explainChange, listedNow, relist } from './listing.ts';
 import { rejectedForms } from './refused-forms.ts';
-import { addTool, formIndexOf, removeTool, type Tool, tools, unconfirmed } from './registry.ts';
+import { addTool, formBehind, formIndexOf, type RegisteredTool, removeTool, tools, unconfirmed } from './registry.ts';
 
 /** True inside a runtime's own method, whose calls to an inner context are mirrors, not the page's doing. */
 const insideRuntime = new Scoped<true>();
-
-/** With no native WebMCP, a caller that we did not see is page script too. */
-function leavesPage({ context }: Tool, caller: Caller | undefined): boolean {
-  return caller === 'page' ? context === nativeContext() : caller !== undefined || nativeContext() !== undefined;
-}
-
-function execute(tool: Tool, start: (call: Call) => unknown, [args, options]: unknown[]): unknown {
-  const input = snapshotInput(args);
-  const signal = peek(options, 'signal');
-  const abortable = isObject(signal) || undefined;
-  const invocation = findInvocation(tool.ref.name, input);
-  const details = { ...tool.ref, input, abortable, trace: isAttached() ? documentTrace() : undefined };
-  const call = invocation?.claim(details) ?? new Call({ ...details, caller: 'agent' });
-  if (abortable) listen(signal, 'abort', () => call.cancelled());
-  const observer = {
-    returned: (result: unknown) => call.returned(result, !invocation),
-    threw: (error: unknown) => call.toolThrew(error, peek(signal, 'reason')),
-  };
-  const result = executeAs(
-    call,
-    () => start(call),
-    observer,
-    () => leavesPage(tool, invocation?.caller),
-  );
-  awaitSubmission(tool, call);
-  return result;
-}
 
 function isMirror(context: Foreign, descriptor: unknown): boolean {
   if (insideRuntime.current || isWrapper(peek(descriptor, 'execute'))) return true;
@@ -60,7 +24,7 @@ function isMirror(context: Foreign, descriptor: unknown): boolean {
 }
 
 /** The older runtimes answer a registration with `{ unregister }`. */
-function watchHandle(tool: Tool, handle: Foreign): void {
+function watchHandle(tool: RegisteredTool, handle: Foreign): void {
   if (!Object.hasOwn(handle, 'unregister')) return;
   intercept(handle, 'unregister', (proceed) => {
     const result = insideRuntime.during(true, proceed);
@@ -69,7 +33,7 @@ function watchHandle(tool: Tool, handle: Foreign): void {
   });
 }
 
-function onAbort(tool: Tool): void {
+function onAbort(tool: RegisteredTool): void {
   explainChange(tool.context);
   // The runtimes from before getTools ignore the signal.
   if (hasMethod(tool.context, 'listTools') && !hasMethod(tool.context, 'getTools')) relist(tool.context);
@@ -96,7 +60,7 @@ function beginRegistration(context: Foreign, descriptor: unknown, options?: unkn
   const ref = { name, slot: slotOf(context) };
   const form = formBehind(context, name, members['description']);
   const exposedTo = guard(() => originsIn(options));
-  const tool: Tool = { ref, context, definition: defineFrom(members), wrapped: true, form, exposedTo };
+  const tool: RegisteredTool = { ref, context, definition: defineFrom(members), wrapped: true, form, exposedTo };
 
   const confirm = (handle?: unknown): void => {
     if (isObject(handle)) watchHandle(tool, handle);
@@ -120,18 +84,11 @@ function beginRegistration(context: Foreign, descriptor: unknown, options?: unkn
     });
     listen(signal, 'abort', () => emit({ type: 'rejection-ended', ...ref, error: describeError(error) }));
   };
-  const observed = isObject(descriptor)
-    ? withWrapped(
-        descriptor,
-        'execute',
-        (run, given) => {
-          guard(confirm);
-          const proceed = pausingIfAsked(tool, run, () => peek(descriptor, 'execute'));
-          return underOverride(tool, proceed, given, (start) => execute(tool, start, given));
-        },
-        alreadyRead,
-      )
-    : descriptor;
+  const onExecute: Around = (run, given) => {
+    guard(confirm);
+    return execute(tool, run, given, () => peek(descriptor, 'execute'));
+  };
+  const observed = isObject(descriptor) ? withWrapped(descriptor, 'execute', onExecute, alreadyRead) : descriptor;
   unconfirmed.add(tool);
   return { observed, returned: confirm, threw: refuse };
 }
@@ -179,7 +136,7 @@ function clear(proceed: Proceed, _args: unknown[], context: Foreign): unknown {
 }
 
 /** Returns false if the context's registrations cannot be observed. */
-export function watchRegistrations(context: object): boolean {
+export function wrapRegistration(context: object): boolean {
   intercept(context, 'unregisterTool', unregister);
   intercept(context, 'provideContext', provide);
   intercept(context, 'clearContext', clear);

@@ -4,11 +4,11 @@ import { toolKey } from '../../../events/digest.ts';
 import type { ToolRef } from '../../../events/events.ts';
 import { UNNAMED_CONTROLS } from '../../../events/limits.ts';
 import type { Snapshot } from '../../../events/values.ts';
-import { type Foreign, guard } from '../guard.ts';
-import { emit } from '../outbox.ts';
-import { noteToolCount } from '../presence.ts';
+import { nativeContext } from '../contexts.ts';
+import { type Foreign, guard, peek } from '../guard.ts';
+import { emit, noteToolCount } from '../outbox.ts';
 
-export interface Tool {
+export interface RegisteredTool {
   ref: ToolRef;
   /** The context that holds it, through which it is run. */
   context: Foreign;
@@ -19,9 +19,9 @@ export interface Tool {
   exposedTo?: string[];
 }
 
-export const tools = new Map<string, Tool>();
+export const tools = new Map<string, RegisteredTool>();
 /** Registrations that the runtime has not answered yet. */
-export const unconfirmed = new Set<Tool>();
+export const unconfirmed = new Set<RegisteredTool>();
 
 const FILLABLE = ':is(input, select, textarea):not(:disabled, [readonly], [hidden])';
 
@@ -40,7 +40,7 @@ function unnamedControls(form: HTMLFormElement): string[] | undefined {
   return tags.length > 0 ? tags : undefined;
 }
 
-export function addTool(tool: Tool, source?: Source, time?: number): void {
+export function addTool(tool: RegisteredTool, source?: Source, time?: number): void {
   tools.set(toolKey(tool.ref), tool);
   const form = tool.form ? true : undefined;
   const late = tool.wrapped || form ? undefined : true;
@@ -50,11 +50,11 @@ export function addTool(tool: Tool, source?: Source, time?: number): void {
   emit({ type: 'tool-added', ...tool.ref, definition, form, unnamed, late, exposedTo, source, time });
 }
 
-export function isLive(tool: Tool): boolean {
+export function isLive(tool: RegisteredTool): boolean {
   return tools.get(toolKey(tool.ref)) === tool;
 }
 
-export function removeTool(tool: Tool, reason: string, source?: Source): void {
+export function removeTool(tool: RegisteredTool, reason: string, source?: Source): void {
   if (!isLive(tool)) return;
   tools.delete(toolKey(tool.ref));
   emit({ type: 'tool-removed', ...tool.ref, reason, source });
@@ -91,4 +91,29 @@ export function elementsOf(form: HTMLFormElement): Element[] {
 
 export function rootOf(form: HTMLFormElement): Node {
   return Node.prototype.getRootNode.call(form);
+}
+
+// A polyfill makes tools of forms in one of two ways: it registers each like any other tool, or it finds them when listed.
+
+/** The browser makes the tools of this context's forms, and a registration of the same name is a rival. */
+export function hasNativeForms(context: Foreign): boolean {
+  const native = nativeContext();
+  return native !== undefined && (context === native || peek(context, 'native') === native);
+}
+
+/** The form that a registration stands for. A tool that only shares its name has another description. */
+export function formBehind(context: Foreign, name: string, description: unknown): HTMLFormElement | undefined {
+  const form = hasNativeForms(context) || typeof description !== 'string' ? undefined : findForm(name);
+  return form && formAttribute(form, 'tooldescription')?.trim() === String(description).trim() ? form : undefined;
+}
+
+let seenMarkup = '';
+
+/** True once after each change to the forms that declare a tool. A runtime that only lists them announces none. */
+export function haveFormsChanged(): boolean {
+  const forms = [...document.querySelectorAll('form[toolname]')];
+  const markup = forms.map((form) => Reflect.get(Element.prototype, 'outerHTML', form)).join('');
+  const isChanged = markup !== seenMarkup;
+  seenMarkup = markup;
+  return isChanged;
 }

@@ -6,14 +6,13 @@ import { callOriginal } from '../intercept.ts';
 import { parse } from '../natives.ts';
 import { reply } from '../outbox.ts';
 import { callOverMcp } from '../transport.ts';
-import { layerOf, passing } from './callers.ts';
-import { Invocation } from './invocation.ts';
+import { Invocation, layerOf, passing } from './invocation.ts';
 import { listOwnTools } from './listing.ts';
-import { type Tool, tools } from './registry.ts';
+import { type RegisteredTool, tools } from './registry.ts';
 
 type Run = Extract<Command, { type: 'run' }>;
 
-const running = new Map<string, AbortController>();
+const runs = new Map<string, AbortController>();
 
 function isFormatRefusal(error: unknown): boolean {
   return peek(error, 'name') === 'TypeError' || /parse input/i.test(String(peek(error, 'message')));
@@ -23,7 +22,7 @@ function isOriginRefusal(error: unknown): boolean {
   return origin === 'null' && /\borigin\b/i.test(String(peek(error, 'message')));
 }
 
-function dispatch(tool: Tool, json: string, signal: AbortSignal, start: () => Invocation): Promise<unknown> {
+function dispatch(tool: RegisteredTool, json: string, signal: AbortSignal, start: () => Invocation): Promise<unknown> {
   const enter = (target: Foreign, method: string, args: unknown[]): unknown => {
     signal.throwIfAborted();
     start().layers.add(layerOf(target, method));
@@ -57,7 +56,7 @@ export async function runTool({ run, name, slot, input, overMcp }: Run): Promise
     invocation.startIfUnwrapped();
     return invocation;
   };
-  running.set(run, controller);
+  runs.set(run, controller);
   // Some runtimes take no signal, or ignore it. The tool may then carry on, but nobody waits for it.
   listen(controller.signal, 'abort', () => start().cancelled());
   try {
@@ -72,10 +71,10 @@ export async function runTool({ run, name, slot, input, overMcp }: Run): Promise
     invocation?.forget();
     reply({ refuses: run });
   } finally {
-    running.delete(run);
+    runs.delete(run);
   }
 }
 
 export function cancelRun(run: string): void {
-  running.get(run)?.abort();
+  runs.get(run)?.abort();
 }

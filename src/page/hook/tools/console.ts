@@ -2,14 +2,14 @@ import { type Source, sourceOfStack } from '../../../common/stack.ts';
 import { isFaultLevel } from '../../../events/digest.ts';
 import type { BodyOf } from '../../../events/events.ts';
 import { CALL_LINES, EXCERPT_LENGTH } from '../../../events/limits.ts';
-import { type ConsoleMethod, tapConsole } from '../console.ts';
-import { CALLER_FRAMES, stackText } from '../errors.ts';
-import { formatLine, showValue } from '../excerpts.ts';
-import { coalesce, listen, peek, peekText } from '../guard.ts';
+import { CALLER_FRAMES, formatLine, showValue, stackText } from '../errors.ts';
+import { coalesce, guard, listen, peek, peekText } from '../guard.ts';
+import type { AnyFunction } from '../intercept.ts';
+import { apply, defineProperty, getOwnPropertyDescriptor } from '../natives.ts';
 import { emit, isAttached } from '../outbox.ts';
 import { noteDebugLine } from '../resources/debug-lines.ts';
 import { onlyCall } from './call.ts';
-import { callNamedIn, currentCall, isAnyAwaited, WHOLE_STACK } from './current-call.ts';
+import { callNamedIn, currentCall, isAnyAwaited, WHOLE_STACK } from './execute.ts';
 
 // The console lines and uncaught errors of calls, while DevTools is attached. The rest of the console is not recorded.
 
@@ -41,7 +41,7 @@ const reportOmitted = coalesce(() => {
 }, OMITTED_REPORT_MS);
 
 /** The call that a line belongs to. Without proof, that takes a call with no rival, and a place that is not known to poll. */
-function ownerOf(proven: number | undefined, place: string, reach: number): Pick<Line, 'call' | 'link'> | undefined {
+function callOfLine(proven: number | undefined, place: string, reach: number): Pick<Line, 'call' | 'link'> | undefined {
   if (proven !== undefined) return { call: proven, link: 'proven' };
   const call = onlyCall(reach);
   if (call === 'none' && !idlePlaces.has(place)) {
@@ -78,7 +78,7 @@ function onConsole(method: ConsoleMethod, given: unknown[]): void {
   if ((method === 'assert' && given[0]) || noteDebugLine(given)) return;
   const args = method === 'assert' ? ['Assertion failed:', ...given.slice(1)] : given;
   const stack = stackText(onConsole, isAnyAwaited() ? WHOLE_STACK : PLACE_FRAMES + CALLER_FRAMES);
-  const owner = ownerOf(currentCall(stack), stack.split('\n', PLACE_FRAMES).join(), 0);
+  const owner = callOfLine(currentCall(stack), stack.split('\n', PLACE_FRAMES).join(), 0);
   if (!owner) return;
   record(owner, levelOf(method), () => ({ text: formatLine(args), source: sourceOfStack(stack, CALLER_FRAMES) }));
 }
@@ -89,7 +89,7 @@ function onUncaught(thrown: unknown, prefix: string, fallback?: Source): void {
   const source = sourceOfStack(stack, CALLER_FRAMES) ?? fallback;
   const text = `${prefix} ${showValue(thrown)}`;
   const place = source ? `${source.url}:${source.line}:${source.column}` : text.slice(0, EXCERPT_LENGTH);
-  const owner = ownerOf(callNamedIn(stack) ?? currentCall(), place, LATE_ERROR_MS);
+  const owner = callOfLine(callNamedIn(stack) ?? currentCall(), place, LATE_ERROR_MS);
   if (owner) record(owner, 'uncaught', () => ({ text, source }));
 }
 
@@ -111,4 +111,59 @@ export function collectCallLines(on: boolean): void {
     untap?.();
     untap = undefined;
   }
+}
+
+const METHODS = ['debug', 'log', 'info', 'warn', 'error', 'assert', 'trace', 'dir', 'table'] as const;
+export type ConsoleMethod = (typeof METHODS)[number];
+type Listener = (method: ConsoleMethod, args: unknown[]) => void;
+
+const { call, bind } = Function.prototype as unknown as Record<'call' | 'bind', AnyFunction>;
+const callForEach = apply(bind, call, [Reflect.get(Array.prototype, 'forEach')]) as AnyFunction;
+
+/**
+ * A function that shows its arguments to `listener` and then calls `original`, with no script of ours on the stack by
+ * then. The console names the top script frame as a line's place, so an ordinary wrapper would take the page's.
+ * Here the built-in `forEach` takes both steps: it calls `step` twice, with the arguments as `this`.
+ */
+function tap(original: AnyFunction, listener: (args: unknown[]) => void): AnyFunction {
+  let heard: unknown[] | undefined;
+  const hear = (_step: unknown, args: unknown[]): void => {
+    guard(() => listener(args));
+    heard = args;
+  };
+  const step = new Proxy(original, {
+    get apply() {
+      const args = heard;
+      heard = undefined;
+      return args ? (apply(bind, apply, [undefined, original, console, args]) as AnyFunction) : hear;
+    },
+  });
+  const twoItems = Object.assign((_first: unknown, _second: unknown) => undefined, [0, 1]);
+  const tapped = apply(bind, new Proxy(twoItems, { apply: callForEach }), [step]) as AnyFunction;
+  for (const key of ['name', 'length'] as const) defineProperty(tapped, key, { value: original[key] });
+  return tapped;
+}
+
+/** Shows each console call to `listener`, until the result is called. */
+function tapConsole(listener: Listener): () => void {
+  let isOn = true;
+  let isListening = false;
+  const undo = METHODS.map((method) => {
+    const original: unknown = getOwnPropertyDescriptor(console, method)?.value;
+    if (typeof original !== 'function') return undefined;
+    const tapped = tap(original as AnyFunction, (args) => {
+      // A proxy that we look into may log in its turn.
+      if (!isOn || isListening) return;
+      isListening = true;
+      guard(() => listener(method, args));
+      isListening = false;
+    });
+    // Error trackers keep the original on their own wrapper.
+    Reflect.set(console, method, Object.assign(tapped, original));
+    return () => Reflect.get(console, method) === tapped && Reflect.set(console, method, original);
+  });
+  return () => {
+    isOn = false;
+    for (const step of undo) step?.();
+  };
 }

@@ -1,13 +1,20 @@
 import { labelOf } from '../../../events/call-label.ts';
+import type { Caller } from '../../../events/events.ts';
+import { nativeContext } from '../contexts.ts';
 import { stackText } from '../errors.ts';
-import { guard, isObject, soon } from '../guard.ts';
-import { type AnyFunction, observe, type Observer } from '../intercept.ts';
+import { guard, isObject, listen, peek, Scoped, soon } from '../guard.ts';
+import { type AnyFunction, observe, type Observer, type Proceed } from '../intercept.ts';
 import { apply, defineProperty, NativePromise } from '../natives.ts';
-import { Scoped } from '../scoped.ts';
-import type { Call } from './call.ts';
+import { isAttached } from '../outbox.ts';
+import { snapshotInput } from '../snapshot.ts';
+import { pausingIfAsked } from './breaks.ts';
+import { awaitSubmission, CallRecorder } from './call.ts';
+import { findInvocation } from './invocation.ts';
+import { underOverride } from './overrides.ts';
+import type { RegisteredTool } from './registry.ts';
 
-// Tells which call the running code belongs to. Its synchronous part is always known. A traced call is also known
-// after an `await`, in the microtasks that it queued at its start, and to DevTools in each request that it leads to.
+// Runs a tool's `execute`, and tells which call the running code belongs to. A call's synchronous part is always known.
+// With DevTools attached it is also known after an `await`, in the microtasks that it queued, and in its requests.
 
 /** V8 ends a stack with the async functions that await the running one. Ours has the call's number in its name. */
 const AWAITER = 'webmcpLensCall';
@@ -29,7 +36,7 @@ let queuing: number | undefined;
 let awaited = 0;
 let trace: string | undefined;
 
-export function documentTrace(): string {
+function documentTrace(): string {
   // A page's tests may have fixed `Math.random`.
   return (trace ??= crypto.getRandomValues(new Uint32Array(1))[0]?.toString(36) ?? '');
 }
@@ -50,7 +57,7 @@ export function currentCall(stack?: string): number | undefined {
 }
 
 /** Microtasks run in order, so those between two of ours were queued by what ran between the two that queued them. */
-function markMicrotasks(call: Call, depth: number): () => void {
+function markMicrotasks(call: CallRecorder, depth: number): () => void {
   let outer: number | undefined;
   let endNext: (() => void) | undefined;
   soon(() => {
@@ -69,7 +76,7 @@ function markMicrotasks(call: Call, depth: number): () => void {
 
 type Settle = (isFulfilled: boolean, outcome: unknown) => void;
 
-function awaitAs(call: Call, promise: Promise<unknown>, settle: Settle): void {
+function awaitAs(call: CallRecorder, promise: Promise<unknown>, settle: Settle): void {
   const name = `${AWAITER}${call.ref.call}`;
   const named = {
     [name]: async (): Promise<void> => {
@@ -127,7 +134,12 @@ function isPlainPromise(value: unknown): value is Promise<unknown> {
  * Runs a tool's `execute` as `call`, and reports how it ends. `leavesPage` says that the outcome travels on in a
  * later task, through the browser or a message, so that no page code can tell a promise that follows the tool's from it.
  */
-export function executeAs(call: Call, start: () => unknown, observer: Observer, leavesPage: () => boolean): unknown {
+export function executeAs(
+  call: CallRecorder,
+  start: () => unknown,
+  observer: Observer,
+  leavesPage: () => boolean,
+): unknown {
   if (call.trace === undefined) return observe(() => executing.during(call.ref.call, start), observer, true);
   const name = `${STARTER}${call.ref.call}`;
   const run = { [name]: (): unknown => executing.during(call.ref.call, start) }[name] as () => unknown;
@@ -157,4 +169,36 @@ export function executeAs(call: Call, start: () => unknown, observer: Observer, 
   }
   shareReaction(promise, settlers);
   return promise;
+}
+
+/** With no native WebMCP, a caller that we did not see is page script too. */
+function leavesPage({ context }: RegisteredTool, caller: Caller | undefined): boolean {
+  return caller === 'page' ? context === nativeContext() : caller !== undefined || nativeContext() !== undefined;
+}
+
+function record(tool: RegisteredTool, start: (call: CallRecorder) => unknown, [args, options]: unknown[]): unknown {
+  const input = snapshotInput(args);
+  const signal = peek(options, 'signal');
+  const abortable = isObject(signal) || undefined;
+  const invocation = findInvocation(tool.ref.name, input);
+  const details = { ...tool.ref, input, abortable, trace: isAttached() ? documentTrace() : undefined };
+  const call = invocation?.claim(details) ?? new CallRecorder({ ...details, caller: 'agent' });
+  if (abortable) listen(signal, 'abort', () => call.cancelled());
+  const observer = {
+    returned: (result: unknown) => call.returned(result, !invocation),
+    threw: (error: unknown) => call.toolThrew(error, peek(signal, 'reason')),
+  };
+  const result = executeAs(
+    call,
+    () => start(call),
+    observer,
+    () => leavesPage(tool, invocation?.caller),
+  );
+  awaitSubmission(tool, call);
+  return result;
+}
+
+/** What runs in place of a tool's `execute`. Every caller passes through it, and only here is the real error visible. */
+export function execute(tool: RegisteredTool, run: Proceed, given: unknown[], handler: () => unknown): unknown {
+  return underOverride(tool, pausingIfAsked(tool, run, handler), given, (start) => record(tool, start, given));
 }

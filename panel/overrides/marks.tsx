@@ -1,24 +1,48 @@
 // What the rest of the panel shows of overrides.
 import './overrides.css';
 import type { VNode } from 'preact';
-import { plural } from '../../src/common/format.ts';
+import { formatDuration, plural } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
 import { heldAt } from '../../src/engine/calls/calls.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
-import type { CallRow, Tool } from '../../src/engine/model/types.ts';
-import type { Override } from '../../src/engine/session/overrides.ts';
+import type { CallOverride, CallRow, Tool } from '../../src/engine/model/types.ts';
+import type { ToolOverride } from '../../src/engine/session/overrides.ts';
+import type { OverrideRule } from '../../src/events/overrides.ts';
 import { Button } from '../components/button.tsx';
 import { Icon, IconButton } from '../components/icon.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
 import { Checkbox, WarningTag } from '../components/parts.tsx';
 import { onDemand } from '../store/on-demand.ts';
 import { useStore } from '../store/store.ts';
-import { overrideInWords, ruleInWords } from './wording.ts';
+
+/** Follows the tool's name. */
+function ruleInWords(rule: OverrideRule): string {
+  if (rule.kind === 'delay') return `is delayed by ${formatDuration(rule.ms)}`;
+  return { result: 'returns your result', error: 'throws', hang: 'hangs', hold: 'is held' }[rule.kind];
+}
+
+function holdInWords({ decision, input, output, error }: CallOverride): string {
+  const hasRun = (output ?? error) !== undefined;
+  const edit = input ? ', and ran with other arguments' : '';
+  if (decision !== 'result' && decision !== 'error') return `It was held${edit}.`;
+  const verb = decision === 'result' ? 'answered' : 'failed';
+  return hasRun
+    ? `It was held${edit}. The tool ran, and then the call was ${verb} by hand.`
+    : `It was held, and ${verb} by hand. The tool did not run.`;
+}
+
+/** What an override did to one call. */
+function overrideInWords(override: CallOverride): string {
+  if (override.kind === 'hold') return holdInWords(override);
+  if (override.kind === 'delay') return `It was delayed by ${formatDuration(override.delay ?? 0)}.`;
+  const effects = { result: 'This result was given', error: 'This error was thrown', hang: 'It was made to hang' };
+  return `${effects[override.kind]} in place of the tool, which did not run.`;
+}
 
 /** Its parts need the JSON editor and the validator. */
 export const overrideKit = onDemand(() => import('./kit.ts'));
 
-function OverrideItem({ override: { origin, name, rule } }: { override: Override }): VNode {
+function OverrideItem({ override: { origin, name, rule } }: { override: ToolOverride }): VNode {
   const { isLive, liveModel, setOverride, showOverride } = useStore();
   const { tools, top } = surfaceOf(liveModel());
   const tool = tools.find((live) => live.name === name && live.document.origin === origin);

@@ -1,4 +1,3 @@
-export { CopyTest } from './copy-test.tsx';
-export { stepsOf } from '../../src/engine/replay/steps.ts';
+export { replaySteps } from '../../src/engine/replay/steps.ts';
 export { startReplay } from '../store/replay-run.ts';
-export { ReplayView } from './replay-view.tsx';
+export { CopyTest, ReplayView } from './replay-view.tsx';

@@ -2,17 +2,50 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { formatNumber } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
-import { tally } from '../../src/engine/replay/verdict.ts';
+import type { ReplayChoices } from '../../src/engine/recording/format.ts';
+import { evalCases, generateTest } from '../../src/engine/replay/generate.ts';
+import { tally } from '../../src/engine/replay/replay.ts';
+import type { ReplayStep } from '../../src/engine/replay/steps.ts';
 import { ConfirmRun, Question } from '../calls/question.tsx';
-import { Button } from '../components/button.tsx';
+import { Button, CopyButton } from '../components/button.tsx';
 import { IconButton } from '../components/icon.tsx';
 import { Split } from '../components/split.tsx';
 import { VirtualList } from '../components/virtual-list.tsx';
 import { type ReplayRun, startReplay } from '../store/replay-run.ts';
+import type { TestKind } from '../store/replays.ts';
 import { useStore } from '../store/store.ts';
-import { CopyTest } from './copy-test.tsx';
 import { StepDetail } from './step-detail.tsx';
 import { StepLine } from './step-line.tsx';
+
+/** A test is written in one go, and a much longer one would hold up the panel. */
+const TEST_CALLS = 1000;
+
+interface Props {
+  calls: number;
+  steps: () => readonly ReplayStep[];
+  choices: ReplayChoices;
+}
+
+export function CopyTest({ calls, steps, choices }: Props): VNode {
+  const { testKind } = useStore();
+  const kind = testKind.value;
+  const text = (): string => (kind === 'evals' ? evalCases(steps(), choices) : generateTest(kind, steps(), choices));
+  if (calls > TEST_CALLS) return <span class="muted">A test holds at most {formatNumber(TEST_CALLS)} calls</span>;
+  return (
+    <span class="copy-test">
+      <CopyButton label="Copy as test" text={text} />
+      <select
+        aria-label="Test framework"
+        value={kind}
+        onChange={(event) => (testKind.value = event.currentTarget.value as TestKind)}
+      >
+        <option value="puppeteer">Puppeteer</option>
+        <option value="playwright">Playwright</option>
+        <option value="evals">webmcp-evals</option>
+      </select>
+    </span>
+  );
+}
 
 function PendingQuestion({ run }: { run: ReplayRun }): VNode | null {
   const question = run.question.value;
@@ -35,7 +68,7 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
   const { isReplayShown } = store;
   const { entries, hasPlaceholders, choices } = run;
   const { current, isOver } = run.progress.value;
-  const statuses = entries.map((entry) => run.statusOf(entry));
+  const statuses = entries.map((entry) => run.stepStatus(entry));
   const firstFault = isOver ? statuses.findIndex((status) => status === 'different' || status === 'failed') : -1;
   const shown = run.picked.value ?? entries[firstFault] ?? entries[current];
   const again = (fromFreshPage: boolean): void =>

@@ -2,7 +2,7 @@ import './replay.css';
 import type { VNode } from 'preact';
 import { formatNumber } from '../../src/common/format.ts';
 import type { CallRow, Row } from '../../src/engine/model/types.ts';
-import type { Step } from '../../src/engine/replay/steps.ts';
+import type { ReplayStep } from '../../src/engine/replay/steps.ts';
 import { Button } from '../components/button.tsx';
 import { onDemand } from '../store/on-demand.ts';
 import { shownChoices } from '../store/replays.ts';
@@ -19,7 +19,7 @@ function Actions({ calls }: { calls: readonly CallRow[] }): VNode | null {
   const { shownLog, recording, reach } = store;
   const kit = replayKit();
   if (!kit) return null;
-  const steps = (): Step[] => kit.stepsOf(shownLog(), calls);
+  const steps = (): ReplayStep[] => kit.replaySteps(shownLog(), calls);
   const hasPlaceholders = recording.value?.header.shared === true;
   const choices = shownChoices(store);
   return (

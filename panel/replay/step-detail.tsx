@@ -1,19 +1,61 @@
 import type { VNode } from 'preact';
-import { type Difference, type PathStep } from '../../src/common/diff.ts';
+import { formatPath } from '../../src/common/diff-words.ts';
+import type { Difference, PathStep } from '../../src/common/diff.ts';
 import { clip } from '../../src/common/text.ts';
-import type { Comparison } from '../../src/engine/replay/comparison.ts';
-import { type Ignored, ignoring } from '../../src/engine/replay/choices.ts';
-import { describePattern } from '../../src/engine/replay/differences.ts';
+import { type CarriedValue, describeOrigin } from '../../src/engine/replay/carried-values.ts';
+import { describePattern, type Ignored, ignoring } from '../../src/engine/replay/differences.ts';
+import type { Comparison } from '../../src/engine/replay/outcome.ts';
 import { Outcome } from '../calls/outcome.tsx';
 import { Status } from '../calls/status.tsx';
 import { Button } from '../components/button.tsx';
 import { DiffView } from '../components/diff-view.tsx';
 import { IconButton } from '../components/icon.tsx';
-import { SnapshotSection } from '../components/json-tree.tsx';
-import { Section } from '../components/parts.tsx';
+import { SnapshotSection, Token } from '../components/json-tree.tsx';
+import { Checkbox, Section } from '../components/parts.tsx';
 import type { ReplayEntry, ReplayRun } from '../store/replay-run.ts';
-import { CarriedValues } from './carried-values.tsx';
 import { lookOf, StepTag } from './step-line.tsx';
+
+const HINT = 'Use what the page gives in this replay. Switched off, the next replay sends the recorded value.';
+
+/** The arguments of a step that came from the page, each with a switch. */
+function CarriedArguments({ run, entry }: { run: ReplayRun; entry: ReplayEntry }): VNode | null {
+  const index = entry.number - 1;
+  const carries = run.replay.carriedValues.usedBy(index);
+  const { choices } = run;
+  const { uncarried = [] } = choices.value;
+  const toggle = ({ text }: CarriedValue, isOn: boolean): void => {
+    const others = uncarried.filter((other) => other !== text);
+    choices.value = { ...choices.value, uncarried: isOn ? others : [...others, text] };
+  };
+  if (carries.length === 0) return null;
+  return (
+    <Section title="Carried values">
+      {carries.map((carry, key) => {
+        const isOn = !uncarried.includes(carry.text);
+        const live = isOn ? run.carriedValue(carry) : undefined;
+        const places = carry.uses.filter(({ step }) => step === index).map(({ path }) => formatPath(path));
+        return (
+          <div key={key} class="cluster" data-testid="carry">
+            <Checkbox checked={isOn} title={HINT} onChange={(checked) => toggle(carry, checked)}>
+              <span>
+                <code>{clip(places.join(', '), 80)}</code> from <code>{clip(describeOrigin(carry), 120)}</code>
+              </span>
+            </Checkbox>
+            <span class="code carried">
+              <Token value={carry.value} />
+              {live !== undefined && live !== carry.value && (
+                <>
+                  {' → '}
+                  <Token value={live} />
+                </>
+              )}
+            </span>
+          </div>
+        );
+      })}
+    </Section>
+  );
+}
 
 function describeIgnored({ tool, pattern }: Ignored): string {
   return clip(`${describePattern(pattern)}${tool === undefined ? '' : `, for ${tool}`}`);
@@ -116,7 +158,7 @@ export function StepDetail({ run, entry }: { run: ReplayRun; entry: ReplayEntry 
       {'reason' in state && (
         <p class={`notice ${state.phase === 'failed' ? 'error' : ''}`}>{clip(state.reason, 1000)}</p>
       )}
-      <CarriedValues run={run} entry={entry} />
+      <CarriedArguments run={run} entry={entry} />
       {state.phase === 'compared' && <Compared run={run} entry={entry} {...state} />}
       {status === 'different' && isOver && !run.fromFreshPage && (
         <p class="muted">The page kept its state from before the replay. “Reload and replay” starts it afresh.</p>

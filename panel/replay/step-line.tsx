@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import type { PathStep } from '../../src/common/diff.ts';
 import { summariseDifferences } from '../../src/common/diff-words.ts';
+import type { PathStep } from '../../src/common/diff.ts';
 import { clip } from '../../src/common/text.ts';
-import { hasFailed, type StepStatus } from '../../src/engine/replay/verdict.ts';
+import { hasFailed, type StepStatus } from '../../src/engine/replay/replay.ts';
 import { Icon, type IconName } from '../components/icon.tsx';
 import type { ReplayEntry, ReplayRun } from '../store/replay-run.ts';
 
@@ -23,7 +23,7 @@ const LOOKS: Record<Look, { icon: IconName; tone: string; words: string }> = {
 };
 
 export function lookOf(run: ReplayRun, entry: ReplayEntry): Look {
-  const status = run.statusOf(entry);
+  const status = run.stepStatus(entry);
   return status === 'same' && hasFailed(entry.state) ? 'failedAgain' : status;
 }
 

@@ -4,7 +4,7 @@ import { messageOf } from '../../src/common/text.ts';
 import { heldAt } from '../../src/engine/calls/calls.ts';
 import { isWhole, valueOf } from '../../src/engine/model/snapshots.ts';
 import type { CallRow, Tool } from '../../src/engine/model/types.ts';
-import type { Override } from '../../src/engine/session/overrides.ts';
+import type { ToolOverride } from '../../src/engine/session/overrides.ts';
 import type { OverrideRule } from '../../src/events/overrides.ts';
 import type { Snapshot } from '../../src/events/values.ts';
 import { LogState } from './log.ts';
@@ -37,7 +37,7 @@ export function holdKey({ document, number, override }: CallRow, held = override
 
 /** The overrides of the live page, and the calls that they hold. */
 export class OverrideState {
-  readonly overrides: ReadonlySignal<readonly Override[]>;
+  readonly overrides: ReadonlySignal<readonly ToolOverride[]>;
   readonly overridesOn: ReadonlySignal<boolean>;
   /** Why the latest change could not be made in full. */
   readonly overrideFault = signal<string | undefined>(undefined);
@@ -53,7 +53,7 @@ export class OverrideState {
   }
 
   /** A recording's tools have none. */
-  overrideOf = ({ document, name, form }: Tool): Override | undefined =>
+  overrideOf = ({ document, name, form }: Tool): ToolOverride | undefined =>
     this.#store.recording.value || form
       ? undefined
       : this.overrides.value.find((override) => override.origin === document.origin && override.name === name);

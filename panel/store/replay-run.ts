@@ -1,11 +1,16 @@
 import { batch, signal, type Signal } from '@preact/signals';
 import type { Difference } from '../../src/common/diff.ts';
 import type { ReplayChoices } from '../../src/engine/recording/format.ts';
-import { differencesIn } from '../../src/engine/replay/choices.ts';
-import type { Carry } from '../../src/engine/replay/origins.ts';
-import { type Question, Replay, type StepState } from '../../src/engine/replay/run.ts';
-import type { Step } from '../../src/engine/replay/steps.ts';
-import { statusOf, type StepStatus } from '../../src/engine/replay/verdict.ts';
+import type { CarriedValue } from '../../src/engine/replay/carried-values.ts';
+import { differencesIn } from '../../src/engine/replay/differences.ts';
+import {
+  type ReplayQuestion,
+  Replay,
+  stepStatus,
+  type StepState,
+  type StepStatus,
+} from '../../src/engine/replay/replay.ts';
+import type { ReplayStep } from '../../src/engine/replay/steps.ts';
 import type { LogState } from './log.ts';
 import type { ViewNavigation } from './navigation.ts';
 
@@ -15,7 +20,7 @@ type Stage = LogState &
 
 export interface ReplayEntry {
   number: number;
-  step: Step;
+  step: ReplayStep;
   state: StepState;
   /** The differences last worked out, and the choices that they were worked out with. */
   compared?: { choices: ReplayChoices; differences: Difference[] };
@@ -26,7 +31,7 @@ export class ReplayRun {
   /** They change in place, and `progress` says when. */
   readonly entries: ReplayEntry[];
   readonly progress = signal({ current: 0, isOver: false });
-  readonly question = signal<(Question & { answer: (agreed: boolean) => void }) | undefined>(undefined);
+  readonly question = signal<(ReplayQuestion & { answer: (agreed: boolean) => void }) | undefined>(undefined);
   /** The step that the person picked. Until then, the view shows the one most worth seeing. */
   readonly picked = signal<ReplayEntry | undefined>(undefined);
   readonly fromFreshPage: boolean;
@@ -40,7 +45,7 @@ export class ReplayRun {
 
   constructor(
     store: Stage,
-    steps: readonly Step[],
+    steps: readonly ReplayStep[],
     options: Pick<ReplayRun, 'fromFreshPage' | 'hasPlaceholders' | 'choices'>,
   ) {
     this.#store = store;
@@ -60,7 +65,7 @@ export class ReplayRun {
     });
   }
 
-  get steps(): Step[] {
+  get steps(): ReplayStep[] {
     return this.entries.map(({ step }) => step);
   }
 
@@ -76,12 +81,12 @@ export class ReplayRun {
   }
 
   /** Undefined until the replay has come to where the page gives it. */
-  carriedValue(carry: Carry): unknown {
+  carriedValue(carry: CarriedValue): unknown {
     return this.progress.value.current >= carry.step ? this.replay.values.get(carry) : undefined;
   }
 
-  statusOf(entry: ReplayEntry): StepStatus {
-    return statusOf(entry.state, this.differencesOf(entry));
+  stepStatus(entry: ReplayEntry): StepStatus {
+    return stepStatus(entry.state, this.differencesOf(entry));
   }
 
   async run(): Promise<void> {
@@ -97,7 +102,7 @@ export class ReplayRun {
     this.question.value?.answer(false);
   }
 
-  #ask(question: Question): Promise<boolean> {
+  #ask(question: ReplayQuestion): Promise<boolean> {
     return new Promise((resolve) => {
       const answer = (agreed: boolean): void => {
         this.question.value = undefined;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { stepsOf } from '../../src/engine/replay/steps.ts';
-import { TestBody } from '../../src/engine/replay/test-body.ts';
+import { TestBody } from '../../src/engine/replay/generate.ts';
+import { replaySteps } from '../../src/engine/replay/steps.ts';
 import * as library from '../../src/node/index.ts';
 import { useBrowser } from '../support/browsers.ts';
 import { runGenerated } from '../support/generated-test.ts';
@@ -44,7 +44,7 @@ function record(runtime: string, has: string[]) {
     .wait(5000)
     .add({ type: 'navigated', url: at('/c#d'), how: 'hash change' });
   story.call('where.c', {}, said('/c#d'));
-  return stepsOf(story.log, story.calls);
+  return replaySteps(story.log, story.calls);
 }
 
 const AsyncFunction = (async () => {}).constructor;

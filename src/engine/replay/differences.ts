@@ -1,12 +1,12 @@
-import { type Difference, diffValues, type Path } from '../../common/diff.ts';
 import { formatPath } from '../../common/diff-words.ts';
+import { type Difference, diffValues, type Path } from '../../common/diff.ts';
 import { writeExact } from '../../common/exact-json.ts';
 import { canonical, dig, isRecord, membersOf } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { clip } from '../../common/text.ts';
-import { isIdKey, isSameKind } from './kinds.ts';
-import type { Outcome } from './outcome.ts';
-import { keyOf } from './values.ts';
+import type { ReplayChoices } from '../recording/format.ts';
+import type { Comparison, CallOutcome } from './outcome.ts';
+import { isIdKey, isSameKind, isTime, lastKey } from './values.ts';
 
 export const SIGNS = { add: '+', remove: '-', replace: '~' };
 /** More keys than this that are new in one object are not matched up with the old ones. */
@@ -51,15 +51,15 @@ function reconcile(expected: unknown, actual: unknown, tolerates: Tolerance, pat
 }
 
 /** The expected outcome, with the actual one's timestamps and generated ids in place of its own. */
-export function byKind(expected: Outcome, actual: Outcome, given: ReadonlySet<string>): Outcome {
+export function byKind(expected: CallOutcome, actual: CallOutcome, given: ReadonlySet<string>): CallOutcome {
   return reconcile(expected, actual, {
-    value: (ours, theirs, path) => isSameKind(ours, theirs, keyOf(path), given),
+    value: (ours, theirs, path) => isSameKind(ours, theirs, lastKey(path), given),
     key: (ours, theirs) => isSameKind(ours, theirs, '', given),
-  }) as Outcome;
+  }) as CallOutcome;
 }
 
 /** Such as `result.id` or `state://cart items[0]`. */
-export function placeOf(path: Path, format = formatPath): string {
+export function describePath(path: Path, format = formatPath): string {
   return path[0] === 'resources' ? `${path[1]} ${format(path.slice(2))}` : format(path);
 }
 
@@ -76,7 +76,7 @@ export function patternOf({ op, path }: Pick<Difference, 'op'> & { path: Path })
     );
     return text.join('').replace(/^\./, '') || 'value';
   };
-  return `${SIGNS[op]} ${placeOf(path, anyIndex)}`;
+  return `${SIGNS[op]} ${describePath(path, anyIndex)}`;
 }
 
 /** All that a pattern covers, in words. */
@@ -87,8 +87,12 @@ export function describePattern(pattern: string): string {
   return place.endsWith('[*]') ? `extra items in ${place.slice(0, -3)}` : `an extra ${place}`;
 }
 
-/** `before` is what was expected and `after` what happened. Each path starts with a member of `Outcome`. */
-export function compareOutcomes(expected: Outcome, actual: Outcome, ignored: readonly string[] = []): Difference[] {
+/** `before` is what was expected and `after` what happened. Each path starts with a member of `CallOutcome`. */
+export function compareOutcomes(
+  expected: CallOutcome,
+  actual: CallOutcome,
+  ignored: readonly string[] = [],
+): Difference[] {
   const isCompared = (key: string): boolean =>
     key in expected || (key === 'error' && (expected.status ?? 'threw') !== 'threw');
   const comparable = Object.fromEntries(Object.entries(actual).filter(([key]) => isCompared(key)));
@@ -104,14 +108,14 @@ export function compareOutcomes(expected: Outcome, actual: Outcome, ignored: rea
 
 /** Such as `result.status: expected "closed", got "open"`. */
 export function describeDifference(difference: Difference): string {
-  return describeAt(placeOf(difference.path), difference, 'nothing');
+  return describeAt(describePath(difference.path), difference, 'nothing');
 }
 
 /** For a resource that is compared by its changes, whose keys are places: `state://cart ~ total: expected 25, got no change`. */
 export function describeChange(difference: Difference): string {
   const format = ([place = '', ...rest]: Path): string => place + formatPath(['_', ...rest]).slice(1);
   return describeAt(
-    placeOf(difference.path, format),
+    describePath(difference.path, format),
     difference,
     difference.path.length === 3 ? 'no change' : 'nothing',
   );
@@ -122,4 +126,40 @@ function describeAt(place: string, difference: Difference, absent: string): stri
   const before = 'before' in difference ? show(difference.before) : absent;
   const after = 'after' in difference ? show(difference.after) : absent;
   return `${clip(place)}: expected ${before}, got ${after}`;
+}
+
+/** In a test, stands for a resource whose value is too long to write out. */
+export class ExpectedChanges {
+  readonly byPlace: Record<string, unknown>;
+
+  constructor(byPlace: Record<string, unknown>) {
+    this.byPlace = byPlace;
+  }
+}
+
+/** Such as `{ '+ items[2]': { … }, '~ total': 25, '- items[0]': { … } }`. A time that moved on is no change. */
+export function changesBetween(before: unknown, after: unknown): Record<string, unknown> {
+  const changes = diffValues(before, after).flatMap((difference): [string, unknown][] => {
+    const { op, path } = difference;
+    const isTick =
+      op === 'replace' && [difference.before, difference.after].every((each) => isTime(each, lastKey(path)));
+    return isTick ? [] : [[`${SIGNS[op]} ${formatPath(path)}`, op === 'remove' ? difference.before : difference.after]];
+  });
+  return Object.fromEntries(changes);
+}
+
+export type Ignored = NonNullable<ReplayChoices['ignored']>[number];
+
+/** A difference in a result or an error is ignored for its tool, and one in a resource for every step. */
+export function ignoring(tool: string, difference: Difference): Ignored {
+  return { tool: difference.path[0] === 'resources' ? undefined : tool, pattern: patternOf(difference) };
+}
+
+export function patternsFor(tool: string, { ignored = [] }: ReplayChoices): string[] {
+  return ignored.filter((entry) => (entry.tool ?? tool) === tool).map(({ pattern }) => pattern);
+}
+
+/** What differs in a step that called `tool`, less what is ignored. */
+export function differencesIn({ expected, actual }: Comparison, tool: string, choices: ReplayChoices): Difference[] {
+  return compareOutcomes(expected, actual, patternsFor(tool, choices));
 }

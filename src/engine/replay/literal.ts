@@ -1,5 +1,5 @@
 import { spellOut } from '../../common/escapes.ts';
-import { Changes } from './changes.ts';
+import { ExpectedChanges } from './differences.ts';
 
 const LINE_WIDTH = 120;
 /** Sets code apart within a string. No page can know it, so no page's text can become code. */
@@ -45,7 +45,8 @@ export function literal(value: unknown, indent = '', column = indent.length): st
   if (typeof value === 'string') return stringLiteral(value);
   if (typeof value === 'symbol') return `exactNumber(${stringLiteral(value.description ?? '')})`;
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
-  if (value instanceof Changes) return `changed(${literal(value.byPlace, indent, column + 'changed()'.length)})`;
+  if (value instanceof ExpectedChanges)
+    return `changed(${literal(value.byPlace, indent, column + 'changed()'.length)})`;
   const inner = `${indent}  `;
   const isArray = Array.isArray(value);
   const items = Object.entries(value)

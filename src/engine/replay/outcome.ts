@@ -1,4 +1,5 @@
-import { parseExact } from '../../common/exact-json.ts';
+import { parseExact, scalarText } from '../../common/exact-json.ts';
+import { parseJson } from '../../common/json.ts';
 import type { Snapshot } from '../../events/values.ts';
 import { isPending } from '../calls/calls.ts';
 import { type Ending, endingOf } from '../calls/results.ts';
@@ -6,9 +7,11 @@ import { isWhole } from '../model/snapshots.ts';
 import { surfaceOf } from '../model/surface.ts';
 import type { CallRow, CallStatus, HistoryRow, Model, Resource, ValueRow } from '../model/types.ts';
 import { parseState } from '../resources/values.ts';
+import type { ReplayStep } from './steps.ts';
+import { forEachLeaf } from './values.ts';
 
 /** What a call did, as far as that is known. A member that is absent is not compared. */
-export interface Outcome extends Ending {
+export interface CallOutcome extends Ending {
   status?: CallStatus;
   /** By URI, the value in which the call left each resource that it changed. */
   resources: Record<string, unknown>;
@@ -48,7 +51,7 @@ export function liveValue(model: Model, uri: string, call?: CallRow): unknown {
   return resource && heldBy(resource, resource.current?.value);
 }
 
-export function outcomeOf(call: CallRow): Outcome {
+export function callOutcome(call: CallRow): CallOutcome {
   const { status, action } = call;
   const changes = [...(action.effects ?? [])].flatMap(([log, { rows }]): [string, unknown][] => {
     const last = log.ticking ? undefined : rows.findLast(isChange);
@@ -58,4 +61,46 @@ export function outcomeOf(call: CallRow): Outcome {
   const resources = Object.fromEntries(changes);
   // A call that had not ended, or whose page went first, says nothing of how it should end.
   return isPending(call) || status === 'interrupted' ? { resources } : { status, ...endingOf(call), resources };
+}
+
+export interface Comparison {
+  call: CallRow;
+  /** What was recorded, with the recorded value of any further resource that the replay changed. */
+  expected: CallOutcome;
+  actual: CallOutcome;
+}
+
+/** Adds a call's arguments to those that must come back exactly, whatever they look like. */
+export function addGiven(given: Set<string>, input: string): void {
+  forEachLeaf(parseJson(input), (leaf) => given.add(scalarText(leaf) ?? ''));
+}
+
+/** Whether a call that leaves the page is heard to return first is a race, so there may be no ending to compare. */
+export function isUnheard(call: CallRow, navigates: ReplayStep['navigates']): boolean {
+  return navigates !== undefined && callOutcome(call).status === undefined;
+}
+
+export function recordedOutcome({ call, isUnknown, overMcp }: ReplayStep): CallOutcome {
+  const outcome = callOutcome(call);
+  // Each way of calling has words of its own for a tool that is not there.
+  return isUnknown && !overMcp ? { status: 'threw', resources: {} } : outcome;
+}
+
+/** Resources are compared by the value they are left with, for each one that either run changed. */
+export function pairOutcomes(step: ReplayStep, call: CallRow, model: Model): Comparison {
+  const [recorded, replayed] = [recordedOutcome(step), callOutcome(call)];
+  const further = step.isSettled ? Object.keys(replayed.resources) : [];
+  const uris = [...new Set([...Object.keys(recorded.resources), ...further])];
+  const valuesOf = ({ resources }: CallOutcome, otherwise: (uri: string) => unknown): CallOutcome['resources'] =>
+    Object.fromEntries(
+      uris
+        .map((uri): [string, unknown] => [uri, Object.hasOwn(resources, uri) ? resources[uri] : otherwise(uri)])
+        .filter(([, value]) => value !== undefined),
+    );
+  const ending = isUnheard(call, step.navigates) ? {} : recorded;
+  return {
+    call,
+    expected: { ...ending, resources: valuesOf(recorded, (uri) => valueBefore(step.call, uri)) },
+    actual: { ...replayed, status: call.status, resources: valuesOf(replayed, (uri) => liveValue(model, uri, call)) },
+  };
 }

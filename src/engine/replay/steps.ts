@@ -14,7 +14,7 @@ const UNENDED_MS = 2000;
 /** How the run id of a replay's own call starts. */
 export const REPLAY_RUN = 'replay-';
 
-export interface Step {
+export interface ReplayStep {
   call: CallRow;
   /** As JSON. */
   input: string;
@@ -78,7 +78,7 @@ function firstUrl({ events }: Pick<EventLog, 'events'>, call: CallRow): string {
 }
 
 /** Turns calls of one log into steps, in the order in which they were made. */
-export function stepsOf(log: Pick<EventLog, 'events' | 'model'>, selected: Iterable<CallRow>): Step[] {
+export function replaySteps(log: Pick<EventLog, 'events' | 'model'>, selected: Iterable<CallRow>): ReplayStep[] {
   const calls = [...selected].sort((a, b) => a.time - b.time || a.ordinal - b.ordinal);
   const navigations = log.model.rows.filter((row) => row.kind === 'navigation').filter((row) => row.document.top);
   const navigationTimes = navigations.map(({ time }) => time);
@@ -90,7 +90,7 @@ export function stepsOf(log: Pick<EventLog, 'events' | 'model'>, selected: Itera
   /** The navigations from this index on are not explained by an earlier step. */
   let unexplained: number | undefined;
 
-  return calls.map((call): Step => {
+  return calls.map((call): ReplayStep => {
     const end = call.time + (call.duration ?? 0);
     // A form call is submitted by a gesture, which is part of it.
     const nextAction = actionTimes[indexAfter(actionTimes, call.tool?.form ? end : call.time)] ?? Infinity;
@@ -119,6 +119,6 @@ export function stepsOf(log: Pick<EventLog, 'events' | 'model'>, selected: Itera
 }
 
 /** Whether the page had the browser's own WebMCP, which changes what a polyfill does. */
-export function usesNative(steps: readonly Step[]): boolean {
+export function usesNative(steps: readonly ReplayStep[]): boolean {
   return steps.some(({ call }) => call.document.runtimes.some((name) => name.includes('native')));
 }

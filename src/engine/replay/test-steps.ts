@@ -5,12 +5,17 @@ import type { Ending } from '../calls/results.ts';
 import type { CallRow, CallStatus } from '../model/types.ts';
 import type { Arrival } from '../session/host.ts';
 import type { Session } from '../session/session.ts';
-import { Changes, changesBetween } from './changes.ts';
-import { addGiven, isUnheard } from './comparison.ts';
-import { byKind, compareOutcomes, describeChange, describeDifference } from './differences.ts';
-import { CATCH_UP_MS, Stepper } from './stepper.ts';
-import { liveResource, liveValue, type Outcome, outcomeOf } from './outcome.ts';
-import { relocate, webUrl } from './places.ts';
+import { relocate, webUrl } from './addresses.ts';
+import {
+  byKind,
+  ExpectedChanges,
+  changesBetween,
+  compareOutcomes,
+  describeChange,
+  describeDifference,
+} from './differences.ts';
+import { addGiven, isUnheard, liveResource, liveValue, type CallOutcome, callOutcome } from './outcome.ts';
+import { CATCH_UP_MS, StepRunner } from './step-runner.ts';
 
 /** Stands for the site under test until the base URL takes its place. */
 const OWN_SITE = 'http://site.invalid';
@@ -45,7 +50,7 @@ export interface Actual {
 
 /** The steps of a test. They run and compare as a replay's do, and reject where one would differ. */
 export class TestSteps {
-  readonly #stepper: Stepper;
+  readonly #runner: StepRunner;
   readonly #baseUrl: string;
   readonly #submit: (call: CallRow) => void;
   readonly #given = new Set<string>();
@@ -55,7 +60,7 @@ export class TestSteps {
 
   constructor(session: Session, baseUrl: string, submit: (call: CallRow) => void) {
     if (!webUrl(baseUrl)) throw new Error(`The base URL must start with http:// or https://, but is "${baseUrl}".`);
-    this.#stepper = new Stepper(session);
+    this.#runner = new StepRunner(session);
     this.#baseUrl = baseUrl;
     this.#submit = submit;
   }
@@ -65,18 +70,18 @@ export class TestSteps {
     return this.#go(address, 'load');
   }
 
-  /** Changes the URL within the page, as its router would. */
+  /** ExpectedChanges the URL within the page, as its router would. */
   route(address: string): Promise<void> {
     return this.#go(address, 'route');
   }
 
   /** A resource's value, once the page has registered it. */
   async read(uri: string): Promise<Actual['result']> {
-    const { session } = this.#stepper;
-    const resource = await this.#stepper.expect(() => liveResource(session.model, uri));
+    const { session } = this.#runner;
+    const resource = await this.#runner.expect(() => liveResource(session.model, uri));
     if (!resource) throw new Error(`The page has no resource ${uri}.`);
     await this.#awaitPage();
-    await this.#stepper.refresh(uri);
+    await this.#runner.refresh(uri);
     return liveValue(session.model, uri);
   }
 
@@ -95,29 +100,29 @@ export class TestSteps {
     if (written !== address) this.#start ??= written;
     const url = relocate(written, this.#start ?? OWN_SITE, this.#baseUrl);
     if (!url) throw new Error(`"${address}" is neither a path nor a web address.`);
-    if (arrival === 'load' || this.#stepper.top?.url !== url) await this.#stepper.open(url, arrival);
+    if (arrival === 'load' || this.#runner.top?.url !== url) await this.#runner.open(url, arrival);
     this.#hasMoved = true;
   }
 
   async #awaitPage(): Promise<void> {
-    if (this.#hasMoved) await this.#stepper.awaitFirstState();
+    if (this.#hasMoved) await this.#runner.awaitFirstState();
     this.#hasMoved = false;
   }
 
   async #take(name: string, input: string, expected: Expected): Promise<{ actual: Actual; faults: string[] }> {
-    const stepper = this.#stepper;
+    const runner = this.#runner;
     const { status = 'ok', resources = {}, frame, navigates, cancelAfter, overMcp } = expected;
     const wanted = { ref: { name }, document: { top: frame === undefined, url: OWN_SITE + (frame ?? '') } };
-    if (!expected.unregistered) await stepper.tool(wanted);
+    if (!expected.unregistered) await runner.tool(wanted);
     await this.#awaitPage();
     const uris = Object.keys(resources);
-    const refresh = (): Promise<unknown> => Promise.all(uris.map((uri) => stepper.refresh(uri)));
+    const refresh = (): Promise<unknown> => Promise.all(uris.map((uri) => runner.refresh(uri)));
     await refresh();
-    const before = new Map(uris.map((uri) => [uri, liveValue(stepper.session.model, uri)]));
-    const target = stepper.find(wanted) ?? (stepper.top && { ...wanted, document: stepper.top });
+    const before = new Map(uris.map((uri) => [uri, liveValue(runner.session.model, uri)]));
+    const target = runner.find(wanted) ?? (runner.top && { ...wanted, document: runner.top });
     if (!target) throw new Error('No page is open.');
     addGiven(this.#given, input);
-    const { call, hasArrived } = await stepper.call(target, {
+    const { call, hasArrived } = await runner.call(target, {
       input,
       navigates,
       overMcp,
@@ -128,7 +133,7 @@ export class TestSteps {
     this.#hasMoved = navigates !== undefined;
     await refresh();
     const check = (): { actual: Actual; faults: string[]; isCaughtUp: boolean } => this.#check(call, expected, before);
-    return (await stepper.until(() => check().isCaughtUp && check(), CATCH_UP_MS)) ?? check();
+    return (await runner.until(() => check().isCaughtUp && check(), CATCH_UP_MS)) ?? check();
   }
 
   #check(
@@ -136,16 +141,16 @@ export class TestSteps {
     { status = 'ok', result, error, resources = {}, ignore, navigates }: Expected,
     before: Map<string, unknown>,
   ): { actual: Actual; faults: string[]; isCaughtUp: boolean } {
-    const ended = outcomeOf(call);
+    const ended = callOutcome(call);
     const isCompared = status !== null && !isUnheard(call, navigates);
-    const wanted: Outcome = { ...(isCompared && { status }), resources: {} };
+    const wanted: CallOutcome = { ...(isCompared && { status }), resources: {} };
     if (isCompared && result !== undefined) wanted.result = result;
     if (isCompared && error) wanted.error = error;
-    const got: Outcome = { ...ended, status: call.status, resources: {} };
+    const got: CallOutcome = { ...ended, status: call.status, resources: {} };
     const actual: Actual = { result: ended.result, resources: {} };
     for (const [uri, value] of Object.entries(resources)) {
-      const live = (actual.resources[uri] = liveValue(this.#stepper.session.model, uri, call));
-      const isPartial = value instanceof Changes;
+      const live = (actual.resources[uri] = liveValue(this.#runner.session.model, uri, call));
+      const isPartial = value instanceof ExpectedChanges;
       wanted.resources[uri] = isPartial ? value.byPlace : value;
       if (live !== undefined) got.resources[uri] = isPartial ? changesBetween(before.get(uri), live) : live;
     }
@@ -153,7 +158,7 @@ export class TestSteps {
     const isCaughtUp = differences.every(({ path }) => path[0] !== 'resources');
     const faults = differences.map((difference) => {
       const [part, uri = ''] = difference.path;
-      const isChange = part === 'resources' && resources[uri] instanceof Changes;
+      const isChange = part === 'resources' && resources[uri] instanceof ExpectedChanges;
       return isChange ? describeChange(difference) : describeDifference(difference);
     });
     return { actual, faults, isCaughtUp };

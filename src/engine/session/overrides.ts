@@ -6,7 +6,7 @@ import type { Decision, OverrideRule } from '../../events/overrides.ts';
 import type { CallRow, PageDocument, Tool } from '../model/types.ts';
 
 /** It holds for every tool of this name in the frames of this origin. */
-export interface Override {
+export interface ToolOverride {
   origin: string;
   name: string;
   rule: OverrideRule;
@@ -47,7 +47,7 @@ export function ruleFault(rule: OverrideRule | Decision): string | undefined {
 
 /** One tab's overrides. They are kept here alone, so they end with the session. */
 export class Overrides {
-  all: readonly Override[] = [];
+  all: readonly ToolOverride[] = [];
   /** The one switch for all of them. */
   isOn = true;
   #wasUsed = false;

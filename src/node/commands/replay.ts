@@ -1,8 +1,8 @@
 import { messageOf } from '../../common/text.ts';
-import { webUrl } from '../../engine/replay/places.ts';
+import { webUrl } from '../../engine/replay/addresses.ts';
 import { usesNative } from '../../engine/replay/steps.ts';
 import { type Plan, planOf, type Replayed, type ReplayFlags, replayPlan } from './replay/replay-file.ts';
-import { dataOf, reportOf } from './replay/report.ts';
+import { replayData, replayReport } from './replay/report.ts';
 import { addBrowserFlags, type BrowserFlags } from './shared/browser.ts';
 import { urlOf } from './shared/inputs.ts';
 import { visitEach } from './shared/open-page.ts';
@@ -57,9 +57,9 @@ export default {
   async run(command) {
     const flags = command.opts<Flags>();
     const results = await replayAll([...new Set(command.args)], flags);
-    const report = reportOf(results);
+    const report = replayReport(results);
     if (results.some(({ steps }) => steps.length > 0)) {
-      await printReport(flags.format, report, dataOf(results, report.passed));
+      await printReport(flags.format, report, replayData(results, report.passed));
     }
     return conclude(report);
   },

@@ -1,13 +1,13 @@
 // What a generated test imports, beside `attach`.
-import { Changes } from '../../engine/replay/changes.ts';
+import { ExpectedChanges } from '../../engine/replay/differences.ts';
 import { TestSteps } from '../../engine/replay/test-steps.ts';
 import { owners } from './owners.ts';
 import { submitForm } from './submit-form.ts';
 import type { Lens } from './types.ts';
 
 export { exactNumber } from '../../common/exact-json.ts';
-export { ANY_ID as anyId, ANY_TIME as anyTime } from '../../engine/replay/kinds.ts';
-export { wordAfter } from '../../engine/replay/origins.ts';
+export { ANY_ID as anyId, ANY_TIME as anyTime } from '../../engine/replay/values.ts';
+export { wordAfter } from '../../engine/replay/carried-values.ts';
 export type { Actual, Expected } from '../../engine/replay/test-steps.ts';
 
 /** Opens pages of the site at `baseUrl`, calls its tools, and compares what they do as a replay does. */
@@ -19,5 +19,5 @@ export function testSteps(lens: Lens, baseUrl: string): TestSteps {
 
 /** Expects a call to change a resource in these places and no other, such as `{ '+ items[2]': …, '~ total': 25 }`. */
 export function changed(byPlace: Record<string, unknown>): unknown {
-  return new Changes(byPlace);
+  return new ExpectedChanges(byPlace);
 }

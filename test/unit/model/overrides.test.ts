@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { timingOf } from '../../../src/engine/calls/tool-stats.ts';
 import { writeForSharing } from '../../../src/engine/recording/sharing/share.ts';
-import { stepsOf } from '../../../src/engine/replay/steps.ts';
+import { replaySteps } from '../../../src/engine/replay/steps.ts';
 import { MemoryHost } from '../../support/memory-host.ts';
 import { Page } from '../../support/scripted-page.ts';
 import { ABOUT, open } from '../../support/story.ts';
@@ -40,7 +40,7 @@ test('an overridden call raises nothing, is not timed, and is marked in a shared
   page.end('ok', { output: { json: '"not an object"' } });
   expect(page.findings()).toEqual([]);
   expect(timingOf(row.log)).toBeUndefined();
-  expect(stepsOf(page.log, [row])[0].obstacle).toContain('An override');
+  expect(replaySteps(page.log, [row])[0].obstacle).toContain('An override');
 
   const { log } = await open(await writeForSharing(page.log, ABOUT));
   expect(log.model.rows.at(-1).override).toMatchObject({ kind: 'hold', decision: 'continue' });

@@ -3,22 +3,23 @@ import { describe, expect, test } from 'vitest';
 import { parseExact, writeExact } from '../../../src/common/exact-json.ts';
 import { writeForSharing } from '../../../src/engine/recording/sharing/share.ts';
 import { writeRecording } from '../../../src/engine/recording/write.ts';
-import { ignoring, patternsFor } from '../../../src/engine/replay/choices.ts';
 import {
   byKind,
   compareOutcomes,
   describeChange,
   describeDifference,
   describePattern,
+  ignoring,
+  patternsFor,
 } from '../../../src/engine/replay/differences.ts';
-import { outcomeOf } from '../../../src/engine/replay/outcome.ts';
+import { callOutcome } from '../../../src/engine/replay/outcome.ts';
 import { ABOUT, open, snap, Story, textResult } from '../../support/story.ts';
 
 const ok = { output: snap('ok') };
 
 function outcome(ending, cart?) {
   const story = new Story().open().resource('state://cart', null);
-  return outcomeOf(story.call('add', {}, ending, () => cart && story.push('state://cart', cart)).calls[0]);
+  return callOutcome(story.call('add', {}, ending, () => cart && story.push('state://cart', cart)).calls[0]);
 }
 
 const said = (text) => outcome({ output: snap(textResult(text)) });

@@ -1,10 +1,9 @@
 import { runInThisContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { evalCases } from '../../../src/engine/replay/evals.ts';
-import { generateTest } from '../../../src/engine/replay/generate.ts';
+import { evalCases, generateTest } from '../../../src/engine/replay/generate.ts';
 import { literal } from '../../../src/engine/replay/literal.ts';
-import { stepsOf } from '../../../src/engine/replay/steps.ts';
+import { replaySteps } from '../../../src/engine/replay/steps.ts';
 import { snap, Story } from '../../support/story.ts';
 
 const AWKWARD = [
@@ -51,7 +50,7 @@ async function load(code: string, answer?) {
 }
 
 const bodyOf = (story, choices = {}) =>
-  /sign in here\.\n(.*)\n\}\);/s.exec(generateTest('playwright', stepsOf(story.log, story.calls), choices))[1];
+  /sign in here\.\n(.*)\n\}\);/s.exec(generateTest('playwright', replaySteps(story.log, story.calls), choices))[1];
 
 test('a literal evaluates to its value, and holds no invisible character', () => {
   const value = fc.oneof(fc.jsonValue(), fc.dictionary(text, text), fc.constant(JSON.parse('{"__proto__":{"a":1}}')));
@@ -72,7 +71,7 @@ test.each(['puppeteer', 'playwright'] as const)('page text stays text in a %s te
       story.call(awkward, { [awkward]: awkward }, { output: snap(made) }, () => story.push(awkward, awkward));
       story.call('use', { id: 'T-1' }, { output: snap(`${awkward} T-1`) });
       const choices = { ignored: [{ tool: awkward, pattern: `~ result${awkward}` }] };
-      const code = generateTest(framework, stepsOf(story.log, story.calls), choices);
+      const code = generateTest(framework, replaySteps(story.log, story.calls), choices);
       const { title, steps } = await load(code, { result: { [awkward]: { id: 'T-2' } } });
       const expected = {
         result: { [awkward]: { id: 'ANY' } },
@@ -93,7 +92,7 @@ test.each(['puppeteer', 'playwright'] as const)('page text stays text in a %s te
 test('turns WebMCP on only for a recording that was made with it', async () => {
   const flags = async (runtime) => {
     const story = new Story().open(undefined, runtime).call('a', {}, null);
-    return (await load(generateTest('playwright', stepsOf(story.log, story.calls), {}))).args;
+    return (await load(generateTest('playwright', replaySteps(story.log, story.calls), {}))).args;
   };
   expect(await flags('@mcp-b/global over native')).toEqual(['--enable-features=WebMCP']);
   expect(await flags('@mcp-b/global')).toEqual([]);
@@ -134,14 +133,14 @@ test('an id that a resource held is named after its list', () => {
 test('a step that cannot be written fails the test', async () => {
   const story = new Story().open().call('a', 'start', null);
   story.calls[0].input.size = 9_000_000;
-  await expect(load(generateTest('puppeteer', stepsOf(story.log, story.calls), {}))).rejects.toThrow(
+  await expect(load(generateTest('puppeteer', replaySteps(story.log, story.calls), {}))).rejects.toThrow(
     'not recorded in full',
   );
 });
 
 test('each call is a case for webmcp-evals, with its prompt left to write and a made-up id left open', () => {
   const { log, calls } = tickets();
-  const cases = JSON.parse(evalCases(stepsOf(log, calls), {}));
+  const cases = JSON.parse(evalCases(replaySteps(log, calls), {}));
   expect(cases).toHaveLength(2);
   expect(cases[1]).toEqual({
     name: '2. close_ticket',

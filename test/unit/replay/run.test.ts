@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { compareOutcomes } from '../../../src/engine/replay/differences.ts';
-import { Replay } from '../../../src/engine/replay/run.ts';
-import { stepsOf } from '../../../src/engine/replay/steps.ts';
+import { Replay } from '../../../src/engine/replay/replay.ts';
+import { replaySteps } from '../../../src/engine/replay/steps.ts';
 import { MemoryHost } from '../../support/memory-host.ts';
 import { snap, Story, textResult } from '../../support/story.ts';
 
@@ -41,7 +41,7 @@ async function run(recorded: Story, behave, { liveUrl = 'http://localhost:3000/'
     const ending = behave(live, name, JSON.parse(input));
     if (ending) end(name, ending);
   };
-  const finished = new Replay(stepsOf(recorded.log, recorded.calls), host.session, {
+  const finished = new Replay(replaySteps(recorded.log, recorded.calls), host.session, {
     signal: new AbortController().signal,
     fromFreshPage: false,
     choices: () => ({}),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { relocate } from '../../../src/engine/replay/places.ts';
-import { stepsOf } from '../../../src/engine/replay/steps.ts';
+import { relocate } from '../../../src/engine/replay/addresses.ts';
+import { replaySteps } from '../../../src/engine/replay/steps.ts';
 import { snap, Story } from '../../support/story.ts';
 
 const ok = { output: snap('ok') };
@@ -8,7 +8,7 @@ const click = { type: 'gesture', gesture: 'click', target: 'link' };
 
 describe('steps', () => {
   const routes = (story, calls = story.calls) =>
-    stepsOf(story.log, calls).map(({ url, arrival, navigates }) => [new URL(url).pathname, arrival, navigates]);
+    replaySteps(story.log, calls).map(({ url, arrival, navigates }) => [new URL(url).pathname, arrival, navigates]);
 
   test('tell a call’s own navigation from a person’s', () => {
     const story = new Story().open('https://shop.example/a');
@@ -45,7 +45,7 @@ describe('steps', () => {
   test('say why a call with a cut input cannot be run', () => {
     const story = new Story().open().call('a', 'start', ok);
     story.calls[0].input.size = 9_000_000;
-    expect(stepsOf(story.log, story.calls)[0].obstacle).toBe('Its input was not recorded in full.');
+    expect(replaySteps(story.log, story.calls)[0].obstacle).toBe('Its input was not recorded in full.');
   });
 
   test('move to another host, and never to a script', () => {

@@ -1,11 +1,11 @@
 import type { Difference } from '../../../common/diff.ts';
 import { plural } from '../../../common/format.ts';
 import type { ReplayChoices } from '../../../engine/recording/format.ts';
-import { differencesIn } from '../../../engine/replay/choices.ts';
-import type { Carry } from '../../../engine/replay/origins.ts';
-import { relocate, webUrl } from '../../../engine/replay/places.ts';
-import { type Question, Replay, type StepState } from '../../../engine/replay/run.ts';
-import { REPLAY_RUN, type Step, stepsOf } from '../../../engine/replay/steps.ts';
+import { relocate, webUrl } from '../../../engine/replay/addresses.ts';
+import type { CarriedValue } from '../../../engine/replay/carried-values.ts';
+import { differencesIn } from '../../../engine/replay/differences.ts';
+import { type ReplayQuestion, Replay, type StepState } from '../../../engine/replay/replay.ts';
+import { REPLAY_RUN, type ReplayStep, replaySteps } from '../../../engine/replay/steps.ts';
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import { submitForm } from '../../library/submit-form.ts';
 import type { Tab } from '../shared/browser.ts';
@@ -23,17 +23,17 @@ export interface Plan {
   file: string;
   /** Where its first page is now. */
   url: string;
-  steps: Step[];
+  steps: ReplayStep[];
   choices: ReplayChoices;
   notes: string[];
 }
 
 export interface ReplayedStep {
-  step: Step;
+  step: ReplayStep;
   state: StepState;
   differences: Difference[];
   /** Each carry that it used, with its value in this run. */
-  carried: [Carry, unknown][];
+  carried: [CarriedValue, unknown][];
 }
 
 export interface Replayed {
@@ -57,7 +57,7 @@ export async function planOf(file: string, { baseUrl = '' }: ReplayFlags): Promi
   const count = calls.findLastIndex(({ run }) => !run?.startsWith(REPLAY_RUN)) + 1 || calls.length;
   const notes =
     count < calls.length ? [`Left out: the last ${plural(calls.length - count, 'call')}, which a replay made.`] : [];
-  const steps = stepsOf(log, calls.slice(0, count));
+  const steps = replaySteps(log, calls.slice(0, count));
   if (!steps[0]) throw new Error(`${file} holds no calls to replay.`);
   const url = relocate(steps[0].url, steps[0].url, baseUrl);
   if (!url) throw new Error(`${file} was not recorded on an http or https page.`);
@@ -65,7 +65,7 @@ export async function planOf(file: string, { baseUrl = '' }: ReplayFlags): Promi
 }
 
 /** Why the answer to a question is no. */
-function refusalOf(question: Question, { baseUrl, destructive }: ReplayFlags): string | undefined {
+function refusalOf(question: ReplayQuestion, { baseUrl, destructive }: ReplayFlags): string | undefined {
   if ('run' in question) return destructive ? undefined : 'It is destructive, so it runs only with --destructive.';
   const isUnderBase = !baseUrl || webUrl(question.open)?.origin === webUrl(baseUrl)?.origin;
   return isUnderBase ? undefined : `It was recorded on ${question.open}, which is outside --base-url.`;

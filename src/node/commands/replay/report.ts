@@ -1,10 +1,10 @@
 import { writeExact } from '../../../common/exact-json.ts';
 import { firstOf, plural } from '../../../common/format.ts';
 import { clip } from '../../../common/text.ts';
-import { describeOrigin } from '../../../engine/replay/carries.ts';
-import { describeDifference, placeOf } from '../../../engine/replay/differences.ts';
+import { describeOrigin } from '../../../engine/replay/carried-values.ts';
+import { describeDifference, describePath } from '../../../engine/replay/differences.ts';
+import { hasFailed, stepStatus, tally } from '../../../engine/replay/replay.ts';
 import { mapLeaves } from '../../../engine/replay/values.ts';
-import { hasFailed, statusOf, tally } from '../../../engine/replay/verdict.ts';
 import type { Entry, Report } from '../shared/report.ts';
 import type { Replayed, ReplayedStep } from './replay-file.ts';
 
@@ -38,14 +38,16 @@ function entryOf(replayed: ReplayedStep, index: number): Entry {
   return { subject, level: 'error', failed: true, title: first, details: [...others, ...uses] };
 }
 
-export function reportOf(results: Replayed[]): Report {
+export function replayReport(results: Replayed[]): Report {
   const sections = results.map(({ file, steps, notes, problem }) => ({
     title: file,
     notes,
     entries: steps.map(entryOf),
     problem,
   }));
-  const statuses = results.flatMap(({ steps }) => steps.map(({ state, differences }) => statusOf(state, differences)));
+  const statuses = results.flatMap(({ steps }) =>
+    steps.map(({ state, differences }) => stepStatus(state, differences)),
+  );
   const problems = results.filter(({ problem }) => problem).length;
   return {
     title: 'webmcp-lens replay',
@@ -65,11 +67,11 @@ function itemOf(replayed: ReplayedStep, index: number): object {
   return {
     number: index + 1,
     tool: step.call.name,
-    status: state.phase === 'compared' ? statusOf(state, differences) : 'not-run',
+    status: state.phase === 'compared' ? stepStatus(state, differences) : 'not-run',
     reason: reasonOf(replayed),
     callStatus: state.phase === 'compared' ? state.actual.status : undefined,
     differences: differences.map((difference) => ({
-      path: placeOf(difference.path),
+      path: describePath(difference.path),
       expected: 'before' in difference ? plain(difference.before) : undefined,
       actual: 'after' in difference ? plain(difference.after) : undefined,
     })),
@@ -82,7 +84,7 @@ function itemOf(replayed: ReplayedStep, index: number): object {
 }
 
 /** The JSON report: the steps of all files in one list, each with its `file`. */
-export function dataOf(results: Replayed[], passed: boolean): object {
+export function replayData(results: Replayed[], passed: boolean): object {
   return {
     passed,
     files: results.map(({ file, notes, problem }) => ({ file, notes, problem })),

@@ -1,10 +1,12 @@
 import type { Path } from '../../common/diff.ts';
 import { scalarText } from '../../common/exact-json.ts';
 import { dig, isRecord, parseJson } from '../../common/json.ts';
-import { isGenerated, isIdKey, isUsable, splitWords } from './kinds.ts';
-import { heldBy, outcomeOf, rowBefore, valueBefore } from './outcome.ts';
-import type { Step } from './steps.ts';
-import { forEachLeaf, keyOf } from './values.ts';
+import { getOrCreate } from '../../common/maps.ts';
+import type { CallRow } from '../model/types.ts';
+import { describePath } from './differences.ts';
+import { heldBy, callOutcome, rowBefore, valueBefore } from './outcome.ts';
+import type { ReplayStep } from './steps.ts';
+import { forEachLeaf, isGenerated, isIdKey, isUsable, lastKey, mapLeaves, splitWords } from './values.ts';
 
 const LONGEST_VALUE = 2000;
 /** The places that are remembered for one value, and the texts that are searched word by word. */
@@ -25,7 +27,7 @@ export interface ValueOrigin {
 }
 
 /** A value that a step was given, and that the page had given earlier. */
-export interface Carry extends ValueOrigin {
+export interface CarriedValue extends ValueOrigin {
   /** The recorded value, as text. */
   text: string;
   uses: { step: number; path: Path }[];
@@ -39,7 +41,7 @@ export function isCommon(text: string): boolean {
 }
 
 /** Whether it names a thing, so that another value in its place is no news. "open" becoming "shut" is. */
-export function isIdentifier({ text, keys }: Carry): boolean {
+export function isIdentifier({ text, keys }: CarriedValue): boolean {
   return [...keys].some(isIdKey) || !/^[\p{L} ]+$/u.test(text);
 }
 
@@ -73,8 +75,8 @@ function choicesIn(schema: unknown, found = new Set<unknown>()): Set<unknown> {
 }
 
 class Finder {
-  readonly carries = new Map<ValueOrigin, Carry>();
-  readonly #steps: readonly Step[];
+  readonly carriedValues = new Map<ValueOrigin, CarriedValue>();
+  readonly #steps: readonly ReplayStep[];
   readonly #inputs: unknown[];
   /** By the text of every argument: where the page has shown it so far. */
   readonly #origins = new Map<string, ValueOrigin[]>();
@@ -82,54 +84,59 @@ class Finder {
   readonly #own = new Set<string>();
   readonly #searched = new Set<unknown>();
 
-  constructor(steps: readonly Step[]) {
+  constructor(steps: readonly ReplayStep[]) {
     this.#steps = steps;
     this.#inputs = steps.map(({ input }) => parseJson(input));
     forEachLeaf(this.#inputs, (leaf) => candidatesIn(leaf).forEach((text) => this.#origins.set(text, [])));
   }
 
-  take({ call }: Step, step: number): void {
+  take({ call }: ReplayStep, step: number): void {
     forEachLeaf(this.#inputs[step], (leaf, path) => {
       if (choicesIn(call.tool?.inputSchema).has(leaf)) return;
       for (const text of candidatesIn(leaf)) if (this.#use(text, step, path) && text === scalarText(leaf)) return;
     });
     if (this.#origins.size === 0 || step === this.#steps.length - 1) return;
-    const { result, resources } = outcomeOf(call);
+    const { result, resources } = callOutcome(call);
     this.#search(result, ['result'], step, false);
     for (const [uri, value] of Object.entries(resources)) {
       const before = new Set<string>();
-      forEachLeaf(valueBefore(call, uri), (leaf, path) => before.add(`${keyOf(path)} ${scalarText(leaf)}`));
+      forEachLeaf(valueBefore(call, uri), (leaf, path) => before.add(`${lastKey(path)} ${scalarText(leaf)}`));
       this.#search(value, ['resources', uri], step, false, before);
     }
   }
 
   #use(text: string, step: number, path: Path): boolean {
-    const key = keyOf(path);
+    const key = lastKey(path);
     const identity = isCommon(text) ? `${key} ${text}` : text;
     if (this.#own.has(identity)) return false;
     const origin = this.#originOf(text, step, key, false) ?? this.#heldOriginOf(text, step, key);
     if (!origin) return !this.#own.add(identity);
-    const carry = this.carries.get(origin) ?? { ...origin, text, uses: [], keys: new Set([keyOf(origin.path)]) };
-    if (origin.lead !== undefined) carry.keys.delete(keyOf(origin.path));
+    const carry = this.carriedValues.get(origin) ?? {
+      ...origin,
+      text,
+      uses: [],
+      keys: new Set([lastKey(origin.path)]),
+    };
+    if (origin.lead !== undefined) carry.keys.delete(lastKey(origin.path));
     carry.uses.push({ step, path });
     carry.keys.add(key);
-    this.carries.set(origin, carry);
+    this.carriedValues.set(origin, carry);
     return true;
   }
 
   #originOf(text: string, step: number, key: string, isHeld: boolean): ValueOrigin | undefined {
     const origins = (this.#origins.get(text) ?? []).filter((origin) => origin.isHeld === isHeld);
-    const isId = ({ path }: ValueOrigin): boolean => isIdKey(key) || isIdKey(keyOf(path)) || isGenerated(text);
+    const isId = ({ path }: ValueOrigin): boolean => isIdKey(key) || isIdKey(lastKey(path)) || isGenerated(text);
     if (!isCommon(text)) return origins.find((origin) => !isHeld || isId(origin));
     if (!isIdKey(key)) return undefined;
     // `taskId: 1` is the task's id, and not that of the project which also has 1.
     const named = nounsOf(key).filter((noun) => !isIdKey(noun));
     const wanted = named.length > 0 ? named : nounsOf(this.#steps[step]?.call.name ?? '');
-    const ids = origins.filter(({ path, lead }) => lead !== undefined || isIdKey(keyOf(path)));
+    const ids = origins.filter(({ path, lead }) => lead !== undefined || isIdKey(lastKey(path)));
     const about = ({ step: from, path, lead = '' }: ValueOrigin): string[] =>
       nounsOf([isHeld ? '' : this.#steps[from]?.call.name, ...path, lead].join(' '));
     const related = ids.find((origin) => about(origin).some((noun) => wanted.includes(noun)));
-    return related ?? ids.find(({ path }) => !isHeld && keyOf(path) === key);
+    return related ?? ids.find(({ path }) => !isHeld && lastKey(path) === key);
   }
 
   #heldOriginOf(text: string, step: number, key: string): ValueOrigin | undefined {
@@ -146,7 +153,7 @@ class Finder {
   #search(value: unknown, root: Path, step: number, isHeld: boolean, known?: ReadonlySet<string>): void {
     const visit = (leaf: unknown, path: Path): void => {
       const text = scalarText(leaf) ?? '';
-      if (known?.has(`${keyOf(path.slice(root.length))} ${text}`)) return;
+      if (known?.has(`${lastKey(path.slice(root.length))} ${text}`)) return;
       const note = (found: unknown, lead?: string): void => {
         const origins = this.#origins.get(scalarText(found) ?? '');
         if (origins && origins.length < KEPT_ORIGINS) origins.push({ value: found, step, isHeld, path, lead });
@@ -166,21 +173,114 @@ class Finder {
   }
 }
 
-export function findCarries(steps: readonly Step[]): Carry[] {
+export function findCarriedValues(steps: readonly ReplayStep[]): CarriedValue[] {
   const finder = new Finder(steps);
   steps.forEach((step, index) => finder.take(step, index));
-  return [...finder.carries.values()];
+  return [...finder.carriedValues.values()];
 }
 
 /** Whether a step of a path picks one of many: an index, or a key that is an id. */
-export function isOneOfMany(step: string | number, { text }: Carry): boolean {
+export function isOneOfMany(step: string | number, { text }: CarriedValue): boolean {
   return typeof step === 'number' || step === text || isGenerated(step);
 }
 
 /** What stands where the carry stood, in every item of the lists on the way there. */
-export function peersOf(carry: Carry, holder: unknown, path: Path = carry.path): unknown[] {
+export function peersOf(carry: CarriedValue, holder: unknown, path: Path = carry.path): unknown[] {
   const [step, ...rest] = path;
   if (step === undefined) return [carry.lead === undefined ? holder : wordAfter(holder, carry.lead)].filter(isUsable);
   const isList = isOneOfMany(step, carry) && (Array.isArray(holder) || isRecord(holder));
   return (isList ? Object.values(holder) : [dig(holder, step)]).flatMap((item) => peersOf(carry, item, rest));
+}
+
+/** A plain word in a text may be there for another reason. */
+const ID_LIKE = /[\d_-]/;
+
+/** What takes the place of `leaf`, which is the carry's recorded value. Undefined leaves it. */
+type Replace = (carry: CarriedValue, leaf: unknown) => unknown;
+
+function group<Key>(carries: CarriedValue[], keysOf: (carry: CarriedValue) => Key[]): Map<Key, CarriedValue[]> {
+  const groups = new Map<Key, CarriedValue[]>();
+  for (const carry of carries) {
+    for (const key of new Set(keysOf(carry))) getOrCreate(groups, key, () => []).push(carry);
+  }
+  return groups;
+}
+
+/** Such as `result.id of step 1`. */
+export function describeOrigin({ path, step, isHeld }: CarriedValue): string {
+  return isHeld ? describePath(path) : `${describePath(path)} of step ${step + 1}`;
+}
+
+/** The values that flow from one step of a recording into later ones. */
+export class CarriedValues {
+  readonly #steps: readonly ReplayStep[];
+  readonly #byText: Map<string, CarriedValue[]>;
+  readonly #byOrigin: Map<number, CarriedValue[]>;
+  readonly #byUse: Map<number, CarriedValue[]>;
+
+  constructor(steps: readonly ReplayStep[]) {
+    const all = findCarriedValues(steps);
+    this.#steps = steps;
+    this.#byText = group(all, ({ text }) => [text]);
+    this.#byOrigin = group(all, ({ step }) => [step]);
+    this.#byUse = group(all, ({ uses }) => uses.map(({ step }) => step));
+  }
+
+  /** Those that a step gives, or that a resource holds as the step begins. */
+  from(step: number, isHeld: boolean): CarriedValue[] {
+    return (this.#byOrigin.get(step) ?? []).filter((carry) => carry.isHeld === isHeld);
+  }
+
+  usedBy(step: number): CarriedValue[] {
+    return this.#byUse.get(step) ?? [];
+  }
+
+  /**
+   * The carry's value in another run, whose step gave `outcome`. A recorded value that has only moved within its list
+   * is still the one meant. Otherwise it is the one at the same place, among the items that `call` added, unless
+   * that is known to be another thing.
+   */
+  locate(carry: CarriedValue, outcome: unknown, call?: CallRow): unknown {
+    const recordedCall = this.#steps[carry.step]?.call;
+    if (!recordedCall) return undefined;
+    const [member, uri = ''] = carry.path.map(String);
+    const before = (of: CallRow): unknown => ({ resources: { [uri]: valueBefore(of, uri) } });
+    const fresh = (holder: unknown, of: CallRow | undefined): unknown[] => {
+      const old = new Set(of && member === 'resources' && !carry.isHeld ? peersOf(carry, before(of)) : []);
+      return peersOf(carry, holder).filter((peer) => !old.has(peer));
+    };
+    const recorded = fresh(carry.isHeld ? before(recordedCall) : callOutcome(recordedCall), recordedCall);
+    const live = fresh(outcome, call);
+    if (live.includes(carry.value)) return carry.value;
+    // No step compares a list that was merely held, so nothing would show that it has been filtered or paged since.
+    if (carry.isHeld && live.length !== recorded.length) return undefined;
+    const standIn = live[recorded.indexOf(carry.value)];
+    return recorded.includes(standIn) ? undefined : standIn;
+  }
+
+  /** A copy of a step's input or outcome, with each carried value replaced, also as a key or one word of a text. */
+  substitute(value: unknown, step: number, replace: Replace): unknown {
+    if (this.#byText.size === 0) return value;
+    const used = this.usedBy(step);
+    const isOwn = (carry: CarriedValue): boolean => carry.step === step || used.includes(carry);
+    const swap = (leaf: unknown, fits: (carry: CarriedValue) => boolean): unknown => {
+      const text = scalarText(leaf) ?? '';
+      const known = (this.#byText.get(text) ?? []).filter(
+        (each) => each.step <= step && (!isCommon(text) || fits(each)),
+      );
+      const carry = known.find(isOwn) ?? known[0];
+      return carry && replace(carry, leaf);
+    };
+    return mapLeaves(value, (leaf, key) => {
+      const whole = swap(leaf, (carry) => carry.keys.has(key) || (key === '' && isOwn(carry)));
+      if (whole !== undefined || typeof leaf !== 'string' || !ID_LIKE.test(leaf)) return whole ?? leaf;
+      const words = splitWords(leaf);
+      if (words.length === 3 && words[1] === leaf) return leaf;
+      // In "Added 2 to order 2", only the second is an id.
+      const isLast = (index: number): boolean => words.lastIndexOf(words[index] ?? '') === index;
+      const swapWord = (word: string, index: number): unknown =>
+        ID_LIKE.test(word) ? swap(word, (carry) => isOwn(carry) && isLast(index)) : undefined;
+      return words.map((word, index) => scalarText(swapWord(word, index)) ?? word).join('');
+    });
+  }
 }

@@ -33,7 +33,7 @@ export interface CallPlan extends Omit<RunOptions, 'signal'> {
 }
 
 /** Takes single steps on a live page, for a replay or a test. */
-export class Stepper {
+export class StepRunner {
   readonly session: Session;
   readonly #signal: AbortSignal;
   /** The route that was opened since the last call, if one was. */

@@ -5,7 +5,7 @@ export function webUrl(url: string): URL | undefined {
 }
 
 /** Everything after the host. */
-export function pathOf({ href, protocol }: URL): string {
+export function afterHost({ href, protocol }: URL): string {
   return href.slice(href.indexOf('/', `${protocol}//`.length));
 }
 

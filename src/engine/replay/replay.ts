@@ -1,20 +1,20 @@
+import type { Difference } from '../../common/diff.ts';
 import { scalarText } from '../../common/exact-json.ts';
+import { formatNumber } from '../../common/format.ts';
 import { parseJson } from '../../common/json.ts';
+import { isFailure } from '../../events/digest.ts';
 import { QUIET_MS } from '../model/actions.ts';
 import { surfaceOf } from '../model/surface.ts';
 import type { CallRow, Tool } from '../model/types.ts';
 import type { ReplayChoices } from '../recording/format.ts';
 import type { Arrival } from '../session/host.ts';
 import type { Session } from '../session/session.ts';
-import { Carries, describeOrigin } from './carries.ts';
-import { differencesIn } from './choices.ts';
-import { addGiven, type Comparison, pairOutcomes } from './comparison.ts';
-import { byKind } from './differences.ts';
-import { CATCH_UP_MS, Stepper, StepFailure } from './stepper.ts';
-import { type Carry, isIdentifier } from './origins.ts';
-import { liveValue, type Outcome } from './outcome.ts';
-import { baseOf, relocate, webUrl } from './places.ts';
-import { REPLAY_RUN, type Step } from './steps.ts';
+import { baseOf, relocate, webUrl } from './addresses.ts';
+import { CarriedValues, type CarriedValue, describeOrigin, isIdentifier } from './carried-values.ts';
+import { byKind, differencesIn } from './differences.ts';
+import { addGiven, type Comparison, liveValue, type CallOutcome, pairOutcomes } from './outcome.ts';
+import { CATCH_UP_MS, StepFailure, StepRunner } from './step-runner.ts';
+import { REPLAY_RUN, type ReplayStep } from './steps.ts';
 
 export type StepState =
   | { phase: 'queued' | 'opening' | 'asking' | 'running' | 'waiting' | 'stopped' }
@@ -22,7 +22,7 @@ export type StepState =
   | ({ phase: 'compared' } & Comparison);
 
 /** Whether to run a destructive tool, or to leave for another site. */
-export type Question = { run: string } | { open: string };
+export type ReplayQuestion = { run: string } | { open: string };
 
 export interface ReplayOptions {
   signal: AbortSignal;
@@ -35,7 +35,7 @@ export interface ReplayOptions {
   /** They may change during the replay. */
   choices(): ReplayChoices;
   /** It must settle when the replay is stopped. */
-  confirm(question: Question): Promise<boolean>;
+  confirm(question: ReplayQuestion): Promise<boolean>;
   /** A form tool has been filled in, and waits to be submitted. */
   onWaiting?(call: CallRow): void;
   onState(index: number, state: StepState): void;
@@ -43,20 +43,20 @@ export interface ReplayOptions {
 
 /** Runs recorded steps on a live page, with that page's own ids in place of the recorded ones. */
 export class Replay {
-  readonly carries: Carries;
+  readonly carriedValues: CarriedValues;
   /** What each carry is in this run, once that is known. */
-  readonly values = new Map<Carry, unknown>();
-  readonly #steps: readonly Step[];
-  readonly #stepper: Stepper;
+  readonly values = new Map<CarriedValue, unknown>();
+  readonly #steps: readonly ReplayStep[];
+  readonly #runner: StepRunner;
   readonly #options: ReplayOptions;
   readonly #base: string;
   readonly #given = new Set<string>();
   #index = 0;
 
-  constructor(steps: readonly Step[], session: Session, options: ReplayOptions) {
-    this.carries = new Carries(steps);
+  constructor(steps: readonly ReplayStep[], session: Session, options: ReplayOptions) {
+    this.carriedValues = new CarriedValues(steps);
     this.#steps = steps;
-    this.#stepper = new Stepper(session, options.signal);
+    this.#runner = new StepRunner(session, options.signal);
     this.#options = options;
     const { top, tools } = surfaceOf(session.model);
     const names = new Set(tools.map(({ name }) => name));
@@ -81,16 +81,16 @@ export class Replay {
   }
 
   /** The carries that a step uses, less those that are switched off. */
-  carriedInto(index: number): Carry[] {
-    return this.carries.usedBy(index).filter((carry) => this.#isOn(carry));
+  carriedInto(index: number): CarriedValue[] {
+    return this.carriedValues.usedBy(index).filter((carry) => this.#isOn(carry));
   }
 
-  #isOn({ text }: Carry): boolean {
+  #isOn({ text }: CarriedValue): boolean {
     return !this.#options.choices().uncarried?.includes(text);
   }
 
-  async #take(step: Step, arrival: Arrival | undefined): Promise<StepState> {
-    const stepper = this.#stepper;
+  async #take(step: ReplayStep, arrival: Arrival | undefined): Promise<StepState> {
+    const runner = this.#runner;
     const tool = await this.#reach(step, arrival);
     if (step.obstacle) return { phase: 'skipped', reason: step.obstacle };
     await this.#readHeldValues();
@@ -106,9 +106,9 @@ export class Replay {
     const carried = this.#carry(parseJson(step.input), (carry) => used.includes(carry));
     const input = used.length > 0 ? JSON.stringify(carried) : step.input;
     addGiven(this.#given, input);
-    const target = stepper.find(step.call) ?? tool ?? (stepper.top && { ref: step.call.ref, document: stepper.top });
+    const target = runner.find(step.call) ?? tool ?? (runner.top && { ref: step.call.ref, document: runner.top });
     if (!target) throw new StepFailure('The page has gone.');
-    const { call } = await stepper.call(target, {
+    const { call } = await runner.call(target, {
       id: REPLAY_RUN + crypto.randomUUID(),
       input,
       navigates: step.navigates,
@@ -119,8 +119,8 @@ export class Replay {
         if (row.status === 'waiting' && step.patience === undefined) this.#options.onWaiting?.(row);
       },
     });
-    if (step.isSettled) await stepper.until(() => false, QUIET_MS);
-    const caughtUp = await stepper.until(() => {
+    if (step.isSettled) await runner.until(() => false, QUIET_MS);
+    const caughtUp = await runner.until(() => {
       const comparison = this.#compare(step, call);
       const differences = differencesIn(comparison, step.call.name, this.#options.choices());
       return differences.every(({ path }) => path[0] !== 'resources') && comparison;
@@ -128,19 +128,19 @@ export class Replay {
     return { phase: 'compared', ...(caughtUp ?? this.#compare(step, call)) };
   }
 
-  #compare(step: Step, call: CallRow): Comparison {
-    const { expected, actual } = pairOutcomes(step, call, this.#stepper.session.model);
-    for (const carry of this.carries.from(this.#index, false)) {
-      const value = this.carries.locate(carry, actual, call);
+  #compare(step: ReplayStep, call: CallRow): Comparison {
+    const { expected, actual } = pairOutcomes(step, call, this.#runner.session.model);
+    for (const carry of this.carriedValues.from(this.#index, false)) {
+      const value = this.carriedValues.locate(carry, actual, call);
       this.values.set(carry, value);
       // From now on it has to be that very id, and not just one of its kind.
       if (this.#isOn(carry)) this.#given.add(scalarText(value) ?? '');
     }
-    return { call, actual, expected: byKind(this.#carry(expected, isIdentifier) as Outcome, actual, this.#given) };
+    return { call, actual, expected: byKind(this.#carry(expected, isIdentifier) as CallOutcome, actual, this.#given) };
   }
 
-  #carry(value: unknown, applies: (carry: Carry) => boolean): unknown {
-    return this.carries.substitute(value, this.#index, (carry, leaf) => {
+  #carry(value: unknown, applies: (carry: CarriedValue) => boolean): unknown {
+    return this.carriedValues.substitute(value, this.#index, (carry, leaf) => {
       const live = applies(carry) && this.#isOn(carry) ? this.values.get(carry) : undefined;
       if (live === undefined || live === carry.value) return undefined;
       // The page gave "7" and the caller sent 7, or the other way round.
@@ -150,15 +150,15 @@ export class Replay {
   }
 
   async #readHeldValues(): Promise<void> {
-    const { session } = this.#stepper;
-    for (const carry of this.carries.from(this.#index, true)) {
+    const { session } = this.#runner;
+    for (const carry of this.carriedValues.from(this.#index, true)) {
       const uri = String(carry.path[1]);
-      await this.#stepper.refresh(uri);
+      await this.#runner.refresh(uri);
       const locate = (): unknown[] | undefined => {
-        const value = this.carries.locate(carry, { resources: { [uri]: liveValue(session.model, uri) } });
+        const value = this.carriedValues.locate(carry, { resources: { [uri]: liveValue(session.model, uri) } });
         return value === undefined ? undefined : [value];
       };
-      this.values.set(carry, (await this.#stepper.until(locate, CATCH_UP_MS))?.[0]);
+      this.values.set(carry, (await this.#runner.until(locate, CATCH_UP_MS))?.[0]);
     }
   }
 
@@ -166,7 +166,7 @@ export class Replay {
     this.#options.onState(this.#index, state);
   }
 
-  async #ask(question: Question): Promise<boolean> {
+  async #ask(question: ReplayQuestion): Promise<boolean> {
     this.#report({ phase: 'asking' });
     const agreed = await this.#options.confirm(question);
     this.#options.signal.throwIfAborted();
@@ -174,21 +174,40 @@ export class Replay {
   }
 
   /** Brings the page to where the step was recorded, if it has to, and waits for the tool. */
-  async #reach(step: Step, arrival: Arrival | undefined): Promise<Tool | undefined> {
-    const stepper = this.#stepper;
-    const find = (): Tool | undefined => stepper.find(step.call);
+  async #reach(step: ReplayStep, arrival: Arrival | undefined): Promise<Tool | undefined> {
+    const runner = this.#runner;
+    const find = (): Tool | undefined => runner.find(step.call);
     const url = relocate(String(this.#carry(step.url, isIdentifier)), this.#steps[0]?.url ?? '', this.#base);
-    const isThere = (): boolean => stepper.top?.url === url;
-    const isLost = !arrival && !step.isUnknown && !isThere() && !(await stepper.until(find, CATCH_UP_MS));
+    const isThere = (): boolean => runner.top?.url === url;
+    const isLost = !arrival && !step.isUnknown && !isThere() && !(await runner.until(find, CATCH_UP_MS));
     const hasToMove = url && (isLost || arrival === 'load' || (arrival === 'route' && !isThere()));
     if (hasToMove) {
-      const isElsewhere = webUrl(url)?.origin !== stepper.top?.origin;
+      const isElsewhere = webUrl(url)?.origin !== runner.top?.origin;
       if (isElsewhere && !(await this.#ask({ open: url }))) throw new StepFailure(`You chose not to open ${url}.`);
       this.#report({ phase: 'opening' });
-      await stepper.open(url, arrival === 'route' && !isElsewhere ? 'route' : 'load');
+      await runner.open(url, arrival === 'route' && !isElsewhere ? 'route' : 'load');
     }
-    const tool = step.isUnknown ? undefined : await stepper.tool(step.call);
-    if (hasToMove) await stepper.awaitFirstState();
+    const tool = step.isUnknown ? undefined : await runner.tool(step.call);
+    if (hasToMove) await runner.awaitFirstState();
     return find() ?? tool;
   }
+}
+
+export type StepStatus = Exclude<StepState['phase'], 'compared'> | 'same' | 'different';
+
+export function stepStatus(state: StepState, differences: readonly Difference[] | undefined): StepStatus {
+  if (state.phase !== 'compared') return state.phase;
+  return differences?.length === 0 ? 'same' : 'different';
+}
+
+/** A step that is the same need not have worked. */
+export function hasFailed(state: StepState): boolean {
+  return state.phase === 'compared' && isFailure(state.actual.status ?? 'ok');
+}
+
+/** Such as "3 same, 1 not run". */
+export function tally(statuses: readonly StepStatus[]): string {
+  const names: string[] = statuses.map((status) => (/^(same|different|skipped)$/.test(status) ? status : 'not run'));
+  const counted = ['same', 'different', 'skipped', 'not run'].filter((name) => names.includes(name));
+  return counted.map((name) => `${formatNumber(names.filter((other) => other === name).length)} ${name}`).join(', ');
 }

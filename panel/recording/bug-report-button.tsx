@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { version } from '../../manifest.json';
-import type { ReportSubject } from '../../src/engine/recording/bug-report/report.ts';
+import type { ReportSubject } from '../../src/engine/recording/bug-report.ts';
 import { CopyButton } from '../components/button.tsx';
 import { useStore } from '../store/store.ts';
 
@@ -10,7 +10,7 @@ export function BugReportButton({ subject }: { subject: ReportSubject }): VNode 
     const log = shownLog();
     // A recording does not say which browser it was made in.
     const browser = recording.value ? undefined : /Chrome\/\d+/.exec(navigator.userAgent)?.[0].replace('/', ' ');
-    const { bugReport } = await import('../../src/engine/recording/bug-report/report.ts');
+    const { bugReport } = await import('../../src/engine/recording/bug-report.ts');
     return bugReport(log, subject, { 'WebMCP Lens': version, Browser: browser });
   };
   return (

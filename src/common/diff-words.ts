@@ -1,7 +1,7 @@
 import type { Difference, Path } from './diff.ts';
 import { writeExact } from './exact-json.ts';
-import { formatNumber } from './format.ts';
-import { clip } from './text.ts';
+import { firstOf, formatNumber } from './format.ts';
+import { clip, quote } from './text.ts';
 
 /** A path as code would write it, such as `items[2].name`. The top is "value". */
 export function formatPath(path: Path): string {
@@ -38,4 +38,20 @@ export function summariseDifferences(differences: readonly Difference[]): string
   });
   const rest = differences.length - parts.length;
   return [...parts, ...(rest > 0 ? [`${formatNumber(rest)} more`] : [])].join(', ');
+}
+
+const LISTED_DIFFERENCES = 20;
+const LISTED_VALUE_LENGTH = 200;
+
+/** The lines of a diff, such as `- total: 10` and `+ total: 25`. */
+export function listDifferences(differences: readonly Difference[]): string[] {
+  const lines = differences.slice(0, LISTED_DIFFERENCES).flatMap((difference) => {
+    const line = (sign: string, value: unknown): string =>
+      `${sign} ${clip(formatPath(difference.path))}: ${quote(value, LISTED_VALUE_LENGTH)}`;
+    return [
+      ...(difference.op === 'add' ? [] : [line('-', difference.before)]),
+      ...(difference.op === 'remove' ? [] : [line('+', difference.after)]),
+    ];
+  });
+  return firstOf(lines, Infinity, Math.max(differences.length - LISTED_DIFFERENCES, 0));
 }

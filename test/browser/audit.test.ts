@@ -76,7 +76,7 @@ describe('the Audit view', () => {
     await setFilter(panel, 'input-invalid');
     await expectListed(panel, ['input-invalid gift.wrap']);
     const report = await copiedBy(panel, 'Copy report');
-    expect(report).toMatch(/^# WebMCP audit\n[^]*- 1 warning\n[^]*### `gift.wrap`: Succeeded[^]*\*\*Fix:\*\*/);
+    expect(report).toMatch(/^# WebMCP audit\n[^]*- 1 warning\n[^]*\*\* `gift.wrap`: Succeeded[^]*\*\*Fix:\*\*/);
     await click(panel, 'button', /^Show the call/);
     await expect.poll(() => textOf(panel, '[data-event=call][aria-selected=true]')).toContain('gift.wrap');
 

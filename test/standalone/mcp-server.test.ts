@@ -139,7 +139,7 @@ describe.each([
       /content-invalid: misshapen at http.*:\d+\n.*\n {2}Fix: /,
     );
     expect((await call('webmcp_lens__story', { tool: 'refund' })).text).toMatch(
-      /No such order[^]*POST \/api\/refund 404 \(proven\)[^]*warn: about to refund/,
+      /No such order[^]*POST \/api\/refund 404 \(proven, [^]*warn: about to refund/,
     );
     expect((await call('webmcp_lens__story', { tool: 'add' })).text).toMatch(/Changes:\n- state:\/\/count: .*0 → 2/);
     await call('chatter');

@@ -4,7 +4,9 @@ import type { VNode } from 'preact';
 import { plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { matchingFindings } from '../../../src/engine/audit/filter.ts';
-import { markdownReport, summaryOf } from '../../../src/engine/audit/report.ts';
+import { findingItem } from '../../../src/engine/report/items.ts';
+import { auditMarkdown } from '../../../src/engine/report/markdown.ts';
+import { countSeverities } from '../../../src/engine/report/report.ts';
 import { RULES } from '../../../src/engine/audit/rules.ts';
 import type { Finding } from '../../../src/engine/audit/types.ts';
 import { surfaceOf } from '../../../src/engine/model/surface.ts';
@@ -88,7 +90,7 @@ export function AuditView(): VNode {
   const items = useComputed(() => matchingFindings(findings.value, findingQuery.value)).value;
   const report = (): string => {
     const { top, runtimes } = surfaceOf(shownModel());
-    return markdownReport(items, {
+    return auditMarkdown(items.map(findingItem), {
       url: top?.url,
       runtimes,
       mutedRules: settings.value.mutedRules,
@@ -102,7 +104,7 @@ export function AuditView(): VNode {
       <div class="bar">
         <FilterInput query={findingQuery} hint={FILTER_HINT} />
         <span class="figure" data-testid="audit-summary">
-          {items.length > 0 && summaryOf(items.map(({ rule }) => rule.severity))}
+          {items.length > 0 && countSeverities(items.map(({ rule }) => rule.severity))}
           {items.length > 0 && !isComplete && ', checking…'}
         </span>
         <span class="spacer" />

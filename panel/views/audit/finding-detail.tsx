@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { formatNumber, formatTime } from '../../../src/common/format.ts';
 import { framesOf, ownFrameOf, type Source } from '../../../src/common/stack.ts';
 import { clip } from '../../../src/common/text.ts';
-import { BASES, fixesOf } from '../../../src/engine/audit/report.ts';
+import { fixesOf } from '../../../src/engine/report/items.ts';
 import type { Finding, Occurrence, Subject } from '../../../src/engine/audit/types.ts';
 import type { Row } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
@@ -94,7 +94,7 @@ export function FindingDetail({ finding }: { finding: Finding }): VNode {
         {source && <SourceLink source={source} />}
         <code class="muted">{rule.id}</code>
         <span class="tag" title={BASIS_MEANINGS[rule.basis]}>
-          {BASES[rule.basis].toLowerCase()}
+          {rule.basis}
         </span>
       </div>
       <p>{rule.reason}</p>

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { Baseline, type BaselineFlags } from './check/baseline.ts';
-import { dataOf, FAILING, type FailOn, reportOf } from './check/report.ts';
+import { checkJson, FAILING, type FailOn, checkReport } from './check/report.ts';
 import { type Checked, checkPage, checkRecording, isFile, unchecked } from './check/targets.ts';
 import { addBrowserFlags, type BrowserFlags } from './shared/browser.ts';
 import { loadScript, urlOf } from './shared/inputs.ts';
@@ -59,9 +59,9 @@ export default {
   async run(command) {
     const flags = command.opts<Flags>();
     const results = await checkAll(command.args, flags);
-    const report = reportOf(results, flags.failOn);
+    const report = checkReport(results, flags.failOn);
     const hasAny = ({ problem, tools, findings }: Checked): boolean => !problem || tools.length + findings.length > 0;
-    if (results.some(hasAny)) await printReport(flags.format, report, dataOf(results, report.passed));
+    if (results.some(hasAny)) await printReport(flags.format, report, checkJson(results, report.passed));
     return conclude(report);
   },
 } satisfies Subcommand;

@@ -27,14 +27,14 @@ async function check(file: string): Promise<TextReport> {
 function reportOf(name: string, checked: TextReport): Report {
   const { verdict, counts, faults, exchanges, caveats, stopped } = checked;
   const ofFaults = faults.map(({ severity, rule, title, detail, fix, line, column }): Entry => {
-    const [place, details] = [`${name}:${line}:${column}`, detail ? [detail] : []];
+    const [place, details] = [{ url: name, line, column }, detail ? [detail] : []];
     return { level: severity, failed: severity === 'error', subject: 'Faults', title, code: rule, details, place, fix };
   });
   const ofFailures = exchanges.flatMap(({ method = 'A request', subject = '', status, error, messages }): Entry[] => {
     if (!error && status !== 'tool-error') return [];
     const { name: kind, explanation } = meaningOfCode(error?.code);
     const title = `${`${method} ${subject}`.trim()}: ${error ? `${error.code ?? ''} ${kind}` : 'the result has isError'}`;
-    const [place, details] = [`${name}:${messages.at(-1)?.line}`, error && [error.message, explanation]];
+    const [place, details] = [{ url: name, line: messages.at(-1)?.line ?? 1 }, error && [error.message, explanation]];
     return [{ level: 'note', failed: false, subject: 'Errors that the messages report', title, details, place }];
   });
   const unlisted = unlistedFaults(checked);

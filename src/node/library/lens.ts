@@ -7,7 +7,7 @@ import { AutomationHost } from '../host/automation-host.ts';
 import { driverOf } from '../host/driver.ts';
 import { writeWhole } from '../write-whole.ts';
 import { findResource, findTool } from './find.ts';
-import { callItem, findingItem, resourceItem, toolItem } from './items.ts';
+import { callItem, findingItem, resourceItem, toolItem } from '../../engine/report/items.ts';
 import { override } from './override.ts';
 import { variablesIn } from './templates.ts';
 import type { Lens, Page } from './types.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { findingsIn } from '../../../src/engine/audit/auditor.ts';
-import { bugReport } from '../../../src/engine/recording/bug-report/report.ts';
+import { bugReport } from '../../../src/engine/recording/bug-report.ts';
 import { snapshot } from '../../../src/page/hook/snapshot.ts';
 import { Page } from '../../support/scripted-page.ts';
 
@@ -38,10 +38,10 @@ test('a call’s report has the versions, steps and whole story, and none of its
     '# `refund`: threw\n',
     '- WebMCP Lens: `1.2.3`\n- Runtime: `native`',
     /1\. Open `https:\/\/shop\.test\/\?\w+`\n2\. `click: button '\w+'`\n3\. Call `refund` with .* \*\*\(below\)/,
-    `- \`Error: ${customer}\`\n- caused by \`RangeError: `,
-    /`POST \/api\/refund\?\w+ 500` in 12 ms \(proven\): `.+`/,
-    /- warn: `.+` at `https:\/\/shop\.test\/src\/api\.ts:9` \(proven\)/,
-    new RegExp(`\`state://orders\` \\(proven\\)\n\n\`\`\`diff\n- owner: "\\w+"\n\\+ owner: "${customer}"`),
+    `- \`Error: ${customer}\`\n- \`RangeError: `,
+    /`POST \/api\/refund\?\w+ 500` \(proven, 12 ms\)\n {2}- `.+`/,
+    /- `warn: .+` \(proven\) at `https:\/\/shop\.test\/src\/api\.ts:9:5`/,
+    `  - \`+ owner: "${customer}"\``,
   ]) {
     expect(report).toMatch(part);
   }
@@ -54,7 +54,7 @@ test('a finding’s report has its evidence and its call, and none of their valu
   const report = await bugReport(log, { finding }, VERSIONS);
   expect(report).toContain(`# \`refund\`: ${finding.rule.title}`);
   expect(report).toMatch(
-    /^- `.*POST \/api\/refund.*500[^]*\*\*Fix:\*\*[^]*### `refund`: ok in 20 ms[^]*\*\*Output\*\*/m,
+    /^ {2}- `.*POST \/api\/refund.*500[^]*\*\*Fix:\*\*[^]*### `refund`: ok in 20 ms[^]*\*\*Output\*\*/m,
   );
   expect(report).not.toContain('Okonkwo');
 });

@@ -3,7 +3,7 @@ import { changesSince } from '../../../engine/audit/baseline/changes.ts';
 import { type BaselinePage, readBaseline, writeBaseline } from '../../../engine/audit/baseline/format.ts';
 import { findPage, type Offer, pageName, pageOf, recordedOffers } from '../../../engine/audit/baseline/pages.ts';
 import type { Model } from '../../../engine/model/types.ts';
-import { findingItem } from '../../library/items.ts';
+import { findingItem } from '../../../engine/report/items.ts';
 import { writeWhole } from '../../write-whole.ts';
 import { explained, openRecording, requireFile } from '../shared/inputs.ts';
 import type { Checked } from './targets.ts';

@@ -1,43 +1,15 @@
-import { firstOf, formatNumber, plural } from '../../../common/format.ts';
-import { getOrCreate } from '../../../common/maps.ts';
-import { addressAndLine } from '../../../common/stack.ts';
-import { summaryOf } from '../../../engine/audit/report.ts';
-import { compareSeverities, SEVERITY_NOUNS } from '../../../engine/audit/types.ts';
-import type { Finding, Severity } from '../../library/types.ts';
-import type { Entry, Report, Section } from '../shared/report.ts';
+import { plural } from '../../../common/format.ts';
+import { countSeverities, findingEntries, type Report, type ReportSection } from '../../../engine/report/report.ts';
 import type { Checked } from './targets.ts';
 
 export const FAILING = { error: ['error'], warning: ['error', 'warning'], never: [] } as const;
 export type FailOn = keyof typeof FAILING;
 
-const LISTED_EVIDENCE = 5;
-
-function entryOf(finding: Finding, failOn: FailOn): Entry {
-  const { rule, severity, subject, frame, title, count, evidence, source, fix } = finding;
-  return {
-    level: SEVERITY_NOUNS[severity],
-    failed: (FAILING[failOn] as readonly Severity[]).includes(severity),
-    subject: frame === 'top' ? subject : `${subject} (in ${frame})`,
-    title: count > 1 ? `${title} (${formatNumber(count)} times)` : title,
-    code: rule,
-    details: firstOf(evidence.split('\n'), LISTED_EVIDENCE),
-    place: source && `${addressAndLine(source)}:${source.column}`,
-    fix,
-  };
-}
-
-/** Each subject's findings together, the subject with the worst first. */
-function grouped(findings: Finding[], failOn: FailOn): Entry[] {
-  const bySubject = new Map<string, Entry[]>();
-  for (const finding of findings.toSorted(compareSeverities)) {
-    const entry = entryOf(finding, failOn);
-    getOrCreate(bySubject, entry.subject, () => []).push(entry);
-  }
-  return [...bySubject.values()].flat();
-}
-
-function sectionOf({ target, tools, resources, findings, notes, empty, problem }: Checked, failOn: FailOn): Section {
-  const entries = grouped(findings, failOn);
+function sectionOf(
+  { target, tools, resources, findings, notes, empty, problem }: Checked,
+  failOn: FailOn,
+): ReportSection {
+  const entries = findingEntries(findings, FAILING[failOn]);
   if (empty) {
     entries.unshift({
       level: 'error',
@@ -51,14 +23,14 @@ function sectionOf({ target, tools, resources, findings, notes, empty, problem }
   return { title: target, notes: tools.length + resources.length > 0 ? [counts, ...notes] : notes, entries, problem };
 }
 
-export function reportOf(results: Checked[], failOn: FailOn): Report {
+export function checkReport(results: Checked[], failOn: FailOn): Report {
   const sections = results.map((result) => sectionOf(result, failOn));
   const entries = sections.flatMap((section) => section.entries);
   const severities = results.flatMap(({ findings }) => findings.map(({ severity }) => severity));
   for (const { empty } of results) if (empty) severities.push('error');
   const problems = sections.filter(({ problem }) => problem).length;
   const where = results.length > 1 ? ` in ${plural(results.length, 'target')}` : '';
-  const found = summaryOf(severities);
+  const found = countSeverities(severities);
   const incomplete = `${plural(problems, 'target')} could not be checked in full. ${found} in what was checked`;
   return {
     title: 'webmcp-lens check',
@@ -69,7 +41,7 @@ export function reportOf(results: Checked[], failOn: FailOn): Report {
 }
 
 /** The JSON report: the items of all targets in one list each, and each item with its `target`. */
-export function dataOf(results: Checked[], passed: boolean): object {
+export function checkJson(results: Checked[], passed: boolean): object {
   const all = (list: 'tools' | 'resources' | 'calls' | 'findings'): object[] =>
     results.flatMap((result) => result[list].map((item) => ({ ...item, target: result.target })));
   const targets = results.map(({ target, notes, empty, problem }) => ({ target, notes, empty, problem }));

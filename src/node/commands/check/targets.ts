@@ -5,7 +5,7 @@ import { findingsIn } from '../../../engine/audit/auditor.ts';
 import { Departures, faultsOfLeftPages } from '../../../engine/audit/departures.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import type { Model } from '../../../engine/model/types.ts';
-import { callItem, findingItem, resourceItem, toolItem } from '../../library/items.ts';
+import { callItem, findingItem, resourceItem, toolItem } from '../../../engine/report/items.ts';
 import type { Call, Finding, Resource, Tool } from '../../library/types.ts';
 import type { Tab } from '../shared/browser.ts';
 import { openRecording, type PageScript } from '../shared/inputs.ts';

@@ -1,6 +1,6 @@
 import junit from 'junit-report-builder';
 import { printable } from '../../../common/escapes.ts';
-import type { Report } from './report-types.ts';
+import { formatLocation, type Report } from '../../../engine/report/report.ts';
 
 /** The builder escapes only the first `]]>` of a text, and a second would end its CDATA. */
 function cdata(line: string): string {
@@ -8,7 +8,7 @@ function cdata(line: string): string {
 }
 
 /** A suite for each section, and a case for each entry. */
-export function junitOf({ title, sections }: Report): string {
+export function reportJunit({ title, sections }: Report): string {
   const builder = junit.newBuilder();
   builder.name(title);
   for (const section of sections) {
@@ -20,7 +20,7 @@ export function junitOf({ title, sections }: Report): string {
       if (section.problem) whole.error(printable(section.problem));
     }
     for (const { level, failed, subject, title: message, code, details = [], place, fix } of section.entries) {
-      const lines = [`${level}: ${message}`, ...details, place && `at ${place}`, fix && `Fix: ${fix}`];
+      const lines = [`${level}: ${message}`, ...details, place && `at ${formatLocation(place)}`, fix && `Fix: ${fix}`];
       const text = lines.flatMap((line) => (line ? cdata(line) : [])).join('\n');
       const test = suite
         .testCase()

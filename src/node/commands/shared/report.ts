@@ -1,11 +1,11 @@
 import { Option } from 'commander';
 import { spellOutInJson } from '../../../common/escapes.ts';
-import { markdownOf } from './report-markdown.ts';
-import { textOf } from './report-text.ts';
-import type { Report } from './report-types.ts';
+import { reportMarkdown } from '../../../engine/report/markdown.ts';
+import type { Report } from '../../../engine/report/report.ts';
+import { reportText } from '../../../engine/report/text.ts';
 import { paint, print } from './terminal.ts';
 
-export type * from './report-types.ts';
+export type { Entry, Report } from '../../../engine/report/report.ts';
 
 const FORMATS = ['text', 'json', 'junit', 'markdown'] as const;
 export type Format = (typeof FORMATS)[number];
@@ -18,15 +18,15 @@ export function formatOption(formats: readonly Format[] = FORMATS): Option {
 export async function printReport(format: Format, report: Report, data: object): Promise<void> {
   switch (format) {
     case 'text':
-      return print(textOf(report, paint));
+      return print(reportText(report, paint));
     case 'json':
       // JSON leaves these as they are, and a terminal would obey them.
       return print(
         spellOutInJson(JSON.stringify({ version: 1, ...data }, null, 2), /[\u007f-\u009f\p{Bidi_Control}]/gu),
       );
     case 'junit':
-      return print((await import('./report-junit.ts')).junitOf(report));
+      return print((await import('./report-junit.ts')).reportJunit(report));
     case 'markdown':
-      return print(markdownOf(report));
+      return print(reportMarkdown(report));
   }
 }

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '../../../common/text.ts';
-import type { Report } from './report-types.ts';
+import type { Report } from '../../../engine/report/report.ts';
 import { complain, writeOutput } from './terminal.ts';
 
 export const EXIT = { passed: 0, failed: 1, couldNotRun: 2 } as const;

@@ -1,12 +1,11 @@
 import { styleText } from 'node:util';
 import { printable } from '../../../common/escapes.ts';
 import { clip } from '../../../common/text.ts';
+import type { Paint } from '../../../engine/report/text.ts';
 
 /** Where there is no terminal to redraw, a step is mentioned each time that it has taken this long. */
 const SLOW_STEP_MS = 15_000;
 const ERASE_LINE = '\r\u001b[K';
-
-export type Paint = (style: Parameters<typeof styleText>[0], text: string) => string;
 
 function isTerminal(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && process.env.TERM !== 'dumb';

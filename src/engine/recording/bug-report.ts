@@ -1,15 +1,16 @@
-import { plural } from '../../../common/format.ts';
-import { codeSpan, prose } from '../../../common/markdown.ts';
-import type { LogEvent } from '../../../events/events.ts';
-import { auditorOf } from '../../audit/auditor.ts';
-import { fixesOf } from '../../audit/report.ts';
-import type { Finding, Occurrence } from '../../audit/types.ts';
-import { EventLog } from '../../log/event-log.ts';
-import { surfaceOf } from '../../model/surface.ts';
-import type { CallRow, Row } from '../../model/types.ts';
-import { sharedEvents } from '../sharing/share.ts';
-import { Slices } from '../slices.ts';
-import { callSection, sourceText } from './call-section.ts';
+import { plural } from '../../common/format.ts';
+import { codeSpan } from '../../common/markdown.ts';
+import type { LogEvent } from '../../events/events.ts';
+import { auditorOf } from '../audit/auditor.ts';
+import type { Finding, Occurrence } from '../audit/types.ts';
+import { EventLog } from '../log/event-log.ts';
+import { surfaceOf } from '../model/surface.ts';
+import type { CallRow, Row } from '../model/types.ts';
+import { callItem, findingItem } from '../report/items.ts';
+import { callMarkdown, entryMarkdown } from '../report/markdown.ts';
+import { findingEntry } from '../report/report.ts';
+import { sharedEvents } from './sharing/share.ts';
+import { Slices } from './slices.ts';
 
 export type ReportSubject = { calls: readonly CallRow[] } | { finding: Finding };
 
@@ -73,16 +74,10 @@ function stepsTo(rows: readonly Row[], { events }: EventLog): string[] {
 }
 
 function findingParts(original: Finding, finding: Finding | undefined): string[] {
-  const { rule, count } = original;
-  const evidence = (finding?.occurrences ?? []).slice(0, REPORTED_CASES).map(({ text, pointer, source }) => {
-    return `- ${codeSpan(text)}${pointer ? ` at ${codeSpan(pointer)}` : ''}${source ? ` (${sourceText(source)})` : ''}`;
-  });
-  return [
-    `# ${finding ? `${codeSpan(finding.subject.name)}: ` : ''}${rule.title}`,
-    `${codeSpan(rule.id)} (${rule.severity}), seen ${plural(count, 'time')}. ${rule.reason}`,
-    [...new Set(evidence)].join('\n') || 'The evidence rests on values that are not shared.',
-    `**Fix:** ${prose(finding ? fixesOf(finding).join(' ') : rule.fix)}`,
-  ];
+  const item = findingItem(
+    finding ?? { ...original, subject: { kind: 'page', id: '', name: 'page' }, occurrences: [] },
+  );
+  return [`# ${codeSpan(item.subject)}: ${item.title}`, entryMarkdown(findingEntry(item))];
 }
 
 function titleOf(calls: readonly CallRow[]): string {
@@ -113,7 +108,7 @@ export async function bugReport(log: EventLog, subject: ReportSubject, versions:
     '## Versions',
     facts.flatMap(([name, version]) => (version ? `- ${name}: ${codeSpan(version)}` : [])).join('\n'),
     ...(steps.length > 0 ? ['## Steps', steps.map((step, index) => `${index + 1}. ${step}`).join('\n')] : []),
-    ...(calls.length > 0 ? ['## Calls', ...calls.slice(0, REPORTED_CALLS).flatMap(callSection)] : []),
+    ...(calls.length > 0 ? ['## Calls', ...calls.slice(0, REPORTED_CALLS).map(callItem).map(callMarkdown)] : []),
     ...(calls.length > REPORTED_CALLS ? [`… and ${plural(calls.length - REPORTED_CALLS, 'more call')}.`] : []),
     '_Values, messages, query strings and ids are placeholders. Equal values have equal placeholders._',
   ];

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { VALUE_DEPTH } from '../../../src/common/json.ts';
 import { surfaceOf } from '../../../src/engine/model/surface.ts';
-import { callItem, toolItem } from '../../../src/node/library/items.ts';
+import { callItem, toolItem } from '../../../src/engine/report/items.ts';
 import { Page } from '../../support/scripted-page.ts';
 
 const tooDeep = Array.from({ length: VALUE_DEPTH + 1 }).reduce((inner) => [inner], 1);

@@ -1,13 +1,21 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { junitOf } from '../../../src/node/commands/shared/report-junit.ts';
-import { markdownOf } from '../../../src/node/commands/shared/report-markdown.ts';
-import { textOf } from '../../../src/node/commands/shared/report-text.ts';
+import { reportJunit } from '../../../src/node/commands/shared/report-junit.ts';
+import { reportMarkdown } from '../../../src/engine/report/markdown.ts';
+import { reportText } from '../../../src/engine/report/text.ts';
 import { paint } from '../../../src/node/commands/shared/terminal.ts';
 
 const PAGE_TEXT = '\x1b[2J\u202e\n# <img src=x> [a](http://x.test) @team `tick` ]]> \ud800';
 
 function reportWith(text, more = {}) {
-  const entry = { level: 'error', failed: true, subject: text, title: text, details: [text], place: text, fix: text };
+  const entry = {
+    level: 'error',
+    failed: true,
+    subject: text,
+    title: text,
+    details: [text],
+    place: { url: text, line: 1 },
+    fix: text,
+  };
   const section = { title: text, notes: [text], entries: [entry], ...more };
   return { title: 'check', sections: [section], passed: false, summary: '1 error' };
 }
@@ -20,7 +28,7 @@ afterEach(() => {
 });
 
 test('page text can steer no terminal and start no line, in any format', () => {
-  for (const draw of [(report) => textOf(report, plain), markdownOf, junitOf]) {
+  for (const draw of [(report) => reportText(report, plain), reportMarkdown, reportJunit]) {
     const drawn = draw(reportWith(PAGE_TEXT, { problem: PAGE_TEXT }));
     expect(drawn.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Cf}]/u);
     expect(lineCount(drawn)).toBe(lineCount(draw(reportWith('word', { problem: 'word' }))));
@@ -28,12 +36,12 @@ test('page text can steer no terminal and start no line, in any format', () => {
 });
 
 test('in Markdown, page text that could be markup is all inside code spans', () => {
-  const outside = markdownOf(reportWith(PAGE_TEXT)).replace(/(`+).*?(?<!`)\1(?!`)/g, '');
+  const outside = reportMarkdown(reportWith(PAGE_TEXT)).replace(/(`+).*?(?<!`)\1(?!`)/g, '');
   expect(outside).not.toMatch(/[<>[\]@]|http/);
 });
 
 test('in JUnit, page text cannot end its CDATA', () => {
-  const outside = junitOf(reportWith(']]>]]><evil/>')).replace(/<!\[CDATA\[.*?]]>/gs, '');
+  const outside = reportJunit(reportWith(']]>]]><evil/>')).replace(/<!\[CDATA\[.*?]]>/gs, '');
   expect(outside).not.toContain('<evil');
 });
 
@@ -44,7 +52,7 @@ test('JUnit fails only what fails the command, and has a case for a healthy page
     { title: 'healthy', notes: [], entries: [] },
     { title: 'dead', notes: [], entries: [], problem: 'Refused' },
   );
-  expect(junitOf(report)).toContain('<testsuites name="check" tests="4" failures="1" errors="1"');
+  expect(reportJunit(report)).toContain('<testsuites name="check" tests="4" failures="1" errors="1"');
 });
 
 test('colour is for a terminal, unless NO_COLOR is set', () => {
@@ -55,4 +63,8 @@ test('colour is for a terminal, unless NO_COLOR is set', () => {
     return paint('red', 'text') !== 'text';
   };
   expect([isColoured(true, ''), isColoured(true, '1'), isColoured(false, '')]).toEqual([true, false, false]);
+});
+
+test('page text cannot pass for a command in a GitHub Actions log', () => {
+  expect(reportText(reportWith(' ::error::a ##[error]b'), plain)).not.toMatch(/^\s*::|##\[/m);
 });

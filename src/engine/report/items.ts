@@ -1,29 +1,33 @@
-// The model's objects as the library and the commands give them: plain JSON, with no way back into the model.
+// Makes the items of `types.ts` from the model's objects. An item has no way back into the model.
+import { listDifferences } from '../../common/diff-words.ts';
 import { oneLine } from '../../common/escapes.ts';
-import { framesOf, isLibrary, placeOf, type Source as Stack, writtenAt } from '../../common/stack.ts';
-import { fixesOf } from '../../engine/audit/report.ts';
-import type { Finding as AuditFinding } from '../../engine/audit/types.ts';
-import { answerOf } from '../../engine/calls/next-page.ts';
-import { isWhole, valueOf } from '../../engine/model/snapshots.ts';
-import { frameLabel } from '../../engine/model/surface.ts';
-import type * as model from '../../engine/model/types.ts';
-import { type CallEffect as ModelEffect, effectsOf } from '../../engine/resources/call-effects.ts';
-import { summaryOf } from '../../engine/resources/values.ts';
+import { framesOf, isLibrary, placeOf, type Source, writtenAt } from '../../common/stack.ts';
 import type { ErrorInfo } from '../../events/values.ts';
-import type { Call, CallEffect, CallError, CallLog, CallRequest, Finding, Resource, Source, Tool } from './types.ts';
+import type { Finding } from '../audit/types.ts';
+import { answerOf } from '../calls/next-page.ts';
+import { describeRequest } from '../calls/story.ts';
+import { isWhole, sizeOf, valueOf } from '../model/snapshots.ts';
+import { frameLabel } from '../model/surface.ts';
+import type { CallLog, CallRequest, CallRow, Resource, Tool, ValueRow } from '../model/types.ts';
+import { type CallEffect, effectsOf } from '../resources/call-effects.ts';
+import { differencesBetween, summaryOf } from '../resources/values.ts';
+import type * as items from './types.ts';
+
+/** In characters, for a change's two values together. */
+const LARGEST_DIFFED = 1_000_000;
 
 /** A copy without the members that are undefined. */
 function plain<Item>(item: Item): Item {
   return JSON.parse(JSON.stringify(item)) as Item;
 }
 
-function sourceItem(source: Stack | undefined): Source | undefined {
+function sourceItem(source: Source | undefined): items.SourceItem | undefined {
   if (!source) return undefined;
   const stack = framesOf(source).map((frame) => ({ ...writtenAt(frame), name: frame.name, library: isLibrary(frame) }));
   return { ...placeOf(source), stack };
 }
 
-export function toolItem(tool: model.Tool): Tool {
+export function toolItem(tool: Tool): items.ToolItem {
   const { name, title, description, inputSchema, outputSchema, annotations, safety, form, exposedTo, document } = tool;
   const source = sourceItem(tool.source);
   const frame = frameLabel(document);
@@ -43,13 +47,13 @@ export function toolItem(tool: model.Tool): Tool {
   });
 }
 
-export function resourceItem(resource: model.Resource): Resource {
+export function resourceItem(resource: Resource): items.ResourceItem {
   const { uri, name, description, mimeType, template, canPush, document } = resource;
   const source = sourceItem(resource.source);
   return plain({ uri, name, description, mimeType, template, pushes: canPush, frame: frameLabel(document), source });
 }
 
-function errorItem({ name, message, stack, source, members, causes }: ErrorInfo): CallError {
+function errorItem({ name, message, stack, source, members, causes }: ErrorInfo): items.ErrorItem {
   return {
     name,
     message,
@@ -60,9 +64,10 @@ function errorItem({ name, message, stack, source, members, causes }: ErrorInfo)
   };
 }
 
-function requestItem(request: model.CallRequest): CallRequest {
+function requestItem(request: CallRequest, call: CallRow): items.RequestItem {
   const { method, url, status, failure, body, bodyCut, unfinished, link, time, duration } = request;
   return {
+    summary: describeRequest(request, call),
     method,
     url,
     status,
@@ -77,16 +82,26 @@ function requestItem(request: model.CallRequest): CallRequest {
   };
 }
 
-function logItem({ level, text, cut, link, time, source }: model.CallLog): CallLog {
+function logItem({ level, text, cut, link, time, source }: CallLog): items.LogItem {
   return { level, text, cut, link, time, source: sourceItem(source) };
 }
 
-function effectItem({ uri, link, summary, changes }: ModelEffect): CallEffect {
-  const items = changes.map((row) => ({ summary: summaryOf(row), link: row.link ?? link, time: row.time }));
-  return { uri, link, summary, changes: items };
+function diffOf({ resource, previous, value }: ValueRow): string[] {
+  const isSmall = previous && value && sizeOf(previous) + sizeOf(value) <= LARGEST_DIFFED;
+  return isSmall ? listDifferences(differencesBetween(resource, previous, value) ?? []) : [];
 }
 
-export function callItem(row: model.CallRow): Call {
+function effectItem({ uri, link, summary, changes }: CallEffect): items.EffectItem {
+  const each = changes.map((row) => ({
+    summary: summaryOf(row),
+    diff: diffOf(row),
+    link: row.link ?? link,
+    time: row.time,
+  }));
+  return { uri, link, summary, changes: each };
+}
+
+export function callItem(row: CallRow): items.CallItem {
   const { name, caller, status, error, time, duration } = row;
   const [input, output] = [row.input, answerOf(row)];
   const overridden = row.override?.kind;
@@ -102,7 +117,7 @@ export function callItem(row: model.CallRow): Call {
     lateError: row.lateError && errorItem(row.lateError),
     replaced: row.replaced,
     nextPage: valueOf(row.nextPage),
-    requests: (row.requests ?? []).map(requestItem),
+    requests: (row.requests ?? []).map((request) => requestItem(request, row)),
     logs: (row.logs ?? []).map(logItem),
     effects: effectsOf(row).map(effectItem),
     traced: row.traced,
@@ -115,7 +130,12 @@ export function callItem(row: model.CallRow): Call {
   });
 }
 
-export function findingItem(finding: AuditFinding): Finding {
+/** What to do about a finding: the advice for each of its cases, or else its rule's. */
+export function fixesOf({ rule, occurrences }: Finding): string[] {
+  return [...new Set(occurrences.map(({ fix }) => fix ?? rule.fix))];
+}
+
+export function findingItem(finding: Finding): items.FindingItem {
   const { rule, subject, count, occurrences, isPast } = finding;
   const lines = occurrences.map(({ text, pointer }) => (pointer ? `${text} (at ${pointer})` : text));
   return plain({

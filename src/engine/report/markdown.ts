@@ -1,0 +1,79 @@
+import { firstOf } from '../../common/format.ts';
+import { codeSpan, prose } from '../../common/markdown.ts';
+import { withoutQuery } from '../../common/text.ts';
+import {
+  countSeverities,
+  type Entry,
+  findingEntries,
+  formatLocation,
+  type Report,
+  type ReportSection,
+} from './report.ts';
+import { type StoryLine, type StoryPart, storyOf } from './story.ts';
+import type { CallItem, FindingItem } from './types.ts';
+
+/** A tracker takes some 65,000 characters, and a reader fewer. */
+const LISTED_LINES = 20;
+
+function withItems(line: string, items: (string | undefined)[]): string {
+  return [line, ...items.filter(Boolean).map((item) => `  - ${item}`)].join('\n');
+}
+
+export function entryMarkdown({ level, subject, title, code, reason, details = [], place, fix }: Entry): string {
+  return withItems(`- **${level}** ${codeSpan(subject)}: ${prose(title)}${code ? ` (${codeSpan(code)})` : ''}`, [
+    reason && prose(reason),
+    ...details.map(codeSpan),
+    place && `At ${codeSpan(formatLocation(place))}`,
+    fix && `**Fix:** ${prose(fix)}`,
+  ]);
+}
+
+function sectionBlocks({ title, notes, entries, problem }: ReportSection): string[] {
+  return [
+    `## ${codeSpan(title)}`,
+    ...notes.map(prose),
+    problem ? `**Problem:** ${prose(problem)}` : '',
+    entries.map(entryMarkdown).join('\n'),
+  ];
+}
+
+export function reportMarkdown({ title, sections, passed, summary }: Report): string {
+  const verdict = `**${passed ? 'Passed' : 'Failed'}:** ${prose(summary)}`;
+  return [`# ${title}`, verdict, ...sections.flatMap(sectionBlocks)].filter(Boolean).join('\n\n');
+}
+
+export interface AuditContext {
+  url: string | undefined;
+  runtimes: readonly string[];
+  /** What the report leaves out. */
+  mutedRules: readonly string[];
+  filter: string;
+}
+
+export function auditMarkdown(findings: readonly FindingItem[], context: AuditContext): string {
+  const { url, runtimes, mutedRules, filter } = context;
+  const facts = [
+    url && `- Page: ${codeSpan(withoutQuery(url))}`,
+    runtimes.length > 0 && `- Runtime: ${runtimes.map(codeSpan).join(', ')}`,
+    mutedRules.length > 0 && `- Muted rules: ${mutedRules.map(codeSpan).join(', ')}`,
+    filter && `- Filter: ${codeSpan(filter)}`,
+    `- ${countSeverities(findings.map(({ severity }) => severity))}`,
+  ];
+  const list = findings.length > 0 ? ['## Findings', findingEntries(findings).map(entryMarkdown).join('\n')] : [];
+  return `${['# WebMCP audit', facts.filter(Boolean).join('\n'), ...list].join('\n\n')}\n`;
+}
+
+function lineMarkdown({ text, note, place, details = [] }: StoryLine): string {
+  const at = place ? ` at ${codeSpan(formatLocation(place))}` : '';
+  return withItems(`${codeSpan(text)}${note ? ` (${note})` : ''}${at}`, details.map(codeSpan));
+}
+
+function partBlocks({ title, lines, omitted }: StoryPart): string[] {
+  const listed = firstOf(lines.map(lineMarkdown), LISTED_LINES, omitted);
+  return [`**${title}**`, listed.map((line) => `- ${line}`).join('\n')];
+}
+
+export function callMarkdown(call: CallItem): string {
+  const { outcome, facts, parts } = storyOf(call);
+  return [`### ${codeSpan(call.name)}: ${outcome}`, prose(facts.join(' ')), ...parts.flatMap(partBlocks)].join('\n\n');
+}

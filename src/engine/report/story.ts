@@ -1,0 +1,93 @@
+// What a call did, before it has a format. A part that is added here shows in the bug report and in an agent's story.
+import { formatDuration } from '../../common/format.ts';
+import { headlineOf } from '../../common/text.ts';
+import { isFaultLevel } from '../../events/digest.ts';
+import { CALLERS } from '../calls/calls.ts';
+import { isFailedRequest } from '../calls/story.ts';
+import type { Location } from './report.ts';
+import type { CallItem, EffectItem, ErrorItem, LogItem, RequestItem } from './types.ts';
+
+export interface StoryLine {
+  /** The page's text. */
+  text: string;
+  /** Our own words about it, such as "proven". */
+  note?: string;
+  place?: Location;
+  /** More of the page's text, a line each. */
+  details?: string[];
+}
+
+export interface StoryPart {
+  title: string;
+  /** What went wrong comes first, since a long list is cut. */
+  lines: StoryLine[];
+  /** How many more lines there were than a call keeps. */
+  omitted?: number;
+}
+
+export interface Story {
+  /** Such as "threw in 20 ms". */
+  outcome: string;
+  /** Sentences on how it was called. */
+  facts: string[];
+  parts: StoryPart[];
+}
+
+function valueLines(value: unknown, isCut: boolean | undefined): StoryLine[] {
+  if (value === undefined) return isCut ? [{ text: '…', note: 'not kept' }] : [];
+  return [{ text: JSON.stringify(value), note: isCut ? 'cut' : undefined }];
+}
+
+function errorLines(error: ErrorItem | undefined): StoryLine[] {
+  return (error ? [error, ...(error.causes ?? [])] : []).map((thrown, index) => ({
+    text: headlineOf(thrown),
+    note: index > 0 ? 'the cause' : undefined,
+    place: thrown.source,
+    details: thrown.members === undefined ? [] : [JSON.stringify(thrown.members)],
+  }));
+}
+
+function requestLine({ summary, link, duration, source, body, bodyCut }: RequestItem): StoryLine {
+  const details = body ? [bodyCut ? `${body}…` : body] : [];
+  return { text: summary, note: `${link}, ${formatDuration(duration)}`, place: source, details };
+}
+
+function logLine({ level, text, cut, link, source }: LogItem): StoryLine {
+  return { text: `${level}: ${text}${cut ? '…' : ''}`, note: link, place: source };
+}
+
+function changeLines({ uri, changes }: EffectItem): StoryLine[] {
+  return changes.map(({ summary, link, diff }) => ({ text: `${uri}: ${summary}`, note: link, details: diff }));
+}
+
+function faultsFirst<Item>(items: Item[], isFault: (item: Item) => boolean): Item[] {
+  return [...items.filter(isFault), ...items.filter((item) => !isFault(item))];
+}
+
+export function storyOf(call: CallItem): Story {
+  const { status, duration, frame, overridden, omitted } = call;
+  const requests = faultsFirst(call.requests, isFailedRequest);
+  const logs = faultsFirst(call.logs, ({ level }) => isFaultLevel(level));
+  const facts = [
+    `Called by ${CALLERS[call.caller]}.`,
+    frame !== 'top' && `In the frame ${frame}.`,
+    overridden && `An override (${overridden}) was in force.`,
+    call.replaced && 'A later call of the form replaced it.',
+    call.traced && requests.length === 0 && 'It made no request.',
+    !call.traced && 'It was not traced, so requests and console lines may be missing.',
+  ];
+  const parts = [
+    { title: 'Input', lines: valueLines(call.input, call.inputCut).map((line) => ({ ...line, place: call.source })) },
+    { title: 'Output', lines: valueLines(call.output, call.outputCut) },
+    { title: 'Error', lines: errorLines(call.error) },
+    { title: 'Thrown after the cancellation', lines: errorLines(call.lateError) },
+    { title: 'Requests', lines: requests.map(requestLine), omitted: omitted?.requests },
+    { title: 'Console', lines: logs.map(logLine), omitted: omitted?.logs },
+    { title: 'Changes', lines: call.effects.flatMap(changeLines) },
+  ];
+  return {
+    outcome: duration === undefined ? status : `${status} in ${formatDuration(duration)}`,
+    facts: facts.filter((fact) => typeof fact === 'string'),
+    parts: parts.filter(({ lines }) => lines.length > 0),
+  };
+}

@@ -1,17 +1,14 @@
 // Bundles the library, the commands and the launcher into lib/, with the relay that the library injects.
-import { readdirSync, rmSync } from 'node:fs';
-import { basename } from 'node:path';
+import { rmSync } from 'node:fs';
 import { build, type InlineConfig } from 'vite';
 import project from '../package.json' with { type: 'json' };
 
-const LAUNCHER = 'src/node/launcher';
 const shared: InlineConfig = { configFile: false, publicDir: false, logLevel: 'warn' };
 
-// Each of the launcher's files is an entry, since people import them by path.
-const launcher = readdirSync(LAUNCHER).map((file): [string, string] => [
-  `launcher/${basename(file, '.ts')}`,
-  `${LAUNCHER}/${file}`,
-]);
+// The command, and each path that the package exports.
+const entries = [project.bin['webmcp-lens'], ...Object.values(project.exports)]
+  .map((entry) => (typeof entry === 'string' ? entry : entry.default))
+  .flatMap((path) => /lib\/(.*)\.js$/.exec(path)?.[1] ?? []);
 
 for (const folder of ['lib/chunks', 'lib/launcher']) rmSync(folder, { recursive: true, force: true });
 
@@ -26,7 +23,7 @@ await Promise.all([
       emptyOutDir: false,
       license: { fileName: 'THIRD-PARTY-NOTICES.md' },
       rolldownOptions: {
-        input: { index: 'src/node/index.ts', ...Object.fromEntries(launcher) },
+        input: Object.fromEntries(entries.map((name) => [name, `src/node/${name}.ts`])),
         preserveEntrySignatures: 'strict',
         output: { entryFileNames: '[name].js', chunkFileNames: 'chunks/[name]-[hash].js' },
       },

@@ -1,7 +1,8 @@
 // Zips dist/ for the Chrome Web Store, into the folder given or the current one.
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { zipSync } from 'fflate';
+import { writeWhole } from '../src/node/write-whole.ts';
 
 /** Every entry gets one date, so that the same build gives the same bytes. */
 const ENTRY_DATE = new Date(2000, 0, 1);
@@ -15,5 +16,5 @@ const entries = Object.fromEntries(files.map((file) => [file, readFileSync(join(
 const zip = zipSync({ ...entries, LICENSE: readFileSync('LICENSE') }, { level: 9, mtime: ENTRY_DATE });
 
 const target = join(process.argv[2] ?? '.', `webmcp-lens-${version}.zip`);
-writeFileSync(target, zip);
+await writeWhole(target, zip);
 console.log(`Wrote ${target} (${Math.round(zip.length / 1000)} kB)`);

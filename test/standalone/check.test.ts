@@ -217,7 +217,7 @@ test('recordings need no browser, and a long report comes whole and uncoloured t
   });
 });
 
-test('a mistake gets exit 2 and one line, and the released command lines mean what they did', async () => {
+test('a mistake gets exit 2 and one line', async () => {
   command.write('page.har', '{"log":{}}');
   command.write('named.mjs', 'export const signIn = () => {}');
   command.write('odd.mjs', 'throw { code: 7 }');
@@ -229,9 +229,8 @@ test('a mistake gets exit 2 and one line, and the released command lines mean wh
     [['check', site, '--setup', 'named.mjs'], 2, 'Its default export must be a function'],
     [['check', site, '--setup', 'odd.mjs'], 2, 'odd.mjs: { code: 7 }'],
     [['check', site], 2, 'CHROME_PATH is "missing"'],
-    // These two get as far as looking for a browser in which to open the host "check".
-    [['check'], 1, 'CHROME_PATH is "missing"'],
-    [['check', '--screenshot', 'a.png'], 1, 'CHROME_PATH is "missing"'],
+    [['check'], 2, `Missing required argument 'target'`],
+    [['check', site, '--screenshot', 'a.png'], 2, `Unknown option '--screenshot'`],
   ] as const;
   const results = await Promise.all(cases.map(([args]) => command.run([...args], { CHROME_PATH: 'missing' })));
   expect(results).toEqual(cases.map(([, code, part]) => ({ code, stdout: '', stderr: expect.stringContaining(part) })));

@@ -51,19 +51,25 @@ test("someone's own site is listed whatever its status, none of its tools is run
 });
 
 test('help, the version and mistakes each get a plain answer', async () => {
-  expect(await run(['--help'])).toMatchObject({ code: 0, stdout: expect.stringContaining('--screenshot FILE') });
+  expect(await run(['--help'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/--screenshot <file>[^]*\n {2}check /),
+  });
   expect(await run(['--version'])).toMatchObject({ code: 0, stdout: `${version}\n` });
-  for (const [args, env, message] of [
-    [['--fast'], {}, 'Unknown option --fast'],
-    [['--screenshot', 'missing/a.png'], {}, 'a.png: its folder does not exist'],
-    [['--screenshot', '.'], {}, 'it is a folder'],
+  const mistakes = [
+    [['--screnshot', 'a.png'], {}, `Unknown option '--screnshot' (Did you mean --screenshot?)`],
+    [['--screenshot='], {}, 'Give a file name'],
+    [['--screenshot', 'http://localhost:3000'], {}, 'Give a file name'],
+    [['--screenshot', '.'], {}, 'It is a folder'],
+    [['--screenshot', 'a.png', 'check'], {}, 'Put check first'],
+    [['panel.png'], {}, 'npm start -- --screenshot panel.png'],
+    [['localhost:1', 'localhost:2'], {}, 'Too many arguments'],
     [[], { CHROME_PATH: 'missing' }, 'CHROME_PATH is "missing"'],
     [[], { CHROME_PATH: process.execPath }, 'bad option: --'],
-  ] as const) {
-    const { code, stderr } = await run([...args], env);
-    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining(message) });
-    expect(stderr).not.toMatch(/^\s+at /m);
-  }
+  ] as const;
+  const results = await Promise.all(mistakes.map(([args, env]) => run([...args], env)));
+  expect(results).toMatchObject(mistakes.map(([, , part]) => ({ code: 1, stderr: expect.stringContaining(part) })));
+  for (const { stderr } of results) expect(stderr).toMatch(/^webmcp-lens: .*\n$/);
 });
 
 test('the demo server gives only its own files, and only under its own name', async () => {

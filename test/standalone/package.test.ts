@@ -11,25 +11,20 @@ const LIBRARY = ['anyId', 'anyTime', 'attach', 'changed', 'exactNumber', 'testSt
 const RELEASED = {
   browser: ['launchBrowser'],
   'demo-server': ['serveDemo'],
-  devtools: ['THEME_NAMES', 'openDevTools', 'openPanel', 'setTheme', 'showPanel'],
-  errors: ['LauncherError', 'couldNotOpen', 'messageOf', 'runCommand'],
-  'find-browser': ['downloadFolder', 'findBrowser', 'usualPlaces'],
-  'install-browser': ['ensureBrowser'],
-  options: ['HELP', 'hasDisplay', 'parseOptions'],
-  'panel-driver': ['describePanel', 'runDemoTool', 'showView'],
-  paths: ['PACKAGE_ROOT', 'builtPath'],
-  screenshot: ['checkWritable', 'saveScreenshot'],
-  visit: ['visit'],
+  devtools: expect.arrayContaining(['openPanel', 'setTheme']),
+  screenshot: ['saveScreenshot'],
 };
 
 const node = (...args) => promisify(execFile)(process.execPath, args);
 
-test('the launcher’s released files and exports are there, beside the library', async () => {
+test('the library and the launcher’s documented functions can be imported, and no other file', async () => {
   expect(readdirSync('lib/launcher')).toContain('cli.js');
   const paths = ['webmcp-lens', ...Object.keys(RELEASED).map((name) => `webmcp-lens/lib/launcher/${name}.js`)];
   const script = `console.log(JSON.stringify((await Promise.all(${JSON.stringify(paths)}.map((path) => import(path)))).map(Object.keys)))`;
   const { stdout } = await node('--input-type=module', '--eval', script);
   expect(JSON.parse(stdout)).toEqual([LIBRARY, ...Object.values(RELEASED)]);
+  const other = node('--input-type=module', '--eval', `import 'webmcp-lens/lib/launcher/cli.js'`);
+  await expect(other).rejects.toThrow('ERR_PACKAGE_PATH_NOT_EXPORTED');
 });
 
 test('the type declarations compile with no development package installed', async () => {

@@ -4,7 +4,7 @@ import { checkJson, FAILING, type FailOn, checkReport } from './check/report.ts'
 import { type Checked, checkPage, checkRecording, isFile, unchecked } from './check/targets.ts';
 import { addBrowserFlags, type BrowserFlags } from './shared/browser.ts';
 import { loadScript, urlOf } from './shared/inputs.ts';
-import { visitEach } from './shared/open-page.ts';
+import { OpenError, visitEach } from './shared/open-page.ts';
 import { type Format, formatOption, printReport } from './shared/report.ts';
 import { conclude, type Subcommand } from './shared/subcommand.ts';
 import { progress } from './shared/terminal.ts';
@@ -32,11 +32,13 @@ async function checkAll(given: string[], flags: Flags): Promise<Checked[]> {
     await baseline?.addRecording(results.get(file));
   }
   await visitEach(flags, pages, async (tab, { url, address }) => {
-    await check(url, () => checkPage(tab, url, exercise));
-    const result = results.get(url);
-    if (result?.problem?.includes('NAME_NOT_RESOLVED') && !address.includes('://'))
-      result.problem += ` There is no file ${address} either.`;
-    baseline?.addPage(result, tab.session.model);
+    const explain = (error: unknown): never => {
+      const mayBeFile =
+        error instanceof OpenError && error.code === 'ERR_NAME_NOT_RESOLVED' && !address.includes('://');
+      throw mayBeFile ? new Error(`${error.message} There is no file ${address} either.`) : error;
+    };
+    await check(url, () => checkPage(tab, url, exercise).catch(explain));
+    baseline?.addPage(results.get(url), tab.session.model);
   });
   await baseline?.finish();
   return targets.flatMap((target) => results.get(target) ?? []);

@@ -4,8 +4,8 @@ import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type Browser, defaultArgs, launch, type LaunchOptions } from 'puppeteer-core';
+import { messageOf } from '../../common/text.ts';
 import { THEME_NAMES, type Theme } from './devtools.ts';
-import { LauncherError, messageOf } from './errors.ts';
 import { findBrowser } from './find-browser.ts';
 
 export interface BrowserOptions {
@@ -22,8 +22,6 @@ export interface BrowserOptions {
   args?: string[];
   /** A folder for a profile that is kept, with its logins. Default: a temporary one. */
   profile?: string;
-  /** The caller closes the browser on SIGINT, SIGTERM and SIGHUP, in place of Puppeteer. */
-  handlesSignals?: boolean;
   /** Passed on to Puppeteer's `launch`. */
   puppeteer?: LaunchOptions;
 }
@@ -98,7 +96,7 @@ function startupComplaint(executablePath: string, userDataDir: string, options: 
 async function makeProfile(options: BrowserOptions): Promise<string> {
   if (options.profile) {
     await mkdir(options.profile, { recursive: true }).catch((cause: unknown) => {
-      throw new LauncherError(`Cannot keep a profile in ${options.profile}: ${messageOf(cause)}`, { cause });
+      throw new Error(`Cannot keep a profile in ${options.profile}: ${messageOf(cause)}`, { cause });
     });
     return resolve(options.profile);
   }
@@ -110,7 +108,7 @@ async function makeProfile(options: BrowserOptions): Promise<string> {
 
 export async function launchBrowser(options: BrowserOptions = {}): Promise<LaunchedBrowser> {
   const executablePath = options.puppeteer?.executablePath ?? findBrowser();
-  if (!executablePath) throw new LauncherError('Found no Chrome, Chromium or Edge. Install one, or set CHROME_PATH.');
+  if (!executablePath) throw new Error('Found no Chrome, Chromium or Edge. Install one, or set CHROME_PATH.');
 
   const profile = await makeProfile(options);
   let browser: Browser | undefined;
@@ -133,7 +131,6 @@ export async function launchBrowser(options: BrowserOptions = {}): Promise<Launc
       enableExtensions: true,
       handleDevToolsAsPage: true,
       defaultViewport: null,
-      ...(options.handlesSignals && { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false }),
       // It would take a strip of the window to announce that the browser is automated.
       ignoreDefaultArgs: options.headless === false && ['--enable-automation'],
       ...options.puppeteer,
@@ -147,6 +144,6 @@ export async function launchBrowser(options: BrowserOptions = {}): Promise<Launc
       ? `load the extension in ${options.extension}: ${messageOf(cause)}`
       : `start ${executablePath}: ${startupComplaint(executablePath, profile, options)}`;
     await close();
-    throw new LauncherError(`Could not ${problem}`, { cause });
+    throw new Error(`Could not ${problem}`, { cause });
   }
 }

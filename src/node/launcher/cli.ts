@@ -1,30 +1,46 @@
 #!/usr/bin/env node
-import { resolve } from 'node:path';
-import project from '../../../package.json' with { type: 'json' };
-import { runAnySubcommand, subcommandHelp } from '../subcommands.ts';
-import { serveDemo } from './demo-server.ts';
-import { runCommand } from './errors.ts';
-import { HELP, hasDisplay, parseOptions } from './options.ts';
-import { checkWritable } from './screenshot.ts';
+import { InvalidArgumentError } from 'commander';
+import { urlOf } from '../commands/shared/inputs.ts';
+import { EXIT, runProgram, type Subcommand } from '../commands/shared/subcommand.ts';
 
-await runAnySubcommand(process.argv.slice(2));
+const DEFAULT_SCREENSHOT = 'webmcp-lens.png';
+const hasDisplay = ['darwin', 'win32'].includes(process.platform) || process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
 
-await runCommand(async () => {
-  const options = parseOptions(process.argv.slice(2), hasDisplay(process.platform, process.env));
-  if (options.help) return console.log(`${HELP}\n\n${await subcommandHelp()}`);
-  if (options.version) return console.log(project.version);
+function pictureFile(name: string): string {
+  if (/^$|^-|^https?:\/\//.test(name)) throw new InvalidArgumentError('Give a file name, such as panel.png.');
+  return name;
+}
 
-  const screenshot = options.screenshot && resolve(options.screenshot);
-  if (screenshot) checkWritable(screenshot);
-  // Puppeteer is slow to load, and several commands do without it.
-  const [{ ensureBrowser }, { visit }] = await Promise.all([import('./install-browser.ts'), import('./visit.ts')]);
-  await ensureBrowser();
-  if (options.url) return visit({ url: options.url, isDemo: false, screenshot });
+const launcher: Subcommand = {
+  summary: 'Opens a browser with WebMCP on, WebMCP Lens loaded and DevTools on the WebMCP tab.',
+  define(command) {
+    command.argument('[url]', 'your site, such as localhost:3000. Without one, the demo shop opens');
+    command.option(
+      '--screenshot <file>',
+      'run headless: print what the panel recorded, save a picture and exit. It never runs a tool of your site. ' +
+        `With no display this is the default, and the file is ${DEFAULT_SCREENSHOT}`,
+      pictureFile,
+    );
+    command.addHelpText('after', '\nEach command has its own --help. Set CHROME_PATH to choose the browser.');
+  },
+  async run(command) {
+    const [address] = command.args;
+    // npm keeps for itself any option that comes before "--", and passes on only its value.
+    if (address && /^[^:]*\.(png|jpe?g|webp)$/i.test(address)) {
+      command.error(`To save ${address}, write --screenshot before it; with npm, npm start -- --screenshot ${address}`);
+    }
+    const { screenshot = hasDisplay ? undefined : DEFAULT_SCREENSHOT } = command.opts<{ screenshot?: string }>();
+    // Puppeteer is slow to load, and several commands do without it.
+    const { visit } = await import('./visit.ts');
+    await visit(address === undefined ? undefined : urlOf(address), { screenshot });
+    return EXIT.passed;
+  },
+};
 
-  const demo = await serveDemo();
-  try {
-    await visit({ url: demo.url, isDemo: true, screenshot });
-  } finally {
-    await demo.close();
-  }
+await runProgram(launcher, {
+  check: () => import('../commands/check.ts'),
+  replay: () => import('../commands/replay.ts'),
+  mcp: () => import('../commands/mcp.ts'),
+  tap: () => import('../commands/tap.ts'),
+  message: () => import('../commands/message.ts'),
 });

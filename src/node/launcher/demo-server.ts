@@ -5,9 +5,9 @@ import type { AddressInfo } from 'node:net';
 import { extname, join, relative, sep } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
-import { messageOf } from './errors.ts';
-import { answerDemoApi } from './demo-api.ts';
+import { messageOf } from '../../common/text.ts';
 import { builtPath } from './paths.ts';
 
 export interface DemoServer {
@@ -26,6 +26,23 @@ const CONTENT_TYPES: Record<string, string> = {
   '.png': 'image/png',
   '.svg': 'image/svg+xml',
 };
+
+const STOCK_MS = 1500;
+/** Long enough for a person to start another call meanwhile. */
+const SLOW_WORD_MS = 3000;
+
+/** The slow back end behind the demo's `slow-request` and `race` switches. */
+async function answerDemoApi({ url, signal }: Request): Promise<Response> {
+  const { pathname, searchParams } = new URL(url);
+  if (pathname.startsWith('/api/stock/')) {
+    await sleep(STOCK_MS, undefined, { signal });
+    return Response.json({ error: 'The warehouse did not answer in time.' }, { status: 504 });
+  }
+  if (pathname !== '/api/spelling') return new Response('Not found', { status: 404 });
+  const query = searchParams.get('q') ?? '';
+  if (query === 'coffee') await sleep(SLOW_WORD_MS, undefined, { signal });
+  return Response.json({ query });
+}
 
 /** Lists the files once. A request can only pick from the list, so no path that it names reaches the disk. */
 async function staticFiles(folder: string): Promise<Handler> {

@@ -2,7 +2,6 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, posix, win32 } from 'node:path';
 import { Browser, Cache } from '@puppeteer/browsers';
-import { LauncherError } from './errors.ts';
 
 type Environment = Record<string, string | undefined>;
 
@@ -75,7 +74,7 @@ export function findBrowser(env: Environment = process.env): string | undefined 
     return usualPlaces(process.platform, env).find(isProgram) ?? downloadedBrowsers(env).find(isProgram);
   }
   if (isProgram(env.CHROME_PATH)) return env.CHROME_PATH;
-  throw new LauncherError(
+  throw new Error(
     `CHROME_PATH is "${env.CHROME_PATH}", which is not an executable file. ` +
       'Point it at the Chrome, Chromium or Edge program itself, or unset it.',
   );

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { rm } from 'node:fs/promises';
 import { Browser, BrowserTag, detectBrowserPlatform, install, resolveBuildId } from '@puppeteer/browsers';
+import { messageOf } from '../../common/text.ts';
 import { within } from '../../common/within.ts';
-import { LauncherError, messageOf } from './errors.ts';
 import { downloadFolder, findBrowser } from './find-browser.ts';
 
 /** A firewall that drops packets would otherwise hold the first request for minutes. */
@@ -68,5 +68,5 @@ export async function ensureBrowser(companions: string[] = []): Promise<void> {
   }
   if (succeeds('apt-get', '--version')) installWithApt(['chromium', ...companions]);
   if (findBrowser()) return;
-  throw new LauncherError(`No browser could be installed. Set CHROME_PATH to one, or run:\n\n  ${installCommand()}`);
+  throw new Error(`No browser could be installed. Set CHROME_PATH to one, or run: ${installCommand()}`);
 }

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { LauncherError } from './errors.ts';
 
 /** Found by the package's own name, since this file lies at another depth once it is built. */
 export const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('webmcp-lens/package.json'));
@@ -9,6 +8,6 @@ export const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('webm
 /** The path of something that the build writes. */
 export function builtPath(relative: string): string {
   const path = join(PACKAGE_ROOT, relative);
-  if (!existsSync(path)) throw new LauncherError(`${path} is missing. Run npm run build.`);
+  if (!existsSync(path)) throw new Error(`${path} is missing. Run npm run build.`);
   return path;
 }

@@ -1,66 +1,38 @@
-import { type Browser, type Frame, type Page, TimeoutError } from 'puppeteer-core';
-import { launchBrowser } from './browser.ts';
+import { resolve } from 'node:path';
+import { messageOf } from '../../common/text.ts';
+import { withBrowser } from '../commands/shared/browser.ts';
+import { goTo } from '../commands/shared/open-page.ts';
+import { endProgress } from '../commands/shared/terminal.ts';
+import { requireWritable } from '../write-whole.ts';
+import { serveDemo } from './demo-server.ts';
 import { openPanel } from './devtools.ts';
-import { couldNotOpen, LauncherError, messageOf } from './errors.ts';
 import { describePanel, runDemoTool } from './panel-driver.ts';
 import { builtPath } from './paths.ts';
 import { saveScreenshot } from './screenshot.ts';
 
-export interface Visit {
-  url: string;
-  isDemo: boolean;
-  /** Where to save the picture of a headless visit. */
-  screenshot: string | undefined;
-}
-
-interface Tab {
-  page: Page;
-  devtools: Page;
-  panel: Frame;
-}
-
 /** How long a site gets to finish loading its scripts. One that polls never does. */
 const SETTLE_TIMEOUT_MS = 5000;
 
-async function openTab(browser: Browser, url: string): Promise<Tab> {
-  const [page = await browser.newPage()] = await browser.pages();
-  const response = await page.goto(url, { waitUntil: 'domcontentloaded' }).catch((cause: unknown) => {
-    throw couldNotOpen(url, cause);
-  });
-  if (response && response.status() >= 400) console.error(`${url} answered with status ${response.status()}.`);
-  const opened = await openPanel(page).catch(async (cause: unknown) => {
-    throw new LauncherError(
-      `Could not open the WebMCP tab in ${await browser.version()}: ${messageOf(cause)}\n` +
-        'Update the browser, or set CHROME_PATH to a newer one.',
-    );
-  });
-  return { page, ...opened };
-}
-
-async function settle(page: Page): Promise<void> {
-  try {
-    await page.waitForNetworkIdle({ timeout: SETTLE_TIMEOUT_MS });
-  } catch (error) {
-    if (!(error instanceof TimeoutError)) throw error;
-  }
-}
-
-/** Opens the panel on a URL. With a window it lasts until the browser closes; headless, it reports and ends. */
-export async function visit({ url, isDemo, screenshot }: Visit): Promise<void> {
-  const { browser, close } = await launchBrowser({ extension: builtPath('dist'), headless: screenshot !== undefined });
-  const closed = new Promise((resolve) => browser.once('disconnected', resolve));
-  try {
-    const { page, devtools, panel } = await openTab(browser, url);
+/** Opens the panel on a site, or on the demo. With a window it lasts until the browser closes. Headless, it reports. */
+export async function visit(site: string | undefined, { screenshot }: { screenshot?: string }): Promise<void> {
+  if (screenshot) await requireWritable(screenshot);
+  const url = site ?? (await serveDemo()).url;
+  await withBrowser({ extension: builtPath('dist'), headless: screenshot !== undefined }, async (page) => {
+    endProgress();
+    const closed = new Promise((done) => page.browser().once('disconnected', done));
+    const status = (await goTo(page, url))?.status() ?? 0;
+    if (status >= 400) console.error(`${url} answered with status ${status}.`);
+    const { devtools, panel } = await openPanel(page).catch(async (cause: unknown) => {
+      const problem = `Could not open the WebMCP tab in ${await page.browser().version()}: ${messageOf(cause)}`;
+      throw new Error(`${problem}. Update the browser, or set CHROME_PATH to a newer one.`, { cause });
+    });
     if (screenshot === undefined) {
       console.log(`WebMCP Lens is open on ${url}\nClose the browser, or press Ctrl-C, to stop.`);
-      await closed;
-      return;
+      return closed;
     }
-    await (isDemo ? runDemoTool(panel) : settle(page));
+    await (site ? page.waitForNetworkIdle({ timeout: SETTLE_TIMEOUT_MS }).catch(() => {}) : runDemoTool(panel));
     console.log(`${url}\n${await describePanel(panel)}\n`);
     await saveScreenshot(page, devtools, screenshot);
-    console.log(`Saved ${screenshot}`);
-  } finally {
-    await close();
-  }
+    return console.log(`Saved ${resolve(screenshot)}`);
+  });
 }

@@ -2,6 +2,7 @@ import { constants } from 'node:os';
 import type { Command } from 'commander';
 import type { Dialog, HTTPRequest, Page } from 'puppeteer-core';
 import { within } from '../../../common/within.ts';
+import type { BrowserOptions } from '../../launcher/browser.ts';
 import { type Attachment, attachSession } from '../../library/lens.ts';
 import { loadScript } from './inputs.ts';
 import { exitUncaught } from './subcommand.ts';
@@ -60,16 +61,14 @@ function watchLoading(page: Page): Tab['loading'] {
 }
 
 /**
- * Gives `work` a headless tab with the library attached, after --setup has run for `url`.
- * The browser is closed afterwards, and on a signal or an uncaught error, which end the process.
+ * Gives `work` the tab of a new browser, which is closed afterwards. A signal or an uncaught error also closes it, and
+ * ends the process. `modules` are the user's own, which may be to blame for such an error.
  */
-export async function withTab<Result>(
-  flags: BrowserFlags,
-  url: string,
-  work: (tab: Tab) => Promise<Result>,
+export async function withBrowser<Result>(
+  options: BrowserOptions,
+  work: (page: Page) => Promise<Result>,
+  modules: string[] = [],
 ): Promise<Result> {
-  reserveOutput();
-  const setup = await loadScript('--setup', flags.setup);
   // Puppeteer is slow to load, and a recording is checked without it.
   const [{ ensureBrowser }, { launchBrowser }] = await Promise.all([
     import('../../launcher/install-browser.ts'),
@@ -77,12 +76,9 @@ export async function withTab<Result>(
   ]);
   await ensureBrowser();
   progress('Starting the browser');
-  const launching = launchBrowser({
-    profile: flags.profile,
-    native: flags.native,
-    args: [NO_PAGE_CACHE],
-    handlesSignals: true,
-  });
+  // Puppeteer would kill the browser, which would then not save its cookies.
+  const puppeteer = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false };
+  const launching = launchBrowser({ ...options, puppeteer });
   let closing: Promise<unknown> | undefined;
   const close = (): Promise<unknown> =>
     (closing ??= launching.then((launched) => within(CLOSE_LIMIT_MS, launched.close)).catch(() => {}));
@@ -91,17 +87,13 @@ export async function withTab<Result>(
     exiting ??= close().then(() => process.exit(128 + constants.signals[signal]));
   };
   for (const signal of SIGNALS) process.on(signal, stop);
-  const modules = [flags.setup, flags.exercise].filter((file) => file !== undefined);
   process.setUncaughtExceptionCaptureCallback((error) => {
     exiting ??= close().then(() => exitUncaught(error, modules));
   });
   try {
     const { browser } = await launching;
     const [page = await browser.newPage()] = await browser.pages();
-    answerDialogs(page);
-    const tab = { page, loading: watchLoading(page), ...(await attachSession(page)) };
-    await setup?.({ page, lens: tab.lens, url });
-    return await work(tab);
+    return await work(page);
   } finally {
     await close();
     // While the process exits, the work has failed only because its browser went. That is no news.
@@ -109,4 +101,22 @@ export async function withTab<Result>(
     for (const signal of SIGNALS) process.off(signal, stop);
     process.setUncaughtExceptionCaptureCallback(null);
   }
+}
+
+/** Gives `work` a headless tab with the library attached, after --setup has run for `url`. */
+export async function withTab<Result>(
+  { setup: setupFile, exercise, profile, native }: BrowserFlags,
+  url: string,
+  work: (tab: Tab) => Promise<Result>,
+): Promise<Result> {
+  reserveOutput();
+  const setup = await loadScript('--setup', setupFile);
+  const inTab = async (page: Page): Promise<Result> => {
+    answerDialogs(page);
+    const tab = { page, loading: watchLoading(page), ...(await attachSession(page)) };
+    await setup?.({ page, lens: tab.lens, url });
+    return work(tab);
+  };
+  const modules = [setupFile, exercise].filter((file) => file !== undefined);
+  return withBrowser({ profile, native, args: [NO_PAGE_CACHE] }, inTab, modules);
 }

@@ -1,17 +1,31 @@
 // What a command line names: addresses, recordings and modules. Each fails with a message that names the cause.
 import { openAsBlob, statSync } from 'node:fs';
+import { isIP } from 'node:net';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { format } from 'node:util';
 import type { Page } from 'puppeteer-core';
-import { type Recording, readRecording } from '../../../engine/recording/read.ts';
-import { parseOptions } from '../../launcher/options.ts';
+import type { Recording } from '../../../engine/recording/read.ts';
 import type { Lens } from '../../library/types.ts';
 import { progress, reserveOutput } from './terminal.ts';
 
-/** A full URL for an address as the launcher takes it, such as localhost:3000. */
+/** Development servers speak plain HTTP, and are known by an address, a local name or a port other than 443. */
+function withLikelyScheme(text: string): URL | null {
+  const secure = URL.parse(`https://${text}`);
+  if (!secure) return null;
+  const isLocal = /^[^.]+$|\.(localhost|local|test)$/.test(secure.hostname) || isIP(secure.hostname) !== 0;
+  return isLocal || secure.port ? new URL(`http://${text}`) : secure;
+}
+
+/** The full URL for an address as people type it, such as localhost:3000. */
 export function urlOf(address: string): string {
-  return parseOptions(['--', address], true).url ?? address;
+  const text = address.trim();
+  const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(text);
+  // A URL parser would take a file, or a port by itself, for a host name.
+  const lacksHost = /^([./\\]|\d+$|[^/]*\.html?$)/.test(text);
+  const url = lacksHost ? null : hasScheme ? URL.parse(text) : withLikelyScheme(text);
+  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url.href;
+  throw new Error(`"${address}" is not an http or https URL, such as localhost:3000 or https://example.com.`);
 }
 
 export function requireFile(file: string): void {
@@ -33,6 +47,8 @@ export async function explained<Result>(context: string, work: () => Promise<Res
 export function openRecording(file: string): Promise<Recording> {
   return explained(`Could not read ${file}`, async () => {
     requireFile(file);
+    // The engine is large, and `tap` starts without it.
+    const { readRecording } = await import('../../../engine/recording/read.ts');
     return readRecording(await openAsBlob(file));
   });
 }

@@ -1,8 +1,8 @@
+import type { HTTPResponse, Page } from 'puppeteer-core';
 import { firstOf } from '../../../common/format.ts';
-import { withoutQuery } from '../../../common/text.ts';
+import { messageOf, withoutQuery } from '../../../common/text.ts';
 import { within } from '../../../common/within.ts';
 import type { Model } from '../../../engine/model/types.ts';
-import { couldNotOpen } from '../../launcher/errors.ts';
 import { whyNoRuntime } from '../../library/find.ts';
 import { type BrowserFlags, type Tab, withTab } from './browser.ts';
 import { progress } from './terminal.ts';
@@ -20,6 +20,27 @@ const STUCK_MS = 2000;
 const LEAVE_LIMIT_MS = 10_000;
 
 const SIGN_IN = 'sign in with --setup FILE';
+
+/** A page that did not open. `code` is the browser's, such as `ERR_NAME_NOT_RESOLVED`. */
+export class OpenError extends Error {
+  readonly code: string | undefined;
+
+  constructor(url: string, cause: unknown) {
+    const code = /net::(ERR_\w+)/.exec(messageOf(cause))?.[1];
+    const advice =
+      code === 'ERR_INVALID_AUTH_CREDENTIALS'
+        ? `If it needs a login, ${SIGN_IN}`
+        : 'Check the address, and that its server is running';
+    super(`Could not open ${url} (${code ? `net::${code}` : messageOf(cause)}). ${advice}.`, { cause });
+    this.code = code;
+  }
+}
+
+export function goTo(page: Page, url: string): Promise<HTTPResponse | null> {
+  return page.goto(url, { waitUntil: 'domcontentloaded' }).catch((cause: unknown) => {
+    throw new OpenError(url, cause);
+  });
+}
 
 /** How many different tools and resources there have been. Registering one again does not count. */
 export function countRegistered({ toolLogs, resourceLogs }: Model): number {
@@ -82,9 +103,7 @@ export async function visitEach<Item extends { url: string }>(
 export async function openPage(tab: Tab, url: string): Promise<string[]> {
   await startAfresh(tab);
   progress(`Opening ${url}`);
-  const response = await tab.page.goto(url, { waitUntil: 'domcontentloaded' }).catch((cause: unknown) => {
-    throw couldNotOpen(url, cause, `If it needs a login, ${SIGN_IN}`);
-  });
+  const response = await goTo(tab.page, url);
   if (response && response.status() >= 400) {
     const answer = `${response.status()} ${response.statusText()}`.trim();
     const advice = [401, 403].includes(response.status()) ? ` If it needs a login, ${SIGN_IN}.` : '';

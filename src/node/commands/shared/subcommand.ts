@@ -1,11 +1,12 @@
 import { Command, CommanderError } from 'commander';
+import project from '../../../../package.json' with { type: 'json' };
 import { messageOf } from '../../../common/text.ts';
 import type { Report } from '../../../engine/report/report.ts';
 import { complain, writeOutput } from './terminal.ts';
 
 export const EXIT = { passed: 0, failed: 1, couldNotRun: 2 } as const;
 
-/** The default export of a file in commands/. */
+/** The launcher, or the default export of a file in commands/. */
 export interface Subcommand {
   /** One line for the help. */
   summary: string;
@@ -17,15 +18,9 @@ export interface Subcommand {
 
 /** Tells why any of the pages or files could not be run, and gives the exit code. */
 export function conclude({ sections, passed }: Report): number {
-  const needsTitle = (title: string, problem: string): boolean =>
-    sections.length > 1 && !problem.includes(title) && !problem.includes('://');
-  const problems = new Set(
-    sections.flatMap(({ title, problem }) =>
-      problem && needsTitle(title, problem) ? `${title}: ${problem}` : (problem ?? []),
-    ),
-  );
-  for (const problem of problems) complain(problem);
-  if (problems.size > 0) return EXIT.couldNotRun;
+  const problems = sections.filter(({ problem }) => problem);
+  for (const { title, problem = '' } of problems) complain(sections.length > 1 ? `${title}: ${problem}` : problem);
+  if (problems.length > 0) return EXIT.couldNotRun;
   return passed ? EXIT.passed : EXIT.failed;
 }
 
@@ -52,20 +47,39 @@ export function exitUncaught(error: unknown, modules: string[] = []): never {
   process.exit(fail(`Nothing caught this error: ${withFullStop(messageOf(error))}${hint}`));
 }
 
-export async function runSubcommand(name: string, subcommand: Subcommand, args: string[]): Promise<never> {
+/** Runs the subcommand that the command line names, or else the launcher, and exits. */
+export async function runProgram(
+  launcher: Subcommand,
+  subcommands: Record<string, () => Promise<{ default: Subcommand }>>,
+): Promise<never> {
   // A reader such as `head` may stop early.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || process.exit(fail(error)));
   process.on('uncaughtException', (error) => exitUncaught(error));
 
-  const command = new Command(`webmcp-lens ${name}`).description(subcommand.summary).exitOverride();
-  command.configureOutput({ outputError: () => {} });
-  subcommand.define(command);
-  try {
-    return await exit(await subcommand.run(command.parse(args, { from: 'user' })));
-  } catch (error) {
-    if (!(error instanceof CommanderError)) return exit(fail(error));
-    if (error.exitCode === 0) return exit(EXIT.passed);
-    const problem = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
-    return exit(fail(`${withFullStop(problem)} See webmcp-lens ${name} --help.`));
+  const program = new Command(project.name).version(project.version, '-v, --version').enablePositionalOptions();
+  program.exitOverride().configureOutput({ outputError: () => {} });
+  const define = (command: Command, subcommand: Subcommand): void => {
+    subcommand.define(command.description(subcommand.summary));
+    command.action(async () => exit(await subcommand.run(command)));
+  };
+  define(program, launcher);
+  // A command starts sooner without the others, which only the help needs.
+  const named = Object.entries(subcommands).find(([name]) => name === process.argv[2]);
+  for (const [name, load] of named ? [named] : Object.entries(subcommands)) {
+    define(program.command(name), (await load()).default);
   }
+  program.hook('preSubcommand', (_, command) => {
+    if (!named) program.error(`Put ${command.name()} first, before any option`);
+  });
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (!(error instanceof CommanderError)) complain(messageOf(error));
+    else if (error.exitCode === 0) return exit(EXIT.passed);
+    else {
+      const problem = error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
+      complain(`${withFullStop(problem)} See ${project.name} ${named ? `${named[0]} ` : ''}--help.`);
+    }
+  }
+  return exit(named ? EXIT.couldNotRun : EXIT.failed);
 }

@@ -14,11 +14,8 @@ import {
   reply,
   setLeaving,
 } from './hook/outbox.ts';
-import { collectDebugLines } from './hook/resources/debug-lines.ts';
-import { PUSH_WAIT_MS, releaseSubscriptions } from './hook/resources/edge.ts';
-import { logPendingPushes } from './hook/resources/late-copies.ts';
-import { readOnRequest } from './hook/resources/reads.ts';
-import { configureRereading, rereadWhenQuiet } from './hook/resources/rereader.ts';
+import { collectDebugLines, logPendingPushes, PUSH_WAIT_MS, releaseSubscriptions } from './hook/resources/edge.ts';
+import { configureRereading, readOnRequest, rereadWhenQuiet } from './hook/resources/reads.ts';
 import { resources } from './hook/resources/store.ts';
 import { watchPauses } from './hook/timing.ts';
 import { forgetBreakRequests, watchBreakRequests } from './hook/tools/breaks.ts';

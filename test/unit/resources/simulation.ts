@@ -25,7 +25,7 @@ const { CallRecorder } = await import('../../../src/page/hook/tools/call.ts');
 const { executeAs } = await import('../../../src/page/hook/tools/execute.ts');
 const { registerEdgeResource, watchEdgeEvents, listEdgeResources } =
   await import('../../../src/page/hook/resources/edge.ts');
-const { configureRereading } = await import('../../../src/page/hook/resources/rereader.ts');
+const { configureRereading } = await import('../../../src/page/hook/resources/reads.ts');
 const { resources } = await import('../../../src/page/hook/resources/store.ts');
 
 export const URI = 'state://cart';

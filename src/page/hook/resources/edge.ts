@@ -1,11 +1,9 @@
-import { callerSource, wrapperCallerSource } from '../errors.ts';
-import { detach, type Foreign, guard, hasMethod, later, listen, peek } from '../guard.ts';
+import { callerSource, formatLine, wrapperCallerSource } from '../errors.ts';
+import { detach, type Foreign, guard, hasMethod, isObject, later, listen, peek, soon } from '../guard.ts';
 import { type AnyFunction, callOriginal, intercept, observe, type Proceed, withWrapped, wrap } from '../intercept.ts';
 import { emit, isAttached } from '../outbox.ts';
 import { limitText, snapshotState } from '../snapshot.ts';
-import { notePushLater } from './late-copies.ts';
-import { ownAccess } from './reads.ts';
-import { resumeRereading } from './rereader.ts';
+import { ownAccess, resumeRereading } from './reads.ts';
 import {
   addResource,
   isCurrent,
@@ -13,10 +11,11 @@ import {
   notePush,
   removeResource,
   removeUnlisted,
-  type Resource,
+  type WatchedResource,
   resources,
   type Signal,
   signalNow,
+  signalOfPush,
   uriOf,
 } from './store.ts';
 
@@ -28,7 +27,7 @@ export const PUSH_WAIT_MS = 100;
 /** Contexts that have fired `resourceupdated`, and so need no subscription of ours. */
 const eventful = new WeakSet<Foreign>();
 
-function subscribe(resource: Resource): void {
+function subscribe(resource: WatchedResource): void {
   const { context, uri } = resource;
   if (resource.release || !isAttached() || eventful.has(context) || !hasMethod(context, 'subscribeResource')) return;
   const onPush = (update: unknown): void => {
@@ -47,7 +46,7 @@ export function releaseSubscriptions(): void {
   for (const resource of resources.values()) resource.release?.();
 }
 
-function addListed(context: Foreign, uri: string, entry: unknown): Resource {
+function addListed(context: Foreign, uri: string, entry: unknown): WatchedResource {
   const read = (): unknown => callOriginal(context, 'readResource', uri);
   return addResource({ uri, contract: 'edge', template: false, context, read }, entry);
 }
@@ -94,7 +93,7 @@ function onUpdated(context: Foreign, event: Event): void {
 }
 
 /** A view of a descriptor that tells a signal which was dropped as unchanged from one that was pushed. */
-function observeProducer(resource: Resource, descriptor: Foreign): Foreign {
+function observeProducer(resource: WatchedResource, descriptor: Foreign): Foreign {
   /** Signals that no read by the runtime has served yet. */
   let waiting: Signal | undefined;
   const onSignal = (proceed: Proceed): unknown => {
@@ -140,7 +139,7 @@ export function registerEdgeResource(proceed: Proceed, [descriptor, ...rest]: un
   const pushes = hasMethod(given, 'subscribe');
   const read = (): unknown => callOriginal(given, 'get');
   const seen = { source: callerSource(), pushes, signalled: pushes };
-  let resource: Resource | undefined;
+  let resource: WatchedResource | undefined;
   // A page's first use of WebMCP starts a listing, which would not find this resource yet.
   registering += 1;
   try {
@@ -174,4 +173,87 @@ export function watchSubscriptions(context: object): void {
       return end();
     });
   });
+}
+
+// With DevTools closed, a pushed value is not copied in the page's own call stack. There it would hold up a key press,
+// and a Vue or MobX effect that pushed would come to depend on all of the value.
+
+/** A value of more characters than this is copied once in `LARGE_BURST_MS`, and any other once the stack is empty. */
+const LARGE = 100_000;
+const LARGE_BURST_MS = 500;
+
+interface Burst {
+  value: unknown;
+  signal: Signal;
+  /** The JSON of the value before the burst, once the burst has more than one push. */
+  before?: string;
+}
+
+const bursts = new WeakMap<WatchedResource, Burst>();
+const large = new WeakSet<WatchedResource>();
+
+function end(resource: WatchedResource, burst: Burst): void {
+  if (bursts.get(resource) !== burst) return;
+  bursts.delete(resource);
+  const copy = snapshotState(burst.value);
+  // Whether the last push changed anything is not known if the burst ends where it began.
+  if (copy.json === burst.before) notePush(resource, undefined, burst.signal, true);
+  else notePush(resource, copy, burst.signal);
+  // The page has had time to change it since, so it proves nothing about the next push.
+  if (large.has(resource)) resource.known = undefined;
+  if (copy.json.length > LARGE) large.add(resource);
+  else large.delete(resource);
+}
+
+export function notePushLater(resource: WatchedResource, value: unknown): void {
+  const signal = signalOfPush(resource);
+  const earlier = bursts.get(resource);
+  if (earlier) {
+    const before = earlier.before ?? resource.known?.json;
+    notePush(resource, undefined, earlier.signal, true);
+    return void Object.assign(earlier, { value, signal, before });
+  }
+  if (!isObject(value)) return notePush(resource, snapshotState(value), signal);
+  const burst = { value, signal };
+  bursts.set(resource, burst);
+  resource.logPending = () => end(resource, burst);
+  if (large.has(resource)) later(resource.logPending, LARGE_BURST_MS);
+  else soon(resource.logPending);
+}
+
+export function logPendingPushes(): void {
+  for (const resource of resources.values()) resource.logPending?.();
+}
+
+const FLAG = '__EDGE_MCP_DEBUG__';
+const PREFIX = '[edge-mcp]';
+
+/** Puts the flag back as it was. */
+let restore: (() => void) | undefined;
+
+/** Returns true if a console call is no line of the page's own: Edge MCP's debug log, or a getter that we are reading. */
+export function noteDebugLine(args: unknown[]): boolean {
+  if (ownAccess.current) return true;
+  if (!restore || typeof args[0] !== 'string' || !args[0].includes(PREFIX)) return false;
+  emit({ type: 'console', line: limitText(formatLine(args)) });
+  return true;
+}
+
+function start(): () => void {
+  const page = globalThis as Foreign;
+  const before = Object.getOwnPropertyDescriptor(page, FLAG);
+  page[FLAG] = true;
+  return () => {
+    if (before) Object.defineProperty(page, FLAG, before);
+    else Reflect.deleteProperty(page, FLAG);
+  };
+}
+
+/** Turns Edge MCP's debug log on, and copies its lines into the Timeline. The console still gets them. */
+export function collectDebugLines(on: boolean): void {
+  if (on) restore ??= start();
+  else {
+    restore?.();
+    restore = undefined;
+  }
 }

@@ -1,11 +1,25 @@
 import { UNSERVED_RESOURCES } from '../../../events/limits.ts';
+import type { Snapshot } from '../../../events/values.ts';
 import { callerSource } from '../errors.ts';
-import { type Foreign, hasMethod, isObject, peek, soon } from '../guard.ts';
+import { detach, type Foreign, hasMethod, isObject, peek, soon } from '../guard.ts';
 import { callOriginal, intercept, type Proceed } from '../intercept.ts';
 import { limitText } from '../snapshot.ts';
-import { noteNotification, rereadExpansion } from './notifications.ts';
-import { resumeRereading } from './rereader.ts';
-import { addResource, removeUnlisted, type Resource, resources, uriOf } from './store.ts';
+import { afterWorking } from '../timing.ts';
+import { mayReread, readExpansion, resumeRereading, takeValue } from './reads.ts';
+import {
+  addResource,
+  isCurrent,
+  noteError,
+  notePush,
+  noteReading,
+  removeUnlisted,
+  type WatchedResource,
+  resources,
+  type Signal,
+  signalNow,
+  signalOfPush,
+  uriOf,
+} from './store.ts';
 
 // MCP-B's resources are read through their own functions, never over the transport,
 // where every reply also reaches a connected agent.
@@ -29,7 +43,7 @@ function matchedVariables(context: Foreign, template: string, uri: string): unkn
 }
 
 function add(context: Foreign, uri: string, descriptor: unknown, reader: Foreign, method: string, seen = {}): void {
-  const read: Resource['read'] = (expanded) => {
+  const read: WatchedResource['read'] = (expanded) => {
     if (!hasMethod(reader, method)) throw new TypeError('This resource has no read function, which MCP-B needs.');
     if (method === 'readResource') return callOriginal(reader, method, expanded?.uri ?? uri);
     if (!expanded) return callOriginal(reader, method, new URL(uri));
@@ -121,4 +135,73 @@ export function watchMcpNotifications(context: Foreign): void {
     if (method === 'notifications/resources/list_changed') soon(() => listMcpResources(context));
     return proceed();
   });
+}
+
+// `notifications/resources/updated` holds only a URI, so the value is read as an agent would then read it.
+
+/** A notification waits this long for its value, and is then logged without one. */
+const VALUE_WAIT_MS = 1000;
+
+interface Notice extends Signal {
+  isLogged: boolean;
+  cancelWait: () => void;
+}
+
+/** Each resource's latest notification, while a read is under way. */
+const latest = new WeakMap<WatchedResource, Notice>();
+
+function log(resource: WatchedResource, notice: Notice, value?: Snapshot): void {
+  if (notice.isLogged) return;
+  notice.isLogged = true;
+  notice.cancelWait();
+  if (isCurrent(resource)) notePush(resource, value, signalOfPush(resource, notice));
+}
+
+/** One read at a time, until one has begun after the last notification. */
+async function catchUp(resource: WatchedResource): Promise<void> {
+  for (let notice = latest.get(resource); notice; notice = latest.get(resource)) {
+    try {
+      const value = await takeValue(resource);
+      if (!notice.isLogged) log(resource, notice, value);
+      else if (isCurrent(resource)) noteReading(resource, value, 'reread');
+    } catch (error) {
+      log(resource, notice);
+      noteError(resource, error);
+    }
+    if (latest.get(resource) === notice) latest.delete(resource);
+    // That value may already hold the next notification's change, which must not then count as unchanged.
+    else resource.known = undefined;
+  }
+}
+
+export function noteNotification(resource: WatchedResource): void {
+  const earlier = latest.get(resource);
+  if (earlier) log(resource, earlier);
+  if (!mayReread(resource) || resource.template) return notePush(resource, undefined);
+  const notice: Notice = {
+    ...signalNow(),
+    isLogged: false,
+    cancelWait: afterWorking(() => log(resource, notice), VALUE_WAIT_MS),
+  };
+  latest.set(resource, notice);
+  // A re-read that is under way must not report this change as unpushed.
+  resource.pushes += 1;
+  // Not at once: the page may notify first and change its state on the next line.
+  if (!earlier) soon(() => detach(catchUp(resource)));
+}
+
+/** Expansions that are about to be read again. */
+const due = new Set<string>();
+
+/** A template's expansion is followed once the panel has read it. */
+export function rereadExpansion(uri: string): void {
+  for (const template of resources.values()) {
+    const expanded = template.expansions?.findLast((expansion) => expansion.uri === uri);
+    if (!expanded || !mayReread(template) || due.has(uri)) continue;
+    due.add(uri);
+    soon(() => {
+      due.delete(uri);
+      detach(readExpansion(template, expanded, true));
+    });
+  }
 }

@@ -1,14 +1,14 @@
-import type { Command, Expansion } from '../../../events/commands.ts';
+import type { CaptureOptions, Command, Expansion } from '../../../events/commands.ts';
 import type { BodyOf } from '../../../events/events.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { describeError, wrapperCallerSource } from '../errors.ts';
-import { Scoped } from '../guard.ts';
+import { detach, later, pause, Scoped } from '../guard.ts';
 import { intercept, observe } from '../intercept.ts';
-import { now } from '../natives.ts';
+import { elapsed, now } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { limitText, snapshotState } from '../snapshot.ts';
-import { afterWorking } from '../timing.ts';
-import { isCurrent, noteError, noteReading, type Resource, resources } from './store.ts';
+import { activity, afterWorking } from '../timing.ts';
+import { isCurrent, noteError, noteReading, type WatchedResource, resources } from './store.ts';
 
 export const STALL_MS = 5000;
 const FOLLOWED_EXPANSIONS = 50;
@@ -17,7 +17,7 @@ const FOLLOWED_EXPANSIONS = 50;
 export const ownAccess = new Scoped<true>();
 
 /** Runs the getter for the panel. Never settles if it hangs, which is reported. */
-export async function takeValue(resource: Resource): Promise<Snapshot> {
+export async function takeValue(resource: WatchedResource): Promise<Snapshot> {
   const cancelStall = afterWorking(() => {
     if (!isCurrent(resource)) return;
     resource.lastError = `The getter has not answered in ${STALL_MS / 1000} s.`;
@@ -38,7 +38,7 @@ export async function takeValue(resource: Resource): Promise<Snapshot> {
 }
 
 /** Resolves true if the value was news. */
-export async function readResource(resource: Resource, via: 'read' | 'reread'): Promise<boolean> {
+export async function readAndNote(resource: WatchedResource, via: 'read' | 'reread'): Promise<boolean> {
   const { pushes } = resource;
   try {
     const value = await takeValue(resource);
@@ -52,7 +52,7 @@ export async function readResource(resource: Resource, via: 'read' | 'reread'): 
 
 type Access = Omit<BodyOf<'resource-access'>, 'type' | 'access'>;
 
-function logRead(proceed: () => unknown, access: Access, resource?: Resource): unknown {
+function logRead(proceed: () => unknown, access: Access, resource?: WatchedResource): unknown {
   const pushes = resource?.pushes;
   return observe(proceed, {
     returned(result) {
@@ -71,14 +71,14 @@ export async function readOnRequest({ uri, expanded }: Extract<Command, { type: 
   const resource = resources.get(uri);
   if (!resource) return;
   if (!expanded) {
-    await readResource(resource, 'read');
+    await readAndNote(resource, 'read');
     return;
   }
   resource.expansions = [...(resource.expansions ?? []).slice(1 - FOLLOWED_EXPANSIONS), expanded];
   await readExpansion(resource, expanded);
 }
 
-export async function readExpansion(resource: Resource, expanded: Expansion, notified?: true): Promise<void> {
+export async function readExpansion(resource: WatchedResource, expanded: Expansion, notified?: true): Promise<void> {
   const access = {
     uri: limitText(expanded.uri),
     template: resource.uri,
@@ -96,4 +96,94 @@ export function watchReads(context: object): void {
     const access = { uri: limitText(uri), caller: 'page', source: wrapperCallerSource(), time: now() } as const;
     return logRead(proceed, access, resources.get(uri));
   });
+}
+
+const TICK_MS = 100;
+/** No tick holds the page's thread much longer than this, however many resources are due. */
+const TICK_BUDGET_MS = 8;
+/** Values are copied after the tick's loop has ended, so its clock cannot see that cost. These bound it. */
+const TICK_READS = 40;
+const TICK_CHARACTERS = 300_000;
+/** An action has settled after this much quiet. */
+const SETTLE_MS = 500;
+const INTERVAL_MS = 3000;
+/** A page that is never quiet is still re-read this often. */
+const BUSY_INTERVAL_MS = 10_000;
+/** A few quicker reads after news show whether a resource changes on its own. */
+const FOLLOW_UP_MS = 1100;
+const FOLLOW_UPS = 3;
+/** A getter rests for this many times as long as it took. */
+const REST_FACTOR = 20;
+const LONGEST_REST_MS = 60_000;
+
+interface Schedule {
+  readAt: number;
+  restUntil: number;
+  /** Consecutive reads that brought news. */
+  streak: number;
+}
+
+const schedules = new WeakMap<WatchedResource, Schedule>();
+let options: CaptureOptions | undefined;
+let cancelTick: (() => void) | undefined;
+
+export function mayReread(resource: WatchedResource): boolean {
+  return options?.reread === true && !options.paused.includes(resource.uri);
+}
+
+function isDue(resource: WatchedResource, schedule: Schedule | undefined, time: number): boolean {
+  if (resource.template || resource.openReads > 0 || options?.paused.includes(resource.uri)) return false;
+  // One first reading gives the panel a value to show, even with re-reading off.
+  if (!schedule) return !resource.known || mayReread(resource);
+  if (time < schedule.restUntil || !mayReread(resource)) return false;
+  const age = time - Math.max(schedule.readAt, resource.pushedAt);
+  if (time - activity.lastAction < SETTLE_MS) return age >= BUSY_INTERVAL_MS;
+  if (schedule.readAt < activity.lastAction + SETTLE_MS)
+    return age >= SETTLE_MS || resource.pushedAt < activity.lastAction;
+  return age >= (schedule.streak > 0 && schedule.streak <= FOLLOW_UPS ? FOLLOW_UP_MS : INTERVAL_MS);
+}
+
+async function reread(resource: WatchedResource): Promise<void> {
+  const readAt = elapsed();
+  const streak = schedules.get(resource)?.streak ?? 0;
+  schedules.set(resource, { readAt, restUntil: 0, streak });
+  const isNews = await readAndNote(resource, 'reread');
+  const restUntil = elapsed() + Math.min((elapsed() - readAt) * REST_FACTOR, LONGEST_REST_MS);
+  schedules.set(resource, { readAt, restUntil, streak: isNews ? streak + 1 : 0 });
+}
+
+function tick(): void {
+  cancelTick = later(tick, TICK_MS);
+  const time = elapsed();
+  const readAt = (resource: WatchedResource): number => schedules.get(resource)?.readAt ?? 0;
+  const due = [...resources.values()].filter((resource) => isDue(resource, schedules.get(resource), time));
+  let characters = 0;
+  for (const resource of due.sort((a, b) => readAt(a) - readAt(b)).slice(0, TICK_READS)) {
+    detach(reread(resource));
+    characters += resource.known?.json.length ?? 0;
+    if (characters > TICK_CHARACTERS || elapsed() - time > TICK_BUDGET_MS) return;
+  }
+}
+
+/** Reads every resource once the latest action has settled. A getter that hangs is reported, and not waited for. */
+export async function rereadWhenQuiet(): Promise<void> {
+  if (resources.size === 0) return;
+  await pause(activity.lastAction + SETTLE_MS - elapsed());
+  const due = [...resources.values()].filter(
+    (resource) => !resource.template && resource.openReads === 0 && mayReread(resource),
+  );
+  await Promise.race([Promise.all(due.map(reread)), pause(STALL_MS + TICK_MS)]);
+}
+
+/** Getters run only while DevTools is attached: pass undefined when it leaves. */
+export function configureRereading(given: CaptureOptions | undefined): void {
+  options = given;
+  cancelTick?.();
+  cancelTick = undefined;
+  resumeRereading();
+}
+
+/** The timer waits for a first resource. */
+export function resumeRereading(): void {
+  if (options && !cancelTick && resources.size > 0) cancelTick = later(tick, 0);
 }

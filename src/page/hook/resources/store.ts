@@ -8,7 +8,7 @@ import { emit, isAttached, noteUse } from '../outbox.ts';
 import { limitText } from '../snapshot.ts';
 import { currentTask, workingTime } from '../timing.ts';
 import { currentCall } from '../tools/execute.ts';
-import { Waits } from './waits.ts';
+import { PushTimers } from './push-timers.ts';
 
 /** How many removed resources' last values are kept, in case their URIs are registered again. */
 const DEPARTED_VALUES = 100;
@@ -28,7 +28,7 @@ export function signalNow(): Signal {
   return { time: now(), task: currentTask(), by: currentCall() };
 }
 
-export interface Resource {
+export interface WatchedResource {
   uri: string;
   contract: Added['contract'];
   template: boolean;
@@ -42,7 +42,7 @@ export interface Resource {
   pushedAt: number;
   /** Reads of ours that the getter has not answered. */
   openReads: number;
-  waits: Waits;
+  timers: PushTimers;
   /** For a template, the latest expansions that the panel has read. */
   expansions?: Expansion[];
   /** Called on each push. Gives the signal that it answers, if that was seen. */
@@ -54,8 +54,8 @@ export interface Resource {
   release?: () => void;
 }
 
-export const resources = new Map<string, Resource>();
-const departed = new Map<string, Resource['known']>();
+export const resources = new Map<string, WatchedResource>();
+const departed = new Map<string, WatchedResource['known']>();
 
 function textOf(descriptor: unknown, key: string): string | undefined {
   const value = peek(descriptor, key);
@@ -67,12 +67,12 @@ export function uriOf(descriptor: unknown): string | undefined {
 }
 
 export function addResource(
-  basics: Pick<Resource, 'uri' | 'contract' | 'template' | 'context' | 'read'>,
+  basics: Pick<WatchedResource, 'uri' | 'contract' | 'template' | 'context' | 'read'>,
   descriptor: unknown,
   seen: Pick<Added, 'source' | 'pushes' | 'signalled'> = {},
-): Resource {
+): WatchedResource {
   const { uri, contract, template } = basics;
-  const resource = { ...basics, pushes: 0, pushedAt: -Infinity, openReads: 0, waits: new Waits(uri) };
+  const resource = { ...basics, pushes: 0, pushedAt: -Infinity, openReads: 0, timers: new PushTimers(uri) };
   retire(resources.get(uri));
   resources.set(uri, resource);
   noteUse();
@@ -81,20 +81,20 @@ export function addResource(
   return resource;
 }
 
-function retire(resource: Resource | undefined): void {
+function retire(resource: WatchedResource | undefined): void {
   resource?.logPending?.();
-  resource?.waits.end();
+  resource?.timers.end();
   resource?.release?.();
   if (!resource?.known || !isAttached()) return;
   if (departed.size >= DEPARTED_VALUES) departed.clear();
   departed.set(resource.uri, resource.known);
 }
 
-export function isCurrent(resource: Resource): boolean {
+export function isCurrent(resource: WatchedResource): boolean {
   return resources.get(resource.uri) === resource;
 }
 
-export function removeResource(resource: Resource): void {
+export function removeResource(resource: WatchedResource): void {
   if (!isCurrent(resource)) return;
   retire(resource);
   resources.delete(resource.uri);
@@ -102,7 +102,7 @@ export function removeResource(resource: Resource): void {
 }
 
 /** Removes a context's resources of one contract that its list no longer has. */
-export function removeUnlisted(context: Foreign, contract: Resource['contract'], listed: Set<string>): void {
+export function removeUnlisted(context: Foreign, contract: WatchedResource['contract'], listed: Set<string>): void {
   for (const resource of resources.values()) {
     if (resource.context === context && resource.contract === contract && !listed.has(resource.uri)) {
       removeResource(resource);
@@ -116,13 +116,13 @@ function isComparable({ marks = [] }: Snapshot): boolean {
 }
 
 /** What is known of a push at the moment that it is made. */
-export function signalOfPush(resource: Resource, notice?: Signal): Signal {
+export function signalOfPush(resource: WatchedResource, notice?: Signal): Signal {
   return { ...(resource.onPush?.() ?? notice ?? signalNow()), time: notice?.time ?? now() };
 }
 
 /** `value` is absent for a notification whose value was not read, and for a push that was `merged` into a later one. */
 export function notePush(
-  resource: Resource,
+  resource: WatchedResource,
   value: Snapshot | undefined,
   signal = signalOfPush(resource),
   merged?: true,
@@ -130,14 +130,14 @@ export function notePush(
   const same = value !== undefined && value.json === resource.known?.json && isComparable(value);
   // Edge MCP compares only with a value that it has sent, so the first signal always goes out.
   const opening = (same && resource.pushes === 0 && resource.contract === 'edge') || undefined;
-  const { uri, waits } = resource;
+  const { uri, timers } = resource;
   resource.pushes += 1;
   resource.pushedAt = elapsed();
   resource.lastError = undefined;
   resource.known = value && { json: value.json, time: signal.time };
   departed.delete(uri);
-  waits.pushed();
-  if (!same) waits.changed();
+  timers.pushed();
+  if (!same) timers.changed();
   const novelty = same ? 'same' : 'changed';
   emit({
     type: 'resource-value',
@@ -152,31 +152,31 @@ export function notePush(
 }
 
 /** Returns true if the reading was news. */
-export function noteReading(resource: Resource, value: Snapshot, via: 'read' | 'reread'): boolean {
+export function noteReading(resource: WatchedResource, value: Snapshot, via: 'read' | 'reread'): boolean {
   resource.logPending?.();
-  const { uri, lastError, waits } = resource;
+  const { uri, lastError, timers } = resource;
   const earlier = resource.known ?? departed.get(uri);
   const isNew = earlier?.json !== value.json;
   const novelty = earlier && isNew ? 'changed' : resource.known ? 'same' : 'first';
   // Registering tells agents to read, and a getter that threw could not be pushed.
-  const isExcused = !resource.known || lastError !== undefined || waits.isWhatAgentsHold(value.json);
+  const isExcused = !resource.known || lastError !== undefined || timers.isWhatAgentsHold(value.json);
   const excused = (novelty === 'changed' && isExcused) || undefined;
   resource.known = { json: value.json, time: now() };
   resource.lastError = undefined;
   departed.delete(uri);
-  if (novelty === 'changed') waits.changed();
-  else waits.held();
+  if (novelty === 'changed') timers.changed();
+  else timers.held();
   if (novelty !== 'same' || via === 'read' || lastError !== undefined) {
     const held = novelty === 'same' ? undefined : value;
     emit({ type: 'resource-value', uri, via, novelty, value: held, since: earlier?.time, excused });
   }
-  if (excused) waits.endWaitForPush();
-  else if (earlier && isNew) waits.awaitPush(earlier.json);
+  if (excused) timers.endWaitForPush();
+  else if (earlier && isNew) timers.awaitPush(earlier.json);
   return novelty !== 'same';
 }
 
 /** A getter that keeps failing the same way is reported once, unless someone asked. */
-export function noteError(resource: Resource, thrown: unknown, asked = false): void {
+export function noteError(resource: WatchedResource, thrown: unknown, asked = false): void {
   if (!isCurrent(resource)) return;
   const error = describeError(thrown);
   if (asked || resource.lastError !== error.message) emit({ type: 'resource-error', uri: resource.uri, error });

@@ -7,7 +7,7 @@ import { coalesce, guard, listen, peek, peekText } from '../guard.ts';
 import type { AnyFunction } from '../intercept.ts';
 import { apply, defineProperty, getOwnPropertyDescriptor } from '../natives.ts';
 import { emit, isAttached } from '../outbox.ts';
-import { noteDebugLine } from '../resources/debug-lines.ts';
+import { noteDebugLine } from '../resources/edge.ts';
 import { onlyCall } from './call.ts';
 import { callNamedIn, currentCall, isAnyAwaited, WHOLE_STACK } from './execute.ts';
 

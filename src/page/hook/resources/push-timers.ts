@@ -17,8 +17,8 @@ const CHECK_MS = 250;
 const RUN = 3;
 const SHORTEST_STILLNESS_MS = 1000;
 
-/** One resource's waits: for a push that is due, and for a run of changes to end. */
-export class Waits {
+/** One resource's timers: for a push that is due, and for a run of changes to end. */
+export class PushTimers {
   readonly #uri: string;
   #grace = PUSH_GRACE_MS;
   /** Set while agents hold the value `told`, and the page another. */

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { formatNumber, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
-import type { Action, Resource } from '../../../src/engine/model/types.ts';
+import type { Action, Resource, ResourceLog } from '../../../src/engine/model/types.ts';
+import { ACTIVITY_SLOTS, activityOf } from '../../../src/engine/resources/activity.ts';
 import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
 import { stepsOf } from '../../../src/engine/resources/push-summary.ts';
 import { PushTag } from '../../calls/push-tag.tsx';
@@ -9,8 +10,29 @@ import { lineOf } from '../../calls/summaries.ts';
 import { Icon } from '../../components/icon.tsx';
 import { FrameTag } from '../../components/parts.tsx';
 import { useStore } from '../../store/store.ts';
-import { ActivityStrip } from './activity-strip.tsx';
 import { findingIdsOf } from './finding-notes.tsx';
+
+const PITCH = 3;
+const HEIGHT = 13;
+
+/** Every strip ends at the same moment, so one action's marks line up down the list. */
+function ActivityStrip({ log, end }: { log: ResourceLog; end: number }): VNode {
+  const slots = activityOf(log, end);
+  const pushes = slots.reduce((sum, slot) => sum + slot.pushes, 0);
+  const label = `${plural(pushes, 'push', 'pushes')} in the minute up to the latest event`;
+  return (
+    <svg class="activity" width={ACTIVITY_SLOTS * PITCH} height={HEIGHT} role="img" aria-label={label}>
+      <title>{label}</title>
+      {slots.map((slot) => {
+        const weight = slot.pushes || Number(slot.fault !== undefined);
+        const height = Math.min(weight > 0 ? 6 + Math.round(2 * Math.log2(weight)) : 3, HEIGHT - 1);
+        const tone = slot.fault ?? (slot.pushes > 0 ? 'pushed' : 'muted');
+        const x = slot.index * PITCH;
+        return <rect key={slot.index} class={tone} x={x} y={HEIGHT - 1 - height} width={PITCH - 1} height={height} />;
+      })}
+    </svg>
+  );
+}
 
 const SUMMED_STEPS = 3;
 

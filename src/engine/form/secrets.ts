@@ -1,45 +1,12 @@
 import { dig, isRecord, listOf } from '../../common/json.ts';
+import { hasSecretName, wordsOfName } from '../../common/secret-names.ts';
 import { objectsIn, parsedSchema, refTarget } from '../schema/source.ts';
 import type { Draft } from './draft.ts';
 import { propertiesOf } from './fields.ts';
 import { type Input, type MemberInput, parseText, printInput } from './input.ts';
 
-const SECRET_WORDS = new RegExp(
-  ` (${[
-    '\\w*pass ?(word|phrase|code)s?|passwd|pwd|\\w*secrets?|credentials?|authorization|bearer|jwt|cookies?|mnemonic',
-    '(api|access|private|signing|encryption|license|licence|auth|ssh|master) ?keys?',
-    '(access|auth|api|refresh|session|id) ?tokens?|session ?id|seed phrase|connection string',
-    '(card|cc|account|social security) ?(number|num|no)|credit ?card|iban|ssn|cvv|cvc|csc|t?otp',
-    '(security|verification|recovery|auth|mfa|2 fa|one time|pin) code',
-    '(token|pin|pass|auth)(?= (value )?$)',
-  ].join('|')}) `,
-);
-/** Names that count, describe or page through something, and the tokens of texts, currencies and designs. */
-const HARMLESS_WORDS = new RegExp(
-  [
-    '^ (max|min|num|is|has|show|use|include) ',
-    ' (count|length|limit|type|name|url|policy|hint|strength|consent|flavou?r) $',
-    ' (page|next|continuation|pagination|cursor|sync|per|stop|start|end|eos|bos|pad|sep|mask|unk) token ',
-    ' (from|to|buy|sell|base|quote|input|output|design|colou?r) token ',
-    ' (boarding|ski|lift|day|season|bus|rail) pass | (map|location|gpio) pin ',
-  ].join('|'),
-);
 /** The secrets that are numbers. */
 const NUMERIC_WORDS = / (pin|t?otp|cvv|cvc|csc|ssn|\w*code|number|num|no) /;
-
-function wordsOf(name: string): string {
-  const words = name
-    .slice(0, 200)
-    .replace(/([a-z])([A-Z])|([A-Z])([A-Z][a-z]{2})/g, '$1$3 $2$4')
-    .toLowerCase()
-    .match(/[a-z]+|2(?=fa)/g);
-  return ` ${words?.join(' ') ?? ''} `;
-}
-
-function hasSecretName(name: string): boolean {
-  const words = wordsOf(name);
-  return SECRET_WORDS.test(words) && !HARMLESS_WORDS.test(words);
-}
 
 /** A published choice is no secret, and nor is a flag or a quantity. */
 function canHoldSecret(name: string, schema: unknown): boolean {
@@ -47,7 +14,7 @@ function canHoldSecret(name: string, schema: unknown): boolean {
   return (given.length > 0 ? given : [schema]).some((branch) => {
     if ((dig(branch, 'enum') ?? dig(branch, 'const')) !== undefined) return false;
     return [dig(branch, 'type') ?? dig(schema, 'type')].flat().some((type) => {
-      if (type === 'integer' || type === 'number') return NUMERIC_WORDS.test(wordsOf(name));
+      if (type === 'integer' || type === 'number') return NUMERIC_WORDS.test(wordsOfName(name));
       return type !== 'boolean' && type !== 'null';
     });
   });
@@ -77,7 +44,7 @@ export function looksSecret(name: string, fieldSchema?: unknown): boolean {
 type IsSecret = (name: string) => boolean;
 
 /** A name that is secret anywhere in the schema is secret everywhere, which also covers misplaced and half-typed JSON. */
-function secretTest(schema: unknown): IsSecret {
+export function secretTest(schema: unknown): IsSecret {
   const fields = objectsIn(schema).flatMap((part) => Object.entries(propertiesOf(part)));
   const marked = fields.filter(([name, field]) => looksSecret(name, field) || isMarkedSecret(schema, field));
   const [declared, secret] = [new Set(fields.map(([name]) => name)), new Set(marked.map(([name]) => name))];

@@ -10,6 +10,15 @@ export function lineOf(value: object): string {
   return `${spellOutInJson(JSON.stringify(value), /[\u0085\u2028\u2029\ufffd]/g)}\n`;
 }
 
+/** The `//user:password@` of an event's own address. In a captured value, the quotes would be escaped. */
+const LOGIN = /"url":"(?:blob:)?https?:(\/\/[^/?#"]*@)/g;
+
+/** A site's login is in every script's address and every stack. `logins` gathers those seen so far. */
+function withoutLogins(line: string, logins: Set<string>): string {
+  for (const [, login = ''] of line.matchAll(LOGIN)) logins.add(login);
+  return [...logins].reduce((text, login) => text.replaceAll(login, '//'), line);
+}
+
 /** Writes a recording. `events` must not grow meanwhile, so pass a copy of a live log's. */
 export async function writeRecording(events: CountedEvents, about: About, job: Job = {}): Promise<Blob> {
   const header: Header = { format: FORMAT, version: VERSION, ...about, events: events.length };
@@ -17,8 +26,9 @@ export async function writeRecording(events: CountedEvents, about: About, job: J
   const pieces: Blob[] = [];
   let piece = lineOf(header);
   let written = 0;
+  const logins = new Set<string>();
   for (const { id, doc, type, time, ...fields } of events) {
-    piece += lineOf({ id, doc, type, time, ...fields });
+    piece += withoutLogins(lineOf({ id, doc, type, time, ...fields }), logins);
     written += 1;
     if (piece.length >= PIECE_LENGTH) {
       pieces.push(new Blob([piece]));

@@ -1,4 +1,5 @@
 // Plain text: a report for a terminal, and findings and a call's story for a coding agent.
+import { maskCredentials } from '../../common/credentials.ts';
 import { oneLine, printable } from '../../common/escapes.ts';
 import { formatNumber } from '../../common/format.ts';
 import { clip } from '../../common/text.ts';
@@ -53,8 +54,9 @@ export function reportText({ sections, passed, summary }: Report, paint: Paint):
   return [...sections.flatMap((section) => sectionLines(section, paint)), verdict].join('\n');
 }
 
-/** Page text on one line, so that it cannot pass for a line of ours. */
-export function shortLine(text: string): string {
+/** Page text without its credentials, and on one line, so that it cannot pass for a line of ours. */
+export function shortLine(given: string): string {
+  const text = maskCredentials(given);
   const cut = text.length > ANSWER_LINE_LENGTH ? ` [cut from ${formatNumber(text.length)} characters]` : '';
   return oneLine(clip(text, ANSWER_LINE_LENGTH) + cut);
 }

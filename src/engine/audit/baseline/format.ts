@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { maskCredentials } from '../../../common/credentials.ts';
 import { megabytes } from '../../../common/format.ts';
 import { spellOutInJson } from '../../../common/escapes.ts';
 import { canonical, isRecord, parseJson } from '../../../common/json.ts';
@@ -103,6 +104,6 @@ export async function readBaseline(blob: Blob): Promise<BaselinePage[]> {
     );
   }
   const result = v.safeParse(file, value);
-  if (result.success) return result.output.pages;
+  if (result.success) return maskCredentials(result.output.pages);
   throw new Error(`The baseline is damaged: “${v.getDotPath(result.issues[0])}” is missing or wrong.`);
 }

@@ -1,3 +1,4 @@
+import { maskCredentials } from '../../../common/credentials.ts';
 import { isRecord } from '../../../common/json.ts';
 import { withoutQuery } from '../../../common/text.ts';
 import type { LogEvent } from '../../../events/events.ts';
@@ -16,7 +17,7 @@ export interface Offer {
 
 /** An address from its path on, so that one baseline serves every host and port. */
 export function pageName(url: string): string {
-  return url.replace(/^[a-z]+:\/\/[^/?#]*\/?/i, '/');
+  return maskCredentials(url).replace(/^[a-z]+:\/\/[^/?#]*\/?/i, '/');
 }
 
 function frameOf({ top, url }: PageDocument): string | undefined {
@@ -35,7 +36,7 @@ export function toolEntry(tool: Tool): BaselineTool {
     sortedSchema(tool.definition.marks ? checkableSchema(tool, member) : tool[member]),
   );
   const hasHints = isRecord(hints) && Object.keys(hints).length > 0;
-  return {
+  return maskCredentials({
     name,
     frame: frameOf(document),
     title,
@@ -43,11 +44,11 @@ export function toolEntry(tool: Tool): BaselineTool {
     annotations: hasHints ? hints : undefined,
     inputSchema,
     outputSchema,
-  };
+  });
 }
 
 export function resourceEntry({ uri, name, description, mimeType, document }: Resource): BaselineResource {
-  return { uri, frame: frameOf(document), name, description, mimeType };
+  return maskCredentials({ uri, frame: frameOf(document), name, description, mimeType });
 }
 
 export function pageOf({ url, tools, resources }: Offer): BaselinePage {
@@ -88,7 +89,7 @@ export function findPage(pages: readonly BaselinePage[], url: string, isAlone: b
   const name = pageName(url);
   const unqueried = (address: string): string => address.replace(/\/?(?:\?[^#]*)?(?=#|$)/, '');
   return (
-    pages.find(({ page }) => page === url) ??
+    pages.find(({ page }) => page === maskCredentials(url)) ??
     pages.find(({ page }) => page === name) ??
     pages.find(({ page }) => unqueried(page) === unqueried(name)) ??
     pages.find(({ page }) => unqueried(page) === unqueried(withoutQuery(name))) ??

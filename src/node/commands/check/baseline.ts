@@ -1,4 +1,5 @@
 import { existsSync, openAsBlob } from 'node:fs';
+import { maskCredentials } from '../../../common/credentials.ts';
 import { changesSince } from '../../../engine/audit/baseline/changes.ts';
 import { type BaselinePage, readBaseline, writeBaseline } from '../../../engine/audit/baseline/format.ts';
 import { findPage, type Offer, pageName, pageOf, recordedOffers } from '../../../engine/audit/baseline/pages.ts';
@@ -66,8 +67,9 @@ export class Baseline {
     const pages = new Map(this.#pages.map((page) => [page.page, page]));
     for (const { result, offer } of this.#seen) {
       const isTwin = ({ url }: Offer): boolean => url !== offer.url && pageName(url) === pageName(offer.url);
-      const needsHost = pages.has(offer.url) || this.#seen.some((other) => isTwin(other.offer));
-      const page = { ...pageOf(offer), ...(needsHost && { page: offer.url }) };
+      const address = maskCredentials(offer.url);
+      const needsHost = pages.has(address) || this.#seen.some((other) => isTwin(other.offer));
+      const page = { ...pageOf(offer), ...(needsHost && { page: address }) };
       if (!result.empty) pages.set(page.page, page);
       result.notes.push(result.empty ? `Not written to ${this.#file}.` : `Wrote ${page.page} to ${this.#file}.`);
     }

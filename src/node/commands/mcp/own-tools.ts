@@ -1,4 +1,5 @@
 // The tools that tell a coding agent what only WebMCP Lens knows.
+import { maskCredentials } from '../../../common/credentials.ts';
 import { plural } from '../../../common/format.ts';
 import { digText, type JsonObject } from '../../../common/json.ts';
 import { quote, withoutQuery } from '../../../common/text.ts';
@@ -6,6 +7,7 @@ import { compareSeverities } from '../../../engine/audit/types.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import type { CallRow } from '../../../engine/model/types.ts';
 import { callItem } from '../../../engine/report/items.ts';
+import { knownCredentials } from '../../../engine/report/known-credentials.ts';
 import { findingEntry } from '../../../engine/report/report.ts';
 import { callText, entriesText, shortLine } from '../../../engine/report/text.ts';
 import { validate } from '../../../engine/schema/validate.ts';
@@ -15,9 +17,9 @@ import { answer, failure, type ServedTool } from './tools.ts';
 
 const PREFIX = 'webmcp_lens_';
 
-async function findings({ lens }: Tab, input: JsonObject): Promise<string> {
+async function findings({ lens, session }: Tab, input: JsonObject): Promise<string> {
   const wanted = digText(input, 'about');
-  const found = (await lens.findings())
+  const found = maskCredentials(await lens.findings(), knownCredentials(session.log))
     .filter(({ subject, rule }) => wanted === undefined || subject === wanted || rule === wanted)
     .sort(compareSeverities);
   const heading = `${plural(found.length, 'finding')}${wanted === undefined ? '' : ` about ${quote(wanted)}`}.`;
@@ -40,7 +42,7 @@ async function story({ session, sync }: Tab, input: JsonObject): Promise<string>
     (row): row is CallRow => row.kind === 'call' && (name ?? row.name) === row.name,
   );
   const call = calls.at(-1 - Number(input.back ?? 0));
-  if (call) return callText(callItem(call));
+  if (call) return callText(maskCredentials(callItem(call), knownCredentials(session.log)));
   throw new Error(`The log holds ${plural(calls.length, 'call')}${name === undefined ? '' : ` of ${quote(name)}`}.`);
 }
 

@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { maskCredentials } from '../../../common/credentials.ts';
 import { spellOutInJson } from '../../../common/escapes.ts';
 import { reportMarkdown } from '../../../engine/report/markdown.ts';
 import type { Report } from '../../../engine/report/report.ts';
@@ -14,15 +15,19 @@ export function formatOption(formats: readonly Format[] = FORMATS): Option {
   return new Option('--format <format>', 'the kind of report').choices(formats).default('text');
 }
 
-/** Prints `data` for JSON, and draws every other format from `report`. */
-export async function printReport(format: Format, report: Report, data: object): Promise<void> {
+/** Prints `data` for JSON, and draws every other format from `report`. None holds a credential. */
+export async function printReport(format: Format, given: Report, data: object): Promise<void> {
+  const report = maskCredentials(given);
   switch (format) {
     case 'text':
       return print(reportText(report, paint));
     case 'json':
       // JSON leaves these as they are, and a terminal would obey them.
       return print(
-        spellOutInJson(JSON.stringify({ version: 1, ...data }, null, 2), /[\u007f-\u009f\p{Bidi_Control}]/gu),
+        spellOutInJson(
+          JSON.stringify({ version: 1, ...maskCredentials(data) }, null, 2),
+          /[\u007f-\u009f\p{Bidi_Control}]/gu,
+        ),
       );
     case 'junit':
       return print((await import('./report-junit.ts')).reportJunit(report));

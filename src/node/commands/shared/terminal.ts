@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { maskCredentials } from '../../../common/credentials.ts';
 import { printable } from '../../../common/escapes.ts';
 import { clip } from '../../../common/text.ts';
 import type { Paint } from '../../../engine/report/text.ts';
@@ -27,7 +28,7 @@ export function endProgress(): void {
 /** Says on standard error what is being done. In a log, only a `milestone` or a slow step gets a line. */
 export function progress(step: string, { milestone = false } = {}): void {
   endProgress();
-  const line = `${printable(step)}…`;
+  const line = `${printable(maskCredentials(step))}…`;
   if (isTerminal(process.stderr)) {
     process.stderr.write(clip(line, (process.stderr.columns || 80) - 1));
     isLineDrawn = true;
@@ -41,7 +42,7 @@ export function progress(step: string, { milestone = false } = {}): void {
 /** One line on standard error. */
 export function complain(problem: string): void {
   endProgress();
-  process.stderr.write(`webmcp-lens: ${printable(problem)}\n`);
+  process.stderr.write(`webmcp-lens: ${printable(maskCredentials(problem))}\n`);
 }
 
 export const writeOutput = process.stdout.write.bind(process.stdout);

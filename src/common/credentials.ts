@@ -1,0 +1,185 @@
+// Finds credentials in any JSON value, and masks them. Every report goes through here.
+import { isRecord, parseJson } from './json.ts';
+import { getOrCreate } from './maps.ts';
+import { hasSecretName } from './secret-names.ts';
+
+export const MASK = '***';
+
+/** Formats that nothing but a credential has. */
+const FORMATS = {
+  'a JSON Web Token': /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w.-]*[\w-]/g,
+  'a private key': /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[\w\s+/=\\:,]|-(?!-)){20,}/g,
+  'an API key':
+    /(?<![\w-])(?:(?:[sr]k_(?:live|test)_|whsec_|gh[pousr]_|npm_|hf_|shpat_)[A-Za-z\d]{16,}|(?:sk-|github_pat_|glpat-|xox[abprs]-|AIza|ya29\.|SG\.)(?=[\w.-]{0,99}[A-Z\d])[\w.-]{23,}[\w-]|A[KS]IA[A-Z\d]{16}\b)/g,
+  'a password hash':
+    /(?:\$(?:2[abxy]|argon2(?:id?|d)|scrypt|pbkdf2[\w-]{0,9}|[156y])|pbkdf2_sha\d{1,3})\$[\w$./+=,-]{24,}/g,
+  'a password in an address': /(?<=:\/\/[^\s/?#:"]{0,200}:)[^\s/?#"]+(?=@[\w[])/g,
+};
+
+/** Where a credential stands in text, whatever it looks like: after `Bearer`, or before the `@` of an address. */
+const SLOTS = [
+  /(?<=\b(?:[Bb]earer|Basic) )(?![A-Z]?[a-z]+\.?(?:[\s,]|$))[\w.~+/=-]{8,}/g,
+  /(?<=:\/\/)[\w-]{16,}(?=@)/g,
+  /(?<=(?:^|[\s"'“])(?!mailto:)(?:https?:\/\/)?[\w.-]{1,64}:)(?!\/\/|\d+\/)[^\s"]{1,200}(?=@(?:[a-z[]|\d+\.\d+\.\d+\.))/g,
+];
+/** A name, and what joins it to a value: in a query, a form's body, a header, a console line or JSON that was cut. */
+const NAME = /(?<![\w-])([A-Za-z_][\w-]{0,63})(\\*["']?\]?(?: ?[:=] ?))(\\*["'])?/g;
+const BARE_VALUE = /[^\s&#;,"'`\\<>)}\]]*/y;
+/** Names that are a credential's only in a query, and the last few only with a long value. */
+const QUERY_NAME = /(?:^|[^a-z])(?:key|sig|signature|hmac|appid)$|(?:api|app|subscription)key$|^pw$/i;
+const VAGUE_QUERY_NAME = /^(?:k|t|code|sid|sess|session|ticket|hash|nonce|state|app_id)$|token$/i;
+const RANDOM = /^(?![\da-f]{8}-[\da-f]{4}-|[a-z]+(?:[-_+%][a-z\d]+){2,}$|\d{4}-)(?=.*\d)(?=.*[a-z])[\w%.~+/=-]{20,}$/i;
+/** The members of a JSON Schema whose keys name other things: `password` there holds a schema, and no password. */
+const SCHEMA_MAP = /^(?:properties|patternProperties|\$defs|definitions|dependencies|dependent(?:Required|Schemas))$/;
+
+export interface Credential {
+  /** Leads to the string or number that holds it, through any JSON that is inside a string. */
+  path: (string | number)[];
+  value: string;
+  /** Set if its own format proves it one. Otherwise only its place does. */
+  format?: keyof typeof FORMATS;
+  /** The name that it stands under. */
+  name?: string;
+}
+
+type Replace = (found: Credential) => string;
+
+function isSecretInText(name: string, value: string, before: string, joint: string, isQuoted: boolean): boolean {
+  if (joint === '=' && /[?&#]/.test(before)) {
+    const isVague = VAGUE_QUERY_NAME.test(name) && value.length >= 10;
+    return hasSecretName(name) || QUERY_NAME.test(name) || isVague || RANDOM.test(value);
+  }
+  // "Invalid token: expired" gives a reason, and no token.
+  const isValue = isQuoted || joint === '=' || /\d|.[A-Z_-]/.test(value);
+  return isValue && !/^[[{]/.test(value) && hasSecretName(name);
+}
+
+/** Where a quoted text ends. One that was cut short runs to the end. */
+function closingOf(text: string, start: number, quote: string): number {
+  let end = text.indexOf(quote, start);
+  while (end > start && text[end - 1] === '\\') end = text.indexOf(quote, end + 1);
+  return end < 0 ? text.length : end;
+}
+
+function replaceNamed(text: string, replace: (value: string, name: string) => string): string {
+  let [result, done] = ['', 0];
+  for (const { 0: lead, 1: name = '', 2: joint = '', 3: quote, index } of text.matchAll(NAME)) {
+    const before = text[index - 1] ?? '';
+    if (index < done || !(hasSecretName(name) || (joint === '=' && /[?&#]/.test(before)))) continue;
+    const start = (BARE_VALUE.lastIndex = index + lead.length);
+    const value = quote ? text.slice(start, closingOf(text, start, quote)) : (BARE_VALUE.exec(text)?.[0] ?? '');
+    if (!isSecretInText(name, value, before, joint, quote !== undefined)) continue;
+    result += text.slice(done, start) + replace(value, name);
+    done = start + value.length;
+  }
+  return result + text.slice(done);
+}
+
+function replaceInText(text: string, path: Credential['path'], replace: Replace): string {
+  let result = text;
+  for (const [format, pattern] of Object.entries(FORMATS) as [keyof typeof FORMATS, RegExp][]) {
+    result = result.replace(pattern, (value) => replace({ path, value, format }));
+  }
+  for (const pattern of SLOTS) result = result.replace(pattern, (value) => replace({ path, value }));
+  return replaceNamed(result, (value, name) => replace({ path, value, name }));
+}
+
+interface Walk {
+  isSecret: (name: string, value: unknown) => boolean;
+  replace: Replace;
+  /** A last look at each text. */
+  finish?: (text: string) => string;
+}
+
+/** `name` is the secret name that the value stands under, at any depth. */
+function replaceIn(value: unknown, path: Credential['path'], walk: Walk, name?: string): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => replaceIn(item, [...path, index], walk, name));
+  if (isRecord(value)) {
+    // Headers and variables are often pairs: { name: "Authorization", value: "…" }.
+    const label = value['name'] ?? value['key'];
+    const entries = Object.entries(value).map(([key, item]) => {
+      const own = key === 'value' && typeof label === 'string' && typeof item === 'string' ? label : key;
+      const isSchema = typeof item === 'object' && SCHEMA_MAP.test(String(path.at(-1)));
+      return [key, replaceIn(item, [...path, key], walk, !isSchema && walk.isSecret(own, item) ? own : name)];
+    });
+    return Object.fromEntries(entries);
+  }
+  // A smaller number is a count or a flag.
+  if (typeof value === 'number' && name && value >= 100) return walk.replace({ path, value: String(value), name });
+  if (typeof value !== 'string') return value;
+  if (name) {
+    const format = (Object.keys(FORMATS) as (keyof typeof FORMATS)[]).find((each) => value.search(FORMATS[each]) >= 0);
+    return walk.replace({ path, value, name, format });
+  }
+  const inner = /^\s*[[{"]/.test(value) ? parseJson(value) : undefined;
+  if (inner === undefined) return (walk.finish ?? String)(replaceInText(value, path, walk.replace));
+  const json = JSON.stringify(replaceIn(inner, path, walk));
+  return json === JSON.stringify(inner) ? value : json;
+}
+
+/** What stands in for a credential. Nothing is put where there was nothing, so an empty password still shows. */
+function mask({ value }: Credential): string {
+  return value && MASK;
+}
+
+/** `isSecret` says which members' names are a secret's, as a tool's schema may know better. */
+export function credentialsIn(value: unknown, isSecret: (name: string) => boolean = hasSecretName): Credential[] {
+  const found: Credential[] = [];
+  const replace: Replace = (credential) => {
+    if (!/^\**$/.test(credential.value)) found.push(credential);
+    return mask(credential);
+  };
+  replaceIn(value, [], { isSecret, replace });
+  return found;
+}
+
+/** A shorter value is a part of too many others. */
+const SHORTEST_ECHO = 4;
+const SHORTEST_CUT_ECHO = 8;
+
+function spellingsOf(value: string): string[] {
+  const escaped = JSON.stringify(value).slice(1, -1);
+  const encoded = new URLSearchParams({ _: value }).toString().slice(2);
+  return [value, escaped, JSON.stringify(escaped).slice(1, -1), encoded, encodeURIComponent(value.toWellFormed())];
+}
+
+/** How much of `secret` stands in `text` at `start`: all of it as a word of its own, or its start where the text was cut. */
+function echoLength(text: string, start: number, secret: string): number {
+  let length = 0;
+  while (length < secret.length && text[start + length] === secret[length]) length++;
+  const [before = '', after = ''] = [text[start - 1], text[start + length]];
+  if (length < secret.length) return length >= SHORTEST_CUT_ECHO && (after === '' || after === '…') ? length : 0;
+  // A password such as "secret" is not what `parameter-secret` or `/secret/` repeats.
+  const glue = /^[a-z]+$/i.test(secret) ? /[\w/-]/ : /\w/;
+  return length < 12 && glue.test(before + after) ? 0 : length;
+}
+
+/** Masks these values wherever a text repeats them. */
+function echoMasker(values: string[]): (text: string) => string {
+  const secrets = [...new Set(values.filter(({ length }) => length >= SHORTEST_ECHO).flatMap(spellingsOf))];
+  const byStart = new Map<string, string[]>();
+  for (const secret of secrets) getOrCreate(byStart, secret.slice(0, SHORTEST_ECHO), () => []).push(secret);
+  return (text) => {
+    let [result, done] = ['', 0];
+    for (let at = 0; at < text.length && secrets.length > 0; at = Math.max(at + 1, done)) {
+      const candidates = byStart.get(text.slice(at, at + SHORTEST_ECHO));
+      const length = candidates?.reduce((most, secret) => Math.max(most, echoLength(text, at, secret)), 0);
+      if (length) [result, done] = [result + text.slice(done, at) + MASK, at + length];
+    }
+    // A summary of a change may leave out a text's start.
+    const isInside = (piece: string): boolean => secrets.some((secret) => secret.includes(piece));
+    return (result + text.slice(done)).replace(/(?<=…)[\w.+/=-]{8,}/g, (piece) => (isInside(piece) ? MASK : piece));
+  };
+}
+
+/**
+ * A copy of a text or of any JSON data with `***` for each credential: a password in an address, a key in a query,
+ * a member with a secret's name, a token or key of a known format, and each of `known` wherever it is repeated.
+ */
+export function maskCredentials<Value>(value: Value, known: readonly Credential[] = []): Value {
+  const members = new Set(known.map(({ name, value: secret }) => `${name}=${secret}`));
+  const isSecret = (name: string, item: unknown): boolean =>
+    hasSecretName(name) || (typeof item !== 'object' && members.has(`${name}=${item as string}`));
+  const finish = echoMasker(known.map((credential) => credential.value));
+  return replaceIn(value, [], { isSecret, replace: mask, finish }) as Value;
+}

@@ -1,0 +1,27 @@
+import { type Credential, credentialsIn } from '../../common/credentials.ts';
+import { memoize } from '../../common/maps.ts';
+import { secretTest } from '../form/secrets.ts';
+import type { EventLog } from '../log/event-log.ts';
+import { valueOf } from '../model/snapshots.ts';
+import type { CallRow, Tool } from '../model/types.ts';
+import { parsedSchema } from '../schema/source.ts';
+
+const secretTestOf = memoize((tool: Tool) => secretTest(parsedSchema(tool.inputSchema)));
+
+/** The credentials among a call's arguments, which its tool's schema may mark under any name. */
+export function secretArguments({ input, tool }: Pick<CallRow, 'input' | 'tool'>): Credential[] {
+  return credentialsIn(valueOf(input), tool && secretTestOf(tool));
+}
+
+/** In `{ password: "is required" }` and `{ auth: { state: "active" } }`, the words are no secret elsewhere. */
+function isWorthFollowing({ format, name, path, value }: Credential): boolean {
+  return format !== undefined || /^\S*\d\S*$/.test(value) || (name === path.at(-1) && !/\s/.test(value));
+}
+
+/** The credentials that a log holds, so that `maskCredentials` also finds them where a message repeats them. */
+export function knownCredentials({ events, model }: Pick<EventLog, 'events' | 'model'>): Credential[] {
+  return [
+    ...model.made.flatMap((row) => (row.kind === 'call' ? secretArguments(row) : [])),
+    ...events.flatMap((event) => ('definition' in event ? [] : credentialsIn(event).filter(isWorthFollowing))),
+  ];
+}

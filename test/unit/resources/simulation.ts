@@ -16,6 +16,7 @@ vi.mock('../../../src/page/hook/outbox.ts', () => ({
 vi.spyOn(console, 'warn').mockReturnValue();
 vi.stubGlobal('window', {});
 vi.stubGlobal('document', { hidden: false });
+vi.stubGlobal('Document', class {});
 vi.stubGlobal('Node', class extends EventTarget {});
 // The hook takes its clock and timers as it loads.
 const { MemoryHost } = await import('../../support/memory-host.ts');

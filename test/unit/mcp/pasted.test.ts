@@ -57,7 +57,7 @@ describe('commands', () => {
       ['warning: Terminal colour codes were taken out of the text'],
       `HTTP/2 200\n\u001b[1mdate\u001b[0m: now\n\n${GOOD}`,
     ],
-    [['warning: curl reported an error'], `${curl()}\ncurl: (7) Failed to connect to localhost`],
+    [['warning: curl reported an error'], `${curl()}\n${reply(GOOD)}\ncurl: (18) transfer closed`],
     [['error: The HTTP response holds no message'], `${curl()}\nHTTP/1.1 401 Unauthorized\n\n`],
     [['error: A quote in the command is not closed'], curl().slice(0, -9)],
     [['error: The command is longer than the limit of 128 kB'], curl(ASK.padEnd(COMMAND_SIZE))],
@@ -67,6 +67,55 @@ describe('commands', () => {
     ],
   ])('%j', (faults, text) => {
     expect(faultsIn(text)).toEqual(faults);
+  });
+});
+
+describe('transcripts', () => {
+  const pipe = `$ echo '${ASK}' | node server.js`;
+  const quiet = (more = '') => `$ curl -s localhost/mcp ${more} -d '${ASK}'`;
+  const status = quiet(`-w '\\n%{http_code}\\n'`);
+
+  test.each([
+    ['$ export KEY=abc', quiet(), GOOD],
+    ['export KEY=abc', "# don't forget the key", curl(), reply(GOOD), '# done'],
+    ['Last login: Monday on ttys001', 'dev@box:~$ cd shop', `dev@box:~/shop${quiet()}`, GOOD],
+    ['$ npm run dev &', '> shop@1.0.0 dev', 'Ready in 2 s', quiet(), GOOD, '$ echo $?', '0'],
+    ['$ cat package.json', '{"name": "shop"}', quiet(), '# the answer:', GOOD],
+    ['% ls', 'server.js', quiet().replace('$', '%'), GOOD],
+    [quiet().replace('$', '$ KEY=abc time'), GOOD, '', 'real\t0m0.021s'],
+    [`$ ASK='${ASK}'`, '$ cat run.jsonl', ASK, GOOD],
+    [status, GOOD, '200'],
+    [quiet(`--write-out 'HTTP %{http_code}\\ntook %{time_total} s'`), `${GOOD}HTTP 200`, 'took 0.02 s'],
+  ])('the shell’s own lines are not judged: %s', (...transcript) => {
+    for (const text of asSaved(transcript.join('\n')))
+      expect([statuses(text), faultsIn(text)]).toEqual([['tools/call ok'], []]);
+  });
+
+  test.each([
+    [quiet(), 'pump started', GOOD],
+    [status, 'pump started', GOOD, '200'],
+    [quiet(), GOOD, '200'],
+    [pipe, 'PORT=3000', GOOD],
+    [pipe, '> garden@1.0.0 start', GOOD],
+    ['$ node server.js', 'Listening', ASK, GOOD],
+  ])('a line among the messages is: %s %s', (...transcript) => {
+    expect(faultsIn(transcript.join('\n'))).toEqual(['error: This text is not a JSON message']);
+  });
+
+  test.each([
+    [quiet('-S'), 'curl: (7) Failed to connect to localhost'],
+    [quiet('-S'), 'curl: (28) Operation timed out after 5001 milliseconds'],
+    [quiet('-v'), '*   Trying ::1...', '* Failed to connect to localhost', 'curl: (7) Failed to connect'],
+    ["$ curl localhost/mcp -d @- <<'END'", ASK, 'END', 'curl: (6) Could not resolve host'],
+    [status, '', '000'],
+    [quiet(), '$ '],
+    [quiet(), '$ echo $?', '7'],
+  ])('a request that got no response is not ok: %s %s', (...transcript) => {
+    expect(faultsIn(transcript.join('\n'))).toEqual(['error: The request got no HTTP response']);
+  });
+
+  test('a reply that went to a file is not missed', () => {
+    expect(faultsIn(`${quiet('-o reply.json')}\n$ `)).toEqual([]);
   });
 });
 

@@ -5,14 +5,26 @@ import { error, warning } from '../faults.ts';
 import { COMMAND_SIZE } from '../limits.ts';
 import type { Fault, FramedJson, HttpHead } from '../types.ts';
 
-/** The prompts of bash, zsh, fish, PowerShell and cmd, and of the popular themes. */
-const PROMPT = String.raw`(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[\w.-]+[^$%#>\r\n]{0,150}[$%#>]|(?:PS |[A-Z]:\\)[^>\r\n]{0,150}>|(?:[\w~/:. -]{0,80})[$❯]|[%#>]|➜ +\S+(?: git:\(\S+\))?(?: ✗)?)`;
+/** The prompts of bash, zsh, fish, PowerShell and cmd, and of the popular themes, that no log line looks like. */
+const SURE_PROMPT = String.raw`(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[\w.-]+[^$%#>\r\n]{0,150}[$%#>](?=\s|$)|(?:PS |[A-Z]:\\)[^>\r\n]{0,150}>|(?:[~/]\S{0,80} ?|bash-[\d.]+)?[$❯](?=\s|$)|➜ +\S+(?: git:\(\S+\))?(?: ✗)?)`;
+const PROMPT = String.raw`(?:${SURE_PROMPT}|(?:\([\w.-]+\) )?(?:[\w~/:. -]{0,80}[$❯]|[%#>]))`;
+/** What may stand before a program's name. */
+const LAUNCH = String.raw`(?:(?:\w{1,80}=\S{0,200}|time|sudo) +){0,5}`;
 const PROGRAM = String.raw`curl(?:\.exe)? +(?=[-'"^$\\]|\S*[:/.]|localhost)|(?:echo|printf) +(?:\S+ +)?\$?['"]\{`;
-/** Matches the prompt before a command that may send a message. */
-export const COMMAND = new RegExp(String.raw`^[ \t\ufeff]*(?:${PROMPT} *)?(?=${PROGRAM})`, 'm');
+/** Matches what is before a command that may send a message. Its group is the prompt. */
+export const COMMAND = new RegExp(String.raw`^[ \t\ufeff]*(?:(${PROMPT}) *)?${LAUNCH}(?=${PROGRAM})`, 'm');
 export const BARE_PROMPT = new RegExp(String.raw`^(?:\^C)?%? *(?:${PROMPT})?\s*$`);
+const ANY_COMMAND = new RegExp(String.raw`^[ \t\ufeff]*${SURE_PROMPT} *(?=\S)`);
+
+/** The prompt before a command of any kind. One such as `%` counts only if it is the transcript's `own`. */
+export function promptOf(line: string, own: string | undefined): string | undefined {
+  // npm prints "> name@version script", and "#" may open a comment.
+  const isOwn = own !== undefined && !'>#'.includes(own) && line.startsWith(`${own} `) && line.trim() !== own;
+  return ANY_COMMAND.exec(line)?.[0] ?? (isOwn ? `${own} ` : undefined);
+}
 
 const DATA = /^(?:--data(?:-raw|-binary|-ascii)?(?:=|$)|--json(?:=|$)|-[a-zA-Z]*d(?=$|[{[@]))/;
+const WRITE_OUT = /^(?:--write-out(?:=|$)|-[isSkLvN]*w)/;
 const HEADER = /^(?:--header(?:=|$)|-H)/;
 /** The mark by which bash, cmd or PowerShell carries a command on to the next line. */
 const CONTINUATION = /[\\^`][ \t]*(?:\r\n?|\n)\s*/y;
@@ -24,11 +36,15 @@ export interface ShellCommand {
   head?: HttpHead;
   /** The word that ends its here-document. */
   terminator?: string;
+  /** The lines that curl's `-w` prints after the reply. A group is the HTTP status. */
+  writeOut?: RegExp[];
+  /** It is a curl that prints the answer to a request. */
+  showsReply?: boolean;
   fault?: Fault;
 }
 
 /** The first line end outside quotes that is not continued. Undefined if a quote stays open. */
-function endOfCommand(text: string, start: number): number | undefined {
+export function endOfCommand(text: string, start: number): number | undefined {
   const last = Math.min(text.length, start + COMMAND_SIZE + 1);
   let quote = '';
   for (let at = start; at < last; at++) {
@@ -76,6 +92,17 @@ function headOf(words: string[]): HttpHead {
   return { headers, isWholeRequest: !hasOthers };
 }
 
+/** Each line of a `-w` format is known by its text up to its first variable, and by the start of that. */
+function writeOutOf(words: string[]): RegExp[] {
+  const lines = valuesOf(words, WRITE_OUT).flatMap((format) => format.replaceAll('\\t', '\t').split(/\\[nr]|\n/));
+  return lines.flatMap((line) => {
+    const [, text = '', variable = ''] = /^\s*(.*?)(?:%+\{(\w+)\}|$)/.exec(line) ?? [];
+    const isStatus = /^(?:http|response)_code$/.test(variable);
+    const value = isStatus ? String.raw`(\d{3})` : /^(?:time|size|speed|num)_/.test(variable) ? String.raw`\d` : '';
+    return text || variable ? new RegExp(`^${text.replace(/[^\w\s]/g, '\\$&')}${value}`) : [];
+  });
+}
+
 /** Reads the command at `start`, after its prompt, for the messages that it sends. */
 export function readCommand(text: string, start: number): ShellCommand {
   const end = endOfCommand(text, start) ?? text.length;
@@ -99,5 +126,8 @@ export function readCommand(text: string, start: number): ShellCommand {
       command.fault = warning('command', [], title, 'Put the value in its place.');
     } else command.bodies.push({ json, start: start + (at < 0 ? source.indexOf('{') : at), isRewritten: at < 0 });
   }
-  return command;
+  if (!head) return command;
+  const isRequest = command.bodies.some(({ json }) => /"id"\s*:/.test(json) && json.includes('"method"'));
+  const isDiverted = words.some((word) => /^(?:--output|-[a-zA-Z]*[oO]$|1?>|&$)/.test(word)) || / \| /.test(source);
+  return { ...command, writeOut: writeOutOf(words), showsReply: isRequest && !isDiverted };
 }

@@ -3,7 +3,7 @@ import { error, isError, warning } from '../faults.ts';
 import { TEXT_ERRORS } from '../limits.ts';
 import type { Fault, FramedJson, HttpHead, Unframed } from '../types.ts';
 import { readClientLog } from './client-log.ts';
-import { BARE_PROMPT, COMMAND, readCommand } from './command.ts';
+import { BARE_PROMPT, COMMAND, endOfCommand, promptOf, readCommand, type ShellCommand } from './command.ts';
 import { leftoverFault, tooDeep } from './decode.ts';
 import { scanValue } from './scan.ts';
 
@@ -21,9 +21,16 @@ const HAS_STREAM = /^[ \t\ufeff]*(?:data:|event: *endpoint|(?:< )?content-type: 
 const HAS_TERMINAL = /^[ \t\ufeff]*(?:(?:< )?HTTP\/\d|% Total |\* +Trying )/m;
 /** What `curl -v` says of its own work, and its progress meter. */
 const TERMINAL =
-  /^(?:\* |\*\s*$|Note: |Warning: |[<>]\s*$|[{}] \[\d+ bytes data\]|% Total |Dload +Upload |\d+ [^:]*[\d-]:[\d-]{2}:[\d-]{2} )/;
+  /^(?:\* |\*\s*$|Note: |Warning: |[<>]\s*$|[{}] \[\d+ bytes data\]|% Total |Dload +Upload |\d+ [^:]*[\d-]:[\d-]{2}:[\d-]{2} |(?:real|user|sys)\s+\d)/;
+/** curl has given up. With `-sv` it says so only in the second way. */
+const CURL_ERROR = /^(?:curl: \(\d+\)|\* (?:Failed to connect|Could not resolve))/;
+/** By curl's exit codes: no such proxy or host, refused, or no secure connection. */
+const NOT_CONNECTED = /^(?:curl: \((?:5|6|7|35|60)\)|\* )/;
+/** A comment or an assignment, as a script has them, with no prompt. */
+const SCRIPT_LINE = /^(?:#|(?:export +)?[A-Z_][A-Z\d_]*=)/;
 /** A line that opens with a bracket may be a log line, such as "[info] started". */
 const VALUE = /^(?:\{(?! \[\d+ bytes)|"|\[\s*(?:[[\]{"]|$)|\[[\d\s,.-]*(?:\]\s*)?$)/;
+const MESSAGE_START = /\{\s*"(?:jsonrpc|id|method|result|error|params)"/;
 /** Every kind of line shows itself this early, and a short text keeps the patterns quick. */
 const OPENING = 200;
 /** Anything shorter is sure to be invalid, so it counts towards the limit on errors. */
@@ -46,11 +53,18 @@ class Reader {
   #head: HttpHead | undefined;
   /** The latest request's `MCP-Protocol-Version`, which holds for its response too. */
   #version: string | undefined;
-  #terminator: string | undefined;
+  /** The latest command that may send a message, until another command follows. */
+  #command: ShellCommand | undefined;
+  /** Something has come back to that command. */
+  #hasReply = false;
+  readonly #prompt: string | undefined;
 
   constructor(text: string) {
     this.#text = text;
-    this.#hasTerminal = HAS_TERMINAL.test(text) || COMMAND.test(text);
+    const command = COMMAND.exec(text);
+    const opensWithPrompt = promptOf(text.trimStart().slice(0, OPENING), undefined) !== undefined;
+    this.#prompt = command?.[1];
+    this.#hasTerminal = HAS_TERMINAL.test(text) || command !== null || opensWithPrompt;
     // A stream that has only opened may hold nothing but comments.
     this.#hasStream = HAS_STREAM.test(text) || (this.#hasTerminal ? /^:/m : /^\s*:[^{]*$/).test(text);
   }
@@ -58,6 +72,7 @@ class Reader {
   read(): void {
     if (this.#text.includes('\ufeff')) this.#noteBom();
     if (BARE_HEAD.test(this.#text)) this.#openHead();
+    else if (this.#prompt !== undefined) this.#skipOtherOutput();
     while (!this.#isFull() && this.#skipSpace() < this.#text.length) {
       const wasInNoise = this.#inNoise;
       this.#inNoise = false;
@@ -74,6 +89,11 @@ class Reader {
   #restOfLine(): string {
     if (this.#lineEnd < this.#at) this.#lineEnd = this.#at + this.#match(LINE).length;
     return this.#text.slice(this.#at, this.#lineEnd);
+  }
+
+  #nextLine(): string {
+    const end = this.#at + this.#restOfLine().length;
+    return this.#text.slice(end, end + OPENING).trimStart();
   }
 
   #match(pattern: RegExp): string {
@@ -103,6 +123,7 @@ class Reader {
   #take(text: string, from: number, base: number, body: HttpHead['body']): number {
     const { end, tooDeepAt } = scanValue(text, from);
     this.#inHead = false;
+    this.#hasReply = true;
     if (tooDeepAt !== undefined) {
       this.#fault(tooDeep(0), base + tooDeepAt);
       this.#at = this.#text.length;
@@ -134,18 +155,77 @@ class Reader {
     if (header && !startLine) return this.#readHeader(line, header[1] ?? '', header[2] ?? '');
     const prompt = this.#hasTerminal ? COMMAND.exec(opening)?.[0] : undefined;
     if (prompt !== undefined) return this.#readCommand(this.#at + prompt.length);
+    const otherPrompt = this.#hasTerminal ? promptOf(opening, this.#prompt) : undefined;
+    if (otherPrompt !== undefined) return this.#skipOtherCommand(this.#at + otherPrompt.length);
     if (startLine) this.#openHead(startLine);
     else if (/^(?:```|~~~)[\w-]*\s*$/.test(opening)) framing.add('fence');
-    else if (this.#belongsToTerminal(opening)) framing.add('terminal');
-    else if (/^curl: \(\d+\)/.test(opening)) {
-      const fix = 'Unless you stopped an open stream, the reply is missing or cut short.';
-      this.#fault(warning('curl', [], 'curl reported an error', fix, `Found: ${clip(line, 120)}`), this.#at);
-    } else if (!this.#belongsToHttp(opening)) return this.#readNoise(line, wasInNoise);
+    else if (CURL_ERROR.test(opening)) this.#curlFailed(line);
+    else if (this.#readWriteOut(opening) || this.#belongsToTerminal(opening)) framing.add('terminal');
+    else if (!this.#belongsToHttp(opening)) return this.#readNoise(line, wasInNoise);
+    if (BARE_PROMPT.test(opening) && /[$%❯➜]/.test(opening) && this.#command?.showsReply) this.#neverAnswered();
     this.#at += line.length;
   }
 
+  #curlFailed(line: string): void {
+    const found = `Found: ${clip(line, 120)}`;
+    // What stands above may be the request, as in a here-document.
+    if (NOT_CONNECTED.test(line) && this.found.faults.at(-1)?.rule !== 'no-reply') this.#hasReply = false;
+    if (!this.#hasReply || NOT_CONNECTED.test(line)) return this.#neverAnswered(found);
+    const fix = 'Unless you stopped an open stream, the reply is missing or cut short.';
+    this.#fault(warning('curl', [], 'curl reported an error', fix, found), this.#at);
+  }
+
+  /** The command has ended. If nothing came back, its request is not ok. */
+  #neverAnswered(detail?: string): void {
+    if (this.#hasReply) return;
+    const fix = 'Check that the server is running at this address. With -sS, curl says why it failed.';
+    this.#fault(error('no-reply', [], 'The request got no HTTP response', fix, detail), this.#at);
+    this.#hasReply = true;
+  }
+
+  /** Takes a line that curl's `-w` printed. */
+  #readWriteOut(line: string): boolean {
+    const lines = this.#command?.writeOut ?? [];
+    const found = lines[0]?.exec(line);
+    if (!found) return false;
+    lines.shift();
+    const status = Number(found[1]);
+    if (status === 0) this.#neverAnswered('curl gave the status 000.');
+    else if (status && !this.#hasReply && this.#command?.showsReply) this.#openHead([line, found[1] ?? '']);
+    this.#hasReply = true;
+    return true;
+  }
+
+  /** A command such as `export` or `cd`. */
+  #skipOtherCommand(start: number): void {
+    this.found.framing.add('terminal');
+    if (this.#command?.showsReply) this.#neverAnswered();
+    if (this.#command) this.#openRequest(undefined);
+    this.#command = undefined;
+    this.#inHead = false;
+    const lineEnd = this.#at + this.#restOfLine().length;
+    // An apostrophe in a comment opens no quote.
+    this.#at = this.#text[start] === '#' ? lineEnd : (endOfCommand(this.#text, start) ?? lineEnd);
+    this.#skipOtherOutput();
+  }
+
+  /** Skips to the next command, unless there are messages before it: then the lines among them are a server's. */
+  #skipOtherOutput(): void {
+    const lines = /[^\r\n]+/g;
+    lines.lastIndex = this.#at;
+    for (let line; (line = lines.exec(this.#text));) {
+      const opening = line[0].slice(0, OPENING);
+      if (COMMAND.test(opening) || promptOf(opening, this.#prompt)) return void (this.#at = line.index);
+      if (line[0].includes('jsonrpc') || MESSAGE_START.test(line[0]) || START_LINE.test(opening)) return;
+    }
+    this.#at = this.#text.length;
+  }
+
   #belongsToTerminal(line: string): boolean {
-    if (line.trimEnd() === this.#terminator) return true;
+    if (line.trimEnd() === this.#command?.terminator) return true;
+    // In a stdio server's output, a line such as PORT=3000 may be the server's.
+    const isInOutput = this.#command && !this.#command.head && VALUE.test(this.#nextLine());
+    if (this.#hasTerminal && SCRIPT_LINE.test(line) && !isInOutput) return true;
     // A lone ">" or "#" could be anything. zsh marks output that has no final line break with a percent sign.
     return this.#hasTerminal
       ? TERMINAL.test(line) || BARE_PROMPT.test(line)
@@ -161,12 +241,14 @@ class Reader {
     if (line && !status && !line.startsWith('>')) this.#openRequest(Object.assign(head, { isWholeRequest: true }));
     this.found.heads.push((this.#head = head));
     this.#inHead = true;
+    this.#hasReply ||= status !== undefined;
   }
 
   #openRequest(head: HttpHead | undefined): void {
     this.#stream = (this.#stream ?? 0) + 1;
     this.#head = head;
     this.#version = undefined;
+    this.#hasReply = false;
   }
 
   /** The size of a chunk, as `curl --raw` shows it, or the word that some servers send with a 202. */
@@ -188,12 +270,11 @@ class Reader {
   }
 
   #readCommand(start: number): void {
-    const { end, head, bodies, terminator, fault } = readCommand(this.#text, start);
+    const { end, head, bodies, fault } = (this.#command = readCommand(this.#text, start));
     this.found.framing.add('terminal');
     this.#openRequest(head);
     if (fault) this.#fault(fault, start);
     for (const body of bodies) this.#add({ ...body, direction: 'client-to-server' });
-    this.#terminator = terminator;
     this.#inHead = false;
     this.#at = end;
   }
@@ -206,7 +287,7 @@ class Reader {
       return;
     }
     // A logger's prefix is a fault, and the message after it is still read.
-    const message = line.search(/\{\s*"(?:jsonrpc|id|method|result|error|params)"/);
+    const message = line.search(MESSAGE_START);
     const noise = message > 0 ? line.slice(0, message) : line;
     if (!wasInNoise) {
       const fix = this.#head
@@ -215,7 +296,7 @@ class Reader {
       const fault = error('not-json', [], 'This text is not a JSON message', fix, `Found: ${clip(noise, 80)}`);
       this.#fault((this.found.chunks.length > 0 && leftoverFault(noise)) || fault, this.#at);
     }
-    this.#inNoise = true;
+    this.#inNoise = this.#hasReply = true;
     this.#at += noise.length;
   }
 
@@ -223,6 +304,7 @@ class Reader {
   #readEvent(): void {
     this.found.framing.add('event-stream');
     this.#inHead = false;
+    this.#hasReply = true;
     const start = this.#at;
     let name: string | undefined;
     let data = '';

@@ -119,6 +119,12 @@ export class Relations<Ref> {
     const echoed = this.#awaitingInput.get(retryKey(exchange, state));
     const latest = this.#awaitingInput.get(retryKey(exchange));
     relate(exchange, echoed ?? latest, 'retry');
+    if ((echoed ?? latest)?.first.id === exchange.first.id) {
+      const fix = 'Give it a new id: the input_required result has answered the first request.';
+      exchange.first.faults.push(
+        error('id-reused', ['id'], 'The retry has the id of the request that it repeats', fix),
+      );
+    }
     if (!echoed || echoed === latest) this.#awaitingInput.delete(retryKey(exchange));
     if (echoed || !latest) return;
     const title = 'The retry does not repeat the requestState of the result';

@@ -78,6 +78,7 @@ test.each<[string, unknown[]]>([
     asking('elicitation/create', { mode: 'url', message: 'm', url: 'a:b' }),
   ],
   ['does not repeat the requestState', [...paused, modernCall(2, { inputResponses })]],
+  ['has the id of the request', [...paused, modernCall(1, { inputResponses, requestState: 's' })]],
   ['does not name its subscription', [listen, notify('resources/updated', { uri: 'a:b' })]],
   ['resultType must be', [modernCall(1), result(1, { ...DONE, resultType: 'com.example/part' })]],
 ])('invalid: %s', (title, messages) => {

@@ -53,6 +53,8 @@ describe('message', () => {
 
   test.each([
     ['missing.txt', '', 'There is no such file'],
+    ['-', Buffer.from(`\ufeff${lines(call(1))}`, 'utf16le'), 'not UTF-8'],
+    ['-', Buffer.from(lines(failure(1, 1, 'café')), 'latin1'), 'not UTF-8'],
     ['-', ' '.repeat(TEXT_SIZE + 1), 'the limit of 16 MB'],
   ])('says why it could not check %s', async (file, input, cause) => {
     expect(await run(['message', file], input)).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) });

@@ -3,7 +3,7 @@ import { dig, parseJson } from '../../common/json.ts';
 import { memoize } from '../../common/maps.ts';
 import { error, isError, warning } from './faults.ts';
 import { REPORT_ITEMS, TEXT_ERRORS, TEXT_SIZE } from './limits.ts';
-import { locator } from './read/decode.ts';
+import { locator } from './read/scan.ts';
 import { unframe } from './read/unframe.ts';
 import type { Position, TextReport } from './report.ts';
 import { headerFaultsOf } from './rules/http.ts';
@@ -102,7 +102,7 @@ function buildReport(text: string, unframed: Unframed, traffic: Traffic<FramedJs
   const all = traffic.exchanges;
   judgeStrays(all);
   const messages = all.flatMap(messagesOf);
-  // Each chunk's tree, or value, is read at most once however many faults and messages it has.
+  // Each chunk is read at most once however many faults and messages it has.
   const locatorOf = memoize(({ json }: FramedJson) => locator(json));
   const valueOf = memoize(({ json }: FramedJson): unknown => JSON.parse(json));
   const at = (message: Message<FramedJson> | undefined, fault?: Fault): Position => {
@@ -162,6 +162,15 @@ function refusal(text: string, fault: Fault, stopped: TextReport['stopped']): Te
 export function tooLarge(): TextReport {
   const title = `The text is larger than the limit of ${megabytes(TEXT_SIZE)}`;
   return refusal('', error('too-large', [], title, 'Check a part of it.'), 'size');
+}
+
+/** A file's text. Throws if it is in another encoding. */
+export function decodeUtf8(bytes: ArrayBuffer | Uint8Array): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new Error('It is not UTF-8 text. If a shell or an editor saved it as UTF-16, save it as UTF-8.', { cause });
+  }
 }
 
 /** What a head says is judged with the first message below it. */

@@ -99,14 +99,14 @@ function unusable(message: string): Compiled {
   return { problems: [{ pointer: '', message }] };
 }
 
-function compile(source: unknown): Compiled {
+function compile(source: unknown, cache = compiledSchemas): Compiled {
   const schema = parsedSchema(source);
   if (schema === undefined || schema === null || schema === true) return { problems: [] };
   if (schema === false) return { node: compileSchema(false, { drafts: DRAFTS }), problems: [] };
   if (typeof schema === 'string') return unusable('The schema is text that is not a JSON object.');
   if (!isRecord(schema))
     return unusable(`The schema must be an object, not ${Array.isArray(schema) ? 'an array' : `a ${typeof schema}`}.`);
-  return getOrCreate(compiledSchemas, schema, () => {
+  return getOrCreate(cache, schema, () => {
     try {
       return compileAnew(schema);
     } catch (error) {
@@ -118,6 +118,11 @@ function compile(source: unknown): Compiled {
 /** Faults in the schema itself, with pointers into the schema. An absent schema has none. */
 export function schemaProblems(schema: unknown): Problem[] {
   return compile(schema).problems;
+}
+
+/** As `schemaProblems`, for a schema that is not used again: compiled, it takes some 50 times its size. */
+export function schemaProblemsOnce(schema: unknown): Problem[] {
+  return compile(schema, new WeakMap()).problems;
 }
 
 export interface Validation {

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { formatNumber, plural } from '../../common/format.ts';
-import { checkText, tooLarge } from '../../engine/mcp/check-text.ts';
+import { checkText, decodeUtf8, tooLarge } from '../../engine/mcp/check-text.ts';
 import { TEXT_SIZE } from '../../engine/mcp/limits.ts';
 import { faultCounts, isRefused, STOPPED_AT_ERRORS, type TextReport, unlistedFaults } from '../../engine/mcp/report.ts';
 import { meaningOfCode } from '../../engine/mcp/status.ts';
@@ -20,8 +20,8 @@ async function check(file: string): Promise<TextReport> {
       yield chunk;
     }
   }
-  const pasted = await text(limited());
-  return size > TEXT_SIZE ? tooLarge() : checkText(pasted);
+  const bytes = await buffer(limited());
+  return size > TEXT_SIZE ? tooLarge() : checkText(decodeUtf8(bytes));
 }
 
 function reportOf(name: string, checked: TextReport): Report {

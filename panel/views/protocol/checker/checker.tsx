@@ -2,7 +2,8 @@ import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { formatSize } from '../../../../src/common/format.ts';
-import { checkText, tooLarge } from '../../../../src/engine/mcp/check-text.ts';
+import { messageOf } from '../../../../src/common/text.ts';
+import { checkText, decodeUtf8, tooLarge } from '../../../../src/engine/mcp/check-text.ts';
 import { TEXT_SIZE } from '../../../../src/engine/mcp/limits.ts';
 import { checklist, type Position, type TextReport } from '../../../../src/engine/mcp/report.ts';
 import { Button, CopyButton } from '../../../components/button.tsx';
@@ -41,9 +42,12 @@ class CheckerDraft {
       this.text.value = '';
       return this.#settle(tooLarge());
     }
-    await file
-      .text()
-      .then(this.setText, () => this.#settle(undefined, `${file.name} could not be read. Drop a text file.`));
+    try {
+      this.setText(decodeUtf8(await file.arrayBuffer()));
+    } catch (error) {
+      this.text.value = '';
+      this.#settle(undefined, `Could not read ${file.name}: ${messageOf(error)}`);
+    }
   };
 
   #settle(found: TextReport | undefined, why?: string): void {

@@ -1,4 +1,4 @@
-import { findNodeAtLocation, type Node, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
+import { printParseErrorCode, visit } from 'jsonc-parser';
 import type { Path } from '../../../common/diff.ts';
 import { dig, isRecord } from '../../../common/json.ts';
 import { clip, quote } from '../../../common/text.ts';
@@ -110,27 +110,6 @@ function duplicateKeys(json: string): Fault[] {
     },
   });
   return faults;
-}
-
-/** A member of the outermost object as it is spelt, which for a long number is more than its value keeps. */
-export function spellingOf(json: string, key: string): string | undefined {
-  const tree = parseTree(json);
-  const node = tree && findNodeAtLocation(tree, [key]);
-  return node && json.slice(node.offset, node.offset + node.length);
-}
-
-/** Gives the offset of a path in valid JSON: of its key if it has one, or of the nearest parent that exists. */
-export function locator(json: string): (path: Path) => number {
-  let tree: Node | undefined;
-  return (path) => {
-    if (path.length === 0) return 0;
-    tree ??= parseTree(json);
-    for (let length = path.length; tree && length > 0; length--) {
-      const node = findNodeAtLocation(tree, path.slice(0, length));
-      if (node) return node.parent?.type === 'property' ? node.parent.offset : node.offset;
-    }
-    return 0;
-  };
 }
 
 /** One would-be message from a JSON text. `value` is undefined if the text could not be read. */

@@ -1,4 +1,6 @@
+import type { Path, PathStep } from '../../../common/diff.ts';
 import { parseJson } from '../../../common/json.ts';
+import { getOrCreate } from '../../../common/maps.ts';
 import { TEXT_DEPTH } from '../limits.ts';
 
 export interface Extent {
@@ -67,4 +69,56 @@ export function idAndMethodOf(text: string): { id: unknown; method: unknown } {
 /** Stands in for a message that cannot be checked, so that it is still paired. */
 export function standIn({ id, method }: { id: unknown; method: unknown }): string {
   return JSON.stringify({ id, ...(method ? { method } : { result: {} }) });
+}
+
+/** Where an object's member or an array's item is. */
+interface Member {
+  /** Its key, if it has one. */
+  start: number;
+  value: number;
+  end: number;
+}
+
+const SEPARATORS = /[\s,:]*/y;
+const LITERAL = /[^\s,\]}]+/y;
+
+/** The members of the value at `start` in valid JSON. A parser's tree of a whole message takes 30 times its size. */
+function membersAt(json: string, start: number): Map<PathStep, Member> {
+  const skip = (pattern: RegExp, from: number): number => {
+    pattern.lastIndex = from;
+    return pattern.test(json) ? pattern.lastIndex : json.length;
+  };
+  const endOf = (at: number): number => ('{["'.includes(json.charAt(at)) ? scanValue(json, at).end : skip(LITERAL, at));
+  const members = new Map<PathStep, Member>();
+  const opening = skip(SEPARATORS, start);
+  if (!'{['.includes(json.charAt(opening))) return members;
+  for (let at = skip(SEPARATORS, opening + 1); !'}]'.includes(json.charAt(at));) {
+    const keyEnd = json[opening] === '{' ? endOf(at) : at;
+    const value = skip(SEPARATORS, keyEnd);
+    const end = endOf(value);
+    members.set(keyEnd > at ? String(parseJson(json.slice(at, keyEnd))) : members.size, { start: at, value, end });
+    at = skip(SEPARATORS, end);
+  }
+  return members;
+}
+
+/** A member of the outermost object as it is spelt, which for a long number is more than its value keeps. */
+export function spellingOf(json: string, key: string): string | undefined {
+  const member = membersAt(json, 0).get(key);
+  return member && json.slice(member.value, member.end);
+}
+
+/** Gives the offset of a path in valid JSON: of its key if it has one, or of the nearest parent that exists. */
+export function locator(json: string): (path: Path) => number {
+  const read = new Map<number, Map<PathStep, Member>>();
+  return (path) => {
+    let found = { start: 0, value: 0 };
+    for (const step of path) {
+      const { value } = found;
+      const member = getOrCreate(read, value, () => membersAt(json, value)).get(step);
+      if (!member) break;
+      found = member;
+    }
+    return found.start;
+  };
 }

@@ -1,7 +1,7 @@
 import type { Path, PathStep } from '../../../common/diff.ts';
 import { dig, digList, digText, isRecord, type JsonObject, pointerSteps } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
-import { schemaProblems, validate } from '../../schema/validate.ts';
+import { schemaProblemsOnce, validate } from '../../schema/validate.ts';
 import { error, type Faults, isError, warning } from '../faults.ts';
 import { MESSAGE_FAULTS } from '../limits.ts';
 import { isStandardCode } from '../status.ts';
@@ -84,7 +84,7 @@ function* schemaFaults(result: JsonObject): Faults {
   for (const [index, tool] of digList(result, 'tools').entries()) {
     for (const key of ['inputSchema', 'outputSchema']) {
       const schema = dig(tool, key);
-      const [problem] = isRecord(schema) ? schemaProblems(schema) : [];
+      const [problem] = isRecord(schema) ? schemaProblemsOnce(schema) : [];
       if (!problem) continue;
       const at = ['result', 'tools', index, key, ...pathOfPointer(schema, problem.pointer)];
       const title = `result.tools[${index}].${key} is not valid JSON Schema`;

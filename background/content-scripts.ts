@@ -1,13 +1,35 @@
+// Where our scripts run. The manifest puts them on loopback alone, and everything else is decided here.
 import browser, { type Runtime, type Scripting } from 'webextension-polyfill';
 import { LATE_GLOBAL } from '../src/events/channel.ts';
-import type { OverriddenOrigins } from '../src/events/overrides.ts';
-import { needsWatching, readWatchedOrigins, WATCHED_KEY, type WatchedOrigins } from '../src/events/watched-origins.ts';
+import {
+  needsWatching,
+  readWatchedOrigins,
+  type TabOrigins,
+  type TabPortName,
+  WATCHED_KEY,
+  type WatchedOrigins,
+} from '../src/events/watched-origins.ts';
+
+type Script = Omit<Scripting.RegisteredContentScript, 'id'> & { js: string[] };
+
+const DECLARED = browser.runtime.getManifest().content_scripts ?? [];
+const LOOPBACK = DECLARED[0]?.matches ?? [];
+const EVERY_SITE = ['<all_urls>'];
 
 /** The built file of a content script, whose name the bundler chooses. */
-function scriptFiles(name: 'hook' | 'relay' | 'watch'): string[] {
-  const files = (browser.runtime.getManifest().content_scripts ?? []).flatMap((script) => script.js ?? []);
-  return files.filter((file) => file.includes(`${name}.iife`));
+function builtFile(name: 'hook' | 'relay' | 'watch'): string[] {
+  return DECLARED.flatMap((script) => script.js ?? []).filter((file) => file.includes(`${name}.iife`));
 }
+
+const RELAY: Script = { js: builtFile('relay') };
+const HOOK: Script = { js: builtFile('hook'), world: 'MAIN' };
+const WATCH: Script = { js: builtFile('watch'), world: 'MAIN' };
+
+const SCRIPTS_FOR_A_TAB: Record<TabPortName, Script[]> = {
+  recorded: [RELAY, HOOK, WATCH],
+  // DevTools can connect to a new document only after its first scripts have run. This tells it to ask before it runs a tool.
+  overridden: [{ js: ['expect-overrides.js'] }],
+};
 
 function matchPattern(origin: string): string[] {
   if (origin === 'file://') return ['file:///*'];
@@ -17,59 +39,65 @@ function matchPattern(origin: string): string[] {
   return [`${protocol}//${hostname}:${port || (protocol === 'https:' ? 443 : 80)}/*`];
 }
 
-/** Has a script run at the start of every document of these origins, and of no others. */
-async function registerFor(origins: string[], script: Scripting.RegisteredContentScript): Promise<void> {
-  const { id } = script;
-  const matches = origins.flatMap(matchPattern);
-  if ((await browser.scripting.getRegisteredContentScripts({ ids: [id] })).length > 0) {
-    if (matches.length > 0) await browser.scripting.updateContentScripts([{ id, matches }]);
-    else await browser.scripting.unregisterContentScripts({ ids: [id] });
-  } else if (matches.length > 0) {
-    const placement = { runAt: 'document_start', allFrames: true, matchOriginAsFallback: true } as const;
-    await browser.scripting.registerContentScripts([{ ...script, ...placement, matches }]);
-  }
+/** Has a group of scripts run, in order, at the start of every document that matches, and of no others. */
+async function register(group: string, scripts: Script[], matches: string[], options: Partial<Script>): Promise<void> {
+  const placement = { runAt: 'document_start', allFrames: true, matchOriginAsFallback: true, matches } as const;
+  const wanted = scripts.map((script, index) => ({ id: `${group}-${index}`, ...script, ...placement, ...options }));
+  const ids = wanted.map(({ id }) => id);
+  if ((await browser.scripting.getRegisteredContentScripts({ ids })).length > 0) {
+    if (matches.length > 0) await browser.scripting.updateContentScripts(wanted);
+    else await browser.scripting.unregisterContentScripts({ ids });
+  } else if (matches.length > 0) await browser.scripting.registerContentScripts(wanted);
 }
 
-/** Resolves once the next load of each watched origin will be watched. */
-export function changeWatched(change: (origins: string[]) => string[]): Promise<void> {
+/** Resolves once the next load of each page follows the change. */
+export function changeWatched(change: (watched: WatchedOrigins) => Partial<WatchedOrigins>): Promise<WatchedOrigins> {
   return navigator.locks.request(WATCHED_KEY, async () => {
-    const origins = change(readWatchedOrigins(await browser.storage.local.get(WATCHED_KEY))).filter(needsWatching);
-    await registerFor(origins, { id: 'watch', js: scriptFiles('watch'), world: 'MAIN' });
-    await browser.storage.local.set({ [WATCHED_KEY]: { version: 1, origins } satisfies WatchedOrigins });
+    const stored = readWatchedOrigins(await browser.storage.local.get(WATCHED_KEY));
+    const watched = { ...stored, ...change(stored) };
+    watched.origins = [...new Set(watched.origins)].filter(needsWatching);
+    await register('watched', [RELAY, HOOK, WATCH], watched.origins.flatMap(matchPattern), {});
+    await register('every-site', [RELAY, HOOK], watched.everySite ? EVERY_SITE : [], { excludeMatches: LOOPBACK });
+    await browser.storage.local.set({ [WATCHED_KEY]: watched });
+    return watched;
   });
 }
 
-/**
- * DevTools can connect to a new document only after its first scripts have run. So for as long as this port is open, a
- * script on the tab's overridden origins tells each new document to ask before it runs a tool.
- */
-export function followOverriddenOrigins(port: Runtime.Port): void {
-  let id: string | undefined;
-  const register = async (origins: string[]): Promise<void> => {
-    const script = id && { id, js: ['expect-overrides.js'], persistAcrossSessions: false };
-    if (script) await navigator.locks.request(script.id, () => registerFor(origins, script));
+/** Keeps scripts on the origins that a DevTools names, until its port closes. Answers each message with any fault. */
+export function followTabOrigins(port: Runtime.Port): void {
+  const scripts = SCRIPTS_FOR_A_TAB[port.name as TabPortName];
+  let latest: TabOrigins | undefined;
+  const follow = ({ tabId, origins }: TabOrigins): Promise<void> => {
+    const group = `${port.name}-${tabId}`;
+    const matches = origins.flatMap(matchPattern);
+    return navigator.locks.request(group, () => register(group, scripts, matches, { persistAcrossSessions: false }));
   };
   port.onMessage.addListener((message) => {
-    const { tabId, origins } = message as OverriddenOrigins;
-    id = `overrides-${tabId}`;
-    void register(origins)
+    latest = message as TabOrigins;
+    void follow(latest)
       .then(() => '', String)
       .then((fault) => port.postMessage(fault));
   });
-  port.onDisconnect.addListener(() => void register([]));
+  port.onDisconnect.addListener(() => void (latest && follow({ ...latest, origins: [] })));
 }
 
-async function enter(tabId: number): Promise<void> {
-  const target = { tabId, allFrames: true };
+/** Puts the scripts into documents that are already running. The hook goes first, so that no command is lost. */
+export async function enterLate(target: Scripting.InjectionTarget): Promise<void> {
+  const now = { target, injectImmediately: true };
   const markLate = (name: string): boolean => Reflect.set(globalThis, name, true);
-  await browser.scripting.executeScript({ target, func: markLate, args: [LATE_GLOBAL] });
-  await browser.scripting.executeScript({ target, files: scriptFiles('relay') });
-  await browser.scripting.executeScript({ target, files: scriptFiles('hook'), world: 'MAIN' });
+  try {
+    await browser.scripting.executeScript({ ...now, files: HOOK.js, world: 'MAIN' });
+    await browser.scripting.executeScript({ ...now, func: markLate, args: [LATE_GLOBAL] });
+    await browser.scripting.executeScript({ ...now, files: RELAY.js });
+  } catch {
+    // The document has gone, or refuses extensions, which the panel explains.
+  }
 }
 
-/** Chrome gives content scripts only to documents that load after the install. */
-export async function enterOpenTabs(): Promise<void> {
-  const tabs = await browser.tabs.query({ url: ['http://*/*', 'https://*/*', 'file:///*'], discarded: false });
-  // A tab that refuses is explained by the panel, if it is ever opened there.
-  await Promise.allSettled(tabs.flatMap((tab) => (tab.id === undefined ? [] : [enter(tab.id)])));
+/** Chrome gives scripts only to documents that load later. Frames may be other sites', so they wait for DevTools. */
+export async function enterOpenTabs({ origins, everySite }: WatchedOrigins): Promise<void> {
+  const url = everySite ? EVERY_SITE : [...LOOPBACK, ...origins.flatMap(matchPattern)];
+  for (const { id } of await browser.tabs.query({ url, discarded: false })) {
+    if (id !== undefined) void enterLate({ tabId: id, allFrames: everySite });
+  }
 }

@@ -2,7 +2,8 @@ import browser from 'webextension-polyfill';
 import { Session } from '../src/engine/session/session.ts';
 import { ExtensionHost } from './extension/extension-host.ts';
 import { offerSession } from './extension/handover.ts';
-import { loadSettings, onSettingsSaved, watchOriginsInUse } from './extension/storage.ts';
+import { watchOriginsInUse } from './extension/origins.ts';
+import { loadSettings, onSettingsSaved } from './extension/storage.ts';
 
 // This page lives as long as DevTools does, so recording starts before the tab is first clicked.
 const session = new Session(new ExtensionHost(), await loadSettings());

@@ -6,14 +6,10 @@ import { EmptyState } from './parts.tsx';
 
 const FLAG = 'chrome://flags/#enable-webmcp-testing';
 
-function ReloadNeeded(): VNode {
-  const { platform } = useStore();
-  return (
-    <EmptyState title="Reload the page to start" state="reload">
-      <p>This page loaded before WebMCP Lens was installed or turned on.</p>
-      <Button text="Reload" look="primary" onClick={platform.reloadPage} />
-    </EmptyState>
-  );
+export function ReloadButton(): VNode {
+  const { liveModel, platform } = useStore();
+  const reload = (): void => void platform.reloadToRecord([...liveModel().open]);
+  return <Button text="Reload to record from the start" onClick={reload} />;
 }
 
 /** Says why the page as a whole has nothing to show. If it has a runtime, `children` say why the view is empty. */
@@ -38,7 +34,7 @@ export function EmptyPage({ children }: { children: ComponentChildren }): VNode 
       </EmptyState>
     );
   }
-  if (!top) return reach.value === 'absent' ? <ReloadNeeded /> : <EmptyState title="Connecting…" state="connecting" />;
+  if (!top) return <EmptyState title="Connecting…" state="connecting" />;
   if (!top.secure) {
     return (
       <EmptyState title="WebMCP needs a secure origin" state="insecure">

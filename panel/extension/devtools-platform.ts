@@ -4,7 +4,8 @@ import { BREAK_EVENT, type BreakRequest } from '../../src/events/breaks.ts';
 import { toolKey } from '../../src/events/digest.ts';
 import type { FormRef, Platform } from '../store/platform.ts';
 import { evaluate, panels } from './chrome-devtools.ts';
-import { loadWatchedOrigins, saveSettings, unwatchOrigin, watchOrigin } from './storage.ts';
+import { reloadToRecord, tellWorker } from './origins.ts';
+import { loadWatchedOrigins, saveSettings } from './storage.ts';
 
 // What only code that DevTools evaluates can do: it alone has the console's `inspect` and `debug`.
 // DevTools can be told a frame only by its address, which many frames share. So the search starts from the highest
@@ -80,13 +81,13 @@ export const devToolsPlatform: Platform = {
   readStored: async (key) => (await browser.storage.local.get(key))[key],
   writeStored: (key, value) => browser.storage.local.set({ [key]: value }),
   loadWatchedOrigins,
-  watchOrigin,
-  unwatchOrigin,
+  unwatchOrigin: (origin) => tellWorker({ type: 'unwatch', origin }),
+  watchEverySite: (isOn) => tellWorker({ type: 'watch-every-site', isOn }),
   openInSources: async (frame) => (await import('./open-source.ts')).openInSources(frame),
   openInNetwork: (url) => void panels.network?.show?.({ filter: url.replace(/…$/, '') }),
   revealForm,
   breakOnNextCall,
-  reloadPage: () => browser.devtools.inspectedWindow.reload(),
+  reloadToRecord,
   // A page cannot link to a chrome:// address, but an extension can open one.
   openTab: (url) => void browser.tabs.create({ url }),
 };

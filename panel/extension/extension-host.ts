@@ -1,38 +1,46 @@
 import * as v from 'valibot';
-import browser, { type Runtime, type Scripting, type Tabs } from 'webextension-polyfill';
+import browser, { type Browser, type Runtime, type Tabs } from 'webextension-polyfill';
 import type { Arrival, Host, HostListener, Reach } from '../../src/engine/session/host.ts';
 import { navigationScript } from '../../src/engine/session/navigation-script.ts';
 import { type ExtensionMessage, PING_GLOBAL } from '../../src/events/channel.ts';
 import type { Command } from '../../src/events/commands.ts';
 import { type DocumentInfo, documentInfo } from '../../src/events/events.ts';
+import { originToWatch } from '../../src/events/watched-origins.ts';
 import { evaluate } from './chrome-devtools.ts';
 import { listRequests, watchNetwork } from './network.ts';
-import { expectOverrides } from './overridden-origins.ts';
+import { expectOverrides, watchOrigin } from './origins.ts';
 import { DevToolsCode } from './page-code.ts';
 
-function pingFrames(allFrames: boolean): Promise<Scripting.InjectionResult[]> {
+/** Runs in a frame, and uses nothing from outside. A frame with no relay asks the worker for our scripts. */
+function pingRelay(name: string, enter: ExtensionMessage): void {
+  const { [name]: ping, chrome } = globalThis as unknown as Record<string, () => void> & { chrome: Browser };
+  if (ping) ping();
+  else chrome.runtime.sendMessage(enter).catch(() => undefined);
+}
+
+function pingFrames(allFrames: boolean): Promise<unknown> {
   return browser.scripting.executeScript({
     target: { tabId: browser.devtools.inspectedWindow.tabId, allFrames },
     injectImmediately: true,
-    func: (name: string): unknown => (Reflect.get(globalThis, name) as (() => true) | undefined)?.(),
-    args: [PING_GLOBAL],
+    func: pingRelay,
+    args: [PING_GLOBAL, { type: 'enter' } satisfies ExtensionMessage],
   });
 }
 
-/** Asks every frame that is not yet connected to say hello, and says whether the top one was listening. */
+/** Asks every frame that is not yet connected to say hello, and says whether the page can be entered. */
 async function pingPage(): Promise<Reach> {
   if (!browser.runtime?.id) return 'outdated';
   try {
-    const [top] = await pingFrames(false);
+    await pingFrames(false);
     // Not awaited, since one busy frame would hold up the answer.
     pingFrames(true).catch(() => undefined);
-    return top?.result === true ? 'reached' : 'absent';
+    return 'reached';
   } catch {
     return browser.runtime?.id ? 'forbidden' : 'outdated';
   }
 }
 
-/** A document that uses WebMCP says hello by itself. This finds the rest, where a polyfill may yet load. */
+/** A document that uses WebMCP says hello by itself. This finds the rest, and those of origins that are not watched. */
 const PING_MS = 1000;
 
 /** One port to each document of the inspected tab. */
@@ -75,8 +83,9 @@ export class ExtensionHost implements Host {
   }
 
   navigate(url: string, arrival: Arrival): void {
-    // An extension may not run code in some pages, such as about:blank.
-    void evaluate(`${navigationScript(url, arrival)}, true`).then(async (hasRun) => {
+    void watchOrigin(originToWatch({ url, origin: '' })).then(async () => {
+      // An extension may not run code in some pages, such as about:blank.
+      const hasRun = await evaluate(`${navigationScript(url, arrival)}, true`);
       if (!hasRun) await browser.tabs.update(this.#tabId, { url });
     });
   }

@@ -1,8 +1,6 @@
 import browser from 'webextension-polyfill';
-import { Session } from '../../src/engine/session/session.ts';
-import type { ExtensionMessage } from '../../src/events/channel.ts';
 import { readSettings, type Settings } from '../../src/events/settings.ts';
-import { needsWatching, readWatchedOrigins, WATCHED_KEY } from '../../src/events/watched-origins.ts';
+import { readWatchedOrigins, WATCHED_KEY, type WatchedOrigins } from '../../src/events/watched-origins.ts';
 
 const SETTINGS_KEY = 'settings';
 
@@ -24,27 +22,6 @@ export function saveSettings(change: Partial<Settings>): Promise<void> {
   });
 }
 
-/** Resolves once the origin's next load will be recorded from its start. */
-export async function watchOrigin(origin: string): Promise<void> {
-  if (needsWatching(origin)) await browser.runtime.sendMessage({ type: 'watch', origin } satisfies ExtensionMessage);
-}
-
-export async function unwatchOrigin(origin: string): Promise<void> {
-  await browser.runtime.sendMessage({ type: 'unwatch', origin } satisfies ExtensionMessage);
-}
-
-export async function loadWatchedOrigins(): Promise<string[]> {
+export async function loadWatchedOrigins(): Promise<WatchedOrigins> {
   return readWatchedOrigins(await browser.storage.local.get(WATCHED_KEY));
-}
-
-/** Each origin is asked for once, so one that the person removes stays removed until DevTools reopens. */
-export function watchOriginsInUse(session: Session): void {
-  const asked = new Set<string>();
-  session.subscribe(() => {
-    for (const { origin, tools, resources } of session.model.open) {
-      if (asked.has(origin) || tools.size + resources.size === 0) continue;
-      asked.add(origin);
-      void watchOrigin(origin);
-    }
-  });
 }

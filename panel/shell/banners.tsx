@@ -2,14 +2,14 @@ import type { VNode } from 'preact';
 import { megabytes, plural } from '../../src/common/format.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { LOG_SIZE } from '../../src/events/limits.ts';
-import { Button } from '../components/button.tsx';
+import { ReloadButton } from '../components/page-state.tsx';
 import { OverrideBanner } from '../overrides/marks.tsx';
 import { RecordingBanners } from '../recording/recording-banners.tsx';
 import { useStore } from '../store/store.ts';
 
 function MissedCallsBanner(): VNode | null {
-  const { isLive, platform, shownLog } = useStore();
-  const { tools } = surfaceOf(shownLog().model);
+  const { isLive, shownLog } = useStore();
+  const { tools, resources } = surfaceOf(shownLog().model);
   if (tools.some((tool) => tool.document.blind)) {
     return (
       <div class="banner" data-banner="frozen">
@@ -17,24 +17,20 @@ function MissedCallsBanner(): VNode | null {
       </div>
     );
   }
-  const late = tools.filter((tool) => tool.late && !tool.form);
-  if (!isLive.value || late.length === 0) return null;
-  const unwatched = late.filter((tool) => !tool.document.watched);
-  if (unwatched.length === 0) {
+  if (!isLive.value) return null;
+  const lateTools = tools.filter((tool) => tool.late && !tool.form);
+  const inLateDocuments = [...tools, ...resources].filter(({ document }) => document.late);
+  if ([...lateTools, ...inLateDocuments].some(({ document }) => !document.watched)) {
     return (
-      <div class="banner" data-banner="unwrapped">
-        <p>Some tools were registered where this panel cannot see, so only calls through the context are logged.</p>
+      <div class="banner" data-banner="late">
+        <p>Recording began after this page had loaded, so some calls and changes may be missed.</p>
+        <ReloadButton />
       </div>
     );
   }
-  const reload = async (): Promise<void> => {
-    await Promise.all([...new Set(unwatched.map((tool) => tool.document.origin))].map(platform.watchOrigin));
-    platform.reloadPage();
-  };
-  return (
-    <div class="banner" data-banner="late">
-      <p>Some tools were registered before recording began, so calls to them may be missed.</p>
-      <Button text="Reload to record from the start" onClick={() => void reload()} />
+  return lateTools.length === 0 ? null : (
+    <div class="banner" data-banner="unwrapped">
+      <p>Some tools were registered where this panel cannot see, so only calls through the context are logged.</p>
     </div>
   );
 }

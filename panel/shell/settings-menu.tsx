@@ -1,15 +1,47 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { clip } from '../../src/common/text.ts';
+import type { WatchedOrigins } from '../../src/events/watched-origins.ts';
 import { IconButton } from '../components/icon.tsx';
 import { Checkbox, Popover, Section } from '../components/parts.tsx';
 import { useStore } from '../store/store.ts';
 
-function Settings(): VNode {
-  const { changeSettings, platform, settings } = useStore();
-  const [origins, setOrigins] = useState<string[]>([]);
-  const load = (): Promise<void> => platform.loadWatchedOrigins().then(setOrigins);
+function WatchedSites(): VNode | null {
+  const { platform } = useStore();
+  const [watched, setWatched] = useState<WatchedOrigins>();
+  const load = (): Promise<void> => platform.loadWatchedOrigins().then(setWatched);
   useEffect(() => void load(), []);
+  if (!watched) return null;
+  const watchEverySite = (everySite: boolean): void => {
+    setWatched({ ...watched, everySite });
+    void platform.watchEverySite(everySite).finally(load);
+  };
+  return (
+    <Section title="Watched origins">
+      <p class="muted">
+        These and loopback are recorded from their first script, even with DevTools closed. An origin is added when this
+        panel finds tools or resources on it.
+      </p>
+      {watched.origins.map((origin) => (
+        <div key={origin} class="cluster">
+          <span class="spacer ellipsis">{origin}</span>
+          <IconButton
+            icon="close"
+            label={`Stop watching ${origin}`}
+            onClick={() => void platform.unwatchOrigin(origin).then(load)}
+          />
+        </div>
+      ))}
+      <Checkbox checked={watched.everySite} onChange={watchEverySite}>
+        Watch every site
+      </Checkbox>
+      <p class="hint muted">Counts tools on the icon everywhere, by running a script in every page that you open.</p>
+    </Section>
+  );
+}
+
+function Settings(): VNode {
+  const { changeSettings, settings } = useStore();
   const { reread, paused, debugLines } = settings.value;
   return (
     <div class="stack">
@@ -35,22 +67,7 @@ function Settings(): VNode {
       <p class="hint muted">
         Sets <code>__EDGE_MCP_DEBUG__</code> and brings the <code>[edge-mcp]</code> lines into the Timeline.
       </p>
-      <Section title="Watched origins">
-        <p class="muted">
-          Here a polyfill is caught as it installs, so nothing is missed. Loopback is always watched. An origin is added
-          when this panel finds WebMCP on it.
-        </p>
-        {origins.map((origin) => (
-          <div key={origin} class="cluster">
-            <span class="spacer ellipsis">{origin}</span>
-            <IconButton
-              icon="close"
-              label={`Stop watching ${origin}`}
-              onClick={() => void platform.unwatchOrigin(origin).then(load)}
-            />
-          </div>
-        ))}
-      </Section>
+      <WatchedSites />
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import type { Frame } from '../../src/common/stack.ts';
 import type { PageDocument, Tool } from '../../src/engine/model/types.ts';
 import type { Settings } from '../../src/events/settings.ts';
+import type { WatchedOrigins } from '../../src/events/watched-origins.ts';
 
 export interface FormRef {
   name: string;
@@ -14,10 +15,9 @@ export interface Platform {
   saveSettings: (change: Partial<Settings>) => Promise<void>;
   readStored: (key: string) => Promise<unknown>;
   writeStored: (key: string, value: string) => Promise<void>;
-  loadWatchedOrigins: () => Promise<string[]>;
-  /** Resolves once the origin's next load will be recorded from its start. */
-  watchOrigin: (origin: string) => Promise<void>;
+  loadWatchedOrigins: () => Promise<WatchedOrigins>;
   unwatchOrigin: (origin: string) => Promise<void>;
+  watchEverySite: (isOn: boolean) => Promise<void>;
   /** Gives false if the inspected page has no such file. */
   openInSources: (frame: Frame) => Promise<boolean>;
   /** Opens the Network panel, filtered to this address. */
@@ -25,6 +25,7 @@ export interface Platform {
   revealForm: (form: FormRef) => Promise<void>;
   /** Sets or withdraws a pause in the tool's next call. Gives true if one is now set. */
   breakOnNextCall: (tool: Tool, isWanted: boolean) => Promise<boolean>;
-  reloadPage: () => void;
+  /** Reloads the page so that these documents are recorded from their start. */
+  reloadToRecord: (documents: PageDocument[]) => Promise<void>;
   openTab: (url: string) => void;
 }

@@ -41,15 +41,17 @@ export function payloadOf(event: Event): string {
 export type ExtensionMessage =
   /** Relay to DevTools: connect to me. The DevTools of this tab answers true. */
   | { type: 'hello'; info: DocumentInfo }
-  /** Relay to the worker: my tool count changed. */
+  /** A frame of an inspected tab to the worker: I have no relay and no hook. */
+  | { type: 'enter' }
+  /** Relay to the worker: my tool count changed. The worker then asks each relay with `count-tools`. */
   | { type: 'tools-changed' }
+  | { type: 'count-tools' }
   /** Relay to DevTools: I left before you could connect. */
   | { type: 'parting'; info: DocumentInfo; batches: string[] }
   | { type: 'watch'; origin: string }
-  | { type: 'unwatch'; origin: string };
+  | { type: 'unwatch'; origin: string }
+  | { type: 'watch-every-site'; isOn: boolean };
 
-/** The relay's global, in the isolated world, that the badge reads. */
-export const TOOL_COUNT_GLOBAL = 'webmcpLensToolCount';
 /** The global that the worker sets before it puts a relay into a document that is already running. */
 export const LATE_GLOBAL = 'webmcpLensLate';
 /** The relay's global that DevTools calls in every frame: say hello unless connected. */

@@ -22,11 +22,3 @@ export type PrivateCommand = { ask?: string } &
 export function isPrivate(command: { type: string }): command is PrivateCommand {
   return command.type === 'overrides' || command.type === 'decide' || command.type === 'expect-overrides';
 }
-
-/** The port by which a DevTools page tells the worker the origins that its tab has overrides on. */
-export const OVERRIDDEN_ORIGINS_PORT = 'overridden-origins';
-
-export interface OverriddenOrigins {
-  tabId: number;
-  origins: string[];
-}

@@ -6,14 +6,13 @@ import {
   LATE_GLOBAL,
   payloadOf,
   PING_GLOBAL,
-  TOOL_COUNT_GLOBAL,
 } from '../events/channel.ts';
 import type { Command } from '../events/commands.ts';
 import { DOCUMENT_ENTRIES } from '../events/limits.ts';
 import { batchOf, command, describeDocument, dispatch, watchShowing } from './relay/document.ts';
 import { awaitLine, endOverrides, expectOverridesAgain, hasLine, pass, stopExpecting } from './relay/overrides.ts';
 
-// This runs in every frame of every page, so it does without the polyfill's start-up cost.
+// This may run in every frame of every page, so it does without the polyfill's start-up cost.
 // It also listens on the window: the first touch of `document` in this world costs twice the rest of the script.
 declare const chrome: Browser;
 
@@ -27,6 +26,7 @@ let port: Runtime.Port | undefined;
 /** Where batches go, once DevTools has asked for them. */
 let deliver: ((batch: string) => void) | undefined;
 let greetedAt: number | undefined;
+let toolCount = 0;
 let badge: 'current' | 'sending' | 'stale' = 'current';
 
 function isPrerendering(): boolean {
@@ -75,6 +75,11 @@ async function updateBadge(): Promise<void> {
   badge = 'current';
 }
 
+function answerCount(message: unknown, _sender: unknown, answer: (count: number) => void): true {
+  if ((message as ExtensionMessage).type === 'count-tools') answer(toolCount);
+  return true;
+}
+
 function stopDelivering(): void {
   port = deliver = undefined;
   command({ type: 'detach' });
@@ -97,11 +102,12 @@ function onEvents(event: Event): void {
 
 function onPresence(event: Event): void {
   const tools = Math.min(Math.max(Math.trunc(Number(payloadOf(event))) || 0, 0), DOCUMENT_ENTRIES);
-  const previous: unknown = Reflect.get(globalThis, TOOL_COUNT_GLOBAL) ?? 0;
-  Reflect.set(globalThis, TOOL_COUNT_GLOBAL, tools);
+  const previous = toolCount;
+  toolCount = tools;
   if (greetedAt === undefined) {
     greetedAt = performance.now();
     addEventListener('pagehide', onPageHide);
+    if (chrome.runtime?.id) chrome.runtime.onMessage.addListener(answerCount);
     greet();
   }
   if (tools !== previous) void updateBadge();
@@ -161,7 +167,6 @@ function onPing(): true {
 }
 
 function start(): void {
-  Reflect.set(globalThis, TOOL_COUNT_GLOBAL, 0);
   if (late) dispatch(Channel.takeover);
   else awaitLine(expectOverridesIfTold);
   listen();
@@ -169,6 +174,7 @@ function start(): void {
   Reflect.set(globalThis, PING_GLOBAL, onPing);
   // A hook that is already running reports its tools when probed.
   if (late) dispatch(Channel.probe);
+  if (late && greetedAt === undefined) greet();
 }
 
-if (!(TOOL_COUNT_GLOBAL in globalThis)) start();
+if (!(PING_GLOBAL in globalThis)) start();

@@ -9,7 +9,6 @@ import { expectCalls, expectRuntime, expectTools, KIT, runFromPanel, toolPage } 
 
 const lens = useDevTools({ native: false });
 
-// The fifth state, a page that needs a reload, is in installing.test.ts.
 test('an empty panel says why it is empty', async () => {
   const { page, panel } = await lens.open('about:blank');
   const expectState = async (url: string, state: string, text: RegExp) => {

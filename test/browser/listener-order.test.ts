@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { tellExtension } from '../../src/node/launcher/devtools.ts';
 import { useBrowser } from '../support/browsers.ts';
 import { expectTotals, press, showView, textOf } from '../support/panel.ts';
 import { bundleEdge, history, resourceScript, selectResource } from '../support/resources.ts';
@@ -8,8 +9,11 @@ import { useViews } from '../support/views.ts';
 // The hook adds most listeners when a page first uses WebMCP, so the page's own may run before them.
 
 /** The extension's hook is in the page from its start, and the panel joins once the page has loaded. */
-function useLatePanel(native = true) {
+function useLatePanel(native = true, { everySite = false } = {}) {
   const [tabs, views] = [useBrowser({ native, extension: true }), useViews()];
+  const watch = (isOn) => tellExtension(tabs.browser, { type: 'watch-every-site', isOn });
+  beforeAll(() => everySite && watch(true));
+  afterAll(() => everySite && watch(false));
   return async (html: string, host?: string) => views.inspect(await tabs.visit(tabs.site.add(html, { host })));
 }
 
@@ -73,8 +77,8 @@ async function makeMcpCalls(page) {
   await page.evaluate(`call('late', { text: 'b' })`);
 }
 
-describe.each([true, false])('on a new origin, with native %s', (native) => {
-  const open = useLatePanel(native);
+describe.each([true, false])('on a new origin while every site is watched, with native %s', (native) => {
+  const open = useLatePanel(native, { everySite: true });
 
   test.each(['global-5', 'global-4', 'global-1'])('an MCP call to %s is one row', async (polyfill) => {
     // That release installs on navigator alone.

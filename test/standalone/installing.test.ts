@@ -38,14 +38,13 @@ test('a tab from before the install works; after an update its old scripts go qu
   expect(await page.evaluate('({ ran, faults })')).toEqual({ ran: ['before', 'between', 'after'], faults: [] });
 });
 
-test('a page loaded while the extension was off asks for a reload', async () => {
+test('a page loaded while the extension was off shows its tools, and offers the reload', async () => {
   const extensionId = await lens.browser.installExtension(EXTENSION);
   const settings = await lens.visit('chrome://extensions');
   await settings.evaluate(`chrome.management.setEnabled('${extensionId}', false)`);
   const page = await lens.visit(lens.site.add(PAGE));
   await settings.evaluate(`chrome.management.setEnabled('${extensionId}', true)`);
   const { panel } = await lens.inspect(page);
-  await expect.poll(() => textOf(panel, '[data-empty=reload]')).toContain('Reload the page');
-  await press(panel, 'Reload');
   await expectTools(panel, ['echo']);
+  expect(await textOf(panel, '[data-banner=late]')).toContain('Reload');
 });

@@ -7,10 +7,10 @@ import type { CodeFiles } from '../sources/files.ts';
 export type Arrival = 'load' | 'route';
 
 /**
- * `forbidden`: the host cannot enter the page. `absent`: it can, but the page loaded without our scripts.
+ * `forbidden`: the host cannot enter the page.
  * `outdated`: the extension was updated or turned off after DevTools opened.
  */
-export type Reach = 'unknown' | 'reached' | 'forbidden' | 'absent' | 'outdated';
+export type Reach = 'unknown' | 'reached' | 'forbidden' | 'outdated';
 
 /** What a host tells its session. `doc` names one document, and is the same if that document connects again. */
 export interface HostListener {

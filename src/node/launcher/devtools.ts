@@ -1,4 +1,5 @@
-import type { Frame, JSHandle, Page } from 'puppeteer-core';
+import type { Browser, Frame, JSHandle, Page } from 'puppeteer-core';
+import type { ExtensionMessage } from '../../events/channel.ts';
 
 export type Theme = 'light' | 'dark';
 
@@ -6,9 +7,11 @@ export type Theme = 'light' | 'dark';
 export const THEME_NAMES: Record<Theme, string> = { light: 'default', dark: 'dark' };
 
 const PANEL_PAGE = '/panel/panel.html';
+const POPUP_PAGE = '/panel/popup/popup.html';
 
-/** The part of DevTools' own `ui/legacy` module that switches tabs. No protocol command does. */
+/** The part of DevTools' own `ui/legacy` module that switches tabs and knows its dock. No protocol command does. */
 interface LegacyUi {
+  DockController: { DockController: { instance(): { dockSide(): string | undefined } } };
   InspectorView: {
     InspectorView: {
       instance(): { tabbedPane: { tabIds(): string[] }; showPanel(id: string): Promise<void> };
@@ -64,4 +67,19 @@ export async function setTheme(devtools: Page, theme: Theme): Promise<void> {
     ({ Settings }, name) => Settings.Settings.instance().moduleSetting('ui-theme').set(name),
     THEME_NAMES[theme],
   );
+}
+
+/** `left`, `right`, `bottom` or `undocked`. */
+export async function dockSideOf(devtools: Page): Promise<string> {
+  const ui = await importModule<LegacyUi>(devtools, './ui/legacy/legacy.js');
+  return (await ui.evaluate(({ DockController }) => DockController.DockController.instance().dockSide())) ?? 'undocked';
+}
+
+/** Sends the extension's worker a message, which it takes only from one of the extension's own pages. */
+export async function tellExtension(browser: Browser, message: ExtensionMessage): Promise<void> {
+  const extension = [...(await browser.extensions()).values()].find(({ name }) => name === 'WebMCP Lens');
+  const page = await browser.newPage({ background: true });
+  await page.goto(`chrome-extension://${extension?.id}${POPUP_PAGE}`);
+  await page.evaluate(`chrome.runtime.sendMessage(${JSON.stringify(message)})`);
+  await page.close();
 }

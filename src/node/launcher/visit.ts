@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
 import { messageOf } from '../../common/text.ts';
+import { needsWatching, originToWatch } from '../../events/watched-origins.ts';
 import { withBrowser } from '../commands/shared/browser.ts';
 import { goTo } from '../commands/shared/open-page.ts';
 import { endProgress } from '../commands/shared/terminal.ts';
 import { requireWritable } from '../write-whole.ts';
 import { serveDemo } from './demo-server.ts';
-import { openPanel } from './devtools.ts';
+import { openPanel, tellExtension } from './devtools.ts';
 import { describePanel, runDemoTool } from './panel-driver.ts';
 import { builtPath } from './paths.ts';
 import { saveScreenshot } from './screenshot.ts';
@@ -20,6 +21,8 @@ export async function visit(site: string | undefined, { screenshot }: { screensh
   await withBrowser({ extension: builtPath('dist'), headless: screenshot !== undefined }, async (page) => {
     endProgress();
     const closed = new Promise((done) => page.browser().once('disconnected', done));
+    const origin = originToWatch({ url, origin: '' });
+    if (needsWatching(origin)) await tellExtension(page.browser(), { type: 'watch', origin });
     const status = (await goTo(page, url))?.status() ?? 0;
     if (status >= 400) console.error(`${url} answered with status ${status}.`);
     const { devtools, panel } = await openPanel(page).catch(async (cause: unknown) => {

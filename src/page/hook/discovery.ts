@@ -28,8 +28,8 @@ interface Adopted {
 }
 
 const adopted = new Map<Foreign, Adopted>();
-/** The document was already running when the hook arrived. */
-const isLateHook = document.readyState !== 'loading';
+/** The document was already running when the hook arrived. No script of the page runs before it has a head. */
+const isLateHook = document.readyState !== 'loading' || document.head !== null;
 let reported = '';
 let isWatchingInstalls = false;
 

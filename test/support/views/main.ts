@@ -32,8 +32,8 @@ function mount(id, stored, theme, logLimits) {
     saveSettings: async (change) => void (stored.settings = { ...stored.settings, ...change }),
     readStored: async (key) => stored[key],
     writeStored: async (key, value) => void (stored[key] = value),
-    loadWatchedOrigins: async () => [],
-    reloadPage: () => void call('$reload', []),
+    loadWatchedOrigins: async () => ({ origins: [], everySite: false }),
+    reloadToRecord: async () => void call('$reload', []),
   };
   const session = new Session(withFallback(host, call), readSettings(stored.settings));
   Object.assign(session, { log: new EventLog(logLimits) });

@@ -28,8 +28,11 @@ export const header = v.object({
   events: count,
   /** Values are placeholders. */
   shared: flag,
-  /** Written as it went, so events may follow those that are counted, and a kill may have cut the last one short. */
+  /** A tap wrote it as it went, so events may follow those that are counted. */
   streamed: flag,
+  /** The process ids of the taps that have not finished it, and how many taps have shared it if more than one. */
+  writers: v.optional(v.array(count)),
+  taps: v.optional(count),
   /** Events that were already lost from the truncated file that this one was made from. */
   missing: v.optional(count),
   replay: v.optional(replayChoices),

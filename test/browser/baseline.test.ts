@@ -39,7 +39,7 @@ test('check writes a baseline, and then fails on a change that can break a call'
       rule: 'surface-changed',
       severity: 'error',
       subject: 'buy',
-      evidence: expect.stringMatching(/\[\] → \["sku"\].*\/inputSchema\/required/),
+      evidence: 'No longer allowed: {}. /sku: Required. (at /inputSchema/properties/sku)',
     },
     { target: `${url}?next`, rule: 'surface-changed', severity: 'warning', subject: 'about' },
   ]);
@@ -63,7 +63,7 @@ test('Audit follows the live page against that file, or a recording', async () =
   await expect
     .poll(() => attributesOf(panel, 'data-severity', '[data-finding=surface-changed]'))
     .toEqual(['error', 'warning']);
-  await expect.poll(() => detail(panel)).toContain('A parameter is now required');
+  await expect.poll(() => detail(panel)).toContain('No longer allowed');
 
   await choose(`${FILE}.other`);
   await expect.poll(() => textOf(panel, '[data-banner=baseline-problem]')).toContain('not a WebMCP Lens baseline');

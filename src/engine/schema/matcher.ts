@@ -21,7 +21,7 @@ export function parsePattern({ source, flags }: RegExp): Pattern {
   return { tree: new RegExpParser().parsePattern(source, 0, source.length, modes), flags, atoms: new Map() };
 }
 
-function atomOf({ atoms, flags }: Pattern, node: AST.Element, isBackward: boolean): RegExp {
+export function atomOf({ atoms, flags }: Pattern, node: AST.Element, isBackward: boolean): RegExp {
   const known = atoms.get(node);
   if (known) return known;
   const hex = node.type === 'Character' && node.value.toString(16).padStart(4, '0');

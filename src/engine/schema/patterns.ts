@@ -25,7 +25,7 @@ export function compilePattern(source: string): RegExp | undefined {
 
 const known = new Map<string, Pattern | undefined>();
 
-function patternOf(source: string): Pattern | undefined {
+export function patternOf(source: string): Pattern | undefined {
   if (known.size >= KNOWN_PATTERNS) known.clear();
   return getOrCreate(known, source, () => {
     const compiled = compilePattern(source);

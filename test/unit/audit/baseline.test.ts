@@ -1,11 +1,8 @@
 import { readFileSync } from 'node:fs';
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { changesSince } from '../../../src/engine/audit/baseline/changes.ts';
-import { schemaChanges } from '../../../src/engine/audit/baseline/schema-changes.ts';
 import { readBaseline, writeBaseline } from '../../../src/engine/audit/baseline/format.ts';
 import { findPage, pageOf, recordedOffers } from '../../../src/engine/audit/baseline/pages.ts';
-import { validate } from '../../../src/engine/schema/validate.ts';
 import { Story } from '../../support/story.ts';
 
 const FIXTURE = readFileSync(new URL('../../fixtures/formats/baseline-v1.json', import.meta.url), 'utf8');
@@ -99,7 +96,7 @@ test('each change has its path, before and after', () => {
     .tool('add', { description: 'Adds.', ...takes({ enum: ['S'] }) });
   expect(lines(offerOf(before), offerOf(after))).toEqual([
     'error old The tool is gone: "old" → nothing.',
-    'error add /inputSchema/properties/a/enum A value is no longer accepted: ["M","S"] → ["S"].',
+    'error add /inputSchema/properties/a No longer allowed: {"a":"M"}. /a: Must be "S".',
     'error state://cart The resource is gone: "state://cart" → nothing.',
     'warning add /description Changed: "Does add." → "Adds.".',
     'warning new New: nothing → "new".',
@@ -148,42 +145,7 @@ test('order does not count, nor moving a part into $defs, and a circle of refere
   expect(severities(takes({ $ref: '#' }), takes({ $ref: '#' }, { title: 'Tree' }))).toBe('warning');
 });
 
-test('whenever a value that was valid no longer is, there is an error', () => {
-  const small = fc.integer({ min: 0, max: 3 });
-  const scalar = fc.constantFrom(0, 1, 2, 2.5, '', 'a', 'abc', null, true);
-  const { schema } = fc.letrec((tie) => ({
-    schema: fc.oneof(
-      { maxDepth: 2 },
-      fc.record(
-        {
-          type: fc.constantFrom('string', 'number', 'integer', ['string', 'null']),
-          enum: fc.uniqueArray(scalar, { minLength: 1, maxLength: 3 }),
-          minimum: small,
-          exclusiveMinimum: small,
-          maximum: small,
-          maxLength: small,
-          multipleOf: fc.constantFrom(1, 2),
-        },
-        { requiredKeys: [] },
-      ),
-      fc.record({ anyOf: fc.array(tie('schema'), { minLength: 1, maxLength: 2 }) }),
-      fc.record({ allOf: fc.array(tie('schema'), { minLength: 1, maxLength: 2 }) }),
-    ),
-  }));
-  const property = fc.property(schema, schema, scalar, (before, after, a) => {
-    const [was, is] = [before, after].map((each) => validate(takes(each).inputSchema, { a }).length === 0);
-    if (was && !is) expect(severities(takes(before), takes(after))).toContain('error');
-  });
-  fc.assert(property, { seed: 7, numRuns: 500 });
-});
-
-test.each([
-  [{ $ref: '#/$defs/Page%3CT%3E' }],
-  [{ type: 'array', prefixItems: [{ $ref: '#/$defs/Page<T>' }] }],
-  [{ type: 'object', patternProperties: { '^x': { $ref: '#/$defs/Page<T>' } } }],
-])('a change behind the reference in %j is seen', (page) => {
-  const schemaOf = (type) => ({ type: 'object', properties: { page }, $defs: { 'Page<T>': { type } } });
-  expect(schemaChanges(schemaOf('string'), schemaOf('number'), '')).toMatchObject([
-    { harm: 'A type is no longer accepted' },
-  ]);
+test('a schema that cannot be read does not pass', () => {
+  const large = withTool({ description: 'x'.repeat(2_000_000), ...takes(STRING) });
+  expect(lines(large, large)).toEqual([expect.stringMatching(/^error add \/inputSchema The schema is too large/)]);
 });

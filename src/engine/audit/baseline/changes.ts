@@ -1,18 +1,16 @@
-import { fromFirstDifference } from '../../../common/diff-words.ts';
 import { canonical, childPointer } from '../../../common/json.ts';
-import { quote } from '../../../common/text.ts';
 import { safetyOf } from '../../calls/tools.ts';
 import type { Resource, Tool } from '../../model/types.ts';
 import { KEPT_OCCURRENCES } from '../limits.ts';
+import { isTooLarge } from '../results.ts';
+import { checkableSchema } from '../schema-nodes.ts';
 import { findingKey, subjectIn } from '../subjects.ts';
 import type { Finding, Rule, Subject } from '../types.ts';
 import { type BaselinePage, type BaselineResource, type BaselineTool, sortedSchema } from './format.ts';
 import { entryKey, type Offer, pageName, resourceEntry, toolEntry } from './pages.ts';
-import { type Change, schemaChanges } from './schema-changes.ts';
+import { type Change, changed, schemaChanges } from './schema-changes.ts';
 
 const UPDATE = 'write the baseline again, with check --baseline FILE --update.';
-const SHOWN_LENGTH = 200;
-const LEAD_IN = 15;
 
 const BREAKING: Rule = {
   id: 'surface-changed',
@@ -31,6 +29,26 @@ const OTHER: Rule = {
   fix: `If the change is meant, ${UPDATE}`,
 };
 
+const UNCHECKED: Rule = {
+  ...BREAKING,
+  title: 'It could not be compared with the baseline',
+  reason: 'A call that worked against the baseline may now fail. That could be neither shown nor ruled out.',
+  fix: `Check the change yourself. If it is meant, ${UPDATE}`,
+};
+
+const RULES: [Change['kind'], Rule][] = [
+  ['breaking', BREAKING],
+  ['unchecked', UNCHECKED],
+  ['other', OTHER],
+];
+
+const UNREADABLE: Change = {
+  pointer: '/inputSchema',
+  text: 'The schema is too large to read, or is a library’s object and not JSON Schema.',
+  fix: 'Register the tool with plain JSON Schema, in a definition of under 1 MB.',
+  kind: 'unchecked',
+};
+
 /** What an agent loses when one of these is no longer true. */
 const SAFEGUARDS = new Map([
   ['readOnlyHint', 'It is no longer read-only'],
@@ -38,15 +56,10 @@ const SAFEGUARDS = new Map([
   ['untrustedContentHint', 'Its result is no longer marked as untrusted'],
 ]);
 
-function plainChanges<Entry extends object>(
-  before: Entry,
-  after: Entry,
-  members: (keyof Entry & string)[],
-  at = '',
-): Change[] {
+function plainChanges<Entry extends object>(before: Entry, after: Entry, members: (keyof Entry & string)[]): Change[] {
   return members
     .filter((member) => canonical(before[member]) !== canonical(after[member]))
-    .map((member) => ({ pointer: childPointer(at, member), before: before[member], after: after[member] }));
+    .map((member) => changed(`/${member}`, before[member], after[member]));
 }
 
 function hintChanges(before: Record<string, unknown> = {}, after: Record<string, unknown> = {}): Change[] {
@@ -58,33 +71,30 @@ function hintChanges(before: Record<string, unknown> = {}, after: Record<string,
     if (isWarning && is && !was && after[hint] === true) harm = 'It has become destructive';
     // Each of the two reaches agents that the other does not.
     if (isWarning && isLost && (!is || hint === 'consequentialHint')) harm = 'Agents are no longer told to ask first';
-    return plainChanges(before, after, [hint], '/annotations').map((change) => ({ ...change, harm }));
+    const isSame = canonical(before[hint]) === canonical(after[hint]);
+    return isSame ? [] : [changed(childPointer('/annotations', hint), before[hint], after[hint], harm)];
   });
 }
 
-function toolChanges(before: BaselineTool, after: BaselineTool): Change[] {
+function toolChanges(before: BaselineTool, after: BaselineTool, live: Tool): Change[] {
+  const isUnreadable = isTooLarge(live.definition) || checkableSchema(live, 'inputSchema') !== live.inputSchema;
   const inSchema = (member: 'inputSchema' | 'outputSchema'): Change[] =>
-    schemaChanges(sortedSchema(before[member]), after[member], `/${member}`);
+    schemaChanges(sortedSchema(before[member]), after[member], member);
   return [
     ...plainChanges(before, after, ['title', 'description']),
     ...hintChanges(before.annotations, after.annotations),
-    ...inSchema('inputSchema'),
-    ...inSchema('outputSchema').map((change) => ({ ...change, harm: undefined })),
+    ...(isUnreadable ? [UNREADABLE] : inSchema('inputSchema')),
+    ...inSchema('outputSchema'),
   ];
 }
 
 function findingsOn(subject: Subject, changes: Change[], live?: Tool | Resource): Finding[] {
-  return [BREAKING, OTHER].flatMap((rule) => {
-    const own = changes.filter(({ harm }) => (harm !== undefined) === (rule === BREAKING));
-    const occurrences = own.slice(0, KEPT_OCCURRENCES).map(({ pointer, before, after, harm }) => {
-      const sides = fromFirstDifference(before, after, LEAD_IN).map((side) => quote(side, SHOWN_LENGTH));
-      return {
-        text: `${harm ?? (before === undefined ? 'New' : 'Changed')}: ${sides.join(' → ')}.`,
-        pointer: pointer || undefined,
-        source: live?.source,
-      };
-    });
-    const key = `${findingKey(rule.id, subject)} ${rule.severity}`;
+  return RULES.flatMap(([kind, rule]) => {
+    const own = changes.filter((change) => change.kind === kind);
+    const occurrences = own
+      .slice(0, KEPT_OCCURRENCES)
+      .map(({ text, pointer, fix }) => ({ text, pointer, fix, source: live?.source }));
+    const key = `${findingKey(rule.id, subject)} ${kind}`;
     return own.length > 0 ? [{ key, rule, subject, count: own.length, occurrences, isPast: false }] : [];
   });
 }
@@ -94,18 +104,18 @@ function compareAll<Live extends Tool | Resource, Entry extends BaselineTool | B
   recorded: Entry[],
   live: Live[],
   entryOf: (live: Live) => Entry,
-  changesOf: (before: Entry, after: Entry) => Change[],
+  changesOf: (before: Entry, after: Entry, live: Live) => Change[],
 ): Finding[] {
   const nameOf = (entry: BaselineTool | BaselineResource): string => ('uri' in entry ? entry.uri : entry.name);
   const before = new Map(recorded.map((entry) => [entryKey(entry), entry]));
   const now = new Map(live.map((each) => ({ each, entry: entryOf(each) })).map((pair) => [entryKey(pair.entry), pair]));
   const gone = [...before].flatMap(([key, entry]) => {
-    const change = { pointer: '', before: nameOf(entry), after: undefined, harm: `The ${kind} is gone` };
+    const change = changed(undefined, nameOf(entry), undefined, `The ${kind} is gone`);
     return now.has(key) ? [] : findingsOn({ kind, id: key, name: nameOf(entry), frame: entry.frame }, [change]);
   });
   const others = [...now].flatMap(([key, { each, entry }]) => {
     const old = before.get(key);
-    const changes = old ? changesOf(old, entry) : [{ pointer: '', before: undefined, after: nameOf(entry) }];
+    const changes = old ? changesOf(old, entry, each) : [changed(undefined, undefined, nameOf(entry))];
     return findingsOn(subjectIn(each.document, kind, each.id, nameOf(entry)), changes, each);
   });
   return [...gone, ...others];
@@ -115,12 +125,8 @@ function compareAll<Live extends Tool | Resource, Entry extends BaselineTool | B
 export function changesSince(page: BaselinePage | undefined, { url, tools, resources }: Offer): Finding[] {
   if (!page) {
     const name = pageName(url);
-    return findingsOn({ kind: 'page', id: name, name }, [{ pointer: '', before: undefined, after: name }]).map(
-      (finding) => ({
-        ...finding,
-        occurrences: [{ text: 'The baseline does not have this page.' }],
-      }),
-    );
+    const text = 'The baseline does not have this page.';
+    return findingsOn({ kind: 'page', id: name, name }, [{ text, kind: 'other' }]);
   }
   const findings = [
     ...compareAll('tool', page.tools, tools, toolEntry, toolChanges),
@@ -128,5 +134,5 @@ export function changesSince(page: BaselinePage | undefined, { url, tools, resou
       plainChanges(before, after, ['name', 'description', 'mimeType']),
     ),
   ];
-  return [BREAKING, OTHER].flatMap((wanted) => findings.filter(({ rule }) => rule === wanted));
+  return RULES.flatMap(([, wanted]) => findings.filter(({ rule }) => rule === wanted));
 }

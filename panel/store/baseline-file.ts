@@ -23,7 +23,8 @@ async function pagesIn(file: Blob): Promise<BaselinePage[]> {
 export async function openBaseline(file: Blob): Promise<OpenedBaseline['compare']> {
   const pages = await pagesIn(file);
   return (offer) => {
-    const page = findPage(pages, offer.url, true);
+    // Whoever chose a file of one page means that page.
+    const page = findPage(pages, offer.url) ?? (pages.length === 1 ? pages[0] : undefined);
     return { page: page?.page, findings: changesSince(page, offer) };
   };
 }

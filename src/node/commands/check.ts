@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { Baseline, type BaselineFlags } from './check/baseline.ts';
 import { checkJson, FAILING, type FailOn, checkReport } from './check/report.ts';
 import { type Checked, checkPage, checkRecording, isFile, unchecked } from './check/targets.ts';
-import { addBrowserFlags, type BrowserFlags } from './shared/browser.ts';
+import { addBrowserFlags, type BrowserFlags, whileAlive } from './shared/browser.ts';
 import { loadScript, urlOf } from './shared/inputs.ts';
 import { OpenError, visitEach } from './shared/open-page.ts';
 import { type Format, formatOption, printReport } from './shared/report.ts';
@@ -37,7 +37,7 @@ async function checkAll(given: string[], flags: Flags): Promise<Checked[]> {
         error instanceof OpenError && error.code === 'ERR_NAME_NOT_RESOLVED' && !address.includes('://');
       throw mayBeFile ? new Error(`${error.message} There is no file ${address} either.`) : error;
     };
-    await check(url, () => checkPage(tab, url, exercise).catch(explain));
+    await check(url, () => whileAlive(tab, checkPage(tab, url, exercise)).catch(explain));
     baseline?.addPage(results.get(url), tab.session.model);
   });
   await baseline?.finish();

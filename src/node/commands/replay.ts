@@ -3,7 +3,7 @@ import { webUrl } from '../../engine/replay/addresses.ts';
 import { usesNative } from '../../engine/replay/steps.ts';
 import { type Plan, planOf, type Replayed, type ReplayFlags, replayPlan } from './replay/replay-file.ts';
 import { replayData, replayReport } from './replay/report.ts';
-import { addBrowserFlags, type BrowserFlags } from './shared/browser.ts';
+import { addBrowserFlags, type BrowserFlags, whileAlive } from './shared/browser.ts';
 import { urlOf } from './shared/inputs.ts';
 import { visitEach } from './shared/open-page.ts';
 import { type Format, formatOption, printReport } from './shared/report.ts';
@@ -29,7 +29,7 @@ async function replayAll(files: string[], flags: Flags): Promise<Replayed[]> {
   const native = plans.some(({ steps }) => usesNative(steps));
   await visitEach({ ...flags, native }, plans, (tab, plan, index) => {
     if (plans.length > 1) progress(`[${index + 1}/${plans.length}] ${plan.file}`, { milestone: true });
-    return replayPlan(tab, plan, flags).then(
+    return whileAlive(tab, replayPlan(tab, plan, flags)).then(
       (result) => results.set(plan.file, result),
       (error: unknown) => fail(plan.file, error),
     );

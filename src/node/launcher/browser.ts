@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
-import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
+import { existsSync, rmSync } from 'node:fs';
+import { mkdir, mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { type Browser, defaultArgs, launch, type LaunchOptions } from 'puppeteer-core';
 import { messageOf } from '../../common/text.ts';
+import { writeWhole } from '../write-whole.ts';
 import { THEME_NAMES, type Theme } from './devtools.ts';
 import { findBrowser } from './find-browser.ts';
 
@@ -22,6 +23,8 @@ export interface BrowserOptions {
   args?: string[];
   /** A folder for a profile that is kept, with its logins. Default: a temporary one. */
   profile?: string;
+  /** Accepts any certificate. On loopback that is always so. */
+  insecure?: boolean;
   /** Passed on to Puppeteer's `launch`. */
   puppeteer?: LaunchOptions;
 }
@@ -68,7 +71,7 @@ function preferences({ dock = 'right', theme }: BrowserOptions): object {
   };
 }
 
-function switches({ native = true, headless = true, args = [], profile }: BrowserOptions): string[] {
+function switches({ native = true, headless = true, args = [], profile, insecure }: BrowserOptions): string[] {
   return [
     `--window-size=${WINDOW.width},${WINDOW.height}`,
     // A headless screen is 800 by 600 unless told otherwise, and an undocked DevTools is shrunk to fit it.
@@ -77,6 +80,8 @@ function switches({ native = true, headless = true, args = [], profile }: Browse
     '--disable-quic',
     '--no-default-browser-check',
     native ? '--enable-features=WebMCP' : '--disable-features=WebMCP',
+    // A dev server's certificate is rarely one that a new profile trusts.
+    insecure ? '--ignore-certificate-errors' : '--allow-insecure-localhost',
     // Most logins are session cookies, which Chrome otherwise drops when it starts.
     ...(profile ? ['--restore-last-session'] : []),
     // Chrome refuses to start its sandbox as root.
@@ -94,15 +99,14 @@ function startupComplaint(executablePath: string, userDataDir: string, options: 
 }
 
 async function makeProfile(options: BrowserOptions): Promise<string> {
-  if (options.profile) {
-    await mkdir(options.profile, { recursive: true }).catch((cause: unknown) => {
-      throw new Error(`Cannot keep a profile in ${options.profile}: ${messageOf(cause)}`, { cause });
-    });
-    return resolve(options.profile);
+  const profile = options.profile ? resolve(options.profile) : await mkdtemp(join(tmpdir(), 'webmcp-lens-'));
+  const file = join(profile, 'Default', 'Preferences');
+  try {
+    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+    if (!existsSync(file)) await writeWhole(file, JSON.stringify(preferences(options)));
+  } catch (cause) {
+    throw new Error(`Cannot keep a profile in ${profile}: ${messageOf(cause)}`, { cause });
   }
-  const profile = await mkdtemp(join(tmpdir(), 'webmcp-lens-'));
-  await mkdir(join(profile, 'Default'));
-  await writeFile(join(profile, 'Default', 'Preferences'), JSON.stringify(preferences(options)));
   return profile;
 }
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { InvalidArgumentError } from 'commander';
 import { urlOf } from '../commands/shared/inputs.ts';
-import { EXIT, runProgram, type Subcommand } from '../commands/shared/subcommand.ts';
+import { addLaunchFlags, EXIT, runProgram, type Subcommand } from '../commands/shared/subcommand.ts';
 
 const DEFAULT_SCREENSHOT = 'webmcp-lens.png';
 const hasDisplay = ['darwin', 'win32'].includes(process.platform) || process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
@@ -21,7 +21,10 @@ const launcher: Subcommand = {
         `With no display this is the default, and the file is ${DEFAULT_SCREENSHOT}`,
       pictureFile,
     );
-    command.addHelpText('after', '\nEach command has its own --help. Set CHROME_PATH to choose the browser.');
+    addLaunchFlags(command).addHelpText(
+      'after',
+      '\nEach command has its own --help. Set CHROME_PATH to choose the browser.',
+    );
   },
   async run(command) {
     const [address] = command.args;
@@ -29,10 +32,10 @@ const launcher: Subcommand = {
     if (address && /^[^:]*\.(png|jpe?g|webp)$/i.test(address)) {
       command.error(`To save ${address}, write --screenshot before it; with npm, npm start -- --screenshot ${address}`);
     }
-    const { screenshot = hasDisplay ? undefined : DEFAULT_SCREENSHOT } = command.opts<{ screenshot?: string }>();
+    const flags = { ...(!hasDisplay && { screenshot: DEFAULT_SCREENSHOT }), ...command.opts() };
     // Puppeteer is slow to load, and several commands do without it.
     const { visit } = await import('./visit.ts');
-    await visit(address === undefined ? undefined : urlOf(address), { screenshot });
+    await visit(address === undefined ? undefined : urlOf(address), flags);
     return EXIT.passed;
   },
 };

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { maskCredentials } from '../../common/credentials.ts';
 import { messageOf } from '../../common/text.ts';
 import { needsWatching, originToWatch } from '../../events/watched-origins.ts';
 import { withBrowser } from '../commands/shared/browser.ts';
@@ -14,27 +15,34 @@ import { saveScreenshot } from './screenshot.ts';
 /** How long a site gets to finish loading its scripts. One that polls never does. */
 const SETTLE_TIMEOUT_MS = 5000;
 
+interface LauncherFlags {
+  screenshot?: string;
+  profile?: string;
+  insecure?: boolean;
+}
+
 /** Opens the panel on a site, or on the demo. With a window it lasts until the browser closes. Headless, it reports. */
-export async function visit(site: string | undefined, { screenshot }: { screenshot?: string }): Promise<void> {
+export async function visit(site: string | undefined, { screenshot, ...flags }: LauncherFlags): Promise<void> {
   if (screenshot) await requireWritable(screenshot);
   const url = site ?? (await serveDemo()).url;
-  await withBrowser({ extension: builtPath('dist'), headless: screenshot !== undefined }, async (page) => {
+  const shown = maskCredentials(url);
+  await withBrowser({ ...flags, extension: builtPath('dist'), headless: screenshot !== undefined }, async (page) => {
     endProgress();
     const closed = new Promise((done) => page.browser().once('disconnected', done));
     const origin = originToWatch({ url, origin: '' });
     if (needsWatching(origin)) await tellExtension(page.browser(), { type: 'watch', origin });
     const status = (await goTo(page, url))?.status() ?? 0;
-    if (status >= 400) console.error(`${url} answered with status ${status}.`);
+    if (status >= 400) console.error(`${shown} answered with status ${status}.`);
     const { devtools, panel } = await openPanel(page).catch(async (cause: unknown) => {
       const problem = `Could not open the WebMCP tab in ${await page.browser().version()}: ${messageOf(cause)}`;
       throw new Error(`${problem}. Update the browser, or set CHROME_PATH to a newer one.`, { cause });
     });
     if (screenshot === undefined) {
-      console.log(`WebMCP Lens is open on ${url}\nClose the browser, or press Ctrl-C, to stop.`);
+      console.log(`WebMCP Lens is open on ${shown}\nClose the browser, or press Ctrl-C, to stop.`);
       return closed;
     }
     await (site ? page.waitForNetworkIdle({ timeout: SETTLE_TIMEOUT_MS }).catch(() => {}) : runDemoTool(panel));
-    console.log(`${url}\n${await describePanel(panel)}\n`);
+    console.log(`${shown}\n${await describePanel(panel)}\n`);
     await saveScreenshot(page, devtools, screenshot);
     return console.log(`Saved ${resolve(screenshot)}`);
   });

@@ -11,6 +11,7 @@ import { callItem, findingItem, resourceItem, toolItem } from '../../engine/repo
 import { override } from './override.ts';
 import { variablesIn } from './templates.ts';
 import type { Lens, Page } from './types.ts';
+import { Watchdog } from './watchdog.ts';
 
 /** A lens, and what the commands need beneath it. */
 export interface Attachment {
@@ -19,6 +20,7 @@ export interface Attachment {
   /** Resolves once the session holds all that has happened in the page so far. */
   sync: () => Promise<void>;
   stopScripts: AutomationHost['stopScripts'];
+  watchdog: Watchdog;
 }
 
 /** A document has one hook with one outbox, so a page has one session at a time. */
@@ -35,7 +37,8 @@ function inputText(input: unknown): string {
 }
 
 async function connect(page: Page): Promise<Attachment> {
-  const host = new AutomationHost(await driverOf(page));
+  const driver = await driverOf(page);
+  const host = new AutomationHost(driver);
   const session = new Session(host);
   await host.start();
   let detached: Promise<void> | undefined;
@@ -44,6 +47,8 @@ async function connect(page: Page): Promise<Attachment> {
     await session.sync();
     await session.sources.settled();
   };
+
+  const watchdog = new Watchdog(driver.cdp, () => session.sync());
 
   const lens: Lens = {
     async tools() {
@@ -59,7 +64,7 @@ async function connect(page: Page): Promise<Attachment> {
       const resource = await findResource(session, uri, options);
       if (resource.template && resource.uri === uri) throw new Error(`${uri} is a template. Fill in its variables.`);
       const variables = resource.template ? variablesIn(resource.uri, uri) : undefined;
-      const value = await session.read(resource, variables && { uri, variables });
+      const value = await watchdog.whileAnswering(session.read(resource, variables && { uri, variables }));
       if (!isWhole(value)) throw new Error(`The value of ${uri} is too large or too deep to be copied whole.`);
       return valueOf(value);
     },
@@ -67,7 +72,7 @@ async function connect(page: Page): Promise<Attachment> {
       const json = inputText(input);
       await sync();
       const tool = await findTool(session, name, options);
-      const call = await session.run(tool, json, { signal: options.signal });
+      const call = await watchdog.whileAnswering(session.run(tool, json, { signal: options.signal }));
       // Its requests are reported apart from it, and one that it did not await may still be under way.
       await host.caughtUp();
       await host.inFlight.ended({ trace: call.document.trace ?? '', call: call.number });
@@ -98,7 +103,7 @@ async function connect(page: Page): Promise<Attachment> {
       return (detached ??= host.stop());
     },
   };
-  return { lens, session, sync, stopScripts: host.stopScripts };
+  return { lens, session, sync, stopScripts: host.stopScripts, watchdog };
 }
 
 export function attachSession(page: Page): Promise<Attachment> {

@@ -62,9 +62,7 @@ describe('the file', () => {
 
   test('has a page found on any host, by its query if it can be', () => {
     const pages = ['/a?x', '/a', '/b/'].map((page) => ({ page }));
-    const found = ['/a?x', '/a', '/b?y', '/c'].map(
-      (path) => findPage(pages, `https://other.example${path}`, true)?.page,
-    );
+    const found = ['/a?x', '/a', '/b?y', '/c'].map((path) => findPage(pages, `https://other.example${path}`)?.page);
     expect(found).toEqual(['/a?x', '/a', '/b/', undefined]);
   });
 });

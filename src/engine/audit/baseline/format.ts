@@ -36,6 +36,8 @@ const resource = v.object({
 const page = v.object({
   /** Its address from the path on. A host is there only to tell two sites' pages apart. */
   page: v.string(),
+  /** `page` is a route, such as /doctors/:id. */
+  route: v.optional(v.literal(true)),
   tools: v.array(tool),
   resources: v.array(resource),
 });

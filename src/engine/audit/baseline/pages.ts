@@ -7,6 +7,7 @@ import { surfaceOf } from '../../model/surface.ts';
 import type { PageDocument, Resource, Tool } from '../../model/types.ts';
 import { checkableSchema } from '../schema-nodes.ts';
 import { type BaselinePage, type BaselineResource, type BaselineTool, sortedBy, sortedSchema } from './format.ts';
+import { routeOf } from './routes.ts';
 
 /** What one page offers agents. */
 export interface Offer {
@@ -84,15 +85,31 @@ export function recordedOffers(events: readonly LogEvent[]): Offer[] {
   return [...offers.values()];
 }
 
-/** The entry for this address, or else for its path. A baseline of one page is taken to be of this one, if `isAlone`. */
-export function findPage(pages: readonly BaselinePage[], url: string, isAlone: boolean): BaselinePage | undefined {
+/** The entry for the route of an address, or else for another page of that route. */
+function findByRoute(pages: readonly BaselinePage[], url: string, given: readonly string[]): BaselinePage | undefined {
+  const routes = [...given, ...pages.flatMap(({ page, route }) => (route ? pageName(page) : []))];
+  const route = routeOf(routes, pageName(url));
+  if (route === undefined) return undefined;
+  return (
+    pages.find(({ page }) => page === `${URL.parse(url)?.origin}${route}`) ??
+    pages.find(({ page }) => page === route) ??
+    pages.find(({ page }) => routeOf(routes, page) === route)
+  );
+}
+
+/** The entry for this address, or else for its path, or else for its route. The baseline's own routes count too. */
+export function findPage(
+  pages: readonly BaselinePage[],
+  url: string,
+  routes: readonly string[] = [],
+): BaselinePage | undefined {
   const name = pageName(url);
   const unqueried = (address: string): string => address.replace(/\/?(?:\?[^#]*)?(?=#|$)/, '');
   return (
     pages.find(({ page }) => page === maskCredentials(url)) ??
     pages.find(({ page }) => page === name) ??
     pages.find(({ page }) => unqueried(page) === unqueried(name)) ??
-    pages.find(({ page }) => unqueried(page) === unqueried(withoutQuery(name))) ??
-    (isAlone && pages.length === 1 ? pages[0] : undefined)
+    findByRoute(pages, url, routes) ??
+    pages.find(({ page }) => unqueried(page) === unqueried(withoutQuery(name)))
   );
 }

@@ -1,17 +1,26 @@
 import { existsSync, openAsBlob } from 'node:fs';
-import { maskCredentials } from '../../../common/credentials.ts';
 import { changesSince } from '../../../engine/audit/baseline/changes.ts';
 import { type BaselinePage, readBaseline, writeBaseline } from '../../../engine/audit/baseline/format.ts';
-import { findPage, type Offer, pageName, pageOf, recordedOffers } from '../../../engine/audit/baseline/pages.ts';
+import {
+  entryKey,
+  findPage,
+  type Offer,
+  pageName,
+  pageOf,
+  recordedOffers,
+} from '../../../engine/audit/baseline/pages.ts';
+import { routeOf } from '../../../engine/audit/baseline/routes.ts';
 import type { Model } from '../../../engine/model/types.ts';
 import { findingItem } from '../../../engine/report/items.ts';
-import { writeWhole } from '../../write-whole.ts';
+import { requireWritable, writeWhole } from '../../write-whole.ts';
 import { explained, openRecording, requireFile } from '../shared/inputs.ts';
+import { SIGN_IN } from '../shared/open-page.ts';
 import type { Checked } from './targets.ts';
 
 export interface BaselineFlags {
   baseline?: string;
   update?: boolean;
+  routes?: string[];
 }
 
 /** Collects what each target offers, and then compares that with the file, or writes it there. */
@@ -19,15 +28,17 @@ export class Baseline {
   readonly #file: string;
   readonly #isUpdating: boolean;
   readonly #pages: BaselinePage[];
+  readonly #routes: string[];
   readonly #seen: { result: Checked; offer: Offer }[] = [];
 
-  constructor(file: string, isUpdating: boolean, pages: BaselinePage[]) {
+  constructor(file: string, isUpdating: boolean, pages: BaselinePage[], routes: string[]) {
     this.#file = file;
     this.#isUpdating = isUpdating;
     this.#pages = pages;
+    this.#routes = routes;
   }
 
-  static async open({ baseline: file, update = false }: BaselineFlags): Promise<Baseline | undefined> {
+  static async open({ baseline: file, update = false, routes = [] }: BaselineFlags): Promise<Baseline | undefined> {
     if (file === undefined && update) throw new Error('--update needs --baseline FILE, the file to write.');
     if (file === undefined) return undefined;
     const pages = await explained(`Could not read the baseline ${file}`, async () => {
@@ -36,7 +47,8 @@ export class Baseline {
       requireFile(file);
       return readBaseline(await openAsBlob(file));
     });
-    return new Baseline(file, update, pages);
+    if (update) await requireWritable(file);
+    return new Baseline(file, update, pages, routes);
   }
 
   /** All that was registered during the visit counts, so --exercise can bring in the tools of other routes. */
@@ -44,7 +56,14 @@ export class Baseline {
     if (!result || result.problem) return;
     const tools = [...toolLogs.values()].flatMap(({ latest }) => latest ?? []);
     const resources = [...resourceLogs.values()].flatMap(({ latest }) => latest ?? []);
-    this.#seen.push({ result, offer: { url: result.target, tools, resources } });
+    const offer = { url: result.target, tools, resources };
+    if (result.hasSignInForm && !result.empty && result.failures.length === 0 && this.#lacksKnownEntries(offer)) {
+      const detail = `It shows a login form, and lacks tools or resources that it had: ${SIGN_IN}. If that is meant, delete its entry from ${this.#file}.`;
+      result.failures.push({ kind: 'sign-in', detail });
+    }
+    if (result.failures.length > 0 || (result.empty && this.#isUpdating)) {
+      result.notes.push(`Not ${this.#isUpdating ? 'written to' : 'compared with'} ${this.#file}.`);
+    } else this.#seen.push({ result, offer });
   }
 
   async addRecording(result: Checked | undefined): Promise<void> {
@@ -56,24 +75,55 @@ export class Baseline {
   async finish(): Promise<void> {
     if (this.#isUpdating) return this.#write();
     for (const { result, offer } of this.#seen) {
-      const page = findPage(this.#pages, offer.url, this.#seen.length === 1);
-      result.findings.push(...changesSince(page, offer).map(findingItem));
-      if (page) result.notes.push(`Compared with ${page.page} in ${this.#file}.`);
+      const page = findPage(this.#pages, offer.url, this.#routes);
+      const detail = `${pageName(offer.url)} was not compared. Add it to ${this.#file} with --update, or list its route in the config’s routes.`;
+      if (page) this.#compare(result, offer, page);
+      else result.failures.push({ kind: 'not-in-baseline', detail });
     }
   }
 
-  /** Pages that were not checked stay as they are. One that is empty, as behind a login, must not replace a good entry. */
+  #lacksKnownEntries(offer: Offer): boolean {
+    const keysOf = (page?: BaselinePage): string[] =>
+      [...(page?.tools ?? []), ...(page?.resources ?? [])].map(entryKey);
+    const offered = new Set(keysOf(pageOf(offer)));
+    return keysOf(findPage(this.#pages, offer.url, this.#routes)).some((key) => !offered.has(key));
+  }
+
+  #compare(result: Checked, offer: Offer, page: BaselinePage): void {
+    result.findings.push(...changesSince(page, offer).map(findingItem));
+    result.notes.push(`Compared with ${page.page} in ${this.#file}.`);
+  }
+
+  /** Pages that were not checked stay as they are. The first page of a route is written, and the others must match it. */
   async #write(): Promise<void> {
     const pages = new Map(this.#pages.map((page) => [page.page, page]));
-    for (const { result, offer } of this.#seen) {
-      const isTwin = ({ url }: Offer): boolean => url !== offer.url && pageName(url) === pageName(offer.url);
-      const address = maskCredentials(offer.url);
-      const needsHost = pages.has(address) || this.#seen.some((other) => isTwin(other.offer));
-      const page = { ...pageOf(offer), ...(needsHost && { page: address }) };
-      if (!result.empty) pages.set(page.page, page);
-      result.notes.push(result.empty ? `Not written to ${this.#file}.` : `Wrote ${page.page} to ${this.#file}.`);
+    const seen = this.#seen.map(({ result, offer }) => {
+      const route = routeOf(this.#routes, pageName(offer.url));
+      return { result, offer, route, name: route ?? pageName(offer.url), origin: URL.parse(offer.url)?.origin ?? '' };
+    });
+    const routesWritten = new Map<string, BaselinePage>();
+    for (const { result, offer, route, name, origin } of seen) {
+      const needsHost =
+        pages.has(origin + name) || seen.some((other) => other.name === name && other.origin !== origin);
+      const host = needsHost ? origin : '';
+      const first = routesWritten.get(host + name);
+      if (first) {
+        this.#compare(result, offer, first);
+        continue;
+      }
+      const { tools, resources } = pageOf(offer);
+      const page: BaselinePage = { page: host + name, route: route ? true : undefined, tools, resources };
+      if (route) {
+        for (const [old, entry] of pages) {
+          const isCovered =
+            !entry.route && old.startsWith(host) && routeOf(this.#routes, old.slice(host.length)) === route;
+          if (isCovered) pages.delete(old);
+        }
+        routesWritten.set(page.page, page);
+      }
+      pages.set(page.page, page);
+      result.notes.push(`Wrote ${page.page} to ${this.#file}.`);
     }
-    if (this.#seen.every(({ result }) => result.empty)) return;
-    await writeWhole(this.#file, writeBaseline([...pages.values()]));
+    if (seen.length > 0) await writeWhole(this.#file, writeBaseline([...pages.values()]));
   }
 }

@@ -1,24 +1,32 @@
 import { plural } from '../../../common/format.ts';
-import { countSeverities, findingEntries, type Report, type ReportSection } from '../../../engine/report/report.ts';
+import {
+  countSeverities,
+  type Entry,
+  findingEntries,
+  type Report,
+  type ReportSection,
+} from '../../../engine/report/report.ts';
 import type { Checked } from './targets.ts';
 
 export const FAILING = { error: ['error'], warning: ['error', 'warning'], never: [] } as const;
 export type FailOn = keyof typeof FAILING;
 
-function sectionOf(
-  { target, tools, resources, findings, notes, empty, problem }: Checked,
-  failOn: FailOn,
-): ReportSection {
-  const entries = findingEntries(findings, FAILING[failOn]);
-  if (empty) {
-    entries.unshift({
-      level: 'error',
-      failed: true,
-      subject: 'page',
-      title: 'No tools and no resources',
-      details: [empty],
-    });
-  }
+const FAILURE_TITLES = {
+  'sign-in': 'It ended on a sign-in page',
+  'not-in-baseline': 'The baseline does not have this page',
+};
+
+/** What fails a target whatever --fail-on says, since it was not checked as it was meant to be. */
+function failureEntries({ empty, failures }: Checked): Entry[] {
+  return [
+    ...(empty ? [{ title: 'No tools and no resources', details: [empty] }] : []),
+    ...failures.map(({ kind, detail }) => ({ title: FAILURE_TITLES[kind], details: [detail] })),
+  ].map((entry) => ({ ...entry, level: 'error', failed: true, subject: 'page' }));
+}
+
+function sectionOf(result: Checked, failOn: FailOn): ReportSection {
+  const { target, tools, resources, findings, notes, problem } = result;
+  const entries = [...failureEntries(result), ...findingEntries(findings, FAILING[failOn])];
   const counts = `${plural(tools.length, 'tool')}, ${plural(resources.length, 'resource')}`;
   return { title: target, notes: tools.length + resources.length > 0 ? [counts, ...notes] : notes, entries, problem };
 }
@@ -27,7 +35,7 @@ export function checkReport(results: Checked[], failOn: FailOn): Report {
   const sections = results.map((result) => sectionOf(result, failOn));
   const entries = sections.flatMap((section) => section.entries);
   const severities = results.flatMap(({ findings }) => findings.map(({ severity }) => severity));
-  for (const { empty } of results) if (empty) severities.push('error');
+  severities.push(...results.flatMap(failureEntries).map(() => 'error' as const));
   const problems = sections.filter(({ problem }) => problem).length;
   const where = results.length > 1 ? ` in ${plural(results.length, 'target')}` : '';
   const found = countSeverities(severities);
@@ -44,7 +52,13 @@ export function checkReport(results: Checked[], failOn: FailOn): Report {
 export function checkJson(results: Checked[], passed: boolean): object {
   const all = (list: 'tools' | 'resources' | 'calls' | 'findings'): object[] =>
     results.flatMap((result) => result[list].map((item) => ({ ...item, target: result.target })));
-  const targets = results.map(({ target, notes, empty, problem }) => ({ target, notes, empty, problem }));
+  const targets = results.map(({ target, notes, empty, failures, problem }) => ({
+    target,
+    notes,
+    empty,
+    failures,
+    problem,
+  }));
   return {
     passed,
     targets,

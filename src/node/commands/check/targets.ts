@@ -9,8 +9,13 @@ import { callItem, findingItem, resourceItem, toolItem } from '../../../engine/r
 import type { Call, Finding, Resource, Tool } from '../../library/types.ts';
 import type { Tab } from '../shared/browser.ts';
 import { openRecording, type PageScript } from '../shared/inputs.ts';
-import { countRegistered, openPage, whyEmpty } from '../shared/open-page.ts';
+import { asksToSignIn, countRegistered, isAt, openPage, SIGN_IN, whyEmpty } from '../shared/open-page.ts';
 import { progress } from '../shared/terminal.ts';
+
+export interface Failure {
+  kind: 'sign-in' | 'not-in-baseline';
+  detail: string;
+}
 
 /** What came of one page or recording. */
 export interface Checked {
@@ -23,6 +28,10 @@ export interface Checked {
   notes: string[];
   /** Set if it never had a tool or a resource: the likely reason. */
   empty?: string;
+  /** Why it does not pass, whatever its findings. */
+  failures: Failure[];
+  /** It shows a sign-in form at its own address, as a page that is meant for that does too. */
+  hasSignInForm?: boolean;
   /** Why it could not be checked, or not all of it. */
   problem?: string;
 }
@@ -34,7 +43,16 @@ export function isFile(target: string): boolean {
 }
 
 export function unchecked(target: string, error: unknown): Checked {
-  return { target, tools: [], resources: [], calls: [], findings: [], notes: [], problem: messageOf(error) };
+  return {
+    target,
+    tools: [],
+    resources: [],
+    calls: [],
+    findings: [],
+    notes: [],
+    failures: [],
+    problem: messageOf(error),
+  };
 }
 
 /** Every tool and resource that was registered, as it was last defined, and every call. A visit may have left its page. */
@@ -54,17 +72,25 @@ function registeredIn(model: Model): Pick<Checked, 'tools' | 'resources' | 'call
 export async function checkPage(tab: Tab, url: string, exercise: PageScript | undefined): Promise<Checked> {
   const { page, lens, session } = tab;
   const notes = await openPage(tab, url);
+  const hasSignInForm = await asksToSignIn(tab, url);
+  const wasSentOn = !isAt(tab, url);
+  // An exercise may sign in by itself.
+  const isTurnedAway = (): boolean => hasSignInForm && wasSentOn && !isAt(tab, url);
   const departures = new Departures(session.log);
   const audit = async (): Promise<Finding[]> => {
-    await exercise?.({ page, lens, url });
+    await exercise?.({ page, lens, url }).catch((error: unknown) => {
+      if (!isTurnedAway()) throw error;
+    });
     progress(`Auditing ${url}`);
     return lens.findings();
   };
   departures.look();
   const found = await audit().finally(session.subscribe(() => departures.look()));
   const empty = countRegistered(session.model) === 0 ? await whyEmpty(tab) : undefined;
+  const detail = `The site sent its visitor to a login page: ${SIGN_IN}.`;
+  const failures: Failure[] = isTurnedAway() && !empty ? [{ kind: 'sign-in', detail }] : [];
   const findings = [...found, ...departures.faults().map(findingItem)];
-  return { target: url, ...registeredIn(session.model), findings, notes, empty };
+  return { target: url, ...registeredIn(session.model), findings, notes, empty, failures, hasSignInForm };
 }
 
 export async function checkRecording(file: string): Promise<Checked> {
@@ -77,6 +103,7 @@ export async function checkRecording(file: string): Promise<Checked> {
     target: file,
     ...registeredIn(log.model),
     findings: [...findingsIn(log), ...faultsOfLeftPages(log)].map(findingItem),
+    failures: [],
     notes: messages.length > 0 || isOfServer ? [plural(messages.length, 'MCP message')] : [],
     empty: countRegistered(log.model) === 0 && !isOfServer ? 'None was registered while it was recorded.' : undefined,
     problem: problems.length > 0 ? `Could not read all of ${file}: ${problems.join(' ')}` : undefined,

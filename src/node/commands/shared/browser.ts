@@ -1,16 +1,21 @@
 import { constants } from 'node:os';
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Dialog, HTTPRequest, Page } from 'puppeteer-core';
 import { within } from '../../../common/within.ts';
 import type { BrowserOptions } from '../../launcher/browser.ts';
 import { type Attachment, attachSession } from '../../library/lens.ts';
+import { requireWritable } from '../../write-whole.ts';
 import { loadScript } from './inputs.ts';
-import { exitUncaught } from './subcommand.ts';
+import { SavedRun } from './saved-run.ts';
+import { addLaunchFlags, exitUncaught, failLater } from './subcommand.ts';
 import { progress, reserveOutput } from './terminal.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** A browser that takes longer to close is killed as the process exits. */
 const CLOSE_LIMIT_MS = 5000;
+/** The news that a browser has died may come a moment after the errors that its death causes. */
+const DEATH_NEWS_MS = 500;
 /** Chromium 156 crashes if a page enters that cache while it asks for its tools, as MCP-B does after each change. */
 const NO_PAGE_CACHE = '--disable-back-forward-cache';
 
@@ -18,6 +23,8 @@ export interface BrowserFlags {
   setup?: string;
   exercise?: string;
   profile?: string;
+  insecure?: boolean;
+  save?: string;
   /** Not a flag. False turns the browser's own WebMCP off. */
   native?: boolean;
 }
@@ -26,12 +33,22 @@ export interface Tab extends Attachment {
   page: Page;
   /** The scripts and frames that are on their way, and may yet register something. */
   loading: Set<HTTPRequest>;
+  saved: SavedRun | undefined;
+}
+
+async function checkSaveFlag(command: Command): Promise<void> {
+  const { save, ...others } = command.opts<BrowserFlags>();
+  if (save === undefined) return;
+  const isSame = (other: unknown): boolean => typeof other === 'string' && resolve(other) === resolve(save);
+  if ([...command.args, ...Object.values(others)].some(isSame)) command.error(`--save would replace the input ${save}`);
+  await requireWritable(save);
 }
 
 export function addBrowserFlags(command: Command): Command {
-  return command
+  return addLaunchFlags(command)
     .option('--setup <file>', 'a module whose default export gets { page, lens, url } first, to sign in')
-    .option('--profile <dir>', 'a browser profile that keeps logins between runs');
+    .option('--save <file>', 'write a recording of the run, to open in the panel or to replay')
+    .hook('preAction', () => checkSaveFlag(command));
 }
 
 /** Nobody is there to answer, and an open dialog stops the page. A module that listens answers for itself. */
@@ -60,6 +77,14 @@ function watchLoading(page: Page): Tab['loading'] {
   return loading;
 }
 
+/** What `work` gives. If the page freezes or crashes meanwhile, or the browser dies, that is the error. */
+export function whileAlive<Result>({ session, watchdog }: Tab, work: Promise<Result>): Promise<Result> {
+  return watchdog.whileAnswering(work).catch(async (error: unknown) => {
+    await within(DEATH_NEWS_MS, (signal) => session.until(() => false, signal));
+    throw error;
+  });
+}
+
 /**
  * Gives `work` the tab of a new browser, which is closed afterwards. A signal or an uncaught error also closes it, and
  * ends the process. `modules` are the user's own, which may be to blame for such an error.
@@ -67,7 +92,7 @@ function watchLoading(page: Page): Tab['loading'] {
 export async function withBrowser<Result>(
   options: BrowserOptions,
   work: (page: Page) => Promise<Result>,
-  modules: string[] = [],
+  { modules = [], beforeClose }: { modules?: string[]; beforeClose?: () => Promise<void> } = {},
 ): Promise<Result> {
   // Puppeteer is slow to load, and a recording is checked without it.
   const [{ ensureBrowser }, { launchBrowser }] = await Promise.all([
@@ -81,7 +106,12 @@ export async function withBrowser<Result>(
   const launching = launchBrowser({ ...options, puppeteer });
   let closing: Promise<unknown> | undefined;
   const close = (): Promise<unknown> =>
-    (closing ??= launching.then((launched) => within(CLOSE_LIMIT_MS, launched.close)).catch(() => {}));
+    (closing ??= launching
+      .then(async (launched) => {
+        await beforeClose?.();
+        await within(CLOSE_LIMIT_MS, launched.close);
+      })
+      .catch(() => {}));
   let exiting: Promise<never> | undefined;
   const stop = (signal: (typeof SIGNALS)[number]): void => {
     exiting ??= close().then(() => process.exit(128 + constants.signals[signal]));
@@ -103,20 +133,27 @@ export async function withBrowser<Result>(
   }
 }
 
-/** Gives `work` a headless tab with the library attached, after --setup has run for `url`. */
+/**
+ * Gives `work` a headless tab with the library attached, after --setup has run for `url`.
+ * However that ends, the run so far is written to the file of --save.
+ */
 export async function withTab<Result>(
-  { setup: setupFile, exercise, profile, native }: BrowserFlags,
+  flags: BrowserFlags,
   url: string,
   work: (tab: Tab) => Promise<Result>,
+  saved = flags.save === undefined ? undefined : new SavedRun(flags.save),
 ): Promise<Result> {
   reserveOutput();
-  const setup = await loadScript('--setup', setupFile);
+  const { profile, insecure, native } = flags;
+  const setup = await loadScript('--setup', flags.setup);
   const inTab = async (page: Page): Promise<Result> => {
     answerDialogs(page);
-    const tab = { page, loading: watchLoading(page), ...(await attachSession(page)) };
-    await setup?.({ page, lens: tab.lens, url });
+    const tab = { page, saved, loading: watchLoading(page), ...(await attachSession(page)) };
+    if (setup) await whileAlive(tab, setup({ page, lens: tab.lens, url }));
     return work(tab);
   };
-  const modules = [setupFile, exercise].filter((file) => file !== undefined);
-  return withBrowser({ profile, native, args: [NO_PAGE_CACHE] }, inTab, modules);
+  return withBrowser({ profile, insecure, native, args: [NO_PAGE_CACHE] }, inTab, {
+    modules: [flags.setup, flags.exercise].filter((file) => file !== undefined),
+    beforeClose: async () => saved?.write().catch(failLater),
+  });
 }

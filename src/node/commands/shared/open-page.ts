@@ -2,6 +2,7 @@ import type { HTTPResponse, Page } from 'puppeteer-core';
 import { firstOf } from '../../../common/format.ts';
 import { messageOf, withoutQuery } from '../../../common/text.ts';
 import { within } from '../../../common/within.ts';
+import { isSignInPage } from '../../../engine/calls/sign-in.ts';
 import type { Model } from '../../../engine/model/types.ts';
 import { whyNoRuntime } from '../../library/find.ts';
 import { type BrowserFlags, type Tab, withTab } from './browser.ts';
@@ -19,18 +20,23 @@ const LIMIT_MS = 20_000;
 const STUCK_MS = 2000;
 const LEAVE_LIMIT_MS = 10_000;
 
-const SIGN_IN = 'sign in with --setup FILE';
+export const SIGN_IN = 'sign in with --setup FILE';
+
+const ADVICE: [code: RegExp, advice: string][] = [
+  [/^ERR_CERT_/, 'The browser does not trust its certificate. To accept that, give --insecure'],
+  [/^ERR_INVALID_AUTH_CREDENTIALS$/, `If it needs a login, ${SIGN_IN}`],
+  [/^ERR_SSL_PROTOCOL_ERROR$/, 'If its server speaks plain HTTP, start the address with http://'],
+  [/^ERR_EMPTY_RESPONSE$/, 'If its server speaks HTTPS, start the address with https://'],
+];
 
 /** A page that did not open. `code` is the browser's, such as `ERR_NAME_NOT_RESOLVED`. */
 export class OpenError extends Error {
-  readonly code: string | undefined;
+  readonly code: string;
 
   constructor(url: string, cause: unknown) {
-    const code = /net::(ERR_\w+)/.exec(messageOf(cause))?.[1];
+    const code = /net::(ERR_\w+)/.exec(messageOf(cause))?.[1] ?? '';
     const advice =
-      code === 'ERR_INVALID_AUTH_CREDENTIALS'
-        ? `If it needs a login, ${SIGN_IN}`
-        : 'Check the address, and that its server is running';
+      ADVICE.find(([codes]) => codes.test(code))?.[1] ?? 'Check the address, and that its server is running';
     super(`Could not open ${url} (${code ? `net::${code}` : messageOf(cause)}). ${advice}.`, { cause });
     this.code = code;
   }
@@ -38,7 +44,7 @@ export class OpenError extends Error {
 
 export function goTo(page: Page, url: string): Promise<HTTPResponse | null> {
   return page.goto(url, { waitUntil: 'domcontentloaded' }).catch((cause: unknown) => {
-    throw new OpenError(url, cause);
+    throw page.browser().connected ? new OpenError(url, cause) : new Error('The browser was closed, or crashed.');
   });
 }
 
@@ -64,7 +70,7 @@ async function waitForRegistrations({ page, session, sync, loading }: Tab): Prom
 }
 
 /** Leaves the page that is open, and forgets it, so that nothing of it is laid to the next. */
-async function startAfresh({ page, session, sync, loading, stopScripts }: Tab): Promise<void> {
+async function startAfresh({ page, session, sync, loading, stopScripts, saved }: Tab): Promise<void> {
   const timer = setInterval(stopScripts, STUCK_MS);
   try {
     if (page.url() !== 'about:blank') await page.goto('about:blank');
@@ -73,27 +79,29 @@ async function startAfresh({ page, session, sync, loading, stopScripts }: Tab): 
     // If the browser has gone, this says so, where Puppeteer speaks of a detached frame.
     await sync();
   }
+  saved?.endPage();
   session.log.forgetClosed();
   loading.clear();
 }
 
-/** Gives `visit` a tab for each item in turn. After a page that crashed, it is the tab of a new browser. */
+/** Gives `visit` a tab for each item in turn. After a page that crashed or froze, it is the tab of a new browser. */
 export async function visitEach<Item extends { url: string }>(
   flags: BrowserFlags,
   items: Item[],
   visit: (tab: Tab, item: Item, index: number) => Promise<unknown>,
 ): Promise<void> {
   let index = 0;
+  let saved: Tab['saved'];
   const canLeave = (tab: Tab): Promise<boolean | undefined> =>
     within(LEAVE_LIMIT_MS, () => startAfresh(tab).then(() => true)).catch(() => false);
-  for (let first; (first = items[index]);) {
-    await withTab(flags, first.url, async (tab) => {
-      for (const item of items.slice(index)) {
-        await visit(tab, item, index++);
-        if (index === items.length || !(await canLeave(tab))) return;
-      }
-    });
-  }
+  const visitRest = async (tab: Tab): Promise<void> => {
+    ({ saved } = tab);
+    for (const item of items.slice(index)) {
+      await visit(tab, item, index++);
+      if (index === items.length || tab.watchdog.hasFired || !(await canLeave(tab))) return;
+    }
+  };
+  for (let first; (first = items[index]);) await withTab(flags, first.url, visitRest, saved);
 }
 
 /**
@@ -102,6 +110,7 @@ export async function visitEach<Item extends { url: string }>(
  */
 export async function openPage(tab: Tab, url: string): Promise<string[]> {
   await startAfresh(tab);
+  tab.saved?.startPage(tab.session.log);
   progress(`Opening ${url}`);
   const response = await goTo(tab.page, url);
   if (response && response.status() >= 400) {
@@ -125,6 +134,20 @@ export async function openPage(tab: Tab, url: string): Promise<string[]> {
 export function redirectNote({ page }: Tab, url: string): string | undefined {
   const place = (address: string): string => withoutQuery(address).replace(/\/$/, '');
   return place(page.url()) === place(url) ? undefined : `It redirected to ${withoutQuery(page.url())}.`;
+}
+
+/** Whether the tab shows the page that was asked for. Another scheme, a `www.` or another query makes no other page. */
+export function isAt({ page }: Tab, url: string): boolean {
+  const place = ({ hostname, pathname, hash }: URL): string =>
+    hostname.replace(/^www\./, '') + pathname.replace(/\/$/, '') + hash.replace(/^#\/?$|\?.*/s, '');
+  return place(new URL(page.url())) === place(new URL(url));
+}
+
+/** Whether the tab asks its visitor to sign in, although `url` is not the address of a sign-in page. */
+export async function asksToSignIn({ page }: Tab, url: string): Promise<boolean> {
+  // A page that is being left has no content to give.
+  const html = await page.content().catch(() => undefined);
+  return isSignInPage({ url: page.url(), html }) && !isSignInPage({ url });
 }
 
 /** The likeliest reason why the open page has no tools and no resources. */

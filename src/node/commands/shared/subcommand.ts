@@ -16,6 +16,13 @@ export interface Subcommand {
   run(command: Command): Promise<number>;
 }
 
+/** The flags of whatever starts a browser. */
+export function addLaunchFlags(command: Command): Command {
+  return command
+    .option('--profile <dir>', 'a browser profile that keeps logins between runs')
+    .option('--insecure', 'accept any certificate, as is always done on localhost');
+}
+
 /** Tells why any of the pages or files could not be run, and gives the exit code. */
 export function conclude({ sections, passed }: Report): number {
   const problems = sections.filter(({ problem }) => problem);
@@ -24,11 +31,18 @@ export function conclude({ sections, passed }: Report): number {
   return passed ? EXIT.passed : EXIT.failed;
 }
 
+let exitCodeAfterProblem: number | undefined;
+
+/** Tells of a problem that need not stop the work, and that keeps it from passing. */
+export function failLater(error: unknown): void {
+  exitCodeAfterProblem = fail(error);
+}
+
 /** Waits until a pipe has taken all the output. It then exits, so that nothing left running can keep Node alive. */
 async function exit(code: number): Promise<never> {
   await new Promise((done) => writeOutput('', done));
   await new Promise((done) => process.stderr.write('', done));
-  process.exit(code);
+  process.exit(exitCodeAfterProblem ?? code);
 }
 
 function fail(error: unknown): number {

@@ -1,4 +1,4 @@
-import { Session } from '../../src/engine/session/session.ts';
+import type { Session } from '../../src/engine/session/session.ts';
 
 const HANDOVER = 'webmcpLensSession';
 

@@ -1,7 +1,7 @@
 // Asks the worker to put our scripts on origins: for good, or only while this DevTools is open.
 import browser, { type Runtime } from 'webextension-polyfill';
 import type { PageDocument } from '../../src/engine/model/types.ts';
-import { Session } from '../../src/engine/session/session.ts';
+import type { Session } from '../../src/engine/session/session.ts';
 import type { ExtensionMessage } from '../../src/events/channel.ts';
 import { needsWatching, originToWatch, type TabOrigins, type TabPortName } from '../../src/events/watched-origins.ts';
 

@@ -6,7 +6,7 @@ import '../styles/layout.css';
 import './shell.css';
 import { type ComponentChildren, type FunctionComponent, render, type VNode } from 'preact';
 import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
-import { Session } from '../../src/engine/session/session.ts';
+import type { Session } from '../../src/engine/session/session.ts';
 import { Button } from '../components/button.tsx';
 import { keepUsedEscapes } from '../components/keyboard.ts';
 import { EmptyState } from '../components/parts.tsx';

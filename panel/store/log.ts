@@ -3,7 +3,7 @@ import type { EventLog } from '../../src/engine/log/event-log.ts';
 import type { Model } from '../../src/engine/model/types.ts';
 import type { Recording } from '../../src/engine/recording/read.ts';
 import type { Reach } from '../../src/engine/session/host.ts';
-import { Session } from '../../src/engine/session/session.ts';
+import type { Session } from '../../src/engine/session/session.ts';
 import { toolKey } from '../../src/events/digest.ts';
 import type { Settings } from '../../src/events/settings.ts';
 import type { Platform } from './platform.ts';

@@ -1,7 +1,7 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import { memoize } from '../../src/common/maps.ts';
-import { Session } from '../../src/engine/session/session.ts';
+import type { Session } from '../../src/engine/session/session.ts';
 import { AuditResults } from './audit.ts';
 import { CallSelection } from './call-selection.ts';
 import { Drafts } from './drafts.ts';

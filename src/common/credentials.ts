@@ -4,6 +4,7 @@ import { getOrCreate } from './maps.ts';
 import { hasSecretName } from './secret-names.ts';
 
 export const MASK = '***';
+const SHORTEST_KEY = 20;
 
 /** Formats that nothing but a credential has. */
 const FORMATS = {
@@ -13,7 +14,7 @@ const FORMATS = {
     /(?<![\w-])(?:(?:[sr]k_(?:live|test)_|whsec_|gh[pousr]_|npm_|hf_|shpat_)[A-Za-z\d]{16,}|(?:sk-|github_pat_|glpat-|xox[abprs]-|AIza|ya29\.|SG\.)(?=[\w.-]{0,99}[A-Z\d])[\w.-]{23,}[\w-]|A[KS]IA[A-Z\d]{16}\b)/g,
   'a password hash':
     /(?:\$(?:2[abxy]|argon2(?:id?|d)|scrypt|pbkdf2[\w-]{0,9}|[156y])|pbkdf2_sha\d{1,3})\$[\w$./+=,-]{24,}/g,
-  'a password in an address': /(?<=:\/\/[^\s/?#:"]{0,200}:)[^\s/?#"]+(?=@[\w[])/g,
+  'a password in an address': /(?<=:\/\/[^\s/?#:"]{0,200}:)(?![<{$[])[^\s/?#"]+(?=@[\w[])/g,
 };
 
 /** Where a credential stands in text, whatever it looks like: after `Bearer`, or before the `@` of an address. */
@@ -24,7 +25,7 @@ const SLOTS = [
 ];
 /** A name, and what joins it to a value: in a query, a form's body, a header, a console line or JSON that was cut. */
 const NAME = /(?<![\w-])([A-Za-z_][\w-]{0,63})(\\*["']?\]?(?: ?[:=] ?))(\\*["'])?/g;
-const BARE_VALUE = /[^\s&#;,"'`\\<>)}\]]*/y;
+const BARE_VALUE = /[^\s?&#;,"'`\\<>)}\]]*/y;
 /** Names that are a credential's only in a query, and the last few only with a long value. */
 const QUERY_NAME = /(?:^|[^a-z])(?:key|sig|signature|hmac|appid)$|(?:api|app|subscription)key$|^pw$/i;
 const VAGUE_QUERY_NAME = /^(?:k|t|code|sid|sess|session|ticket|hash|nonce|state|app_id)$|token$/i;
@@ -40,6 +41,8 @@ export interface Credential {
   format?: keyof typeof FORMATS;
   /** The name that it stands under. */
   name?: string;
+  /** That name is not its own, but that of an object or a list around it. */
+  isInherited?: boolean;
 }
 
 type Replace = (found: Credential) => string;
@@ -62,15 +65,16 @@ function closingOf(text: string, start: number, quote: string): number {
 }
 
 function replaceNamed(text: string, replace: (value: string, name: string) => string): string {
-  let [result, done] = ['', 0];
+  let [result, done, read] = ['', 0, 0];
   for (const { 0: lead, 1: name = '', 2: joint = '', 3: quote, index } of text.matchAll(NAME)) {
     const before = text[index - 1] ?? '';
-    if (index < done || !(hasSecretName(name) || (joint === '=' && /[?&#]/.test(before)))) continue;
+    if (index < read || !(hasSecretName(name) || (joint === '=' && /[?&#]/.test(before)))) continue;
     const start = (BARE_VALUE.lastIndex = index + lead.length);
     const value = quote ? text.slice(start, closingOf(text, start, quote)) : (BARE_VALUE.exec(text)?.[0] ?? '');
+    read = start + value.length;
     if (!isSecretInText(name, value, before, joint, quote !== undefined)) continue;
     result += text.slice(done, start) + replace(value, name);
-    done = start + value.length;
+    done = read;
   }
   return result + text.slice(done);
 }
@@ -100,7 +104,9 @@ function replaceIn(value: unknown, path: Credential['path'], walk: Walk, name?: 
     const entries = Object.entries(value).map(([key, item]) => {
       const own = key === 'value' && typeof label === 'string' && typeof item === 'string' ? label : key;
       const isSchema = typeof item === 'object' && SCHEMA_MAP.test(String(path.at(-1)));
-      return [key, replaceIn(item, [...path, key], walk, !isSchema && walk.isSecret(own, item) ? own : name)];
+      // A key may itself be a credential, and then no path repeats it.
+      const step = key.length < SHORTEST_KEY ? key : replaceInText(key, [...path, MASK], walk.replace);
+      return [step, replaceIn(item, [...path, step], walk, !isSchema && walk.isSecret(own, item) ? own : name)];
     });
     return Object.fromEntries(entries);
   }
@@ -109,7 +115,7 @@ function replaceIn(value: unknown, path: Credential['path'], walk: Walk, name?: 
   if (typeof value !== 'string') return value;
   if (name) {
     const format = (Object.keys(FORMATS) as (keyof typeof FORMATS)[]).find((each) => value.search(FORMATS[each]) >= 0);
-    return walk.replace({ path, value, name, format });
+    return walk.replace({ path, value, name, format, isInherited: name !== path.at(-1) });
   }
   const inner = /^\s*[[{"]/.test(value) ? parseJson(value) : undefined;
   if (inner === undefined) return (walk.finish ?? String)(replaceInText(value, path, walk.replace));
@@ -120,6 +126,12 @@ function replaceIn(value: unknown, path: Credential['path'], walk: Walk, name?: 
 /** What stands in for a credential. Nothing is put where there was nothing, so an empty password still shows. */
 function mask({ value }: Credential): string {
   return value && MASK;
+}
+
+/** Whether JSON text has a credential of a known format. Far quicker than finding where it is. */
+export function hasCredentialFormat(json: string): boolean {
+  const text = json.replace(/\\[nrt]/g, ' ');
+  return Object.values(FORMATS).some((pattern) => text.search(pattern) >= 0);
 }
 
 /** `isSecret` says which members' names are a secret's, as a tool's schema may know better. */

@@ -10,6 +10,7 @@ import { REGISTRATION_RULES } from './rules/registrations.ts';
 import { REQUEST_RULES } from './rules/requests.ts';
 import { RESOURCE_RULES } from './rules/resources.ts';
 import { SCHEMA_RULES } from './rules/schemas.ts';
+import { SECRET_RULES } from './rules/secrets.ts';
 import { compareSeverities, type Rule } from './types.ts';
 
 /** Every rule, gravest first. Findings are listed in this order. */
@@ -21,6 +22,7 @@ export const RULES: Rule[] = [
   ...REQUEST_RULES,
   ...CALL_RULES,
   ...CONTENT_RULES,
+  ...SECRET_RULES,
   ...MESSAGE_RULES,
   ...HINT_RULES,
   ...DESCRIPTION_RULES,

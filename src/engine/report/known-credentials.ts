@@ -14,8 +14,8 @@ export function secretArguments({ input, tool }: Pick<CallRow, 'input' | 'tool'>
 }
 
 /** In `{ password: "is required" }` and `{ auth: { state: "active" } }`, the words are no secret elsewhere. */
-function isWorthFollowing({ format, name, path, value }: Credential): boolean {
-  return format !== undefined || /^\S*\d\S*$/.test(value) || (name === path.at(-1) && !/\s/.test(value));
+function isWorthFollowing({ format, value, isInherited }: Credential): boolean {
+  return format !== undefined || /^\S*\d\S*$/.test(value) || (!isInherited && !/\s/.test(value));
 }
 
 /** The credentials that a log holds, so that `maskCredentials` also finds them where a message repeats them. */

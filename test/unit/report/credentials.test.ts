@@ -43,7 +43,7 @@ test.each([
 
 test('a credential has its path, also inside JSON that is inside a text', () => {
   const result = { content: [{ text: JSON.stringify({ session: JWT }) }], headers: [{ name: 'Cookie', value: 'a=b' }] };
-  expect(credentialsIn(result)).toEqual([
+  expect(credentialsIn(result)).toMatchObject([
     { path: ['content', 0, 'text', 'session'], value: JWT, format: 'a JSON Web Token' },
     { path: ['headers', 0, 'value'], value: 'a=b', name: 'Cookie' },
   ]);

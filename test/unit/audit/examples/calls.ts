@@ -67,6 +67,10 @@ export const CALL_EXAMPLES = {
     },
     passes: { shared: returns([TOTAL, TOTAL]) },
   },
+  'output-secret': {
+    fails: { 'a password hash at /passwordHash': returns({ passwordHash: 'ab12'.repeat(16) }) },
+    passes: { 'a checksum': returns({ sha256: 'ab12'.repeat(16) }) },
+  },
   'output-lossy': {
     fails: { '/seen is Set\\(1\\).* /mean is NaN': returns({ seen: new Set([1]), mean: NaN }) },
     passes: { 'left out': returns({ note: undefined, at: new Date(0) }) },

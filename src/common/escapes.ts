@@ -15,9 +15,12 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, (space) => (/[\n\r\t\u2028\u2029]/.test(space) ? ' ' : space));
 }
 
-/** On one line, with whatever could steer a terminal, or hide in it, spelled out. */
+/** In a log, GitHub Actions obeys a line that starts with `::` or holds `##[`. Azure and TeamCity obey `##word[`. */
+const CI_COMMAND = /:(?=:)(?<=^\s*:)|\[(?<=##\w{0,20}\[)/g;
+
+/** On one line, with whatever could steer a terminal or a CI runner, or hide in a log, spelled out. */
 export function printable(text: string): string {
-  return spellOut(oneLine(text), /[\p{Cc}\p{Cf}\p{Cs}\ufffe\uffff]/gu);
+  return spellOut(spellOut(oneLine(text), /[\p{Cc}\p{Cf}\p{Cs}\ufffe\uffff]/gu), CI_COMMAND);
 }
 
 export function escapeRegExp(text: string): string {

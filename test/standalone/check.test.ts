@@ -224,12 +224,12 @@ test('a mistake gets exit 2 and one line', async () => {
   const cases = [
     [['check', 'gone.jsonl'], 2, 'Could not read gone.jsonl: There is no such file'],
     [['check', 'page.har'], 2, 'looks like a HAR file'],
-    [['check', '--format', 'json'], 2, `Missing required argument 'target'`],
+    [['check', '--format', 'json'], 2, 'Give a URL or a recording'],
     [['check', site, '--fail-on', 'note'], 2, 'error, warning, never'],
     [['check', site, '--setup', 'named.mjs'], 2, 'Its default export must be a function'],
     [['check', site, '--setup', 'odd.mjs'], 2, 'odd.mjs: { code: 7 }'],
     [['check', site], 2, 'CHROME_PATH is "missing"'],
-    [['check'], 2, `Missing required argument 'target'`],
+    [['check'], 2, 'Give a URL or a recording'],
     [['check', site, '--screenshot', 'a.png'], 2, `Unknown option '--screenshot'`],
   ] as const;
   const results = await Promise.all(cases.map(([args]) => command.run([...args], { CHROME_PATH: 'missing' })));

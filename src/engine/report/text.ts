@@ -17,11 +17,8 @@ const LINE_LENGTH = 1000;
 const ANSWER_LENGTH = 7500;
 const ANSWER_LINE_LENGTH = 400;
 
-/** GitHub Actions takes a line of a log that starts with `::`, or that holds `##[`, for a command. */
 function line(text: string): string {
-  return printable(clip(text, LINE_LENGTH))
-    .replace(/^(\s*):(?=:)/, '$1\\u{3a}')
-    .replaceAll('##[', '##\\u{5b}');
+  return printable(clip(text, LINE_LENGTH));
 }
 
 function entryLines({ level, title, code, details = [], place, fix }: Entry, paint: Paint): string[] {

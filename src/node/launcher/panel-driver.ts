@@ -1,5 +1,6 @@
 // Uses the panel as a person would, through its stable handles.
 import type { Frame } from 'puppeteer-core';
+import { printable } from '../../common/escapes.ts';
 
 const TOTALS = '[data-testid="totals"]';
 const WHY_EMPTY = '[data-empty]';
@@ -12,12 +13,12 @@ export async function showView(panel: Frame, name: string): Promise<void> {
   await panel.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
 }
 
-/** The text of each match, on one line. A page chose this text, so it loses whatever could steer a terminal. */
+/** The text of each match, on one line. A page chose this text, so it is made safe to print. */
 async function lines(panel: Frame, selector: string): Promise<string[]> {
   const texts = await panel.$$eval(selector, (elements) =>
     elements.map((element) => (element as HTMLElement).innerText),
   );
-  return texts.map((text) => text.replaceAll(/[\p{Cc}\p{Bidi_Control}]+/gu, '  ').trim());
+  return texts.map((text) => printable(text.replaceAll(/[\t\n]+/g, '  ').trim()));
 }
 
 /** Adds a mug to the demo's cart, and waits for the call and the change it makes. */

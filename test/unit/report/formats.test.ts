@@ -1,4 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
+import { reportAnnotations } from '../../../src/node/commands/shared/report-github.ts';
 import { reportJunit } from '../../../src/node/commands/shared/report-junit.ts';
 import { reportMarkdown } from '../../../src/engine/report/markdown.ts';
 import { reportText } from '../../../src/engine/report/text.ts';
@@ -67,4 +68,39 @@ test('colour is for a terminal, unless NO_COLOR is set', () => {
 
 test('page text cannot pass for a command in a GitHub Actions log', () => {
   expect(reportText(reportWith(' ::error::a ##[error]b'), plain)).not.toMatch(/^\s*::|##\[/m);
+});
+
+test('nor in any other format, where the only commands are our annotations', () => {
+  const report = reportWith(' ::error::a\n::warning::b ##[error]c ##vso[task.complete]', { problem: '::error::d' });
+  for (const draw of [reportMarkdown, reportJunit]) expect(draw(report)).not.toMatch(/^\s*::|##\w*\[/m);
+  const annotations = reportAnnotations(report).join('\n');
+  expect(annotations.split('\n').map((line) => line.split(' ')[0])).toEqual(['::error', '::error']);
+  expect(annotations).not.toMatch(/##\w*\[/);
+});
+
+test('an annotation has its file and line, is given once for all pages, and errors come first', () => {
+  const place = { url: 'app/a,b.tsx', line: 3, column: 5 };
+  const shared = { level: 'error', failed: true, subject: 'pay', code: 'echo', title: '100%0A', fix: 'Stop', place };
+  const served = { level: 'note', subject: 'x,line=9', title: 'Long', place: { url: 'http://a.test/b.js', line: 1 } };
+  const steps = [
+    { level: 'ok', subject: 'Step 1', title: 'Same' },
+    { level: 'skipped', failed: true, subject: 'Step 2', title: 'Not run' },
+  ];
+  const sections = [
+    { title: '/a', entries: [served, shared] },
+    { title: '/b', entries: [shared, ...steps] },
+  ];
+  expect(reportAnnotations({ sections })).toEqual([
+    '::error file=app/a%2Cb.tsx,line=3,col=5,title=pay%3A echo::100%250A%0AFix: Stop%0AIn /a, /b',
+    '::error title=Step 2::Not run%0AIn /b',
+    '::notice title=x%2Cline=9::Long%0AAt http://a.test/b.js:1%0AIn /a',
+  ]);
+});
+
+test('every JUnit case has a class and a name of its own', () => {
+  const report = reportWith('word');
+  const [section] = report.sections;
+  section.entries.push(section.entries[0], { ...section.entries[0], subject: 'word (2)' });
+  report.sections.push(section);
+  expect(new Set(reportJunit(report).match(/<testcase [^>]*>/g)).size).toBe(6);
 });

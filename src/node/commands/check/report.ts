@@ -6,10 +6,63 @@ import {
   type Report,
   type ReportSection,
 } from '../../../engine/report/report.ts';
+import type { Config } from '../../library/config.ts';
+import type { Call, Finding, Source } from '../../library/types.ts';
+import type { Format } from '../shared/report.ts';
+import type { Repository } from '../shared/repository.ts';
 import type { Checked } from './targets.ts';
 
 export const FAILING = { error: ['error'], warning: ['error', 'warning'], never: [] } as const;
 export type FailOn = keyof typeof FAILING;
+
+/** A target's result, with how many of its findings the config left out. */
+export interface Judged extends Checked {
+  turnedOff: number;
+  ignored: number;
+}
+
+function partsWithSource(call: Call): { source?: Source }[] {
+  const errors = [call.error, call.lateError].flatMap((error) => (error ? [error, ...(error.causes ?? [])] : []));
+  return [call, ...errors, ...call.requests, ...call.logs];
+}
+
+/** Applies the config's `rules` and `ignore`, and gives each place in the code its path in the repository. */
+export function judge(
+  result: Checked,
+  { rules = {}, ignore = [], format }: Pick<Config, 'rules' | 'ignore'> & { format: Format },
+  repository: Repository,
+): Judged {
+  for (const item of [
+    ...result.tools,
+    ...result.resources,
+    ...result.findings,
+    ...result.calls.flatMap(partsWithSource),
+  ]) {
+    item.source &&= {
+      ...repository.locate(item.source),
+      stack: item.source.stack.map((frame) => repository.locate(frame)),
+    };
+  }
+  const on = result.findings.flatMap((finding) => {
+    const severity = rules[finding.rule] ?? finding.severity;
+    return severity === 'off' ? [] : { ...finding, severity };
+  });
+  const isIgnored = (finding: Finding): boolean =>
+    ignore.some(({ rule, subject = finding.subject }) => rule === finding.rule && subject === finding.subject);
+  const findings = on.filter((finding) => !isIgnored(finding));
+  for (const finding of format === 'github' ? findings : []) {
+    // An annotation shows only in a file, so the tool's own line is better than a place in a bundle.
+    const hasFile = finding.source && !URL.canParse(finding.source.url);
+    const named = finding.kind === 'tool' && !hasFile && repository.whereNamed(finding.subject);
+    if (named) finding.source = { ...named, guess: true, stack: [] };
+  }
+  return { ...result, findings, turnedOff: result.findings.length - on.length, ignored: on.length - findings.length };
+}
+
+function countLeftOut(results: Judged[]): Pick<Judged, 'turnedOff' | 'ignored'> {
+  const sum = (why: 'turnedOff' | 'ignored'): number => results.reduce((total, result) => total + result[why], 0);
+  return { turnedOff: sum('turnedOff'), ignored: sum('ignored') };
+}
 
 const FAILURE_TITLES = {
   'sign-in': 'It ended on a sign-in page',
@@ -31,7 +84,7 @@ function sectionOf(result: Checked, failOn: FailOn): ReportSection {
   return { title: target, notes: tools.length + resources.length > 0 ? [counts, ...notes] : notes, entries, problem };
 }
 
-export function checkReport(results: Checked[], failOn: FailOn): Report {
+export function checkReport(results: Judged[], failOn: FailOn): Report {
   const sections = results.map((result) => sectionOf(result, failOn));
   const entries = sections.flatMap((section) => section.entries);
   const severities = results.flatMap(({ findings }) => findings.map(({ severity }) => severity));
@@ -40,16 +93,23 @@ export function checkReport(results: Checked[], failOn: FailOn): Report {
   const where = results.length > 1 ? ` in ${plural(results.length, 'target')}` : '';
   const found = countSeverities(severities);
   const incomplete = `${plural(problems, 'target')} could not be checked in full. ${found} in what was checked`;
+  const { turnedOff, ignored } = countLeftOut(results);
+  const leftOut = [
+    turnedOff && `${plural(turnedOff, 'finding')} turned off`,
+    ignored && `${plural(ignored, 'finding')} ignored`,
+  ]
+    .filter(Boolean)
+    .join(', ');
   return {
     title: 'webmcp-lens check',
     sections,
     passed: problems === 0 && !entries.some(({ failed }) => failed),
-    summary: problems > 0 ? incomplete : found + where,
+    summary: (problems > 0 ? incomplete : found + where) + (leftOut && ` (${leftOut})`),
   };
 }
 
 /** The JSON report: the items of all targets in one list each, and each item with its `target`. */
-export function checkJson(results: Checked[], passed: boolean): object {
+export function checkJson(results: Judged[], passed: boolean): object {
   const all = (list: 'tools' | 'resources' | 'calls' | 'findings'): object[] =>
     results.flatMap((result) => result[list].map((item) => ({ ...item, target: result.target })));
   const targets = results.map(({ target, notes, empty, failures, problem }) => ({
@@ -61,6 +121,7 @@ export function checkJson(results: Checked[], passed: boolean): object {
   }));
   return {
     passed,
+    ...countLeftOut(results),
     targets,
     tools: all('tools'),
     resources: all('resources'),

@@ -53,16 +53,24 @@ export function openRecording(file: string): Promise<Recording> {
   });
 }
 
+/** Runs a module of the user's. What it prints goes to standard error. */
+export async function defaultExport(file: string): Promise<unknown> {
+  requireFile(file);
+  reserveOutput();
+  const module = (await import(/* @vite-ignore */ pathToFileURL(resolve(file)).href).catch((cause: unknown) => {
+    throw cause instanceof SyntaxError ? new Error(`It has a syntax error: ${cause.message}`, { cause }) : cause;
+  })) as { default?: unknown };
+  return module.default;
+}
+
 export type PageScript = (context: { page: Page; lens: Lens; url: string }) => Promise<void>;
 
 /** Loads the module of an option such as --setup. */
 export async function loadScript(flag: string, file: string | undefined): Promise<PageScript | undefined> {
   if (file === undefined) return undefined;
-  reserveOutput();
   const script = await explained(`Could not load ${flag} ${file}`, async () => {
-    requireFile(file);
-    const module = (await import(/* @vite-ignore */ pathToFileURL(resolve(file)).href)) as { default?: unknown };
-    if (typeof module.default === 'function') return module.default as PageScript;
+    const exported = await defaultExport(file);
+    if (typeof exported === 'function') return exported as PageScript;
     throw new Error('Its default export must be a function, which gets { page, lens, url }.');
   });
   return (context) => {

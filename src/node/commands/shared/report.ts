@@ -4,11 +4,12 @@ import { spellOutInJson } from '../../../common/escapes.ts';
 import { reportMarkdown } from '../../../engine/report/markdown.ts';
 import type { Report } from '../../../engine/report/report.ts';
 import { reportText } from '../../../engine/report/text.ts';
+import { reportAnnotations } from './report-github.ts';
 import { paint, print } from './terminal.ts';
 
 export type { Entry, Report } from '../../../engine/report/report.ts';
 
-const FORMATS = ['text', 'json', 'junit', 'markdown'] as const;
+const FORMATS = ['text', 'json', 'junit', 'markdown', 'github'] as const;
 export type Format = (typeof FORMATS)[number];
 
 export function formatOption(formats: readonly Format[] = FORMATS): Option {
@@ -22,16 +23,19 @@ export async function printReport(format: Format, given: Report, data: object): 
     case 'text':
       return print(reportText(report, paint));
     case 'json':
-      // JSON leaves these as they are, and a terminal would obey them.
+      // JSON leaves these as they are, and a terminal or a CI runner would obey them.
       return print(
         spellOutInJson(
           JSON.stringify({ version: 1, ...maskCredentials(data) }, null, 2),
-          /[\u007f-\u009f\p{Bidi_Control}]/gu,
+          /[\u007f-\u009f\p{Bidi_Control}]|\[(?<=##\w{0,20}\[)/gu,
         ),
       );
     case 'junit':
       return print((await import('./report-junit.ts')).reportJunit(report));
     case 'markdown':
       return print(reportMarkdown(report));
+    case 'github':
+      // The job's log does not show an annotation's file, or the summary.
+      return print([...reportAnnotations(report), '', reportText(report, paint)].join('\n'));
   }
 }

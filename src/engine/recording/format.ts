@@ -13,7 +13,9 @@ export const FILE_DEPTH = 200;
 const replayChoices = v.object({
   /** A pattern, such as `~ result.rank`, holds for one tool's calls or for every step. */
   ignored: v.optional(v.array(v.object({ tool: v.optional(v.string()), pattern: v.string() }))),
-  /** The recorded values that are sent as they were. */
+  /** By `TOOL PLACE VALUE`: whether that argument takes what the page gives, or is sent as it was. */
+  arguments: v.optional(v.record(v.string(), v.boolean())),
+  /** The recorded values that are sent as they were, unless `arguments` says otherwise. */
   uncarried: v.optional(v.array(v.string())),
 });
 

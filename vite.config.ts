@@ -13,7 +13,11 @@ export default defineConfig({
   build: {
     target: `chrome${manifest.minimum_chrome_version}`,
     license: { fileName: 'THIRD-PARTY-NOTICES.md' },
-    modulePreload: { polyfill: false },
+    // The files are local, and adding a link for each one of a later import only holds up the task that asks for it.
+    modulePreload: {
+      polyfill: false,
+      resolveDependencies: (_, files, { hostType }) => (hostType === 'html' ? files : []),
+    },
     // The manifest does not name the panel: the DevTools page creates it.
     rolldownOptions: { input: { panel: 'panel/panel.html' } },
   },

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import browser, { type Browser, type Runtime, type Tabs } from 'webextension-polyfill';
+import { isRecord } from '../../src/common/json.ts';
 import type { Arrival, Host, HostListener, Reach } from '../../src/engine/session/host.ts';
 import { navigationScript } from '../../src/engine/session/navigation-script.ts';
 import { type ExtensionMessage, PING_GLOBAL } from '../../src/events/channel.ts';
@@ -107,7 +108,11 @@ export class ExtensionHost implements Host {
     if (this.#ports.has(doc)) this.#close(doc);
     const port = browser.tabs.connect(this.#tabId, { documentId: doc } as Tabs.ConnectConnectInfoType);
     this.#ports.set(doc, { port, shownAt: info.shownAt });
-    port.onMessage.addListener((batch) => this.#receive(doc, batch));
+    const parts: unknown[] = [];
+    port.onMessage.addListener((message) => {
+      if (isRecord(message)) parts.push(message['part']);
+      else this.#receive(doc, [...parts.splice(0), message].join(''));
+    });
     port.onDisconnect.addListener(() => {
       // Reading the error marks it as handled. A document that has gone is no fault.
       Reflect.get(browser.runtime, 'lastError');

@@ -20,6 +20,7 @@ declare const chrome: Browser;
 const CONNECT_WINDOW_MS = 1000;
 /** How long calls wait for a DevTools that said it would connect, and has not. */
 const CONNECT_LIMIT_MS = 5000;
+const PART_SIZE = 256 * 1024;
 
 const late = LATE_GLOBAL in globalThis;
 let port: Runtime.Port | undefined;
@@ -147,11 +148,19 @@ function listen(): void {
   addEventListener(Channel.takeover, onTakeover, true);
 }
 
+/** DevTools cannot draw while it takes a message in, so a large batch goes as `{ part }`s before its last piece of text. */
+function postInParts(to: Runtime.Port, batch: string): void {
+  let start = 0;
+  for (; batch.length - start > PART_SIZE; start += PART_SIZE)
+    to.postMessage({ part: batch.slice(start, start + PART_SIZE) });
+  to.postMessage(batch.slice(start));
+}
+
 function accept(opened: Runtime.Port): void {
   port?.disconnect();
   port = opened;
   opened.onMessage.addListener((message) => {
-    deliver ??= (batch) => opened.postMessage(batch);
+    deliver ??= (batch) => postInParts(opened, batch);
     pass(message as Command);
   });
   opened.onDisconnect.addListener(() => {

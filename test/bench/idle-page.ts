@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, Page } from 'puppeteer-core';
+import { tellExtension } from '../../src/node/launcher/devtools.ts';
 import { inBrowser, WARM_UP_MS } from './scenarios.ts';
 
 const IDLE_LOADS = 20;
@@ -38,11 +39,12 @@ async function traceLoads(page: Page, urlOf: (load: number) => string) {
 }
 
 /** On a site that is already open, and on a new one, where nothing is compiled yet. */
-function loadsWith(extension: string, native: boolean) {
+function loadsWith(extension: string, native: boolean, everySite: boolean) {
   const measure = async (page: Page, browser: Browser) => {
     const url = page.url();
     const isWorker = (target) => target.type() === 'service_worker';
     const worker = await browser.waitForTarget(isWorker);
+    await tellExtension(browser, { type: 'watch-every-site', isOn: everySite });
     await sleep(WARM_UP_MS);
     await (await worker.worker())?.close();
     while (browser.targets().some(isWorker)) await sleep(100);
@@ -62,15 +64,15 @@ function loadsWith(extension: string, native: boolean) {
   return inBrowser('closed', '<title>Plain</title><p>No WebMCP here.', measure, { args, native, extension });
 }
 
-/** What a page with no WebMCP pays for our scripts, against the same extension with those scripts emptied. */
+/** What a page with no WebMCP pays for our scripts: by default, and with Watch every site against emptied scripts. */
 export async function idlePage(native: boolean) {
   const emptied = mkdtempSync(join(tmpdir(), 'lens-empty-'));
   try {
     cpSync('dist', emptied, { recursive: true });
     for (const name of ['hook', 'relay']) writeFileSync(join(emptied, `src/page/${name}.iife.js`), ';');
-    const emptyMs = (await loadsWith(emptied, native)).newSiteMs;
-    const ours = await loadsWith('dist', native);
-    return { ...ours, emptyMs, ratio: ours.newSiteMs / emptyMs };
+    const emptyMs = (await loadsWith(emptied, native, true)).newSiteMs;
+    const everySiteMs = (await loadsWith('dist', native, true)).newSiteMs;
+    return { ...(await loadsWith('dist', native, false)), everySiteMs, emptyMs, everySiteRatio: everySiteMs / emptyMs };
   } finally {
     rmSync(emptied, { recursive: true });
   }

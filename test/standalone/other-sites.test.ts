@@ -54,6 +54,11 @@ test('DevTools on a new site runs its tools at once, and after the reload has ev
   const lateness = `[...webmcpLensSession.model.open].map(({ late }) => late)`;
   expect(await panel.evaluate(lateness), 'even the frame with no tools').toEqual([false, false, false]);
 
+  // Large enough to cross the port in parts, some of which end in the middle of a character.
+  await page.evaluate(`offer('long', () => '🌱a'.repeat(400_000)).then(() => call('long')).then(() => {})`);
+  const isWhole = `webmcpLensSession.model.rows.at(-1).output?.json === JSON.stringify('🌱a'.repeat(400_000))`;
+  await expect.poll(() => panel.evaluate(isWhole)).toBe(true);
+
   await devtools.close();
   await page.close();
   expect(await oursIn(url)).toEqual(['relay', 'hook', 'watch']);

@@ -76,8 +76,7 @@ export class AuditResults {
     return byTool;
   });
 
-  startAudit = async (): Promise<void> =>
-    (await import('./follow-log.ts')).followLog(this.#log.shownLog, this.auditState);
+  startAudit = async (): Promise<void> => (await import('./follow-log.ts')).followLog(this.#log, this.auditState);
 
   compareWith = async (file: File): Promise<void> => {
     const name = clip(file.name, 100);

@@ -3,7 +3,7 @@ import { EventLog } from '../../src/engine/log/event-log.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { FILE_BYTES, type Header } from '../../src/engine/recording/format.ts';
 import type { Job } from '../../src/engine/recording/slices.ts';
-import { fileNameOf, writeRecording } from '../../src/engine/recording/write.ts';
+import { eventsToSave, fileNameOf, writeRecording } from '../../src/engine/recording/write.ts';
 import type { Notice } from './transfers.ts';
 
 export { readRecording } from '../../src/engine/recording/read.ts';
@@ -29,7 +29,7 @@ export async function save(
   const name = fileNameOf(surfaceOf(log.model).top?.url, about);
   const file = forSharing
     ? await (await import('../../src/engine/recording/sharing/share.ts')).writeForSharing(log, about, job)
-    : await writeRecording([...log.events], about, job);
+    : await writeRecording(await eventsToSave(log), about, job);
   job.signal?.throwIfAborted();
   download(file, name);
   if (file.size > FILE_BYTES) {

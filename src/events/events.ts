@@ -287,8 +287,10 @@ export const documentInfo = v.object({
 /** What only DevTools can know. A page cannot send these. */
 const sessionEvents = [
   event('document-opened', { ...documentInfo.entries, ...carried, frame: count }),
-  event('document-closed', {}),
-  /** Stands for the occurrences of a finding whose events were trimmed, with what the latest of them said. */
+  event('document-closed', carried),
+  /** The events before it cannot prove all that was found, so the whole table follows, and no rule judges them again. */
+  event('audited', {}),
+  /** One entry of the table of findings, which may stand for many. */
   event('finding-kept', {
     ...located,
     ...carried,
@@ -298,6 +300,12 @@ const sessionEvents = [
     times: count,
     evidence: v.optional(text),
     fix: v.optional(text),
+    pointer: v.optional(text),
+    severity: v.optional(v.picklist(['error', 'warning', 'info'])),
+    /** The id of the event in which it was seen. */
+    event: v.optional(v.number()),
+    /** The tool or page that had the fault had gone by the end. */
+    ended: flag,
   }),
   /** One of a call's requests, timed from its start. It holds no header, no cookie and no request body. */
   event('call-request', {

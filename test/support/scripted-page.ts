@@ -1,4 +1,4 @@
-import { Auditor } from '../../src/engine/audit/auditor.ts';
+import { findingsIn } from '../../src/engine/audit/auditor.ts';
 import { snapshot } from '../../src/page/hook/snapshot.ts';
 import { EventLog } from '../../src/engine/log/event-log.ts';
 
@@ -96,15 +96,7 @@ export class Page {
   }
 }
 
-export function catchUp(auditor) {
-  auditor.advance(() => false);
-  auditor.advance(() => false);
-  return auditor.findings();
-}
-
-export function audit(log) {
-  return catchUp(new Auditor(log));
-}
+export const audit = findingsIn;
 
 /** Findings without their links into one model, so that two models' can be compared. */
 export function plain(findings) {

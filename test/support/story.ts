@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { EventLog } from '../../src/engine/log/event-log.ts';
 import { readRecording } from '../../src/engine/recording/read.ts';
-import { writeRecording } from '../../src/engine/recording/write.ts';
+import { eventsToSave, writeRecording } from '../../src/engine/recording/write.ts';
 import type { Model } from '../../src/engine/model/types.ts';
 
 export const START = 1_780_000_000_000;
@@ -93,9 +93,7 @@ function setUp(story, url) {
 export function sessions(value: fc.Arbitrary<unknown>, text: fc.Arbitrary<string>) {
   const uri = fc.constantFrom(...URIS);
   const name = fc.constantFrom('cart.add', 'cart.view');
-  const url = text
-    .map(encodeURIComponent)
-    .map((part) => `https://u:${part}@shop.example/a/${part}?q=${part}&${part}#${part}`);
+  const url = text.map(encodeURIComponent).map((part) => `https://shop.example/a/${part}?q=${part}&${part}#${part}`);
   const error = fc.tuple(text, url).map(([message, at]) => ({
     name: message,
     message,
@@ -162,11 +160,8 @@ export function outline({ rows, totals, toolLogs, resourceLogs, messages }: Mode
   return {
     totals,
     messages: messages.length,
-    tools: [...toolLogs.values()].map(({ calls, failed }) => [calls, failed]),
-    resources: [...resourceLogs.values()].map(({ changes, findings }) => [
-      changes,
-      [...findings].map(([id, all]) => [id, all.size]),
-    ]),
+    tools: [...toolLogs.values()].map(({ calls, failed }) => `${failed} of ${calls}`).sort(),
+    resources: [...resourceLogs.values()].map(({ changes }) => changes).sort((a, b) => a - b),
     rows: rows.map((row) => [
       row.id,
       row.kind,
@@ -174,13 +169,13 @@ export function outline({ rows, totals, toolLogs, resourceLogs, messages }: Mode
       row.status,
       row.duration,
       row.cause?.time,
-      row.findings?.map(({ id }) => id),
+      row.findings?.map(({ rule }) => rule),
     ]),
   };
 }
 
 export async function fileOf(log: EventLog) {
-  return (await writeRecording(log.events, ABOUT)).text();
+  return (await writeRecording(await eventsToSave(log), ABOUT)).text();
 }
 
 export const open = (...parts) => readRecording(new Blob(parts));

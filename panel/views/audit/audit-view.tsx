@@ -69,7 +69,7 @@ function NoFindings(): VNode {
 }
 
 function FindingLine({ finding }: { finding: Finding }): VNode {
-  const { rule, subject, occurrences, isPast } = finding;
+  const { rule, subject, occurrences, isPast, isStanding } = finding;
   const [first] = occurrences;
   return (
     <>
@@ -80,6 +80,7 @@ function FindingLine({ finding }: { finding: Finding }): VNode {
       <Repeats count={finding.count} />
       {subject.frame && <FrameName label={subject.frame} />}
       {isPast && <span class="tag">earlier page</span>}
+      {isStanding && <span class="tag">still holds</span>}
       {rule.basis === 'specification' && <span class="tag">spec</span>}
     </>
   );

@@ -69,7 +69,7 @@ function stackKeyOf(source: Source | undefined): string | undefined {
 
 export function FindingDetail({ finding }: { finding: Finding }): VNode {
   const setMuted = useMuting();
-  const { rule, subject, count, occurrences, isPast } = finding;
+  const { rule, subject, count, occurrences, isPast, isStanding } = finding;
   const source = occurrences[0]?.source;
   const isElsewhere = (other: Occurrence): boolean => stackKeyOf(other.source) !== stackKeyOf(source);
   const isAboutSchema = occurrences.some(({ pointer }) => /^\/(\w+Schema|annotations)/.test(pointer ?? ''));
@@ -104,6 +104,7 @@ export function FindingDetail({ finding }: { finding: Finding }): VNode {
         </p>
       ))}
       {isPast && <p class="muted">Last seen on an earlier page. If you have fixed it since, Clear forgets it.</p>}
+      {isStanding && <p class="muted">Clear kept this finding because it still holds.</p>}
       <Section title="Evidence" aside={share && <span class="figure">{share}</span>}>
         <ul class="stack evidence">
           {occurrences.map((occurrence, index) => (

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import { formatNumber, formatTime } from '../../../src/common/format.ts';
 import { resourceEvidence } from '../../../src/engine/audit/rules/resources.ts';
+import { timesOf } from '../../../src/engine/model/findings.ts';
 import type { ResourceFinding, ResourceFindingId, ResourceLog } from '../../../src/engine/model/types.ts';
 import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
-import { documentOf, timesOf } from '../../../src/engine/resources/findings.ts';
+import { findingsOn } from '../../../src/engine/resources/findings.ts';
 import type { Settings } from '../../../src/events/settings.ts';
 import { Icon } from '../../components/icon.tsx';
 import { useStore } from '../../store/store.ts';
@@ -13,8 +14,8 @@ const CITED_ROWS = 3;
 export const GRAVEST_FIRST = Object.keys(RESOURCE_FINDINGS) as ResourceFindingId[];
 
 /** The kinds of finding on a resource, gravest first, less those muted in Audit. */
-export function findingIdsOf(log: ResourceLog, { mutedRules }: Settings): ResourceFindingId[] {
-  return GRAVEST_FIRST.filter((id) => log.findings.has(id) && !mutedRules.includes(id));
+export function findingIdsOf(log: ResourceLog, settings?: Settings): ResourceFindingId[] {
+  return GRAVEST_FIRST.filter((id) => findingsOn(log, id).length > 0 && !settings?.mutedRules.includes(id));
 }
 
 export function FindingTag({ id }: { id: ResourceFindingId }): VNode {
@@ -34,14 +35,14 @@ interface NoteProps {
 /** One finding: what was seen, then the likely reason and the fix. */
 export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNode {
   const { showEntry } = useStore();
-  const { severity, title, reason, fix } = RESOURCE_FINDINGS[finding.id];
+  const { severity, title, reason, fix } = RESOURCE_FINDINGS[finding.rule];
   const evidence = finding.evidence.filter((row) => !row.carried);
   const start = evidence[0]?.time ?? 0;
   return (
-    <details class={`notice resource-finding ${severity}`} data-finding={finding.id} open={startsOpen}>
+    <details class={`notice resource-finding ${severity}`} data-finding={finding.rule} open={startsOpen}>
       <summary>
         <Icon name={severity} /> <strong>{title}</strong> <Repeats count={count} />{' '}
-        <code class="muted">{finding.id}</code>
+        <code class="muted">{finding.rule}</code>
       </summary>
       <p>
         {count > 1 && 'Latest: '}
@@ -53,7 +54,7 @@ export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNod
         ))}
         {evidence.length > CITED_ROWS && `and ${formatNumber(evidence.length - CITED_ROWS)} more`}
       </p>
-      {documentOf(finding)?.open === false && (
+      {finding.document?.open === false && (
         <p class="muted">That was on an earlier page. If you have fixed it since, Clear forgets it.</p>
       )}
       <p>{reason}</p>
@@ -69,7 +70,7 @@ export function FindingNotes({ log }: { log: ResourceLog }): VNode {
   return (
     <>
       {findingIdsOf(log, settings.value).map((id, index) => {
-        const raised = [...(log.findings.get(id) ?? [])];
+        const raised = findingsOn(log, id);
         const latest = raised.at(-1);
         return latest && <FindingNote key={id} finding={latest} count={timesOf(raised)} startsOpen={index === 0} />;
       })}

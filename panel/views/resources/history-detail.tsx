@@ -42,7 +42,7 @@ export function HistoryDetail({ row }: { row: HistoryRow }): VNode {
         facts={{ Time: formatTime(time), Event: arrivalOf(row).text, Cause: <Cause action={cause} link={row.link} /> }}
       />
       {findings.map((finding) => (
-        <FindingNote key={finding.id} finding={finding} startsOpen />
+        <FindingNote key={finding.rule} finding={finding} startsOpen />
       ))}
       <EntryBody row={row} />
       <EntryValue row={row} />

@@ -52,7 +52,7 @@ function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNo
       </span>
       {isBase && <span class="tag">comparing</span>}
       {isFound && row.findings.length === 0 && <span class="tag">found by reading</span>}
-      {GRAVEST_FIRST.filter((id) => row.findings.some((finding) => finding.id === id)).map((id) => (
+      {GRAVEST_FIRST.filter((id) => row.findings.some((finding) => finding.rule === id)).map((id) => (
         <FindingTag key={id} id={id} />
       ))}
       {origin && <Origin text={origin} />}

@@ -28,7 +28,7 @@ function isAffected(resource: Resource, action: Action | undefined): boolean {
 function removedFrom(model: Model, registered: readonly Resource[]): Resource[] {
   const live = new Set(registered.map(({ log }) => log));
   return [...model.resourceLogs.values()].flatMap((log) =>
-    log.latest && !live.has(log) && log.history.length + log.findings.size > 0 ? [log.latest] : [],
+    log.latest && !live.has(log) && log.history.length + findingIdsOf(log).length > 0 ? [log.latest] : [],
   );
 }
 

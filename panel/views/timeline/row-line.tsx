@@ -115,7 +115,7 @@ export function RowLine({ row, span }: { row: Row; span?: BarExtent }): VNode {
       <FrameTag document={row.document} />
       {isCall && <CallOverrideTag row={row} />}
       {isCall && <InvalidInputTag row={row} />}
-      {'findings' in row && row.findings.map(({ id }) => <FindingTag key={id} id={id} />)}
+      {'findings' in row && row.findings.map(({ rule }) => <FindingTag key={rule} id={rule} />)}
       <span class="summary ellipsis">{clip(summary)}</span>
       {isCall && <CancelCall row={row} isInRow />}
       {origin && <Origin text={origin} />}

@@ -1,88 +1,306 @@
-import { getOrCreate } from '../../common/maps.ts';
-import { compareTexts } from '../../common/text.ts';
-import type { EventLog } from '../log/event-log.ts';
-import type { Model } from '../model/types.ts';
+import { memoize } from '../../common/maps.ts';
+import { toolKey } from '../../events/digest.ts';
+import type { EventOf, LogEvent } from '../../events/events.ts';
+import { mends } from '../../events/refusals.ts';
+import type { EventLog, LogAuditor } from '../log/event-log.ts';
+import { trafficOf } from '../mcp/live-traffic.ts';
+import { addEntry, findingKey, hasEnded, subjectIn, withdrawEntry } from '../model/findings.ts';
+import { idWithin } from '../model/rows.ts';
+import type {
+  CallRow,
+  Evidence,
+  FindingEntry,
+  Model,
+  PageDocument,
+  RegistrationRow,
+  Resource,
+  Subject,
+  Tool,
+} from '../model/types.ts';
+import { listFindings } from './findings.ts';
 import { KEPT_OCCURRENCES } from './limits.ts';
 import { RULES } from './rules.ts';
-import type { Finding } from './types.ts';
-import { watchCalls } from './watchers/calls.ts';
-import { watchKept } from './watchers/kept.ts';
-import { watchMessages } from './watchers/messages.ts';
-import { watchRegistrations } from './watchers/registrations.ts';
-import { watchResources } from './watchers/resources.ts';
-import { watchTools } from './watchers/tools.ts';
-import type { AuditedLog, Watcher } from './watchers/watcher.ts';
+import { REGISTRATION_HISTORY, REJECTION_RULES } from './rules/registrations.ts';
+import type { Finding, Rule } from './types.ts';
 
-const RANKS = new Map(RULES.map((rule, rank) => [rule, rank]));
+/** What every entry from one look at one thing shares. */
+type Context = Omit<FindingEntry, 'text' | 'rule' | 'times'> & { times?: number };
+type Check = (rule: Rule) => Evidence[] | undefined;
 
-function compare(a: Finding, b: Finding): number {
-  const byRule = (RANKS.get(a.rule) ?? 0) - (RANKS.get(b.rule) ?? 0);
-  return byRule || compareTexts(a.subject.name, b.subject.name) || compareTexts(a.key, b.key);
+/** One document's, by id, as of the last event that was judged. */
+interface Registrations {
+  /** The latest registrations and removals of each tool and resource. */
+  histories: Map<string, RegistrationRow[]>;
+  tools: Map<string, Tool>;
 }
 
-function merge(a: Finding, b: Finding): Finding {
-  const occurrences = [...a.occurrences, ...b.occurrences].slice(0, KEPT_OCCURRENCES);
-  return { ...a, count: a.count + b.count, occurrences, isPast: a.isPast && b.isPast };
+function entriesFrom(context: Context, check: Check, rules = RULES): FindingEntry[] {
+  return rules.flatMap((rule) =>
+    (check(rule) ?? []).map((evidence) => ({ ...context, ...evidence, rule: rule.id, times: context.times ?? 1 })),
+  );
 }
 
-/** All but the checks of definitions, which need nothing that the log forgets. */
-export function historyWatchers(log: AuditedLog): Watcher[] {
-  const { model } = log;
-  return [watchRegistrations(model), watchResources(model), watchCalls(log), watchMessages(model), watchKept(model)];
+/** Whether agents are offered it now, as it is defined here. */
+function isOffered(item: Tool | Resource): boolean {
+  const { document } = item;
+  if ('uri' in item) return document.open && document.resources.has(item.uri);
+  return document.open && document.tools.get(toolKey(item.ref))?.definition.json === item.definition.json;
 }
 
-/** Follows the model that a log has now. What it finds depends on the events alone, not on when or how often it looks. */
-export class Auditor {
-  readonly model: Model;
-  readonly #watchers: Watcher[];
-  #pass: Generator<void> | undefined;
+function whileOpen(document: PageDocument): () => boolean {
+  return () => document.open;
+}
 
-  constructor(log: AuditedLog, watchers = [watchTools(log.model), ...historyWatchers(log)]) {
-    this.model = log.model;
-    this.#watchers = watchers;
+function contextOf(item: Tool | Resource, eventId: number): Context {
+  const { document, id, source } = item;
+  const subject =
+    'uri' in item ? subjectIn(document, 'resource', id, item.uri) : subjectIn(document, 'tool', id, item.name);
+  return { subject, eventId, document, source, holds: () => isOffered(item) };
+}
+
+/**
+ * Applies the rules to each of a log's events in turn, and writes what they find in the model's table.
+ * What it finds depends on the events alone, not on when or how often it runs.
+ */
+class Auditor implements LogAuditor {
+  readonly #log: EventLog;
+  #eventsJudged = 0;
+  #rowsJudged = 0;
+  /** What the events so far have left to do. By key, so that a thing which changes often is judged once. */
+  readonly #due = new Map<unknown, () => void>();
+  /** By the thing that was judged, its entries, which a second look replaces. */
+  readonly #raised = new Map<unknown, FindingEntry[]>();
+  readonly #callRevisions = new WeakMap<CallRow, number>();
+  readonly #registrationsOf = memoize<PageDocument, Registrations>(() => ({ histories: new Map(), tools: new Map() }));
+  /** By likeness, the latest tools that have it. */
+  readonly #alike = new Map<string, Tool[]>();
+  /** `trafficOf` reads all that is new in one go, so it is shown a model that gains one message at a time. */
+  #paced: Model;
+
+  constructor(log: EventLog) {
+    this.#log = log;
+    this.#paced = { ...log.model, messages: [] };
   }
 
-  get isMidPass(): boolean {
-    return this.#pass !== undefined;
-  }
-
-  /**
-   * Works until `shouldPause` says so, and carries on from there the next time.
-   * Returns true at the end of a pass, which covers all that the model held when the pass began.
-   */
-  advance(shouldPause: () => boolean): boolean {
-    this.#pass ??= this.#catchUp();
-    while (!this.#pass.next().done) if (shouldPause()) return false;
-    this.#pass = undefined;
+  advance(shouldPause: () => boolean = () => false): boolean {
+    while (this.#step()) if (shouldPause()) return false;
     return true;
   }
 
-  /** What has been found so far, by severity, rule and subject. */
-  findings(): Finding[] {
-    const byKey = new Map<string, Finding>();
-    for (const finding of this.#watchers.flatMap((watcher) => watcher.findings())) {
-      const twin = byKey.get(finding.key);
-      byKey.set(finding.key, twin ? merge(twin, finding) : finding);
+  trimmed(events: number, rows: number, ids: ReadonlySet<number>): void {
+    this.#eventsJudged -= events;
+    this.#rowsJudged -= rows;
+    this.#paced = { ...this.#log.model, messages: [] };
+    // Nothing can change what was found in a call or a message that has gone.
+    for (const [thing, entries] of this.#raised) {
+      const open = entries.filter(({ eventId, holds }) => holds ?? !ids.has(eventId));
+      if (open.length > 0) this.#raised.set(thing, open);
+      else this.#raised.delete(thing);
     }
-    return [...byKey.values()].sort(compare);
+    for (const [likeness, tools] of this.#alike) if (!tools.some(isOffered)) this.#alike.delete(likeness);
   }
 
-  *#catchUp(): Generator<void> {
-    for (const watcher of this.#watchers) yield* watcher.catchUp();
+  restarted(): Auditor {
+    return new Auditor(this.#log);
+  }
+
+  #step(): boolean {
+    const { events, model } = this.#log;
+    if (model.isAudited) return false;
+    const event = events[this.#eventsJudged];
+    if (event) {
+      if (event.type === 'mcp' && (this.#readMessage() ?? event) !== event) return true;
+      this.#eventsJudged += 1;
+      this.#judgeEvent(event, model);
+      return true;
+    }
+    if (this.#readMessage()) return true;
+    for (const [key, judge] of this.#due) {
+      this.#due.delete(key);
+      judge();
+      return true;
+    }
+    return false;
+  }
+
+  #add(entries: FindingEntry[]): void {
+    for (const entry of entries) addEntry(this.#log.model.findings, entry);
+  }
+
+  #replace(thing: unknown, entries: FindingEntry[]): void {
+    const { findings } = this.#log.model;
+    for (const entry of this.#raised.get(thing)?.toReversed() ?? []) withdrawEntry(findings, entry);
+    this.#add(entries);
+    if (entries.length > 0) this.#raised.set(thing, entries);
+    else this.#raised.delete(thing);
+  }
+
+  #judgeEvent(event: LogEvent, model: Model): void {
+    const document = model.documents.get(event.doc);
+    const isJudged = document !== undefined && !document.isLeftover;
+    for (let row = model.made[this.#rowsJudged]; row?.id === event.id; row = model.made[++this.#rowsJudged]) {
+      if (isJudged && row.kind === 'registration') this.#judgeRegistration(row);
+    }
+    if (!isJudged) return;
+    if ('call' in event) return this.#judgeCall(document.calls.get(event.call));
+    const later = <Thing>(things: Iterable<Thing>, judge: (thing: Thing) => void): void => {
+      for (const thing of things) this.#due.set(thing, () => judge(thing));
+    };
+    if (event.type === 'deprecated') this.#judgeDeprecation(event, document);
+    if (event.type === 'mcp') later(['messages'], () => this.#judgeMessages());
+    if (event.type === 'document-closed') later(document.calls.values(), (call) => this.#judgeCall(call));
+    // It names no row, but can change the caller of one that was taken for the agent's.
+    if (event.type === 'call-sent') later(['callers'], () => this.#judgeFaultyCalls());
+    // The runtime may turn out to drop a hint, and a page may come back from the back/forward cache.
+    if (event.type === 'runtime' || (event.type === 'document-opened' && event.arrival === 'restore')) {
+      later([...this.#registrationsOf(document).tools.values(), ...document.resources.values()], (item) => {
+        if (isOffered(item)) this.#judgeDefinition(item, event.id);
+      });
+    }
+    later([document], () => this.#judgeDocument(document));
+  }
+
+  #judgeCall(row: CallRow | undefined): void {
+    if (!row) return;
+    const judged = this.#callRevisions.get(row);
+    // A second look without the values would withdraw what the first one proved.
+    if (judged === row.revision || (judged !== undefined && (row.input.dropped ?? row.output?.dropped))) return;
+    this.#callRevisions.set(row, row.revision);
+    const { document, id, time, name, tool } = row;
+    const subject = subjectIn(document, 'tool', row.log.id, name);
+    const context = { subject, eventId: id, document, time, row, call: row, source: tool?.source };
+    // What an override made of a call is no evidence about the tool.
+    this.#replace(row, row.override ? [] : entriesFrom(context, (rule) => rule.call?.(row)));
+  }
+
+  #judgeFaultyCalls(): void {
+    for (const [entry] of this.#raised.values()) this.#judgeCall(entry?.call);
+  }
+
+  #judgeRegistration(row: RegistrationRow): void {
+    const { document, name, time, source, times, tool, carried } = row;
+    const item = tool ?? row.resource;
+    const subject = subjectIn(document, row.subject, item?.id ?? idWithin(document, toolKey({ name })), name);
+    const { histories, tools } = this.#registrationsOf(document);
+    const earlier = histories.get(subject.id) ?? [];
+    if (!item || !carried) {
+      const form = row.formIndex === undefined ? undefined : row;
+      const context = {
+        subject,
+        eventId: row.id,
+        document,
+        time,
+        row,
+        form,
+        source,
+        times,
+        holds: whileOpen(document),
+      };
+      this.#add(entriesFrom(context, (rule) => rule.registration?.(row, earlier)));
+    }
+    if (!item) return;
+    if (!carried) histories.set(item.id, [...earlier, row].slice(-REGISTRATION_HISTORY));
+    if (row.change === 'removed') return void tools.delete(item.id);
+    // A component may put back the same tool at every render.
+    const isPutBack = tool && !carried && !tool.form && earlier.at(-1)?.definition?.json === tool.definition.json;
+    if (!isPutBack) this.#judgeDefinition(item, row.id);
+    if (!tool) return;
+    tools.set(tool.id, tool);
+    this.#judgePairs(tool, row.id);
+    this.#withdrawMended(row, subject);
+  }
+
+  #withdrawMended(added: RegistrationRow, subject: Subject): void {
+    const { findings } = this.#log.model;
+    for (const entry of REJECTION_RULES.flatMap((id) => findings.get(findingKey(id, subject)) ?? [])) {
+      const { row } = entry;
+      const isRejection = row?.kind === 'registration' && row.change === 'rejected';
+      if (isRejection && row.document === added.document && mends(added, row)) withdrawEntry(findings, entry);
+    }
+  }
+
+  /** Each rule keeps its entries on the latest definition that broke it, even once a sound one has taken its place. */
+  #judgeDefinition(item: Tool | Resource, eventId: number): void {
+    const context = contextOf(item, eventId);
+    for (const rule of RULES) {
+      const entries = entriesFrom(context, () => ('uri' in item ? rule.resource?.(item) : rule.tool?.(item)), [rule]);
+      const key = findingKey(rule.id, context.subject);
+      const [earlier] = this.#raised.get(key) ?? [];
+      if (entries.length > 0 || (earlier && isOffered(item) && !hasEnded(earlier))) this.#replace(key, entries);
+    }
+  }
+
+  /** Compares a tool only with those that share a likeness, so the work grows with the number of tools. */
+  #judgePairs(tool: Tool, eventId: number): void {
+    // The page that is being left can linger beside the new one.
+    const wasOpenWith = ({ top, closedBy = Infinity }: PageDocument): boolean =>
+      !(top && tool.document.top) && closedBy > eventId;
+    const wasBeside = (other: Tool): boolean =>
+      this.#registrationsOf(other.document).tools.get(other.id) === other &&
+      (other.document === tool.document || wasOpenWith(other.document));
+    for (const rule of RULES) {
+      for (const likeness of rule.likenesses?.(tool) ?? []) {
+        const key = `${rule.id} ${likeness}`;
+        const others = (this.#alike.get(key) ?? []).filter(wasBeside).slice(-KEPT_OCCURRENCES);
+        this.#alike.set(key, [...others, tool]);
+        for (const other of others) {
+          this.#judgePair(rule, tool, other, eventId);
+          this.#judgePair(rule, other, tool, eventId);
+        }
+      }
+    }
+  }
+
+  #judgePair(rule: Rule, tool: Tool, other: Tool, eventId: number): void {
+    const context = { ...contextOf(tool, eventId), holds: () => isOffered(tool) && isOffered(other) };
+    const entries = entriesFrom(context, () => rule.pair?.(tool, other), [rule]);
+    if (entries.length > 0) this.#replace(`${rule.id} ${tool.id} ${other.id}`, entries);
+  }
+
+  #judgeDeprecation(event: EventOf<'deprecated'>, document: PageDocument): void {
+    const { id, api, time, source } = event;
+    const subject = subjectIn(document, 'page', idWithin(document, api), api);
+    const context = { subject, eventId: id, document, time, source, holds: whileOpen(document) };
+    this.#add(entriesFrom(context, (rule) => rule.deprecation?.(event)));
+  }
+
+  #judgeDocument(document: PageDocument): void {
+    const subject = subjectIn(document, 'page', idWithin(document, ''), document.origin);
+    const context = { subject, eventId: 0, document, holds: whileOpen(document) };
+    this.#replace(
+      document,
+      entriesFrom(context, (rule) => rule.document?.(document)),
+    );
+  }
+
+  #readMessage(): EventOf<'mcp'> | undefined {
+    const message = this.#log.model.messages[this.#paced.messages.length];
+    if (!message) return undefined;
+    this.#paced.messages.push(message);
+    trafficOf(this.#paced);
+    return message;
+  }
+
+  /** A later message can clear an earlier one, as when a request is reported after its response. */
+  #judgeMessages(): void {
+    const entries = [...trafficOf(this.#paced).invalid].flatMap(([message, exchange]) => {
+      const { ref: event } = message;
+      const subject = subjectIn(undefined, 'connection', event.connection, event.connection);
+      const document = this.#log.model.documents.get(event.doc);
+      const context = { subject, eventId: event.id, document, time: event.time, message: event };
+      return entriesFrom(context, (rule) => rule.message?.(message, exchange));
+    });
+    this.#replace('messages', entries);
   }
 }
 
-const auditors = new WeakMap<Model, Auditor>();
-
-/** The one auditor of the model that a log has now, so that no work is done twice. */
-export function auditorOf(log: EventLog): Auditor {
-  return getOrCreate(auditors, log.model, () => new Auditor(log));
+/** The log's one auditor. From then on, the log has it judge each event before giving that event up. */
+export function auditorOf(log: EventLog): LogAuditor {
+  return (log.auditor ??= new Auditor(log));
 }
 
-/** Audits a log to its end in one go. */
-export function findingsIn(log: EventLog): Finding[] {
-  const auditor = auditorOf(log);
-  if (auditor.isMidPass) auditor.advance(() => false);
-  auditor.advance(() => false);
-  return auditor.findings();
+/** Audits a log to its end in one go. `withEnded` also gives the faults of tools and pages that have since gone. */
+export function findingsIn(log: EventLog, { withEnded = false } = {}): Finding[] {
+  auditorOf(log).advance();
+  return listFindings(log.model, withEnded);
 }

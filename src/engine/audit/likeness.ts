@@ -58,7 +58,7 @@ interface Reading {
   nearName: string;
 }
 
-const readingOf = memoize((tool: Tool): Reading => {
+export const readingOf = memoize((tool: Tool): Reading => {
   const written = tool.description.length > COMPARED_LENGTH ? '' : tool.description.toLowerCase();
   const words = (written.match(WORD) ?? []).filter((word) => !FILLER.has(word)).map(stem);
   const name = wordsOfName(tool.name);

@@ -1,25 +1,26 @@
-import type { Source } from '../../common/stack.ts';
 import type { EventOf } from '../../events/events.ts';
 import type { Exchange, Message } from '../mcp/types.ts';
-import type { CallRow, RegistrationRow, Resource, Row, Tool } from '../model/types.ts';
+import type {
+  CallRow,
+  Evidence,
+  Occurrence,
+  PageDocument,
+  RegistrationRow,
+  Resource,
+  Severity,
+  Subject,
+  Tool,
+} from '../model/types.ts';
 import type { FindingGuide } from '../resources/finding-guide.ts';
 
+export type { Evidence, Occurrence, Severity, Subject };
+
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
-export type Severity = (typeof SEVERITIES)[number];
 export const SEVERITY_NOUNS = { error: 'error', warning: 'warning', info: 'note' } as const;
 
 /** An order with the gravest first. */
 export function compareSeverities(a: { severity: Severity }, b: { severity: Severity }): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
-}
-
-/** One thing that a rule saw. */
-export interface Evidence {
-  text: string;
-  /** A JSON Pointer into the tool's definition. */
-  pointer?: string;
-  /** Advice for this case, in place of the rule's own. */
-  fix?: string;
 }
 
 /** A rule is its wording and pure checks. Each check returns nothing when all is well. */
@@ -29,7 +30,10 @@ export interface Rule extends FindingGuide {
   basis: 'specification' | 'advice';
   tool?: (tool: Tool) => Evidence[];
   resource?: (resource: Resource) => Evidence[];
-  /** Two live tools, in either order. */
+  /** A page or a frame as a whole. It is judged again after each event that is not a call's. */
+  document?: (document: PageDocument) => Evidence[];
+  /** `pair` is given two tools that were offered together and share one of these, in either order. */
+  likenesses?: (tool: Tool) => string[];
   pair?: (tool: Tool, other: Tool) => Evidence[];
   /** `earlier` holds the latest rows for the same name in the same document, oldest first. */
   registration?: (row: RegistrationRow, earlier: readonly RegistrationRow[]) => Evidence[];
@@ -38,30 +42,10 @@ export interface Rule extends FindingGuide {
   deprecation?: (event: EventOf<'deprecated'>) => Evidence[];
 }
 
-export interface Subject {
-  kind: 'tool' | 'resource' | 'connection' | 'page';
-  /** The id of the tool or resource, which may no longer be registered. */
-  id: string;
-  name: string;
-  /** Set for a subject outside the top frame. */
-  frame?: string;
-}
-
-/** Evidence, with the places that it leads to. */
-export interface Occurrence extends Evidence {
-  time?: number;
-  /** The id of the document that it was seen in. */
-  doc?: string;
-  row?: Row;
-  /** The rejection of a form, which can be revealed even when the Timeline has lost its row. */
-  form?: RegistrationRow;
-  message?: EventOf<'mcp'>;
-  source?: Source;
-}
-
 /** Everything that one rule has against one subject. */
 export interface Finding {
   key: string;
+  /** With the severity of this finding, if its evidence gave one. */
   rule: Rule;
   subject: Subject;
   /** The ids of tools that are at fault in a finding on a resource. */
@@ -69,6 +53,10 @@ export interface Finding {
   count: number;
   /** At most `KEPT_OCCURRENCES`: a definition's first places in order, or else the latest first. */
   occurrences: Occurrence[];
-  /** Last seen in a document that has since gone, so it may be fixed already. */
+  /** Of the calls that raised it, the one with the smallest input. */
+  call?: CallRow;
+  /** Last seen in a document or a definition that has since gone, so it may be fixed already. */
   isPast: boolean;
+  /** It was there before the latest Clear, which kept it because it still holds. */
+  isStanding?: boolean;
 }

@@ -7,8 +7,6 @@ export function overBudget(what: string, size: number, budget: number): string {
   return `${what} has ${formatNumber(size)} characters, and the budget is ${formatNumber(budget)}.`;
 }
 
-export const TRIMMED = 'The log no longer holds the evidence.';
-
 export function describedAs({ name, description }: Tool): Evidence {
   return { text: `${quote(name)} is described as ${quote(description, 200)}`, pointer: '/description' };
 }

@@ -15,11 +15,12 @@ interface Durations {
   sorted: number[];
 }
 
-const durationsOf = memoize<ToolLog, Durations>(() => ({ seen: 0, pending: [], sorted: [] }));
+/** By a log's rows, which a trim replaces. */
+const durationsOf = memoize<CallRow[], Durations>(() => ({ seen: 0, pending: [], sorted: [] }));
 
 /** Of the calls that ran to an end. A cancelled, interrupted or overridden call says nothing of the tool's speed. */
 export function timingOf(log: ToolLog): Timing | undefined {
-  const durations = durationsOf(log);
+  const durations = durationsOf(log.rows);
   const { sorted } = durations;
   const unsettled = [...durations.pending, ...log.rows.slice(durations.seen)];
   const ended = unsettled.filter(({ status, override }) => !override && (status === 'ok' || isFailure(status)));

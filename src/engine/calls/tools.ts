@@ -25,7 +25,7 @@ export function addRegistration(step: FoldContext, registration: Registration): 
     url: step.document.url,
     ...registration,
   });
-  if (cause && row.change !== 'rejected') (cause.registrations ??= []).push(row);
+  if (cause && !row.carried && row.change !== 'rejected') (cause.registrations ??= []).push(row);
   return row;
 }
 
@@ -73,9 +73,8 @@ export function foldToolAdded(step: FoldContext<EventOf<'tool-added'>>): void {
   document.tools.set(toolKey(event), tool);
   model.surfaceRevision += 1;
   withdrawUnlisted(model, document, name);
-  if (event.carried) return;
   const previous = earlier && earlier.definition.json !== definition.json ? earlier.definition : undefined;
-  addToolRow(step, { change: previous ? 'redefined' : 'added', tool, definition, previous });
+  addToolRow(step, { change: previous ? 'redefined' : 'added', tool, definition, previous, carried: event.carried });
 }
 
 export function foldToolRemoved(step: FoldContext<EventOf<'tool-removed'>>): void {

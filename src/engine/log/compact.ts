@@ -2,14 +2,17 @@ import { getOrCreate } from '../../common/maps.ts';
 import type { Steps } from '../../common/steps.ts';
 import { Digest, gapEvent, Tally } from '../../events/digest.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
+import { mergeTrimmed } from '../model/findings.ts';
 import { idWithin } from '../model/rows.ts';
+import type { GapRow, Model, Row } from '../model/types.ts';
+import { documentOf } from './documents.ts';
 
 /** Closed documents whose tools are remembered, in case the back/forward cache brings them back. */
 const RESTORABLE_DOCUMENTS = 50;
 
 interface Remains {
   opened?: EventOf<'document-opened'>;
-  closed?: LogEvent;
+  closed?: EventOf<'document-closed'>;
   digest: Digest<LogEvent>;
   tally: Tally;
 }
@@ -84,11 +87,48 @@ export function* compact(
       keepsState ? digest.state() : [],
       running,
       running.length > 0 ? digest.progress() : [],
-      closed ? [closed] : [],
+      closed ? [{ ...closed, carried: !nextId || closed.carried }] : [],
     );
   }
   if (nextId && droppedWithDocuments > 0) {
     heads.push({ ...gapEvent('log', time, droppedWithDocuments), id: nextId(), doc: '' });
   }
   return [...heads, ...tails.flat()];
+}
+
+/** The model less what came of these events, with one gap row for them. Its counts and findings stay. */
+export function withoutRows(model: Model, ids: ReadonlySet<number>, carried: LogEvent[]): Model {
+  const gone = new Set<Row>();
+  const carriedIds = new Set(carried.map(({ id }) => id));
+  for (const row of model.made) {
+    // Rows come in the order of their events, and only a call that is still running stays among those that go.
+    if (ids.has(row.id)) gone.add(Object.assign(row, { carried: true }));
+    else if (!carriedIds.has(row.id)) break;
+  }
+  const stays = (row: Row): boolean => !row.carried || !gone.has(row);
+  for (const row of gone) if (row.kind === 'call') row.document.calls.delete(row.number);
+  for (const [run, row] of model.runs) if (!stays(row)) model.runs.delete(run);
+  for (const log of model.toolLogs.values()) log.rows = log.rows.filter(stays);
+  for (const log of model.resourceLogs.values()) {
+    log.history = log.history.filter((row) => stays(row) || row === log.latest?.current);
+    log.expansions = log.expansions.filter(stays);
+  }
+  const docs = new Set(carried.map(({ doc }) => doc));
+  for (const { id, closedBy = NaN } of model.documents.values()) {
+    if (ids.has(closedBy) && !docs.has(id)) model.documents.delete(id);
+  }
+  mergeTrimmed(model.findings, ids);
+  // A rejection that still stands is listed in Tools.
+  const made = model.made.filter((row) => stays(row) || ('change' in row && carriedIds.has(row.id)));
+  const rows = model.rows.filter(stays);
+  const gaps = carried.filter((event) => event.type === 'gap');
+  if (gaps[0]) {
+    const { id, time } = gaps[0];
+    const dropped = gaps.reduce((sum, gap) => sum + gap.dropped, 0);
+    const ordinal = (made[0]?.ordinal ?? model.nextOrdinal) - 1;
+    const document = documentOf(model, gaps[0]);
+    const row: GapRow = { kind: 'gap', reason: 'log', dropped, id, time, document, ordinal, revision: 0 };
+    for (const list of [made, rows]) list.unshift(row);
+  }
+  return { ...model, made, rows, messages: model.messages.filter(({ id }) => !ids.has(id)) };
 }

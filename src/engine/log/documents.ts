@@ -55,6 +55,7 @@ export function foldDocumentOpened(step: FoldContext<EventOf<'document-opened'>>
   // The same document connects again after a dropped port, and that is no navigation.
   const isArrival = document.url === '' || document.shownAt !== shownAt;
   Object.assign(document, { frame, url, origin, top, secure, late, shownAt, arrival, open: true });
+  document.closedBy = document.isLeftover = undefined;
   if (!top && isArrival) document.twin = twinNumber(model, document);
   model.open.add(document);
   model.surfaceRevision += 1;
@@ -63,8 +64,8 @@ export function foldDocumentOpened(step: FoldContext<EventOf<'document-opened'>>
   }
 }
 
-export function foldDocumentClosed({ model, document, event }: FoldContext): void {
-  document.open = false;
+export function foldDocumentClosed({ model, document, event }: FoldContext<EventOf<'document-closed'>>): void {
+  Object.assign(document, { open: false, closedBy: event.id, isLeftover: event.carried });
   model.open.delete(document);
   model.surfaceRevision += 1;
   interruptCalls(model, document, event.time);

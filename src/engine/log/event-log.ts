@@ -1,13 +1,13 @@
 import { finish, type Steps } from '../../common/steps.ts';
 import { toolKey } from '../../events/digest.ts';
-import type { BodyOf, EventBody, LogEvent } from '../../events/events.ts';
+import type { EventBody, LogEvent } from '../../events/events.ts';
 import { LOG_EVENTS, LOG_SIZE } from '../../events/limits.ts';
 import { payloadIn, weigh } from '../../events/payloads.ts';
-import type { Snapshot } from '../../events/values.ts';
+import { timesOf } from '../model/findings.ts';
 import { sizeOf } from '../model/snapshots.ts';
-import type { CallRow, Model } from '../model/types.ts';
-import { timesOf } from '../resources/findings.ts';
-import { compact } from './compact.ts';
+import type { Model } from '../model/types.ts';
+import { findingsOn } from '../resources/findings.ts';
+import { compact, withoutRows } from './compact.ts';
 import { emptyModel, fold } from './fold.ts';
 
 export interface LogLimits {
@@ -15,17 +15,17 @@ export interface LogLimits {
   size: number;
 }
 
-export type KeptFindings = Map<string, BodyOf<'finding-kept'> & { doc: string }>;
-
-/** What the log asks of the audit, so that giving up old events hides no finding. */
-export interface Keeper {
-  /** By key, the findings that these events raise by themselves. */
-  findingsOf(events: LogEvent[]): Steps<KeptFindings>;
-  /** Whether a finding rests on this payload of a call. */
-  needs(row: CallRow, payload: Snapshot): boolean;
+/** The log has an event judged before it gives that event up, so that no finding is lost with it. */
+export interface LogAuditor {
+  /** Works until `shouldPause` says so, and carries on from there the next time. Returns true once it has caught up. */
+  advance(shouldPause?: () => boolean): boolean;
+  /** The log is now shorter by this many events and rows. `ids` are those of the events that have gone. */
+  trimmed(events: number, rows: number, ids: ReadonlySet<number>): void;
+  /** An auditor for the new model that Clear has made. */
+  restarted(): LogAuditor;
 }
 
-/** Trimming folds the rest afresh, so it takes a large bite and is rare. */
+/** Every view is worked out afresh after a trim, so it takes a large bite and is rare. */
 const TRIMMED_SHARE = 0.25;
 /** A trim is spread over the events that arrive meanwhile, so that it freezes nothing. A small log needs only the first steps. */
 const FIRST_TRIM_STEPS = 10_000;
@@ -41,8 +41,9 @@ export class EventLog {
   model: Model = emptyModel();
   /** How many payloads have been given up to the size limit. */
   droppedPayloads = 0;
-  keeper: Keeper | undefined;
+  auditor: LogAuditor | undefined;
   #trimming: Steps | undefined;
+  #wasTrimmed = false;
   #size = 0;
   #lastId = 0;
   /** Payloads before this index have been considered for dropping. */
@@ -57,9 +58,14 @@ export class EventLog {
     this.#limits = limits;
   }
 
-  /** It is time to find a `keeper`. */
+  /** It is time to load an `auditor`. */
   get isFilling(): boolean {
     return this.events.length > this.#limits.events / 100 || this.#size > this.#limits.size / 100;
+  }
+
+  /** Its events no longer prove all that its table holds. */
+  get hasForgotten(): boolean {
+    return this.droppedPayloads > 0 || this.#wasTrimmed;
   }
 
   /** Takes ownership of `body`. */
@@ -100,6 +106,7 @@ export class EventLog {
     const carried = finish(compact(forgotten, new Set())).filter((event) => !this.#wasRefused(event));
     for (const event of carried) this.#countStanding(event);
     this.#refold(carried, kept);
+    this.model.clearedThrough = (kept[0]?.id ?? this.#lastId + 1) - 1;
   }
 
   /** Forgets all of the documents that have gone, even the tools that Clear keeps in case of a step back. */
@@ -110,8 +117,9 @@ export class EventLog {
 
   #countStanding(event: LogEvent): void {
     if (event.type !== 'resource-error' && event.type !== 'resource-overdue') return;
-    const findings = this.model.documents.get(event.doc)?.resources.get(event.uri)?.log.findings;
-    event.times = timesOf(findings?.get(event.type === 'resource-error' ? 'getter-error' : 'missed-push')) || 1;
+    const log = this.model.documents.get(event.doc)?.resources.get(event.uri)?.log;
+    const rule = event.type === 'resource-error' ? 'getter-error' : 'missed-push';
+    event.times = (log && timesOf(findingsOn(log, rule))) || 1;
   }
 
   /** An entry past a document's limit, which would bring its gap row back if it were folded again. */
@@ -135,8 +143,7 @@ export class EventLog {
       if (!event || !payload || payload.json.length <= SMALL_PAYLOAD) continue;
       const resource = 'uri' in event ? this.model.documents.get(event.doc)?.resources.get(event.uri) : undefined;
       if (resource?.current?.value === payload && resource.document.open) continue;
-      const call = 'call' in event ? this.model.documents.get(event.doc)?.calls.get(event.call) : undefined;
-      if (call && this.keeper?.needs(call, payload)) continue;
+      this.auditor?.advance();
       this.#size -= weigh(event);
       // Rows share this object, so they lose the payload too.
       Object.assign(payload, { size: sizeOf(payload), json: '', marks: undefined, dropped: true });
@@ -150,34 +157,31 @@ export class EventLog {
       if (this.#trimming.next().done) this.#trimming = undefined;
   }
 
-  /** Builds the log that is left without its first `count` events, while this one goes on in use, and then takes its place. */
+  /** Puts the few events that stand for the first `count` in their place. The model only loses their rows. */
   *#trim(count: number): Steps {
     const forgotten = this.events.slice(0, count);
+    const ids = new Set<number>();
     this.#dropFrom = Math.max(this.#dropFrom, count);
-    for (const event of forgotten) yield this.#account(event, -1);
-    const found = [...(this.keeper ? yield* this.keeper.findingsOf(forgotten) : [])];
-    const stillNeeded = new Set(found.map(([, { doc }]) => doc));
+    for (const event of forgotten) yield (ids.add(event.id), this.#account(event, -1));
+    while (this.auditor?.advance(() => true) === false) yield;
+    const stillNeeded = new Set([...this.model.findings.values()].map((entries) => entries.at(-1)?.document?.id ?? ''));
     for (let index = count; index < this.events.length; index++) {
       stillNeeded.add(this.events[index]?.doc ?? '');
       if (index % TRIM_STEPS === 0) yield;
     }
-    const events = yield* compact(forgotten, stillNeeded, () => ++this.#lastId);
-    const raisedAgain = this.keeper && found.length > 0 ? yield* this.keeper.findingsOf(events) : undefined;
-    for (const [key, finding] of found) {
-      const times = finding.times - (raisedAgain?.get(key)?.times ?? 0);
-      if (times > 0) events.push({ ...finding, times, id: ++this.#lastId });
+    const carried = yield* compact(forgotten, stillNeeded, () => ++this.#lastId);
+    this.auditor?.advance();
+    for (const event of carried) {
+      this.#account(event, 1);
+      if (event.type === 'call-start') ids.delete(event.id);
     }
-    const model = emptyModel();
-    const carried = [...events];
-    for (const event of carried) yield fold(model, event);
-    for (let index = count, event = this.events[index]; event; event = this.events[++index]) {
-      events.push(event);
-      yield fold(model, event);
-    }
-    for (const event of carried) this.#account(event, 1);
-    Object.assign(this, { events, model });
+    const rows = this.model.made.length;
+    this.model = withoutRows(this.model, ids, carried);
+    this.events = carried.concat(this.events.slice(count));
+    this.auditor?.trimmed(count - carried.length, rows - this.model.made.length, ids);
     this.#carried = carried.length;
     this.#dropFrom = 0;
+    this.#wasTrimmed = true;
   }
 
   #account(event: LogEvent, sign: 1 | -1): void {
@@ -188,7 +192,9 @@ export class EventLog {
   #refold(carried: LogEvent[], kept: LogEvent[]): void {
     this.events = [];
     this.model = emptyModel();
+    this.auditor = this.auditor?.restarted();
     this.#trimming = undefined;
+    this.#wasTrimmed = false;
     this.#size = this.#dropFrom = this.droppedPayloads = 0;
     this.#carried = carried.length;
     for (const event of [...carried, ...kept]) this.#take(event);

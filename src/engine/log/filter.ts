@@ -6,6 +6,7 @@ import { storyTexts } from '../calls/story.ts';
 import { describeAction } from '../model/actions.ts';
 import { effectsOf } from '../resources/call-effects.ts';
 import { frameLabel } from '../model/surface.ts';
+import { findingsOn } from '../resources/findings.ts';
 import type { CallRow, Model, Row } from '../model/types.ts';
 
 /** The groups of rows that the Timeline's chips choose between. */
@@ -63,7 +64,7 @@ function textsOf(row: Row): (string | undefined)[] {
         row.resource.uri,
         row.value?.json,
         row.cause ? describeAction(row.cause) : 'background',
-        ...row.findings.map(({ id }) => id),
+        ...row.findings.map(({ rule }) => rule),
       ];
     case 'suppressed':
       return [row.resource.uri, 'push suppressed'];
@@ -101,14 +102,14 @@ const ROWS: Searchable<Row> = {
 };
 
 export function hasSuppressed({ resourceLogs }: Model): boolean {
-  return [...resourceLogs.values()].some(({ findings }) => findings.has('suppressed-push'));
+  return [...resourceLogs.values()].some((log) => findingsOn(log, 'suppressed-push').length > 0);
 }
 
 /** Filters one model's Timeline, testing each row again only when it has changed. */
 export class RowFilter {
   readonly #model: Model;
   readonly #tests: Test<Row>[];
-  /** By ordinal: the revision that was tested, plus one, and negative if the row failed. */
+  /** By ordinal, from the model's first: the revision that was tested, plus one, and negative if the row failed. */
   readonly #outcomes: number[] = [];
 
   constructor(model: Model, query: string, groups: readonly RowGroup[] = []) {
@@ -124,13 +125,14 @@ export class RowFilter {
       const { rows } = this.#model;
       return hasSuppressed(this.#model) ? rows.filter(({ kind }) => kind !== 'suppressed') : rows;
     }
-    while (this.#outcomes.length < this.#model.made.length) this.#outcomes.push(0);
+    const first = this.#model.made[0]?.ordinal ?? 0;
+    while (this.#outcomes.length < this.#model.nextOrdinal - first) this.#outcomes.push(0);
     return this.#model.rows.filter((row) => {
-      const stamp = row.revision + 1;
-      if (Math.abs(this.#outcomes[row.ordinal] ?? 0) !== stamp) {
-        this.#outcomes[row.ordinal] = this.#tests.every((test) => test(row)) ? stamp : -stamp;
+      const [index, stamp] = [row.ordinal - first, row.revision + 1];
+      if (Math.abs(this.#outcomes[index] ?? 0) !== stamp) {
+        this.#outcomes[index] = this.#tests.every((test) => test(row)) ? stamp : -stamp;
       }
-      return this.#outcomes[row.ordinal] === stamp;
+      return this.#outcomes[index] === stamp;
     });
   }
 }

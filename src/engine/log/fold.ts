@@ -6,9 +6,9 @@ import { foldPageData } from '../calls/next-page.ts';
 import { endCadence } from '../resources/cadence.ts';
 import { reportUnpushed } from '../resources/unpushed.ts';
 import { documentOf, foldDocumentClosed, foldDocumentOpened, foldNavigated } from './documents.ts';
+import { foldAudited, foldFindingKept } from './kept-findings.ts';
 import {
   foldConsoleLine,
-  foldFindingKept,
   foldResourceAccess,
   foldResourceAdded,
   foldResourceError,
@@ -29,14 +29,14 @@ export function emptyModel(): Model {
     surfaceRevision: 0,
     rows: [],
     made: [],
+    nextOrdinal: 0,
     totals: { calls: 0, failed: 0, changes: 0 },
     toolLogs: new Map(),
     resourceLogs: new Map(),
     runs: new Map(),
     actions: [],
     messages: [],
-    deprecations: [],
-    kept: [],
+    findings: new Map(),
     sentCalls: [],
   };
 }
@@ -92,6 +92,7 @@ function onResource<Event extends LogEvent & { uri: string }>(
 const FOLDS: { [Type in LogEvent['type']]: (step: FoldContext<EventOf<Type>>) => void } = {
   'document-opened': foldDocumentOpened,
   'document-closed': foldDocumentClosed,
+  audited: foldAudited,
   'finding-kept': foldFindingKept,
   paused: ({ model, event }) => holdAction(model, event.time, event.duration),
   navigated: foldNavigated,
@@ -105,7 +106,8 @@ const FOLDS: { [Type in LogEvent['type']]: (step: FoldContext<EventOf<Type>>) =>
   'tool-rejected': foldToolRejected,
   // It stays a finding until Clear.
   'rejection-ended': () => {},
-  deprecated: ({ model, event }) => model.deprecations.push(event),
+  // Only the audit reads it.
+  deprecated: () => {},
   'call-start': foldCallStart,
   'call-waiting': foldCallProgress,
   'call-overdue': foldCallProgress,

@@ -24,11 +24,12 @@ export function rowBase({
   document,
   event,
 }: FoldContext): Pick<Row, 'id' | 'time' | 'document' | 'ordinal' | 'revision'> {
-  return { id: event.id, time: event.time, document, ordinal: model.made.length, revision: 0 };
+  return { id: event.id, time: event.time, document, ordinal: model.nextOrdinal, revision: 0 };
 }
 
 export function addRow<Added extends Row>(model: Model, row: Added): Added {
   model.made.push(row);
+  model.nextOrdinal += 1;
   if (row.kind !== 'reading' && !row.carried) insertByTime<Row>(model.rows, row);
   return row;
 }

@@ -9,6 +9,10 @@ export interface PageDocument extends DocumentInfo, RuntimeFacts {
   id: string;
   frame: number;
   open: boolean;
+  /** The id of the event that last closed it. */
+  closedBy?: number;
+  /** It had gone before a Clear, which kept its tools only in case the back/forward cache brings it back. */
+  isLeftover?: boolean;
   /** From 2, where frames that were open together have one address. */
   twin?: number;
   runtimes: string[];
@@ -77,7 +81,7 @@ export interface Resource extends Pick<
   /** The last value of the URI's previous registration in this document, until this one has its own. */
   inherited?: Snapshot;
   /** The latest pushes that had no wait between them. */
-  burst?: { task: number | undefined; url: string; rows: ValueRow[]; echo?: ResourceFinding };
+  burst?: { task: number | undefined; url: string; rows: [ValueRow, ...ValueRow[]]; echo?: ResourceFinding };
   /** The changes that have followed an unbroken run of one read-only tool's calls, with no proof. */
   suspects?: { row: ValueRow; call: CallRow }[];
   /** How many changes no action could account for. */
@@ -92,7 +96,8 @@ export interface ResourceLog {
   history: HistoryRow[];
   /** For a template, the panel's reads of its expansions. */
   expansions: AccessRow[];
-  findings: Map<ResourceFindingId, Set<ResourceFinding>>;
+  /** The model's table. */
+  findings: FindingTable;
   /** It keeps changing with no action open. */
   ticking: boolean;
   /** The current run of background changes. */
@@ -109,21 +114,66 @@ export type ResourceFindingId =
   | 'stale-write'
   | 'readonly-wrote';
 
-/** One occurrence. A withdrawn one leaves its log's set and its rows. */
-export interface ResourceFinding {
-  id: ResourceFindingId;
+export type Severity = 'error' | 'warning' | 'info';
+
+/** What a finding is about. */
+export interface Subject {
+  kind: 'tool' | 'resource' | 'connection' | 'page';
+  /** The id of the tool or resource, which may no longer be registered. */
+  id: string;
+  name: string;
+  /** Set for a subject outside the top frame. */
+  frame?: string;
+}
+
+/** One thing that a rule saw. */
+export interface Evidence {
+  text: string;
+  /** A JSON Pointer into the tool's definition. */
+  pointer?: string;
+  /** Advice for this case, in place of the rule's own. */
+  fix?: string;
+  /** For a case that is milder than its rule. */
+  severity?: Severity;
+  /** The code at fault, in place of the subject's definition. */
+  source?: Source;
+}
+
+/** Evidence, with the places that it leads to. */
+export interface Occurrence extends Evidence {
+  time?: number;
+  row?: Row;
+  /** The rejection of a form, which can be revealed even when the Timeline has lost its row. */
+  form?: RegistrationRow;
+  message?: EventOf<'mcp'>;
+}
+
+export interface FindingEntry extends Occurrence {
+  rule: string;
+  subject: Subject;
+  /** The event in which it was seen. */
+  eventId: number;
+  document: PageDocument | undefined;
+  /** How many occurrences it stands for. */
+  times: number;
+  /** The call that raised it. */
+  call?: CallRow;
+  /** For a fault in what a page offers, and not in what happened: whether it is still there. */
+  holds?: () => boolean;
+}
+
+/** By `findingKey`, each finding's entries in the order of their events. */
+export type FindingTable = Map<string, FindingEntry[]>;
+
+/** An entry that the model raises as it folds. It is put into words only when it is shown, so its `text` may be empty. */
+export interface ResourceFinding extends FindingEntry {
+  rule: ResourceFindingId;
   log: ResourceLog;
   action: Action | undefined;
   evidence: HistoryRow[];
-  /** How many occurrences it stands for. */
-  times: number;
   /** Clear left it because it still held, so it goes once it does not. */
   standing?: boolean;
-  /** What is left of occurrences whose rows were trimmed. */
-  kept?: KeptFinding;
 }
-
-export type KeptFinding = EventOf<'finding-kept'> & { document: PageDocument };
 
 /** What one action did to one resource. */
 export interface Effect {
@@ -299,7 +349,7 @@ export interface Totals {
   changes: number;
 }
 
-/** Everything derived from a log. `fold` changes it in place, and everything else only reads it. */
+/** Everything derived from a log. `fold` changes it in place, the audit adds findings, and all else only reads it. */
 export interface Model {
   documents: Map<string, PageDocument>;
   /** The open documents, which hold the live tools and resources. */
@@ -308,8 +358,9 @@ export interface Model {
   surfaceRevision: number;
   /** The Timeline, oldest first. */
   rows: Row[];
-  /** Every row by ordinal. Only ever appended to. */
+  /** Every row, in the order made. Only a trim takes any away, and that gives a new `Model`. */
   made: Row[];
+  nextOrdinal: number;
   totals: Totals;
   toolLogs: Map<string, ToolLog>;
   resourceLogs: Map<string, ResourceLog>;
@@ -319,9 +370,11 @@ export interface Model {
   actions: Action[];
   /** MCP traffic, in order of arrival. */
   messages: EventOf<'mcp'>[];
-  deprecations: EventOf<'deprecated'>[];
-  /** Findings whose events were trimmed, other than those that a resource's log holds. */
-  kept: KeptFinding[];
+  findings: FindingTable;
+  /** A recording has brought its own table, so no rule judges its events. */
+  isAudited?: boolean;
+  /** The id of the last event before the latest Clear. */
+  clearedThrough?: number;
   /** Recent calls into other frames that no row has been matched to. */
   sentCalls: EventOf<'call-sent'>[];
 }

@@ -1,7 +1,7 @@
 import { plural } from '../../common/format.ts';
 import { codeSpan } from '../../common/markdown.ts';
 import type { LogEvent } from '../../events/events.ts';
-import { auditorOf } from '../audit/auditor.ts';
+import { auditorOf, findingsIn } from '../audit/auditor.ts';
 import type { Finding, Occurrence } from '../audit/types.ts';
 import { EventLog } from '../log/event-log.ts';
 import { surfaceOf } from '../model/surface.ts';
@@ -38,7 +38,7 @@ async function sameFindingIn(copy: EventLog, finding: Finding, slices: Slices): 
   while (!auditor.advance(() => slices.isDue)) await slices.rest(0);
   const anchorOf = ({ row, message }: Occurrence): number | undefined => row?.id ?? message?.id;
   const anchors = new Set(finding.occurrences.flatMap((occurrence) => anchorOf(occurrence) ?? []));
-  const others = auditor.findings().filter(({ rule }) => rule.id === finding.rule.id);
+  const others = findingsIn(copy, { withEnded: true }).filter(({ rule }) => rule.id === finding.rule.id);
   return (
     others.find(({ occurrences }) => occurrences.some((occurrence) => anchors.has(anchorOf(occurrence) ?? -1))) ??
     others.find(({ subject }) => subject.id === finding.subject.id) ??

@@ -4,6 +4,7 @@ import { isRecord } from '../../common/json.ts';
 import { gapEvent } from '../../events/digest.ts';
 import { eventBody, type LogEvent, schemasByType } from '../../events/events.ts';
 import { text } from '../../events/values.ts';
+import { auditorOf } from '../audit/auditor.ts';
 import { EventLog } from '../log/event-log.ts';
 import { FILE_BYTES, FILE_DEPTH, FORMAT, type Header, RecordingError } from './format.ts';
 import { type Chunk, chunksOf, isNestedTooDeep } from './lines.ts';
@@ -66,6 +67,8 @@ class Body {
 
   constructor(header: Header) {
     this.#header = header;
+    // A file may hold more than a log does.
+    auditorOf(this.#log);
   }
 
   take(line: string, number: number, isUnended: boolean): void {

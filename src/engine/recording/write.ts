@@ -1,4 +1,8 @@
 import { spellOutInJson } from '../../common/escapes.ts';
+import type { LogEvent } from '../../events/events.ts';
+import { auditorOf } from '../audit/auditor.ts';
+import { tableEvents } from '../audit/findings.ts';
+import type { EventLog } from '../log/event-log.ts';
 import { type About, type CountedEvents, FORMAT, type Header, VERSION } from './format.ts';
 import { type Job, Slices } from './slices.ts';
 
@@ -19,7 +23,15 @@ function withoutLogins(line: string, logins: Set<string>): string {
   return [...logins].reduce((text, login) => text.replaceAll(login, '//'), line);
 }
 
-/** Writes a recording. `events` must not grow meanwhile, so pass a copy of a live log's. */
+/** A copy of a log's events. Where those cannot prove all that was found, its table of findings follows them. */
+export async function eventsToSave(log: EventLog, withTable = log.hasForgotten, job: Job = {}): Promise<LogEvent[]> {
+  if (!withTable || log.model.isAudited) return [...log.events];
+  const slices = new Slices(job);
+  while (!auditorOf(log).advance(() => slices.isDue)) await slices.rest(0);
+  return log.events.concat(tableEvents(log));
+}
+
+/** Writes a recording. `events` must not grow meanwhile, so take those of a live log from `eventsToSave`. */
 export async function writeRecording(events: CountedEvents, about: About, job: Job = {}): Promise<Blob> {
   const header: Header = { format: FORMAT, version: VERSION, ...about, events: events.length };
   const slices = new Slices(job);

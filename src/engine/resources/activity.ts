@@ -24,8 +24,8 @@ export function activityOf({ history }: ResourceLog, end: number): ActivitySlot[
     let slot = slots.at(-1);
     if (slot?.index !== index) slots.push((slot = { index, pushes: 0 }));
     if (isPush(row)) slot.pushes += 1;
-    for (const { id } of row.findings) {
-      const { severity } = RESOURCE_FINDINGS[id];
+    for (const { rule } of row.findings) {
+      const { severity } = RESOURCE_FINDINGS[rule];
       if (severity !== 'info' && slot.fault !== 'error') slot.fault = severity;
     }
   }

@@ -50,5 +50,5 @@ export function checkEcho(model: Model, row: ValueRow, task: number | undefined)
     if (burst.echo) withdraw(burst.echo);
     burst.echo = undefined;
   } else if (burst.echo) cite(burst.echo, row);
-  else burst.echo = raise('echo', burst.rows, resource.log, row.cause);
+  else burst.echo = raise('echo', burst.rows, row.cause);
 }

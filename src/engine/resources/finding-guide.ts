@@ -6,6 +6,8 @@ export interface FindingGuide {
   /** What it costs, or its likely cause. */
   reason: string;
   fix: string;
+  /** It is about a resource, and the tool whose call raised it is at fault. */
+  blamesCall?: boolean;
 }
 
 export const RESOURCE_FINDINGS: Record<ResourceFindingId, FindingGuide> = {
@@ -26,12 +28,14 @@ export const RESOURCE_FINDINGS: Record<ResourceFindingId, FindingGuide> = {
     title: 'A read-only tool changed it',
     reason: 'Agents call readOnlyHint tools without asking, and this one changed state.',
     fix: 'Remove readOnlyHint, or move the change into a tool of its own.',
+    blamesCall: true,
   },
   'stale-write': {
     severity: 'warning',
     title: 'An earlier call wrote after a later one',
     reason: 'Two calls of one tool overlapped and the older one wrote last, so the page may show an outdated answer.',
     fix: 'Abort the earlier call’s work when a new call starts, or drop its result unless it is still the latest.',
+    blamesCall: true,
   },
   echo: {
     severity: 'warning',

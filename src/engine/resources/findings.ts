@@ -1,25 +1,34 @@
 import { getOrCreate } from '../../common/maps.ts';
+import { addEntry, findingKey, subjectIn, withdrawEntry } from '../model/findings.ts';
 import type {
   Action,
   Effect,
   HistoryRow,
-  PageDocument,
   ResourceFinding,
   ResourceFindingId,
   ResourceLog,
   ValueRow,
 } from '../model/types.ts';
 
+/** One rule's entries on a resource, oldest first. */
+export function findingsOn({ findings, id }: ResourceLog, rule: ResourceFindingId): ResourceFinding[] {
+  return (findings.get(findingKey(rule, { kind: 'resource', id })) ?? []) as ResourceFinding[];
+}
+
 export function raise(
-  id: ResourceFindingId,
-  evidence: HistoryRow[],
-  log: ResourceLog,
+  rule: ResourceFindingId,
+  evidence: [HistoryRow, ...HistoryRow[]],
   action?: Action,
 ): ResourceFinding {
-  const finding: ResourceFinding = { id, log, action, evidence: [], times: 1 };
-  if (action) effectOf(action, log).findings.set(id, finding);
-  log.findings.set(id, (log.findings.get(id) ?? new Set()).add(finding));
-  for (const row of evidence) cite(finding, row);
+  const [row] = evidence;
+  const { id: eventId, time, document, resource } = row;
+  const { log, source } = resource;
+  const subject = subjectIn(document, 'resource', log.id, log.uri);
+  const call = action?.row?.kind === 'call' ? action.row : undefined;
+  const entry = { rule, subject, text: '', eventId, document, time, row, call, source, times: 1 };
+  const finding = addEntry<ResourceFinding>(log.findings, { ...entry, log, action, evidence: [] });
+  if (action) effectOf(action, log).findings.set(rule, finding);
+  for (const cited of evidence) cite(finding, cited);
   return finding;
 }
 
@@ -30,10 +39,9 @@ export function cite(finding: ResourceFinding, row: HistoryRow): void {
 }
 
 export function withdraw(finding: ResourceFinding): void {
-  const { id, log, action } = finding;
-  log.findings.get(id)?.delete(finding);
-  if (log.findings.get(id)?.size === 0) log.findings.delete(id);
-  action?.effects?.get(log)?.findings.delete(id);
+  const { rule, log, action } = finding;
+  withdrawEntry(log.findings, finding);
+  action?.effects?.get(log)?.findings.delete(rule);
   for (const row of finding.evidence) {
     row.findings = row.findings.filter((other) => other !== finding);
     row.revision += 1;
@@ -46,11 +54,10 @@ export function effectOf(action: Action, log: ResourceLog): Effect {
 }
 
 /** An action has one occurrence of such a finding for a resource, which later rows join. */
-export function raiseOnce(id: ResourceFindingId, row: ValueRow, action: Action): void {
-  const { log } = row.resource;
-  const finding = effectOf(action, log).findings.get(id);
+export function raiseOnce(rule: ResourceFindingId, row: ValueRow, action: Action): void {
+  const finding = effectOf(action, row.resource.log).findings.get(rule);
   if (finding) cite(finding, row);
-  else raise(id, [row], log, action);
+  else raise(rule, [row], action);
 }
 
 /** Makes a finding stand for those that Clear forgot, if its event says how many they were. */
@@ -59,21 +66,10 @@ export function restore(finding: ResourceFinding | undefined, { times }: { times
 }
 
 /** The fault is over, so what Clear left of it is now only history. */
-export function withdrawStanding(log: ResourceLog, id: ResourceFindingId): void {
+export function withdrawStanding(log: ResourceLog, rule: ResourceFindingId): void {
   // It is among the first that were raised, so a long list of others need not be gone through.
-  const [first, second] = log.findings.get(id) ?? [];
+  const [first, second] = findingsOn(log, rule);
   for (const finding of [first, second]) if (finding?.standing) withdraw(finding);
-}
-
-export function timesOf(raised: Iterable<ResourceFinding> = []): number {
-  let sum = 0;
-  for (const { times } of raised) sum += times;
-  return sum;
-}
-
-/** Where it was seen. */
-export function documentOf({ evidence, kept }: ResourceFinding): PageDocument | undefined {
-  return (evidence[0] ?? kept)?.document;
 }
 
 export function isPush(row: HistoryRow): row is ValueRow {

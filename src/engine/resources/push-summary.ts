@@ -71,7 +71,7 @@ export function pushSummaryOf(action: Action, resource: Resource): PushSummary {
   const later = laterRows(action, resource);
   const steps = stepsOf(action, resource);
   const has = (id: ResourceFindingId, among: HistoryRow[] = rows): boolean =>
-    among.some((row) => row.findings.some((finding) => finding.id === id));
+    among.some((row) => row.findings.some((finding) => finding.rule === id));
   const unpushed = rows.filter(isUnpushed);
   if (unpushed.some(isMissed)) return 'not-pushed';
   if (rows.some((row) => row.kind === 'error' && !row.stalled)) return 'threw';

@@ -61,7 +61,7 @@ function noteOwnChange(model: Model, { resource, time }: ValueRow): void {
   resource.ownChanges = (resource.ownChanges ?? 0) + 1;
   if (resource.ownChanges !== OWN_CHANGES) return;
   for (const { row } of resource.suspects ?? []) {
-    for (const finding of row.findings) if (finding.id === 'readonly-wrote') withdraw(finding);
+    for (const finding of row.findings) if (finding.rule === 'readonly-wrote') withdraw(finding);
   }
 }
 
@@ -74,7 +74,7 @@ function checkPattern(model: Model, row: ValueRow, call: CallRow): void {
   resource.suspects = hasRival ? [] : [...(isRun ? earlier.slice(-KEPT_SUSPECTS) : []), { row, call }];
   if (!isPattern(resource.suspects)) return;
   for (const suspect of resource.suspects) {
-    if (!suspect.row.findings.some(({ id }) => id === 'readonly-wrote'))
+    if (!suspect.row.findings.some(({ rule }) => rule === 'readonly-wrote'))
       raiseOnce('readonly-wrote', suspect.row, suspect.call.action);
   }
 }

@@ -4,7 +4,6 @@ import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
 import { causeAt, latestAt, provenCause } from '../model/actions.ts';
 import { endCadence, slowResultOf, trackCadence } from './cadence.ts';
 import { checkEcho } from './echo.ts';
-import { isResourceFinding } from './finding-guide.ts';
 import { effectOf, raise, restore, withdrawStanding } from './findings.ts';
 import { checkReadOnly } from './read-only.ts';
 import { addGap, addRow, idWithin, insertByTime, rowBase, type FoldContext } from '../model/rows.ts';
@@ -34,7 +33,7 @@ export function resourceLogFor(model: Model, document: PageDocument, uri: string
     changes: 0,
     history: [],
     expansions: [],
-    findings: new Map(),
+    findings: model.findings,
     ticking: false,
   }));
 }
@@ -73,7 +72,7 @@ export function foldResourceAdded(step: FoldContext<EventOf<'resource-added'>>):
   document.resources.set(uri, resource);
   model.surfaceRevision += 1;
   const change = isReplacement ? 'redefined' : 'added';
-  if (!event.carried) addRegistration(step, { subject: 'resource', change, name: uri, source, resource });
+  addRegistration(step, { subject: 'resource', change, name: uri, source, resource, carried: event.carried });
 }
 
 export function foldResourceRemoved(step: FoldContext<EventOf<'resource-removed'>>, resource: Resource): void {
@@ -176,7 +175,7 @@ export function foldResourceValue(step: ValueStep, resource: Resource): void {
   else resource.unpushed.push(row);
   if (kind === 'push') {
     // After a read that threw, the old value is news again.
-    if (!error || error.stalled) raise('unchanged-push', [row], log, cause);
+    if (!error || error.stalled) raise('unchanged-push', [row], cause);
     return;
   }
   if (value) resource.current = row;
@@ -188,18 +187,12 @@ export function foldResourceValue(step: ValueStep, resource: Resource): void {
   if (cause || !contested) checkReadOnly(model, row, suspect, event.task !== undefined);
 }
 
-export function foldFindingKept({ model, document, event }: FoldContext<EventOf<'finding-kept'>>): void {
-  const kept = { ...event, document };
-  if (!isResourceFinding(event.rule)) return void model.kept.push(kept);
-  Object.assign(raise(event.rule, [], resourceLogFor(model, document, event.name)), { kept, times: event.times });
-}
-
 export function foldSuppressed(step: FoldContext, resource: Resource): void {
   const proven = provenCause(step.document, 'by' in step.event ? step.event.by : undefined);
   const cause = proven ?? causeAt(step.model, step.event.time);
   const link = proven && 'proven';
   const row = record(step.model, { ...rowBase(step), kind: 'suppressed', resource, cause, link, findings: [] });
-  raise('suppressed-push', [row], resource.log, cause);
+  raise('suppressed-push', [row], cause);
   // The runtime found that agents already hold this value.
   excuseUnpushed(resource, row.time);
 }
@@ -225,7 +218,7 @@ export function foldResourceError(step: FoldContext<EventOf<'resource-error'>>, 
     findings: [],
   });
   resource.error = row;
-  if (!stalled) restore(raise('getter-error', [row], resource.log, cause), event);
+  if (!stalled) restore(raise('getter-error', [row], cause), event);
 }
 
 export function foldConsoleLine(step: FoldContext<EventOf<'console'>>): void {

@@ -7,7 +7,7 @@ import type { Resource, ValueRow } from '../model/types.ts';
 export function excuseUnpushed(resource: Resource, until = Infinity): void {
   for (const row of resource.unpushed) {
     if (row.time > until) continue;
-    for (const finding of row.findings) if (finding.id === 'missed-push') withdraw(finding);
+    for (const finding of row.findings) if (finding.rule === 'missed-push') withdraw(finding);
   }
   resource.unpushed = resource.unpushed.filter((row) => row.time > until);
 }
@@ -19,7 +19,7 @@ export function forgetUnpushed(resource: Resource): void {
 }
 
 export function isMissed(row: ValueRow): boolean {
-  return row.findings.some((finding) => finding.id === 'missed-push');
+  return row.findings.some((finding) => finding.rule === 'missed-push');
 }
 
 export function isAwaitingPush({ canPush, unpushed, log }: Resource): boolean {
@@ -29,7 +29,7 @@ export function isAwaitingPush({ canPush, unpushed, log }: Resource): boolean {
 
 /** The wait for a push is over. Changes with one cause make one finding. */
 export function reportUnpushed(resource: Resource, event: { times?: number }): void {
-  const { unpushed, log, current } = resource;
+  const { unpushed, current } = resource;
   // The change itself was cleared or trimmed.
   if (unpushed.length === 0 && current?.carried) unpushed.push(current);
   const last = unpushed.at(-1);
@@ -41,10 +41,10 @@ export function reportUnpushed(resource: Resource, event: { times?: number }): v
   const reported = unpushed.findLastIndex(isMissed);
   // A change that was undone in time leaves agents with the right value.
   if (reported < 0 && last.value?.json === unpushed[0]?.previous?.json) return excuseUnpushed(resource);
-  let finding = unpushed[reported]?.findings.find(({ id }) => id === 'missed-push');
+  let finding = unpushed[reported]?.findings.find(({ rule }) => rule === 'missed-push');
   for (const row of unpushed.slice(reported + 1)) {
     if (finding && finding.action === row.cause) cite(finding, row);
-    else finding = raise('missed-push', [row], log, row.cause);
+    else finding = raise('missed-push', [row], row.cause);
   }
   restore(finding, event);
 }

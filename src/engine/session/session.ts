@@ -64,7 +64,6 @@ export class Session {
     record: (doc, event) => this.#record(doc, [event]),
   });
   #ending: Error | undefined;
-  #hasAskedForKeeper = false;
 
   constructor(host: Host, settings = readSettings({})) {
     this.#host = host;
@@ -300,9 +299,8 @@ export class Session {
   #record(doc: string, events: EventBody[]): void {
     this.sources.add(doc, events);
     for (const event of events) this.log.record(doc, event);
-    if (this.log.isFilling && !this.#hasAskedForKeeper) {
-      this.#hasAskedForKeeper = true;
-      import('../audit/keeper.ts').then(({ KEEPER }) => (this.log.keeper = KEEPER), console.error);
+    if (this.log.isFilling && !this.log.auditor) {
+      import('../audit/auditor.ts').then(({ auditorOf }) => auditorOf(this.log), console.error);
     }
     this.#changed();
   }

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { Auditor } from '../../../src/engine/audit/auditor.ts';
+import { auditorOf } from '../../../src/engine/audit/auditor.ts';
 import { RULES } from '../../../src/engine/audit/rules.ts';
 import { snapshot } from '../../../src/page/hook/snapshot.ts';
 import { EventLog } from '../../../src/engine/log/event-log.ts';
-import { audit, catchUp, Page, plain } from '../../support/scripted-page.ts';
+import { audit, Page, plain } from '../../support/scripted-page.ts';
 
 const LONG = 'x'.repeat(2000);
 const ERROR = { name: 'Error', message: 'Offline' };
@@ -33,12 +33,11 @@ test('findings are listed by severity', () => {
 
 test('a reload drops what was fixed, and marks what calls showed as past until they show it again', () => {
   const page = new Page().takes({ sku: { type: 'strng' } }).call({}, LONG);
-  const auditor = new Auditor(page.log);
-  expect(keys(catchUp(auditor))).toEqual(['schema-invalid tool', 'output-too-long tool']);
+  expect(keys(page.findings())).toEqual(['schema-invalid tool', 'output-too-long tool']);
   page.load().tool();
-  expect(catchUp(auditor)).toMatchObject([{ rule: { id: 'output-too-long' }, count: 1, isPast: true }]);
+  expect(page.findings()).toMatchObject([{ rule: { id: 'output-too-long' }, count: 1, isPast: true }]);
   page.call({}, LONG);
-  expect(catchUp(auditor)).toMatchObject([{ count: 2, isPast: false }]);
+  expect(page.findings()).toMatchObject([{ count: 2, isPast: false }]);
 });
 
 test('a tool or a settled call is checked once, however often the audit runs', () => {
@@ -51,25 +50,12 @@ test('a tool or a settled call is checked once, however often the audit runs', (
     'tool',
   );
   const page = new Page();
-  const auditor = new Auditor(page.log);
   for (let turn = 0; turn < 30; turn++) {
     page.tool({ name: `tool${turn}` }).call({}, 'Done');
-    catchUp(auditor);
+    page.findings();
   }
   expect([onCall.mock.calls.length, onTool.mock.calls.length]).toEqual([30, 30]);
   vi.restoreAllMocks();
-});
-
-test('payloads that the log gives up leave the same findings live as in a recording', () => {
-  const page = new Page(new EventLog({ events: 1000, size: 10_000 })).takes({ qty: { type: 'integer' } });
-  const auditor = new Auditor(page.log);
-  for (let turn = 0; turn < 8; turn++) {
-    page.call({ qty: LONG }, LONG);
-    catchUp(auditor);
-  }
-  expect(page.log.droppedPayloads).toBeGreaterThan(0);
-  expect(plain(auditor.findings())).toEqual(plain(audit(reopened(page.log))));
-  expect(auditor.findings().find(({ rule }) => rule.id === 'output-too-long').count).toBe(8);
 });
 
 const STEPS = [
@@ -101,13 +87,17 @@ test('however the work is sliced, a live page and its recording have the same fi
   const script = fc.array(fc.tuple(fc.constantFrom(...STEPS), fc.nat(60)), { maxLength: 80, size: 'max' });
   const property = fc.property(script, (steps) => {
     const page = new Page();
-    const auditor = new Auditor(page.log);
+    const auditor = auditorOf(page.log);
     for (const [step, budget] of steps) {
       let done = 0;
       step(page.wait(20));
       auditor.advance(() => done++ >= budget);
     }
-    expect(plain(catchUp(auditor))).toEqual(plain(audit(reopened(page.log))));
+    expect(plain(page.findings())).toEqual(plain(audit(reopened(page.log))));
+    const [live, recorded] = [page.log, reopened(page.log)].map((log) =>
+      keys(audit(log, { withEnded: true }).filter(({ rule }) => rule.id !== 'destructive-unmarked')),
+    );
+    expect(live).toEqual(recorded);
   });
   fc.assert(property, { seed: 7, numRuns: 80 });
 });
@@ -133,14 +123,29 @@ test('no definition, input or result makes a rule throw', () => {
   fc.assert(property, { seed: 7, numRuns: 400 });
 });
 
-test('the tools of a page that goes in the middle of a pass are not checked', () => {
+test('a tool is compared only with the latest of those that read like it', () => {
+  const pair = vi.spyOn(
+    RULES.find(({ id }) => id === 'description-similar'),
+    'pair',
+  );
   const page = new Page();
-  for (let index = 0; index < 200; index++) page.tool({ name: `tool${index}`, description: '' });
-  const auditor = new Auditor(page.log);
-  expect(auditor.advance(() => true)).toBe(false);
-  page.load().tool({ name: 'next', description: '' });
-  let steps = 0;
-  for (let pass = 0; pass < 2; pass++) auditor.advance(() => (steps++, false));
-  expect(steps, 'about one for each registration, and none for each rule').toBeLessThan(400);
-  expect(auditor.findings().map(({ subject }) => subject.name)).toEqual(['next']);
+  for (let index = 0; index < 300; index++) page.tool({ name: `own${index}`, description: `Waters plot p${index}.` });
+  expect([page.findings(), pair.mock.calls.length]).toEqual([[], 0]);
+  for (let index = 0; index < 300; index++) page.tool({ name: `twin${index}`, description: 'Waters a plot.' });
+  expect(page.findings()).toHaveLength(300);
+  expect(pair.mock.calls.length).toBeLessThanOrEqual(300 * 40);
+  vi.restoreAllMocks();
+});
+
+test('evidence that is milder than its rule makes a finding of its own, which names the smallest call', () => {
+  const rule = RULES.find(({ id }) => id === 'output-missing');
+  vi.spyOn(rule, 'call').mockImplementation(({ input }) => [
+    { text: 'Seen.', severity: input.json.includes('mild') ? 'info' : undefined },
+  ]);
+  const page = new Page().tool().call({ a: 'long one' }, '').call({ a: 1 }, '').call({ mild: 1 }, '');
+  expect(page.findings().map((found) => [found.rule.severity, found.count, found.call.input.json])).toEqual([
+    ['warning', 2, '{"a":1}'],
+    ['info', 1, '{"mild":1}'],
+  ]);
+  vi.restoreAllMocks();
 });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { KEEPER } from '../../../src/engine/audit/keeper.ts';
+import { auditorOf } from '../../../src/engine/audit/auditor.ts';
+import { lostParts } from '../../../src/engine/audit/findings.ts';
 import { EventLog } from '../../../src/engine/log/event-log.ts';
 import { writeForSharing } from '../../../src/engine/recording/sharing/share.ts';
 import { snapshot } from '../../../src/page/hook/snapshot.ts';
@@ -12,7 +13,68 @@ const URI = 'state://cart';
 const counts = (findings) => findings.map(({ rule, subject, count }) => `${rule.id} ${subject.kind} ×${count}`);
 const reject = (page, message = 'Duplicate tool name') =>
   page.emit('tool-rejected', { name: 'other', definition: snapshot({}), error: { name: 'Error', message } });
-const keeping = (limits) => Object.assign(new EventLog(limits), { keeper: KEEPER });
+const everFound = (log) => audit(log, { withEnded: true }).map(({ rule, isPast }) => [rule.id, isPast]);
+const [BROKEN, SOUND] = [{ sku: { type: 'strng' } }, { sku: { type: 'string' } }];
+
+function keeping(limits) {
+  const log = new EventLog(limits);
+  auditorOf(log);
+  return log;
+}
+
+test.each([
+  ['its tool was removed', (page) => page.takes(BROKEN).remove(), 'schema-invalid'],
+  ['its tool was defined again', (page) => page.takes(BROKEN).takes(SOUND), 'schema-invalid'],
+  ['its page was left', (page) => page.takes(BROKEN).load(), 'schema-invalid'],
+  ['the next page is sound', (page) => page.takes(BROKEN).load().takes(SOUND), 'schema-invalid'],
+  ['a rejection’s page was left', (page) => reject(page).load(), 'registration-rejected'],
+  ['an old API’s page was left', (page) => page.emit('deprecated', { api: 'clearContext' }).load(), 'deprecated-api'],
+])('a fault ends when %s, and stays on record until Clear', async (_, steps, rule) => {
+  const page = steps(new Page());
+  expect(page.findings()).toEqual([]);
+  for (const log of [page.log, (await open(await fileOf(page.log))).log])
+    expect(everFound(log)).toEqual([[rule, true]]);
+  page.log.clear();
+  for (const log of [page.log, (await open(await fileOf(page.log))).log]) expect(everFound(log)).toEqual([]);
+});
+
+test('a fault that comes back with each load is one finding, counted once', () => {
+  const page = new Page().takes(BROKEN).load().takes(BROKEN);
+  expect(audit(page.log, { withEnded: true })).toMatchObject([{ count: 1, isPast: false }]);
+});
+
+test('tools that read alike are on record only if they were offered together', () => {
+  const [first, second] = ['first', 'second'].map((name) => ({ name, description: 'Waters a plot.' }));
+  expect(everFound(new Page().tool(first).remove('first').tool(second).log)).toEqual([]);
+  expect(everFound(new Page().tool(first).load().tool(second).log)).toEqual([]);
+  expect(everFound(new Page().tool(first).tool(second).load().log)).toEqual(
+    Array(2).fill(['description-similar', true]),
+  );
+});
+
+test('what Clear keeps says that it still holds, until it happens again', () => {
+  const page = reject(new Page());
+  const standing = () => page.findings().map(({ isStanding }) => isStanding);
+  expect(standing()).toEqual([false]);
+  page.log.clear();
+  expect(standing()).toEqual([true]);
+  reject(page);
+  expect(standing()).toEqual([false]);
+});
+
+test('each way to lose a part of a run is named', () => {
+  const gap = (reason) => new Page().emit('gap', { reason, dropped: 3, calls: [], changes: [] }).log;
+  const [crowded, long] = [new Page(), new Page(keeping({ events: 40, size: 1e9 })).tool()];
+  for (let index = 0; index < 5002; index++) crowded.tool({ name: `tool${index}` });
+  for (let index = 0; index < 30; index++) long.call({}, 'Done');
+  expect([new Page().tool().log, gap('ring'), gap('invalid'), crowded.log, long.log].map(lostParts)).toEqual([
+    [],
+    ['The page’s buffer overflowed, and lost 3 events.'],
+    ['3 events could not be read.'],
+    ['A page went past the limit of 5,000 tools or resources, by 2.'],
+    [expect.stringContaining('gave up its oldest')],
+  ]);
+});
 
 test('a rejection lasts through Clear, with its count, until the tool is registered', () => {
   const page = reject(reject(new Page()));
@@ -60,6 +122,7 @@ const STEPS = [
   (page) => page.emit('resource-error', { uri: URI, error: { name: 'Error', message: 'Lovelace' } }),
   (page) => page.message('server-to-client', { jsonrpc: '1.0', method: 'notifications/message' }),
   (page) => reject(page, 'Invalid tool name'),
+  (page) => page.takes(BROKEN),
   (page) => page.load().tool().resource(),
 ];
 
@@ -73,18 +136,28 @@ test('trimming changes no finding and no count, in the log or in its exports', a
     });
     const shared = await writeForSharing(trimmed, ABOUT);
     for (const log of [trimmed, (await open(await fileOf(trimmed))).log, (await open(shared)).log]) {
-      expect(counts(audit(log))).toEqual(counts(audit(whole)));
+      for (const withEnded of [false, true]) {
+        expect(counts(audit(log, { withEnded }))).toEqual(counts(audit(whole, { withEnded })));
+      }
     }
     expect(await shared.text()).not.toContain('Lovelace');
   });
   await fc.assert(property, { seed: 7, numRuns: 20 });
 });
 
-test('the size limit spares a result that a finding rests on', () => {
+test('a finding outlasts the result that it rests on, in the log and in its export', async () => {
   const page = new Page(keeping({ events: 1000, size: 10_000 })).tool({ outputSchema: { type: 'number' } }).resource();
   page.call({}, 'x'.repeat(500));
   for (let turn = 0; turn < 20; turn++) page.click().value('push', 'changed', `${turn}`.repeat(500));
-  expect([page.log.droppedPayloads > 0, counts(page.findings())]).toEqual([true, ['output-invalid tool ×1']]);
+  expect([page.log.model.rows.find(({ output }) => output).output.dropped, lostParts(page.log).length]).toEqual([
+    true,
+    1,
+  ]);
+  for (const log of [page.log, (await open(await fileOf(page.log))).log]) {
+    expect(audit(log)).toMatchObject([
+      { rule: { id: 'output-invalid' }, count: 1, occurrences: [{ row: { kind: 'call' } }] },
+    ]);
+  }
 });
 
 test('a session keeps a finding past the limit of its log', async () => {
@@ -96,7 +169,7 @@ test('a session keeps a finding past the limit of its log', async () => {
     .call({}, 'b');
   const batch = Array(50).fill({ type: 'paused', time: page.time, duration: 1 });
   host.emit(page.doc, batch);
-  await expect.poll(() => host.session.log.keeper).toBeDefined();
+  await expect.poll(() => host.session.log.auditor).toBeDefined();
   for (let turn = 0; turn < 40; turn++) host.emit(page.doc, batch);
   const [{ count, occurrences }] = await host.session.findings();
   expect([count, occurrences[0].row, occurrences[0].text]).toEqual([2, undefined, expect.stringContaining('number')]);

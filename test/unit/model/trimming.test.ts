@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
-import { KEEPER } from '../../../src/engine/audit/keeper.ts';
+import { auditorOf } from '../../../src/engine/audit/auditor.ts';
 import { EventLog } from '../../../src/engine/log/event-log.ts';
 import { Page } from '../../support/scripted-page.ts';
 
 test('a large log is trimmed over many events, and its counts and findings are exact all the while', () => {
-  const log = Object.assign(new EventLog({ events: 20_000, size: Infinity }), { keeper: KEEPER });
+  const log = new EventLog({ events: 20_000, size: Infinity });
+  auditorOf(log);
   const page = new Page(log).tool({ outputSchema: { type: 'number' } }).call({}, 'not a number');
   const first = log.model;
   let [calls, longest] = [1, 0];
@@ -24,7 +25,7 @@ test('a large log is trimmed over many events, and its counts and findings are e
 test('Clear during a trim leaves nothing of it behind', () => {
   const log = new EventLog({ events: 20_000, size: Infinity });
   const page = new Page(log).tool();
-  while (log.events.length < 20_100) page.start().end('cancelled');
+  while (log.events.length < 20_010) page.start().end('cancelled');
   log.clear();
   for (let call = 0; call < 2000; call++) page.start().end('cancelled');
   expect([log.model.totals.calls, log.model.rows.length]).toEqual([2000, 2000]);

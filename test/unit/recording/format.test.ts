@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { EventLog } from '../../../src/engine/log/event-log.ts';
 import { FILE_BYTES, RecordingError } from '../../../src/engine/recording/format.ts';
 import { readRecording } from '../../../src/engine/recording/read.ts';
-import { fileNameOf, writeRecording } from '../../../src/engine/recording/write.ts';
+import { eventsToSave, fileNameOf, writeRecording } from '../../../src/engine/recording/write.ts';
 import { ABOUT, fileOf, open, outline, sessions, snap, Story } from '../../support/story.ts';
 
 const awkward = fc.oneof(
@@ -18,7 +18,7 @@ const seeded = { seed: 7, numRuns: 60 };
 async function expectRoundTrip(log: EventLog) {
   const recording = await open(await fileOf(log));
   expect(recording.problems).toEqual([]);
-  expect(recording.log.events).toEqual(log.events);
+  expect(recording.log.events).toEqual(await eventsToSave(log));
   expect(outline(recording.log.model)).toEqual(outline(log.model));
   expect(recording.log.droppedPayloads).toBe(log.droppedPayloads);
 }
@@ -76,7 +76,7 @@ describe('a file as people save it', () => {
   ])('opens the same with %s', async (_, text) => {
     const recording = await open(text);
     expect(recording.problems).toEqual([]);
-    expect(recording.log.events).toEqual(log.events);
+    expect(recording.log.events).toEqual(await eventsToSave(log));
   });
 
   test('keeps characters and line numbers across the chunks that it is read in', async () => {
@@ -139,7 +139,7 @@ describe('a damaged file', () => {
 
   test('opens the first of two recordings that were joined', async () => {
     const recording = await open(file, file);
-    expect(recording.log.events).toEqual(log.events);
+    expect(recording.log.events).toEqual(await eventsToSave(log));
     expect(recording.problems).toEqual([
       `Another recording starts on line ${lines.length + 1}. Only the first was opened.`,
     ]);
@@ -226,10 +226,9 @@ test('a version 1 file opens', async () => {
   expect(problems).toEqual([]);
   expect(totals).toEqual({ calls: 4, failed: 1, changes: 3 });
   expect(toolLogs.size).toBe(7);
-  expect([...resourceLogs.values()].map(({ uri, findings }) => [uri, ...findings.keys()])).toEqual([
-    ['state://cart', 'echo'],
-    ['state://route'],
-    ['state://search'],
+  expect([...resourceLogs.values()].map(({ uri }) => uri)).toEqual(['state://cart', 'state://route', 'state://search']);
+  expect([...opened.model.findings.values()].flat()).toMatchObject([
+    { rule: 'echo', subject: { name: 'state://cart' } },
   ]);
   expect(rows.find((row) => row.status === 'tool-error').input.json).toBe('{"productId":"théière"}');
 });

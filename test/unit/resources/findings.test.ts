@@ -1,3 +1,4 @@
+import { findingsOn } from '../../../src/engine/resources/findings.ts';
 import { describe, expect, test } from 'vitest';
 import { activityOf } from '../../../src/engine/resources/activity.ts';
 import { betweenSteps, stepsOf } from '../../../src/engine/resources/push-summary.ts';
@@ -345,7 +346,12 @@ describe('re-reading', () => {
     page.gesture(() => page.state++);
     await page.wait(60_000);
     const hung = page.log.latest.document.resources.get('state://hung');
-    expect([calls, hung.error.stalled, hung.log.findings.size, page.faults]).toEqual([1, true, 0, ['missed-push']]);
+    expect([calls, hung.error.stalled, findingsOn(hung.log, 'getter-error').length, page.faults]).toEqual([
+      1,
+      true,
+      0,
+      ['missed-push'],
+    ]);
   });
 
   test('reaches each of 200 resources after an action', async () => {
@@ -355,9 +361,7 @@ describe('re-reading', () => {
     await page.wait(2000);
     page.gesture(() => page.state++);
     await page.wait();
-    const blamed = [...page.model.resourceLogs.values()].map(
-      (log) => [...log.findings.get('missed-push')][0].action?.label,
-    );
+    const blamed = [...page.model.resourceLogs.values()].map((log) => findingsOn(log, 'missed-push')[0].action?.label);
     expect(blamed).toEqual(Array(201).fill(CLICK));
   });
 });

@@ -128,7 +128,7 @@ export class Simulation {
   }
 
   get findings() {
-    return Object.fromEntries([...this.log.findings].map(([id, raised]) => [id, raised.size]));
+    return Object.fromEntries([...this.log.findings.values()].map((entries) => [entries[0].rule, entries.length]));
   }
 
   /** The findings that say something is wrong. */

@@ -1,6 +1,6 @@
 import { quote } from '../../../common/text.ts';
 import type { Tool } from '../../model/types.ts';
-import { differBySynonym, readAlike, saysNothing, wordsOfName } from '../likeness.ts';
+import { differBySynonym, readAlike, readingOf, saysNothing, wordsOfName } from '../likeness.ts';
 import type { Rule } from '../types.ts';
 import { describedAs } from '../wording.ts';
 
@@ -37,6 +37,7 @@ export const CLARITY_RULES: Rule[] = [
     title: 'Two tools differ only by a synonym',
     reason: 'To an agent the two words mean the same, so it may pick either tool.',
     fix: 'Name and describe each tool by what sets it apart, or merge them.',
+    likenesses: (tool) => [readingOf(tool).nearGist, readingOf(tool).nearName],
     pair(tool, other) {
       const where = readAlike(tool, other) ? undefined : differBySynonym(tool, other);
       if (where === 'name') return [{ text: `Another tool is named ${quote(other.name)}.` }];

@@ -2,7 +2,7 @@ import { quote } from '../../../common/text.ts';
 import { TOOL_NAME } from '../../../events/limits.ts';
 import type { Tool } from '../../model/types.ts';
 import { hiddenCharacters } from '../hidden-characters.ts';
-import { readAlike } from '../likeness.ts';
+import { readAlike, readingOf } from '../likeness.ts';
 import { DESCRIPTION_BUDGET, NAME_BUDGET, PARAMETER_DESCRIPTION_BUDGET } from '../limits.ts';
 import { parameters, schemaNodes } from '../schema-nodes.ts';
 import type { Evidence, Rule } from '../types.ts';
@@ -83,6 +83,7 @@ export const DESCRIPTION_RULES: Rule[] = [
     title: 'Two descriptions say the same thing',
     reason: 'An agent cannot tell which of the tools to use.',
     fix: 'Say in each description what sets the tool apart, or merge the tools.',
+    likenesses: (tool) => [readingOf(tool).gist],
     pair: (tool, other) => (tool.name !== other.name && readAlike(tool, other) ? [describedAs(other)] : []),
   },
   {

@@ -13,6 +13,9 @@ const CHURN_SPAN_MS = 10_000;
 /** The rows before a registration that the rules need: a removal and an addition for each bounce. */
 export const REGISTRATION_HISTORY = 2 * CHURN_BOUNCES;
 
+/** A later registration of the same name withdraws what these raised. */
+export const REJECTION_RULES = ['registration-rejected', 'form-unlisted'];
+
 function definitionOf({ definition, resource }: RegistrationRow): string {
   return definition?.json ?? JSON.stringify([resource?.name, resource?.description, resource?.mimeType]);
 }

@@ -4,18 +4,17 @@ import { describeAction } from '../../model/actions.ts';
 import type { ResourceFinding, ResourceFindingId } from '../../model/types.ts';
 import { RESOURCE_FINDINGS } from '../../resources/finding-guide.ts';
 import type { Rule } from '../types.ts';
-import { TRIMMED } from '../wording.ts';
 
 /** The model raises these as it folds, since they rest on causes. The audit only words and lists them. */
 export const RESOURCE_RULES = Object.entries(RESOURCE_FINDINGS).map(
   ([id, guide]): Rule & { id: ResourceFindingId } => ({ id: id as ResourceFindingId, basis: 'advice', ...guide }),
 );
 
-export function resourceEvidence({ id, action, evidence, kept }: ResourceFinding): string {
-  if (kept) return kept.evidence ?? TRIMMED;
+export function resourceEvidence({ rule, action, evidence, text }: ResourceFinding): string {
+  if (text) return text;
   const [first] = evidence;
   const cause = action ? `after ${clip(action.label, 120)}` : 'in the background';
-  switch (id) {
+  switch (rule) {
     case 'echo':
       return `Pushed ${formatNumber(evidence.length)} times ${cause}, with no wait between.`;
     case 'unchanged-push':

@@ -83,7 +83,8 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     carried: keep,
     frame: keep,
   },
-  'document-closed': {},
+  'document-closed': { carried: keep },
+  audited: {},
   'finding-kept': {
     source,
     carried: keep,
@@ -95,7 +96,11 @@ const RULES: { [Type in EventBody['type']]: Rules<Omit<BodyOf<Type>, 'type' | 't
     rule: keep,
     kind: keep,
     times: keep,
-    // Both may quote the page's values.
+    severity: keep,
+    event: keep,
+    ended: keep,
+    // These may quote the page's values.
+    pointer: () => undefined,
     evidence: () => undefined,
     fix: () => undefined,
   },

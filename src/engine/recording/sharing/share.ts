@@ -1,7 +1,7 @@
 import type { EventLog } from '../../log/event-log.ts';
 import type { About, CountedEvents } from '../format.ts';
 import { type Job, partOf, Slices } from '../slices.ts';
-import { writeRecording } from '../write.ts';
+import { eventsToSave, writeRecording } from '../write.ts';
 import { shareEvent } from './policy.ts';
 import { Published } from './published.ts';
 import { SharedValues } from './values.ts';
@@ -11,9 +11,9 @@ import { fitPatterns } from './schema-fit.ts';
 const PREPARATION = 0.1;
 
 /** A log's events with placeholders for their values, query strings and ids. The log is not changed. */
-export async function sharedEvents(log: Pick<EventLog, 'events' | 'model'>, job: Job = {}): Promise<CountedEvents> {
+export async function sharedEvents(log: EventLog, job: Job = {}): Promise<CountedEvents> {
+  const events = await eventsToSave(log);
   const { model } = log;
-  const events = [...log.events];
   const slices = new Slices(job);
   const published = new Published();
   for (const event of events) {
@@ -36,11 +36,7 @@ export async function sharedEvents(log: Pick<EventLog, 'events' | 'model'>, job:
   };
 }
 
-export async function writeForSharing(
-  log: Pick<EventLog, 'events' | 'model'>,
-  about: About,
-  job: Job = {},
-): Promise<Blob> {
+export async function writeForSharing(log: EventLog, about: About, job: Job = {}): Promise<Blob> {
   const shared = await sharedEvents(log, job);
   // What is ignored or not carried is named by its keys and values.
   return writeRecording(shared, { ...about, shared: true, replay: undefined }, partOf(job, PREPARATION, 1));

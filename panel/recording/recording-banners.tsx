@@ -1,6 +1,6 @@
 import './recording.css';
 import type { VNode } from 'preact';
-import { plural } from '../../src/common/format.ts';
+import { printable } from '../../src/common/escapes.ts';
 import { Button } from '../components/button.tsx';
 import { IconButton } from '../components/icon.tsx';
 import type { OpenRecording } from '../store/log.ts';
@@ -24,18 +24,26 @@ function Progress(): VNode | null {
 function Notice(): VNode | null {
   const { notice } = useStore();
   if (!notice.value) return null;
-  const { isError, text } = notice.value;
+  const { isError, text, strings = [] } = notice.value;
   return (
     <div class={`banner ${isError ? 'failure' : 'quiet'}`} data-banner="transfer" role={isError ? 'alert' : 'status'}>
-      <p>{text}</p>
+      <div class="notice">
+        <p>{text}</p>
+        {strings.length > 0 && (
+          <ul class="stayed" aria-label="Text that stayed" tabIndex={0}>
+            {strings.map((each) => (
+              <li key={each}>{printable(each)}</li>
+            ))}
+          </ul>
+        )}
+      </div>
       <IconButton icon="close" label="Dismiss" onClick={() => (notice.value = undefined)} />
     </div>
   );
 }
 
-function Opened({ name, header, log, problems }: OpenRecording): VNode {
+function Opened({ name, header, problems }: OpenRecording): VNode {
   const { recording } = useStore();
-  const leftOut = log.droppedPayloads > 0 ? `, and ${plural(log.droppedPayloads, 'value')} had to be left out` : '';
   return (
     <>
       <div class="banner recording" data-banner="recording" role="status">
@@ -46,7 +54,7 @@ function Opened({ name, header, log, problems }: OpenRecording): VNode {
       </div>
       {header.shared && (
         <div class="banner quiet" data-banner="shared">
-          <p>Exported for sharing: its texts, numbers and ids are placeholders{leftOut}.</p>
+          <p>Exported for sharing: its values are placeholders, so sizes are not the real ones.</p>
         </div>
       )}
       {problems.length > 0 && (

@@ -19,7 +19,7 @@ export function RecordingButtons(): VNode {
       <IconButton
         icon="share"
         label="Export for sharing"
-        title="Export for sharing, with placeholders for values, query strings and ids"
+        title="Export for sharing, with placeholders for all but the names and schema keys of tools"
         onClick={() => void exportRecording(true)}
       />
     </>

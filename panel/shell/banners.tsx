@@ -49,7 +49,7 @@ export function Banners(): VNode {
         </div>
       )}
       <MissedCallsBanner />
-      {droppedPayloads > 0 && !recording.value?.header.shared && (
+      {droppedPayloads > 0 && (
         <div class="banner" data-banner="dropped">
           <p>
             The log reached its {megabytes(LOG_SIZE)} limit and gave up its oldest {plural(droppedPayloads, 'value')}.

@@ -1,4 +1,4 @@
-import { megabytes } from '../../src/common/format.ts';
+import { formatNumber, megabytes } from '../../src/common/format.ts';
 import { EventLog } from '../../src/engine/log/event-log.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { FILE_BYTES, type Header } from '../../src/engine/recording/format.ts';
@@ -27,15 +27,20 @@ export async function save(
   const { exportedAt = Date.now(), shared, missing, replay } = header;
   const about = { exportedAt, shared: forSharing || shared, missing, replay };
   const name = fileNameOf(surfaceOf(log.model).top?.url, about);
-  const file = forSharing
+  const file: Blob & { stayed?: string[] } = forSharing
     ? await (await import('../../src/engine/recording/sharing/share.ts')).writeForSharing(log, about, job)
     : await writeRecording(await eventsToSave(log), about, job);
   job.signal?.throwIfAborted();
   download(file, name);
+  const { stayed } = file;
   if (file.size > FILE_BYTES) {
     const text = `${name} was saved, but is over the ${megabytes(FILE_BYTES)} that can be imported. Clear the log, and record a shorter run.`;
-    return { isError: true, text };
+    return { isError: true, text, strings: stayed };
   }
-  const text = `Saved with placeholders for values, query strings and ids. Tool definitions, field names, hosts and the words in paths are kept, so look it over before you share it.`;
-  return forSharing ? { isError: false, text } : undefined;
+  if (!stayed) return undefined;
+  const left =
+    stayed.length > 0
+      ? `Of the page’s own text, it holds only ${stayed.length > 1 ? `these ${formatNumber(stayed.length)} names` : 'this name'}:`
+      : 'It holds none of the page’s own text.';
+  return { isError: false, text: `Saved with placeholders for values. ${left}`, strings: stayed };
 }

@@ -14,6 +14,8 @@ export interface Transfer {
 export interface Notice {
   isError: boolean;
   text: string;
+  /** The page's strings that stayed in a shared file. */
+  strings?: string[];
 }
 
 const loadFiles = (): Promise<typeof import('./recording-files.ts')> => import('./recording-files.ts');

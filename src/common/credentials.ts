@@ -184,14 +184,21 @@ function echoMasker(values: string[]): (text: string) => string {
   };
 }
 
+export type Mask = <Value>(value: Value) => Value;
+
+/** `maskCredentials` for many values and the same `known`. */
+export function credentialMasker(known: readonly Credential[]): Mask {
+  const members = new Set(known.map(({ name, value }) => `${name}=${value}`));
+  const isSecret = (name: string, item: unknown): boolean =>
+    hasSecretName(name) || (typeof item !== 'object' && members.has(`${name}=${item as string}`));
+  const walk = { isSecret, replace: mask, finish: echoMasker(known.map(({ value }) => value)) };
+  return <Value>(value: Value) => replaceIn(value, [], walk) as Value;
+}
+
 /**
  * A copy of a text or of any JSON data with `***` for each credential: a password in an address, a key in a query,
  * a member with a secret's name, a token or key of a known format, and each of `known` wherever it is repeated.
  */
 export function maskCredentials<Value>(value: Value, known: readonly Credential[] = []): Value {
-  const members = new Set(known.map(({ name, value: secret }) => `${name}=${secret}`));
-  const isSecret = (name: string, item: unknown): boolean =>
-    hasSecretName(name) || (typeof item !== 'object' && members.has(`${name}=${item as string}`));
-  const finish = echoMasker(known.map((credential) => credential.value));
-  return replaceIn(value, [], { isSecret, replace: mask, finish }) as Value;
+  return credentialMasker(known)(value);
 }

@@ -30,6 +30,8 @@ export const snapshot = v.object({
   size: v.optional(count),
   /** The log gave up this payload to stay within its limit. */
   dropped: flag,
+  /** It was exported for sharing, so its values are placeholders, which no schema judges. */
+  shared: flag,
 });
 
 const place = { url: text, line: count, column: count };

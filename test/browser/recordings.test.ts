@@ -59,6 +59,7 @@ test('an export opens read-only on another page as it was, and the live log is u
   const shared = await download(demo.panel, 'Export for sharing');
   expect(await readFile(whole, 'utf8')).toContain('Hunter2000');
   expect(await readFile(shared, 'utf8')).not.toContain('Hunter2000');
+  await expect.poll(() => banner(demo.panel, 'transfer')).toMatch(/only these \d+ names.*cart\.add.*productId/s);
 
   const { page, panel } = await lens.openHtml(
     `<script>document.modelContext.registerTool({ name: 'ping', description: 'Pings', execute: () => 'pong' })</script>`,

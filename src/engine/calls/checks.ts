@@ -14,7 +14,7 @@ const NO_FAULT: Validation = { problems: [], unchecked: [] };
 const validations = new WeakMap<Snapshot, Validation>();
 
 function check(snapshot: Snapshot | undefined, judge: (value: unknown) => Validation): Validation {
-  if (!snapshot) return NO_FAULT;
+  if (!snapshot || snapshot.shared) return NO_FAULT;
   return getOrCreate(validations, snapshot, () => {
     const value = isWhole(snapshot) && snapshot.json.length <= LARGEST_CHECKED ? valueOf(snapshot) : undefined;
     return value === undefined ? NO_FAULT : judge(value);

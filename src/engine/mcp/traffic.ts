@@ -1,4 +1,4 @@
-import { dig } from '../../common/json.ts';
+import { dig, digText } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { Conversation } from './conversation.ts';
 import { isError } from './faults.ts';
@@ -6,13 +6,18 @@ import { decode, type Part } from './read/decode.ts';
 import { spellingOf } from './read/scan.ts';
 import { envelopeFaults, kindOfMessage } from './rules/envelope.ts';
 import { requestHeaderFaults, responseFaults } from './rules/http.ts';
-import { type Connection, type Exchange, type Incoming, isId, type Message } from './types.ts';
+import { type Connection, type Exchange, type Fault, type Incoming, isId, type Message } from './types.ts';
 import { BATCHING } from './versions.ts';
 
 /** How much earlier than its request a message may seem to be, by another frame's or the network's clock. */
 const CLOCK_SKEW_MS = 500;
 /** Rules that placeholders would break. */
 const NEEDS_VALUES = new Set(['uri', 'tool-schema', 'output-schema']);
+
+/** Whether a fault in a shared message may be only that of a placeholder, such as `<number 2>`. */
+function needsValues({ rule, path }: Fault, message: unknown): boolean {
+  return NEEDS_VALUES.has(rule) || (path[0] !== 'id' && /^<\w+ \d+>$/.test(digText(message, ...path) ?? ''));
+}
 
 /** A message that refers to a request which has not arrived. Frames report apart, and HTTP reports when it ends. */
 interface Early<Ref> {
@@ -104,7 +109,7 @@ export class Traffic<Ref> {
     }
     const { exchange, wants, provides } = conversation.place(message, value, incoming);
     if (incoming.partial) message.faults = message.faults.filter(({ rule }) => rule === 'stray-response');
-    if (incoming.isShared) message.faults = message.faults.filter(({ rule }) => !NEEDS_VALUES.has(rule));
+    if (incoming.isShared) message.faults = message.faults.filter((fault) => !needsValues(fault, value));
     const { http } = incoming;
     if (http) message.faults.push(...requestHeaderFaults(http), ...responseFaults(kind, http));
     if (message.faults.some(isError)) this.invalid.set(message, exchange);

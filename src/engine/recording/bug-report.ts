@@ -1,18 +1,25 @@
+import { credentialMasker, type Mask } from '../../common/credentials.ts';
 import { plural } from '../../common/format.ts';
 import { codeSpan } from '../../common/markdown.ts';
+import { clip } from '../../common/text.ts';
 import type { LogEvent } from '../../events/events.ts';
-import { auditorOf, findingsIn } from '../audit/auditor.ts';
-import type { Finding, Occurrence } from '../audit/types.ts';
+import { findingsIn } from '../audit/auditor.ts';
+import type { Finding } from '../audit/types.ts';
 import { EventLog } from '../log/event-log.ts';
 import { surfaceOf } from '../model/surface.ts';
 import type { CallRow, Row } from '../model/types.ts';
 import { callItem, findingItem } from '../report/items.ts';
+import { knownCredentials } from '../report/known-credentials.ts';
 import { callMarkdown, entryMarkdown } from '../report/markdown.ts';
 import { findingEntry } from '../report/report.ts';
+import type { FindingItem } from '../report/types.ts';
 import { sharedEvents } from './sharing/share.ts';
 import { Slices } from './slices.ts';
 
 export type ReportSubject = { calls: readonly CallRow[] } | { finding: Finding };
+
+/** The public gets placeholders for values. The team gets the values, without credentials. */
+export type Audience = 'public' | 'team';
 
 /** Such as `{ 'WebMCP Lens': '0.1.0' }`. One with no value is left out. */
 export type Versions = Record<string, string | undefined>;
@@ -21,9 +28,16 @@ const REPORTED_CALLS = 20;
 /** A finding's latest cases, each with its call. */
 const REPORTED_CASES = 3;
 const STEPS = 30;
+const STEP_INPUT_LENGTH = 200;
+const UNNAMED = { kind: 'page', id: '', name: 'page' } as const;
+const FOOTNOTES: Record<Audience, string> = {
+  public: '_Anything like `<text 1>` or `host-1.invalid` is a placeholder. Equal values have equal placeholders._',
+  team: '_This report holds the page’s values, so it is not for the public. Credentials are masked as `***`._',
+};
 
-/** The report is written from this copy alone, so it can hold nothing that Export for sharing would not. */
-async function sharedCopyOf(log: EventLog, slices: Slices): Promise<EventLog> {
+/** A public report is written from this copy alone, so it can hold nothing that Export for sharing would not. */
+async function sharedCopyOf(log: EventLog): Promise<EventLog> {
+  const slices = new Slices({});
   const copy = new EventLog({ events: Infinity, size: Infinity });
   for (const event of await sharedEvents(log)) {
     copy.append(event);
@@ -32,85 +46,84 @@ async function sharedCopyOf(log: EventLog, slices: Slices): Promise<EventLog> {
   return copy;
 }
 
-/** The audit runs again on the copy, since a finding's evidence quotes values. */
-async function sameFindingIn(copy: EventLog, finding: Finding, slices: Slices): Promise<Finding | undefined> {
-  const auditor = auditorOf(copy);
-  while (!auditor.advance(() => slices.isDue)) await slices.rest(0);
-  const anchorOf = ({ row, message }: Occurrence): number | undefined => row?.id ?? message?.id;
-  const anchors = new Set(finding.occurrences.flatMap((occurrence) => anchorOf(occurrence) ?? []));
-  const others = findingsIn(copy, { withEnded: true }).filter(({ rule }) => rule.id === finding.rule.id);
-  return (
-    others.find(({ occurrences }) => occurrences.some((occurrence) => anchors.has(anchorOf(occurrence) ?? -1))) ??
-    others.find(({ subject }) => subject.id === finding.subject.id) ??
-    others.find(({ subject }) => subject.name === finding.subject.name)
-  );
+/** A copy's events have the same ids. */
+function sameFindingIn(copy: EventLog, original: EventLog, { key, rule, subject }: Finding): Finding | undefined {
+  const eventId = original.model.findings.get(key)?.at(-1)?.eventId;
+  const hasEvent = (other: Finding): boolean | undefined =>
+    copy.model.findings.get(other.key)?.some((entry) => entry.eventId === eventId);
+  const found = findingsIn(copy, { withEnded: true }).filter((other) => other.rule.id === rule.id && hasEvent(other));
+  return found.find((other) => other.subject.name === subject.name) ?? found[0];
 }
 
-function callBehind(row: Row | undefined): CallRow[] {
-  const call = row && 'cause' in row ? row.cause?.row : row;
-  return call?.kind === 'call' ? [call] : [];
-}
-
-function stepOf(event: LogEvent, reported: ReadonlySet<number>): string | undefined {
-  if (event.type === 'document-opened') return event.top ? `Open ${codeSpan(event.url)}` : undefined;
-  if (event.type === 'navigated') return `The address changes to ${codeSpan(event.url)}`;
-  if (event.type === 'gesture') return event.continues ? undefined : `${codeSpan(`${event.gesture}: ${event.target}`)}`;
+function stepOf(event: LogEvent, reported: ReadonlySet<number>, mask: Mask): string | undefined {
+  if (event.type === 'document-opened') return event.top ? `Open ${codeSpan(mask(event.url))}` : undefined;
+  if (event.type === 'navigated') return `The address changes to ${codeSpan(mask(event.url))}`;
+  if (event.type === 'gesture')
+    return event.continues ? undefined : codeSpan(`${event.gesture}: ${mask(event.target)}`);
   if (event.type !== 'call-start') return undefined;
-  const input = event.input.dropped ? '' : ` with ${codeSpan(event.input.json.slice(0, 200).trimEnd())}`;
+  const input = event.input.dropped ? '' : ` with ${codeSpan(clip(mask(event.input.json), STEP_INPUT_LENGTH))}`;
   return `Call ${codeSpan(event.name)}${input}${reported.has(event.id) ? ' **(below)**' : ''}`;
 }
 
 /** What happened from the load of the first row's page to the last row. With no row, only that page. */
-function stepsTo(rows: readonly Row[], { events }: EventLog): string[] {
+function stepsTo(rows: readonly Row[], { events }: EventLog, mask: Mask): string[] {
   const ids = new Set(rows.map(({ id }) => id));
   const first = events.findIndex(({ id }) => ids.has(id));
   const isLoad = (event: LogEvent, index: number): boolean =>
     event.type === 'document-opened' && event.top && (first < 0 || index <= first);
   const start = Math.max(events.findLastIndex(isLoad), 0);
   const end = first < 0 ? start : events.findLastIndex(({ id }) => ids.has(id));
-  const [opening, ...rest] = events.slice(start, end + 1).flatMap((event) => stepOf(event, ids) ?? []);
+  const [opening, ...rest] = events.slice(start, end + 1).flatMap((event) => stepOf(event, ids, mask) ?? []);
   const skipped = rest.length > STEPS ? [`… ${plural(rest.length - STEPS, 'step')} left out`] : [];
   return opening === undefined ? [] : [opening, ...skipped, ...rest.slice(-STEPS)];
 }
 
-function findingParts(original: Finding, finding: Finding | undefined): string[] {
-  const item = findingItem(
-    finding ?? { ...original, subject: { kind: 'page', id: '', name: 'page' }, occurrences: [] },
-  );
+function callsHeading(calls: readonly CallRow[]): string[] {
+  const call = calls.find(({ status }) => status !== 'ok') ?? calls[0];
+  const others = calls.length > 1 ? `, and ${plural(calls.length - 1, 'other call')}` : '';
+  return [call ? `# ${codeSpan(call.name)}: ${call.status}${others}` : '# WebMCP calls'];
+}
+
+function findingHeading(item: FindingItem): string[] {
   return [`# ${codeSpan(item.subject)}: ${item.title}`, entryMarkdown(findingEntry(item))];
 }
 
-function titleOf(calls: readonly CallRow[]): string {
-  const call = calls.find(({ status }) => status !== 'ok') ?? calls[0];
-  const others = calls.length > 1 ? `, and ${plural(calls.length - 1, 'other call')}` : '';
-  return call ? `# ${codeSpan(call.name)}: ${call.status}${others}` : '# WebMCP calls';
+function rowsOf(subject: ReportSubject): readonly (Row | undefined)[] {
+  if ('calls' in subject) return subject.calls;
+  const rows = subject.finding.occurrences.slice(0, REPORTED_CASES).map(({ row }) => row);
+  return rows.flatMap((row) => [row, row && 'cause' in row ? row.cause?.row : undefined]);
 }
 
-/** Markdown for an issue tracker, with placeholders wherever Export for sharing would put them. */
-export async function bugReport(log: EventLog, subject: ReportSubject, versions: Versions): Promise<string> {
-  const slices = new Slices({});
-  const copy = await sharedCopyOf(log, slices);
-  const finding = 'finding' in subject ? await sameFindingIn(copy, subject.finding, slices) : undefined;
-  const given =
-    'calls' in subject
-      ? subject.calls
-      : subject.finding.occurrences
-          .slice(0, REPORTED_CASES)
-          .flatMap(({ row }) => [...(row ? [row] : []), ...callBehind(row)]);
-  const ids = new Set(given.map(({ id }) => id));
-  const rows = copy.model.made.filter(({ id }) => ids.has(id));
+/** Markdown for an issue tracker. */
+export async function bugReport(
+  original: EventLog,
+  subject: ReportSubject,
+  versions: Versions,
+  audience: Audience,
+): Promise<string> {
+  const log = audience === 'public' ? await sharedCopyOf(original) : original;
+  const mask = audience === 'team' ? credentialMasker(knownCredentials(log)) : <Value>(value: Value): Value => value;
+  const given = 'finding' in subject ? subject.finding : undefined;
+  // The table of a shared copy has nothing of a comparison with a baseline, so only such a finding's rule is told.
+  const finding =
+    given && audience === 'public'
+      ? (sameFindingIn(log, original, given) ?? { ...given, subject: UNNAMED, occurrences: [], call: undefined })
+      : given;
+  const ids = new Set(rowsOf(subject).map((row) => row?.id));
+  const rows = log.model.made.filter(({ id }) => ids.has(id));
   const calls = rows.filter((row) => row.kind === 'call');
-  const runtimes = rows[0]?.document.runtimes ?? surfaceOf(copy.model).runtimes;
+  const runtimes = rows[0]?.document.runtimes ?? surfaceOf(log.model).runtimes;
   const facts = Object.entries({ ...versions, Runtime: runtimes.join(', ') });
-  const steps = stepsTo(rows, copy);
+  const steps = stepsTo(rows, log, mask);
+  const stories = calls.slice(0, REPORTED_CALLS).map((call) => callMarkdown(mask(callItem(call))));
   const paragraphs = [
-    ...('finding' in subject ? findingParts(subject.finding, finding) : [titleOf(calls)]),
+    ...(finding ? findingHeading(mask(findingItem(finding))) : callsHeading(calls)),
     '## Versions',
     facts.flatMap(([name, version]) => (version ? `- ${name}: ${codeSpan(version)}` : [])).join('\n'),
     ...(steps.length > 0 ? ['## Steps', steps.map((step, index) => `${index + 1}. ${step}`).join('\n')] : []),
-    ...(calls.length > 0 ? ['## Calls', ...calls.slice(0, REPORTED_CALLS).map(callItem).map(callMarkdown)] : []),
+    ...(calls.length > 0 ? ['## Calls', ...stories] : []),
     ...(calls.length > REPORTED_CALLS ? [`… and ${plural(calls.length - REPORTED_CALLS, 'more call')}.`] : []),
-    '_Values, messages, query strings and ids are placeholders. Equal values have equal placeholders._',
+    FOOTNOTES[audience],
   ];
   return `${paragraphs.join('\n\n')}\n`;
 }

@@ -51,9 +51,9 @@ export async function writeRecording(events: CountedEvents, about: About, job: J
   return new Blob([...pieces, piece], { type: 'application/x-ndjson' });
 }
 
-/** Such as `webmcp-shop.example-2026-03-01T09-30-00.jsonl`. */
+/** Such as `webmcp-shop.example-2026-03-01T09-30-00.jsonl`. A shared file does not name its host. */
 export function fileNameOf(pageUrl: string | undefined, { exportedAt, shared }: About): string {
-  const host = pageUrl && URL.canParse(pageUrl) ? new URL(pageUrl).hostname.replace(/[^\w.-]/g, '') : '';
+  const host = !shared && pageUrl && URL.canParse(pageUrl) ? new URL(pageUrl).hostname.replace(/[^\w.-]/g, '') : '';
   const time = new Date(exportedAt).toISOString().slice(0, 19).replaceAll(':', '-');
   return `${['webmcp', host, time, shared && 'shared'].filter(Boolean).join('-')}.jsonl`;
 }

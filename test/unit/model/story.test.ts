@@ -82,7 +82,7 @@ test('an export for sharing keeps a story’s outline, and none of its values', 
   expect(await file.text()).not.toMatch(/Zqa|4711\?/);
   expect((await open(file)).log.model.rows.at(-1)).toMatchObject({
     requests: [
-      { url: expect.stringContaining('/api/users/'), status: 500, body: expect.stringContaining('"error"') },
+      { url: expect.stringContaining('/api/<text'), status: 500, body: expect.stringContaining('"error"') },
       {},
     ],
     logs: [{ level: 'warn', link: 'proven' }],

@@ -153,11 +153,15 @@ function checkField(
   else if (found) report(walk, warning, 'misspelt-key', 'is misspelt', rename, found);
 }
 
+/** The name of every member that some shape has. */
+export const MEMBER_NAMES = new Set<string>();
+
 /** Keys that are not listed, or not in this version, are allowed, as they are throughout MCP. */
 export function object(fields: Fields): Shape {
   const members = new Map(
     Object.entries(fields).map(([key, shape]) => [key.replace(/\?$/, ''), { ...shape, optional: key.endsWith('?') }]),
   );
+  for (const name of members.keys()) MEMBER_NAMES.add(name);
   const bySpelling = new Map([...members.keys()].map((key) => [spelling(key), key]));
   return {
     is: anyObject.is,

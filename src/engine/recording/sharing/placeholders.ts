@@ -1,124 +1,158 @@
+// Turns the page's texts, addresses and JSON values into what may be shared. Only what is listed here stays.
+import { childPointer, digList, digText, isRecord, membersOf, parseJson, pointerSteps } from '../../../common/json.ts';
 import { getOrCreate } from '../../../common/maps.ts';
-import type { Published } from './published.ts';
+import { wordsOfName } from '../../../common/secret-names.ts';
+import type { LogEvent } from '../../../events/events.ts';
+import type { Mark, Snapshot } from '../../../events/values.ts';
+import { valueOf } from '../../model/snapshots.ts';
+import { objectsIn, parsedSchema } from '../../schema/source.ts';
+import { DATA_KEYS, isProtocolKey, isProtocolWord, isStatus, PATH_WORDS } from './protocol-words.ts';
 
-/** Longer texts share one counter, so that no placeholder is a part of another. */
-const SHORT_TEXT = 8;
-/** How a refusal, a data URL or a notification starts. Findings turn on these. */
-const TELLING_START =
-  /^(?:(?:error|invalid|failed|missing|cannot|could not|unable|unknown)\b\W?|data:|notifications\/)/i;
-const LARGEST = 1e14;
-const DECIMALS = 6;
-const LOOKALIKE_TRIES = 100;
+const ADDRESS = /^(?:([a-z][a-z\d+.-]*):)?(?:\/\/(?:[^/?#]*@)?([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?$/is;
+const LOOPBACK = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?$/;
+/** The part of a mark's label that names a kind of value, and says nothing of its contents. */
+const KIND_LABEL = /^(?:undefined$|NaN$|-?Infinity$|\(circular\)$|(?:Map|Set|Symbol|Promise|Error|Blob|File)\b)/;
+const UNNAMED: Record<Mark['kind'], string> = {
+  omitted: 'a function',
+  lossy: 'an object that JSON cannot see into',
+  fatal: 'a BigInt, or a getter that threw',
+  cut: 'cut',
+};
 
-/** Such as `x7xxxxx`. Where that does not fit, single letters, and then a script that has more of them. */
-function filler(ordinal: number, length: number): string {
-  if (length === 0) return '';
-  if (String(ordinal).length < length) return `x${ordinal}`.padEnd(length, 'x');
-  const spare = ordinal - (length > 1 ? 10 ** (length - 1) : 0);
-  const first = spare < 26 ? 122 - spare : 0x4e00 + (spare % 20_000);
-  return String.fromCharCode(first) + String(Math.floor(spare / 20_000) || '').padStart(length - 1, 'x');
-}
+/** `protocol`: a definition or an MCP message, whose fixed words stay. `data`: the page's own values. */
+export type Content = 'protocol' | 'data';
 
-/** The same kinds of character in the same places, with `ordinal` written into the last of them. */
-function lookalike(text: string, ordinal: number, words: ReadonlySet<string>): string {
-  const pieces = text.match(/[a-z]+|[^a-z]/gi) ?? [];
-  let left = ordinal;
-  const mask = (character: string): string => {
-    if (/[-_.:/@+# ]/.test(character)) return character;
-    // Six letters, so that hexadecimal stays hexadecimal.
-    const alphabet = /\d/.test(character) ? '1234567890' : /[A-Z]/.test(character) ? 'ABCDEF' : 'abcdef';
-    const digit = left % alphabet.length;
-    left = Math.floor(left / alphabet.length);
-    return alphabet.charAt(digit);
-  };
-  const masked = pieces
-    .reverse()
-    .map((piece) => (words.has(piece) ? piece : piece.split('').reverse().map(mask).reverse().join('')));
-  return masked.reverse().join('');
+function toolsIn(event: LogEvent): unknown[] {
+  if ('definition' in event) return [{ ...membersOf(valueOf(event.definition)), name: event.name }];
+  const isList = event.type === 'mcp' && event.payload.json.includes('"inputSchema"');
+  return isList ? digList(valueOf(event.payload), 'result', 'tools') : [];
 }
 
 /**
- * Gives each text and number a stand-in of its own: equal values stay equal, and others stay different.
- * A stand-in is numbered by when it was first needed, so it cannot be worked back to the value as a hash could.
+ * Equal values get one placeholder, such as `<text 3>`, and different values get different ones. They are numbered
+ * in order of need, so none can be worked back to its value as a hash could.
  */
 export class Placeholders {
-  readonly #published: Published;
-  readonly #bounds: number[];
-  readonly #texts = new Map<string, string>();
-  readonly #numbers = new Map<number, number>();
-  /** From each stand-in to the value that it stands for. */
-  readonly #originals = new Map<unknown, string | number>();
-  readonly #privateNames = new Map<string, boolean>();
-  readonly #reshaped = new Set<string>();
-  readonly #counters = new Map<string | number, number>();
+  /** Every string of the page's that has been let through. */
+  readonly stayed = new Set<string>();
+  readonly #toolNames = new Set<string>();
+  readonly #schemaKeys = new Set<string>();
+  /** The words of the tools' names, such as `cart`, which may stay in an address. */
+  readonly #nameWords = new Set<string>();
+  readonly #ordinals = new Map<string, Map<unknown, number>>();
 
-  constructor(published: Published) {
-    this.#published = published;
-    this.#bounds = [...published.bounds];
+  /** Learns the names and schema keys of the tools in an event. All events come here before any is shared. */
+  learn(event: LogEvent): void {
+    for (const tool of toolsIn(event)) {
+      const name = digText(tool, 'name') ?? '';
+      this.#toolNames.add(name);
+      for (const word of wordsOfName(name).split(' ')) this.#nameWords.add(word);
+      const { inputSchema, outputSchema } = membersOf(tool);
+      for (const { properties } of objectsIn([inputSchema, outputSchema].map(parsedSchema))) {
+        for (const key of Object.keys(membersOf(properties))) this.#schemaKeys.add(key);
+      }
+    }
   }
 
-  /** As long as the text, which keeps findings about size. */
   text(text: string): string {
-    const known = this.#published.values.has(text) ? text : this.#texts.get(text);
-    if (known !== undefined) return known;
-    const start = TELLING_START.exec(text)?.[0] ?? '';
-    const length = text.length - start.length;
-    let standIn = start;
-    do standIn = start + filler(this.#next(Math.min(length, SHORT_TEXT)), length);
-    while (length > 0 && this.#isTaken(standIn));
-    return this.#assign(this.#texts, text, standIn);
+    return text && `<text ${this.#ordinal('text', text)}>`;
   }
 
-  /** Whether a key or a part of an address has to go, however much it reads like a programmer's word. */
-  isPrivate(name: string): boolean {
-    const { keys, values, privateWords } = this.#published;
-    return getOrCreate(this.#privateNames, name, () => !keys.has(name) && !values.has(name) && privateWords.has(name));
+  /** For a number or a boolean. It is a text, so that it cannot pass for a real one. */
+  scalar(value: unknown): string {
+    return `<${typeof value} ${this.#ordinal(typeof value, value)}>`;
   }
 
-  /** Gives the text behind a stand-in one that is more like it, for a schema's `pattern` to accept. */
-  reshape(standIn: string): void {
-    const text = this.#originals.get(standIn);
-    if (typeof text !== 'string' || this.#reshaped.has(text)) return;
-    this.#reshaped.add(text);
-    const { patternWords } = this.#published;
-    const shape = lookalike(text, 0, patternWords);
-    for (let tries = 0; tries < LOOKALIKE_TRIES; tries++) {
-      const candidate = lookalike(text, this.#next(shape), patternWords);
-      if (!this.#isTaken(candidate)) return void this.#assign(this.#texts, text, candidate);
-    }
+  keep(text: string): string {
+    if (text) this.stayed.add(text);
+    return text;
   }
 
-  /** With the same sign and count of digits, and on the same side of every bound in a schema. */
-  number(number: number): number {
-    const known = this.#published.values.has(number) ? number : this.#numbers.get(number);
-    if (known !== undefined) return known;
-    const sign = Math.sign(number);
-    const size = Math.min(Math.abs(number), LARGEST);
-    const power = size < 1 ? 0 : 10 ** (String(Math.floor(size)).length - 1);
-    const floor = this.#bounds.reduce((low, bound) => (bound * sign < size ? Math.max(low, bound * sign) : low), power);
-    const decimals = Number.isInteger(number) ? 0 : Math.min(String(size).split('.')[1]?.length ?? DECIMALS, DECIMALS);
-    const scale = 10 ** Math.min(decimals, Math.max(15 - String(Math.floor(floor)).length, Math.sign(decimals)));
-    for (;;) {
-      const steps = Math.ceil(floor * scale) + this.#next(`${sign} ${floor} ${scale}`);
-      const standIn = (sign * steps) / scale;
-      if ((scale === 1 || steps % 10 !== 0) && !this.#isTaken(standIn))
-        return this.#assign(this.#numbers, number, standIn);
-    }
+  word(text: string): string {
+    return isProtocolWord(text) ? text : this.text(text);
   }
 
-  #next(counter: string | number): number {
-    const ordinal = this.#counters.get(counter) ?? 0;
-    this.#counters.set(counter, ordinal + 1);
-    return ordinal;
+  toolName(name: string): string {
+    return this.#toolNames.has(name) ? this.keep(name) : this.text(name);
   }
 
-  #isTaken(standIn: string | number): boolean {
-    return this.#originals.has(standIn) || this.#published.values.has(standIn);
+  /** Such as `https://host-1.invalid/api/cart/<text 4>?<text 5>`, which still parses as an address. */
+  address(address: string): string {
+    const [, scheme, host, path = '', query, fragment] = ADDRESS.exec(address) ?? [];
+    const webHost = (name: string): string =>
+      LOOPBACK.test(name) ? name : `host-${this.#ordinal('host', name)}.invalid`;
+    return [
+      scheme && `${this.#pathPart(scheme)}:`,
+      host !== undefined && `//${/^https?$/.test(scheme ?? '') ? webHost(host) : this.#pathPart(host)}`,
+      path.replace(/[^/]+/g, (part) => this.#pathPart(part)),
+      query !== undefined && `?${this.text(query)}`,
+      fragment !== undefined && `#${this.text(fragment)}`,
+    ]
+      .filter(Boolean)
+      .join('');
   }
 
-  #assign<Value extends string | number>(standIns: Map<Value, Value>, value: Value, standIn: Value): Value {
-    standIns.set(value, standIn);
-    this.#originals.set(standIn, value);
-    return standIn;
+  /** Where a pointer into a value leads in its shared copy. Without the value, an index cannot be told from a key. */
+  pointer(pointer: string, original?: unknown): string {
+    let holder = original;
+    return pointerSteps(pointer).reduce((shared, step) => {
+      const isIndex = Array.isArray(holder) && /^\d+$/.test(step);
+      holder = typeof holder === 'object' && holder !== null ? Reflect.get(holder, step) : undefined;
+      return childPointer(shared, isIndex ? step : this.#key(step));
+    }, '');
+  }
+
+  snapshot({ json, marks, size, dropped }: Snapshot, content: Content): Snapshot {
+    const original = parseJson(json);
+    return {
+      // What was not JSON is still not JSON.
+      json: original === undefined ? this.text(json) : JSON.stringify(this.#value(original, content)),
+      marks: marks?.map(({ path, kind, label }) => ({
+        path: this.pointer(path, original),
+        kind,
+        label: KIND_LABEL.exec(label)?.[0] ?? UNNAMED[kind],
+      })),
+      size,
+      dropped,
+      shared: true,
+    };
+  }
+
+  /** `key` is that of the member that holds the value, or the list that it is in. */
+  #value(value: unknown, content: Content, key = ''): unknown {
+    if (value === null || isStatus(key, value, content === 'protocol')) return value;
+    if (Array.isArray(value)) return value.map((item) => this.#value(item, content, key));
+    if (typeof value === 'string') return this.#string(value, content, key);
+    if (!isRecord(value)) return this.scalar(value);
+    const members = Object.entries(value).map(([name, item]) => {
+      // A schema's `properties` may name a parameter `data` or `default`.
+      const isData = DATA_KEYS.has(name) && key !== 'properties';
+      return [this.#key(name), this.#value(item, isData ? 'data' : content, name)];
+    });
+    return Object.fromEntries(members);
+  }
+
+  #string(text: string, content: Content, key: string): string {
+    const inner = /^\s*[[{]/.test(text) ? parseJson(text) : undefined;
+    if (inner !== undefined) return JSON.stringify(this.#value(inner, content));
+    if (content === 'data') return this.text(text);
+    if (key === 'name') return this.toolName(text);
+    if (key === 'uri' || key === 'uriTemplate') return this.address(text);
+    return key === 'required' ? this.#key(text) : this.word(text);
+  }
+
+  #key(key: string): string {
+    if (isProtocolKey(key)) return key;
+    return this.#schemaKeys.has(key) ? this.keep(key) : this.text(key);
+  }
+
+  #pathPart(part: string): string {
+    if (PATH_WORDS.has(part)) return part;
+    return this.#nameWords.has(part) || this.#toolNames.has(part) ? this.keep(part) : this.text(part);
+  }
+
+  #ordinal(kind: string, value: unknown): number {
+    const ordinals = getOrCreate(this.#ordinals, kind, () => new Map());
+    return getOrCreate(ordinals, value, () => ordinals.size + 1);
   }
 }

@@ -22,7 +22,7 @@ async function download(panel, button: string) {
   const known = await readdir(folder);
   const added = async () => (await readdir(folder)).find((name) => name.endsWith('.jsonl') && !known.includes(name));
   await press(panel, button);
-  await expect.poll(added).toMatch(/^webmcp-127\.0\.0\.1-/);
+  await expect.poll(added).toMatch(button === 'Export' ? /^webmcp-127\.0\.0\.1-/ : /^webmcp-[\dT-]+-shared/);
   const path = join(folder, await added());
   // The browser takes the name with an empty file, then moves the finished download over it.
   await expect.poll(async () => (await stat(path)).size).toBeGreaterThan(0);

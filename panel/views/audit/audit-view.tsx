@@ -4,7 +4,9 @@ import type { VNode } from 'preact';
 import { plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { matchingFindings } from '../../../src/engine/audit/filter.ts';
+import { maskCredentials } from '../../../src/common/credentials.ts';
 import { findingItem } from '../../../src/engine/report/items.ts';
+import { knownCredentials } from '../../../src/engine/report/known-credentials.ts';
 import { auditMarkdown } from '../../../src/engine/report/markdown.ts';
 import { countSeverities } from '../../../src/engine/report/report.ts';
 import { RULES } from '../../../src/engine/audit/rules.ts';
@@ -87,11 +89,12 @@ function FindingLine({ finding }: { finding: Finding }): VNode {
 }
 
 export function AuditView(): VNode {
-  const { auditState, baseline, findingQuery, findings, selectedFindingKey, settings, shownModel } = useStore();
+  const { auditState, baseline, findingQuery, findings, selectedFindingKey, settings, shownLog, shownModel } =
+    useStore();
   const items = useComputed(() => matchingFindings(findings.value, findingQuery.value)).value;
   const report = (): string => {
     const { top, runtimes } = surfaceOf(shownModel());
-    return auditMarkdown(items.map(findingItem), {
+    return auditMarkdown(maskCredentials(items.map(findingItem), knownCredentials(shownLog())), {
       url: top?.url,
       runtimes,
       mutedRules: settings.value.mutedRules,

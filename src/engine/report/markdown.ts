@@ -1,3 +1,4 @@
+import { maskCredentials } from '../../common/credentials.ts';
 import { firstOf } from '../../common/format.ts';
 import { codeSpan, prose } from '../../common/markdown.ts';
 import { withoutQuery } from '../../common/text.ts';
@@ -53,7 +54,7 @@ export interface AuditContext {
 export function auditMarkdown(findings: readonly FindingItem[], context: AuditContext): string {
   const { url, runtimes, mutedRules, filter } = context;
   const facts = [
-    url && `- Page: ${codeSpan(withoutQuery(url))}`,
+    url && `- Page: ${codeSpan(maskCredentials(withoutQuery(url)))}`,
     runtimes.length > 0 && `- Runtime: ${runtimes.map(codeSpan).join(', ')}`,
     mutedRules.length > 0 && `- Muted rules: ${mutedRules.map(codeSpan).join(', ')}`,
     filter && `- Filter: ${codeSpan(filter)}`,

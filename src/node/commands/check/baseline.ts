@@ -68,8 +68,10 @@ export class Baseline {
 
   async addRecording(result: Checked | undefined): Promise<void> {
     if (!result || result.problem) return;
-    const { log } = await openRecording(result.target);
-    for (const offer of recordedOffers(log.events)) this.#seen.push({ result, offer });
+    const { header, log } = await openRecording(result.target);
+    if (header.shared)
+      result.problem = `${result.target} was exported for sharing, so it has no definitions for a baseline.`;
+    else for (const offer of recordedOffers(log.events)) this.#seen.push({ result, offer });
   }
 
   async finish(): Promise<void> {

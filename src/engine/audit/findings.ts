@@ -119,9 +119,10 @@ const LOSSES: Record<GapRow['reason'], (count: number) => string> = {
 };
 
 /** The parts of a run that its log lacks, in sentences. A run that has any was not checked in full. */
-export function lostParts({ model, droppedPayloads }: EventLog): string[] {
+export function lostParts({ model, droppedPayloads }: EventLog, except?: GapRow['reason']): string[] {
   const lost = new Map<GapRow['reason'], number>();
   for (const row of model.made) if (row.kind === 'gap') lost.set(row.reason, (lost.get(row.reason) ?? 0) + row.dropped);
+  if (except) lost.delete(except);
   const values = `The log reached its ${megabytes(LOG_SIZE)} limit, and gave up ${plural(droppedPayloads, 'value')}.`;
   return [...[...lost].map(([reason, count]) => LOSSES[reason](count)), ...(droppedPayloads > 0 ? [values] : [])];
 }

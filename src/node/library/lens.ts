@@ -1,7 +1,7 @@
 import { messageOf } from '../../common/text.ts';
 import { isWhole, valueOf } from '../../engine/model/snapshots.ts';
 import { surfaceOf } from '../../engine/model/surface.ts';
-import { writeRecording } from '../../engine/recording/write.ts';
+import { eventsToSave, writeRecording } from '../../engine/recording/write.ts';
 import { Session } from '../../engine/session/session.ts';
 import { AutomationHost } from '../host/automation-host.ts';
 import { driverOf } from '../host/driver.ts';
@@ -95,7 +95,7 @@ async function connect(page: Page): Promise<Attachment> {
     async save(file) {
       // What led up to a crash is worth keeping.
       await sync().catch(() => {});
-      const recording = await writeRecording([...session.log.events], { exportedAt: Date.now() });
+      const recording = await writeRecording(await eventsToSave(session.log), { exportedAt: Date.now() });
       await writeWhole(file, recording);
     },
     detach() {

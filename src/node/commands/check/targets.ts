@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { plural } from '../../../common/format.ts';
 import { messageOf } from '../../../common/text.ts';
 import { findingsIn } from '../../../engine/audit/auditor.ts';
-import { Departures, faultsOfLeftPages } from '../../../engine/audit/departures.ts';
+import { lostParts } from '../../../engine/audit/findings.ts';
+import type { EventLog } from '../../../engine/log/event-log.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
-import type { Model } from '../../../engine/model/types.ts';
 import { callItem, findingItem, resourceItem, toolItem } from '../../../engine/report/items.ts';
 import type { Call, Finding, Resource, Tool } from '../../library/types.ts';
 import type { Tab } from '../shared/browser.ts';
@@ -55,8 +55,9 @@ export function unchecked(target: string, error: unknown): Checked {
   };
 }
 
-/** Every tool and resource that was registered, as it was last defined, and every call. A visit may have left its page. */
-function registeredIn(model: Model): Pick<Checked, 'tools' | 'resources' | 'calls'> {
+/** All that there was at any time, since a run may have left its page: each tool and resource as it was last defined. */
+function itemsIn(log: EventLog): Pick<Checked, 'tools' | 'resources' | 'calls' | 'findings'> {
+  const { model } = log;
   const { tools, resources } = surfaceOf(model);
   const withGone = <Item extends { id: string }>(live: Item[], logs: Map<string, { latest?: Item }>): Item[] => {
     const ids = new Set(live.map(({ id }) => id));
@@ -66,7 +67,12 @@ function registeredIn(model: Model): Pick<Checked, 'tools' | 'resources' | 'call
     tools: withGone(tools, model.toolLogs).map(toolItem),
     resources: withGone(resources, model.resourceLogs).map(resourceItem),
     calls: model.rows.filter((row) => row.kind === 'call').map(callItem),
+    findings: findingsIn(log, { withEnded: true }).map(findingItem),
   };
+}
+
+function lossProblem(losses: string[]): string | undefined {
+  return losses.length > 0 ? `A part of the run was lost, and so not checked. ${losses.join(' ')}` : undefined;
 }
 
 export async function checkPage(tab: Tab, url: string, exercise: PageScript | undefined): Promise<Checked> {
@@ -76,21 +82,17 @@ export async function checkPage(tab: Tab, url: string, exercise: PageScript | un
   const wasSentOn = !isAt(tab, url);
   // An exercise may sign in by itself.
   const isTurnedAway = (): boolean => hasSignInForm && wasSentOn && !isAt(tab, url);
-  const departures = new Departures(session.log);
-  const audit = async (): Promise<Finding[]> => {
-    await exercise?.({ page, lens, url }).catch((error: unknown) => {
-      if (!isTurnedAway()) throw error;
-    });
-    progress(`Auditing ${url}`);
-    return lens.findings();
-  };
-  departures.look();
-  const found = await audit().finally(session.subscribe(() => departures.look()));
+  await exercise?.({ page, lens, url }).catch((error: unknown) => {
+    if (!isTurnedAway()) throw error;
+  });
+  progress(`Auditing ${url}`);
+  // It waits for the checks that need a moment.
+  await lens.findings();
   const empty = countRegistered(session.model) === 0 ? await whyEmpty(tab) : undefined;
   const detail = `The site sent its visitor to a login page: ${SIGN_IN}.`;
   const failures: Failure[] = isTurnedAway() && !empty ? [{ kind: 'sign-in', detail }] : [];
-  const findings = [...found, ...departures.faults().map(findingItem)];
-  return { target: url, ...registeredIn(session.model), findings, notes, empty, failures, hasSignInForm };
+  const problem = lossProblem(lostParts(session.log));
+  return { target: url, ...itemsIn(session.log), notes, empty, failures, hasSignInForm, problem };
 }
 
 export async function checkRecording(file: string): Promise<Checked> {
@@ -101,11 +103,13 @@ export async function checkRecording(file: string): Promise<Checked> {
   const isOfServer = header.streamed === true || messages[0]?.stdio === true;
   return {
     target: file,
-    ...registeredIn(log.model),
-    findings: [...findingsIn(log), ...faultsOfLeftPages(log)].map(findingItem),
+    ...itemsIn(log),
     failures: [],
     notes: messages.length > 0 || isOfServer ? [plural(messages.length, 'MCP message')] : [],
     empty: countRegistered(log.model) === 0 && !isOfServer ? 'None was registered while it was recorded.' : undefined,
-    problem: problems.length > 0 ? `Could not read all of ${file}: ${problems.join(' ')}` : undefined,
+    problem:
+      problems.length > 0
+        ? `Could not read all of ${file}: ${[...problems, ...lostParts(log, 'invalid')].join(' ')}`
+        : lossProblem(lostParts(log)),
   };
 }

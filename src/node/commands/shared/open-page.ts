@@ -79,7 +79,7 @@ async function startAfresh({ page, session, sync, loading, stopScripts, saved }:
     // If the browser has gone, this says so, where Puppeteer speaks of a detached frame.
     await sync();
   }
-  saved?.endPage();
+  await saved?.endPage();
   session.log.forgetClosed();
   loading.clear();
 }

@@ -1,5 +1,5 @@
 import type { EventLog } from '../../../engine/log/event-log.ts';
-import { writeRecording } from '../../../engine/recording/write.ts';
+import { eventsToSave, writeRecording } from '../../../engine/recording/write.ts';
 import type { LogEvent } from '../../../events/events.ts';
 import { writeWhole } from '../../write-whole.ts';
 
@@ -9,7 +9,11 @@ const OWNER_ONLY = 0o600;
 /** What --save writes: every page of a run, though each is forgotten before the next, and may get a new browser. */
 export class SavedRun {
   readonly #file: string;
-  #earlier: LogEvent[] = [];
+  readonly #events: LogEvent[] = [];
+  /** A recording has a table of findings for all its pages, or for none. It needs one if a log has reached its limit. */
+  readonly #table: LogEvent[] = [];
+  #needsTable = false;
+  #lastId = 0;
   /** The log of the page that is open. What --setup did is no part of the run, and may hold a password. */
   #log: EventLog | undefined;
 
@@ -22,16 +26,26 @@ export class SavedRun {
   }
 
   /** Call it before the log forgets the page. */
-  endPage(): void {
-    this.#earlier = this.#earlier.concat(this.#log?.events ?? []);
+  async endPage(): Promise<void> {
+    const log = this.#log;
     this.#log = undefined;
+    if (!log) return;
+    this.#needsTable ||= log.hasForgotten;
+    const offset = this.#lastId;
+    for (const event of await eventsToSave(log, true)) {
+      const moved = { ...event, id: event.id + offset };
+      this.#lastId = Math.max(this.#lastId, moved.id);
+      if (moved.type === 'finding-kept') this.#table.push({ ...moved, event: moved.event && moved.event + offset });
+      else if (moved.type === 'audited') this.#table[0] ??= moved;
+      else this.#events.push(moved);
+    }
   }
 
   /** A run in which no page opened leaves the file as it was. */
   async write(): Promise<void> {
-    this.endPage();
-    if (this.#earlier.length === 0) return;
-    const events = this.#earlier.map((event, index) => ({ ...event, id: index + 1 }));
+    await this.endPage();
+    if (this.#events.length === 0) return;
+    const events = this.#events.concat(this.#needsTable ? this.#table : []);
     await writeWhole(this.#file, await writeRecording(events, { exportedAt: Date.now() }), OWNER_ONLY);
   }
 }

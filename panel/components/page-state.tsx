@@ -1,8 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { whyNoTools } from '../../src/engine/calls/no-tools.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { useStore } from '../store/store.ts';
 import { Button } from './button.tsx';
 import { EmptyState } from './parts.tsx';
+import { SourceLink } from './source-link.tsx';
 
 const FLAG = 'chrome://flags/#enable-webmcp-testing';
 
@@ -10,6 +12,29 @@ export function ReloadButton(): VNode {
   const { liveModel, platform } = useStore();
   const reload = (): void => void platform.reloadToRecord([...liveModel().open]);
   return <Button text="Reload to record from the start" onClick={reload} />;
+}
+
+/** What the browser saw go wrong on a page with no tools. */
+export function NoToolsCauses(): VNode {
+  const { isLive, shownModel } = useStore();
+  const { top, runtimes } = surfaceOf(shownModel());
+  const causes = whyNoTools(shownModel()).filter(({ kind }) => kind !== 'browser');
+  return (
+    <>
+      {causes.map(({ kind, text, source }, index) => (
+        <p key={index} class={`notice cause ${kind === 'sign-in' ? '' : 'warning'}`} data-cause={kind}>
+          {text} {kind === 'sign-in' && 'Its tools may appear once you sign in.'}
+          {source && <SourceLink source={source} />}
+        </p>
+      ))}
+      {isLive.value && top && !top.watched && (top.late || runtimes.length > 0) && (
+        <>
+          <p>Recording began after this page had loaded, so an error or a bad token may have gone unseen.</p>
+          <ReloadButton />
+        </>
+      )}
+    </>
+  );
 }
 
 /** Says why the page as a whole has nothing to show. If it has a runtime, `children` say why the view is empty. */
@@ -47,6 +72,7 @@ export function EmptyPage({ children }: { children: ComponentChildren }): VNode 
   }
   return (
     <EmptyState title="No WebMCP on this page" state="no-runtime">
+      <NoToolsCauses />
       <p>
         It has no <code>document.modelContext</code>. Turn on Chrome’s flag at{' '}
         <Button text={FLAG} look="link" onClick={() => platform.openTab(FLAG)} /> and restart the browser, or add a

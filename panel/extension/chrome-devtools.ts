@@ -46,3 +46,6 @@ export const { inspectedWindow, network, panels } = chrome.devtools;
 export function evaluate(expression: string, where = {}): Promise<unknown> {
   return new Promise((resolve) => inspectedWindow.eval(expression, where, resolve));
 }
+
+/** An extension's own page has no origin trial token, so only the flag gives it WebMCP. */
+export const HAS_WEBMCP_FLAG = 'modelContext' in document;

@@ -3,7 +3,7 @@ import type { PageDocument, Tool } from '../../src/engine/model/types.ts';
 import { BREAK_EVENT, type BreakRequest } from '../../src/events/breaks.ts';
 import { toolKey } from '../../src/events/digest.ts';
 import type { FormRef, Platform } from '../store/platform.ts';
-import { evaluate, panels } from './chrome-devtools.ts';
+import { evaluate, HAS_WEBMCP_FLAG, panels } from './chrome-devtools.ts';
 import { reloadToRecord, tellWorker } from './origins.ts';
 import { loadWatchedOrigins, saveSettings } from './storage.ts';
 
@@ -77,6 +77,7 @@ export function followTheme(): void {
 }
 
 export const devToolsPlatform: Platform = {
+  hasWebMcpFlag: HAS_WEBMCP_FLAG,
   saveSettings,
   readStored: async (key) => (await browser.storage.local.get(key))[key],
   writeStored: (key, value) => browser.storage.local.set({ [key]: value }),

@@ -1,13 +1,14 @@
 import * as v from 'valibot';
-import browser, { type Browser, type Runtime, type Tabs } from 'webextension-polyfill';
 import { isRecord } from '../../src/common/json.ts';
+import browser, { type Browser, type Runtime, type Scripting, type Tabs } from 'webextension-polyfill';
+import type { PageDocument } from '../../src/engine/model/types.ts';
 import type { Arrival, Host, HostListener, Reach } from '../../src/engine/session/host.ts';
 import { navigationScript } from '../../src/engine/session/navigation-script.ts';
 import { type ExtensionMessage, PING_GLOBAL } from '../../src/events/channel.ts';
 import type { Command } from '../../src/events/commands.ts';
 import { type DocumentInfo, documentInfo } from '../../src/events/events.ts';
-import { originToWatch } from '../../src/events/watched-origins.ts';
-import { evaluate } from './chrome-devtools.ts';
+import { needsWatching, originToWatch } from '../../src/events/watched-origins.ts';
+import { evaluate, HAS_WEBMCP_FLAG } from './chrome-devtools.ts';
 import { listRequests, watchNetwork } from './network.ts';
 import { expectOverrides, watchOrigin } from './origins.ts';
 import { DevToolsCode } from './page-code.ts';
@@ -39,6 +40,18 @@ async function pingPage(): Promise<Reach> {
   } catch {
     return browser.runtime?.id ? 'forbidden' : 'outdated';
   }
+}
+
+/** Runs in a frame that has native WebMCP. It asks the browser's cache for the frame's response, and never the server. */
+async function readCachedTrialHeader(): Promise<string | undefined> {
+  const [load] = performance.getEntriesByType('navigation');
+  if (!load?.name.startsWith('http') || !('modelContext' in document)) return undefined;
+  const response = await fetch(load.name, {
+    cache: 'only-if-cached',
+    mode: 'same-origin',
+    headers: { accept: 'text/html' },
+  });
+  return response.headers.get('origin-trial') ?? '';
 }
 
 /** A document that uses WebMCP says hello by itself. This finds the rest, and those of origins that are not watched. */
@@ -92,6 +105,14 @@ export class ExtensionHost implements Host {
   }
 
   expectOverrides = expectOverrides;
+
+  async cachedTrialHeader({ id, origin, shownAt }: Pick<PageDocument, 'id' | 'origin' | 'shownAt'>): Promise<unknown> {
+    // A miss prints an error in the page's console, which a developer with the flag on localhost need not see.
+    if (shownAt > performance.timeOrigin || (HAS_WEBMCP_FLAG && !needsWatching(origin))) return undefined;
+    const target = { tabId: this.#tabId, documentIds: [id] } as Scripting.InjectionTarget;
+    const [frame] = await browser.scripting.executeScript({ target, func: readCachedTrialHeader });
+    return frame?.result;
+  }
 
   #hear(message: ExtensionMessage, sender: Runtime.MessageSender & { documentId?: string }): void {
     const { documentId: doc, frameId: frame = 0 } = sender;

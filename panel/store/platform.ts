@@ -12,6 +12,8 @@ export interface FormRef {
 
 /** What the views need of their surroundings, beyond the session. */
 export interface Platform {
+  /** This browser offers WebMCP to every page, with no origin trial token. */
+  hasWebMcpFlag: boolean;
   saveSettings: (change: Partial<Settings>) => Promise<void>;
   readStored: (key: string) => Promise<unknown>;
   writeStored: (key: string, value: string) => Promise<void>;

@@ -1,10 +1,16 @@
 import { getOrCreate } from '../common/maps.ts';
-import type { BodyOf, EventBody, ToolRef } from './events.ts';
+import type { BodyOf, EventBody, Obstacle, ToolRef } from './events.ts';
 import { DOCUMENT_ENTRIES } from './limits.ts';
 import { mends } from './refusals.ts';
 
 export function toolKey({ name, slot }: ToolRef): string {
   return `${slot ?? ''}/${name}`;
+}
+
+export const DOCUMENT_OBSTACLES = 20;
+
+export function obstacleKey({ kind, detail }: Obstacle): string {
+  return `${kind} ${detail}`;
 }
 
 export function isFailure(status: string): boolean {
@@ -100,6 +106,11 @@ export class Digest<Event extends EventBody> {
     switch (body.type) {
       case 'runtime':
         return this.#keep('runtime', event);
+      case 'origin-trial':
+        return this.#keep('origin-trial', { ...this.#state.get('origin-trial'), ...event });
+      case 'obstacle':
+        if (body.ended) return void this.#state.delete(`obstacle ${obstacleKey(body)}`);
+        return this.#keep(`obstacle ${obstacleKey(body)}`, event);
       case 'deprecated':
         return this.#keep(`deprecated ${body.api}`, event);
       case 'gap':

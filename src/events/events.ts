@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { DOCUMENT_ENTRIES, EXPOSED_ORIGINS, UNNAMED_CONTROLS, UNSERVED_RESOURCES } from './limits.ts';
+import { MOST_TOKENS } from './trial-token.ts';
 import { count, errorInfo, flag, milliseconds, snapshot, source, text } from './values.ts';
 
 function event<const Type extends string, const Entries extends v.ObjectEntries>(
@@ -23,6 +24,17 @@ const link = v.picklist(['proven', 'inferred']);
 const times = { ...carried, times: v.optional(count) };
 const caller = v.picklist(['panel', 'page', 'mcp', 'agent']);
 
+const trialToken = v.object({ origin: text, endsAt: v.number(), fits: v.boolean() });
+const trialTokens = v.optional(v.pipe(v.array(trialToken), v.maxLength(MOST_TOKENS)));
+/** Something that the browser saw, and that can keep a page from having tools. */
+const obstacle = v.object({
+  kind: v.picklist(['forbidden', 'removed-name', 'script-failed', 'threw', 'password', 'unauthorized']),
+  /** The name, the address or the error. */
+  detail: text,
+  status: v.optional(count),
+  ...located,
+});
+
 const toolEvents = [
   event('runtime', {
     names: v.pipe(v.array(text), v.maxLength(8)),
@@ -37,6 +49,17 @@ const toolEvents = [
     /** The hints, and `outputSchema`, that a tool was registered with and the runtime lists it without. */
     drops: v.optional(v.pipe(v.array(text), v.maxLength(16))),
   }),
+  /** What is newly known of the document's WebMCP origin trial. It adds to what earlier ones said. */
+  event('origin-trial', {
+    ...carried,
+    header: trialTokens,
+    tags: trialTokens,
+    /** A token's tag is in the body. */
+    misplaced: flag,
+    /** Whether its scripts hold a polyfill. They are searched only on a public page that has tools and no token. */
+    polyfill: flag,
+  }),
+  event('obstacle', { ...obstacle.entries, ...carried, ended: flag }),
   event('tool-added', {
     ...toolRef,
     ...located,
@@ -342,6 +365,7 @@ export type PageEvent = v.InferOutput<typeof pageEvent>;
 export type EventBody = v.InferOutput<typeof eventBody>;
 export type DocumentInfo = v.InferOutput<typeof documentInfo>;
 export type HttpEvidence = v.InferOutput<typeof httpEvidence>;
+export type Obstacle = v.InferOutput<typeof obstacle>;
 export type Caller = v.InferOutput<typeof caller>;
 
 /** An event in the panel's log. `id` is unique there, and `doc` names the document that it came from. */

@@ -1,11 +1,11 @@
-import { Button } from '../../components/button.tsx';
-import { EmptyState } from '../../components/parts.tsx';
 import type { VNode } from 'preact';
 import { clip } from '../../../src/common/text.ts';
 import { callsLeadingTo } from '../../../src/engine/calls/next-page.ts';
 import { frameLabel, surfaceOf } from '../../../src/engine/model/surface.ts';
 import { Outcome } from '../../calls/outcome.tsx';
-import { Section } from '../../components/parts.tsx';
+import { Button } from '../../components/button.tsx';
+import { NoToolsCauses } from '../../components/page-state.tsx';
+import { EmptyState, Section } from '../../components/parts.tsx';
 import { useStore } from '../../store/store.ts';
 
 // What the list of tools leaves out, and why.
@@ -51,6 +51,7 @@ export function NoTools(): VNode {
   return (
     <EmptyState title="No tools are registered" state="no-tools">
       <CallThatLedHere />
+      <NoToolsCauses />
       <InsecureFrames />
       <p>
         WebMCP is here{runtimes.length > 0 && ` (${clip(runtimes.join(' + '), 80)})`}, and the page has registered no

@@ -4,6 +4,7 @@ import { CLARITY_RULES } from './rules/clarity.ts';
 import { DESCRIPTION_RULES } from './rules/descriptions.ts';
 import { HINT_RULES } from './rules/hints.ts';
 import { MESSAGE_RULES } from './rules/messages.ts';
+import { ORIGIN_TRIAL_RULES } from './rules/origin-trial.ts';
 import { PARAMETER_RULES } from './rules/parameters.ts';
 import { PORTABILITY_RULES } from './rules/portability.ts';
 import { REGISTRATION_RULES } from './rules/registrations.ts';
@@ -15,6 +16,7 @@ import { compareSeverities, type Rule } from './types.ts';
 
 /** Every rule, gravest first. Findings are listed in this order. */
 export const RULES: Rule[] = [
+  ...ORIGIN_TRIAL_RULES,
   ...REGISTRATION_RULES,
   ...SCHEMA_RULES,
   ...PORTABILITY_RULES,

@@ -1,3 +1,4 @@
+import { DOCUMENT_OBSTACLES, obstacleKey } from '../../events/digest.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
 import { beginAction, finishAction, holdAction } from '../model/actions.ts';
 import { foldCallOverridden, foldCallProgress, foldCallSent, foldCallStart } from '../calls/calls.ts';
@@ -100,6 +101,12 @@ const FOLDS: { [Type in LogEvent['type']]: (step: FoldContext<EventOf<Type>>) =>
     const { names: runtimes, blind, watched, drops, native, unserved } = event;
     Object.assign(document, { runtimes, blind, watched, drops, native, unserved });
     model.surfaceRevision += 1;
+  },
+  'origin-trial': ({ document, event }) => (document.trial = { ...document.trial, ...event }),
+  obstacle({ document, event }) {
+    const obstacles = (document.obstacles ??= new Map());
+    if (event.ended) obstacles.delete(obstacleKey(event));
+    else if (obstacles.size <= DOCUMENT_OBSTACLES) obstacles.set(obstacleKey(event), event);
   },
   'tool-added': foldToolAdded,
   'tool-removed': foldToolRemoved,

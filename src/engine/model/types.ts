@@ -1,5 +1,5 @@
 import type { Source } from '../../common/stack.ts';
-import type { BodyOf, DocumentInfo, EventOf, ToolRef } from '../../events/events.ts';
+import type { BodyOf, DocumentInfo, EventOf, Obstacle, ToolRef } from '../../events/events.ts';
 import type { ErrorInfo, Snapshot } from '../../events/values.ts';
 
 /** What the latest `runtime` event said. The first release did not record `native`. */
@@ -18,6 +18,8 @@ export interface PageDocument extends DocumentInfo, RuntimeFacts {
   runtimes: string[];
   tools: Map<string, Tool>;
   resources: Map<string, Resource>;
+  trial?: BodyOf<'origin-trial'>;
+  obstacles?: Map<string, Obstacle>;
   /** The word by which its calls' requests are known. */
   trace?: string;
   /** The rows of sound forms that the runtime did not list, each withdrawn if it does after all. */

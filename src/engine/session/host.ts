@@ -31,6 +31,8 @@ export interface Host {
   readonly code?: CodeFiles;
   /** At least the requests that have not ended. A response that may not be cached does not end until it is read. */
   openRequests?(): Promise<FinishedRequest[]>;
+  /** The `Origin-Trial` header of a document that loaded before the host came: a string, if it can still be had. */
+  cachedTrialHeader?(document: Pick<DocumentInfo, 'origin' | 'shownAt'> & { id: string }): Promise<unknown>;
   connect(listener: HostListener): void;
   /** Returns false if the document has gone. */
   send(doc: string, command: Command): boolean;

@@ -17,6 +17,7 @@ import { isAwaitingPush } from '../resources/unpushed.ts';
 import { CallRequests } from './call-requests.ts';
 import { Sources } from '../sources/sources.ts';
 import type { Arrival, Host, HostListener, Reach } from './host.ts';
+import { OriginTrials } from './origin-trials.ts';
 import { Overrides } from './overrides.ts';
 
 /** Longer than any of the hook's own waits, so that only a page which has stopped answering reaches it. */
@@ -50,6 +51,7 @@ export class Session {
   settings: Settings;
   reach: Reach = 'unknown';
   readonly #host: Host;
+  readonly #trials: OriginTrials;
   readonly #subscribers = new Set<() => void>();
   /** By document: the number of the last event received, from which a reconnection resumes. */
   readonly #received = new Map<string, number>();
@@ -68,6 +70,11 @@ export class Session {
   constructor(host: Host, settings = readSettings({})) {
     this.#host = host;
     this.settings = settings;
+    this.#trials = new OriginTrials(
+      host,
+      () => this.model,
+      (doc, event) => this.#record(doc, [event]),
+    );
     this.sources = new Sources(host.code, {
       changed: () => this.#changed(),
       found: (doc, event, source) => {
@@ -200,7 +207,7 @@ export class Session {
   async findings(): Promise<Finding[]> {
     // Loaded on demand: this file runs whenever DevTools opens, and the rules are large.
     const [{ findingsIn }] = await Promise.all([import('../audit/auditor.ts'), this.settle()]);
-    await this.sources.settled();
+    await Promise.all([this.sources.settled(), this.#trials.settled()]);
     return findingsIn(this.log);
   }
 
@@ -273,6 +280,7 @@ export class Session {
       closed: (doc) => this.#record(doc, [{ type: 'document-closed', time: Date.now() }]),
       requestFinished: (request, readBody) => {
         this.#requests.add(request, readBody);
+        this.#trials.addRequest(request);
         if (!mcp.recognises(request)) return;
         const body = readBody().catch(() => undefined);
         // Bodies may come back in any order, and the requests must keep theirs.
@@ -299,6 +307,7 @@ export class Session {
   #record(doc: string, events: EventBody[]): void {
     this.sources.add(doc, events);
     for (const event of events) this.log.record(doc, event);
+    this.#trials.look(doc);
     if (this.log.isFilling && !this.log.auditor) {
       import('../audit/auditor.ts').then(({ auditorOf }) => auditorOf(this.log), console.error);
     }

@@ -11,14 +11,19 @@ function isNativeCode(method: unknown): boolean {
   );
 }
 
-// Polyfills may shadow or delete the browser's getter, so it is kept from the start.
-const getter: unknown = peek(getOwnPropertyDescriptor(Document.prototype, 'modelContext'), 'get');
-const nativeGetter = isNativeCode(getter) ? (getter as AnyFunction) : undefined;
+/** Polyfills may shadow or delete the browser's getter, so it is kept from when it is first there. */
+let nativeGetter: AnyFunction | undefined;
 
-export const nativePrototype: unknown = nativeGetter && peek(peek(window, 'ModelContext'), 'prototype');
+/** Gives the prototype of the browser's own context, the first time that the document has one. */
+export function findNativePrototype(): unknown {
+  const getter: unknown = peek(getOwnPropertyDescriptor(Document.prototype, 'modelContext'), 'get');
+  if (nativeGetter || !isNativeCode(getter)) return undefined;
+  nativeGetter = getter as AnyFunction;
+  return peek(peek(window, 'ModelContext'), 'prototype');
+}
 
 export function nativeContext(): Foreign | undefined {
-  const context = nativeGetter && guard(() => apply(nativeGetter, document, []));
+  const context = guard(() => nativeGetter && apply(nativeGetter, document, []));
   return isObject(context) ? context : undefined;
 }
 

@@ -1,7 +1,8 @@
-import { exposedContexts, nativeContext, nativePrototype, runtimeName } from './contexts.ts';
+import { exposedContexts, findNativePrototype, nativeContext, runtimeName } from './contexts.ts';
 import { detach, type Foreign, guard, hasMethod, isObject, listen, peek } from './guard.ts';
 import { intercept } from './intercept.ts';
 import { apply, nativeAddListener, stringify } from './natives.ts';
+import { reportObstacles, watchErrors, watchRemovedNames } from './obstacles.ts';
 import { emit, isAttached, noteUse } from './outbox.ts';
 import { listEdgeResources, registerEdgeResource, watchEdgeEvents, watchSubscriptions } from './resources/edge.ts';
 import {
@@ -19,6 +20,7 @@ import { droppedMembers, findDroppedMembers, listSkippedChanges, relist, watchNa
 import { findRefusedForms } from './tools/refused-forms.ts';
 import { wrapRegistration } from './tools/registration.ts';
 import { hasNativeForms, haveFormsChanged } from './tools/registry.ts';
+import { reportTrialTags, watchTrialTags } from './trial-tags.ts';
 
 interface Adopted {
   /** Its registrations cannot be wrapped. */
@@ -115,6 +117,8 @@ export function discover(atInstall = false): void {
       listSkippedChanges,
       () => findDroppedMembers(reportRuntimes),
       findUnserved,
+      reportTrialTags,
+      reportObstacles,
       () => detach(findRefusedForms()),
     ].forEach(guard);
   reportRuntimes();
@@ -143,11 +147,21 @@ export function discoverIfUsed(): void {
   guard(() => isUsed() && discover());
 }
 
+/** Returns true if native WebMCP is new here. */
+function wrapNewNative(): boolean {
+  const prototype = findNativePrototype();
+  if (!isObject(prototype)) return false;
+  wrapRegistration(prototype);
+  wrapCallMethods(prototype);
+  if (isWatchingInstalls) watchRemovedNames();
+  return true;
+}
+
 /** All that a page pays before it uses WebMCP. */
 export function wrapNativePrototype(): void {
-  if (!isObject(nativePrototype)) return;
-  wrapRegistration(nativePrototype);
-  wrapCallMethods(nativePrototype);
+  wrapNewNative();
+  // A script that inserts a token may register at once. The browser's `toolchange` comes later, and leads to those tools.
+  watchTrialTags(() => wrapNewNative() && discover());
 }
 
 const INSTALLED_KEYS = new Set<unknown>([
@@ -163,6 +177,8 @@ const INSTALLED_KEYS = new Set<unknown>([
 export function watchInstalls(): void {
   if (isWatchingInstalls) return;
   isWatchingInstalls = true;
+  watchErrors();
+  watchRemovedNames();
   intercept(Object, 'defineProperty', (proceed, [, key]) => {
     const result = proceed();
     if (INSTALLED_KEYS.has(key)) discover(true);

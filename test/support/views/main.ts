@@ -29,6 +29,7 @@ function mount(id, stored, theme, logLimits) {
   };
   const asked = [];
   const platform = {
+    hasWebMcpFlag: 'modelContext' in document,
     saveSettings: async (change) => void (stored.settings = { ...stored.settings, ...change }),
     readStored: async (key) => stored[key],
     writeStored: async (key, value) => void (stored[key] = value),

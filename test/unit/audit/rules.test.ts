@@ -8,6 +8,7 @@ import { CALL_EXAMPLES } from './examples/calls.ts';
 import { CLARITY_EXAMPLES } from './examples/clarity.ts';
 import { DESCRIPTION_EXAMPLES } from './examples/descriptions.ts';
 import { HINT_EXAMPLES } from './examples/hints.ts';
+import { ORIGIN_TRIAL_EXAMPLES } from './examples/origin-trial.ts';
 import { REGISTRATION_EXAMPLES } from './examples/registrations.ts';
 import { REQUEST_EXAMPLES } from './examples/requests.ts';
 import { RESOURCE_EXAMPLES } from './examples/resources.ts';
@@ -15,6 +16,7 @@ import { SCHEMA_EXAMPLES } from './examples/schemas.ts';
 
 /** For each rule, pages that raise it, by what the evidence must say, and pages that must not, by why. */
 const EXAMPLES = {
+  ...ORIGIN_TRIAL_EXAMPLES,
   ...REGISTRATION_EXAMPLES,
   ...SCHEMA_EXAMPLES,
   ...DESCRIPTION_EXAMPLES,

@@ -1,0 +1,103 @@
+// What only a host can learn about a document's origin trial: its response's header, and a polyfill that stood aside.
+import { withoutQuery } from '../../common/text.ts';
+import type { BodyOf } from '../../events/events.ts';
+import { readTrialTokens } from '../../events/trial-token.ts';
+import { needsWatching } from '../../events/watched-origins.ts';
+import type { FinishedRequest } from '../calls/requests.ts';
+import { trialVerdict } from '../model/origin-trial.ts';
+import type { Model, PageDocument } from '../model/types.ts';
+import type { Host } from './host.ts';
+
+type Facts = Pick<BodyOf<'origin-trial'>, 'header' | 'polyfill'>;
+
+interface PageResponse {
+  url: string;
+  startedAt: number;
+  values: string[];
+}
+
+/** A polyfill that finds native WebMCP installs nothing. But only a runtime defines `ontoolchange` or fires that event. */
+const POLYFILL_CODE = /\bget ontoolchange\b|Event\(\s*["'`]toolchange/;
+const KEPT_RESPONSES = 50;
+/** The browser's clock for a request and the page's for its start differ by a little. */
+const CLOCK_SLACK_MS = 50;
+
+/** A router may have changed the query before the response had ended. */
+function isResponseOf(document: PageDocument, { url, startedAt }: PageResponse): boolean {
+  return startedAt >= document.shownAt - CLOCK_SLACK_MS && url === withoutQuery(document.url);
+}
+
+export class OriginTrials {
+  readonly #host: Host;
+  readonly #model: () => Model;
+  readonly #record: (doc: string, event: BodyOf<'origin-trial'>) => void;
+  /** A response can end before its document connects, or after. */
+  #responses: PageResponse[] = [];
+  readonly #askedForHeader = new Set<string>();
+  readonly #searched = new Set<string>();
+  readonly #pending = new Set<Promise<unknown>>();
+
+  constructor(host: Host, model: () => Model, record: (doc: string, event: BodyOf<'origin-trial'>) => void) {
+    this.#host = host;
+    this.#model = model;
+    this.#record = record;
+  }
+
+  addRequest({ _resourceType, request, response, startedDateTime }: FinishedRequest): void {
+    const isRedirect = response.headers.some(({ name }) => name.toLowerCase() === 'location');
+    if (_resourceType?.toLowerCase() !== 'document' || response.status === 0 || isRedirect) return;
+    const values = response.headers
+      .filter(({ name }) => name.toLowerCase() === 'origin-trial')
+      .map(({ value }) => value);
+    const latest = { url: withoutQuery(request.url), startedAt: Date.parse(startedDateTime), values };
+    this.#responses = [...this.#responses, latest].slice(-KEPT_RESPONSES);
+    for (const document of this.#model().open) this.look(document.id);
+  }
+
+  /** Call this after a document's events. */
+  look(doc: string): void {
+    const document = this.#model().documents.get(doc);
+    if (!document?.open) return;
+    if (!document.trial?.header) this.#findHeader(document);
+    const isBare = document.trial?.header && document.native && document.tools.size > 0 && !trialVerdict(document);
+    if (!isBare || !needsWatching(document.origin) || this.#searched.has(doc)) return;
+    this.#searched.add(doc);
+    this.#track(this.#hasPolyfill(doc).then((polyfill) => this.#note(doc, { polyfill })));
+  }
+
+  async settled(): Promise<void> {
+    while (this.#pending.size > 0) await Promise.all(this.#pending);
+  }
+
+  #findHeader(document: PageDocument): void {
+    const { id, origin, shownAt, tools } = document;
+    const response = this.#responses.find((one) => isResponseOf(document, one));
+    if (response) {
+      this.#note(id, { header: readTrialTokens(response.values, origin) });
+    } else if (tools.size > 0 && !this.#askedForHeader.has(id)) {
+      this.#askedForHeader.add(id);
+      const read = async (): Promise<void> => {
+        const value = await this.#host.cachedTrialHeader?.({ id, origin, shownAt });
+        if (typeof value === 'string') this.#note(id, { header: readTrialTokens([value], origin) });
+      };
+      this.#track(read());
+    }
+  }
+
+  async #hasPolyfill(doc: string): Promise<boolean> {
+    const { code } = this.#host;
+    const scripts = (await code?.listScripts(doc)) ?? [];
+    const texts = await Promise.all(scripts.map(async (url) => code?.readScript(doc, url)));
+    return texts.some((text = '') => POLYFILL_CODE.test(text));
+  }
+
+  #note(doc: string, facts: Facts): void {
+    if (this.#model().documents.get(doc)?.open) this.#record(doc, { type: 'origin-trial', time: Date.now(), ...facts });
+  }
+
+  /** Work fails only for a document that has gone. */
+  #track(work: Promise<unknown>): void {
+    const tracked = work.catch(() => undefined).finally(() => this.#pending.delete(tracked));
+    this.#pending.add(tracked);
+  }
+}

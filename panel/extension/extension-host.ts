@@ -15,9 +15,10 @@ import { DevToolsCode } from './page-code.ts';
 
 /** Runs in a frame, and uses nothing from outside. A frame with no relay asks the worker for our scripts. */
 function pingRelay(name: string, enter: ExtensionMessage): void {
-  const { [name]: ping, chrome } = globalThis as unknown as Record<string, () => void> & { chrome: Browser };
-  if (ping) ping();
-  else chrome.runtime.sendMessage(enter).catch(() => undefined);
+  const world = globalThis as unknown as Record<string, (() => void) | undefined> & { chrome: Browser };
+  if (world[name]) return world[name]();
+  // At a document's start this runs just before the content scripts, which must not come twice.
+  setTimeout(() => world[name] ?? world.chrome.runtime.sendMessage(enter).catch(() => undefined));
 }
 
 function pingFrames(allFrames: boolean): Promise<unknown> {

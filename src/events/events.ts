@@ -24,7 +24,7 @@ const link = v.picklist(['proven', 'inferred']);
 const times = { ...carried, times: v.optional(count) };
 const caller = v.picklist(['panel', 'page', 'mcp', 'agent']);
 
-const trialToken = v.object({ origin: text, endsAt: v.number(), fits: v.boolean() });
+const trialToken = v.object({ origin: text, endsAt: milliseconds, fits: v.boolean() });
 const trialTokens = v.optional(v.pipe(v.array(trialToken), v.maxLength(MOST_TOKENS)));
 /** Something that the browser saw, and that can keep a page from having tools. */
 const obstacle = v.object({

@@ -19,7 +19,7 @@ function readToken(token: string, page: string): TrialToken[] {
     const isBelow = isSubdomain === true && page.startsWith(`${protocol}//`) && page.endsWith(`.${host}`);
     // A third party's token is for the script that inserts it, on whatever page.
     const fits = origin === page || isBelow || isThirdParty === true;
-    return [{ origin, endsAt: new Date(expiry * 1000).getTime() || 0, fits }];
+    return [{ origin, endsAt: new Date(Math.max(expiry, 0) * 1000).getTime() || 0, fits }];
   } catch {
     return [];
   }

@@ -16,7 +16,7 @@ export function trialVerdict({ trial, shownAt }: PageDocument): TrialVerdict | u
   const [token] = tokens.sort((a, b) => Number(b.fits) - Number(a.fits) || b.endsAt - a.endsAt);
   if (!token) return undefined;
   const status = token.fits ? (token.endsAt > shownAt ? 'valid' : 'expired') : 'other-origin';
-  return { status, token, lastDay: new Date(token.endsAt).toJSON()?.split('T')[0] ?? '' };
+  return { status, token, lastDay: new Date(token.endsAt).toISOString().replace(/T.*/, '') };
 }
 
 /** Why the browser ignores a document's token, if it does. */

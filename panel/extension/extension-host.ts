@@ -18,7 +18,9 @@ function pingRelay(name: string, enter: ExtensionMessage): void {
   const world = globalThis as unknown as Record<string, (() => void) | undefined> & { chrome: Browser };
   if (world[name]) return world[name]();
   // At a document's start this runs just before the content scripts, which must not come twice.
-  setTimeout(() => world[name] ?? world.chrome.runtime.sendMessage(enter).catch(() => undefined));
+  setTimeout(() => {
+    if (!world[name]) world.chrome.runtime.sendMessage(enter).catch(() => undefined);
+  });
 }
 
 function pingFrames(allFrames: boolean): Promise<unknown> {

@@ -2,7 +2,7 @@ import { exposedContexts, findNativePrototype, nativeContext, runtimeName } from
 import { detach, type Foreign, guard, hasMethod, isObject, listen, peek } from './guard.ts';
 import { intercept } from './intercept.ts';
 import { apply, nativeAddListener, stringify } from './natives.ts';
-import { reportObstacles, watchErrors, watchRemovedNames } from './obstacles.ts';
+import { reportObstacles, watchErrors, watchRemovedName } from './obstacles.ts';
 import { emit, isAttached, noteUse } from './outbox.ts';
 import { listEdgeResources, registerEdgeResource, watchEdgeEvents, watchSubscriptions } from './resources/edge.ts';
 import {
@@ -153,7 +153,7 @@ function wrapNewNative(): boolean {
   if (!isObject(prototype)) return false;
   wrapRegistration(prototype);
   wrapCallMethods(prototype);
-  if (isWatchingInstalls) watchRemovedNames();
+  if (isWatchingInstalls) watchRemovedName();
   return true;
 }
 
@@ -178,7 +178,7 @@ export function watchInstalls(): void {
   if (isWatchingInstalls) return;
   isWatchingInstalls = true;
   watchErrors();
-  watchRemovedNames();
+  watchRemovedName();
   intercept(Object, 'defineProperty', (proceed, [, key]) => {
     const result = proceed();
     if (INSTALLED_KEYS.has(key)) discover(true);

@@ -44,27 +44,6 @@ export function watchErrors(): void {
   });
 }
 
-/**
- * Hears page script look for a member that the browser no longer has. A lookup gets as far as this stand-in for the
- * prototype's parent only if it finds nothing, and it still finds nothing. The stand-in goes when WebMCP is first used.
- */
-function watchLookups(prototype: object, member: string, onLookup: () => void): void {
-  const parent = Reflect.getPrototypeOf(prototype);
-  const hear = (key: unknown): unknown => key === member && guard(onLookup);
-  const standIn = new Proxy(Object.create(parent) as object, {
-    has(target, key) {
-      hear(key);
-      return key in target;
-    },
-    get(target, key, receiver): unknown {
-      hear(key);
-      return Reflect.get(target, key, receiver);
-    },
-  });
-  Reflect.setPrototypeOf(prototype, standIn);
-  onFirstUse(() => Reflect.setPrototypeOf(prototype, parent));
-}
-
 /** Code that goes straight on to `document.modelContext` has a fallback, and is not to blame. */
 function onNavigatorLookup(): void {
   const source = callerSource();
@@ -83,14 +62,25 @@ function onNavigatorLookup(): void {
   });
 }
 
-export function watchRemovedNames(): void {
-  const context = nativeContext();
-  if (!context) return;
-  watchLookups(Navigator.prototype, 'modelContext', onNavigatorLookup);
-  watchLookups(Object.getPrototypeOf(context) as object, 'provideContext', () => {
-    const source = callerSource();
-    if (source) witness({ kind: 'removed-name', detail: 'provideContext', source });
+/**
+ * Hears page script look for `navigator.modelContext`, which the browser no longer has. A lookup gets as far as this
+ * stand-in for the prototype's parent only if it has found nothing, and still finds nothing. It goes at WebMCP's first use.
+ */
+export function watchRemovedName(): void {
+  if (!nativeContext()) return;
+  const parent = Reflect.getPrototypeOf(Navigator.prototype);
+  const standIn = new Proxy(Object.create(parent) as object, {
+    has(target, key) {
+      if (key === 'modelContext') guard(onNavigatorLookup);
+      return key in target;
+    },
+    get(target, key, receiver): unknown {
+      if (key === 'modelContext') guard(onNavigatorLookup);
+      return Reflect.get(target, key, receiver);
+    },
   });
+  Reflect.setPrototypeOf(Navigator.prototype, standIn);
+  onFirstUse(() => Reflect.setPrototypeOf(Navigator.prototype, parent));
 }
 
 function addressOf(url: string): string {

@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { files } from '../../package.json';
 import { useCommand } from '../support/command.ts';
 
 const command = useCommand();
@@ -34,7 +35,10 @@ test('the type declarations compile with no development package installed', asyn
   cpSync('node_modules/valibot', join(command.folder, 'node_modules/valibot'), { recursive: true });
   command.write(
     'use.mts',
-    `import { attach, type Call } from 'webmcp-lens';
+    `import { attach, type Call, type Config } from 'webmcp-lens';
+    const config: Config = { rules: { echo: 'off' } };
+    // @ts-expect-error
+    config.failOn = 'loud';
     const call: Call = await (await attach({ createCDPSession: async () => ({}) })).run('cart.add');
     // @ts-expect-error
     await attach(call);`,
@@ -54,4 +58,11 @@ test.each([
 ])('%s has the licences of what it bundles', (folder, packages) => {
   const notices = readFileSync(join(folder, 'THIRD-PARTY-NOTICES.md'), 'utf8');
   for (const name of packages) expect(notices).toMatch(new RegExp(`^## ${name} - .*\\n+(?!##).`, 'm'));
+});
+
+test('the package holds every file that its README links to', () => {
+  const links = [...readFileSync('README.md', 'utf8').matchAll(/(?:\]\(|src(?:set)?=")(?!\w+:)([^#)"]+)/g)];
+  const isPacked = (path) => existsSync(path) && ['LICENSE', ...files].includes(path.split('/')[0]);
+  expect(links.length).toBeGreaterThan(0);
+  expect(links.map(([, path]) => path).filter((path) => !isPacked(path))).toEqual([]);
 });

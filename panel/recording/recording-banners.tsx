@@ -27,7 +27,7 @@ function Notice(): VNode | null {
   const { isError, text, strings = [] } = notice.value;
   return (
     <div class={`banner ${isError ? 'failure' : 'quiet'}`} data-banner="transfer" role={isError ? 'alert' : 'status'}>
-      <div class="notice">
+      <div>
         <p>{text}</p>
         {strings.length > 0 && (
           <ul class="stayed" aria-label="Text that stayed" tabIndex={0}>

@@ -42,5 +42,5 @@ export async function save(
     stayed.length > 0
       ? `Of the page’s own text, it holds only ${stayed.length > 1 ? `these ${formatNumber(stayed.length)} names` : 'this name'}:`
       : 'It holds none of the page’s own text.';
-  return { isError: false, text: `Saved with placeholders for values. ${left}`, strings: stayed };
+  return { isError: false, text: `Saved for sharing. ${left}`, strings: stayed };
 }

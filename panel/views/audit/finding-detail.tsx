@@ -80,7 +80,6 @@ export function FindingDetail({ finding }: { finding: Finding }): VNode {
         <SeverityIcon finding={finding} />
         <h2>{rule.title}</h2>
         <span class="spacer" />
-        <BugReportButton subject={{ finding }} />
         <Button
           text="Mute rule"
           look="plain"
@@ -105,6 +104,9 @@ export function FindingDetail({ finding }: { finding: Finding }): VNode {
       ))}
       {isPast && <p class="muted">Last seen on an earlier page. If you have fixed it since, Clear forgets it.</p>}
       {isStanding && <p class="muted">Clear kept this finding because it still holds.</p>}
+      <div class="cluster">
+        <BugReportButton subject={{ finding }} />
+      </div>
       <Section title="Evidence" aside={share && <span class="figure">{share}</span>}>
         <ul class="stack evidence">
           {occurrences.map((occurrence, index) => (

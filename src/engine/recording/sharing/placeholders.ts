@@ -142,8 +142,8 @@ export class Placeholders {
   }
 
   #key(key: string): string {
-    if (isProtocolKey(key)) return key;
-    return this.#schemaKeys.has(key) ? this.keep(key) : this.text(key);
+    if (this.#schemaKeys.has(key)) return this.keep(key);
+    return isProtocolKey(key) ? key : this.text(key);
   }
 
   #pathPart(part: string): string {

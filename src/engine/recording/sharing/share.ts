@@ -14,7 +14,7 @@ import { Placeholders } from './placeholders.ts';
 /** How much of the progress bar the work before writing takes. */
 const PREPARATION = 0.1;
 const EVENT_SCHEMAS = schemasByType(eventBody);
-const SOURCE_FILE = /(?<=\/)(?:src\/)?[\w.-]+\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/;
+const SOURCE_FILE = /(?<![^/])(?:src\/)?[\w.-]+\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/;
 const ELEMENT_KIND = /^(?:the page|button|link|input|select|textarea|form|checkbox|radio|tab|option)(?= |$)/;
 
 /** The other members that are ours, and not the page's. */

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { credentialMasker } from '../../../common/credentials.ts';
 import { plural } from '../../../common/format.ts';
 import { messageOf } from '../../../common/text.ts';
 import { findingsIn } from '../../../engine/audit/auditor.ts';
@@ -6,6 +7,7 @@ import { lostParts } from '../../../engine/audit/findings.ts';
 import type { EventLog } from '../../../engine/log/event-log.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import { callItem, findingItem, resourceItem, toolItem } from '../../../engine/report/items.ts';
+import { knownCredentials } from '../../../engine/report/known-credentials.ts';
 import type { Call, Finding, Resource, Tool } from '../../library/types.ts';
 import type { Tab } from '../shared/browser.ts';
 import { openRecording, type PageScript } from '../shared/inputs.ts';
@@ -59,6 +61,7 @@ export function unchecked(target: string, error: unknown): Checked {
 function itemsIn(log: EventLog): Pick<Checked, 'tools' | 'resources' | 'calls' | 'findings'> {
   const { model } = log;
   const { tools, resources } = surfaceOf(model);
+  const mask = credentialMasker(knownCredentials(log));
   const withGone = <Item extends { id: string }>(live: Item[], logs: Map<string, { latest?: Item }>): Item[] => {
     const ids = new Set(live.map(({ id }) => id));
     return [...live, ...[...logs.values()].flatMap(({ latest }) => (latest && !ids.has(latest.id) ? [latest] : []))];
@@ -66,8 +69,8 @@ function itemsIn(log: EventLog): Pick<Checked, 'tools' | 'resources' | 'calls' |
   return {
     tools: withGone(tools, model.toolLogs).map(toolItem),
     resources: withGone(resources, model.resourceLogs).map(resourceItem),
-    calls: model.rows.filter((row) => row.kind === 'call').map(callItem),
-    findings: findingsIn(log, { withEnded: true }).map(findingItem),
+    calls: model.rows.filter((row) => row.kind === 'call').map((row) => mask(callItem(row))),
+    findings: mask(findingsIn(log, { withEnded: true }).map(findingItem)),
   };
 }
 

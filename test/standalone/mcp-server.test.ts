@@ -75,6 +75,7 @@ async function connect(mode: 'legacy' | 'auto', ...flags: string[]) {
   };
 }
 
+const OWN = ['page', 'open', 'tools', 'call', 'findings', 'story', 'reload'];
 const WAIT = { timeout: 20_000 };
 
 describe.each([
@@ -90,12 +91,13 @@ describe.each([
   test('gets the page’s tools under their own names and hints, and their results', async () => {
     expect(lens.client.getNegotiatedProtocolVersion()).toBe(version);
     expect((await lens.client.listTools()).tools).toMatchObject([
+      ...OWN.map((name) => ({ name: `webmcp_lens_${name}` })),
       { name: 'add', description: 'The add tool.', annotations: { destructiveHint: true } },
       ...['chatter', 'contact', 'grow'].map((name) => ({ name })),
       { name: 'misshapen', inputSchema: { type: 'object' } },
       { name: 'refund' },
       { name: 'total', annotations: { readOnlyHint: true } },
-      ...['wait', 'webmcp_lens_findings', 'webmcp_lens_story', 'webmcp_lens_reload'].map((name) => ({ name })),
+      { name: 'wait' },
     ]);
     expect(await lens.call('total')).toMatchObject({ text: '{"n":0}', structuredContent: { n: 0 } });
     expect(await lens.call('refund')).toMatchObject({ text: 'No such order', isError: true });
@@ -168,15 +170,13 @@ describe.each([
 test('--read-only lists and allows only tools that are marked so', async () => {
   const { client, names, call, count } = await connect('legacy', '--read-only');
   try {
-    expect(await names()).toEqual(['total', 'webmcp_lens_findings', 'webmcp_lens_story']);
+    expect(await names()).toEqual([...OWN.slice(0, -1).map((name) => `webmcp_lens_${name}`), 'total']);
+    expect(await call('webmcp_lens_call', { name: 'add' })).toMatchObject({
+      text: expect.stringContaining('--read-only'),
+    });
     await expect(call('add', { n: 1 })).rejects.toThrow('--read-only');
     expect(await count()).toBe('0');
   } finally {
     await client.close();
   }
-});
-
-test('a page that cannot be opened ends it, with the cause', async () => {
-  const ended = await cli.run(['mcp', `http://127.0.0.1:${site.port}/absent`]);
-  expect(ended).toEqual({ code: 2, stdout: '', stderr: expect.stringContaining('HTTP 404') });
 });

@@ -52,6 +52,12 @@ function* descend(node: SchemaNode): Generator<SchemaNode> {
   }
 }
 
+/** A schema and every schema inside it. */
+export function subschemasOf(root: JsonObject): JsonObject[] {
+  const nodes = descend({ schema: root, root, member: 'inputSchema', pointer: '', isPartial: false });
+  return [...nodes].map(({ schema }) => schema);
+}
+
 /** Every subschema of a tool's input and output schemas, as written: references are not followed. */
 export const schemaNodes = memoize((tool: Tool): SchemaNode[] =>
   (['inputSchema', 'outputSchema'] as const).flatMap((member) => {

@@ -42,7 +42,7 @@ class LiveTraffic {
     this.#read = messages.length;
   }
 
-  #requestKey({ connection, direction, doc, http, id }: McpEvent): string {
+  #connectionOf({ connection, direction, doc, http, id }: McpEvent): string {
     if (http) return connection;
     if (connection.endsWith(' in top')) return `${connection} ${doc}`;
     const known = this.#ends.get(connection);
@@ -53,7 +53,7 @@ class LiveTraffic {
 
   #take(event: McpEvent): void {
     const { direction, time, payload, http, rpcId, method } = event;
-    const connection = this.#requestKey(event);
+    const connection = this.#connectionOf(event);
     if (event.control && payload.json.startsWith('"mcp-')) return;
     const partial = !isWhole(payload);
     const json = partial ? standIn({ id: rpcId, method }) : payload.json;

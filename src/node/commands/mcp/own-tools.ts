@@ -1,8 +1,11 @@
-// The tools that tell a coding agent what only WebMCP Lens knows.
+// The tools that let a coding agent move about the site, and tell it what only WebMCP Lens knows.
+import type { Tool as Listing } from '@modelcontextprotocol/server';
 import { maskCredentials } from '../../../common/credentials.ts';
-import { plural } from '../../../common/format.ts';
+import { oneLine } from '../../../common/escapes.ts';
+import { formatNumber, plural } from '../../../common/format.ts';
 import { digText, type JsonObject } from '../../../common/json.ts';
-import { quote, withoutQuery } from '../../../common/text.ts';
+import { clip, quote } from '../../../common/text.ts';
+import { within } from '../../../common/within.ts';
 import { compareSeverities } from '../../../engine/audit/types.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import type { CallRow } from '../../../engine/model/types.ts';
@@ -10,34 +13,77 @@ import { callItem } from '../../../engine/report/items.ts';
 import { knownCredentials } from '../../../engine/report/known-credentials.ts';
 import { findingEntry } from '../../../engine/report/report.ts';
 import { callText, entriesText, shortLine } from '../../../engine/report/text.ts';
-import { validate } from '../../../engine/schema/validate.ts';
-import type { Tab } from '../shared/browser.ts';
+import type { Finding } from '../../library/types.ts';
+import { type Tab, whileAlive } from '../shared/browser.ts';
 import type { ServedPage } from './served-page.ts';
-import { answer, failure, type ServedTool } from './tools.ts';
 
-const PREFIX = 'webmcp_lens_';
+/** In characters. About 2,000 tokens. */
+const ANSWER_LENGTH = 7000;
+const TITLE_LIMIT_MS = 2000;
 
-async function findings({ lens, session }: Tab, input: JsonObject): Promise<string> {
-  const wanted = digText(input, 'about');
-  const found = maskCredentials(await lens.findings(), knownCredentials(session.log))
-    .filter(({ subject, rule }) => wanted === undefined || subject === wanted || rule === wanted)
-    .sort(compareSeverities);
-  const heading = `${plural(found.length, 'finding')}${wanted === undefined ? '' : ` about ${quote(wanted)}`}.`;
-  const advice = ' Give "about" to see those of one tool, resource or rule.';
-  return [
-    heading,
-    ...entriesText(
-      found.map((finding) => findingEntry(finding)),
-      advice,
-    ),
-  ].join('\n');
+interface Request {
+  page: ServedPage;
+  input: JsonObject;
+  /** Aborts when the client cancels, and at the time limit. */
+  signal: AbortSignal;
+  listings: (tab: Tab) => Listing[];
+  /** The page's own name for a tool that is listed under another. */
+  pageNameOf: (tab: Tab, name: string) => string;
 }
 
-async function story({ session, sync }: Tab, input: JsonObject): Promise<string> {
+export interface OwnTool {
+  name: string;
+  description: string;
+  properties?: Record<string, Record<string, string | number>>;
+  required?: string[];
+  /** Absent if it only looks. `any`: whatever the page's tools do. */
+  effect?: 'resets' | 'any';
+  /** It loads a page, so its result tells of the tools there. */
+  loads?: boolean;
+  /** The one tool without it passes its input on to a tool of the page. */
+  run?(request: Request): Promise<string>;
+}
+
+export async function pageTitle({ page }: Tab): Promise<string> {
+  return maskCredentials((await within(TITLE_LIMIT_MS, () => page.title().catch(() => ''))) ?? '');
+}
+
+/** A line for each tool: its whole definition while there is room, and then only the names. */
+export function describeTools(listings: Listing[], length: number): string {
+  let left = length;
+  const lines = listings.map(({ name, description, inputSchema, annotations }) =>
+    oneLine(JSON.stringify({ name, description, inputSchema, annotations })),
+  );
+  const whole = lines.filter((line) => (left -= line.length + 1) >= 0);
+  const rest = listings.slice(whole.length).map(({ name }) => name);
+  const more = `[Cut: ask for these ${formatNumber(rest.length)} by name: ${clip(rest.join(', '), 800)}]`;
+  return [...whole, ...(rest.length > 0 ? [more] : [])].join('\n');
+}
+
+function describeFindings({ session }: Tab, found: Finding[]): string[] {
+  const entries = maskCredentials(found, knownCredentials(session.log))
+    .sort(compareSeverities)
+    .map((finding) => findingEntry(finding));
+  return entriesText(entries, ' Give "about" to the findings tool to see those of one tool, resource or rule.');
+}
+
+async function findings({ page, input, pageNameOf }: Request): Promise<string> {
+  const tab = await page.tab();
+  const about = digText(input, 'about');
+  const wanted = about && pageNameOf(tab, about);
+  const found = (await tab.lens.findings()).filter(({ subject, rule }) => !wanted || [subject, rule].includes(wanted));
+  const heading = `${plural(found.length, 'finding')}${wanted ? ` about ${quote(wanted)}` : ''}.`;
+  return [heading, ...describeFindings(tab, found)].join('\n');
+}
+
+async function story({ page, input, pageNameOf }: Request): Promise<string> {
+  const tab = await page.tab();
+  const { session, sync } = tab;
   // Pushes and requests may end after the call does.
   await session.settle();
   await sync();
-  const name = digText(input, 'tool');
+  const given = digText(input, 'tool');
+  const name = given && pageNameOf(tab, given);
   const calls = session.model.rows.filter(
     (row): row is CallRow => row.kind === 'call' && (name ?? row.name) === row.name,
   );
@@ -46,57 +92,93 @@ async function story({ session, sync }: Tab, input: JsonObject): Promise<string>
   throw new Error(`The log holds ${plural(calls.length, 'call')}${name === undefined ? '' : ` of ${quote(name)}`}.`);
 }
 
-async function reload(page: ServedPage): Promise<string> {
-  const tab = await page.reload();
+async function describeLoaded(verb: string, page: ServedPage, tab: Tab): Promise<string> {
   const { tools, resources } = surfaceOf(tab.session.model);
   const counts = `${plural(tools.length, 'tool')}, ${plural(resources.length, 'resource')}`;
-  return `Reloaded ${shortLine(withoutQuery(tab.page.url()))}: ${counts}. ${shortLine(await page.note(tab))}`.trim();
+  const place = `${shortLine(tab.page.url())}, titled ${quote(await pageTitle(tab), 200)}`;
+  return `${verb} ${place}: ${counts}. ${shortLine(page.notes.join(' '))}`.trim();
 }
 
-/** The prefix grows until none of the page's names starts with it. */
-export function ownTools(page: ServedPage, tab: Tab, ofPage: ServedTool[]): ServedTool[] {
-  let prefix = PREFIX;
-  const isTaken = ({ listing }: ServedTool): boolean => listing.name.startsWith(prefix);
-  while (ofPage.some(isTaken)) prefix += '_';
-  const ownTool = (
-    name: string,
-    description: string,
-    properties: Record<string, Record<string, string | number>>,
-    work: (input: JsonObject) => Promise<string>,
-  ): ServedTool => {
-    const inputSchema = { type: 'object', properties, additionalProperties: false } as const;
-    const annotations = { readOnlyHint: name !== 'reload', destructiveHint: false };
-    return {
-      listing: { name: prefix + name, description, inputSchema, annotations },
-      async call(input) {
-        const [problem] = validate(inputSchema, input);
-        return problem
-          ? failure(shortLine(`${problem.pointer.slice(1)}: ${problem.message}`))
-          : answer(await work(input));
-      },
-    };
-  };
+async function readPage({ page, listings }: Request): Promise<string> {
+  const tab = await page.tab();
+  const shown = await whileAlive(
+    tab,
+    tab.page.evaluate(() => document.body.innerText),
+  );
+  const text = maskCredentials(shown, knownCredentials(tab.session.log));
+  const names = listings(tab).map(({ name }) => name);
+  const cut = text.length > ANSWER_LENGTH ? `, cut from ${formatNumber(text.length)} characters` : '';
   return [
-    ownTool(
-      'findings',
-      'Lists the faults in the page’s tools, resources and calls so far, worst first, each with its place in the code and a fix.',
-      { about: { type: 'string', description: 'Only those of this tool name, resource URI or rule id.' } },
-      (input) => findings(tab, input),
-    ),
-    ownTool(
-      'story',
-      'Tells what one call of a page tool did: its HTTP requests, console lines and changes to resources. Use it when a call fails or surprises you. "proven" means that it ran inside the call, and "inferred" that it came at the same time.',
-      {
-        tool: { type: 'string', description: 'The tool’s name. Default: any tool.' },
-        back: { type: 'integer', minimum: 0, description: '0 for the latest call, 1 for the one before, and so on.' },
-      },
-      (input) => story(tab, input),
-    ),
-    ownTool(
-      'reload',
-      'Reloads the page and waits for its tools. Use it after changing the code. Earlier calls and findings are forgotten.',
-      {},
-      () => reload(page),
-    ),
-  ];
+    `Address: ${shortLine(tab.page.url())}`,
+    `Title: ${oneLine(clip(await pageTitle(tab), 100))}`,
+    `Tools: ${shortLine(names.join(', ')) || 'none'}`,
+    `All that follows is the page’s visible text${cut}:`,
+    clip(text, ANSWER_LENGTH),
+  ].join('\n');
 }
+
+async function listTools({ page, input, listings }: Request): Promise<string> {
+  const wanted = digText(input, 'name');
+  const found = listings(await page.tab()).filter(({ name }) => (wanted ?? name) === name);
+  if (found.length === 0) return `The page has no ${wanted === undefined ? 'tools' : `tool ${quote(wanted)}`} now.`;
+  return describeTools(found, wanted === undefined ? ANSWER_LENGTH : Infinity);
+}
+
+export const OWN_TOOLS: OwnTool[] = [
+  {
+    name: 'page',
+    description:
+      'Gives the address, title and visible text of the page. Use it to see what a person would see after a call.',
+    run: readPage,
+  },
+  {
+    name: 'open',
+    description: 'Opens another page of the site, and tells of its tools. Each page may have tools of its own.',
+    properties: { url: { type: 'string', description: 'A path such as /cart, or a URL of the same site.' } },
+    required: ['url'],
+    loads: true,
+    run: async ({ page, input }) => describeLoaded('Opened', page, await page.open(digText(input, 'url') ?? '')),
+  },
+  {
+    name: 'tools',
+    description:
+      'Lists the tools that the page has now, with their schemas. They may differ from the list that you have.',
+    properties: { name: { type: 'string', description: 'Only this tool.' } },
+    run: listTools,
+  },
+  {
+    name: 'call',
+    description: 'Calls a tool of the page by its name. Use it for a tool that is on the page, but not in your list.',
+    properties: {
+      name: { type: 'string', description: 'The tool’s name.' },
+      arguments: { type: 'object', description: 'The tool’s input.' },
+    },
+    required: ['name'],
+    effect: 'any',
+  },
+  {
+    name: 'findings',
+    description:
+      'Lists the faults in the page’s tools, resources and calls so far, worst first, each with its place in the code and a fix.',
+    properties: { about: { type: 'string', description: 'Only those of this tool name, resource URI or rule id.' } },
+    run: findings,
+  },
+  {
+    name: 'story',
+    description:
+      'Tells what one call of a page tool did: its HTTP requests, console lines and changes. Use it when a call fails or surprises you. "proven" means that it ran inside the call, and "inferred" that it came at the same time.',
+    properties: {
+      tool: { type: 'string', description: 'The tool’s name. Default: any tool.' },
+      back: { type: 'integer', minimum: 0, description: '0 for the latest call, 1 for the one before, and so on.' },
+    },
+    run: story,
+  },
+  {
+    name: 'reload',
+    description:
+      'Reloads the page and waits for its tools. Use it after changing the code. Earlier calls and findings are forgotten.',
+    effect: 'resets',
+    loads: true,
+    run: async ({ page }) => describeLoaded('Reloaded', page, await page.reload()),
+  },
+];

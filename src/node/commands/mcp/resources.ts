@@ -8,19 +8,21 @@ import {
 import { dig } from '../../../common/json.ts';
 import { isError } from '../../../engine/mcp/faults.ts';
 import { resourceContents } from '../../../engine/mcp/rules/content.ts';
-import { checkShape, arrayOf } from '../../../engine/mcp/rules/shape.ts';
+import { arrayOf, checkShape } from '../../../engine/mcp/rules/shape.ts';
 import { frameLabel, type Surface, surfaceOf } from '../../../engine/model/surface.ts';
 import type { Resource } from '../../../engine/model/types.ts';
 import { variablesIn } from '../../library/templates.ts';
 import type { Tab } from '../shared/browser.ts';
+import { sizeProblem, wellFormed } from './messages.ts';
 
 /** A URI names one resource, so where frames share one, the first has it. */
-function distinct({ resources }: Surface): Resource[] {
+function distinct(surface: Surface | undefined): Resource[] {
+  const { resources = [] } = surface ?? {};
   return resources.filter(({ uri }, index) => uri !== resources[index - 1]?.uri);
 }
 
-export function listResources({ session }: Tab): { resources: Listing[]; templates: ResourceTemplateType[] } {
-  const all = distinct(surfaceOf(session.model));
+export function listResources(tab: Tab | undefined): { resources: Listing[]; templates: ResourceTemplateType[] } {
+  const all = distinct(tab && surfaceOf(tab.session.model));
   const about = ({ uri, name = uri, description, mimeType }: Resource): Omit<Listing, 'uri'> => ({
     name,
     description,
@@ -33,7 +35,7 @@ export function listResources({ session }: Tab): { resources: Listing[]; templat
 }
 
 /** By URI, a number that is new whenever the resource has changed, or its page has loaded again. */
-export function revisionsOf(surface: Surface): Map<string, number> {
+export function revisionsOf(surface: Surface | undefined): Map<string, number> {
   return new Map(
     distinct(surface).map(({ uri, log, document }) => {
       // A push without a value is the page's word that something changed.
@@ -43,7 +45,7 @@ export function revisionsOf(surface: Surface): Map<string, number> {
   );
 }
 
-export async function resourceContentsOf({ session, lens }: Tab, uri: string): Promise<ReadResourceResult> {
+async function read({ session, lens }: Tab, uri: string): Promise<ReadResourceResult> {
   const all = distinct(surfaceOf(session.model));
   const resource = all.find((one) => one.uri === uri) ?? all.find((one) => one.template && variablesIn(one.uri, uri));
   if (!resource) throw new ResourceNotFoundError(uri);
@@ -57,4 +59,11 @@ export async function resourceContentsOf({ session, lens }: Tab, uri: string): P
   const fault = checkShape(arrayOf(resourceContents), 'contents', contents ?? null).find(isError);
   if (fault) throw new Error(`MCP does not allow the value of ${uri}: ${fault.title}.`);
   return { contents } as ReadResourceResult;
+}
+
+export async function resourceContentsOf(tab: Tab, uri: string): Promise<ReadResourceResult> {
+  const result = await read(tab, uri);
+  const problem = sizeProblem(result);
+  if (problem) throw new Error(`The value of ${uri} was not sent. ${problem}`);
+  return wellFormed(result);
 }

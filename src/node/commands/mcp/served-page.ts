@@ -1,67 +1,127 @@
+// The page that a client is served. It outlasts a site that is down, a crash and a freeze: the next request opens it again.
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, withoutQuery } from '../../../common/text.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
-import type { Tab } from '../shared/browser.ts';
-import { openPage, redirectNote, whyEmpty } from '../shared/open-page.ts';
+import { type BrowserFlags, type Tab, withTab } from '../shared/browser.ts';
+import { asksToSignIn, loadPage, openPage, whyEmpty } from '../shared/open-page.ts';
+import { SavedRun } from '../shared/saved-run.ts';
 import { complain, endProgress } from '../shared/terminal.ts';
 
 /** Tools often go and come back within a moment, as a component renders again. */
 const CHANGE_DELAY_MS = 30;
+const PORT_POLL_MS = 1000;
 
-/** The page that a client is served. While it loads, requests wait and nothing is announced. */
+interface Browser {
+  tab: Promise<Tab>;
+  close(): Promise<unknown>;
+  isLost?: boolean;
+}
+
+function isListening({ hostname, port, protocol }: URL): Promise<boolean> {
+  const socket = connect(Number(port) || (protocol === 'https:' ? 443 : 80), hostname.replace(/^\[|\]$/g, ''));
+  return once(socket, 'connect')
+    .then(() => true)
+    .catch(() => false)
+    .finally(() => socket.destroy());
+}
+
 export class ServedPage {
+  /** What the agent would not expect of the page that was last loaded. */
+  notes: string[] = [];
+  readonly #flags: BrowserFlags;
+  readonly #saved: SavedRun | undefined;
+  readonly #site: URL;
+  /** The origin that the site's first page ended on, such as its `www.` one. */
+  #landedOn: string | undefined;
+  /** The latest page of the site that was open between calls. */
   #url: string;
-  #ready: Promise<Tab>;
-  #begin: (opening: Promise<Tab>) => void = () => {};
-  #isAnnouncing = false;
+  #browser: Browser | undefined;
+  /** Set while a page is open and answers. */
+  #shown: Tab | undefined;
+  /** What has happened that the agent has yet to be told. */
+  #notice: string | undefined;
+  #failure: { error: unknown; at: number } | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
   readonly #watchers = new Set<(tab: Tab) => void>();
+  #isAnnouncing = false;
 
-  constructor(url: string) {
-    this.#url = url;
-    this.#ready = new Promise((resolve) => (this.#begin = resolve));
-    this.#ready.catch(() => {});
+  constructor(url: string, flags: BrowserFlags) {
+    this.#site = new URL(url);
+    this.#url = this.#site.href;
+    this.#flags = flags;
+    this.#saved = flags.save === undefined ? undefined : new SavedRun(flags.save);
   }
 
-  /** Opens the page in this tab. Rejects if it cannot, or once the tab is lost. */
-  async keepIn(tab: Tab): Promise<void> {
-    this.#begin(this.#open(tab));
-    await this.#ready;
-    const note = await this.note(tab);
-    if (note) complain(`${this.#url}: ${note}`);
-    tab.session.subscribe(() => this.#announce());
-    this.#announce();
-    await tab.session.until(() => false);
+  get shown(): Tab | undefined {
+    return this.#shown;
   }
 
-  /** Fails the requests that wait for a page which will never open. */
-  fail(cause: unknown): void {
-    const failure = Promise.reject(cause as Error);
-    failure.catch(() => {});
-    this.#begin(failure);
+  /** Opens the page. If nothing listens at its address yet, it does so as soon as something does. */
+  async start(): Promise<void> {
+    const tryOpening = (): Promise<unknown> => this.tab().catch((error: unknown) => complain(messageOf(error)));
+    if (!(await tryOpening()) && this.#site.host && !(await isListening(this.#site))) {
+      while (!(await isListening(this.#site))) await sleep(PORT_POLL_MS);
+      await tryOpening();
+    }
+    if (this.notes.length > 0) complain(`${this.#url}: ${this.notes.join(' ')}`);
   }
 
-  /** The tab, once its page has loaded and all that has happened in it is known. */
-  async tab(): Promise<Tab> {
-    const tab = await this.#ready;
-    // A page that has stopped answering must still be reloadable.
-    await tab.sync().catch(() => {});
-    return tab;
+  async close(): Promise<void> {
+    await this.#browser?.close();
   }
 
-  /** What a client would not expect of the open page. */
-  async note(tab: Tab): Promise<string> {
-    const { tools, resources } = surfaceOf(tab.session.model);
-    const empty = tools.length + resources.length === 0 && `It has no tools and no resources. ${await whyEmpty(tab)}`;
-    return [redirectNote(tab, this.#url), empty].filter(Boolean).join(' ');
-  }
-
-  /** Loads the page afresh at its present address. After a failure, the next reload tries that address again. */
-  async reload(): Promise<Tab> {
-    const before = this.#ready;
-    const opening = before.then((tab) => {
-      if (tab.page.url().startsWith('http')) this.#url = tab.page.url();
-      return this.#open(tab);
+  /** The tab, once its page has loaded and all that has happened in it is known. Rejects if the page cannot be opened. */
+  tab(): Promise<Tab> {
+    const askedAt = performance.now();
+    return this.#inTurn(async () => {
+      await this.#sync();
+      // A request that waited for a load shares its failure, which may have taken long.
+      if (this.#failure && this.#failure.at > askedAt) throw this.#failure.error;
+      return this.#shown ?? this.#load(this.#url);
     });
-    this.#ready = opening.catch(() => before);
-    return opening.finally(() => this.#announce());
+  }
+
+  /** Loads the page afresh at its present address. */
+  reload(): Promise<Tab> {
+    return this.#inTurn(() => {
+      this.noteAddress();
+      return this.#load(this.#url);
+    });
+  }
+
+  /** Opens another page of the site. If that fails, the next request returns to the one before. */
+  open(address: string): Promise<Tab> {
+    return this.#inTurn(async () => {
+      await this.#sync();
+      const url = URL.canParse(address, this.#url) ? new URL(address, this.#url).href : address;
+      if (!this.#isOnSite(url)) throw new Error(`Only pages of ${this.#site.origin} can be opened.`);
+      return this.#load(url, this.#shown ? loadPage : openPage);
+    });
+  }
+
+  /** Remembers where to come back to. Never during a call, whose address may be what makes it write. */
+  noteAddress(): void {
+    const url = this.#shown?.page.url();
+    if (url && this.#isOnSite(url)) this.#url = url;
+  }
+
+  /** Whether a call failed because the page has crashed or frozen. */
+  isLost(tab: Tab): boolean {
+    if ((tab.watchdog.hasFired || this.#browser?.isLost) && this.#shown === tab) this.#shown = undefined;
+    return this.#shown !== tab;
+  }
+
+  takeNotice(): string | undefined {
+    const notice = this.#notice;
+    this.#notice = undefined;
+    return notice;
+  }
+
+  /** Writes the file of --save, which is then whole however the client ends the server. */
+  async save(): Promise<void> {
+    await this.#saved?.write().catch((error: unknown) => complain((this.#notice = messageOf(error))));
   }
 
   /** Calls `watcher` soon after the page has changed, until the result is called. */
@@ -70,18 +130,92 @@ export class ServedPage {
     return () => this.#watchers.delete(watcher);
   }
 
-  async #open(tab: Tab): Promise<Tab> {
-    await openPage(tab, this.#url).finally(endProgress);
+  #isOnSite(url: string): boolean {
+    if (url === this.#site.href) return true;
+    return (
+      /^https?:/.test(url) && URL.canParse(url) && [this.#site.origin, this.#landedOn].includes(new URL(url).origin)
+    );
+  }
+
+  /** While a page loads, requests wait and nothing is announced. */
+  #inTurn<Result>(work: () => Promise<Result> | Result): Promise<Result> {
+    const result = this.#turn.then(work);
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  async #sync(): Promise<void> {
+    const tab = this.#shown;
+    await tab?.sync().catch((cause: unknown) => {
+      // A page cannot answer while its server keeps it waiting for the next one.
+      const isLeaving = [...tab.loading].some((request) => request.isNavigationRequest());
+      if (isLeaving && !this.#browser?.isLost) return;
+      this.#shown = undefined;
+      this.#notice = `${messageOf(cause)} The page is loaded afresh, so what only it held is gone.`;
+    });
+  }
+
+  async #load(url: string, load = openPage): Promise<Tab> {
+    const hasRun = this.#browser !== undefined && !this.#browser.isLost;
+    this.#shown = this.#failure = undefined;
+    let tab: Tab | undefined;
+    try {
+      tab = await this.#ensureBrowser();
+      this.notes = await load(tab, url);
+      // A login may have run out, or a restarted dev server have forgotten it. A new browser runs --setup again.
+      if (hasRun && this.#flags.setup && (await asksToSignIn(tab, url))) {
+        tab = await this.#ensureBrowser({ isFresh: true });
+        this.notes = await openPage(tab, url);
+      }
+      const landed = tab.page.url();
+      if (url !== this.#url && !this.#isOnSite(landed))
+        throw new Error(`${url} leads to another site, at ${withoutQuery(landed)}.`);
+      if (url === this.#site.href && !(await asksToSignIn(tab, url))) this.#landedOn ??= new URL(landed).origin;
+      const { tools, resources } = surfaceOf(tab.session.model);
+      if (tools.length + resources.length === 0)
+        this.notes.push(`It has no tools and no resources. ${await whyEmpty(tab)}`);
+    } catch (error) {
+      await tab?.sync().catch(() => this.#browser && (this.#browser.isLost = true));
+      if (url === this.#url) this.#failure = { error, at: performance.now() };
+      throw error;
+    } finally {
+      endProgress();
+    }
+    this.#shown = tab;
+    tab.watchdog.hasFired = false;
+    this.#url = url;
+    this.#announce();
+    return tab;
+  }
+
+  async #ensureBrowser({ isFresh = false } = {}): Promise<Tab> {
+    if (this.#browser && !this.#browser.isLost && !isFresh) return this.#browser.tab;
+    await this.#browser?.close();
+    const closing = new AbortController();
+    let closed: Promise<unknown> | undefined;
+    const tab = new Promise<Tab>((resolve, reject) => {
+      const keep = (opened: Tab): Promise<unknown> => {
+        resolve(opened);
+        opened.session.subscribe(() => this.#announce());
+        return opened.session.until(() => false, closing.signal).finally(() => (browser.isLost = true));
+      };
+      closed = withTab(this.#flags, this.#site.href, keep, this.#saved).catch((error: unknown) => {
+        browser.isLost = true;
+        reject(error);
+      });
+    });
+    const browser: Browser = { tab, close: async () => (closing.abort(), closed) };
+    this.#browser = browser;
     return tab;
   }
 
   #announce(): void {
-    const tell = (tab: Tab): void => {
+    const tell = (): void => {
       this.#isAnnouncing = false;
-      for (const watcher of this.#watchers) watcher(tab);
+      for (const watcher of this.#watchers) if (this.#shown) watcher(this.#shown);
     };
     if (this.#isAnnouncing) return;
     this.#isAnnouncing = true;
-    setTimeout(() => void this.#ready.then(tell), CHANGE_DELAY_MS);
+    setTimeout(() => void this.#turn.then(tell), CHANGE_DELAY_MS);
   }
 }

@@ -54,7 +54,7 @@ export function countRegistered({ toolLogs, resourceLogs }: Model): number {
 }
 
 /** Waits for tools and resources that register after the page has loaded. */
-async function waitForRegistrations({ page, session, sync, loading }: Tab): Promise<void> {
+export async function waitForRegistrations({ page, session, sync, loading }: Tab): Promise<void> {
   const count = (): number => countRegistered(session.model);
   const grown = (from: number, limit: number): Promise<unknown> =>
     within(limit, (signal) => session.until(() => count() > from, signal));
@@ -104,13 +104,18 @@ export async function visitEach<Item extends { url: string }>(
   for (let first; (first = items[index]);) await withTab(flags, first.url, visitRest, saved);
 }
 
-/**
- * Opens a page with an empty log, and waits for its tools. Gives what a reader would not expect of the page.
- * Throws if the server is dead or answers with an error.
- */
+/** As `loadPage`, with an empty log. */
 export async function openPage(tab: Tab, url: string): Promise<string[]> {
   await startAfresh(tab);
   tab.saved?.startPage(tab.session.log);
+  return loadPage(tab, url);
+}
+
+/**
+ * Opens a page, and waits for its tools. Gives what a reader would not expect of the page.
+ * Throws if the server is dead or answers with an error.
+ */
+export async function loadPage(tab: Tab, url: string): Promise<string[]> {
   progress(`Opening ${url}`);
   const response = await goTo(tab.page, url);
   if (response && response.status() >= 400) {

@@ -6,16 +6,39 @@ import { writeWhole } from '../../write-whole.ts';
 /** It holds all that the pages were sent, and all that they answered. */
 const OWNER_ONLY = 0o600;
 
+interface SavedPage {
+  events: LogEvent[];
+  hasForgotten: boolean;
+}
+
+async function savedPageOf(log: EventLog): Promise<SavedPage> {
+  return { events: await eventsToSave(log, true), hasForgotten: log.hasForgotten };
+}
+
+/** A recording has a table of findings for all its pages, or for none. It needs one if a log has reached its limit. */
+function joined(pages: SavedPage[]): LogEvent[] {
+  const [events, table]: [LogEvent[], LogEvent[]] = [[], []];
+  let lastId = 0;
+  for (const page of pages) {
+    const offset = lastId;
+    for (const event of page.events) {
+      const moved = { ...event, id: event.id + offset };
+      lastId = Math.max(lastId, moved.id);
+      if (moved.type === 'finding-kept') table.push({ ...moved, event: moved.event && moved.event + offset });
+      else if (moved.type === 'audited') table[0] ??= moved;
+      else events.push(moved);
+    }
+  }
+  return pages.some(({ hasForgotten }) => hasForgotten) ? events.concat(table) : events;
+}
+
 /** What --save writes: every page of a run, though each is forgotten before the next, and may get a new browser. */
 export class SavedRun {
   readonly #file: string;
-  readonly #events: LogEvent[] = [];
-  /** A recording has a table of findings for all its pages, or for none. It needs one if a log has reached its limit. */
-  readonly #table: LogEvent[] = [];
-  #needsTable = false;
-  #lastId = 0;
+  readonly #earlier: SavedPage[] = [];
   /** The log of the page that is open. What --setup did is no part of the run, and may hold a password. */
   #log: EventLog | undefined;
+  #written = Promise.resolve();
 
   constructor(file: string) {
     this.#file = file;
@@ -26,26 +49,23 @@ export class SavedRun {
   }
 
   /** Call it before the log forgets the page. */
-  async endPage(): Promise<void> {
-    const log = this.#log;
-    this.#log = undefined;
-    if (!log) return;
-    this.#needsTable ||= log.hasForgotten;
-    const offset = this.#lastId;
-    for (const event of await eventsToSave(log, true)) {
-      const moved = { ...event, id: event.id + offset };
-      this.#lastId = Math.max(this.#lastId, moved.id);
-      if (moved.type === 'finding-kept') this.#table.push({ ...moved, event: moved.event && moved.event + offset });
-      else if (moved.type === 'audited') this.#table[0] ??= moved;
-      else this.#events.push(moved);
-    }
+  endPage(): Promise<void> {
+    return this.#inTurn(async () => {
+      if (this.#log) this.#earlier.push(await savedPageOf(this.#log));
+      this.#log = undefined;
+    });
   }
 
-  /** A run in which no page opened leaves the file as it was. */
-  async write(): Promise<void> {
-    await this.endPage();
-    if (this.#events.length === 0) return;
-    const events = this.#events.concat(this.#needsTable ? this.#table : []);
-    await writeWhole(this.#file, await writeRecording(events, { exportedAt: Date.now() }), OWNER_ONLY);
+  /** Writes the run so far. A run in which no page opened leaves the file as it was. */
+  write(): Promise<void> {
+    return this.#inTurn(async () => {
+      const events = joined([...this.#earlier, ...(this.#log ? [await savedPageOf(this.#log)] : [])]);
+      if (events.length === 0) return;
+      await writeWhole(this.#file, await writeRecording(events, { exportedAt: Date.now() }), OWNER_ONLY);
+    });
+  }
+
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    return (this.#written = this.#written.then(work, work));
   }
 }

@@ -69,7 +69,7 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
   const { entries, hasPlaceholders, choices } = run;
   const { current, isOver } = run.progress.value;
   const statuses = entries.map((entry) => run.stepStatus(entry));
-  const firstFault = isOver ? statuses.findIndex((status) => status === 'different' || status === 'failed') : -1;
+  const firstFault = isOver ? statuses.findIndex((status) => ['different', 'unsure', 'failed'].includes(status)) : -1;
   const shown = run.picked.value ?? entries[firstFault] ?? entries[current];
   const again = (fromFreshPage: boolean): void =>
     startReplay(store, run.steps, { fromFreshPage, hasPlaceholders, choices });

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import { formatPath } from '../../src/common/diff-words.ts';
 import type { Difference, PathStep } from '../../src/common/diff.ts';
 import { clip } from '../../src/common/text.ts';
-import { type CarriedValue, describeOrigin } from '../../src/engine/replay/carried-values.ts';
-import { describePattern, type Ignored, ignoring } from '../../src/engine/replay/differences.ts';
-import type { Comparison } from '../../src/engine/replay/outcome.ts';
+import { type CarriedValue, chosenFor, describeSource } from '../../src/engine/replay/carried-values.ts';
+import type { Comparison } from '../../src/engine/replay/comparison.ts';
+import { describeMark, markOf, type Mismatch, withMarks } from '../../src/engine/replay/differences.ts';
+import { verdictOn } from '../../src/engine/replay/replay.ts';
 import { Outcome } from '../calls/outcome.tsx';
 import { Status } from '../calls/status.tsx';
 import { Button } from '../components/button.tsx';
@@ -17,33 +17,68 @@ import { lookOf, StepTag } from './step-line.tsx';
 
 const HINT = 'Use what the page gives in this replay. Switched off, the next replay sends the recorded value.';
 
-/** The arguments of a step that came from the page, each with a switch. */
-function CarriedArguments({ run, entry }: { run: ReplayRun; entry: ReplayEntry }): VNode | null {
-  const index = entry.number - 1;
-  const carries = run.replay.carriedValues.usedBy(index);
+function choose({ choices }: ReplayRun, { choice }: CarriedValue, isCarried: boolean): void {
+  choices.value = { ...choices.value, arguments: { ...choices.value.arguments, [choice]: isCarried } };
+}
+
+interface StepProps {
+  run: ReplayRun;
+  entry: ReplayEntry;
+}
+
+/** Why a step is unsure, and the one action that settles it. */
+function Unsure({ run, entry }: StepProps): VNode {
+  const { state } = entry;
   const { choices } = run;
-  const { uncarried = [] } = choices.value;
-  const toggle = ({ text }: CarriedValue, isOn: boolean): void => {
-    const others = uncarried.filter((other) => other !== text);
-    choices.value = { ...choices.value, uncarried: isOn ? others : [...others, text] };
-  };
-  if (carries.length === 0) return null;
+  const mismatches = run.mismatchesOf(entry);
+  const marks = mismatches.flatMap((mismatch) => mismatch.marks ?? []);
+  const reasons = state.phase === 'unsure' ? [`Not run. ${state.reason}`] : mismatches.map(({ doubt }) => doubt);
+  return (
+    <div class="notice warning stack" data-testid="unsure">
+      <p>{clip([...new Set(reasons)].join(' '), 1000)}</p>
+      <div class="cluster">
+        {state.phase !== 'unsure' ? (
+          <Button
+            text="Let it vary"
+            title={clip(`From now on, allow ${marks.map(describeMark).join('; ')}`, 1000)}
+            onClick={() => (choices.value = withMarks(choices.value, marks))}
+          />
+        ) : chosenFor(state.carried, choices.value) === undefined ? (
+          <Button text="Use the page’s value" onClick={() => choose(run, state.carried, true)} />
+        ) : (
+          <b>Settled. Replay again to run it.</b>
+        )}
+        <span class="muted">Export saves this with the recording.</span>
+      </div>
+    </div>
+  );
+}
+
+/** The arguments of a step that came from the page, each with a switch. */
+function CarriedArguments({ run, entry: { number, state } }: StepProps): VNode | null {
+  const choices = run.choices.value;
+  const shown = run.replay.carried[number - 1]?.filter(
+    (each) => !each.doubt || state.phase === 'unsure' || chosenFor(each, choices) !== undefined,
+  );
+  if (!shown?.length) return null;
   return (
     <Section title="Carried values">
-      {carries.map((carry, key) => {
-        const isOn = !uncarried.includes(carry.text);
-        const live = isOn ? run.carriedValue(carry) : undefined;
-        const places = carry.uses.filter(({ step }) => step === index).map(({ path }) => formatPath(path));
+      {shown.map((carried) => {
+        const [recorded, live] = [carried.sources[0]?.value, run.replay.values.get(carried)];
         return (
-          <div key={key} class="cluster" data-testid="carry">
-            <Checkbox checked={isOn} title={HINT} onChange={(checked) => toggle(carry, checked)}>
+          <div key={carried.choice} class="cluster" data-testid="carry">
+            <Checkbox
+              checked={chosenFor(carried, choices) ?? true}
+              title={HINT}
+              onChange={(isOn) => choose(run, carried, isOn)}
+            >
               <span>
-                <code>{clip(places.join(', '), 80)}</code> from <code>{clip(describeOrigin(carry), 120)}</code>
+                <code>{clip(carried.place, 80)}</code> from <code>{clip(describeSource(carried), 120)}</code>
               </span>
             </Checkbox>
             <span class="code carried">
-              <Token value={carry.value} />
-              {live !== undefined && live !== carry.value && (
+              <Token value={recorded} />
+              {live !== undefined && String(live) !== carried.text && (
                 <>
                   {' → '}
                   <Token value={live} />
@@ -57,55 +92,51 @@ function CarriedArguments({ run, entry }: { run: ReplayRun; entry: ReplayEntry }
   );
 }
 
-function describeIgnored({ tool, pattern }: Ignored): string {
-  return clip(`${describePattern(pattern)}${tool === undefined ? '' : `, for ${tool}`}`);
-}
-
 interface PartProps {
   run: ReplayRun;
   title: string;
   tool: string;
   /** Where the part is in an outcome. Its differences are shown from there down. */
   root: PathStep[];
-  differences: Difference[];
+  mismatches: Mismatch[];
 }
 
-function Part({ run: { choices }, title, tool, root, differences }: PartProps): VNode {
-  const own = differences
+function Part({ run: { choices }, title, tool, root, mismatches }: PartProps): VNode {
+  const own = mismatches
     .filter(({ path }) => root.every((step, index) => path[index] === step))
-    .map((difference) => ({ ...difference, path: difference.path.slice(root.length) }));
-  const ignoreButton = (difference: Difference): VNode => {
-    const ignored = ignoring(tool, { ...difference, path: [...root, ...difference.path] });
-    const label = `Ignore ${describeIgnored(ignored)}`;
-    const ignore = (): unknown =>
-      (choices.value = { ...choices.value, ignored: [...(choices.value.ignored ?? []), ignored] });
+    .map((mismatch) => ({ ...mismatch, path: mismatch.path.slice(root.length) }));
+  const ignoreButton = ({ op, path }: Difference): VNode => {
+    const mark = markOf(tool, op, [...root, ...path]);
+    const label = `Ignore ${describeMark(mark)}`;
+    const ignore = (): unknown => (choices.value = withMarks(choices.value, [mark]));
     return <Button text="Ignore" look="link quiet ignore" title={label} aria-label={label} onClick={ignore} />;
   };
+  const isUnsure = verdictOn(mismatches) === 'unsure';
   return (
-    <Section title={clip(title)} aside={<StepTag status={own.length > 0 ? 'different' : 'same'} />}>
-      {own.length > 0 && <DiffView differences={own} actionOf={ignoreButton} />}
+    <Section title={clip(title)} aside={<StepTag status={verdictOn(own)} />}>
+      {own.length > 0 && <DiffView differences={own} actionOf={isUnsure ? undefined : ignoreButton} />}
     </Section>
   );
 }
 
-function Compared({ run, entry, call, expected, actual }: Comparison & { run: ReplayRun; entry: ReplayEntry }): VNode {
-  const shared = { run, tool: entry.step.call.name, differences: run.differencesOf(entry) ?? [] };
+function Compared({ run, entry, comparison: { expected, actual } }: StepProps & { comparison: Comparison }): VNode {
+  const shared = { run, tool: entry.step.call.name, mismatches: run.mismatchesOf(entry) };
   const uris = [...new Set([...Object.keys(expected.resources), ...Object.keys(actual.resources)])];
-  const isSameStatus = expected.status === call.status;
+  const isSameStatus = expected.status === actual.status;
   return (
     <>
       <Section title="Status" aside={expected.status && <StepTag status={isSameStatus ? 'same' : 'different'} />}>
         {!expected.status && (
           <p class="muted">Not compared: the call did not end before its page or the recording did.</p>
         )}
-        {expected.status && !isSameStatus && (
+        {expected.status && actual.status && !isSameStatus && (
           <p>
-            <Status status={expected.status} /> → <Status status={call.status} />
+            <Status status={expected.status} /> → <Status status={actual.status} />
           </p>
         )}
       </Section>
       {'result' in expected && <Part title="Result" root={['result']} {...shared} />}
-      {shared.differences.some(({ path }) => path[0] === 'envelope') && (
+      {shared.mismatches.some(({ path }) => path[0] === 'envelope') && (
         <Part title="How the result is wrapped" root={['envelope']} {...shared} />
       )}
       {(expected.status === 'ok' || expected.status === 'tool-error') && !('result' in expected) && (
@@ -128,11 +159,11 @@ function IgnoredList({ run: { choices } }: { run: ReplayRun }): VNode | null {
   return (
     <Section title="Ignored">
       {all.map((ignored) => (
-        <div key={describeIgnored(ignored)} class="cluster" data-testid="ignored">
-          <span class="ignored spacer">{describeIgnored(ignored)}</span>
+        <div key={describeMark(ignored)} class="cluster" data-testid="ignored">
+          <span class="ignored spacer">{describeMark(ignored)}</span>
           <IconButton
             icon="close"
-            label={`Stop ignoring ${describeIgnored(ignored)}`}
+            label={`Stop ignoring ${describeMark(ignored)}`}
             onClick={() => (choices.value = { ...choices.value, ignored: all.filter((other) => other !== ignored) })}
           />
         </div>
@@ -141,7 +172,7 @@ function IgnoredList({ run: { choices } }: { run: ReplayRun }): VNode | null {
   );
 }
 
-export function StepDetail({ run, entry }: { run: ReplayRun; entry: ReplayEntry }): VNode {
+export function StepDetail({ run, entry }: StepProps): VNode {
   const { isOver } = run.progress.value;
   const { number, step, state } = entry;
   const status = lookOf(run, entry);
@@ -153,13 +184,14 @@ export function StepDetail({ run, entry }: { run: ReplayRun; entry: ReplayEntry 
         </h2>
         <StepTag status={status} />
         <span class="spacer" />
-        {status === 'different' && <span class="muted">recorded → replayed</span>}
+        {(status === 'different' || status === 'unsure') && <span class="muted">recorded → replayed</span>}
       </div>
-      {'reason' in state && (
+      {status === 'unsure' && <Unsure run={run} entry={entry} />}
+      {'reason' in state && status !== 'unsure' && (
         <p class={`notice ${state.phase === 'failed' ? 'error' : ''}`}>{clip(state.reason, 1000)}</p>
       )}
       <CarriedArguments run={run} entry={entry} />
-      {state.phase === 'compared' && <Compared run={run} entry={entry} {...state} />}
+      {state.phase === 'compared' && <Compared run={run} entry={entry} comparison={state.comparison} />}
       {status === 'different' && isOver && !run.fromFreshPage && (
         <p class="muted">The page kept its state from before the replay. “Reload and replay” starts it afresh.</p>
       )}

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { summariseDifferences } from '../../src/common/diff-words.ts';
 import type { PathStep } from '../../src/common/diff.ts';
 import { clip } from '../../src/common/text.ts';
+import { chosenFor } from '../../src/engine/replay/carried-values.ts';
 import { hasFailed, type StepStatus } from '../../src/engine/replay/replay.ts';
 import { Icon, type IconName } from '../components/icon.tsx';
 import type { ReplayEntry, ReplayRun } from '../store/replay-run.ts';
@@ -19,6 +20,7 @@ const LOOKS: Record<Look, { icon: IconName; tone: string; words: string }> = {
   failed: { icon: 'error', tone: 'error', words: 'could not run' },
   same: { icon: 'ok', tone: 'ok', words: 'same' },
   failedAgain: { icon: 'warning', tone: 'warning', words: 'failed as before' },
+  unsure: { icon: 'warning', tone: 'warning', words: 'unsure' },
   different: { icon: 'error', tone: 'error', words: 'different' },
 };
 
@@ -35,7 +37,7 @@ function summaryOf(run: ReplayRun, entry: ReplayEntry): string {
   if ('reason' in entry.state) return entry.state.reason;
   // A path says the most in the least room from its last name on.
   const tail = (path: PathStep[]): PathStep[] => path.slice(path.findLastIndex((step) => typeof step === 'string'));
-  const differences = run.differencesOf(entry)?.map((found) => ({ ...found, path: tail(found.path) })) ?? [];
+  const differences = run.mismatchesOf(entry).map((found) => ({ ...found, path: tail(found.path) }));
   return summariseDifferences(differences) || ('call' in entry.state ? entry.state.call.input.json : entry.step.input);
 }
 
@@ -49,7 +51,7 @@ export function StepLine({ run, entry }: { run: ReplayRun; entry: ReplayEntry })
       <Icon name={icon} tone={tone} />
       <span class="name ellipsis">{clip(entry.step.call.name)}</span>
       <span class="summary ellipsis">{clip(summaryOf(run, entry))}</span>
-      {run.replay.carriedInto(entry.number - 1).length > 0 && (
+      {run.replay.carried[entry.number - 1]?.some((each) => chosenFor(each, run.choices.value) ?? !each.doubt) && (
         <span class="tag" title="An argument comes from the page">
           carried
         </span>

@@ -1,14 +1,13 @@
 import { batch, signal, type Signal } from '@preact/signals';
-import type { Difference } from '../../src/common/diff.ts';
 import type { ReplayChoices } from '../../src/engine/recording/format.ts';
-import type { CarriedValue } from '../../src/engine/replay/carried-values.ts';
-import { differencesIn } from '../../src/engine/replay/differences.ts';
+import type { Mismatch } from '../../src/engine/replay/differences.ts';
 import {
-  type ReplayQuestion,
+  mismatchesOf,
   Replay,
-  stepStatus,
+  type ReplayQuestion,
   type StepState,
   type StepStatus,
+  stepStatus,
 } from '../../src/engine/replay/replay.ts';
 import type { ReplayStep } from '../../src/engine/replay/steps.ts';
 import type { LogState } from './log.ts';
@@ -23,7 +22,7 @@ export interface ReplayEntry {
   step: ReplayStep;
   state: StepState;
   /** The differences last worked out, and the choices that they were worked out with. */
-  compared?: { choices: ReplayChoices; differences: Difference[] };
+  compared?: { choices: ReplayChoices; mismatches: Mismatch[] };
 }
 
 /** One replay on the live page, as the view follows it. */
@@ -55,7 +54,7 @@ export class ReplayRun {
     this.choices = options.choices;
     this.replay = new Replay(steps, store.session, {
       signal: this.#controller.signal,
-      fromFreshPage: this.fromFreshPage,
+      start: this.fromFreshPage ? 'reload' : 'live',
       choices: () => this.choices.peek(),
       confirm: (question) => this.#ask(question),
       onState: (current, state) => {
@@ -69,24 +68,16 @@ export class ReplayRun {
     return this.entries.map(({ step }) => step);
   }
 
-  /** Undefined until the step has been compared. */
-  differencesOf(entry: ReplayEntry): Difference[] | undefined {
-    const { state, step } = entry;
+  mismatchesOf(entry: ReplayEntry): Mismatch[] {
     const choices = this.choices.value;
-    if (state.phase !== 'compared') return undefined;
-    if (entry.compared?.choices !== choices) {
-      entry.compared = { choices, differences: differencesIn(state, step.call.name, choices) };
-    }
-    return entry.compared.differences;
-  }
-
-  /** Undefined until the replay has come to where the page gives it. */
-  carriedValue(carry: CarriedValue): unknown {
-    return this.progress.value.current >= carry.step ? this.replay.values.get(carry) : undefined;
+    if (entry.state.phase !== 'compared') return [];
+    if (entry.compared?.choices !== choices)
+      entry.compared = { choices, mismatches: mismatchesOf(entry.state, choices) };
+    return entry.compared.mismatches;
   }
 
   stepStatus(entry: ReplayEntry): StepStatus {
-    return stepStatus(entry.state, this.differencesOf(entry));
+    return stepStatus(entry.state, this.mismatchesOf(entry));
   }
 
   async run(): Promise<void> {

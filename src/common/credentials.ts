@@ -1,4 +1,5 @@
 // Finds credentials in any JSON value, and masks them. Every report goes through here.
+import { scalarText } from './exact-json.ts';
 import { isRecord, parseJson } from './json.ts';
 import { getOrCreate } from './maps.ts';
 import { hasSecretName } from './secret-names.ts';
@@ -190,7 +191,7 @@ export type Mask = <Value>(value: Value) => Value;
 export function credentialMasker(known: readonly Credential[]): Mask {
   const members = new Set(known.map(({ name, value }) => `${name}=${value}`));
   const isSecret = (name: string, item: unknown): boolean =>
-    hasSecretName(name) || (typeof item !== 'object' && members.has(`${name}=${item as string}`));
+    hasSecretName(name) || members.has(`${name}=${scalarText(item)}`);
   const walk = { isSecret, replace: mask, finish: echoMasker(known.map(({ value }) => value)) };
   return <Value>(value: Value) => replaceIn(value, [], walk) as Value;
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { TestBody } from '../../src/engine/replay/generate.ts';
+import { testBody } from '../../src/engine/replay/generate.ts';
 import { replaySteps } from '../../src/engine/replay/steps.ts';
 import * as library from '../../src/node/index.ts';
 import { useBrowser } from '../support/browsers.ts';
@@ -12,11 +12,10 @@ import { snap, Story, textResult } from '../support/story.ts';
 
 const AWKWARD = '\'"`${x}\\ </script> \u2028 茶';
 const NOTES = 'notes://all';
-const IGNORED = [{ tool: 'note', pattern: '~ result.id' }, { pattern: `~ ${NOTES} [*].id` }];
 
 const said = (text) => ({ output: snap(textResult(text)) });
 
-function record(runtime: string, has: string[]) {
+function record(runtime: string, has: string[], kept = AWKWARD) {
   const at = (path) => `https://recorded.example${path}`;
   const story = new Story().open(at('/a'), runtime).tool('fail').resource(NOTES, []);
   const note = { text: AWKWARD, id: 7 };
@@ -24,7 +23,7 @@ function record(runtime: string, has: string[]) {
     'note',
     { text: AWKWARD },
     said(JSON.stringify(note)),
-    () => has.includes('resources') && story.push(NOTES, [note]),
+    () => has.includes('resources') && story.push(NOTES, [{ ...note, text: kept }]),
   );
   story.call('refuse', {}, { status: 'tool-error', output: snap({ ...textResult('No'), isError: true }) });
   if (has.includes('plain')) story.call('plain', {}, { output: snap({ sum: 3 }) });
@@ -49,13 +48,10 @@ function record(runtime: string, has: string[]) {
 
 const AsyncFunction = (async () => {}).constructor;
 
-async function runSteps(tabs, steps, ignored, polyfill?) {
+async function runSteps(tabs, steps, polyfill?) {
   const origin = addReplayPages(tabs.site, polyfill);
   const scope = { ...library, steps: library.testSteps(await library.attach(await tabs.visit()), origin) };
-  await AsyncFunction(
-    ...Object.keys(scope),
-    new TestBody(steps, { ignored }).lines.join('\n'),
-  )(...Object.values(scope));
+  await AsyncFunction(...Object.keys(scope), testBody(steps, {}))(...Object.values(scope));
   return 'passed';
 }
 
@@ -63,7 +59,7 @@ describe('on native WebMCP', () => {
   const tabs = useBrowser();
 
   test('the steps pass, across frames and navigations', async () => {
-    expect(await runSteps(tabs, record('native', ['plain', 'throws', 'cancel', 'forms']), IGNORED)).toBe('passed');
+    expect(await runSteps(tabs, record('native', ['plain', 'throws', 'cancel', 'forms']))).toBe('passed');
   });
 
   test('a test that the first release generated still passes', async () => {
@@ -86,14 +82,14 @@ describe('on a polyfill', () => {
     };
     const runs = Object.entries(abilities).map(async ([polyfill, has]) => [
       polyfill,
-      await runSteps(tabs, record(polyfill, has), IGNORED, polyfill).catch(String),
+      await runSteps(tabs, record(polyfill, has), polyfill).catch(String),
     ]);
     expect(await Promise.all(runs)).toEqual(Object.keys(abilities).map((polyfill) => [polyfill, 'passed']));
   });
 
-  test('a resource’s field that is not ignored fails, and is named with its step', async () => {
-    await expect(runSteps(tabs, record('global-5', ['resources']), IGNORED.slice(0, 1), 'global-5')).rejects.toThrow(
-      /^Step 1, note:\n {2}notes:\/\/all \[0\]\.id: expected 7, got 0\./,
+  test('a resource’s field that differs fails, and is named with its step', async () => {
+    await expect(runSteps(tabs, record('global-5', ['resources'], 'Other'), 'global-5')).rejects.toThrow(
+      /^Step 1, note:\n {2}notes:\/\/all \[0\]\.text: expected "Other", got /,
     );
   });
 });

@@ -110,6 +110,18 @@ test('the command passes behind a login, and fails at the step and field once th
   ]);
 });
 
+test('--learn saves the places that vary, and a broken build still fails', async () => {
+  const file = `${FILE}.unmarked`;
+  writeFileSync(file, readFileSync(FILE, 'utf8').replace(/"ignored":\[.*?\]/, '"ignored":[]'));
+  const learnt = await replay(file, '--learn', '--destructive');
+  expect(learnt).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('a new value of result.rank, for create_ticket'),
+  });
+  const { stdout } = await replay(file, '--base-url', `${url}?broken`, '--format', 'json');
+  expect(JSON.parse(stdout).steps.map(({ status }) => status)).toEqual(['same', 'different', 'not-run']);
+});
+
 test('the command refuses a file that it cannot replay in full', async () => {
   const text = readFileSync(FILE, 'utf8');
   const files = {

@@ -57,8 +57,10 @@ test('selects calls by pointer and keyboard, asks before a destructive one, and 
   await expectSteps(panel, ['same', 'same', 'same', 'asking']);
   await expectTotals(panel, { calls: 7 });
   await press(panel, 'Confirm run');
-  await expectSteps(panel, ['same', 'same', 'same', 'different']);
+  await expectSteps(panel, ['same', 'same', 'same', 'unsure']);
   expect(await detail(panel)).toMatch(/order 1001.*→.*order 1002/);
+  await press(panel, 'Let it vary');
+  await expectSteps(panel, ['same', 'same', 'same', 'same']);
 
   await page.click('input[data-fault=broken-tool]');
   await panel.evaluate('session.sync()');
@@ -92,7 +94,7 @@ test('a call that an MCP server refused goes that way again, and has failed as b
 test('crosses navigations, ignores a path, and stops', async () => {
   const pageWith = (name, tools = '') => `<a href="/c.html">On</a><script>
     const add = (name, execute) => document.modelContext.registerTool({ name, description: name, execute });
-    setTimeout(() => add('on.${name}', () => ({ page: '${name}', items: [{ id: Math.random() }] })), 50);
+    setTimeout(() => add('on.${name}', () => ({ page: '${name}', items: [{ rank: Math.random() }] })), 50);
     ${tools}</script>`;
   views.site.add(pageWith('b'), { path: '/b.html' });
   views.site.add(pageWith('c', `add('wait', () => localStorage.hang ? new Promise(() => {}) : 'done');`), {
@@ -109,10 +111,12 @@ test('crosses navigations, ignores a path, and stops', async () => {
 
   await replayAll(panel);
   await expectSteps(panel, ['same', 'different', 'same']);
-  await press(panel, 'Ignore any other value of result.items[*].id, for on.b');
+  await press(panel, 'Ignore any other value of result.items[*].rank, for on.b');
   await expectSteps(panel, ['same', 'same', 'same']);
-  expect(await textOf(panel, '[data-testid=ignored] .ignored')).toBe('any other value of result.items[*].id, for on.b');
-  expect(await copiedBy(panel, 'Copy as test')).toContain("ignore: ['~ result.items[*].id']");
+  expect(await textOf(panel, '[data-testid=ignored] .ignored')).toBe(
+    'any other value of result.items[*].rank, for on.b',
+  );
+  expect(await copiedBy(panel, 'Copy as test')).toContain("ignore: ['~ result.items[*].rank']");
 
   await page.evaluate(() => (localStorage.hang = true));
   await press(panel, 'Replay again');

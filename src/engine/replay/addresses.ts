@@ -42,6 +42,20 @@ export function relocate(url: string, recordedStart: string, base: string): stri
   return to.origin + pathUnder(to.pathname, recorded.pathname, start.pathname) + queryOf([...kept, ...added]) + hash;
 }
 
+/** As `relocate`, for each link to that site in a text, also one that is encoded in a query. It adds no query. */
+export function moveLinks(text: string, recordedStart: string, base: string): string {
+  const [from, to] = [recordedStart, base].map(webUrl);
+  if (!from || !to || from.origin === to.origin || !text.includes(from.hostname)) return text;
+  const [first = '', ...links] = text.split(from.origin);
+  const moved = links.map((rest) => {
+    if (/^(?:[\w-]|[.:]\w)/.test(rest)) return from.origin + rest;
+    return to.origin + rest.replace(/^\/[^\s?#"'<>]*/, (path) => pathUnder(to.pathname, path, from.pathname));
+  });
+  return [first, ...moved]
+    .join('')
+    .replaceAll(encodeURIComponent(`${from.origin}/`), encodeURIComponent(`${to.origin}/`));
+}
+
 /**
  * The live page as a base: its origin, and the switches in its query. A parameter that changes among the `recorded`
  * addresses is no switch, and nor is one that another page happens to have too.

@@ -1,286 +1,248 @@
+// Finds the arguments of a recording that came from the page, such as a new ticket's id.
 import type { Path } from '../../common/diff.ts';
+import { formatPath } from '../../common/diff-words.ts';
 import { scalarText } from '../../common/exact-json.ts';
-import { dig, isRecord, parseJson } from '../../common/json.ts';
-import { getOrCreate } from '../../common/maps.ts';
-import type { CallRow } from '../model/types.ts';
-import { describePath } from './differences.ts';
-import { heldBy, callOutcome, rowBefore, valueBefore } from './outcome.ts';
+import { dig, digText, isRecord, parseJson } from '../../common/json.ts';
+import { wordsOfName } from '../../common/secret-names.ts';
+import type { ReplayChoices } from '../recording/format.ts';
+import { afterHost, webUrl } from './addresses.ts';
+import { atAnyIndex } from './differences.ts';
+import { callOutcome, rowsBefore, valueIn } from './outcome.ts';
 import type { ReplayStep } from './steps.ts';
-import { forEachLeaf, isGenerated, isIdKey, isUsable, lastKey, mapLeaves, splitWords } from './values.ts';
+import {
+  forEachLeaf,
+  isIdKey,
+  isInList,
+  isSmall,
+  isUniversal,
+  isUsable,
+  lastKey,
+  mapLeaves,
+  splitWords,
+  UUID,
+} from './values.ts';
 
-const LONGEST_VALUE = 2000;
-/** The places that are remembered for one value, and the texts that are searched word by word. */
-const KEPT_ORIGINS = 20;
+/** The places that are remembered for one value, and the longest text that is searched word by word. */
+const KEPT_SOURCES = 20;
 const SEARCHED_LENGTH = 100_000;
-const LEAD = /(?:\p{L}+[^\p{L}\d]+){0,2}$/u;
 
-/** Where a recording first shows a value. */
-export interface ValueOrigin {
-  value: unknown;
-  /** The step that gave it. For a value that a resource merely held, the first step that used it. */
+/** Where the page showed a value: in a step's outcome, or in a resource that it `held` as the step began. */
+export interface ValueSource {
   step: number;
-  isHeld: boolean;
-  /** Into that step's outcome. */
+  held?: { uri: string; value: unknown };
   path: Path;
+  value: unknown;
   /** For one word of a text, the words before it. */
   lead?: string;
 }
 
-/** A value that a step was given, and that the page had given earlier. */
-export interface CarriedValue extends ValueOrigin {
-  /** The recorded value, as text. */
+/** An argument, a word of one, or a part of a step's address. */
+interface Argument {
   text: string;
-  uses: { step: number; path: Path }[];
-  /** The names that it goes by, at its origin and as an argument. */
-  keys: Set<string>;
+  place: string;
+  /** Its key, or the word before it. */
+  name: string;
 }
 
-/** Something like `2`, which many unrelated values are equal to. */
-export function isCommon(text: string): boolean {
-  return text.length < 3 || /^-?\d{1,3}$|^-?\d+\.\d+$/.test(text);
+export interface CarriedValue extends Argument {
+  /** Its key in `ReplayChoices.arguments`. */
+  choice: string;
+  /** The step takes it as an id. */
+  isId: boolean;
+  /** Several, if a small number could be from any. They have to agree. */
+  sources: ValueSource[];
+  /** `equal`: it may merely be equal, as a quantity of 2 is to an id of 2. `held`: the page's state may have moved on to another thing. */
+  doubt?: 'equal' | 'held';
 }
 
-/** Whether it names a thing, so that another value in its place is no news. "open" becoming "shut" is. */
-export function isIdentifier({ text, keys }: CarriedValue): boolean {
-  return [...keys].some(isIdKey) || !/^[\p{L} ]+$/u.test(text);
+/** What a step sends: its input, and its page's address after the host. */
+export function sentBy({ input, url }: ReplayStep): { input: unknown; address: string } {
+  const parsed = webUrl(url);
+  return { input: parseJson(input), address: parsed ? afterHost(parsed) : '' };
 }
 
-export function nounsOf(name: string): string[] {
-  const words = name.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase();
-  return (words.match(/[a-z]{3,}/g) ?? []).map((word) => word.replace(/s$/, ''));
+/** A copy of what a step sends, with each argument for which `replace` gives a value replaced. */
+export function mapArguments<Sent>(sent: Sent, replace: (argument: Argument, leaf: unknown) => unknown): Sent {
+  return mapLeaves(sent, (leaf, path, isKey) => {
+    const text = scalarText(leaf) ?? '';
+    if (!isUsable(text) || (isKey && !/\d/.test(text))) return leaf;
+    const place = formatPath(path[0] === 'input' ? path.slice(1) : path);
+    const whole = replace({ text, place, name: lastKey(path) }, leaf);
+    const words = typeof leaf === 'string' && leaf.length <= SEARCHED_LENGTH ? splitWords(leaf) : [];
+    if (whole !== undefined || words.length < 3 || words[1] === leaf) return whole ?? leaf;
+    // In "Add 2 to /orders/2", only the second may be an id.
+    const mayBeId = (word: string, at: number): boolean =>
+      /\d/.test(word) && (!isSmall(word) || /[/=#]$|":\s*"?$/.test(words[at - 1] ?? ''));
+    const swap = (word: string, at: number): unknown => replace({ text: word, place, name: words[at - 2] ?? '' }, word);
+    return words.map((word, at) => (mayBeId(word, at) ? (scalarText(swap(word, at)) ?? word) : word)).join('');
+  }) as Sent;
 }
 
-/** The word that follows `lead` in a text. */
-export function wordAfter(text: unknown, lead: string): string | undefined {
-  const at = typeof text === 'string' ? text.indexOf(lead) : -1;
-  const [gap, word] = at < 0 ? [] : splitWords(String(text).slice(at + lead.length));
-  return gap === '' ? word : undefined;
-}
-
-/** An argument, and the ids within it, as in a path or JSON text. */
-function candidatesIn(leaf: unknown): string[] {
-  const text = scalarText(leaf);
-  if (text === undefined || !isUsable(text)) return [];
-  const words =
-    text.length > SEARCHED_LENGTH ? [] : splitWords(text).filter((word) => /^(?=.*\d)[\w-]{4,}$/.test(word));
-  return [...new Set([...(text.length > LONGEST_VALUE ? [] : [text]), ...words])];
-}
-
-function choicesIn(schema: unknown, found = new Set<unknown>()): Set<unknown> {
+/** The choices of a schema, at any depth, and the schemas of its members by name. */
+function readSchema(
+  schema: unknown,
+  found = { choices: new Set<unknown>(), members: new Map<string, unknown>() },
+): typeof found {
   for (const [key, item] of Object.entries(typeof schema === 'object' ? (schema ?? {}) : {})) {
-    if (key === 'enum' || key === 'const') for (const choice of [item].flat()) found.add(choice);
-    else choicesIn(item, found);
+    if (key === 'enum' || key === 'const') for (const choice of [item].flat()) found.choices.add(choice);
+    else readSchema(item, found);
+    if (key === 'properties' && isRecord(item)) for (const name in item) found.members.set(name, item[name]);
   }
   return found;
 }
 
-class Finder {
-  readonly carriedValues = new Map<ValueOrigin, CarriedValue>();
-  readonly #steps: readonly ReplayStep[];
-  readonly #inputs: unknown[];
+function nounsOf(...names: unknown[]): string[] {
+  return wordsOfName(names.join(' '))
+    .split(' ')
+    .flatMap((word) => (word.length < 3 || isIdKey(word) ? [] : word.replace(/s$/, '')));
+}
+
+/** Which of the places that showed an argument's value it came from. Undefined if it is the caller's own. */
+function trace(
+  { text, name }: Argument,
+  shown: ValueSource[],
+  tool: string,
+  schema: unknown,
+  toolOf: (step: number) => string,
+): Pick<CarriedValue, 'sources' | 'doubt' | 'isId'> | undefined {
+  const description = digText(schema, 'description') ?? '';
+  const isId = isIdKey(name) || / ids? /.test(wordsOfName(description));
+  const atId = (source: ValueSource): boolean => isIdKey(lastKey(source.path));
+  const possible = shown.filter((source) => {
+    if (source.held)
+      return isSmall(text)
+        ? isId && atId(source)
+        : (isId || atId(source)) && (!isInList(source.path) || /\d/.test(text));
+    if (!isSmall(text)) return isId || atId(source) || !isInList(source.path) || !isUniversal(text) || UUID.test(text);
+    return (
+      atId(source) ||
+      (isId && (source.lead !== undefined || source.path.length === 1)) ||
+      (lastKey(source.path) === name && !isInList(source.path))
+    );
+  });
+  // `taskId: 1` is the task's id, and not that of the project which also has 1.
+  const own = nounsOf(name);
+  const wanted = [...(own.length > 0 ? own : nounsOf(tool)), ...(isId ? nounsOf(description) : [])];
+  const scores = possible.map(
+    ({ step, held, path, lead }) =>
+      new Set(nounsOf(held ? '' : toolOf(step), ...path.slice(1), lead).filter((noun) => wanted.includes(noun))).size,
+  );
+  const best = Math.max(...scores);
+  const sources = isSmall(text) ? possible.filter((_, at) => scores[at] === best) : possible.slice(0, 1);
+  const [first] = sources;
+  if (!first) return undefined;
+  if (first.held && !isInList(first.path)) return { isId, sources, doubt: 'held' };
+  if (!isSmall(text) || best > 0 || own.length === 0) return { isId, sources };
+  const isAmount = ['minimum', 'maximum', 'default'].some((keyword) => dig(schema, keyword) !== undefined);
+  return isAmount && !isId ? undefined : { isId, sources, doubt: 'equal' };
+}
+
+/** For each step, the arguments that the page had given before. */
+export function findCarriedValues(steps: readonly ReplayStep[]): CarriedValue[][] {
+  const sent = steps.map(sentBy);
   /** By the text of every argument: where the page has shown it so far. */
-  readonly #origins = new Map<string, ValueOrigin[]>();
+  const shown = new Map<string, ValueSource[]>();
   /** Arguments that came from nowhere. The page may repeat them, but they are the caller's own. */
-  readonly #own = new Set<string>();
-  readonly #searched = new Set<unknown>();
+  const own = new Set<string>();
+  const searched = new Set<unknown>();
+  for (const each of sent) mapArguments(each, ({ text }) => void shown.set(text, []));
+  const search = (
+    value: unknown,
+    root: Path,
+    from: Pick<ValueSource, 'step' | 'held'>,
+    known = new Set<string>(),
+  ): void =>
+    forEachLeaf(
+      value,
+      (leaf, path) => {
+        const text = scalarText(leaf) ?? '';
+        const note = (found: unknown, lead?: string): void => {
+          const sources = shown.get(scalarText(found) ?? '');
+          if (sources && sources.length < KEPT_SOURCES) sources.push({ ...from, path, value: found, lead });
+        };
+        if (known.has(`${lastKey(path)} ${text}`)) return;
+        note(leaf);
+        const words = typeof leaf === 'string' && leaf.length <= SEARCHED_LENGTH && !from.held ? splitWords(leaf) : [];
+        words.forEach(
+          (word, at) => word !== leaf && /\d/.test(word) && note(word, words.slice(Math.max(at - 4, 0), at).join('')),
+        );
+      },
+      root,
+    );
 
-  constructor(steps: readonly ReplayStep[]) {
-    this.#steps = steps;
-    this.#inputs = steps.map(({ input }) => parseJson(input));
-    forEachLeaf(this.#inputs, (leaf) => candidatesIn(leaf).forEach((text) => this.#origins.set(text, [])));
-  }
-
-  take({ call }: ReplayStep, step: number): void {
-    forEachLeaf(this.#inputs[step], (leaf, path) => {
-      if (choicesIn(call.tool?.inputSchema).has(leaf)) return;
-      for (const text of candidatesIn(leaf)) if (this.#use(text, step, path) && text === scalarText(leaf)) return;
+  return steps.map(({ call }, step) => {
+    const { choices, members } = readSchema(call.tool?.inputSchema);
+    const before = rowsBefore(call);
+    for (const [uri, row] of before) {
+      const value = searched.has(row) ? undefined : valueIn(row);
+      searched.add(row);
+      search(value, ['resources', uri], { step, held: { uri, value } });
+    }
+    const found: CarriedValue[] = [];
+    mapArguments(sent[step], (argument, leaf) => {
+      const { text, name, place } = argument;
+      const identity = isSmall(text) ? `${call.name} ${name} ${text}` : text;
+      const all = choices.has(leaf) || own.has(identity) ? [] : (shown.get(text) ?? []);
+      const from = (isHeld: boolean): ReturnType<typeof trace> =>
+        trace(
+          argument,
+          all.filter(({ held }) => isHeld === (held !== undefined)),
+          call.name,
+          members.get(name),
+          (at) => steps[at]?.call.name ?? '',
+        );
+      const [given, held] = [from(false), from(true)];
+      const traced = given?.doubt && held && !held.doubt ? held : (given ?? held);
+      if (traced) found.push({ ...argument, ...traced, choice: `${call.name} ${place} ${text}` });
+      else if (!isSmall(text) || place !== 'address') own.add(identity);
+      return traced && leaf;
     });
-    if (this.#origins.size === 0 || step === this.#steps.length - 1) return;
     const { result, resources } = callOutcome(call);
-    this.#search(result, ['result'], step, false);
+    search(result, ['result'], { step });
     for (const [uri, value] of Object.entries(resources)) {
-      const before = new Set<string>();
-      forEachLeaf(valueBefore(call, uri), (leaf, path) => before.add(`${lastKey(path)} ${scalarText(leaf)}`));
-      this.#search(value, ['resources', uri], step, false, before);
+      const known = new Set<string>();
+      forEachLeaf(valueIn(before.get(uri)), (leaf, path) => known.add(`${lastKey(path)} ${scalarText(leaf)}`), [
+        'resources',
+        uri,
+      ]);
+      search(value, ['resources', uri], { step }, known);
     }
-  }
-
-  #use(text: string, step: number, path: Path): boolean {
-    const key = lastKey(path);
-    const identity = isCommon(text) ? `${key} ${text}` : text;
-    if (this.#own.has(identity)) return false;
-    const origin = this.#originOf(text, step, key, false) ?? this.#heldOriginOf(text, step, key);
-    if (!origin) return !this.#own.add(identity);
-    const carry = this.carriedValues.get(origin) ?? {
-      ...origin,
-      text,
-      uses: [],
-      keys: new Set([lastKey(origin.path)]),
-    };
-    if (origin.lead !== undefined) carry.keys.delete(lastKey(origin.path));
-    carry.uses.push({ step, path });
-    carry.keys.add(key);
-    this.carriedValues.set(origin, carry);
-    return true;
-  }
-
-  #originOf(text: string, step: number, key: string, isHeld: boolean): ValueOrigin | undefined {
-    const origins = (this.#origins.get(text) ?? []).filter((origin) => origin.isHeld === isHeld);
-    const isId = ({ path }: ValueOrigin): boolean => isIdKey(key) || isIdKey(lastKey(path)) || isGenerated(text);
-    if (!isCommon(text)) return origins.find((origin) => !isHeld || isId(origin));
-    if (!isIdKey(key)) return undefined;
-    // `taskId: 1` is the task's id, and not that of the project which also has 1.
-    const named = nounsOf(key).filter((noun) => !isIdKey(noun));
-    const wanted = named.length > 0 ? named : nounsOf(this.#steps[step]?.call.name ?? '');
-    const ids = origins.filter(({ path, lead }) => lead !== undefined || isIdKey(lastKey(path)));
-    const about = ({ step: from, path, lead = '' }: ValueOrigin): string[] =>
-      nounsOf([isHeld ? '' : this.#steps[from]?.call.name, ...path, lead].join(' '));
-    const related = ids.find((origin) => about(origin).some((noun) => wanted.includes(noun)));
-    return related ?? ids.find(({ path }) => !isHeld && lastKey(path) === key);
-  }
-
-  #heldOriginOf(text: string, step: number, key: string): ValueOrigin | undefined {
-    const call = this.#steps[step]?.call;
-    for (const uri of call?.document.resources.keys() ?? []) {
-      const row = call && rowBefore(call, uri);
-      if (!row || this.#searched.has(row)) continue;
-      this.#searched.add(row);
-      this.#search(heldBy(row.resource, row.value), ['resources', uri], step, true);
-    }
-    return this.#originOf(text, step, key, true);
-  }
-
-  #search(value: unknown, root: Path, step: number, isHeld: boolean, known?: ReadonlySet<string>): void {
-    const visit = (leaf: unknown, path: Path): void => {
-      const text = scalarText(leaf) ?? '';
-      if (known?.has(`${lastKey(path.slice(root.length))} ${text}`)) return;
-      const note = (found: unknown, lead?: string): void => {
-        const origins = this.#origins.get(scalarText(found) ?? '');
-        if (origins && origins.length < KEPT_ORIGINS) origins.push({ value: found, step, isHeld, path, lead });
-      };
-      note(leaf);
-      if (typeof leaf !== 'string' || leaf.length > SEARCHED_LENGTH || !/\d/.test(leaf) || /^[\w-]+$/.test(leaf))
-        return;
-      let offset = 0;
-      for (const word of splitWords(leaf)) {
-        const isWanted = this.#origins.has(word) && /\d/.test(word);
-        const lead = isWanted ? LEAD.exec(leaf.slice(Math.max(offset - 40, 0), offset))?.[0] : undefined;
-        if (lead !== undefined && wordAfter(leaf, lead) === word) note(word, lead);
-        offset += word.length;
-      }
-    };
-    forEachLeaf(value, visit, root);
-  }
+    // A call that takes an id under its own name does not take it under another too.
+    return found.filter(
+      ({ doubt, text }) => doubt !== 'equal' || !found.some((other) => other.text === text && !other.doubt),
+    );
+  });
 }
 
-export function findCarriedValues(steps: readonly ReplayStep[]): CarriedValue[] {
-  const finder = new Finder(steps);
-  steps.forEach((step, index) => finder.take(step, index));
-  return [...finder.carriedValues.values()];
+/** Undefined unless the person has said whether it is carried. */
+export function chosenFor({ choice, text }: CarriedValue, choices: ReplayChoices): boolean | undefined {
+  return choices.arguments?.[choice] ?? (choices.uncarried?.includes(text) ? false : undefined);
 }
 
-/** Whether a step of a path picks one of many: an index, or a key that is an id. */
-export function isOneOfMany(step: string | number, { text }: CarriedValue): boolean {
-  return typeof step === 'number' || step === text || isGenerated(step);
-}
-
-/** What stands where the carry stood, in every item of the lists on the way there. */
-export function peersOf(carry: CarriedValue, holder: unknown, path: Path = carry.path): unknown[] {
-  const [step, ...rest] = path;
-  if (step === undefined) return [carry.lead === undefined ? holder : wordAfter(holder, carry.lead)].filter(isUsable);
-  const isList = isOneOfMany(step, carry) && (Array.isArray(holder) || isRecord(holder));
-  return (isList ? Object.values(holder) : [dig(holder, step)]).flatMap((item) => peersOf(carry, item, rest));
-}
-
-/** A plain word in a text may be there for another reason. */
-const ID_LIKE = /[\d_-]/;
-
-/** What takes the place of `leaf`, which is the carry's recorded value. Undefined leaves it. */
-type Replace = (carry: CarriedValue, leaf: unknown) => unknown;
-
-function group<Key>(carries: CarriedValue[], keysOf: (carry: CarriedValue) => Key[]): Map<Key, CarriedValue[]> {
-  const groups = new Map<Key, CarriedValue[]>();
-  for (const carry of carries) {
-    for (const key of new Set(keysOf(carry))) getOrCreate(groups, key, () => []).push(carry);
-  }
-  return groups;
+/** Whether a new value for it would be a guess. On a page that has just loaded, a UUID under the same name is none. */
+export function isDoubtful(carried: CarriedValue, choices: ReplayChoices, isFreshPage: boolean): boolean {
+  const { doubt, name, text, sources } = carried;
+  const isRenewed = isFreshPage && UUID.test(text) && name !== 'id' && name === lastKey(sources[0]?.path ?? []);
+  return doubt !== undefined && !isRenewed && !chosenFor(carried, choices);
 }
 
 /** Such as `result.id of step 1`. */
-export function describeOrigin({ path, step, isHeld }: CarriedValue): string {
-  return isHeld ? describePath(path) : `${describePath(path)} of step ${step + 1}`;
+export function describeSource({ sources: [source] }: CarriedValue): string {
+  return source ? `${atAnyIndex(source.path)}${source.held ? '' : ` of step ${source.step + 1}`}` : '';
 }
 
-/** The values that flow from one step of a recording into later ones. */
-export class CarriedValues {
-  readonly #steps: readonly ReplayStep[];
-  readonly #byText: Map<string, CarriedValue[]>;
-  readonly #byOrigin: Map<number, CarriedValue[]>;
-  readonly #byUse: Map<number, CarriedValue[]>;
-
-  constructor(steps: readonly ReplayStep[]) {
-    const all = findCarriedValues(steps);
-    this.#steps = steps;
-    this.#byText = group(all, ({ text }) => [text]);
-    this.#byOrigin = group(all, ({ step }) => [step]);
-    this.#byUse = group(all, ({ uses }) => uses.map(({ step }) => step));
+/** What later steps take from this one. */
+export function passedOnBy(
+  step: number,
+  all: CarriedValue[][],
+): { sources: ValueSource[]; passedOn: Record<string, boolean> } {
+  const [sources, passedOn] = [new Set<ValueSource>(), new Map<string, boolean>()];
+  for (const { text, isId, doubt, sources: own } of all.flat()) {
+    for (const source of own.filter((each) => each.step === step)) {
+      sources.add(source);
+      const key = `${atAnyIndex(source.path)} ${text}`;
+      if (!doubt && !source.held) passedOn.set(key, isId || passedOn.get(key) === true);
+    }
   }
-
-  /** Those that a step gives, or that a resource holds as the step begins. */
-  from(step: number, isHeld: boolean): CarriedValue[] {
-    return (this.#byOrigin.get(step) ?? []).filter((carry) => carry.isHeld === isHeld);
-  }
-
-  usedBy(step: number): CarriedValue[] {
-    return this.#byUse.get(step) ?? [];
-  }
-
-  /**
-   * The carry's value in another run, whose step gave `outcome`. A recorded value that has only moved within its list
-   * is still the one meant. Otherwise it is the one at the same place, among the items that `call` added, unless
-   * that is known to be another thing.
-   */
-  locate(carry: CarriedValue, outcome: unknown, call?: CallRow): unknown {
-    const recordedCall = this.#steps[carry.step]?.call;
-    if (!recordedCall) return undefined;
-    const [member, uri = ''] = carry.path.map(String);
-    const before = (of: CallRow): unknown => ({ resources: { [uri]: valueBefore(of, uri) } });
-    const fresh = (holder: unknown, of: CallRow | undefined): unknown[] => {
-      const old = new Set(of && member === 'resources' && !carry.isHeld ? peersOf(carry, before(of)) : []);
-      return peersOf(carry, holder).filter((peer) => !old.has(peer));
-    };
-    const recorded = fresh(carry.isHeld ? before(recordedCall) : callOutcome(recordedCall), recordedCall);
-    const live = fresh(outcome, call);
-    if (live.includes(carry.value)) return carry.value;
-    // No step compares a list that was merely held, so nothing would show that it has been filtered or paged since.
-    if (carry.isHeld && live.length !== recorded.length) return undefined;
-    const standIn = live[recorded.indexOf(carry.value)];
-    return recorded.includes(standIn) ? undefined : standIn;
-  }
-
-  /** A copy of a step's input or outcome, with each carried value replaced, also as a key or one word of a text. */
-  substitute(value: unknown, step: number, replace: Replace): unknown {
-    if (this.#byText.size === 0) return value;
-    const used = this.usedBy(step);
-    const isOwn = (carry: CarriedValue): boolean => carry.step === step || used.includes(carry);
-    const swap = (leaf: unknown, fits: (carry: CarriedValue) => boolean): unknown => {
-      const text = scalarText(leaf) ?? '';
-      const known = (this.#byText.get(text) ?? []).filter(
-        (each) => each.step <= step && (!isCommon(text) || fits(each)),
-      );
-      const carry = known.find(isOwn) ?? known[0];
-      return carry && replace(carry, leaf);
-    };
-    return mapLeaves(value, (leaf, key) => {
-      const whole = swap(leaf, (carry) => carry.keys.has(key) || (key === '' && isOwn(carry)));
-      if (whole !== undefined || typeof leaf !== 'string' || !ID_LIKE.test(leaf)) return whole ?? leaf;
-      const words = splitWords(leaf);
-      if (words.length === 3 && words[1] === leaf) return leaf;
-      // In "Added 2 to order 2", only the second is an id.
-      const isLast = (index: number): boolean => words.lastIndexOf(words[index] ?? '') === index;
-      const swapWord = (word: string, index: number): unknown =>
-        ID_LIKE.test(word) ? swap(word, (carry) => isOwn(carry) && isLast(index)) : undefined;
-      return words.map((word, index) => scalarText(swapWord(word, index)) ?? word).join('');
-    });
-  }
+  return { sources: [...sources], passedOn: Object.fromEntries(passedOn) };
 }

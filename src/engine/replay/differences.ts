@@ -1,132 +1,24 @@
-import { formatPath } from '../../common/diff-words.ts';
+// What a comparison found, the patterns that excuse it, and both in words.
+import { type Credential, maskCredentials } from '../../common/credentials.ts';
 import { type Difference, diffValues, type Path } from '../../common/diff.ts';
+import { formatPath } from '../../common/diff-words.ts';
 import { writeExact } from '../../common/exact-json.ts';
-import { canonical, dig, isRecord, membersOf } from '../../common/json.ts';
-import { getOrCreate } from '../../common/maps.ts';
 import { clip } from '../../common/text.ts';
 import type { ReplayChoices } from '../recording/format.ts';
-import type { Comparison, CallOutcome } from './outcome.ts';
-import { isIdKey, isSameKind, isTime, lastKey } from './values.ts';
+import { lastKey } from './values.ts';
 
-export const SIGNS = { add: '+', remove: '-', replace: '~' };
-/** More keys than this that are new in one object are not matched up with the old ones. */
-const PAIRED_KEYS = 200;
+const SIGNS = { add: '+', remove: '-', replace: '~', vary: '?' };
 
-interface Tolerance {
-  value(expected: unknown, actual: unknown, path: Path): boolean;
-  key?(expected: string, actual: string): boolean;
-}
+/** A pattern, for one tool's calls or for every step. */
+export type Mark = NonNullable<ReplayChoices['ignored']>[number];
 
-/** Each expected item's counterpart: the one with its id or its value, or else the next that is left over. */
-function counterparts(expected: unknown[], actual: unknown[]): (number | undefined)[] {
-  const keys = Object.keys(membersOf(expected[0]));
-  const idKey = keys.includes('id') ? 'id' : keys.find(isIdKey);
-  const nameOf = (item: unknown): string => canonical((idKey && dig(item, idKey)) ?? item);
-  const waiting = new Map<string, number[]>();
-  for (let index = actual.length - 1; index >= 0; index--) {
-    getOrCreate(waiting, nameOf(actual[index]), () => []).push(index);
-  }
-  const matched = expected.map((item) => waiting.get(nameOf(item))?.pop());
-  const left = [...waiting.values()].flat().sort((a, b) => b - a);
-  return matched.map((index) => index ?? left.pop());
-}
-
-/** A copy of `expected` that agrees with `actual` wherever they differ in a way that is tolerated. */
-function reconcile(expected: unknown, actual: unknown, tolerates: Tolerance, path: Path = []): unknown {
-  if (expected === actual || actual === undefined) return expected;
-  if (Array.isArray(expected) && Array.isArray(actual)) {
-    return counterparts(expected, actual).map((at, index): unknown =>
-      at === undefined ? expected[index] : reconcile(expected[index], actual[at], tolerates, [...path, at]),
-    );
-  }
-  if (!isRecord(expected) || !isRecord(actual)) return tolerates.value(expected, actual, path) ? actual : expected;
-  const newKeys = Object.keys(actual).filter((key) => !Object.hasOwn(expected, key));
-  const members = Object.entries(expected).map(([key, item]) => {
-    const mayBeRenamed = !Object.hasOwn(actual, key) && newKeys.length <= PAIRED_KEYS;
-    const at = mayBeRenamed ? newKeys.findIndex((other) => tolerates.key?.(key, other)) : -1;
-    const [name = key] = at < 0 ? [] : newKeys.splice(at, 1);
-    return [name, reconcile(item, dig(actual, name), tolerates, [...path, name])];
-  });
-  return Object.fromEntries(members);
-}
-
-/** The expected outcome, with the actual one's timestamps and generated ids in place of its own. */
-export function byKind(expected: CallOutcome, actual: CallOutcome, given: ReadonlySet<string>): CallOutcome {
-  return reconcile(expected, actual, {
-    value: (ours, theirs, path) => isSameKind(ours, theirs, lastKey(path), given),
-    key: (ours, theirs) => isSameKind(ours, theirs, '', given),
-  }) as CallOutcome;
-}
-
-/** Such as `result.id` or `state://cart items[0]`. */
-export function describePath(path: Path, format = formatPath): string {
-  return path[0] === 'resources' ? `${path[1]} ${format(path.slice(2))}` : format(path);
-}
-
-/**
- * What to ignore so that this difference no longer counts, such as `~ result.items[*].id`. It holds at any index,
- * except that a missing item is named by its own: one expected gap must not excuse an empty list.
- */
-export function patternOf({ op, path }: Pick<Difference, 'op'> & { path: Path }): string {
-  const anyIndex = (steps: Path): string => {
-    const text = steps.map((step, index) =>
-      typeof step === 'number' && (op !== 'remove' || index < steps.length - 1)
-        ? '[*]'
-        : formatPath(['_', step]).slice(1),
-    );
-    return text.join('').replace(/^\./, '') || 'value';
-  };
-  return `${SIGNS[op]} ${describePath(path, anyIndex)}`;
-}
-
-/** All that a pattern covers, in words. */
-export function describePattern(pattern: string): string {
-  const place = pattern.slice(2);
-  if (pattern.startsWith(SIGNS.replace)) return `any other value of ${place}`;
-  if (pattern.startsWith(SIGNS.remove)) return `a missing ${place}`;
-  return place.endsWith('[*]') ? `extra items in ${place.slice(0, -3)}` : `an extra ${place}`;
-}
-
-/** `before` is what was expected and `after` what happened. Each path starts with a member of `CallOutcome`. */
-export function compareOutcomes(
-  expected: CallOutcome,
-  actual: CallOutcome,
-  ignored: readonly string[] = [],
-): Difference[] {
-  const isCompared = (key: string): boolean =>
-    key in expected || (key === 'error' && (expected.status ?? 'threw') !== 'threw');
-  const comparable = Object.fromEntries(Object.entries(actual).filter(([key]) => isCompared(key)));
-  // With no result to be wrapped, or another status, the wrapping is no news.
-  const isOtherEnding = !actual.envelope || (expected.status ?? actual.status) !== actual.status;
-  if (expected.envelope && isOtherEnding) comparable['envelope'] = expected.envelope;
-  if (ignored.length === 0) return diffValues(expected, comparable);
-  const isIgnored = (op: Difference['op'], path: Path): boolean => ignored.includes(patternOf({ op, path }));
-  // Before the diff, which would take an item with another id for another item.
-  const tolerant = reconcile(expected, comparable, { value: (_ours, _theirs, path) => isIgnored('replace', path) });
-  return diffValues(tolerant, comparable).filter(({ op, path }) => !isIgnored(op, path));
-}
-
-/** Such as `result.status: expected "closed", got "open"`. */
-export function describeDifference(difference: Difference): string {
-  return describeAt(describePath(difference.path), difference, 'nothing');
-}
-
-/** For a resource that is compared by its changes, whose keys are places: `state://cart ~ total: expected 25, got no change`. */
-export function describeChange(difference: Difference): string {
-  const format = ([place = '', ...rest]: Path): string => place + formatPath(['_', ...rest]).slice(1);
-  return describeAt(
-    describePath(difference.path, format),
-    difference,
-    difference.path.length === 3 ? 'no change' : 'nothing',
-  );
-}
-
-function describeAt(place: string, difference: Difference, absent: string): string {
-  const show = (value: unknown): string => clip(writeExact(value));
-  const before = 'before' in difference ? show(difference.before) : absent;
-  const after = 'after' in difference ? show(difference.after) : absent;
-  return `${clip(place)}: expected ${before}, got ${after}`;
-}
+/** `before` is what was expected and `after` what happened. The path starts with a member of `CallOutcome`. */
+export type Mismatch = Difference & {
+  /** Why it may be no fault. Without this, it is one. */
+  doubt?: string;
+  /** Where only single words differ: the marks that say, together, that those vary. */
+  marks?: Mark[];
+};
 
 /** In a test, stands for a resource whose value is too long to write out. */
 export class ExpectedChanges {
@@ -137,29 +29,98 @@ export class ExpectedChanges {
   }
 }
 
-/** Such as `{ '+ items[2]': { … }, '~ total': 25, '- items[0]': { … } }`. A time that moved on is no change. */
-export function changesBetween(before: unknown, after: unknown): Record<string, unknown> {
+/** Such as `{ '+ items[2]': { … }, '~ total': 25, '- items[0]': { … } }`. */
+export function changesBetween(
+  before: unknown,
+  after: unknown,
+  isLeftOut: (place: string, times: [unknown, unknown]) => boolean,
+): Record<string, unknown> {
   const changes = diffValues(before, after).flatMap((difference): [string, unknown][] => {
-    const { op, path } = difference;
-    const isTick =
-      op === 'replace' && [difference.before, difference.after].every((each) => isTime(each, lastKey(path)));
-    return isTick ? [] : [[`${SIGNS[op]} ${formatPath(path)}`, op === 'remove' ? difference.before : difference.after]];
+    const place = `${SIGNS[difference.op]} ${formatPath(difference.path)}`;
+    if (difference.op === 'replace' && isLeftOut(place, [difference.before, difference.after])) return [];
+    return [[place, difference.op === 'remove' ? difference.before : difference.after]];
   });
   return Object.fromEntries(changes);
 }
 
-export type Ignored = NonNullable<ReplayChoices['ignored']>[number];
-
-/** A difference in a result or an error is ignored for its tool, and one in a resource for every step. */
-export function ignoring(tool: string, difference: Difference): Ignored {
-  return { tool: difference.path[0] === 'resources' ? undefined : tool, pattern: patternOf(difference) };
+/** Such as `result.id` or `state://cart items[0]`. */
+export function describePath(path: Path, format = formatPath): string {
+  return path[0] === 'resources' ? `${path[1]} ${format(path.slice(2))}` : format(path);
 }
 
-export function patternsFor(tool: string, { ignored = [] }: ReplayChoices): string[] {
-  return ignored.filter((entry) => (entry.tool ?? tool) === tool).map(({ pattern }) => pattern);
+/** Such as `result.items[*].id`. With `keepsLast`, an index at the end stays. */
+export function atAnyIndex(path: Path, keepsLast = false): string {
+  return describePath(path, (steps) => {
+    const text = steps.map((step, index) =>
+      typeof step === 'number' && !(keepsLast && index === steps.length - 1) ? '[*]' : formatPath(['_', step]).slice(1),
+    );
+    return text.join('').replace(/^\./, '') || 'value';
+  });
 }
 
-/** What differs in a step that called `tool`, less what is ignored. */
-export function differencesIn({ expected, actual }: Comparison, tool: string, choices: ReplayChoices): Difference[] {
-  return compareOutcomes(expected, actual, patternsFor(tool, choices));
+/**
+ * What makes a difference at this place no longer count: in a result for its tool, and in a resource for every step.
+ * A missing item is named by its own index, since one expected gap must not excuse an empty list.
+ */
+export function markOf(tool: string, op: keyof typeof SIGNS, path: Path, word?: number): Mark {
+  const pattern = `${SIGNS[op]} ${atAnyIndex(path, op === 'remove')}${word ? ` word ${word}` : ''}`;
+  return { tool: path[0] === 'resources' ? undefined : tool, pattern };
+}
+
+/** A place that may have any value may also vary. */
+export function isMarked({ tool, pattern }: Mark, { ignored = [] }: ReplayChoices): boolean {
+  const wider = pattern.replace(/^\?(.*?)(?: word \d+)?$/s, '~$1');
+  return ignored.some((mark) => (mark.tool ?? tool) === tool && (mark.pattern === pattern || mark.pattern === wider));
+}
+
+export function withMarks(choices: ReplayChoices, marks: Mark[]): ReplayChoices {
+  const ignored = [...(choices.ignored ?? [])];
+  for (const mark of marks) if (!isMarked(mark, { ignored })) ignored.push(mark);
+  return { ...choices, ignored };
+}
+
+/** The mismatches of a step that called `tool`, less those that the person has excused. */
+export function unexcused(mismatches: Mismatch[], tool: string, choices: ReplayChoices): Mismatch[] {
+  if (!choices.ignored?.length) return mismatches;
+  return mismatches.filter(
+    ({ op, path, marks }) =>
+      !isMarked(markOf(tool, op, path), choices) && !marks?.every((mark) => isMarked(mark, choices)),
+  );
+}
+
+/** All that a mark covers, in words. */
+export function describeMark({ tool, pattern }: Mark): string {
+  const place = pattern.slice(2);
+  const words = {
+    [SIGNS.vary]: `a new value of ${place}`,
+    [SIGNS.replace]: `any other value of ${place}`,
+    [SIGNS.remove]: `a missing ${place}`,
+    [SIGNS.add]: place.endsWith('[*]') ? `extra items in ${place.slice(0, -3)}` : `an extra ${place}`,
+  };
+  return clip(`${words[pattern.charAt(0)] ?? pattern}${tool === undefined ? '' : `, for ${tool}`}`);
+}
+
+/** Without credentials. The values are masked under their own key, which may be what shows one. */
+export function masked(mismatch: Mismatch, known: Credential[]): Mismatch {
+  const key = lastKey(mismatch.path);
+  const sides = Object.entries(mismatch).filter(([side]) => side === 'before' || side === 'after');
+  const hidden = sides.map(([side, value]): [string, unknown] => [
+    side,
+    maskCredentials({ [key]: value as unknown }, known)[key],
+  ]);
+  return { ...mismatch, ...Object.fromEntries(hidden) };
+}
+
+/**
+ * Such as `result.status: expected "closed", got "open"`. The keys of a resource that is compared `byChanges` are
+ * places themselves: `state://cart ~ total: expected 25, got no change`.
+ */
+export function describeMismatch(given: Mismatch, byChanges = false, known: Credential[] = []): string {
+  const mismatch = masked(given, known);
+  const asWritten = ([place = '', ...rest]: Path): string => place + formatPath(['_', ...rest]).slice(1);
+  const absent = byChanges && mismatch.path.length === 3 ? 'no change' : 'nothing';
+  const before = 'before' in mismatch ? clip(writeExact(mismatch.before)) : absent;
+  const after = 'after' in mismatch ? clip(writeExact(mismatch.after)) : absent;
+  const place = clip(describePath(mismatch.path, byChanges ? asWritten : formatPath));
+  return `${place}: expected ${before}, got ${after}${mismatch.doubt ? `. ${mismatch.doubt}` : ''}`;
 }

@@ -1,213 +1,230 @@
-import { writeExact } from '../../common/exact-json.ts';
-import { dig, parseJson } from '../../common/json.ts';
+// Writes recorded steps as a test, or as cases for webmcp-evals. What came from the page goes in only as a literal.
+import { type Credential, credentialsIn, maskCredentials } from '../../common/credentials.ts';
+import { scalarText, writeExact } from '../../common/exact-json.ts';
+import { isRecord, parseJson } from '../../common/json.ts';
+import { getOrCreate } from '../../common/maps.ts';
+import { wordsOfName } from '../../common/secret-names.ts';
 import type { ReplayChoices } from '../recording/format.ts';
-import { afterHost, webUrl } from './addresses.ts';
-import { CarriedValues, type CarriedValue, isIdentifier, isOneOfMany, nounsOf } from './carried-values.ts';
-import { ExpectedChanges, changesBetween, patternsFor } from './differences.ts';
-import { code, hasCode, isPlainKey, literal } from './literal.ts';
-import { addGiven, type CallOutcome, recordedOutcome, valueBefore } from './outcome.ts';
-import { type ReplayStep, usesNative } from './steps.ts';
+import { secretArguments } from '../report/known-credentials.ts';
+import { webUrl } from './addresses.ts';
+import {
+  type CarriedValue,
+  chosenFor,
+  findCarriedValues,
+  isDoubtful,
+  mapArguments,
+  passedOnBy,
+  sentBy,
+  type ValueSource,
+} from './carried-values.ts';
+import { atAnyIndex, changesBetween, ExpectedChanges } from './differences.ts';
+import { code, literal, mapText } from './literal.ts';
+import { callOutcome } from './outcome.ts';
+import type { Expected } from './step-runner.ts';
+import { planCall, recordedRun, type ReplayStep, usesNative } from './steps.ts';
 import playwright from './templates/playwright.js.txt?raw';
 import puppeteer from './templates/puppeteer.js.txt?raw';
-import type { Expected } from './test-steps.ts';
-import { isGenerated, isTime, mapLeaves, splitWords } from './values.ts';
+import { isIdKey, lastKey, mapLeaves, TIME } from './values.ts';
 
+const TEMPLATES = { puppeteer, playwright };
+const IMPORTS = ['attach', 'changed', 'exactNumber', 'testSteps'];
+/** Longer than a step's own limits together, so that a step that hangs fails with its own message. */
+const STEP_MS = 60_000;
 const INDENT = '  ';
 /** A resource's value up to this long is written whole. */
 const SHORT_VALUE = 100;
-
-/** Writes the statements of a test. Whatever came from the page goes into them only as a literal. */
-export class TestBody {
-  readonly lines: string[] = [];
-  readonly #steps: readonly ReplayStep[];
-  readonly #choices: ReplayChoices;
-  readonly #carriedValues: CarriedValues;
-  readonly #variables = new Map<CarriedValue, string>();
-  readonly #names = new Set(['anyId']);
-  readonly #given = new Set<string>();
-
-  constructor(steps: readonly ReplayStep[], choices: ReplayChoices) {
-    this.#steps = steps;
-    this.#choices = choices;
-    this.#carriedValues = new CarriedValues(steps);
-    steps.forEach((step, index) => this.#write(step, index));
-  }
-
-  #add(statement: string): void {
-    this.lines.push(INDENT + statement);
-  }
-
-  #write(step: ReplayStep, index: number): void {
-    const { call, input, obstacle } = step;
-    if (index > 0) this.lines.push('');
-    this.#arrive(step, index);
-    if (obstacle)
-      return this.#add(`throw new Error(${literal(`${call.name}: ${obstacle} Write this step by hand.`)});`);
-    for (const carry of this.#carriesFrom(index, true)) {
-      const uri = String(carry.path[1]);
-      this.#declare(carry, `(await steps.read(${literal(uri)}))`, valueBefore(call, uri), 2);
-    }
-    addGiven(this.#given, input);
-    const outcome = recordedOutcome(step);
-    const made = this.#carriesFrom(index, false);
-    const kept = made.length > 0 ? `step${index + 1}` : undefined;
-    const start = `${kept ? `const ${kept} = ` : ''}await steps.call(${literal(call.name)}, `;
-    const given = literal(
-      this.#withVariables(parseJson(input), index, this.#carriedValues.usedBy(index)),
-      INDENT,
-      start.length,
-    );
-    const column = `${INDENT}${start}${given}, );`.split('\n').at(-1)?.length;
-    const expected = literal(this.#expected(step, index, outcome), INDENT, column);
-    this.#add(`${start}${given}${expected === '{}' ? '' : `, ${expected}`});`);
-    for (const carry of made) this.#declare(carry, kept ?? '', outcome, 0);
-  }
-
-  /** A page of the site where the steps began is given by its path, so that BASE_URL can move the test. */
-  #arrive({ url, arrival }: ReplayStep, index: number): void {
-    const parsed = webUrl(url);
-    if (!parsed || (index > 0 && !arrival)) return;
-    const address = parsed.origin === webUrl(this.#steps[0]?.url ?? '')?.origin ? afterHost(parsed) : parsed.href;
-    const method = index === 0 || arrival === 'load' ? 'open' : 'route';
-    this.#add(`await steps.${method}(${literal(this.#withVariables(address, index))});`);
-    if (index === 0) this.lines.push('');
-  }
-
-  #carriesFrom(index: number, isHeld: boolean): CarriedValue[] {
-    return this.#carriedValues.from(index, isHeld).filter(({ text }) => !this.#choices.uncarried?.includes(text));
-  }
-
-  /** `root` is the code for `holder`, in which the carry's path applies from `depth` on. */
-  #declare(carry: CarriedValue, root: string, holder: unknown, depth: number): void {
-    let [expression, value] = [root, holder];
-    for (const step of carry.path.slice(depth)) {
-      if (typeof step === 'string' && isOneOfMany(step, carry)) {
-        expression = `Object.values(${expression})[${Object.keys(value ?? {}).indexOf(step)}]`;
-      } else expression += typeof step === 'string' && isPlainKey(step) ? `.${step}` : `[${literal(step)}]`;
-      value = dig(value, step);
-    }
-    const name = this.#nameFor(carry);
-    this.#variables.set(carry, name);
-    this.#add(
-      `const ${name} = ${carry.lead === undefined ? expression : `wordAfter(${expression}, ${literal(carry.lead)})`};`,
-    );
-  }
-
-  /** Such as `ticketId`. Its ending keeps it apart from JavaScript's own words. */
-  #nameFor({ uses, step, path, isHeld }: CarriedValue): string {
-    const key = uses[0]?.path.findLast((part) => typeof part === 'string') ?? '';
-    const toolOf = (index = 0): string => this.#steps[index]?.call.name ?? '';
-    const maker = nounsOf([isHeld ? '' : toolOf(step), ...path.slice(1)].join(' '));
-    const user = nounsOf(toolOf(uses[0]?.step));
-    const stem = /^ids?$/.test(key) ? `${user.findLast((noun) => maker.includes(noun)) ?? 'item'}Id` : key;
-    const camel = stem.replace(/[_-]([a-z])/g, (_, letter: string) => letter.toUpperCase());
-    const base = /^[a-z][A-Za-z\d]{0,30}$/.test(camel) ? camel.replace(/(?<!Id)$/, 'Value') : 'carriedValue';
-    let name = base;
-    for (let count = 2; this.#names.has(name); count++) name = `${base}${count}`;
-    this.#names.add(name);
-    return name;
-  }
-
-  /** With `among`, only those carries are replaced. A value that this very step gives may be any id. */
-  #withVariables(value: unknown, index: number, among?: CarriedValue[]): unknown {
-    return this.#carriedValues.substitute(value, index, (carry, leaf) => {
-      const name = this.#variables.get(carry);
-      if (!(among?.includes(carry) ?? isIdentifier(carry))) return undefined;
-      if (!name) return this.#carriesFrom(index, false).includes(carry) ? code('anyId') : undefined;
-      return code(
-        typeof leaf === typeof carry.value ? name : `${typeof leaf === 'string' ? 'String' : 'Number'}(${name})`,
-      );
-    });
-  }
-
-  /** The value as the test expects it: with variables, and with a word for each timestamp and generated id. */
-  #open(value: unknown, index: number): unknown {
-    const kindOf = (word: unknown, key: string): unknown => {
-      if (this.#given.has(String(word))) return word;
-      return isTime(word, key) ? code('anyTime') : isGenerated(word, key) ? code('anyId') : word;
-    };
-    return mapLeaves(this.#withVariables(value, index), (leaf, key, isKey) => {
-      // Two keys must not become one. They are compared by kind as they are.
-      if (isKey || (typeof leaf === 'string' && (hasCode(leaf) || this.#given.has(leaf)))) return leaf;
-      const whole = kindOf(leaf, key);
-      return whole === leaf && typeof leaf === 'string'
-        ? splitWords(leaf)
-            .map((word) => kindOf(word, ''))
-            .join('')
-        : whole;
-    });
-  }
-
-  #expected(step: ReplayStep, index: number, outcome: CallOutcome): Expected {
-    const { call, navigates, patience } = step;
-    const patterns = patternsFor(call.name, this.#choices);
-    const patternsOf = (place: string): string[] => patterns.filter((pattern) => pattern.startsWith(place, 2));
-    // A page that has gone took its resources with it.
-    const resources = Object.entries(navigates === 'load' ? {} : outcome.resources).map(
-      ([uri, value]): [string, unknown] => {
-        const before = patternsOf(`${uri} `).length === 0 ? valueBefore(call, uri) : undefined;
-        const { length } = writeExact(value);
-        const changes = before !== undefined && length > SHORT_VALUE ? changesBetween(before, value) : undefined;
-        const isShorter = changes && writeExact(changes).length < length;
-        return [
-          uri,
-          isShorter
-            ? new ExpectedChanges(this.#open(changes, index) as ExpectedChanges['byPlace'])
-            : this.#open(value, index),
-        ];
-      },
-    );
-    const ignore = [...new Set(['result', 'error', ...resources.map(([uri]) => `${uri} `)].flatMap(patternsOf))];
-    return {
-      frame: call.document.top ? undefined : (webUrl(call.document.url)?.pathname ?? '/'),
-      overMcp: step.overMcp || undefined,
-      unregistered: step.isUnknown || undefined,
-      navigates,
-      cancelAfter: call.status === 'cancelled' ? Math.round(patience ?? 0) : undefined,
-      status: outcome.status === 'ok' ? undefined : (outcome.status ?? null),
-      result: this.#open(outcome.result, index),
-      error: this.#open(outcome.error, index) as Expected['error'],
-      resources: resources.length > 0 ? Object.fromEntries(resources) : undefined,
-      ignore: ignore.length > 0 ? ignore : undefined,
-    };
-  }
-}
-
 const PROMPT = 'TODO: write what a person would ask for, so that the agent makes this call.';
 
-/** One case for each call, in the format of Google's webmcp-evals. An id that the page made up may be anything. */
-export function evalCases(steps: readonly ReplayStep[], { uncarried = [] }: ReplayChoices): string {
-  const carries = new CarriedValues(steps);
-  const cases = steps.map(({ call, input, obstacle }, index) => {
-    const fresh = carries
-      .usedBy(index)
-      .filter((carry) => !carry.isHeld && isIdentifier(carry) && !uncarried.includes(carry.text));
-    const open = (leaf: unknown, key: string, isKey?: boolean): unknown =>
-      !isKey && fresh.some(({ text, keys }) => text === String(leaf) && keys.has(key)) ? { $type: typeof leaf } : leaf;
-    return {
-      name: `${index + 1}. ${call.name}`,
-      messages: [{ role: 'user', type: 'message', content: PROMPT }],
-      expectedCall: [{ functionName: call.name, arguments: obstacle ? undefined : mapLeaves(parseJson(input), open) }],
-    };
-  });
-  return `${JSON.stringify(cases, null, 2)}\n`;
+export type Framework = keyof typeof TEMPLATES;
+
+function sentCredentials({ call, url }: ReplayStep): Credential[] {
+  return [...secretArguments(call), ...credentialsIn(url)];
 }
 
-const TEMPLATES = { puppeteer, playwright };
-const IMPORTS = ['anyId', 'anyTime', 'attach', 'changed', 'exactNumber', 'testSteps', 'wordAfter'];
-/** Longer than a step's own limits together, so that a step that hangs fails with its own message. */
-const STEP_MS = 60_000;
+/** Keeps credentials out of a test. It sends those of the environment, and takes any that the page gives. */
+class Secrets {
+  /** By credential, the variable that holds it. */
+  readonly variables = new Map<string, string>();
+  readonly #known: Credential[];
+  readonly #standIns = new Map<string, string>();
 
-export type Framework = keyof typeof TEMPLATES;
+  constructor(steps: readonly ReplayStep[]) {
+    this.#known = steps.flatMap((step) => [
+      ...sentCredentials(step),
+      ...credentialsIn([callOutcome(step.call), planCall(step).had]),
+    ]);
+  }
+
+  /** What a step sends, with a variable for each credential that is not carried. */
+  inSent<Sent>(sent: Sent, step: ReplayStep): Sent {
+    const own = sentCredentials(step);
+    const variableFor = ({ value, name = 'secret' }: Credential): string => {
+      const words = wordsOfName(`${step.call.name} ${name}`).trim().replaceAll(' ', '_').toUpperCase();
+      const isFree = /^[A-Z]/.test(words) && ![...this.variables.values()].includes(words);
+      return `process.env.${getOrCreate(this.variables, value, () => (isFree ? words : `SECRET_${this.variables.size + 1}`))}`;
+    };
+    const inText = (text: string): string => {
+      const masked = maskCredentials(text, this.#known);
+      const inside =
+        own.find(({ value }) => value === text) ??
+        (masked !== text && [...own, ...this.#known].find(({ value }) => text.includes(value)));
+      return inside
+        ? text
+            .split(inside.value)
+            .map(inText)
+            .join(code(variableFor(inside)))
+        : masked;
+    };
+    return mapLeaves(sent, (leaf, _, isKey) => {
+      if (typeof leaf === 'string') return isKey ? leaf : mapText(leaf, inText);
+      const number = own.find(({ value }) => value === scalarText(leaf));
+      return number ? code(`Number(${variableFor(number)})`) : leaf;
+    }) as Sent;
+  }
+
+  /** A value that the page gave, with a stand-in for each text that holds a credential or is a part of one. */
+  inExpected<Value>(value: Value): Value {
+    if (this.#known.length === 0) return value;
+    return mapLeaves(value, (leaf, _, isKey) => {
+      const text = scalarText(leaf) ?? '';
+      const isPart = (secret: string): boolean => (text.length < 8 ? secret === text && !isKey : secret.includes(text));
+      if (!this.#known.some((known) => isPart(known.value)) && (isKey || maskCredentials(text, this.#known) === text))
+        return leaf;
+      return getOrCreate(this.#standIns, text, () => `‹secret ${this.#standIns.size + 1}›`);
+    }) as Value;
+  }
+}
+
+/** The statements of a test. Expected values stay as they were recorded, since the runner knows which may be new. */
+export function testBody(steps: readonly ReplayStep[], choices: ReplayChoices): string {
+  const carried = findCarriedValues(steps).map((all) => all.filter((each) => chosenFor(each, choices) !== false));
+  const secrets = new Secrets(steps);
+  const holders = new Map<ValueSource['held'], string>();
+  const site = webUrl(steps[0]?.url ?? '')?.origin;
+
+  const expression = (value: CarriedValue, leaf: unknown): string => {
+    const sources = chosenFor(value, choices) ? value.sources.slice(0, 1) : value.sources;
+    const all = sources.map(({ step, held, path, value: recorded }) => {
+      const place = literal(atAnyIndex(path));
+      return `${holders.get(held) ?? `step${step + 1}`}.carried(${place}, ${literal(secrets.inExpected(recorded))})`;
+    });
+    if (isDoubtful(value, choices, true)) all.push(literal(secrets.inExpected(leaf)));
+    const found = all.length > 1 ? `steps.agreed(${all.join(', ')})` : all.join('');
+    return code(
+      typeof leaf === typeof sources[0]?.value ? found : `${typeof leaf === 'string' ? 'String' : 'Number'}(${found})`,
+    );
+  };
+
+  const statementsOf = (step: ReplayStep, index: number): string[] => {
+    const { call, url, arrival, obstacle } = step;
+    const taken = passedOnBy(index, carried);
+    const { sources } = taken;
+    const lines = [...new Set(sources.flatMap(({ held }) => held ?? []))].map((held) => {
+      holders.set(held, `held${holders.size + 1}`);
+      return `const ${holders.get(held)} = await steps.locate(${literal(held.uri)}, ${literal(secrets.inExpected(held.value), INDENT, 60)});`;
+    });
+    const withCarried = mapArguments(sentBy(step), ({ place, text }, leaf) => {
+      const value = carried[index]?.find((each) => each.place === place && each.text === text);
+      return value && expression(value, leaf);
+    });
+    const origin = webUrl(url)?.origin;
+    if (origin && (index === 0 || arrival)) {
+      // A page of the site where the steps began is given by its path, so that BASE_URL can move the test.
+      const address = literal(secrets.inSent((origin === site ? '' : origin) + withCarried.address, step));
+      lines.unshift(`await steps.${index === 0 || arrival === 'load' ? 'open' : 'route'}(${address});`);
+    }
+    if (obstacle)
+      return [...lines, `throw new Error(${literal(`${call.name}: ${obstacle} Write this step by hand.`)});`];
+    const start = `${sources.some(({ held }) => !held) ? `const step${index + 1} = ` : ''}await steps.call(${literal(call.name)}, `;
+    const given = literal(secrets.inSent(withCarried.input, step), INDENT, start.length);
+    const column = `${INDENT}${start}${given}, );`.split('\n').at(-1)?.length;
+    const expected = literal(expectedOf(step, steps[index - 1], taken, choices, secrets), INDENT, column);
+    return [...lines, `${start}${given}${expected === '{}' ? '' : `, ${expected}`});`];
+  };
+
+  const blocks = steps.map(statementsOf);
+  const checks = [...secrets.variables.values()].map(
+    (name) => `if (!process.env.${name}) throw new Error('Set the secret ${name} in the environment.');`,
+  );
+  return [checks, ...blocks]
+    .flatMap((lines) => (lines.length > 0 ? INDENT + lines.join(`\n${INDENT}`) : []))
+    .join('\n\n');
+}
+
+function expectedOf(
+  step: ReplayStep,
+  previous: ReplayStep | undefined,
+  { sources, passedOn }: ReturnType<typeof passedOnBy>,
+  { ignored = [] }: ReplayChoices,
+  secrets: Secrets,
+): Expected {
+  const { call } = step;
+  const {
+    status,
+    result,
+    error,
+    resources = {},
+    had = {},
+    navigates,
+    cancelAfter,
+    overMcp,
+    unregistered,
+  } = planCall(step);
+  const patternsOf = (place: string): string[] =>
+    ignored.flatMap(({ tool = call.name, pattern }) =>
+      tool === call.name && pattern.startsWith(place, 2) ? pattern : [],
+    );
+  const isShort = (value: unknown): boolean => writeExact(value).length <= SHORT_VALUE;
+  const left = Object.entries(resources).map(([uri, value]): [string, unknown] => {
+    // A pattern and a carried value both name a place in the whole value.
+    const isWhole =
+      isShort(value) ||
+      had[uri] === null ||
+      !(uri in had) ||
+      patternsOf(`${uri} `).length > 0 ||
+      sources.some(({ path, held }) => !held && path[1] === uri);
+    const changes = isWhole
+      ? undefined
+      : changesBetween(had[uri], value, (_, times) => times.every((time) => TIME.test(String(time))));
+    const isShorter = changes && writeExact(changes).length < writeExact(value).length;
+    return [uri, isShorter ? new ExpectedChanges(secrets.inExpected(changes)) : secrets.inExpected(value)];
+  });
+  const isNewPage = !previous || (previous.navigates ?? step.arrival) !== undefined;
+  const known = previous && !isNewPage ? planCall(previous).had : {};
+  const awaited = Object.entries(had).flatMap(([uri, value]): [string, unknown][] =>
+    known && uri in known ? [] : [[uri, isNewPage && isShort(value) ? secrets.inExpected(value) : null]],
+  );
+  // Only an id that stands under no such name, as in a sentence, has to be pointed out.
+  const unnamed = sources.filter(({ path, value }) => !isIdKey(lastKey(path)) && secrets.inExpected(value) === value);
+  const ids = unnamed
+    .map(({ path, value }) => `${atAnyIndex(path)} ${scalarText(value)}`)
+    .flatMap((key): [string, boolean][] => (passedOn[key] ? [[key, true]] : []));
+  const some = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
+  return {
+    frame: call.document.top ? undefined : (webUrl(call.document.url)?.pathname ?? '/'),
+    overMcp: overMcp || undefined,
+    unregistered: unregistered || undefined,
+    had: some(awaited) && Object.fromEntries(awaited),
+    navigates,
+    cancelAfter,
+    status: status === 'ok' ? undefined : status,
+    ...secrets.inExpected({ result, error }),
+    resources: some(left) && Object.fromEntries(left),
+    passedOn: some(ids) && Object.fromEntries(ids),
+    ignore: some(['result', 'error', ...left.map(([uri]) => `${uri} `)].flatMap(patternsOf)),
+  };
+}
 
 /** A test file on the library, which needs no extension. */
 export function generateTest(framework: Framework, steps: readonly ReplayStep[], choices: ReplayChoices): string {
   const names = [...new Set(steps.map(({ call }) => call.name))];
-  const body = new TestBody(steps, choices).lines.join('\n');
+  const body = testBody(steps, choices);
   const isUsed = (name: string): boolean => new RegExp(`\\b${name}\\b`).test(TEMPLATES[framework] + body);
+  const start = webUrl(steps[0]?.url ?? '') ?? new URL('http://localhost');
   const parts: Record<string, string> = {
     IMPORTS: IMPORTS.filter(isUsed).join(', '),
-    ORIGIN: literal(webUrl(steps[0]?.url ?? '')?.origin ?? 'http://localhost'),
+    ORIGIN: literal(start.origin),
+    RECORDED: literal({ ...recordedRun(steps), url: start.origin + start.pathname }),
     FLAGS: literal(usesNative(steps) ? ['--enable-features=WebMCP'] : []),
     TITLE: literal(`WebMCP: ${names.slice(0, 4).join(', ')}${names.length > 4 ? ' and more' : ''}`),
     TIMEOUT: String(steps.length * STEP_MS),
@@ -215,4 +232,47 @@ export function generateTest(framework: Framework, steps: readonly ReplayStep[],
   };
   // One pass, so that page text which looks like a slot is left alone.
   return TEMPLATES[framework].replace(/__([A-Z]+)__/g, (slot, name: string) => parts[name] ?? slot);
+}
+
+/** One case for each call, in the format of Google's webmcp-evals, after the calls that it takes values from. */
+export function evalCases(steps: readonly ReplayStep[], choices: ReplayChoices): string {
+  const carried = findCarriedValues(steps);
+  const needs: number[][] = [];
+  const cases = steps.map(({ call, input, obstacle }, index) => {
+    const used = carried[index]?.filter((each) => chosenFor(each, choices) ?? !each.doubt) ?? [];
+    const earlier = used.flatMap(({ sources: [source] }) =>
+      !source || source.held ? [] : [...(needs[source.step] ?? []), source.step],
+    );
+    needs.push([...new Set(earlier)].sort((a, b) => a - b));
+    const history = (needs[index] ?? [])
+      .flatMap((at) => steps[at] ?? [])
+      .flatMap((step) => {
+        const { result, resources } = callOutcome(step.call);
+        const isFromResource = carried
+          .flat()
+          .some(
+            ({ sources: [source] }) =>
+              source && steps[source.step] === step && !source.held && source.path[0] === 'resources',
+          );
+        const response = parseJson(
+          writeExact(
+            isFromResource
+              ? { result: result ?? null, resources }
+              : isRecord(result)
+                ? result
+                : { result: result ?? null },
+          ),
+        );
+        return [
+          { role: 'model', type: 'functioncall', name: step.call.name, arguments: parseJson(step.input) },
+          { role: 'user', type: 'functionresponse', name: step.call.name, response },
+        ];
+      });
+    return {
+      name: `${index + 1}. ${call.name}`,
+      messages: [{ role: 'user', type: 'message', content: PROMPT }, ...history],
+      expectedCall: [{ functionName: call.name, arguments: obstacle ? undefined : parseJson(input) }],
+    };
+  });
+  return `${JSON.stringify(maskCredentials(cases, steps.flatMap(sentCredentials)), null, 2)}\n`;
 }

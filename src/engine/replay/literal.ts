@@ -10,8 +10,12 @@ export function code(expression: string): string {
   return `${FENCE}${expression}${FENCE}`;
 }
 
-export function hasCode(text: string): boolean {
-  return text.includes(FENCE);
+/** Changes the parts of a text that are not code. */
+export function mapText(text: string, change: (part: string) => string): string {
+  return text
+    .split(FENCE)
+    .map((part, index) => (index % 2 === 0 ? change(part) : part))
+    .join(FENCE);
 }
 
 /** Invisible characters are written as escapes, so that the code reads as it runs. */
@@ -30,14 +34,14 @@ function stringLiteral(text: string): string {
   return `\`${parts.map((part, index) => (index % 2 === 1 ? `\${${part}}` : escaped(part, '`'))).join('')}\``;
 }
 
-export function isPlainKey(key: string): boolean {
+function isPlainKey(key: string): boolean {
   // Written plainly, this key would set the object's prototype.
   return /^[A-Za-z_$][\w$]*$/.test(key) && key !== '__proto__';
 }
 
 function keyLiteral(key: string): string {
   if (isPlainKey(key)) return key;
-  return key === '__proto__' || hasCode(key) ? `[${stringLiteral(key)}]` : stringLiteral(key);
+  return key === '__proto__' || key.includes(FENCE) ? `[${stringLiteral(key)}]` : stringLiteral(key);
 }
 
 /** JavaScript source for a JSON value that starts at `column`. Members that are undefined are left out. */

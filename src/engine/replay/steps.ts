@@ -1,18 +1,15 @@
 import { isFailure } from '../../events/digest.ts';
-import { inputToRepeat, isPending } from '../calls/calls.ts';
+import { inputToRepeat } from '../calls/calls.ts';
 import type { EventLog } from '../log/event-log.ts';
 import { QUIET_MS } from '../model/actions.ts';
 import { isWhole, valueOf } from '../model/snapshots.ts';
 import type { CallRow, NavigationRow } from '../model/types.ts';
 import type { Arrival } from '../session/host.ts';
+import { callOutcome, rowsBefore, valueIn } from './outcome.ts';
+import type { PlannedCall, Recorded } from './step-runner.ts';
 
 /** A new page that arrives this soon after a call, with nothing else done between, is that call's doing. */
 const PAGE_LOAD_MS = 3000;
-/** A call that had not ended when the recording did is given this long. */
-const UNENDED_MS = 2000;
-
-/** How the run id of a replay's own call starts. */
-export const REPLAY_RUN = 'replay-';
 
 export interface ReplayStep {
   call: CallRow;
@@ -26,16 +23,10 @@ export interface ReplayStep {
   endUrl: string;
   /** Something other than the step before brought the page to `url`, so the replay has to. */
   arrival: Arrival | undefined;
-  /** The call itself took the page elsewhere. */
-  navigates: Arrival | undefined;
   /** Nothing else happened until the call's effects had died down, so its recorded changes are all of them. */
   isSettled: boolean;
-  /** For a call that was cancelled or never ended: how long it runs before it is cancelled. */
-  patience: number | undefined;
-  /** It failed for an MCP client. The server may have refused it before the tool ran, so it has to go that way again. */
-  overMcp: boolean;
-  /** It failed, and the page had no such tool. */
-  isUnknown: boolean;
+  /** The call itself took the page elsewhere. */
+  navigates: Arrival | undefined;
 }
 
 /** The index of the first of these ascending times that is later than `time`. */
@@ -100,7 +91,6 @@ export function replaySteps(log: Pick<EventLog, 'events' | 'model'>, selected: I
     let last = first;
     for (let next = navigations[last]; next && isOwn(next); next = navigations[last]) last++;
     const arrival = arrivalOf(navigations.slice(unexplained ?? first, first));
-    const overMcp = call.caller === 'mcp' && isFailure(call.status);
     unexplained = last;
     return {
       call,
@@ -111,11 +101,40 @@ export function replaySteps(log: Pick<EventLog, 'events' | 'model'>, selected: I
       arrival,
       navigates: arrivalOf(navigations.slice(first, last)),
       isSettled: nextAction > end + QUIET_MS,
-      patience: call.status === 'cancelled' ? (call.duration ?? 0) : isPending(call) ? UNENDED_MS : undefined,
-      overMcp,
-      isUnknown: !call.tool && (call.status === 'threw' || overMcp),
     };
   });
+}
+
+/** What the runner is to do for a step, and to expect. */
+export function planCall({ call, navigates, isSettled }: ReplayStep): PlannedCall {
+  // An MCP server may have refused it before the tool ran, so it has to go that way again.
+  const overMcp = call.caller === 'mcp' && isFailure(call.status);
+  const unregistered = !call.tool && (call.status === 'threw' || overMcp);
+  const { status = null, resources, ...ending } = callOutcome(call);
+  const before = rowsBefore(call);
+  return {
+    tool: call,
+    // Each way of calling has words of its own for a tool that is not there.
+    ...(unregistered && !overMcp ? {} : ending),
+    status,
+    // A page that has gone took its resources with it.
+    resources: navigates === 'load' ? {} : resources,
+    had: Object.fromEntries(
+      [...before].map(([uri, row]) => [uri, row.resource.log.ticking ? null : (valueIn(row) ?? null)]),
+    ),
+    unchanged: isSettled && navigates !== 'load' ? (uri) => valueIn(before.get(uri)) : undefined,
+    navigates,
+    cancelAfter: call.status === 'cancelled' ? Math.round(call.duration ?? 0) : undefined,
+    overMcp,
+    unregistered,
+  };
+}
+
+/** The run began when its first page did. */
+export function recordedRun(steps: readonly ReplayStep[]): Recorded {
+  const [first, last] = [steps[0], steps.at(-1)?.call];
+  const to = Math.ceil((last?.time ?? 0) + (last?.duration ?? 0));
+  return { url: first?.url ?? '', from: Math.floor(first?.call.document.shownAt ?? 0), to };
 }
 
 /** Whether the page had the browser's own WebMCP, which changes what a polyfill does. */

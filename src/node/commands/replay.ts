@@ -49,9 +49,10 @@ export default {
     command.argument('<file...>', 'a recording, as the panel exports it');
     command.option('--base-url <url>', 'where the site is now, if not where it was recorded', baseUrlOf);
     command.option('--destructive', 'also run tools that are marked destructive').addOption(formatOption());
+    command.option('--learn', 'take the site to be healthy, and save in each file the places that vary');
     addBrowserFlags(command).addHelpText(
       'after',
-      '\nExit 0: every step was the same. 1: a step differed or did not run. 2: it could not run.',
+      '\nExit 0: every step was the same. 1: a step differed, was unsure or did not run. 2: it could not run.',
     );
   },
   async run(command) {

@@ -1,20 +1,130 @@
-// What a generated test imports, beside `attach`.
-import { ExpectedChanges } from '../../engine/replay/differences.ts';
-import { TestSteps } from '../../engine/replay/test-steps.ts';
-import { owners } from './owners.ts';
-import { submitForm } from './submit-form.ts';
-import type { Lens } from './types.ts';
+import { scalarText } from '../../common/exact-json.ts';
+import { firstOf } from '../../common/format.ts';
+import { messageOf } from '../../common/text.ts';
+import { relocate, webUrl } from '../../engine/replay/addresses.ts';
+import type { Comparison } from '../../engine/replay/comparison.ts';
+import { describeMismatch, ExpectedChanges, unexcused } from '../../engine/replay/differences.ts';
+import { liveValue } from '../../engine/replay/outcome.ts';
+import { type Expected, type Recorded, type RunnerOptions, StepRunner } from '../../engine/replay/step-runner.ts';
+import { secretArguments } from '../../engine/report/known-credentials.ts';
+import type { Arrival } from '../../engine/session/host.ts';
+import type { Session } from '../../engine/session/session.ts';
+import { OVERDUE_CALL_MS } from '../../events/limits.ts';
 
-export { exactNumber } from '../../common/exact-json.ts';
-export { ANY_ID as anyId, ANY_TIME as anyTime } from '../../engine/replay/values.ts';
-export { wordAfter } from '../../engine/replay/carried-values.ts';
-export type { Actual, Expected } from '../../engine/replay/test-steps.ts';
+/** Stands for the site under test until the base URL takes its place. */
+const OWN_SITE = 'http://site.invalid';
+/** For a test that does not say where and when it was recorded. */
+const UNRECORDED: Recorded = { url: OWN_SITE, from: 0, to: Infinity };
+const LISTED_DIFFERENCES = 20;
 
-/** Opens pages of the site at `baseUrl`, calls its tools, and compares what they do as a replay does. */
-export function testSteps(lens: Lens, baseUrl: string): TestSteps {
-  const owner = owners.get(lens);
-  if (!owner) throw new TypeError('testSteps() takes a lens, as `await attach(page)` gives it.');
-  return new TestSteps(owner.session, baseUrl, (call) => void submitForm(owner.page, call));
+// oxlint-disable-next-line typescript/no-explicit-any -- a test knows the shape of its own page's data
+type PageData = any;
+
+/** Gives what stands in this run for the value that was recorded at `place`, or throws. */
+type Carried = (place: string, recorded: unknown) => PageData;
+
+/** What a call did. */
+export interface Actual {
+  result: PageData;
+  resources: Record<string, PageData>;
+  carried: Carried;
+}
+
+function carriedFrom(comparison: Comparison): Carried {
+  return (place, recorded) => {
+    const value = comparison.carried(place, recorded);
+    if (value !== undefined) return value;
+    throw new Error(
+      `Nothing in this run is known to be what ${place} ${scalarText(recorded)} was, so the test stops here.`,
+    );
+  };
+}
+
+/** The steps of a test. They run and compare as a replay's do, and reject where one would not be the same. */
+export class TestSteps {
+  readonly #runner: StepRunner;
+  readonly #session: Session;
+  readonly #baseUrl: string;
+  #start: string | undefined;
+  #count = 0;
+
+  constructor(session: Session, base: string, recorded = UNRECORDED, submit?: RunnerOptions['submit']) {
+    if (!webUrl(base)) throw new Error(`The base URL must start with http:// or https://, but is "${base}".`);
+    const { signal } = new AbortController();
+    this.#session = session;
+    this.#baseUrl = base;
+    this.#runner = new StepRunner({ session, signal, base, recorded, callLimit: OVERDUE_CALL_MS, submit });
+  }
+
+  /** Loads a page. A path is taken from the base URL, whose own path and query are kept. */
+  open(address: string): Promise<void> {
+    return this.#go(address, 'load');
+  }
+
+  /** Changes the URL within the page, as its router would. */
+  route(address: string): Promise<void> {
+    return this.#go(address, 'route');
+  }
+
+  /** A resource's value, once the page has registered it. */
+  async read(uri: string): Promise<PageData> {
+    const value = await this.#runner.read(uri);
+    if (value === undefined) throw new Error(`The page has no resource ${uri}.`);
+    return value;
+  }
+
+  /** Sets a resource beside the value that it had in the recording, so that a value can be carried from it. */
+  async locate(uri: string, recorded: unknown): Promise<{ carried: Carried }> {
+    return { carried: carriedFrom(await this.#runner.locate(uri, recorded, {})) };
+  }
+
+  /** For an argument that could be any of these values: gives it if they are all the same. */
+  agreed(...values: unknown[]): PageData {
+    if (new Set(values.map(scalarText)).size === 1) return values[0];
+    throw new Error(
+      `An argument could be ${values.map(scalarText).join(' or ')}. Replace steps.agreed(…) with the one that is meant.`,
+    );
+  }
+
+  /** Waits for the tool, calls it, and compares what it does with `expected`. */
+  async call(name: string, input: unknown = {}, expected: Expected = {}): Promise<Actual> {
+    const label = `Step ${++this.#count}, ${name}`;
+    const { frame, ignore = [], resources = {} } = expected;
+    const choices = { ignored: ignore.map((pattern) => ({ pattern })) };
+    const planned = {
+      ...expected,
+      tool: { ref: { name }, document: { top: frame === undefined, url: OWN_SITE + (frame ?? '') } },
+    };
+    const { call, comparison, hasArrived } = await this.#runner
+      .prepare(planned)
+      .then(() => this.#runner.call(planned, JSON.parse(JSON.stringify(input)), () => choices))
+      .catch((cause: unknown) => {
+        throw new Error(`${label}: ${messageOf(cause)}`, { cause });
+      });
+    if (!hasArrived) throw new Error(`${label}: The page did not navigate.`);
+    const faults = unexcused(comparison.mismatches, name, choices).map((mismatch) => {
+      const [part, uri = ''] = mismatch.path;
+      return describeMismatch(
+        mismatch,
+        part === 'resources' && resources[uri] instanceof ExpectedChanges,
+        secretArguments(call),
+      );
+    });
+    if (faults.length > 0) throw new Error([`${label}:`, ...firstOf(faults, LISTED_DIFFERENCES)].join('\n  '));
+    const left = Object.keys(resources).map((uri): [string, unknown] => [
+      uri,
+      liveValue(this.#session.model, uri, call),
+    ]);
+    return { result: comparison.actual.result, resources: Object.fromEntries(left), carried: carriedFrom(comparison) };
+  }
+
+  async #go(address: string, arrival: Arrival): Promise<void> {
+    const written = address.startsWith('/') ? OWN_SITE + address : address;
+    if (written !== address) this.#start ??= written;
+    const url = relocate(written, this.#start ?? OWN_SITE, this.#baseUrl);
+    if (!url) throw new Error(`"${address}" is neither a path nor a web address.`);
+    if (arrival === 'load' || this.#runner.top?.url !== url) await this.#runner.open(url, arrival);
+  }
 }
 
 /** Expects a call to change a resource in these places and no other, such as `{ '+ items[2]': …, '~ total': 25 }`. */

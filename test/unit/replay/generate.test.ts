@@ -26,7 +26,7 @@ const text = fc
   .map((parts) => parts.join(''));
 
 /** Runs a generated file against steps that only note what they are asked. Each call gives `answer`. */
-async function load(code: string, answer?) {
+async function load(code: string, answer?, env = {}) {
   const seen = { steps: [] };
   const note =
     (method) =>
@@ -34,7 +34,7 @@ async function load(code: string, answer?) {
   const browser = { newPage() {}, close() {} };
   let body;
   const scope = {
-    process: { env: {} },
+    process: { env },
     test: Object.assign((title, given) => ([seen.title, body] = [title, given]), {
       use: ({ launchOptions }) => (seen.args = launchOptions.args),
       setTimeout() {},
@@ -42,7 +42,6 @@ async function load(code: string, answer?) {
     puppeteer: { launch: ({ args }) => ((seen.args = args), browser) },
     attach() {},
     testSteps: () => ({ open: note('open'), route: note('route'), call: note('call'), read: note('read') }),
-    anyId: 'ANY',
   };
   runInThisContext(`({ ${Object.keys(scope).join()} }) => { ${code.replace(/^import .*$/gm, '')}\n}`)(scope);
   await body({ after() {} });
@@ -72,17 +71,18 @@ test.each(['puppeteer', 'playwright'] as const)('page text stays text in a %s te
       story.call('use', { id: 'T-1' }, { output: snap(`${awkward} T-1`) });
       const choices = { ignored: [{ tool: awkward, pattern: `~ result${awkward}` }] };
       const code = generateTest(framework, replaySteps(story.log, story.calls), choices);
-      const { title, steps } = await load(code, { result: { [awkward]: { id: 'T-2' } } });
+      const { title, steps } = await load(code, { carried: () => 'T-2' });
       const expected = {
-        result: { [awkward]: { id: 'ANY' } },
+        result: { [awkward]: { id: 'T-1' } },
         resources: { [awkward]: awkward },
+        had: { [awkward]: 0 },
         ignore: [`~ result${awkward}`],
       };
       expect(title).toBe(`WebMCP: ${awkward}, use`);
       expect(steps).toEqual([
         ['open', new URL(`https://shop.example/?${awkward}`).href.slice('https://shop.example'.length)],
         ['call', awkward, { [awkward]: awkward }, expected],
-        ['call', 'use', { id: 'T-2' }, { result: `${awkward} T-2` }],
+        ['call', 'use', { id: 'T-2' }, { result: `${awkward} T-1` }],
       ]);
     },
   );
@@ -108,26 +108,43 @@ function tickets() {
   );
 }
 
-test('a test has a variable for each carried value, and only what changed of a long resource', () => {
+test('a test carries each value by its place and what it was, and has only what changed of a long resource', () => {
   expect(bodyOf(tickets())).toBe(`  await steps.open('/');
-
   const step1 = await steps.call('create_ticket', {}, {
-    result: { id: anyId, open: true, at: anyTime },
-    resources: { 'state://tickets': changed({ '+ [3]': { id: anyId, open: true, at: anyTime } }) },
+    had: { 'state://tickets': null },
+    result: { id: 'T-4f2a9c', open: true, at: '2026-03-01T09:30:00Z' },
+    resources: { 'state://tickets': changed({ '+ [3]': { id: 'T-4f2a9c', open: true, at: '2026-03-01T09:30:00Z' } }) },
   });
-  const ticketId = step1.result.id;
 
-  await steps.call('close_ticket', { id: ticketId }, {
-    result: \`Closed \${ticketId}\`,
+  await steps.call('close_ticket', { id: step1.carried('result.id', 'T-4f2a9c') }, {
+    result: 'Closed T-4f2a9c',
     resources: { 'state://tickets': changed({ '~ [3].open': false }) },
   });`);
   expect(bodyOf(tickets(), { uncarried: ['T-4f2a9c'] })).toContain("'close_ticket', { id: 'T-4f2a9c' }");
 });
 
-test('an id that a resource held is named after its list', () => {
-  const story = new Story().open().resource('state://desk', { tickets: [{ id: 'T-1' }] });
-  story.wait(1000).call('get_report', {}, null).call('get_ticket', { id: 'T-1' }, null);
-  expect(bodyOf(story)).toContain("const ticketId = (await steps.read('state://desk')).tickets[0].id;");
+test('a test reads the secrets that it sends from the environment, and holds none that the page gave', async () => {
+  const jwt = 'eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJmZXJuIn0.c2lnbmF0dXJlMTIzNDU2';
+  const inputSchema = { properties: { phrase: { type: 'string', writeOnly: true } } };
+  const story = new Story().open('https://shop.example/?api_key=k3y-in-the-query').tool('login', { inputSchema });
+  story.resource('state://session', { token: jwt }).wait(1000);
+  story.call(
+    'login',
+    { member: 'fern', phrase: 'green gate' },
+    { output: snap({ token: jwt, echo: 'Hello, green gate!' }) },
+  );
+  story.call('orders', { token: jwt, header: `Bearer ${jwt}` }, { output: snap([]) });
+  const steps = replaySteps(story.log, story.calls);
+  const code = generateTest('puppeteer', steps, {});
+  for (const secret of ['green gate', 'k3y-in', ...jwt.split('.')])
+    expect(code + evalCases(steps, {})).not.toContain(secret);
+  await expect(load(code)).rejects.toThrow('Set the secret LOGIN_API_KEY in the environment.');
+  const seen = await load(code, { carried: () => 'new' }, { LOGIN_API_KEY: 'key', LOGIN_PHRASE: 'phrase' });
+  expect(seen.steps.map((step) => step.slice(1, 3))).toEqual([
+    ['/?api_key=key'],
+    ['login', { member: 'fern', phrase: 'phrase' }],
+    ['orders', { token: 'new', header: 'Bearer new' }],
+  ]);
 });
 
 test('a step that cannot be written fails the test', async () => {
@@ -138,13 +155,22 @@ test('a step that cannot be written fails the test', async () => {
   );
 });
 
-test('each call is a case for webmcp-evals, with its prompt left to write and a made-up id left open', () => {
+test('each call is a case for webmcp-evals, after the calls that it depends on', () => {
   const { log, calls } = tickets();
   const cases = JSON.parse(evalCases(replaySteps(log, calls), {}));
-  expect(cases).toHaveLength(2);
+  expect(cases.map(({ messages }) => messages.length)).toEqual([1, 3]);
   expect(cases[1]).toEqual({
     name: '2. close_ticket',
-    messages: [{ role: 'user', type: 'message', content: expect.stringMatching(/^TODO/) }],
-    expectedCall: [{ functionName: 'close_ticket', arguments: { id: { $type: 'string' } } }],
+    messages: [
+      { role: 'user', type: 'message', content: expect.stringMatching(/^TODO/) },
+      { role: 'model', type: 'functioncall', name: 'create_ticket', arguments: {} },
+      {
+        role: 'user',
+        type: 'functionresponse',
+        name: 'create_ticket',
+        response: expect.objectContaining({ id: 'T-4f2a9c' }),
+      },
+    ],
+    expectedCall: [{ functionName: 'close_ticket', arguments: { id: 'T-4f2a9c' } }],
   });
 });

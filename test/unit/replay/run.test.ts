@@ -1,5 +1,4 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { compareOutcomes } from '../../../src/engine/replay/differences.ts';
 import { Replay } from '../../../src/engine/replay/replay.ts';
 import { replaySteps } from '../../../src/engine/replay/steps.ts';
 import { MemoryHost } from '../../support/memory-host.ts';
@@ -43,7 +42,7 @@ async function run(recorded: Story, behave, { liveUrl = 'http://localhost:3000/'
   };
   const finished = new Replay(replaySteps(recorded.log, recorded.calls), host.session, {
     signal: new AbortController().signal,
-    fromFreshPage: false,
+    start: 'live',
     choices: () => ({}),
     confirm: async () => true,
     onState: (index, state) => (states[index] = state),
@@ -51,8 +50,8 @@ async function run(recorded: Story, behave, { liveUrl = 'http://localhost:3000/'
   }).run();
   await vi.runAllTimersAsync();
   await finished;
-  const verdict = ({ phase, expected, actual, reason }) =>
-    phase === 'compared' ? compareOutcomes(expected, actual, []).map(({ path }) => path.join('.')) : (reason ?? phase);
+  const verdict = ({ phase, comparison, reason }) =>
+    phase === 'compared' ? comparison.mismatches.map(({ path }) => path.join('.')) : (reason ?? phase);
   return Object.defineProperty({ done, verdicts: states.map(verdict) }, 'sent', { value: sent });
 }
 
@@ -78,7 +77,7 @@ test('follows a call’s navigation, and makes a person’s on the live host', a
   shop(recorded, 'https://shop.example/c?d').call('add', 'c', ok);
   const behave = (live, _, input) =>
     input === 'leave' ? void setTimeout(() => shop(live, 'http://localhost:3000/b'), 700) : ok;
-  expect(await run(recorded, behave, { fromFreshPage: true })).toEqual({
+  expect(await run(recorded, behave, { start: 'reload' })).toEqual({
     done: ['load http://localhost:3000/', 'run add', 'run add', 'load http://localhost:3000/c?d', 'run add'],
     verdicts: [[], [], []],
   });
@@ -125,6 +124,33 @@ test('Stop cancels the running call, and runs no more', async () => {
   });
 });
 
+test('waits for a resource that the step had, and for its first value', async () => {
+  const recorded = recording().resource('basket', ['trowel']).wait(1000);
+  recorded.call('add', {}, ok, () => recorded.push('basket', ['trowel', 'twine']));
+  let basket = [];
+  const prepare = (live, host) =>
+    (host.onNavigate = (url) => {
+      shop(live, url);
+      setTimeout(() => live.resource('basket', basket), 4000);
+      setTimeout(() => live.push('basket', (basket = ['trowel'])), 5000);
+    });
+  const add = (live) => (live.push('basket', [...basket, 'twine']), ok);
+  expect((await run(recorded, add, { prepare, start: 'reload' })).verdicts).toEqual([[]]);
+});
+
+test('moves links to the site itself, in arguments and in results', async () => {
+  const links = (origin) => ({
+    page: `${origin}/a`,
+    next: `/in?to=${encodeURIComponent(`${origin}/a`)}`,
+    other: 'https://shop.example.org/a',
+  });
+  const recorded = recording().call('add', links('https://shop.example'), {
+    output: snap('See https://shop.example/b.'),
+  });
+  const { sent, verdicts } = await run(recorded, () => ({ output: snap('See http://localhost:3000/b.') }));
+  expect([sent, verdicts]).toEqual([[links('http://localhost:3000')], [[]]]);
+});
+
 test('ends at a tool that the page does not have', async () => {
   const recorded = recording().tool('gone').call('gone', {}, ok).call('add', {}, ok);
   expect(await run(recorded, () => ok)).toEqual({ done: [], verdicts: ['The page has no tool named gone.'] });
@@ -139,7 +165,7 @@ test('a call to a tool that was not there is the same while it is still not ther
 test('a fresh page keeps the live page’s switches, but not what the calls put in its query', async () => {
   const recorded = shop(new Story(), 'https://shop.example/?q=a');
   recorded.call('add', {}, ok, () => recorded.add({ type: 'navigated', url: 'https://shop.example/?q=b', how: '' }));
-  const { done } = await run(recorded, () => ok, { fromFreshPage: true, liveUrl: 'http://localhost:3000/?q=b&debug' });
+  const { done } = await run(recorded, () => ok, { start: 'reload', liveUrl: 'http://localhost:3000/?q=b&debug' });
   expect(done[0]).toBe('load http://localhost:3000/?q=a&debug');
 });
 
@@ -157,7 +183,7 @@ describe('a value that came from the page', () => {
     const play = (story, id, input) =>
       input.create ? give(id, story) : { output: snap(answer(id, story === recorded)) };
     const recorded = recording();
-    for (const input of [{ create: true }, use(old)]) {
+    for (const input of [{ create: 'Mug' }, use(old)]) {
       const ending = {};
       recorded.call('add', input, ending, () => Object.assign(ending, play(recorded, old, input))).wait(1000);
     }
@@ -204,18 +230,48 @@ describe('a value that came from the page', () => {
   });
 
   test.each([
-    ['has been filtered', ['T-3'], 'T-1'],
-    ['shows other items', ['T-9'], 'T-1'],
-    ['has moved on by one', ['T-2', 'T-3', 'T-4'], 'T-1'],
-    ['has been made afresh', ['T-7', 'T-8', 'T-9'], 'T-7'],
-  ])('from a held list that %s, to %j, is %s', async (_, ids, used) => {
+    ['has it in another place', { 'T-2': 'VPN', 'T-1': 'Printer' }, 'T-1'],
+    ['has it under another id', { 'T-1': 'Payroll', 'T-7': 'Printer' }, 'T-7'],
+    ['has another thing under its id', { 'T-1': 'Payroll', 'T-2': 'VPN' }, undefined],
+    ['has another thing in its place', { 'T-7': 'Payroll', 'T-8': 'VPN' }, undefined],
+    ['has two like it', { 'T-7': 'Printer', 'T-8': 'Printer' }, undefined],
+  ])('from a held list that %s, %j, is %s', async (_, titles, used) => {
     const hold = (story, all) =>
       story.push(
         'cart',
-        all.map((id) => ({ id })),
+        Object.entries(all).map(([id, title]) => ({ id, title })),
       );
-    const recorded = hold(recording(), ['T-1', 'T-2', 'T-3']).wait(1000).call('add', { id: 'T-1' }, ok);
-    expect((await run(recorded, () => ok, { prepare: (live) => hold(live, ids) })).sent).toEqual([{ id: used }]);
+    const recorded = hold(recording(), { 'T-1': 'Printer', 'T-2': 'VPN' }).wait(1000).call('add', { id: 'T-1' }, ok);
+    expect((await run(recorded, () => ok, { prepare: (live) => hold(live, titles) })).sent[0]?.id).toBe(used);
+  });
+
+  test('that is a small number under another name is neither sent nor replaced on a guess', async () => {
+    const flow = { give, use: (id) => ({ parent: id }), ids: [7, 11] };
+    expect(await createAndUse(flow)).toMatchObject({
+      used: undefined,
+      verdicts: [[], expect.stringMatching(/^Its parent was 7/)],
+    });
+    for (const [isCarried, parent] of [
+      [true, 11],
+      [false, 7],
+    ]) {
+      const options = { choices: () => ({ arguments: { 'add parent 7': isCarried } }) };
+      expect((await createAndUse({ ...flow, options })).used).toEqual({ parent });
+    }
+  });
+
+  test('that has changed with no evidence is not sent, until a healthy build has shown that it varies', async () => {
+    const flow = {
+      give: (total) => json({ total }),
+      use: (total) => ({ total }),
+      ids: [4250, 42500],
+      answer: () => 'Paid',
+    };
+    expect((await createAndUse(flow)).used).toBeUndefined();
+    let choices = {};
+    const options = { choices: () => choices, learn: (learnt) => (choices = learnt) };
+    expect((await createAndUse({ ...flow, options })).used).toEqual({ total: 42500 });
+    expect(choices).toEqual({ ignored: [{ tool: 'add', pattern: '? result.total' }] });
   });
 
   test('must come back as that very id', async () => {
@@ -235,7 +291,7 @@ describe('a value that came from the page', () => {
   test('is never replaced by the recorded one when the page gives none', async () => {
     expect(await createAndUse({ give, ids: [ticket[0], undefined] })).toEqual({
       used: undefined,
-      verdicts: [['result.id'], 'It needs result.id of step 1, which this replay did not get.'],
+      verdicts: [['result.id'], 'It needs result.id of step 1, and nothing in this replay is known to be that.'],
     });
   });
 
@@ -245,15 +301,19 @@ describe('a value that came from the page', () => {
   });
 
   test('is the new row on a second replay, where the recorded one is still in the list', async () => {
-    const [old, fresh] = ticket.map((id) => ({ id }));
+    const [old, fresh] = ticket.map((id) => ({ id, title: 'Mug' }));
     const push = (id, story) => (story.push('cart', id === old.id ? [old] : [old, fresh]), ok);
     const options = { prepare: (live) => live.push('cart', [old]) };
-    expect((await createAndUse({ give: push, ids: ticket, options })).used).toEqual(fresh);
+    expect((await createAndUse({ give: push, ids: ticket, options })).used).toEqual({ id: fresh.id });
   });
 
-  test('is read from a resource that held it from the start', async () => {
+  test('that a resource merely held is a guess, until the person says that it is meant', async () => {
     const recorded = recording().push('cart', { cartId: ticket[0] }).wait(1000).call('add', { cartId: ticket[0] }, ok);
-    const { sent } = await run(recorded, () => ok, { prepare: (live) => live.push('cart', { cartId: ticket[1] }) });
+    const prepare = (live) => live.push('cart', { cartId: ticket[1] });
+    const unsure = await run(recorded, () => ok, { prepare });
+    expect([unsure.sent, unsure.verdicts]).toEqual([[], [expect.stringContaining('nothing shows that this is meant')]]);
+    const choices = () => ({ arguments: { [`add cartId ${ticket[0]}`]: true } });
+    const { sent } = await run(recorded, () => ok, { prepare, choices });
     expect(sent).toEqual([{ cartId: ticket[1] }]);
   });
 });

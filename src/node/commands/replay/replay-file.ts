@@ -1,13 +1,19 @@
-import type { Difference } from '../../../common/diff.ts';
+import { readFile } from 'node:fs/promises';
+import type { Credential } from '../../../common/credentials.ts';
 import { plural } from '../../../common/format.ts';
-import type { ReplayChoices } from '../../../engine/recording/format.ts';
+import type { Header, ReplayChoices } from '../../../engine/recording/format.ts';
+import type { Recording } from '../../../engine/recording/read.ts';
+import { lineOf } from '../../../engine/recording/write.ts';
 import { relocate, webUrl } from '../../../engine/replay/addresses.ts';
 import type { CarriedValue } from '../../../engine/replay/carried-values.ts';
-import { differencesIn } from '../../../engine/replay/differences.ts';
-import { type ReplayQuestion, Replay, type StepState } from '../../../engine/replay/replay.ts';
-import { REPLAY_RUN, type ReplayStep, replaySteps } from '../../../engine/replay/steps.ts';
+import { describeMark, type Mismatch } from '../../../engine/replay/differences.ts';
+import { mismatchesOf, Replay, type ReplayQuestion, type StepState } from '../../../engine/replay/replay.ts';
+import { REPLAY_RUN } from '../../../engine/replay/step-runner.ts';
+import { type ReplayStep, replaySteps } from '../../../engine/replay/steps.ts';
+import { knownCredentials } from '../../../engine/report/known-credentials.ts';
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import { submitForm } from '../../library/submit-form.ts';
+import { requireWritable, writeWhole } from '../../write-whole.ts';
 import type { Tab } from '../shared/browser.ts';
 import { openRecording } from '../shared/inputs.ts';
 import { countRegistered, openPage, whyEmpty } from '../shared/open-page.ts';
@@ -16,6 +22,7 @@ import { progress } from '../shared/terminal.ts';
 export interface ReplayFlags {
   baseUrl?: string;
   destructive?: boolean;
+  learn?: boolean;
 }
 
 /** A recording that can be replayed. */
@@ -24,15 +31,15 @@ export interface Plan {
   /** Where its first page is now. */
   url: string;
   steps: ReplayStep[];
-  choices: ReplayChoices;
+  recording: Recording;
   notes: string[];
 }
 
 export interface ReplayedStep {
   step: ReplayStep;
   state: StepState;
-  differences: Difference[];
-  /** Each carry that it used, with its value in this run. */
+  mismatches: Mismatch[];
+  /** Each value that it took from the page, with what that was in this run. */
   carried: [CarriedValue, unknown][];
 }
 
@@ -40,13 +47,16 @@ export interface Replayed {
   file: string;
   steps: ReplayedStep[];
   notes: string[];
+  /** Those of the recording and of the run, which no report may repeat. */
+  credentials?: Credential[];
   /** Why it could not be replayed. */
   problem?: string;
 }
 
-export async function planOf(file: string, { baseUrl = '' }: ReplayFlags): Promise<Plan> {
+export async function planOf(file: string, { baseUrl = '', learn }: ReplayFlags): Promise<Plan> {
   progress(`Reading ${file}`);
-  const { log, header, problems } = await openRecording(file);
+  const recording = await openRecording(file);
+  const { log, header, problems } = recording;
   const calls = log.model.rows.filter((row) => row.kind === 'call');
   const lost = log.model.totals.calls - calls.length;
   if (problems.length > 0) throw new Error(`Could not read all of ${file}: ${problems.join(' ')}`);
@@ -61,7 +71,8 @@ export async function planOf(file: string, { baseUrl = '' }: ReplayFlags): Promi
   if (!steps[0]) throw new Error(`${file} holds no calls to replay.`);
   const url = relocate(steps[0].url, steps[0].url, baseUrl);
   if (!url) throw new Error(`${file} was not recorded on an http or https page.`);
-  return { file, url, steps, choices: header.replay ?? {}, notes };
+  if (learn) await requireWritable(file);
+  return { file, url, steps, recording, notes };
 }
 
 /** Why the answer to a question is no. */
@@ -71,20 +82,29 @@ function refusalOf(question: ReplayQuestion, { baseUrl, destructive }: ReplayFla
   return isUnderBase ? undefined : `It was recorded on ${question.open}, which is outside --base-url.`;
 }
 
+/** Only the header changes, so every event stays as it was written. */
+async function saveChoices(file: string, header: Header): Promise<void> {
+  const bytes = await readFile(file);
+  await writeWhole(file, new Blob([lineOf(header), bytes.subarray(bytes.indexOf('\n', bytes.indexOf('{')) + 1)]));
+}
+
 export async function replayPlan(tab: Tab, plan: Plan, flags: ReplayFlags): Promise<Replayed> {
-  const { file, url, steps, choices } = plan;
+  const { file, url, steps } = plan;
+  const { log, header } = plan.recording;
+  let choices: ReplayChoices = header.replay ?? {};
   const notes = [`On ${url}`, ...(await openPage(tab, url)), ...plan.notes];
   if (countRegistered(tab.session.model) === 0) notes.push(`The page has no tools. ${await whyEmpty(tab)}`);
   const states = new Map<number, StepState>();
   let refusal: string | undefined;
   const replay = new Replay(steps, tab.session, {
     signal: new AbortController().signal,
-    fromFreshPage: false,
+    start: 'opened',
     baseUrl: flags.baseUrl ?? '',
     callLimit: OVERDUE_CALL_MS,
     choices: () => choices,
     confirm: async (question) => !(refusal = refusalOf(question, flags)),
-    onWaiting: (call) => void submitForm(tab.page, call),
+    learn: flags.learn ? (learnt) => (choices = learnt) : undefined,
+    submit: (call) => void submitForm(tab.page, call),
     onState(index, state) {
       states.set(index, refusal && 'reason' in state ? { ...state, reason: refusal } : state);
       refusal = undefined;
@@ -92,12 +112,23 @@ export async function replayPlan(tab: Tab, plan: Plan, flags: ReplayFlags): Prom
     },
   });
   await replay.run();
+  const learnt = choices.ignored?.slice(header.replay?.ignored?.length ?? 0) ?? [];
+  if (learnt.length > 0) await saveChoices(file, { ...header, replay: choices });
+  if (flags.learn)
+    notes.push(
+      `Learnt ${plural(learnt.length, 'place')}.`,
+      ...learnt.map((mark) => `From now on, allows ${describeMark(mark)}.`),
+    );
   const replayed = steps.map((step, index): ReplayedStep => {
     const state = states.get(index) ?? { phase: 'queued' };
-    if (state.phase !== 'compared') return { step, state, differences: [], carried: [] };
-    const differences = differencesIn(state, step.call.name, choices);
-    const used = replay.carriedInto(index);
-    return { step, state, differences, carried: used.map((carry) => [carry, replay.values.get(carry) ?? carry.value]) };
+    const used =
+      replay.carried[index]?.filter((carried) => state.phase === 'compared' && replay.values.has(carried)) ?? [];
+    return {
+      step,
+      state,
+      mismatches: mismatchesOf(state, choices),
+      carried: used.map((each) => [each, replay.values.get(each)]),
+    };
   });
-  return { file, steps: replayed, notes };
+  return { file, steps: replayed, notes, credentials: [log, tab.session.log].flatMap(knownCredentials) };
 }

@@ -1,53 +1,63 @@
+import { type Credential, maskCredentials } from '../../../common/credentials.ts';
 import { writeExact } from '../../../common/exact-json.ts';
 import { firstOf, plural } from '../../../common/format.ts';
 import { clip } from '../../../common/text.ts';
-import { describeOrigin } from '../../../engine/replay/carried-values.ts';
-import { describeDifference, describePath } from '../../../engine/replay/differences.ts';
+import { describeSource } from '../../../engine/replay/carried-values.ts';
+import { describeMismatch, describePath, masked } from '../../../engine/replay/differences.ts';
 import { hasFailed, stepStatus, tally } from '../../../engine/replay/replay.ts';
 import { mapLeaves } from '../../../engine/replay/values.ts';
 import type { Entry, Report } from '../shared/report.ts';
 import type { Replayed, ReplayedStep } from './replay-file.ts';
 
 const LISTED_DIFFERENCES = 10;
+const FIXES = {
+  compared: 'If this build is healthy, replay with --learn, which saves the places that vary in the recording.',
+  unsure: 'Replay the recording in the panel, say there which value the argument takes, and export it again.',
+};
 
 function reasonOf({ state }: ReplayedStep): string | undefined {
   return 'reason' in state ? state.reason : state.phase === 'queued' ? 'An earlier step could not run.' : undefined;
 }
 
-function entryOf(replayed: ReplayedStep, index: number): Entry {
-  const { step, state, differences, carried } = replayed;
+function entryOf(replayed: ReplayedStep, index: number, known: Credential[]): Entry {
+  const { step, state, mismatches, carried } = replayed;
   const subject = `Step ${index + 1}, ${step.call.name}`;
   const reason = reasonOf(replayed);
-  if (reason)
+  const uses = carried.map(
+    ([each, value]) => `Used ${clip(writeExact(maskCredentials(value, known)), 100)} from ${describeSource(each)}`,
+  );
+  const sorted = mismatches.toSorted((a, b) => Number('doubt' in a) - Number('doubt' in b));
+  const [first, ...others] = firstOf(
+    sorted.map((mismatch) => describeMismatch(mismatch, false, known)),
+    LISTED_DIFFERENCES,
+  );
+  const failure = { subject, failed: true, details: [...others, ...uses] };
+  if (stepStatus(state, mismatches) === 'unsure') {
     return {
-      subject,
-      level: state.phase === 'failed' ? 'error' : 'skipped',
-      failed: true,
-      title: `Not run. ${reason}`,
+      ...failure,
+      level: 'warning',
+      title: `Unsure. ${first ?? `Not run. ${reason}`}`,
+      fix: first ? FIXES.compared : FIXES.unsure,
     };
-  const uses = carried.map(([carry, value]) => `Used ${clip(writeExact(value), 100)} from ${describeOrigin(carry)}`);
-  const [first, ...others] = firstOf(differences.map(describeDifference), LISTED_DIFFERENCES);
-  if (!first)
-    return {
-      subject,
-      level: 'ok',
-      failed: false,
-      title: hasFailed(state) ? 'Failed as before' : 'Same',
-      details: uses,
-    };
-  return { subject, level: 'error', failed: true, title: first, details: [...others, ...uses] };
+  }
+  if (reason) return { ...failure, level: state.phase === 'failed' ? 'error' : 'skipped', title: `Not run. ${reason}` };
+  if (first) return { ...failure, level: 'error', title: first };
+  return { subject, level: 'ok', failed: false, title: hasFailed(state) ? 'Failed as before' : 'Same', details: uses };
 }
 
 export function replayReport(results: Replayed[]): Report {
-  const sections = results.map(({ file, steps, notes, problem }) => ({
-    title: file,
-    notes,
-    entries: steps.map(entryOf),
-    problem,
-  }));
-  const statuses = results.flatMap(({ steps }) =>
-    steps.map(({ state, differences }) => stepStatus(state, differences)),
+  const sections = results.map(({ file, steps, notes, problem, credentials = [] }) =>
+    maskCredentials(
+      {
+        title: file,
+        notes,
+        entries: steps.map((step, index) => entryOf(step, index, credentials)),
+        problem,
+      },
+      credentials,
+    ),
   );
+  const statuses = results.flatMap(({ steps }) => steps.map(({ state, mismatches }) => stepStatus(state, mismatches)));
   const problems = results.filter(({ problem }) => problem).length;
   return {
     title: 'webmcp-lens replay',
@@ -57,30 +67,30 @@ export function replayReport(results: Replayed[]): Report {
   };
 }
 
-/** A number that JSON readers would change, such as `1.10`, is given as text. */
-function plain(value: unknown): unknown {
-  return mapLeaves(value, (leaf) => (typeof leaf === 'symbol' ? leaf.description : leaf));
-}
-
-function itemOf(replayed: ReplayedStep, index: number): object {
-  const { step, state, differences, carried } = replayed;
-  return {
+function itemOf(replayed: ReplayedStep, index: number, known: Credential[] = []): object {
+  const { step, state, mismatches, carried } = replayed;
+  const status = stepStatus(state, mismatches);
+  const item = {
     number: index + 1,
     tool: step.call.name,
-    status: state.phase === 'compared' ? stepStatus(state, differences) : 'not-run',
-    reason: reasonOf(replayed),
-    callStatus: state.phase === 'compared' ? state.actual.status : undefined,
-    differences: differences.map((difference) => ({
-      path: describePath(difference.path),
-      expected: 'before' in difference ? plain(difference.before) : undefined,
-      actual: 'after' in difference ? plain(difference.after) : undefined,
-    })),
-    carried: carried.map(([carry, value]) => ({
-      from: describeOrigin(carry),
-      recorded: plain(carry.value),
-      value: plain(value),
-    })),
+    status: state.phase === 'compared' || status === 'unsure' ? status : 'not-run',
+    reason: reasonOf(replayed) ?? (status === 'unsure' ? mismatches[0]?.doubt : undefined),
+    callStatus: state.phase === 'compared' ? state.call.status : undefined,
+    differences: mismatches
+      .map((each) => masked(each, known))
+      .map((mismatch) => ({
+        path: describePath(mismatch.path),
+        expected: 'before' in mismatch ? mismatch.before : undefined,
+        actual: 'after' in mismatch ? mismatch.after : undefined,
+        unsure: mismatch.doubt,
+      })),
+    carried: carried.map(([each, value]) => ({ from: describeSource(each), recorded: each.sources[0]?.value, value })),
   };
+  // A number that JSON readers would change, such as `1.10`, is given as text.
+  return maskCredentials(
+    mapLeaves(item, (leaf) => (typeof leaf === 'symbol' ? leaf.description : leaf)) as object,
+    known,
+  );
 }
 
 /** The JSON report: the steps of all files in one list, each with its `file`. */
@@ -88,6 +98,8 @@ export function replayData(results: Replayed[], passed: boolean): object {
   return {
     passed,
     files: results.map(({ file, notes, problem }) => ({ file, notes, problem })),
-    steps: results.flatMap(({ file, steps }) => steps.map((step, index) => ({ file, ...itemOf(step, index) }))),
+    steps: results.flatMap(({ file, steps, credentials }) =>
+      steps.map((step, index) => ({ file, ...itemOf(step, index, credentials) })),
+    ),
   };
 }

@@ -1,0 +1,110 @@
+// Tells which item of a live list is the one that was recorded. Position never does.
+import type { Path } from '../../common/diff.ts';
+import { scalarText, writeExact } from '../../common/exact-json.ts';
+import { dig } from '../../common/json.ts';
+import { getOrCreate } from '../../common/maps.ts';
+import type { Evidence, Side } from './evidence.ts';
+import { forEachLeaf, isIdKey, isInList, isSmall, isUniversal, lastKey, ownIdKey, splitWords, UUID } from './values.ts';
+
+/** An item's id, and what tells it from others without that: its members that are neither ids nor fresh, as JSON. */
+export interface StableMembers {
+  id: string;
+  /** The texts that the flow wrote, all texts, and those with the numbers and flags. */
+  written: string[];
+  texts: string[];
+  all: string[];
+}
+
+/** `varies` says which members the person has marked. */
+export function stableMembers(
+  item: unknown,
+  side: Side,
+  evidence: Evidence,
+  varies: (path: Path, text: string) => boolean,
+): StableMembers {
+  const id = scalarText(item) ?? scalarText(dig(item, ownIdKey(item) ?? '')) ?? '';
+  const members: StableMembers = { id, written: [], texts: [], all: [] };
+  forEachLeaf(item, (leaf, path) => {
+    if (path.length === 0 || isInList(path) || isIdKey(lastKey(path))) return;
+    const [text, isText] = [scalarText(leaf) ?? '', typeof leaf === 'string'];
+    const value = isText && side === 'recorded' ? evidence.translate(text) : leaf;
+    const member = writeExact([path, value]);
+    const isFresh = (word: string): boolean =>
+      UUID.test(word) || evidence.isInRun(word, side) || (isText && word === id && !isUniversal(id));
+    if (typeof value === 'string' && evidence.written.has(value)) members.written.push(member);
+    else if (splitWords(text).some(isFresh) || varies(path, text)) return;
+    if (isText) members.texts.push(member);
+    members.all.push(member);
+  });
+  members.texts.sort();
+  // A text that the flow wrote settles it, so a count or a rank beside it may differ.
+  return { ...members, all: members.written.length > 0 ? members.texts : members.all.sort() };
+}
+
+/** `same`: known to be the same thing. `made`: the one new item. `guess`: set side by side to show what differs, no more. */
+export interface Pair {
+  index: number;
+  how: 'same' | 'made' | 'guess';
+}
+
+function indexesBy(keys: string[]): Map<string, number[]> {
+  const indexes = new Map<string, number[]>();
+  keys.forEach((key, index) => key && getOrCreate(indexes, key, () => []).push(index));
+  return indexes;
+}
+
+/** For each recorded item, the live one that stands for it. */
+export function pairItems(
+  ours: StableMembers[],
+  theirs: StableMembers[],
+  evidence: Evidence,
+  writes: boolean,
+): (Pair | undefined)[] {
+  const pairs: (Pair | undefined)[] = ours.map(() => undefined);
+  const free = new Set(theirs.keys());
+  const pairEach = (how: Pair['how'], find: (item: StableMembers) => number | undefined): void =>
+    ours.forEach((item, at) => {
+      const index = pairs[at] ? undefined : find(item);
+      if (index !== undefined && free.delete(index)) pairs[at] = { index, how };
+    });
+  const byId = indexesBy(theirs.map(({ id }) => id));
+  const withId = (ids: string[]): number[] => ids.flatMap((id) => byId.get(id)?.find((at) => free.has(at)) ?? []);
+  const knownAs = (id: string): string[] => evidence.counterpartsOf(id).map(({ text }) => text);
+  /** If the flow made it, the row with the recorded id is the recording's, and not this run's. */
+  const mayBeMade = ({ id, written }: StableMembers): boolean =>
+    written.length > 0 && (isSmall(id) ? !knownAs(id).includes(id) : knownAs(id).length === 0);
+  const isBare = (item: StableMembers | undefined): boolean => item?.id !== '' && item?.all.length === 0;
+
+  // By id. A counter names another row in another database, so the members have to agree too.
+  const byTexts = indexesBy(ours.map(({ texts }) => texts.join()));
+  pairEach('same', (item) => {
+    const part = ours.length > 1 && byTexts.get(item.texts.join())?.length === 1 ? 'texts' : 'all';
+    const found = withId([...knownAs(item.id), ...(mayBeMade(item) ? [] : [item.id])]);
+    return found.find((at) => isUniversal(item.id) || theirs[at]?.[part].join() === item[part].join());
+  });
+
+  // By members, if exactly one item on each side has them.
+  const twins = indexesBy(ours.map(({ all }, at) => (pairs[at] ? '' : all.join())));
+  const byMembers = indexesBy(theirs.map(({ all }, at) => (free.has(at) ? all.join() : '')));
+  pairEach('same', (item) => {
+    const found = twins.get(item.all.join())?.length === 1 ? (byMembers.get(item.all.join()) ?? []) : [];
+    const isNew = (at: number): boolean => !evidence.liveIds.has(theirs[at]?.id ?? '');
+    const matches = found.length > 1 && mayBeMade(item) ? found.filter(isNew) : found;
+    return matches.length === 1 ? matches[0] : undefined;
+  });
+
+  // Bare ids have no members. One may be new while all others stay. With more, any of them could be the flow's own.
+  const [first = 0] = free;
+  if (evidence.hasWritten && free.size === 1 && ours.length === theirs.length && (ours.length > 1 || writes)) {
+    pairEach('made', (item) => (isBare(item) && isBare(theirs[first]) ? first : undefined));
+  }
+  ours.forEach((item, at) => {
+    const isOpen = evidence.hasWritten && free.size > 0 && isBare(item) && knownAs(item.id).length === 0;
+    if (isOpen && pairs[at]) pairs[at].how = 'guess';
+  });
+
+  pairEach('guess', ({ id }) => withId([...knownAs(id), id])[0]);
+  const left = [...free].reverse();
+  pairEach('guess', () => left.pop());
+  return pairs;
+}

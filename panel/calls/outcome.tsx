@@ -4,8 +4,8 @@ import { firstOf, formatDuration, formatSize, plural } from '../../src/common/fo
 import { isRecord } from '../../src/common/json.ts';
 import { clip, headlineOf } from '../../src/common/text.ts';
 import { isPending } from '../../src/engine/calls/calls.ts';
-import { deliveredText, type Delivery, lossesOf } from '../../src/engine/calls/delivery.ts';
 import { answerOf } from '../../src/engine/calls/next-page.ts';
+import { deliveredText, type Delivery, lossesOf } from '../../src/engine/calls/results.ts';
 import { estimateTokens } from '../../src/engine/calls/tokens.ts';
 import { reveal } from '../../src/engine/model/stand-ins.ts';
 import type { CallRow } from '../../src/engine/model/types.ts';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { wasRefused } from '../../src/engine/calls/envelope.ts';
+import { wasRefused } from '../../src/engine/calls/results.ts';
 import type { CallRow, CallStatus } from '../../src/engine/model/types.ts';
 import { Icon, type IconName } from '../components/icon.tsx';
 import { WarningTag } from '../components/parts.tsx';

@@ -1,7 +1,6 @@
 import { isRecord, parseJson } from '../../common/json.ts';
 import type { Snapshot } from '../../events/values.ts';
-import { deliveredText } from '../calls/delivery.ts';
-import { contentTexts } from '../calls/envelope.ts';
+import { contentTexts, deliveredText } from '../calls/results.ts';
 import { isWhole, sizeOf } from '../model/snapshots.ts';
 import type { CallRow } from '../model/types.ts';
 import { CHECKED_SIZE } from './limits.ts';

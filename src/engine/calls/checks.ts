@@ -5,7 +5,7 @@ import { isWhole, valueOf } from '../model/snapshots.ts';
 import type { CallRow } from '../model/types.ts';
 import type { Problem } from '../schema/explain.ts';
 import { checkValue, type Validation } from '../schema/validate.ts';
-import { isEnvelope } from './envelope.ts';
+import { isEnvelope } from './results.ts';
 
 /** Checking more than this would freeze the panel. */
 export const LARGEST_CHECKED = 500_000;

@@ -1,13 +1,13 @@
 import { parseQuery, type Searchable, type Test } from '../../common/query.ts';
 import { isFailure } from '../../events/digest.ts';
 import { heldAt } from '../calls/calls.ts';
-import { wasRefused } from '../calls/envelope.ts';
+import { wasRefused } from '../calls/results.ts';
 import { storyTexts } from '../calls/story.ts';
 import { describeAction } from '../model/actions.ts';
-import { effectsOf } from '../resources/call-effects.ts';
 import { frameLabel } from '../model/surface.ts';
-import { findingsOn } from '../resources/findings.ts';
 import type { CallRow, Model, Row } from '../model/types.ts';
+import { effectsOf } from '../resources/call-effects.ts';
+import { findingsOn } from '../resources/findings.ts';
 
 /** The groups of rows that the Timeline's chips choose between. */
 export const ROW_GROUPS = [

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isRefusal } from '../../../src/engine/calls/envelope.ts';
+import { isRefusal } from '../../../src/engine/calls/results.ts';
 
 test.each(['Error', 'Error: no such id', 'Error 404', 'Error saving it', '{"ok":false}', { status: 'error' }])(
   '%j reads as a refusal',

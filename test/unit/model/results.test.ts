@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest';
 import { inputProblems, outputProblems } from '../../../src/engine/calls/checks.ts';
-import { deliveredText, lossesOf } from '../../../src/engine/calls/delivery.ts';
-import { resultDifferences, resultSummary } from '../../../src/engine/calls/results.ts';
-import { surfaceOf } from '../../../src/engine/model/surface.ts';
+import { deliveredText, lossesOf, resultDifferences, resultSummary } from '../../../src/engine/calls/results.ts';
 import { coverageOf, timingOf } from '../../../src/engine/calls/tool-stats.ts';
+import { surfaceOf } from '../../../src/engine/model/surface.ts';
 import { Page } from '../../support/scripted-page.ts';
 
 const text = (said) => ({ content: [{ type: 'text', text: said }] });

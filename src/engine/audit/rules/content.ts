@@ -1,5 +1,5 @@
 import { clip } from '../../../common/text.ts';
-import { isEnvelope } from '../../calls/envelope.ts';
+import { isEnvelope } from '../../calls/results.ts';
 import { toolResultFaults } from '../../mcp/rules/content.ts';
 import { isWhole, valueOf } from '../../model/snapshots.ts';
 import type { Rule } from '../types.ts';

@@ -1,5 +1,5 @@
 import { clip } from '../../../common/text.ts';
-import { wasRefused } from '../../calls/envelope.ts';
+import { wasRefused } from '../../calls/results.ts';
 import { describeRequest, isFailedRequest } from '../../calls/story.ts';
 import { isReadOnly } from '../../model/actions.ts';
 import type { CallRequest, CallRow } from '../../model/types.ts';

@@ -6,7 +6,7 @@ import { clip, headlineOf } from '../../src/common/text.ts';
 import { isPending } from '../../src/engine/calls/calls.ts';
 import { answerOf } from '../../src/engine/calls/next-page.ts';
 import { deliveredText, type Delivery, lossesOf } from '../../src/engine/calls/results.ts';
-import { estimateTokens } from '../../src/engine/calls/tokens.ts';
+import { estimateTokens } from '../../src/engine/calls/tool-list.ts';
 import { reveal } from '../../src/engine/model/stand-ins.ts';
 import type { CallRow } from '../../src/engine/model/types.ts';
 import type { Snapshot } from '../../src/events/values.ts';

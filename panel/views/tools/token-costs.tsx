@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { formatNumber, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
-import { tokensOf } from '../../../src/engine/calls/tokens.ts';
+import { tokensOf } from '../../../src/engine/calls/tool-list.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { FrameTag, Popover } from '../../components/parts.tsx';

@@ -5,7 +5,7 @@ import { formatDuration, formatNumber, plural } from '../../../src/common/format
 import { clip } from '../../../src/common/text.ts';
 import { isPending } from '../../../src/engine/calls/calls.ts';
 import { isLostAmongTwins } from '../../../src/engine/calls/successor.ts';
-import { timingOf } from '../../../src/engine/calls/tool-stats.ts';
+import { timingOf } from '../../../src/engine/calls/tool-list.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { SchemaProblems } from '../../calls/checks.tsx';
 import { Button, CopyButton } from '../../components/button.tsx';

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { formatDuration, formatNumber, plural } from '../../../src/common/format.ts';
 import { exactTerm } from '../../../src/common/query.ts';
 import { clip } from '../../../src/common/text.ts';
-import { timingOf } from '../../../src/engine/calls/tool-stats.ts';
+import { timingOf } from '../../../src/engine/calls/tool-list.ts';
 import { frameLabel, surfaceOf } from '../../../src/engine/model/surface.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';

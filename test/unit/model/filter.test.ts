@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { exactTerm } from '../../../src/common/query.ts';
-import { matchingTools } from '../../../src/engine/calls/tool-filter.ts';
-import { surfaceOf } from '../../../src/engine/model/surface.ts';
+import { matchingTools } from '../../../src/engine/calls/tool-list.ts';
 import { RowFilter } from '../../../src/engine/log/filter.ts';
+import { surfaceOf } from '../../../src/engine/model/surface.ts';
 import { Page } from '../../support/scripted-page.ts';
 
 function shop() {

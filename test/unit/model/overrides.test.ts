@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { timingOf } from '../../../src/engine/calls/tool-stats.ts';
+import { timingOf } from '../../../src/engine/calls/tool-list.ts';
 import { writeForSharing } from '../../../src/engine/recording/sharing/share.ts';
 import { replaySteps } from '../../../src/engine/replay/steps.ts';
 import { MemoryHost } from '../../support/memory-host.ts';

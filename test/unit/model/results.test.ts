@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { inputProblems, outputProblems } from '../../../src/engine/calls/checks.ts';
 import { deliveredText, lossesOf, resultDifferences, resultSummary } from '../../../src/engine/calls/results.ts';
-import { coverageOf, timingOf } from '../../../src/engine/calls/tool-stats.ts';
+import { coverageOf, timingOf } from '../../../src/engine/calls/tool-list.ts';
 import { surfaceOf } from '../../../src/engine/model/surface.ts';
 import { Page } from '../../support/scripted-page.ts';
 

@@ -1,5 +1,6 @@
 import { memoize } from '../../common/maps.ts';
-import type { Tool } from '../model/types.ts';
+import { quote } from '../../common/text.ts';
+import type { Evidence, Tool } from '../model/types.ts';
 
 const FILLER = new Set(['a', 'an', 'the', 'this', 'that', 'tool', 'please', 'will', 'can', 'is', 'are', 'its', 'your']);
 /** Any other word may be the whole point of a pair, as "ascending" and "descending" are. */
@@ -83,4 +84,8 @@ export function differBySynonym(tool: Tool, other: Tool): 'name' | 'description'
 export function saysNothing(tool: Tool): boolean {
   const { words } = readingOf(tool);
   return words.some((word) => NOUNS.has(word)) && words.every((word) => EMPTY.has(word));
+}
+
+export function describedAs({ name, description }: Tool): Evidence {
+  return { text: `${quote(name)} is described as ${quote(description, 200)}`, pointer: '/description' };
 }

@@ -1,7 +1,7 @@
 import { childPointer, isRecord, type JsonObject } from '../../common/json.ts';
 import { memoize } from '../../common/maps.ts';
 import type { Tool } from '../model/types.ts';
-import { isTooLarge } from './results.ts';
+import { isTooLarge } from './limits.ts';
 
 export type SchemaMember = 'inputSchema' | 'outputSchema';
 

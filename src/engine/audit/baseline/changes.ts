@@ -1,8 +1,7 @@
 import { canonical, childPointer } from '../../../common/json.ts';
 import { safetyOf } from '../../calls/tools.ts';
 import type { Resource, Tool } from '../../model/types.ts';
-import { KEPT_OCCURRENCES } from '../limits.ts';
-import { isTooLarge } from '../results.ts';
+import { isTooLarge, KEPT_OCCURRENCES } from '../limits.ts';
 import { checkableSchema } from '../schema-nodes.ts';
 import { findingKey, subjectIn } from '../subjects.ts';
 import type { Finding, Rule, Subject } from '../types.ts';

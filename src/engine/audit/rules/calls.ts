@@ -7,11 +7,9 @@ import { isRefusal, lossesOf } from '../../calls/results.ts';
 import { sizeOf, valueOf } from '../../model/snapshots.ts';
 import type { CallRow } from '../../model/types.ts';
 import type { Problem } from '../../schema/explain.ts';
-import { CHECKED_SIZE, OUTPUT_BUDGET } from '../limits.ts';
-import { isCheckable, isTooLarge, textSize } from '../results.ts';
+import { CHECKED_SIZE, isCheckable, isTooLarge, OUTPUT_BUDGET, overBudget, textSize } from '../limits.ts';
 import type { SchemaMember } from '../schema-nodes.ts';
 import type { Evidence, Rule } from '../types.ts';
-import { overBudget } from '../wording.ts';
 import { soundSchema, uncheckedSamples } from './schemas.ts';
 
 const LISTED = 3;

@@ -1,8 +1,7 @@
 import { quote } from '../../../common/text.ts';
 import type { Tool } from '../../model/types.ts';
-import { differBySynonym, readAlike, readingOf, saysNothing, wordsOfName } from '../likeness.ts';
+import { describedAs, differBySynonym, readAlike, readingOf, saysNothing, wordsOfName } from '../likeness.ts';
 import type { Rule } from '../types.ts';
-import { describedAs } from '../wording.ts';
 
 /** "remove" and "clear" are left out: a cart's line or a filter is easily put back. */
 const DESTROYS = /^(?:delete|destroy|erase|purge|wipe)$/;

@@ -2,11 +2,10 @@ import { quote } from '../../../common/text.ts';
 import { TOOL_NAME } from '../../../events/limits.ts';
 import type { Tool } from '../../model/types.ts';
 import { hiddenCharacters } from '../hidden-characters.ts';
-import { readAlike, readingOf } from '../likeness.ts';
-import { DESCRIPTION_BUDGET, NAME_BUDGET, PARAMETER_DESCRIPTION_BUDGET } from '../limits.ts';
+import { describedAs, readAlike, readingOf } from '../likeness.ts';
+import { DESCRIPTION_BUDGET, NAME_BUDGET, overBudget, PARAMETER_DESCRIPTION_BUDGET } from '../limits.ts';
 import { parameters, schemaNodes } from '../schema-nodes.ts';
 import type { Evidence, Rule } from '../types.ts';
-import { describedAs, overBudget } from '../wording.ts';
 
 function exceeds(what: string, text: unknown, budget: number, pointer?: string): Evidence[] {
   return typeof text === 'string' && text.length > budget

@@ -3,7 +3,7 @@ import { safetyOf } from '../../calls/tools.ts';
 import type { Resource, Tool } from '../../model/types.ts';
 import { isTooLarge, KEPT_OCCURRENCES } from '../limits.ts';
 import { checkableSchema } from '../schema-nodes.ts';
-import { findingKey, subjectIn } from '../subjects.ts';
+import { findingKey, subjectIn } from '../../model/findings.ts';
 import type { Finding, Rule, Subject } from '../types.ts';
 import { type BaselinePage, type BaselineResource, type BaselineTool, sortedSchema } from './format.ts';
 import { entryKey, type Offer, pageName, resourceEntry, toolEntry } from './pages.ts';

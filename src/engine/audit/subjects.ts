@@ -1,1 +1,0 @@
-export { findingKey, subjectIn } from '../model/findings.ts';

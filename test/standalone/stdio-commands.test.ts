@@ -17,11 +17,12 @@ import { call, handshake, DONE, failure, lines, result } from '../unit/mcp/messa
 const folder = mkdtempSync(join(tmpdir(), 'webmcp-stdio-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
+const CLI = 'lib/launcher/cli.js';
 const SERVER = [process.execPath, 'test/fixtures/mcp/echo-server.js'];
 const script = (code: string) => [process.execPath, '-e', code];
-const start = (...args: string[]) => spawn(process.execPath, ['lib/launcher/cli.js', ...args]);
+const start = (...args: string[]) => spawn(process.execPath, [CLI, ...args]);
 
-async function run(args: string[], input: string | Buffer = '') {
+async function run(args: string[], input: string | Uint8Array = '') {
   const child = start(...args);
   child.stdin.on('error', () => {}).end(input);
   const [bytes, stderr, [code, signal]] = await Promise.all([
@@ -87,19 +88,59 @@ describe('tap', () => {
     expect(await once(child, 'exit')).toEqual(ending);
   });
 
-  test('a killed run opens whole and passes check, and a truncated copy is reported', async () => {
+  /** A tap that has had one answer. */
+  async function answered(name: string) {
+    const child = start(...tap(name, SERVER));
+    const ask = (id: number) => (child.stdin.write(`${lines(call(id))}\r\n`), once(child.stdout, 'data'));
+    await ask(1);
+    return { child, ask, end: () => (child.stdin.end(), once(child, 'exit')) };
+  }
+
+  test('a killed run that lost nothing passes check, and any shorter copy is truncated', async () => {
     const file = join(folder, 'killed.jsonl');
-    const child = start(...tap('killed.jsonl', SERVER));
-    child.stdin.write(`${lines(call(1))}\r\n`);
-    await once(child.stdout, 'data');
+    const { child } = await answered('killed.jsonl');
     child.kill('SIGKILL');
     await once(child, 'exit');
     const whole = readFileSync(file, 'utf8');
-    for (const saved of [whole, `${whole}{"id":3,"doc":"st`]) {
-      expect(await opened(new Blob([saved]))).toEqual({ problems: [], statuses: ['ok'] });
-    }
-    expect((await opened(new Blob([whole.slice(0, -20)]))).problems).toEqual([expect.stringContaining('truncated')]);
-    expect(await run(['check', file])).toMatchObject({ code: 0, stdout: expect.stringContaining('2 MCP messages') });
+    expect(await opened(file)).toEqual({ problems: [], statuses: ['ok'] });
+    const released = readFileSync('test/fixtures/formats/tap-v1.jsonl', 'utf8');
+    for (const cut of [whole.slice(0, -20), whole.replace(/.*\n$/, ''), `${released}{"id":5,"doc":"st`])
+      expect((await opened(new Blob([cut]))).problems).toEqual([expect.stringContaining('truncated')]);
+    const stdout = expect.stringMatching(/2 MCP messages[^]*was killed/);
+    expect(await run(['check', file])).toMatchObject({ code: 0, stdout });
+  });
+
+  test('a run that was killed during a request, or could not be written to its end, does not pass', async () => {
+    const waiting = start(...tap('waiting.jsonl', script('process.stdin.once("data", () => console.error("got"))')));
+    waiting.stdin.write(`${lines(call(1))}\n`);
+    await once(waiting.stderr, 'data');
+    waiting.kill('SIGKILL');
+    const limited = ['-c', 'ulimit -f 4; exec "$@"', '-', process.execPath, CLI, ...tap('full.jsonl', SERVER)];
+    const full = spawn('sh', limited, { stdio: ['pipe', 'ignore', 'ignore'] });
+    full.stdin.end(`${lines(...Array.from({ length: 50 }, (_, id) => call(id)))}\n`);
+    await once(full, 'exit');
+    const { code, stderr } = await run(['check', join(folder, 'waiting.jsonl'), join(folder, 'full.jsonl')]);
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/request was waiting[^]*full.jsonl.*truncated/)]);
+  });
+
+  test('taps that run together share their file, and the next one replaces it', async () => {
+    const file = join(folder, 'two.jsonl');
+    const [first, second] = await Promise.all([answered('two.jsonl'), answered('two.jsonl')]);
+    await first.ask(2);
+    await first.end();
+    const third = await answered('two.jsonl');
+    await second.ask(2);
+    await Promise.all([second.end(), third.end()]);
+    expect(await opened(file)).toEqual({ problems: [], statuses: Array(5).fill('ok') });
+    await (await answered('two.jsonl')).end();
+    expect(await opened(file)).toEqual({ problems: [], statuses: ['ok'] });
+  });
+
+  test('a recording that no tap made is left alone', async () => {
+    const exported = '{"format":"webmcp-lens-recording","version":1,"exportedAt":1,"events":0}\n';
+    writeFileSync(join(folder, 'exported.jsonl'), exported);
+    expect((await run(tap('exported.jsonl', SERVER))).stderr).toContain('a tap did not make it');
+    expect(readFileSync(join(folder, 'exported.jsonl'), 'utf8')).toBe(exported);
   });
 
   test('a stray line is a finding, and a message that is too large to keep is still paired', async () => {

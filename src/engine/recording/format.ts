@@ -32,9 +32,8 @@ export const header = v.object({
   shared: flag,
   /** A tap wrote it as it went, so events may follow those that are counted. */
   streamed: flag,
-  /** The process ids of the taps that have not finished it, and how many taps have shared it if more than one. */
-  writers: v.optional(v.array(count)),
-  taps: v.optional(count),
+  /** The events that each tap has written besides `events`, and its process id until it finishes. */
+  taps: v.optional(v.array(v.object({ events: count, pid: v.optional(count) }))),
   /** Events that were already lost from the truncated file that this one was made from. */
   missing: v.optional(count),
   replay: v.optional(replayChoices),

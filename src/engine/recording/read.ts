@@ -90,7 +90,10 @@ class Body {
   }
 
   finish(): Recording {
-    const { events: promised, missing: inherited = 0 } = this.#header;
+    const { events, taps = [], missing: inherited = 0 } = this.#header;
+    const counted = taps.reduce((sum, tap) => sum + tap.events, events);
+    // The first release's tap counted an event only once it was written.
+    const promised = Math.max(counted, this.#endsMidLine ? this.#events + this.#damaged + 1 : 0);
     const lost = Math.max(promised - this.#events - this.#damaged, 0);
     const problems: string[] = [];
     if (lost > 0) {

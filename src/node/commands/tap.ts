@@ -62,6 +62,7 @@ export default {
     const [code, signal] = (await once(server, 'exit')) as [number, null] | [null, NodeJS.Signals];
     await drained(server.stdout);
     received.end();
+    recorder.finish();
     return code ?? exitBySignal(signal);
   },
 } satisfies Subcommand;

@@ -5,6 +5,8 @@ import { messageOf } from '../../../common/text.ts';
 import { findingsIn } from '../../../engine/audit/auditor.ts';
 import { lostParts } from '../../../engine/audit/findings.ts';
 import type { EventLog } from '../../../engine/log/event-log.ts';
+import { trafficOf } from '../../../engine/mcp/live-traffic.ts';
+import { exchangeStatus } from '../../../engine/mcp/status.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import { callItem, findingItem, resourceItem, toolItem } from '../../../engine/report/items.ts';
 import { knownCredentials } from '../../../engine/report/known-credentials.ts';
@@ -104,15 +106,21 @@ export async function checkRecording(file: string): Promise<Checked> {
   const { messages } = log.model;
   // A server's messages, as `tap` records them, come with no page that could register anything.
   const isOfServer = header.streamed === true || messages[0]?.stdio === true;
+  const isUnfinished = header.taps?.some(({ pid }) => pid !== undefined) === true;
+  const isWaiting = isUnfinished && trafficOf(log.model).exchanges.some((one) => exchangeStatus(one) === 'pending');
+  const losses = isWaiting ? ['A request was waiting for its answer where the tap’s file ends.'] : [];
   return {
     target: file,
     ...itemsIn(log),
     failures: [],
-    notes: messages.length > 0 || isOfServer ? [plural(messages.length, 'MCP message')] : [],
+    notes: [
+      ...(messages.length > 0 || isOfServer ? [plural(messages.length, 'MCP message')] : []),
+      ...(isUnfinished ? ['Its tap was killed, or is still running.'] : []),
+    ],
     empty: countRegistered(log.model) === 0 && !isOfServer ? 'None was registered while it was recorded.' : undefined,
     problem:
       problems.length > 0
         ? `Could not read all of ${file}: ${[...problems, ...lostParts(log, 'invalid')].join(' ')}`
-        : lossProblem(lostParts(log)),
+        : lossProblem([...lostParts(log), ...losses]),
   };
 }

@@ -9,6 +9,7 @@ import { Button } from '../components/button.tsx';
 import { Section, useShowMore } from '../components/parts.tsx';
 import { useStore } from '../store/store.ts';
 import { Changes } from './changes.tsx';
+import { pageChangeSteps } from './page-changes.tsx';
 import { PushTag } from './push-tag.tsx';
 import { Step } from './step.tsx';
 import { lineOf } from './summaries.ts';
@@ -91,10 +92,15 @@ function RegistrationEffect({ row }: { row: RegistrationRow }): VNode {
   );
 }
 
-/** It says something when a tool that may write left the page's resources alone. */
+/** It says something when a tool that may write left the page and its resources alone. */
 function wasExpectedToChange(action: Action): boolean {
   const { row } = action;
-  return row?.kind === 'call' && row.status === 'ok' && row.document.resources.size > 0 && !isReadOnly(action);
+  return (
+    row?.kind === 'call' &&
+    row.status === 'ok' &&
+    (row.document.resources.size > 0 || row.page?.unchanged === true) &&
+    !isReadOnly(action)
+  );
 }
 
 /** A store signals all its resources at once. Those that kept their value are no part of what an action changed. */
@@ -105,17 +111,28 @@ function isRealEffect(row: HistoryRow): boolean {
 /** The resource changes and registrations that an action caused, other than those of `besides`. */
 export function Effects({ action, besides }: { action: Action; besides?: ResourceLog }): VNode | null {
   useStore();
+  const call = action.row?.kind === 'call' && action.row.page ? action.row : undefined;
+  // The page's part has the tools that came and went.
+  const registrations = action.registrations?.filter(
+    (row) => !call || row.subject !== 'tool' || row.change === 'redefined',
+  );
   const lines = [
     ...[...(action.effects ?? [])]
       .filter(([log, { rows }]) => log !== besides && rows.some(isRealEffect))
       .map(([log, effect]) => <ResourceEffect key={log.id} action={action} effect={effect} />),
-    ...(action.registrations ?? []).map((row) => <RegistrationEffect key={row.ordinal} row={row} />),
+    ...(call ? pageChangeSteps(call) : []),
+    ...(registrations ?? []).map((row) => <RegistrationEffect key={row.ordinal} row={row} />),
   ];
   const [shown, more] = useShowMore(lines.length, STEP);
   if (lines.length === 0 && (besides || !wasExpectedToChange(action))) return null;
   return (
     <Section title={besides ? 'Also from this action' : 'What it changed'}>
-      {lines.length === 0 && <p class="muted">No change to a resource has been seen.</p>}
+      {lines.length === 0 && (
+        <p class="muted">
+          {call?.page?.unchanged && 'Nothing on the page changed. '}
+          {action.row?.document.resources.size !== 0 && 'No change to a resource has been seen.'}
+        </p>
+      )}
       <div class="story" data-testid="effects">
         {lines.slice(0, shown)}
       </div>

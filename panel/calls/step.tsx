@@ -22,6 +22,7 @@ interface Props {
   link?: Link;
   /** Its `data-` handles. */
   handles: Record<string, string | boolean | undefined>;
+  handlers?: object;
   text: ComponentChildren;
   /** At the end of the first line. */
   aside?: ComponentChildren;
@@ -29,9 +30,14 @@ interface Props {
 }
 
 /** One thing that an action did. */
-export function Step({ icon, tone, link, handles, text, aside, children }: Props): VNode {
+export function Step({ icon, tone, link, handles, handlers, text, aside, children }: Props): VNode {
   return (
-    <div class={`step ${tone === 'error' ? 'fault' : tone ? 'caution' : ''}`} data-link={link} {...handles}>
+    <div
+      class={`step ${tone === 'error' ? 'fault' : tone ? 'caution' : ''}`}
+      data-link={link}
+      {...handles}
+      {...handlers}
+    >
       <Icon name={icon} tone={tone || 'muted'} />
       <div class="step-line">
         <span class="step-text">{text}</span> {aside} {link && <LinkTag link={link} />}

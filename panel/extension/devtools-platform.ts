@@ -1,6 +1,6 @@
 import browser, { type Scripting } from 'webextension-polyfill';
 import type { PageDocument, Tool } from '../../src/engine/model/types.ts';
-import { BREAK_EVENT, type BreakRequest } from '../../src/events/breaks.ts';
+import { BREAK_EVENT, FIND_EVENT, type FindRequest } from '../../src/events/breaks.ts';
 import { toolKey } from '../../src/events/digest.ts';
 import type { FormRef, Platform } from '../store/platform.ts';
 import { evaluate, HAS_WEBMCP_FLAG, panels } from './chrome-devtools.ts';
@@ -40,9 +40,9 @@ function findElement(document: Document, selector: string, index: number): Eleme
   return undefined;
 }
 
-function askHook(document: Document, type: string, detail: BreakRequest): boolean {
+function askHook(document: Document, type: string, detail: object): object {
   document.dispatchEvent(new CustomEvent(type, { detail }));
-  return detail.isTaken === true;
+  return detail;
 }
 
 /** `code` is given an expression for the document. One that has gone gives undefined. */
@@ -61,10 +61,19 @@ async function revealForm({ name, document, formIndex = 0 }: FormRef): Promise<v
   await evaluateIn(document, (found) => `inspect((${findElement.toString()})(${found}, ${selector}, ${formIndex}))`);
 }
 
+async function revealLine(document: PageDocument, call: number, line: string): Promise<boolean> {
+  const request = JSON.stringify({ call, line } satisfies FindRequest);
+  const find = (found: string): string => `(${askHook.toString()})(${found}, '${FIND_EVENT}', ${request}).element`;
+  return (
+    (await evaluateIn(document, (found) => `((element) => element && (inspect(element), true))(${find(found)})`)) ===
+    true
+  );
+}
+
 async function breakOnNextCall({ ref, document }: Tool, isWanted: boolean): Promise<boolean> {
   const utilities = isWanted ? '{ debug, undebug, getEventListeners }' : 'undefined';
   const request = `{ key: ${JSON.stringify(toolKey(ref))}, utilities: ${utilities} }`;
-  const code = (found: string): string => `(${askHook.toString()})(${found}, '${BREAK_EVENT}', ${request})`;
+  const code = (found: string): string => `(${askHook.toString()})(${found}, '${BREAK_EVENT}', ${request}).isTaken`;
   return (await evaluateIn(document, code)) === true;
 }
 
@@ -87,6 +96,7 @@ export const devToolsPlatform: Platform = {
   openInSources: async (frame) => (await import('./open-source.ts')).openInSources(frame),
   openInNetwork: (url) => void panels.network?.show?.({ filter: url.replace(/…$/, '') }),
   revealForm,
+  revealLine,
   breakOnNextCall,
   reloadToRecord,
   // A page cannot link to a chrome:// address, but an extension can open one.

@@ -25,6 +25,8 @@ export interface Platform {
   /** Opens the Network panel, filtered to this address. */
   openInNetwork: (url: string) => void;
   revealForm: (form: FormRef) => Promise<void>;
+  /** Shows in Elements a line that a call put on the page. Gives false if it is no longer there. */
+  revealLine: (document: PageDocument, call: number, line: string) => Promise<boolean>;
   /** Sets or withdraws a pause in the tool's next call. Gives true if one is now set. */
   breakOnNextCall: (tool: Tool, isWanted: boolean) => Promise<boolean>;
   /** Reloads the page so that these documents are recorded from their start. */

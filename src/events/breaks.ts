@@ -16,3 +16,13 @@ export interface BreakRequest {
   /** Set by the hook, if it has the tool. */
   isTaken?: boolean;
 }
+
+/** The event, on a call's document, that asks the hook for the element that shows a line of the call's. */
+export const FIND_EVENT = 'webmcp-lens/1/find';
+
+export interface FindRequest {
+  call: number;
+  line: string;
+  /** Set by the hook, if the line is still on the page. */
+  element?: unknown;
+}

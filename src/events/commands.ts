@@ -30,6 +30,14 @@ export type PublicCommand = { ask?: string } &
     | { type: 'leaving' }
     /** Send a `page-data` event. */
     | { type: 'read-page-data' }
+    /** Send a `page-text` event once the page has settled. */
+    | { type: 'read-page-text' }
+    /** A call's request is still under way, so the page has not settled. */
+    | { type: 'keep-watching' }
+    /** What happens to the page next is no call's doing. */
+    | { type: 'stop-watching' }
+    /** Highlight a line that a call put on the page. Without one, take the highlight away. */
+    | { type: 'highlight'; call: number; line?: string }
     | { type: 'configure'; options: CaptureOptions }
     /** With `overMcp`, the call goes to the document's own MCP server, if it has one. */
     | ({ type: 'run'; run: string; input: string; overMcp?: boolean } & ToolRef)

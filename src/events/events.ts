@@ -1,5 +1,12 @@
 import * as v from 'valibot';
-import { DOCUMENT_ENTRIES, EXPOSED_ORIGINS, UNNAMED_CONTROLS, UNSERVED_RESOURCES } from './limits.ts';
+import {
+  DOCUMENT_ENTRIES,
+  EXPOSED_ORIGINS,
+  PAGE_LINES,
+  PAGE_TEXT_LINES,
+  UNNAMED_CONTROLS,
+  UNSERVED_RESOURCES,
+} from './limits.ts';
 import { MOST_TOKENS } from './trial-token.ts';
 import { count, errorInfo, flag, milliseconds, snapshot, source, text } from './values.ts';
 
@@ -22,6 +29,8 @@ const by = { by: v.optional(count) };
 const link = v.picklist(['proven', 'inferred']);
 /** How often it was seen, where a carried event stands for a fault that still holds. */
 const times = { ...carried, times: v.optional(count) };
+const lines = (most: number): v.GenericSchema<string[]> => v.pipe(v.array(text), v.maxLength(most));
+const wholeText = { lines: lines(PAGE_TEXT_LINES), cut: flag };
 const caller = v.picklist(['panel', 'page', 'mcp', 'agent']);
 
 const trialToken = v.object({ origin: text, endsAt: milliseconds, fits: v.boolean() });
@@ -64,6 +73,7 @@ const toolEvents = [
     ...toolRef,
     ...located,
     ...carried,
+    ...by,
     /** Title, description, schemas and annotations, as the page gave them. */
     definition: snapshot,
     form: flag,
@@ -74,7 +84,7 @@ const toolEvents = [
     /** The other origins that the registration's options show it to. */
     exposedTo: v.optional(v.pipe(v.array(text), v.maxLength(EXPOSED_ORIGINS))),
   }),
-  event('tool-removed', { ...toolRef, ...located, reason: text }),
+  event('tool-removed', { ...toolRef, ...located, ...by, reason: text }),
   event('tool-rejected', {
     ...toolRef,
     ...located,
@@ -105,6 +115,8 @@ const callEvents = [
     abortable: flag,
     /** DevTools was listening, so what the call does after a wait can be proven its own. It is the `trace` of its label. */
     trace: v.optional(text),
+    /** The page is watched for what the call changes, until a `page-settled` after its end. */
+    watched: flag,
   }),
   event('call-waiting', { call: count, waiting: v.boolean() }),
   /** The call has been running for `OVERDUE_CALL_MS`, not counting a form's wait for the person. */
@@ -157,6 +169,29 @@ const callEvents = [
     cut: flag,
   }),
   event('call-logs-omitted', { call: count, lines: count }),
+  /** The lines of visible text that a call has added and removed so far. It replaces the call's last such event. */
+  event('call-page', {
+    call: count,
+    link,
+    added: lines(PAGE_LINES),
+    removed: lines(PAGE_LINES),
+    cut: flag,
+    /** The page was watched until it settled, and nothing on it looks different, text or not. */
+    unchanged: flag,
+    /** It has asked for another page. The lines are all those of this one, as the call found it. */
+    leaves: v.optional(v.object({ url: text, proven: v.boolean(), ...wholeText })),
+  }),
+  event('call-dialog', {
+    call: count,
+    ...located,
+    link,
+    dialog: v.picklist(['alert', 'confirm', 'prompt']),
+    message: text,
+  }),
+  event('call-dialog-closed', { call: count, accepted: v.boolean() }),
+  /** Sent when asked for: the visible text of a document that a call led to. */
+  event('page-text', wholeText),
+  event('page-settled', {}),
   /** Page script called a tool in another frame, which logs the call itself. */
   event('call-sent', { name: text, input: snapshot, ...located }),
 ] as const;
@@ -266,7 +301,7 @@ const pageEvents = [
   }),
   /** The page has just stood still for this long, at a breakpoint or in one long task. */
   event('paused', { duration: milliseconds }),
-  event('navigated', { url: text, how: text }),
+  event('navigated', { url: text, how: text, ...by }),
   event('mcp', {
     /** Numbers the messages of one document. */
     message: count,

@@ -32,6 +32,16 @@ export const CALL_REQUESTS = 200;
 export const CALL_LINES = 200;
 /** A console line, a request's address, the start of a failed response's body, and an error's own members. */
 export const EXCERPT_LENGTH = 2000;
+/** The lines that a call keeps of those that came to the page, and of those that went. */
+export const PAGE_LINES = 200;
+export const PAGE_LINE_LENGTH = 500;
+/** The lines of each page that are compared when a call leads to another. */
+export const PAGE_TEXT_LINES = 2000;
+/** The text of a larger page is not read. */
+export const PAGE_ELEMENTS = 100_000;
+/** How long after a call's end the page is watched, if it does not settle. */
+export const PAGE_WATCH_MS = 8000;
+export const CALL_DIALOGS = 20;
 /** The links of an error's `cause` chain. */
 export const ERROR_CAUSES = 8;
 /** The resources of one document that are reported as missing from its MCP server. */

@@ -13,10 +13,22 @@ import {
   onFirstUse,
   reply,
   setLeaving,
+  usesWebMcp,
 } from './hook/outbox.ts';
 import { collectDebugLines, logPendingPushes, PUSH_WAIT_MS, releaseSubscriptions } from './hook/resources/edge.ts';
 import { configureRereading, readOnRequest, rereadWhenQuiet } from './hook/resources/reads.ts';
 import { resources } from './hook/resources/store.ts';
+import { untapDialogs } from './hook/screen/dialogs.ts';
+import {
+  endWatch,
+  highlightChange,
+  keepWatching,
+  reportPageChanges,
+  watchArrival,
+  watchDialogs,
+  watchScreen,
+  whenSettled,
+} from './hook/screen/watch.ts';
 import { watchPauses } from './hook/timing.ts';
 import { forgetBreakRequests, watchBreakRequests } from './hook/tools/breaks.ts';
 import { collectCallLines } from './hook/tools/console.ts';
@@ -64,7 +76,7 @@ function configure(options: CaptureOptions | undefined): void {
 
 async function settle(): Promise<void> {
   discover();
-  await Promise.all([finishListing(), rereadWhenQuiet(), judgeSuspectForms()]);
+  await Promise.all([finishListing(), rereadWhenQuiet(), judgeSuspectForms(), whenSettled()]);
   await pause(PUSH_WAIT_MS);
 }
 
@@ -74,15 +86,20 @@ function obey(command: PublicCommand): Promise<void> | void {
       wake();
       logPendingPushes();
       attachOutbox(command.since);
+      watchDialogs(window);
+      if (usesWebMcp()) watchScreen(true);
       return configure(command.options);
     case 'detach':
       detachOutbox();
+      watchScreen(false);
+      untapDialogs();
       forgetBreakRequests();
       return configure(undefined);
     case 'configure':
       return configure(command.options);
     case 'sync':
       discover();
+      reportPageChanges();
       return finishListing();
     case 'leaving':
       later(() => setLeaving(false), LEAVING_MS);
@@ -91,6 +108,14 @@ function obey(command: PublicCommand): Promise<void> | void {
       return settle();
     case 'read-page-data':
       return reportPageData();
+    case 'read-page-text':
+      return watchArrival();
+    case 'keep-watching':
+      return keepWatching();
+    case 'stop-watching':
+      return endWatch(false);
+    case 'highlight':
+      return highlightChange(command.call, command.line);
     case 'run':
       return runTool(command);
     case 'cancel':
@@ -140,6 +165,7 @@ function start(): void {
     // document.open() removes every listener.
     listenForCommands();
     wake();
+    if (isAttached()) watchScreen(true);
     discover();
   });
   toRelay(Channel.started);

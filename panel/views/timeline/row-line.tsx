@@ -1,8 +1,9 @@
 import './timeline.css';
 import type { VNode } from 'preact';
-import { formatDuration, formatNumber, formatTime, megabytes, plural } from '../../../src/common/format.ts';
+import { firstOf, formatDuration, formatNumber, formatTime, megabytes, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { answerOf } from '../../../src/engine/calls/next-page.ts';
+import { pageStepsOf, pageSummary } from '../../../src/engine/calls/page-change.ts';
 import { resultSummary } from '../../../src/engine/calls/results.ts';
 import { sequelOf } from '../../../src/engine/calls/story.ts';
 import type { BarExtent } from '../../../src/engine/calls/time-axis.ts';
@@ -93,6 +94,20 @@ function InvalidInputTag({ row }: { row: CallRow }): VNode | null {
   return <WarningTag name="input-invalid" text="invalid input" title={clip(`${problem.pointer} ${problem.message}`)} />;
 }
 
+function PageSummary({ row }: { row: CallRow }): VNode | null {
+  useStore();
+  const summary = pageSummary(row);
+  if (!summary) return null;
+  const steps = pageStepsOf(row).map(
+    ({ kind, text }) => `${kind.endsWith('added') ? '+ ' : kind.endsWith('removed') ? '− ' : ''}${clip(text, 80)}`,
+  );
+  return (
+    <span class="tag ellipsis page-summary" title={firstOf(steps, 12).join('\n')}>
+      {summary}
+    </span>
+  );
+}
+
 function Bar({ span: [from, to], tone = '' }: { span: BarExtent; tone: string | undefined }): VNode {
   return (
     <span class="duration-bar" title="When it ran, beside the other calls in view" aria-hidden="true">
@@ -117,6 +132,7 @@ export function RowLine({ row, span }: { row: Row; span?: BarExtent }): VNode {
       {isCall && <InvalidInputTag row={row} />}
       {'findings' in row && row.findings.map(({ rule }) => <FindingTag key={rule} id={rule} />)}
       <span class="summary ellipsis">{clip(summary)}</span>
+      {isCall && <PageSummary row={row} />}
       {isCall && <CancelCall row={row} isInRow />}
       {origin && <Origin text={origin} />}
       {isCall && span && <Bar span={span} tone={tone} />}

@@ -16,7 +16,7 @@ import { RowDetail } from './row-detail.tsx';
 import { RowLine } from './row-line.tsx';
 
 const FILTER_HINT =
-  'Searches names, inputs, outputs, errors, requests and console lines. Also status:failed, status:refused, tool:cart, caller:agent, frame:top, "a phrase", and - to exclude.';
+  'Searches names, inputs, outputs, errors, requests, console lines and changes to the page. Also status:failed, status:refused, tool:cart, caller:agent, frame:top, "a phrase", and - to exclude.';
 const GROUP_NAMES: Record<RowGroup, string> = {
   calls: 'Calls',
   changes: 'Changes',

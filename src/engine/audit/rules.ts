@@ -1,10 +1,11 @@
 import { CALL_RULES } from './rules/calls.ts';
-import { CONTENT_RULES } from './rules/content.ts';
 import { CLARITY_RULES } from './rules/clarity.ts';
+import { CONTENT_RULES } from './rules/content.ts';
 import { DESCRIPTION_RULES } from './rules/descriptions.ts';
 import { HINT_RULES } from './rules/hints.ts';
 import { MESSAGE_RULES } from './rules/messages.ts';
 import { ORIGIN_TRIAL_RULES } from './rules/origin-trial.ts';
+import { PAGE_CHANGE_RULES } from './rules/page-changes.ts';
 import { PARAMETER_RULES } from './rules/parameters.ts';
 import { PORTABILITY_RULES } from './rules/portability.ts';
 import { REGISTRATION_RULES } from './rules/registrations.ts';
@@ -23,6 +24,7 @@ export const RULES: Rule[] = [
   ...RESOURCE_RULES,
   ...REQUEST_RULES,
   ...CALL_RULES,
+  ...PAGE_CHANGE_RULES,
   ...CONTENT_RULES,
   ...SECRET_RULES,
   ...MESSAGE_RULES,

@@ -1,9 +1,10 @@
 import { isFailure, toolKey } from '../../events/digest.ts';
 import type { Caller, EventOf } from '../../events/events.ts';
 import { beginAction, finishAction, resumeAction } from '../model/actions.ts';
-import { addRow, rowBase, type FoldContext } from '../model/rows.ts';
-import { toolLogFor } from './tools.ts';
+import { addRow, type FoldContext, rowBase } from '../model/rows.ts';
 import type { CallOverride, CallRow, CallStatus, Model, PageDocument } from '../model/types.ts';
+import { emptyPageChange, watchPage } from './page-change.ts';
+import { toolLogFor } from './tools.ts';
 
 /** How far apart two frames may report one call, and how many recent items are searched for the other half. */
 const CROSS_FRAME_MS = 1000;
@@ -76,11 +77,13 @@ export function foldCallStart(step: FoldContext<EventOf<'call-start'>>): void {
     fromFields: event.fromFields === true,
     abortable: event.abortable === true,
     traced: event.trace !== undefined,
+    page: event.watched ? emptyPageChange(document) : undefined,
     run,
     message,
     action,
   });
   action.row = row;
+  watchPage(model, row);
   document.trace = event.trace ?? document.trace;
   document.calls.set(event.call, row);
   log.rows.push(row);
@@ -111,12 +114,14 @@ export function foldCallProgress({ model, document, event }: FoldContext<Progres
   switch (event.type) {
     case 'call-waiting':
       if (!isPending(row)) return;
+      watchPage(model, row);
       setStatus(model, row, event.waiting ? 'waiting' : 'running');
       return event.waiting ? finishAction(row.action, event.time) : resumeAction(model, row.action, event.time);
     case 'call-overdue':
       row.overdue = true;
       return;
     case 'call-end':
+      watchPage(model, row);
       row.duration = event.duration;
       row.output = event.output;
       row.error = event.error;

@@ -1,8 +1,9 @@
 import type { EventOf } from '../../events/events.ts';
 import { CALL_REQUESTS } from '../../events/limits.ts';
 import { chainOf } from '../../events/values.ts';
-import { insertByTime, type FoldContext } from '../model/rows.ts';
+import { type FoldContext, insertByTime } from '../model/rows.ts';
 import type { CallRequest, CallRow } from '../model/types.ts';
+import { pageStepsOf } from './page-change.ts';
 
 // What a call did on its way: its requests and its console lines.
 
@@ -65,7 +66,7 @@ export function sequelOf({ replaced, outlived, lateError }: CallRow): string | u
   return lateError ? `carried on and threw: ${lateError.message || lateError.name}` : 'carried on and returned';
 }
 
-/** The texts of a call's error, requests and lines, for the filter. */
+/** The texts of a call's error, requests, lines and changes to the page, for the filter. */
 export function storyTexts(call: CallRow): (string | undefined)[] {
   const { error = call.lateError, requests = [], logs = [] } = call;
   return [
@@ -73,6 +74,7 @@ export function storyTexts(call: CallRow): (string | undefined)[] {
     ...chainOf(error).flatMap(({ name, message, members }) => [name, message, members?.json]),
     ...requests.flatMap((request) => [describeRequest(request, call), request.body]),
     ...logs.map(({ text }) => text),
+    ...pageStepsOf(call).map(({ text }) => text),
   ];
 }
 

@@ -5,9 +5,10 @@ import type { EventOf, ToolRef } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
 import { FORM_UNLISTED } from '../../events/refusals.ts';
 import { causeAt } from '../model/actions.ts';
-import { addGap, addRow, idWithin, rowBase, type FoldContext } from '../model/rows.ts';
+import { addGap, addRow, type FoldContext, idWithin, rowBase } from '../model/rows.ts';
 import { valueOf } from '../model/snapshots.ts';
 import type { Model, PageDocument, RegistrationRow, Safety, Tool, ToolLog } from '../model/types.ts';
+import { foldToolChange } from './page-change.ts';
 
 export function toolLogFor(model: Model, document: PageDocument, ref: ToolRef): ToolLog {
   const id = idWithin(document, toolKey(ref));
@@ -70,6 +71,7 @@ export function foldToolAdded(step: FoldContext<EventOf<'tool-added'>>): void {
     log,
   };
   log.latest = tool;
+  if (!replaced && !event.carried) foldToolChange(step);
   document.tools.set(toolKey(event), tool);
   model.surfaceRevision += 1;
   withdrawUnlisted(model, document, name);
@@ -82,6 +84,7 @@ export function foldToolRemoved(step: FoldContext<EventOf<'tool-removed'>>): voi
   const tool = document.tools.get(toolKey(event));
   if (!tool) return;
   document.tools.delete(toolKey(event));
+  foldToolChange(step);
   model.surfaceRevision += 1;
   addToolRow(step, { change: 'removed', tool, definition: tool.definition, reason: event.reason });
 }

@@ -1,11 +1,12 @@
 import { getOrCreate } from '../../common/maps.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
-import { beginAction, explainsNavigation } from '../model/actions.ts';
 import { interruptCalls } from '../calls/calls.ts';
-import { forgetCarriedValues } from '../resources/resources.ts';
-import { addRow, rowBase, type FoldContext } from '../model/rows.ts';
+import { foldAddressChange, foldPageArrived, foldPageLeft } from '../calls/page-change.ts';
+import { beginAction, explainsNavigation } from '../model/actions.ts';
+import { addRow, type FoldContext, rowBase } from '../model/rows.ts';
 import { frameAddress } from '../model/surface.ts';
 import type { Model, NavigationRow, PageDocument } from '../model/types.ts';
+import { forgetCarriedValues } from '../resources/resources.ts';
 
 const ARRIVALS = { load: 'page load', reload: 'reload', restore: 'back/forward cache', prerender: 'prerendered page' };
 
@@ -59,22 +60,26 @@ export function foldDocumentOpened(step: FoldContext<EventOf<'document-opened'>>
   if (!top && isArrival) document.twin = twinNumber(model, document);
   model.open.add(document);
   model.surfaceRevision += 1;
+  if (isArrival) foldPageArrived(step);
   if (top && isArrival && !event.carried) {
     addNavigation(step, { url, how: ARRIVALS[arrival], replacesDocument: true, time: shownAt });
   }
 }
 
-export function foldDocumentClosed({ model, document, event }: FoldContext<EventOf<'document-closed'>>): void {
+export function foldDocumentClosed(step: FoldContext<EventOf<'document-closed'>>): void {
+  const { model, document, event } = step;
   Object.assign(document, { open: false, closedBy: event.id, isLeftover: event.carried });
   model.open.delete(document);
   model.surfaceRevision += 1;
   interruptCalls(model, document, event.time);
+  foldPageLeft(step);
   forgetCarriedValues(document);
 }
 
 export function foldNavigated(step: FoldContext<EventOf<'navigated'>>): void {
   const { document, event } = step;
   document.url = event.url;
+  foldAddressChange(step);
   // Frames with no part in WebMCP, such as adverts, would only add noise.
   if (!document.top && document.tools.size + document.resources.size === 0) return;
   addNavigation(step, { url: event.url, how: event.how, replacesDocument: false, time: event.time });

@@ -1,13 +1,15 @@
 import { DOCUMENT_OBSTACLES, obstacleKey } from '../../events/digest.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
-import { beginAction, finishAction, holdAction } from '../model/actions.ts';
 import { foldCallOverridden, foldCallProgress, foldCallSent, foldCallStart } from '../calls/calls.ts';
-import { foldCallLog, foldCallRequest } from '../calls/story.ts';
 import { foldPageData } from '../calls/next-page.ts';
+import { foldCallPage, foldDialog, foldPageSettled, foldPageText } from '../calls/page-change.ts';
+import { foldCallLog, foldCallRequest } from '../calls/story.ts';
+import { foldToolAdded, foldToolRejected, foldToolRemoved, toolLogFor } from '../calls/tools.ts';
+import { beginAction, finishAction, holdAction } from '../model/actions.ts';
+import { addGap, type FoldContext } from '../model/rows.ts';
+import type { Model, Resource } from '../model/types.ts';
 import { endCadence } from '../resources/cadence.ts';
-import { reportUnpushed } from '../resources/unpushed.ts';
-import { documentOf, foldDocumentClosed, foldDocumentOpened, foldNavigated } from './documents.ts';
-import { foldAudited, foldFindingKept } from './kept-findings.ts';
+import { adoptLastChanges } from '../resources/overlap.ts';
 import {
   foldConsoleLine,
   foldResourceAccess,
@@ -18,10 +20,9 @@ import {
   foldSuppressed,
   resourceLogFor,
 } from '../resources/resources.ts';
-import { adoptLastChanges } from '../resources/overlap.ts';
-import { addGap, type FoldContext } from '../model/rows.ts';
-import { foldToolAdded, foldToolRejected, foldToolRemoved, toolLogFor } from '../calls/tools.ts';
-import type { Model, Resource } from '../model/types.ts';
+import { reportUnpushed } from '../resources/unpushed.ts';
+import { documentOf, foldDocumentClosed, foldDocumentOpened, foldNavigated } from './documents.ts';
+import { foldAudited, foldFindingKept } from './kept-findings.ts';
 
 export function emptyModel(): Model {
   return {
@@ -36,6 +37,7 @@ export function emptyModel(): Model {
     resourceLogs: new Map(),
     runs: new Map(),
     actions: [],
+    watched: [],
     messages: [],
     findings: new Map(),
     sentCalls: [],
@@ -128,6 +130,11 @@ const FOLDS: { [Type in LogEvent['type']]: (step: FoldContext<EventOf<Type>>) =>
   'call-request': foldCallRequest,
   'call-log': foldCallLog,
   'call-logs-omitted': foldCallLog,
+  'call-page': foldCallPage,
+  'call-dialog': foldDialog,
+  'call-dialog-closed': foldDialog,
+  'page-text': foldPageText,
+  'page-settled': foldPageSettled,
   'page-data': foldPageData,
   'call-sent': foldCallSent,
   'resource-added': foldResourceAdded,

@@ -223,6 +223,36 @@ export type Link = CallLog['link'];
 export type CallRequest = EventOf<'call-request'>;
 export type CallLog = EventOf<'call-log'>;
 
+export interface CallDialog {
+  opened: EventOf<'call-dialog'>;
+  /** Absent while it is open. */
+  accepted?: boolean;
+}
+
+type PageReport = BodyOf<'call-page'>;
+
+/** What a call changed on the page. */
+export interface PageChange extends Pick<PageReport, 'cut' | 'unchanged'> {
+  /** The address before and after. */
+  from: string;
+  to: string;
+  urlLink?: Link;
+  /** Lines of visible text. */
+  added: readonly string[];
+  removed: readonly string[];
+  textLink?: Link;
+  toolsAdded: readonly { name: string; link: Link }[];
+  toolsRemoved: readonly { name: string; link: Link }[];
+  dialogs: readonly CallDialog[];
+  hasMoreDialogs?: boolean;
+  /** It asked for another page, at this time. */
+  leaves?: PageReport['leaves'] & { time: number };
+  /** Its document was replaced, though perhaps by one with the same address. */
+  hasLeft?: boolean;
+  /** The document that it led to, which shows the lines that were added. */
+  shownIn?: PageDocument;
+}
+
 type CallStart = Pick<BodyOf<'call-start'>, 'name' | 'caller' | 'source' | 'input' | 'run' | 'message'>;
 type CallEnd = Pick<BodyOf<'call-end'>, 'duration' | 'output' | 'error' | 'replaced' | 'navigates'>;
 
@@ -256,6 +286,8 @@ export interface CallRow extends RowBase, CallStart, Partial<CallEnd> {
   logs?: CallLog[];
   /** How many more there were than a call keeps. */
   omitted?: { requests: number; logs: number };
+  /** Absent if DevTools was not listening when it began. */
+  page?: PageChange;
   action: Action;
 }
 
@@ -370,6 +402,8 @@ export interface Model {
   runs: Map<string, CallRow>;
   /** The latest actions, oldest first. */
   actions: Action[];
+  /** The calls after which a document has not settled yet, the latest last. */
+  watched: { call: CallRow; document: PageDocument }[];
   /** MCP traffic, in order of arrival. */
   messages: EventOf<'mcp'>[];
   findings: FindingTable;

@@ -5,10 +5,11 @@ import { framesOf, isLibrary, placeOf, type Source, writtenAt } from '../../comm
 import type { ErrorInfo } from '../../events/values.ts';
 import type { Finding } from '../audit/types.ts';
 import { answerOf } from '../calls/next-page.ts';
+import { dialogOf, pageStepsOf } from '../calls/page-change.ts';
 import { describeRequest } from '../calls/story.ts';
 import { isWhole, sizeOf, valueOf } from '../model/snapshots.ts';
 import { frameLabel } from '../model/surface.ts';
-import type { CallLog, CallRequest, CallRow, Resource, Tool, ValueRow } from '../model/types.ts';
+import type { CallLog, CallRequest, CallRow, PageChange, Resource, Tool, ValueRow } from '../model/types.ts';
 import { type CallEffect, effectsOf } from '../resources/call-effects.ts';
 import { differencesBetween, summaryOf } from '../resources/values.ts';
 import type * as items from './types.ts';
@@ -101,6 +102,19 @@ function effectItem({ uri, link, summary, changes }: CallEffect): items.EffectIt
   return { uri, link, summary, changes: each };
 }
 
+function pageChangeItem(row: CallRow, page: PageChange): items.PageChangeItem {
+  return {
+    url: { from: page.from, to: page.to },
+    textAdded: [...page.added],
+    textRemoved: [...page.removed],
+    toolsAdded: page.toolsAdded.map(({ name }) => name),
+    toolsRemoved: page.toolsRemoved.map(({ name }) => name),
+    dialogs: page.dialogs.map(dialogOf),
+    link: pageStepsOf(row).every(({ link }) => link === 'proven') ? 'proven' : 'inferred',
+    cut: page.cut || page.hasMoreDialogs,
+  };
+}
+
 export function callItem(row: CallRow): items.CallItem {
   const { name, caller, status, error, time, duration } = row;
   const [input, output] = [row.input, answerOf(row)];
@@ -120,6 +134,7 @@ export function callItem(row: CallRow): items.CallItem {
     requests: (row.requests ?? []).map((request) => requestItem(request, row)),
     logs: (row.logs ?? []).map(logItem),
     effects: effectsOf(row).map(effectItem),
+    page: row.page && pageChangeItem(row, row.page),
     traced: row.traced,
     omitted: row.omitted,
     overridden,

@@ -3,6 +3,7 @@ import { formatDuration } from '../../common/format.ts';
 import { headlineOf } from '../../common/text.ts';
 import { isFaultLevel } from '../../events/digest.ts';
 import { CALLERS } from '../calls/calls.ts';
+import { describeDialog } from '../calls/page-change.ts';
 import { isFailedRequest } from '../calls/story.ts';
 import type { Location } from './report.ts';
 import type { CallItem, EffectItem, ErrorItem, LogItem, RequestItem } from './types.ts';
@@ -60,6 +61,23 @@ function changeLines({ uri, changes }: EffectItem): StoryLine[] {
   return changes.map(({ summary, link, diff }) => ({ text: `${uri}: ${summary}`, note: link, details: diff }));
 }
 
+function pageParts({ page }: CallItem): StoryPart[] {
+  if (!page) return [];
+  const { url, dialogs, toolsAdded, toolsRemoved, textAdded, textRemoved, link } = page;
+  const changes = [
+    ...dialogs.map((dialog) => `Dialog: ${describeDialog(dialog)}`),
+    ...(url.from === url.to ? [] : [`Address: ${url.from} → ${url.to}`]),
+    ...(toolsAdded.length > 0 ? [`Tools added: ${toolsAdded.join(', ')}`] : []),
+    ...(toolsRemoved.length > 0 ? [`Tools removed: ${toolsRemoved.join(', ')}`] : []),
+  ];
+  const linesOf = (texts: string[]): StoryLine[] => texts.map((text) => ({ text }));
+  return [
+    { title: `Page (${link})`, lines: linesOf(changes) },
+    { title: `Text added to the page (${link})`, lines: linesOf(textAdded) },
+    { title: `Text removed from the page (${link})`, lines: linesOf(textRemoved) },
+  ];
+}
+
 function faultsFirst<Item>(items: Item[], isFault: (item: Item) => boolean): Item[] {
   return [...items.filter(isFault), ...items.filter((item) => !isFault(item))];
 }
@@ -68,12 +86,18 @@ export function storyOf(call: CallItem): Story {
   const { status, duration, frame, overridden, omitted } = call;
   const requests = faultsFirst(call.requests, isFailedRequest);
   const logs = faultsFirst(call.logs, ({ level }) => isFaultLevel(level));
+  const page = pageParts(call);
   const facts = [
     `Called by ${CALLERS[call.caller]}.`,
     frame !== 'top' && `In the frame ${frame}.`,
     overridden && `An override (${overridden}) was in force.`,
     call.replaced && 'A later call of the form replaced it.',
     call.traced && requests.length === 0 && 'It made no request.',
+    call.page?.cut && 'What it changed on the page was cut.',
+    call.page &&
+      !call.page.cut &&
+      page.every(({ lines }) => lines.length === 0) &&
+      'The page’s text, address and tools did not change.',
     !call.traced && 'It was not traced, so requests and console lines may be missing.',
   ];
   const parts = [
@@ -84,6 +108,7 @@ export function storyOf(call: CallItem): Story {
     { title: 'Requests', lines: requests.map(requestLine), omitted: omitted?.requests },
     { title: 'Console', lines: logs.map(logLine), omitted: omitted?.logs },
     { title: 'Changes', lines: call.effects.flatMap(changeLines) },
+    ...page,
   ];
   return {
     outcome: duration === undefined ? status : `${status} in ${formatDuration(duration)}`,

@@ -96,6 +96,23 @@ export interface EffectItem {
   changes: { summary: string; diff: string[]; link: Link; time: number }[];
 }
 
+/** What a call changed on the page, up to the moment that the page settled. */
+export interface PageChangeItem {
+  /** The address before and after, which are equal if it stayed. */
+  url: { from: string; to: string };
+  /** Lines of visible text. A field is a line such as "Quantity: 2". */
+  textAdded: string[];
+  textRemoved: string[];
+  toolsAdded: string[];
+  toolsRemoved: string[];
+  /** `accepted` is absent while a dialog is open. */
+  dialogs: { type: 'alert' | 'confirm' | 'prompt'; message: string; accepted?: boolean }[];
+  /** `inferred` if any of it is tied to the call only by time. */
+  link: Link;
+  /** There was more than a call keeps, or the page's text could not be read. */
+  cut?: boolean;
+}
+
 export interface CallItem {
   name: string;
   /** `panel` is a call by WebMCP Lens, from the panel or from `run`. */
@@ -114,6 +131,8 @@ export interface CallItem {
   logs: LogItem[];
   /** One for each resource that it changed. */
   effects: EffectItem[];
+  /** Absent for a call that began before the lens was listening. */
+  page?: PageChangeItem;
   /** False for a form, and for a call that began before the lens was listening: its links can be inferred or missing. */
   traced: boolean;
   /** How many more requests and lines there were than a call keeps. */

@@ -9,16 +9,18 @@ import type { Snapshot } from '../../events/values.ts';
 import type { Finding } from '../audit/types.ts';
 import { isPending } from '../calls/calls.ts';
 import { callsLeadingTo } from '../calls/next-page.ts';
+import { callArrivingAt } from '../calls/page-change.ts';
 import { EventLog } from '../log/event-log.ts';
 import { McpOverHttp } from '../mcp/over-http.ts';
 import { frameLabel } from '../model/surface.ts';
 import type { CallRow, Model, PageDocument, Resource, Tool } from '../model/types.ts';
 import { isAwaitingPush } from '../resources/unpushed.ts';
-import { CallRequests } from './call-requests.ts';
 import { Sources } from '../sources/sources.ts';
+import { CallRequests } from './call-requests.ts';
 import type { Arrival, Host, HostListener, Reach } from './host.ts';
 import { OriginTrials } from './origin-trials.ts';
 import { Overrides } from './overrides.ts';
+import { PageWatch } from './page-watch.ts';
 
 /** Longer than any of the hook's own waits, so that only a page which has stopped answering reaches it. */
 const SETTLE_LIMIT_MS = 10_000;
@@ -46,6 +48,12 @@ export class Session {
     tell: (doc, command) => this.#askAll(command, [doc]),
     expect: async (origins) => this.#host.expectOverrides?.(origins),
     changed: () => this.#changed(),
+  });
+  readonly pageWatch = new PageWatch({
+    model: () => this.model,
+    openRequests: () => (this.#ending ? undefined : this.#host.openRequests?.()),
+    send: (doc, command) => this.#host.send(doc, command),
+    until: (ask, signal) => this.until(ask, signal),
   });
   readonly sources: Sources;
   settings: Settings;
@@ -173,7 +181,13 @@ export class Session {
   }
 
   navigate(url: string, arrival: Arrival): void {
+    this.pageWatch.stop();
     this.#host.navigate(url, arrival);
+  }
+
+  /** Highlights a line that a call put on the page. Without one, takes the highlight away. */
+  highlight({ id }: PageDocument, call: number, line?: string): void {
+    this.#host.send(id, { type: 'highlight', call, line });
   }
 
   /** Resolves once the log holds all that has happened in the page so far. Rejects if the page does not answer. */
@@ -197,6 +211,7 @@ export class Session {
   async settle(): Promise<void> {
     // A page whose clock a test has stopped never ends its checks, but still answers `sync`.
     await Promise.all([this.sync(), this.#askAll({ type: 'settle' })]);
+    await this.pageWatch.settled();
     await this.#requests.recorded();
     const isAwaiting = (): boolean =>
       [...this.model.open].some(({ resources }) => [...resources.values()].some(isAwaitingPush));
@@ -268,6 +283,7 @@ export class Session {
         const document = this.model.documents.get(doc);
         if (document && callsLeadingTo(this.model, document).length > 0)
           this.#host.send(doc, { type: 'read-page-data' });
+        if (document && callArrivingAt(this.model, document)) this.#host.send(doc, { type: 'read-page-text' });
       },
       received: (doc, batch) => {
         const { last, events, answers = '', refuses } = readBatch(batch, Date.now());
@@ -276,6 +292,7 @@ export class Session {
         if (events.some(({ type }) => type === 'call-start' || type === 'call-end')) this.#requests.lookSoon();
         this.#refusedRun = refuses;
         this.#record(doc, events);
+        if (events.some(({ type }) => type === 'call-end')) this.pageWatch.lookSoon();
       },
       closed: (doc) => this.#record(doc, [{ type: 'document-closed', time: Date.now() }]),
       requestFinished: (request, readBody) => {

@@ -1,5 +1,4 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import * as v from 'valibot';
 import { getOrCreate } from '../../common/maps.ts';
 import { within } from '../../common/within.ts';
 import type { FinishedRequest } from '../../engine/calls/requests.ts';
@@ -10,12 +9,14 @@ import { RELAY_WORLD, type RelayMessage, TO_HOST, TO_RELAY } from '../../events/
 import type { Command } from '../../events/commands.ts';
 import { documentInfo } from '../../events/events.ts';
 import { ANSWER_LIMIT_MS, type Cdp, inEveryTarget } from './cdp.ts';
-import { NavigationHold } from './navigation-hold.ts';
+import { answerDialogs } from './dialogs.ts';
 import type { Driver } from './driver.ts';
 import { InFlight } from './in-flight.ts';
+import { NavigationHold } from './navigation-hold.ts';
 import { reportRequests } from './network.ts';
 import { PageCode } from './page-code.ts';
 import { pageScripts } from './scripts.ts';
+import * as v from 'valibot';
 
 /** The relay of one document. */
 interface Relay {
@@ -56,10 +57,13 @@ export class AutomationHost implements Host {
   async start(): Promise<void> {
     const { cdp } = this.#driver;
     this.#driver.onEnd((cause) => this.#end(cause), this.#life.signal);
+    answerDialogs(this.#driver.page, this.#life.signal);
     await Promise.all([
       inEveryTarget(cdp, this.#life.signal, (target, gone) => this.#prepare(target, gone)),
       // A prerendered page is another target, which would take this one's place without our scripts.
       cdp.send('Page.setPrerenderingAllowed', { isAllowed: false }),
+      // A page behind its own popup would stop drawing.
+      cdp.send('Emulation.setFocusEmulationEnabled', { enabled: true }),
     ]);
     this.#listener?.reached('reached');
   }

@@ -1,5 +1,6 @@
 import type { Page } from '../library/types.ts';
 import type { Cdp } from './cdp.ts';
+import type { DialogSource } from './dialogs.ts';
 
 interface Emitter {
   on(name: string, listener: () => void): unknown;
@@ -9,13 +10,14 @@ interface Emitter {
 type OwnSession = Cdp & { detach(): Promise<void> };
 
 /** The little that differs between the two drivers. */
-type AnyPage = Emitter & { isClosed(): boolean } & (
+type AnyPage = DialogSource & { isClosed(): boolean } & (
     | { createCDPSession(): Promise<OwnSession>; browser(): Emitter }
     | { context(): { newCDPSession(page: unknown): Promise<OwnSession>; browser(): Emitter | null } }
   );
 
 export interface Driver {
   cdp: OwnSession;
+  page: DialogSource;
   /** Tells when the page can no longer be used, until `signal` aborts. */
   onEnd(listener: (cause: Error) => void, signal: AbortSignal): void;
 }
@@ -39,6 +41,7 @@ export async function driverOf(given: Page): Promise<Driver> {
   );
   return {
     cdp,
+    page,
     onEnd(listener, signal) {
       const watch = (emitter: Emitter | null, name: string, hear: () => void): void => {
         emitter?.on(name, hear);

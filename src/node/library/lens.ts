@@ -1,13 +1,14 @@
 import { messageOf } from '../../common/text.ts';
+import { isReadOnly } from '../../engine/model/actions.ts';
 import { isWhole, valueOf } from '../../engine/model/snapshots.ts';
 import { surfaceOf } from '../../engine/model/surface.ts';
 import { eventsToSave, writeRecording } from '../../engine/recording/write.ts';
+import { callItem, findingItem, resourceItem, toolItem } from '../../engine/report/items.ts';
 import { Session } from '../../engine/session/session.ts';
 import { AutomationHost } from '../host/automation-host.ts';
 import { driverOf } from '../host/driver.ts';
 import { writeWhole } from '../write-whole.ts';
 import { findResource, findTool } from './find.ts';
-import { callItem, findingItem, resourceItem, toolItem } from '../../engine/report/items.ts';
 import { override } from './override.ts';
 import { variablesIn } from './templates.ts';
 import type { Lens, Page } from './types.ts';
@@ -22,6 +23,8 @@ export interface Attachment {
   stopScripts: AutomationHost['stopScripts'];
   watchdog: Watchdog;
 }
+
+const DRAW_WAIT_MS = 3000;
 
 /** A document has one hook with one outbox, so a page has one session at a time. */
 const attachments = new WeakMap<Page, Promise<Attachment>>();
@@ -77,6 +80,9 @@ async function connect(page: Page): Promise<Attachment> {
       await host.caughtUp();
       await host.inFlight.ended({ trace: call.document.trace ?? '', call: call.number });
       await sync().catch(() => {});
+      // What the page draws after a write would otherwise be put down to the next call.
+      const isDrawing = call.page?.leaves ?? (call.requests && !isReadOnly(call.action));
+      if (isDrawing) await session.pageWatch.settled(call, DRAW_WAIT_MS).catch(() => {});
       return callItem(call);
     },
     async calls() {

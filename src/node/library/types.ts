@@ -7,6 +7,7 @@ export type {
   EffectItem as CallEffect,
   ErrorItem as CallError,
   LogItem as CallLog,
+  PageChangeItem as CallPage,
   RequestItem as CallRequest,
   FindingItem as Finding,
   ResourceItem as Resource,

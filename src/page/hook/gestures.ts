@@ -6,6 +6,7 @@ import { elapsed } from './natives.ts';
 import { emit } from './outbox.ts';
 import { limitText } from './snapshot.ts';
 import { isToolAtWork, noteAction, splitTask } from './timing.ts';
+import { currentCall } from './tools/execute.ts';
 
 type Gesture = BodyOf<'gesture'>['gesture'];
 
@@ -120,6 +121,6 @@ export function watchNavigations(): void {
     noteAction();
     splitTask();
     const how = kind === 'traverse' ? 'back or forward' : isHashChange ? 'hash change' : `${String(kind)}State`;
-    emit({ type: 'navigated', url: limitText(url), how });
+    emit({ type: 'navigated', url: limitText(url), how, by: currentCall() });
   });
 }

@@ -50,7 +50,7 @@ function flushScheduled(): void {
   flush();
 }
 
-function flush(): void {
+export function flush(): void {
   if (!ring || sent === undefined || sent >= ring.last) return;
   const events = ring.take(sent);
   sent = ring.last;
@@ -104,6 +104,10 @@ const announceSoon = coalesce(announcePresence, COUNT_DELAY_MS);
 /** Runs when the page first uses WebMCP. A browser that merely offers it does not count. */
 export function onFirstUse(listener: () => void): void {
   firstUseListeners.push(listener);
+}
+
+export function usesWebMcp(): boolean {
+  return toolCount !== undefined;
 }
 
 export function noteUse(): void {

@@ -10,6 +10,7 @@ import { DESCRIPTION_EXAMPLES } from './examples/descriptions.ts';
 import { HINT_EXAMPLES } from './examples/hints.ts';
 import { ORIGIN_TRIAL_EXAMPLES } from './examples/origin-trial.ts';
 import { REGISTRATION_EXAMPLES } from './examples/registrations.ts';
+import { PAGE_CHANGE_EXAMPLES } from './examples/page-changes.ts';
 import { REQUEST_EXAMPLES } from './examples/requests.ts';
 import { RESOURCE_EXAMPLES } from './examples/resources.ts';
 import { SCHEMA_EXAMPLES } from './examples/schemas.ts';
@@ -24,6 +25,7 @@ const EXAMPLES = {
   ...HINT_EXAMPLES,
   ...CALL_EXAMPLES,
   ...REQUEST_EXAMPLES,
+  ...PAGE_CHANGE_EXAMPLES,
   ...RESOURCE_EXAMPLES,
 };
 

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { Dialog, HTTPRequest, Page } from 'puppeteer-core';
+import type { HTTPRequest, Page } from 'puppeteer-core';
 import { within } from '../../../common/within.ts';
 import type { BrowserOptions } from '../../launcher/browser.ts';
 import { type Attachment, attachSession } from '../../library/lens.ts';
@@ -49,14 +49,6 @@ export function addBrowserFlags(command: Command): Command {
     .option('--setup <file>', 'a module whose default export gets { page, lens, url } first, to sign in')
     .option('--save <file>', 'write a recording of the run, to open in the panel or to replay')
     .hook('preAction', () => checkSaveFlag(command));
-}
-
-/** Nobody is there to answer, and an open dialog stops the page. A module that listens answers for itself. */
-function answerDialogs(page: Page): void {
-  page.on('dialog', (dialog: Dialog) => {
-    if (page.listenerCount('dialog') > 1) return;
-    (dialog.type() === 'beforeunload' ? dialog.accept() : dialog.dismiss()).catch(() => {});
-  });
 }
 
 function watchLoading(page: Page): Tab['loading'] {
@@ -147,7 +139,6 @@ export async function withTab<Result>(
   const { profile, insecure, native } = flags;
   const setup = await loadScript('--setup', flags.setup);
   const inTab = async (page: Page): Promise<Result> => {
-    answerDialogs(page);
     const tab = { page, saved, loading: watchLoading(page), ...(await attachSession(page)) };
     if (setup) await whileAlive(tab, setup({ page, lens: tab.lens, url }));
     return work(tab);

@@ -2,7 +2,7 @@ import type { BodyOf } from '../../../events/events.ts';
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import type { ErrorInfo, Snapshot } from '../../../events/values.ts';
 import { describeError } from '../errors.ts';
-import { later, peek } from '../guard.ts';
+import { guard, later, peek } from '../guard.ts';
 import { apply, elapsed, nativeAddListener } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { limitText, snapshot } from '../snapshot.ts';
@@ -12,11 +12,19 @@ import { formAttribute, hasNativeForms, type RegisteredTool, rootOf } from './re
 type Start = Omit<BodyOf<'call-start'>, 'type' | 'call' | 'time'> & { time?: number };
 type Status = BodyOf<'call-end'>['status'];
 
+type CallListener = (call: number, isRunning: boolean) => void;
+
 let lastNumber = 0;
 /** The calls that are running, in the order in which they began or were resumed. */
 const running = new Map<number, { since: number; deadline: number }>();
 let isTimerSet = false;
+let listener: CallListener | undefined;
 const lastEnded = { call: 0, at: -Infinity, hadRival: false };
+
+/** The listener is told as each call begins, waits, resumes and ends. */
+export function setCallListener(given: CallListener | undefined): void {
+  listener = given;
+}
 
 /** The call that alone can explain what happens now: the only one running, or one that ended within `reach`. */
 export function onlyCall(reach: number): number | 'none' | 'several' {
@@ -59,6 +67,7 @@ export class CallRecorder {
   readonly ref: { call: number } & Pick<Start, 'name' | 'slot'>;
   /** Set if DevTools was listening as `execute` began. */
   readonly trace: string | undefined;
+  readonly #isWatched = listener !== undefined;
   readonly #startedAt: number;
   #endedAt = 0;
   #waiting = false;
@@ -74,7 +83,8 @@ export class CallRecorder {
     markRunning(this.ref.call, startedAt);
     noteAction();
     splitTask();
-    emit({ type: 'call-start', call: this.ref.call, ...start });
+    emit({ type: 'call-start', call: this.ref.call, watched: this.#isWatched || undefined, ...start });
+    this.#tellListener(true);
   }
 
   setWaiting(waiting: boolean): void {
@@ -84,6 +94,7 @@ export class CallRecorder {
     if (waiting) running.delete(this.ref.call);
     else markRunning(this.ref.call, elapsed());
     emit({ type: 'call-waiting', call: this.ref.call, waiting });
+    this.#tellListener(!waiting);
   }
 
   /** `unwatched` says that no outer layer will report whether the runtime could serialise the result. */
@@ -157,6 +168,11 @@ export class CallRecorder {
       replaced,
       navigates,
     });
+    this.#tellListener(false);
+  }
+
+  #tellListener(isRunning: boolean): void {
+    if (this.#isWatched) guard(() => listener?.(this.ref.call, isRunning));
   }
 }
 

@@ -7,7 +7,7 @@ import { emit, noteUse } from '../outbox.ts';
 import { limitText } from '../snapshot.ts';
 import { defineFrom, hasLibrarySchema, originsIn, readMembers } from './definition.ts';
 import { checkAlias, reportDeprecated } from './deprecations.ts';
-import { execute } from './execute.ts';
+import { currentCall, execute } from './execute.ts';
 import { explainChange, listedNow, relist } from './listing.ts';
 import { rejectedForms } from './refused-forms.ts';
 import { addTool, formBehind, formIndexOf, type RegisteredTool, removeTool, tools, unconfirmed } from './registry.ts';
@@ -28,7 +28,7 @@ function watchHandle(tool: RegisteredTool, handle: Foreign): void {
   if (!Object.hasOwn(handle, 'unregister')) return;
   intercept(handle, 'unregister', (proceed) => {
     const result = insideRuntime.during(true, proceed);
-    removeTool(tool, 'unregister was called', callerSource());
+    removeTool(tool, 'unregister was called', callerSource(), currentCall());
     return result;
   });
 }
@@ -37,7 +37,7 @@ function onAbort(tool: RegisteredTool): void {
   explainChange(tool.context);
   // The runtimes from before getTools ignore the signal.
   if (hasMethod(tool.context, 'listTools') && !hasMethod(tool.context, 'getTools')) relist(tool.context);
-  else removeTool(tool, 'Its signal was aborted', callerSource());
+  else removeTool(tool, 'Its signal was aborted', callerSource(), currentCall());
 }
 
 function nameOf(descriptor: unknown): string {
@@ -52,7 +52,7 @@ interface Registration extends Observer {
 function beginRegistration(context: Foreign, descriptor: unknown, options?: unknown): Registration {
   const signal = peek(options, 'signal');
   const source = callerSource();
-  const time = now();
+  const [time, by] = [now(), currentCall()];
   noteUse();
   const alreadyRead = readMembers(descriptor, context === nativeContext());
   const members = Object.fromEntries(alreadyRead);
@@ -67,7 +67,7 @@ function beginRegistration(context: Foreign, descriptor: unknown, options?: unkn
     if (!unconfirmed.delete(tool)) return;
     if (hasLibrarySchema(members)) tool.definition = defineFrom(members, listedNow(context, name));
     explainChange(context);
-    addTool(tool, form ? undefined : source, time);
+    addTool(tool, form ? undefined : source, time, by);
     if (peek(signal, 'aborted')) onAbort(tool);
     else listen(signal, 'abort', () => onAbort(tool));
   };
@@ -110,7 +110,7 @@ function unregister(proceed: Proceed, [target]: unknown[], context: Foreign): un
   // A wrapper tidies up its mirror this way, with nothing for the page's author to change.
   if (exposedContexts().includes(context)) reportDeprecated('unregisterTool', source);
   const result = insideRuntime.during(true, proceed);
-  if (tool && exposedContexts().includes(context)) removeTool(tool, 'unregisterTool was called', source);
+  if (tool && exposedContexts().includes(context)) removeTool(tool, 'unregisterTool was called', source, currentCall());
   return result;
 }
 

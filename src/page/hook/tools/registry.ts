@@ -40,24 +40,24 @@ function unnamedControls(form: HTMLFormElement): string[] | undefined {
   return tags.length > 0 ? tags : undefined;
 }
 
-export function addTool(tool: RegisteredTool, source?: Source, time?: number): void {
+export function addTool(tool: RegisteredTool, source?: Source, time?: number, by?: number): void {
   tools.set(toolKey(tool.ref), tool);
   const form = tool.form ? true : undefined;
   const late = tool.wrapped || form ? undefined : true;
   noteToolCount(tools.size);
   const unnamed = guard(() => tool.form && unnamedControls(tool.form));
   const { definition, exposedTo } = tool;
-  emit({ type: 'tool-added', ...tool.ref, definition, form, unnamed, late, exposedTo, source, time });
+  emit({ type: 'tool-added', ...tool.ref, definition, form, unnamed, late, exposedTo, source, time, by });
 }
 
 export function isLive(tool: RegisteredTool): boolean {
   return tools.get(toolKey(tool.ref)) === tool;
 }
 
-export function removeTool(tool: RegisteredTool, reason: string, source?: Source): void {
+export function removeTool(tool: RegisteredTool, reason: string, source?: Source, by?: number): void {
   if (!isLive(tool)) return;
   tools.delete(toolKey(tool.ref));
-  emit({ type: 'tool-removed', ...tool.ref, reason, source });
+  emit({ type: 'tool-removed', ...tool.ref, reason, source, by });
   noteToolCount(tools.size);
 }
 

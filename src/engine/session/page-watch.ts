@@ -1,0 +1,64 @@
+import { within } from '../../common/within.ts';
+import type { Command } from '../../events/commands.ts';
+import { PAGE_WATCH_MS } from '../../events/limits.ts';
+import { isPending } from '../calls/calls.ts';
+import { callLabelled, type FinishedRequest, labelIn } from '../calls/requests.ts';
+import type { CallRow, Model } from '../model/types.ts';
+
+interface Tab {
+  model(): Model;
+  openRequests(): Promise<FinishedRequest[]> | undefined;
+  send(doc: string, command: Command): void;
+  until(ask: () => boolean, signal: AbortSignal): Promise<unknown>;
+}
+
+/** Well inside the time for which the hook waits for a page to be still. */
+const LOOK_MS = 200;
+
+/** The session's side of watching a page until it settles. Only a host knows that a request is still under way. */
+export class PageWatch {
+  readonly #tab: Tab;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(tab: Tab) {
+    this.#tab = tab;
+  }
+
+  /** A call has ended. Listing requests is costly, so it waits until calls have paused. */
+  lookSoon(): void {
+    clearTimeout(this.#timer);
+    if (this.#awaited().length > 0) this.#timer = setTimeout(() => void this.#look().catch(console.error), LOOK_MS);
+  }
+
+  /** Resolves once the page has settled after this call, or after all that have ended, or else at the limit. */
+  async settled(call?: CallRow, limit = PAGE_WATCH_MS): Promise<void> {
+    const isSettled = (): boolean => !this.#awaited().some((entry) => !call || entry.call.id === call.id);
+    await within(limit, (signal) => this.#tab.until(isSettled, signal));
+  }
+
+  /** What happens to the page next is no call's doing. */
+  stop(): void {
+    const documents = new Set(this.#tab.model().watched.map(({ document }) => document.id));
+    for (const doc of documents) this.#tab.send(doc, { type: 'stop-watching' });
+  }
+
+  /** A page does not settle while a call is running in it. */
+  #awaited(): Model['watched'] {
+    const { watched } = this.#tab.model();
+    const busy = new Set(watched.filter(({ call }) => call.status === 'running').map(({ document }) => document));
+    return watched.filter(({ call, document }) => !isPending(call) && !busy.has(document));
+  }
+
+  async #look(): Promise<void> {
+    const requests = this.#awaited().some(({ document }) => document.open) && (await this.#tab.openRequests());
+    if (!requests) return;
+    const labels = requests
+      .filter(({ response }) => response.status === 0)
+      .flatMap((request) => labelIn(request) ?? []);
+    const waiting = new Set(labels.map((label) => callLabelled(this.#tab.model(), label)));
+    for (const { call, document } of this.#awaited()) {
+      if (waiting.has(call)) this.#tab.send(document.id, { type: 'keep-watching' });
+    }
+    this.lookSoon();
+  }
+}

@@ -1,0 +1,57 @@
+import { maskCredentials } from '../../common/credentials.ts';
+import { printable } from '../../common/escapes.ts';
+import { describeDialog } from '../../engine/calls/page-change.ts';
+import { ANSWER_LIMIT_MS } from './cdp.ts';
+
+// An open dialog stops the page, so one that nobody answers is answered here, and that is said.
+
+/** As both drivers have it. */
+interface Dialog {
+  type(): string;
+  message(): string;
+  accept(): Promise<void>;
+  dismiss(): Promise<void>;
+}
+
+export interface DialogSource {
+  on(name: string, listener: (given: never) => void): unknown;
+  off(name: string, listener: (given: never) => void): unknown;
+  listenerCount(name: string): number;
+}
+
+/** Dismisses a dialog at once if nobody else listens, and otherwise when the listener has left it open for too long. */
+export function answerDialogs(page: DialogSource, signal: AbortSignal, said = new Set<string>()): void {
+  // Playwright also tells the listeners of a page's context.
+  const context = (page as { context?: () => DialogSource }).context?.();
+  const countListeners = (): number => page.listenerCount('dialog') + (context?.listenerCount('dialog') ?? 0);
+  // A `once` listener that was added before ours has gone by the time that ours runs.
+  let earlierListeners = countListeners();
+
+  async function answer(dialog: Dialog): Promise<void> {
+    const accepted = dialog.type() === 'beforeunload';
+    await (accepted ? dialog.accept() : dialog.dismiss());
+    const what = describeDialog({ type: dialog.type(), message: maskCredentials(dialog.message()), accepted });
+    if (!said.has(what)) console.warn(`WebMCP Lens: ${printable(what)}, since nothing else answered it.`);
+    said.add(what);
+  }
+
+  function onDialog(dialog: Dialog): void {
+    const isHeard = countListeners() > 1 || earlierListeners > 0;
+    earlierListeners = 0;
+    // It fails if the listener has answered.
+    const answerNow = (): void => void (signal.aborted || answer(dialog).catch(() => {}));
+    if (isHeard) setTimeout(answerNow, ANSWER_LIMIT_MS).unref();
+    else answerNow();
+  }
+
+  // A popup's dialog stops its opener too.
+  const onPopup = (popup: DialogSource | null): void => {
+    if (popup) answerDialogs(popup, signal, said);
+  };
+  page.on('dialog', onDialog);
+  page.on('popup', onPopup);
+  signal.addEventListener('abort', () => {
+    page.off('dialog', onDialog);
+    page.off('popup', onPopup);
+  });
+}

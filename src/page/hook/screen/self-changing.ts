@@ -1,0 +1,114 @@
+import { getOrCreate } from '../../../common/maps.ts';
+import { elapsed } from '../natives.ts';
+import { isElement, isShown } from './visible-text.ts';
+
+// Makes sense of mutations: which places change by themselves, as a clock does, and which were only drawn again.
+
+/** The series of changes that a place is in. */
+interface Rhythm {
+  at: number;
+  gap: number;
+  longestGap: number;
+  /** Its last three changes were evenly spaced. */
+  isEven: boolean;
+  /** How many in a row came with no call or person to explain them, and the most that ever did. */
+  alone: number;
+  mostAlone: number;
+  aloneAt: number;
+}
+
+/** Changes this close together are one. */
+const SAME_CHANGE_MS = 8;
+/** How far a timer strays. */
+const JITTER_MS = 40;
+const SLACK_MS = 300;
+
+const rhythms = new WeakMap<Node, Rhythm>();
+
+/** Mutations by the element, or shadow root, that they changed. */
+export function byPlace(records: MutationRecord[]): Map<Node, MutationRecord[]> {
+  const places = new Map<Node, MutationRecord[]>();
+  for (const record of records) {
+    const { type, target } = record;
+    getOrCreate(places, (type === 'characterData' && target.parentNode) || target, () => []).push(record);
+  }
+  return places;
+}
+
+function goneTexts({ type, oldValue, removedNodes }: MutationRecord): (string | null)[] {
+  return type === 'characterData' ? [oldValue] : Array.from(removedNodes, (node) => node.textContent);
+}
+
+function newNodes({ type, target, addedNodes }: MutationRecord): Node[] {
+  return type === 'characterData' ? [target] : [...addedNodes];
+}
+
+export function changesText(records: MutationRecord[]): boolean {
+  const came = records.flatMap(newNodes).map((node) => node.textContent);
+  return records.flatMap(goneTexts).join('') !== came.join('');
+}
+
+function isGoing({ at, longestGap }: Rhythm): boolean {
+  return elapsed() - at <= 3 * longestGap + SLACK_MS;
+}
+
+/** Returns whether the place is changing at an even pace. */
+export function noteChange(place: Node, isAlone: boolean): boolean {
+  const at = elapsed();
+  const known = rhythms.get(place);
+  if (known && at - known.at < SAME_CHANGE_MS) return known.isEven;
+  const last = known && (known.longestGap === 0 || isGoing(known)) ? known : undefined;
+  const gap = last ? at - last.at : 0;
+  const alone = isAlone ? (last?.alone ?? 0) + 1 : 0;
+  const isEven = !!last?.gap && Math.abs(gap - last.gap) <= Math.max(JITTER_MS, gap / 30);
+  const [longestGap, mostAlone] = [Math.max(gap, last?.longestGap ?? 0), Math.max(alone, last?.mostAlone ?? 0)];
+  rhythms.set(place, { at, gap, longestGap, isEven, alone, mostAlone, aloneAt: isAlone ? at : (last?.aloneAt ?? 0) });
+  return isEven;
+}
+
+/** `clock`: it changes at an even pace, with or without a call. `feed`: it keeps changing by itself, at any pace. */
+export function selfChangeOf(place: Node): { kind: 'clock' | 'feed'; aloneAt: number } | undefined {
+  const rhythm = rhythms.get(place);
+  if (!rhythm || !isGoing(rhythm)) return undefined;
+  const { isEven, mostAlone, aloneAt } = rhythm;
+  if (isEven && mostAlone > 0) return { kind: 'clock', aloneAt };
+  return mostAlone >= 3 ? { kind: 'feed', aloneAt } : undefined;
+}
+
+function textsIn(node: Node): (string | null)[] {
+  return node.nodeType === Node.TEXT_NODE ? [node.nodeValue] : [...node.childNodes].flatMap(textsIn);
+}
+
+/** The pieces of text that came to a place or left it, in a form to look for in lines. */
+export function piecesOf(records: MutationRecord[]): string[] {
+  const gone = records.flatMap((record) =>
+    record.type === 'characterData' ? [record.oldValue] : [...record.removedNodes].flatMap(textsIn),
+  );
+  const came = records.flatMap(newNodes).flatMap(textsIn);
+  const pieces = [...gone, ...came].map((text) => (text ?? '').replace(/\s+/g, ' ').trim().toLowerCase());
+  return [...new Set(pieces)].filter(Boolean);
+}
+
+function markupOf(nodes: Node[]): string {
+  const drawn = nodes.filter((node) => !/^(?:script|template|link|meta|#comment)$/i.test(node.nodeName));
+  return drawn.map((node) => (isElement(node) ? node.outerHTML : node.nodeValue)).join('');
+}
+
+/** Whether a place may look different now: a spinner that came and went, or the same rows drawn again, do not. */
+export function looksDifferent(place: Node, records: MutationRecord[]): boolean {
+  if (isElement(place) && !isShown(place)) return false;
+  const firstValues = new Map<string, string | null>();
+  const [came, gone] = [new Set<Node>(), new Set<Node>()];
+  for (const { attributeName, oldValue, addedNodes, removedNodes } of records) {
+    if (attributeName && !firstValues.has(attributeName)) firstValues.set(attributeName, oldValue);
+    for (const node of removedNodes) if (!came.delete(node)) gone.add(node);
+    for (const node of addedNodes) came.add(node);
+  }
+  const isMoved = [...came].some((node) => gone.has(node));
+  // An element is left with an empty class or style where it had none.
+  const now = (name: string): string | null => (place as Element).getAttribute(name);
+  const isRestyled = [...firstValues].some(([name, was]) =>
+    name === 'class' || name === 'style' ? (was ?? '') !== (now(name) ?? '') : was !== now(name),
+  );
+  return isMoved || isRestyled || markupOf([...came]) !== markupOf([...gone]);
+}

@@ -1,0 +1,180 @@
+import { hasSecretName } from '../../../common/secret-names.ts';
+import { clip } from '../../../common/text.ts';
+import { PAGE_ELEMENTS } from '../../../events/limits.ts';
+import { guard } from '../guard.ts';
+
+// Reads what a person sees: text as the browser lays it out, and the values of fields.
+// Nodes may come from another frame, so nothing here uses `instanceof`.
+
+export type Root = Document | ShadowRoot;
+type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
+
+export interface Reading {
+  text: string;
+  fields: Map<Field, string>;
+}
+
+const FIELDS = 'input:not([type=hidden]), select, textarea';
+const SECRET_AUTOCOMPLETE = /password|one-time-code|\bcc-/i;
+const NAME_LENGTH = 60;
+
+/** A "show password" button makes one an ordinary field. */
+const passwordFields = new WeakSet<Field>();
+
+export function isElement(node: Node): node is HTMLElement {
+  return node.nodeType === Node.ELEMENT_NODE;
+}
+
+/** The highest document that this one can reach, since a frame's tool may draw in its parent. */
+function topDocument(): Document {
+  let top = document;
+  while (top.defaultView?.frameElement) top = top.defaultView.frameElement.ownerDocument;
+  return top;
+}
+
+/** `start`, and the open shadow roots and same-origin frames under it. Undefined past the limit on elements. */
+export function rootsUnder<Start extends Node>(start: Start): (Start | Root)[] | undefined {
+  const roots: (Start | Root)[] = [start];
+  let elements = 0;
+  for (const root of roots) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+    for (let node: Node | null = root; node; node = walker.nextNode()) {
+      const { shadowRoot, contentDocument } = node as HTMLIFrameElement;
+      const inner = shadowRoot ?? contentDocument;
+      // A form gives its control of that name.
+      if (inner && !isElement(inner)) roots.push(inner);
+      if (++elements > PAGE_ELEMENTS) return undefined;
+    }
+  }
+  return roots;
+}
+
+export function pageRoots(): Root[] | undefined {
+  return rootsUnder(topDocument());
+}
+
+export function isShown(element: Element): boolean {
+  if (element.checkVisibility({ visibilityProperty: true })) return true;
+  const parent = element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
+  return getComputedStyle(element).display === 'contents' && !!parent && isShown(parent);
+}
+
+/** The browser counts these as text on the page: what is transparent, and what is there for screen readers alone. */
+export function isDisguised(node: Node): boolean {
+  if (!isElement(node) || !node.checkVisibility()) return false;
+  const { width, height } = node.getBoundingClientRect();
+  return (width > 0 && width <= 1 && height <= 1) || !node.checkVisibility({ opacityProperty: true });
+}
+
+/** For an element that is not drawn, `innerText` would give all its text. */
+function textOf(node: Node): string {
+  if (!isElement(node)) return node.nodeType === Node.TEXT_NODE ? (node.nodeValue ?? '').replace(/\s+/g, ' ') : '';
+  if (node.checkVisibility()) return (node as Partial<HTMLElement>).innerText ?? node.textContent;
+  return isShown(node) ? [...node.childNodes].map(textOf).join('\n') : '';
+}
+
+/** The nodes at the top of a root, if it is on show. */
+function contentOf(root: Root): Node[] {
+  const holder = 'host' in root && root.nodeType !== Node.DOCUMENT_NODE ? root.host : undefined;
+  if (holder) return isShown(holder) ? [...root.childNodes] : [];
+  const { body, defaultView } = root as Partial<Document>;
+  return body && defaultView && (!defaultView.frameElement || isShown(defaultView.frameElement)) ? [body] : [];
+}
+
+function valueOf(field: Field): string {
+  const { type, value, checked } = field as HTMLInputElement;
+  if (type === 'password') passwordFields.add(field);
+  if (type === 'checkbox' || type === 'radio') return checked ? 'checked' : '';
+  if (field.localName !== 'select') return value;
+  return Array.from((field as HTMLSelectElement).selectedOptions, ({ label }) => label).join(', ');
+}
+
+export function readPage(roots: Root[]): Reading {
+  const fields = roots.flatMap((root) => [...root.querySelectorAll<Field>(FIELDS)]);
+  return {
+    text: roots.flatMap(contentOf).map(textOf).join('\n'),
+    fields: new Map(fields.map((field) => [field, valueOf(field)])),
+  };
+}
+
+/** Setting a field's value is no mutation. */
+export function haveFieldsChanged({ fields }: Reading): boolean {
+  for (const [field, value] of fields) if (valueOf(field) !== value) return true;
+  return false;
+}
+
+function tidy(line: string): string {
+  return line.replace(/\s+/g, ' ').trim();
+}
+
+export function linesOf(text: string): string[] {
+  return text.split('\n').map(tidy).filter(Boolean);
+}
+
+/** Such as "Quantity: 2". A secret's value is left out. */
+function fieldLine(field: Field, value: string): string {
+  const label = [...(field.labels?.[0]?.childNodes ?? [])].filter((node) => !node.contains(field));
+  const attributes = ['aria-label', 'placeholder', 'name', 'id'].map((name) => field.getAttribute(name) ?? '');
+  const names = [label.map((node) => node.textContent).join(''), ...attributes].map(tidy).filter(Boolean);
+  const isMasked = /disc|circle|square/.test(getComputedStyle(field).getPropertyValue('-webkit-text-security'));
+  const isMarked = passwordFields.has(field) || SECRET_AUTOCOMPLETE.test(field.getAttribute('autocomplete') ?? '');
+  const isSecret = isMasked || isMarked || names.some(hasSecretName);
+  const name = clip((names[0] ?? field.localName).replace(/:$/, ''), NAME_LENGTH);
+  return `${name}: ${isSecret ? '(not recorded)' : tidy(value)}`;
+}
+
+export interface LineChanges {
+  added: string[];
+  removed: string[];
+}
+
+export function fieldChanges(before: Reading, after: Reading): LineChanges {
+  const changes: LineChanges = { added: [], removed: [] };
+  // A field that was only drawn again has the value of one that has gone.
+  const gone = new Set([...before.fields].filter(([field]) => !after.fields.has(field)).map(([, value]) => value));
+  for (const [field, value] of after.fields) {
+    const earlier = before.fields.get(field) ?? (gone.has(value) ? value : '');
+    if (earlier === value || !isShown(field)) continue;
+    const [from, to] = [earlier && fieldLine(field, earlier), value && fieldLine(field, value)];
+    if (from && from !== to) changes.removed.push(from);
+    if (to) changes.added.push(to);
+  }
+  return changes;
+}
+
+/** The lines from the first difference to the last. Those that are on both sides cancel out when they are counted. */
+export function textChanges(before: Reading, after: Reading): LineChanges {
+  if (before.text === after.text) return { added: [], removed: [] };
+  const [from, to] = [before.text.split('\n'), after.text.split('\n')];
+  let start = 0;
+  while (start < from.length && from[start] === to[start]) start++;
+  while (from.length > start && to.length > start && from.at(-1) === to.at(-1))
+    [from.length, to.length] = [from.length - 1, to.length - 1];
+  return { added: linesOf(to.slice(start).join('\n')), removed: linesOf(from.slice(start).join('\n')) };
+}
+
+/** The innermost element that shows a line, looking first in and around the places that a call touched. */
+export function findLine(line: string, touched: Node[]): Element | undefined {
+  const wanted = line.replace(/…$/, '');
+  const shows = (node: Node): boolean =>
+    linesOf(textOf(node)).some((other) => other.startsWith(wanted) && (other === line || wanted !== line));
+  const roots = pageRoots() ?? [];
+  const near = touched.flatMap((node) => [node, node.parentNode, node.parentNode?.parentNode]);
+  const starts = new Set([...near, ...roots.flatMap(contentOf)]);
+  let found = [...starts].find((node) => node?.isConnected && shows(node));
+  for (let inner = found; inner; inner = [...inner.childNodes].find(shows)) found = inner;
+  if (found) return isElement(found) ? found : (found.parentElement ?? (found.parentNode as ShadowRoot).host);
+  return [...readPage(roots).fields].find(([field, value]) => value && fieldLine(field, value) === line)?.[0];
+}
+
+/** The colours of DevTools' own highlight. */
+const HIGHLIGHT = { outline: '2px solid rgb(26 115 232)', boxShadow: 'inset 0 0 0 100vmax rgb(111 168 220 / 40%)' };
+/** It ends by itself, should DevTools close meanwhile. */
+const HIGHLIGHT_MS = 30_000;
+let highlight: Animation | undefined;
+
+/** An animation draws on an element and leaves the DOM as it is. */
+export function highlightElement(element: Element | undefined): void {
+  highlight?.cancel();
+  highlight = guard(() => element?.animate([HIGHLIGHT, HIGHLIGHT], HIGHLIGHT_MS));
+}

@@ -37,7 +37,7 @@ const trialToken = v.object({ origin: text, endsAt: milliseconds, fits: v.boolea
 const trialTokens = v.optional(v.pipe(v.array(trialToken), v.maxLength(MOST_TOKENS)));
 /** Something that the browser saw, and that can keep a page from having tools. */
 const obstacle = v.object({
-  kind: v.picklist(['forbidden', 'removed-name', 'script-failed', 'threw', 'password', 'unauthorized']),
+  kind: v.picklist(['forbidden', 'removed-name', 'script-failed', 'threw', 'sign-in-form', 'unauthorized']),
   /** The name, the address or the error. */
   detail: text,
   status: v.optional(count),

@@ -4,7 +4,7 @@ import { clip, headlineOf } from '../../common/text.ts';
 import type { Obstacle } from '../../events/events.ts';
 import { MISPLACED_TOKEN, trialFault, trialVerdict } from '../model/origin-trial.ts';
 import { surfaceOf } from '../model/surface.ts';
-import type { Model, PageDocument, RegistrationRow } from '../model/types.ts';
+import type { Model, PageDocument } from '../model/types.ts';
 import { isSignInPage } from './sign-in.ts';
 
 export interface NoToolsCause {
@@ -20,9 +20,10 @@ const MOST_OF_A_KIND = 3;
 const WORDING: Record<Obstacle['kind'], (detail: string, status?: number) => string> = {
   forbidden: () => 'A Permissions-Policy forbids “tools” on this page. Allow it with tools=(self).',
   'removed-name': (name) => `A script looks for ${name}, which was removed. Use document.modelContext.registerTool.`,
-  'script-failed': (url, status) => `The script ${url} ${status ? `answered with HTTP ${status}` : 'did not load'}.`,
+  'script-failed': (url, status) =>
+    `${url ? `The script ${url}` : 'An import of an inline module'} ${status ? `answered with HTTP ${status}` : 'did not load'}.`,
   threw: (error) => `A script threw ${error.replace(/\.?$/, '.')}`,
-  password: () => 'This is a login page.',
+  'sign-in-form': () => 'This is a login page.',
   unauthorized: (url) => `${url} answered with HTTP 401, which asks for a login.`,
 };
 
@@ -42,31 +43,19 @@ function whyNoRuntime(top: PageDocument): NoToolsCause {
   return { kind: 'browser', text };
 }
 
-function obstaclesOf({ obstacles, url }: PageDocument): NoToolsCause[] {
-  const seen = [...(obstacles?.values() ?? [])];
-  if (!seen.some(({ kind }) => kind === 'password') && isSignInPage({ url }))
-    seen.push({ kind: 'password', detail: '' });
+function explain(seen: Obstacle[], url: string): NoToolsCause[] {
+  if (!seen.some(({ kind }) => kind === 'sign-in-form') && isSignInPage({ url }))
+    seen.push({ kind: 'sign-in-form', detail: '' });
   return Object.entries(WORDING).flatMap(([kind, word]) =>
     seen
       .filter((obstacle) => obstacle.kind === kind)
       .slice(0, MOST_OF_A_KIND)
       .map(({ detail, status, source }) => ({
-        kind: kind === 'password' || kind === 'unauthorized' ? 'sign-in' : 'page',
+        kind: kind === 'sign-in-form' || kind === 'unauthorized' ? 'sign-in' : 'page',
         text: word(clip(detail), status),
         source,
       })),
   );
-}
-
-function rejectionsOf(model: Model): NoToolsCause[] {
-  const rows = model.made.filter(
-    (row): row is RegistrationRow => row.kind === 'registration' && row.document.open && !row.withdrawn,
-  );
-  return rows
-    .flatMap(({ name, error, source }): NoToolsCause[] =>
-      error ? [{ kind: 'page', text: `${clip(name, 80)} was rejected: ${clip(headlineOf(error))}`, source }] : [],
-    )
-    .slice(-MOST_OF_A_KIND);
 }
 
 /** Empty if the page has tools, or if nothing went wrong. */
@@ -74,14 +63,22 @@ export function whyNoTools(model: Model): NoToolsCause[] {
   const { top, runtimes, tools } = surfaceOf(model);
   if (!top) return [{ kind: 'browser', text: 'No page has loaded yet.' }];
   if (tools.length > 0) return [];
-  const rejections = rejectionsOf(model);
+  const rejected = model.made.flatMap((row) =>
+    row.kind === 'registration' && row.error && row.document.open && !row.withdrawn
+      ? { name: row.name, source: row.source, error: headlineOf(row.error) }
+      : [],
+  );
   // A rejection that the page does not catch is thrown as well.
-  const obstacles = obstaclesOf(top).filter(({ source }) => !rejections.some((one) => isSameLine(one.source, source)));
-  return [...(runtimes.length === 0 ? [whyNoRuntime(top)] : []), ...obstacles, ...rejections];
-}
-
-function isSameLine(a: Source | undefined, b: Source | undefined): boolean {
-  return a !== undefined && a.url === b?.url && a.line === b.line;
+  const seen = [...(top.obstacles?.values() ?? [])].filter(
+    ({ detail }) => !rejected.some(({ error }) => error === detail),
+  );
+  return [
+    ...(runtimes.length === 0 ? [whyNoRuntime(top)] : []),
+    ...explain(seen, top.url),
+    ...rejected.slice(-MOST_OF_A_KIND).map(({ name, error, source }): NoToolsCause => {
+      return { kind: 'page', text: `${clip(name, 80)} was rejected: ${clip(error)}`, source };
+    }),
+  ];
 }
 
 export function causesInWords(causes: NoToolsCause[]): string {

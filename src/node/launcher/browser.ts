@@ -79,7 +79,8 @@ function switches({ native = true, headless = true, args = [], profile, insecure
     '--disable-component-update',
     '--disable-quic',
     '--no-default-browser-check',
-    native ? '--enable-features=WebMCP' : '--disable-features=WebMCP',
+    // Turned off in this way, it can still be turned on by a page's origin trial token.
+    native ? '--enable-features=WebMCP' : '--disable-blink-features=WebMCP',
     // A dev server's certificate is rarely one that a new profile trusts.
     insecure ? '--ignore-certificate-errors' : '--allow-insecure-localhost',
     // Most logins are session cookies, which Chrome otherwise drops when it starts.

@@ -1,25 +1,15 @@
 import { firstOf } from '../../common/format.ts';
 import { clip, quote } from '../../common/text.ts';
 import { within } from '../../common/within.ts';
+import { causesInWords, whyNoTools } from '../../engine/calls/no-tools.ts';
 import { frameLabel, surfaceOf } from '../../engine/model/surface.ts';
-import type { Model, PageDocument, Resource, Tool } from '../../engine/model/types.ts';
+import type { PageDocument, Resource, Tool } from '../../engine/model/types.ts';
 import type { Session } from '../../engine/session/session.ts';
 import { variablesIn } from './templates.ts';
 import type { FindOptions } from './types.ts';
 
 const WAIT_MS = 3000;
 const LISTED_NAMES = 30;
-
-/** Why a page can have no tools at all, where that is the case. */
-export function whyNoRuntime(model: Model): string | undefined {
-  const { top, runtimes } = surfaceOf(model);
-  if (!top) return 'No page has loaded yet.';
-  if (runtimes.length > 0) return undefined;
-  return top.secure
-    ? 'The browser has no native WebMCP, and the top frame loaded no polyfill. ' +
-        'Launch Chromium 150 or later with --enable-features=WebMCP.'
-    : `Native WebMCP needs https or localhost, which ${top.origin} is not, and the page loaded no polyfill.`;
-}
 
 function listOf(names: string[]): string {
   return firstOf(
@@ -54,9 +44,9 @@ async function find<Item extends { document: PageDocument }>(
     throw new Error(`Several frames have the ${noun} ${quote(wanted)}. Choose one with { frame }: ${frames}.`);
   }
   const names = all().map((item) => nameOf(item) + (item.document.top ? '' : ` (in ${frameLabel(item.document)})`));
-  const there = names.length > 0 ? `The page has: ${listOf(names)}.` : whyNoRuntime(session.model);
+  const there = names.length > 0 ? `The page has: ${listOf(names)}.` : causesInWords(whyNoTools(session.model));
   const where = frame === undefined ? '' : ` in the frame ${quote(frame)}`;
-  throw new Error(`There is no ${noun} ${quote(wanted)}${where}. ${there ?? `The page has no ${noun}s.`}`);
+  throw new Error(`There is no ${noun} ${quote(wanted)}${where}. ${there || `The page has no ${noun}s.`}`);
 }
 
 /** Waits a little for a tool that registers late. Rejects with a list of those that there are. */

@@ -87,6 +87,10 @@ function addressOf(url: string): string {
   return limitText(withoutQuery(url));
 }
 
+function asksToSignIn({ type, autocomplete }: HTMLInputElement): boolean {
+  return type === 'password' || /\b(?:username|webauthn)\b/.test(autocomplete);
+}
+
 function* presentObstacles(): Generator<Obstacle> {
   const policy = (peek(document, 'permissionsPolicy') ?? peek(document, 'featurePolicy')) as PermissionsPolicy;
   if (isObject(policy) && policy.features().includes('tools') && !policy.allowsFeature('tools')) {
@@ -98,8 +102,8 @@ function* presentObstacles(): Generator<Obstacle> {
     else if (status === 401) yield { kind: 'unauthorized', detail: addressOf(name) };
   }
   const inputs = [...document.getElementsByTagName('input')];
-  if (inputs.some((input) => input.type === 'password' && input.checkVisibility()))
-    yield { kind: 'password', detail: '' };
+  if (inputs.some((input) => asksToSignIn(input) && input.checkVisibility()))
+    yield { kind: 'sign-in-form', detail: '' };
 }
 
 /** Logs what has changed since the last time, while the page has no tools. */

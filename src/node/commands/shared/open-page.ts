@@ -2,9 +2,9 @@ import type { HTTPResponse, Page } from 'puppeteer-core';
 import { firstOf } from '../../../common/format.ts';
 import { messageOf, withoutQuery } from '../../../common/text.ts';
 import { within } from '../../../common/within.ts';
+import { causesInWords, whyNoTools } from '../../../engine/calls/no-tools.ts';
 import { isSignInPage } from '../../../engine/calls/sign-in.ts';
 import type { Model } from '../../../engine/model/types.ts';
-import { whyNoRuntime } from '../../library/find.ts';
 import { type BrowserFlags, type Tab, withTab } from './browser.ts';
 import { progress } from './terminal.ts';
 
@@ -155,9 +155,10 @@ export async function asksToSignIn({ page }: Tab, url: string): Promise<boolean>
   return isSignInPage({ url: page.url(), html }) && !isSignInPage({ url });
 }
 
-/** The likeliest reason why the open page has no tools and no resources. */
-export async function whyEmpty({ page, session }: Tab): Promise<string> {
-  const asksForPassword = await within(QUIET_MS, () => page.$('input[type=password]').catch(() => null));
-  if (asksForPassword) return `This is a login page: ${SIGN_IN}.`;
-  return whyNoRuntime(session.model) ?? `If they appear only after a login, ${SIGN_IN}.`;
+/** Why the open page has no tools and no resources, by what the browser saw. */
+export async function whyEmpty({ session }: Tab): Promise<string> {
+  await session.sources.settled();
+  const causes = whyNoTools(session.model);
+  const advice = causes.some(({ kind }) => kind === 'sign-in') ? ` To see its tools, ${SIGN_IN}.` : '';
+  return causesInWords(causes) + advice || 'The browser saw no error, and nothing on the page registered any.';
 }

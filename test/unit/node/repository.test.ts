@@ -42,6 +42,7 @@ test.each([
   ['http://localhost:5173/', 'apps/shop/index.html'],
   ['webpack://shop/./node_modules/lib/src/main.ts', 'apps/shop/node_modules/lib/src/main.ts'],
   ['webpack://shop/./node_modules/gone/src/main.ts', 'node_modules/gone/src/main.ts'],
+  [`file://${root}/node_modules/gone/a.ts`, 'node_modules/gone/a.ts'],
   ['turbopack:///[project]/gone.ts', 'gone.ts'],
   ['http://localhost:5173/assets/tools.js', 'http://localhost:5173/assets/tools.js'],
 ])('%s is %s', (url, file) => expect(locate(url)).toBe(file));

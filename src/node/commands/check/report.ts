@@ -1,4 +1,5 @@
 import { plural } from '../../../common/format.ts';
+import { isLibraryUrl } from '../../../common/stack.ts';
 import {
   countSeverities,
   type Entry,
@@ -52,7 +53,7 @@ export function judge(
   const findings = on.filter((finding) => !isIgnored(finding));
   for (const finding of format === 'github' ? findings : []) {
     // An annotation shows only in a file, so the tool's own line is better than a place in a bundle.
-    const hasFile = finding.source && !URL.canParse(finding.source.url);
+    const hasFile = finding.source && !URL.canParse(finding.source.url) && !isLibraryUrl(`/${finding.source.url}`);
     const named = finding.kind === 'tool' && !hasFile && repository.whereNamed(finding.subject);
     if (named) finding.source = { ...named, guess: true, stack: [] };
   }

@@ -24,7 +24,7 @@ function annotation(command: string, properties: Record<string, string | number 
 }
 
 function entryAnnotation(command: string, { subject, title, code, details = [], place, fix }: Entry): string {
-  const inFile = place && !URL.canParse(place.url) && !place.url.startsWith('/') ? place : undefined;
+  const inFile = place && !URL.canParse(place.url) ? place : undefined;
   const at = place && !inFile && `At ${formatLocation(place)}`;
   const heading = code ? `${subject}: ${code}` : subject;
   const lines = [title, ...details, at, fix && `Fix: ${fix}`].flatMap((line) => line || []);

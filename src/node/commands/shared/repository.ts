@@ -53,7 +53,8 @@ export class Repository {
     const path = posix.join('/', unescape(withoutQuery(url).replace(BUNDLER_PREFIX, '')).replaceAll('\\', '/'));
     const parts = path.replace(/\/$/, '/index.html').split('/').slice(1);
     const file = getOrCreate(this.#fileByUrl, url, () => this.#find(parts));
-    if (!isServed) return { ...place, url: file ?? (url.startsWith('file:') ? path : path.slice(1)) };
+    // A library's map may name files that its package leaves out.
+    if (!isServed) return { ...place, url: file ?? path.replace(`${this.#root}/`, '/').slice(1) };
     // A bundle may have the name of a file that it was made from, but not its lines.
     return file && canBeFrame(this.#linesOf(file), place) ? { ...place, url: file } : place;
   }

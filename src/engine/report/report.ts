@@ -33,6 +33,8 @@ export interface Entry {
   /** The evidence, a line each. */
   details?: string[];
   place?: Location;
+  /** The name of the tool that it is about. */
+  tool?: string;
   fix?: string;
 }
 
@@ -83,6 +85,7 @@ export function findingEntry(finding: FindingItem, failing: readonly Severity[] 
     reason,
     details: firstOf(evidence.split('\n').filter(Boolean), LISTED_EVIDENCE),
     place: source,
+    tool: finding.kind === 'tool' ? subject : undefined,
     fix,
   };
 }

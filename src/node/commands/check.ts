@@ -76,7 +76,7 @@ export default {
     const report = checkReport(results, flags.failOn);
     const hasAny = ({ problem, tools, findings }: Checked): boolean => !problem || tools.length + findings.length > 0;
     if (results.some(hasAny) || flags.format === 'github')
-      await printReport(flags.format, report, checkJson(results, report.passed));
+      await printReport(flags.format, report, checkJson(results, report.passed), repository);
     return conclude(report);
   },
 } satisfies Subcommand;

@@ -59,7 +59,7 @@ export default {
     const flags = command.opts<Flags>();
     const results = await replayAll([...new Set(command.args)], flags);
     const report = replayReport(results);
-    if (results.some(({ steps }) => steps.length > 0)) {
+    if (results.some(({ steps }) => steps.length > 0) || flags.format === 'github') {
       await printReport(flags.format, report, replayData(results, report.passed));
     }
     return conclude(report);

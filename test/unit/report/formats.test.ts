@@ -84,15 +84,15 @@ test('an annotation has its file and line, is given once for all pages, and erro
   const served = { level: 'note', subject: 'x,line=9', title: 'Long', place: { url: 'http://a.test/b.js', line: 1 } };
   const steps = [
     { level: 'ok', subject: 'Step 1', title: 'Same' },
-    { level: 'skipped', failed: true, subject: 'Step 2', title: 'Not run' },
+    { level: 'skipped', failed: true, subject: 'Step 2', title: 'Not run', tool: 'pay' },
   ];
   const sections = [
     { title: '/a', entries: [served, shared] },
     { title: '/b', entries: [shared, ...steps] },
   ];
-  expect(reportAnnotations({ sections })).toEqual([
+  expect(reportAnnotations({ sections }, { whereNamed: (name) => ({ url: `${name}.ts`, line: 2 }) })).toEqual([
     '::error file=app/a%2Cb.tsx,line=3,col=5,title=pay%3A echo::100%250A%0AFix: Stop%0AIn /a, /b',
-    '::error title=Step 2::Not run%0AIn /b',
+    '::error file=pay.ts,line=2,title=Step 2::Not run%0AIn /b',
     '::notice title=x%2Cline=9::Long%0AAt http://a.test/b.js:1%0AIn /a',
   ]);
 });

@@ -1,5 +1,4 @@
 import { plural } from '../../../common/format.ts';
-import { isLibraryUrl } from '../../../common/stack.ts';
 import {
   countSeverities,
   type Entry,
@@ -9,7 +8,6 @@ import {
 } from '../../../engine/report/report.ts';
 import type { Config } from '../../library/config.ts';
 import type { Call, Finding, Source } from '../../library/types.ts';
-import type { Format } from '../shared/report.ts';
 import type { Repository } from '../shared/repository.ts';
 import type { Checked } from './targets.ts';
 
@@ -28,11 +26,7 @@ function partsWithSource(call: Call): { source?: Source }[] {
 }
 
 /** Applies the config's `rules` and `ignore`, and gives each place in the code its path in the repository. */
-export function judge(
-  result: Checked,
-  { rules = {}, ignore = [], format }: Pick<Config, 'rules' | 'ignore'> & { format: Format },
-  repository: Repository,
-): Judged {
+export function judge(result: Checked, { rules = {}, ignore = [] }: Config, repository: Repository): Judged {
   for (const item of [
     ...result.tools,
     ...result.resources,
@@ -51,12 +45,6 @@ export function judge(
   const isIgnored = (finding: Finding): boolean =>
     ignore.some(({ rule, subject = finding.subject }) => rule === finding.rule && subject === finding.subject);
   const findings = on.filter((finding) => !isIgnored(finding));
-  for (const finding of format === 'github' ? findings : []) {
-    // An annotation shows only in a file, so the tool's own line is better than a place in a bundle.
-    const hasFile = finding.source && !URL.canParse(finding.source.url) && !isLibraryUrl(`/${finding.source.url}`);
-    const named = finding.kind === 'tool' && !hasFile && repository.whereNamed(finding.subject);
-    if (named) finding.source = { ...named, guess: true, stack: [] };
-  }
   return { ...result, findings, turnedOff: result.findings.length - on.length, ignored: on.length - findings.length };
 }
 

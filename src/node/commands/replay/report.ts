@@ -1,6 +1,7 @@
 import { type Credential, maskCredentials } from '../../../common/credentials.ts';
 import { writeExact } from '../../../common/exact-json.ts';
 import { firstOf, plural } from '../../../common/format.ts';
+import { placeOf } from '../../../common/stack.ts';
 import { clip } from '../../../common/text.ts';
 import { describeSource } from '../../../engine/replay/carried-values.ts';
 import { describeMismatch, describePath, masked } from '../../../engine/replay/differences.ts';
@@ -31,7 +32,14 @@ function entryOf(replayed: ReplayedStep, index: number, known: Credential[]): En
     sorted.map((mismatch) => describeMismatch(mismatch, false, known)),
     LISTED_DIFFERENCES,
   );
-  const failure = { subject, failed: true, details: [...others, ...uses] };
+  const source = state.phase === 'compared' ? (state.call.error?.source ?? state.call.tool?.source) : undefined;
+  const failure = {
+    subject,
+    failed: true,
+    tool: step.call.name,
+    place: source && placeOf(source),
+    details: [...others, ...uses],
+  };
   if (stepStatus(state, mismatches) === 'unsure') {
     return {
       ...failure,

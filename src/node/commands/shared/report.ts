@@ -5,6 +5,7 @@ import { reportMarkdown } from '../../../engine/report/markdown.ts';
 import type { Report } from '../../../engine/report/report.ts';
 import { reportText } from '../../../engine/report/text.ts';
 import { reportAnnotations } from './report-github.ts';
+import { Repository } from './repository.ts';
 import { paint, print } from './terminal.ts';
 
 export type { Entry, Report } from '../../../engine/report/report.ts';
@@ -17,8 +18,14 @@ export function formatOption(formats: readonly Format[] = FORMATS): Option {
 }
 
 /** Prints `data` for JSON, and draws every other format from `report`. None holds a credential. */
-export async function printReport(format: Format, given: Report, data: object): Promise<void> {
+export async function printReport(
+  format: Format,
+  given: Report,
+  data: object,
+  repository = new Repository(),
+): Promise<void> {
   const report = maskCredentials(given);
+  for (const entry of report.sections.flatMap(({ entries }) => entries)) entry.place &&= repository.locate(entry.place);
   switch (format) {
     case 'text':
       return print(reportText(report, paint));
@@ -36,6 +43,6 @@ export async function printReport(format: Format, given: Report, data: object): 
       return print(reportMarkdown(report));
     case 'github':
       // The job's log does not show an annotation's file, or the summary.
-      return print([...reportAnnotations(report), '', reportText(report, paint)].join('\n'));
+      return print([...reportAnnotations(report, repository), '', reportText(report, paint)].join('\n'));
   }
 }

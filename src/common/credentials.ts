@@ -6,6 +6,7 @@ import { hasSecretName } from './secret-names.ts';
 
 export const MASK = '***';
 const SHORTEST_KEY = 20;
+const LONGEST_ADDRESS = 4000;
 
 /** Formats that nothing but a credential has. */
 const FORMATS = {
@@ -18,14 +19,15 @@ const FORMATS = {
   'a password in an address': /(?<=:\/\/[^\s/?#:"]{0,200}:)(?![<{$[])[^\s/?#"]+(?=@[\w[])/g,
 };
 
-/** Where a credential stands in text, whatever it looks like: after `Bearer`, or before the `@` of an address. */
+/** Where a credential stands in text, whatever it looks like: after `Bearer` or `token`, or before the `@` of an address. */
 const SLOTS = [
   /(?<=\b(?:[Bb]earer|Basic) )(?![A-Z]?[a-z]+\.?(?:[\s,]|$))[\w.~+/=-]{8,}/g,
   /(?<=:\/\/)[\w-]{16,}(?=@)/g,
+  /(?<=\b(?:[Tt]oken|[Kk]ey|[Ss]ecret|[Pp]assword)(?: is)?:? ["'“]?)(?=[\w-]{0,99}(?:\d|[A-Z]{2}))[\w~+/=-]{12,}/g,
   /(?<=(?:^|[\s"'“])(?!mailto:)(?:https?:\/\/)?[\w.-]{1,64}:)(?!\/\/|\d+\/)[^\s"]{1,200}(?=@(?:[a-z[]|\d+\.\d+\.\d+\.))/g,
 ];
-/** A name, and what joins it to a value: in a query, a form's body, a header, a console line or JSON that was cut. */
-const NAME = /(?<![\w-])([A-Za-z_][\w-]{0,63})(\\*["']?\]?(?: ?[:=] ?))(\\*["'])?/g;
+/** A name, and what joins it to a value: in a query, a form's body, a header, XML, a console line or JSON that was cut. */
+const NAME = /(?<![\w-])([A-Za-z_][\w%-]{0,63})(\\*["']?\]?(?: ?[:=] ?|>))(\\*["'])?/g;
 const BARE_VALUE = /[^\s?&#;,"'`\\<>)}\]]*/y;
 /** Names that are a credential's only in a query, and the last few only with a long value. */
 const QUERY_NAME = /(?:^|[^a-z])(?:key|sig|signature|hmac|appid)$|(?:api|app|subscription)key$|^pw$/i;
@@ -48,11 +50,24 @@ export interface Credential {
 
 type Replace = (found: Credential) => string;
 
+function unescapeOnce(text: string): string {
+  return new URLSearchParams(`_=${text}`).get('_') ?? text;
+}
+
+/** A `session` or a `key` is often only a label. */
+function isSecretMember(name: string, value: unknown): boolean {
+  return hasSecretName(name) || (/^(?:key|session|sid)$/.test(name) && typeof value === 'string' && RANDOM.test(value));
+}
+
 function isSecretInText(name: string, value: string, before: string, joint: string, isQuoted: boolean): boolean {
   if (joint === '=' && /[?&#]/.test(before)) {
     const isVague = VAGUE_QUERY_NAME.test(name) && value.length >= 10;
-    return hasSecretName(name) || QUERY_NAME.test(name) || isVague || RANDOM.test(value);
+    // A sign-in page's `?next=` holds another address, with its own query.
+    const holdsOne =
+      value.length < LONGEST_ADDRESS && /%3D/i.test(value) && credentialsIn(unescapeOnce(value)).length > 0;
+    return hasSecretName(unescapeOnce(name)) || QUERY_NAME.test(name) || isVague || holdsOne || RANDOM.test(value);
   }
+  if (joint === '>') return before === '<' && hasSecretName(name);
   // "Invalid token: expired" gives a reason, and no token.
   const isValue = isQuoted || joint === '=' || /\d|.[A-Z_-]/.test(value);
   return isValue && !/^[[{]/.test(value) && hasSecretName(name);
@@ -136,7 +151,7 @@ export function hasCredentialFormat(json: string): boolean {
 }
 
 /** `isSecret` says which members' names are a secret's, as a tool's schema may know better. */
-export function credentialsIn(value: unknown, isSecret: (name: string) => boolean = hasSecretName): Credential[] {
+export function credentialsIn(value: unknown, isSecret: Walk['isSecret'] = isSecretMember): Credential[] {
   const found: Credential[] = [];
   const replace: Replace = (credential) => {
     if (!/^\**$/.test(credential.value)) found.push(credential);
@@ -163,8 +178,8 @@ function echoLength(text: string, start: number, secret: string): number {
   const [before = '', after = ''] = [text[start - 1], text[start + length]];
   if (length < secret.length) return length >= SHORTEST_CUT_ECHO && (after === '' || after === '…') ? length : 0;
   // A password such as "secret" is not what `parameter-secret` or `/secret/` repeats.
-  const glue = /^[a-z]+$/i.test(secret) ? /[\w/-]/ : /\w/;
-  return length < 12 && glue.test(before + after) ? 0 : length;
+  const isWord = /^(?:[a-z]{1,11}|\d{1,11}|.{1,5})$/i.test(secret);
+  return isWord && /[\w/-]/.test(before + after) ? 0 : length;
 }
 
 /** Masks these values wherever a text repeats them. */
@@ -191,7 +206,7 @@ export type Mask = <Value>(value: Value) => Value;
 export function credentialMasker(known: readonly Credential[]): Mask {
   const members = new Set(known.map(({ name, value }) => `${name}=${value}`));
   const isSecret = (name: string, item: unknown): boolean =>
-    hasSecretName(name) || members.has(`${name}=${scalarText(item)}`);
+    isSecretMember(name, item) || members.has(`${name}=${scalarText(item)}`);
   const walk = { isSecret, replace: mask, finish: echoMasker(known.map(({ value }) => value)) };
   return <Value>(value: Value) => replaceIn(value, [], walk) as Value;
 }

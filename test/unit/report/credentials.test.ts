@@ -16,6 +16,10 @@ test.each([
   ['GET /api?city=Oslo&api_key=abc&page=2 500', 'GET /api?city=Oslo&api_key=***&page=2 500'],
   ['/map?key=abc&X-Amz-Signature=def#access_token=ghi', '/map?key=***&X-Amz-Signature=***#access_token=***'],
   ['/feed?u=9f8e7d6c5b4a39281706f5e4', '/feed?u=***'],
+  ['/login?next=%2F%3Faccess_token%3Dabc&user%5Bpassword%5D=x', '/login?next=***&user%5Bpassword%5D=***'],
+  ['<error><token>abc</token></error>', '<error><token>***</token></error>'],
+  ['Invalid API key: 9f8e7d6c5b4a39.', 'Invalid API key: ***.'],
+  ['{"session":"9f8e7d6c5b4a39281706f5e4","key":"SHOP-12"}', '{"session":"***","key":"SHOP-12"}'],
   ['user=ann&password=two+words', 'user=ann&password=***'],
   ['500: {"error":"no","refreshToken":"a \\" b","n":1}', '500: {"error":"no","refreshToken":"***","n":1}'],
   ['cut: {"text":"{\\"token\\":\\"abc', 'cut: {"text":"{\\"token\\":\\"***'],
@@ -31,6 +35,8 @@ test.each([
 
 test.each([
   'Invalid token: expired',
+  'Spell the key "nextPageToken".',
+  '/login?next=%2F%3Fpage%3D2',
   '/password: Expected a string.',
   'Basic information is missing',
   'mailto:ann@shop.test',

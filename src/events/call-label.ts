@@ -13,3 +13,6 @@ export function readLabel(label: string): CallLabel | undefined {
   const [, trace, call] = /^WebMCP call .* \[(\w+)-(\d+)\]$/s.exec(label) ?? [];
   return trace === undefined ? undefined : { trace, call: Number(call) };
 }
+
+/** Starts the id of a run that a probe makes. */
+export const PROBE_RUN = 'probe-';

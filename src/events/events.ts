@@ -31,7 +31,7 @@ const link = v.picklist(['proven', 'inferred']);
 const times = { ...carried, times: v.optional(count) };
 const lines = (most: number): v.GenericSchema<string[]> => v.pipe(v.array(text), v.maxLength(most));
 const wholeText = { lines: lines(PAGE_TEXT_LINES), cut: flag };
-const caller = v.picklist(['panel', 'page', 'mcp', 'agent']);
+const caller = v.picklist(['panel', 'probe', 'page', 'mcp', 'agent']);
 
 const trialToken = v.object({ origin: text, endsAt: milliseconds, fits: v.boolean() });
 const trialTokens = v.optional(v.pipe(v.array(trialToken), v.maxLength(MOST_TOKENS)));
@@ -77,6 +77,8 @@ const toolEvents = [
     /** Title, description, schemas and annotations, as the page gave them. */
     definition: snapshot,
     form: flag,
+    /** The form has no `toolautosubmit`. */
+    waitsForPerson: flag,
     /** The form's controls that have no name, and so are no parameter, each as a start tag. */
     unnamed: v.optional(v.pipe(v.array(text), v.maxLength(UNNAMED_CONTROLS))),
     /** Found by listing, after its registration: calls that skip the context's methods are missed. */

@@ -2,6 +2,7 @@ import { memoize } from '../../common/maps.ts';
 import { toolKey } from '../../events/digest.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
 import { mends } from '../../events/refusals.ts';
+import { inputProblems } from '../calls/checks.ts';
 import type { EventLog, LogAuditor } from '../log/event-log.ts';
 import { trafficOf } from '../mcp/live-traffic.ts';
 import { addEntry, findingKey, hasEnded, subjectIn, withdrawEntry } from '../model/findings.ts';
@@ -38,6 +39,15 @@ function entriesFrom(context: Context, check: Check, rules = RULES): FindingEntr
   return rules.flatMap((rule) =>
     (check(rule) ?? []).map((evidence) => ({ ...context, ...evidence, rule: rule.id, times: context.times ?? 1 })),
   );
+}
+
+/** No input excuses these. */
+const NEVER_PROVOKED = new Set(['output-secret', 'readonly-sent-write']);
+
+/** What a probe brought about on purpose is only a note: a refusal, or whatever came of an input that breaks the schema. */
+function fairToProbe(row: CallRow, rule: Rule, evidence: Evidence): Evidence {
+  if (row.caller !== 'probe' || rule.severity === 'info' || NEVER_PROVOKED.has(rule.id)) return evidence;
+  return rule.id === 'error-hidden' || inputProblems(row).length > 0 ? { ...evidence, severity: 'info' } : evidence;
 }
 
 /** Whether agents are offered it now, as it is defined here. */
@@ -170,7 +180,10 @@ class Auditor implements LogAuditor {
     const subject = subjectIn(document, 'tool', row.log.id, name);
     const context = { subject, eventId: id, document, time, row, call: row, source: tool?.source };
     // What an override made of a call is no evidence about the tool.
-    this.#replace(row, row.override ? [] : entriesFrom(context, (rule) => rule.call?.(row)));
+    this.#replace(
+      row,
+      row.override ? [] : entriesFrom(context, (rule) => rule.call?.(row).map((seen) => fairToProbe(row, rule, seen))),
+    );
   }
 
   #judgeFaultyCalls(): void {

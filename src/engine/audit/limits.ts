@@ -17,6 +17,8 @@ export const CHECKED_SIZE = 64 * 1024;
 export const CHECKED_KEYWORDS = 100;
 /** The occurrences that a finding lists. Its count includes the rest. */
 export const KEPT_OCCURRENCES = 20;
+/** A probe cancels a call that takes longer. */
+export const PROBE_CALL_MS = 10_000;
 
 export function overBudget(what: string, size: number, budget: number): string {
   return `${what} has ${formatNumber(size)} characters, and the budget is ${formatNumber(budget)}.`;

@@ -12,6 +12,7 @@ const CROSS_FRAME_SEARCH = 500;
 
 export const CALLERS: Record<Caller, string> = {
   panel: 'WebMCP Lens',
+  probe: 'a probe',
   page: 'page script',
   mcp: 'an MCP client',
   agent: 'the browser’s agent',
@@ -24,7 +25,7 @@ export function isPending({ status }: Pick<CallRow, 'status'>): boolean {
 function setStatus(model: Model, row: CallRow, status: CallStatus): void {
   const failed = Number(isFailure(status)) - Number(isFailure(row.status));
   model.totals.failed += failed;
-  row.log.failed += failed;
+  if (row.caller !== 'probe') row.log.failed += failed;
   row.status = status;
   row.revision += 1;
 }
@@ -86,8 +87,10 @@ export function foldCallStart(step: FoldContext<EventOf<'call-start'>>): void {
   watchPage(model, row);
   document.trace = event.trace ?? document.trace;
   document.calls.set(event.call, row);
-  log.rows.push(row);
-  log.calls += 1;
+  if (caller !== 'probe') {
+    log.rows.push(row);
+    log.calls += 1;
+  }
   model.totals.calls += 1;
   if (run !== undefined) model.runs.set(run, row);
   const sent = model.sentCalls.find((candidate) => isSameCall(row, candidate));

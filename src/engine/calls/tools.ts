@@ -64,6 +64,7 @@ export function foldToolAdded(step: FoldContext<EventOf<'tool-added'>>): void {
     annotations,
     safety: safetyOf(annotations),
     form: event.form === true,
+    waitsForPerson: event.waitsForPerson,
     unnamed: event.unnamed,
     late: event.late === true,
     exposedTo: event.exposedTo,

@@ -43,12 +43,14 @@ export interface Tool extends Pick<BodyOf<'tool-added'>, 'name' | 'definition' |
   annotations: Record<string, unknown>;
   safety: Safety;
   form: boolean;
+  /** It is a form that a person must submit. */
+  waitsForPerson?: boolean;
   /** Found by listing: calls that skip the context's methods are missed. */
   late: boolean;
   log: ToolLog;
 }
 
-/** What outlives a tool's registrations. The counts include calls lost to a gap. */
+/** What outlives a tool's registrations. The counts include calls lost to a gap, and leave out a probe's. */
 export interface ToolLog {
   id: string;
   calls: number;

@@ -165,6 +165,7 @@ export function findingItem(finding: Finding): items.FindingItem {
     evidence: [...new Set(lines.map(oneLine))].join('\n'),
     fix: fixesOf(finding).join(' '),
     source: sourceItem(occurrences.find(({ source }) => source)?.source),
+    input: valueOf(finding.call?.input),
     past: isPast,
   });
 }

@@ -116,7 +116,7 @@ export interface PageChangeItem {
 export interface CallItem {
   name: string;
   /** `panel` is a call by WebMCP Lens, from the panel or from `run`. */
-  caller: 'panel' | 'page' | 'mcp' | 'agent';
+  caller: 'panel' | 'probe' | 'page' | 'mcp' | 'agent';
   input: unknown;
   /** `input` is not all of it: it was too large or too deep, or has a getter, which is not run. */
   inputCut?: boolean;
@@ -170,6 +170,8 @@ export interface FindingItem {
   evidence: string;
   fix: string;
   source?: SourceItem;
+  /** For a finding that a call raised: the smallest input known to raise it. */
+  input?: unknown;
   /** Last seen on a page that has since been left. */
   past: boolean;
 }

@@ -2,6 +2,8 @@ import { messageOf } from '../../common/text.ts';
 import { isReadOnly } from '../../engine/model/actions.ts';
 import { isWhole, valueOf } from '../../engine/model/snapshots.ts';
 import { surfaceOf } from '../../engine/model/surface.ts';
+import type { CallRow } from '../../engine/model/types.ts';
+import { probe } from '../../engine/probe/probe.ts';
 import { eventsToSave, writeRecording } from '../../engine/recording/write.ts';
 import { callItem, findingItem, resourceItem, toolItem } from '../../engine/report/items.ts';
 import { Session } from '../../engine/session/session.ts';
@@ -51,6 +53,11 @@ async function connect(page: Page): Promise<Attachment> {
     await session.sources.settled();
   };
 
+  /** A call's requests are reported apart from it, and one that it did not await may still be under way. */
+  const requestsEnded = async (call: CallRow): Promise<void> => {
+    await host.caughtUp();
+    await host.inFlight.ended({ trace: call.document.trace ?? '', call: call.number });
+  };
   const watchdog = new Watchdog(driver.cdp, () => session.sync());
 
   const lens: Lens = {
@@ -76,14 +83,16 @@ async function connect(page: Page): Promise<Attachment> {
       await sync();
       const tool = await findTool(session, name, options);
       const call = await watchdog.whileAnswering(session.run(tool, json, { signal: options.signal }));
-      // Its requests are reported apart from it, and one that it did not await may still be under way.
-      await host.caughtUp();
-      await host.inFlight.ended({ trace: call.document.trace ?? '', call: call.number });
+      await requestsEnded(call);
       await sync().catch(() => {});
       // What the page draws after a write would otherwise be put down to the next call.
       const isDrawing = call.page?.leaves ?? (call.requests && !isReadOnly(call.action));
       if (isDrawing) await session.pageWatch.settled(call, DRAW_WAIT_MS).catch(() => {});
       return callItem(call);
+    },
+    async probe(options) {
+      await sync();
+      return watchdog.whileAnswering(probe(session, { ...options, requestsEnded }));
     },
     async calls() {
       await sync();

@@ -1,6 +1,8 @@
 // The library's public types. They name no driver's types, so that they compile whichever is installed.
+import type { ProbeOptions, ProbeResult } from '../../engine/probe/result.ts';
 import type { CallItem, FindingItem, LogItem, ResourceItem, ToolItem } from '../../engine/report/types.ts';
 
+export type { ProbeOptions, ProbeProgress, ProbeResult, ProbeScope } from '../../engine/probe/result.ts';
 export type { Place } from '../../common/stack.ts';
 export type {
   CallItem as Call,
@@ -48,6 +50,8 @@ export interface Lens {
   read(uri: string, options?: FindOptions): Promise<unknown>;
   /** Gives the call once it has ended, whatever its status. Rejects only if it cannot be made. */
   run(name: string, input?: unknown, options?: RunOptions): Promise<CallItem>;
+  /** Calls the tools with inputs made from their schemas, and says what it tried. `findings()` then has what broke. */
+  probe(options?: ProbeOptions): Promise<ProbeResult>;
   /** Every call so far, by anyone, oldest first. */
   calls(): Promise<CallItem[]>;
   /** What the audit finds, once pending checks have settled. */

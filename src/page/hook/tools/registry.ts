@@ -46,8 +46,21 @@ export function addTool(tool: RegisteredTool, source?: Source, time?: number, by
   const late = tool.wrapped || form ? undefined : true;
   noteToolCount(tools.size);
   const unnamed = guard(() => tool.form && unnamedControls(tool.form));
+  const waitsForPerson = (tool.form && formAttribute(tool.form, 'toolautosubmit') === null) || undefined;
   const { definition, exposedTo } = tool;
-  emit({ type: 'tool-added', ...tool.ref, definition, form, unnamed, late, exposedTo, source, time, by });
+  emit({
+    type: 'tool-added',
+    ...tool.ref,
+    definition,
+    form,
+    waitsForPerson,
+    unnamed,
+    late,
+    exposedTo,
+    source,
+    time,
+    by,
+  });
 }
 
 export function isLive(tool: RegisteredTool): boolean {

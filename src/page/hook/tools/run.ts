@@ -1,4 +1,5 @@
 import { callTool, type Runtime } from '../../../common/call-tool.ts';
+import { PROBE_RUN } from '../../../events/call-label.ts';
 import type { Command } from '../../../events/commands.ts';
 import { toolKey } from '../../../events/digest.ts';
 import { type Foreign, isObject, listen, peek } from '../guard.ts';
@@ -52,7 +53,10 @@ export async function runTool({ run, name, slot, input, overMcp }: Run): Promise
   // Created only as the call is made, so that another caller's call cannot be taken for it meanwhile.
   const start = (): Invocation => {
     if (invocation) return invocation;
-    invocation = new Invocation({ name, slot }, parse(input), { caller: 'panel', run });
+    invocation = new Invocation({ name, slot }, parse(input), {
+      caller: run.startsWith(PROBE_RUN) ? 'probe' : 'panel',
+      run,
+    });
     invocation.startIfUnwrapped();
     return invocation;
   };

@@ -1,6 +1,6 @@
 import { hasFault } from '../faults.ts';
 import { addToCart, cart, clearCart } from '../shop/cart.ts';
-import { findProducts, productById, type ProductId, PRODUCTS } from '../shop/catalog.ts';
+import { findProducts, productById, type Product, type ProductId, PRODUCTS } from '../shop/catalog.ts';
 import { navigate, type Page, PAGES, query as searchBox } from '../shop/navigation.ts';
 import { placeOrder } from '../shop/orders.ts';
 import { correctSpelling, reserveStock } from '../shop/server.ts';
@@ -12,6 +12,12 @@ const READS = { readOnlyHint: true };
 const WRITES = { readOnlyHint: false };
 /** MCP clients know the first hint, and Chrome keeps only the second. */
 const CANNOT_BE_UNDONE = { destructiveHint: true, consequentialHint: true };
+
+/** Works for every budget that anyone tried by hand. Under that of the cheapest product, the list is empty. */
+function cheapestPrice(budget: number): number {
+  const [cheapest] = PRODUCTS.filter(({ price }) => price <= budget).sort((a, b) => a.price - b.price);
+  return (cheapest as Product).price;
+}
 
 const productsSearch = defineTool<{ query?: string; maxPrice?: number }>({
   name: 'products.search',
@@ -25,7 +31,8 @@ const productsSearch = defineTool<{ query?: string; maxPrice?: number }>({
   run({ query = '', maxPrice = Infinity }) {
     if (hasFault('readonly-wrote')) searchBox.value = query;
     const matches = findProducts(query).filter(({ price }) => price <= maxPrice);
-    return answer({ products: matches.map(({ id, name, price }) => ({ id, name, price })) });
+    const products = matches.map(({ id, name, price }) => ({ id, name, price }));
+    return answer(hasFault('rare-crash') ? { products, pricesFrom: cheapestPrice(maxPrice) } : { products });
   },
 });
 

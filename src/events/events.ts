@@ -153,6 +153,9 @@ const callEvents = [
     call: count,
     kind: v.picklist(['delay', 'result', 'error', 'hang', 'hold']),
     delay: v.optional(milliseconds),
+    /** Whether the tool itself has run, and for how long the call has waited in all. */
+    ran: flag,
+    waited: v.optional(milliseconds),
     /** It now waits for the person: before the tool runs, or with the tool's real `output` or `error`. */
     held: v.optional(v.picklist(['input', 'result'])),
     output: v.optional(snapshot),

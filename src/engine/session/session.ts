@@ -85,6 +85,7 @@ export class Session {
     );
     this.sources = new Sources(host.code, {
       changed: () => this.#changed(),
+      record: (doc, event) => this.#record(doc, [event]),
       found: (doc, event, source) => {
         const isLive = this.model.documents.get(doc)?.tools.get(toolKey(event))?.definition === event.definition;
         if (isLive) this.#record(doc, [{ ...event, source, carried: true }]);

@@ -10,6 +10,8 @@ type Registration = BodyOf<'tool-added' | 'tool-rejected' | 'resource-added'>;
 export interface SourcesListener {
   /** Frames that are in the log already have gained their places. */
   changed(): void;
+  /** Logs what only the page's code could tell. */
+  record(doc: string, event: EventBody): void;
   /** A tool whose registration was not seen has been found in the app's code. */
   found(doc: string, event: BodyOf<'tool-added'>, source: Source): void;
 }

@@ -75,7 +75,7 @@ async function connect(mode: 'legacy' | 'auto', ...flags: string[]) {
   };
 }
 
-const OWN = ['page', 'open', 'tools', 'call', 'findings', 'story', 'reload'];
+const OWN = ['page', 'open', 'tools', 'call', 'probe', 'findings', 'story', 'reload'];
 const WAIT = { timeout: 20_000 };
 
 describe.each([

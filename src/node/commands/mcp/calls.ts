@@ -4,6 +4,7 @@ import { formatNumber } from '../../../common/format.ts';
 import { isRecord, type JsonObject } from '../../../common/json.ts';
 import { messageOf } from '../../../common/text.ts';
 import { within } from '../../../common/within.ts';
+import { describeDialog, dialogOf } from '../../../engine/calls/page-change.ts';
 import { deliveredText, isEnvelope } from '../../../engine/calls/results.ts';
 import { isError } from '../../../engine/mcp/faults.ts';
 import { toolResultFaults } from '../../../engine/mcp/rules/content.ts';
@@ -81,6 +82,7 @@ async function run(page: ServedPage, tab: Tab, { tool, input, signal, timeout }:
 /** Waits for what a call set going, so that the tools of a page that it led to can be called at once. */
 async function settle(tab: Tab, call: CallRow, from: string): Promise<void> {
   const { page, session, sync, loading } = tab;
+  await whileAlive(tab, session.pageWatch.settled(call));
   await sync();
   const hasLeft = page.url() !== from || (call.document.top && surfaceOf(session.model).top?.id !== call.document.id);
   if (hasLeft || [...loading].some((request) => request.isNavigationRequest())) await waitForRegistrations(tab);
@@ -101,5 +103,11 @@ export async function callPageTool(page: ServedPage, tab: Tab, request: PageCall
   // The result stands, whatever has become of the page. The next request finds that out.
   await settle(tab, call, from).catch(() => {});
   page.noteAddress();
-  return withNotes(fitted(resultOf(call, request.listing), request.listing.outputSchema !== undefined), []);
+  const result = fitted(resultOf(call, request.listing), request.listing.outputSchema !== undefined);
+  return withNotes(
+    result,
+    call.page?.dialogs.map(
+      (dialog) => `It opened a dialog, which no agent can answer: ${shortLine(describeDialog(dialogOf(dialog)))}.`,
+    ) ?? [],
+  );
 }

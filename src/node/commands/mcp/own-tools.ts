@@ -9,6 +9,7 @@ import { within } from '../../../common/within.ts';
 import { compareSeverities } from '../../../engine/audit/types.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import type { CallRow } from '../../../engine/model/types.ts';
+import { describeProbe } from '../../../engine/probe/result.ts';
 import { callItem } from '../../../engine/report/items.ts';
 import { knownCredentials } from '../../../engine/report/known-credentials.ts';
 import { findingEntry } from '../../../engine/report/report.ts';
@@ -74,6 +75,19 @@ async function findings({ page, input, pageNameOf }: Request): Promise<string> {
   const found = (await tab.lens.findings()).filter(({ subject, rule }) => !wanted || [subject, rule].includes(wanted));
   const heading = `${plural(found.length, 'finding')}${wanted ? ` about ${quote(wanted)}` : ''}.`;
   return [heading, ...describeFindings(tab, found)].join('\n');
+}
+
+async function probe({ page, input, signal, pageNameOf }: Request): Promise<string> {
+  const tab = await page.tab();
+  const keyOf = ({ rule, severity, subject, frame }: Finding): string =>
+    JSON.stringify([rule, severity, subject, frame]);
+  const known = new Set((await tab.lens.findings()).map(keyOf));
+  const tool = digText(input, 'tool');
+  const result = await tab.lens.probe({ scope: 'read', tools: tool ? [pageNameOf(tab, tool)] : undefined, signal });
+  const found = (await tab.lens.findings()).filter((finding) => !known.has(keyOf(finding)));
+  const earlier = known.size > 0 ? ` The findings tool also has the ${formatNumber(known.size)} from before.` : '';
+  const lines = [`${plural(found.length, 'new finding')}.${earlier}`, ...describeFindings(tab, found)];
+  return clip([clip(describeProbe(result).map(shortLine).join('\n'), 1500), ...lines].join('\n'), ANSWER_LENGTH + 900);
 }
 
 async function story({ page, input, pageNameOf }: Request): Promise<string> {
@@ -155,6 +169,13 @@ export const OWN_TOOLS: OwnTool[] = [
     },
     required: ['name'],
     effect: 'any',
+  },
+  {
+    name: 'probe',
+    description:
+      'Calls the page’s read-only tools with inputs made from their schemas, and gives the faults that this newly finds, such as a crash.',
+    properties: { tool: { type: 'string', description: 'Only this tool. Default: all that are read-only.' } },
+    run: probe,
   },
   {
     name: 'findings',

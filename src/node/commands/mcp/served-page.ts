@@ -146,6 +146,8 @@ export class ServedPage {
 
   async #sync(): Promise<void> {
     const tab = this.#shown;
+    // The request that found it frozen has said so.
+    if (tab?.watchdog.hasFired) return void (this.#shown = undefined);
     await tab?.sync().catch((cause: unknown) => {
       // A page cannot answer while its server keeps it waiting for the next one.
       const isLeaving = [...tab.loading].some((request) => request.isNavigationRequest());
@@ -157,6 +159,7 @@ export class ServedPage {
 
   async #load(url: string, load = openPage): Promise<Tab> {
     const hasRun = this.#browser !== undefined && !this.#browser.isLost;
+    this.#shown?.session.pageWatch.stop();
     this.#shown = this.#failure = undefined;
     let tab: Tab | undefined;
     try {

@@ -2,7 +2,14 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { clip } from '../../src/common/text.ts';
 import { isReadOnly } from '../../src/engine/model/actions.ts';
-import type { Action, Effect, HistoryRow, RegistrationRow, ResourceLog } from '../../src/engine/model/types.ts';
+import type {
+  Action,
+  CallRow,
+  Effect,
+  HistoryRow,
+  RegistrationRow,
+  ResourceLog,
+} from '../../src/engine/model/types.ts';
 import { linkOf } from '../../src/engine/resources/call-effects.ts';
 import { RESOURCE_FINDINGS } from '../../src/engine/resources/finding-guide.ts';
 import { Button } from '../components/button.tsx';
@@ -98,8 +105,21 @@ function wasExpectedToChange(action: Action): boolean {
   return (
     row?.kind === 'call' &&
     row.status === 'ok' &&
-    (row.document.resources.size > 0 || row.page?.unchanged === true) &&
+    (row.document.resources.size > 0 || row.page !== undefined) &&
     !isReadOnly(action)
+  );
+}
+
+/** It holds its line while the page is watched, so that what stands below does not jump when the page settles. */
+function NoChange({ row }: { row: CallRow }): VNode {
+  const { isLive, shownModel } = useStore();
+  const isWatched = isLive.value && shownModel().watched.some(({ call }) => call === row);
+  const settled = row.page?.unchanged ? 'Nothing on the page changed.' : 'No change to the page’s text has been seen.';
+  return (
+    <p class="muted">
+      {row.document.resources.size > 0 && 'No change to a resource has been seen. '}
+      {row.page && (isWatched ? 'Watching the page…' : settled)}
+    </p>
   );
 }
 
@@ -127,12 +147,7 @@ export function Effects({ action, besides }: { action: Action; besides?: Resourc
   if (lines.length === 0 && (besides || !wasExpectedToChange(action))) return null;
   return (
     <Section title={besides ? 'Also from this action' : 'What it changed'}>
-      {lines.length === 0 && (
-        <p class="muted">
-          {call?.page?.unchanged && 'Nothing on the page changed. '}
-          {action.row?.document.resources.size !== 0 && 'No change to a resource has been seen.'}
-        </p>
-      )}
+      {lines.length === 0 && action.row?.kind === 'call' && <NoChange row={action.row} />}
       <div class="story" data-testid="effects">
         {lines.slice(0, shown)}
       </div>

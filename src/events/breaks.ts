@@ -26,3 +26,6 @@ export interface FindRequest {
   /** Set by the hook, if the line is still on the page. */
   element?: unknown;
 }
+
+/** The event, on a document, that has the hook put the page's visible text in `detail.text`. */
+export const TEXT_EVENT = 'webmcp-lens/1/text';

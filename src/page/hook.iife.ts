@@ -26,6 +26,7 @@ import {
   reportPageChanges,
   watchArrival,
   watchDialogs,
+  watchPageQuestions,
   watchScreen,
   whenSettled,
 } from './hook/screen/watch.ts';
@@ -55,6 +56,7 @@ function wake(): void {
   watchGestures(() => isAttached() || resources.size > 0);
   watchNavigations();
   watchBreakRequests();
+  watchPageQuestions();
   listen(window, 'pagehide', () => setLeaving(true));
   listen(window, 'pageshow', () => setLeaving(false));
 }

@@ -73,7 +73,7 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
       }
       const live = await openRow(panel, '[data-event=call]', 'live');
       expect(live).toMatch(/given.*before/);
-      expect(live).not.toContain('changed');
+      expect(live).not.toContain('"changed"');
     });
     return;
   }

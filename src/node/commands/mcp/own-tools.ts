@@ -14,6 +14,7 @@ import { callItem } from '../../../engine/report/items.ts';
 import { knownCredentials } from '../../../engine/report/known-credentials.ts';
 import { findingEntry } from '../../../engine/report/report.ts';
 import { callText, entriesText, shortLine } from '../../../engine/report/text.ts';
+import { TEXT_EVENT } from '../../../events/breaks.ts';
 import type { Finding } from '../../library/types.ts';
 import { type Tab, whileAlive } from '../shared/browser.ts';
 import type { ServedPage } from './served-page.ts';
@@ -113,12 +114,16 @@ async function describeLoaded(verb: string, page: ServedPage, tab: Tab): Promise
   return `${verb} ${place}: ${counts}. ${shortLine(page.notes.join(' '))}`.trim();
 }
 
+/** Runs in the page. The hook also reads open shadow roots, same-origin frames and fields that hold no secret. */
+function askForText(type: string): string {
+  const detail = { text: '' };
+  document.dispatchEvent(new CustomEvent(type, { detail }));
+  return detail.text;
+}
+
 async function readPage({ page, listings }: Request): Promise<string> {
   const tab = await page.tab();
-  const shown = await whileAlive(
-    tab,
-    tab.page.evaluate(() => document.body.innerText),
-  );
+  const shown = await whileAlive(tab, tab.page.evaluate(askForText, TEXT_EVENT));
   const text = maskCredentials(shown, knownCredentials(tab.session.log));
   const names = listings(tab).map(({ name }) => name);
   const cut = text.length > ANSWER_LENGTH ? `, cut from ${formatNumber(text.length)} characters` : '';

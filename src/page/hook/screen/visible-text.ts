@@ -123,6 +123,13 @@ function fieldLine(field: Field, value: string): string {
   return `${name}: ${isSecret ? '(not recorded)' : tidy(value)}`;
 }
 
+/** The page's lines, and then its fields that have a value. */
+export function wholePageText(): string {
+  const { text, fields } = readPage(pageRoots() ?? [topDocument()]);
+  const filled = [...fields].filter(([field, value]) => value && isShown(field));
+  return [...linesOf(text), ...filled.map(([field, value]) => fieldLine(field, value))].join('\n');
+}
+
 export interface LineChanges {
   added: string[];
   removed: string[];

@@ -1,4 +1,4 @@
-import { FIND_EVENT, type FindRequest } from '../../../events/breaks.ts';
+import { FIND_EVENT, type FindRequest, TEXT_EVENT } from '../../../events/breaks.ts';
 import { OVERDUE_CALL_MS, PAGE_TEXT_LINES, PAGE_WATCH_MS } from '../../../events/limits.ts';
 import { guard, later, listen, pause, peek } from '../guard.ts';
 import { elapsed, NativePromise } from '../natives.ts';
@@ -21,6 +21,7 @@ import {
   readPage,
   type Root,
   rootsUnder,
+  wholePageText,
 } from './visible-text.ts';
 
 // Watches the page from the start of a call until it settles, and gives each change to the call that acted last.
@@ -293,6 +294,17 @@ function findChange(call: number, line: string): Element | undefined {
   ]);
 }
 
+/** Answers code that DevTools or the protocol evaluates in the page. */
+export function watchPageQuestions(): void {
+  listen(document, FIND_EVENT, (event) => {
+    const request = (event as CustomEvent<FindRequest>).detail;
+    request.element = findChange(request.call, request.line);
+  });
+  listen(document, TEXT_EVENT, (event) => {
+    (event as CustomEvent<{ text: string }>).detail.text = wholePageText();
+  });
+}
+
 export function highlightChange(call: number, line: string | undefined): void {
   highlightElement(line === undefined ? undefined : findChange(call, line));
 }
@@ -331,10 +343,6 @@ function setUp(): void {
   for (const type of ['currententrychange', 'navigateerror']) listen(navigation, type, onStaying);
   listen(navigation, 'currententrychange', () => listenForClocks());
   listen(document, 'DOMContentLoaded', () => listenForClocks());
-  listen(document, FIND_EVENT, (event) => {
-    const request = (event as CustomEvent<FindRequest>).detail;
-    request.element = findChange(request.call, request.line);
-  });
 }
 
 /** On while DevTools is attached to a document that uses WebMCP. */

@@ -1,8 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { formatPath, fromFirstDifference } from '../../src/common/diff-words.ts';
-import type { Difference } from '../../src/common/diff.ts';
-import { diffLines, type LineChange } from '../../src/common/line-diff.ts';
+import { type Difference, diffLines, type LineChange } from '../../src/common/diff.ts';
 import { clip } from '../../src/common/text.ts';
 import { Token } from './json-tree.tsx';
 import { useShowMore } from './parts.tsx';

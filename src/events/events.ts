@@ -323,8 +323,6 @@ const pageEvents = [
     http: v.optional(httpEvidence),
     /** The payload is one line of a server's standard input or output, whatever it holds. */
     stdio: flag,
-    /** It was exported for sharing, so the payload's values are placeholders. */
-    shared: flag,
   }),
   event('gap', {
     /** `ring`: the page's buffer overflowed. `log`: the panel's did. `invalid`: events failed validation. */

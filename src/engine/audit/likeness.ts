@@ -43,7 +43,7 @@ const NEAR_MEANINGS = meaningsOf(NEAR_SYNONYMS).set('modifi', NEAR_SYNONYMS[0] ?
 const NOUNS = new Set(EMPTY_NOUNS.split(' ').map(stem));
 const EMPTY = new Set([...NOUNS, ...EMPTY_WORDS.split(' ').map(stem)]);
 
-export function wordsOfName(name: string): string[] {
+export function splitName(name: string): string[] {
   return name
     .replace(/([a-z\d])([A-Z])/g, '$1 $2')
     .toLowerCase()
@@ -62,7 +62,7 @@ interface Reading {
 export const readingOf = memoize((tool: Tool): Reading => {
   const written = tool.description.length > COMPARED_LENGTH ? '' : tool.description.toLowerCase();
   const words = (written.match(WORD) ?? []).filter((word) => !FILLER.has(word)).map(stem);
-  const name = wordsOfName(tool.name);
+  const name = splitName(tool.name);
   const near = (some: string[]): string =>
     some.map((word) => NEAR_MEANINGS.get(word) ?? NEAR_MEANINGS.get(stem(word)) ?? word).join('\n');
   const gist = words.map((word) => (words.length >= WORDS_FOR_SYNONYMS && MEANINGS.get(word)) || word).join('\n');

@@ -58,7 +58,7 @@ class LiveTraffic {
     const partial = !isWhole(payload);
     const json = partial ? standIn({ id: rpcId, method }) : payload.json;
     const [stream, version] = [http?.request, http?.version];
-    const known = { stream, version, http: httpFactsOf(event), isShared: event.shared };
+    const known = { stream, version, http: httpFactsOf(event), isShared: payload.shared };
     const refusal = partial ? undefined : strayLine(event);
     this.traffic.add({ connection, direction, time, ref: event, json, partial, refusal, ...known });
     if (http?.last) this.traffic.endStream(connection, http.request);

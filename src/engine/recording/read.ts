@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { formatNumber, megabytes } from '../../common/format.ts';
-import { isRecord } from '../../common/json.ts';
+import { isRecord, parseJson } from '../../common/json.ts';
 import { gapEvent } from '../../events/digest.ts';
 import { eventBody, type LogEvent, schemasByType } from '../../events/events.ts';
 import { text } from '../../events/values.ts';
@@ -80,11 +80,7 @@ class Body {
       this.#append(event);
     } else if (line.startsWith(`{"format":"${FORMAT}"`)) {
       this.stopped = `Another recording starts on line ${formatNumber(number)}. Only the first was opened.`;
-    } else if (
-      isUnended &&
-      this.#mayEndMidLine() &&
-      /^is not (JSON|UTF)/.test(typeof event === 'string' ? event : '')
-    ) {
+    } else if (isUnended && this.#mayEndMidLine() && parseJson(line) === undefined) {
       this.#endsMidLine = true;
     } else this.#skip(number, typeof event === 'string' ? event : 'repeats an earlier event’s id');
   }
@@ -118,8 +114,8 @@ class Body {
 
   #append(event: LogEvent): void {
     this.#ids.add(event.id);
-    // The first release said so only in the header.
-    if (event.type === 'mcp' && this.#header.shared) event.shared = true;
+    // The first release's files say so only in the header.
+    if (event.type === 'mcp' && this.#header.shared) event.payload.shared = true;
     this.#log.append(event);
   }
 

@@ -10,7 +10,7 @@ import { type Job, Slices } from './slices.ts';
 const PIECE_LENGTH = 1024 * 1024;
 
 /** Editors take U+2028 and its kin for line ends, and the reader takes a bare U+FFFD for a damaged byte. */
-export function lineOf(value: object): string {
+export function recordingLine(value: object): string {
   return `${spellOutInJson(JSON.stringify(value), /[\u0085\u2028\u2029\ufffd]/g)}\n`;
 }
 
@@ -36,11 +36,11 @@ export async function writeRecording(events: CountedEvents, about: About, job: J
   const header: Header = { format: FORMAT, version: VERSION, ...about, events: events.length };
   const slices = new Slices(job);
   const pieces: Blob[] = [];
-  let piece = lineOf(header);
+  let piece = recordingLine(header);
   let written = 0;
   const logins = new Set<string>();
   for (const { id, doc, type, time, ...fields } of events) {
-    piece += withoutLogins(lineOf({ id, doc, type, time, ...fields }), logins);
+    piece += withoutLogins(recordingLine({ id, doc, type, time, ...fields }), logins);
     written += 1;
     if (piece.length >= PIECE_LENGTH) {
       pieces.push(new Blob([piece]));

@@ -26,7 +26,7 @@ export interface StoryPart {
   omitted?: number;
 }
 
-export interface Story {
+interface Story {
   /** Such as "threw in 20 ms". */
   outcome: string;
   /** Sentences on how it was called. */

@@ -1,6 +1,6 @@
 import { quote } from '../../../common/text.ts';
 import type { Tool } from '../../model/types.ts';
-import { describedAs, differBySynonym, readAlike, readingOf, saysNothing, wordsOfName } from '../likeness.ts';
+import { describedAs, differBySynonym, readAlike, readingOf, saysNothing, splitName } from '../likeness.ts';
 import type { Rule } from '../types.ts';
 
 /** "remove" and "clear" are left out: a cart's line or a filter is easily put back. */
@@ -9,7 +9,7 @@ const DESTROYS = /^(?:delete|destroy|erase|purge|wipe)$/;
 const HARMLESS = /^(?:undo|restore|cancel|preview|get|list|show|find|check|can|is|request|open|soft)$/;
 
 function destroyingWord({ name, annotations, form, late }: Tool): string | undefined {
-  const words = wordsOfName(name);
+  const words = splitName(name);
   const isDecided =
     'destructiveHint' in annotations || 'consequentialHint' in annotations || annotations['readOnlyHint'] === true;
   // A form can have no hints, and a tool that was found by listing may have lost its own.

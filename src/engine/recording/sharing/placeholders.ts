@@ -20,7 +20,7 @@ const UNNAMED: Record<Mark['kind'], string> = {
 };
 
 /** `protocol`: a definition or an MCP message, whose fixed words stay. `data`: the page's own values. */
-export type Content = 'protocol' | 'data';
+type Content = 'protocol' | 'data';
 
 function toolsIn(event: LogEvent): unknown[] {
   if ('definition' in event) return [{ ...membersOf(valueOf(event.definition)), name: event.name }];

@@ -3,7 +3,7 @@ import type { Credential } from '../../../common/credentials.ts';
 import { plural } from '../../../common/format.ts';
 import type { Header, ReplayChoices } from '../../../engine/recording/format.ts';
 import type { Recording } from '../../../engine/recording/read.ts';
-import { lineOf } from '../../../engine/recording/write.ts';
+import { recordingLine } from '../../../engine/recording/write.ts';
 import { relocate, webUrl } from '../../../engine/replay/addresses.ts';
 import type { CarriedValue } from '../../../engine/replay/carried-values.ts';
 import { describeMark, type Mismatch } from '../../../engine/replay/differences.ts';
@@ -85,7 +85,10 @@ function refusalOf(question: ReplayQuestion, { baseUrl, destructive }: ReplayFla
 /** Only the header changes, so every event stays as it was written. */
 async function saveChoices(file: string, header: Header): Promise<void> {
   const bytes = await readFile(file);
-  await writeWhole(file, new Blob([lineOf(header), bytes.subarray(bytes.indexOf('\n', bytes.indexOf('{')) + 1)]));
+  await writeWhole(
+    file,
+    new Blob([recordingLine(header), bytes.subarray(bytes.indexOf('\n', bytes.indexOf('{')) + 1)]),
+  );
 }
 
 export async function replayPlan(tab: Tab, plan: Plan, flags: ReplayFlags): Promise<Replayed> {

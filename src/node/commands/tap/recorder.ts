@@ -3,7 +3,7 @@ import { dig, parseJson } from '../../../common/json.ts';
 import { messageOf } from '../../../common/text.ts';
 import { END_LENGTH, idAndMethodOf } from '../../../engine/mcp/read/scan.ts';
 import type { Direction } from '../../../engine/mcp/types.ts';
-import { lineOf } from '../../../engine/recording/write.ts';
+import { recordingLine } from '../../../engine/recording/write.ts';
 import type { EventOf } from '../../../events/events.ts';
 import { VALUE_SIZE } from '../../../events/limits.ts';
 import { outlineOf, tooLargeToKeep } from '../../../events/outline.ts';
@@ -62,7 +62,7 @@ export class Recorder {
     const file = this.#file;
     if (!file) return;
     const events = lines.map((line) => this.#eventOf(file, direction, line));
-    this.#attempt(() => file.append(events.map(lineOf).join('')));
+    this.#attempt(() => file.append(events.map(recordingLine).join('')));
   }
 
   finish(): void {

@@ -211,10 +211,10 @@ test('a large log is written and read in slices, with progress, and can be cance
   await expect(cancelled).rejects.toMatchObject({ name: 'AbortError' });
 });
 
-test('a file is named after the host and the time', () => {
-  expect(fileNameOf('https://shop.example:8443/a?b', { exportedAt: 0, shared: true })).toBe(
-    'webmcp-shop.example-1970-01-01T00-00-00-shared.jsonl',
-  );
+test('a file is named after the time, and after the host unless it is shared', () => {
+  const url = 'https://shop.example:8443/a?b';
+  expect(fileNameOf(url, { exportedAt: 0 })).toBe('webmcp-shop.example-1970-01-01T00-00-00.jsonl');
+  expect(fileNameOf(url, { exportedAt: 0, shared: true })).toBe('webmcp-1970-01-01T00-00-00-shared.jsonl');
   expect(fileNameOf(undefined, { exportedAt: 0 })).toBe('webmcp-1970-01-01T00-00-00.jsonl');
 });
 

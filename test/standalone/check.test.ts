@@ -1,8 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { writeRecording } from '../../src/engine/recording/write.ts';
 import { FULL_BROWSER, useCommand } from '../support/command.ts';
 import { ABOUT, Story } from '../support/story.ts';
@@ -54,7 +56,7 @@ test('pages behind a login are audited each by itself, beside a recording, and t
   );
   const flags = ['--setup', 'setup.mjs', '--exercise', 'use.mjs', '--profile', 'kept', '--format', 'json'];
   const { code, stdout, stderr } = await command.run(
-    ['check', `${site}/first`, 'saved.jsonl', `${site}/second`, ...flags],
+    ['check', `${site}/first`, 'saved.jsonl', `${site}/second`, ...flags, '--save', 'run.jsonl'],
     FULL_BROWSER,
   );
   const report = JSON.parse(stdout);
@@ -79,6 +81,11 @@ test('pages behind a login are audited each by itself, beside a recording, and t
   expect({ code, version: report.version, passed: report.passed }).toEqual({ code: 1, version: 1, passed: false });
   expect(stderr).toMatch(/Hi\nHo[^]*\[3\/3\]/);
 
+  const saved = JSON.parse((await command.run(['check', 'run.jsonl', '--format', 'json'])).stdout);
+  const ofPages = report.findings.filter(({ target }) => target !== 'saved.jsonl');
+  const named = (findings) => findings.map(({ rule, subject }) => `${rule} ${subject}`).sort();
+  expect(named(saved.findings), 'what --save kept').toEqual(named(ofPages));
+
   const again = await command.run(['check', `${site}/second`, '--profile', 'kept'], FULL_BROWSER);
   expect(again).toMatchObject({ code: 0, stdout: expect.stringContaining('1 tool, 0 resources') });
 });
@@ -96,6 +103,31 @@ test('a login page, an HTTP error and a dead server are each explained, and none
   ]);
   expect(stdout).toMatch(/redirected to \S+\/password[^]*No tools and no resources\s+This is a login page/);
   expect(readdirSync(command.folder)).toEqual([]);
+});
+
+test('on a self-signed dev server, a sign-in page does not replace an entry, and a page that has moved does', async () => {
+  const options = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=dev -keyout key -out cert';
+  execFileSync('openssl', options.split(' '), { cwd: command.folder, stdio: 'ignore' });
+  const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(command.folder, name)));
+  const moves = { '/expired': '/welcome', '/moved': '/new' };
+  const secure = createSecureServer({ key, cert }, ({ url }, response) => {
+    if (moves[url]) return void response.writeHead(302, { location: moves[url] }).end();
+    const form = url === '/new' ? '' : '<input type="password">';
+    response.setHeader('content-type', 'text/html').end(toolPage(`offer('search', () => 1)`) + form);
+  });
+  await once(secure.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void secure.close().closeAllConnections());
+  const paths = ['/expired', '/gated', '/moved'];
+  const pages = paths.map((page) => ({ page, tools: [{ name: 'orders' }], resources: [] }));
+  command.write('surface.json', JSON.stringify({ format: 'webmcp-lens-baseline', version: 1, pages }));
+
+  const urls = paths.map((path) => `https://localhost:${secure.address().port}${path}`);
+  const flags = ['--baseline', 'surface.json', '--update', '--fail-on', 'never', '--format', 'json'];
+  const { code, stdout } = await command.run(['check', ...urls, ...flags]);
+  const failures = JSON.parse(stdout).targets.map((target) => target.failures.map(({ kind }) => kind));
+  expect([code, failures]).toEqual([1, [['sign-in'], ['sign-in'], []]]);
+  const written = JSON.parse(readFileSync(join(command.folder, 'surface.json'), 'utf8')).pages;
+  expect(written.map(({ tools }) => tools[0].name)).toEqual(['orders', 'orders', 'search']);
 });
 
 test('a crash is laid to its own target, and the next is signed in again and waited for while a script loads', async () => {
@@ -148,7 +180,7 @@ test('the browser outlives a page that asks for its tools as it is left, and its
       await page.goto(url);
       console.log('Survived');
       const goto = page.goto.bind(page);
-      page.goto = (next) => (page.browser().process().kill('SIGKILL'), goto(next));
+      page.goto = (next) => (next === url && page.browser().process().kill('SIGKILL'), goto(next));
     }`,
   );
   const { code, stderr } = await command.run(['check', `${site}/lists`, '--setup', 'setup.mjs'], FULL_BROWSER);

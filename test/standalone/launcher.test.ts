@@ -27,15 +27,20 @@ test('--screenshot runs a demo tool, prints the record and leaves only the pictu
 
 test("someone's own site is listed whatever its status, none of its tools is run, and its absence is explained", async () => {
   const requests: unknown[] = [];
+  const cookies = new Set();
   const site = createServer((request, response) => {
     requests.push(request.url);
-    response.writeHead(404, { 'content-type': 'text/html' }).end(`<script>
+    cookies.add(request.headers.cookie);
+    response.writeHead(404, { 'content-type': 'text/html', 'set-cookie': 'user=1; Path=/' }).end(`<script>
       document.modelContext.registerTool({ name: 'cart.add', description: 'Red \\x1b[31m text', execute: () => fetch('/ran') });
     </script>`);
   });
   await once(site.listen(0, '127.0.0.1'), 'listening');
   const address = `localhost:${(site.address() as AddressInfo).port}`;
-  const { code, stdout, stderr } = await run([address, '--screenshot', 'site.png']);
+  const { code, stdout, stderr } = await run([address, '--screenshot', 'site.png', '--profile', 'kept']);
+  cookies.clear();
+  await run([address, '--screenshot', 'site.png', '--profile', 'kept']);
+  expect([...cookies], 'the profile keeps a login').toEqual(['user=1']);
   await once(site.close(), 'close');
   expect({ code, stderr }).toEqual({ code: 0, stderr: expect.stringContaining('status 404') });
   expect(stdout).toMatch(/\b1 tool\b.*\b0 calls\b/);
@@ -47,7 +52,7 @@ test("someone's own site is listed whatever its status, none of its tools is run
     code: 1,
     stderr: expect.stringContaining(`Could not open http://${address}/ (net::ERR_CONNECTION_REFUSED)`),
   });
-  expect(readdirSync(command.folder)).toEqual(['site.png']);
+  expect(readdirSync(command.folder)).toEqual(['kept', 'site.png']);
 });
 
 test('help, the version and mistakes each get a plain answer', async () => {

@@ -91,6 +91,18 @@ describe.each(Object.keys(DRIVERS))('with %s', (driver) => {
     );
   });
 
+  test.runIf(driver === 'Puppeteer').each(['camera=()', 'unload=()'])(
+    'a page under Permissions-Policy: %s stays out of the back/forward cache, which could crash the browser',
+    async (policy) => {
+      const html = `<script>onpageshow = ({ persisted }) => (window.wasCached = persisted)</script>`;
+      const lens = await open(html + toolPage(`offer('stay', () => 1)`), { headers: { 'permissions-policy': policy } });
+      await lens.run('stay');
+      await page.goto(site.add('Next'));
+      await page.goBack();
+      expect(await page.evaluate('wasCached')).toBe(false);
+    },
+  );
+
   test('a tool that leaves for a page of its own site keeps its result, beside the driver’s own interception', async () => {
     const lens = await open(toolPage(LEAVE));
     const body = toolPage(`offer('routed', () => 1)`);

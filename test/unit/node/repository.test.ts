@@ -17,6 +17,7 @@ const FILES = {
   'apps/shop/node_modules/lib/src/main.ts': `name: 'cart.add'`,
   'apps/blog/src/main.ts': CODE,
   'packages/ui/src/form.ts': CODE,
+  'apps/shop/form.html': `<input name="cart.add"> { username: 'cart.add' }`,
   '.gitignore': 'node_modules\n',
 };
 for (const [file, text] of Object.entries(FILES)) {

@@ -12,7 +12,7 @@ import type { Location } from '../../../engine/report/report.ts';
 const BUNDLER_PREFIX = /^(?:webpack-internal:\/\/\/\([\w-]+\)|[\w.+-]+:\/\/(?:@[^/]*\/)?[^/]*(?:\/\[\w+\](?=\/))?)/;
 /** Outside a repository, the folder may be as large as a home folder. */
 const GIT_LIMIT_MS = 10_000;
-const NAMED = `name["']? *[:=] *["'\`][A-Za-z0-9_.-]+["'\`]`;
+const NAMED = `(name["']? *:|toolname=) *["'\`][A-Za-z0-9_.-]+["'\`]`;
 const CODE_FILES = ['js', 'jsx', 'mjs', 'ts', 'tsx', 'mts', 'vue', 'svelte', 'astro', 'html'].map((end) => `*.${end}`);
 
 function foldersUpFrom(folder: string): string[] {
@@ -63,7 +63,7 @@ export class Repository {
   whereNamed(name: string): Place | undefined {
     if (!this.#placesByName) {
       this.#placesByName = new Map();
-      const options = ['--no-index', '--exclude-standard', '-zonIE', '--column', NAMED];
+      const options = ['--no-index', '--exclude-standard', '-zonwIE', '--column', NAMED];
       for (const match of this.#git('grep', ...options, '--', ...CODE_FILES, ':!*node_modules/*').split('\n')) {
         const [url = '', line, column, text = ''] = match.split('\0');
         const places = getOrCreate(this.#placesByName, text.split(/["'`]/).at(-2) ?? '', () => []);

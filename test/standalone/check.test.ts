@@ -17,6 +17,9 @@ const PAGES = {
   '/first': toolPage(`window.route = new AbortController(); ${blank('of-first', '{ signal: route.signal }')};
     offer('twice', () => 1); offer('twice', () => 1).catch(() => {}); alert('Hello')`),
   '/second': toolPage(`setTimeout(() => offer('late', () => { throw new Error('No'); }), 300)`),
+  '/probed': toolPage(`const inputSchema = { type: 'object', properties: { word: { type: 'string' } } };
+    offer('shout', ({ word }) => word.toUpperCase(), { inputSchema, annotations: { readOnlyHint: true } });
+    offer('erase', () => 1)`),
   '/lists': toolPage(`offer('listed', () => 1); setInterval(() => context().getTools())`),
   // Of these three, only the script is worth waiting for.
   '/slow': `${toolPage(`offer('quick', () => 1); new SharedWorker('/worker.js'); onbeforeunload = () => { for (;;); }`)}
@@ -86,8 +89,9 @@ test('pages behind a login are audited each by itself, beside a recording, and t
   const named = (findings) => findings.map(({ rule, subject }) => `${rule} ${subject}`).sort();
   expect(named(saved.findings), 'what --save kept').toEqual(named(ofPages));
 
-  const again = await command.run(['check', `${site}/second`, '--profile', 'kept'], FULL_BROWSER);
-  expect(again).toMatchObject({ code: 0, stdout: expect.stringContaining('1 tool, 0 resources') });
+  const again = await command.run(['check', `${site}/probed`, '--profile', 'kept', '--probe', 'read'], FULL_BROWSER);
+  const probed = /2 tools, 0 resources\n {2}Probed 1 tool[^]*erase: not probed[^]*shout\n +error .*tool-crashed/;
+  expect(again).toMatchObject({ code: 1, stdout: expect.stringMatching(probed) });
 });
 
 test('a login page, an HTTP error and a dead server are each explained, and none stops the next', async () => {
@@ -116,7 +120,7 @@ test('on a self-signed dev server, a sign-in page does not replace an entry, and
     response.setHeader('content-type', 'text/html').end(toolPage(`offer('search', () => 1)`) + form);
   });
   await once(secure.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void secure.close().closeAllConnections());
+  onTestFinished(() => secure.close().closeAllConnections());
   const paths = ['/expired', '/gated', '/moved'];
   const pages = paths.map((page) => ({ page, tools: [{ name: 'orders' }], resources: [] }));
   command.write('surface.json', JSON.stringify({ format: 'webmcp-lens-baseline', version: 1, pages }));

@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { Option } from 'commander';
+import { PROBE_SCOPES } from '../../engine/probe/result.ts';
 import type { Config } from '../library/config.ts';
 import { Baseline, type BaselineFlags } from './check/baseline.ts';
 import { applyConfig } from './check/config.ts';
@@ -13,7 +14,7 @@ import { Repository } from './shared/repository.ts';
 import { conclude, type Subcommand } from './shared/subcommand.ts';
 import { progress } from './shared/terminal.ts';
 
-interface Flags extends BrowserFlags, BaselineFlags, Pick<Config, 'rules' | 'ignore'> {
+interface Flags extends BrowserFlags, BaselineFlags, Pick<Config, 'probe' | 'rules' | 'ignore'> {
   config?: string | false;
   failOn: FailOn;
   format: Format;
@@ -29,13 +30,15 @@ async function checkAll(given: string[], flags: Flags): Promise<Checked[]> {
   const exercise = await loadScript('--exercise', flags.exercise);
   const baseline = await Baseline.open(flags);
   const results = new Map<string, Checked>();
-  const check = async (target: string, work: () => Promise<Checked>): Promise<void> => {
+  const check = async (target: string, work: () => Promise<Checked>): Promise<Checked> => {
     if (targets.length > 1) progress(`[${results.size + 1}/${targets.length}] ${target}`, { milestone: true });
-    results.set(target, await work().catch((error: unknown) => unchecked(target, error)));
+    const result = await work().catch((error: unknown) => unchecked(target, error));
+    results.set(target, result);
+    return result;
   };
   for (const file of files) {
-    await check(file, () => checkRecording(file));
-    await baseline?.addRecording(results.get(file));
+    const result = await check(file, () => checkRecording(file));
+    await baseline?.addRecording(result);
   }
   await visitEach(flags, pages, async (tab, { url, address }) => {
     const explain = (error: unknown): never => {
@@ -43,8 +46,8 @@ async function checkAll(given: string[], flags: Flags): Promise<Checked[]> {
         error instanceof OpenError && error.code === 'ERR_NAME_NOT_RESOLVED' && !address.includes('://');
       throw mayBeFile ? new Error(`${error.message} There is no file ${address} either.`) : error;
     };
-    await check(url, () => whileAlive(tab, checkPage(tab, url, exercise)).catch(explain));
-    baseline?.addPage(results.get(url), tab.session.model);
+    const result = await check(url, () => whileAlive(tab, checkPage(tab, url, exercise, flags.probe)).catch(explain));
+    baseline?.addPage(result);
   });
   await baseline?.finish();
   return targets.flatMap((target) => results.get(target) ?? []);
@@ -62,6 +65,8 @@ export default {
     command.option('--no-config', 'use no config file').hook('preAction', () => applyConfig(command));
     command.addOption(failOn.default('error')).addOption(formatOption());
     addBrowserFlags(command).option('--exercise <file>', 'a module like --setup’s, run on each page to use the site');
+    const probe = new Option('--probe <scope>', 'call tools with made-up input: read-only, also writing, or all');
+    command.addOption(probe.choices(PROBE_SCOPES));
     command.option('--baseline <file>', 'report how the tools and resources differ from this file');
     command.option('--update', 'write the --baseline file instead');
     command.addHelpText(

@@ -10,7 +10,6 @@ import {
   recordedOffers,
 } from '../../../engine/audit/baseline/pages.ts';
 import { routeOf } from '../../../engine/audit/baseline/routes.ts';
-import type { Model } from '../../../engine/model/types.ts';
 import { findingItem } from '../../../engine/report/items.ts';
 import { requireWritable, writeWhole } from '../../write-whole.ts';
 import { explained, openRecording, requireFile } from '../shared/inputs.ts';
@@ -52,12 +51,10 @@ export class Baseline {
   }
 
   /** All that was registered during the visit counts, so --exercise can bring in the tools of other routes. */
-  addPage(result: Checked | undefined, { toolLogs, resourceLogs }: Model): void {
-    if (!result || result.problem) return;
-    const tools = [...toolLogs.values()].flatMap(({ latest }) => latest ?? []);
-    const resources = [...resourceLogs.values()].flatMap(({ latest }) => latest ?? []);
-    const offer = { url: result.target, tools, resources };
-    if (result.hasSignInForm && !result.empty && result.failures.length === 0 && this.#lacksKnownEntries(offer)) {
+  addPage(result: Checked): void {
+    const { offer } = result;
+    if (!offer || result.problem) return;
+    if (offer.hasSignInForm && !result.empty && result.failures.length === 0 && this.#lacksKnownEntries(offer)) {
       const detail = `It shows a login form, and lacks tools or resources that it had: ${SIGN_IN}. If that is meant, delete its entry from ${this.#file}.`;
       result.failures.push({ kind: 'sign-in', detail });
     }
@@ -66,8 +63,8 @@ export class Baseline {
     } else this.#seen.push({ result, offer });
   }
 
-  async addRecording(result: Checked | undefined): Promise<void> {
-    if (!result || result.problem) return;
+  async addRecording(result: Checked): Promise<void> {
+    if (result.problem) return;
     const { header, log } = await openRecording(result.target);
     if (header.shared)
       result.problem = `${result.target} was exported for sharing, so it has no definitions for a baseline.`;

@@ -7,6 +7,7 @@ import { quote } from '../../../common/text.ts';
 import { isRoute } from '../../../engine/audit/baseline/routes.ts';
 import { RULES } from '../../../engine/audit/rules.ts';
 import { SEVERITIES } from '../../../engine/audit/types.ts';
+import { PROBE_SCOPES } from '../../../engine/probe/result.ts';
 import type { Config } from '../../library/config.ts';
 import { defaultExport, explained, urlOf } from '../shared/inputs.ts';
 import { isFile } from './targets.ts';
@@ -40,7 +41,7 @@ const schema: v.GenericSchema<Config> = objectOf({
   targets: v.optional(v.array(text)),
   setup: v.optional(text),
   exercise: v.optional(text),
-  probe: v.optional(v.picklist(['read', 'write', 'all'])),
+  probe: v.optional(v.picklist(PROBE_SCOPES)),
   baseline: v.optional(text),
   failOn: v.optional(v.picklist(['error', 'warning', 'never'])),
   routes: v.optional(v.array(route)),

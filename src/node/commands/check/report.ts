@@ -101,11 +101,12 @@ export function checkReport(results: Judged[], failOn: FailOn): Report {
 export function checkJson(results: Judged[], passed: boolean): object {
   const all = (list: 'tools' | 'resources' | 'calls' | 'findings'): object[] =>
     results.flatMap((result) => result[list].map((item) => ({ ...item, target: result.target })));
-  const targets = results.map(({ target, notes, empty, failures, problem }) => ({
+  const targets = results.map(({ target, notes, empty, failures, probe, problem }) => ({
     target,
     notes,
     empty,
     failures,
+    probe,
     problem,
   }));
   return {

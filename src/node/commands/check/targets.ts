@@ -3,11 +3,14 @@ import { credentialMasker } from '../../../common/credentials.ts';
 import { plural } from '../../../common/format.ts';
 import { messageOf } from '../../../common/text.ts';
 import { findingsIn } from '../../../engine/audit/auditor.ts';
+import type { Offer } from '../../../engine/audit/baseline/pages.ts';
 import { lostParts } from '../../../engine/audit/findings.ts';
 import type { EventLog } from '../../../engine/log/event-log.ts';
 import { trafficOf } from '../../../engine/mcp/live-traffic.ts';
 import { exchangeStatus } from '../../../engine/mcp/status.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
+import type { Model } from '../../../engine/model/types.ts';
+import { describeProbe, type ProbeProgress, type ProbeResult, type ProbeScope } from '../../../engine/probe/result.ts';
 import { callItem, findingItem, resourceItem, toolItem } from '../../../engine/report/items.ts';
 import { knownCredentials } from '../../../engine/report/known-credentials.ts';
 import type { Call, Finding, Resource, Tool } from '../../library/types.ts';
@@ -34,8 +37,9 @@ export interface Checked {
   empty?: string;
   /** Why it does not pass, whatever its findings. */
   failures: Failure[];
-  /** It shows a sign-in form at its own address, as a page that is meant for that does too. */
-  hasSignInForm?: boolean;
+  /** For a baseline: what a live page registered, and whether it showed a sign-in form. */
+  offer?: Offer & { hasSignInForm: boolean };
+  probe?: ProbeResult;
   /** Why it could not be checked, or not all of it. */
   problem?: string;
 }
@@ -59,18 +63,19 @@ export function unchecked(target: string, error: unknown): Checked {
   };
 }
 
-/** All that there was at any time, since a run may have left its page: each tool and resource as it was last defined. */
+/** All that there was at any time, since a run may have left its page. */
 function itemsIn(log: EventLog): Pick<Checked, 'tools' | 'resources' | 'calls' | 'findings'> {
   const { model } = log;
   const { tools, resources } = surfaceOf(model);
   const mask = credentialMasker(knownCredentials(log));
-  const withGone = <Item extends { id: string }>(live: Item[], logs: Map<string, { latest?: Item }>): Item[] => {
+  const withGone = <Item extends { id: string }>(live: Item[], all: Item[]): Item[] => {
     const ids = new Set(live.map(({ id }) => id));
-    return [...live, ...[...logs.values()].flatMap(({ latest }) => (latest && !ids.has(latest.id) ? [latest] : []))];
+    return [...live, ...all.filter(({ id }) => !ids.has(id))];
   };
+  const all = registeredSoFar(model);
   return {
-    tools: withGone(tools, model.toolLogs).map(toolItem),
-    resources: withGone(resources, model.resourceLogs).map(resourceItem),
+    tools: withGone(tools, all.tools).map(toolItem),
+    resources: withGone(resources, all.resources).map(resourceItem),
     calls: model.rows.filter((row) => row.kind === 'call').map((row) => mask(callItem(row))),
     findings: mask(findingsIn(log, { withEnded: true }).map(findingItem)),
   };
@@ -80,7 +85,18 @@ function lossProblem(losses: string[]): string | undefined {
   return losses.length > 0 ? `A part of the run was lost, and so not checked. ${losses.join(' ')}` : undefined;
 }
 
-export async function checkPage(tab: Tab, url: string, exercise: PageScript | undefined): Promise<Checked> {
+/** Each tool and resource as it was last defined, even if it has gone. */
+function registeredSoFar({ toolLogs, resourceLogs }: Model): Pick<Offer, 'tools' | 'resources'> {
+  const latest = <Item>(logs: Map<string, { latest?: Item }>): Item[] =>
+    [...logs.values()].flatMap((log) => log.latest ?? []);
+  return { tools: latest(toolLogs), resources: latest(resourceLogs) };
+}
+
+function showProbing({ tool, done, total }: ProbeProgress): void {
+  progress(`Probing ${tool} (${done + 1} of ${total})`);
+}
+
+export async function checkPage(tab: Tab, url: string, exercise?: PageScript, scope?: ProbeScope): Promise<Checked> {
   const { page, lens, session } = tab;
   const notes = await openPage(tab, url);
   const hasSignInForm = await asksToSignIn(tab, url);
@@ -96,8 +112,15 @@ export async function checkPage(tab: Tab, url: string, exercise: PageScript | un
   const empty = countRegistered(session.model) === 0 ? await whyEmpty(tab) : undefined;
   const detail = `The site sent its visitor to a login page: ${SIGN_IN}.`;
   const failures: Failure[] = isTurnedAway() && !empty ? [{ kind: 'sign-in', detail }] : [];
+  // Taken first, since a probe's calls may lead to other pages.
+  const offer = { url, ...registeredSoFar(session.model), hasSignInForm };
+  const probe = scope && !empty && !isTurnedAway() ? await lens.probe({ scope, onProgress: showProbing }) : undefined;
+  if (probe) {
+    notes.push(...describeProbe(probe));
+    await lens.findings();
+  }
   const problem = lossProblem(lostParts(session.log));
-  return { target: url, ...itemsIn(session.log), notes, empty, failures, hasSignInForm, problem };
+  return { target: url, ...itemsIn(session.log), notes, empty, failures, offer, probe, problem };
 }
 
 export async function checkRecording(file: string): Promise<Checked> {

@@ -14,7 +14,7 @@ import { Section } from '../components/parts.tsx';
 import { SourceLink } from '../components/source-link.tsx';
 import { useStore } from '../store/store.ts';
 import { callChecks, SchemaProblems } from './checks.tsx';
-import { Outcome } from './outcome.tsx';
+import { CallOutcome } from './outcome.tsx';
 import { PendingRun } from './pending-run.tsx';
 import { ConfirmRun } from './question.tsx';
 import { RunResult } from './run-result.tsx';
@@ -98,7 +98,7 @@ function Input({ row }: { row: CallRow }): VNode {
 export function CallDetail({ row }: { row: CallRow }): VNode {
   const { document } = row;
   return (
-    <Outcome row={row}>
+    <CallOutcome row={row}>
       <p class="muted">
         Called by {CALLERS[row.caller]} {row.source && <SourceLink source={row.source} />} at {formatTime(row.time)}
         {!document.top && `, in frame ${clip(frameLabel(document))}`}
@@ -107,6 +107,6 @@ export function CallDetail({ row }: { row: CallRow }): VNode {
       <Repeat row={row} />
       <Input row={row} />
       {(row.output ?? row.error ?? row.lateError ?? row.nextPage) && <Section title="Result" />}
-    </Outcome>
+    </CallOutcome>
   );
 }

@@ -15,11 +15,9 @@ import { RESOURCE_FINDINGS } from '../../src/engine/resources/finding-guide.ts';
 import { Button } from '../components/button.tsx';
 import { Section, useShowMore } from '../components/parts.tsx';
 import { useStore } from '../store/store.ts';
-import { Changes } from './changes.tsx';
 import { pageChangeSteps } from './page-changes.tsx';
-import { PushTag } from './push-tag.tsx';
-import { Step } from './step.tsx';
-import { lineOf } from './summaries.ts';
+import { historyLine, PushTag, ResourceDiff } from './resource-changes.tsx';
+import { StoryStep } from './step.tsx';
 
 const STEP = 20;
 const ROWS_OF_ONE_RESOURCE = 4;
@@ -29,12 +27,12 @@ const CALL_FAULTS = ['readonly-wrote', 'stale-write'] as const;
 /** A change in words, which opens to its diff. */
 function Entry({ row }: { row: HistoryRow }): VNode {
   const [isOpen, setOpen] = useState(false);
-  const line = clip(lineOf(row));
+  const line = clip(historyLine(row));
   if (row.kind !== 'change' || !row.previous) return <p class={row.kind === 'change' ? undefined : 'muted'}>{line}</p>;
   return (
     <details onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary title="Show the diff">{line}</summary>
-      {isOpen && <Changes resource={row.resource} from={row.previous} to={row.value} />}
+      {isOpen && <ResourceDiff resource={row.resource} from={row.previous} to={row.value} />}
     </details>
   );
 }
@@ -56,7 +54,7 @@ function ResourceEffect({ action, effect: { rows, findings } }: { action: Action
     </>
   );
   return (
-    <Step
+    <StoryStep
       icon="change"
       link={isCalls ? linkOf(changes.length > 0 ? changes : rows) : undefined}
       handles={{
@@ -76,7 +74,7 @@ function ResourceEffect({ action, effect: { rows, findings } }: { action: Action
             : 'This tool has readOnlyHint, and should change nothing.'}
         </p>
       ))}
-    </Step>
+    </StoryStep>
   );
 }
 
@@ -93,9 +91,9 @@ function RegistrationEffect({ row }: { row: RegistrationRow }): VNode {
   );
   const icon = change === 'added' || change === 'removed' ? change : 'change';
   return (
-    <Step icon={icon} handles={{ 'data-changed': name }} text={text}>
+    <StoryStep icon={icon} handles={{ 'data-changed': name }} text={text}>
       {error && <p class="muted">{clip(error.message)}</p>}
-    </Step>
+    </StoryStep>
   );
 }
 

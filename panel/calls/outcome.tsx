@@ -19,7 +19,7 @@ import { CallOverrideNote } from '../overrides/marks.tsx';
 import { useStore } from '../store/store.ts';
 import { callChecks, SchemaProblems } from './checks.tsx';
 import { CancelCall } from './pending-run.tsx';
-import { RefusalMark, Status, STATUSES } from './status.tsx';
+import { RefusalMark, CallStatusLabel, STATUS_LOOKS } from './status.tsx';
 
 const SHOWN_LOSSES = 5;
 const TICK_MS = 100;
@@ -106,7 +106,7 @@ function explain(row: CallRow): string | undefined {
     return 'The page was left, so the browser answered with the next page’s JSON-LD.';
   if (row.replaced) return 'A later call of this form replaced it. The browser never answers this call’s caller.';
   if (override && status !== 'interrupted' && outlived === undefined) return undefined;
-  if (status === 'waiting' || status === 'interrupted') return `${STATUSES[status].meaning}.`;
+  if (status === 'waiting' || status === 'interrupted') return `${STATUS_LOOKS[status].meaning}.`;
   if (status !== 'cancelled') return undefined;
   if (outlived !== undefined) {
     return `The tool carried on, and ${row.lateError ? 'threw' : 'returned'} ${formatDuration(outlived)} after the abort.`;
@@ -125,7 +125,7 @@ interface Props {
 }
 
 /** How a call ended, or that it has not. */
-export function Outcome({ row, aside, children }: Props): VNode {
+export function CallOutcome({ row, aside, children }: Props): VNode {
   const { recording } = useStore();
   const [output, error] = [answerOf(row), row.error ?? row.lateError];
   const delivery = useMemo(() => deliveredText(row), [row, row.revision, output?.dropped]);
@@ -136,7 +136,7 @@ export function Outcome({ row, aside, children }: Props): VNode {
     <div class="stack outcome" data-testid="result">
       <div class="cluster">
         <span role="status">
-          <Status status={row.status} />
+          <CallStatusLabel status={row.status} />
         </span>
         <RefusalMark row={row} />
         {isPending(row) && !recording.value && <Elapsed since={row.time} />}

@@ -9,7 +9,7 @@ import type { IconName } from '../components/icon.tsx';
 import { useShowMore } from '../components/parts.tsx';
 import { SourceLink } from '../components/source-link.tsx';
 import { useStore } from '../store/store.ts';
-import { Step } from './step.tsx';
+import { StoryStep } from './step.tsx';
 
 const FIRST_STEPS = 5;
 const KINDS: Record<PageStep['kind'], { icon: IconName; tag: string }> = {
@@ -67,7 +67,7 @@ function PageChangeStep({ row, step: { kind, text, link, dialog } }: { row: Call
     </>
   );
   return (
-    <Step
+    <StoryStep
       icon={icon}
       tone={dialog && 'warning'}
       link={link}

@@ -13,7 +13,7 @@ interface Props {
 }
 
 /** The question takes the focus, not its button, so a held or repeated Enter cannot answer it. */
-export function Question({ label, answers: [yes, no], onAnswer, children }: Props): VNode {
+export function Confirmation({ label, answers: [yes, no], onAnswer, children }: Props): VNode {
   const box = useRef<HTMLDivElement>(null);
   useFocusReturn(box);
   useLayoutEffect(() => box.current?.focus(), []);
@@ -40,8 +40,8 @@ export function ConfirmRun({
   onAnswer,
 }: Pick<Props, 'onAnswer'> & { name: string; no?: string }): VNode {
   return (
-    <Question label="Run a destructive tool" answers={['Confirm run', no]} onAnswer={onAnswer}>
+    <Confirmation label="Run a destructive tool" answers={['Confirm run', no]} onAnswer={onAnswer}>
       <b>{clip(name)}</b> is marked destructive.
-    </Question>
+    </Confirmation>
   );
 }

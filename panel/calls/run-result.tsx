@@ -9,7 +9,7 @@ import { DiffView } from '../components/diff-view.tsx';
 import { Section } from '../components/parts.tsx';
 import type { Run } from '../store/runs.ts';
 import { useStore } from '../store/store.ts';
-import { Outcome } from './outcome.tsx';
+import { CallOutcome } from './outcome.tsx';
 import { Story } from './story.tsx';
 
 function Comparison({ earlier, row }: { earlier: CallRow; row: CallRow }): VNode {
@@ -39,9 +39,9 @@ export function RunResult({ row, run }: { row: CallRow; run?: Run }): VNode {
   const aside = <Button text={when} look="plain" title="Show in the Timeline" onClick={() => showRow(row)} />;
   return (
     <>
-      <Outcome key={row.id} row={row} aside={aside}>
+      <CallOutcome key={row.id} row={row} aside={aside}>
         <Story row={row} />
-      </Outcome>
+      </CallOutcome>
       {!isPending(row) && run?.earlier && <Comparison earlier={run.earlier} row={row} />}
     </>
   );

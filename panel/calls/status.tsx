@@ -4,7 +4,7 @@ import type { CallRow, CallStatus } from '../../src/engine/model/types.ts';
 import { Icon, type IconName } from '../components/icon.tsx';
 import { WarningTag } from '../components/parts.tsx';
 
-export const STATUSES: Record<CallStatus, { icon: IconName; tone: string; meaning: string }> = {
+export const STATUS_LOOKS: Record<CallStatus, { icon: IconName; tone: string; meaning: string }> = {
   running: { icon: 'running', tone: 'muted', meaning: 'Started, not settled' },
   waiting: {
     icon: 'waiting',
@@ -18,8 +18,8 @@ export const STATUSES: Record<CallStatus, { icon: IconName; tone: string; meanin
   interrupted: { icon: 'stopped', tone: 'warning', meaning: 'Its document went away first' },
 };
 
-export function Status({ status }: { status: CallStatus }): VNode {
-  const { icon, tone, meaning } = STATUSES[status];
+export function CallStatusLabel({ status }: { status: CallStatus }): VNode {
+  const { icon, tone, meaning } = STATUS_LOOKS[status];
   return (
     <b class={tone} title={meaning} data-outcome={status}>
       <Icon name={icon} /> {status}

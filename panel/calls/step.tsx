@@ -1,5 +1,6 @@
 import './story.css';
 import type { ComponentChildren, VNode } from 'preact';
+import { clip } from '../../src/common/text.ts';
 import type { Link } from '../../src/engine/model/types.ts';
 import { Icon, type IconName } from '../components/icon.tsx';
 
@@ -30,7 +31,7 @@ interface Props {
 }
 
 /** One thing that an action did. */
-export function Step({ icon, tone, link, handles, handlers, text, aside, children }: Props): VNode {
+export function StoryStep({ icon, tone, link, handles, handlers, text, aside, children }: Props): VNode {
   return (
     <div
       class={`step ${tone === 'error' ? 'fault' : tone ? 'caution' : ''}`}
@@ -44,5 +45,16 @@ export function Step({ icon, tone, link, handles, handlers, text, aside, childre
       </div>
       {children}
     </div>
+  );
+}
+
+/** A row's caller or cause. In a narrow list, a call's name gives way before the arguments that tell it from the next. */
+export function Origin({ text }: { text: string }): VNode {
+  const [, name = text, given] = /^(call [^(]*)(\(.*\))$/s.exec(text) ?? [];
+  return (
+    <span class="figure origin" title={clip(text)}>
+      <span class="ellipsis callee">{clip(name)}</span>
+      {given && <span class="ellipsis given">{given}</span>}
+    </span>
   );
 }

@@ -11,7 +11,7 @@ import { useShowMore } from '../components/parts.tsx';
 import { SourceLink } from '../components/source-link.tsx';
 import { useStore } from '../store/store.ts';
 import { Effects } from './effects.tsx';
-import { Step } from './step.tsx';
+import { StoryStep } from './step.tsx';
 
 /** How many requests and lines show at first, and as many again of those that tell of a fault. */
 const FIRST_STEPS = 8;
@@ -57,7 +57,7 @@ function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): 
     </>
   );
   return (
-    <Step
+    <StoryStep
       icon="request"
       tone={isFailed && 'error'}
       link={link}
@@ -73,7 +73,7 @@ function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): 
           <Excerpt text={body} isCut={bodyCut} />
         </pre>
       )}
-    </Step>
+    </StoryStep>
   );
 }
 
@@ -92,7 +92,14 @@ function LogStep({ log }: { log: CallLog }): VNode {
   );
   const aside = source && <SourceLink source={source} />;
   return (
-    <Step icon={tone ?? 'console'} tone={tone} link={link} handles={{ 'data-log': level }} text={line} aside={aside} />
+    <StoryStep
+      icon={tone ?? 'console'}
+      tone={tone}
+      link={link}
+      handles={{ 'data-log': level }}
+      text={line}
+      aside={aside}
+    />
   );
 }
 

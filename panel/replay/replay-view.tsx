@@ -6,7 +6,7 @@ import type { ReplayChoices } from '../../src/engine/recording/format.ts';
 import { evalCases, generateTest } from '../../src/engine/replay/generate.ts';
 import { tally } from '../../src/engine/replay/replay.ts';
 import type { ReplayStep } from '../../src/engine/replay/steps.ts';
-import { ConfirmRun, Question } from '../calls/question.tsx';
+import { ConfirmRun, Confirmation } from '../calls/question.tsx';
 import { Button, CopyButton } from '../components/button.tsx';
 import { IconButton } from '../components/icon.tsx';
 import { Split } from '../components/split.tsx';
@@ -53,13 +53,13 @@ function PendingQuestion({ run }: { run: ReplayRun }): VNode | null {
   if ('run' in question)
     return <ConfirmRun key={run.progress.value.current} name={question.run} no="Skip" onAnswer={question.answer} />;
   return (
-    <Question
+    <Confirmation
       label="Leave for another site"
       answers={['Open it', 'Stay here']}
       onAnswer={(agreed) => (agreed ? question.answer(true) : run.stop())}
     >
       <b>{clip(question.open)}</b> is on another site.
-    </Question>
+    </Confirmation>
   );
 }
 

@@ -5,8 +5,8 @@ import { type CarriedValue, chosenFor, describeSource } from '../../src/engine/r
 import type { Comparison } from '../../src/engine/replay/comparison.ts';
 import { describeMark, markOf, type Mismatch, withMarks } from '../../src/engine/replay/differences.ts';
 import { verdictOn } from '../../src/engine/replay/replay.ts';
-import { Outcome } from '../calls/outcome.tsx';
-import { Status } from '../calls/status.tsx';
+import { CallOutcome } from '../calls/outcome.tsx';
+import { CallStatusLabel } from '../calls/status.tsx';
 import { Button } from '../components/button.tsx';
 import { DiffView } from '../components/diff-view.tsx';
 import { IconButton } from '../components/icon.tsx';
@@ -131,7 +131,7 @@ function Compared({ run, entry, comparison: { expected, actual } }: StepProps & 
         )}
         {expected.status && actual.status && !isSameStatus && (
           <p>
-            <Status status={expected.status} /> → <Status status={actual.status} />
+            <CallStatusLabel status={expected.status} /> → <CallStatusLabel status={actual.status} />
           </p>
         )}
       </Section>
@@ -199,7 +199,7 @@ export function StepDetail({ run, entry }: StepProps): VNode {
       <SnapshotSection title="Input" snapshot={'call' in state ? state.call.input : step.call.input} />
       {state.phase === 'compared' && (
         <Section title="The replayed call">
-          <Outcome key={state.call.id} row={state.call} />
+          <CallOutcome key={state.call.id} row={state.call} />
         </Section>
       )}
     </div>

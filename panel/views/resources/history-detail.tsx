@@ -1,10 +1,10 @@
 import './resources.css';
 import type { VNode } from 'preact';
+import { formatSize, formatTime } from '../../../src/common/format.ts';
 import { sizeOf } from '../../../src/engine/model/snapshots.ts';
 import type { HistoryRow } from '../../../src/engine/model/types.ts';
-import { Changes } from '../../calls/changes.tsx';
 import { Effects } from '../../calls/effects.tsx';
-import { formatSize, formatTime } from '../../../src/common/format.ts';
+import { ResourceDiff } from '../../calls/resource-changes.tsx';
 import { Facts, Section } from '../../components/parts.tsx';
 import { ErrorView } from '../../components/source-link.tsx';
 import { Cause } from './cause.tsx';
@@ -19,7 +19,7 @@ export function EntryBody({ row }: { row: HistoryRow }): VNode | null {
   if (row.kind === 'push') return <p class="muted">Agents were sent the value that they already had.</p>;
   if (row.merged) return <p class="muted">With DevTools closed, only the last value of a burst of pushes is copied.</p>;
   if (!row.value) return <p class="muted">The notification holds only the URI, and no value was read for it.</p>;
-  return row.previous ? <Changes resource={row.resource} from={row.previous} to={row.value} /> : null;
+  return row.previous ? <ResourceDiff resource={row.resource} from={row.previous} to={row.value} /> : null;
 }
 
 export function EntryValue({ row, title = 'Value' }: { row: HistoryRow; title?: string }): VNode | null {

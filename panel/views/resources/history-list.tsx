@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { formatDuration, formatSize, formatTime } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
+import { describeAction } from '../../../src/engine/model/actions.ts';
 import { sizeOf } from '../../../src/engine/model/snapshots.ts';
 import type { HistoryRow, ResourceLog } from '../../../src/engine/model/types.ts';
-import { describeAction } from '../../../src/engine/model/actions.ts';
-import { Origin } from '../../calls/origin.tsx';
-import { lineOf } from '../../calls/summaries.ts';
+import { historyLine } from '../../calls/resource-changes.tsx';
+import { Origin } from '../../calls/step.tsx';
 import { Icon, type IconName } from '../../components/icon.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import type { HistorySelection } from '../../store/navigation.ts';
@@ -37,7 +37,7 @@ function originOf(row: HistoryRow): string {
 function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNode {
   useStore();
   const { icon, text } = arrivalOf(row);
-  const line = clip(lineOf(row));
+  const line = clip(historyLine(row));
   const origin = clip(originOf(row));
   const isFound = row.kind === 'change' && icon === 'read';
   return (

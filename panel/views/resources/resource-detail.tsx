@@ -4,8 +4,7 @@ import { clip } from '../../../src/common/text.ts';
 import { sizeOf } from '../../../src/engine/model/snapshots.ts';
 import type { HistoryRow, Resource } from '../../../src/engine/model/types.ts';
 import { betweenSteps, latestAction, pushSummaryOf, stepsOf } from '../../../src/engine/resources/push-summary.ts';
-import { Changes } from '../../calls/changes.tsx';
-import { isReread } from '../../calls/push-tag.tsx';
+import { isReread, ResourceDiff } from '../../calls/resource-changes.tsx';
 import { Button } from '../../components/button.tsx';
 import { IconButton } from '../../components/icon.tsx';
 import { Checkbox, FrameTag, Section } from '../../components/parts.tsx';
@@ -85,7 +84,7 @@ function Comparison({ row, base }: { row: HistoryRow; base: HistoryRow }): VNode
       <p class="muted">
         From {formatTime(from.time)} to {formatTime(to.time)}
       </p>
-      <Changes resource={row.resource} from={from.value} to={to.value} />
+      <ResourceDiff resource={row.resource} from={from.value} to={to.value} />
     </div>
   );
 }

@@ -5,8 +5,7 @@ import type { Action, Resource, ResourceLog } from '../../../src/engine/model/ty
 import { ACTIVITY_SLOTS, activityOf } from '../../../src/engine/resources/activity.ts';
 import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
 import { stepsOf } from '../../../src/engine/resources/push-summary.ts';
-import { PushTag } from '../../calls/push-tag.tsx';
-import { lineOf } from '../../calls/summaries.ts';
+import { historyLine, PushTag } from '../../calls/resource-changes.tsx';
 import { Icon } from '../../components/icon.tsx';
 import { FrameTag } from '../../components/parts.tsx';
 import { useStore } from '../../store/store.ts';
@@ -54,11 +53,13 @@ function FaultMark({ resource }: { resource: Resource }): VNode {
 /** What has changed since the latest action began. An older change would pass for that action's. */
 function latestChangesOf(resource: Resource, action: Action | undefined): string | undefined {
   const { error, current, log } = resource;
-  if (error) return lineOf(error);
+  if (error) return historyLine(error);
   if (current?.kind !== 'change' || (!log.ticking && current.time < (action?.time ?? 0))) return undefined;
   const steps = action ? [...new Set([...(action.effects?.get(log)?.rows ?? []), ...stepsOf(action, resource)])] : [];
   const isOneOfFew = steps.length <= SUMMED_STEPS && steps.includes(current);
-  return (isOneOfFew ? steps.filter((row) => row.kind === 'change' && row.value) : [current]).map(lineOf).join('; ');
+  return (isOneOfFew ? steps.filter((row) => row.kind === 'change' && row.value) : [current])
+    .map(historyLine)
+    .join('; ');
 }
 
 interface Props {

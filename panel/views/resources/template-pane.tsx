@@ -3,7 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { formatTime } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import type { AccessRow, Resource } from '../../../src/engine/model/types.ts';
-import { Changes } from '../../calls/changes.tsx';
+import { ResourceDiff } from '../../calls/resource-changes.tsx';
 import { Button } from '../../components/button.tsx';
 import { Icon } from '../../components/icon.tsx';
 import { Section } from '../../components/parts.tsx';
@@ -65,7 +65,7 @@ function Reading({ resource, row }: { resource: Resource; row: AccessRow }): VNo
   return (
     <Section title={clip(uri)} aside={<ValueAside resource={resource} snapshot={value} note={note} />}>
       {error && <ErrorView error={error} />}
-      {notified && value && <Changes resource={resource} from={earlier?.event.value} to={value} />}
+      {notified && value && <ResourceDiff resource={resource} from={earlier?.event.value} to={value} />}
       {value && <ValueView resource={resource} snapshot={value} uri={uri} />}
     </Section>
   );

@@ -11,10 +11,10 @@ import { describeAction } from '../../../src/engine/model/actions.ts';
 import type { CallRow, GapRow, HistoryRow, RegistrationRow, Row } from '../../../src/engine/model/types.ts';
 import { DOCUMENT_ENTRIES, LOG_EVENTS, RING_EVENTS, RING_SIZE } from '../../../src/events/limits.ts';
 import { callChecks } from '../../calls/checks.tsx';
-import { Origin } from '../../calls/origin.tsx';
 import { CancelCall } from '../../calls/pending-run.tsx';
-import { RefusalMark, STATUSES } from '../../calls/status.tsx';
-import { lineOf } from '../../calls/summaries.ts';
+import { historyLine } from '../../calls/resource-changes.tsx';
+import { RefusalMark, STATUS_LOOKS } from '../../calls/status.tsx';
+import { Origin } from '../../calls/step.tsx';
 import { Icon, type IconName } from '../../components/icon.tsx';
 import { FrameTag, WarningTag } from '../../components/parts.tsx';
 import { CallOverrideTag } from '../../overrides/marks.tsx';
@@ -38,7 +38,7 @@ const GAP_REASONS: Record<GapRow['reason'], string> = {
 };
 
 function describeCall(row: CallRow): RowText {
-  const { icon, tone } = STATUSES[row.status];
+  const { icon, tone } = STATUS_LOOKS[row.status];
   const outcome = resultSummary(row.nextPage ? { ...row, output: answerOf(row) } : row);
   // What went wrong matters more than what was sent.
   const summary = tone === 'error' ? outcome : [clip(row.input.json, 80), outcome].filter(Boolean).join(' → ');
@@ -55,7 +55,7 @@ function describeRegistration(row: RegistrationRow): RowText {
 function describeHistory(row: HistoryRow): RowText {
   const base = {
     name: row.resource.uri,
-    summary: lineOf(row),
+    summary: historyLine(row),
     origin: row.cause ? describeAction(row.cause) : 'background',
   };
   if (row.kind === 'suppressed') return { ...base, icon: 'info' };

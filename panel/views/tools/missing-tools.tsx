@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { clip } from '../../../src/common/text.ts';
 import { callsLeadingTo } from '../../../src/engine/calls/next-page.ts';
 import { frameLabel, surfaceOf } from '../../../src/engine/model/surface.ts';
-import { Outcome } from '../../calls/outcome.tsx';
+import { CallOutcome } from '../../calls/outcome.tsx';
 import { Button } from '../../components/button.tsx';
 import { NoToolsCauses } from '../../components/page-state.tsx';
 import { EmptyState, Section } from '../../components/parts.tsx';
@@ -37,7 +37,7 @@ function CallThatLedHere(): VNode | null {
   if (!call) return null;
   return (
     <Section title={`The call of ${clip(call.name, 60)} ended on this page`}>
-      <Outcome row={call} />
+      <CallOutcome row={call} />
     </Section>
   );
 }

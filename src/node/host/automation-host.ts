@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Protocol } from 'puppeteer-core';
 import { getOrCreate } from '../../common/maps.ts';
 import { within } from '../../common/within.ts';
 import type { FinishedRequest } from '../../engine/calls/requests.ts';
@@ -8,14 +10,14 @@ import { NEXT_PAGE } from '../../engine/session/overrides.ts';
 import { RELAY_WORLD, type RelayMessage, TO_HOST, TO_RELAY } from '../../events/automation.ts';
 import type { Command } from '../../events/commands.ts';
 import { documentInfo } from '../../events/events.ts';
+import { builtPath } from '../launcher/paths.ts';
 import { ANSWER_LIMIT_MS, type Cdp, inEveryTarget } from './cdp.ts';
 import { answerDialogs } from './dialogs.ts';
 import type { Driver } from './driver.ts';
 import { InFlight } from './in-flight.ts';
 import { NavigationHold } from './navigation-hold.ts';
 import { reportRequests } from './network.ts';
-import { PageCode } from './page-code.ts';
-import { pageScripts } from './scripts.ts';
+import { DebuggerCode } from './page-code.ts';
 import * as v from 'valibot';
 
 /** The relay of one document. */
@@ -29,7 +31,7 @@ interface Relay {
 
 /** Reaches a Puppeteer or Playwright page over the DevTools protocol, with no extension. */
 export class AutomationHost implements Host {
-  readonly code = new PageCode((doc) => this.#relays.get(doc));
+  readonly code = new DebuggerCode((doc) => this.#relays.get(doc));
   readonly inFlight = new InFlight();
   readonly #driver: Driver;
   readonly #scripts = pageScripts();
@@ -213,4 +215,35 @@ export class AutomationHost implements Host {
     this.#listener = undefined;
     this.#life.abort();
   }
+}
+
+/** Named as an extension's, so that our stack filters, and a page's error reporting, know its frames for foreign. */
+function script(file: string, name: string): string {
+  return `${readFileSync(builtPath(file), 'utf8')}\n//# sourceURL=chrome-extension://webmcp-lens/${name}.js`;
+}
+
+/**
+ * Chromium 156 crashes if a page enters the back/forward cache while it asks for its tools, as MCP-B does after each
+ * change. Each of these keeps a page out of that cache unseen, and the first that its Permissions-Policy allows is used.
+ */
+const AVOID_PAGE_CACHE = `if (window === top) {
+  const ways = {
+    unload: () => addEventListener('unload', () => {}),
+    usb: () => navigator.usb.getDevices(),
+    serial: () => navigator.serial.getPorts(),
+    'idle-detection': () => new IdleDetector().start(),
+  };
+  const policy = document.permissionsPolicy ?? document.featurePolicy;
+  const allowed = Object.keys(ways).find((feature) => policy?.allowsFeature(feature)) ?? 'unload';
+  Promise.try(ways[allowed]).catch(() => {});
+}`;
+
+/** What runs first in every document, in order. The hook and its watch signal are the extension's own files. */
+export function pageScripts(): Protocol.Page.AddScriptToEvaluateOnNewDocumentRequest[] {
+  return [
+    { source: AVOID_PAGE_CACHE, worldName: RELAY_WORLD },
+    { source: script('lib/page/relay.js', 'relay'), worldName: RELAY_WORLD },
+    { source: script('dist/src/page/hook.iife.js', 'hook') },
+    { source: script('dist/src/page/watch.iife.js', 'watch') },
+  ];
 }

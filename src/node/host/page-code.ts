@@ -21,7 +21,7 @@ async function* piecesOf(cdp: Cdp, handle: string): AsyncGenerator<Uint8Array> {
 }
 
 /** The page's scripts as the browser's debugger holds them. */
-export class PageCode implements CodeFiles {
+export class DebuggerCode implements CodeFiles {
   readonly #frameOf: FrameOf;
   /** By frame, and then by address. A page's inline scripts all have its address. */
   readonly #frames = new Map<string, Map<string, Script[]>>();

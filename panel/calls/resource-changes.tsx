@@ -1,8 +1,13 @@
+import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
 import { formatNumber } from '../../src/common/format.ts';
-import type { Action, Resource } from '../../src/engine/model/types.ts';
+import type { Action, HistoryRow, Resource } from '../../src/engine/model/types.ts';
 import { betweenSteps, type PushSummary, pushSummaryOf, stepsOf } from '../../src/engine/resources/push-summary.ts';
+import { differencesBetween, isSummarised, summaryOf } from '../../src/engine/resources/values.ts';
 import type { Settings } from '../../src/events/settings.ts';
+import type { Snapshot } from '../../src/events/values.ts';
+import { DiffView } from '../components/diff-view.tsx';
 import { useStore } from '../store/store.ts';
 
 type Wording = [text: string, tone: string, meaning: string];
@@ -43,4 +48,44 @@ export function PushTag({ action, resource }: { action: Action; resource: Resour
       {summary === 'pushed-often' && ` ${formatNumber(steps.length)} times`}
     </span>
   );
+}
+
+interface ChangesProps {
+  resource: Resource;
+  from: Snapshot | undefined;
+  to: Snapshot | undefined;
+}
+
+export function ResourceDiff({ resource, from, to }: ChangesProps): VNode {
+  const differences = useMemo(() => differencesBetween(resource, from, to), [from, to]);
+  if (differences) return <DiffView differences={differences} />;
+  const why = from && to ? 'is no longer held, or cannot be read' : 'was never read';
+  return <p class="muted">One of the two values {why}, so they cannot be compared.</p>;
+}
+
+/** How long one frame may spend comparing values for the rows of lists. */
+const FRAME_BUDGET_MS = 10;
+
+/** A component that reads it is drawn again in the next frame. */
+const blank = signal({ text: '' });
+let spent: number | undefined;
+
+function startFrame(): void {
+  spent = undefined;
+  blank.value = { text: '' };
+}
+
+/** An entry of a history in a line. With many large values on show, some are blank until a later frame. */
+export function historyLine(row: HistoryRow): string {
+  if (row.kind === 'suppressed') return 'push suppressed: value unchanged';
+  if (row.kind === 'error') return row.error.message;
+  if (row.opening) return 'same value: a first push is always sent';
+  if (isSummarised(row)) return summaryOf(row);
+  if (spent === undefined) requestAnimationFrame(() => setTimeout(startFrame));
+  spent ??= 0;
+  if (spent > FRAME_BUDGET_MS) return blank.value.text;
+  const start = performance.now();
+  const summary = summaryOf(row);
+  spent += performance.now() - start;
+  return summary;
 }

@@ -31,6 +31,9 @@ export interface Source extends Frame {
   mention?: Mention;
 }
 
+/** The classes of the errors that the JavaScript engine raises. */
+export const ENGINE_ERRORS = ['TypeError', 'ReferenceError', 'RangeError', 'SyntaxError', 'URIError'];
+
 /** The most frames that a `Source` holds. */
 export const STACK_FRAMES = 30;
 

@@ -131,6 +131,10 @@ const callEvents = [
     task: v.optional(count),
     output: v.optional(snapshot),
     error: v.optional(errorInfo),
+    /** An error of a class that the engine raises, which the page caught and whose message the outcome passes on. */
+    caught: v.optional(errorInfo),
+    /** The code that caught it was written for this failure, and is not a wrapper around the whole tool. */
+    expected: flag,
     /** A later call of its form cancelled it, and its caller was not told. */
     replaced: flag,
     /** Its form was submitted in the ordinary way, to another page. */
@@ -368,6 +372,8 @@ const sessionEvents = [
     /** The tool or page that had the fault had gone by the end. */
     ended: flag,
   }),
+  /** The JavaScript engine raised this error inside the tool. It is `unproven` if the code there could not be read. */
+  event('call-crashed', { call: count, error: errorInfo, unproven: flag }),
   /** One of a call's requests, timed from its start. It holds no header, no cookie and no request body. */
   event('call-request', {
     call: count,

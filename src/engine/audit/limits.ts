@@ -1,8 +1,8 @@
 import { formatNumber } from '../../common/format.ts';
-import { isRecord, parseJson } from '../../common/json.ts';
+import { dig } from '../../common/json.ts';
 import type { Snapshot } from '../../events/values.ts';
 import { contentTexts, deliveredText } from '../calls/results.ts';
-import { isWhole, sizeOf } from '../model/snapshots.ts';
+import { isWhole, sizeOf, valueOf } from '../model/snapshots.ts';
 import type { CallRow } from '../model/types.ts';
 
 // Chrome's guidance for tool authors, in characters. No runtime enforces it.
@@ -33,19 +33,11 @@ export function isCheckable(snapshot: Snapshot | undefined): boolean {
   return snapshot !== undefined && !snapshot.dropped && !isTooLarge(snapshot);
 }
 
-const MEDIA_BLOCK = /"type":"(?:image|audio|resource)"/;
-const BASE64 = /"(?:data|blob)":"[\w+/=]*"/g;
-
 /** The characters of a tool's own result that a model reads as text: no image data, and no runtime's wrapping. */
 export function textSize(row: CallRow): number {
-  const { output } = row;
-  if (!output) return 0;
-  const json = MEDIA_BLOCK.test(output.json) ? output.json.replace(BASE64, '"data":""') : output.json;
-  if (output.size !== undefined || json.length > CHECKED_SIZE)
-    return sizeOf(output) - (output.json.length - json.length);
-  const result = parseJson(json);
+  const result = valueOf(row.output);
   const texts = contentTexts(result);
-  if (!texts || !isRecord(result)) return deliveredText({ ...row, delivered: undefined })?.size ?? 0;
+  if (!texts) return deliveredText({ ...row, delivered: undefined })?.size ?? 0;
   // structuredContent repeats the text, and an agent takes one or the other.
-  return Math.max(texts.join('').length, JSON.stringify(result['structuredContent'] ?? '').length);
+  return Math.max(texts.join('').length, JSON.stringify(dig(result, 'structuredContent') ?? '').length);
 }

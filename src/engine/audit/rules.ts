@@ -5,6 +5,7 @@ import { DESCRIPTION_RULES } from './rules/descriptions.ts';
 import { HINT_RULES } from './rules/hints.ts';
 import { MESSAGE_RULES } from './rules/messages.ts';
 import { ORIGIN_TRIAL_RULES } from './rules/origin-trial.ts';
+import { OUTCOME_RULES } from './rules/outcomes.ts';
 import { PAGE_CHANGE_RULES } from './rules/page-changes.ts';
 import { PARAMETER_RULES } from './rules/parameters.ts';
 import { PORTABILITY_RULES } from './rules/portability.ts';
@@ -18,6 +19,7 @@ import { compareSeverities, type Rule } from './types.ts';
 /** Every rule, gravest first. Findings are listed in this order. */
 export const RULES: Rule[] = [
   ...ORIGIN_TRIAL_RULES,
+  ...OUTCOME_RULES,
   ...REGISTRATION_RULES,
   ...SCHEMA_RULES,
   ...PORTABILITY_RULES,

@@ -99,7 +99,9 @@ export function foldCallStart(step: FoldContext<EventOf<'call-start'>>): void {
   attribute(row, sent);
 }
 
-type Progress = EventOf<'call-waiting' | 'call-overdue' | 'call-end' | 'call-delivered' | 'call-outlived'>;
+type Progress = EventOf<
+  'call-waiting' | 'call-overdue' | 'call-end' | 'call-delivered' | 'call-outlived' | 'call-crashed'
+>;
 
 export function foldCallProgress({ model, document, event }: FoldContext<Progress>): void {
   const row = document.calls.get(event.call);
@@ -137,6 +139,10 @@ export function foldCallProgress({ model, document, event }: FoldContext<Progres
       if (!event.overrules) return;
       row.error = event.error;
       return setStatus(model, row, 'threw');
+    case 'call-crashed':
+      row.crash = event;
+      row.error ??= event.error;
+      return;
     case 'call-outlived':
       row.outlived = event.duration;
       row.lateError = event.error;

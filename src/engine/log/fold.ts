@@ -126,6 +126,7 @@ const FOLDS: { [Type in LogEvent['type']]: (step: FoldContext<EventOf<Type>>) =>
   },
   'call-delivered': foldCallProgress,
   'call-outlived': foldCallProgress,
+  'call-crashed': foldCallProgress,
   'call-overridden': foldCallOverridden,
   'call-request': foldCallRequest,
   'call-log': foldCallLog,

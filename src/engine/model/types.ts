@@ -275,6 +275,8 @@ export interface CallRow extends RowBase, CallStart, Partial<CallEnd> {
   /** How long after its cancellation the tool returned, or threw `lateError`. */
   outlived?: number;
   lateError?: ErrorInfo;
+  /** Known a moment after it ends, once `sources.settled()`. If a wrapper caught the error, that is also its `error`. */
+  crash?: { error: ErrorInfo; unproven?: boolean };
   /** The later call whose change this one went on to write over. */
   overtakenBy?: CallRow;
   /** The JSON-LD of the page that followed, which is the answer that the browser gives its agent. */

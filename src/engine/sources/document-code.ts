@@ -72,6 +72,10 @@ export class DocumentCode {
     return undefined;
   }
 
+  textOf(url: string): Promise<string | undefined> {
+    return this.#texts.get(url)?.then((text) => text ?? this.#read(url)) ?? this.#read(url);
+  }
+
   /** Where each of these names stands in quotes in the app's own code. */
   async find(names: string[]): Promise<ReadonlyMap<string, Found | undefined>> {
     const listed = (await orNothing(async () => this.#host.listScripts(this.#doc))) ?? [];

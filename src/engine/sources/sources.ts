@@ -2,6 +2,7 @@ import { framesOf, isLibrary, type Source, sourceOfStack } from '../../common/st
 import type { BodyOf, EventBody } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
 import { chainOf } from '../../events/values.ts';
+import { crashOf } from './crashes.ts';
 import { DocumentCode, moduleOf } from './document-code.ts';
 import type { CodeFiles } from './files.ts';
 
@@ -26,6 +27,7 @@ interface OpenDocument {
 
 function sourcesIn(event: EventBody): Source[] {
   const errors = 'error' in event ? chainOf(event.error) : [];
+  if ('caught' in event) errors.push(...chainOf(event.caught));
   for (const error of errors) error.source = error.stack ? sourceOfStack(error.stack) : undefined;
   return [...('source' in event ? [event] : []), ...errors].flatMap(({ source }) => source ?? []);
 }
@@ -77,6 +79,10 @@ export class Sources {
       if (isRegistration(event) && event.source) event.source = { ...event.source };
       if (isRegistration(event) && document.latest.size < DOCUMENT_ENTRIES) {
         document.latest.set(`${event.type} ${nameOf(event)}`, event);
+      }
+      if (event.type === 'call-end' && (event.error ?? event.caught)) {
+        const crash = crashOf(event, (url) => document.code.textOf(url));
+        this.#track(crash.then((found) => found && this.#listener.record(doc, found)));
       }
       const frames = sourcesIn(event).flatMap(framesOf);
       const waits = frames.flatMap((frame) => {

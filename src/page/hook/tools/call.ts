@@ -7,6 +7,7 @@ import { apply, elapsed, nativeAddListener } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { limitText, snapshot } from '../snapshot.ts';
 import { activity, knownTask, noteAction, splitTask, workingTime } from '../timing.ts';
+import { caughtErrorBehind, caughtErrorIn, watchCaughtErrors } from './caught-errors.ts';
 import { formAttribute, hasNativeForms, type RegisteredTool, rootOf } from './registry.ts';
 
 type Start = Omit<BodyOf<'call-start'>, 'type' | 'call' | 'time'> & { time?: number };
@@ -69,6 +70,8 @@ export class CallRecorder {
   readonly trace: string | undefined;
   readonly #isWatched = listener !== undefined;
   readonly #startedAt: number;
+  readonly #stopWatchingErrors: (() => void) | undefined;
+  #caught: ReturnType<typeof caughtErrorIn>;
   #endedAt = 0;
   #waiting = false;
   #isReplaced = false;
@@ -78,6 +81,7 @@ export class CallRecorder {
   constructor(start: Start, startedAt = elapsed()) {
     this.ref = { call: ++lastNumber, name: start.name, slot: start.slot };
     this.trace = start.trace;
+    if (start.trace !== undefined) this.#stopWatchingErrors = watchCaughtErrors();
     this.#startedAt = activity.lastCallStart = startedAt;
     activity.runningCalls += 1;
     markRunning(this.ref.call, startedAt);
@@ -105,6 +109,7 @@ export class CallRecorder {
     }
     if (this.status) return;
     this.output = snapshot(result);
+    this.#caught = caughtErrorIn(this.output.json);
     const fault = unwatched ? this.jsonFault() : undefined;
     if (fault) this.#end('threw', fault, duration);
     else this.#end(peek(result, 'isError') === true ? 'tool-error' : 'ok', undefined, duration);
@@ -129,6 +134,7 @@ export class CallRecorder {
       const duration = elapsed() - this.#endedAt;
       emit({ type: 'call-outlived', call: this.ref.call, duration, error: describeError(thrown) });
     }
+    this.#caught = caughtErrorBehind(thrown);
     this.threw(thrown);
   }
 
@@ -149,6 +155,7 @@ export class CallRecorder {
   #end(status: Status, error?: ErrorInfo, duration = elapsed() - this.#startedAt): void {
     if (this.status) return;
     this.status = status;
+    this.#stopWatchingErrors?.();
     running.delete(this.ref.call);
     lastEnded.hadRival = lastEnded.at > this.#startedAt;
     lastEnded.call = this.ref.call;
@@ -165,6 +172,7 @@ export class CallRecorder {
       task: knownTask(),
       output: this.output,
       error,
+      ...this.#caught,
       replaced,
       navigates,
     });

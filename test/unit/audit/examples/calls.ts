@@ -12,6 +12,14 @@ const answers = (result) => (page) =>
   page
     .message('client-to-server', { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'tool' } })
     .message('server-to-client', { jsonrpc: '2.0', id: 1, ...result });
+const NO_QTY = { name: 'TypeError', message: 'No qty' };
+const crashes = (input) => (page) =>
+  page
+    .takes({ qty: { type: 'integer' } })
+    .start(input)
+    .end('threw', { error: NO_QTY })
+    .follow('call-crashed', { error: NO_QTY });
+const HALF = 'Sown 🌻'.slice(0, -1);
 const circular = {};
 circular.self = circular;
 
@@ -142,6 +150,30 @@ export const CALL_EXAMPLES = {
       'The definition has': (page) => page.takes({ sku: { enum: Array.from({ length: 20_000 }, (_, at) => at) } }),
     },
     passes: { 'no schema to check': returns('x'.repeat(70_000)) },
+  },
+  'tool-crashed': {
+    fails: {
+      'TypeError: No qty, on the input {"qty":2}': crashes({ qty: 2 }),
+      'schema forbids': crashes({ qty: 'lots' }),
+    },
+    passes: { 'a refusal': (page) => page.tool().start().end('threw', { error: NO_QTY }) },
+  },
+  'lone-surrogate': {
+    fails: {
+      'result has half a character at /content/0/text: "Sown ': returns(text(HALF)),
+      'at /note': returns(JSON.stringify({ note: HALF })),
+      'definition has half a character at /description': (page) => page.tool({ description: HALF }),
+      'The error has': (page) =>
+        page
+          .tool()
+          .start()
+          .end('threw', { error: { name: 'Error', message: HALF } }),
+    },
+    passes: {
+      'a whole emoji': returns('Sown 🌻'),
+      'words about escapes': returns('Write \\ud83c first'),
+      'its input, repeated': sends({ qty: HALF }, HALF),
+    },
   },
   'message-invalid': {
     fails: { content: answers({ result: { content: 'hi' } }) },

@@ -1,5 +1,6 @@
 // A report before it has a format. Any string may hold page text: each format makes it safe.
 import { firstOf, formatNumber, plural } from '../../common/format.ts';
+import { membersOf } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { withoutQuery } from '../../common/text.ts';
 import { compareSeverities, SEVERITIES, type Severity, SEVERITY_NOUNS } from '../audit/types.ts';
@@ -74,7 +75,8 @@ export function countSeverities(severities: readonly Severity[]): string {
 
 /** A finding fails the command if its severity is among the `failing`. */
 export function findingEntry(finding: FindingItem, failing: readonly Severity[] = []): Entry {
-  const { rule, severity, subject, frame, title, reason, count, evidence, source, fix, past } = finding;
+  const { rule, severity, subject, frame, title, reason, count, evidence, source, fix, past, input } = finding;
+  const inputs = Object.keys(membersOf(input)).length > 0 ? [`Input: ${JSON.stringify(input)}`] : [];
   const asides = [...(count > 1 ? [`${formatNumber(count)} times`] : []), ...(past ? ['on an earlier page'] : [])];
   return {
     level: SEVERITY_NOUNS[severity],
@@ -83,7 +85,7 @@ export function findingEntry(finding: FindingItem, failing: readonly Severity[] 
     title: asides.length > 0 ? `${title} (${asides.join(', ')})` : title,
     code: rule,
     reason,
-    details: firstOf(evidence.split('\n').filter(Boolean), LISTED_EVIDENCE),
+    details: [...firstOf(evidence.split('\n').filter(Boolean), LISTED_EVIDENCE), ...inputs],
     place: source,
     tool: finding.kind === 'tool' ? subject : undefined,
     fix,

@@ -1,6 +1,3 @@
-import { maskCredentials } from '../../common/credentials.ts';
-import { printable } from '../../common/escapes.ts';
-import { describeDialog } from '../../engine/calls/page-change.ts';
 import { ANSWER_LIMIT_MS } from './cdp.ts';
 
 // An open dialog stops the page, so one that nobody answers is answered here, and that is said.
@@ -30,8 +27,9 @@ export function answerDialogs(page: DialogSource, signal: AbortSignal, said = ne
   async function answer(dialog: Dialog): Promise<void> {
     const accepted = dialog.type() === 'beforeunload';
     await (accepted ? dialog.accept() : dialog.dismiss());
-    const what = describeDialog({ type: dialog.type(), message: maskCredentials(dialog.message()), accepted });
-    if (!said.has(what)) console.warn(`WebMCP Lens: ${printable(what)}, since nothing else answered it.`);
+    // Its message may repeat a secret argument, which only the call's own story can mask.
+    const what = `A dialog (${dialog.type()}) was ${accepted ? 'accepted' : 'dismissed'}`;
+    if (!said.has(what)) console.warn(`WebMCP Lens: ${what}, since nothing else answered it.`);
     said.add(what);
   }
 

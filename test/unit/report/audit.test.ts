@@ -32,6 +32,11 @@ test('the characters that a fix lists stay plain text', () => {
   expect(report).toContain('**Fix:** Use 1 to 128 ASCII letters, digits, "\\_", "." or "-".');
 });
 
+test('a finding that a call raised gives that call’s input', () => {
+  const findings = new Page().tool().call({ page: 2 }, 'x'.repeat(2000)).findings();
+  expect(auditMarkdown(findings.map(findingItem), CONTEXT)).toContain('  - `Input: {"page":2}`');
+});
+
 test('an empty report says so', () => {
   expect(auditMarkdown([], CONTEXT)).toContain('- No findings\n');
 });

@@ -139,6 +139,8 @@ const callEvents = [
     replaced: flag,
     /** Its form was submitted in the ordinary way, to another page. */
     navigates: flag,
+    /** The address that it was submitted to, without its query. */
+    submittedTo: v.optional(text),
   }),
   /** Sent when asked for: the document's JSON-LD, which answers an agent's call that led to it. */
   event('page-data', { value: snapshot }),
@@ -215,6 +217,8 @@ const resourceEvents = [
     description: v.optional(text),
     mimeType: v.optional(text),
     template: flag,
+    /** It is no registration, but a URI that was read from this template and is followed from then on. */
+    expandedFrom: v.optional(text),
     /** Registered with `subscribe`. Absent when the registration was not seen. */
     pushes: flag,
     /** The producer's own signal is observed. */
@@ -225,6 +229,8 @@ const resourceEvents = [
     uri: text,
     ...carried,
     ...by,
+    /** The call did not make the change itself, but was waiting for the function that did. */
+    awaited: flag,
     /** `read` is a read that someone asked for; `reread` is the panel's own check. */
     via: v.picklist(['push', 'reread', 'read']),
     /** Against the last value seen. `first` is a first reading; a first push is `changed`. */
@@ -243,7 +249,12 @@ const resourceEvents = [
     excused: flag,
   }),
   /** A change found by reading is still unpushed after the grace period. */
-  event('resource-overdue', { uri: text, ...times }),
+  event('resource-overdue', {
+    uri: text,
+    ...times,
+    /** Only the time of day has changed the value, so no push is due after all. */
+    byClock: flag,
+  }),
   /** A run of changes has ended. */
   event('resource-still', { uri: text }),
   event('resource-suppressed', { uri: text, ...by }),
@@ -256,7 +267,7 @@ const resourceEvents = [
     caller,
     /** The template that `uri` was expanded from. */
     template: v.optional(text),
-    /** It was read again because the page said that it had been updated. */
+    /** Only in recordings from before `expandedFrom`: it was read again because the page said that it had changed. */
     notified: flag,
     value: v.optional(snapshot),
     error: v.optional(errorInfo),
@@ -379,6 +390,8 @@ const sessionEvents = [
     call: count,
     ...located,
     link,
+    /** Absent for `fetch` and its like. `media` is an image, a sound or a video, and `page` a navigation. */
+    kind: v.optional(v.picklist(['beacon', 'media', 'page'])),
     method: text,
     /** Without its user and fragment. */
     url: text,
@@ -386,7 +399,17 @@ const sessionEvents = [
     status: count,
     /** The browser's own error, such as net::ERR_FAILED. */
     failure: v.optional(text),
+    /** Chromium's name for the CORS check that failed. */
+    cors: v.optional(text),
+    /** The address of the next hop, which has an event of its own. */
+    redirectedTo: v.optional(text),
+    /** The response is a sign-in page. */
+    signIn: flag,
     duration: milliseconds,
+    /** How long it took for the response's headers, or the failure, to come. */
+    waited: v.optional(milliseconds),
+    /** Which of the values in the call's input, counted from 0, were in the request's path or body. */
+    sentArguments: v.optional(v.pipe(v.array(count), v.maxLength(100))),
     /** The start of a failed response's body. */
     body: v.optional(text),
     bodyCut: flag,

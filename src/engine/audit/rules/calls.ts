@@ -7,7 +7,15 @@ import { isRefusal, lossesOf } from '../../calls/results.ts';
 import { sizeOf, valueOf } from '../../model/snapshots.ts';
 import type { CallRow } from '../../model/types.ts';
 import type { Problem } from '../../schema/explain.ts';
-import { CHECKED_SIZE, isCheckable, isTooLarge, OUTPUT_BUDGET, overBudget, textSize } from '../limits.ts';
+import {
+  CHECKED_SIZE,
+  isCheckable,
+  isTooLarge,
+  OUTPUT_BUDGET,
+  overBudget,
+  PROBE_CALL_MS,
+  textSize,
+} from '../limits.ts';
 import type { SchemaMember } from '../schema-nodes.ts';
 import type { Evidence, Rule } from '../types.ts';
 import { soundSchema, uncheckedSamples } from './schemas.ts';
@@ -143,7 +151,11 @@ export const CALL_RULES: Rule[] = [
     title: 'A call never settled',
     reason: 'The agent waits until it gives up. This finding goes away if the call does settle.',
     fix: 'Resolve or reject on every path, and put a timeout on what the tool waits for.',
-    call({ overdue, status, outlived }) {
+    call({ overdue, status, outlived, caller, duration = 0 }) {
+      // A probe does not wait for as long, and its timer may fire a moment before the page's clock says so.
+      const isGivenUp = caller === 'probe' && status === 'cancelled' && duration > 0.95 * PROBE_CALL_MS;
+      if (isGivenUp && outlived === undefined)
+        return [{ text: `It ran for ${PROBE_CALL_MS / 1000} s, until the probe cancelled it.` }];
       const endings = { running: '', interrupted: ', until its page went away', cancelled: ', until it was cancelled' };
       if (!overdue || outlived !== undefined || !(status in endings)) return [];
       return [{ text: `It ran for over ${OVERDUE_CALL_MS / 1000} s${endings[status as keyof typeof endings]}.` }];

@@ -11,6 +11,7 @@ import { Section } from '../../components/parts.tsx';
 import { RevealForm, SourceLink } from '../../components/source-link.tsx';
 import { BugReportButton } from '../../recording/bug-report-button.tsx';
 import { useStore } from '../../store/store.ts';
+import { FindingInput } from './finding-input.tsx';
 import { SeverityIcon } from './marks.tsx';
 import { useMuting } from './muted-rules.tsx';
 
@@ -107,6 +108,7 @@ export function FindingDetail({ finding }: { finding: Finding }): VNode {
       <div class="cluster">
         <BugReportButton subject={{ finding }} />
       </div>
+      <FindingInput finding={finding} />
       <Section title="Evidence" aside={share && <span class="figure">{share}</span>}>
         <ul class="stack evidence">
           {occurrences.map((occurrence, index) => (

@@ -158,7 +158,9 @@ function expectedOf(
   { ignored = [] }: ReplayChoices,
   secrets: Secrets,
 ): Expected {
-  const { call } = step;
+  const { call, without } = step;
+  const frame = call.document.top ? undefined : (webUrl(call.document.url)?.pathname ?? '/');
+  if (without) return { frame, without };
   const {
     status,
     result,
@@ -201,7 +203,7 @@ function expectedOf(
     .flatMap((key): [string, boolean][] => (passedOn[key] ? [[key, true]] : []));
   const some = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
   return {
-    frame: call.document.top ? undefined : (webUrl(call.document.url)?.pathname ?? '/'),
+    frame,
     overMcp: overMcp || undefined,
     unregistered: unregistered || undefined,
     had: some(awaited) && Object.fromEntries(awaited),

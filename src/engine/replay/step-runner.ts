@@ -50,6 +50,8 @@ export interface Expected extends Omit<Ending, 'envelope'>, Pick<ComparedStep, '
   frame?: string;
   /** Call it through the page's MCP server, which may refuse what the tool would take. */
   overMcp?: boolean;
+  /** A rule of the audit that the call must not break. With it, any status will do unless one is given. */
+  without?: string;
   /** The page should not have the tool, so do not wait for it. */
   unregistered?: boolean;
 }

@@ -15,6 +15,8 @@ export interface ReplayStep {
   call: CallRow;
   /** As JSON. */
   input: string;
+  /** A rule that the call broke. A test then asks only that it no longer does. */
+  without?: string;
   /** Why it cannot be run again. */
   obstacle: string | undefined;
   /** Where the top page was when the call began. */

@@ -89,7 +89,7 @@ export class TestSteps {
   /** Waits for the tool, calls it, and compares what it does with `expected`. */
   async call(name: string, input: unknown = {}, expected: Expected = {}): Promise<Actual> {
     const label = `Step ${++this.#count}, ${name}`;
-    const { frame, ignore = [], resources = {} } = expected;
+    const { frame, without, ignore = [], resources = {} } = expected;
     const choices = { ignored: ignore.map((pattern) => ({ pattern })) };
     const planned = {
       ...expected,
@@ -102,7 +102,13 @@ export class TestSteps {
         throw new Error(`${label}: ${messageOf(cause)}`, { cause });
       });
     if (!hasArrived) throw new Error(`${label}: The page did not navigate.`);
-    const faults = unexcused(comparison.mismatches, name, choices).map((mismatch) => {
+    const findings = without === undefined ? [] : await this.#session.findings();
+    const raised = findings.find(({ rule }) => rule.id === without)?.occurrences.find((seen) => seen.row === call);
+    if (raised) throw new Error(`${label}: It still raises ${without}. ${raised.text}`);
+    const compared = comparison.mismatches.filter(
+      ({ path }) => path[0] !== 'status' || !without || 'status' in expected,
+    );
+    const faults = unexcused(compared, name, choices).map((mismatch) => {
       const [part, uri = ''] = mismatch.path;
       return describeMismatch(
         mismatch,

@@ -16,7 +16,7 @@ const MAY_IMPORT = {
 /** Inside these, a folder imports only those before it. @type {Record<string, string>} */
 const LAYERS = {
   'src/engine': 'model schema form mcp calls resources sources log audit report recording session replay probe',
-  panel: 'store components form overrides calls recording replay views shell extension',
+  panel: 'store components form overrides calls recording replay probe views shell extension',
 };
 
 const IN_EVERY_HOST = /^src\/(common|events|engine)/;

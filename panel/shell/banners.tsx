@@ -4,6 +4,7 @@ import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { LOG_SIZE } from '../../src/events/limits.ts';
 import { ReloadButton } from '../components/page-state.tsx';
 import { OverrideBanner } from '../overrides/marks.tsx';
+import { ProbeBanner } from '../probe/probe-button.tsx';
 import { RecordingBanners } from '../recording/recording-banners.tsx';
 import { useStore } from '../store/store.ts';
 
@@ -49,6 +50,7 @@ export function Banners(): VNode {
         </div>
       )}
       <MissedCallsBanner />
+      <ProbeBanner />
       {droppedPayloads > 0 && (
         <div class="banner" data-banner="dropped">
           <p>

@@ -1,9 +1,11 @@
 import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { formatNumber } from '../../../src/common/format.ts';
 import { memoize } from '../../../src/common/maps.ts';
 import { type BarExtent, spansOf } from '../../../src/engine/calls/time-axis.ts';
 import { hasSuppressed, ROW_GROUPS, RowFilter, type RowGroup } from '../../../src/engine/log/filter.ts';
+import { foldProbeCalls, type ProbeRow } from '../../../src/engine/log/probe-rows.ts';
 import type { Row } from '../../../src/engine/model/types.ts';
 import { Button } from '../../components/button.tsx';
 import { EmptyPage } from '../../components/page-state.tsx';
@@ -12,6 +14,7 @@ import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { replayKit, SelectionBar } from '../../replay/selection-bar.tsx';
 import { useStore } from '../../store/store.ts';
+import { ProbeLine } from './probe-line.tsx';
 import { RowDetail } from './row-detail.tsx';
 import { RowLine } from './row-line.tsx';
 
@@ -56,13 +59,13 @@ function NoRows({ isFiltered }: { isFiltered: boolean }): VNode {
   );
 }
 
-function handlesOf(row: Row): Record<string, string | undefined> {
+function handlesOf(row: Row | ProbeRow): Record<string, string | undefined> {
   const call = row.kind === 'call' ? row : undefined;
   return { 'data-event': row.kind, 'data-status': call?.status, 'data-overridden': call?.override?.kind };
 }
 
 /** One axis for each drawing of the list. */
-const spansAmong = memoize((drawn: readonly Row[]): Map<Row, BarExtent> =>
+const spansAmong = memoize((drawn: readonly (Row | ProbeRow)[]): Map<Row, BarExtent> =>
   spansOf(drawn.filter((row) => row.kind === 'call')),
 );
 
@@ -81,30 +84,48 @@ function Rows(): VNode {
   } = useStore();
   const filter = useComputed(() => new RowFilter(modelIdentity.value, timelineQuery.value, timelineGroups.value));
   const total = shownModel().rows.length;
-  const rows = filter.value.rows();
+  const matching = filter.value.rows();
   // A call that ends while it is open may stop matching, and then stays until the filter changes.
   const isShown = useComputed(() => selectedRow.value && filter.value.rows().includes(selectedRow.value));
   const selected = isShown.value ? selectedRow.value : undefined;
+  /** The id of the probe's row that was last chosen, and whether that opened it. */
+  const [chosen, setChosen] = useState({ id: 0, isOpen: false });
+  const isOpen = ({ id, calls }: ProbeRow): boolean =>
+    (id === chosen.id && chosen.isOpen) || calls.some((call) => call === selected);
+  const items = foldProbeCalls(shownModel(), matching, isOpen);
+  const rows = items === matching ? matching : items.filter((row) => row.kind !== 'probe');
+  const current =
+    selected ?? (rows === items ? undefined : items.find((row) => row.kind === 'probe' && row.id === chosen.id));
+  const onSelect = (row: Row | ProbeRow, event: MouseEvent | KeyboardEvent): void => {
+    if (row.kind !== 'probe') return selectFrom(rows, row, event);
+    selectRow(undefined);
+    setChosen({ id: row.id, isOpen: event.type !== 'click' || !row.isOpen });
+  };
   const offered: Partial<Record<RowGroup, boolean>> = {
     console: settings.value.debugLines,
     suppressed: hasSuppressed(shownModel()),
   };
   const chips = ROW_GROUPS.filter((group) => offered[group] !== false || timelineGroups.value.includes(group));
   const list =
-    rows.length === 0 ? (
+    items.length === 0 ? (
       <NoRows isFiltered={total > 0} />
     ) : (
       <VirtualList
         label="Timeline"
-        items={rows}
+        items={items}
         keyOf={(row) => `${row.id} ${row.kind}`}
-        selected={selected}
-        onSelect={(row, event) => selectFrom(rows, row, event)}
-        multiple={{ isSelected: isRowSelected, onKeyDown: (event) => onSelectionKey(rows, event) }}
+        selected={current}
+        onSelect={onSelect}
+        multiple={{
+          isSelected: (row) => (row.kind === 'probe' ? row === current : isRowSelected(row)),
+          onKeyDown: (event) => onSelectionKey(rows, event),
+        }}
         attributesOf={handlesOf}
         follow
       >
-        {(row, drawn) => <RowLine row={row} span={spansAmong(drawn).get(row)} />}
+        {(row, drawn) =>
+          row.kind === 'probe' ? <ProbeLine row={row} /> : <RowLine row={row} span={spansAmong(drawn).get(row)} />
+        }
       </VirtualList>
     );
   return (
@@ -112,7 +133,7 @@ function Rows(): VNode {
       <div class="bar timeline-bar">
         <FilterInput query={timelineQuery} hint={FILTER_HINT} />
         <span class="figure" data-testid="shown">
-          {formatNumber(rows.length)} of {formatNumber(total)}
+          {formatNumber(matching.length)} of {formatNumber(total)}
         </span>
         <span class="groups">
           {chips.map((group) => (

@@ -14,6 +14,7 @@ import { Count, FrameTag, Section, Tabs } from '../../components/parts.tsx';
 import { RevealForm, SourceLink } from '../../components/source-link.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { overrideKit, OverrideSign, ToolOverrideTag } from '../../overrides/marks.tsx';
+import { ProbeButton } from '../../probe/probe-button.tsx';
 import { formKit } from '../../store/drafts.ts';
 import { TOOL_TABS } from '../../store/navigation.ts';
 import { useStore, viewState } from '../../store/store.ts';
@@ -153,6 +154,7 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
         {tool.ref.slot && <span class="tag">navigator.modelContext</span>}
         {tool.source && <SourceLink source={tool.source} />}
         {tool.form && isRegistered && <RevealForm form={tool} />}
+        {isRegistered && <ProbeButton tool={tool} />}
         {isRegistered && isLive.value && <BreakButton tool={tool} />}
       </div>
       {!isRegistered && (

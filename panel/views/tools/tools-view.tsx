@@ -11,6 +11,7 @@ import { EmptyPage } from '../../components/page-state.tsx';
 import { FilterInput, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
+import { ProbeButton } from '../../probe/probe-button.tsx';
 import { useStore } from '../../store/store.ts';
 import { InsecureFrames, NoTools } from './missing-tools.tsx';
 import { TokenCosts } from './token-costs.tsx';
@@ -88,6 +89,7 @@ export function ToolsView(): VNode {
     <>
       <div class="bar">
         <FilterInput query={toolQuery} hint={FILTER_HINT} />
+        <ProbeButton />
         <Coverage tools={tools} />
         <TokenCosts tools={tools} />
       </div>

@@ -85,6 +85,8 @@ export class ProbedPage {
     const isDrawing = call?.page?.leaves ?? (call?.requests && tool.safety !== 'read' && call.status === 'ok');
     if (call && isDrawing) await this.#session.pageWatch.settled(call, LONGEST_REST_MS);
     if (this.departure) await this.#rest(ARRIVAL_MS, call);
+    // A crash is told from a refusal by the code that threw.
+    await this.#session.sources.settled();
     if (!call) throw new Error('The page did not start the call.');
     return call;
   }

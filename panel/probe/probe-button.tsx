@@ -1,0 +1,35 @@
+// What the panel needs of a probe before there is one. The rest loads with the first.
+import { signal } from '@preact/signals';
+import type { VNode } from 'preact';
+import type { Tool } from '../../src/engine/model/types.ts';
+import { Button } from '../components/button.tsx';
+import { onDemand } from '../store/on-demand.ts';
+import { useStore, viewState } from '../store/store.ts';
+
+const probeView = onDemand(() => import('./probe-view.tsx'));
+const useHasProbed = viewState(() => signal(false));
+
+/** Probes one tool, or else every read-only one. */
+export function ProbeButton({ tool }: { tool?: Tool }): VNode | null {
+  const store = useStore();
+  const hasProbed = useHasProbed();
+  const request = async (): Promise<void> => {
+    (await probeView.load()).requestProbe(store, tool);
+    hasProbed.value = true;
+  };
+  if (!store.isLive.value) return null;
+  return (
+    <Button
+      text={tool ? 'Probe' : 'Probe all'}
+      look="chip"
+      title={`Call ${tool ? 'this tool' : 'every read-only tool'} with inputs made from its schema, to find what breaks it`}
+      disabled={hasProbed.value && probeView()?.isProbing(store)}
+      onClick={() => void request()}
+    />
+  );
+}
+
+export function ProbeBanner(): VNode | null {
+  const view = useHasProbed().value && probeView();
+  return view ? <view.ProbeView /> : null;
+}

@@ -1,0 +1,182 @@
+import './probe.css';
+import { type Signal, signal } from '@preact/signals';
+import type { VNode } from 'preact';
+import { plural } from '../../src/common/format.ts';
+import { memoize } from '../../src/common/maps.ts';
+import { clip, messageOf } from '../../src/common/text.ts';
+import { frameLabel, surfaceOf } from '../../src/engine/model/surface.ts';
+import type { Tool } from '../../src/engine/model/types.ts';
+import { probe } from '../../src/engine/probe/probe.ts';
+import {
+  describeProbe,
+  describeTried,
+  isInScope,
+  MAX_CALLS,
+  type SkippedTool,
+  type ProbeProgress,
+  type ProbeResult,
+  type ProbeScope,
+  SCOPE_FOR,
+  type TriedTool,
+} from '../../src/engine/probe/result.ts';
+import { Confirmation } from '../calls/question.tsx';
+import { Button } from '../components/button.tsx';
+import { Icon, IconButton } from '../components/icon.tsx';
+import { FrameName } from '../components/parts.tsx';
+import { type Store, useStore } from '../store/store.ts';
+
+interface Request {
+  scope: ProbeScope;
+  /** The tools that the person saw and agreed to. Without them, all that the page has or gains. */
+  tools?: Tool[];
+}
+
+type ProbeState =
+  | { stage: 'asking'; request: Required<Request>; earlier: ProbeState | undefined }
+  | { stage: 'running'; stop: AbortController; progress?: ProbeProgress }
+  | { stage: 'done'; result: ProbeResult }
+  | { stage: 'failed'; cause: string };
+
+const stateOf = memoize<Store, Signal<ProbeState | undefined>>(() => signal());
+
+export function isProbing(store: Store): boolean {
+  return stateOf(store).value?.stage === 'running';
+}
+
+async function start(store: Store, { scope, tools }: Request): Promise<void> {
+  const state = stateOf(store);
+  const stop = new AbortController();
+  const onProgress = (progress?: ProbeProgress): void => void (state.value = { stage: 'running', stop, progress });
+  onProgress();
+  try {
+    const toolIds = tools?.map(({ id }) => id);
+    state.value = {
+      stage: 'done',
+      result: await probe(store.session, { scope, toolIds, signal: stop.signal, onProgress }),
+    };
+  } catch (error) {
+    state.value = { stage: 'failed', cause: messageOf(error) };
+  }
+}
+
+/** Anything wider than `read` is asked about first. */
+export function requestProbe(store: Store, tool?: Tool): void {
+  if (isProbing(store)) return;
+  const scope = tool ? SCOPE_FOR[tool.safety] : 'read';
+  if (!tool || scope === 'read' || tool.waitsForPerson) void start(store, { scope, tools: tool && [tool] });
+  else stateOf(store).value = { stage: 'asking', request: { scope, tools: [tool] }, earlier: undefined };
+}
+
+function Permission({ request, earlier }: Extract<ProbeState, { stage: 'asking' }>): VNode {
+  const store = useStore();
+  const state = stateOf(store);
+  const writers = request.tools.filter(
+    (tool) => tool.safety !== 'read' && !tool.waitsForPerson && isInScope(tool.safety, request.scope),
+  );
+  const sites = [...new Set(writers.map(({ document }) => document.origin))].join(' and ');
+  const answer = (agreed: boolean): void => void (agreed ? start(store, request) : (state.value = earlier));
+  return (
+    <div class="probe-question">
+      <Confirmation label="Probe tools that write" answers={['Confirm probe', 'Cancel']} onAnswer={answer}>
+        This makes up to {MAX_CALLS} calls to each of these tools on <b>{clip(sites)}</b>, and changes real data:{' '}
+        {writers.map((tool, index) => (
+          <span key={tool.id}>
+            {index > 0 && ', '}
+            <b>{clip(tool.name)}</b>
+            {tool.safety === 'destructive' && ' (destructive)'}
+          </span>
+        ))}
+        .
+      </Confirmation>
+    </div>
+  );
+}
+
+function Progress({ stop, progress }: Extract<ProbeState, { stage: 'running' }>): VNode {
+  return (
+    <div class="banner quiet" data-banner="probe">
+      <span class="ellipsis probe-status" role="status">
+        {progress ? `Probing ${clip(progress.tool)} · ${plural(progress.calls, 'call')}` : 'Probing…'}
+      </span>
+      <progress class="spacer" aria-label="Probe" value={progress?.done ?? 0} max={progress?.total ?? 1} />
+      <Button text="Stop" onClick={() => stop.abort()} />
+    </div>
+  );
+}
+
+function ToolOutcome({ outcome }: { outcome: TriedTool | SkippedTool }): VNode {
+  const { showFinding, shownModel, toolFindings } = useStore();
+  const isTried = 'calls' in outcome;
+  const tool = surfaceOf(shownModel()).tools.find(
+    ({ name, document }) => name === outcome.tool && frameLabel(document) === outcome.frame,
+  );
+  const found = toolFindings.value
+    .get(tool?.id ?? '')
+    ?.filter(({ rule }) => isTried && rule.severity !== 'info' && outcome.findings.includes(rule.id));
+  const severity = found?.[0]?.rule.severity;
+  return (
+    <li data-probed={outcome.tool}>
+      <Icon name={severity ?? (!isTried ? 'removed' : outcome.reached ? 'ok' : 'info')} tone={severity ?? 'muted'} />
+      <span>
+        <b>{clip(outcome.tool)}</b> {outcome.frame !== 'top' && <FrameName label={outcome.frame} />}{' '}
+        {found?.map((finding) => (
+          <span key={finding.key}>
+            <Button text={finding.rule.title} look="link" onClick={() => showFinding(finding)} />{' '}
+          </span>
+        ))}
+        <span class="muted">{isTried ? describeTried(outcome) : `Skipped. ${outcome.why}`}</span>
+      </span>
+    </li>
+  );
+}
+
+function Result({ result }: { result: ProbeResult }): VNode {
+  const { liveModel } = useStore();
+  const state = stateOf(useStore());
+  const { tools } = surfaceOf(liveModel());
+  const tried = result.tried.toSorted((a, b) => Number(b.findings.length > 0) - Number(a.findings.length > 0));
+  const left = tools.filter(
+    ({ name, safety, waitsForPerson }) =>
+      !waitsForPerson && !isInScope(safety, result.scope) && result.skipped.some(({ tool }) => tool === name),
+  );
+  const widen = (scope: ProbeScope, text: string): VNode | false =>
+    left.some(({ safety }) => SCOPE_FOR[safety] === scope) && (
+      <Button
+        text={text}
+        look="link"
+        onClick={() => (state.value = { stage: 'asking', request: { scope, tools }, earlier: state.value })}
+      />
+    );
+  return (
+    <section class="probe-result" aria-label="Probe result" data-banner="probe">
+      <div class="banner quiet">
+        <p role="status">{describeProbe(result)[0]}</p>
+        {widen('write', 'Include writes…')}
+        {widen('all', 'Include destructive…')}
+        <IconButton icon="close" label="Close the probe’s result" onClick={() => (state.value = undefined)} />
+      </div>
+      <ul tabIndex={0} aria-label="Probed and skipped tools">
+        {[...tried, ...result.skipped].map((outcome, index) => (
+          <ToolOutcome key={index} outcome={outcome} />
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+/** A probe that is running is on show in every view. The rest belongs to Tools. */
+export function ProbeView(): VNode | null {
+  const { isLive, view } = useStore();
+  const state = stateOf(useStore());
+  const current = state.value;
+  if (current?.stage === 'running') return <Progress {...current} />;
+  if (!current || view.value !== 'Tools' || !isLive.value) return null;
+  if (current.stage === 'asking') return <Permission {...current} />;
+  if (current.stage === 'done') return <Result result={current.result} />;
+  return (
+    <div class="banner" data-banner="probe" role="alert">
+      <p>The probe ended early. {clip(current.cause, 500)}</p>
+      <IconButton icon="close" label="Close the probe’s result" onClick={() => (state.value = undefined)} />
+    </div>
+  );
+}

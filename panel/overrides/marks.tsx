@@ -3,7 +3,7 @@ import './overrides.css';
 import type { VNode } from 'preact';
 import { formatDuration, plural } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
-import { heldAt } from '../../src/engine/calls/calls.ts';
+import { heldAt, isPending } from '../../src/engine/calls/calls.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import type { CallOverride, CallRow, Tool } from '../../src/engine/model/types.ts';
 import type { ToolOverride } from '../../src/engine/session/overrides.ts';
@@ -21,32 +21,33 @@ function ruleInWords(rule: OverrideRule): string {
   return { result: 'returns your result', error: 'throws', hang: 'hangs', hold: 'is held' }[rule.kind];
 }
 
-function holdInWords({ decision, input, output, error }: CallOverride): string {
-  const hasRun = (output ?? error) !== undefined;
-  const edit = input ? ', and ran with other arguments' : '';
-  if (decision !== 'result' && decision !== 'error') return `It was held${edit}.`;
-  const verb = decision === 'result' ? 'answered' : 'failed';
-  return hasRun
-    ? `It was held${edit}. The tool ran, and then the call was ${verb} by hand.`
-    : `It was held, and ${verb} by hand. The tool did not run.`;
-}
-
-/** What an override did to one call. */
-function overrideInWords(override: CallOverride): string {
-  if (override.kind === 'hold') return holdInWords(override);
-  if (override.kind === 'delay') return `It was delayed by ${formatDuration(override.delay ?? 0)}.`;
-  const effects = { result: 'This result was given', error: 'This error was thrown', hang: 'It was made to hang' };
-  return `${effects[override.kind]} in place of the tool, which did not run.`;
+/** What an override did to one call. A recording of the first release has neither `ran` nor `waited`. */
+function overrideInWords(row: CallRow, override: CallOverride): string {
+  const { kind, decision, input, output, error } = override;
+  const byHand = decision === 'result' ? ', and answered by hand' : decision === 'error' ? ', and failed by hand' : '';
+  const what = {
+    result: 'This result was given in place of the tool’s',
+    error: 'This error was thrown in place of the tool',
+    hang: 'It was made to hang',
+    delay: `It was to be delayed by ${formatDuration(override.delay ?? 0)}`,
+    hold: `It was held${byHand}`,
+  }[kind];
+  const wasLetRun = kind === 'delay' ? row.status !== 'cancelled' : decision === 'continue' || (output ?? error) !== undefined;
+  const hasRun = override.ran ?? wasLetRun;
+  // A page that is left during a wait has no time to report its end.
+  const waited = override.waited ?? (row.status === 'interrupted' && !hasRun ? row.duration : undefined);
+  const tool = hasRun ? `The tool ran${input ? ', with edited arguments' : ''}` : isPending(row) ? 'The tool has not run' : 'The tool did not run';
+  return `${what}. ${waited === undefined ? '' : `It waited ${formatDuration(waited)}. `}${tool}.`;
 }
 
 /** Its parts need the JSON editor and the validator. */
 export const overrideKit = onDemand(() => import('./kit.ts'));
 
-function OverrideItem({ override: { origin, name, rule } }: { override: ToolOverride }): VNode {
+function OverrideItem({ override: { origin, name, rule, isOn } }: { override: ToolOverride }): VNode {
   const { isLive, liveModel, setOverride, showOverride } = useStore();
   const { tools, top } = surfaceOf(liveModel());
   const tool = tools.find((live) => live.name === name && live.document.origin === origin);
-  const text = `${clip(name, 40)} ${ruleInWords(rule)}${origin === top?.origin ? '' : ` on ${clip(origin, 60)}`}`;
+  const text = `${clip(name, 40)} ${ruleInWords(rule)}${origin === top?.origin ? '' : ` on ${clip(origin, 60)}`}${isOn ? '' : ' (off)'}`;
   return (
     <span class="override-item">
       {tool && isLive.value ? <Button text={text} look="link" onClick={() => showOverride(tool)} /> : text}
@@ -59,15 +60,16 @@ function OverrideItem({ override: { origin, name, rule } }: { override: ToolOver
   );
 }
 
-/** In every view, for as long as there is an override. */
+/** In every view, for as long as there is an override or a held call. */
 export function OverrideBanner(): VNode | null {
-  const { heldCalls, overrideFault, overrides, overridesOn, reach, recording, showHeld, turnOverrides } = useStore();
-  if (overrides.value.length === 0 || reach.value === 'outdated') return null;
+  const { heldCalls, overrideFault, overrides, reach, recording, showHeld, turnOverrides } = useStore();
   const held = heldCalls();
   const [first] = held;
+  if ((overrides.value.length === 0 && !first) || reach.value === 'outdated') return null;
+  const isAnyOn = overrides.value.some(({ isOn }) => isOn);
   return (
-    <div class={`banner overrides ${overridesOn.value ? '' : 'quiet muted'}`} data-banner="overrides">
-      <Checkbox checked={overridesOn.value} onChange={turnOverrides} title="Turn all overrides on or off">
+    <div class={`banner overrides ${isAnyOn || first ? '' : 'quiet muted'}`} data-banner="overrides">
+      <Checkbox checked={isAnyOn} onChange={turnOverrides} title="Turn all overrides on or off">
         <b>Overrides</b>
       </Checkbox>
       <span role="status">
@@ -91,8 +93,8 @@ export function OverrideBanner(): VNode | null {
 
 /** On a tab. Without a tool, for any override. */
 export function OverrideSign({ tool }: { tool?: Tool }): VNode | null {
-  const { overrideOf, overrides, overridesOn } = useStore();
-  if (!overridesOn.value || !(tool ? overrideOf(tool) : overrides.value[0])) return null;
+  const { overrideOf, overrides } = useStore();
+  if (!(tool ? [overrideOf(tool)] : overrides.value).some((override) => override?.isOn)) return null;
   return (
     <span class="override-sign" title="Overridden">
       <Icon name="warning" tone="warning" />
@@ -102,9 +104,9 @@ export function OverrideSign({ tool }: { tool?: Tool }): VNode | null {
 }
 
 export function ToolOverrideTag({ tool }: { tool: Tool }): VNode | null {
-  const { overrideOf, overridesOn } = useStore();
+  const { overrideOf } = useStore();
   const override = overrideOf(tool);
-  if (!override || !overridesOn.value) return null;
+  if (!override?.isOn) return null;
   return <WarningTag name="overridden" title={`It ${ruleInWords(override.rule)}`} />;
 }
 
@@ -112,7 +114,7 @@ export function CallOverrideTag({ row }: { row: CallRow }): VNode | null {
   useStore();
   if (!row.override) return null;
   return (
-    <WarningTag name="overridden" text={heldAt(row) ? 'held' : 'overridden'} title={overrideInWords(row.override)} />
+    <WarningTag name="overridden" text={heldAt(row) ? 'held' : 'overridden'} title={overrideInWords(row, row.override)} />
   );
 }
 
@@ -127,7 +129,7 @@ export function CallOverrideNote({ row }: { row: CallRow }): VNode | null {
   return (
     <div class="notice stack overridden" data-testid="overridden">
       <p>
-        <b>Overridden.</b> {overrideInWords(override)}
+        <b>Overridden.</b> {overrideInWords(row, override)}
       </p>
       {override.input && (
         <details>

@@ -41,7 +41,7 @@ function ruleOf({ kind, delay, message, before, after }: OverrideForm, text: str
 }
 
 function Editor({ tool }: { tool: Tool }): VNode {
-  const { overrideFormOf, overrideOf, overridesOn, setOverride } = useStore();
+  const { overrideFormOf, overrideOf, setOverride } = useStore();
   const state = overrideFormOf(tool);
   const form = state.value;
   const change = (changed: Partial<OverrideForm>): unknown => (state.value = { ...state.peek(), ...changed });
@@ -53,8 +53,8 @@ function Editor({ tool }: { tool: Tool }): VNode {
   const text = form.json ?? offered ?? EMPTY_RESULT;
   const rule = useMemo(() => ruleOf(form, text), [form, text]);
   const fault = rule && ruleFault(rule);
-  const current = overrideOf(tool)?.rule;
-  const isInForce = overridesOn.value && current !== undefined && JSON.stringify(current) === JSON.stringify(rule);
+  const current = overrideOf(tool);
+  const isInForce = current?.isOn === true && JSON.stringify(current.rule) === JSON.stringify(rule);
   const primary = useRef<HTMLButtonElement>(null);
 
   const apply = (): void => {
@@ -127,7 +127,7 @@ function Editor({ tool }: { tool: Tool }): VNode {
           {isInForce && 'In force.'}
           {current &&
             !isInForce &&
-            (overridesOn.value ? 'These changes are not applied yet.' : 'Overrides are turned off.')}
+            (current.isOn ? 'These changes are not applied yet.' : 'It is turned off. Apply turns it on.')}
         </span>
         {form.kind === 'result' && offered !== undefined && offered !== text && (
           <Button
@@ -146,7 +146,7 @@ export function OverridePane({ tool }: { tool: Tool }): VNode {
   if (!isLive.value) return <p class="muted">Tools can be overridden only on the live page.</p>;
   const obstacle = overrideObstacle(tool);
   if (obstacle) return <p class="muted">{obstacle}</p>;
-  const held = heldCalls().find((row) => row.log === tool.log);
+  const [held] = heldCalls(tool);
   return (
     <>
       {held && <HeldCall key={`${held.id} ${heldAt(held)}`} row={held} />}

@@ -38,7 +38,6 @@ export function holdKey({ document, number, override }: CallRow, held = override
 /** The overrides of the live page, and the calls that they hold. */
 export class OverrideState {
   readonly overrides: ReadonlySignal<readonly ToolOverride[]>;
-  readonly overridesOn: ReadonlySignal<boolean>;
   /** Why the latest change could not be made in full. */
   readonly overrideFault = signal<string | undefined>(undefined);
   /** The wait that the person has asked to see, which takes the focus once it is drawn. */
@@ -49,7 +48,6 @@ export class OverrideState {
   constructor(store: LogState & ViewNavigation) {
     this.#store = store;
     this.overrides = computed(() => store.liveModel() && store.session.overrides.all);
-    this.overridesOn = computed(() => store.liveModel() && store.session.overrides.isOn);
   }
 
   /** A recording's tools have none. */
@@ -63,9 +61,12 @@ export class OverrideState {
 
   turnOverrides = (isOn: boolean): void => this.#report(this.#store.session.overrides.turn(isOn));
 
-  heldCalls = (): CallRow[] => {
-    if (!this.overrides.value.some(({ rule }) => rule.kind === 'hold')) return [];
-    return [...this.#store.liveModel().open].flatMap(({ calls }) => [...calls.values()].filter(heldAt));
+  /** Oldest first. A held call outlasts its override. */
+  heldCalls = (tool?: Tool): CallRow[] => {
+    const { open } = this.#store.liveModel();
+    if (!this.#store.session.overrides.wasUsed) return [];
+    const held = [...open].flatMap(({ calls }) => [...calls.values()].filter(heldAt));
+    return held.filter(({ log }) => log === (tool?.log ?? log)).sort((a, b) => a.time - b.time);
   };
 
   showHeld = (row: CallRow): void => {
@@ -82,7 +83,7 @@ export class OverrideState {
   showOverride = (tool: Tool, from?: CallRow): void => {
     const form = this.overrideFormOf(tool);
     const json = editableText(from?.output);
-    if (json !== undefined) form.value = { ...form.value, kind: 'result', chosen: json };
+    if (json !== undefined) form.value = { ...form.value, kind: 'result', chosen: json, json: undefined };
     else if (from?.error) form.value = { ...form.value, kind: 'error', message: from.error.message };
     this.#store.toolTab.value = 'Override';
     this.#store.showTool(tool.log);

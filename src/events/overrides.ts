@@ -14,8 +14,8 @@ export type PrivateCommand = { ask?: string } &
   /** Overrides may be on their way to this document, so calls wait for the next `overrides`. */
   (
     | { type: 'expect-overrides' }
-    /** Replaces all of the document's overrides, which go by the tool's name. */
-    | { type: 'overrides'; rules: Record<string, OverrideRule> }
+    /** Replaces all of the document's overrides, which go by the tool's name. `isLast`: nobody is left to decide. */
+    | { type: 'overrides'; rules: Record<string, OverrideRule>; isLast?: boolean }
     | { type: 'decide'; call: number; decision: Decision }
   );
 

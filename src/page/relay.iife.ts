@@ -18,8 +18,8 @@ declare const chrome: Browser;
 
 /** A document that leaves this soon after greeting may have been too quick for DevTools to connect. */
 const CONNECT_WINDOW_MS = 1000;
-/** How long calls wait for a DevTools that said it would connect, and has not. */
-const CONNECT_LIMIT_MS = 5000;
+/** A DevTools that said it would connect, and has not, is asked again after this long. */
+const GREET_AGAIN_MS = 5000;
 const PART_SIZE = 256 * 1024;
 
 const late = LATE_GLOBAL in globalThis;
@@ -27,6 +27,7 @@ let port: Runtime.Port | undefined;
 /** Where batches go, once DevTools has asked for them. */
 let deliver: ((batch: string) => void) | undefined;
 let greetedAt: number | undefined;
+let greetings = 0;
 let toolCount = 0;
 let badge: 'current' | 'sending' | 'stale' = 'current';
 
@@ -47,9 +48,12 @@ function greet(): void {
   if (port || isPrerendering()) return;
   // Not at the start: the first use of `chrome.runtime` in a frame costs more than the rest of this script.
   if (chrome.runtime?.id) chrome.runtime.onConnect.addListener(accept);
+  const greeting = ++greetings;
   void tell({ type: 'hello', info: describeDocument(late) }).then((isInspected) => {
-    if (isInspected) setTimeout(() => port ?? stopExpecting(), CONNECT_LIMIT_MS);
-    else if (!port) stopExpecting();
+    // Only word that nobody inspects the page may end the wait for its overrides, and only if that word is current.
+    if (port || greeting !== greetings) return;
+    if (isInspected) setTimeout(greet, GREET_AGAIN_MS);
+    else stopExpecting();
   });
 }
 
@@ -127,9 +131,10 @@ function onPageHide({ isTrusted }: Event): void {
 }
 
 function onShown(): void {
+  const wasInspected = port !== undefined;
   // Entering the back/forward cache closes a port without telling this end.
   stopDelivering();
-  if (!expectOverridesAgain() && greetedAt === undefined) return;
+  if (!expectOverridesAgain(wasInspected) && greetedAt === undefined) return;
   greet();
   void updateBadge();
 }

@@ -67,9 +67,27 @@ describe('in the extension', () => {
         .then((all) => all.filter(({ id }) => id !== 'watch').length)`);
     expect(await registered()).toBe(1);
     await devtools.close();
-    expect(await page.evaluate('first')).toBe('{"paid":1}');
+    expect(await page.evaluate(`first.then(() => 'answered', () => received)`)).toEqual([]);
     expect(await page.evaluate(`call('pay', { amount: 2 })`)).toBe('{"paid":2}');
     await expect.poll(registered).toBe(0);
+  });
+
+  test('a page that comes back from the cache runs neither its held call, nor a tool that was mocked meanwhile', async () => {
+    const again = `addEventListener('pageshow', ({ persisted }) => persisted && (window.again = call('pay')));`;
+    const { page, panel } = await lens.openHtml(toolPage(PAY + again, 'polyfill-5'));
+    const leaveAndReturn = async (rule) => {
+      await page.goto(lens.site.add('<p>Help'));
+      await setOverride(panel, page, rule, 'webmcpLensSession');
+      await page.evaluate('history.back()');
+      await expect.poll(() => page.evaluate('window.again').catch(String)).toBe(JSON.parse(rule.json));
+    };
+    await selectTool(panel, 'pay');
+    await leaveAndReturn({ kind: 'result', json: '"mock"' });
+    await setOverride(panel, page, { kind: 'hold', before: true, after: false }, 'webmcpLensSession');
+    await page.evaluate(`void (window.held = call('pay').catch(() => 'failed'))`);
+    await expect.poll(() => textOf(panel, BANNER)).toContain('1 call held');
+    await leaveAndReturn({ kind: 'result', json: '"another"' });
+    expect(await page.evaluate('Promise.all([held, received])')).toEqual(['failed', []]);
   });
 
   test('page script can neither hear an override, nor set or release one', async () => {
@@ -121,6 +139,9 @@ describe('in the views, on native WebMCP', () => {
 
     await click(panel, `${BANNER} input`);
     await expect.poll(() => page.evaluate(`call('pay')`)).toBe('{"paid":1}');
+    await openRow(panel, '[data-event=call]:not([data-overridden])', 'pay');
+    await press(panel, 'Override…');
+    await expect.poll(() => textOf(panel, '.cm-content')).toMatch(/"paid": \d/);
     await showView(panel, 'Timeline');
     await expect.poll(() => attributesOf(panel, 'data-overridden')).toContain('result');
     expect(await panel.evaluate(`session.findings().then((all) => all.map(({ rule }) => rule.id))`)).not.toContain(
@@ -151,7 +172,32 @@ describe('in the views, on native WebMCP', () => {
     await click(panel, '[data-overridden][data-status=ok]');
     await expect
       .poll(() => detail(panel))
-      .toContain('ran with other arguments. The tool ran, and then the call was answered');
+      .toMatch(/held, and answered by hand\. It waited [\d.]+ m?s\. The tool ran, with edited arguments\./);
+  });
+
+  test('a held call keeps its editor through a second call, Ctrl+Enter and the end of its override', async () => {
+    const { page, panel } = await views.openHtml(toolPage(PAY));
+    await selectTool(panel, 'pay');
+    await setOverride(panel, page, { kind: 'hold', before: true, after: false });
+    await showView(panel, 'Run');
+    const first = page.evaluate(`call('pay', { amount: 900 })`);
+    await writeJson(panel, '{"amount": 15}', '.held');
+    const second = page.evaluate(`call('pay', { amount: 700 }).catch(String)`);
+    await expect.poll(() => textOf(panel, BANNER)).toContain('2 calls held');
+    await selectTool(panel, 'pay');
+    const { keyboard } = panel.page();
+    await keyboard.down('Control').then(() => keyboard.press('Enter')).then(() => keyboard.up('Control'));
+    await expect.poll(() => textOf(panel, ':focus')).toMatch(/^Held before it runs/);
+    await setOverride(panel, page, undefined);
+    expect([await textOf(panel, BANNER), await page.evaluate('received')]).toEqual([expect.stringContaining('2 calls held'), []]);
+    await press(panel, 'Continue');
+    await first;
+    await expect.poll(() => textOf(panel, '.held .cm-content')).toContain('700');
+    await press(panel, 'Fail…');
+    await press(panel, 'Fail');
+    await second;
+    expect(await page.evaluate('received')).toEqual([{ amount: 15 }]);
+    await expect.poll(() => detail(panel)).toMatch(/failed by hand\. It waited .*The tool did not run\./);
   });
 
   test('a held call gets the override that replaces its hold, and the tool does not run', async () => {
@@ -177,7 +223,8 @@ describe('in the views, on native WebMCP', () => {
       await showView(panel, 'Timeline');
       await panel.waitForSelector(`[data-overridden=${rule.kind}][data-status=running]`);
       await agent.cancel();
-      await panel.waitForSelector(`[data-overridden=${rule.kind}][data-status=cancelled]`);
+      await click(panel, `[data-overridden=${rule.kind}][data-status=cancelled]`);
+      await expect.poll(() => detail(panel)).toMatch(/It waited [\d.]+ m?s\. The tool did not run\./);
     }
     await press(panel, 'Remove the override of pay');
     await expect.poll(() => textOf(panel, BANNER)).toBeUndefined();

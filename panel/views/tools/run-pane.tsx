@@ -11,6 +11,7 @@ import { Button, once } from '../../components/button.tsx';
 import { onSubmitKey } from '../../components/keyboard.ts';
 import { formKit } from '../../store/drafts.ts';
 import { onDemand } from '../../store/on-demand.ts';
+import { holdKey } from '../../store/overrides.ts';
 import { useStore } from '../../store/store.ts';
 import { SavedSets } from './saved-sets.tsx';
 
@@ -21,13 +22,13 @@ function reveal(result: Element | null): void {
   }
 }
 
-/** The person's own latest run, or else the latest call from anyone. */
+/** The oldest held call, so that a later one never takes its editor. Or else the person's own latest run, or anyone's. */
 function LatestResult({ tool }: { tool: Tool }): VNode | null {
-  const { latestRuns, shownModel } = useStore();
+  const { heldCalls, latestRuns, shownModel } = useStore();
   const run = latestRuns.value.get(tool.id);
   const { runs, toolLogs } = shownModel();
   const ownRow = run && runs.get(run.id);
-  const row = ownRow ?? toolLogs.get(tool.id)?.rows.at(-1);
+  const row = heldCalls(tool)[0] ?? ownRow ?? toolLogs.get(tool.id)?.rows.at(-1);
   const earlier = [...runs.values()].filter((other) => other !== row && other.log.id === tool.id && isPending(other));
   const frame = useRef<HTMLDivElement>(null);
   const drawn = useRef(ownRow?.status === 'running' ? undefined : ownRow);
@@ -48,7 +49,7 @@ function LatestResult({ tool }: { tool: Tool }): VNode | null {
       <PendingRun run={run} />
       {row && (
         <div ref={frame} class="section stack latest-result">
-          <RunResult row={row} run={ownRow && run} />
+          <RunResult row={row} run={row === ownRow ? run : undefined} />
         </div>
       )}
       {earlier.map((other) => (
@@ -71,7 +72,7 @@ interface Props {
 }
 
 function Controls({ tool, isRegistered }: Props): VNode | null {
-  const { argumentsOf, setDraft, startRun } = useStore();
+  const { argumentsOf, heldCalls, holdToFocus, setDraft, startRun } = useStore();
   const kit = formKit();
   const ArgumentsEditor = argumentsEditor();
   const toolArguments = argumentsOf(tool);
@@ -98,13 +99,19 @@ function Controls({ tool, isRegistered }: Props): VNode | null {
     toolArguments.earlier = undefined;
     toolArguments.missing.value = [];
   };
-  const latestRun = useRef(run);
-  latestRun.current = run;
+  /** The same keys let a held call go on, so they lead to that call and start no other. */
+  const runByKeys = (): void => {
+    const [held] = heldCalls(tool);
+    if (held) holdToFocus.value = holdKey(held);
+    else run(false);
+  };
+  const latestRun = useRef(runByKeys);
+  latestRun.current = runByKeys;
   const isReady = ArgumentsEditor !== undefined && draft !== undefined;
   useLayoutEffect(() => {
     // From the list too, and from anywhere in the details that has no use of its own for the keys.
     const view = runButton.current?.closest<HTMLElement>('.split');
-    const submit = onSubmitKey(() => latestRun.current(false));
+    const submit = onSubmitKey(() => latestRun.current());
     const onKeyDown = (event: KeyboardEvent): unknown =>
       (event.target as Element).closest('[data-own-keys]') ?? submit(event);
     view?.addEventListener('keydown', onKeyDown, true);

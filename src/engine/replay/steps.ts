@@ -52,7 +52,7 @@ function isAltered({ override }: CallRow): boolean {
   return (
     override !== undefined &&
     override.kind !== 'delay' &&
-    (override.decision !== 'continue' || override.input !== undefined)
+    ((override.decision ?? (override.ran && 'continue')) !== 'continue' || override.input !== undefined)
   );
 }
 

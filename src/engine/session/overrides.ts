@@ -10,6 +10,7 @@ export interface ToolOverride {
   origin: string;
   name: string;
   rule: OverrideRule;
+  isOn: boolean;
 }
 
 /** As an override's origin: that of the next page to load. */
@@ -48,9 +49,7 @@ export function ruleFault(rule: OverrideRule | Decision): string | undefined {
 /** One tab's overrides. They are kept here alone, so they end with the session. */
 export class Overrides {
   all: readonly ToolOverride[] = [];
-  /** The one switch for all of them. */
-  isOn = true;
-  #wasUsed = false;
+  wasUsed = false;
   readonly #tab: Tab;
 
   constructor(tab: Tab) {
@@ -62,13 +61,13 @@ export class Overrides {
     const fault = rule && ruleFault(rule);
     if (fault) throw new RangeError(fault);
     const others = this.all.filter((override) => override.origin !== origin || override.name !== name);
-    this.all = rule ? [...others, { origin, name, rule }] : others;
-    this.isOn ||= rule !== undefined || others.length === 0;
+    this.all = rule ? [...others, { origin, name, rule, isOn: true }] : others;
     await this.#publish();
   }
 
+  /** Turns them all on or off. One that is set afterwards is on, and leaves the others as they are. */
   turn(isOn: boolean): Promise<void> {
-    this.isOn = isOn;
+    this.all = this.all.map((override) => ({ ...override, isOn }));
     return this.#publish();
   }
 
@@ -81,7 +80,7 @@ export class Overrides {
 
   /** Gives a document that has just connected its overrides. */
   sendToNewDocument(doc: string, { origin, top }: DocumentInfo): void {
-    if (!this.#wasUsed) return;
+    if (!this.wasUsed) return;
     if (top && this.all.some((override) => override.origin === NEXT_PAGE)) {
       this.all = this.all.map((override) => (override.origin === NEXT_PAGE ? { ...override, origin } : override));
       this.#publish().catch(() => undefined);
@@ -89,14 +88,14 @@ export class Overrides {
   }
 
   #commandFor(origin: string): Command {
-    const own = this.isOn ? this.all.filter((override) => override.origin === origin) : [];
+    const own = this.all.filter((override) => override.isOn && override.origin === origin);
     return { type: 'overrides', rules: Object.fromEntries(own.map(({ name, rule }) => [name, rule])) };
   }
 
   async #publish(): Promise<void> {
-    const origins = this.isOn ? [...new Set(this.all.map(({ origin }) => origin))] : [];
+    const origins = [...new Set(this.all.flatMap(({ origin, isOn }) => (isOn ? origin : [])))];
     const documents = [...this.#tab.documents()];
-    this.#wasUsed = true;
+    this.wasUsed = true;
     this.#tab.changed();
     await Promise.all([
       this.#tab.expect(origins),

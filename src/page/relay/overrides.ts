@@ -37,7 +37,8 @@ export function pass(message: Command): void {
 }
 
 export function endOverrides(): void {
-  pass({ type: 'overrides', rules: {} });
+  pass({ type: 'overrides', rules: {}, isLast: true });
+  hadOverrides = false;
 }
 
 export function stopExpecting(): void {
@@ -45,7 +46,7 @@ export function stopExpecting(): void {
 }
 
 /** A document's overrides may have changed while it was in the back/forward cache. Returns true if its calls now wait. */
-export function expectOverridesAgain(): boolean {
-  if (hadOverrides) pass({ type: 'expect-overrides' });
+export function expectOverridesAgain(wasInspected = false): boolean {
+  if (hadOverrides || wasInspected) pass({ type: 'expect-overrides' });
   return isExpecting;
 }

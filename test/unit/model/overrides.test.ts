@@ -29,7 +29,10 @@ test('a document gets the overrides of its own origin before anything else, and 
     {},
   ]);
   await expect(overrides.set('https://shop.test', 'pay', { kind: 'delay', ms: NaN })).rejects.toThrow('from 0 to');
-  expect(overrides.all).toEqual([{ origin: 'https://shop.test', name: 'pay', rule: HANG }]);
+  expect(overrides.all).toEqual([{ origin: 'https://shop.test', name: 'pay', rule: HANG, isOn: false }]);
+
+  await overrides.set('https://shop.test', 'notify', HANG);
+  expect(host.commands.at(-2).rules).toEqual({ notify: HANG });
 });
 
 test('an overridden call raises nothing, is not timed, and is marked in a shared recording without its values', async () => {

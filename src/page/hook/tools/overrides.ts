@@ -4,27 +4,31 @@ import type { Decision, OverrideRule, PrivateCommand } from '../../../events/ove
 import { describeError } from '../errors.ts';
 import { guard, later, peek, soon } from '../guard.ts';
 import type { Proceed } from '../intercept.ts';
-import { apply, getOwnPropertyDescriptor, NativePromise, parse } from '../natives.ts';
+import { apply, elapsed, getOwnPropertyDescriptor, NativePromise, parse } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { snapshot } from '../snapshot.ts';
 import type { CallRecorder } from './call.ts';
 import type { RegisteredTool } from './registry.ts';
 
-type Report = Omit<BodyOf<'call-overridden'>, 'type' | 'time' | 'call' | 'kind'>;
+type Report = Omit<BodyOf<'call-overridden'>, 'type' | 'time' | 'call'>;
 
-/** One call under one rule. It has no `call` if logging it failed. */
+/** One call that an override touches. It has no `call` if logging it failed. */
 interface Overridden {
   name: string;
-  rule: OverrideRule;
   call: CallRecorder | undefined;
-  signal: unknown;
+  proceed: Proceed;
+  given: unknown[];
+  /** For how long it has waited so far. */
+  waited: number;
 }
 
 interface Wait extends Overridden {
-  end: (decision: Decision) => void;
+  kind: OverrideRule['kind'];
+  held: Report['held'];
+  /** With no decision, the wait was ended by something other than the person. */
+  end: (decision?: Decision) => void;
 }
 
-const CONTINUE: Decision = { kind: 'continue' };
 const { create, setPrototypeOf } = Object;
 
 // Objects with no prototype, since a page can patch the methods of Map, and so plant a rule or end a wait.
@@ -34,39 +38,41 @@ let lastWait = 0;
 /** Pending while this document's overrides may be on their way. */
 let arrival: { promise: Promise<void>; resolve: () => void } | undefined;
 
-function report({ call, rule }: Overridden, details: Report): void {
-  if (call) guard(() => emit({ type: 'call-overridden', call: call.ref.call, kind: rule.kind, ...details }));
+function report({ call }: Overridden, details: Report): void {
+  if (call) guard(() => emit({ type: 'call-overridden', call: call.ref.call, ...details }));
 }
 
-/** Ends when the person decides, the override goes, or `ms` have passed. Rejects if the caller gives up first. */
-function wait(overridden: Overridden, ms?: number): Promise<Decision> {
+/** Ends when the person decides, `obeyPrivately` ends it, or `delay` has passed. Rejects if the caller gives up first. */
+function wait(overridden: Overridden, { kind, held, delay }: Report): Promise<Decision | undefined> {
   return new NativePromise((resolve, reject) => {
-    const { call, signal } = overridden;
-    const id = ++lastWait;
+    const { call, given } = overridden;
+    const [id, since] = [++lastWait, elapsed()];
     const stop = (): void => {
+      if (waits[id]) report(overridden, { kind, waited: (overridden.waited += elapsed() - since) });
       delete waits[id];
       stopTimer?.();
     };
-    const end = (decision: Decision): void => (stop(), resolve(decision));
+    const end = (decision?: Decision): void => (stop(), resolve(decision));
     const giveUp = (): void => {
       stop();
-      reject(peek(signal, 'reason') ?? new DOMException('The call was cancelled.', 'AbortError'));
+      reject(peek(peek(given[1], 'signal'), 'reason') ?? new DOMException('The call was cancelled.', 'AbortError'));
     };
-    const stopTimer = ms === undefined ? undefined : later(() => end(CONTINUE), ms);
-    waits[id] = { ...overridden, end };
+    const stopTimer = delay === undefined ? undefined : later(end, delay);
+    waits[id] = { ...overridden, kind, held, end };
     if (call) call.onCancel = giveUp;
     if (call?.status === 'cancelled') giveUp();
   });
 }
 
-async function hold(overridden: Overridden, details: Report): Promise<Decision> {
+/** Undefined if the person did not decide. */
+async function hold(overridden: Overridden, details: Omit<Report, 'kind'>): Promise<Decision | undefined> {
   const { call } = overridden;
-  if (!call || rules[overridden.name]?.kind !== 'hold' || call.status) return CONTINUE;
-  report(overridden, details);
+  if (!call || call.status) return undefined;
+  report(overridden, { kind: 'hold', ...details });
   call.setWaiting(true);
-  const decision = await wait(overridden);
-  const isEdited = decision.kind === 'continue' && decision.json !== undefined;
-  report(overridden, { decision: decision.kind, ...(isEdited && { input: snapshot(parse(decision.json ?? '')) }) });
+  const decision = await wait(overridden, { kind: 'hold', held: details.held });
+  const input = decision?.kind === 'continue' && decision.json !== undefined ? snapshot(parse(decision.json)) : undefined;
+  if (decision) report(overridden, { kind: 'hold', decision: decision.kind, input });
   call.setWaiting(false);
   return decision;
 }
@@ -76,53 +82,60 @@ function answerWith(answer: Exclude<Decision, { kind: 'continue' }>): unknown {
   throw new Error(answer.message);
 }
 
-async function holdResult(overridden: Overridden, run: () => unknown): Promise<unknown> {
+function runTool(overridden: Overridden, kind: Report['kind'], json?: string): unknown {
+  const { proceed, given } = overridden;
+  report(overridden, { kind, ran: true });
+  return proceed(json === undefined ? given : [parse(json), ...given.slice(1)]);
+}
+
+async function holdResult(overridden: Overridden, json: string | undefined): Promise<unknown> {
   let outcome: { value: unknown } | { error: unknown };
   try {
-    outcome = { value: await run() };
+    outcome = { value: await runTool(overridden, 'hold', json) };
   } catch (error) {
     outcome = { error };
   }
   const real = guard(() =>
     'error' in outcome ? { error: describeError(outcome.error) } : { output: snapshot(outcome.value) },
   );
-  const decision = await hold(overridden, { held: 'result', ...real });
-  if (decision.kind !== 'continue') return answerWith(decision);
+  const isHeld = rules[overridden.name]?.kind === 'hold';
+  const decision = isHeld ? await hold(overridden, { held: 'result', ...real }) : undefined;
+  if (decision && decision.kind !== 'continue') return answerWith(decision);
   if ('error' in outcome) throw outcome.error;
   return outcome.value;
 }
 
-async function perform(
-  name: string,
-  call: CallRecorder | undefined,
-  proceed: Proceed,
-  given: unknown[],
-): Promise<unknown> {
+/** Whether the tool's override is one under which it never runs. */
+function isMocked(name: string): boolean {
+  const kind = rules[name]?.kind;
+  return kind === 'result' || kind === 'error' || kind === 'hang';
+}
+
+async function perform(overridden: Overridden): Promise<unknown> {
   if (arrival) await arrival.promise;
+  const { name, proceed } = overridden;
   const rule = rules[name];
   if (!rule) return proceed();
-  const overridden = { name, rule, call, signal: peek(given[1], 'signal') };
-  report(overridden, rule.kind === 'delay' ? { delay: rule.ms } : {});
-  // An override of another kind ends a wait too, and may be a mock.
-  const isReplaced = (): boolean => rules[name]?.kind !== rule.kind;
+  const details = { kind: rule.kind, delay: rule.kind === 'delay' ? rule.ms : undefined, ran: false };
+  report(overridden, details);
   switch (rule.kind) {
     case 'result':
     case 'error':
       return answerWith(rule);
     case 'hang':
-      await wait(overridden);
+      await wait(overridden, details);
       // To run the tool now, perhaps long after, would be a surprise.
       throw new Error('The override that made this call hang was removed. The tool did not run.');
     case 'delay':
-      await wait(overridden, rule.ms);
-      return isReplaced() ? perform(name, call, proceed, given) : proceed();
+      await wait(overridden, details);
+      if (arrival) await arrival.promise;
+      return (rules[name]?.kind ?? 'delay') === 'delay' ? runTool(overridden, 'delay') : perform(overridden);
     case 'hold': {
-      const decision = rule.before ? await hold(overridden, { held: 'input' }) : CONTINUE;
+      const decision: Decision | undefined = rule.before ? await hold(overridden, { held: 'input' }) : { kind: 'continue' };
+      if (!decision && isMocked(name)) return perform(overridden);
+      if (!decision) throw new Error('The call was held, and nobody let it go on. The tool did not run.');
       if (decision.kind !== 'continue') return answerWith(decision);
-      if (isReplaced()) return perform(name, call, proceed, given);
-      const run = (): unknown =>
-        proceed(decision.json === undefined ? given : [parse(decision.json), ...given.slice(1)]);
-      return rule.after ? holdResult(overridden, run) : run();
+      return rule.after ? holdResult(overridden, decision.json) : runTool(overridden, 'hold', decision.json);
     }
   }
 }
@@ -139,7 +152,7 @@ export function underOverride(
 ): unknown {
   if (form || (!arrival && !rules[name])) return log(() => proceed());
   let result: Promise<unknown> | undefined;
-  const start = (call?: CallRecorder): Promise<unknown> => (result ??= perform(name, call, proceed, given));
+  const start = (call?: CallRecorder): Promise<unknown> => (result ??= perform({ name, call, proceed, given, waited: 0 }));
   return guard(() => log(start)) ?? start();
 }
 
@@ -147,17 +160,21 @@ export function obeyPrivately(command: PrivateCommand): void {
   if (command.type === 'expect-overrides') {
     let resolve = (): void => undefined;
     arrival ??= { promise: new NativePromise((given) => (resolve = given)), resolve };
-    return;
-  }
-  if (command.type === 'overrides') {
+  } else if (command.type === 'overrides') {
     rules = setPrototypeOf(command.rules, null) as typeof rules;
     arrival?.resolve();
     arrival = undefined;
   }
+  // A page that comes back from the back/forward cache expects overrides. The panel gave up its calls when it left.
+  const isAbandoned = command.type === 'expect-overrides' || (command.type === 'overrides' && command.isLast === true);
   for (const id in waits) {
     const waiting = waits[id];
-    if (command.type === 'decide' && waiting?.call?.ref.call === command.call) waiting.end(command.decision);
-    else if (waiting && rules[waiting.name]?.kind !== waiting.rule.kind) waiting.end(CONTINUE);
+    if (!waiting) continue;
+    const { name, kind, held, call, end } = waiting;
+    // A held call outlasts its override, so that only the person lets it run.
+    const isOver = held ? isAbandoned || (held === 'input' && isMocked(name)) : rules[name]?.kind !== kind;
+    if (command.type === 'decide' && held && call?.ref.call === command.call) end(command.decision);
+    else if (isOver) end();
   }
 }
 

@@ -32,11 +32,16 @@ function overrideInWords(row: CallRow, override: CallOverride): string {
     delay: `It was to be delayed by ${formatDuration(override.delay ?? 0)}`,
     hold: `It was held${byHand}`,
   }[kind];
-  const wasLetRun = kind === 'delay' ? row.status !== 'cancelled' : decision === 'continue' || (output ?? error) !== undefined;
+  const wasLetRun =
+    kind === 'delay' ? row.status !== 'cancelled' : decision === 'continue' || (output ?? error) !== undefined;
   const hasRun = override.ran ?? wasLetRun;
   // A page that is left during a wait has no time to report its end.
   const waited = override.waited ?? (row.status === 'interrupted' && !hasRun ? row.duration : undefined);
-  const tool = hasRun ? `The tool ran${input ? ', with edited arguments' : ''}` : isPending(row) ? 'The tool has not run' : 'The tool did not run';
+  const tool = hasRun
+    ? `The tool ran${input ? ', with edited arguments' : ''}`
+    : isPending(row)
+      ? 'The tool has not run'
+      : 'The tool did not run';
   return `${what}. ${waited === undefined ? '' : `It waited ${formatDuration(waited)}. `}${tool}.`;
 }
 
@@ -114,7 +119,11 @@ export function CallOverrideTag({ row }: { row: CallRow }): VNode | null {
   useStore();
   if (!row.override) return null;
   return (
-    <WarningTag name="overridden" text={heldAt(row) ? 'held' : 'overridden'} title={overrideInWords(row, row.override)} />
+    <WarningTag
+      name="overridden"
+      text={heldAt(row) ? 'held' : 'overridden'}
+      title={overrideInWords(row, row.override)}
+    />
   );
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { useDevTools } from '../support/lens.ts';
+import { useDevTools, useLens } from '../support/lens.ts';
 import {
   attributesOf,
   click,
@@ -72,24 +72,6 @@ describe('in the extension', () => {
     await expect.poll(registered).toBe(0);
   });
 
-  test('a page that comes back from the cache runs neither its held call, nor a tool that was mocked meanwhile', async () => {
-    const again = `addEventListener('pageshow', ({ persisted }) => persisted && (window.again = call('pay')));`;
-    const { page, panel } = await lens.openHtml(toolPage(PAY + again, 'polyfill-5'));
-    const leaveAndReturn = async (rule) => {
-      await page.goto(lens.site.add('<p>Help'));
-      await setOverride(panel, page, rule, 'webmcpLensSession');
-      await page.evaluate('history.back()');
-      await expect.poll(() => page.evaluate('window.again').catch(String)).toBe(JSON.parse(rule.json));
-    };
-    await selectTool(panel, 'pay');
-    await leaveAndReturn({ kind: 'result', json: '"mock"' });
-    await setOverride(panel, page, { kind: 'hold', before: true, after: false }, 'webmcpLensSession');
-    await page.evaluate(`void (window.held = call('pay').catch(() => 'failed'))`);
-    await expect.poll(() => textOf(panel, BANNER)).toContain('1 call held');
-    await leaveAndReturn({ kind: 'result', json: '"another"' });
-    expect(await page.evaluate('Promise.all([held, received])')).toEqual(['failed', []]);
-  });
-
   test('page script can neither hear an override, nor set or release one', async () => {
     const listens = `
       window.heard = [];
@@ -114,6 +96,28 @@ describe('in the extension', () => {
     await press(panel, 'Fail');
     expect(await page.evaluate('held.catch(String)')).toContain('The service is unavailable.');
     expect(await page.evaluate('received.length')).toBe(1);
+  });
+});
+
+describe('in a browser with the back/forward cache', () => {
+  const lens = useLens({ native: false });
+
+  test('a page that comes back from the cache runs neither its held call, nor a tool that was mocked meanwhile', async () => {
+    const again = `addEventListener('pageshow', ({ persisted }) => persisted && (window.again = call('pay')));`;
+    const { page, panel } = await lens.openHtml(toolPage(PAY + again, 'polyfill-5'));
+    const leaveAndReturn = async (rule) => {
+      await page.goto(lens.site.add('<p>Help'));
+      await setOverride(panel, page, rule, 'webmcpLensSession');
+      await page.evaluate('history.back()');
+      await expect.poll(() => page.evaluate('window.again').catch(String)).toBe(JSON.parse(rule.json));
+    };
+    await selectTool(panel, 'pay');
+    await leaveAndReturn({ kind: 'result', json: '"mock"' });
+    await setOverride(panel, page, { kind: 'hold', before: true, after: false }, 'webmcpLensSession');
+    await page.evaluate(`void (window.held = call('pay').catch(() => 'failed'))`);
+    await expect.poll(() => textOf(panel, BANNER)).toContain('1 call held');
+    await leaveAndReturn({ kind: 'result', json: '"another"' });
+    expect(await page.evaluate('Promise.all([held, received])')).toEqual(['failed', []]);
   });
 });
 
@@ -186,10 +190,16 @@ describe('in the views, on native WebMCP', () => {
     await expect.poll(() => textOf(panel, BANNER)).toContain('2 calls held');
     await selectTool(panel, 'pay');
     const { keyboard } = panel.page();
-    await keyboard.down('Control').then(() => keyboard.press('Enter')).then(() => keyboard.up('Control'));
+    await keyboard
+      .down('Control')
+      .then(() => keyboard.press('Enter'))
+      .then(() => keyboard.up('Control'));
     await expect.poll(() => textOf(panel, ':focus')).toMatch(/^Held before it runs/);
     await setOverride(panel, page, undefined);
-    expect([await textOf(panel, BANNER), await page.evaluate('received')]).toEqual([expect.stringContaining('2 calls held'), []]);
+    expect([await textOf(panel, BANNER), await page.evaluate('received')]).toEqual([
+      expect.stringContaining('2 calls held'),
+      [],
+    ]);
     await press(panel, 'Continue');
     await first;
     await expect.poll(() => textOf(panel, '.held .cm-content')).toContain('700');

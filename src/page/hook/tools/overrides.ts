@@ -71,7 +71,8 @@ async function hold(overridden: Overridden, details: Omit<Report, 'kind'>): Prom
   report(overridden, { kind: 'hold', ...details });
   call.setWaiting(true);
   const decision = await wait(overridden, { kind: 'hold', held: details.held });
-  const input = decision?.kind === 'continue' && decision.json !== undefined ? snapshot(parse(decision.json)) : undefined;
+  const input =
+    decision?.kind === 'continue' && decision.json !== undefined ? snapshot(parse(decision.json)) : undefined;
   if (decision) report(overridden, { kind: 'hold', decision: decision.kind, input });
   call.setWaiting(false);
   return decision;
@@ -131,7 +132,9 @@ async function perform(overridden: Overridden): Promise<unknown> {
       if (arrival) await arrival.promise;
       return (rules[name]?.kind ?? 'delay') === 'delay' ? runTool(overridden, 'delay') : perform(overridden);
     case 'hold': {
-      const decision: Decision | undefined = rule.before ? await hold(overridden, { held: 'input' }) : { kind: 'continue' };
+      const decision: Decision | undefined = rule.before
+        ? await hold(overridden, { held: 'input' })
+        : { kind: 'continue' };
       if (!decision && isMocked(name)) return perform(overridden);
       if (!decision) throw new Error('The call was held, and nobody let it go on. The tool did not run.');
       if (decision.kind !== 'continue') return answerWith(decision);
@@ -152,7 +155,8 @@ export function underOverride(
 ): unknown {
   if (form || (!arrival && !rules[name])) return log(() => proceed());
   let result: Promise<unknown> | undefined;
-  const start = (call?: CallRecorder): Promise<unknown> => (result ??= perform({ name, call, proceed, given, waited: 0 }));
+  const start = (call?: CallRecorder): Promise<unknown> =>
+    (result ??= perform({ name, call, proceed, given, waited: 0 }));
   return guard(() => log(start)) ?? start();
 }
 

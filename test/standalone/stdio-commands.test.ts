@@ -12,7 +12,7 @@ import { trafficOf } from '../../src/engine/mcp/live-traffic.ts';
 import { exchangeStatus } from '../../src/engine/mcp/status.ts';
 import { readRecording } from '../../src/engine/recording/read.ts';
 import { VALUE_SIZE } from '../../src/events/limits.ts';
-import { call, handshake, DONE, failure, lines, result } from '../unit/mcp/messages.ts';
+import { call, handshake, DONE, failure, lines, request, result } from '../unit/mcp/messages.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'webmcp-stdio-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -143,6 +143,22 @@ describe('tap', () => {
     expect(readFileSync(join(folder, 'exported.jsonl'), 'utf8')).toBe(exported);
   });
 
+  test('check audits the tools of each list, and finds a request that was never answered', async () => {
+    const dig = (required: string[]) => ({
+      name: 'dig',
+      description: 'Digs one hole in the chosen bed.',
+      inputSchema: { type: 'object', properties: {}, required },
+    });
+    const lists = lines(result(1, { tools: [dig(['depth'])] }), result(2, { tools: [dig([])] }));
+    const server = script(`process.stdin.resume().on('end', () => console.log(${JSON.stringify(lists)}))`);
+    await run(tap('listed.jsonl', server), lines(request(1, 'tools/list'), request(2, 'tools/list'), call(3)) + '\n');
+    const { stdout } = await run(['check', join(folder, 'listed.jsonl'), '--format', 'json']);
+    expect(JSON.parse(stdout).findings).toMatchObject([
+      { rule: 'required-unknown', subject: 'dig' },
+      { rule: 'request-unanswered', evidence: expect.stringContaining('tools/call') },
+    ]);
+  });
+
   test('a stray line is a finding, and a message that is too large to keep is still paired', async () => {
     const large = `JSON.stringify({ result: { ...${lines(DONE)}, pad: "x".repeat(${VALUE_SIZE}) }, jsonrpc: "2.0", id: 1 })`;
     const server = script(`process.stdin.once("data", () => console.log("[db] connected\\n" + ${large}))`);
@@ -150,7 +166,10 @@ describe('tap', () => {
     expect((await opened(join(folder, 'stray.jsonl'))).statuses).toEqual(['unchecked', 'invalid']);
     const { stdout, code } = await run(['check', join(folder, 'stray.jsonl'), '--format', 'json']);
     const evidence = expect.stringMatching(/standard output is not a message.*\[db\] connected/);
-    expect([JSON.parse(stdout).findings, code]).toMatchObject([[{ severity: 'error', evidence }], 1]);
+    expect([JSON.parse(stdout).findings, code]).toMatchObject([
+      [{ severity: 'error', evidence }, { rule: 'message-unchecked' }],
+      1,
+    ]);
   });
 
   test.each([

@@ -22,6 +22,7 @@ import { listFindings } from './findings.ts';
 import { KEPT_OCCURRENCES } from './limits.ts';
 import { RULES } from './rules.ts';
 import { REGISTRATION_HISTORY, REJECTION_RULES } from './rules/registrations.ts';
+import { ServerTools } from './server-tools.ts';
 import type { Finding, Rule } from './types.ts';
 
 /** What every entry from one look at one thing shares. */
@@ -84,6 +85,7 @@ class Auditor implements LogAuditor {
   readonly #registrationsOf = memoize<PageDocument, Registrations>(() => ({ histories: new Map(), tools: new Map() }));
   /** By likeness, the latest tools that have it. */
   readonly #alike = new Map<string, Tool[]>();
+  readonly #serverTools = new ServerTools();
   /** `trafficOf` reads all that is new in one go, so it is shown a model that gains one message at a time. */
   #paced: Model;
 
@@ -157,7 +159,14 @@ class Auditor implements LogAuditor {
       for (const thing of things) this.#due.set(thing, () => judge(thing));
     };
     if (event.type === 'deprecated') this.#judgeDeprecation(event, document);
-    if (event.type === 'mcp') later(['messages'], () => this.#judgeMessages());
+    if (event.type === 'mcp') {
+      later(['messages'], () => this.#judgeMessages());
+      later(this.#serverTools.listedIn(event, document), (tool) => {
+        this.#registrationsOf(tool.document).tools.set(tool.id, tool);
+        this.#judgeDefinition(tool, event.id);
+        this.#judgePairs(tool, event.id);
+      });
+    }
     if (event.type === 'document-closed') later(document.calls.values(), (call) => this.#judgeCall(call));
     // It names no row, but can change the caller of one that was taken for the agent's.
     if (event.type === 'call-sent') later(['callers'], () => this.#judgeFaultyCalls());
@@ -296,7 +305,10 @@ class Auditor implements LogAuditor {
 
   /** A later message can clear an earlier one, as when a request is reported after its response. */
   #judgeMessages(): void {
-    const entries = [...trafficOf(this.#paced).invalid].flatMap(([message, exchange]) => {
+    const { invalid, exchanges } = trafficOf(this.#paced);
+    // Only a tap records stdio, so what is missing from such an exchange will never come.
+    const ofServers = exchanges.filter(({ first }) => first.ref.stdio).map((one) => [one.first, one] as const);
+    const entries = [...new Map([...invalid, ...ofServers])].flatMap(([message, exchange]) => {
       const { ref: event } = message;
       const subject = subjectIn(undefined, 'connection', event.connection, event.connection);
       const document = this.#log.model.documents.get(event.doc);

@@ -1,7 +1,7 @@
 import { digText, membersOf } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { toolKey } from '../../events/digest.ts';
-import type { EventOf, ToolRef } from '../../events/events.ts';
+import type { BodyOf, EventOf, ToolRef } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
 import { FORM_UNLISTED } from '../../events/refusals.ts';
 import { causeAt } from '../model/actions.ts';
@@ -42,16 +42,15 @@ export function safetyOf(annotations: Tool['annotations']): Safety {
   return annotations['readOnlyHint'] === true ? 'read' : 'write';
 }
 
-export function foldToolAdded(step: FoldContext<EventOf<'tool-added'>>): void {
-  const { model, document, event } = step;
+export function toolFrom(
+  event: Omit<BodyOf<'tool-added'>, 'type' | 'time'>,
+  document: PageDocument,
+  log: ToolLog,
+): Tool {
   const { name, slot, definition, source } = event;
-  const replaced = document.tools.get(toolKey(event));
-  if (!replaced && document.tools.size >= DOCUMENT_ENTRIES) return addGap(step, 'entries', 1);
   const members = membersOf(valueOf(definition));
   const annotations = membersOf(members['annotations']);
-  const log = toolLogFor(model, document, event);
-  const earlier = replaced ?? (log.latest?.document === document ? log.latest : undefined);
-  const tool: Tool = {
+  return {
     id: log.id,
     ref: { name, slot },
     name,
@@ -71,6 +70,16 @@ export function foldToolAdded(step: FoldContext<EventOf<'tool-added'>>): void {
     source,
     log,
   };
+}
+
+export function foldToolAdded(step: FoldContext<EventOf<'tool-added'>>): void {
+  const { model, document, event } = step;
+  const { name, definition } = event;
+  const replaced = document.tools.get(toolKey(event));
+  if (!replaced && document.tools.size >= DOCUMENT_ENTRIES) return addGap(step, 'entries', 1);
+  const log = toolLogFor(model, document, event);
+  const earlier = replaced ?? (log.latest?.document === document ? log.latest : undefined);
+  const tool = toolFrom(event, document, log);
   log.latest = tool;
   if (!replaced && !event.carried) foldToolChange(step);
   document.tools.set(toolKey(event), tool);

@@ -145,7 +145,8 @@ export class ServedTools {
       );
     }
     this.#requireAllowed(found.listing);
-    if (!this.#told) this.#tell(tab);
+    // The client may have come by this one some other way.
+    (this.#told ?? this.#tell(tab)).set(found.listing.name, JSON.stringify(found.listing));
     const [url, top] = [tab.page.url(), surfaceOf(tab.session.model).top?.id];
     const result = await callPageTool(this.#page, tab, { ...found, input, signal, timeout: this.#flags.timeout });
     if (this.#page.shown !== tab) return result;

@@ -1,3 +1,4 @@
+import { VALUE_SIZE } from '../../../../src/events/limits.ts';
 import { snapshot } from '../../../../src/page/hook/snapshot.ts';
 import { OFFLINE, STRING, TOTAL } from './parts.ts';
 
@@ -20,6 +21,15 @@ const crashes = (input) => (page) =>
     .end('threw', { error: NO_QTY })
     .follow('call-crashed', { error: NO_QTY });
 const HALF = 'Sown 🌻'.slice(0, -1);
+const ASK = { id: 1, method: 'tools/call', params: { name: 'water' } };
+function overStdio(page, ...messages) {
+  for (const [message, { id: rpcId, method, ...rest }] of messages.entries()) {
+    const payload = snapshot({ jsonrpc: '2.0', id: rpcId, method, ...rest });
+    const direction = method ? 'client-to-server' : 'server-to-client';
+    const whole = payload.size ? payload : { json: payload.json };
+    page.emit('mcp', { message, connection: 'stdio, node', direction, stdio: true, payload: whole, rpcId, method });
+  }
+}
 const circular = {};
 circular.self = circular;
 
@@ -174,6 +184,18 @@ export const CALL_EXAMPLES = {
       'words about escapes': returns('Write \\ud83c first'),
       'its input, repeated': sends({ qty: HALF }, HALF),
     },
+  },
+  'request-unanswered': {
+    fails: { 'tools/call water, with the id 1': (page) => overStdio(page, ASK) },
+    passes: {
+      answered: (page) => overStdio(page, ASK, { id: 1, result: text('hi') }),
+      cancelled: (page) => overStdio(page, ASK, { method: 'notifications/cancelled', params: { requestId: 1 } }),
+      'a live page, which may yet answer': (page) => page.message('client-to-server', { jsonrpc: '2.0', ...ASK }),
+    },
+  },
+  'message-unchecked': {
+    fails: { 'tools/call water': (page) => overStdio(page, ASK, { id: 1, result: text('x'.repeat(VALUE_SIZE)) }) },
+    passes: { kept: (page) => overStdio(page, ASK, { id: 1, result: text('hi') }) },
   },
   'message-invalid': {
     fails: { content: answers({ result: { content: 'hi' } }) },

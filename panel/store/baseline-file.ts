@@ -11,7 +11,8 @@ const START_BYTES = 4096;
 async function pagesIn(file: Blob): Promise<BaselinePage[]> {
   const start = await file.slice(0, START_BYTES).text();
   if (!start.includes(`"${FORMAT}"`)) return readBaseline(file);
-  const { log, problems } = await readRecording(file);
+  const { header, log, problems } = await readRecording(file);
+  if (header.shared) throw new Error('It was exported for sharing, so its definitions are only placeholders.');
   // A tool on a line that was lost would be reported as new.
   if (problems.length > 0) throw new Error(problems.join(' '));
   const offers = recordedOffers(log.events);

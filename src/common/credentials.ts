@@ -29,6 +29,7 @@ const SLOTS = [
 /** A name, and what joins it to a value: in a query, a form's body, a header, XML, a console line or JSON that was cut. */
 const NAME = /(?<![\w-])([A-Za-z_][\w%-]{0,63})(\\*["']?\]?(?: ?[:=] ?|>))(\\*["'])?/g;
 const BARE_VALUE = /[^\s?&#;,"'`\\<>)}\]]*/y;
+const QUERY_VALUE = /[^\s?&#"`\\<>]*/y;
 /** Names that are a credential's only in a query, and the last few only with a long value. */
 const QUERY_NAME = /(?:^|[^a-z])(?:key|sig|signature|hmac|appid)$|(?:api|app|subscription)key$|^pw$/i;
 const VAGUE_QUERY_NAME = /^(?:k|t|code|sid|sess|session|ticket|hash|nonce|state|app_id)$|token$/i;
@@ -59,18 +60,12 @@ function isSecretMember(name: string, value: unknown): boolean {
   return hasSecretName(name) || (/^(?:key|session|sid)$/.test(name) && typeof value === 'string' && RANDOM.test(value));
 }
 
-function isSecretInText(name: string, value: string, before: string, joint: string, isQuoted: boolean): boolean {
-  if (joint === '=' && /[?&#]/.test(before)) {
-    const isVague = VAGUE_QUERY_NAME.test(name) && value.length >= 10;
-    // A sign-in page's `?next=` holds another address, with its own query.
-    const holdsOne =
-      value.length < LONGEST_ADDRESS && /%3D/i.test(value) && credentialsIn(unescapeOnce(value)).length > 0;
-    return hasSecretName(unescapeOnce(name)) || QUERY_NAME.test(name) || isVague || holdsOne || RANDOM.test(value);
-  }
-  if (joint === '>') return before === '<' && hasSecretName(name);
-  // "Invalid token: expired" gives a reason, and no token.
-  const isValue = isQuoted || joint === '=' || /\d|.[A-Z_-]/.test(value);
-  return isValue && !/^[[{]/.test(value) && hasSecretName(name);
+function isSecretInQuery(name: string, value: string): boolean {
+  const isVague = VAGUE_QUERY_NAME.test(name) && value.length >= 10;
+  // A sign-in page's `?next=` holds another address, with its own query.
+  const holdsOne =
+    value.length < LONGEST_ADDRESS && /%3D/i.test(value) && credentialsIn(unescapeOnce(value)).length > 0;
+  return hasSecretName(unescapeOnce(name)) || QUERY_NAME.test(name) || isVague || holdsOne || RANDOM.test(value);
 }
 
 /** Where a quoted text ends. One that was cut short runs to the end. */
@@ -84,11 +79,15 @@ function replaceNamed(text: string, replace: (value: string, name: string) => st
   let [result, done, read] = ['', 0, 0];
   for (const { 0: lead, 1: name = '', 2: joint = '', 3: quote, index } of text.matchAll(NAME)) {
     const before = text[index - 1] ?? '';
-    if (index < read || !(hasSecretName(name) || (joint === '=' && /[?&#]/.test(before)))) continue;
-    const start = (BARE_VALUE.lastIndex = index + lead.length);
-    const value = quote ? text.slice(start, closingOf(text, start, quote)) : (BARE_VALUE.exec(text)?.[0] ?? '');
+    const isInQuery = joint === '=' && /[?&#]/.test(before);
+    if (index < read || !(isInQuery || hasSecretName(name))) continue;
+    const bare = isInQuery ? QUERY_VALUE : BARE_VALUE;
+    const start = (bare.lastIndex = index + lead.length);
+    const value = quote ? text.slice(start, closingOf(text, start, quote)) : (bare.exec(text)?.[0] ?? '');
     read = start + value.length;
-    if (!isSecretInText(name, value, before, joint, quote !== undefined)) continue;
+    // "Invalid token: expired" gives a reason, and no token.
+    const isValue = joint === '>' ? before === '<' : quote || joint === '=' || /\d|.[A-Z_-]/.test(value);
+    if (isInQuery ? !isSecretInQuery(name, value) : !isValue || (!quote && /^[[{]/.test(value))) continue;
     result += text.slice(done, start) + replace(value, name);
     done = read;
   }
@@ -107,8 +106,7 @@ function replaceInText(text: string, path: Credential['path'], replace: Replace)
 interface Walk {
   isSecret: (name: string, value: unknown) => boolean;
   replace: Replace;
-  /** A last look at each text. */
-  finish?: (text: string) => string;
+  maskEchoes?: (text: string) => string;
 }
 
 /** `name` is the secret name that the value stands under, at any depth. */
@@ -134,7 +132,7 @@ function replaceIn(value: unknown, path: Credential['path'], walk: Walk, name?: 
     return walk.replace({ path, value, name, format, isInherited: name !== path.at(-1) });
   }
   const inner = /^\s*[[{"]/.test(value) ? parseJson(value) : undefined;
-  if (inner === undefined) return (walk.finish ?? String)(replaceInText(value, path, walk.replace));
+  if (inner === undefined) return replaceInText(walk.maskEchoes?.(value) ?? value, path, walk.replace);
   const json = JSON.stringify(replaceIn(inner, path, walk));
   return json === JSON.stringify(inner) ? value : json;
 }
@@ -168,7 +166,12 @@ const SHORTEST_CUT_ECHO = 8;
 function spellingsOf(value: string): string[] {
   const escaped = JSON.stringify(value).slice(1, -1);
   const encoded = new URLSearchParams({ _: value }).toString().slice(2);
-  return [value, escaped, JSON.stringify(escaped).slice(1, -1), encoded, encodeURIComponent(value.toWellFormed())];
+  // The browser encodes an address once more, whether or not the page did.
+  const component = encodeURIComponent(value.toWellFormed());
+  const sent = [value, component].map((query) =>
+    Object.assign(new URL('http://a/'), { search: query }).search.slice(1),
+  );
+  return [value, escaped, JSON.stringify(escaped).slice(1, -1), encoded, component, ...sent];
 }
 
 /** How much of `secret` stands in `text` at `start`: all of it as a word of its own, or its start where the text was cut. */
@@ -207,7 +210,7 @@ export function credentialMasker(known: readonly Credential[]): Mask {
   const members = new Set(known.map(({ name, value }) => `${name}=${value}`));
   const isSecret = (name: string, item: unknown): boolean =>
     isSecretMember(name, item) || members.has(`${name}=${scalarText(item)}`);
-  const walk = { isSecret, replace: mask, finish: echoMasker(known.map(({ value }) => value)) };
+  const walk = { isSecret, replace: mask, maskEchoes: echoMasker(known.map(({ value }) => value)) };
   return <Value>(value: Value) => replaceIn(value, [], walk) as Value;
 }
 

@@ -6,7 +6,7 @@ import { IconButton } from '../../components/icon.tsx';
 import { useStore } from '../../store/store.ts';
 
 export function CompareButton(): VNode {
-  const { compareWith } = useStore();
+  const { compareWith, recording } = useStore();
   const [picker, pick] = useFilePicker(compareWith, 'baseline-file');
   return (
     <>
@@ -15,6 +15,7 @@ export function CompareButton(): VNode {
         text="Compare…"
         look="plain"
         title="Compare the tools and resources with a baseline’s file or a recording"
+        disabled={recording.value?.header.shared}
         onClick={pick}
       />
     </>

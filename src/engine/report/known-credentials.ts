@@ -21,7 +21,10 @@ function isWorthFollowing({ format, value, isInherited }: Credential): boolean {
 /** The credentials that a log holds, so that `maskCredentials` also finds them where a message repeats them. */
 export function knownCredentials({ events, model }: Pick<EventLog, 'events' | 'model'>): Credential[] {
   return [
-    ...model.made.flatMap((row) => (row.kind === 'call' ? secretArguments(row) : [])),
-    ...events.flatMap((event) => ('definition' in event ? [] : credentialsIn(event).filter(isWorthFollowing))),
+    // What a probe makes up is no secret, and may be any common word.
+    ...model.made.flatMap((row) => (row.kind === 'call' && row.caller !== 'probe' ? secretArguments(row) : [])),
+    ...events.flatMap((event) =>
+      'definition' in event || event.type === 'call-start' ? [] : credentialsIn(event).filter(isWorthFollowing),
+    ),
   ];
 }

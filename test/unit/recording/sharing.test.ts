@@ -84,7 +84,7 @@ describe('no private value reaches a shared file or a public bug report', () => 
   }
 
   test('in any member of any event, apart from the words that are our own and the names that are listed', async () => {
-    const OWN = { names: [], drops: [], how: '', api: '', rule: '' };
+    const OWN = { names: [], drops: [], how: '', api: '', cors: '', rule: '' };
     const property = fc.asyncProperty(text, value, async (words, item) => {
       const story = new Story().open();
       for (const schema of eventBody.options) {

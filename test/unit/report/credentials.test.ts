@@ -20,6 +20,7 @@ test.each([
   ['<error><token>abc</token></error>', '<error><token>***</token></error>'],
   ['Invalid API key: 9f8e7d6c5b4a39.', 'Invalid API key: ***.'],
   ['{"session":"9f8e7d6c5b4a39281706f5e4","key":"SHOP-12"}', '{"session":"***","key":"SHOP-12"}'],
+  ['/in?password=a)b,c&page=2', '/in?password=***&page=2'],
   ['user=ann&password=two+words', 'user=ann&password=***'],
   ['500: {"error":"no","refreshToken":"a \\" b","n":1}', '500: {"error":"no","refreshToken":"***","n":1}'],
   ['cut: {"text":"{\\"token\\":\\"abc', 'cut: {"text":"{\\"token\\":\\"***'],
@@ -56,10 +57,11 @@ test('a credential has its path, also inside JSON that is inside a text', () => 
 });
 
 test('an argument that only its schema marks is masked wherever the call repeats it, whole, encoded or cut', () => {
-  const answer = 'my "first" pet & its name';
+  const answer = `my "first" pet & Ann's (cat)`;
   const page = new Page().tool({ inputSchema: { type: 'object', properties: { answer: { writeOnly: true } } } });
   page.emit('call-start', { call: 1, name: 'tool', caller: 'agent', input: snapshot({ answer, user: 'fern' }) });
-  const url = `https://shop.test/in?${new URLSearchParams({ a: answer })}`;
+  const url = new URL(`https://shop.test/in?a=${encodeURIComponent(answer)}&${new URLSearchParams({ b: answer })}`)
+    .href;
   page.emit('call-request', { call: 1, link: 'proven', method: 'GET', url, status: 401, duration: 1 });
   page.emit('call-log', { call: 1, link: 'proven', level: 'log', text: `trying ${answer.slice(0, 15)}…` });
   const error = { name: 'Error', message: `${JSON.stringify(answer)} is wrong` };
@@ -67,7 +69,7 @@ test('an argument that only its schema marks is masked wherever the call repeats
   const call = callItem(page.log.model.rows.at(-1));
   expect(maskCredentials(call, knownCredentials(page.log))).toMatchObject({
     input: { answer: '***', user: 'fern' },
-    requests: [{ summary: 'GET /in?a=*** 401' }],
+    requests: [{ summary: 'GET /in?a=***&b=*** 401' }],
     logs: [{ text: 'trying ***…' }],
     error: { message: '"***" is wrong' },
   });

@@ -24,6 +24,7 @@ const OURS = new Set([
   'navigated.how',
   'deprecated.api',
   'tool-removed.reason',
+  'call-request.cors',
   'finding-kept.rule',
   'finding-kept.event',
 ]);
@@ -46,6 +47,9 @@ const TEXT_RULES: Partial<Record<string, TextRule>> = {
   origin: address,
   uri: address,
   template: address,
+  expandedFrom: address,
+  submittedTo: address,
+  redirectedTo: address,
   unserved: address,
   exposedTo: address,
   method: word,

@@ -3,7 +3,7 @@ import type { BodyOf } from '../../../events/events.ts';
 import { PAGE_LINE_LENGTH, PAGE_LINES } from '../../../events/limits.ts';
 import { elapsed, stringify } from '../natives.ts';
 import { emit } from '../outbox.ts';
-import { byPlace, looksDifferent, piecesOf, selfChangeOf } from './self-changing.ts';
+import { byPlace, looksDifferent, piecesOf, selfChangeOf, tickingPiecesOf } from './self-changing.ts';
 import { fieldChanges, isDisguised, type LineChanges, type Reading, textChanges } from './visible-text.ts';
 
 type Report = Omit<BodyOf<'call-page'>, 'type' | 'time' | 'call'>;
@@ -54,10 +54,12 @@ export class CallChanges {
     count(this.#text, textChanges(before, after));
     count(this.#fields, fieldChanges(before, after));
     this.#readAt = elapsed();
+    // It may have been fading in.
+    for (const place of this.#disguised) if (place.isConnected && !isDisguised(place)) this.#disguised.delete(place);
     for (const [place, fresh] of byPlace(records)) {
       const all = [...(this.places.get(place) ?? []), ...fresh];
       this.places.set(place, all);
-      this.#disguised[isDisguised(place) ? 'add' : 'delete'](place);
+      if (isDisguised(place)) this.#disguised.add(place);
       this.#different[looksDifferent(place, all) ? 'add' : 'delete'](place);
     }
   }
@@ -101,8 +103,8 @@ export class CallChanges {
   /** A line is left out if it holds text from one of the `others`, and none of the call's own beside that. */
   #ownLines(own: Node[], others: Node[]): [string, number][] {
     if (others.length === 0 || this.#text.size === 0) return [...this.#text];
-    const piecesAt = (places: Node[]): string[] => piecesOf(places.flatMap((place) => this.places.get(place) ?? []));
-    const [ownPieces, otherPieces] = [piecesAt(own), piecesAt(others)];
+    const recordsAt = (places: Node[]): MutationRecord[] => places.flatMap((place) => this.places.get(place) ?? []);
+    const [ownPieces, otherPieces] = [piecesOf(recordsAt(own)), tickingPiecesOf(recordsAt(others))];
     return [...this.#text].filter(([line]) => {
       const text = line.toLowerCase();
       const foreign = otherPieces.filter((piece) => text.includes(piece));

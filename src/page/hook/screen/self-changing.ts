@@ -60,7 +60,8 @@ export function noteChange(place: Node, isAlone: boolean): boolean {
   const last = known && (known.longestGap === 0 || isGoing(known)) ? known : undefined;
   const gap = last ? at - last.at : 0;
   const alone = isAlone ? (last?.alone ?? 0) + 1 : 0;
-  const isEven = !!last?.gap && Math.abs(gap - last.gap) <= Math.max(JITTER_MS, gap / 30);
+  // The less that a call can explain of a series, the more it may stray on a busy machine.
+  const isEven = !!last?.gap && Math.abs(gap - last.gap) <= Math.max(JITTER_MS, gap / (alone > 1 ? 4 : 12));
   const [longestGap, mostAlone] = [Math.max(gap, last?.longestGap ?? 0), Math.max(alone, last?.mostAlone ?? 0)];
   rhythms.set(place, { at, gap, longestGap, isEven, alone, mostAlone, aloneAt: isAlone ? at : (last?.aloneAt ?? 0) });
   return isEven;
@@ -79,14 +80,28 @@ function textsIn(node: Node): (string | null)[] {
   return node.nodeType === Node.TEXT_NODE ? [node.nodeValue] : [...node.childNodes].flatMap(textsIn);
 }
 
-/** The pieces of text that came to a place or left it, in a form to look for in lines. */
+/** The pieces of text that left a place and came to it, in a form to look for in lines. */
+function piecesIn(record: MutationRecord): [gone: string[], came: string[]] {
+  const tidy = (texts: (string | null)[]): string[] =>
+    texts.map((text) => (text ?? '').replace(/\s+/g, ' ').trim().toLowerCase()).filter(Boolean);
+  const gone = record.type === 'characterData' ? [record.oldValue] : [...record.removedNodes].flatMap(textsIn);
+  return [tidy(gone), tidy(newNodes(record).flatMap(textsIn))];
+}
+
 export function piecesOf(records: MutationRecord[]): string[] {
-  const gone = records.flatMap((record) =>
-    record.type === 'characterData' ? [record.oldValue] : [...record.removedNodes].flatMap(textsIn),
+  return [...new Set(records.flatMap(piecesIn).flat())];
+}
+
+/** Where each tick draws a whole view again, what a tick has left as it was is no part of the clock. */
+export function tickingPiecesOf(records: MutationRecord[]): string[] {
+  const ticks = records.filter((record) => changesText([record])).map(piecesIn);
+  const steady = new Set(
+    ticks.flatMap(([gone, came]) => {
+      const kept = new Set(came);
+      return gone.filter((piece) => kept.has(piece));
+    }),
   );
-  const came = records.flatMap(newNodes).flatMap(textsIn);
-  const pieces = [...gone, ...came].map((text) => (text ?? '').replace(/\s+/g, ' ').trim().toLowerCase());
-  return [...new Set(pieces)].filter(Boolean);
+  return piecesOf(records).filter((piece) => !steady.has(piece));
 }
 
 function markupOf(nodes: Node[]): string {

@@ -32,6 +32,24 @@ function topDocument(): Document {
   return top;
 }
 
+const loadedFrames = new WeakSet<Node>();
+/** The documents that have been walked since they loaded. Their later frames tell of their own load. */
+const walked = new WeakSet<Node>();
+
+/** Takes the target of any `load` event, and returns whether it is a frame. */
+export function noteLoad(target: Node): boolean {
+  const isFrame = isElement(target) && target.matches('iframe, frame');
+  if (isFrame) loadedFrames.add(target);
+  return isFrame;
+}
+
+/** Touching a frame's blank first document would keep its window, and our hook in it, for the page that it is loading. */
+function documentIn(frame: HTMLIFrameElement): Document | null {
+  const parent = frame.ownerDocument;
+  if (parent.readyState === 'complete' && !walked.has(parent) && frame.loading !== 'lazy') loadedFrames.add(frame);
+  return loadedFrames.has(frame) ? frame.contentDocument : null;
+}
+
 /** `start`, and the open shadow roots and same-origin frames under it. Undefined past the limit on elements. */
 export function rootsUnder<Start extends Node>(start: Start): (Start | Root)[] | undefined {
   const roots: (Start | Root)[] = [start];
@@ -39,13 +57,13 @@ export function rootsUnder<Start extends Node>(start: Start): (Start | Root)[] |
   for (const root of roots) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
     for (let node: Node | null = root; node; node = walker.nextNode()) {
-      const { shadowRoot, contentDocument } = node as HTMLIFrameElement;
-      const inner = shadowRoot ?? contentDocument;
+      const inner = 'contentDocument' in node ? documentIn(node as HTMLIFrameElement) : (node as Element).shadowRoot;
       // A form gives its control of that name.
       if (inner && !isElement(inner)) roots.push(inner);
       if (++elements > PAGE_ELEMENTS) return undefined;
     }
   }
+  for (const root of roots) if ((root as Partial<Document>).readyState === 'complete') walked.add(root);
   return roots;
 }
 

@@ -16,6 +16,7 @@ import {
   highlightElement,
   isElement,
   linesOf,
+  noteLoad,
   pageRoots,
   type Reading,
   readPage,
@@ -34,7 +35,7 @@ const QUIET_MS = 600;
 const LISTEN_MS = 16_000;
 const LISTEN_RECORDS = 5000;
 /** By then a clock that ticks each second has ticked three times. */
-const YOUNG_PAGE_MS = 3300;
+const YOUNG_PAGE_MS = 3500;
 /** In a burst of calls, reading may take this share of the page's time, after the first second of it. */
 const READING_SHARE = 0.2;
 const READING_CREDIT_MS = 1000;
@@ -83,7 +84,7 @@ function observeRoots(found: Root[] | undefined): void {
     knownRoots.add(root);
     if (root !== document && root.nodeType === Node.DOCUMENT_NODE) watchDialogs((root as Document).defaultView);
     for (const type of ['toggle', 'transitionend', 'animationend']) listen(root, type, markStale);
-    listen(root, 'load', ({ target }) => peek(target, 'contentDocument') && (watch ?? listening) && onNewRoot());
+    listen(root, 'load', ({ target }) => noteLoad(target as Node) && (watch ?? listening) && onNewRoot());
     for (const type of ['pointerdown', 'keydown', 'wheel']) listen(root, type, onPerson);
   }
 }
@@ -203,8 +204,10 @@ function reportRecent(): void {
 export function endWatch(hasSettled: boolean): void {
   if (!watch) return;
   const { latest, isArrival, onEnd } = watch;
-  // A style sheet can show or hide text with no mutation.
-  if (latest?.places.size === 0) markStale();
+  // A style sheet can show or hide text with no mutation, and an element can gain a shadow root.
+  const found = pageRoots();
+  if (latest?.places.size === 0 || found?.length !== roots?.length) markStale();
+  roots = found;
   if (latest ?? isArrival) readIfChanged(watch);
   // Nothing tells what is drawn on a canvas.
   const isWhole = hasSettled && latest && !roots?.some((root) => root.querySelector('canvas'));
@@ -342,7 +345,7 @@ function setUp(): void {
   listen(navigation, 'navigate', onNavigate);
   for (const type of ['currententrychange', 'navigateerror']) listen(navigation, type, onStaying);
   listen(navigation, 'currententrychange', () => listenForClocks());
-  listen(document, 'DOMContentLoaded', () => listenForClocks());
+  listen(document, 'readystatechange', () => listenForClocks());
 }
 
 /** On while DevTools is attached to a document that uses WebMCP. */

@@ -82,7 +82,7 @@ test('pages behind a login are audited each by itself, beside a recording, and t
     'saved.jsonl description-missing of-recording',
   ]);
   expect({ code, version: report.version, passed: report.passed }).toEqual({ code: 1, version: 1, passed: false });
-  expect(stderr).toMatch(/Hi\nHo[^]*\[3\/3\]/);
+  expect(stderr).toMatch(/Hi\nHo[^]*\[2\/2\]/);
 
   const saved = JSON.parse((await command.run(['check', 'run.jsonl', '--format', 'json'])).stdout);
   const ofPages = report.findings.filter(({ target }) => target !== 'saved.jsonl');

@@ -6,13 +6,12 @@ import { Baseline, type BaselineFlags } from './check/baseline.ts';
 import { applyConfig } from './check/config.ts';
 import { checkJson, checkReport, FAILING, type FailOn, judge } from './check/report.ts';
 import { type Checked, checkPage, checkRecording, isFile, unchecked } from './check/targets.ts';
-import { addBrowserFlags, type BrowserFlags, whileAlive } from './shared/browser.ts';
+import { addBrowserFlags, type BrowserFlags } from './shared/browser.ts';
 import { loadScript, urlOf } from './shared/inputs.ts';
 import { OpenError, visitEach } from './shared/open-page.ts';
-import { type Format, formatOption, printReport } from './shared/report.ts';
+import { conclude, type Format, formatOption } from './shared/report.ts';
 import { Repository } from './shared/repository.ts';
-import { conclude, type Subcommand } from './shared/subcommand.ts';
-import { progress } from './shared/terminal.ts';
+import type { Subcommand } from './shared/subcommand.ts';
 
 interface Flags extends BrowserFlags, BaselineFlags, Pick<Config, 'probe' | 'rules' | 'ignore'> {
   config?: string | false;
@@ -24,33 +23,24 @@ interface Flags extends BrowserFlags, BaselineFlags, Pick<Config, 'probe' | 'rul
 async function checkAll(given: string[], flags: Flags): Promise<Checked[]> {
   const files = new Set(given.filter(isFile));
   const addresses = new Map(given.map((address) => [files.has(address) ? address : urlOf(address), address]));
-  const targets = [...addresses.keys()];
   const pages = [...addresses].flatMap(([url, address]) => (files.has(url) ? [] : { url, address }));
   await loadScript('--setup', flags.setup);
   const exercise = await loadScript('--exercise', flags.exercise);
   const baseline = await Baseline.open(flags);
-  const results = new Map<string, Checked>();
-  const check = async (target: string, work: () => Promise<Checked>): Promise<Checked> => {
-    if (targets.length > 1) progress(`[${results.size + 1}/${targets.length}] ${target}`, { milestone: true });
-    const result = await work().catch((error: unknown) => unchecked(target, error));
-    results.set(target, result);
-    return result;
+  const results: Checked[] = [];
+  for (const file of files) results.push(await checkRecording(file).catch((error: unknown) => unchecked(file, error)));
+  for (const result of results) await baseline?.addRecording(result);
+  const failed = ({ url, address }: { url: string; address: string }, error: unknown): Checked => {
+    const mayBeFile = error instanceof OpenError && error.code === 'ERR_NAME_NOT_RESOLVED' && !address.includes('://');
+    return unchecked(url, mayBeFile ? `${error.message} There is no file ${address} either.` : error);
   };
-  for (const file of files) {
-    const result = await check(file, () => checkRecording(file));
-    await baseline?.addRecording(result);
-  }
-  await visitEach(flags, pages, async (tab, { url, address }) => {
-    const explain = (error: unknown): never => {
-      const mayBeFile =
-        error instanceof OpenError && error.code === 'ERR_NAME_NOT_RESOLVED' && !address.includes('://');
-      throw mayBeFile ? new Error(`${error.message} There is no file ${address} either.`) : error;
-    };
-    const result = await check(url, () => whileAlive(tab, checkPage(tab, url, exercise, flags.probe)).catch(explain));
-    baseline?.addPage(result);
-  });
+  results.push(
+    ...(await visitEach(flags, pages, (tab, { url }) => checkPage(tab, url, exercise, flags.probe), failed)),
+  );
+  for (const result of results) baseline?.addPage(result);
   await baseline?.finish();
-  return targets.flatMap((target) => results.get(target) ?? []);
+  const order = [...addresses.keys()];
+  return results.sort((a, b) => order.indexOf(a.target) - order.indexOf(b.target));
 }
 
 export default {
@@ -79,9 +69,6 @@ export default {
     const repository = new Repository(dirname(flags.config || '.'));
     const results = (await checkAll(command.args, flags)).map((result) => judge(result, flags, repository));
     const report = checkReport(results, flags.failOn);
-    const hasAny = ({ problem, tools, findings }: Checked): boolean => !problem || tools.length + findings.length > 0;
-    if (results.some(hasAny) || flags.format === 'github')
-      await printReport(flags.format, report, checkJson(results, report.passed), repository);
-    return conclude(report);
+    return conclude(flags.format, report, checkJson(results, report.passed), repository);
   },
 } satisfies Subcommand;

@@ -3,12 +3,11 @@ import { webUrl } from '../../engine/replay/addresses.ts';
 import { usesNative } from '../../engine/replay/steps.ts';
 import { type Plan, planOf, type Replayed, type ReplayFlags, replayPlan } from './replay/replay-file.ts';
 import { replayData, replayReport } from './replay/report.ts';
-import { addBrowserFlags, type BrowserFlags, whileAlive } from './shared/browser.ts';
+import { addBrowserFlags, type BrowserFlags } from './shared/browser.ts';
 import { urlOf } from './shared/inputs.ts';
 import { visitEach } from './shared/open-page.ts';
-import { type Format, formatOption, printReport } from './shared/report.ts';
-import { conclude, type Subcommand } from './shared/subcommand.ts';
-import { progress } from './shared/terminal.ts';
+import { conclude, type Format, formatOption } from './shared/report.ts';
+import type { Subcommand } from './shared/subcommand.ts';
 
 interface Flags extends BrowserFlags, ReplayFlags {
   format: Format;
@@ -16,25 +15,23 @@ interface Flags extends BrowserFlags, ReplayFlags {
 
 /** In the order given. A file that cannot be replayed does not stop the rest. */
 async function replayAll(files: string[], flags: Flags): Promise<Replayed[]> {
-  const results = new Map<string, Replayed>();
+  const results: Replayed[] = [];
   const plans: Plan[] = [];
-  const fail = (file: string, error: unknown): unknown =>
-    results.set(file, { file, steps: [], notes: [], problem: messageOf(error) });
+  const failed = ({ file }: { file: string }, error: unknown): Replayed => ({
+    file,
+    steps: [],
+    notes: [],
+    problem: messageOf(error),
+  });
   for (const file of files) {
     await planOf(file, flags).then(
       (plan) => plans.push(plan),
-      (error: unknown) => fail(file, error),
+      (error: unknown) => results.push(failed({ file }, error)),
     );
   }
   const native = plans.some(({ steps }) => usesNative(steps));
-  await visitEach({ ...flags, native }, plans, (tab, plan, index) => {
-    if (plans.length > 1) progress(`[${index + 1}/${plans.length}] ${plan.file}`, { milestone: true });
-    return whileAlive(tab, replayPlan(tab, plan, flags)).then(
-      (result) => results.set(plan.file, result),
-      (error: unknown) => fail(plan.file, error),
-    );
-  });
-  return files.flatMap((file) => results.get(file) ?? []);
+  results.push(...(await visitEach({ ...flags, native }, plans, (tab, plan) => replayPlan(tab, plan, flags), failed)));
+  return results.sort((a, b) => files.indexOf(a.file) - files.indexOf(b.file));
 }
 
 function baseUrlOf(address: string): string {
@@ -59,9 +56,6 @@ export default {
     const flags = command.opts<Flags>();
     const results = await replayAll([...new Set(command.args)], flags);
     const report = replayReport(results);
-    if (results.some(({ steps }) => steps.length > 0) || flags.format === 'github') {
-      await printReport(flags.format, report, replayData(results, report.passed));
-    }
-    return conclude(report);
+    return conclude(flags.format, report, replayData(results, report.passed));
   },
 } satisfies Subcommand;

@@ -5,7 +5,7 @@ import { within } from '../../../common/within.ts';
 import { causesInWords, whyNoTools } from '../../../engine/calls/no-tools.ts';
 import { isSignInPage } from '../../../engine/calls/sign-in.ts';
 import type { Model } from '../../../engine/model/types.ts';
-import { type BrowserFlags, type Tab, withTab } from './browser.ts';
+import { type BrowserFlags, type Tab, whileAlive, withTab } from './browser.ts';
 import { progress } from './terminal.ts';
 
 /** A page has finished registering when it has added no new tool or resource for this long. */
@@ -84,24 +84,31 @@ async function startAfresh({ page, session, sync, loading, stopScripts, saved }:
   loading.clear();
 }
 
-/** Gives `visit` a tab for each item in turn. After a page that crashed or froze, it is the tab of a new browser. */
-export async function visitEach<Item extends { url: string }>(
+/**
+ * What `visit` makes of each item in turn, or else what `failed` does. After a page that crashed or froze, the rest
+ * get a new browser.
+ */
+export async function visitEach<Item extends { url: string; file?: string }, Result>(
   flags: BrowserFlags,
   items: Item[],
-  visit: (tab: Tab, item: Item, index: number) => Promise<unknown>,
-): Promise<void> {
-  let index = 0;
+  visit: (tab: Tab, item: Item) => Promise<Result>,
+  failed: (item: Item, cause: unknown) => Result,
+): Promise<Result[]> {
+  const results: Result[] = [];
   let saved: Tab['saved'];
   const canLeave = (tab: Tab): Promise<boolean | undefined> =>
     within(LEAVE_LIMIT_MS, () => startAfresh(tab).then(() => true)).catch(() => false);
   const visitRest = async (tab: Tab): Promise<void> => {
     ({ saved } = tab);
-    for (const item of items.slice(index)) {
-      await visit(tab, item, index++);
-      if (index === items.length || tab.watchdog.hasFired || !(await canLeave(tab))) return;
+    for (const item of items.slice(results.length)) {
+      if (items.length > 1)
+        progress(`[${results.length + 1}/${items.length}] ${item.file ?? item.url}`, { milestone: true });
+      results.push(await whileAlive(tab, visit(tab, item)).catch((cause: unknown) => failed(item, cause)));
+      if (results.length === items.length || tab.watchdog.hasFired || !(await canLeave(tab))) return;
     }
   };
-  for (let first; (first = items[index]);) await withTab(flags, first.url, visitRest, saved);
+  for (let first; (first = items[results.length]);) await withTab(flags, first.url, visitRest, saved);
+  return results;
 }
 
 /** As `loadPage`, with an empty log. */
@@ -136,7 +143,7 @@ export async function loadPage(tab: Tab, url: string): Promise<string[]> {
 }
 
 /** Says so if the tab has ended up somewhere other than `url`. */
-export function redirectNote({ page }: Tab, url: string): string | undefined {
+function redirectNote({ page }: Tab, url: string): string | undefined {
   const place = (address: string): string => withoutQuery(address).replace(/\/$/, '');
   return place(page.url()) === place(url) ? undefined : `It redirected to ${withoutQuery(page.url())}.`;
 }

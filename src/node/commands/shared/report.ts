@@ -6,7 +6,8 @@ import type { Report } from '../../../engine/report/report.ts';
 import { reportText } from '../../../engine/report/text.ts';
 import { reportAnnotations } from './report-github.ts';
 import { Repository } from './repository.ts';
-import { paint, print } from './terminal.ts';
+import { EXIT } from './subcommand.ts';
+import { complain, paint, print } from './terminal.ts';
 
 export type { Entry, Report } from '../../../engine/report/report.ts';
 
@@ -45,4 +46,15 @@ export async function printReport(
       // The job's log does not show an annotation's file, or the summary.
       return print([...reportAnnotations(report, repository), '', reportText(report, paint)].join('\n'));
   }
+}
+
+/** Prints the report, unless nothing could be run. Tells why any page or file could not, and gives the exit code. */
+export async function conclude(format: Format, report: Report, data: object, repository?: Repository): Promise<number> {
+  const { sections, passed } = report;
+  const hasRun = sections.some(({ problem, notes, entries }) => !problem || notes.length + entries.length > 0);
+  if (hasRun || format === 'github') await printReport(format, report, data, repository);
+  const problems = sections.filter(({ problem }) => problem);
+  for (const { title, problem = '' } of problems) complain(sections.length > 1 ? `${title}: ${problem}` : problem);
+  if (problems.length > 0) return EXIT.couldNotRun;
+  return passed ? EXIT.passed : EXIT.failed;
 }

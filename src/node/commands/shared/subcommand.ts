@@ -1,7 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import project from '../../../../package.json' with { type: 'json' };
 import { messageOf } from '../../../common/text.ts';
-import type { Report } from '../../../engine/report/report.ts';
 import { complain, writeOutput } from './terminal.ts';
 
 export const EXIT = { passed: 0, failed: 1, couldNotRun: 2 } as const;
@@ -21,14 +20,6 @@ export function addLaunchFlags(command: Command): Command {
   return command
     .option('--profile <dir>', 'a browser profile that keeps logins between runs')
     .option('--insecure', 'accept any certificate, as is always done on localhost');
-}
-
-/** Tells why any of the pages or files could not be run, and gives the exit code. */
-export function conclude({ sections, passed }: Report): number {
-  const problems = sections.filter(({ problem }) => problem);
-  for (const { title, problem = '' } of problems) complain(sections.length > 1 ? `${title}: ${problem}` : problem);
-  if (problems.length > 0) return EXIT.couldNotRun;
-  return passed ? EXIT.passed : EXIT.failed;
 }
 
 let exitCodeAfterProblem: number | undefined;

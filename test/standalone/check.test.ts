@@ -113,16 +113,17 @@ test('on a self-signed dev server, a sign-in page does not replace an entry, and
   const options = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=dev -keyout key -out cert';
   execFileSync('openssl', options.split(' '), { cwd: command.folder, stdio: 'ignore' });
   const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(command.folder, name)));
-  const moves = { '/expired': '/welcome', '/moved': '/new' };
+  const moves = { '/expired': [302, '/welcome'], '/moved': [308, '/settings'] };
   const secure = createSecureServer({ key, cert }, ({ url }, response) => {
-    if (moves[url]) return void response.writeHead(302, { location: moves[url] }).end();
-    const form = url === '/new' ? '' : '<input type="password">';
-    response.setHeader('content-type', 'text/html').end(toolPage(`offer('search', () => 1)`) + form);
+    if (moves[url]) return void response.writeHead(moves[url][0], { location: moves[url][1] }).end();
+    response
+      .setHeader('content-type', 'text/html')
+      .end(toolPage(`offer('search', () => 1)`) + '<input type="password">');
   });
   await once(secure.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => secure.close().closeAllConnections());
   const paths = ['/expired', '/gated', '/moved'];
-  const pages = paths.map((page) => ({ page, tools: [{ name: 'orders' }], resources: [] }));
+  const pages = paths.map((page) => ({ page, tools: page === '/moved' ? [] : [{ name: 'orders' }], resources: [] }));
   command.write('surface.json', JSON.stringify({ format: 'webmcp-lens-baseline', version: 1, pages }));
 
   const urls = paths.map((path) => `https://localhost:${secure.address().port}${path}`);

@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
+import type { HTTPResponse } from 'puppeteer-core';
 import { credentialMasker } from '../../../common/credentials.ts';
 import { plural } from '../../../common/format.ts';
 import { messageOf } from '../../../common/text.ts';
 import { findingsIn } from '../../../engine/audit/auditor.ts';
 import type { Offer } from '../../../engine/audit/baseline/pages.ts';
 import { lostParts } from '../../../engine/audit/findings.ts';
+import { isSignInPage } from '../../../engine/calls/sign-in.ts';
 import type { EventLog } from '../../../engine/log/event-log.ts';
 import { trafficOf } from '../../../engine/mcp/live-traffic.ts';
 import { exchangeStatus } from '../../../engine/mcp/status.ts';
@@ -16,7 +18,7 @@ import { knownCredentials } from '../../../engine/report/known-credentials.ts';
 import type { Call, Finding, Resource, Tool } from '../../library/types.ts';
 import type { Tab } from '../shared/browser.ts';
 import { openRecording, type PageScript } from '../shared/inputs.ts';
-import { asksToSignIn, countRegistered, isAt, openPage, SIGN_IN, whyEmpty } from '../shared/open-page.ts';
+import { asksToSignIn, countRegistered, openPage, SIGN_IN, whyEmpty } from '../shared/open-page.ts';
 import { progress } from '../shared/terminal.ts';
 
 export interface Failure {
@@ -92,17 +94,34 @@ function registeredSoFar({ toolLogs, resourceLogs }: Model): Pick<Offer, 'tools'
   return { tools: latest(toolLogs), resources: latest(resourceLogs) };
 }
 
+/** Another scheme, a `www.` or another query makes no other page. */
+function isSamePage(...urls: [string, string]): boolean {
+  const [one, other] = urls.map((url) => {
+    const { hostname, pathname, hash } = new URL(url);
+    return hostname.replace(/^www\./, '') + pathname.replace(/\/$/, '') + hash.replace(/^#\/?$|\?.*/s, '');
+  });
+  return one === other;
+}
+
 function showProbing({ tool, done, total }: ProbeProgress): void {
   progress(`Probing ${tool} (${done + 1} of ${total})`);
 }
 
 export async function checkPage(tab: Tab, url: string, exercise?: PageScript, scope?: ProbeScope): Promise<Checked> {
   const { page, lens, session } = tab;
-  const notes = await openPage(tab, url);
+  // Only a page that has moved is redirected for good, even if it has a password field.
+  let home = url;
+  const followMove = (response: HTTPResponse): void => {
+    if (![301, 308].includes(response.status()) || !isSamePage(response.url(), home)) return;
+    const next = URL.parse(response.headers().location ?? '', home)?.href;
+    if (next && !isSignInPage({ url: next })) home = next;
+  };
+  page.on('response', followMove);
+  const notes = await openPage(tab, url).finally(() => page.off('response', followMove));
   const hasSignInForm = await asksToSignIn(tab, url);
-  const wasSentOn = !isAt(tab, url);
+  const wasSentOn = !isSamePage(page.url(), home);
   // An exercise may sign in by itself.
-  const isTurnedAway = (): boolean => hasSignInForm && wasSentOn && !isAt(tab, url);
+  const isTurnedAway = (): boolean => hasSignInForm && wasSentOn && !isSamePage(page.url(), home);
   await exercise?.({ page, lens, url }).catch((error: unknown) => {
     if (!isTurnedAway()) throw error;
   });

@@ -148,13 +148,6 @@ function redirectNote({ page }: Tab, url: string): string | undefined {
   return place(page.url()) === place(url) ? undefined : `It redirected to ${withoutQuery(page.url())}.`;
 }
 
-/** Whether the tab shows the page that was asked for. Another scheme, a `www.` or another query makes no other page. */
-export function isAt({ page }: Tab, url: string): boolean {
-  const place = ({ hostname, pathname, hash }: URL): string =>
-    hostname.replace(/^www\./, '') + pathname.replace(/\/$/, '') + hash.replace(/^#\/?$|\?.*/s, '');
-  return place(new URL(page.url())) === place(new URL(url));
-}
-
 /** Whether the tab asks its visitor to sign in, although `url` is not the address of a sign-in page. */
 export async function asksToSignIn({ page }: Tab, url: string): Promise<boolean> {
   // A page that is being left has no content to give.

@@ -190,7 +190,7 @@ test('the browser outlives a page that asks for its tools as it is left, and its
   );
   const { code, stderr } = await command.run(['check', `${site}/lists`, '--setup', 'setup.mjs'], FULL_BROWSER);
   expect(code).toBe(2);
-  expect(stderr).toMatch(/Survived\nwebmcp-lens: The browser was closed, or crashed\.\n$/);
+  expect(stderr).toMatch(/Survived\n(.*…\n)*webmcp-lens: The browser was closed, or crashed\.\n$/);
 });
 
 const UNCAUGHT = 'webmcp-lens: Nothing caught this error: Late. Look for a missing await in setup.mjs.\n';

@@ -34,6 +34,45 @@ export function callsWithDevToolsClosed(calls: number) {
   );
 }
 
+/** Tells how long the page's thread has worked, whatever else the machine is doing. */
+async function threadClock(page: Page) {
+  const session = await page.createCDPSession();
+  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
+  return async () =>
+    (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime').value * 1000;
+}
+
+const ROW_CHANGES = 10;
+const SETTLE_MS = 1200;
+/** 2,000 rows of five elements. */
+const LARGE_TABLE = `<table id="table"></table><script>
+table.innerHTML = Array.from({ length: 2000 }, (_, id) => '<tr><td>Row ' + id + '<td>Someone<td>open<td>0').join('');
+let changes = 0;
+window.changeRow = () => void (table.rows[++changes * 50].cells[2].textContent = 'done');
+tool('change_row', async () => (changeRow(), text('Done')));
+</script>`;
+
+/** All that the page's thread does, until it settles, for a call that changes one row, against that change with no call. */
+export function rowOfLargePage() {
+  return inBrowser('lens', workloadPage() + LARGE_TABLE, async (page) => {
+    const { ui } = await watch('lens', page);
+    const threadMs = await threadClock(page);
+    const cost = async (script: string) => {
+      const start = await threadMs();
+      await page.evaluate(script);
+      await sleep(SETTLE_MS);
+      return ((await threadMs()) - start) / ROW_CHANGES;
+    };
+    let [noCall, pageTime] = [0, 0];
+    for (let turn = 0; turn < ROW_CHANGES; turn++) {
+      noCall += await cost('changeRow()');
+      pageTime += await cost(`calls(1, 'change_row')`);
+    }
+    const seen = await ui.$$eval('.page-summary', (tags) => tags.length);
+    return { noCall, pageTime, more: pageTime - noCall, seen };
+  });
+}
+
 const KEYS = 12;
 const TYPING_GAP_MS = 200;
 /** So long that no two pushes are merged, and that an open panel reads the resource again after each. */
@@ -56,10 +95,7 @@ export function largePush(setup: 'closed' | 'lens') {
   return inBrowser(setup, workloadPage() + LARGE_STATE, async (page) => {
     if (setup === 'lens') await watch('lens', page, 'Resources');
     else await sleep(WARM_UP_MS);
-    const session = await page.createCDPSession();
-    await session.send('Performance.enable', { timeDomain: 'threadTicks' });
-    const threadMs = async () =>
-      (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime').value * 1000;
+    const threadMs = await threadClock(page);
     const perKey = async (script: string, gap = TYPING_GAP_MS) => {
       await page.evaluate(`window.onKey = () => { ${script} }; inHandler = 0`);
       const start = await threadMs();

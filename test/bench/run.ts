@@ -5,7 +5,7 @@ import { LOG_EVENTS } from '../../src/events/limits.ts';
 import { checkCommand } from './check.ts';
 import { consoleLines } from './console.ts';
 import { idlePage } from './idle-page.ts';
-import { callsWithDevToolsClosed, largePush } from './page-cost.ts';
+import { callsWithDevToolsClosed, largePush, rowOfLargePage } from './page-cost.ts';
 import { transfers } from './recordings.ts';
 import { callLog, feed, type Figures, firstLoad, scale, surface } from './scenarios.ts';
 import { tapMemory, tapRoundTrip } from './tap.ts';
@@ -21,6 +21,7 @@ const SCENARIOS: Record<string, () => Promise<Figures>> = {
   'recording/100k-events': () => transfers(100_000),
   'large-push/closed': () => largePush('closed'),
   'large-push/open': () => largePush('lens'),
+  'large-page/one-row': rowOfLargePage,
   '500-tools': () => surface('Tools', 'tools(500)', 'counts.tools === 502'),
   '200-resources': () => surface('Resources', 'resources(200)', 'counts.resources === 200'),
   feed: () => feed(3600),

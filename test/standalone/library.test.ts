@@ -2,7 +2,7 @@ import { mkdtempSync, openAsBlob } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium } from '@playwright/test';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { readRecording } from '../../src/engine/recording/read.ts';
 import { attach } from '../../src/node/index.ts';
 import { launchBrowser } from '../../src/node/launcher/browser.ts';
@@ -40,6 +40,21 @@ describe.each(Object.keys(DRIVERS))('with %s', (driver) => {
     await page.goto(site.add(html, options));
     return lens;
   }
+
+  test('a dialog is answered by the test’s listener, or else dismissed aloud, and is on the call', async () => {
+    const warn = vi.spyOn(console, 'warn').mockReturnValue();
+    onTestFinished(() => warn.mockRestore());
+    const lens = await open(toolPage(`offer('dig', () => String(confirm('Dig?')));`));
+    const dialog = { type: 'confirm', message: 'Dig?' };
+    expect(await lens.run('dig')).toMatchObject({
+      output: 'false',
+      page: { dialogs: [{ ...dialog, accepted: false }] },
+    });
+    await expect.poll(() => warn.mock.calls.join()).toMatch(/confirm.*dismissed/);
+    page.once('dialog', (opened) => setTimeout(() => opened.accept(), 50));
+    expect(await lens.run('dig')).toMatchObject({ output: 'true', page: { dialogs: [{ ...dialog, accepted: true }] } });
+    expect(warn).toHaveBeenCalledOnce();
+  });
 
   test('frames of any origin are seen from their first script, and go with their documents', async () => {
     const frame = (html, host) => `<iframe allow="tools" src="${site.add(html, { host })}"></iframe>`;

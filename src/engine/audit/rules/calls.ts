@@ -4,7 +4,7 @@ import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import type { Mark, Snapshot } from '../../../events/values.ts';
 import { inputProblems, outputProblems, uncheckedParts } from '../../calls/checks.ts';
 import { isRefusal, lossesOf } from '../../calls/results.ts';
-import { sizeOf, valueOf } from '../../model/snapshots.ts';
+import { isWhole, sizeOf, valueOf } from '../../model/snapshots.ts';
 import type { CallRow } from '../../model/types.ts';
 import type { Problem } from '../../schema/explain.ts';
 import {
@@ -63,8 +63,9 @@ function outputFaults(row: CallRow): Evidence[] {
   return hasReturned && canCheck(row, 'outputSchema', output) ? breaches(outputProblems({ ...row, status: 'ok' })) : [];
 }
 
-function hiddenError({ status, error, delivered, caller, document, tool, output }: CallRow): Evidence[] {
-  if (status !== 'threw' || !error?.message || output) return [];
+function hiddenError({ status, error, delivered, caller, document, tool, output, crash }: CallRow): Evidence[] {
+  // The message of a crash would be no help to the agent.
+  if (status !== 'threw' || !error?.message || output || (crash && !crash.unproven)) return [];
   const threw = `It threw ${quote(error.message, 200)}`;
   if (delivered?.error) {
     const { message } = delivered.error;
@@ -105,7 +106,8 @@ export const CALL_RULES: Rule[] = [
       const { output, status } = row;
       const mayBeLong = output && sizeOf(output) > OUTPUT_BUDGET && (status === 'ok' || status === 'tool-error');
       const size = mayBeLong ? textSize(row) : 0;
-      return size > OUTPUT_BUDGET ? [{ text: overBudget('The result', size, OUTPUT_BUDGET) }] : [];
+      const what = isWhole(output) ? 'The result' : 'The part that was kept of the result';
+      return size > OUTPUT_BUDGET ? [{ text: overBudget(what, size, OUTPUT_BUDGET) }] : [];
     },
   },
   {

@@ -12,11 +12,11 @@ import type { Evidence, Rule } from '../types.ts';
 const ESCAPED_SURROGATE = /\\ud[89a-f]/;
 
 function crashEvidence(row: CallRow): Evidence[] {
-  const { crash, input } = row;
+  const { crash } = row;
   if (!crash) return [];
   const { error } = crash;
   const { source } = error;
-  const text = `${clip(headlineOf(error), 200)}, on the input ${clip(input.json, 200) || 'that it was given'}.`;
+  const text = `${clip(headlineOf(error), 200)}.`;
   if (crash.unproven) {
     const fix =
       'If the tool did not throw it on purpose, mend the line. Reload with DevTools open to have its code read.';

@@ -163,7 +163,7 @@ export const CALL_EXAMPLES = {
   },
   'tool-crashed': {
     fails: {
-      'TypeError: No qty, on the input {"qty":2}': crashes({ qty: 2 }),
+      'TypeError: No qty': crashes({ qty: 2 }),
       'schema forbids': crashes({ qty: 'lots' }),
     },
     passes: { 'a refusal': (page) => page.tool().start().end('threw', { error: NO_QTY }) },

@@ -7,6 +7,7 @@ import { describeMark, markOf, type Mismatch, withMarks } from '../../src/engine
 import { verdictOn } from '../../src/engine/replay/replay.ts';
 import { CallOutcome } from '../calls/outcome.tsx';
 import { CallStatusLabel } from '../calls/status.tsx';
+import { Story } from '../calls/story.tsx';
 import { Button } from '../components/button.tsx';
 import { DiffView } from '../components/diff-view.tsx';
 import { IconButton } from '../components/icon.tsx';
@@ -145,6 +146,9 @@ function Compared({ run, entry, comparison: { expected, actual } }: StepProps & 
         </Section>
       )}
       {expected.status && (expected.error ?? actual.error) && <Part title="Error" root={['error']} {...shared} />}
+      {Object.keys({ ...expected.page, ...(expected.page && actual.page) }).length > 0 && (
+        <Part title="Address, tools and dialogs" root={['page']} {...shared} />
+      )}
       {uris.map((uri) => (
         <Part key={uri} title={uri} root={['resources', uri]} {...shared} />
       ))}
@@ -199,7 +203,9 @@ export function StepDetail({ run, entry }: StepProps): VNode {
       <SnapshotSection title="Input" snapshot={'call' in state ? state.call.input : step.call.input} />
       {state.phase === 'compared' && (
         <Section title="The replayed call">
-          <CallOutcome key={state.call.id} row={state.call} />
+          <CallOutcome key={state.call.id} row={state.call}>
+            <Story row={state.call} />
+          </CallOutcome>
         </Section>
       )}
     </div>

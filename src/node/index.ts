@@ -1,12 +1,12 @@
 import type { Recorded } from '../engine/replay/step-runner.ts';
 import type { Session } from '../engine/session/session.ts';
 import { attachSession } from './library/lens.ts';
-import { submitForm } from './library/submit-form.ts';
+import { personAt } from './library/person.ts';
 import { TestSteps } from './library/test-steps.ts';
 import type { Lens, Page } from './library/types.ts';
 
 export { exactNumber } from '../common/exact-json.ts';
-export type { Expected } from '../engine/replay/step-runner.ts';
+export type { Expected } from '../engine/replay/outcome.ts';
 export { ANY_ID as anyId, ANY_TIME as anyTime, wordAfter } from '../engine/replay/values.ts';
 export { type Actual, changed } from './library/test-steps.ts';
 export type { Config } from './library/config.ts';
@@ -25,5 +25,5 @@ export async function attach(page: Page): Promise<Lens> {
 export function testSteps(lens: Lens, baseUrl: string, recorded?: Recorded): TestSteps {
   const { session, page } = attached.get(lens) ?? {};
   if (!session || !page) throw new TypeError('testSteps() takes a lens, as `await attach(page)` gives it.');
-  return new TestSteps(session, baseUrl, recorded, (call) => void submitForm(page, call));
+  return new TestSteps(session, baseUrl, recorded, personAt(page));
 }

@@ -1,12 +1,15 @@
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { testBody } from '../../src/engine/replay/generate.ts';
-import { replaySteps } from '../../src/engine/replay/steps.ts';
+import { recordedRun, replaySteps } from '../../src/engine/replay/steps.ts';
 import * as library from '../../src/node/index.ts';
 import { useBrowser } from '../support/browsers.ts';
 import { runGenerated } from '../support/generated-test.ts';
 import { addReplayPages } from '../support/replay-pages.ts';
-import { snap, Story, textResult } from '../support/story.ts';
+import { open, snap, Story, textResult } from '../support/story.ts';
+import { toolPage } from '../support/tool-pages.ts';
 
 // The steps of generated tests, against each way of calling a tool. regression.test.ts runs whole files.
 
@@ -60,6 +63,47 @@ describe('on native WebMCP', () => {
 
   test('the steps pass, across frames and navigations', async () => {
     expect(await runSteps(tabs, record('native', ['plain', 'throws', 'cancel', 'forms']))).toBe('passed');
+  });
+
+  test('the address, the tools and the dialogs are compared, and the text is not', async () => {
+    const url = tabs.site.add(
+      toolPage(`
+        const broken = new URLSearchParams(location.search).get('broken');
+        window.ready = offer('archive', () => {
+          const id = crypto.randomUUID();
+          if (!confirm(broken === 'dialog' ? 'Delete everything?' : 'Archive ' + id + '?')) return 'Kept';
+          document.body.append('Archived at ' + Math.random());
+          if (broken !== 'address') history.pushState(null, '', '/archive/' + id);
+          if (broken !== 'tool') offer('restore', () => 'Restored');
+          return 'Archived';
+        });`),
+    );
+    const page = await tabs.visit();
+    const lens = await library.attach(page);
+    await page.goto(url);
+    page.once('dialog', (dialog) => void dialog.accept());
+    await lens.run('archive');
+    const file = join(mkdtempSync(join(tmpdir(), 'page-')), 'flow.jsonl');
+    await lens.save(file);
+    const { log } = await open(readFileSync(file));
+    const steps = replaySteps(
+      log,
+      log.model.rows.filter(({ kind }) => kind === 'call'),
+    );
+    const run = async (query) => {
+      const runner = library.testSteps(
+        await library.attach(await tabs.visit()),
+        new URL(url).origin + query,
+        recordedRun(steps),
+      );
+      return AsyncFunction('steps', testBody(steps, {}))(runner).then(() => 'passed', String);
+    };
+    expect(await Promise.all(['', '?broken=address', '?broken=tool', '?broken=dialog'].map(run))).toEqual([
+      'passed',
+      expect.stringContaining('page.url: expected'),
+      expect.stringContaining('page.toolsAdded: expected ["restore"], got nothing'),
+      expect.stringContaining('result: expected "Archived", got "Kept"'),
+    ]);
   });
 
   test('a test that the first release generated still passes', async () => {

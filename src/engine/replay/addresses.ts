@@ -56,6 +56,14 @@ export function moveLinks(text: string, recordedStart: string, base: string): st
     .replaceAll(encodeURIComponent(`${from.origin}/`), encodeURIComponent(`${to.origin}/`));
 }
 
+/** Without the parameters that `base` adds to every page, which a page may keep or drop. */
+export function withoutSwitches(url: string, base: string): string {
+  const [parsed, switches = []] = [webUrl(url), webUrl(base) && parametersOf(new URL(base)).map(nameOf)];
+  if (!parsed) return url;
+  const kept = parametersOf(parsed).filter((parameter) => !switches.includes(nameOf(parameter)));
+  return parsed.origin + parsed.pathname + queryOf(kept) + parsed.hash;
+}
+
 /**
  * The live page as a base: its origin, and the switches in its query. A parameter that changes among the `recorded`
  * addresses is no switch, and nor is one that another page happens to have too.

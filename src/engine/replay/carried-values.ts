@@ -99,14 +99,14 @@ function nounsOf(...names: unknown[]): string[] {
 
 /** Which of the places that showed an argument's value it came from. Undefined if it is the caller's own. */
 function trace(
-  { text, name }: Argument,
+  { text, name, place }: Argument,
   shown: ValueSource[],
   tool: string,
   schema: unknown,
   toolOf: (step: number) => string,
 ): Pick<CarriedValue, 'sources' | 'doubt' | 'isId'> | undefined {
   const description = digText(schema, 'description') ?? '';
-  const isId = isIdKey(name) || / ids? /.test(wordsOfName(description));
+  const isId = isIdKey(name) || place === 'address' || / ids? /.test(wordsOfName(description));
   const atId = (source: ValueSource): boolean => isIdKey(lastKey(source.path));
   const possible = shown.filter((source) => {
     if (source.held)
@@ -170,7 +170,7 @@ export function findCarriedValues(steps: readonly ReplayStep[]): CarriedValue[][
       root,
     );
 
-  return steps.map(({ call }, step) => {
+  return steps.map(({ call, url }, step) => {
     const { choices, members } = readSchema(call.tool?.inputSchema);
     const before = rowsBefore(call);
     for (const [uri, row] of before) {
@@ -197,8 +197,12 @@ export function findCarriedValues(steps: readonly ReplayStep[]): CarriedValue[][
       else if (!isSmall(text) || place !== 'address') own.add(identity);
       return traced && leaf;
     });
-    const { result, resources } = callOutcome(call);
+    const { result, resources, page } = callOutcome(call);
     search(result, ['result'], { step });
+    // Of a new address, only the words with digits that the old one lacked.
+    const old = new Set(splitWords(url));
+    const added = splitWords(page?.url ?? '').filter((word) => /\d/.test(word) && !old.has(word));
+    for (const word of added) search(`/${word}`, ['page', 'url'], { step });
     for (const [uri, value] of Object.entries(resources)) {
       const known = new Set<string>();
       forEachLeaf(valueIn(before.get(uri)), (leaf, path) => known.add(`${lastKey(path)} ${scalarText(leaf)}`), [

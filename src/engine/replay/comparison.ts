@@ -7,7 +7,7 @@ import type { ReplayChoices } from '../recording/format.ts';
 import { atAnyIndex, isMarked, markOf, type Mismatch } from './differences.ts';
 import type { Evidence, Side, Verdict } from './evidence.ts';
 import { type Pair, pairItems, type StableMembers, stableMembers } from './list-items.ts';
-import type { CallOutcome } from './outcome.ts';
+import type { CallOutcome, Expected } from './outcome.ts';
 import {
   ANY_TIME,
   forEachLeaf,
@@ -39,8 +39,7 @@ export interface ComparedStep {
   /** It should succeed, and may make something. */
   writes: boolean;
   choices: ReplayChoices;
-  /** By `PLACE VALUE`, the values that later steps send on, and whether they send them as an id. */
-  passedOn?: Record<string, boolean>;
+  passedOn?: Expected['passedOn'];
   /** There was no call: this compares what a resource held, to find a value in it. */
   isHeld?: boolean;
 }
@@ -234,8 +233,8 @@ export class Comparison {
     const isEcho = isSmall(recorded) ? this.#sent.get(recorded)?.includes(key) : evidence.given.has(recorded) && !known;
     if (!isUsable(live) || isStale || isEcho) return 'different';
     if (known && !isSmall(recorded) && known.verdict === 'same') return 'same';
-    const isReference =
-      isIdKey(key) || /[/=#]$/.test(spot.word?.gap ?? '') || this.#passedOn(recorded, spot) !== undefined;
+    const isInLink = /[/=#]$/.test(spot.word?.gap ?? '');
+    const isReference = isIdKey(key) || isInLink || this.#passedOn(recorded, spot) !== undefined;
     const isKnownHere = !isSmall(recorded) || isReference || (this.#sent.has(live) && !this.#sent.has(recorded));
     if (known?.verdict === 'same') return isKnownHere ? 'same' : { mark, doubt: DOUBTS.small };
 
@@ -247,7 +246,7 @@ export class Comparison {
     if (known && isKnownHere) return known.verdict;
 
     if (TIME.test(recorded) && TIME.test(live)) return this.#doubt('time', recorded, live, spot);
-    if (isOwnId || isIdKey(key)) return this.#doubt('id', recorded, live, spot);
+    if (isOwnId || (isInLink && /\d/.test(recorded)) || isIdKey(key)) return this.#doubt('id', recorded, live, spot);
     if (this.#passedOn(recorded, spot) !== undefined) return this.#doubt('passedOn', recorded, live, spot);
     const isNumbered = spot.word && this.#step.writes && /^\d{4,}$/.test(recorded);
     if (isNumbered || [recorded, live].some((text) => LETTERS_AND_DIGITS.test(text)))

@@ -19,8 +19,7 @@ import {
 } from './carried-values.ts';
 import { atAnyIndex, changesBetween, ExpectedChanges } from './differences.ts';
 import { code, literal, mapText } from './literal.ts';
-import { callOutcome } from './outcome.ts';
-import type { Expected } from './step-runner.ts';
+import { callOutcome, type Expected } from './outcome.ts';
 import { planCall, recordedRun, type ReplayStep, usesNative } from './steps.ts';
 import playwright from './templates/playwright.js.txt?raw';
 import puppeteer from './templates/puppeteer.js.txt?raw';
@@ -165,6 +164,7 @@ function expectedOf(
     status,
     result,
     error,
+    page,
     resources = {},
     had = {},
     navigates,
@@ -210,10 +210,10 @@ function expectedOf(
     navigates,
     cancelAfter,
     status: status === 'ok' ? undefined : status,
-    ...secrets.inExpected({ result, error }),
+    ...secrets.inExpected({ result, error, page }),
     resources: some(left) && Object.fromEntries(left),
     passedOn: some(ids) && Object.fromEntries(ids),
-    ignore: some(['result', 'error', ...left.map(([uri]) => `${uri} `)].flatMap(patternsOf)),
+    ignore: some(['result', 'error', 'page', ...left.map(([uri]) => `${uri} `)].flatMap(patternsOf)),
   };
 }
 

@@ -20,8 +20,12 @@ import {
 } from './carried-values.ts';
 import type { Comparison } from './comparison.ts';
 import { atAnyIndex, markOf, type Mismatch, unexcused, withMarks } from './differences.ts';
-import { type PlannedCall, type RunnerOptions, StepFailure, StepRunner } from './step-runner.ts';
+import type { PlannedCall } from './outcome.ts';
+import { type RunnerOptions, StepFailure, StepRunner } from './step-runner.ts';
 import { planCall, recordedRun, type ReplayStep } from './steps.ts';
+
+/** How the run id of a replay's own call starts. */
+export const REPLAY_RUN = 'replay-';
 
 export type StepState =
   | { phase: 'queued' | 'opening' | 'asking' | 'running' | 'waiting' | 'stopped' }
@@ -35,7 +39,7 @@ export type StepStatus = Exclude<StepState['phase'], 'compared'> | 'same' | 'dif
 /** Whether to run a destructive tool, or to leave for another site. */
 export type ReplayQuestion = { run: string } | { open: string };
 
-export interface ReplayOptions extends Pick<RunnerOptions, 'signal' | 'callLimit' | 'submit'> {
+export interface ReplayOptions extends Pick<RunnerOptions, 'signal' | 'callLimit' | 'person'> {
   /** The page to start on: the live one as it is, the first step's loaded afresh, or that one, which is open already. */
   start: 'live' | 'reload' | 'opened';
   /** Where the recorded site is now. Without it, the live page, if that has any of the tools. */
@@ -75,7 +79,14 @@ export class Replay {
     const base = (this.#base = options.baseUrl ?? (isSameSite ? baseOf(top.url, visited) : ''));
     const onProgress = ({ status }: CallRow): void =>
       this.#report({ phase: status === 'waiting' ? status : 'running' });
-    this.#runner = new StepRunner({ ...options, session, base, recorded: recordedRun(steps), onProgress });
+    this.#runner = new StepRunner({
+      ...options,
+      session,
+      base,
+      recorded: recordedRun(steps),
+      onProgress,
+      runPrefix: REPLAY_RUN,
+    });
   }
 
   /** Runs the steps in order. A step that differs does not end the replay. One that cannot be run does. */

@@ -1,22 +1,29 @@
 // Takes single steps on a live page: for the panel, the command and generated tests alike.
-import { isRecord } from '../../common/json.ts';
 import { wordsOfName } from '../../common/secret-names.ts';
-import { messageOf } from '../../common/text.ts';
+import { clip, messageOf } from '../../common/text.ts';
 import { within } from '../../common/within.ts';
+import { EXCERPT_LENGTH } from '../../events/limits.ts';
 import { isPending } from '../calls/calls.ts';
-import type { Ending } from '../calls/results.ts';
 import { QUIET_MS } from '../model/actions.ts';
 import { frameLabel, surfaceOf } from '../model/surface.ts';
-import type { CallRow, CallStatus, PageDocument, Tool } from '../model/types.ts';
+import type { CallRow, PageDocument, Tool } from '../model/types.ts';
 import type { ReplayChoices } from '../recording/format.ts';
 import type { Arrival } from '../session/host.ts';
 import type { Session } from '../session/session.ts';
-import { moveLinks } from './addresses.ts';
+import { moveLinks, relocate, withoutSwitches } from './addresses.ts';
 import { type ComparedStep, Comparison } from './comparison.ts';
-import { changesBetween, ExpectedChanges, type Mismatch, unexcused } from './differences.ts';
+import { type Mismatch, unexcused } from './differences.ts';
 import { Evidence } from './evidence.ts';
-import { type CallOutcome, callOutcome, liveResource, liveValue } from './outcome.ts';
-import { mapLeaves, TIME } from './values.ts';
+import {
+  type CallOutcome,
+  type Expected,
+  type PageOutcome,
+  liveResource,
+  liveValue,
+  pairOutcomes,
+  type PlannedCall,
+} from './outcome.ts';
+import { mapLeaves } from './values.ts';
 
 /** How long a page may take to arrive, or to register a tool or a resource. */
 const PAGE_MS = 10_000;
@@ -27,47 +34,22 @@ const LOADED_MS = 200;
 /** Many tools that only look things up lack `readOnlyHint`. An id that such a tool gives is not one that it made. */
 const LOOKUP = /^ (?:get|find|search|list|lookup|look|fetch|read|query|show|view|describe|next|latest|current) /;
 
-/** How the run id of a replay's own call starts. */
-export const REPLAY_RUN = 'replay-';
-
 /** Why a step could not be run. */
 export class StepFailure extends Error {}
-
-/** What a call should do. A result, an error or a resource that is left out is not compared. */
-export interface Expected extends Omit<Ending, 'envelope'>, Pick<ComparedStep, 'passedOn'> {
-  /** `ok` unless given. `null` is for a call that need not end. */
-  status?: CallStatus | null;
-  /** By URI, the value that the call leaves, or `changed({ … })`. */
-  resources?: Record<string, unknown>;
-  /** By URI, the resources to wait for before the call, each with the value that it had or with `null`. */
-  had?: Record<string, unknown>;
-  /** Patterns such as `~ result.items[*].rank`. */
-  ignore?: string[];
-  navigates?: Arrival;
-  /** Cancel it after so many milliseconds. */
-  cancelAfter?: number;
-  /** The path of the frame that has the tool. */
-  frame?: string;
-  /** Call it through the page's MCP server, which may refuse what the tool would take. */
-  overMcp?: boolean;
-  /** A rule of the audit that the call must not break. With it, any status will do unless one is given. */
-  without?: string;
-  /** The page should not have the tool, so do not wait for it. */
-  unregistered?: boolean;
-}
-
-/** One call to make. A recording knows more of it than a test does. */
-export interface PlannedCall extends Expected, Pick<Ending, 'envelope'> {
-  tool: { ref: Tool['ref']; document: Pick<PageDocument, 'top' | 'url' | 'twin'> };
-  /** The value of a resource that the call should leave alone. */
-  unchanged?: (uri: string) => unknown;
-}
 
 /** Where and when the steps were recorded. */
 export interface Recorded {
   url: string;
   from: number;
   to: number;
+}
+
+/** Plays the person at the page, where there is none. */
+export interface Person {
+  /** Submits the form that a form tool has filled in. */
+  submit(call: CallRow): void;
+  /** Answers each dialog until the result is called. */
+  answerDialogs(accepts: (type: string, message: string) => boolean): () => void;
 }
 
 export interface RunnerOptions {
@@ -79,8 +61,9 @@ export interface RunnerOptions {
   /** How long a call may run before it is cancelled. */
   callLimit?: number;
   onProgress?: (call: CallRow) => void;
-  /** Plays the person for whom a form tool waits. */
-  submit?: (call: CallRow) => void;
+  /** How the run id of each call starts. */
+  runPrefix?: string;
+  person?: Person;
 }
 
 export interface StepResult {
@@ -90,9 +73,9 @@ export interface StepResult {
   hasArrived: boolean;
 }
 
-/** Whether a resource may have yet to catch up. */
+/** Whether a resource or the page may have yet to catch up. */
 function isBehind({ path, doubt }: Mismatch): boolean {
-  return path[0] === 'resources' && !doubt;
+  return (path[0] === 'resources' || path[0] === 'page') && !doubt;
 }
 
 export class StepRunner {
@@ -164,40 +147,73 @@ export class StepRunner {
   /** Makes a call, after `prepare`, and compares what it does. `choose` may change the choices, given what differs. */
   async call(planned: PlannedCall, given: unknown, choose: (found?: Comparison) => ReplayChoices): Promise<StepResult> {
     const { tool, navigates, passedOn, resources = {} } = planned;
-    const { session } = this.#options;
+    const { session, person, recorded, base } = this.#options;
     const { name } = tool.ref;
     const found = this.#find(tool);
     const target = found ?? (this.top && { ref: tool.ref, document: this.top });
     if (!target) throw new StepFailure('No page is open.');
     const input = mapLeaves(given, (leaf) => (typeof leaf === 'string' ? this.#evidence.moveLinks(leaf) : leaf));
+    const isLookup = found?.safety === 'read' || LOOKUP.test(wordsOfName(name.replace(/.*\./, '')));
+    const step = {
+      tool: name,
+      input,
+      passedOn,
+      choices: choose(),
+      writes: !isLookup && (planned.status ?? 'ok') === 'ok',
+    };
     const uris = Object.keys(resources);
     const before = new Map(uris.map((uri) => [uri, liveValue(session.model, uri)]));
     this.#evidence.addLiveIds([...before.values()]);
+    this.#evidence.addInput(input, step.writes);
     this.#route = undefined;
     const hasNavigated = this.#watchNavigation(navigates);
-    const call = await this.#run(target, JSON.stringify(input), planned);
-    const arrived = !navigates || (await this.#until(hasNavigated, navigates === 'load' ? PAGE_MS : CATCH_UP_MS));
-    this.#hasMoved = navigates !== undefined;
-    if (planned.unchanged) await this.#until(() => false, QUIET_MS);
-    await this.#refresh(uris);
+    const stopAnswering = planned.page?.dialogs && person?.answerDialogs(this.#answersFor(planned.page.dialogs, step));
+    try {
+      const call = await this.#run(target, JSON.stringify(input), planned);
+      const limit = navigates === 'load' ? PAGE_MS : CATCH_UP_MS;
+      const hasArrived = !navigates || (await this.#until(hasNavigated, limit)) === true;
+      this.#hasMoved = navigates !== undefined;
+      if (planned.unchanged) await this.#until(() => false, QUIET_MS);
+      await this.#refresh(uris);
 
-    const isLookup = found?.safety === 'read' || LOOKUP.test(wordsOfName(name.replace(/.*\./, '')));
-    const writes = !isLookup && (planned.status ?? 'ok') === 'ok';
-    this.#evidence.addInput(input, writes);
-    const step = { tool: name, input, writes, passedOn };
-    const compare = (choices: ReplayChoices): Comparison =>
-      new Comparison(...this.#outcomes(planned, call, before), this.#evidence, { ...step, choices });
-    const choices = choose();
-    const caughtUp = await this.#until(() => {
-      const comparison = compare(choices);
-      return !unexcused(comparison.mismatches, name, choices).some(isBehind) && comparison;
-    }, CATCH_UP_MS);
-    const comparison = caughtUp ?? compare(choices);
-    const chosen = choose(comparison);
-    return {
-      call,
-      comparison: this.#keep(chosen === choices ? comparison : compare(chosen)),
-      hasArrived: arrived === true,
+      const place = (url: string): string => withoutSwitches(url, base);
+      const url = planned.page?.url && place(relocate(planned.page.url, recorded.url, base) ?? planned.page.url);
+      const moved = url ? { ...planned, page: { ...planned.page, url } } : planned;
+      const compare = (choices = step.choices): Comparison =>
+        new Comparison(...pairOutcomes(moved, call, before, session.model, place), this.#evidence, {
+          ...step,
+          choices,
+        });
+      const caughtUp = await this.#until(() => {
+        const comparison = compare();
+        return !unexcused(comparison.mismatches, name, step.choices).some(isBehind) && comparison;
+      }, limit);
+      const comparison = caughtUp ?? compare();
+      const chosen = choose(comparison);
+      return { call, hasArrived, comparison: this.#keep(chosen === step.choices ? comparison : compare(chosen)) };
+    } finally {
+      stopAnswering?.();
+    }
+  }
+
+  /** Accepts only the very question that was accepted then. What was typed into a prompt is not recorded. */
+  #answersFor(
+    dialogs: NonNullable<PageOutcome['dialogs']>,
+    step: ComparedStep,
+  ): Parameters<Person['answerDialogs']>[0] {
+    const left = [...dialogs];
+    const asked = (type: string, message: string): CallOutcome =>
+      ({ resources: {}, page: { dialogs: [{ type, message: clip(message, EXCERPT_LENGTH) }] } }) as CallOutcome;
+    return (type, message) => {
+      const recorded = left.shift();
+      if (!recorded?.accepted || type === 'prompt') return false;
+      const { mismatches } = new Comparison(
+        asked(recorded.type, recorded.message),
+        asked(type, message),
+        this.#evidence,
+        step,
+      );
+      return unexcused(mismatches, step.tool, step.choices).length === 0;
     };
   }
 
@@ -206,30 +222,6 @@ export class StepRunner {
     this.#evidence = comparison.evidence;
     this.#evidence.addLiveIds(comparison.actual);
     return comparison;
-  }
-
-  /** What was expected, and what happened. A resource is compared by the value that it is left with. */
-  #outcomes(planned: PlannedCall, call: CallRow, before: Map<string, unknown>): [CallOutcome, CallOutcome] {
-    const { status = 'ok', result, error, envelope, resources = {}, navigates, unchanged } = planned;
-    const ended = callOutcome(call);
-    // Whether a call that leaves the page is heard to return first is a race, so there may be no ending to compare.
-    const isHeard = status !== null && (!navigates || ended.status !== undefined);
-    const ending = Object.entries(isHeard ? { status, result, error, envelope } : {});
-    const expected: CallOutcome = {
-      ...Object.fromEntries(ending.filter(([, part]) => part !== undefined)),
-      resources: {},
-    };
-    const actual: CallOutcome = { ...ended, status: call.status, resources: {} };
-    for (const uri of Object.keys({ ...resources, ...(unchanged && ended.resources) })) {
-      const wanted = Object.hasOwn(resources, uri) ? resources[uri] : unchanged?.(uri);
-      const live = liveValue(this.#options.session.model, uri, call) ?? ended.resources[uri];
-      const listed = wanted instanceof ExpectedChanges ? wanted.byPlace : undefined;
-      const isTick = (place: string, values: unknown[]): boolean =>
-        isRecord(listed) && !(place in listed) && values.every((value) => TIME.test(String(value)));
-      if (wanted !== undefined) expected.resources[uri] = listed ?? wanted;
-      if (live !== undefined) actual.resources[uri] = listed ? changesBetween(before.get(uri), live, isTick) : live;
-    }
-    return [expected, actual];
   }
 
   #compareHeld(uri: string, recorded: unknown, live: unknown, choices: ReplayChoices = {}): Comparison {
@@ -297,20 +289,20 @@ export class StepRunner {
 
   async #run(tool: Pick<Tool, 'ref' | 'document'>, input: string, expected: Expected): Promise<CallRow> {
     const { status = 'ok', cancelAfter, navigates, overMcp } = expected;
-    const { session, signal, callLimit = Infinity, onProgress, submit } = this.#options;
+    const { session, signal, callLimit = Infinity, onProgress, person, runPrefix = '' } = this.#options;
     const cancellation = new AbortController();
     let call: CallRow | undefined;
     const ended = session
       .run(tool, input, {
         signal: AbortSignal.any([cancellation.signal, signal]),
-        id: REPLAY_RUN + crypto.randomUUID(),
+        id: runPrefix + crypto.randomUUID(),
         overMcp,
         onProgress: (row) => {
           call = row;
           // A call may be heard from after its step is over.
           if (!isPending(row) || signal.aborted || cancellation.signal.aborted) return;
           onProgress?.(row);
-          if (row.status === 'waiting' && status && cancelAfter === undefined) submit?.(row);
+          if (row.status === 'waiting' && status && cancelAfter === undefined) person?.submit(row);
         },
       })
       .catch((error: unknown) => {

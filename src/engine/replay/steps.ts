@@ -5,8 +5,8 @@ import { QUIET_MS } from '../model/actions.ts';
 import { isWhole, valueOf } from '../model/snapshots.ts';
 import type { CallRow, NavigationRow } from '../model/types.ts';
 import type { Arrival } from '../session/host.ts';
-import { callOutcome, rowsBefore, valueIn } from './outcome.ts';
-import type { PlannedCall, Recorded } from './step-runner.ts';
+import { callOutcome, type PlannedCall, rowsBefore, valueIn } from './outcome.ts';
+import type { Recorded } from './step-runner.ts';
 
 /** A new page that arrives this soon after a call, with nothing else done between, is that call's doing. */
 const PAGE_LOAD_MS = 3000;
@@ -71,8 +71,10 @@ function firstUrl({ events }: Pick<EventLog, 'events'>, call: CallRow): string {
 }
 
 /** Turns calls of one log into steps, in the order in which they were made. */
-export function replaySteps(log: Pick<EventLog, 'events' | 'model'>, selected: Iterable<CallRow>): ReplayStep[] {
-  const calls = [...selected].sort((a, b) => a.time - b.time || a.ordinal - b.ordinal);
+export function replaySteps(log: Pick<EventLog, 'events' | 'model'>, selected: readonly CallRow[]): ReplayStep[] {
+  // A probe's calls are no part of a flow. They are steps only where nothing else is chosen, as for one finding's test.
+  const flow = selected.filter(({ caller }) => caller !== 'probe');
+  const calls = (flow.length > 0 ? flow : [...selected]).sort((a, b) => a.time - b.time || a.ordinal - b.ordinal);
   const navigations = log.model.rows.filter((row) => row.kind === 'navigation').filter((row) => row.document.top);
   const navigationTimes = navigations.map(({ time }) => time);
   const actionTimes = log.events
@@ -112,13 +114,14 @@ export function planCall({ call, navigates, isSettled }: ReplayStep): PlannedCal
   // An MCP server may have refused it before the tool ran, so it has to go that way again.
   const overMcp = call.caller === 'mcp' && isFailure(call.status);
   const unregistered = !call.tool && (call.status === 'threw' || overMcp);
-  const { status = null, resources, ...ending } = callOutcome(call);
+  const { status = null, resources, page, ...ending } = callOutcome(call);
   const before = rowsBefore(call);
   return {
     tool: call,
     // Each way of calling has words of its own for a tool that is not there.
     ...(unregistered && !overMcp ? {} : ending),
     status,
+    page,
     // A page that has gone took its resources with it.
     resources: navigates === 'load' ? {} : resources,
     had: Object.fromEntries(

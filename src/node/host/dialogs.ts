@@ -3,7 +3,7 @@ import { ANSWER_LIMIT_MS } from './cdp.ts';
 // An open dialog stops the page, so one that nobody answers is answered here, and that is said.
 
 /** As both drivers have it. */
-interface Dialog {
+export interface Dialog {
   type(): string;
   message(): string;
   accept(): Promise<void>;

@@ -4,8 +4,8 @@ import { messageOf } from '../../common/text.ts';
 import { relocate, webUrl } from '../../engine/replay/addresses.ts';
 import type { Comparison } from '../../engine/replay/comparison.ts';
 import { describeMismatch, ExpectedChanges, unexcused } from '../../engine/replay/differences.ts';
-import { liveValue } from '../../engine/replay/outcome.ts';
-import { type Expected, type Recorded, type RunnerOptions, StepRunner } from '../../engine/replay/step-runner.ts';
+import { type Expected, liveValue } from '../../engine/replay/outcome.ts';
+import { type Person, type Recorded, StepRunner } from '../../engine/replay/step-runner.ts';
 import { secretArguments } from '../../engine/report/known-credentials.ts';
 import type { Arrival } from '../../engine/session/host.ts';
 import type { Session } from '../../engine/session/session.ts';
@@ -48,12 +48,12 @@ export class TestSteps {
   #start: string | undefined;
   #count = 0;
 
-  constructor(session: Session, base: string, recorded = UNRECORDED, submit?: RunnerOptions['submit']) {
+  constructor(session: Session, base: string, recorded = UNRECORDED, person?: Person) {
     if (!webUrl(base)) throw new Error(`The base URL must start with http:// or https://, but is "${base}".`);
     const { signal } = new AbortController();
     this.#session = session;
     this.#baseUrl = base;
-    this.#runner = new StepRunner({ session, signal, base, recorded, callLimit: OVERDUE_CALL_MS, submit });
+    this.#runner = new StepRunner({ session, signal, base, recorded, callLimit: OVERDUE_CALL_MS, person });
   }
 
   /** Loads a page. A path is taken from the base URL, whose own path and query are kept. */
@@ -101,7 +101,6 @@ export class TestSteps {
       .catch((cause: unknown) => {
         throw new Error(`${label}: ${messageOf(cause)}`, { cause });
       });
-    if (!hasArrived) throw new Error(`${label}: The page did not navigate.`);
     const findings = without === undefined ? [] : await this.#session.findings();
     const raised = findings.find(({ rule }) => rule.id === without)?.occurrences.find((seen) => seen.row === call);
     if (raised) throw new Error(`${label}: It still raises ${without}. ${raised.text}`);
@@ -116,6 +115,7 @@ export class TestSteps {
         secretArguments(call),
       );
     });
+    if (!hasArrived) faults.push('The page did not navigate.');
     if (faults.length > 0) throw new Error([`${label}:`, ...firstOf(faults, LISTED_DIFFERENCES)].join('\n  '));
     const left = Object.keys(resources).map((uri): [string, unknown] => [
       uri,

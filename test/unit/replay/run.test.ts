@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { emptyPageChange } from '../../../src/engine/calls/page-change.ts';
 import { Replay } from '../../../src/engine/replay/replay.ts';
 import { replaySteps } from '../../../src/engine/replay/steps.ts';
 import { MemoryHost } from '../../support/memory-host.ts';
@@ -212,6 +213,20 @@ describe('a value that came from the page', () => {
     const use = (id) => ({ path: `/tickets/${id}`, body: JSON.stringify({ id }) });
     expect((await createAndUse({ give, use, ids: ticket })).used).toEqual(use(ticket[1]));
     expect((await createAndUse({ give, use: (id) => ({ id: `${id}` }), ids: [7, 8] })).used).toEqual({ id: '8' });
+  });
+
+  test('is carried from the address that a call led to', async () => {
+    const show = (id, story) => {
+      const { page, document } = story.log.model.rows.at(-1);
+      story.log.model.rows.at(-1).page = {
+        ...emptyPageChange(document),
+        ...page,
+        to: `${document.origin}/tasks/${id}`,
+      };
+      story.add({ type: 'navigated', url: `${document.origin}/tasks/${id}`, how: 'pushState' });
+      return ok;
+    };
+    expect(await createAndUse({ give: show, ids: [7, 11] })).toEqual({ used: { id: 11 }, verdicts: [[], []] });
   });
 
   test('is not a number that happens to be equal', async () => {

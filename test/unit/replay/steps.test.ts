@@ -42,6 +42,13 @@ describe('steps', () => {
     expect(routes(story)).toEqual([['/b', undefined, undefined]]);
   });
 
+  test('leave out a probe’s calls, unless there are no others', () => {
+    const { log, calls } = new Story().open().call('probed', {}, ok).call('called', {}, ok);
+    calls[0].caller = 'probe';
+    const names = (chosen) => replaySteps(log, chosen).map(({ call }) => call.name);
+    expect([names(calls), names([calls[0]])]).toEqual([['called'], ['probed']]);
+  });
+
   test('say why a call with a cut input cannot be run', () => {
     const story = new Story().open().call('a', 'start', ok);
     story.calls[0].input.size = 9_000_000;

@@ -7,12 +7,17 @@ import { recordingLine } from '../../../engine/recording/write.ts';
 import { relocate, webUrl } from '../../../engine/replay/addresses.ts';
 import type { CarriedValue } from '../../../engine/replay/carried-values.ts';
 import { describeMark, type Mismatch } from '../../../engine/replay/differences.ts';
-import { mismatchesOf, Replay, type ReplayQuestion, type StepState } from '../../../engine/replay/replay.ts';
-import { REPLAY_RUN } from '../../../engine/replay/step-runner.ts';
+import {
+  mismatchesOf,
+  Replay,
+  REPLAY_RUN,
+  type ReplayQuestion,
+  type StepState,
+} from '../../../engine/replay/replay.ts';
 import { type ReplayStep, replaySteps } from '../../../engine/replay/steps.ts';
 import { knownCredentials } from '../../../engine/report/known-credentials.ts';
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
-import { submitForm } from '../../library/submit-form.ts';
+import { personAt } from '../../library/person.ts';
 import { requireWritable, writeWhole } from '../../write-whole.ts';
 import type { Tab } from '../shared/browser.ts';
 import { openRecording } from '../shared/inputs.ts';
@@ -57,8 +62,9 @@ export async function planOf(file: string, { baseUrl = '', learn }: ReplayFlags)
   progress(`Reading ${file}`);
   const recording = await openRecording(file);
   const { log, header, problems } = recording;
-  const calls = log.model.rows.filter((row) => row.kind === 'call');
-  const lost = log.model.totals.calls - calls.length;
+  const all = log.model.rows.filter((row) => row.kind === 'call');
+  const calls = all.filter(({ caller }) => caller !== 'probe');
+  const lost = log.model.totals.calls - all.length;
   if (problems.length > 0) throw new Error(`Could not read all of ${file}: ${problems.join(' ')}`);
   if (header.shared) throw new Error(`${file} was exported for sharing, so its arguments are only placeholders.`);
   if (lost > 0)
@@ -107,7 +113,7 @@ export async function replayPlan(tab: Tab, plan: Plan, flags: ReplayFlags): Prom
     choices: () => choices,
     confirm: async (question) => !(refusal = refusalOf(question, flags)),
     learn: flags.learn ? (learnt) => (choices = learnt) : undefined,
-    submit: (call) => void submitForm(tab.page, call),
+    person: personAt(tab.page),
     onState(index, state) {
       states.set(index, refusal && 'reason' in state ? { ...state, reason: refusal } : state);
       refusal = undefined;

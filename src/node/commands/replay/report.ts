@@ -7,6 +7,7 @@ import { describeSource } from '../../../engine/replay/carried-values.ts';
 import { describeMismatch, describePath, masked } from '../../../engine/replay/differences.ts';
 import { hasFailed, stepStatus, tally } from '../../../engine/replay/replay.ts';
 import { mapLeaves } from '../../../engine/replay/values.ts';
+import { callItem } from '../../../engine/report/items.ts';
 import type { Entry, Report } from '../shared/report.ts';
 import type { Replayed, ReplayedStep } from './replay-file.ts';
 
@@ -27,6 +28,9 @@ function entryOf(replayed: ReplayedStep, index: number, known: Credential[]): En
   const uses = carried.map(
     ([each, value]) => `Used ${clip(writeExact(maskCredentials(value, known)), 100)} from ${describeSource(each)}`,
   );
+  const { added = [], removed = [] } = (state.phase === 'compared' && state.call.page) || {};
+  const lines = [...added.map((line) => `+ ${line}`), ...removed.map((line) => `− ${line}`)];
+  const text = lines.length > 0 ? [`Page text, not compared: ${clip(maskCredentials(lines.join(' '), known))}`] : [];
   const sorted = mismatches.toSorted((a, b) => Number('doubt' in a) - Number('doubt' in b));
   const [first, ...others] = firstOf(
     sorted.map((mismatch) => describeMismatch(mismatch, false, known)),
@@ -38,7 +42,7 @@ function entryOf(replayed: ReplayedStep, index: number, known: Credential[]): En
     failed: true,
     tool: step.call.name,
     place: source && placeOf(source),
-    details: [...others, ...uses],
+    details: [...others, ...uses, ...text],
   };
   if (stepStatus(state, mismatches) === 'unsure') {
     return {
@@ -50,7 +54,13 @@ function entryOf(replayed: ReplayedStep, index: number, known: Credential[]): En
   }
   if (reason) return { ...failure, level: state.phase === 'failed' ? 'error' : 'skipped', title: `Not run. ${reason}` };
   if (first) return { ...failure, level: 'error', title: first };
-  return { subject, level: 'ok', failed: false, title: hasFailed(state) ? 'Failed as before' : 'Same', details: uses };
+  return {
+    subject,
+    level: 'ok',
+    failed: false,
+    title: hasFailed(state) ? 'Failed as before' : 'Same',
+    details: [...uses, ...text],
+  };
 }
 
 export function replayReport(results: Replayed[]): Report {
@@ -84,6 +94,7 @@ function itemOf(replayed: ReplayedStep, index: number, known: Credential[] = [])
     status: state.phase === 'compared' || status === 'unsure' ? status : 'not-run',
     reason: reasonOf(replayed) ?? (status === 'unsure' ? mismatches[0]?.doubt : undefined),
     callStatus: state.phase === 'compared' ? state.call.status : undefined,
+    page: state.phase === 'compared' ? callItem(state.call).page : undefined,
     differences: mismatches
       .map((each) => masked(each, known))
       .map((mismatch) => ({

@@ -48,10 +48,24 @@ const EDGES: Record<JsonType, Constraint[]> = {
   null: [ALWAYS],
 };
 
+export type Shuffle = <Item>(items: Item[]) => Item[];
+
+/** The same seed gives the same orders. */
+export function shuffler(seed: number): Shuffle {
+  let state = (Math.abs(seed) % 2_147_483_646) + 1;
+  const random = (): number => (state = (state * 48_271) % 2_147_483_647);
+  return (items) => sortedBy(items, random);
+}
+
+function sortedBy<Item>(items: Item[], rankOf: (item: Item) => number): Item[] {
+  const ranked = items.map((item) => ({ item, rank: rankOf(item) }));
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
+}
+
 /** The first of each list, then the second of each, and so on, so that a long list cannot crowd out the others. */
 function interleave<Item>(lists: Item[][]): Item[] {
-  const ranked = lists.flatMap((list) => list.map((item, rank) => ({ item, rank })));
-  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
+  const places = lists.flatMap((list) => [...list.entries()]);
+  return sortedBy(places, ([index]) => index).map(([, item]) => item);
 }
 
 /** A member that the rule is about, and that meets `wanted`. */
@@ -102,12 +116,12 @@ export class Inputs {
   readonly #members: Case[];
   readonly everyMember: Case;
   readonly #known: KnownValues;
-  readonly #shuffle: <Item>(items: Item[]) => Item[];
+  readonly #shuffle: Shuffle;
   /** By parameter, its likely values as of the last `cases()`. */
   #likely = new Map<string, { name: string; values: unknown[] }>();
   #suiting = new Map<string, unknown[]>();
 
-  constructor(tool: Tool, known: KnownValues, shuffle: <Item>(items: Item[]) => Item[]) {
+  constructor(tool: Tool, known: KnownValues, shuffle: Shuffle) {
     this.#tool = tool;
     this.#schema = checkableSchema(tool, 'inputSchema');
     this.#constraint = constraintOf(this.#schema);

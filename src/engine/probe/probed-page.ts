@@ -11,6 +11,8 @@ import type { Session } from '../session/session.ts';
 const LOAD_MS = 10_000;
 /** How long a router gets to bring a route's tools back, and a cancelled call to end. */
 const ANSWER_MS = 1500;
+/** How long the page must be still after a call that may have set something going. */
+const REST_MS = 120;
 const LONGEST_REST_MS = 3000;
 /** A page that has just changed its route is given this long to finish registering and removing tools. */
 const ARRIVAL_MS = 300;
@@ -59,35 +61,36 @@ export class ProbedPage {
     return this.tools.find((tool) => tool.id === id);
   }
 
-  /** Cancels a call that takes too long or waits for a person. `restMs` is how long the page must be still after it. */
-  async call(tool: Tool, input: unknown, restMs: number): Promise<CallRow> {
+  /** A component may register its tool afresh each time that it is drawn. */
+  findSoon(id: string): Promise<Tool | undefined> {
+    return this.#until(() => this.find(id), ANSWER_MS);
+  }
+
+  /** Cancels a call that takes too long or is held. Unless the tool `isQuiet`, it then lets the page come to rest. */
+  async call(tool: Tool, input: unknown, isQuiet: boolean): Promise<CallRow> {
     if (!this.departure) this.#expected = this.tools;
     const id = `${this.#name} ${++this.#calls}`;
     const cancellation = new AbortController();
-    const signal = AbortSignal.any([cancellation.signal, this.#signal]);
-    const ended = this.#session.run(tool, JSON.stringify(input), { id, signal });
+    const ended = this.#session.run(tool, JSON.stringify(input), { id, signal: cancellation.signal });
     const started = (): CallRow | undefined => this.#session.model.runs.get(id);
     const isHeld = (call = started()): boolean => call !== undefined && heldAt(call) !== undefined;
-    let call = await within(PROBE_CALL_MS, (over) =>
-      Promise.race([
-        ended,
-        this.#session.until(isHeld, AbortSignal.any([over, this.#signal])).then(
-          () => undefined,
-          () => undefined,
-        ),
-      ]),
-    );
+    await within(PROBE_CALL_MS, (over) => {
+      const held = this.#session.until(isHeld, AbortSignal.any([over, this.#signal]));
+      return Promise.race([ended, held.catch(() => undefined)]);
+    });
+    // A call that is nearly done when the probe is stopped is not blamed for carrying on.
+    if (this.#signal.aborted) await within(ANSWER_MS, () => ended);
     cancellation.abort();
-    call ??= (await within(ANSWER_MS, () => ended)) ?? started();
-    if (call) await this.#requestsEnded?.(call);
-    await this.#rest(restMs, call);
+    const call = (await within(ANSWER_MS, () => ended)) ?? started();
+    if (!call) throw new Error('The page did not start the call.');
+    await this.#requestsEnded?.(call);
+    await this.#rest(isQuiet ? 0 : REST_MS, call);
     // What the page draws after a write, or where it then goes, would otherwise be put down to the next call.
-    const isDrawing = call?.page?.leaves ?? (call?.requests && tool.safety !== 'read' && call.status === 'ok');
-    if (call && isDrawing) await this.#session.pageWatch.settled(call, LONGEST_REST_MS);
+    const isDrawing = call.page?.leaves ?? (call.requests && tool.safety !== 'read' && call.status === 'ok');
+    if (isDrawing) await this.#session.pageWatch.settled(call, LONGEST_REST_MS);
     if (this.departure) await this.#rest(ARRIVAL_MS, call);
     // A crash is told from a refusal by the code that threw.
     await this.#session.sources.settled();
-    if (!call) throw new Error('The page did not start the call.');
     return call;
   }
 
@@ -97,7 +100,7 @@ export class ProbedPage {
       routeOf(this.url) === routeOf(this.home) && this.#expected.every(({ id }) => this.find(id));
     if (this.departure !== 'load' && this.#followsHistory) {
       this.#session.navigate(this.home, 'route');
-      this.#followsHistory = await this.#until(isBack, ANSWER_MS);
+      this.#followsHistory = (await this.#until(isBack, ANSWER_MS)) === true;
     }
     if (this.departure === 'load' || !this.#followsHistory) {
       const left = surfaceOf(this.#session.model).top;
@@ -105,12 +108,12 @@ export class ProbedPage {
       this.#session.navigate(this.home, 'load');
       if (await this.#until(isLoaded, LOAD_MS)) await this.#until(isBack, LOAD_MS);
     }
-    await this.#rest(ARRIVAL_MS / 2);
+    await this.#rest(REST_MS);
     this.#document = surfaceOf(this.#session.model).top?.id;
   }
 
-  async #until(holds: () => boolean, limit: number): Promise<boolean> {
-    return (await within(limit, (signal) => this.#session.until(holds, signal))) === true;
+  #until<Answer>(ask: () => Answer | false | undefined, limit: number): Promise<Answer | undefined> {
+    return within(limit, (signal) => this.#session.until(ask, signal));
   }
 
   /** Waits until the address, the tools and the call's own doings have not changed for `ms`. Rejects if the page is stuck. */

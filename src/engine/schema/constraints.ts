@@ -173,9 +173,14 @@ export function partsOf(root: unknown, schemas: unknown[], lists = ['allOf']): J
   return [...found].filter(isRecord);
 }
 
+/** The keywords whose schemas apply to the value itself, and not to a member. */
+const IN_PLACE = ['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else'];
 const CONDITIONAL = ['anyOf', 'oneOf', 'if', 'dependentSchemas'];
 
-/** A broken keyword or reference demands nothing, as in the validator. A known `format` is a demand. */
+/**
+ * A broken keyword or reference demands nothing, as in the validator. A known `format` is a demand.
+ * Throws a RangeError if references lead in a circle.
+ */
 export function constraintOf(source: unknown): Constraint {
   const root = parsedSchema(source);
   const has = (key: string): Constraint => not(member(key, NEVER, root));
@@ -259,6 +264,8 @@ export function constraintOf(source: unknown): Constraint {
     if (!isRecord(schema)) return schema === false ? NEVER : ALWAYS;
     const known = compiled.get(schema);
     if (known) return known;
+    const target = typeof schema.$ref === 'string' && refTarget(root, schema.$ref);
+    if (partsOf(root, [target], IN_PLACE).includes(schema)) throw new RangeError('A reference leads back to itself');
     // Stored before it is filled, so that a reference can lead back to it.
     const parts: Constraint[] = [];
     const own: Constraint = { is: 'all', parts, schema };

@@ -171,6 +171,28 @@ describe('real ids', () => {
   });
 });
 
+test('a write that a refusal names is made again first', async () => {
+  let items = 0;
+  const site = siteWith({
+    'cart.add': { annotations: {}, run: () => ++items },
+    'cart.empty': { annotations: {}, run: () => (items = 0) },
+    pay: {
+      annotations: {},
+      run: () => (items > 0 ? 'Paid' : { ...REFUSAL, content: [{ type: 'text', text: 'Use cart.add.' }] }),
+    },
+  });
+  expect((await site.probe({ scope: 'write' })).tried.at(-1)).toMatchObject({ tool: 'pay', reached: true });
+});
+
+test('a schema that leads in a circle costs only its own tool', async () => {
+  const inputSchema = {
+    ...takes({ a: { $ref: '#/$defs/a' } }),
+    $defs: { a: { anyOf: [{ $ref: '#/$defs/a' }, STRING] } },
+  };
+  const { tried, skipped } = await siteWith({ loop: { inputSchema }, sound: {} }).probe();
+  expect([tried.map(({ tool }) => tool), skipped.map(({ tool }) => tool)]).toEqual([['sound'], ['loop']]);
+});
+
 describe('shrinking', () => {
   test('leaves a finding with the smallest input that raises it', async () => {
     const inputSchema = takes(

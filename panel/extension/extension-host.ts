@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import { isRecord } from '../../src/common/json.ts';
 import browser, { type Browser, type Runtime, type Scripting, type Tabs } from 'webextension-polyfill';
+import { isRecord } from '../../src/common/json.ts';
 import type { PageDocument } from '../../src/engine/model/types.ts';
 import type { Arrival, Host, HostListener, Reach } from '../../src/engine/session/host.ts';
 import { navigationScript } from '../../src/engine/session/navigation-script.ts';

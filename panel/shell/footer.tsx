@@ -10,10 +10,11 @@ import { useStore } from '../store/store.ts';
 /** What turned WebMCP on here. Undefined where that is not known, as in a recording from before tokens were read. */
 function whyOn(document: PageDocument, hasFlag: boolean | undefined): string | undefined {
   const verdict = trialVerdict(document);
-  if (!document.native) return document.runtimes.includes('polyfill') ? undefined : 'polyfill';
-  if (verdict?.status === 'valid') return `by trial token until ${verdict.lastDay}`;
-  if (hasFlag ?? document.trial?.header) return 'by flag';
-  return hasFlag === false ? 'by trial token' : undefined;
+  if (document.native === undefined) return undefined;
+  if (!document.native) return 'polyfill';
+  if (verdict?.status === 'valid') return `trial token until ${verdict.lastDay}`;
+  if (hasFlag ?? document.trial?.header) return 'flag';
+  return hasFlag === false ? 'trial token' : undefined;
 }
 
 export function Footer(): VNode {
@@ -30,7 +31,7 @@ export function Footer(): VNode {
       <span class="ellipsis" title={runtime}>
         {runtime}
       </span>{' '}
-      {reason && (
+      {reason && !runtime.includes(reason) && (
         <span class="ellipsis" title={reason} data-testid="why-on">
           ({reason}){' '}
         </span>

@@ -17,26 +17,28 @@ function WatchedSites(): VNode | null {
     void platform.watchEverySite(everySite).finally(load);
   };
   return (
-    <Section title="Watched origins">
-      <p class="muted">
-        These and loopback are recorded from their first script, even with DevTools closed. An origin is added when this
-        panel finds tools or resources on it.
-      </p>
-      {watched.origins.map((origin) => (
-        <div key={origin} class="cluster">
-          <span class="spacer ellipsis">{origin}</span>
-          <IconButton
-            icon="close"
-            label={`Stop watching ${origin}`}
-            onClick={() => void platform.unwatchOrigin(origin).then(load)}
-          />
-        </div>
-      ))}
+    <>
       <Checkbox checked={watched.everySite} onChange={watchEverySite}>
         Watch every site
       </Checkbox>
       <p class="hint muted">Counts tools on the icon everywhere, by running a script in every page that you open.</p>
-    </Section>
+      <Section title="Watched origins">
+        <p class="muted">
+          These and loopback are recorded from their first script, even with DevTools closed. An origin is added when
+          this panel finds tools or resources on it.
+        </p>
+        {watched.origins.map((origin) => (
+          <div key={origin} class="cluster">
+            <span class="spacer ellipsis">{origin}</span>
+            <IconButton
+              icon="close"
+              label={`Stop watching ${origin}`}
+              onClick={() => void platform.unwatchOrigin(origin).then(load)}
+            />
+          </div>
+        ))}
+      </Section>
+    </>
   );
 }
 

@@ -17,7 +17,7 @@ describe('in a visitor’s browser, which has no flag', () => {
 
   test('a page is captured whole however its token comes, and the footer gives the token’s end', async () => {
     const token = trialToken(`http://127.0.0.1:${lens.site.port}`, 90);
-    const until = `native (by trial token until ${new Date(Date.now() + 90 * 86_400_000).toISOString().slice(0, 7)}`;
+    const until = `native (trial token until ${new Date(Date.now() + 90 * 86_400_000).toISOString().slice(0, 7)}`;
     const footer = () => textOf(panel, '[data-testid=totals]');
     // This one has loaded before DevTools opens, so its header is known only from the cache.
     const { page, panel } = await lens.open(lens.site.add(toolPage(OFFER), { headers: { 'origin-trial': token } }));
@@ -69,6 +69,7 @@ describe('with the flag, as in CI', () => {
     };
     const header = (host, days) => ({ 'origin-trial': trialToken(`http://${host}:${site.port}`, days) });
     expect(await severities('127.0.0.1', '')).toEqual([]);
+    expect(await severities('app.localhost', '')).toEqual([]);
     expect(await severities('w3c.secure.test', polyfillTag('w3c'))).toEqual([]);
     expect(await severities('mcpb.secure.test', polyfillTag('polyfill-5'))).toEqual([]);
     expect(await severities('good.secure.test', '', header('good.secure.test', 60))).toEqual([]);

@@ -1,4 +1,5 @@
 // Why a page has no tools, by what the browser saw. The panel, the library and the commands all say this.
+import { maskCredentials } from '../../common/credentials.ts';
 import { fileAndLine, placeOf, type Source } from '../../common/stack.ts';
 import { clip, headlineOf } from '../../common/text.ts';
 import type { Obstacle } from '../../events/events.ts';
@@ -52,7 +53,7 @@ function explain(seen: Obstacle[], url: string): NoToolsCause[] {
       .slice(0, MOST_OF_A_KIND)
       .map(({ detail, status, source }) => ({
         kind: kind === 'sign-in-form' || kind === 'unauthorized' ? 'sign-in' : 'page',
-        text: word(clip(detail), status),
+        text: word(clip(maskCredentials(detail)), status),
         source,
       })),
   );
@@ -76,7 +77,7 @@ export function whyNoTools(model: Model): NoToolsCause[] {
     ...(runtimes.length === 0 ? [whyNoRuntime(top)] : []),
     ...explain(seen, top.url),
     ...rejected.slice(-MOST_OF_A_KIND).map(({ name, error, source }): NoToolsCause => {
-      return { kind: 'page', text: `${clip(name, 80)} was rejected: ${clip(error)}`, source };
+      return { kind: 'page', text: `${clip(name, 80)} was rejected: ${clip(maskCredentials(error))}`, source };
     }),
   ];
 }

@@ -2,7 +2,6 @@
 import { withoutQuery } from '../../common/text.ts';
 import type { BodyOf } from '../../events/events.ts';
 import { readTrialTokens } from '../../events/trial-token.ts';
-import { needsWatching } from '../../events/watched-origins.ts';
 import type { FinishedRequest } from '../calls/requests.ts';
 import { trialVerdict } from '../model/origin-trial.ts';
 import type { Model, PageDocument } from '../model/types.ts';
@@ -18,6 +17,7 @@ interface PageResponse {
 
 /** A polyfill that finds native WebMCP installs nothing. But only a runtime defines `ontoolchange` or fires that event. */
 const POLYFILL_CODE = /\bget ontoolchange\b|Event\(\s*["'`]toolchange/;
+const PUBLIC_ORIGIN = /^https?:\/\/(?!(?:127(?:\.\d+){3}|\[::1\]|(?:.+\.)?localhost)(?::\d+)?$)/;
 const KEPT_RESPONSES = 50;
 /** The browser's clock for a request and the page's for its start differ by a little. */
 const CLOCK_SLACK_MS = 50;
@@ -60,7 +60,7 @@ export class OriginTrials {
     if (!document?.open) return;
     if (!document.trial?.header) this.#findHeader(document);
     const isBare = document.trial?.header && document.native && document.tools.size > 0 && !trialVerdict(document);
-    if (!isBare || !needsWatching(document.origin) || this.#searched.has(doc)) return;
+    if (!isBare || !PUBLIC_ORIGIN.test(document.origin) || this.#searched.has(doc)) return;
     this.#searched.add(doc);
     this.#track(this.#hasPolyfill(doc).then((polyfill) => this.#note(doc, { polyfill })));
   }

@@ -32,10 +32,10 @@ export function Footer(): VNode {
         {runtime}
       </span>{' '}
       {reason && !runtime.includes(reason) && (
-        <span class="ellipsis" title={reason} data-testid="why-on">
-          ({reason}){' '}
+        <span class="ellipsis" title={reason}>
+          ({reason})
         </span>
-      )}
+      )}{' '}
       <span class="totals">
         · {plural(tools.length, 'tool')} · {plural(resources.length, 'resource')} · {plural(calls, 'call')} ·{' '}
         {failed > 0 ? (

@@ -15,7 +15,6 @@ import type { View } from '../store/navigation.ts';
 import { onDemand } from '../store/on-demand.ts';
 import type { Platform } from '../store/platform.ts';
 import { createStore, StoreContext, useStore } from '../store/store.ts';
-import { ResourcesView } from '../views/resources/resources-view.tsx';
 import { TimelineView } from '../views/timeline/timeline-view.tsx';
 import { ToolsView } from '../views/tools/tools-view.tsx';
 import { Banners } from './banners.tsx';
@@ -24,7 +23,7 @@ import { Toolbar } from './toolbar.tsx';
 
 const COMPONENTS: Record<View, () => FunctionComponent | undefined> = {
   Tools: () => ToolsView,
-  Resources: () => ResourcesView,
+  Resources: onDemand(async () => (await import('../views/resources/resources-view.tsx')).ResourcesView),
   Timeline: () => TimelineView,
   Protocol: onDemand(async () => (await import('../views/protocol/protocol-view.tsx')).ProtocolView),
   Audit: onDemand(async () => (await import('../views/audit/audit-view.tsx')).AuditView),

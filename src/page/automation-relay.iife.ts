@@ -9,8 +9,9 @@ const doc = crypto.getRandomValues(new BigUint64Array(1)).join();
 // A hook that an earlier attachment left has seen everything, and answers the probe.
 const late = document.readyState !== 'loading' && dispatch(Channel.probe);
 const isFirst = document.readyState === 'loading' || location.protocol === 'about:';
-/** A new tab's blank page is no part of anyone's recording, unless it comes to use WebMCP. */
-let isWanted = window !== top || location.href !== 'about:blank';
+/** The blank page that a tab or a frame starts with is no part of anyone's recording, unless it comes to use WebMCP. */
+let isWanted = false;
+let current: Document | undefined;
 /** `eager`: events flow before the session has asked for them, since the document may leave before it can. */
 let state: 'new' | 'eager' | 'connected' | 'parted' = 'new';
 
@@ -29,8 +30,21 @@ function onHookStarted(): void {
   command({ type: 'attach', since: 0 });
 }
 
+/** A frame's first real document takes over the window of its blank one, and this relay, if script has touched that. */
+function enterDocument(): void {
+  if (current !== document) {
+    isWanted ||= location.href !== 'about:blank';
+    // document.open() removes every listener, but no observer.
+    new MutationObserver(onRewritten).observe(document, { childList: true });
+    addEventListener(Channel.started, onHookStarted, { capture: true, once: true });
+    if (isFirst) awaitLine();
+    current = document;
+  }
+  greet();
+}
+
 function obey(message?: Command): void {
-  if (!message) return greet();
+  if (!message) return enterDocument();
   const wasEager = state === 'eager';
   if (message.type === 'attach') state = 'connected';
   if (message.type === 'attach' && message.options && wasEager) {
@@ -67,21 +81,22 @@ function listen(): void {
   addEventListener(Channel.presence, onPresence, true);
 }
 
+function onRewritten(): void {
+  listen();
+  if (!isWanted && window !== top) onPresence();
+}
+
 function start(): void {
   listen();
-  // document.open() removes every listener, but no observer.
-  new MutationObserver(listen).observe(document, { childList: true });
-  addEventListener(Channel.started, onHookStarted, { capture: true, once: true });
   watchShowing(() => {
     state = 'parted';
     command({ type: 'detach' });
     expectOverridesAgain();
     greet();
   });
-  if (isFirst) awaitLine();
   Reflect.set(globalThis, TO_RELAY, obey);
-  greet();
 }
 
 // A later attachment, or a frame's return from the back/forward cache, runs this again in the same world.
 if (!(TO_RELAY in globalThis)) start();
+(Reflect.get(globalThis, TO_RELAY) as typeof obey)();

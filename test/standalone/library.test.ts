@@ -56,6 +56,12 @@ describe.each(Object.keys(DRIVERS))('with %s', (driver) => {
     expect(warn).toHaveBeenCalledOnce();
   });
 
+  test('a frame whose window was touched before it loaded goes by its own address', async () => {
+    const child = site.add(toolPage(`offer('inner', () => 1).then(() => call('inner'))`));
+    const lens = await open(`<iframe src="${child}"></iframe><script>frames[0].touched = true</script>`);
+    await expect.poll(() => lens.calls()).toMatchObject([{ name: 'inner', frame: child.replace('http://', '') }]);
+  });
+
   test('frames of any origin are seen from their first script, and go with their documents', async () => {
     const frame = (html, host) => `<iframe allow="tools" src="${site.add(html, { host })}"></iframe>`;
     const twin = `offer('twin', () => text(location.hostname));`;

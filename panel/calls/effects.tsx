@@ -67,7 +67,7 @@ function ResourceEffect({ action, effect: { rows, findings } }: { action: Action
         <Entry key={row.ordinal} row={row} />
       ))}
       {more && <p>{more}</p>}
-      {CALL_FAULTS.filter((id) => findings.has(id)).map((id) => (
+      {CALL_FAULTS.filter((id) => findings.has(id) && !findings.get(id)?.severity).map((id) => (
         <p key={id} class={RESOURCE_FINDINGS[id].severity} data-finding={id}>
           {id === 'stale-write'
             ? 'A later call of this tool had already changed it.'

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatDuration, formatNumber, plural } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
-import { isFailedRequest, requestOutcome, requestPath } from '../../src/engine/calls/story.ts';
+import { isFailedRequest, requestOutcome, requestPath, requestRemark } from '../../src/engine/calls/story.ts';
 import type { CallLog, CallRequest, CallRow } from '../../src/engine/model/types.ts';
 import { isFaultLevel } from '../../src/events/digest.ts';
 import { EXCERPT_LENGTH } from '../../src/events/limits.ts';
@@ -37,6 +37,7 @@ function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): 
   const { method, url, duration, source, body, bodyCut, link, time, status, unfinished } = request;
   const path = clip(requestPath(request, row), FIRST_CHARACTERS);
   const isFailed = isFailedRequest(request);
+  const remark = requestRemark(request, row);
   const wasOutlived = time + duration > row.time + (row.duration ?? Infinity) + CLOCK_SLACK_MS;
   const show = (): void => platform.openInNetwork(url);
   const text = (
@@ -65,6 +66,7 @@ function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): 
       text={text}
       aside={aside}
     >
+      {remark && <p class="muted">{clip(remark, FIRST_CHARACTERS)}</p>}
       {unfinished && isFailed && (
         <p class="muted">The page has not read this response, so DevTools has no body for it.</p>
       )}

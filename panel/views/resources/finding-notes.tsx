@@ -3,7 +3,7 @@ import { formatNumber, formatTime } from '../../../src/common/format.ts';
 import { resourceEvidence } from '../../../src/engine/audit/rules/resources.ts';
 import { timesOf } from '../../../src/engine/model/findings.ts';
 import type { ResourceFinding, ResourceFindingId, ResourceLog } from '../../../src/engine/model/types.ts';
-import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
+import { RESOURCE_FINDINGS, severityOf } from '../../../src/engine/resources/finding-guide.ts';
 import { findingsOn } from '../../../src/engine/resources/findings.ts';
 import type { Settings } from '../../../src/events/settings.ts';
 import { Icon } from '../../components/icon.tsx';
@@ -11,17 +11,17 @@ import { useStore } from '../../store/store.ts';
 import { Repeats } from '../audit/marks.tsx';
 
 const CITED_ROWS = 3;
-export const GRAVEST_FIRST = Object.keys(RESOURCE_FINDINGS) as ResourceFindingId[];
+const GRAVEST_FIRST = Object.keys(RESOURCE_FINDINGS) as ResourceFindingId[];
 
 /** The kinds of finding on a resource, gravest first, less those muted in Audit. */
 export function findingIdsOf(log: ResourceLog, settings?: Settings): ResourceFindingId[] {
   return GRAVEST_FIRST.filter((id) => findingsOn(log, id).length > 0 && !settings?.mutedRules.includes(id));
 }
 
-export function FindingTag({ id }: { id: ResourceFindingId }): VNode {
+export function FindingTag({ finding }: { finding: ResourceFinding }): VNode {
   return (
-    <span class={`tag ${RESOURCE_FINDINGS[id].severity}`} data-finding={id}>
-      {id}
+    <span class={`tag ${severityOf(finding)}`} data-finding={finding.rule}>
+      {finding.rule}
     </span>
   );
 }
@@ -35,7 +35,8 @@ interface NoteProps {
 /** One finding: what was seen, then the likely reason and the fix. */
 export function FindingNote({ finding, count = 1, startsOpen }: NoteProps): VNode {
   const { showEntry } = useStore();
-  const { severity, title, reason, fix } = RESOURCE_FINDINGS[finding.rule];
+  const { title, reason, fix } = RESOURCE_FINDINGS[finding.rule];
+  const severity = severityOf(finding);
   const evidence = finding.evidence.filter((row) => !row.carried);
   const start = evidence[0]?.time ?? 0;
   return (

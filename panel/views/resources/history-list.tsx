@@ -5,12 +5,12 @@ import { describeAction } from '../../../src/engine/model/actions.ts';
 import { sizeOf } from '../../../src/engine/model/snapshots.ts';
 import type { HistoryRow, ResourceLog } from '../../../src/engine/model/types.ts';
 import { historyLine } from '../../calls/resource-changes.tsx';
-import { Origin } from '../../calls/step.tsx';
+import { LinkTag, Origin } from '../../calls/step.tsx';
 import { Icon, type IconName } from '../../components/icon.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import type { HistorySelection } from '../../store/navigation.ts';
 import { useStore } from '../../store/store.ts';
-import { FindingTag, GRAVEST_FIRST } from './finding-notes.tsx';
+import { FindingTag } from './finding-notes.tsx';
 
 const ROWS = 7;
 
@@ -52,9 +52,10 @@ function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNo
       </span>
       {isBase && <span class="tag">comparing</span>}
       {isFound && row.findings.length === 0 && <span class="tag">found by reading</span>}
-      {GRAVEST_FIRST.filter((id) => row.findings.some((finding) => finding.rule === id)).map((id) => (
-        <FindingTag key={id} id={id} />
+      {row.findings.map((finding) => (
+        <FindingTag key={finding.rule} finding={finding} />
       ))}
+      {row.link === 'inferred' && row.cause?.kind === 'call' && <LinkTag link={row.link} />}
       {origin && <Origin text={origin} />}
       <span class="figure size">{'value' in row && row.value && formatSize(sizeOf(row.value))}</span>
     </>

@@ -26,7 +26,9 @@ interface Props {
   isRegistered: boolean;
 }
 
-function natureOf({ template, canPush, log }: Resource): [name: string, meaning: string] {
+function natureOf({ template, expandedFrom, canPush, log }: Resource): [name: string, meaning: string] {
+  if (expandedFrom !== undefined)
+    return ['from a template', `It was read from ${expandedFrom}, and is followed since.`];
   if (template) return ['template', 'Agents fill in its variables to read it.'];
   if (log.ticking) return ['changes on its own', 'It keeps changing with no action open, so no action is blamed.'];
   if (canPush) return ['pushes', 'It was registered with subscribe, or has pushed.'];
@@ -57,7 +59,8 @@ function ReadControls({ resource }: { resource: Resource }): VNode {
 function CurrentValue({ resource, isRegistered }: Props): VNode {
   const { current, error, unread, readAt } = resource;
   const snapshot = current?.value;
-  const when = readAt === undefined ? '' : ` · read at ${formatTime(readAt)}`;
+  const changed = current?.kind === 'change' ? ` · changed at ${formatTime(current.time)}` : '';
+  const when = readAt === undefined ? changed : ` · read at ${formatTime(readAt)}`;
   const aside = snapshot && (
     <ValueAside resource={resource} snapshot={snapshot} note={formatSize(sizeOf(snapshot)) + when} />
   );

@@ -4,6 +4,7 @@ import { clip } from '../../../src/common/text.ts';
 import type { Action, Resource, ResourceLog } from '../../../src/engine/model/types.ts';
 import { ACTIVITY_SLOTS, activityOf } from '../../../src/engine/resources/activity.ts';
 import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
+import { findingsOn } from '../../../src/engine/resources/findings.ts';
 import { stepsOf } from '../../../src/engine/resources/push-summary.ts';
 import { historyLine, PushTag } from '../../calls/resource-changes.tsx';
 import { Icon } from '../../components/icon.tsx';
@@ -38,6 +39,7 @@ const SUMMED_STEPS = 3;
 function FaultMark({ resource }: { resource: Resource }): VNode {
   const { settings } = useStore();
   const faults = findingIdsOf(resource.log, settings.value)
+    .filter((id) => findingsOn(resource.log, id)[0]?.severity === undefined)
     .map((id) => RESOURCE_FINDINGS[id])
     .filter(({ severity }) => severity !== 'info');
   const [gravest] = faults;

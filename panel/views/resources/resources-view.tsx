@@ -25,6 +25,16 @@ function isAffected(resource: Resource, action: Action | undefined): boolean {
   return action?.effects?.has(resource.log) === true;
 }
 
+/** Each template is followed by the URIs that have been read from it. */
+function withExpansions(registered: readonly Resource[]): Resource[] {
+  return registered.flatMap((resource) => [
+    resource,
+    ...(resource.template ? [...resource.document.resources.values()] : []).filter(
+      ({ expandedFrom }) => expandedFrom === resource.uri,
+    ),
+  ]);
+}
+
 function removedFrom(model: Model, registered: readonly Resource[]): Resource[] {
   const live = new Set(registered.map(({ log }) => log));
   return [...model.resourceLogs.values()].flatMap((log) =>
@@ -113,7 +123,7 @@ export function ResourcesView(): VNode {
   const { isLive, resourceQuery: query, selectedResourceId, settings, shownModel } = useStore();
   const { onlyAffected, withRemoved } = useFilters();
   const model = shownModel();
-  const { resources } = surfaceOf(model);
+  const resources = withExpansions(surfaceOf(model).resources);
   const removed = removedFrom(model, resources);
   const listed = withRemoved.value ? [...resources, ...removed] : resources;
   const id = selectedResourceId.value;

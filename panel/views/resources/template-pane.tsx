@@ -58,14 +58,18 @@ function VariablesForm({ resource, template, onRead }: FormProps): VNode {
   );
 }
 
+/** The latest read of a URI is kept up to date. */
 function Reading({ resource, row }: { resource: Resource; row: AccessRow }): VNode {
-  const { uri, value, error, notified } = row.event;
-  const earlier = resource.log.expansions.findLast((other) => other.ordinal < row.ordinal && other.event.uri === uri);
-  const note = `${notified ? 'updated' : 'read'} at ${formatTime(row.time)}`;
+  const { uri, error } = row.event;
+  const isLatest = resource.log.expansions.findLast(({ event }) => event.uri === uri) === row;
+  const current = isLatest ? resource.document.resources.get(uri)?.current : undefined;
+  const change = current?.kind === 'change' && current.value?.json !== row.event.value?.json ? current : undefined;
+  const value = change?.value ?? row.event.value;
+  const note = change ? `updated at ${formatTime(change.time)}` : `read at ${formatTime(row.time)}`;
   return (
     <Section title={clip(uri)} aside={<ValueAside resource={resource} snapshot={value} note={note} />}>
       {error && <ErrorView error={error} />}
-      {notified && value && <ResourceDiff resource={resource} from={earlier?.event.value} to={value} />}
+      {change && <ResourceDiff resource={resource} from={change.previous} to={value} />}
       {value && <ValueView resource={resource} snapshot={value} uri={uri} />}
     </Section>
   );
@@ -77,7 +81,7 @@ export function TemplatePane({ resource, canRead }: { resource: Resource; canRea
   const template = useMemo(() => readTemplate(resource.uri), [resource.uri]);
   const [chosen, choose] = useState<number>();
   const { expansions } = resource.log;
-  const shown = expansions.find((row) => row.id === chosen) ?? expansions.at(-1);
+  const shown = expansions.find((row) => row.id === chosen) ?? expansions.findLast(({ event }) => !event.notified);
   if (!template) {
     return (
       <p class="notice warning">

@@ -130,7 +130,7 @@ export function RowLine({ row, span }: { row: Row; span?: BarExtent }): VNode {
       <FrameTag document={row.document} />
       {isCall && <CallOverrideTag row={row} />}
       {isCall && <InvalidInputTag row={row} />}
-      {'findings' in row && row.findings.map(({ rule }) => <FindingTag key={rule} id={rule} />)}
+      {'findings' in row && row.findings.map((finding) => <FindingTag key={finding.rule} finding={finding} />)}
       <span class="summary ellipsis">{clip(summary)}</span>
       {isCall && <PageSummary row={row} />}
       {isCall && <CancelCall row={row} isInRow />}

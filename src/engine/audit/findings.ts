@@ -1,5 +1,6 @@
 // Reads the table of findings: as a list to show, as events to save, and with what the run has lost.
 import { formatNumber, megabytes, plural } from '../../common/format.ts';
+import { getOrCreate } from '../../common/maps.ts';
 import { clip, compareTexts } from '../../common/text.ts';
 import { toolKey } from '../../events/digest.ts';
 import type { LogEvent } from '../../events/events.ts';
@@ -45,6 +46,38 @@ function smallestCall(entries: FindingEntry[]): CallRow | undefined {
   return smallest;
 }
 
+/** One finding in the place of several tools' or resources', in one frame. Each piece of evidence says whose it is. */
+function merged(findings: Finding[], key: string): Finding[] {
+  const [first, second] = findings;
+  if (!first || !second) return findings;
+  const { kind, frame } = first.subject;
+  const occurrences = findings.flatMap(({ subject, occurrences: own }) =>
+    own.map((occurrence) => ({ ...occurrence, text: `${clip(subject.name, 130)}: ${occurrence.text}` })),
+  );
+  return [
+    {
+      key,
+      rule: first.rule,
+      subject: { kind: 'page', id: key, name: plural(findings.length, kind), frame },
+      culprits: findings.map(({ subject }) => subject.id),
+      count: findings.reduce((sum, { count }) => sum + count, 0),
+      occurrences: occurrences.slice(0, KEPT_OCCURRENCES),
+      isPast: findings.every(({ isPast }) => isPast),
+      isStanding: findings.every(({ isStanding }) => isStanding),
+    },
+  ];
+}
+
+function mergeCommon(findings: Finding[]): Finding[] {
+  const groups = new Map<string, Finding[]>();
+  for (const finding of findings) {
+    const { key, rule, subject, occurrences } = finding;
+    const isCommon = subject.kind !== 'page' && rule.isCommon && occurrences.every(rule.isCommon);
+    getOrCreate(groups, isCommon ? `${rule.id} common ${subject.frame ?? ''}` : key, () => []).push(finding);
+  }
+  return [...groups].flatMap(([key, group]) => merged(group, key));
+}
+
 /** What the table holds now, by severity, rule and subject. */
 export function listFindings({ findings, clearedThrough = 0 }: Model, withEnded: boolean): Finding[] {
   const list = [...findings].flatMap(([key, all]): Finding[] => {
@@ -71,7 +104,7 @@ export function listFindings({ findings, clearedThrough = 0 }: Model, withEnded:
       },
     ];
   });
-  return list.sort(compare);
+  return mergeCommon(list.sort(compare));
 }
 
 /** The table as the last events of a recording. Each finding's oldest listed entry counts for those before it too. */

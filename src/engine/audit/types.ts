@@ -28,6 +28,8 @@ export interface Rule extends FindingGuide {
   id: string;
   /** `specification`: WebMCP, MCP or JSON Schema requires it. `advice`: allowed, but agents do worse for it. */
   basis: 'specification' | 'advice';
+  /** Whether this is a fact about the page or its runtime. All the tools that it holds for then share one finding. */
+  isCommon?: (occurrence: Occurrence) => boolean;
   tool?: (tool: Tool) => Evidence[];
   resource?: (resource: Resource) => Evidence[];
   /** A page or a frame as a whole. It is judged again after each event that is not a call's. */
@@ -48,7 +50,7 @@ export interface Finding {
   /** With the severity of this finding, if its evidence gave one. */
   rule: Rule;
   subject: Subject;
-  /** The ids of tools that are at fault in a finding on a resource. */
+  /** The ids of tools that are at fault in a finding on a resource, or that share this one. */
   culprits?: string[];
   count: number;
   /** At most `KEPT_OCCURRENCES`: a definition's first places in order, or else the latest first. */

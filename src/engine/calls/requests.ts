@@ -1,11 +1,14 @@
+import { isRecord } from '../../common/json.ts';
 import { type Frame, type Source, sourceOfFrames } from '../../common/stack.ts';
-import { clip } from '../../common/text.ts';
+import { clip, withoutQuery } from '../../common/text.ts';
 import { type CallLabel, readLabel } from '../../events/call-label.ts';
 import type { BodyOf } from '../../events/events.ts';
 import { EXCERPT_LENGTH } from '../../events/limits.ts';
 import { type HarEntry, headerValue } from '../mcp/over-http.ts';
-import { endOf } from '../model/actions.ts';
+import { causeAt, endOf } from '../model/actions.ts';
+import { valueOf } from '../model/snapshots.ts';
 import type { CallRow, Link, Model } from '../model/types.ts';
+import { isSignInPage } from './sign-in.ts';
 
 // Ties a finished request to a call. The browser's async stack for it names the call's task, which is proof.
 
@@ -16,20 +19,36 @@ interface AsyncStack {
   parent?: AsyncStack;
 }
 
+/** One hop. The next hop of a redirect is an entry of its own, with the same initiator. */
 export interface FinishedRequest extends HarEntry {
-  _initiator?: { stack?: AsyncStack } | null;
+  _initiator?: { type?: string; stack?: AsyncStack } | null;
   _resourceType?: string | null;
+  /** Chromium's name for the CORS check that failed. */
+  _corsError?: string;
 }
 
 type Initiated = Pick<FinishedRequest, '_initiator'>;
+type RequestEvent = BodyOf<'call-request'>;
 
 const SOURCE_FRAMES = 12;
 /** How many addresses are remembered as the page's own. */
 const REMEMBERED = 500;
 /** The browser's clock for a request and the page's for a call differ by a little. */
 const CLOCK_SLACK_MS = 5;
-/** What a script asks for by itself, unlike the images and fonts that a page's layout brings. */
-const SCRIPTED = /^(?:fetch|xhr|ping)$/i;
+/** How much of a call's input, and of a request's body, is searched for what they share. */
+const SEARCHED_LENGTH = 65_536;
+const TRACED_ARGUMENTS = 100;
+
+const KINDS = new Map<string, RequestEvent['kind']>([
+  ['ping', 'beacon'],
+  ['image', 'media'],
+  ['media', 'media'],
+  ['document', 'page'],
+]);
+
+function typeOf(entry: FinishedRequest): string {
+  return entry._resourceType?.toLowerCase() ?? '';
+}
 
 function* partsOf({ _initiator }: Initiated): Generator<AsyncStack> {
   for (let part = _initiator?.stack; part; part = part.parent) yield part;
@@ -67,52 +86,146 @@ function addressOf(url: string): string {
   return clip(url.replace(/^(\w+:\/\/)[^/?#]*@/, '$1').replace(/#.*/s, ''), EXCERPT_LENGTH);
 }
 
-/** Only text is worth quoting. */
-export function hasFailureBody({ response }: FinishedRequest): boolean {
-  const type = headerValue(response.headers, 'content-type') ?? 'text';
-  return response.status >= 400 && /text|json|xml/i.test(type);
+function redirectOf({ request, response }: FinishedRequest): string | undefined {
+  const location = response.status >= 300 && response.status < 400 && headerValue(response.headers, 'location');
+  return location && URL.canParse(location, request.url) ? addressOf(new URL(location, request.url).href) : undefined;
 }
 
-export function requestEvent(entry: FinishedRequest, call: CallRow, link: Link, body?: string): BodyOf<'call-request'> {
-  const { request, response } = entry;
+function isHtml({ response }: FinishedRequest): boolean {
+  return /html/i.test(headerValue(response.headers, 'content-type') ?? '');
+}
+
+/** A failure's text is quoted, and a page may turn out to be for signing in. */
+export function needsBody(entry: FinishedRequest): boolean {
+  const { status, headers } = entry.response;
+  const isText = /text|json|xml/i.test(headerValue(headers, 'content-type') ?? 'text');
+  return status >= 400 ? isText : status < 300 && isHtml(entry);
+}
+
+/** The texts and numbers in a call's input, in order. */
+export function argumentsOf({ input }: CallRow): unknown[] {
+  const leavesOf = (value: unknown): unknown[] =>
+    isRecord(value) || Array.isArray(value) ? Object.values(value).flatMap(leavesOf) : [value];
+  const leaves = input.json.length <= SEARCHED_LENGTH ? leavesOf(valueOf(input)) : [];
+  return leaves.filter((leaf) => leaf !== undefined && leaf !== null && leaf !== '').slice(0, TRACED_ARGUMENTS);
+}
+
+/** A text's words between spaces, so that it is found whether it was sent as JSON, as a form or in a path. */
+function wordsOf(text: string): string {
+  const decoded = [...new URLSearchParams(text.replace(/\\[nrt]/g, ' '))].flat().join(' ');
+  return ` ${decoded.replace(/[^\p{L}\p{N}]+/gu, ' ').trim()} `;
+}
+
+/** Tells whether a text has an argument's words. */
+export function mentions(text: string): (argument: unknown) => boolean {
+  const words = wordsOf(text);
+  return (argument) => words.includes(wordsOf(String(argument)));
+}
+
+function argumentsSentBy({ request }: FinishedRequest, call: CallRow): number[] | undefined {
+  if (request.method === 'GET') return undefined;
+  const path = withoutQuery(request.url).replace(/^\w+:\/\/[^/]*/, '');
+  const isSent = mentions(`${path} ${request.postData?.text?.slice(0, SEARCHED_LENGTH) ?? ''}`);
+  const places = argumentsOf(call).flatMap((value, place) => (isSent(value) ? [place] : []));
+  return places.length > 0 ? places : undefined;
+}
+
+export function requestEvent(entry: FinishedRequest, call: CallRow, link: Link, body?: string): RequestEvent {
+  const { request, response, time, timings, _corsError: cors } = entry;
+  const redirectedTo = redirectOf(entry);
+  // CORS hides the page of another origin's sign-in, and leaves its address.
+  const mayBePage = !redirectedTo && (isHtml(entry) || (cors !== undefined && request.method === 'GET'));
+  const quoted = response.status >= 400 ? (body ?? '') : '';
   return {
     type: 'call-request',
     time: Date.parse(entry.startedDateTime),
     call: call.number,
     link,
     source: sourceOf(entry),
+    kind: KINDS.get(typeOf(entry)),
     method: request.method.slice(0, EXCERPT_LENGTH),
     url: addressOf(request.url),
     status: Math.max(response.status, 0),
     failure: response._error || undefined,
-    duration: Math.max(entry.time, 0),
-    body: body?.slice(0, EXCERPT_LENGTH) || undefined,
-    bodyCut: (body?.length ?? 0) > EXCERPT_LENGTH || undefined,
+    cors,
+    redirectedTo,
+    signIn: (mayBePage && isSignInPage({ url: request.url, html: body })) || undefined,
+    duration: Math.max(time, 0),
+    waited: Math.max(time - Math.max(timings.receive, 0), 0),
+    sentArguments: argumentsSentBy(entry, call),
+    body: quoted.slice(0, EXCERPT_LENGTH) || undefined,
+    bodyCut: quoted.length > EXCERPT_LENGTH || undefined,
   };
 }
 
-/** Finds the call for a request with no label. Only a call that has none itself, such as a form's, can be that. */
-export class RequestGuesser {
-  /** What the page has asked for outside such calls, as polling does. */
+/** The call that a request belongs to, and how that is known. */
+export interface RequestOwner {
+  call: CallRow;
+  link: Link;
+}
+
+/** The form call whose submission is bound for this address: the form's own, or where it was last redirected. */
+function submitterOf(model: Model, { request, startedDateTime }: FinishedRequest): RequestOwner | undefined {
+  const url = addressOf(request.url);
+  const time = Date.parse(startedDateTime);
+  const call = model.actions.findLast(({ row }) => {
+    if (row?.kind !== 'call' || row.submittedTo === undefined || time < row.time - CLOCK_SLACK_MS) return false;
+    const hop = row.requests?.findLast(({ kind }) => kind === 'page');
+    return hop ? hop.redirectedTo === url : row.submittedTo === withoutQuery(url);
+  })?.row;
+  return call?.kind === 'call' ? { call, link: 'proven' } : undefined;
+}
+
+function callsAt(model: Model, time: number): CallRow[] {
+  return model.actions.flatMap((action) =>
+    action.row?.kind === 'call' && action.time - CLOCK_SLACK_MS <= time && time <= endOf(action) + CLOCK_SLACK_MS
+      ? [action.row]
+      : [],
+  );
+}
+
+/** The browser starts a lazy image or a sound by itself, a moment after script has added it, and with no stack. */
+function isStartedByBrowser(entry: FinishedRequest): boolean {
+  return (
+    KINDS.get(typeOf(entry)) === 'media' && entry._initiator?.type === 'other' && entry.request.url.startsWith('http')
+  );
+}
+
+/** Finds the call for a request that has no label. */
+export class UnlabelledRequests {
+  /** What the page has asked for outside the calls that give no label, as polling does. */
   readonly #pagesOwn = new Set<string>();
 
-  mayBeCalls(entry: FinishedRequest): boolean {
-    return SCRIPTED.test(entry._resourceType ?? '') && !this.#pagesOwn.has(keyOf(entry));
+  /** Whether it is worth waiting for the page's latest news before asking `ownerOf`. */
+  mayBeCalls(model: Model, entry: FinishedRequest): boolean {
+    const has = (kind: 'form' | 'late'): boolean =>
+      [...model.open].some(({ tools }) => [...tools.values()].some((tool) => tool[kind]));
+    if (isStartedByBrowser(entry)) return [...model.open].some(({ tools }) => tools.size > 0);
+    return typeOf(entry) === 'document' ? has('form') : this.#isScripts(entry) && (has('form') || has('late'));
   }
 
-  guess(model: Model, entry: FinishedRequest): CallRow | undefined {
+  ownerOf(model: Model, entry: FinishedRequest): RequestOwner | undefined {
+    if (typeOf(entry) === 'document') return submitterOf(model, entry);
     const time = Date.parse(entry.startedDateTime);
-    const [only, rival] = model.actions.filter(
-      (action) =>
-        action.kind === 'call' && action.time - CLOCK_SLACK_MS <= time && time <= endOf(action) + CLOCK_SLACK_MS,
-    );
-    if (only?.row?.kind === 'call' && !only.row.traced) return rival ? undefined : only.row;
+    if (isStartedByBrowser(entry)) {
+      const open = causeAt(model, time + CLOCK_SLACK_MS)?.row;
+      const isAlone = open?.kind === 'call' && callsAt(model, time).every((other) => other === open);
+      return isAlone ? { call: open, link: 'inferred' } : undefined;
+    }
+    if (!this.#isScripts(entry)) return undefined;
+    // Only a call that gives no label, such as a form's, can have made it.
+    const [call, rival] = callsAt(model, time);
+    if (call && !call.traced) return rival ? undefined : { call, link: 'inferred' };
     if (this.#pagesOwn.size >= REMEMBERED) this.#pagesOwn.clear();
-    this.#pagesOwn.add(keyOf(entry));
+    this.#pagesOwn.add(endpointOf(entry));
     return undefined;
+  }
+
+  #isScripts(entry: FinishedRequest): boolean {
+    return /^(?:fetch|xhr|ping)$/.test(typeOf(entry)) && !this.#pagesOwn.has(endpointOf(entry));
   }
 }
 
-function keyOf({ request }: FinishedRequest): string {
-  return `${request.method} ${request.url.slice(0, EXCERPT_LENGTH).split('?', 1)[0]}`;
+function endpointOf({ request }: FinishedRequest): string {
+  return `${request.method} ${withoutQuery(request.url.slice(0, EXCERPT_LENGTH))}`;
 }

@@ -31,23 +31,32 @@ export function contentTexts(result: unknown): string[] | undefined {
     .filter((text) => typeof text === 'string');
 }
 
-/** "Error: no such id" and "Error saving it", but not "Error rate is 3%". */
-const REFUSAL =
-  /^\W*(error(?! (?!\w+ing |while |when |in |on |occurred)[a-z])|invalid|failed|missing|cannot|could not|unable|unknown)\b/i;
+/** What `String(error)` gives. */
+const ERROR_TEXT = /^\s*\w*Error(?::|$)/;
 
-/** WebMCP has no `isError`, so tools turn input down in words and shapes of their own. */
+/** WebMCP has no `isError`, so tools turn input down in shapes of their own. What a sentence means is not judged. */
 export function isRefusal(result: unknown): boolean {
-  if (typeof result === 'string') return result.startsWith('{') ? isRefusal(parseJson(result)) : REFUSAL.test(result);
+  if (typeof result === 'string')
+    return result.startsWith('{') ? isRefusal(parseJson(result)) : ERROR_TEXT.test(result);
   if (!isRecord(result)) return false;
-  const { error, errors, ok, success, status } = result;
-  const hasErrors = Boolean(error) || (Array.isArray(errors) && errors.length > 0);
-  return hasErrors || ok === false || success === false || status === 'error' || isRefusal(contentTexts(result)?.[0]);
+  const { error, errors, isError, ok, success, status, structuredContent } = result;
+  const hasErrors = Boolean(error) || isError === true || (Array.isArray(errors) && errors.length > 0);
+  const isFlagged = ok === false || success === false || status === 'error';
+  return hasErrors || isFlagged || isRefusal(structuredContent) || isRefusal(contentTexts(result)?.[0]);
+}
+
+/** Whether a result is only a sentence, which may be a refusal for all that its structure tells. */
+export function isProse(result: unknown): boolean {
+  if (typeof result === 'string') return typeof parseJson(result) !== 'object';
+  return (
+    isRecord(result) && !('structuredContent' in result) && isProse(contentTexts(result)?.[0] ?? result['message'])
+  );
 }
 
 /** A refusal is short, and a filter asks this of every call. */
 const LONGEST_REFUSAL = 4000;
 
-/** The call returned normally, with a result that reads as a refusal. */
+/** The call returned normally, with a result that has the shape of a refusal. */
 export function wasRefused({ status, output }: CallRow): boolean {
   return status === 'ok' && (output?.json.length ?? 0) <= LONGEST_REFUSAL && isRefusal(valueOf(output));
 }

@@ -48,7 +48,7 @@ export function isFailedRequest({ status, failure }: Pick<CallRequest, 'status' 
 }
 
 /** The path and query, with the host too if it is not the page's. */
-export function requestPath({ url }: CallRequest, { document }: CallRow): string {
+export function requestPath({ url }: Pick<CallRequest, 'url'>, { document }: CallRow): string {
   return url.startsWith(`${document.origin}/`) ? url.slice(document.origin.length) : url.replace(/^https?:\/\//, '');
 }
 
@@ -57,6 +57,37 @@ export function requestOutcome({ status, failure, unfinished }: CallRequest): st
   // The browser calls a response with no body aborted.
   const fault = status > 0 && failure === ABORTED ? undefined : failure;
   return [status, fault].filter(Boolean).join(' ') || (unfinished ? 'pending' : 'no response');
+}
+
+/** By Chromium's name for the check that failed, less the "Preflight" that it may begin with. */
+const CORS_REASONS: Record<string, string> = {
+  MissingAllowOriginHeader: 'has no Access-Control-Allow-Origin header',
+  AllowOriginMismatch: 'names another origin in Access-Control-Allow-Origin',
+  MultipleAllowOriginValues: 'has more than one value in Access-Control-Allow-Origin',
+  WildcardOriginNotAllowed: 'has * in Access-Control-Allow-Origin, which does not allow credentials',
+  InvalidAllowCredentials: 'lacks Access-Control-Allow-Credentials: true',
+  InvalidStatus: 'has a status other than 2xx',
+  MethodDisallowedByPreflightResponse: 'lacks the method in Access-Control-Allow-Methods',
+  HeaderDisallowedByPreflightResponse: 'lacks one of the request’s headers in Access-Control-Allow-Headers',
+};
+
+export function isKnownCorsCheck(name: string): boolean {
+  return Object.hasOwn(CORS_REASONS, name.replace(/^Preflight/, ''));
+}
+
+/** Why CORS blocked a request, in words. */
+export function corsReason({ cors }: CallRequest): string | undefined {
+  if (cors === undefined) return undefined;
+  const reason = CORS_REASONS[cors.replace(/^Preflight/, '')];
+  const whose = cors.includes('Preflight') ? 'the preflight’s response' : 'the response';
+  return `blocked by CORS: ${isKnownCorsCheck(cors) ? `${whose} ${reason}` : cors}`;
+}
+
+/** What a request's status leaves unsaid. */
+export function requestRemark(request: CallRequest, call: CallRow): string | undefined {
+  const { redirectedTo: url, signIn } = request;
+  if (url !== undefined) return `redirected to ${requestPath({ url }, call)}`;
+  return [signIn && 'a sign-in page', corsReason(request)].filter(Boolean).join(', ') || undefined;
 }
 
 /** What "cancelled" alone would leave unsaid. */
@@ -80,5 +111,6 @@ export function storyTexts(call: CallRow): (string | undefined)[] {
 
 /** Such as "POST /api/refund 500". */
 export function describeRequest(request: CallRequest, call: CallRow): string {
-  return `${request.method} ${requestPath(request, call)} ${requestOutcome(request)}`;
+  const remark = requestRemark(request, call);
+  return `${request.method} ${requestPath(request, call)} ${requestOutcome(request)}${remark ? ` (${remark})` : ''}`;
 }

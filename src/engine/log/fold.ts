@@ -9,7 +9,6 @@ import { beginAction, finishAction, holdAction } from '../model/actions.ts';
 import { addGap, type FoldContext } from '../model/rows.ts';
 import type { Model, Resource } from '../model/types.ts';
 import { endCadence } from '../resources/cadence.ts';
-import { adoptLastChanges } from '../resources/overlap.ts';
 import {
   foldConsoleLine,
   foldResourceAccess,
@@ -19,6 +18,7 @@ import {
   foldResourceValue,
   foldSuppressed,
   resourceLogFor,
+  reviewChanges,
 } from '../resources/resources.ts';
 import { reportUnpushed } from '../resources/unpushed.ts';
 import { documentOf, foldDocumentClosed, foldDocumentOpened, foldNavigated } from './documents.ts';
@@ -58,7 +58,7 @@ function foldGesture({ model, event }: FoldContext<EventOf<'gesture'>>): void {
   const latest = model.actions.at(-1);
   const kind = event.gesture === 'drag' || event.gesture === 'scroll' ? 'motion' : 'gesture';
   if (event.continues && latest?.label === label) finishAction(latest, event.time);
-  else beginAction(model, kind, label, event.time);
+  else beginAction(model, kind, label, event.time).gesture = event.gesture;
 }
 
 function foldGap(step: FoldContext<EventOf<'gap'>>): void {
@@ -122,13 +122,16 @@ const FOLDS: { [Type in LogEvent['type']]: (step: FoldContext<EventOf<Type>>) =>
   'call-overdue': foldCallProgress,
   'call-end'(step) {
     foldCallProgress(step);
-    adoptLastChanges(step);
+    reviewChanges(step);
   },
   'call-delivered': foldCallProgress,
   'call-outlived': foldCallProgress,
   'call-crashed': foldCallProgress,
   'call-overridden': foldCallOverridden,
-  'call-request': foldCallRequest,
+  'call-request'(step) {
+    foldCallRequest(step);
+    reviewChanges(step);
+  },
   'call-log': foldCallLog,
   'call-logs-omitted': foldCallLog,
   'call-page': foldCallPage,

@@ -27,6 +27,7 @@ export function surfaceOf(model: Model): Surface {
     tools: documents.flatMap((document) => [...document.tools.values()]).sort((a, b) => compareTexts(a.name, b.name)),
     resources: documents
       .flatMap((document) => [...document.resources.values()])
+      .filter(({ expandedFrom }) => expandedFrom === undefined)
       .sort((a, b) => compareTexts(a.uri, b.uri)),
     top,
     runtimes: [...new Set(inUse.flatMap((document) => document.runtimes))],

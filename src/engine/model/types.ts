@@ -63,7 +63,7 @@ export interface ToolLog {
 /** One registration. Registering the URI again makes a new object with the same `id` and `log`. */
 export interface Resource extends Pick<
   EventOf<'resource-added'>,
-  'uri' | 'contract' | 'name' | 'description' | 'mimeType' | 'source'
+  'uri' | 'contract' | 'name' | 'description' | 'mimeType' | 'source' | 'expandedFrom'
 > {
   id: string;
   document: PageDocument;
@@ -78,7 +78,7 @@ export interface Resource extends Pick<
   unread?: boolean;
   /** Why the latest read failed, until one succeeds. */
   error?: ErrorRow;
-  /** When the person last pressed Read and got an answer. */
+  /** When the person pressed Read and got the current value. */
   readAt?: number;
   /** Changes found by reading that no push has followed yet. */
   unpushed: ValueRow[];
@@ -86,10 +86,6 @@ export interface Resource extends Pick<
   inherited?: Snapshot;
   /** The latest pushes that had no wait between them. */
   burst?: { task: number | undefined; url: string; rows: [ValueRow, ...ValueRow[]]; echo?: ResourceFinding };
-  /** The changes that have followed an unbroken run of one read-only tool's calls, with no proof. */
-  suspects?: { row: ValueRow; call: CallRow }[];
-  /** How many changes no action could account for. */
-  ownChanges?: number;
   log: ResourceLog;
 }
 
@@ -192,6 +188,7 @@ export interface Action {
   kind: 'gesture' | 'motion' | 'call' | 'navigation';
   /** Such as "click on button 'Add to cart'", "call cart.add" or "navigation". */
   label: string;
+  gesture?: BodyOf<'gesture'>['gesture'];
   time: number;
   /** Absent while a call runs. */
   finishedAt: number | undefined;
@@ -256,7 +253,7 @@ export interface PageChange extends Pick<PageReport, 'cut' | 'unchanged'> {
 }
 
 type CallStart = Pick<BodyOf<'call-start'>, 'name' | 'caller' | 'source' | 'input' | 'run' | 'message'>;
-type CallEnd = Pick<BodyOf<'call-end'>, 'duration' | 'output' | 'error' | 'replaced' | 'navigates'>;
+type CallEnd = Pick<BodyOf<'call-end'>, 'duration' | 'output' | 'error' | 'replaced' | 'navigates' | 'submittedTo'>;
 
 export interface CallRow extends RowBase, CallStart, Partial<CallEnd> {
   kind: 'call';
@@ -304,7 +301,8 @@ interface ResourceRowBase extends RowBase {
   findings: ResourceFinding[];
 }
 
-export interface ValueRow extends ResourceRowBase, Pick<BodyOf<'resource-value'>, 'via' | 'opening' | 'merged'> {
+export interface ValueRow
+  extends ResourceRowBase, Pick<BodyOf<'resource-value'>, 'via' | 'opening' | 'merged' | 'awaited'> {
   /** `reading` is a first value, which is not in the Timeline. `push` carried the value it already had. */
   kind: 'change' | 'push' | 'reading';
   /** Absent for a notification whose value was not read. */

@@ -121,7 +121,8 @@ function pageOutcome({ from, to, hasLeft, toolsAdded, toolsRemoved, dialogs }: P
 export function callOutcome(call: CallRow): CallOutcome {
   const { status, action } = call;
   const changes = [...(action.effects ?? [])].flatMap(([log, { rows }]): [string, unknown][] => {
-    const value = log.ticking ? undefined : valueIn(rows.findLast(isChange));
+    // A replay does not read a template's URIs, so it could not see them change.
+    const value = log.ticking || log.latest?.expandedFrom !== undefined ? undefined : valueIn(rows.findLast(isChange));
     return value === undefined ? [] : [[log.uri, value]];
   });
   const effects = { resources: Object.fromEntries(changes), page: call.page && pageOutcome(call.page) };

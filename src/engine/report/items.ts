@@ -6,7 +6,7 @@ import type { ErrorInfo } from '../../events/values.ts';
 import type { Finding } from '../audit/types.ts';
 import { answerOf } from '../calls/next-page.ts';
 import { dialogOf, pageStepsOf } from '../calls/page-change.ts';
-import { describeRequest } from '../calls/story.ts';
+import { corsReason, describeRequest } from '../calls/story.ts';
 import { isWhole, sizeOf, valueOf } from '../model/snapshots.ts';
 import { frameLabel } from '../model/surface.ts';
 import type { CallLog, CallRequest, CallRow, PageChange, Resource, Tool, ValueRow } from '../model/types.ts';
@@ -73,6 +73,9 @@ function requestItem(request: CallRequest, call: CallRow): items.RequestItem {
     url,
     status,
     failure,
+    cors: corsReason(request),
+    redirectedTo: request.redirectedTo,
+    signIn: request.signIn,
     body,
     bodyCut,
     unfinished,

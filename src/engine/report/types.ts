@@ -66,6 +66,12 @@ export interface RequestItem {
   status: number;
   /** The browser's own error, such as `net::ERR_FAILED`. */
   failure?: string;
+  /** Why the browser blocked it under CORS. */
+  cors?: string;
+  /** Where it was redirected. That hop is the next request with this address. */
+  redirectedTo?: string;
+  /** The response is a sign-in page. */
+  signIn?: boolean;
   /** The start of the body, if the status is 400 or more. */
   body?: string;
   bodyCut?: boolean;

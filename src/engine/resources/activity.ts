@@ -1,4 +1,4 @@
-import { RESOURCE_FINDINGS } from './finding-guide.ts';
+import { severityOf } from './finding-guide.ts';
 import { isPush } from './findings.ts';
 import type { ResourceLog } from '../model/types.ts';
 
@@ -24,8 +24,7 @@ export function activityOf({ history }: ResourceLog, end: number): ActivitySlot[
     let slot = slots.at(-1);
     if (slot?.index !== index) slots.push((slot = { index, pushes: 0 }));
     if (isPush(row)) slot.pushes += 1;
-    for (const { rule } of row.findings) {
-      const { severity } = RESOURCE_FINDINGS[rule];
+    for (const severity of row.findings.map(severityOf)) {
       if (severity !== 'info' && slot.fault !== 'error') slot.fault = severity;
     }
   }

@@ -12,6 +12,8 @@ const TIMER_SLACK_MS = 250;
 const FIRST_INTERVAL_MS = 20_000;
 /** Ticks further apart than this seldom fall on an action by chance. */
 const SLOW_TICK_MS = 400;
+/** A timer that is on time fires within this of its beat. */
+const JITTER_MS = 60;
 
 type Cadence = NonNullable<ResourceLog['cadence']>;
 
@@ -24,10 +26,15 @@ function patienceOf(cadence: Cadence): number {
 }
 
 /** The first change after an action may be its slow result, such as one that waited for a server. */
-export function slowResultOf(model: Model, log: ResourceLog, time: number): Action | undefined {
+function slowResultOf(model: Model, log: ResourceLog, time: number): Action | undefined {
   const action = latestAt(model, time);
   if (!action || isPageLoad(action) || time - (action.finishedAt ?? action.time) > SLOW_RESULT_MS) return undefined;
   return (log.history.at(-1)?.time ?? 0) < action.time ? action : undefined;
+}
+
+function isOnBeat(cadence: Cadence | undefined, time: number): boolean {
+  if (!cadence || cadence.count < 2 || intervalOf(cadence) < SLOW_TICK_MS) return false;
+  return Math.abs(time - cadence.last - intervalOf(cadence)) <= JITTER_MS;
 }
 
 export function endCadence(log: ResourceLog): void {
@@ -52,11 +59,13 @@ export function trackCadence(
   let { cadence } = log;
   if (cadence && (since ?? time) - cadence.lastAny > patienceOf(cadence)) cadence = undefined;
   if (cadence) cadence.lastAny = time;
-  if (!open && !slowResultOf(model, log, time)) {
+  const isTick = since === undefined && isOnBeat(cadence, time);
+  if (isTick || (!open && !slowResultOf(model, log, time))) {
     cadence = { first: cadence?.first ?? time, last: time, count: (cadence?.count ?? 0) + 1, lastAny: time };
   }
   log.cadence = cadence;
   log.ticking = !!cadence && cadence.count >= TICKING_CHANGES && cadence.last - cadence.first >= TICKING_SPAN_MS;
+  if (isTick) return undefined;
   if (!cadence || !log.ticking) return open;
   const isOffBeat = open && since === undefined && intervalOf(cadence) >= SLOW_TICK_MS && isPrompt(open, time);
   return isOffBeat ? open : undefined;

@@ -3,7 +3,7 @@ import type { Action, Model, Resource, ValueRow } from '../model/types.ts';
 import { cite, raise, withdraw } from './findings.ts';
 
 /** A recording of the first release has no tasks. There, pushes this close together are taken to share one. */
-export const BACK_TO_BACK_MS = 15;
+const BACK_TO_BACK_MS = 15;
 
 type Burst = NonNullable<Resource['burst']>;
 

@@ -1,7 +1,7 @@
-import type { ResourceFindingId } from '../model/types.ts';
+import type { ResourceFinding, ResourceFindingId, Severity } from '../model/types.ts';
 
 export interface FindingGuide {
-  severity: 'error' | 'warning' | 'info';
+  severity: Severity;
   title: string;
   /** What it costs, or its likely cause. */
   reason: string;
@@ -59,4 +59,8 @@ export const RESOURCE_FINDINGS: Record<ResourceFindingId, FindingGuide> = {
 
 export function isResourceFinding(id: string): id is ResourceFindingId {
   return Object.hasOwn(RESOURCE_FINDINGS, id);
+}
+
+export function severityOf({ rule, severity }: ResourceFinding): Severity {
+  return severity ?? RESOURCE_FINDINGS[rule].severity;
 }

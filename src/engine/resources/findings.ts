@@ -10,22 +10,25 @@ import type {
   ValueRow,
 } from '../model/types.ts';
 
-/** One rule's entries on a resource, oldest first. */
+/** One rule's entries on a resource, oldest first. Those that are only notes are given if there are no others. */
 export function findingsOn({ findings, id }: ResourceLog, rule: ResourceFindingId): ResourceFinding[] {
-  return (findings.get(findingKey(rule, { kind: 'resource', id })) ?? []) as ResourceFinding[];
+  const subject = { kind: 'resource', id } as const;
+  const entries = findings.get(findingKey(rule, subject)) ?? findings.get(findingKey(rule, subject, 'info'));
+  return (entries ?? []) as ResourceFinding[];
 }
 
 export function raise(
   rule: ResourceFindingId,
   evidence: [HistoryRow, ...HistoryRow[]],
   action?: Action,
+  severity?: 'info',
 ): ResourceFinding {
   const [row] = evidence;
   const { id: eventId, time, document, resource } = row;
   const { log, source } = resource;
   const subject = subjectIn(document, 'resource', log.id, log.uri);
   const call = action?.row?.kind === 'call' ? action.row : undefined;
-  const entry = { rule, subject, text: '', eventId, document, time, row, call, source, times: 1 };
+  const entry = { rule, subject, text: '', eventId, document, time, row, call, source, severity, times: 1 };
   const finding = addEntry<ResourceFinding>(log.findings, { ...entry, log, action, evidence: [] });
   if (action) effectOf(action, log).findings.set(rule, finding);
   for (const cited of evidence) cite(finding, cited);
@@ -51,13 +54,6 @@ export function withdraw(finding: ResourceFinding): void {
 export function effectOf(action: Action, log: ResourceLog): Effect {
   action.effects ??= new Map();
   return getOrCreate(action.effects, log, () => ({ rows: [], pushes: 0, findings: new Map() }));
-}
-
-/** An action has one occurrence of such a finding for a resource, which later rows join. */
-export function raiseOnce(rule: ResourceFindingId, row: ValueRow, action: Action): void {
-  const finding = effectOf(action, row.resource.log).findings.get(rule);
-  if (finding) cite(finding, row);
-  else raise(rule, [row], action);
 }
 
 /** Makes a finding stand for those that Clear forgot, if its event says how many they were. */

@@ -1,7 +1,7 @@
+import { memoize } from '../../common/maps.ts';
 import type { EventOf } from '../../events/events.ts';
 import { causeAt, causeBetween, endOf, latestAt, PROMPT_MS, QUIET_MS } from '../model/actions.ts';
-import type { FoldContext } from '../model/rows.ts';
-import type { Action, Model, PageDocument, ValueRow } from '../model/types.ts';
+import type { Action, CallRequest, CallRow, Model, PageDocument, ValueRow } from '../model/types.ts';
 import { effectOf } from './findings.ts';
 
 // A change that has no proof, while calls overlap. The call that began last is no better a guess than any other. But a
@@ -29,6 +29,36 @@ export function inferCause(model: Model, time: number, since?: number): { open?:
   return ended && !another && since === undefined ? { open: ended } : { open, contested: true };
 }
 
+/** By call, the latest pushes that came while it only waited. */
+const pushesDuringWait = memoize<CallRow, ValueRow[]>(() => []);
+
+function isAnsweredBefore({ time: start, waited = 0, duration }: CallRequest, time: number): boolean {
+  return start + waited <= time + PROMPT_MS && time <= start + duration + QUIET_MS;
+}
+
+/** The action as a call whose own work would be proven, if it has done nothing lately that could lead to a push. */
+export function callOnlyWaiting(action: Action | undefined, time: number): CallRow | undefined {
+  const call = action?.row;
+  if (call?.kind !== 'call' || !call.traced || call.action.finishedAt !== undefined) return undefined;
+  const isBusy =
+    time <= call.action.activeAt + QUIET_MS || call.requests?.some((request) => isAnsweredBefore(request, time));
+  return isBusy ? undefined : call;
+}
+
+export function notePushDuringWait(call: CallRow, row: ValueRow): void {
+  if (pushesDuringWait(call).push(row) > LOOK_BACK) pushesDuringWait(call).shift();
+}
+
+/** News of a call's end, or of one of its requests, can show that its wait was over at such a push. */
+export function adoptPushesAfterWait(call: CallRow): void {
+  const { action, requests = [] } = call;
+  for (const row of pushesDuringWait(call)) {
+    const isAtEnd = action.finishedAt !== undefined && action.finishedAt - row.time <= PROMPT_MS;
+    const isCalls = isAtEnd || requests.some((request) => isAnsweredBefore(request, row.time));
+    if (isCalls && !row.cause && !row.resource.log.ticking) reassign(row, action);
+  }
+}
+
 /** Keeps an unproven change, in case a call ends in its task. */
 export function noteUnproven(row: ValueRow, task: number | undefined): void {
   if (task === undefined || row.link === 'proven' || row.via !== 'push') return;
@@ -54,10 +84,9 @@ function reassign(row: ValueRow, action: Action | undefined): void {
 }
 
 /** Gives a call the unproven changes of the task in which it ends. If two calls end in one task, neither has them. */
-export function adoptLastChanges({ document, event }: FoldContext<EventOf<'call-end'>>): void {
-  const action = document.calls.get(event.call)?.action;
+export function adoptLastChanges({ document, action }: CallRow, event: EventOf<'call-end'>): void {
   const last = lastTasks.get(document);
-  if (!action || !last || last.task !== event.task || event.status === 'cancelled') return;
+  if (!last || last.task !== event.task || event.status === 'cancelled') return;
   for (const row of last.rows) {
     const { cause, findings, resource, time } = row;
     const isPersons = cause && cause.kind !== 'call' && time - cause.time <= PROMPT_MS;

@@ -2,10 +2,9 @@ import { getOrCreate } from '../../common/maps.ts';
 import type { EventOf } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
 import { causeAt, latestAt, provenCause } from '../model/actions.ts';
-import { endCadence, slowResultOf, trackCadence } from './cadence.ts';
+import { endCadence, trackCadence } from './cadence.ts';
 import { checkEcho } from './echo.ts';
 import { effectOf, raise, restore, withdrawStanding } from './findings.ts';
-import { checkReadOnly } from './read-only.ts';
 import { addGap, addRow, idWithin, insertByTime, rowBase, type FoldContext } from '../model/rows.ts';
 import { addRegistration } from '../calls/tools.ts';
 import type {
@@ -18,9 +17,16 @@ import type {
   ResourceLog,
   ValueRow,
 } from '../model/types.ts';
-import { inferCause, noteUnproven } from './overlap.ts';
-import { checkStaleWrite } from './stale-write.ts';
-import { excuseUnpushed, forgetUnpushed } from './unpushed.ts';
+import {
+  adoptLastChanges,
+  adoptPushesAfterWait,
+  callOnlyWaiting,
+  inferCause,
+  notePushDuringWait,
+  noteUnproven,
+} from './overlap.ts';
+import { awaitPush, excuseUnpushed, forgetUnpushed } from './unpushed.ts';
+import { checkReadOnly, checkStaleWrite } from './writes.ts';
 
 /** Only an action's first pushes of a resource keep it open, or a fast clock would never let it close. */
 const EXTENDING_PUSHES = 2;
@@ -45,7 +51,7 @@ function endStandingFaults({ log }: Resource): void {
 
 export function foldResourceAdded(step: FoldContext<EventOf<'resource-added'>>): void {
   const { model, document, event } = step;
-  const { uri, contract, name, description, mimeType, source } = event;
+  const { uri, contract, name, description, mimeType, source, expandedFrom } = event;
   const isReplacement = document.resources.has(uri);
   if (!isReplacement && document.resources.size >= DOCUMENT_ENTRIES) return addGap(step, 'entries', 1);
   const log = resourceLogFor(model, document, uri);
@@ -60,6 +66,7 @@ export function foldResourceAdded(step: FoldContext<EventOf<'resource-added'>>):
     description,
     mimeType,
     source,
+    expandedFrom,
     document,
     template: event.template === true,
     canPush: event.pushes === true,
@@ -71,6 +78,7 @@ export function foldResourceAdded(step: FoldContext<EventOf<'resource-added'>>):
   log.latest = resource;
   document.resources.set(uri, resource);
   model.surfaceRevision += 1;
+  if (expandedFrom !== undefined) return;
   const change = isReplacement ? 'redefined' : 'added';
   addRegistration(step, { subject: 'resource', change, name: uri, source, resource, carried: event.carried });
 }
@@ -80,6 +88,7 @@ export function foldResourceRemoved(step: FoldContext<EventOf<'resource-removed'
   document.resources.delete(event.uri);
   endStandingFaults(resource);
   model.surfaceRevision += 1;
+  if (resource.expandedFrom !== undefined) return;
   addRegistration(step, { subject: 'resource', change: 'removed', name: event.uri, source: undefined, resource });
 }
 
@@ -153,6 +162,7 @@ export function foldResourceValue(step: ValueStep, resource: Resource): void {
     withdrawStanding(log, 'getter-error');
   }
   if (via === 'read') resource.readAt = time;
+  else if (novelty !== 'same') resource.readAt = undefined;
   if (event.carried || novelty === 'first') return foldReading(step, resource);
   resource.canPush ||= isPushed;
   if (isPushed ? settleUnpushed(step, resource) : novelty === 'same') return;
@@ -160,19 +170,21 @@ export function foldResourceValue(step: ValueStep, resource: Resource): void {
   const since = isPushed ? undefined : (event.since ?? time);
   const { open, contested } = inferCause(model, time, since);
   const proven = provenCause(document, event.by);
-  const likely = proven ?? trackCadence(model, log, { time, since }, open);
+  const waiting = isPushed && !proven && !contested ? callOnlyWaiting(open, time) : undefined;
+  const likely = proven ?? trackCadence(model, log, { time, since }, waiting ? undefined : open);
   const cause = contested ? proven : likely;
-  const suspect = cause ?? slowResultOf(model, log, time);
   const kind = novelty === 'same' ? 'push' : 'change';
   const value = novelty === 'same' ? previous : event.value;
   const base = { ...rowBase(step), resource, via, findings: [] };
   const row = record<ValueRow>(model, { ...base, kind, cause, link: proven && 'proven', value, previous, since });
-  if (!cause) row.follows = latestAt(model, time);
+  if (event.awaited) row.awaited = true;
+  if (!cause && !waiting) row.follows = latestAt(model, time);
   if (event.opening) return void (row.opening = true);
+  if (waiting) notePushDuringWait(waiting, row);
   noteUnproven(row, event.task);
   if (isPushed) countPush(step, row);
   else if (event.excused) forgetUnpushed(resource);
-  else resource.unpushed.push(row);
+  else awaitPush(row);
   if (kind === 'push') {
     // After a read that threw, the old value is news again.
     if (!error || error.stalled) raise('unchanged-push', [row], cause);
@@ -184,7 +196,16 @@ export function foldResourceValue(step: ValueStep, resource: Resource): void {
   // With no value there is no proof that it wrote anything.
   if (event.merged) return void (row.merged = true);
   checkStaleWrite(row);
-  if (cause || !contested) checkReadOnly(model, row, suspect, event.task !== undefined);
+  checkReadOnly(cause ?? row.follows, log);
+}
+
+/** A call's end, or one of its requests, can change which changes are its own, and whether they are a fault. */
+export function reviewChanges({ document, event }: FoldContext<EventOf<'call-end' | 'call-request'>>): void {
+  const call = document.calls.get(event.call);
+  if (!call) return;
+  adoptPushesAfterWait(call);
+  if (event.type === 'call-end') adoptLastChanges(call, event);
+  for (const log of call.action.effects?.keys() ?? []) checkReadOnly(call.action, log);
 }
 
 export function foldSuppressed(step: FoldContext, resource: Resource): void {
@@ -218,7 +239,8 @@ export function foldResourceError(step: FoldContext<EventOf<'resource-error'>>, 
     findings: [],
   });
   resource.error = row;
-  if (!stalled) restore(raise('getter-error', [row], cause), event);
+  // What was read from a template may have been deleted since.
+  if (!stalled && resource.expandedFrom === undefined) restore(raise('getter-error', [row], cause), event);
 }
 
 export function foldConsoleLine(step: FoldContext<EventOf<'console'>>): void {

@@ -74,6 +74,10 @@ export function differencesBetween(
   return before === undefined || after === undefined ? undefined : diffValues(before, after);
 }
 
+export function differencesIn({ resource, previous, value }: ValueRow): Difference[] {
+  return differencesBetween(resource, previous, value) ?? [];
+}
+
 const summaries = new WeakMap<ValueRow, string>();
 
 function summarise(row: ValueRow): string {

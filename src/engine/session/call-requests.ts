@@ -2,13 +2,14 @@ import type { EventBody } from '../../events/events.ts';
 import {
   callLabelled,
   type FinishedRequest,
-  hasFailureBody,
   labelIn,
+  needsBody,
   requestEvent,
-  RequestGuesser,
+  type RequestOwner,
+  UnlabelledRequests,
 } from '../calls/requests.ts';
 import { isSameRequest } from '../calls/story.ts';
-import type { CallRow, Model } from '../model/types.ts';
+import type { Model } from '../model/types.ts';
 
 interface Recorder {
   model(): Model;
@@ -25,7 +26,7 @@ const LAST_LOOK_MS = 8000;
 /** Puts each request that belongs to a call into the log. */
 export class CallRequests {
   readonly #recorder: Recorder;
-  readonly #guesser = new RequestGuesser();
+  readonly #unlabelled = new UnlabelledRequests();
   readonly #pending = new Set<Promise<void>>();
   #nextLook: ReturnType<typeof setTimeout> | undefined;
 
@@ -75,19 +76,16 @@ export class CallRequests {
 
   async #record(request: FinishedRequest, readBody: () => Promise<string | undefined>): Promise<void> {
     const label = labelIn(request);
-    if (!label && !this.#guesser.mayBeCalls(request)) return;
-    const find = (): CallRow | undefined => label && callLabelled(this.#recorder.model(), label);
+    const find = (): RequestOwner | undefined => {
+      if (!label) return this.#unlabelled.ownerOf(this.#recorder.model(), request);
+      const call = callLabelled(this.#recorder.model(), label);
+      return call && { call, link: 'proven' };
+    };
     // A quick request can overtake the news of its call, which comes by another way.
-    if (label ? !find() : this.#hasUnwrappedTool()) await this.#recorder.catchUp();
-    const call = label ? find() : this.#guesser.guess(this.#recorder.model(), request);
-    if (!call) return;
-    const body = hasFailureBody(request) ? await readBody().catch(() => undefined) : undefined;
-    this.#recorder.record(call.document.id, requestEvent(request, call, label ? 'proven' : 'inferred', body));
-  }
-
-  #hasUnwrappedTool(): boolean {
-    return [...this.#recorder.model().open].some(({ tools }) =>
-      [...tools.values()].some(({ form, late }) => form || late),
-    );
+    if (label ? !find() : this.#unlabelled.mayBeCalls(this.#recorder.model(), request)) await this.#recorder.catchUp();
+    const owner = find();
+    if (!owner) return;
+    const body = needsBody(request) ? await readBody().catch(() => undefined) : undefined;
+    this.#recorder.record(owner.call.document.id, requestEvent(request, owner.call, owner.link, body));
   }
 }

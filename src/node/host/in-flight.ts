@@ -13,17 +13,17 @@ export interface Tracking {
 }
 
 interface Request {
-  label: CallLabel;
+  label: CallLabel | undefined;
   soFar: () => FinishedRequest;
   /** Absent once it has been waited for in vain. */
   settled: Promise<void> | undefined;
 }
 
-/** The calls' requests that have not ended. */
+/** The requests that may be a call's, and have not ended. */
 export class InFlight {
   readonly #requests = new Set<Request>();
 
-  add(label: CallLabel, soFar: Request['soFar']): Tracking {
+  add(label: CallLabel | undefined, soFar: Request['soFar']): Tracking {
     let settle = (): void => undefined;
     const request = { label, soFar, settled: new Promise<void>((resolve) => (settle = resolve)) };
     this.#requests.add(request);
@@ -43,7 +43,7 @@ export class InFlight {
   /** Waits a little for those of one call, or of all. */
   async ended(of?: CallLabel): Promise<void> {
     const awaited = [...this.#requests].filter(
-      ({ label }) => !of || (of.trace === label.trace && of.call === label.call),
+      ({ label }) => !of || (of.trace === label?.trace && of.call === label.call),
     );
     await within(ANSWER_WAIT_MS, () => Promise.all(awaited.flatMap(({ settled }) => settled ?? [])));
     if (!of) for (const request of awaited) request.settled = undefined;

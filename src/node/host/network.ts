@@ -11,7 +11,8 @@ interface Exchange {
   sent: Protocol.Network.RequestWillBeSentEvent;
   response?: Protocol.Network.Response;
   answeredAt?: number;
-  /** For a call's request. */
+  corsError?: string;
+  /** For a request that may be a call's. */
   tracking?: Tracking;
 }
 
@@ -20,13 +21,18 @@ function headersOf(headers: Protocol.Network.Headers = {}): FinishedRequest['req
 }
 
 /** What DevTools would hand to the extension. The protocol's times are in seconds. */
-function harEntry({ sent, response, answeredAt }: Exchange, endedAt: number, error?: string): FinishedRequest {
+function harEntry(
+  { sent, response, answeredAt, corsError }: Exchange,
+  endedAt: number,
+  error?: string,
+): FinishedRequest {
   const { method, url, headers, postData } = sent.request;
   return {
     startedDateTime: new Date(sent.wallTime * 1000).toISOString(),
     time: (endedAt - sent.timestamp) * 1000,
     _initiator: sent.initiator,
     _resourceType: sent.type,
+    _corsError: corsError,
     timings: { receive: (endedAt - (answeredAt ?? endedAt)) * 1000 },
     request: { method, url, headers: headersOf(headers), postData: { text: postData } },
     response: { status: response?.status ?? 0, headers: headersOf(response?.headers), _error: error },
@@ -57,20 +63,26 @@ export function reportRequests(
   };
   cdp.on('Network.requestWillBeSent', (sent) => {
     const { requestId, redirectResponse, timestamp } = sent;
+    // Only the first hop of a redirect says what made the request.
+    const initiator = (redirectResponse && open.get(requestId)?.sent.initiator) ?? sent.initiator;
     if (redirectResponse) {
       answer(requestId, redirectResponse, timestamp);
       finish(requestId, timestamp, () => Promise.resolve(''));
     }
-    const label = labelIn({ _initiator: sent.initiator });
-    const exchange: Exchange = { sent };
-    exchange.tracking = label && inFlight.add(label, () => harEntry(exchange, exchange.answeredAt ?? timestamp));
+    const label = labelIn({ _initiator: initiator });
+    const exchange: Exchange = { sent: { ...sent, initiator } };
+    // A form's submission, a lazy image and a sound have no label.
+    if (label ?? (initiator.type === 'other' && /^(?:Document|Image|Media)$/.test(sent.type ?? ''))) {
+      exchange.tracking = inFlight.add(label, () => harEntry(exchange, exchange.answeredAt ?? timestamp));
+    }
     open.set(requestId, exchange);
   });
   cdp.on('Network.responseReceived', ({ requestId, response, timestamp }) => answer(requestId, response, timestamp));
   cdp.on('Network.loadingFinished', ({ requestId, timestamp }) => {
     finish(requestId, timestamp, () => bodyOf(cdp, requestId));
   });
-  cdp.on('Network.loadingFailed', ({ requestId, timestamp, errorText }) => {
+  cdp.on('Network.loadingFailed', ({ requestId, timestamp, errorText, corsErrorStatus }) => {
+    Object.assign(open.get(requestId) ?? {}, { corsError: corsErrorStatus?.corsError });
     finish(requestId, timestamp, () => bodyOf(cdp, requestId), errorText);
   });
   return Promise.all([

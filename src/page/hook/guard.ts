@@ -43,8 +43,18 @@ export function hasMethod(target: unknown, name: string): boolean {
   return typeof peek(target, name) === 'function';
 }
 
+let ownTimers = 0;
+
+/** Rises with each timer that the page sets, since the browser numbers timers in order. */
+export function pageTimerCount(): number {
+  const timer = nativeSetTimeout(() => {});
+  nativeClearTimeout(timer);
+  return Number(timer) - ++ownTimers;
+}
+
 /** Returns a function that cancels the work. */
 export function later(work: () => void, delay: number): () => void {
+  ownTimers += 1;
   const timer = nativeSetTimeout(() => guard(work), delay);
   return () => nativeClearTimeout(timer);
 }

@@ -7,6 +7,7 @@ import { guard, later, peek } from './guard.ts';
 import { listenAhead } from './intercept.ts';
 import { parse, stringify } from './natives.ts';
 import { emit, noteUse } from './outbox.ts';
+import { followAgentsRead } from './resources/mcp-b.ts';
 import { uriOf } from './resources/store.ts';
 import { limitText, snapshot } from './snapshot.ts';
 import { Invocation } from './tools/invocation.ts';
@@ -63,6 +64,7 @@ function onRequest(connection: string, payload: unknown, message: number, seesRe
   const method = peek(payload, 'method');
   const params = peek(payload, 'params');
   const access = ACCESSES.get(method);
+  if (access === 'read') followAgentsRead(uriOf(params) ?? '');
   if (access) emit({ type: 'resource-access', uri: uriOf(params) ?? '', access, caller: 'mcp', message });
   else if (method === 'tools/call') onToolCall(connection, payload, message, seesReply);
   else if (method === 'notifications/cancelled') takeRequest(connection, peek(params, 'requestId'))?.cancelled();

@@ -33,7 +33,9 @@ function evidenceFor(id, write) {
   const page = new Page();
   write(page);
   const found = page.findings().filter(({ rule }) => rule.id === id);
-  return found.flatMap(({ occurrences }) => occurrences.map(({ text, pointer, fix }) => `${text} ${pointer} ${fix}`));
+  return found.flatMap(({ rule, occurrences }) =>
+    occurrences.map(({ text, pointer, fix }) => `${rule.severity}: ${text} ${pointer} ${fix}`),
+  );
 }
 
 describe.each(RULES)('$id', ({ id }) => {
@@ -53,6 +55,25 @@ describe.each(RULES)('$id', ({ id }) => {
   test.each(Object.entries(passes))('passes: %s', (_, write) => {
     expect(evidenceFor(id, write)).toEqual([]);
   });
+});
+
+test('what the runtime does to many tools is one finding, which names each of them', () => {
+  const page = new Page().runtime(['idempotentHint']);
+  for (const name of ['add', 'edit', 'move']) page.tool({ name, annotations: { idempotentHint: true } });
+  const [{ subject, count, culprits, occurrences }, ...others] = page.findings();
+  expect([subject.name, count, culprits.length, others]).toEqual(['3 tools', 3, 3, []]);
+  expect(occurrences[1].text).toBe('edit: getTools() lists it without idempotentHint.');
+  page.remove('add').remove('move');
+  expect(page.findings().map((finding) => finding.subject.name)).toEqual(['edit']);
+});
+
+test('a frame that may have no tools is one finding, and each badly formed name its own', () => {
+  const page = new Page();
+  const errors = { a: 'NotAllowedError', b: 'NotAllowedError', 'c c': 'InvalidStateError', 'd d': 'InvalidStateError' };
+  for (const [name, error] of Object.entries(errors)) {
+    page.emit('tool-rejected', { name, definition: { json: '{}' }, error: { name: error, message: 'No' } });
+  }
+  expect(page.findings().map(({ subject }) => subject.name)).toEqual(['2 tools', 'c c', 'd d']);
 });
 
 test('a broken keyword is reported once, not again by the rules that would use it', () => {

@@ -1,11 +1,18 @@
 import { expect, test } from 'vitest';
 import { isRefusal } from '../../../src/engine/calls/results.ts';
 
-test.each(['Error', 'Error: no such id', 'Error 404', 'Error saving it', '{"ok":false}', { status: 'error' }])(
-  '%j reads as a refusal',
-  (result) => expect(isRefusal(result)).toBe(true),
-);
+const text = (words) => ({ content: [{ type: 'text', text: words }] });
 
-test.each(['Error rate is 3%', 'Errors: none', 'Saved', { error: null, errors: [] }])('%j does not', (result) =>
-  expect(isRefusal(result)).toBe(false),
+test.each([
+  'Error: no such id',
+  'TypeError: Failed to fetch',
+  '{"ok":false}',
+  { status: 'error' },
+  text('{"error":"Kein Treffer"}'),
+  { ...text('Kein Treffer'), structuredContent: { success: false } },
+])('%j has the shape of a refusal', (result) => expect(isRefusal(result)).toBe(true));
+
+test.each(['Error rate is 3%', 'Unknown Pleasures', text('Missing You'), { error: null, errors: [] }])(
+  '%j has not',
+  (result) => expect(isRefusal(result)).toBe(false),
 );

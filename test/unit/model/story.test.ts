@@ -11,6 +11,7 @@ function request(page, path, { call, status = 200 }: { call?: number; status?: n
   return {
     startedDateTime: new Date(page.time).toISOString(),
     time: 5,
+    timings: { receive: 1 },
     _resourceType: 'fetch',
     _initiator: { stack: { callFrames: [], parent } },
     request: { method: 'GET', url: `https://ann:secret@shop.test${path}#part`, headers: [] },

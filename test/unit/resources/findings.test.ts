@@ -194,10 +194,10 @@ describe('a read-only tool', () => {
     expect(page.findings).toEqual({ 'readonly-wrote': 1 });
   });
 
-  test('that changes it unannounced is caught by three calls', async () => {
+  test('that changes it unannounced gets a note at the third call', async () => {
     const page = await Simulation.start({ subscribe: undefined });
     await callThrice(page, () => page.state++);
-    expect(page.findings).toEqual({ 'readonly-wrote': 3 });
+    expect([page.findings, page.faults]).toEqual([{ 'readonly-wrote': 1 }, []]);
   });
 
   test.each([3000, 30_000, 60_000])('is not blamed for a clock of %i ms that ticks during each call', async (beat) => {
@@ -212,25 +212,65 @@ describe('a read-only tool', () => {
     expect([...seen]).toEqual([]);
   });
 
-  test('is cleared once the resource is seen to change by itself', async () => {
+  test.each([
+    ['an async function', (loaded) => async () => (await loaded, 'Done')],
+    ['a then', (loaded) => () => loaded.then(() => 'Done')],
+  ])('is not blamed for the page’s first load, which it awaits with %s', async (_, toolFor) => {
     const page = await Simulation.start();
-    await callThrice(page, () => void setTimeout(() => page.change(), 50));
-    expect(page.faults).toEqual(['readonly-wrote']);
-    setInterval(() => page.change(), 3000);
+    page.call('look', toolFor(sleep(300).then(page.change)));
     await page.wait();
-    expect(page.faults).toEqual([]);
+    expect([page.causes, page.faults]).toEqual([['call look'], []]);
+  });
+
+  test('is blamed for what it writes once that load is over', async () => {
+    const page = await Simulation.start();
+    const loaded = sleep(300);
+    page.call('look', async () => (await loaded, page.change()));
+    await page.wait();
+    expect(page.faults).toEqual(['readonly-wrote']);
   });
 });
 
-test('a clock that stops is judged like any other resource again', async () => {
+test('a slow tick is background, while a tool only waits and when it falls beside a call', async () => {
   const page = await Simulation.start();
-  const ticks = setInterval(() => page.change(), 500);
-  await page.wait(3000);
-  page.gesture();
-  expect(page.summary).toBe('ticking');
-  clearInterval(ticks);
-  await page.wait();
-  expect([page.summary, page.log.ticking]).toEqual(['untouched', false]);
+  setInterval(() => page.change(), 5000);
+  await page.wait(2000);
+  page.call('write', () => sleep(9000));
+  await page.wait(12_900);
+  expect(page.summary).toBe('untouched');
+  page.call('write');
+  await page.wait(400);
+  expect(page.causes).toEqual(['background', 'background', 'background']);
+});
+
+describe('a value that counts the time', () => {
+  async function start(label) {
+    let savedAt = Date.now();
+    const page = await Simulation.start({ subscribe: undefined, uri: 'state://other' });
+    page.register({ get: () => ({ state: page.state, saved: label(savedAt) }) });
+    await page.wait(1000);
+    page.gesture(() => ((savedAt = Date.now()), page.change()));
+    return page;
+  }
+  const ago = (savedAt) => `${Math.floor((new Date() - savedAt) / 10_000) * 10} s ago`;
+
+  test('is no missed push, not even for a moment, and a real one beside it still is', async () => {
+    const page = await start(ago);
+    const seen = page.watchFaults();
+    await page.wait(45_000);
+    expect([...seen]).toEqual([]);
+    page.gesture(() => page.state++);
+    await page.wait(15_000);
+    expect(page.faults).toEqual(['missed-push']);
+  });
+
+  test('is only a note once it is seen to change by itself, if a timer writes it', async () => {
+    let seconds = 0;
+    const page = await start(() => `${seconds} s ago`);
+    setInterval(() => (seconds += 10), 10_000);
+    await page.wait(55_000);
+    expect([Object.keys(page.findings), page.faults]).toEqual([['missed-push'], []]);
+  });
 });
 
 test('a resource that each action registers again has changes, and no churn', async () => {

@@ -104,6 +104,7 @@ export class Simulation {
   /** Starts a call. */
   call(name, execute = (): unknown => undefined) {
     const call = new CallRecorder({ name, caller: 'page', input: { json: '{}' }, trace: 'test' });
+    call.isAsyncFunction = execute.constructor.name === 'AsyncFunction';
     const observer = { returned: () => call.returned('Done'), threw: (error) => call.threw(error) };
     executeAs(call, execute, observer, () => true);
   }
@@ -133,7 +134,8 @@ export class Simulation {
 
   /** The findings that say something is wrong. */
   get faults() {
-    return Object.keys(this.findings).filter((id) => id !== 'suppressed-push');
+    const entries = [...this.model.findings.values()].flat();
+    return [...new Set(entries.flatMap(({ rule, severity }) => (severity || rule === 'suppressed-push' ? [] : rule)))];
   }
 
   /** From now on, collects every fault that shows, however briefly. */

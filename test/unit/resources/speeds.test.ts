@@ -82,8 +82,7 @@ test.each(Object.keys(HEALTHY))('%s raises no fault at any speed, not even for a
     const page = await Simulation.start();
     const seen = page.watchFaults();
     await play(page, script, HEALTHY[name](page, speed), speed);
-    // Calls of one tool that overlap do write over each other.
-    expect([...seen].filter((id) => id !== 'stale-write')).toEqual([]);
+    expect([...seen]).toEqual([]);
   }),
 );
 
@@ -121,17 +120,10 @@ test('a resource that never signals is reported at any speed', () =>
     expect(Object.keys(await page.audit())).toEqual(['missed-push']);
   }));
 
-test.each([
-  ['after an await, at its first call', 1, (page, delay) => sleep(delay).then(page.change)],
-  ['in a timer, at its third call', 3, (page, delay) => void setTimeout(() => page.change(), delay)],
-])('a read-only tool that writes %s is caught at any speed', (_, calls, execute) =>
-  atAnySpeed(fc.array(between(0, 3000), { minLength: 3, maxLength: 3 }), async (speed, pauses) => {
+test('a read-only tool that writes after a wait of its own is caught at any speed', () =>
+  atAnySpeed(between(0, 3000), async (speed, rest) => {
     const page = await Simulation.start();
-    for (const rest of pauses.slice(0, calls)) {
-      expect(page.faults).toEqual([]);
-      page.call('look', () => execute(page, 150 * speed));
-      await page.wait(150 * speed + 10 + rest);
-    }
-    expect(await page.audit()).toEqual({ 'readonly-wrote': calls });
-  }),
-);
+    page.call('look', () => sleep(150 * speed).then(page.change));
+    await page.wait(150 * speed + 10 + rest);
+    expect(page.faults).toEqual(['readonly-wrote']);
+  }));

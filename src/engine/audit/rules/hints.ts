@@ -60,6 +60,7 @@ export const HINT_RULES: Rule[] = [
     title: 'Agents are not told that it is destructive',
     reason: 'destructiveHint belongs to MCP. WebMCP has consequentialHint, by which an agent knows to ask first.',
     fix: 'Set consequentialHint: true as well.',
+    isCommon: () => true,
     tool: (tool) =>
       losesItsWarning(tool)
         ? [
@@ -77,6 +78,7 @@ export const HINT_RULES: Rule[] = [
     title: 'This runtime drops a hint',
     reason: 'An agent that lists the tools through this runtime never sees it. Other runtimes may pass it on.',
     fix: 'Keep it, and if an agent must know, say so in the description too.',
+    isCommon: () => true,
     tool: (tool) =>
       dropped(tool)
         .filter((member) => isWorthNoting(tool, member))

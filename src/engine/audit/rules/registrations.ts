@@ -55,6 +55,8 @@ export const REGISTRATION_RULES: Rule[] = [
     title: 'The runtime rejected a registration',
     reason: 'Agents do not see the tool that this call meant to add.',
     fix: 'Correct what the error names, and await registerTool so that the page notices a rejection.',
+    // These come from the document, and refuse every tool in it.
+    isCommon: ({ row }) => row?.kind === 'registration' && /^(?:NotAllowed|Security)Error$/.test(row.error?.name ?? ''),
     registration: ({ change, error, document }) =>
       change === 'rejected' && error && error.message !== FORM_UNLISTED
         ? [
@@ -72,6 +74,7 @@ export const REGISTRATION_RULES: Rule[] = [
     title: 'A form is not a tool on this runtime',
     reason: 'Its attributes are sound, but agents here do not see it. Some polyfills have no form tools.',
     fix: 'If agents need it here, register it with registerTool, or give its iframe allow="tools".',
+    isCommon: () => true,
     registration: ({ error }) => (error?.message === FORM_UNLISTED ? [{ text: FORM_UNLISTED }] : []),
   },
   {
@@ -81,6 +84,7 @@ export const REGISTRATION_RULES: Rule[] = [
     title: 'MCP clients cannot see this resource',
     reason: 'The page has an MCP server, but only agents that use Edge MCP’s methods can read the resource.',
     fix: 'If MCP clients need it, register the same URI with a read function too.',
+    isCommon: () => true,
     resource: ({ document, uri }) =>
       document.unserved?.includes(uri) ? [{ text: 'The page’s MCP server leaves it out of resources/list.' }] : [],
   },
@@ -94,9 +98,10 @@ export const REGISTRATION_RULES: Rule[] = [
     registration(row, earlier) {
       const history = [...earlier, row];
       if (row.change === 'rejected' || !isBounce(history, earlier.length)) return [];
-      const bounces = history.filter(
-        (each, index) => row.time - each.time <= CHURN_SPAN_MS && isBounce(history, index),
-      );
+      // A click on a tab may well mount its tools anew, so what one click did is not added to the rest.
+      const counts = ({ time, cause }: RegistrationRow): boolean =>
+        row.time - time <= CHURN_SPAN_MS && (cause === row.cause || cause?.gesture !== 'click');
+      const bounces = history.filter((each, index) => counts(each) && isBounce(history, index));
       const first = bounces.at(-CHURN_BOUNCES);
       return first
         ? [{ text: `Put back unchanged ${CHURN_BOUNCES} times in ${formatDuration(row.time - first.time)}.` }]
@@ -110,6 +115,7 @@ export const REGISTRATION_RULES: Rule[] = [
     title: 'Uses an API that WebMCP has dropped',
     reason: 'It works on this runtime, but not on the browser’s own WebMCP or on current polyfills.',
     fix: 'Use document.modelContext.registerTool, with a { signal } by which to remove the tool.',
+    isCommon: () => true,
     deprecation: ({ api }) => [{ text: `${clip(api, 80)}() was called.`, ...DEPRECATIONS.get(api) }],
     tool: ({ ref }) =>
       ref.slot ? [{ text: 'It is on navigator.modelContext, so agents that use document.modelContext miss it.' }] : [],

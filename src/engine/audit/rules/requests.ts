@@ -1,42 +1,155 @@
-import { clip } from '../../../common/text.ts';
+import { digText, parseJson } from '../../../common/json.ts';
+import { clip, withoutQuery } from '../../../common/text.ts';
 import { wasRefused } from '../../calls/results.ts';
 import { describeRequest, isFailedRequest } from '../../calls/story.ts';
 import { isReadOnly } from '../../model/actions.ts';
 import type { CallRequest, CallRow } from '../../model/types.ts';
 import type { Evidence, Rule } from '../types.ts';
 
-/** POST is how many sites read. */
-const WRITES = /^(?:PUT|PATCH|DELETE)$/i;
+/** These always write. Many sites also read with POST, and send their pings with it. */
+const WRITING_METHOD = /^(?:PUT|PATCH|DELETE)$/i;
+const CREATED = 201;
 /** A timer or a queue that a call once started keeps its label, and may go on to work for others. */
 const AFTERMATH_MS = 2000;
+/** A request's start and a call's are each known to the millisecond. */
+const ROUNDING_MS = 1;
+/** Signing out is meant to end on the sign-in page. */
+const SIGNING_OUT = /(?:log|sign)[-_.]?(?:out|off)/i;
+const ADMISSION = /\b(?:[Cc]ould(?: not|n.t)|[Uu]nable to|[Ff]ailed to|failed|[Cc]annot [a-z]+)\b/;
+const SEARCHED_LENGTH = 400;
 
-/** The proven requests that began no later than `after` the call's end. */
-function ownRequests({ requests = [], time, duration = Infinity }: CallRow, after: number): CallRequest[] {
-  return requests.filter((request) => request.link === 'proven' && request.time <= time + duration + after);
+/** A request with its redirects. */
+interface Exchange {
+  first: CallRequest;
+  last: CallRequest;
 }
 
-function cite(row: CallRow, [request, ...others]: CallRequest[]): Evidence[] {
-  if (!request) return [];
-  const body = request.body ? `: ${clip(request.body.replace(/\s+/g, ' '), 200)}` : '';
-  const more = others.length > 0 ? ` (and ${others.length} more)` : '';
-  return [{ text: `${clip(describeRequest(request, row), 300)}${body}${more}` }];
+function endOf({ time, duration = Infinity, outlived = 0 }: CallRow): number {
+  return time + duration + outlived;
 }
 
-function unmendedFailures(row: CallRow): CallRequest[] {
-  if (row.status !== 'ok' || !row.requests) return [];
-  const requests = ownRequests(row, AFTERMATH_MS);
-  const wasRetried = ({ method, url, time }: CallRequest): boolean =>
-    requests.some((later) => later.method === method && later.url === url && later.time >= time && isAnswered(later));
-  // A 4xx is often an answer, such as "no such user". A blocked request is the doing of the person's own blocker.
-  const isBroken = (request: CallRequest): boolean =>
-    request.status >= 500 ||
-    (isFailedRequest({ ...request, status: 0 }) && request.failure !== 'net::ERR_BLOCKED_BY_CLIENT');
-  const failures = requests.filter((request) => isBroken(request) && !wasRetried(request));
-  return failures.length > 0 && wasRefused(row) ? [] : failures;
+/** The exchanges that are proven to be the call's own, in the order in which they began. */
+function exchangesOf(call: CallRow): Exchange[] {
+  const exchanges: Exchange[] = [];
+  for (const request of call.requests ?? []) {
+    if (request.link !== 'proven') continue;
+    const redirected = exchanges.find(({ last }) => last.redirectedTo === request.url);
+    if (redirected) redirected.last = request;
+    else if (request.time <= endOf(call) + AFTERMATH_MS) exchanges.push({ first: request, last: request });
+  }
+  // Nothing can wait for a beacon, or learn how it went.
+  return exchanges.filter(({ first }) => first.kind !== 'beacon');
 }
 
-function isAnswered(request: CallRequest): boolean {
-  return request.status > 0 && !isFailedRequest(request);
+/** A recording from before `waited` has only the request's start to go by. */
+function answeredAt({ last }: Exchange): number {
+  return last.time + (last.waited ?? 0);
+}
+
+/** A call cannot have waited for an answer that came after its end. The next page is a call's answer all the same. */
+function mayBeAwaited(exchange: Exchange, call: CallRow): boolean {
+  return exchange.first.kind === 'page' || answeredAt(exchange) <= endOf(call) + ROUNDING_MS;
+}
+
+function mayWrite({ first }: Exchange, call: CallRow): boolean {
+  return WRITING_METHOD.test(first.method) || (first.method.toUpperCase() === 'POST' && !isReadOnly(call.action));
+}
+
+function hasFailed({ first, last }: Exchange, call: CallRow): boolean {
+  const isRead = /^(?:GET|HEAD)$/i.test(first.method);
+  // A tool may well ask for the sign-in page itself.
+  if (last.signIn && (first !== last || !isRead)) return !SIGNING_OUT.test(`${call.name} ${withoutQuery(first.url)}`);
+  // The person's own blocker is no fault of the page, and a read's 4xx is often an answer, such as "no such user".
+  if (last.failure === 'net::ERR_BLOCKED_BY_CLIENT') return false;
+  return isFailedRequest({ ...last, status: isRead && last.status < 500 ? 0 : last.status });
+}
+
+function hasWorked({ last }: Exchange): boolean {
+  return last.status > 0 && !isFailedRequest(last) && !last.signIn;
+}
+
+/** Whether one exchange can have done the job of another: it is of that kind, and took the same arguments along. */
+function canReplace(other: Exchange, failed: Exchange, call: CallRow): boolean {
+  if (!mayWrite(failed, call)) return !mayWrite(other, call) || other.first.method.toUpperCase() === 'POST';
+  const [{ method, url, sentArguments = [] }, { first }] = [failed.first, other];
+  const targetOf = (address: string): string | undefined => withoutQuery(address).split('/').at(-1);
+  const isAnotherItem = WRITING_METHOD.test(method) && first.method === method && targetOf(url) !== targetOf(first.url);
+  return mayWrite(other, call) && !isAnotherItem && sentArguments.every((sent) => first.sentArguments?.includes(sent));
+}
+
+/** Whether a failure has spoilt the call's outcome, and `unsure` where nothing can tell. */
+function harmOf(failed: Exchange, exchanges: Exchange[], call: CallRow): 'spoilt' | 'unsure' | 'none' {
+  const worked = exchanges.filter(hasWorked);
+  const isWrite = mayWrite(failed, call);
+  const { method, kind, sentArguments, url } = failed.first;
+  const substitutes = worked.filter((other) => canReplace(other, failed, call));
+  const later = substitutes.filter(({ first }) => first.time >= answeredAt(failed) - ROUNDING_MS);
+  const isRetried = later.some(({ first }) => withoutQuery(first.url) === withoutQuery(url));
+  if (isRetried) return 'none';
+  // A fallback. With no arguments to go by, a later write may as well be the report of the failure.
+  if (later.some((other) => mayBeAwaited(other, call))) return isWrite && !sentArguments ? 'unsure' : 'none';
+  const isOnlyCarrier = sentArguments !== undefined && substitutes.length === 0;
+  if (WRITING_METHOD.test(method)) return 'spoilt';
+  if (!mayBeAwaited(failed, call)) {
+    // The write that someone forgot to await looks like a ping, unless it alone took the arguments to the site.
+    const isOwnSite = url.startsWith(`${call.document.origin}/`);
+    return isWrite && isOnlyCarrier && isOwnSite && !worked.some((other) => mayWrite(other, call))
+      ? 'spoilt'
+      : 'unsure';
+  }
+  // The call may have been waiting for another request all the while, with this one as a ping beside it.
+  const hasCompany = worked.some(
+    (other) => other.first.time < answeredAt(failed) && answeredAt(other) > failed.first.time + ROUNDING_MS,
+  );
+  if (hasCompany && (kind === 'media' || (method.toUpperCase() === 'POST' && !isOnlyCarrier))) return 'unsure';
+  // Its write went through, and only a read beside it did not.
+  return !isWrite && worked.some((other) => mayWrite(other, call) && mayBeAwaited(other, call)) ? 'unsure' : 'spoilt';
+}
+
+function describe([exchange, ...others]: Exchange[], call: CallRow, more?: Partial<Evidence>): Evidence[] {
+  if (!exchange) return [];
+  const { first, last } = exchange;
+  const hops = first === last ? [first] : [{ ...first, redirectedTo: undefined }, last];
+  const told = hops.map((hop) => clip(describeRequest(hop, call), 300)).join(', then ');
+  const body = last.body ? `: ${clip(last.body.replace(/\s+/g, ' '), 200)}` : '';
+  return [{ text: `${told}${body}${others.length > 0 ? ` (and ${others.length} more)` : ''}`, ...more }];
+}
+
+/** Whether a result that is no refusal by its structure may be one in words. This can only lower a warning to a note. */
+function mayTellOf({ last: { status, body = '' } }: Exchange, { output }: CallRow): boolean {
+  const result = output?.json.slice(0, SEARCHED_LENGTH) ?? '';
+  const sent = parseJson(body);
+  const reason = ['message', 'error', 'detail'].map((key) => digText(sent, key)).find(Boolean) ?? body.trim();
+  const quotesStatus = status >= 400 && new RegExp(`(?<![\\w.-])${status}\\b`).test(result);
+  return quotesStatus || (reason.includes(' ') && result.includes(reason)) || ADMISSION.test(result);
+}
+
+function fixFor({ first, last }: Exchange): string | undefined {
+  if (first.kind === 'page')
+    return 'Mend the page that answers it. A form can instead submit with fetch, and pass the outcome to respondWith.';
+  return last.signIn ? 'Check response.redirected, and return an error that asks the person to sign in.' : undefined;
+}
+
+function failedRequests(call: CallRow): Evidence[] {
+  const exchanges = call.status === 'ok' ? exchangesOf(call) : [];
+  const failures = exchanges.filter((exchange) => hasFailed(exchange, call));
+  if (failures.length === 0 || wasRefused(call)) return [];
+  const harms = failures.map((failed) => harmOf(failed, exchanges, call));
+  const spoilt = failures.filter((_, index) => harms[index] === 'spoilt');
+  const unsure = failures.filter((_, index) => harms[index] === 'unsure');
+  if (!spoilt[0]) {
+    const fix = 'Nothing shows that the result depends on it. If it does, await the request and check response.ok.';
+    return describe(unsure, call, { severity: 'info', fix });
+  }
+  if (!mayTellOf(spoilt[0], call)) return describe(spoilt, call, { fix: fixFor(spoilt[0]) });
+  const fix = 'The result may say so in words. Add isError: true, so that an agent need not work it out.';
+  return describe(spoilt, call, { severity: 'info', fix });
+}
+
+/** Whether the server took a write from this call, at `since` or later. */
+export function hasWrittenToServer(call: CallRow, since: number): boolean {
+  const isWrite = (exchange: Exchange): boolean => mayWrite(exchange, call) && hasWorked(exchange);
+  return exchangesOf(call).some((exchange) => isWrite(exchange) && answeredAt(exchange) >= since);
 }
 
 export const REQUEST_RULES: Rule[] = [
@@ -45,14 +158,13 @@ export const REQUEST_RULES: Rule[] = [
     severity: 'error',
     basis: 'advice',
     title: 'A read-only tool sent a write',
-    reason: 'Agents call readOnlyHint tools without asking, and this one sent PUT, PATCH or DELETE to the server.',
+    reason: 'Agents call readOnlyHint tools without asking, and this one changed something on the server.',
     fix: 'Remove readOnlyHint, or move the write into a tool of its own.',
-    call: (row) => {
-      const requests = row.requests && isReadOnly(row.action) ? ownRequests(row, AFTERMATH_MS) : [];
-      return cite(
-        row,
-        requests.filter(({ method }) => WRITES.test(method)),
-      );
+    call(call) {
+      const isWrite = (exchange: Exchange): boolean =>
+        WRITING_METHOD.test(exchange.first.method) ||
+        (exchange.first.status === CREATED && mayBeAwaited(exchange, call));
+      return isReadOnly(call.action) ? describe(exchangesOf(call).filter(isWrite), call) : [];
     },
   },
   {
@@ -62,6 +174,6 @@ export const REQUEST_RULES: Rule[] = [
     title: 'Reported success although a request failed',
     reason: 'The agent believes that the work was done, and tells the person so.',
     fix: 'Await the request and check response.ok. When it fails, return an error that says what to do next.',
-    call: (row) => cite(row, unmendedFailures(row)),
+    call: failedRequests,
   },
 ];

@@ -10,7 +10,7 @@ export const RESOURCE_RULES = Object.entries(RESOURCE_FINDINGS).map(
   ([id, guide]): Rule & { id: ResourceFindingId } => ({ id: id as ResourceFindingId, basis: 'advice', ...guide }),
 );
 
-export function resourceEvidence({ rule, action, evidence, text }: ResourceFinding): string {
+export function resourceEvidence({ rule, action, evidence, text, severity }: ResourceFinding): string {
   if (text) return text;
   const [first] = evidence;
   const cause = action ? `after ${clip(action.label, 120)}` : 'in the background';
@@ -22,11 +22,14 @@ export function resourceEvidence({ rule, action, evidence, text }: ResourceFindi
     case 'suppressed-push':
       return `Signalled with no change ${cause}.`;
     case 'missed-push':
+      if (severity)
+        return 'Part of it keeps changing by itself, with no push. That is harmless if agents need not know.';
       return `Changed ${first?.carried ? 'earlier' : cause}, and no push came.`;
     case 'readonly-wrote':
+      if (!severity) return `Changed inside ${clip(action?.label ?? '', 120)}, which has readOnlyHint.`;
       return first?.link === 'proven'
-        ? `Changed inside ${clip(action?.label ?? '', 120)}, which has readOnlyHint.`
-        : `Changed ${cause}, which has readOnlyHint. The two are tied by time.`;
+        ? `Changed by code that ${clip(action?.label ?? '', 120)} waited for. That is no fault if the page started it.`
+        : `Changed ${cause}, which has readOnlyHint, for the third call in a row. Only time ties the two.`;
     case 'stale-write': {
       const later = action?.row?.kind === 'call' ? action.row.overtakenBy?.action : undefined;
       const [older, newer] = [action, later].map((call) => call && clip(describeAction(call), 160));

@@ -5,6 +5,7 @@ import { type Frame, isLibrary, type Place, type Source } from '../../../common/
 import { eventBody, type LogEvent, schemasByType } from '../../../events/events.ts';
 import { FORM_UNLISTED } from '../../../events/refusals.ts';
 import { count, milliseconds, type Snapshot, snapshot, source } from '../../../events/values.ts';
+import { isKnownCorsCheck } from '../../calls/story.ts';
 import type { EventLog } from '../../log/event-log.ts';
 import type { About, CountedEvents } from '../format.ts';
 import { type Job, partOf, Slices } from '../slices.ts';
@@ -65,6 +66,7 @@ const TEXT_RULES: Partial<Record<string, TextRule>> = {
   },
   message: (message, placeholders) => (message === FORM_UNLISTED ? message : placeholders.text(message)),
   failure: (failure, placeholders) => (/^net::ERR_[A-Z\d_]+$/.test(failure) ? failure : placeholders.text(failure)),
+  cors: (check) => (isKnownCorsCheck(check) ? check : 'Other'),
   body: (json, placeholders) => placeholders.snapshot({ json }, 'data').json,
   pointer: (pointer, placeholders) => placeholders.pointer(pointer),
   target(target, placeholders) {

@@ -3,12 +3,13 @@ import { detach, type Foreign, guard, hasMethod, isObject, later, listen, peek, 
 import { type AnyFunction, callOriginal, intercept, observe, type Proceed, withWrapped, wrap } from '../intercept.ts';
 import { emit, isAttached } from '../outbox.ts';
 import { limitText, snapshotState } from '../snapshot.ts';
-import { ownAccess, resumeRereading } from './reads.ts';
+import { resumeRereading } from './reads.ts';
 import {
   addResource,
   isCurrent,
   noteError,
   notePush,
+  ownAccess,
   removeResource,
   removeUnlisted,
   type WatchedResource,

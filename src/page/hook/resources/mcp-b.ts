@@ -1,11 +1,11 @@
 import { UNSERVED_RESOURCES } from '../../../events/limits.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { callerSource } from '../errors.ts';
-import { detach, type Foreign, hasMethod, isObject, peek, soon } from '../guard.ts';
+import { detach, type Foreign, guard, hasMethod, isObject, peek, soon } from '../guard.ts';
 import { callOriginal, intercept, type Proceed } from '../intercept.ts';
 import { limitText } from '../snapshot.ts';
 import { afterWorking } from '../timing.ts';
-import { mayReread, readExpansion, resumeRereading, takeValue } from './reads.ts';
+import { followExpansion, mayReread, resumeRereading, takeValue } from './reads.ts';
 import {
   addResource,
   isCurrent,
@@ -40,6 +40,18 @@ function matchedVariables(context: Foreign, template: string, uri: string): unkn
   const variables = callOriginal(matcher as Foreign, 'match', uri);
   if (!variables) throw new Error(`The server does not match ${uri} to this template, so an agent cannot read it.`);
   return variables;
+}
+
+/** An agent has read this URI. If it fills in a template, its changes now matter. */
+export function followAgentsRead(uri: string): void {
+  for (const template of resources.values()) {
+    const variables = template.template && guard(() => matchedVariables(template.context, template.uri, uri));
+    if (variables) return void followExpansion(template, { uri, variables: {} });
+  }
+}
+
+function isRegistered(uri: string): boolean {
+  return resources.has(uri) && resources.get(uri)?.expandedFrom === undefined;
 }
 
 function add(context: Foreign, uri: string, descriptor: unknown, reader: Foreign, method: string, seen = {}): void {
@@ -77,13 +89,13 @@ export function listMcpResources(context: Foreign): void {
     for (const [uri, entry] of entries) {
       uris.add(limitText(uri));
       const descriptor = { name: entry['name'], ...(entry['metadata'] as object) };
-      if (!resources.has(limitText(uri))) add(context, limitText(uri), descriptor, entry, 'readCallback');
+      if (!isRegistered(limitText(uri))) add(context, limitText(uri), descriptor, entry, 'readCallback');
     }
   } else if (hasMethod(context, 'listResources')) {
     for (const entry of callOriginal(context, 'listResources') as unknown[]) {
       const uri = uriOf(entry) ?? '';
       uris.add(uri);
-      if (!resources.has(uri)) add(context, uri, entry, context, 'readResource');
+      if (!isRegistered(uri)) add(context, uri, entry, context, 'readResource');
     }
   } else return;
   removeUnlisted(context, 'mcp', uris);
@@ -127,10 +139,8 @@ export function watchMcpNotifications(context: Foreign): void {
     if (self !== server) return proceed();
     const method = peek(notification, 'method');
     if (method === 'notifications/resources/updated') {
-      const uri = uriOf(peek(notification, 'params')) ?? '';
-      const resource = resources.get(uri);
-      if (!resource) rereadExpansion(uri);
-      else if (resource.contract === 'mcp') noteNotification(resource);
+      const resource = resources.get(uriOf(peek(notification, 'params')) ?? '');
+      if (resource?.contract === 'mcp') noteNotification(resource);
     }
     if (method === 'notifications/resources/list_changed') soon(() => listMcpResources(context));
     return proceed();
@@ -188,20 +198,4 @@ export function noteNotification(resource: WatchedResource): void {
   resource.pushes += 1;
   // Not at once: the page may notify first and change its state on the next line.
   if (!earlier) soon(() => detach(catchUp(resource)));
-}
-
-/** Expansions that are about to be read again. */
-const due = new Set<string>();
-
-/** A template's expansion is followed once the panel has read it. */
-export function rereadExpansion(uri: string): void {
-  for (const template of resources.values()) {
-    const expanded = template.expansions?.findLast((expansion) => expansion.uri === uri);
-    if (!expanded || !mayReread(template) || due.has(uri)) continue;
-    due.add(uri);
-    soon(() => {
-      due.delete(uri);
-      detach(readExpansion(template, expanded, true));
-    });
-  }
 }

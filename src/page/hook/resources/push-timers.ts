@@ -1,5 +1,5 @@
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
-import { later } from '../guard.ts';
+import { detach, later } from '../guard.ts';
 import { elapsed } from '../natives.ts';
 import { emit, isAttached } from '../outbox.ts';
 import { activity, afterWorking, workingTime } from '../timing.ts';
@@ -17,19 +17,28 @@ const CHECK_MS = 250;
 const RUN = 3;
 const SHORTEST_STILLNESS_MS = 1000;
 
+/** The JSON of a value, and when it was last seen to hold. */
+export interface Reading {
+  json: string;
+  time: number;
+}
+
 /** One resource's timers: for a push that is due, and for a run of changes to end. */
 export class PushTimers {
   readonly #uri: string;
+  readonly #valueAt: (time: number) => Promise<string | undefined>;
   #grace = PUSH_GRACE_MS;
   /** Set while agents hold the value `told`, and the page another. */
-  #stale: { told: string; since: number; reportedAt?: number } | undefined;
+  #stale: { told: Reading; since: number; reportedAt?: number } | undefined;
   #cancelOverdue: (() => void) | undefined;
   #cancelStill: (() => void) | undefined;
   /** The times of the latest changes. */
   #changes: number[] = [];
   #heldAt = 0;
 
-  constructor(uri: string) {
+  /** `valueAt` gives the JSON that the getter returns now, if the clock says `time`. */
+  constructor(uri: string, valueAt: (time: number) => Promise<string | undefined>) {
+    this.#valueAt = valueAt;
     this.#uri = uri;
   }
 
@@ -48,10 +57,10 @@ export class PushTimers {
   }
 
   isWhatAgentsHold(json: string): boolean {
-    return json === this.#stale?.told;
+    return json === this.#stale?.told.json;
   }
 
-  awaitPush(told: string): void {
+  awaitPush(told: Reading): void {
     this.#stale ??= { told, since: workingTime() };
     if (!this.#cancelOverdue) this.#check(workingTime(), workingTime(), activity.lastAction);
   }
@@ -87,7 +96,16 @@ export class PushTimers {
       return;
     }
     this.#cancelOverdue = undefined;
-    if (this.#stale) this.#stale.reportedAt = elapsed();
-    emit({ type: 'resource-overdue', uri: this.#uri });
+    detach(this.#report());
+  }
+
+  /** A value such as "saved 10 s ago" changes with no change of state. With the clock put back, it is what agents hold. */
+  async #report(): Promise<void> {
+    const stale = this.#stale;
+    const byClock = stale && (await this.#valueAt(stale.told.time)) === stale.told.json;
+    if (!stale || stale !== this.#stale) return;
+    if (byClock) this.endWaitForPush();
+    else stale.reportedAt = elapsed();
+    emit({ type: 'resource-overdue', uri: this.#uri, byClock: byClock || undefined });
   }
 }

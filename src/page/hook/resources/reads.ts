@@ -2,19 +2,25 @@ import type { CaptureOptions, Command, Expansion } from '../../../events/command
 import type { BodyOf } from '../../../events/events.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { describeError, wrapperCallerSource } from '../errors.ts';
-import { detach, later, pause, Scoped } from '../guard.ts';
+import { detach, later, pause } from '../guard.ts';
 import { intercept, observe } from '../intercept.ts';
 import { elapsed, now } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { limitText, snapshotState } from '../snapshot.ts';
 import { activity, afterWorking } from '../timing.ts';
-import { isCurrent, noteError, noteReading, type WatchedResource, resources } from './store.ts';
+import {
+  addResource,
+  isCurrent,
+  noteError,
+  noteReading,
+  ownAccess,
+  removeResource,
+  type WatchedResource,
+  resources,
+} from './store.ts';
 
 export const STALL_MS = 5000;
-const FOLLOWED_EXPANSIONS = 50;
-
-/** True while the hook itself is inside a resource's getter or list. */
-export const ownAccess = new Scoped<true>();
+const FOLLOWED_EXPANSIONS = 20;
 
 /** Runs the getter for the panel. Never settles if it hangs, which is reported. */
 export async function takeValue(resource: WatchedResource): Promise<Snapshot> {
@@ -67,6 +73,21 @@ function logRead(proceed: () => unknown, access: Access, resource?: WatchedResou
   });
 }
 
+/** A URI that has been read from a template is watched from then on, like any other resource. */
+export function followExpansion(
+  { uri: expandedFrom, contract, context }: WatchedResource,
+  expanded: Expansion,
+): WatchedResource {
+  const uri = limitText(expanded.uri);
+  const known = resources.get(uri);
+  if (known) return known;
+  const followed = [...resources.values()].filter((resource) => resource.expandedFrom !== undefined);
+  for (const oldest of followed.slice(0, 1 - FOLLOWED_EXPANSIONS)) removeResource(oldest);
+  // The template may have been registered again by the time of a read.
+  const read = (): unknown => resources.get(expandedFrom)?.read(expanded);
+  return addResource({ uri, contract, template: false, expandedFrom, context, read }, undefined);
+}
+
 export async function readOnRequest({ uri, expanded }: Extract<Command, { type: 'read' }>): Promise<void> {
   const resource = resources.get(uri);
   if (!resource) return;
@@ -74,19 +95,9 @@ export async function readOnRequest({ uri, expanded }: Extract<Command, { type: 
     await readAndNote(resource, 'read');
     return;
   }
-  resource.expansions = [...(resource.expansions ?? []).slice(1 - FOLLOWED_EXPANSIONS), expanded];
-  await readExpansion(resource, expanded);
-}
-
-export async function readExpansion(resource: WatchedResource, expanded: Expansion, notified?: true): Promise<void> {
-  const access = {
-    uri: limitText(expanded.uri),
-    template: resource.uri,
-    caller: 'panel',
-    time: now(),
-    notified,
-  } as const;
-  await logRead(() => ownAccess.during(true, () => resource.read(expanded)), access);
+  const access = { uri: limitText(expanded.uri), template: uri, caller: 'panel', time: now() } as const;
+  const value = await logRead(() => ownAccess.during(true, () => resource.read(expanded)), access);
+  if (isCurrent(resource)) noteReading(followExpansion(resource, expanded), snapshotState(value), 'reread');
 }
 
 /** Both resource contracts spell this method the same way. */

@@ -2,16 +2,19 @@ import type { Expansion } from '../../../events/commands.ts';
 import type { BodyOf } from '../../../events/events.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { describeError } from '../errors.ts';
-import { type Foreign, peek } from '../guard.ts';
+import { type Foreign, guard, pause, peek, Scoped } from '../guard.ts';
 import { elapsed, now } from '../natives.ts';
 import { emit, isAttached, noteUse } from '../outbox.ts';
-import { limitText } from '../snapshot.ts';
+import { limitText, snapshotState } from '../snapshot.ts';
 import { currentTask, workingTime } from '../timing.ts';
-import { currentCall } from '../tools/execute.ts';
-import { PushTimers } from './push-timers.ts';
+import { currentCause } from '../tools/execute.ts';
+import { PushTimers, type Reading } from './push-timers.ts';
 
 /** How many removed resources' last values are kept, in case their URIs are registered again. */
 const DEPARTED_VALUES = 100;
+
+/** How long a getter has to answer with the clock put back. */
+const CLOCK_TRIAL_MS = 1000;
 
 type Added = BodyOf<'resource-added'>;
 
@@ -20,12 +23,13 @@ export interface Signal {
   time: number;
   task: number;
   by: number | undefined;
+  awaited?: true;
 }
 
 export function signalNow(): Signal {
   // A pause must be in the log before what follows it.
   if (isAttached()) workingTime();
-  return { time: now(), task: currentTask(), by: currentCall() };
+  return { time: now(), task: currentTask(), ...currentCause() };
 }
 
 export interface WatchedResource {
@@ -35,16 +39,16 @@ export interface WatchedResource {
   context: Foreign;
   /** Reads it without that being logged as someone's read. A template takes its expansion. */
   read(expanded?: Expansion): unknown;
-  /** The JSON of the last value seen, and when it was last seen to hold. */
-  known?: { json: string; time: number };
+  /** The last value seen. */
+  known?: Reading;
   /** Counts pushes, so that a read which a push overtook can be discarded. */
   pushes: number;
   pushedAt: number;
   /** Reads of ours that the getter has not answered. */
   openReads: number;
   timers: PushTimers;
-  /** For a template, the latest expansions that the panel has read. */
-  expansions?: Expansion[];
+  /** For a URI that was read from a template, that template. */
+  expandedFrom?: string;
   /** Called on each push. Gives the signal that it answers, if that was seen. */
   onPush?: () => Signal | undefined;
   /** Logs the push whose value is still to be copied, which must come before any other news of the resource. */
@@ -66,18 +70,47 @@ export function uriOf(descriptor: unknown): string | undefined {
   return textOf(descriptor, 'uri');
 }
 
+/** True while the hook itself is inside a resource's getter or list. */
+export const ownAccess = new Scoped<true>();
+
+/** Runs a getter with `Date` standing at `time`, for no longer than the getter's synchronous part. */
+async function valueAt(resource: Pick<WatchedResource, 'read'>, time: number): Promise<string | undefined> {
+  const real = Date;
+  let usesClock = false;
+  const tell = (): number => ((usesClock = true), time);
+  let value: unknown;
+  try {
+    globalThis.Date = new Proxy(real, {
+      get: (target, key): unknown => (key === 'now' ? tell : Reflect.get(target, key)),
+      construct: (target, args, made): object =>
+        Reflect.construct(target, args.length > 0 ? args : [tell()], made) as object,
+    });
+    value = ownAccess.during(true, () => resource.read());
+  } catch {
+    return undefined;
+  } finally {
+    guard(() => (globalThis.Date = real));
+  }
+  const reading = Promise.resolve(value).then(
+    (state) => snapshotState(state).json,
+    () => undefined,
+  );
+  return usesClock ? Promise.race([reading, pause(CLOCK_TRIAL_MS).then(() => undefined)]) : undefined;
+}
+
 export function addResource(
-  basics: Pick<WatchedResource, 'uri' | 'contract' | 'template' | 'context' | 'read'>,
+  basics: Pick<WatchedResource, 'uri' | 'contract' | 'template' | 'context' | 'read' | 'expandedFrom'>,
   descriptor: unknown,
   seen: Pick<Added, 'source' | 'pushes' | 'signalled'> = {},
 ): WatchedResource {
-  const { uri, contract, template } = basics;
-  const resource = { ...basics, pushes: 0, pushedAt: -Infinity, openReads: 0, timers: new PushTimers(uri) };
+  const { uri, contract, template, expandedFrom } = basics;
+  const timers = new PushTimers(uri, (time) => valueAt(basics, time));
+  const resource = { ...basics, pushes: 0, pushedAt: -Infinity, openReads: 0, timers };
   retire(resources.get(uri));
   resources.set(uri, resource);
   noteUse();
   const [name, description, mimeType] = ['name', 'description', 'mimeType'].map((key) => textOf(descriptor, key));
-  emit({ type: 'resource-added', uri, contract, template, name, description, mimeType, ...seen });
+  emit({ type: 'resource-added', uri, contract, template, expandedFrom, name, description, mimeType, ...seen });
   return resource;
 }
 
@@ -104,9 +137,8 @@ export function removeResource(resource: WatchedResource): void {
 /** Removes a context's resources of one contract that its list no longer has. */
 export function removeUnlisted(context: Foreign, contract: WatchedResource['contract'], listed: Set<string>): void {
   for (const resource of resources.values()) {
-    if (resource.context === context && resource.contract === contract && !listed.has(resource.uri)) {
-      removeResource(resource);
-    }
+    const isGone = !listed.has(resource.expandedFrom ?? resource.uri);
+    if (resource.context === context && resource.contract === contract && isGone) removeResource(resource);
   }
 }
 
@@ -171,7 +203,7 @@ export function noteReading(resource: WatchedResource, value: Snapshot, via: 're
     emit({ type: 'resource-value', uri, via, novelty, value: held, since: earlier?.time, excused });
   }
   if (excused) timers.endWaitForPush();
-  else if (earlier && isNew) timers.awaitPush(earlier.json);
+  else if (earlier && isNew) timers.awaitPush(earlier);
   return novelty !== 'same';
 }
 

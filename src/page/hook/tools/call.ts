@@ -57,6 +57,12 @@ function markRunning(call: number, since: number): void {
   if (!isTimerSet) setTimer(OVERDUE_CALL_MS);
 }
 
+function actionOf({ target, submitter }: SubmitEvent): string {
+  const action = submitter?.getAttribute('formaction') ?? formAttribute(target as HTMLFormElement, 'action');
+  const { origin, pathname } = new URL(action || document.URL, document.baseURI);
+  return limitText(origin + pathname);
+}
+
 /** One row of the log. Whichever layer learns of the outcome first ends it. */
 export class CallRecorder {
   status: Status | undefined;
@@ -65,6 +71,8 @@ export class CallRecorder {
   onCancel: (() => void) | undefined;
   /** The `submit` event by which a native form serves it. */
   submission: Event | undefined;
+  /** Whether the tool's `execute` is written with `async`. */
+  isAsyncFunction = true;
   readonly ref: { call: number } & Pick<Start, 'name' | 'slot'>;
   /** Set if DevTools was listening as `execute` began. */
   readonly trace: string | undefined;
@@ -175,6 +183,7 @@ export class CallRecorder {
       ...this.#caught,
       replaced,
       navigates,
+      submittedTo: navigates && guard(() => actionOf(this.submission as SubmitEvent)),
     });
     this.#tellListener(false);
   }

@@ -2,7 +2,7 @@ import { labelOf } from '../../../events/call-label.ts';
 import type { Caller } from '../../../events/events.ts';
 import { nativeContext } from '../contexts.ts';
 import { stackText } from '../errors.ts';
-import { guard, isObject, listen, peek, Scoped, soon } from '../guard.ts';
+import { guard, isObject, listen, pageTimerCount, peek, Scoped, soon } from '../guard.ts';
 import { type AnyFunction, observe, type Observer, type Proceed } from '../intercept.ts';
 import { apply, defineProperty, NativePromise } from '../natives.ts';
 import { isAttached } from '../outbox.ts';
@@ -21,6 +21,8 @@ const AWAITER = 'webmcpLensCall';
 /** So has the function that starts the call, for the stack of an error that is reported later. */
 const STARTER = 'webmcpLensStart';
 const CALL_FRAME = new RegExp(`^ +at (?:async (?:\\S+\\.)?${AWAITER}|(?:\\S+\\.)?${STARTER})(\\d+) `, 'm');
+/** Another async function stands between the running one and ours. */
+const NESTED_AWAIT = new RegExp(`^ +at async .*\\n +at async (?:\\S+\\.)?${AWAITER}`, 'm');
 /** The awaiting frames come last, so the stack must be taken whole. */
 export const WHOLE_STACK = 200;
 /** How many microtasks deep a store may put off its notice. */
@@ -33,7 +35,8 @@ const nativeThen = Reflect.get(NativePromise.prototype, 'then') as AnyFunction;
 const executing = new Scoped<number>();
 /** The call that queued the running microtask. */
 let queuing: number | undefined;
-let awaited = 0;
+/** The calls whose promise is awaited, and whether each set a timer as it began. */
+const awaited = new Map<number, { call: CallRecorder; setTimer: boolean }>();
 let trace: string | undefined;
 
 function documentTrace(): string {
@@ -42,7 +45,7 @@ function documentTrace(): string {
 }
 
 export function isAnyAwaited(): boolean {
-  return awaited > 0;
+  return awaited.size > 0;
 }
 
 export function callNamedIn(stack: string): number | undefined {
@@ -53,7 +56,18 @@ export function callNamedIn(stack: string): number | undefined {
 /** The number of the call that the running code provably belongs to. */
 export function currentCall(stack?: string): number | undefined {
   if (executing.current !== undefined) return executing.current;
-  return (awaited > 0 ? callNamedIn(stack ?? stackText(currentCall, WHOLE_STACK)) : undefined) ?? queuing;
+  return (isAnyAwaited() ? callNamedIn(stack ?? stackText(currentCall, WHOLE_STACK)) : undefined) ?? queuing;
+}
+
+/**
+ * As `currentCall`. With `awaited`, the running code is not `execute` itself, and the call set no timer that would explain
+ * its wait. So the page may have started that code, as it does its first load.
+ */
+export function currentCause(): { by: number | undefined; awaited?: true } {
+  const stack = executing.current === undefined && isAnyAwaited() ? stackText(currentCause, WHOLE_STACK) : '';
+  const waiting = awaited.get(callNamedIn(stack) ?? 0);
+  const isNested = waiting && !waiting.setTimer && (!waiting.call.isAsyncFunction || NESTED_AWAIT.test(stack));
+  return { by: currentCall(stack), awaited: isNested || undefined };
 }
 
 /** Microtasks run in order, so those between two of ours were queued by what ran between the two that queued them. */
@@ -82,14 +96,13 @@ function awaitAs(call: CallRecorder, promise: Promise<unknown>, settle: Settle):
     [name]: async (): Promise<void> => {
       let isFulfilled = true;
       let outcome: unknown;
-      awaited += 1;
       try {
         outcome = await promise;
       } catch (error) {
         isFulfilled = false;
         outcome = error;
       }
-      awaited -= 1;
+      awaited.delete(call.ref.call);
       if (queuing === call.ref.call) queuing = undefined;
       settle(isFulfilled, outcome);
     },
@@ -144,6 +157,7 @@ export function executeAs(
   const name = `${STARTER}${call.ref.call}`;
   const run = { [name]: (): unknown => executing.during(call.ref.call, start) }[name] as () => unknown;
   const endMarking = markMicrotasks(call, 1);
+  const timers = pageTimerCount();
   let result: unknown;
   try {
     result = createTask ? createTask(labelOf({ ...call.ref, trace: call.trace })).run(run) : run();
@@ -159,6 +173,7 @@ export function executeAs(
   const settlers: Settle[] = [
     (isFulfilled, outcome) => guard(() => (isFulfilled ? observer.returned(outcome) : observer.threw(outcome))),
   ];
+  awaited.set(call.ref.call, { call, setTimer: pageTimerCount() > timers });
   awaitAs(call, promise, (isFulfilled, outcome) => {
     for (const settle of settlers.splice(0)) settle(isFulfilled, outcome);
   });
@@ -176,13 +191,19 @@ function leavesPage({ context }: RegisteredTool, caller: Caller | undefined): bo
   return caller === 'page' ? context === nativeContext() : caller !== undefined || nativeContext() !== undefined;
 }
 
-function record(tool: RegisteredTool, start: (call: CallRecorder) => unknown, [args, options]: unknown[]): unknown {
+function record(
+  tool: RegisteredTool,
+  start: (call: CallRecorder) => unknown,
+  [args, options]: unknown[],
+  handler: () => unknown,
+): unknown {
   const input = snapshotInput(args);
   const signal = peek(options, 'signal');
   const abortable = isObject(signal) || undefined;
   const invocation = findInvocation(tool.ref.name, input);
   const details = { ...tool.ref, input, abortable, trace: isAttached() ? documentTrace() : undefined };
   const call = invocation?.claim(details) ?? new CallRecorder({ ...details, caller: 'agent' });
+  if (call.trace) call.isAsyncFunction = peek(peek(handler(), 'constructor'), 'name') === 'AsyncFunction';
   if (abortable) listen(signal, 'abort', () => call.cancelled());
   const observer = {
     returned: (result: unknown) => call.returned(result, !invocation),
@@ -200,5 +221,5 @@ function record(tool: RegisteredTool, start: (call: CallRecorder) => unknown, [a
 
 /** What runs in place of a tool's `execute`. Every caller passes through it, and only here is the real error visible. */
 export function execute(tool: RegisteredTool, run: Proceed, given: unknown[], handler: () => unknown): unknown {
-  return underOverride(tool, pausingIfAsked(tool, run, handler), given, (start) => record(tool, start, given));
+  return underOverride(tool, pausingIfAsked(tool, run, handler), given, (start) => record(tool, start, given, handler));
 }

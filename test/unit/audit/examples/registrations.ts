@@ -10,6 +10,17 @@ const bounces =
     for (let turn = 0; turn < times; turn++) page.wait(apart).remove().wait(away).tool(define(turn));
   };
 
+/** Six gestures, each of which registers the tool anew so many times. */
+function remounts(gesture, times) {
+  return (page) => {
+    page.tool();
+    for (let turn = 0; turn < 6; turn++) {
+      page.wait(300).emit('gesture', { gesture, target: 'tab' });
+      for (let time = 0; time < times; time++) page.remove().tool();
+    }
+  };
+}
+
 export const REGISTRATION_EXAMPLES = {
   'registration-rejected': {
     fails: {
@@ -32,8 +43,10 @@ export const REGISTRATION_EXAMPLES = {
     passes: { 'no server': (page) => page.resource() },
   },
   'registration-churn': {
-    fails: { '5 times in 400 ms': bounces(5, 0, 100) },
+    fails: { '5 times in 400 ms': bounces(5, 0, 100), '5 times in 1.2 s': remounts('key', 1) },
     passes: {
+      'a tab that is clicked': remounts('click', 1),
+      'a tab that is clicked, in strict mode': remounts('click', 2),
       'strict mode': bounces(1, 0, 0),
       'changes of route': bounces(8, 600, 300),
       'each route registers it': (page) => {

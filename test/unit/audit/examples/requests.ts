@@ -1,47 +1,96 @@
 import { snapshot } from '../../../../src/page/hook/snapshot.ts';
 
-const REQUEST = { link: 'proven', method: 'GET', url: 'https://shop.test/api/cart?id=7', status: 200, duration: 5 };
+const SITE = 'https://shop.test';
+const STEP_MS = 10;
 
-/** One call, with these requests. */
+/**
+ * One call with these requests, each a line such as "POST /save 500" with any more members. The call awaits each in turn,
+ * unless it has a `start` of its own or is `late`, which means that it begins as the call ends.
+ */
 function sends(requests, { annotations = {}, status = 'ok', output = 'Done', after = 0 } = {}) {
   return (page) => {
+    const duration = requests.length * STEP_MS;
     page
       .tool({ annotations })
       .start()
-      .end(status, { output: snapshot(output) })
-      .wait(after);
-    for (const request of requests) page.follow('call-request', { ...REQUEST, ...request }).wait(1);
+      .end(status, { output: snapshot(output), duration });
+    for (const [index, request] of requests.entries()) {
+      const [line, { late, start = late ? duration : index * STEP_MS, ...members } = {}] = [request].flat();
+      const [method, path, code] = line.split(' ');
+      const sent = { method, url: new URL(path, SITE).href, status: Number(code), time: page.time + start + after };
+      page.follow('call-request', { link: 'proven', duration: 8, waited: 8, ...sent, ...members });
+    }
   };
 }
 
 const READS = { annotations: { readOnlyHint: true } };
+const LATE = { late: true };
+const FIRST = { sentArguments: [0] };
+const toSignIn = (path) => [
+  [`POST ${path} 302`, { redirectedTo: `${SITE}/login` }],
+  ['GET /login 200', { signIn: true }],
+];
 
 export const REQUEST_EXAMPLES = {
   'readonly-sent-write': {
     fails: {
-      'PATCH /api/cart\\?id=7 200': sends([{}, { method: 'PATCH' }], READS),
-      'DELETE .* 1 more': sends([{ method: 'DELETE' }, { method: 'PUT' }], READS),
+      'PATCH /cart\\?id=7 200': sends(['GET /cart 200', 'PATCH /cart?id=7 200'], READS),
+      'DELETE .* 1 more': sends(['DELETE /a 200', 'PUT /b 200'], READS),
+      'POST /orders 201': sends(['POST /orders 201'], READS),
     },
     passes: {
-      'a search by POST': sends([{ method: 'POST' }], READS),
-      'a tool that may write': sends([{ method: 'PUT' }]),
-      'by time alone': sends([{ method: 'PUT', link: 'inferred' }], READS),
-      'a queue that it started long ago': sends([{ method: 'PUT' }], { ...READS, after: 60_000 }),
+      'a search by POST': sends(['POST /search 200'], READS),
+      'a ping that is stored': sends([['POST /events 201', LATE]], READS),
+      'a tool that may write': sends(['PUT /a 200']),
+      'by time alone': sends([['PUT /a 200', { link: 'inferred' }]], READS),
+      'a queue that it started long ago': sends(['PUT /a 200'], { ...READS, after: 60_000 }),
     },
   },
   'request-failed': {
     fails: {
-      '503: db down': sends([{ status: 503, body: 'db\ndown' }]),
-      ERR_CONNECTION_RESET: sends([{ status: 0, failure: 'net::ERR_CONNECTION_RESET' }]),
+      'warning: GET /a 503: db down': sends([['GET /a 503', { body: 'db\ndown' }]]),
+      'warning: .*ERR_CONNECTION_RESET': sends([['GET /a 0', { failure: 'net::ERR_CONNECTION_RESET' }]]),
+      'warning: POST /beds 409': sends(['POST /beds 409', 'GET /beds 200'], { output: 'Missing You' }),
+      'warning: POST /beds 302, then GET /login 200 \\(a sign-in page\\)': sends(toSignIn('/beds')),
+      'warning: POST /pay 500': sends(['POST /orders 201', 'POST /pay 500']),
+      'warning: PUT /items/1 500': sends(['PUT /items/1 500', 'PUT /items/2 200']),
+      'warning: POST /items 500': sends([
+        ['POST /items 500', FIRST],
+        ['POST /items 200', { sentArguments: [1] }],
+      ]),
+      'warning: POST /save 500': sends([['POST /save 500', FIRST], 'POST /report 200']),
+      'warning: POST /unawaited 500': sends([['POST /unawaited 500', { ...LATE, ...FIRST }]]),
+      'warning: DELETE /unawaited 403': sends([['DELETE /unawaited 403', LATE]]),
+      'warning: POST /form 500': sends([['POST /form 500', { ...LATE, kind: 'page' }]]),
+      'info: POST /ping 503': sends([['POST /ping 503', LATE]]),
+      'info: POST /beside 503': sends([
+        ['POST /beside 503', { waited: 3 }],
+        ['POST /save 200', { start: 0 }],
+      ]),
+      'info: GET /refresh 500': sends(['POST /save 200', 'GET /refresh 500']),
+      'info: POST /words 500': sends(['POST /words 500'], { output: 'Could not save it' }),
+      'info: POST /quoted 409': sends([['POST /quoted 409', { body: '{"message":"Schon belegt"}' }]], {
+        output: 'Schon belegt',
+      }),
     },
     passes: {
-      'it said so': sends([{ status: 500 }], { status: 'tool-error' }),
-      'it said so in words': sends([{ status: 500 }], { output: 'Error: try later' }),
-      'a retry worked': sends([{ status: 500 }, {}]),
-      'not found': sends([{ status: 404 }]),
-      'aborted by the page': sends([{ status: 0, failure: 'net::ERR_ABORTED' }]),
-      'an ad blocker': sends([{ status: 0, failure: 'net::ERR_BLOCKED_BY_CLIENT' }]),
-      'by time alone': sends([{ status: 500, link: 'inferred' }]),
+      'it said so': sends(['GET /a 500'], { status: 'tool-error' }),
+      'it passed the error on': sends(['GET /a 500'], { output: 'Error: try later' }),
+      'a retry': sends(['POST /a?try=1 503', 'POST /a?try=2 200']),
+      'a retry with a new token': sends([['POST /a 401', FIRST], 'POST /token 200', ['POST /a 200', FIRST]]),
+      'a fallback': sends(['GET /a 503', 'GET https://mirror.test/b 200']),
+      'an update that falls back to creating': sends([
+        ['PUT /a/1 404', FIRST],
+        ['POST /a 201', FIRST],
+      ]),
+      'a beacon': sends([['POST /ping 503', { kind: 'beacon' }]]),
+      'not found': sends(['GET /a 404']),
+      'a redirect to what it made': sends([['POST /a 303', { redirectedTo: `${SITE}/a/7` }], 'GET /a/7 200']),
+      'signing out': sends(toSignIn('/logout')),
+      'the sign-in page, asked for': sends([['GET /login 200', { signIn: true }]]),
+      'aborted by the page': sends([['GET /a 0', { failure: 'net::ERR_ABORTED' }]]),
+      'an ad blocker': sends([['GET /a 0', { failure: 'net::ERR_BLOCKED_BY_CLIENT' }]]),
+      'by time alone': sends([['GET /a 500', { link: 'inferred' }]]),
     },
   },
 };

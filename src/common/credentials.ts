@@ -162,6 +162,7 @@ export function credentialsIn(value: unknown, isSecret: Walk['isSecret'] = isSec
 /** A shorter value is a part of too many others. */
 const SHORTEST_ECHO = 4;
 const SHORTEST_CUT_ECHO = 8;
+const PLAIN = /^(?:[a-z]{1,11}|\d{1,11}|.{1,5})$/i;
 
 function spellingsOf(value: string): string[] {
   const escaped = JSON.stringify(value).slice(1, -1);
@@ -174,27 +175,42 @@ function spellingsOf(value: string): string[] {
   return [value, escaped, JSON.stringify(escaped).slice(1, -1), encoded, component, ...sent];
 }
 
-/** How much of `secret` stands in `text` at `start`: all of it as a word of its own, or its start where the text was cut. */
-function echoLength(text: string, start: number, secret: string): number {
-  let length = 0;
-  while (length < secret.length && text[start + length] === secret[length]) length++;
-  const [before = '', after = ''] = [text[start - 1], text[start + length]];
-  if (length < secret.length) return length >= SHORTEST_CUT_ECHO && (after === '' || after === '…') ? length : 0;
-  // A password such as "secret" is not what `parameter-secret` or `/secret/` repeats.
-  const isWord = /^(?:[a-z]{1,11}|\d{1,11}|.{1,5})$/i.test(secret);
-  return isWord && /[\w/-]/.test(before + after) ? 0 : length;
+/** The secrets that start alike, and their lengths from the longest down. A site may hand out thousands. */
+interface Alike {
+  secrets: Set<string>;
+  lengths: number[];
+}
+
+/** How much of a secret stands in `text` at `start`: all of it, or its start where the text was cut. */
+function echoLength(text: string, start: number, { secrets, lengths }: Alike): number {
+  const whole = lengths.find((length) => {
+    const piece = text.slice(start, start + length);
+    // A password such as "secret" is not what `parameter-secret` or `/secret/` repeats.
+    const isInWord = PLAIN.test(piece) && /[\w/-]/.test(text.charAt(start - 1) + text.charAt(start + length));
+    return secrets.has(piece) && !isInWord;
+  });
+  if (whole) return whole;
+  const [cut = ''] = text.slice(start, start + (lengths[0] ?? 0)).split('…', 1);
+  return cut.length >= SHORTEST_CUT_ECHO && [...secrets].some((secret) => secret.startsWith(cut)) ? cut.length : 0;
 }
 
 /** Masks these values wherever a text repeats them. */
 function echoMasker(values: string[]): (text: string) => string {
   const secrets = [...new Set(values.filter(({ length }) => length >= SHORTEST_ECHO).flatMap(spellingsOf))];
-  const byStart = new Map<string, string[]>();
-  for (const secret of secrets) getOrCreate(byStart, secret.slice(0, SHORTEST_ECHO), () => []).push(secret);
+  const byStart = new Map<string, Alike>();
+  for (const secret of secrets.sort((a, b) => b.length - a.length)) {
+    const alike = getOrCreate(byStart, secret.slice(0, SHORTEST_ECHO), () => ({
+      secrets: new Set<string>(),
+      lengths: [],
+    }));
+    alike.secrets.add(secret);
+    if (alike.lengths.at(-1) !== secret.length) alike.lengths.push(secret.length);
+  }
   return (text) => {
     let [result, done] = ['', 0];
     for (let at = 0; at < text.length && secrets.length > 0; at = Math.max(at + 1, done)) {
-      const candidates = byStart.get(text.slice(at, at + SHORTEST_ECHO));
-      const length = candidates?.reduce((most, secret) => Math.max(most, echoLength(text, at, secret)), 0);
+      const alike = byStart.get(text.slice(at, at + SHORTEST_ECHO));
+      const length = alike && echoLength(text, at, alike);
       if (length) [result, done] = [result + text.slice(done, at) + MASK, at + length];
     }
     // A summary of a change may leave out a text's start.

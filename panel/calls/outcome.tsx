@@ -3,8 +3,7 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import { firstOf, formatDuration, formatSize, plural } from '../../src/common/format.ts';
 import { isRecord } from '../../src/common/json.ts';
 import { clip, headlineOf } from '../../src/common/text.ts';
-import { isPending } from '../../src/engine/calls/calls.ts';
-import { answerOf } from '../../src/engine/calls/next-page.ts';
+import { resultForCaller, isPending } from '../../src/engine/calls/calls.ts';
 import { deliveredText, type Delivery, lossesOf } from '../../src/engine/calls/results.ts';
 import { estimateTokens } from '../../src/engine/calls/tool-list.ts';
 import { reveal } from '../../src/engine/model/stand-ins.ts';
@@ -19,7 +18,7 @@ import { CallOverrideNote } from '../overrides/marks.tsx';
 import { useStore } from '../store/store.ts';
 import { callChecks, SchemaProblems } from './checks.tsx';
 import { CancelCall } from './pending-run.tsx';
-import { RefusalMark, CallStatusLabel, STATUS_LOOKS } from './status.tsx';
+import { CallStatusLabel, RefusalMark, STATUS_LOOKS } from './status.tsx';
 
 const SHOWN_LOSSES = 5;
 const TICK_MS = 100;
@@ -127,7 +126,7 @@ interface Props {
 /** How a call ended, or that it has not. */
 export function CallOutcome({ row, aside, children }: Props): VNode {
   const { recording } = useStore();
-  const [output, error] = [answerOf(row), row.error ?? row.lateError];
+  const [output, error] = [resultForCaller(row), row.error ?? row.lateError];
   const delivery = useMemo(() => deliveredText(row), [row, row.revision, output?.dropped]);
   const tokens = useMemo(() => delivery && estimateTokens(delivery.text, delivery.size), [delivery]);
   const drawnOutput = useMemo(() => output && drawOutput(output), [output, output?.dropped]);

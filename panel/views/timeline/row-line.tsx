@@ -2,7 +2,7 @@ import './timeline.css';
 import type { VNode } from 'preact';
 import { firstOf, formatDuration, formatNumber, formatTime, megabytes, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
-import { answerOf } from '../../../src/engine/calls/next-page.ts';
+import { resultForCaller } from '../../../src/engine/calls/calls.ts';
 import { pageStepsOf, pageSummary } from '../../../src/engine/calls/page-change.ts';
 import { resultSummary } from '../../../src/engine/calls/results.ts';
 import { sequelOf } from '../../../src/engine/calls/story.ts';
@@ -39,7 +39,7 @@ const GAP_REASONS: Record<GapRow['reason'], string> = {
 
 function describeCall(row: CallRow): RowText {
   const { icon, tone } = STATUS_LOOKS[row.status];
-  const outcome = resultSummary(row.nextPage ? { ...row, output: answerOf(row) } : row);
+  const outcome = resultSummary(row.nextPage ? { ...row, output: resultForCaller(row) } : row);
   // What went wrong matters more than what was sent.
   const summary = tone === 'error' ? outcome : [clip(row.input.json, 80), outcome].filter(Boolean).join(' → ');
   return { icon, tone, name: row.name, summary: sequelOf(row) ?? summary, origin: row.caller };

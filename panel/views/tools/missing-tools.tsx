@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { clip } from '../../../src/common/text.ts';
-import { callsLeadingTo } from '../../../src/engine/calls/next-page.ts';
+import { callsLeadingTo } from '../../../src/engine/calls/calls.ts';
 import { frameLabel, surfaceOf } from '../../../src/engine/model/surface.ts';
 import { CallOutcome } from '../../calls/outcome.tsx';
 import { Button } from '../../components/button.tsx';

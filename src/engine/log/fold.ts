@@ -1,7 +1,6 @@
 import { DOCUMENT_OBSTACLES, obstacleKey } from '../../events/digest.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
-import { foldCallOverridden, foldCallProgress, foldCallSent, foldCallStart } from '../calls/calls.ts';
-import { foldPageData } from '../calls/next-page.ts';
+import { foldCallOverridden, foldCallProgress, foldCallSent, foldCallStart, foldPageData } from '../calls/calls.ts';
 import { foldCallPage, foldDialog, foldPageSettled, foldPageText } from '../calls/page-change.ts';
 import { foldCallLog, foldCallRequest } from '../calls/story.ts';
 import { foldToolAdded, foldToolRejected, foldToolRemoved, toolLogFor } from '../calls/tools.ts';

@@ -4,7 +4,7 @@ import { oneLine } from '../../common/escapes.ts';
 import { framesOf, isLibrary, placeOf, type Source, writtenAt } from '../../common/stack.ts';
 import type { ErrorInfo } from '../../events/values.ts';
 import type { Finding } from '../audit/types.ts';
-import { answerOf } from '../calls/next-page.ts';
+import { resultForCaller } from '../calls/calls.ts';
 import { dialogOf, pageStepsOf } from '../calls/page-change.ts';
 import { corsReason, describeRequest } from '../calls/story.ts';
 import { isWhole, sizeOf, valueOf } from '../model/snapshots.ts';
@@ -120,7 +120,7 @@ function pageChangeItem(row: CallRow, page: PageChange): items.PageChangeItem {
 
 export function callItem(row: CallRow): items.CallItem {
   const { name, caller, status, error, time, duration } = row;
-  const [input, output] = [row.input, answerOf(row)];
+  const [input, output] = [row.input, resultForCaller(row)];
   const overridden = row.override?.kind;
   return plain({
     name,

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { formatTime } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
 import { CALLERS, inputToRepeat } from '../../src/engine/calls/calls.ts';
-import { isLostAmongTwins } from '../../src/engine/calls/successor.ts';
+import { isLostAmongTwins } from '../../src/engine/calls/tools.ts';
 import { isWhole, valueOf } from '../../src/engine/model/snapshots.ts';
 import { frameLabel } from '../../src/engine/model/surface.ts';
 import type { CallRow, Tool } from '../../src/engine/model/types.ts';

@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import { messageOf } from '../../src/common/text.ts';
 import { within } from '../../src/common/within.ts';
-import { successorOf } from '../../src/engine/calls/successor.ts';
+import { successorOf } from '../../src/engine/calls/tools.ts';
 import type { CallRow, Tool } from '../../src/engine/model/types.ts';
 import { LogState } from './log.ts';
 

@@ -4,7 +4,7 @@ import { diffValues } from '../../../src/common/diff.ts';
 import { formatTime } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { CALLERS } from '../../../src/engine/calls/calls.ts';
-import { remedyFor } from '../../../src/engine/calls/rejections.ts';
+import { remedyFor } from '../../../src/engine/calls/tools.ts';
 import { valueOf } from '../../../src/engine/model/snapshots.ts';
 import { frameLabel } from '../../../src/engine/model/surface.ts';
 import type { AccessRow, RegistrationRow, Row } from '../../../src/engine/model/types.ts';

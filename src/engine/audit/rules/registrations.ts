@@ -1,7 +1,7 @@
 import { formatDuration } from '../../../common/format.ts';
 import { clip, headlineOf } from '../../../common/text.ts';
 import { FORM_UNLISTED } from '../../../events/refusals.ts';
-import { remedyFor } from '../../calls/rejections.ts';
+import { remedyFor } from '../../calls/tools.ts';
 import type { RegistrationRow } from '../../model/types.ts';
 import type { Evidence, Rule } from '../types.ts';
 

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { formatNumber } from '../../src/common/format.ts';
 import type { Action, HistoryRow, Resource } from '../../src/engine/model/types.ts';
-import { betweenSteps, type PushSummary, pushSummaryOf, stepsOf } from '../../src/engine/resources/push-summary.ts';
+import { betweenSteps, type PushSummary, pushSummaryOf, pushesIn } from '../../src/engine/resources/push-summary.ts';
 import { differencesBetween, isSummarised, summaryOf } from '../../src/engine/resources/values.ts';
 import type { Settings } from '../../src/events/settings.ts';
 import type { Snapshot } from '../../src/events/values.ts';
@@ -39,7 +39,7 @@ export function PushTag({ action, resource }: { action: Action; resource: Resour
   const summary = pushSummaryOf(action, resource);
   const isUnchecked = summary === 'untouched' && !recording.value && !isReread(resource, settings.value);
   const [text, tone, meaning] = isUnchecked ? UNCHECKED : WORDINGS[summary];
-  const steps = stepsOf(action, resource);
+  const steps = pushesIn(action, resource);
   const between = summary === 'pushed-often' ? `Between them lay ${betweenSteps(action, steps)}. ` : '';
   return (
     <span class={`tag ${tone}`} data-push={summary} title={between + meaning}>

@@ -3,7 +3,7 @@ import { formatSize, formatTime, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { sizeOf } from '../../../src/engine/model/snapshots.ts';
 import type { HistoryRow, Resource } from '../../../src/engine/model/types.ts';
-import { betweenSteps, latestAction, pushSummaryOf, stepsOf } from '../../../src/engine/resources/push-summary.ts';
+import { betweenSteps, latestAction, pushSummaryOf, pushesIn } from '../../../src/engine/resources/push-summary.ts';
 import { isReread, ResourceDiff } from '../../calls/resource-changes.tsx';
 import { Button } from '../../components/button.tsx';
 import { IconButton } from '../../components/icon.tsx';
@@ -130,7 +130,7 @@ function Entry({ row, base }: { row: HistoryRow; base: HistoryRow | undefined })
 function Steps({ resource }: { resource: Resource }): VNode | null {
   const action = latestAction(useStore().shownModel());
   if (!action || pushSummaryOf(action, resource) !== 'pushed-often') return null;
-  const steps = stepsOf(action, resource);
+  const steps = pushesIn(action, resource);
   return (
     <p class="muted" data-testid="steps">
       Pushed {plural(steps.length, 'time')}, with {betweenSteps(action, steps)} between. These are steps, and no fault.

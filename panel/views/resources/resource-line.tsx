@@ -2,10 +2,9 @@ import type { VNode } from 'preact';
 import { formatNumber, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import type { Action, Resource, ResourceLog } from '../../../src/engine/model/types.ts';
-import { ACTIVITY_SLOTS, activityOf } from '../../../src/engine/resources/activity.ts';
 import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';
 import { findingsOn } from '../../../src/engine/resources/findings.ts';
-import { stepsOf } from '../../../src/engine/resources/push-summary.ts';
+import { ACTIVITY_SLOTS, activityOf, pushesIn } from '../../../src/engine/resources/push-summary.ts';
 import { historyLine, PushTag } from '../../calls/resource-changes.tsx';
 import { Icon } from '../../components/icon.tsx';
 import { FrameTag } from '../../components/parts.tsx';
@@ -57,7 +56,7 @@ function latestChangesOf(resource: Resource, action: Action | undefined): string
   const { error, current, log } = resource;
   if (error) return historyLine(error);
   if (current?.kind !== 'change' || (!log.ticking && current.time < (action?.time ?? 0))) return undefined;
-  const steps = action ? [...new Set([...(action.effects?.get(log)?.rows ?? []), ...stepsOf(action, resource)])] : [];
+  const steps = action ? [...new Set([...(action.effects?.get(log)?.rows ?? []), ...pushesIn(action, resource)])] : [];
   const isOneOfFew = steps.length <= SUMMED_STEPS && steps.includes(current);
   return (isOneOfFew ? steps.filter((row) => row.kind === 'change' && row.value) : [current])
     .map(historyLine)

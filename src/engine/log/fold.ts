@@ -7,7 +7,7 @@ import { foldToolAdded, foldToolRejected, foldToolRemoved, toolLogFor } from '..
 import { beginAction, finishAction, holdAction } from '../model/actions.ts';
 import { addGap, type FoldContext } from '../model/rows.ts';
 import type { Model, Resource } from '../model/types.ts';
-import { endCadence } from '../resources/cadence.ts';
+import { endCadence } from '../resources/causes.ts';
 import {
   foldConsoleLine,
   foldResourceAccess,

@@ -1,7 +1,8 @@
 import { formatDuration } from '../../common/format.ts';
 import { isPageLoad } from '../model/actions.ts';
-import type { Action, HistoryRow, Model, Resource, ResourceFindingId, ValueRow } from '../model/types.ts';
-import { isTickingAt } from './cadence.ts';
+import type { Action, HistoryRow, Model, Resource, ResourceFindingId, ResourceLog, ValueRow } from '../model/types.ts';
+import { isTickingAt } from './causes.ts';
+import { severityOf } from './finding-guide.ts';
 import { isPush } from './findings.ts';
 import { isMissed } from './unpushed.ts';
 
@@ -47,7 +48,7 @@ function laterRows(action: Action, { log }: Resource): ValueRow[] {
 }
 
 /** An action's pushes of a resource. A gesture has no end to wait for, so the push that follows its own is one too. */
-export function stepsOf(action: Action, resource: Resource): ValueRow[] {
+export function pushesIn(action: Action, resource: Resource): ValueRow[] {
   const own = action.effects?.get(resource.log)?.rows.filter(isPush) ?? [];
   const [last, next] = [own.at(-1), laterRows(action, resource).find(isPush)];
   const isStep = last && next && next.time - last.time <= STEP_REACH_MS && !resource.log.ticking;
@@ -69,7 +70,7 @@ export function betweenSteps(action: Action, steps: ValueRow[]): string {
 export function pushSummaryOf(action: Action, resource: Resource): PushSummary {
   const rows = action.effects?.get(resource.log)?.rows ?? [];
   const later = laterRows(action, resource);
-  const steps = stepsOf(action, resource);
+  const steps = pushesIn(action, resource);
   const has = (id: ResourceFindingId, among: HistoryRow[] = rows): boolean =>
     among.some((row) => row.findings.some((finding) => finding.rule === id));
   const unpushed = rows.filter(isUnpushed);
@@ -85,4 +86,33 @@ export function pushSummaryOf(action: Action, resource: Resource): PushSummary {
   if (later.length > 0) return 'changed-later';
   if (rows.some((row) => row.kind === 'suppressed')) return 'suppressed';
   return rows.some((row) => row.kind === 'push') ? 'first-push' : 'untouched';
+}
+
+export const ACTIVITY_SLOTS = 24;
+const SLOT_MS = 60_000 / ACTIVITY_SLOTS;
+
+/** A few seconds in which a resource did something. */
+export interface ActivitySlot {
+  /** From 0, the oldest. */
+  index: number;
+  pushes: number;
+  fault?: 'error' | 'warning';
+}
+
+/** The minute up to `end`. Slots begin at fixed times, so an entry never moves from one to another. */
+export function activityOf({ history }: ResourceLog, end: number): ActivitySlot[] {
+  const first = Math.floor(end / SLOT_MS) - ACTIVITY_SLOTS + 1;
+  const slots: ActivitySlot[] = [];
+  for (let at = history.length - 1, row = history[at]; row; row = history[--at]) {
+    const index = Math.min(Math.floor(row.time / SLOT_MS) - first, ACTIVITY_SLOTS - 1);
+    if (index < 0) break;
+    if (row.kind === 'reading') continue;
+    let slot = slots.at(-1);
+    if (slot?.index !== index) slots.push((slot = { index, pushes: 0 }));
+    if (isPush(row)) slot.pushes += 1;
+    for (const severity of row.findings.map(severityOf)) {
+      if (severity !== 'info' && slot.fault !== 'error') slot.fault = severity;
+    }
+  }
+  return slots.reverse();
 }

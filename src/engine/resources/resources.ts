@@ -1,12 +1,9 @@
 import { getOrCreate } from '../../common/maps.ts';
 import type { EventOf } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
-import { causeAt, latestAt, provenCause } from '../model/actions.ts';
-import { endCadence, trackCadence } from './cadence.ts';
-import { checkEcho } from './echo.ts';
-import { effectOf, raise, restore, withdrawStanding } from './findings.ts';
-import { addGap, addRow, idWithin, insertByTime, rowBase, type FoldContext } from '../model/rows.ts';
 import { addRegistration } from '../calls/tools.ts';
+import { causeAt, latestAt, provenCause } from '../model/actions.ts';
+import { addGap, addRow, type FoldContext, idWithin, insertByTime, rowBase } from '../model/rows.ts';
 import type {
   AccessRow,
   ErrorRow,
@@ -21,10 +18,14 @@ import {
   adoptLastChanges,
   adoptPushesAfterWait,
   callOnlyWaiting,
+  endCadence,
   inferCause,
   notePushDuringWait,
   noteUnproven,
-} from './overlap.ts';
+  trackCadence,
+} from './causes.ts';
+import { checkEcho } from './echo.ts';
+import { effectOf, raise, restore, withdrawStanding } from './findings.ts';
 import { awaitPush, excuseUnpushed, forgetUnpushed } from './unpushed.ts';
 import { checkReadOnly, checkStaleWrite } from './writes.ts';
 

@@ -1,7 +1,6 @@
-import { findingsOn } from '../../../src/engine/resources/findings.ts';
 import { describe, expect, test } from 'vitest';
-import { activityOf } from '../../../src/engine/resources/activity.ts';
-import { betweenSteps, stepsOf } from '../../../src/engine/resources/push-summary.ts';
+import { findingsOn } from '../../../src/engine/resources/findings.ts';
+import { activityOf, betweenSteps, pushesIn } from '../../../src/engine/resources/push-summary.ts';
 import { summaryOf } from '../../../src/engine/resources/values.ts';
 import { clock, sleep } from './clock.ts';
 import { Simulation, URI } from './simulation.ts';
@@ -71,7 +70,7 @@ describe('one click', () => {
     page.gesture(() => (page.change(), page.navigate('/login'), page.change(), setTimeout(() => page.change(), 200)));
     await page.wait();
     const action = page.model.actions.at(-1);
-    expect(betweenSteps(action, stepsOf(action, page.log.latest))).toBe('a navigation, then a wait of 200 ms');
+    expect(betweenSteps(action, pushesIn(action, page.log.latest))).toBe('a navigation, then a wait of 200 ms');
   });
 
   test('after which the getter throws is reported once, until it recovers', async () => {

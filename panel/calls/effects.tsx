@@ -10,8 +10,8 @@ import type {
   RegistrationRow,
   ResourceLog,
 } from '../../src/engine/model/types.ts';
-import { linkOf } from '../../src/engine/resources/call-effects.ts';
 import { RESOURCE_FINDINGS } from '../../src/engine/resources/finding-guide.ts';
+import { linkOf } from '../../src/engine/resources/values.ts';
 import { Button } from '../components/button.tsx';
 import { Section, useShowMore } from '../components/parts.tsx';
 import { useStore } from '../store/store.ts';

@@ -4,7 +4,7 @@ import { useMemo } from 'preact/hooks';
 import { formatNumber } from '../../src/common/format.ts';
 import type { Action, HistoryRow, Resource } from '../../src/engine/model/types.ts';
 import { betweenSteps, type PushSummary, pushSummaryOf, pushesIn } from '../../src/engine/resources/push-summary.ts';
-import { differencesBetween, isSummarised, summaryOf } from '../../src/engine/resources/values.ts';
+import { differencesBetween, isSummarised, changeSummary } from '../../src/engine/resources/values.ts';
 import type { Settings } from '../../src/events/settings.ts';
 import type { Snapshot } from '../../src/events/values.ts';
 import { DiffView } from '../components/diff-view.tsx';
@@ -80,12 +80,12 @@ export function historyLine(row: HistoryRow): string {
   if (row.kind === 'suppressed') return 'push suppressed: value unchanged';
   if (row.kind === 'error') return row.error.message;
   if (row.opening) return 'same value: a first push is always sent';
-  if (isSummarised(row)) return summaryOf(row);
+  if (isSummarised(row)) return changeSummary(row);
   if (spent === undefined) requestAnimationFrame(() => setTimeout(startFrame));
   spent ??= 0;
   if (spent > FRAME_BUDGET_MS) return blank.value.text;
   const start = performance.now();
-  const summary = summaryOf(row);
+  const summary = changeSummary(row);
   spent += performance.now() - start;
   return summary;
 }

@@ -6,8 +6,8 @@ import { storyTexts } from '../calls/story.ts';
 import { describeAction } from '../model/actions.ts';
 import { frameLabel } from '../model/surface.ts';
 import type { CallRow, Model, Row } from '../model/types.ts';
-import { effectsOf } from '../resources/call-effects.ts';
 import { findingsOn } from '../resources/findings.ts';
+import { effectsOf } from '../resources/values.ts';
 
 /** The groups of rows that the Timeline's chips choose between. */
 export const ROW_GROUPS = [

@@ -10,8 +10,7 @@ import { corsReason, describeRequest } from '../calls/story.ts';
 import { isWhole, sizeOf, valueOf } from '../model/snapshots.ts';
 import { frameLabel } from '../model/surface.ts';
 import type { CallLog, CallRequest, CallRow, PageChange, Resource, Tool, ValueRow } from '../model/types.ts';
-import { type CallEffect, effectsOf } from '../resources/call-effects.ts';
-import { differencesBetween, summaryOf } from '../resources/values.ts';
+import { type ResourceChanges, differencesBetween, effectsOf, changeSummary } from '../resources/values.ts';
 import type * as items from './types.ts';
 
 /** In characters, for a change's two values together. */
@@ -95,9 +94,9 @@ function diffOf({ resource, previous, value }: ValueRow): string[] {
   return isSmall ? listDifferences(differencesBetween(resource, previous, value) ?? []) : [];
 }
 
-function effectItem({ uri, link, summary, changes }: CallEffect): items.EffectItem {
+function effectItem({ uri, link, summary, changes }: ResourceChanges): items.EffectItem {
   const each = changes.map((row) => ({
-    summary: summaryOf(row),
+    summary: changeSummary(row),
     diff: diffOf(row),
     link: row.link ?? link,
     time: row.time,

@@ -1,10 +1,10 @@
-import { type Difference, diffValues } from '../../common/diff.ts';
 import { summariseDifferences } from '../../common/diff-words.ts';
+import { type Difference, diffValues } from '../../common/diff.ts';
 import { isRecord, parseJson } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import type { Snapshot } from '../../events/values.ts';
 import { sizeOf, valueOf } from '../model/snapshots.ts';
-import type { Resource, ValueRow } from '../model/types.ts';
+import type { CallRow, HistoryRow, Link, Resource, ValueRow } from '../model/types.ts';
 
 /** A row of a list does not compare two values that are larger than this together. Opening it does. */
 const SUMMARISED_SIZE = 1_000_000;
@@ -96,6 +96,33 @@ export function isSummarised(row: ValueRow): boolean {
 }
 
 /** Worked out when a row is first shown, since most rows of a busy log never are. */
-export function summaryOf(row: ValueRow): string {
+export function changeSummary(row: ValueRow): string {
   return getOrCreate(summaries, row, () => summarise(row));
+}
+
+/** What a call did to one resource. */
+export interface ResourceChanges {
+  uri: string;
+  /** `proven` only if every change is. */
+  link: Link;
+  changes: ValueRow[];
+  /** Each change in words. */
+  summary: string;
+}
+
+/** How many of a call's changes to one resource are put into words. */
+const SUMMARISED_CHANGES = 20;
+
+export function linkOf(rows: HistoryRow[]): Link {
+  return rows.every((row) => row.link === 'proven') ? 'proven' : 'inferred';
+}
+
+export function effectsOf({ action }: CallRow): ResourceChanges[] {
+  return [...(action.effects ?? [])].flatMap(([{ uri }, { rows }]) => {
+    const changes = rows.filter((row): row is ValueRow => row.kind === 'change');
+    if (changes.length === 0) return [];
+    const words = changes.slice(0, SUMMARISED_CHANGES).map(changeSummary);
+    if (changes.length > words.length) words.push(`${changes.length - words.length} more changes`);
+    return { uri, link: linkOf(changes), changes, summary: words.join('; then ') };
+  });
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { findingsOn } from '../../../src/engine/resources/findings.ts';
 import { activityOf, betweenSteps, pushesIn } from '../../../src/engine/resources/push-summary.ts';
-import { summaryOf } from '../../../src/engine/resources/values.ts';
+import { changeSummary } from '../../../src/engine/resources/values.ts';
 import { clock, sleep } from './clock.ts';
 import { Simulation, URI } from './simulation.ts';
 
@@ -174,7 +174,7 @@ test('a change is put down to the open action, and otherwise to the background',
   await page.wait(3000);
   page.change();
   expect(page.causes).toEqual(['call write', CLICK, 'background']);
-  expect(summaryOf(page.log.history.at(-1))).toBe('state 2 → 3');
+  expect(changeSummary(page.log.history.at(-1))).toBe('state 2 → 3');
 });
 
 describe('a read-only tool', () => {
@@ -281,7 +281,7 @@ test('a resource that each action registers again has changes, and no churn', as
   }
   await page.wait();
   expect([await page.audit(), page.summary, page.log.changes]).toEqual([{}, 'changed', 6]);
-  expect(summaryOf(page.log.history.at(-1))).toBe('state 5 → 6');
+  expect(changeSummary(page.log.history.at(-1))).toBe('state 5 → 6');
   unregister();
   expect([page.log.latest.document.resources.size, page.log.history.length]).toEqual([0, 7]);
 });

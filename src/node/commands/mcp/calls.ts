@@ -6,6 +6,7 @@ import { messageOf } from '../../../common/text.ts';
 import { within } from '../../../common/within.ts';
 import { describeDialog, dialogOf } from '../../../engine/calls/page-change.ts';
 import { deliveredText, isEnvelope } from '../../../engine/calls/results.ts';
+import { describeRequest, isFailedRequest } from '../../../engine/calls/story.ts';
 import { isError } from '../../../engine/mcp/faults.ts';
 import { toolResultFaults } from '../../../engine/mcp/rules/content.ts';
 import { isWhole, valueOf } from '../../../engine/model/snapshots.ts';
@@ -33,6 +34,8 @@ export interface PageCall {
 
 function resultOf(call: CallRow, { outputSchema }: Listing): CallToolResult {
   const say = outputSchema ? failure : answer;
+  if (call.navigates && call.requests?.some(isFailedRequest))
+    return failure('The form was submitted, and that failed.');
   if (call.navigates)
     return say(`The form was submitted. ${call.nextPage?.json.replace(/^(?:null|\[\])$/, '') ?? ''}`.trim());
   if (call.status === 'interrupted') return failure(`The page was left before the tool answered. ${UNKNOWN}`);
@@ -88,6 +91,17 @@ async function settle(tab: Tab, call: CallRow, from: string): Promise<void> {
   if (hasLeft || [...loading].some((request) => request.isNavigationRequest())) await waitForRegistrations(tab);
 }
 
+/** What a tool's own answer cannot tell. */
+function notesOn(call: CallRow): string[] {
+  const { page, requests = [] } = call;
+  const dialogs = page?.dialogs.map((dialog) => describeDialog(dialogOf(dialog))) ?? [];
+  const failed = page?.hasLeft ? requests.filter(isFailedRequest).slice(-3) : [];
+  return [
+    ...dialogs.map((dialog) => `It opened a dialog, which no agent can answer: ${shortLine(dialog)}.`),
+    ...failed.map((request) => `A request failed as it left the page: ${shortLine(describeRequest(request, call))}.`),
+  ];
+}
+
 export async function callPageTool(page: ServedPage, tab: Tab, request: PageCall): Promise<CallToolResult> {
   const from = tab.page.url();
   let call: CallRow | string;
@@ -104,10 +118,5 @@ export async function callPageTool(page: ServedPage, tab: Tab, request: PageCall
   await settle(tab, call, from).catch(() => {});
   page.noteAddress();
   const result = fitted(resultOf(call, request.listing), request.listing.outputSchema !== undefined);
-  return withNotes(
-    result,
-    call.page?.dialogs.map(
-      (dialog) => `It opened a dialog, which no agent can answer: ${shortLine(describeDialog(dialogOf(dialog)))}.`,
-    ) ?? [],
-  );
+  return withNotes(result, notesOn(call));
 }

@@ -4,6 +4,7 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, withoutQuery } from '../../../common/text.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
+import { shortLine } from '../../../engine/report/text.ts';
 import { type BrowserFlags, type Tab, withTab } from '../shared/browser.ts';
 import { asksToSignIn, loadPage, openPage, whyEmpty } from '../shared/open-page.ts';
 import { SavedRun } from '../shared/saved-run.ts';
@@ -180,6 +181,7 @@ export class ServedPage {
     } catch (error) {
       await tab?.sync().catch(() => this.#browser && (this.#browser.isLost = true));
       if (url === this.#url) this.#failure = { error, at: performance.now() };
+      else this.#notice = `The browser goes back to ${shortLine(this.#url)}, loaded afresh.`;
       throw error;
     } finally {
       endProgress();

@@ -11,10 +11,13 @@ type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
 export interface Reading {
   text: string;
+  /** The fields and the canvases. */
+  controls: Element[];
   fields: Map<Field, string>;
 }
 
-const FIELDS = 'input:not([type=hidden]), select, textarea';
+const FRAMES = 'iframe, frame';
+const CONTROLS = 'input:not([type=hidden]), select, textarea, canvas';
 const SECRET_AUTOCOMPLETE = /password|one-time-code|\bcc-/i;
 const NAME_LENGTH = 60;
 
@@ -36,11 +39,14 @@ const loadedFrames = new WeakSet<Node>();
 /** The documents that have been walked since they loaded. Their later frames tell of their own load. */
 const walked = new WeakSet<Node>();
 
+function isFrame(node: Node): node is HTMLIFrameElement {
+  return isElement(node) && node.matches(FRAMES);
+}
+
 /** Takes the target of any `load` event, and returns whether it is a frame. */
 export function noteLoad(target: Node): boolean {
-  const isFrame = isElement(target) && target.matches('iframe, frame');
-  if (isFrame) loadedFrames.add(target);
-  return isFrame;
+  if (isFrame(target)) loadedFrames.add(target);
+  return isFrame(target);
 }
 
 /** Touching a frame's blank first document would keep its window, and our hook in it, for the page that it is loading. */
@@ -51,16 +57,21 @@ function documentIn(frame: HTMLIFrameElement): Document | null {
 }
 
 /** `start`, and the open shadow roots and same-origin frames under it. Undefined past the limit on elements. */
-export function rootsUnder<Start extends Node>(start: Start): (Start | Root)[] | undefined {
+export function rootsUnder<Start extends Element | Root>(start: Start): (Start | Root)[] | undefined {
   const roots: (Start | Root)[] = [start];
   let elements = 0;
   for (const root of roots) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
     for (let node: Node | null = root; node; node = walker.nextNode()) {
-      const inner = 'contentDocument' in node ? documentIn(node as HTMLIFrameElement) : (node as Element).shadowRoot;
+      const { shadowRoot } = node as Element;
       // A form gives its control of that name.
-      if (inner && !isElement(inner)) roots.push(inner);
+      if (shadowRoot && !isElement(shadowRoot)) roots.push(shadowRoot);
       if (++elements > PAGE_ELEMENTS) return undefined;
+    }
+    if ((root as Partial<Document>).defaultView?.length === 0) continue;
+    for (const frame of [root, ...root.querySelectorAll(FRAMES)].filter(isFrame)) {
+      const inner = documentIn(frame);
+      if (inner) roots.push(inner);
     }
   }
   for (const root of roots) if ((root as Partial<Document>).readyState === 'complete') walked.add(root);
@@ -107,12 +118,25 @@ function valueOf(field: Field): string {
   return Array.from((field as HTMLSelectElement).selectedOptions, ({ label }) => label).join(', ');
 }
 
-export function readPage(roots: Root[]): Reading {
-  const fields = roots.flatMap((root) => [...root.querySelectorAll<Field>(FIELDS)]);
+export function holdsControls(node: Node): boolean {
+  return isElement(node) && (node.matches(CONTROLS) || node.querySelector(CONTROLS) !== null);
+}
+
+/** Finding the controls costs half as much as the text does, so they can be those of an earlier reading. */
+export function readPage(roots: Root[], known?: Element[]): Reading {
+  const controls =
+    known?.filter(({ isConnected }) => isConnected) ?? roots.flatMap((root) => [...root.querySelectorAll(CONTROLS)]);
+  const fields = controls.filter((element): element is Field => element.localName !== 'canvas');
   return {
     text: roots.flatMap(contentOf).map(textOf).join('\n'),
+    controls,
     fields: new Map(fields.map((field) => [field, valueOf(field)])),
   };
+}
+
+/** Nothing tells what is drawn on one. */
+export function hasCanvas({ controls, fields }: Reading): boolean {
+  return controls.length > fields.size;
 }
 
 /** Setting a field's value is no mutation. */

@@ -12,8 +12,10 @@ import { tapDialogs } from './dialogs.ts';
 import { byPlace, changesText, noteChange, selfChangeOf } from './self-changing.ts';
 import {
   findLine,
+  hasCanvas,
   haveFieldsChanged,
   highlightElement,
+  holdsControls,
   isElement,
   linesOf,
   noteLoad,
@@ -60,6 +62,9 @@ interface Watch {
   lastTask?: { task: number; places: Node[] };
   /** A call led to this document, so its whole text is wanted. */
   isArrival?: boolean;
+  /** A custom element has come whose code has yet to load. */
+  hasUndefinedElement?: boolean;
+  hasNewControls?: boolean;
   onEnd: (() => void)[];
 }
 
@@ -100,11 +105,13 @@ function markStale(): void {
 
 function onNewRoot(): void {
   observeRoots(pageRoots());
-  markStale();
+  if (watch) Object.assign(watch, { isStale: true, hasNewControls: true });
 }
 
 function hasRoot(node: Node): boolean {
-  return isElement(node) && rootsUnder(node)?.length !== 1;
+  if (!isElement(node)) return false;
+  if (watch && node.matches(':not(:defined), :has(:not(:defined))')) watch.hasUndefinedElement = true;
+  return rootsUnder(node)?.length !== 1;
 }
 
 function onMutations(records: MutationRecord[]): void {
@@ -122,9 +129,11 @@ function onMutations(records: MutationRecord[]): void {
     if (isText && !isEven) watch.quiet = 0;
     if (isText && elapsed() - activity.lastAction > TICK_MS) latePlaces.add(place);
   }
-  if ((watch ?? listening) && heard.some(({ addedNodes }) => [...addedNodes].some(hasRoot))) onNewRoot();
+  const added = heard.flatMap(({ addedNodes }) => [...addedNodes]);
+  if ((watch ?? listening) && added.some(hasRoot)) onNewRoot();
   if (listening && (listening.left -= records.length) < 0) stopListening();
   if (!watch) return;
+  watch.hasNewControls ||= heard.length < records.length || added.some(holdsControls);
   if (watch.unread.length < LISTEN_RECORDS) watch.unread.push(...heard);
   watch.lastTask = { task: currentTask(), places: [...places.keys()] };
   if (call !== undefined) prove(watch, changesOf(watch, call));
@@ -151,8 +160,9 @@ function read(current: Watch): void {
   const [start, before, { latest }] = [elapsed(), current.reading, current];
   credit.ms = Math.min(credit.ms + (start - credit.at) * READING_SHARE, READING_CREDIT_MS);
   const records = current.unread.splice(0);
-  const after = roots && credit.ms > 0 ? readPage(roots) : undefined;
-  Object.assign(current, { reading: after, isStale: !after && roots !== undefined });
+  const after =
+    roots && credit.ms > 0 ? readPage(roots, current.hasNewControls ? undefined : before?.controls) : undefined;
+  Object.assign(current, { reading: after, hasNewControls: false, isStale: !after && roots !== undefined });
   if (latest && before && after) latest.add(before, after, records);
   else if (latest) latest.isCut = true;
   latest?.report(true);
@@ -205,12 +215,9 @@ export function endWatch(hasSettled: boolean): void {
   if (!watch) return;
   const { latest, isArrival, onEnd } = watch;
   // A style sheet can show or hide text with no mutation, and an element can gain a shadow root.
-  const found = pageRoots();
-  if (latest?.places.size === 0 || found?.length !== roots?.length) markStale();
-  roots = found;
+  if (latest && (latest.places.size === 0 || watch.hasUndefinedElement)) onNewRoot();
   if (latest ?? isArrival) readIfChanged(watch);
-  // Nothing tells what is drawn on a canvas.
-  const isWhole = hasSettled && latest && !roots?.some((root) => root.querySelector('canvas'));
+  const isWhole = hasSettled && latest && watch.reading && !hasCanvas(watch.reading);
   for (const changes of recent) if (changes.watch === watch) changes.isWatchedWhole = isWhole === true;
   if (latest) latest.leaves = undefined;
   reportRecent();

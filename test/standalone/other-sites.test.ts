@@ -1,9 +1,13 @@
+import { mkdtempSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { saveScreenshot } from '../../src/node/launcher/screenshot.ts';
 import { useLens } from '../support/lens.ts';
 import { click, press, textOf, textsOf } from '../support/panel.ts';
 import { callAsAgent, expectCalls, expectTools, NAMED_HOSTS, runFromPanel, toolPage } from '../support/tool-pages.ts';
 
-const lens = useLens({ args: NAMED_HOSTS });
+const lens = useLens({ dock: 'undocked', args: NAMED_HOSTS });
 
 const isWorker = (target) => target.type() === 'service_worker';
 const offering = (name) => toolPage(`context().registerTool(tool('${name}')).then(() => call('${name}'));`);
@@ -69,7 +73,7 @@ test('DevTools on a new site runs its tools at once, and after the reload has ev
 test('Watch every site puts the hook and the icon’s count everywhere, until it is turned off', async () => {
   const url = lens.site.add(offering('read'), { host: 'news.secure.test' });
   const earlier = await lens.visit(url);
-  const { panel } = await lens.open(lens.site.add('<p>Plain'));
+  const { panel } = await lens.shared();
   const badge = `chrome.tabs.query({ url: '${url}' }).then(([tab]) => chrome.action.getBadgeText({ tabId: tab.id }))`;
   const inWorker = async (code) => (await (await lens.browser.waitForTarget(isWorker)).worker()).evaluate(code);
   const isStored = () => panel.evaluate('chrome.storage.local.get().then((all) => all.watchedOrigins.everySite)');
@@ -79,7 +83,16 @@ test('Watch every site puts the hook and the icon’s count everywhere, until it
   await earlier.close();
   expect(await oursIn(url)).toEqual(['relay', 'hook']);
 
-  await panel.evaluate(`document.querySelector('#settings .section input').click()`);
+  await lens.shared();
+  await click(panel, '#settings label', /Watch every site/);
   await expect.poll(isStored).toBe(false);
   expect(await oursIn(url)).toEqual([]);
+});
+
+test('a screenshot has an undocked DevTools beside its page', async () => {
+  const { page, devtools } = await lens.shared();
+  const file = join(mkdtempSync(join(tmpdir(), 'picture-')), 'both.png');
+  await saveScreenshot(page, devtools, file);
+  const widths = await Promise.all([page, devtools].map((window) => window.evaluate('innerWidth')));
+  expect(readFileSync(file).readUInt32BE(16), 'the width in its header').toBe(widths[0] + widths[1]);
 });

@@ -77,7 +77,7 @@ export class OriginTrials {
     } else if (tools.size > 0 && !this.#askedForHeader.has(id)) {
       this.#askedForHeader.add(id);
       const read = async (): Promise<void> => {
-        const value = await this.#host.cachedTrialHeader?.({ id, origin, shownAt });
+        const value = await this.#host.cachedTrialHeader?.({ id, origin, shownAt }).catch(() => undefined);
         if (typeof value === 'string') this.#note(id, { header: readTrialTokens([value], origin) });
       };
       this.#track(read());
@@ -87,7 +87,7 @@ export class OriginTrials {
   async #hasPolyfill(doc: string): Promise<boolean> {
     const { code } = this.#host;
     const scripts = (await code?.listScripts(doc)) ?? [];
-    const texts = await Promise.all(scripts.map(async (url) => code?.readScript(doc, url)));
+    const texts = await Promise.all(scripts.map(async (url) => code?.readScript(doc, url).catch(() => undefined)));
     return texts.some((text = '') => POLYFILL_CODE.test(text));
   }
 

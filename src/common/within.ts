@@ -15,3 +15,18 @@ export async function within<Answer>(
     controller.abort();
   }
 }
+
+/** Work that is started without being awaited, and that must be over before a result is given. */
+export class PendingWork {
+  readonly #works = new Set<Promise<unknown>>();
+
+  add(work: Promise<unknown>): void {
+    const tracked = work.catch(console.error).finally(() => this.#works.delete(tracked));
+    this.#works.add(tracked);
+  }
+
+  /** Waits for the work that has been added so far. */
+  async settled(): Promise<void> {
+    await Promise.all(this.#works);
+  }
+}

@@ -1,3 +1,4 @@
+import { PendingWork } from '../../common/within.ts';
 import type { EventBody } from '../../events/events.ts';
 import {
   callLabelled,
@@ -27,7 +28,7 @@ const LAST_LOOK_MS = 8000;
 export class CallRequests {
   readonly #recorder: Recorder;
   readonly #unlabelled = new UnlabelledRequests();
-  readonly #pending = new Set<Promise<void>>();
+  readonly #pending = new PendingWork();
   #nextLook: ReturnType<typeof setTimeout> | undefined;
 
   constructor(recorder: Recorder) {
@@ -35,15 +36,12 @@ export class CallRequests {
   }
 
   add(request: FinishedRequest, readBody: () => Promise<string | undefined>): void {
-    const work = this.#record(request, readBody)
-      .catch(console.error)
-      .finally(() => this.#pending.delete(work));
-    this.#pending.add(work);
+    this.#pending.add(this.#record(request, readBody));
   }
 
   /** Resolves once the log holds every request of a call so far, ended or not. */
   async recorded(): Promise<void> {
-    await Promise.all(this.#pending);
+    await this.#pending.settled();
     if (this.#nextLook !== undefined) await this.#look(FIRST_LOOK_MS);
   }
 
@@ -61,7 +59,7 @@ export class CallRequests {
   async #look(nextWait: number): Promise<void> {
     this.stop();
     const requests = (await this.#recorder.openRequests()) ?? [];
-    await Promise.all(this.#pending);
+    await this.#pending.settled();
     for (const request of requests) {
       const label = labelIn(request);
       const call = label && callLabelled(this.#recorder.model(), label);

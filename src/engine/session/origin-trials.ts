@@ -1,5 +1,6 @@
 // What only a host can learn about a document's origin trial: its response's header, and a polyfill that stood aside.
 import { withoutQuery } from '../../common/text.ts';
+import { PendingWork } from '../../common/within.ts';
 import type { BodyOf } from '../../events/events.ts';
 import { readTrialTokens } from '../../events/trial-token.ts';
 import type { FinishedRequest } from '../calls/requests.ts';
@@ -35,7 +36,7 @@ export class OriginTrials {
   #responses: PageResponse[] = [];
   readonly #askedForHeader = new Set<string>();
   readonly #searched = new Set<string>();
-  readonly #pending = new Set<Promise<unknown>>();
+  readonly #pending = new PendingWork();
 
   constructor(host: Host, model: () => Model, record: (doc: string, event: BodyOf<'origin-trial'>) => void) {
     this.#host = host;
@@ -62,11 +63,13 @@ export class OriginTrials {
     const isBare = document.trial?.header && document.native && document.tools.size > 0 && !trialVerdict(document);
     if (!isBare || !PUBLIC_ORIGIN.test(document.origin) || this.#searched.has(doc)) return;
     this.#searched.add(doc);
-    this.#track(this.#hasPolyfill(doc).then((polyfill) => this.#note(doc, { polyfill })));
+    this.#pending.add(this.#hasPolyfill(doc).then((polyfill) => this.#note(doc, { polyfill })));
   }
 
   async settled(): Promise<void> {
-    while (this.#pending.size > 0) await Promise.all(this.#pending);
+    // A header from the cache can start the search for a polyfill.
+    await this.#pending.settled();
+    await this.#pending.settled();
   }
 
   #findHeader(document: PageDocument): void {
@@ -80,7 +83,7 @@ export class OriginTrials {
         const value = await this.#host.cachedTrialHeader?.({ id, origin, shownAt }).catch(() => undefined);
         if (typeof value === 'string') this.#note(id, { header: readTrialTokens([value], origin) });
       };
-      this.#track(read());
+      this.#pending.add(read());
     }
   }
 
@@ -93,11 +96,5 @@ export class OriginTrials {
 
   #note(doc: string, facts: Facts): void {
     if (this.#model().documents.get(doc)?.open) this.#record(doc, { type: 'origin-trial', time: Date.now(), ...facts });
-  }
-
-  /** Work fails only for a document that has gone. */
-  #track(work: Promise<unknown>): void {
-    const tracked = work.catch(() => undefined).finally(() => this.#pending.delete(tracked));
-    this.#pending.add(tracked);
   }
 }

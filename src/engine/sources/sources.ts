@@ -1,4 +1,5 @@
 import { framesOf, isLibrary, type Source, sourceOfStack } from '../../common/stack.ts';
+import { PendingWork } from '../../common/within.ts';
 import type { BodyOf, EventBody } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
 import { chainOf } from '../../events/values.ts';
@@ -54,7 +55,7 @@ export class Sources {
   readonly #host: CodeFiles | undefined;
   readonly #listener: SourcesListener;
   readonly #documents = new Map<string, OpenDocument>();
-  readonly #pending = new Set<Promise<unknown>>();
+  readonly #pending = new PendingWork();
   #isTelling = false;
 
   constructor(host: CodeFiles | undefined, listener: SourcesListener) {
@@ -82,24 +83,24 @@ export class Sources {
       }
       if (event.type === 'call-end' && (event.error ?? event.caught)) {
         const crash = crashOf(event, (url) => document.code.textOf(url));
-        this.#track(crash.then((found) => found && this.#listener.record(doc, found)));
+        this.#pending.add(crash.then((found) => found && this.#listener.record(doc, found)));
       }
       const frames = sourcesIn(event).flatMap(framesOf);
       const waits = frames.flatMap((frame) => {
         const wait = document.code.map(frame);
-        if (wait) this.#track(wait.then(() => this.#tellSoon()));
+        if (wait) this.#pending.add(wait.then(() => this.#tellSoon()));
         // A package's map is large, and cannot make a frame the app's.
         return wait && !isLibrary(frame) ? wait : [];
       });
       if (isRegistration(event) && !event.source?.mention) {
-        this.#track(Promise.all(waits).then(() => this.#search(doc, document, event)));
+        this.#pending.add(Promise.all(waits).then(() => this.#search(doc, document, event)));
       }
     }
   }
 
   /** Resolves once every event so far has all the places that can be found. */
   async settled(): Promise<void> {
-    await Promise.all(this.#pending);
+    await this.#pending.settled();
   }
 
   /** A hot update moves a module's lines, and a hook that is given the same definition does not register it again. */
@@ -108,7 +109,7 @@ export class Sources {
     for (const [doc, document] of this.#documents) {
       for (const event of document.latest.values()) {
         const named = event.source?.mention?.url;
-        if (named && moduleOf(named) === moduleOf(url)) this.#track(this.#search(doc, document, event));
+        if (named && moduleOf(named) === moduleOf(url)) this.#pending.add(this.#search(doc, document, event));
       }
     }
   }
@@ -121,11 +122,6 @@ export class Sources {
       this.#isTelling = false;
       this.#listener.changed();
     });
-  }
-
-  #track(work: Promise<unknown>): void {
-    const tracked = work.catch(console.error).finally(() => this.#pending.delete(tracked));
-    this.#pending.add(tracked);
   }
 
   /** One search runs at a time, for all the names that have come meanwhile. */

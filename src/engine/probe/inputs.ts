@@ -1,7 +1,6 @@
 // The inputs that a probe sends to one tool.
-import { canonical, digText, isRecord, type JsonObject, listOf } from '../../common/json.ts';
+import { digText, type JsonObject, listOf, membersOf } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
-import { checkableSchema } from '../audit/schema-nodes.ts';
 import type { Tool } from '../model/types.ts';
 import {
   all,
@@ -118,12 +117,12 @@ export class Inputs {
   readonly #known: KnownValues;
   readonly #shuffle: Shuffle;
   /** By parameter, its likely values as of the last `cases()`. */
-  #likely = new Map<string, { name: string; values: unknown[] }>();
+  #likely = new Map<string, unknown[]>();
   #suiting = new Map<string, unknown[]>();
 
   constructor(tool: Tool, known: KnownValues, shuffle: Shuffle) {
     this.#tool = tool;
-    this.#schema = checkableSchema(tool, 'inputSchema');
+    this.#schema = tool.inputSchema;
     this.#constraint = constraintOf(this.#schema);
     this.#members = waysToBreak(this.#constraint).flatMap((way) => {
       const rule = memberRuleIn(not(way));
@@ -142,7 +141,7 @@ export class Inputs {
     const edges = this.#walk(true, (values) =>
       values.slice(0, values.some((value) => /^\d{4}-\d\d-/.test(String(value))) ? 7 : FIRST_KNOWN),
     );
-    const rest = this.#tool.safety === 'read' ? this.#walk(false, (values) => values) : [];
+    const rest = this.#walk(false, (values) => values);
     const allButOne = members.map((one) => all(not(one), ...members.filter((other) => other !== one)));
     return { first: [ALWAYS, this.everyMember, ...edges], rest: [...allButOne, ...rest] };
   }
@@ -174,17 +173,19 @@ export class Inputs {
     }
   }
 
-  /** Whether it came from the site or the schema, and so would mean nothing if it were cut short. */
-  isReal = (value: unknown): boolean => [...this.#likely.values()].some(({ values }) => values.includes(value));
+  /** Whether it names something on the site. Cut short, it would name nothing, or a thing that a write must not reach. */
+  isReal = (value: unknown): boolean =>
+    [...this.#likely].some(
+      ([path, values]) => (this.#tool.safety !== 'read' || isIdName(path)) && values.includes(value),
+    );
 
   /** The input with its ids replaced by ones that are not among `used`, as when a tool has used up a slot or a record. */
   withOtherIds(input: unknown, used: ReadonlySet<unknown>): unknown {
-    const swaps = [...this.#likely].flatMap(([path, { name, values }]) => {
-      const other =
-        isIdName(name) && path === JSON.stringify([name]) ? values.find((value) => !used.has(value)) : undefined;
-      return other === undefined || !isRecord(input) || !(name in input) ? [] : [member(name, among([other]))];
+    const swaps = Object.keys(membersOf(input)).flatMap((name) => {
+      const other = isIdName(name) ? this.#likely.get(name)?.find((value) => !used.has(value)) : undefined;
+      return other === undefined ? [] : [having(member(name, ALWAYS), among([other]))];
     });
-    return swaps.length > 0 ? this.valid(all(...swaps.map((swap) => having(swap, swap.values))), input) : undefined;
+    return swaps.length > 0 ? this.valid(all(...swaps), input) : undefined;
   }
 
   #finder(): ValueFinder {
@@ -198,20 +199,19 @@ export class Inputs {
     const name = keys.at(-1);
     if (name === undefined) return [];
     const description = schemas.flatMap((schema) => digText(schema, 'description') ?? []).join(' ');
-    const entry = getOrCreate(this.#likely, JSON.stringify(keys), () => ({ name, values: [] }));
     const given = schemas.flatMap((schema) => [...listOf(schema.examples), schema.example, schema.default]);
     const shown = [...given.filter((value) => value !== undefined), ...examplesIn(description)];
     const isNumber = schemas.some(({ type }) => type === 'integer' || type === 'number');
+    const isText = schemas.some(({ type }) => type === 'string');
     const parameter = { keys, description, toolName: this.#tool.name };
     const real = getOrCreate(this.#suiting, JSON.stringify(parameter), () =>
       this.#known.suiting(parameter, this.#shuffle),
-    ).map((value) =>
-      isNumber ? Number(value) : schemas.some(({ type }) => type === 'string') ? String(value) : value,
-    );
+    ).map((value) => (isNumber && Number.isFinite(Number(value)) ? Number(value) : isText ? String(value) : value));
     const dates = datesFor(name, schemas, description);
     const values = isIdName(name) ? [...real, ...shown] : [...dates, ...shown, ...real];
-    entry.values = [...new Map([...entry.values, ...values].map((value) => [canonical(value), value])).values()];
-    return entry.values;
+    const likely = [...new Set([...(this.#likely.get(keys.join('/')) ?? []), ...values])];
+    this.#likely.set(keys.join('/'), likely);
+    return likely;
   }
 
   #walk(withEdges: boolean, choose: (likely: unknown[]) => unknown[]): Case[] {

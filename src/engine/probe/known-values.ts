@@ -1,5 +1,5 @@
 // Real ids and other values that the site has shown, and the parameters that each may suit.
-import { credentialsIn } from '../../common/credentials.ts';
+import { credentialsIn, maskCredentials } from '../../common/credentials.ts';
 import { isRecord, parseJson } from '../../common/json.ts';
 import { wordsOfName } from '../../common/secret-names.ts';
 import { contentTexts } from '../calls/results.ts';
@@ -7,14 +7,16 @@ import { typeOf } from '../schema/constraints.ts';
 
 const VALUES_PER_SOURCE = 2000;
 const LONGEST_VALUE = 200;
+const LONGEST_PROSE = 20_000;
 const MOST_SUITED = 100;
 const ID_WORDS = new Set(['id', 'uuid', 'guid', 'sku', 'slug', 'key', 'code', 'ref', 'reference', 'handle', 'isbn']);
 /** Words that say what a tool does, or how a list is wrapped, and not what a thing is. */
 const VAGUE_WORDS = new Set(
   'get list search find read show all my by of the a an to for data item result state'.split(' '),
 );
-/** In prose, a word with a digit in it, such as `T-12` or `1001`. */
-const ID_IN_TEXT = /(?<![\w.$€£-])(?=[\w-]{0,40}\d)\w[\w-]{0,40}(?![\w-]|\.\d)/g;
+/** In prose: a word with a digit in it, such as `T-12`, a word that follows "id:", or the only word. */
+const ID_IN_TEXT =
+  /(?<![\w.$€£-])(?:(?=[\w-]{0,40}\d)|(?<=\b(?:id|slug|sku)[:=] ?)|^(?=[\w-]+$))\w[\w-]{0,40}(?![\w-]|\.\d)/gi;
 
 type Scalar = string | number;
 
@@ -30,7 +32,7 @@ interface KnownValue {
   outline: string;
 }
 
-export interface Parameter {
+interface Parameter {
   /** The keys that lead to it, its own last. */
   keys: string[];
   description: string;
@@ -86,6 +88,15 @@ export class KnownValues {
   /** Takes in a result, an input or a resource's value. A credential is never passed on. */
   learn(data: unknown, source: string): void {
     const limit = this.#values.size + VALUES_PER_SOURCE;
+    const add = (value: Scalar, keys: string[], outline: string): void => {
+      const [key = '', around = ''] = keys.toReversed();
+      const id = JSON.stringify([source, around, key, value]);
+      if (value === '' || String(value).length > LONGEST_VALUE || this.#values.has(id)) return;
+      if (credentialsIn({ [around]: { [key]: value } }).length > 0) return;
+      const named = wordsIn(around).filter((word) => !VAGUE_WORDS.has(word));
+      const owner = named.length > 0 ? named : wordsIn(source);
+      this.#values.set(id, { value, key: wordsIn(key), owner, source, outline });
+    };
     const visit = (value: unknown, keys: string[], outline: string): void => {
       if (this.#values.size >= limit) return;
       if (Array.isArray(value)) for (const item of value) visit(item, keys, outline);
@@ -99,30 +110,9 @@ export class KnownValues {
         }
       } else if (typeof value === 'string' && keys.length === 0) {
         const inner = parseJson(value);
-        if (typeof inner === 'object') visit(inner, keys, outline);
-        else
-          for (const [word] of value.slice(0, 20_000).matchAll(ID_IN_TEXT))
-            if (!secrets().includes(word)) add(word, [], '');
+        if (typeof inner === 'object') return visit(inner, keys, outline);
+        for (const [word] of maskCredentials(value.slice(0, LONGEST_PROSE)).matchAll(ID_IN_TEXT)) add(word, [], '');
       } else if (typeof value === 'string' || typeof value === 'number') add(value, keys, outline);
-    };
-    let found: string | undefined;
-    const secrets = (): string =>
-      (found ??= credentialsIn(data)
-        .map(({ value }) => value)
-        .join());
-    const add = (value: Scalar, keys: string[], outline: string): void => {
-      const [key = '', owner = ''] = keys.toReversed();
-      const id = JSON.stringify([source, owner, key, value]);
-      if (value === '' || String(value).length > LONGEST_VALUE || this.#values.has(id)) return;
-      if (credentialsIn({ [owner]: { [key]: value } }).length > 0) return;
-      const named = wordsIn(owner).filter((word) => !VAGUE_WORDS.has(word));
-      this.#values.set(id, {
-        value,
-        key: wordsIn(key),
-        owner: named.length > 0 ? named : wordsIn(source),
-        source,
-        outline,
-      });
     };
     const texts = contentTexts(data);
     visit(texts && isRecord(data) ? [data['structuredContent'], texts] : data, [], '');

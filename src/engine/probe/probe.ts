@@ -5,6 +5,7 @@ import { messageOf, quote } from '../../common/text.ts';
 import { auditorOf } from '../audit/auditor.ts';
 import { PROBE_CALL_MS } from '../audit/limits.ts';
 import { RULES } from '../audit/rules.ts';
+import { destroyingWord } from '../audit/rules/clarity.ts';
 import { checkableSchema } from '../audit/schema-nodes.ts';
 import { resultSummary } from '../calls/results.ts';
 import { valueOf } from '../model/snapshots.ts';
@@ -35,14 +36,16 @@ interface EngineProbeOptions extends ProbeOptions {
 type Settings = EngineProbeOptions & Required<Pick<ProbeOptions, 'scope' | 'seed' | 'maxCalls' | 'signal'>>;
 
 /** Tools that only read come first, and those that give ids before those that need them. */
-const rankOf = memoize(({ safety, inputSchema }: Tool): number => {
+const rankOf = memoize((tool: Tool): number => {
+  const { safety, inputSchema } = tool;
   const schema = membersOf(parsedSchema(inputSchema));
   const needs = Object.keys(membersOf(schema.properties)).map((name) => {
     const isId = isIdName(name) || TOOL_NAME.test(digText(schema, 'properties', name, 'description') ?? '');
     return (listOf(schema.required).includes(name) ? 10 : 1) * (isId ? 100 : 1);
   });
-  // A write with no parameters tends to end something, as signing out or emptying a cart does.
-  const need = safety !== 'read' && needs.length === 0 ? 1e6 - 1 : needs.reduce((sum, each) => sum + each, 0);
+  // A write with no parameters tends to end something too, as signing out or emptying a cart does.
+  const isFinal = safety !== 'read' && (destroyingWord(tool) !== undefined || needs.length === 0);
+  const need = needs.reduce((sum, each) => sum + each, isFinal ? 5e5 : 0);
   return 1e6 * PROBE_SCOPES.indexOf(SCOPE_FOR[safety]) + need;
 });
 

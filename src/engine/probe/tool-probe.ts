@@ -83,6 +83,8 @@ export class ToolProbe {
     const { first, rest } = this.#inputs.cases();
     const mixed = Array.from({ length: COMBINATIONS }, () => all(...this.#context.shuffle(first).slice(0, 3)));
     await this.#try(first, limit);
+    // The likeliest ids may all be stale, or another kind of thing's.
+    for (const wanted of rest) if (this.base === undefined) await this.#try([wanted], limit);
     await this.#shrinkFailures();
     // Those that were put off to leave room for shrinking.
     this.hasCasesLeft = !(await this.#try(first, limit));

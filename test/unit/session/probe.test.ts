@@ -129,6 +129,9 @@ describe('real ids', () => {
     ['a list', needing('filmId', 'f7'), { films: [{ id: 'f7' }], ...others }],
     ['JSON in text', needing('film_id', 77), text(JSON.stringify({ results: [{ id: 77 }] }))],
     ['a sentence', needing('id', 'F-77'), text('Found Alien (F-77), for $3.50.')],
+    ['a label', needing('filmId', 'alien'), text('Alien (id: alien), 1979')],
+    ['a list of words', needing('filmId', 'alien'), ['alien', 'brazil']],
+    ['far down a list', needing('filmId', 'f12'), Array.from({ length: 14 }, (_, n) => ({ id: `f${n}` }))],
     ['the keys of a record', needing('film', 'f7'), { films: { f7: { title: 'Alien' } } }],
     ['a description', needing('which', 'alien', { description: 'A slug from search_films' }), [{ slug: 'alien' }]],
   ])('come from %s, and the other members vary from the input that was accepted', async (_, consumer, given) => {
@@ -169,6 +172,14 @@ describe('real ids', () => {
     });
     expect((await site.probe({ scope: 'write' })).tried).toMatchObject([{ reached: true }, { reached: true }]);
   });
+});
+
+test('a tool that deletes has its turn after those that need its records', async () => {
+  const writes = (more) => ({ annotations: {}, inputSchema: takes({ id: STRING, ...more }) });
+  const { tried } = await siteWith({ delete_bed: writes({}), rename_bed: writes({ to: STRING }) }).probe({
+    scope: 'write',
+  });
+  expect(tried.map(({ tool }) => tool)).toEqual(['rename_bed', 'delete_bed']);
 });
 
 test('a write that a refusal names is made again first', async () => {

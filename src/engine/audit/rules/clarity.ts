@@ -8,7 +8,7 @@ const DESTROYS = /^(?:delete|destroy|erase|purge|wipe)$/;
 /** A name with one of these speaks of deleting without doing it. */
 const HARMLESS = /^(?:undo|restore|cancel|preview|get|list|show|find|check|can|is|request|open|soft)$/;
 
-function destroyingWord({ name, annotations, form, late }: Tool): string | undefined {
+export function destroyingWord({ name, annotations, form, late }: Tool): string | undefined {
   const words = splitName(name);
   const isDecided =
     'destructiveHint' in annotations || 'consequentialHint' in annotations || annotations['readOnlyHint'] === true;

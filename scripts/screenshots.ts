@@ -27,7 +27,29 @@ async function addFromShop(page: Page, panel: Frame, count: number): Promise<voi
   }
 }
 
+async function press(panel: Frame, name: string): Promise<void> {
+  await panel.locator(`::-p-aria([name="${name}"][role="button"])`).click();
+}
+
+async function probeToFinding(panel: Frame): Promise<void> {
+  await panel.waitForSelector('[data-tool="newsletter.subscribe"]');
+  await press(panel, 'Probe all');
+  await panel.locator('[data-probed="products.search"] button').click();
+  await panel.waitForSelector('[data-testid=finding-input]');
+}
+
 const PICTURES: Picture[] = [
+  { name: 'probe', query: '?faults=rare-crash', stage: (_, panel) => probeToFinding(panel) },
+  {
+    name: 'crash',
+    query: '?faults=rare-crash',
+    async stage(_, panel) {
+      await probeToFinding(panel);
+      await press(panel, 'Open in the form');
+      await press(panel, 'Run');
+      await panel.waitForSelector('[data-testid=detail] ::-p-text(TypeError)');
+    },
+  },
   {
     name: 'tools',
     query: '?faults=slow-request',

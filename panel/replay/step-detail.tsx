@@ -188,7 +188,7 @@ export function StepDetail({ run, entry }: StepProps): VNode {
         </h2>
         <StepTag status={status} />
         <span class="spacer" />
-        {(status === 'different' || status === 'unsure') && <span class="muted">recorded → replayed</span>}
+        {run.mismatchesOf(entry).length > 0 && <span class="muted">recorded → replayed</span>}
       </div>
       {status === 'unsure' && <Unsure run={run} entry={entry} />}
       {'reason' in state && status !== 'unsure' && (

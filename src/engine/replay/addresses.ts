@@ -56,6 +56,16 @@ export function moveLinks(text: string, recordedStart: string, base: string): st
     .replaceAll(encodeURIComponent(`${from.origin}/`), encodeURIComponent(`${to.origin}/`));
 }
 
+/** Such as `/tasks/9` for `/tasks/7`, where the same tools act on another thing. */
+export function isOtherRecord(live: string, wanted: string): boolean {
+  const [ours, theirs] = [wanted, live].map((url) => webUrl(url)?.pathname.split('/') ?? []);
+  const isSameRoute = ours?.length === theirs?.length && ours?.[1] === theirs?.[1];
+  const withoutIds = (url: string): string => url.replace(/(?<==|#.*\/)[\w-]*\d[\w-]*/g, '');
+  return (
+    live !== wanted && ((isSameRoute && ours?.join() !== theirs?.join()) || withoutIds(live) === withoutIds(wanted))
+  );
+}
+
 /** Without the parameters that `base` adds to every page, which a page may keep or drop. */
 export function withoutSwitches(url: string, base: string): string {
   const [parsed, switches = []] = [webUrl(url), webUrl(base) && parametersOf(new URL(base)).map(nameOf)];

@@ -182,7 +182,8 @@ export function findCarriedValues(steps: readonly ReplayStep[]): CarriedValue[][
     mapArguments(sent[step], (argument, leaf) => {
       const { text, name, place } = argument;
       const identity = isSmall(text) ? `${call.name} ${name} ${text}` : text;
-      const all = choices.has(leaf) || own.has(identity) ? [] : (shown.get(text) ?? []);
+      const isPlainAddress = place === 'address' && !/\d/.test(text);
+      const all = isPlainAddress || choices.has(leaf) || own.has(identity) ? [] : (shown.get(text) ?? []);
       const from = (isHeld: boolean): ReturnType<typeof trace> =>
         trace(
           argument,
@@ -201,8 +202,9 @@ export function findCarriedValues(steps: readonly ReplayStep[]): CarriedValue[][
     search(result, ['result'], { step });
     // Of a new address, only the words with digits that the old one lacked.
     const old = new Set(splitWords(url));
-    const added = splitWords(page?.url ?? '').filter((word) => /\d/.test(word) && !old.has(word));
-    for (const word of added) search(`/${word}`, ['page', 'url'], { step });
+    splitWords(page?.url ?? '').forEach((word, at, words) => {
+      if (/\d/.test(word) && !old.has(word)) search(`${words[at - 2]}/${word}`, ['page', 'url'], { step });
+    });
     for (const [uri, value] of Object.entries(resources)) {
       const known = new Set<string>();
       forEachLeaf(valueIn(before.get(uri)), (leaf, path) => known.add(`${lastKey(path)} ${scalarText(leaf)}`), [
@@ -213,7 +215,8 @@ export function findCarriedValues(steps: readonly ReplayStep[]): CarriedValue[][
     }
     // A call that takes an id under its own name does not take it under another too.
     return found.filter(
-      ({ doubt, text }) => doubt !== 'equal' || !found.some((other) => other.text === text && !other.doubt),
+      ({ doubt, text, place }) =>
+        doubt !== 'equal' || place === 'address' || !found.some((other) => other.text === text && !other.doubt),
     );
   });
 }

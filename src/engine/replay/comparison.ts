@@ -24,11 +24,11 @@ import {
 } from './values.ts';
 
 const DOUBTS = {
-  id: 'It is an id, but nothing shows that this flow made it.',
-  time: 'It is a time, but not one within the run.',
-  passedOn: 'A later step sends it on, but nothing shows that it should be new.',
-  code: 'It may be new on each run, but nothing shows that.',
-  small: 'It changed as an id of that number did, but nothing shows that it is that id.',
+  id: 'An id is new, but nothing shows that this flow made it.',
+  time: 'A time has changed, and is not one within the run.',
+  passedOn: 'A later step sends this value on, but nothing shows that it should be new.',
+  code: 'This value may be new on each run, but nothing shows that.',
+  small: 'A number changed just as an id did, but nothing shows that it is that id.',
 };
 const LETTERS_AND_DIGITS = /^(?=.*\d)(?=.*[a-z])[\w-]{5,}$/i;
 

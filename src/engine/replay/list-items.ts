@@ -75,12 +75,14 @@ export function pairItems(
     written.length > 0 && (isSmall(id) ? !knownAs(id).includes(id) : knownAs(id).length === 0);
   const isBare = (item: StableMembers | undefined): boolean => item?.id !== '' && item?.all.length === 0;
 
-  // By id. A counter names another row in another database, so the members have to agree too.
-  const byTexts = indexesBy(ours.map(({ texts }) => texts.join()));
+  // By id. A counter names another row in another database, so the texts that set the item apart have to agree too.
+  const byText = indexesBy(ours.flatMap(({ texts }) => texts));
   pairEach('same', (item) => {
-    const part = ours.length > 1 && byTexts.get(item.texts.join())?.length === 1 ? 'texts' : 'all';
+    const names = ours.length > 1 ? item.texts.filter((text) => byText.get(text)?.length === 1) : [];
+    const agrees = (other: StableMembers | undefined): boolean =>
+      names.length > 0 ? names.every((name) => other?.texts.includes(name)) : other?.all.join() === item.all.join();
     const found = withId([...knownAs(item.id), ...(mayBeMade(item) ? [] : [item.id])]);
-    return found.find((at) => isUniversal(item.id) || theirs[at]?.[part].join() === item[part].join());
+    return found.find((at) => isUniversal(item.id) || agrees(theirs[at]));
   });
 
   // By members, if exactly one item on each side has them.

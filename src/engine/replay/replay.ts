@@ -6,7 +6,7 @@ import type { CallRow } from '../model/types.ts';
 import type { ReplayChoices } from '../recording/format.ts';
 import type { Arrival } from '../session/host.ts';
 import type { Session } from '../session/session.ts';
-import { baseOf, relocate, webUrl } from './addresses.ts';
+import { baseOf, isOtherRecord, relocate, webUrl } from './addresses.ts';
 import {
   type CarriedValue,
   chosenFor,
@@ -146,7 +146,7 @@ export class Replay {
       if (live === undefined) {
         refusal = { phase: 'skipped', reason: `It needs ${source}, and nothing in this replay is known to be that.` };
       } else if (isContested || (live !== text && isDoubtful(carried, choices, this.#options.start !== 'live'))) {
-        const reason = `Its ${place} was ${text}. So was ${source}, which is now ${live}, but nothing shows that this is meant.`;
+        const reason = `Its ${place} was ${text}, like ${source}. That is now ${live}, but nothing shows that the two belong together.`;
         refusal ??= { phase: 'unsure', reason, carried };
       }
       const value = live !== undefined && typeof leaf !== 'string' && !Number.isNaN(Number(live)) ? Number(live) : live;
@@ -183,7 +183,10 @@ export class Replay {
     const runner = this.#runner;
     const url = relocate(recordedUrl, this.#steps[0]?.url ?? '', this.#base);
     const isThere = runner.top?.url === url;
-    const isLost = !arrival && !planned.unregistered && !isThere && !(await runner.findSoon(planned));
+    const isAstray = async (): Promise<boolean> =>
+      (this.#index === 0 && isOtherRecord(runner.top?.url ?? '', url ?? '')) ||
+      (!planned.unregistered && !(await runner.findSoon(planned)));
+    const isLost = !arrival && !isThere && (await isAstray());
     if (!url || !(isLost || arrival === 'load' || (arrival === 'route' && !isThere))) return;
     const isElsewhere = webUrl(url)?.origin !== runner.top?.origin;
     if (isElsewhere && !(await this.#ask({ open: url }))) throw new StepFailure(`You chose not to open ${url}.`);

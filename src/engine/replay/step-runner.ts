@@ -130,18 +130,18 @@ export class StepRunner {
   }
 
   /** A resource's value, once the page has registered it. */
-  async read(uri: string): Promise<unknown> {
+  async read(uri: string, had: unknown = null): Promise<unknown> {
     const { session } = this.#options;
     const resource = !this.#absent.has(uri) && (await this.#expect(() => liveResource(session.model, uri)));
     if (!resource) return undefined;
-    await this.#awaitFirstState({});
+    await this.#awaitFirstState({ [uri]: had });
     await this.#refresh([uri]);
     return liveValue(session.model, uri);
   }
 
   /** Sets what a resource holds beside what it held in the recording, to find a value there. */
   async locate(uri: string, recorded: unknown, choices: ReplayChoices): Promise<Comparison> {
-    return this.#keep(this.#compareHeld(uri, recorded, await this.read(uri), choices));
+    return this.#keep(this.#compareHeld(uri, recorded, await this.read(uri, recorded), choices));
   }
 
   /** Makes a call, after `prepare`, and compares what it does. `choose` may change the choices, given what differs. */

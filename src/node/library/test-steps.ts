@@ -1,11 +1,13 @@
 import { scalarText } from '../../common/exact-json.ts';
 import { firstOf } from '../../common/format.ts';
+import { digText } from '../../common/json.ts';
 import { messageOf } from '../../common/text.ts';
 import { relocate, webUrl } from '../../engine/replay/addresses.ts';
 import type { Comparison } from '../../engine/replay/comparison.ts';
-import { describeMismatch, ExpectedChanges, unexcused } from '../../engine/replay/differences.ts';
+import { describeMismatch, ExpectedChanges, type Mismatch, unexcused } from '../../engine/replay/differences.ts';
 import { type Expected, liveValue } from '../../engine/replay/outcome.ts';
 import { type Person, type Recorded, StepRunner } from '../../engine/replay/step-runner.ts';
+import { splitWords, TIME } from '../../engine/replay/values.ts';
 import { secretArguments } from '../../engine/report/known-credentials.ts';
 import type { Arrival } from '../../engine/session/host.ts';
 import type { Session } from '../../engine/session/session.ts';
@@ -40,11 +42,19 @@ function carriedFrom(comparison: Comparison): Carried {
   };
 }
 
+/** A test that does not say when it was recorded has `anyId` and `anyTime`, except in a text that also has a variable. */
+function isFreshWord({ doubt, ...sides }: Mismatch): boolean {
+  const [before, after] = ['before', 'after'].map((side) => splitWords(digText(sides, side) ?? ''));
+  const isFresh = (word = ''): boolean => TIME.test(word) || /^(?=.*\d)(?=.*[a-z])[\w-]{8,}$/i.test(word);
+  return doubt !== undefined && !!before?.[3] && before.every((word, at) => word === after?.[at] || isFresh(word));
+}
+
 /** The steps of a test. They run and compare as a replay's do, and reject where one would not be the same. */
 export class TestSteps {
   readonly #runner: StepRunner;
   readonly #session: Session;
   readonly #baseUrl: string;
+  readonly #isDated: boolean;
   #start: string | undefined;
   #count = 0;
 
@@ -53,6 +63,7 @@ export class TestSteps {
     const { signal } = new AbortController();
     this.#session = session;
     this.#baseUrl = base;
+    this.#isDated = recorded !== UNRECORDED;
     this.#runner = new StepRunner({ session, signal, base, recorded, callLimit: OVERDUE_CALL_MS, person });
   }
 
@@ -107,14 +118,16 @@ export class TestSteps {
     const compared = comparison.mismatches.filter(
       ({ path }) => path[0] !== 'status' || !without || 'status' in expected,
     );
-    const faults = unexcused(compared, name, choices).map((mismatch) => {
-      const [part, uri = ''] = mismatch.path;
-      return describeMismatch(
-        mismatch,
-        part === 'resources' && resources[uri] instanceof ExpectedChanges,
-        secretArguments(call),
-      );
-    });
+    const faults = unexcused(compared, name, choices)
+      .filter((each) => this.#isDated || !isFreshWord(each))
+      .map((mismatch) => {
+        const [part, uri = ''] = mismatch.path;
+        return describeMismatch(
+          mismatch,
+          part === 'resources' && resources[uri] instanceof ExpectedChanges,
+          secretArguments(call),
+        );
+      });
     if (!hasArrived) faults.push('The page did not navigate.');
     if (faults.length > 0) throw new Error([`${label}:`, ...firstOf(faults, LISTED_DIFFERENCES)].join('\n  '));
     const left = Object.keys(resources).map((uri): [string, unknown] => [

@@ -3,6 +3,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { testBody } from '../../../src/engine/replay/generate.ts';
 import { mismatchesOf, Replay, stepStatus } from '../../../src/engine/replay/replay.ts';
 import { recordedRun, replaySteps } from '../../../src/engine/replay/steps.ts';
+import { ANY_ID as anyId } from '../../../src/engine/replay/values.ts';
 import { changed, TestSteps } from '../../../src/node/library/test-steps.ts';
 import { MemoryHost } from '../../support/memory-host.ts';
 import { snap, START, Story } from '../../support/story.ts';
@@ -102,7 +103,7 @@ const RUNNERS = {
 };
 
 /** Gives whether it passed. */
-async function runOn(server, runner, steps) {
+async function runOn(server, runner, steps?) {
   const host = new MemoryHost();
   const live = server.open(new Story(host.log));
   let call = 0;
@@ -113,7 +114,7 @@ async function runOn(server, runner, steps) {
     const output = snap(server.answer(live, name, JSON.parse(input)));
     live.add({ type: 'call-end', call, name, status: 'ok', duration: 1, output });
   };
-  const passed = RUNNERS[runner](steps, host.session);
+  const passed = (RUNNERS[runner] ?? runner)(steps, host.session);
   await vi.runAllTimersAsync();
   return passed;
 }
@@ -165,6 +166,29 @@ test.each(Object.keys(RUNNERS))('a %s passes on the same notes with a new id, an
     expect(server.edited).toEqual([server.made.id]);
   });
   await fc.assert(property, { seed: 7, numRuns: 50 });
+});
+
+test('steps as the first release wrote them still pass', async () => {
+  const server = new Server({ ids: 'code', gives: 'result', shape: 'flat', argument: 'id' }, ['Payroll']);
+  const answer = server.answer.bind(server);
+  server.answer = (story, name, input) =>
+    name === 'edit_note' ? `Edited ${input.id} until 2040-01-01T10:00Z as rev_9f8e7d6c5b` : answer(story, name, input);
+  const written = async (_, session) => {
+    const steps = new TestSteps(session, URL);
+    await steps.open('/');
+    const step1 = await steps.call(
+      'create_note',
+      { title: 'Scratch' },
+      { result: { id: anyId, title: 'Scratch', state: 'open' } },
+    );
+    const noteId = step1.result.id;
+    return steps.call(
+      'edit_note',
+      { id: noteId },
+      { result: `Edited ${noteId} until 2027-03-01T09:30Z as rev_1a2b3c4d5e` },
+    );
+  };
+  expect((await runOn(server, written)).result).toContain(server.made.id);
 });
 
 test.each(['list', 'resource', 'result'])(

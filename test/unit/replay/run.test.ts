@@ -152,6 +152,18 @@ test('moves links to the site itself, in arguments and in results', async () => 
   expect([sent, verdicts]).toEqual([[links('http://localhost:3000')], [[]]]);
 });
 
+test.each([
+  ['/tasks/7', '/tasks/9', ['load http://localhost:3000/tasks/7']],
+  ['/#/tasks/7', '/#/tasks/9', ['load http://localhost:3000/#/tasks/7']],
+  ['/tasks/7', '/inbox', []],
+])('a step of %s, with %s on show, is not run on another record’s page', async (path, shown, moves) => {
+  const recorded = shop(new Story(), `https://shop.example${path}`).call('add', {}, ok);
+  expect((await run(recorded, () => ok, { liveUrl: `http://localhost:3000${shown}` })).done).toEqual([
+    ...moves,
+    'run add',
+  ]);
+});
+
 test('ends at a tool that the page does not have', async () => {
   const recorded = recording().tool('gone').call('gone', {}, ok).call('add', {}, ok);
   expect(await run(recorded, () => ok)).toEqual({ done: [], verdicts: ['The page has no tool named gone.'] });
@@ -260,6 +272,17 @@ describe('a value that came from the page', () => {
     expect((await run(recorded, () => ok, { prepare: (live) => hold(live, titles) })).sent[0]?.id).toBe(used);
   });
 
+  test('is still the same item when only a member that others share has changed', async () => {
+    const list = (state) => [
+      { id: 2, title: 'VPN', state },
+      { id: 3, title: 'Printer', state: 'open' },
+    ];
+    const recorded = recording().push('cart', list('open')).wait(1000).call('add', { id: 2 }, ok);
+    expect((await run(recorded, () => ok, { prepare: (live) => live.push('cart', list('shut')) })).sent).toEqual([
+      { id: 2 },
+    ]);
+  });
+
   test('that is a small number under another name is neither sent nor replaced on a guess', async () => {
     const flow = { give, use: (id) => ({ parent: id }), ids: [7, 11] };
     expect(await createAndUse(flow)).toMatchObject({
@@ -326,7 +349,7 @@ describe('a value that came from the page', () => {
     const recorded = recording().push('cart', { cartId: ticket[0] }).wait(1000).call('add', { cartId: ticket[0] }, ok);
     const prepare = (live) => live.push('cart', { cartId: ticket[1] });
     const unsure = await run(recorded, () => ok, { prepare });
-    expect([unsure.sent, unsure.verdicts]).toEqual([[], [expect.stringContaining('nothing shows that this is meant')]]);
+    expect([unsure.sent, unsure.verdicts]).toEqual([[], [expect.stringContaining('the two belong together')]]);
     const choices = () => ({ arguments: { [`add cartId ${ticket[0]}`]: true } });
     const { sent } = await run(recorded, () => ok, { prepare, choices });
     expect(sent).toEqual([{ cartId: ticket[1] }]);

@@ -42,7 +42,7 @@ test('an agent shops on the demo, and its run replays as the same although the s
   const [kettle] = JSON.parse(await call(named('products_search'), { query: 'kettle' })).products;
   expect(await call('webmcp_lens_open', { url: '/?from=agent#/cart' })).toMatch(/^Opened .*#\/cart, titled/);
   expect(await call(named('cart_add'), { productId: kettle.id, quantity: 2 })).toContain('Added 2');
-  expect(await call('webmcp_lens_page')).toMatch(/Address: .*#\/cart\n[^]*Gooseneck kettle[^]*128/);
+  expect(await call('webmcp_lens_page')).toMatch(/Address: .*#\/cart, titled[^]*Gooseneck kettle[^]*128/);
   process.kill(transport.pid, 'SIGKILL');
   await client.close();
 

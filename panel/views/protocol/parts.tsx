@@ -6,7 +6,7 @@ import type { LiveExchange } from '../../../src/engine/mcp/live-traffic.ts';
 import { type ExchangeStatus, meaningOfCode } from '../../../src/engine/mcp/status.ts';
 import type { Direction, Fault, Message } from '../../../src/engine/mcp/types.ts';
 import { Button, CopyButton } from '../../components/button.tsx';
-import { Icon, type IconName } from '../../components/icon.tsx';
+import { Icon } from '../../components/icon.tsx';
 import { JsonTree } from '../../components/json-tree.tsx';
 import { LongText, Section } from '../../components/parts.tsx';
 import { PROTOCOL_PANES } from '../../store/navigation.ts';
@@ -32,52 +32,39 @@ export function PaneBar({ children }: { children?: ComponentChildren }): VNode {
   );
 }
 
-export const EXCHANGE_STATUSES: Record<
-  ExchangeStatus,
-  { label: string; icon: IconName; tone: string; meaning: string }
-> = {
-  ok: { label: 'ok', icon: 'ok', tone: 'ok', meaning: 'It follows the protocol, and reports no error.' },
+export const EXCHANGE_STATUSES: Record<ExchangeStatus, { label: string; tone: string; meaning: string }> = {
+  ok: { label: 'ok', tone: 'ok', meaning: 'It follows the protocol, and reports no error.' },
   'tool-error': {
     label: 'tool error',
-    icon: 'warning',
     tone: 'warning',
     meaning: 'The protocol worked. The tool reported a failure with isError, which the model can read and act on.',
   },
   'protocol-error': {
     label: 'protocol error',
-    icon: 'error',
     tone: 'error',
     meaning: 'The request failed with a JSON-RPC error, so there is no result.',
   },
   invalid: {
     label: 'invalid',
-    icon: 'close',
     tone: 'error',
     meaning: 'It breaks the protocol, so the other side may drop it or misread it.',
   },
   'input-required': {
     label: 'input required',
-    icon: 'waiting',
     tone: 'muted',
     meaning: 'The server needs more. The client answers by sending the request again, under a new id.',
   },
-  cancelled: { label: 'cancelled', icon: 'stopped', tone: 'muted', meaning: 'It was withdrawn before any answer.' },
-  pending: { label: 'no answer yet', icon: 'waiting', tone: 'warning', meaning: 'No response has this id so far.' },
-  unanswered: {
-    label: 'unanswered',
-    icon: 'stopped',
-    tone: 'error',
-    meaning: 'Its page or its HTTP response ended with no answer.',
-  },
-  listening: { label: 'listening', icon: 'running', tone: 'muted', meaning: 'A subscription stays open by design.' },
-  stray: { label: 'stray', icon: 'warning', tone: 'warning', meaning: 'It answers no request that was seen.' },
+  cancelled: { label: 'cancelled', tone: 'muted', meaning: 'It was withdrawn before any answer.' },
+  pending: { label: 'no answer yet', tone: 'warning', meaning: 'No response has this id so far.' },
+  unanswered: { label: 'unanswered', tone: 'error', meaning: 'Its page or its HTTP response ended with no answer.' },
+  listening: { label: 'listening', tone: 'muted', meaning: 'A subscription stays open by design.' },
+  stray: { label: 'stray', tone: 'warning', meaning: 'It answers no request that was seen.' },
   unchecked: {
     label: 'not checked',
-    icon: 'info',
     tone: 'muted',
     meaning: 'Its response was not captured whole, so what it said is not known.',
   },
-  notification: { label: 'notification', icon: 'info', tone: 'muted', meaning: 'It expects no answer.' },
+  notification: { label: 'notification', tone: 'muted', meaning: 'It expects no answer.' },
 };
 
 export function StatusTag({ status }: { status: ExchangeStatus }): VNode {

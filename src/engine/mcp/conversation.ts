@@ -66,6 +66,7 @@ export interface Placement<Ref> {
 }
 
 const TEXT_LENGTH = 500;
+let ordinals = 0;
 
 function subjectOf(method: string | undefined, params: unknown): string | undefined {
   const [progress, total] = [dig(params, 'progress'), dig(params, 'total')];
@@ -96,11 +97,9 @@ export class Conversation<Ref> {
   #stream: { id: number; entries: WaitingRequest<Ref>[] } | undefined;
   /** By key: requests whose HTTP response ended early. A resumed stream may yet answer them. */
   readonly #abandoned = new Map<string, WaitingRequest<Ref>>();
-  readonly #nextOrdinal: () => number;
 
-  constructor(key: string, nextOrdinal: () => number) {
+  constructor(key: string) {
     this.connection = { key, client: {}, server: {} };
-    this.#nextOrdinal = nextOrdinal;
   }
 
   place(message: Message<Ref>, value: unknown, incoming: Incoming<Ref>): Placement<Ref> {
@@ -124,7 +123,7 @@ export class Conversation<Ref> {
   }
 
   #exchange(first: Message<Ref>, known: Pick<Exchange<Ref>, 'method' | 'subject' | 'era'>): Exchange<Ref> {
-    return { ordinal: this.#nextOrdinal(), connection: this.connection, first, ...known };
+    return { ordinal: ordinals++, connection: this.connection, first, ...known };
   }
 
   #call(message: Message<Ref>, value: unknown, { stream, version: header }: Incoming<Ref>): Placement<Ref> {

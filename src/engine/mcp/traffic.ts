@@ -44,7 +44,6 @@ export class Traffic<Ref> {
   readonly #options: TrafficOptions;
   #exchanges: Exchange<Ref>[] = [];
   #isUntidy = false;
-  #ordinals = 0;
 
   constructor(options: TrafficOptions = {}) {
     this.#options = options;
@@ -86,7 +85,7 @@ export class Traffic<Ref> {
   }
 
   #conversation(key: string): Conversation<Ref> {
-    return getOrCreate(this.#conversations, key, () => new Conversation<Ref>(key, () => this.#ordinals++));
+    return getOrCreate(this.#conversations, key, () => new Conversation<Ref>(key));
   }
 
   #place(conversation: Conversation<Ref>, part: Part, incoming: Incoming<Ref>): void {

@@ -77,7 +77,7 @@ export type Relation = 'progress' | 'cancellation' | 'subscription' | 'retry' | 
 
 /** A request with its response, a notification, or a message that belongs to nothing. */
 export interface Exchange<Ref> {
-  /** Counts from 0, in order of arrival. */
+  /** Unique, and rises in order of arrival. */
   ordinal: number;
   connection: Connection;
   /** The request, or else the only message. */

@@ -22,6 +22,7 @@ import { EXCHANGE_STATUSES, FaultList, MESSAGE_TITLES, MessageJson, ProtocolErro
 const STEP = 25;
 /** With no more exchanges than this, each starts open. */
 const FEW = 3;
+const VERDICT_ICONS = { ok: 'ok', 'tool-error': 'warning', 'protocol-error': 'error', invalid: 'close' } as const;
 const LIST = new Intl.ListFormat('en-GB');
 
 function Exchange({ exchange, startsOpen }: { exchange: ReportedExchange; startsOpen: boolean }): VNode {
@@ -69,7 +70,7 @@ export function ReportView({ report, reveal }: { report: TextReport; reveal?: (p
   const { verdict, counts, faults, exchanges, caveats, stopped } = report;
   const [faultsShown, moreFaults] = useShowMore(faults.length, STEP);
   const [exchangesShown, moreExchanges] = useShowMore(exchanges.length, STEP);
-  const { label, icon, tone, meaning } = EXCHANGE_STATUSES[verdict];
+  const { label, tone, meaning } = EXCHANGE_STATUSES[verdict];
   const tally = [counts.messages > 0 && plural(counts.messages, 'message'), ...faultCounts(report)];
   const isFew = exchanges.length <= FEW;
   const placeOf = (place: Position): VNode | undefined => {
@@ -82,7 +83,7 @@ export function ReportView({ report, reveal }: { report: TextReport; reveal?: (p
     <div class="stack">
       <div class={`notice verdict ${tone}`} role="status" data-verdict={verdict}>
         <h2>
-          <Icon name={icon} tone={tone} /> {label}
+          <Icon name={VERDICT_ICONS[verdict]} tone={tone} /> {label}
         </h2>
         <span class="figure">{tally.filter(Boolean).join(' · ')}</span>
         <p>{isRefused(report) ? 'The text is past a limit, so it was not checked.' : meaning}</p>

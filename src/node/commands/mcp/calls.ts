@@ -17,7 +17,7 @@ import { validate } from '../../../engine/schema/validate.ts';
 import { type Tab, whileAlive } from '../shared/browser.ts';
 import { waitForRegistrations } from '../shared/open-page.ts';
 import { answer, failure, fitted, withNotes } from './messages.ts';
-import type { ServedPage } from './served-page.ts';
+import { describePlace, isLeaving, type ServedPage } from './served-page.ts';
 
 const WAITING =
   'The form was filled in, but only a person can submit it, since it has no toolautosubmit. Nothing was sent.';
@@ -83,12 +83,10 @@ async function run(page: ServedPage, tab: Tab, { tool, input, signal, timeout }:
 }
 
 /** Waits for what a call set going, so that the tools of a page that it led to can be called at once. */
-async function settle(tab: Tab, call: CallRow, from: string): Promise<void> {
-  const { page, session, sync, loading } = tab;
-  await whileAlive(tab, session.pageWatch.settled(call));
-  await sync();
-  const hasLeft = page.url() !== from || (call.document.top && surfaceOf(session.model).top?.id !== call.document.id);
-  if (hasLeft || [...loading].some((request) => request.isNavigationRequest())) await waitForRegistrations(tab);
+async function settle(tab: Tab, call: CallRow, hasMoved: () => boolean): Promise<void> {
+  await whileAlive(tab, tab.session.pageWatch.settled(call));
+  await tab.sync();
+  if (hasMoved() || isLeaving(tab)) await waitForRegistrations(tab);
 }
 
 /** What a tool's own answer cannot tell. */
@@ -103,7 +101,8 @@ function notesOn(call: CallRow): string[] {
 }
 
 export async function callPageTool(page: ServedPage, tab: Tab, request: PageCall): Promise<CallToolResult> {
-  const from = tab.page.url();
+  const place = (): string => `${surfaceOf(tab.session.model).top?.id} ${tab.page.url()}`;
+  const from = place();
   let call: CallRow | string;
   try {
     call = await run(page, tab, request);
@@ -115,8 +114,11 @@ export async function callPageTool(page: ServedPage, tab: Tab, request: PageCall
   }
   if (typeof call === 'string') return failure(call);
   // The result stands, whatever has become of the page. The next request finds that out.
-  await settle(tab, call, from).catch(() => {});
+  await settle(tab, call, () => place() !== from).catch(() => {});
   page.noteAddress();
   const result = fitted(resultOf(call, request.listing), request.listing.outputSchema !== undefined);
-  return withNotes(result, notesOn(call));
+  return withNotes(result, [
+    ...notesOn(call),
+    place() !== from && `The browser is now at ${await describePlace(tab)}.`,
+  ]);
 }

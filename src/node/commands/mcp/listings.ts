@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import type { Tool as Listing } from '@modelcontextprotocol/server';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/server/validators/ajv';
 import { canonical, digList, isRecord, type JsonObject, listOf, membersOf } from '../../../common/json.ts';
-import { getOrCreate, memoize } from '../../../common/maps.ts';
+import { memoize } from '../../../common/maps.ts';
 import { clip, quote } from '../../../common/text.ts';
 import { subschemasOf } from '../../../engine/audit/schema-nodes.ts';
 import { isError } from '../../../engine/mcp/faults.ts';
@@ -179,14 +179,15 @@ const partsOf = memoize((tool: Tool) => {
 export const listingsOf = memoize((tools: Tool[]): Map<string, { tool: Tool; listing: Listing }> => {
   const kept = new Set(tools.map(({ name }) => name));
   const listed = new Map<string, { tool: Tool; listing: Listing }>();
-  const copies = new Map<string, Tool[]>();
-  for (const tool of tools) {
-    const copy = getOrCreate(copies, tool.name, () => []).push(tool);
+  for (const [index, tool] of tools.entries()) {
     let name = portableName(tool.name);
     for (let number = 2; listed.has(name) || (name !== tool.name && kept.has(name)); number++)
       name = portableName(`${tool.name}_${number}`);
     const { changes, ...parts } = partsOf(tool);
-    const naming = copy > 1 ? `In the frame ${frameLabel(tool.document)}.` : `The page names it ${tool.name}.`;
+    const naming =
+      tool.name === tools[index - 1]?.name
+        ? `In the frame ${frameLabel(tool.document)}.`
+        : `The page names it ${tool.name}.`;
     const notes = [...(name === tool.name ? [] : [naming]), ...changes].join(' ');
     const description = notes ? `${tool.description ?? ''} (${notes})`.trim() : tool.description;
     listed.set(name, { tool, listing: { name, description, ...parts } as Listing });

@@ -5,7 +5,6 @@ import { oneLine } from '../../../common/escapes.ts';
 import { formatNumber, plural } from '../../../common/format.ts';
 import { digText, type JsonObject } from '../../../common/json.ts';
 import { clip, quote } from '../../../common/text.ts';
-import { within } from '../../../common/within.ts';
 import { compareSeverities } from '../../../engine/audit/types.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import type { CallRow } from '../../../engine/model/types.ts';
@@ -17,11 +16,10 @@ import { callText, entriesText, shortLine } from '../../../engine/report/text.ts
 import { TEXT_EVENT } from '../../../events/breaks.ts';
 import type { Finding } from '../../library/types.ts';
 import { type Tab, whileAlive } from '../shared/browser.ts';
-import type { ServedPage } from './served-page.ts';
+import { describePlace, type ServedPage } from './served-page.ts';
 
 /** In characters. About 2,000 tokens. */
-const ANSWER_LENGTH = 7000;
-const TITLE_LIMIT_MS = 2000;
+const ANSWER_LENGTH = 6500;
 
 interface Request {
   page: ServedPage;
@@ -44,10 +42,6 @@ export interface OwnTool {
   loads?: boolean;
   /** The one tool without it passes its input on to a tool of the page. */
   run?(request: Request): Promise<string>;
-}
-
-export async function pageTitle({ page }: Tab): Promise<string> {
-  return maskCredentials((await within(TITLE_LIMIT_MS, () => page.title().catch(() => ''))) ?? '');
 }
 
 /** A line for each tool: its whole definition while there is room, and then only the names. */
@@ -110,8 +104,7 @@ async function story({ page, input, pageNameOf }: Request): Promise<string> {
 async function describeLoaded(verb: string, page: ServedPage, tab: Tab): Promise<string> {
   const { tools, resources } = surfaceOf(tab.session.model);
   const counts = `${plural(tools.length, 'tool')}, ${plural(resources.length, 'resource')}`;
-  const place = `${shortLine(tab.page.url())}, titled ${quote(await pageTitle(tab), 200)}`;
-  return `${verb} ${place}: ${counts}. ${shortLine(page.notes.join(' '))}`.trim();
+  return `${verb} ${await describePlace(tab)}: ${counts}. ${shortLine(page.notes.join(' '))}`.trim();
 }
 
 /** Runs in the page. The hook also reads open shadow roots, same-origin frames and fields that hold no secret. */
@@ -128,8 +121,7 @@ async function readPage({ page, listings }: Request): Promise<string> {
   const names = listings(tab).map(({ name }) => name);
   const cut = text.length > ANSWER_LENGTH ? `, cut from ${formatNumber(text.length)} characters` : '';
   return [
-    `Address: ${shortLine(tab.page.url())}`,
-    `Title: ${oneLine(clip(await pageTitle(tab), 100))}`,
+    `Address: ${await describePlace(tab)}`,
     `Tools: ${shortLine(names.join(', ')) || 'none'}`,
     `All that follows is the page’s visible text${cut}:`,
     clip(text, ANSWER_LENGTH),

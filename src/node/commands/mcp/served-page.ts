@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, withoutQuery } from '../../../common/text.ts';
+import { within } from '../../../common/within.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import { shortLine } from '../../../engine/report/text.ts';
 import { type BrowserFlags, type Tab, withTab } from '../shared/browser.ts';
@@ -13,6 +14,7 @@ import { complain, endProgress } from '../shared/terminal.ts';
 /** Tools often go and come back within a moment, as a component renders again. */
 const CHANGE_DELAY_MS = 30;
 const PORT_POLL_MS = 1000;
+const TITLE_LIMIT_MS = 2000;
 
 interface Browser {
   tab: Promise<Tab>;
@@ -26,6 +28,16 @@ function isListening({ hostname, port, protocol }: URL): Promise<boolean> {
     .then(() => true)
     .catch(() => false)
     .finally(() => socket.destroy());
+}
+
+/** A page cannot answer while its server keeps it waiting for the next one. */
+export function isLeaving({ loading }: Tab): boolean {
+  return [...loading].some((request) => request.isNavigationRequest());
+}
+
+export async function describePlace({ page }: Tab): Promise<string> {
+  const title = await within(TITLE_LIMIT_MS, () => page.title().catch(() => ''));
+  return `${shortLine(page.url())}, titled "${shortLine(title ?? '')}"`;
 }
 
 export class ServedPage {
@@ -150,9 +162,7 @@ export class ServedPage {
     // The request that found it frozen has said so.
     if (tab?.watchdog.hasFired) return void (this.#shown = undefined);
     await tab?.sync().catch((cause: unknown) => {
-      // A page cannot answer while its server keeps it waiting for the next one.
-      const isLeaving = [...tab.loading].some((request) => request.isNavigationRequest());
-      if (isLeaving && !this.#browser?.isLost) return;
+      if (isLeaving(tab) && !this.#browser?.isLost) return;
       this.#shown = undefined;
       this.#notice = `${messageOf(cause)} The page is loaded afresh, so what only it held is gone.`;
     });

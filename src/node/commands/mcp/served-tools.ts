@@ -17,7 +17,7 @@ import type { Tab } from '../shared/browser.ts';
 import { callPageTool } from './calls.ts';
 import { listingsOf } from './listings.ts';
 import { answer, failure, withNotes } from './messages.ts';
-import { describeTools, OWN_TOOLS, type OwnTool, pageTitle } from './own-tools.ts';
+import { describeTools, OWN_TOOLS, type OwnTool } from './own-tools.ts';
 import type { ServedPage } from './served-page.ts';
 
 const PREFIX = 'webmcp_lens_';
@@ -147,13 +147,8 @@ export class ServedTools {
     this.#requireAllowed(found.listing);
     // The client may have come by this one some other way.
     (this.#told ?? this.#tell(tab)).set(found.listing.name, JSON.stringify(found.listing));
-    const [url, top] = [tab.page.url(), surfaceOf(tab.session.model).top?.id];
     const result = await callPageTool(this.#page, tab, { ...found, input, signal, timeout: this.#flags.timeout });
-    if (this.#page.shown !== tab) return result;
-    const hasMoved = tab.page.url() !== url || surfaceOf(tab.session.model).top?.id !== top;
-    const arrival =
-      hasMoved && `The browser is now at ${shortLine(tab.page.url())}, titled ${quote(await pageTitle(tab), 200)}.`;
-    return withNotes(result, [arrival, ...this.#toolNews(tab)]);
+    return withNotes(result, this.#page.shown === tab ? this.#toolNews(tab) : []);
   }
 
   #tell(tab: Tab | undefined): Map<string, string> {

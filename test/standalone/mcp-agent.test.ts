@@ -96,8 +96,9 @@ test('it waits for its site, follows it to new pages, and outlasts a hang and a 
   expect(await through('hang')).toMatch(/^FAILED .*within 3 s/);
   const hanging = through('hang');
   await expect.poll(() => counts['/began']).toBe(2);
-  process.kill(Number(readFileSync(join(cli.folder, 'browser.pid'), 'utf8')), 'SIGKILL');
-  expect(await hanging).toMatch(/^FAILED .*not run again/);
+  // The command may be a script that starts the browser, so its whole group is killed.
+  process.kill(-Number(readFileSync(join(cli.folder, 'browser.pid'), 'utf8')), 'SIGKILL');
+  expect(await hanging).toMatch(/^FAILED .*The tool was running.*not run again/);
   expect(await through('pay.now')).toBe('paid');
   expect(counts).toMatchObject({ '/began': 2, '/login': 2 });
 }, 90_000);

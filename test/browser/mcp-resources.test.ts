@@ -3,7 +3,7 @@ import { bundleClient } from '../support/mcp.ts';
 import { attributesOf, detail, press, showView, textOf, timelineRows, typeInto } from '../support/panel.ts';
 import { findingsShown, history, selectResource, valueShown, verdicts } from '../support/resources.ts';
 import type { Polyfill } from '../support/site.ts';
-import { toolPage } from '../support/tool-pages.ts';
+import { openRow, toolPage } from '../support/tool-pages.ts';
 import { useViews } from '../support/views.ts';
 
 const views = useViews({ native: false });
@@ -16,7 +16,9 @@ let count = 0;
 add('app://count', () => ({ mimeType: 'application/json', text: JSON.stringify({ count }) }));
 add('app://note', () => ({ mimeType: 'text/html', text: '<b>[1]</b>' }));
 add('app://logo', () => ({ mimeType: 'image/png', blob: '${PIXEL}' }));
-add('app://users/{id}', ({ id }) => { if (id === '0') throw new Error('No such user'); return { text: 'User ' + id }; });
+add('app://users/{id}', ({ id }) => { if (id === '0') throw new Error('No such user'); return { text: (names[id] ?? 'User') + ' ' + id }; });
+const names = {};
+offer('rename', ({ id }) => ((names[id] = 'Ann'), void server.sendResourceUpdated({ uri: 'app://users/' + id }), text('Done')));
 document.querySelector('button').onclick = () => (count++, server.sendResourceUpdated({ uri: 'app://count' }));
 const requestedSchema = { type: 'object', properties: { name: { type: 'string' } } };
 offer('greet', async () => text('Hello ' + (await server.elicitInput({ message: 'Who?', requestedSchema })).content.name));`;
@@ -97,4 +99,30 @@ describe.each(['global-1', 'global-4', 'global-5'] as const)('on %s', (version) 
     await showView(panel, 'Timeline');
     await expect.poll(() => timelineRows(panel, 'access')).toMatchObject([{ name: 'app://count', origin: 'mcp' }]);
   });
+});
+
+test('a change to a URI that was read from a template is its call’s, and leaves the form on its own URI', async () => {
+  const { page, panel, run } = await open('global-5');
+  await selectResource(panel, 'app://users/{id}');
+  for (const id of ['a', 'b']) {
+    await typeInto(panel, '[data-variable=id] input', `${id}\n`);
+    await expect.poll(() => valueShown(panel)).toBe(`User ${id}`);
+  }
+  await run(`await call('rename', { id: 'a' })`);
+  await expect.poll(() => verdicts(panel)).toMatchObject({ 'app://users/a': 'pushed once' });
+  expect(await valueShown(panel)).toBe('User b');
+  await run(`await call('rename', { id: 'b' })`);
+  await expect.poll(() => valueShown(panel)).toBe('Ann b');
+  expect(await textOf(panel, '[data-testid=totals]')).toContain('4 resources');
+
+  await selectResource(panel, 'app://count');
+  await press(panel, 'Read');
+  await expect.poll(() => detail(panel)).toContain('read at');
+  await page.click('button');
+  await expect.poll(() => detail(panel)).toContain('changed at');
+  expect(await detail(panel)).not.toContain('read at');
+
+  await showView(panel, 'Timeline');
+  await openRow(panel, '[data-event=call]', 'rename');
+  expect(await textOf(panel, '[data-effect][data-link=proven]')).toMatch(/users\/a.*"User a" → "Ann a"/s);
 });

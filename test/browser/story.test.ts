@@ -130,6 +130,18 @@ describe('the demo', () => {
       'request-failed cart.add',
     ]);
   });
+
+  test('its race is found when the later call asks for what the box already holds', async () => {
+    const page = await tabs.visit();
+    const lens = await attach(page);
+    await page.goto(await tabs.demoUrl('?faults=race'));
+    const search = (query) => lens.run('shop.navigate', { page: 'shop', query });
+    await lens.read('state://search');
+    await search('mug');
+    const sent = page.waitForRequest((request) => request.url().endsWith('coffee'));
+    await Promise.all([search('coffee'), sent.then(() => search('mug'))]);
+    expect((await lens.findings()).map(({ rule }) => rule)).toContain('stale-write');
+  });
 });
 
 describe('DevTools', () => {

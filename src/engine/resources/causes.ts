@@ -4,8 +4,7 @@ import { causeAt, causeBetween, endOf, isPageLoad, isPrompt, latestAt, PROMPT_MS
 import type { Action, CallRequest, CallRow, Model, PageDocument, ResourceLog, ValueRow } from '../model/types.ts';
 import { effectOf } from './findings.ts';
 
-// A change that has no proof, while calls overlap. The call that began last is no better a guess than any other. But a
-// store that puts off its notice, to a microtask or the next render, pushes right beside the end of the call that wrote.
+// Infers the cause of a change that has no proof: which of several calls, or none because the resource keeps its own time.
 
 const LOOK_BACK = 16;
 
@@ -14,7 +13,8 @@ const lastTasks = new WeakMap<PageDocument, { task: number; rows: ValueRow[]; is
 
 /**
  * Going by the clock, the action behind a push at `time`, or behind a change that reading found to lie between `since`
- * and `time`. If it is `contested`, it stands for several calls, and none of them may be named.
+ * and `time`. If it is `contested`, it stands for several calls, and none of them may be named. The exception is a
+ * push right beside one call's end, which is when a store that puts off its notice sends it.
  */
 export function inferCause(model: Model, time: number, since?: number): { open?: Action; contested?: true } {
   const open = since === undefined ? causeAt(model, time) : causeBetween(model, since, time);

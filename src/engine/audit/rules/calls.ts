@@ -3,7 +3,7 @@ import { clip, quote } from '../../../common/text.ts';
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import type { Mark, Snapshot } from '../../../events/values.ts';
 import { inputProblems, outputProblems, uncheckedParts } from '../../calls/checks.ts';
-import { isRefusal, lossesOf } from '../../calls/results.ts';
+import { isProse, isRefusal, lossesOf } from '../../calls/results.ts';
 import { isWhole, sizeOf, valueOf } from '../../model/snapshots.ts';
 import type { CallRow } from '../../model/types.ts';
 import type { Problem } from '../../schema/explain.ts';
@@ -18,6 +18,7 @@ import {
 } from '../limits.ts';
 import type { SchemaMember } from '../schema-nodes.ts';
 import type { Evidence, Rule } from '../types.ts';
+import { hasWrittenToServer } from './requests.ts';
 import { soundSchema, uncheckedSamples } from './schemas.ts';
 
 const LISTED = 3;
@@ -47,13 +48,33 @@ function canCheck({ tool }: CallRow, member: SchemaMember, value: Snapshot | und
   return tool !== undefined && isCheckable(value) && soundSchema(tool, member) !== undefined;
 }
 
+/** Whether the call is proven to have changed the server or a resource, at `since` or later. */
+function hasWritten(row: CallRow, since: number): boolean {
+  const changes = [...(row.action.effects?.values() ?? [])].flatMap(({ rows }) => rows);
+  const hasChanged = changes.some(({ kind, link, time }) => kind === 'change' && link === 'proven' && time >= since);
+  return hasChanged || hasWrittenToServer(row, since);
+}
+
+/** Time alone does not tell a tool that carried on from one that was slow to stop. */
+function ignoredCancellation(row: CallRow): Evidence[] {
+  const { abortable, outlived, lateError, time, duration = 0 } = row;
+  if (!abortable || outlived === undefined || outlived <= WIND_DOWN_MS) return [];
+  const text = `It ${lateError ? 'threw' : 'returned'} ${formatDuration(outlived)} after its signal aborted`;
+  const wentThrough = !lateError && hasWritten(row, time + duration + WIND_DOWN_MS);
+  return [wentThrough ? { text: `${text}, and wrote in that time.` } : { text: `${text}.`, severity: 'info' }];
+}
+
 function inputFaults(row: CallRow): Evidence[] {
   const { status, input, output } = row;
   // A runtime may hand the tool nothing where the caller sent no arguments.
   const isAbsent = input.marks?.some((mark) => mark.path === '');
   const problems = status === 'ok' && !isAbsent && canCheck(row, 'inputSchema', input) ? inputProblems(row) : [];
   if (problems.length === 0 || output?.dropped) return [];
-  return isCheckable(output) && isRefusal(valueOf(output)) ? [] : breaches(problems);
+  const result = isCheckable(output) ? valueOf(output) : undefined;
+  if (isRefusal(result)) return [];
+  if (!isProse(result) || hasWritten(row, row.time)) return breaches(problems);
+  const fix = 'If the result’s words are a refusal, add isError: true. If not, validate the input in execute.';
+  return breaches(problems).map((evidence) => ({ ...evidence, severity: 'info', fix }));
 }
 
 function outputFaults(row: CallRow): Evidence[] {
@@ -168,12 +189,9 @@ export const CALL_RULES: Rule[] = [
     severity: 'warning',
     basis: 'advice',
     title: 'Carried on after it was cancelled',
-    reason: 'The agent and the person believe that it stopped, but its work went through.',
+    reason: 'The agent and the person believe that it stopped, but its work may go through.',
     fix: 'Take { signal } from the second argument of execute. Pass it to fetch, and check it before changing anything.',
-    call: ({ abortable, outlived = 0, lateError }) =>
-      abortable && outlived > WIND_DOWN_MS
-        ? [{ text: `It ${lateError ? 'threw' : 'returned'} ${formatDuration(outlived)} after its signal aborted.` }]
-        : [],
+    call: ignoredCancellation,
   },
   {
     id: 'not-checked',

@@ -33,9 +33,16 @@ function overStdio(page, ...messages) {
 const circular = {};
 circular.self = circular;
 
+const SAVED = { link: 'proven', method: 'POST', url: 'https://shop.test/cart', status: 200, duration: 1 };
+
 export const CALL_EXAMPLES = {
   'input-invalid': {
-    fails: { '/qty: ': sends({ qty: 'lots' }) },
+    fails: {
+      'warning: /qty: ': sends({ qty: 'lots' }, { added: 'lots' }),
+      'warning: /qty: .* undefined undefined': (page) =>
+        sends({ qty: 'lots' }, 'Added')(page).follow('call-request', SAVED),
+      'info: /qty: .* add isError': sends({ qty: 'lots' }, text('Bitte eine Zahl angeben')),
+    },
     passes: {
       valid: sends({ qty: 2 }),
       'refused with isError': (page) => page.takes({ qty: STRING }).start({ qty: 1 }).end('tool-error'),
@@ -145,7 +152,15 @@ export const CALL_EXAMPLES = {
   },
   'cancel-ignored': {
     fails: {
-      '2.0 s after': (page) =>
+      'warning: .* and wrote in that time': (page) =>
+        page
+          .tool()
+          .start({}, { abortable: true })
+          .end('cancelled')
+          .wait(1900)
+          .follow('call-request', SAVED)
+          .follow('call-outlived', { duration: 2000 }),
+      'info: .* 2.0 s after': (page) =>
         page.tool().start({}, { abortable: true }).end('cancelled').follow('call-outlived', { duration: 2000 }),
     },
     passes: {

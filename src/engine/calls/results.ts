@@ -45,12 +45,19 @@ export function isRefusal(result: unknown): boolean {
   return hasErrors || isFlagged || isRefusal(structuredContent) || isRefusal(contentTexts(result)?.[0]);
 }
 
-/** Whether a result is only a sentence, which may be a refusal for all that its structure tells. */
-export function isProse(result: unknown): boolean {
-  if (typeof result === 'string') return typeof parseJson(result) !== 'object';
-  return (
-    isRecord(result) && !('structuredContent' in result) && isProse(contentTexts(result)?.[0] ?? result['message'])
-  );
+/** The sentence that a result consists of, if it holds no data. */
+export function sentenceOf(result: unknown): string | undefined {
+  if (typeof result === 'string') return typeof parseJson(result) === 'object' ? undefined : result;
+  if (!isRecord(result) || 'structuredContent' in result) return undefined;
+  return sentenceOf(contentTexts(result)?.[0] ?? result['message']);
+}
+
+const ADMISSION =
+  /^(?:Error|Invalid|Missing|Unknown|Cannot) [a-z\d]|\b(?:[Cc]ould(?: not|n.t)|[Uu]nable to|Failed to|failed)\b/;
+
+/** Words prove nothing, so this may only lower a warning to a note. It never raises or hides a finding. */
+export function mayAdmitFailure(sentence = ''): boolean {
+  return ADMISSION.test(sentence.slice(0, SUMMARY_LENGTH));
 }
 
 /** A refusal is short, and a filter asks this of every call. */

@@ -120,7 +120,7 @@ export const TOOL_TWINS: Twins[] = [
   twins('output-missing', returns('undefined'), returns('null'), RUN),
   twins(
     'error-hidden',
-    `store(0); ${returns(`JSON.parse('{')`)}`,
+    `store(0); ${returns(`Promise.reject(new Error('Offline'))`)}`,
     returns(`{ ...text('Offline'), isError: true }`),
     RUN,
   ),

@@ -1,9 +1,10 @@
 import { formatDuration, formatNumber } from '../../../common/format.ts';
+import { pointerSteps } from '../../../common/json.ts';
 import { clip, quote } from '../../../common/text.ts';
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import type { Mark, Snapshot } from '../../../events/values.ts';
 import { inputProblems, outputProblems, uncheckedParts } from '../../calls/checks.ts';
-import { isProse, isRefusal, lossesOf } from '../../calls/results.ts';
+import { isEnvelope, isRefusal, lossesOf, mayAdmitFailure, sentenceOf } from '../../calls/results.ts';
 import { isWhole, sizeOf, valueOf } from '../../model/snapshots.ts';
 import type { CallRow } from '../../model/types.ts';
 import type { Problem } from '../../schema/explain.ts';
@@ -72,7 +73,11 @@ function inputFaults(row: CallRow): Evidence[] {
   if (problems.length === 0 || output?.dropped) return [];
   const result = isCheckable(output) ? valueOf(output) : undefined;
   if (isRefusal(result)) return [];
-  if (!isProse(result) || hasWritten(row, row.time)) return breaches(problems);
+  const sentence = sentenceOf(result);
+  const namesFault = problems.some(({ pointer }) => pointerSteps(pointer).some((step) => sentence?.includes(step)));
+  // MCP's envelope has isError for a refusal. A bare sentence has no way to tell.
+  const isSuccess = sentence === undefined || (isEnvelope(result) && !namesFault && !mayAdmitFailure(sentence));
+  if (isSuccess || hasWritten(row, row.time)) return breaches(problems);
   const fix = 'If the result’s words are a refusal, add isError: true. If not, validate the input in execute.';
   return breaches(problems).map((evidence) => ({ ...evidence, severity: 'info', fix }));
 }

@@ -1,6 +1,6 @@
 import { digText, parseJson } from '../../../common/json.ts';
 import { clip, withoutQuery } from '../../../common/text.ts';
-import { wasRefused } from '../../calls/results.ts';
+import { mayAdmitFailure, sentenceOf, wasRefused } from '../../calls/results.ts';
 import { describeRequest, isFailedRequest } from '../../calls/story.ts';
 import { isReadOnly } from '../../model/actions.ts';
 import type { CallRequest, CallRow } from '../../model/types.ts';
@@ -15,8 +15,8 @@ const AFTERMATH_MS = 2000;
 const ROUNDING_MS = 1;
 /** Signing out is meant to end on the sign-in page. */
 const SIGNING_OUT = /(?:log|sign)[-_.]?(?:out|off)/i;
-const ADMISSION = /\b(?:[Cc]ould(?: not|n.t)|[Uu]nable to|[Ff]ailed to|failed|[Cc]annot [a-z]+)\b/;
-const SEARCHED_LENGTH = 400;
+/** A longer result is data, in which a status could stand by chance. */
+const LONGEST_ADMISSION = 600;
 
 /** A request with its redirects. */
 interface Exchange {
@@ -112,16 +112,24 @@ function describe([exchange, ...others]: Exchange[], call: CallRow, more?: Parti
   const hops = first === last ? [first] : [{ ...first, redirectedTo: undefined }, last];
   const told = hops.map((hop) => clip(describeRequest(hop, call), 300)).join(', then ');
   const body = last.body ? `: ${clip(last.body.replace(/\s+/g, ' '), 200)}` : '';
-  return [{ text: `${told}${body}${others.length > 0 ? ` (and ${others.length} more)` : ''}`, ...more }];
+  return [
+    {
+      text: `${told}${body}${others.length > 0 ? ` (and ${others.length} more)` : ''}`,
+      source: first.source ?? call.tool?.source,
+      ...more,
+    },
+  ];
 }
 
 /** Whether a result that is no refusal by its structure may be one in words. This can only lower a warning to a note. */
 function mayTellOf({ last: { status, body = '' } }: Exchange, { output }: CallRow): boolean {
-  const result = output?.json.slice(0, SEARCHED_LENGTH) ?? '';
+  const result = output && output.json.length <= LONGEST_ADMISSION ? output.json : '';
   const sent = parseJson(body);
   const reason = ['message', 'error', 'detail'].map((key) => digText(sent, key)).find(Boolean) ?? body.trim();
   const quotesStatus = status >= 400 && new RegExp(`(?<![\\w.-])${status}\\b`).test(result);
-  return quotesStatus || (reason.includes(' ') && result.includes(reason)) || ADMISSION.test(result);
+  return (
+    quotesStatus || (reason.includes(' ') && result.includes(reason)) || mayAdmitFailure(sentenceOf(parseJson(result)))
+  );
 }
 
 function fixFor({ first, last }: Exchange): string | undefined {

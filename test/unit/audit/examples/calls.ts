@@ -41,7 +41,9 @@ export const CALL_EXAMPLES = {
       'warning: /qty: ': sends({ qty: 'lots' }, { added: 'lots' }),
       'warning: /qty: .* undefined undefined': (page) =>
         sends({ qty: 'lots' }, 'Added')(page).follow('call-request', SAVED),
-      'info: /qty: .* add isError': sends({ qty: 'lots' }, text('Bitte eine Zahl angeben')),
+      'info: /qty: .* add isError': sends({ qty: 'lots' }, 'Bitte eine Zahl angeben'),
+      'info: .* isError': sends({ qty: 'lots' }, text('qty muss eine Zahl sein')),
+      'warning: /qty': sends({ qty: 'lots' }, text('Unknown Pleasures')),
     },
     passes: {
       valid: sends({ qty: 2 }),

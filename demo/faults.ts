@@ -2,7 +2,7 @@ import { signal } from '@preact/signals';
 
 /** Mistakes that real sites make. Search the demo for `hasFault` to see each one. */
 export const FAULTS = [
-  { id: 'rare-crash', hint: 'Press Probe all in Tools: one search in a hundred crashes, and the probe finds which.' },
+  { id: 'rare-crash', hint: 'Press Probe all in Tools: one rare search crashes, and the probe finds it.' },
   { id: 'echo', hint: 'Add to cart: the cart is pushed twice, first with a stale total.' },
   { id: 'unchanged-push', hint: 'Add to cart: the search is pushed again, with the same value.' },
   { id: 'suppressed-push', hint: 'Add to cart: the route signals too, and its push is dropped.' },

@@ -13,7 +13,7 @@ const WRITES = { readOnlyHint: false };
 /** MCP clients know the first hint, and Chrome keeps only the second. */
 const CANNOT_BE_UNDONE = { destructiveHint: true, consequentialHint: true };
 
-/** Works for every budget that anyone tried by hand. Under that of the cheapest product, the list is empty. */
+/** The mistake: with a budget under every price, the list is empty. */
 function cheapestPrice(budget: number): number {
   const [cheapest] = PRODUCTS.filter(({ price }) => price <= budget).sort((a, b) => a.price - b.price);
   return (cheapest as Product).price;

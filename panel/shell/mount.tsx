@@ -15,7 +15,6 @@ import type { View } from '../store/navigation.ts';
 import { onDemand } from '../store/on-demand.ts';
 import type { Platform } from '../store/platform.ts';
 import { createStore, StoreContext, useStore } from '../store/store.ts';
-import { TimelineView } from '../views/timeline/timeline-view.tsx';
 import { ToolsView } from '../views/tools/tools-view.tsx';
 import { Banners } from './banners.tsx';
 import { Footer } from './footer.tsx';
@@ -24,7 +23,7 @@ import { Toolbar } from './toolbar.tsx';
 const COMPONENTS: Record<View, () => FunctionComponent | undefined> = {
   Tools: () => ToolsView,
   Resources: onDemand(async () => (await import('../views/resources/resources-view.tsx')).ResourcesView),
-  Timeline: () => TimelineView,
+  Timeline: onDemand(async () => (await import('../views/timeline/timeline-view.tsx')).TimelineView),
   Protocol: onDemand(async () => (await import('../views/protocol/protocol-view.tsx')).ProtocolView),
   Audit: onDemand(async () => (await import('../views/audit/audit-view.tsx')).AuditView),
 };
@@ -85,6 +84,10 @@ export function mountPanel(session: Session, platform: Platform): void {
     </StoreContext>,
     document.body,
   );
-  // The rules follow the first paint.
-  requestAnimationFrame(() => setTimeout(() => void store.startAudit()));
+  const loadWhatComesNext = (): void => {
+    COMPONENTS.Timeline();
+    COMPONENTS.Resources();
+    void store.startAudit();
+  };
+  requestAnimationFrame(() => setTimeout(loadWhatComesNext));
 }

@@ -9,26 +9,19 @@ import { afterHost, webUrl } from './addresses.ts';
 import { atAnyIndex } from './differences.ts';
 import { callOutcome, rowsBefore, valueIn } from './outcome.ts';
 import type { ReplayStep } from './steps.ts';
-import {
-  forEachLeaf,
-  isIdKey,
-  isInList,
-  isSmall,
-  isUniversal,
-  isUsable,
-  lastKey,
-  mapLeaves,
-  splitWords,
-  UUID,
-} from './values.ts';
+import { forEachLeaf, isIdKey, isInList, isSmall, isUsable, lastKey, mapLeaves, splitWords, UUID } from './values.ts';
 
 /** The places that are remembered for one value, and the longest text that is searched word by word. */
 const KEPT_SOURCES = 20;
 const SEARCHED_LENGTH = 100_000;
+/** The place of a step's address. No argument's path is written with a space. */
+const ADDRESS = 'page address';
 
 /** Where the page showed a value: in a step's outcome, or in a resource that it `held` as the step began. */
 export interface ValueSource {
   step: number;
+  /** The tool that gave it. */
+  by?: string;
   held?: { uri: string; value: unknown };
   path: Path;
   value: unknown;
@@ -66,7 +59,7 @@ export function mapArguments<Sent>(sent: Sent, replace: (argument: Argument, lea
   return mapLeaves(sent, (leaf, path, isKey) => {
     const text = scalarText(leaf) ?? '';
     if (!isUsable(text) || (isKey && !/\d/.test(text))) return leaf;
-    const place = formatPath(path[0] === 'input' ? path.slice(1) : path);
+    const place = path[0] === 'input' ? formatPath(path.slice(1)) : ADDRESS;
     const whole = replace({ text, place, name: lastKey(path) }, leaf);
     const words = typeof leaf === 'string' && leaf.length <= SEARCHED_LENGTH ? splitWords(leaf) : [];
     if (whole !== undefined || words.length < 3 || words[1] === leaf) return whole ?? leaf;
@@ -97,78 +90,79 @@ function nounsOf(...names: unknown[]): string[] {
     .flatMap((word) => (word.length < 3 || isIdKey(word) ? [] : word.replace(/s$/, '')));
 }
 
+/** Whether an argument may have come from there. A plain word in a list is too common to tell, and so is a small number. */
+function isLikelySource({ held, path, lead }: ValueSource, { text, name, place }: Argument, isId: boolean): boolean {
+  const [isAtId, isListed] = [isIdKey(lastKey(path)), isInList(path)];
+  if (held && place === ADDRESS) return false;
+  if (held) return isSmall(text) ? isId && isAtId : (isId || isAtId) && (!isListed || /\d/.test(text));
+  if (!isSmall(text)) return isId || isAtId || !isListed || /\d/.test(text);
+  const isBare = lead !== undefined || path.length === 1 || typeof path.at(-1) === 'number';
+  return isAtId || (isId && isBare) || (lastKey(path) === name && !isListed);
+}
+
 /** Which of the places that showed an argument's value it came from. Undefined if it is the caller's own. */
 function trace(
-  { text, name, place }: Argument,
+  argument: Argument,
   shown: ValueSource[],
   tool: string,
   schema: unknown,
-  toolOf: (step: number) => string,
 ): Pick<CarriedValue, 'sources' | 'doubt' | 'isId'> | undefined {
+  const { text, name, place } = argument;
   const description = digText(schema, 'description') ?? '';
-  const isId = isIdKey(name) || place === 'address' || / ids? /.test(wordsOfName(description));
-  const atId = (source: ValueSource): boolean => isIdKey(lastKey(source.path));
-  const possible = shown.filter((source) => {
-    if (source.held)
-      return isSmall(text)
-        ? isId && atId(source)
-        : (isId || atId(source)) && (!isInList(source.path) || /\d/.test(text));
-    if (!isSmall(text)) return isId || atId(source) || !isInList(source.path) || !isUniversal(text) || UUID.test(text);
-    return (
-      atId(source) ||
-      (isId && (source.lead !== undefined || source.path.length === 1)) ||
-      (lastKey(source.path) === name && !isInList(source.path))
-    );
-  });
-  // `taskId: 1` is the task's id, and not that of the project which also has 1.
   const own = nounsOf(name);
+  const isNamedInText = shown.some(({ lead }) => own.includes(nounsOf(lead).at(-1) ?? ''));
+  const isId = isIdKey(name) || place === ADDRESS || / ids? /.test(wordsOfName(description)) || isNamedInText;
+  const likely = shown.filter((source) => isLikelySource(source, argument, isId));
+  // `taskId: 1` is the task's id, and not that of the project which also has 1.
   const wanted = [...(own.length > 0 ? own : nounsOf(tool)), ...(isId ? nounsOf(description) : [])];
-  const scores = possible.map(
-    ({ step, held, path, lead }) =>
-      new Set(nounsOf(held ? '' : toolOf(step), ...path.slice(1), lead).filter((noun) => wanted.includes(noun))).size,
+  const scores = likely.map(
+    ({ by, path, lead }) => new Set(nounsOf(by, ...path.slice(1), lead).filter((noun) => wanted.includes(noun))).size,
   );
   const best = Math.max(...scores);
-  const sources = isSmall(text) ? possible.filter((_, at) => scores[at] === best) : possible.slice(0, 1);
+  const tied = likely.filter((_, at) => scores[at] === best);
+  const atIds = tied.filter(({ path }) => isIdKey(lastKey(path)));
+  const sources = !isSmall(text) ? likely.slice(0, 1) : atIds.length > 0 ? atIds : tied;
   const [first] = sources;
-  if (!first) return undefined;
-  if (first.held && !isInList(first.path)) return { isId, sources, doubt: 'held' };
-  if (!isSmall(text) || best > 0 || own.length === 0) return { isId, sources };
-  const isAmount = ['minimum', 'maximum', 'default'].some((keyword) => dig(schema, keyword) !== undefined);
-  return isAmount && !isId ? undefined : { isId, sources, doubt: 'equal' };
+  if (first?.held && !isInList(first.path)) return { isId, sources, doubt: 'held' };
+  if (first && (!isSmall(text) || best > 0 || own.length === 0)) return { isId, sources };
+  const isAmount = !isId && ['minimum', 'maximum', 'default'].some((keyword) => dig(schema, keyword) !== undefined);
+  const equal = first
+    ? sources
+    : shown.filter(({ held, path }) => !held && !isInList(path) && place !== ADDRESS).slice(-1);
+  return isAmount || equal.length === 0 ? undefined : { isId, sources: equal, doubt: 'equal' };
+}
+
+/** By the text of every argument: where the page has shown it so far. */
+type Shown = Map<string, ValueSource[]>;
+
+function noteSources(shown: Shown, value: unknown, from: Omit<ValueSource, 'value'>, before?: unknown): void {
+  const known = new Set<string>();
+  forEachLeaf(before, (leaf, path) => known.add(`${lastKey(path)} ${scalarText(leaf)}`));
+  forEachLeaf(value, (leaf, path) => {
+    const note = (found: unknown, lead?: string): void => {
+      const sources = shown.get(scalarText(found) ?? '');
+      // The first place shows where it came from, and the latest what a small number stands for now.
+      if (sources?.length === KEPT_SOURCES) sources.splice(1, 1);
+      sources?.push({ ...from, path: [...from.path, ...path], value: found, lead });
+    };
+    if (known.has(`${lastKey(path)} ${scalarText(leaf)}`)) return;
+    const isCount = isSmall(scalarText(leaf) ?? '') && isInList(path.slice(0, -1)) && !isIdKey(lastKey(path));
+    if (!isCount) note(leaf);
+    const words = typeof leaf === 'string' && leaf.length <= SEARCHED_LENGTH && !from.held ? splitWords(leaf) : [];
+    for (const [at, word] of words.entries()) {
+      if (word !== leaf && /\d/.test(word)) note(word, words.slice(Math.max(at - 4, 0), at).join(''));
+    }
+  });
 }
 
 /** For each step, the arguments that the page had given before. */
 export function findCarriedValues(steps: readonly ReplayStep[]): CarriedValue[][] {
   const sent = steps.map(sentBy);
-  /** By the text of every argument: where the page has shown it so far. */
-  const shown = new Map<string, ValueSource[]>();
+  const shown: Shown = new Map();
   /** Arguments that came from nowhere. The page may repeat them, but they are the caller's own. */
   const own = new Set<string>();
   const searched = new Set<unknown>();
   for (const each of sent) mapArguments(each, ({ text }) => void shown.set(text, []));
-  const search = (
-    value: unknown,
-    root: Path,
-    from: Pick<ValueSource, 'step' | 'held'>,
-    known = new Set<string>(),
-  ): void =>
-    forEachLeaf(
-      value,
-      (leaf, path) => {
-        const text = scalarText(leaf) ?? '';
-        const note = (found: unknown, lead?: string): void => {
-          const sources = shown.get(scalarText(found) ?? '');
-          if (sources && sources.length < KEPT_SOURCES) sources.push({ ...from, path, value: found, lead });
-        };
-        if (known.has(`${lastKey(path)} ${text}`)) return;
-        note(leaf);
-        const words = typeof leaf === 'string' && leaf.length <= SEARCHED_LENGTH && !from.held ? splitWords(leaf) : [];
-        words.forEach(
-          (word, at) => word !== leaf && /\d/.test(word) && note(word, words.slice(Math.max(at - 4, 0), at).join('')),
-        );
-      },
-      root,
-    );
 
   return steps.map(({ call, url }, step) => {
     const { choices, members } = readSchema(call.tool?.inputSchema);
@@ -176,48 +170,35 @@ export function findCarriedValues(steps: readonly ReplayStep[]): CarriedValue[][
     for (const [uri, row] of before) {
       const value = searched.has(row) ? undefined : valueIn(row);
       searched.add(row);
-      search(value, ['resources', uri], { step, held: { uri, value } });
+      noteSources(shown, value, { step, path: ['resources', uri], held: { uri, value } });
     }
     const found: CarriedValue[] = [];
     mapArguments(sent[step], (argument, leaf) => {
       const { text, name, place } = argument;
       const identity = isSmall(text) ? `${call.name} ${name} ${text}` : text;
-      const isPlainAddress = place === 'address' && !/\d/.test(text);
-      const all = isPlainAddress || choices.has(leaf) || own.has(identity) ? [] : (shown.get(text) ?? []);
-      const from = (isHeld: boolean): ReturnType<typeof trace> =>
-        trace(
-          argument,
-          all.filter(({ held }) => isHeld === (held !== undefined)),
-          call.name,
-          members.get(name),
-          (at) => steps[at]?.call.name ?? '',
-        );
-      const [given, held] = [from(false), from(true)];
+      if (choices.has(leaf) || own.has(identity) || (place === ADDRESS && !/\d/.test(text))) return undefined;
+      const [given, held] = [false, true].map((isHeld) => {
+        const sources = shown.get(text)?.filter((source) => isHeld === 'held' in source) ?? [];
+        return trace(argument, sources, call.name, members.get(name));
+      });
       const traced = given?.doubt && held && !held.doubt ? held : (given ?? held);
       if (traced) found.push({ ...argument, ...traced, choice: `${call.name} ${place} ${text}` });
-      else if (!isSmall(text) || place !== 'address') own.add(identity);
+      else if (!isSmall(text) || place !== ADDRESS) own.add(identity);
       return traced && leaf;
     });
     const { result, resources, page } = callOutcome(call);
-    search(result, ['result'], { step });
+    const note = (value: unknown, path: Path, old?: unknown): void =>
+      noteSources(shown, value, { step, by: call.name, path }, old);
+    note(result, ['result']);
     // Of a new address, only the words with digits that the old one lacked.
     const old = new Set(splitWords(url));
     splitWords(page?.url ?? '').forEach((word, at, words) => {
-      if (/\d/.test(word) && !old.has(word)) search(`${words[at - 2]}/${word}`, ['page', 'url'], { step });
+      if (/\d/.test(word) && !old.has(word)) note(`${words[at - 2]}/${word}`, ['page', 'url']);
     });
-    for (const [uri, value] of Object.entries(resources)) {
-      const known = new Set<string>();
-      forEachLeaf(valueIn(before.get(uri)), (leaf, path) => known.add(`${lastKey(path)} ${scalarText(leaf)}`), [
-        'resources',
-        uri,
-      ]);
-      search(value, ['resources', uri], { step }, known);
-    }
+    for (const [uri, value] of Object.entries(resources)) note(value, ['resources', uri], valueIn(before.get(uri)));
     // A call that takes an id under its own name does not take it under another too.
-    return found.filter(
-      ({ doubt, text, place }) =>
-        doubt !== 'equal' || place === 'address' || !found.some((other) => other.text === text && !other.doubt),
-    );
+    const isSure = (text: string): boolean => found.some((other) => other.text === text && !other.doubt);
+    return found.filter(({ doubt, text, place }) => doubt !== 'equal' || place === ADDRESS || !isSure(text));
   });
 }
 

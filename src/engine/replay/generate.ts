@@ -19,7 +19,7 @@ import {
 } from './carried-values.ts';
 import { atAnyIndex, changesBetween, ExpectedChanges } from './differences.ts';
 import { code, literal, mapText } from './literal.ts';
-import { callOutcome, type Expected } from './outcome.ts';
+import { callOutcome, type Expected, rowsBefore, valueIn, withoutEmpty } from './outcome.ts';
 import { planCall, recordedRun, type ReplayStep, usesNative } from './steps.ts';
 import playwright from './templates/playwright.js.txt?raw';
 import puppeteer from './templates/puppeteer.js.txt?raw';
@@ -48,10 +48,9 @@ class Secrets {
   readonly #standIns = new Map<string, string>();
 
   constructor(steps: readonly ReplayStep[]) {
-    this.#known = steps.flatMap((step) => [
-      ...sentCredentials(step),
-      ...credentialsIn([callOutcome(step.call), planCall(step).had]),
-    ]);
+    const held = new Set(steps.flatMap(({ call }) => [...rowsBefore(call).values()]));
+    const given = credentialsIn([steps.map(({ call }) => callOutcome(call)), [...held].map(valueIn)]);
+    this.#known = [...steps.flatMap(sentCredentials), ...given];
   }
 
   /** What a step sends, with a variable for each credential that is not carried. */
@@ -160,18 +159,7 @@ function expectedOf(
   const { call, without } = step;
   const frame = call.document.top ? undefined : (webUrl(call.document.url)?.pathname ?? '/');
   if (without) return { frame, without };
-  const {
-    status,
-    result,
-    error,
-    page,
-    resources = {},
-    had = {},
-    navigates,
-    cancelAfter,
-    overMcp,
-    unregistered,
-  } = planCall(step);
+  const { status, result, error, page, resources = {}, had = {}, ...how } = planCall(step);
   const patternsOf = (place: string): string[] =>
     ignored.flatMap(({ tool = call.name, pattern }) =>
       tool === call.name && pattern.startsWith(place, 2) ? pattern : [],
@@ -192,28 +180,29 @@ function expectedOf(
     return [uri, isShorter ? new ExpectedChanges(secrets.inExpected(changes)) : secrets.inExpected(value)];
   });
   const isNewPage = !previous || (previous.navigates ?? step.arrival) !== undefined;
-  const known = previous && !isNewPage ? planCall(previous).had : {};
+  const known = previous && !isNewPage ? rowsBefore(previous.call) : undefined;
   const awaited = Object.entries(had).flatMap(([uri, value]): [string, unknown][] =>
-    known && uri in known ? [] : [[uri, isNewPage && isShort(value) ? secrets.inExpected(value) : null]],
+    known?.has(uri) ? [] : [[uri, isNewPage && isShort(value) ? secrets.inExpected(value) : null]],
   );
   // Only an id that stands under no such name, as in a sentence, has to be pointed out.
   const unnamed = sources.filter(({ path, value }) => !isIdKey(lastKey(path)) && secrets.inExpected(value) === value);
   const ids = unnamed
     .map(({ path, value }) => `${atAnyIndex(path)} ${scalarText(value)}`)
     .flatMap((key): [string, boolean][] => (passedOn[key] ? [[key, true]] : []));
-  const some = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
+  const recordOf = <Value>(entries: [string, Value][]): Record<string, Value> | undefined =>
+    entries.length > 0 ? Object.fromEntries(entries) : undefined;
   return {
     frame,
-    overMcp: overMcp || undefined,
-    unregistered: unregistered || undefined,
-    had: some(awaited) && Object.fromEntries(awaited),
-    navigates,
-    cancelAfter,
+    overMcp: how.overMcp || undefined,
+    unregistered: how.unregistered || undefined,
+    had: recordOf(awaited),
+    navigates: how.navigates,
+    cancelAfter: how.cancelAfter,
     status: status === 'ok' ? undefined : status,
     ...secrets.inExpected({ result, error, page }),
-    resources: some(left) && Object.fromEntries(left),
-    passedOn: some(ids) && Object.fromEntries(ids),
-    ignore: some(['result', 'error', 'page', ...left.map(([uri]) => `${uri} `)].flatMap(patternsOf)),
+    resources: recordOf(left),
+    passedOn: recordOf(ids),
+    ...withoutEmpty({ ignore: ['result', 'error', 'page', ...left.map(([uri]) => `${uri} `)].flatMap(patternsOf) }),
   };
 }
 
@@ -236,40 +225,34 @@ export function generateTest(framework: Framework, steps: readonly ReplayStep[],
   return TEMPLATES[framework].replace(/__([A-Z]+)__/g, (slot, name: string) => parts[name] ?? slot);
 }
 
+/** An earlier call and its answer, with the resources that it changed if a later call took a value from one. */
+function evalMessages({ call, input }: ReplayStep, withResources: boolean): object[] {
+  const { result = null, resources } = callOutcome(call);
+  const response = withResources ? { result, resources } : isRecord(result) ? result : { result };
+  return [
+    { role: 'model', type: 'functioncall', name: call.name, arguments: parseJson(input) },
+    { role: 'user', type: 'functionresponse', name: call.name, response: parseJson(writeExact(response)) },
+  ];
+}
+
 /** One case for each call, in the format of Google's webmcp-evals, after the calls that it takes values from. */
 export function evalCases(steps: readonly ReplayStep[], choices: ReplayChoices): string {
   const carried = findCarriedValues(steps);
-  const needs: number[][] = [];
+  /** By step, where its values came from, and theirs in turn. */
+  const needs: ValueSource[][] = [];
   const cases = steps.map(({ call, input, obstacle }, index) => {
     const used = carried[index]?.filter((each) => chosenFor(each, choices) ?? !each.doubt) ?? [];
-    const earlier = used.flatMap(({ sources: [source] }) =>
-      !source || source.held ? [] : [...(needs[source.step] ?? []), source.step],
-    );
-    needs.push([...new Set(earlier)].sort((a, b) => a - b));
-    const history = (needs[index] ?? [])
-      .flatMap((at) => steps[at] ?? [])
-      .flatMap((step) => {
-        const { result, resources } = callOutcome(step.call);
-        const isFromResource = carried
-          .flat()
-          .some(
-            ({ sources: [source] }) =>
-              source && steps[source.step] === step && !source.held && source.path[0] === 'resources',
-          );
-        const response = parseJson(
-          writeExact(
-            isFromResource
-              ? { result: result ?? null, resources }
-              : isRecord(result)
-                ? result
-                : { result: result ?? null },
-          ),
-        );
-        return [
-          { role: 'model', type: 'functioncall', name: step.call.name, arguments: parseJson(step.input) },
-          { role: 'user', type: 'functionresponse', name: step.call.name, response },
-        ];
-      });
+    const direct = used.flatMap(({ sources }) => sources.slice(0, 1)).filter(({ held }) => !held);
+    const sources = (needs[index] = [...new Set(direct.flatMap((source) => [...(needs[source.step] ?? []), source]))]);
+    const history = steps.slice(0, index).flatMap((earlier, at) => {
+      const taken = sources.filter(({ step }) => step === at);
+      return taken.length > 0
+        ? evalMessages(
+            earlier,
+            taken.some(({ path }) => path[0] === 'resources'),
+          )
+        : [];
+    });
     return {
       name: `${index + 1}. ${call.name}`,
       messages: [{ role: 'user', type: 'message', content: PROMPT }, ...history],

@@ -119,12 +119,12 @@ async function runOn(server, runner, steps?) {
   return passed;
 }
 
-const apps = fc.record({
+const APP = {
   ids: fc.constantFrom(...Object.keys(IDS)),
   gives: fc.constantFrom('result', 'sentence', 'list', 'resource'),
   shape: fc.constantFrom('flat', 'nested', 'map'),
-  argument: fc.constantFrom('id', 'noteId'),
-});
+  argument: fc.constantFrom('id', 'noteId', 'note'),
+};
 const titles = fc.subarray(['Seed order', 'Frost dates', 'Payroll', 'Invoice 2']);
 
 test.each(Object.keys(RUNNERS))('a %s never writes to a row that its own flow did not name', async (runner) => {
@@ -137,7 +137,7 @@ test.each(Object.keys(RUNNERS))('a %s never writes to a row that its own flow di
   });
   let edits = 0;
   const property = fc.asyncProperty(
-    apps,
+    fc.record({ ...APP, argument: fc.constantFrom('id', 'noteId', 'note', 'target', 'address') }),
     titles,
     later,
     async (app, first, { isSameDatabase, others, count, ...faults }) => {
@@ -159,7 +159,7 @@ test.each(Object.keys(RUNNERS))('a %s never writes to a row that its own flow di
 });
 
 test.each(Object.keys(RUNNERS))('a %s passes on the same notes with a new id, and edits its own', async (runner) => {
-  const property = fc.asyncProperty(apps, titles, async (app, first) => {
+  const property = fc.asyncProperty(fc.record(APP), titles, async (app, first) => {
     const server = new Server(app, first);
     server.count += 5;
     expect(await runOn(server, runner, record(new Server(app, first)))).toBe(true);

@@ -283,6 +283,22 @@ describe('a value that came from the page', () => {
     ]);
   });
 
+  test('in the address of the first step is the caller’s own, though a resource holds it too', async () => {
+    const recorded = shop(new Story(), 'https://shop.example/t/T-1001')
+      .push('cart', { id: 'T-1001' })
+      .wait(1000)
+      .call('add', {}, ok);
+    expect((await run(recorded, () => ok, { start: 'reload' })).done).toEqual([
+      'load http://localhost:3000/t/T-1001',
+      'run add',
+    ]);
+  });
+
+  test('that is a small number under no id’s name is not sent as recorded once it has changed', async () => {
+    const flow = { give: (number) => json({ number }), use: (issue) => ({ issue }), ids: [7, 11] };
+    expect((await createAndUse(flow)).used).toBeUndefined();
+  });
+
   test('that is a small number under another name is neither sent nor replaced on a guess', async () => {
     const flow = { give, use: (id) => ({ parent: id }), ids: [7, 11] };
     expect(await createAndUse(flow)).toMatchObject({

@@ -2,7 +2,7 @@ import { decodedMappings, encodedMap, presortedDecodedMap, TraceMap } from '@jri
 import type { Frame, Place } from '../../src/common/stack.ts';
 import { mapAddressIn } from '../../src/engine/sources/map-table.ts';
 import { type PageFile, panels } from './chrome-devtools.ts';
-import { fileAdded, pageFiles, contentOf } from './page-code.ts';
+import { contentOf, fileAdded, listedUrl, pageFiles } from './page-code.ts';
 
 /** Gives false if DevTools has no such file. */
 function open({ url, line, column }: Place): Promise<boolean> {
@@ -50,5 +50,8 @@ async function openOriginal(frame: Frame, original: Place): Promise<boolean> {
 
 /** Opens the file as it was written, or the script that ran if DevTools does not have that file. */
 export async function openInSources(frame: Frame): Promise<boolean> {
-  return (frame.original && (await openOriginal(frame, frame.original).catch(() => false))) || open(frame);
+  return (
+    (frame.original && (await openOriginal(frame, frame.original).catch(() => false))) ||
+    open({ ...frame, url: listedUrl(frame.url) })
+  );
 }

@@ -1,3 +1,4 @@
+import { type HarEntry, headerValue } from '../../src/engine/mcp/over-http.ts';
 import type { CodeFiles } from '../../src/engine/sources/files.ts';
 import type { Jobs } from '../../src/engine/sources/jobs.ts';
 import { MAP_BYTES } from '../../src/engine/sources/limits.ts';
@@ -6,6 +7,11 @@ import { type Content, inspectedWindow, network, type PageFile } from './chrome-
 /** DevTools may hear of a script a little after the script's own events have reached us. */
 const LISTING_WAIT_MS = 4000;
 const KEPT_RESPONSES = 10_000;
+
+/** DevTools lists `webpack-internal:///./src/a.ts`, a module that runs in `eval`, without its dot. */
+export function listedUrl(url: string): string {
+  return URL.parse(url)?.href ?? url;
+}
 
 export function pageFiles(): Promise<PageFile[]> {
   return new Promise((resolve) => inspectedWindow.getResources(resolve));
@@ -24,7 +30,7 @@ export function fileAdded(url: string): Promise<PageFile | undefined> {
       resolve(file);
     };
     const hear = (file: PageFile): void => {
-      if (file.url === url) end(file);
+      if (listedUrl(file.url) === listedUrl(url)) end(file);
     };
     onResourceAdded.addListener(hear);
     setTimeout(end, LISTING_WAIT_MS);
@@ -41,7 +47,7 @@ export class DevToolsCode implements CodeFiles {
    * Vite serves a module at the address of its own source, and DevTools shows an extension only one file for an address.
    * After a reload that is the source, and then the script that ran is known only from the network.
    */
-  readonly #responses = new Map<string, Content>();
+  readonly #responses = new Map<string, Content & HarEntry>();
   /** The last listing, which is long on a dev server, and serves for as long as it has what is asked for. */
   #files = new Map<string, PageFile>();
   #worker: Worker | undefined;
@@ -53,7 +59,7 @@ export class DevToolsCode implements CodeFiles {
       if (this.#responses.size >= KEPT_RESPONSES) this.#responses.delete(oldest);
       this.#responses.set(entry.request.url, entry);
     });
-    inspectedWindow.onResourceAdded.addListener(({ url }) => this.#files.delete(url));
+    inspectedWindow.onResourceAdded.addListener(({ url }) => this.#files.delete(listedUrl(url)));
   }
 
   async listScripts(): Promise<string[]> {
@@ -68,15 +74,24 @@ export class DevToolsCode implements CodeFiles {
   }
 
   async readScript(_doc: string, url: string): Promise<string | undefined> {
-    const known = await this.#textOf(this.#files.get(url));
+    const known = await this.#textOf(this.#files.get(listedUrl(url)));
     if (known !== undefined) return known;
     // Just after DevTools opens it may not have a script yet, or have it without its text.
     const added = fileAdded(url);
     await this.#list();
-    const listed = this.#files.get(url);
+    const listed = this.#files.get(listedUrl(url));
     const text = await this.#textOf(listed);
     // A page that loaded before DevTools opened, and was not cached, never gains its text.
     return text !== undefined || listed?.type === 'document' ? text : this.#textOf(await added);
+  }
+
+  /** DevTools has no headers for a script that loaded before it opened. */
+  async mapHeaderOf(_doc: string, url: string, mayAsk: boolean): Promise<string | undefined> {
+    const seen = this.#responses.get(url)?.response.headers;
+    if (seen) return headerValue(seen, 'sourcemap') ?? headerValue(seen, 'x-sourcemap');
+    if (!mayAsk || this.#files.get(listedUrl(url))?.type !== 'script') return undefined;
+    const { headers } = await fetch(url, { method: 'HEAD', credentials: 'include', redirect: 'error' });
+    return headers.get('sourcemap') ?? headers.get('x-sourcemap') ?? undefined;
   }
 
   async fetchMap(_doc: string, url: string, withCookies: boolean): Promise<AsyncIterable<Uint8Array> | undefined> {
@@ -103,7 +118,7 @@ export class DevToolsCode implements CodeFiles {
   }
 
   async #list(): Promise<void> {
-    this.#files = new Map((await pageFiles()).map((file) => [file.url, file]));
+    this.#files = new Map((await pageFiles()).map((file) => [listedUrl(file.url), file]));
   }
 
   /** Which of two files DevTools would give for an address is not ours to choose, so the response comes first. */

@@ -72,14 +72,15 @@ function sourceOf(entry: FinishedRequest): Source | undefined {
   const frames: Frame[] = [];
   for (const { description = '', callFrames } of partsOf(entry)) {
     // From here on it is the runtime and its caller.
-    if (readLabel(description) || frames.length >= SOURCE_FRAMES) break;
+    if (readLabel(description)) break;
     for (const { url, lineNumber, columnNumber, functionName } of callFrames) {
       if (!/^(?:https?|file|webpack(?:-internal)?):/.test(url) || url.length > EXCERPT_LENGTH) continue;
       const name = functionName.slice(0, EXCERPT_LENGTH) || undefined;
       frames.push({ url, line: Math.max(lineNumber, 0) + 1, column: Math.max(columnNumber, 0) + 1, name });
     }
   }
-  return sourceOfFrames(frames.slice(0, SOURCE_FRAMES));
+  // A framework's frames can fill the top, as for a server action. The app's are then those nearest to the call.
+  return sourceOfFrames(frames.toSpliced(SOURCE_FRAMES, Math.max(frames.length - 2 * SOURCE_FRAMES, 0)));
 }
 
 function addressOf(url: string): string {

@@ -3,6 +3,7 @@ import type { Command } from '../../events/commands.ts';
 import { PAGE_WATCH_MS } from '../../events/limits.ts';
 import { isPending } from '../calls/calls.ts';
 import { callLabelled, type FinishedRequest, labelIn } from '../calls/requests.ts';
+import { headerValue } from '../mcp/over-http.ts';
 import type { CallRow, Model } from '../model/types.ts';
 
 interface Tab {
@@ -14,6 +15,15 @@ interface Tab {
 
 /** Well inside the time for which the hook waits for a page to be still. */
 const LOOK_MS = 200;
+
+/** A response that the page leaves unread never ends, and nor does a feed. A streamed view is drawn as it comes. */
+function isArriving({ request, response: { status, headers } }: FinishedRequest): boolean {
+  if (status === 0) return true;
+  const type = headerValue(headers, 'content-type') ?? 'text/plain';
+  if (status >= 300 || headerValue(headers, 'content-length') !== undefined || type.includes('event-stream'))
+    return false;
+  return request.method === 'GET' || !/json|plain/.test(type);
+}
 
 /** The session's side of watching a page until it settles. Only a host knows that a request is still under way. */
 export class PageWatch {
@@ -52,9 +62,7 @@ export class PageWatch {
   async #look(): Promise<void> {
     const requests = this.#awaited().some(({ document }) => document.open) && (await this.#tab.openRequests());
     if (!requests) return;
-    const labels = requests
-      .filter(({ response }) => response.status === 0)
-      .flatMap((request) => labelIn(request) ?? []);
+    const labels = requests.filter(isArriving).flatMap((request) => labelIn(request) ?? []);
     const waiting = new Set(labels.map((label) => callLabelled(this.#tab.model(), label)));
     for (const { call, document } of this.#awaited()) {
       if (waiting.has(call)) this.#tab.send(document.id, { type: 'keep-watching' });

@@ -17,7 +17,7 @@ function orNothing<Result>(work: (signal: AbortSignal) => Promise<Result>): Prom
 }
 
 /** Vite loads an edited module again as `?t=TIME`, and the earlier copies stay in the page. */
-export function moduleOf(url: string): string {
+function moduleOf(url: string): string {
   return url.replace(/[?&]t=\d+/, '');
 }
 
@@ -44,6 +44,8 @@ export class DocumentCode {
   readonly #texts = new Map<string, Promise<string | undefined>>();
   /** What has been searched for, and among which scripts. */
   #searched = { scripts: '', names: new Map<string, Found | undefined>() };
+  readonly #runOrder = new Map<string, number>();
+  #scriptsRun = 0;
   #isClosed = false;
 
   constructor(doc: string, origin: string, host: CodeFiles) {
@@ -57,18 +59,30 @@ export class DocumentCode {
     this.#isClosed = true;
   }
 
+  /** The page has run a script. After a hot update, an address that is known holds other code. */
+  noteScript(url: string): void {
+    const isSame = (other: string): boolean => other.replace('/./', '/') === url.replace('/./', '/');
+    const knownUrls = url.startsWith('webpack') ? [...this.#maps.keys(), ...this.#texts.keys()].filter(isSame) : [url];
+    for (const known of knownUrls) {
+      this.#maps.delete(known);
+      if (this.#texts.delete(known)) this.#searched.scripts = '';
+    }
+    if (this.#runOrder.size < DOCUMENT_SCRIPTS) this.#runOrder.set(url, ++this.#scriptsRun);
+  }
+
   /** Adds to a frame what its script's map says: at once if that map has been read, or else by the promise. */
   map(frame: Frame): Promise<void> | undefined {
     const { url } = frame;
     if (!this.#maps.has(url) && this.#maps.size < DOCUMENT_SCRIPTS && PAGE_SCRIPT.test(url)) {
-      this.#maps.set(
-        url,
-        this.#loadMap(url).then((table) => void this.#maps.set(url, table ?? null)),
-      );
+      const loading: Promise<void> = this.#loadMap(url).then((table) => {
+        if (this.#maps.get(url) === loading) this.#maps.set(url, table ?? null);
+      });
+      this.#maps.set(url, loading);
     }
     const known = this.#maps.get(url);
     if (known instanceof Promise) return known.then(() => this.map(frame));
-    if (known) Object.assign(frame, lookUp(known, frame));
+    // Events with equal stacks share their frames.
+    if (known && !frame.original) Object.assign(frame, lookUp(known, frame));
     return undefined;
   }
 
@@ -102,13 +116,22 @@ export class DocumentCode {
         }
       }
     }
-    for (const [name, found] of literals) {
+    for (const [name, all] of literals) {
+      const found = all.filter(({ mention }) => !all.some((other) => this.#replaces(other.mention, mention)));
       const best = found.find(({ defines }) => defines) ?? found[0];
       const places = new Set(found.map(({ mention }) => `${writtenAt(mention).url} ${writtenAt(mention).line}`));
       if (best && places.size > 1) best.mention.guess = true;
       known.set(name, best);
     }
     return known;
+  }
+
+  /** Turbopack runs an edited module by itself, as `CHUNK?id=MODULE`, and the chunk keeps the earlier copy. */
+  #replaces(later: Frame, earlier: Frame): boolean {
+    const orderOf = ({ url }: Frame): number => this.#runOrder.get(url) ?? 0;
+    return (
+      later.original !== undefined && later.original.url === earlier.original?.url && orderOf(later) > orderOf(earlier)
+    );
   }
 
   async #literalsIn(text: string, names: string[]): Promise<Literal[]> {
@@ -121,12 +144,22 @@ export class DocumentCode {
   }
 
   async #loadMap(scriptUrl: string): Promise<MapTable | undefined> {
-    const address = mapAddressIn((await (this.#texts.get(scriptUrl) ?? this.#read(scriptUrl))) ?? '', scriptUrl);
+    const script = await (this.#texts.get(scriptUrl) ?? this.#read(scriptUrl));
+    const address =
+      script === undefined ? undefined : (mapAddressIn(script, scriptUrl) ?? (await this.#mapHeaderOf(scriptUrl)));
     if (address === undefined) return undefined;
     const isInline = address.startsWith('data:');
     if (isInline && address.length > INLINE_MAP_LENGTH) return undefined;
     const file = isInline ? address : await orNothing((signal) => this.#fetch(address, scriptUrl, signal));
-    return file ? orNothing(() => this.#jobs.decodeMap(file, isInline ? scriptUrl : address)) : undefined;
+    const table = file ? await orNothing(() => this.#jobs.decodeMap(file, isInline ? scriptUrl : address)) : undefined;
+    return table?.names.length ? { ...table, script: script?.split('\n') } : table;
+  }
+
+  #mapHeaderOf(url: string): Promise<string | undefined> {
+    return orNothing(async () => {
+      const header = await this.#host.mapHeaderOf?.(this.#doc, url, url.startsWith(`${this.#origin}/`));
+      return header ? new URL(header, url).href : undefined;
+    });
   }
 
   /** A host can reach more than the page can, so a map must lie where its script or the page does. */

@@ -7,6 +7,8 @@ export interface CodeFiles {
   listScripts(doc: string): Promise<string[]>;
   /** The text that the browser holds for one of those. Nothing is fetched: a page can put any address in an event. */
   readScript(doc: string, url: string): Promise<string | undefined>;
+  /** The map that its response names in a `SourceMap` header. With `mayAsk`, the host may ask the server again. */
+  mapHeaderOf?(doc: string, url: string, mayAsk: boolean): Promise<string | undefined>;
   /** The body of a map that one of those names. */
   fetchMap(doc: string, url: string, withCookies: boolean): Promise<AsyncIterable<Uint8Array> | undefined>;
   /** Tells of each script that the tab runs from now on. Without it, links do not follow a hot update. */

@@ -1,5 +1,6 @@
 // The slow parts of reading a page's code. They share nothing with their caller, so a host can run them on another thread.
 import { decodedMappings, FlattenMap, type SectionedSourceMapInput } from '@jridgewell/trace-mapping';
+import { clip } from '../../common/text.ts';
 import { ADDRESS_LENGTH, MAPPINGS_LENGTH } from './limits.ts';
 import { type MapTable, ROW } from './map-table.ts';
 
@@ -24,8 +25,8 @@ async function decodeMap(file: Blob | string, base: string): Promise<MapTable> {
   const rows = new Int32Array(ROW * lines.reduce((count, { length }) => count + length, 0));
   let end = 0;
   for (const [line, segments] of lines.entries()) {
-    for (const [column, source = -1, writtenLine = 0, writtenColumn = 0] of segments) {
-      rows.set([line, column, source, writtenLine, writtenColumn], end);
+    for (const [column, source = -1, writtenLine = 0, writtenColumn = 0, name = -1] of segments) {
+      rows.set([line, column, source, writtenLine, writtenColumn, name], end);
       end += ROW;
     }
   }
@@ -34,7 +35,7 @@ async function decodeMap(file: Blob | string, base: string): Promise<MapTable> {
     url: map.sources[index] && url.length <= ADDRESS_LENGTH ? url : '',
     ignored: ignored.has(index),
   }));
-  return { rows, files };
+  return { rows, files, names: map.names.map((name) => clip(String(name), ADDRESS_LENGTH)) };
 }
 
 /** A name in quotes, at its place in a script. */

@@ -1,17 +1,43 @@
-import type { Frame, Place } from '../../common/stack.ts';
+import type { Frame } from '../../common/stack.ts';
 
-/** The numbers of one mapping: line and column in the script, then file, line and column as written. All count from 0. */
-export const ROW = 5;
+/** The numbers of one mapping: line and column in the script, then file, line, column and name as written. All count from 0. */
+export const ROW = 6;
+/** How many mappings before a place are searched for the start of its function. */
+const FUNCTION_ROWS = 5000;
 
 /** A source map in a form that is small to keep, and quick to pass between threads. */
 export interface MapTable {
   /** Rows in the order of the script. A file of -1 marks code that the bundler added. */
   rows: Int32Array;
   files: { url: string; ignored: boolean }[];
+  names: string[];
+  /** The script's lines, which tell what a minifier made of those names. */
+  script?: string[];
+}
+
+/** The name of a frame's function as it was written: what the map has for the nearest declaration before the row. */
+function writtenName({ rows, names, script }: MapTable, row: number, name: string): string {
+  const [, prefix = '', short = ''] = /^(.*?)([\w$]+)$/.exec(name.slice(-200)) ?? [];
+  for (let at = row; script && short && at >= Math.max(row - FUNCTION_ROWS, 0); at--) {
+    const [written, line, column] = [
+      names[rows[at * ROW + 5] ?? -1],
+      script[rows[at * ROW] ?? -1],
+      rows[at * ROW + 1] ?? 0,
+    ];
+    if (written === undefined || !line?.startsWith(short, column)) continue;
+    const [before, after] = [
+      line.slice(Math.max(column - 20, 0), column),
+      line.slice(column + short.length, column + short.length + 40),
+    ];
+    const isDeclared = /\b(?:function[\s*]+|class\s+)$/.test(before) && /^[^\w$]/.test(after);
+    if (isDeclared || /^\s*=\s*(?:async\b|function\b|class\b|\(|[\w$]+\s*=>)/.test(after)) return prefix + written;
+  }
+  return name;
 }
 
 /** What the map says of a place in its script: the last mapping at or before it, on the same line. */
-export function lookUp({ rows, files }: MapTable, { line, column }: Place): Pick<Frame, 'original' | 'ignored'> {
+export function lookUp(table: MapTable, { line, column, name }: Frame): Pick<Frame, 'original' | 'ignored' | 'name'> {
+  const { rows, files } = table;
   const at = (row: number, member: number): number => rows[row * ROW + member] ?? -1;
   let [low, high] = [0, rows.length / ROW];
   while (low < high) {
@@ -23,7 +49,7 @@ export function lookUp({ rows, files }: MapTable, { line, column }: Place): Pick
   const file = at(row, 0) === line - 1 ? files[at(row, 2)] : undefined;
   if (!file?.url || at(row, 3) < 0 || at(row, 4) < 0) return {};
   const original = { url: file.url, line: at(row, 3) + 1, column: at(row, 4) + 1 };
-  return file.ignored ? { original, ignored: true } : { original };
+  return { original, ...(file.ignored && { ignored: true }), ...(name && { name: writtenName(table, row, name) }) };
 }
 
 const MAP_COMMENT = 'sourceMappingURL=';

@@ -1,10 +1,12 @@
-import { framesOf, isLibrary, type Source, sourceOfStack } from '../../common/stack.ts';
+import { getOrCreate } from '../../common/maps.ts';
+import { type Frame, framesOf, isLibrary, type Source, sourceOfStack } from '../../common/stack.ts';
+import { withoutQuery } from '../../common/text.ts';
 import { PendingWork } from '../../common/within.ts';
 import type { BodyOf, EventBody } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
 import { chainOf } from '../../events/values.ts';
 import { crashOf } from './crashes.ts';
-import { DocumentCode, moduleOf } from './document-code.ts';
+import { DocumentCode } from './document-code.ts';
 import type { CodeFiles } from './files.ts';
 
 type Registration = BodyOf<'tool-added' | 'tool-rejected' | 'resource-added'>;
@@ -14,14 +16,18 @@ export interface SourcesListener {
   changed(): void;
   /** Logs what only the page's code could tell. */
   record(doc: string, event: EventBody): void;
-  /** A tool whose registration was not seen has been found in the app's code. */
-  found(doc: string, event: BodyOf<'tool-added'>, source: Source): void;
+  /** A tool whose registration was not seen has been found in the app's code, or one has no place of its own. */
+  found(doc: string, event: BodyOf<'tool-added'>, source: Source | undefined): void;
 }
 
 interface OpenDocument {
   code: DocumentCode;
   /** The latest registration of each kind and name. */
   latest: Map<string, Registration>;
+  /** By the top of a stack that has no map: the first registration that came from there. */
+  unmapped: Map<string, Registration>;
+  /** The registrations that came from the same place as another name, each with a frame of its own if it has one. */
+  shared: WeakMap<Registration, Frame | undefined>;
   /** The registrations that wait for the search which is under way to end. */
   queue?: Registration[];
 }
@@ -37,10 +43,24 @@ function isRegistration(event: EventBody): event is Registration {
   return event.type === 'tool-added' || event.type === 'tool-rejected' || event.type === 'resource-added';
 }
 
+/** A person does not write lines this long. */
+const MINIFIED_COLUMN = 300;
+
+/** With no map, nothing tells a bundle's libraries from the app. */
+function isBundled({ original, column }: Source): boolean {
+  return !original && column > MINIFIED_COLUMN;
+}
+
+function placeKey(frame: Frame | undefined): string | undefined {
+  return frame && `${frame.url}:${frame.line}:${frame.column}`;
+}
+
 /** A library that registers on the app's behalf is on top of the stack. A tool that was found by listing has no stack. */
 function needsSearch(event: Registration): boolean {
   if (event.source?.mention) return true;
-  return event.source ? isLibrary(event.source) : event.type === 'tool-added' && event.late === true;
+  return event.source
+    ? isLibrary(event.source) || isBundled(event.source)
+    : event.type === 'tool-added' && event.late === true;
 }
 
 function nameOf(event: Registration): string {
@@ -68,7 +88,12 @@ export class Sources {
   add(doc: string, events: readonly EventBody[]): void {
     for (const event of events) {
       if (event.type === 'document-opened' && this.#host) {
-        this.#documents.set(doc, { code: new DocumentCode(doc, event.origin, this.#host), latest: new Map() });
+        this.#documents.set(doc, {
+          code: new DocumentCode(doc, event.origin, this.#host),
+          latest: new Map(),
+          unmapped: new Map(),
+          shared: new WeakMap(),
+        });
       }
       const document = this.#documents.get(doc);
       if (!document) return;
@@ -93,7 +118,7 @@ export class Sources {
         return wait && !isLibrary(frame) ? wait : [];
       });
       if (isRegistration(event) && !event.source?.mention) {
-        this.#pending.add(Promise.all(waits).then(() => this.#search(doc, document, event)));
+        this.#pending.add(Promise.all(waits).then(() => this.#place(doc, document, event)));
       }
     }
   }
@@ -105,11 +130,11 @@ export class Sources {
 
   /** A hot update moves a module's lines, and a hook that is given the same definition does not register it again. */
   #followUpdate(url: string): void {
-    if (moduleOf(url) === url) return;
     for (const [doc, document] of this.#documents) {
+      document.code.noteScript(url);
       for (const event of document.latest.values()) {
         const named = event.source?.mention?.url;
-        if (named && moduleOf(named) === moduleOf(url)) this.#pending.add(this.#search(doc, document, event));
+        if (named && withoutQuery(named) === withoutQuery(url)) this.#pending.add(this.#search(doc, document, event));
       }
     }
   }
@@ -124,9 +149,20 @@ export class Sources {
     });
   }
 
+  async #place(doc: string, document: OpenDocument, event: Registration): Promise<void> {
+    const key = event.source && !event.source.original && !isLibrary(event.source) ? placeKey(event.source) : undefined;
+    const first =
+      key && document.unmapped.size < DOCUMENT_ENTRIES ? getOrCreate(document.unmapped, key, () => event) : event;
+    const sharers = nameOf(first) === nameOf(event) ? [] : [first, event].filter((one) => !document.shared.has(one));
+    // A helper that each tool calls for itself has that tool's place just below it.
+    const isHelper = placeKey(first.source?.callers?.[0]) !== placeKey(event.source?.callers?.[0]);
+    for (const sharer of sharers) document.shared.set(sharer, isHelper ? sharer.source?.callers?.[0] : undefined);
+    await Promise.all([...new Set([...sharers, event])].map((one) => this.#search(doc, document, one)));
+  }
+
   /** One search runs at a time, for all the names that have come meanwhile. */
   async #search(doc: string, document: OpenDocument, first: Registration): Promise<void> {
-    if (!needsSearch(first)) return;
+    if (!needsSearch(first) && !document.shared.has(first)) return;
     if (document.queue) return void document.queue.push(first);
     const queue = (document.queue = [first]);
     while (queue.length > 0) {
@@ -134,11 +170,16 @@ export class Sources {
       const names = await document.code.find(events.map(nameOf));
       for (const event of events) {
         const { source } = event;
-        const { mention, defines } = names.get(nameOf(event)) ?? {};
-        if (!mention) continue;
+        const found = names.get(nameOf(event));
         // A frame of the app may only be where it mounted its components. A sure definition is better, a guess is not.
-        const isSure = defines && !mention.guess;
-        if (source && (source.mention || isSure || framesOf(source).every(isLibrary))) source.mention = mention;
+        const isSure = found?.defines && !found.mention.guess;
+        const mention = (!isSure && document.shared.get(event)) || found?.mention;
+        const isShared = document.shared.has(event);
+        if (!mention && isShared && source && isBundled(source) && event.type === 'tool-added')
+          this.#listener.found(doc, event, undefined);
+        if (!mention) continue;
+        if (source && (source.mention || isSure || isShared || framesOf(source).every(isLibrary)))
+          source.mention = mention;
         if (!source && event.type === 'tool-added') this.#listener.found(doc, event, { ...mention, mention });
       }
       this.#listener.changed();

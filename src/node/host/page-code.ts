@@ -3,7 +3,7 @@ import type { CodeFiles } from '../../engine/sources/files.ts';
 import { DOCUMENT_SCRIPTS } from '../../engine/sources/limits.ts';
 import type { Cdp } from './cdp.ts';
 
-type Script = Pick<Protocol.Debugger.ScriptParsedEvent, 'scriptId' | 'startLine' | 'startColumn'>;
+type Script = Pick<Protocol.Debugger.ScriptParsedEvent, 'scriptId' | 'startLine' | 'startColumn' | 'sourceMapURL'>;
 
 /** Where a document runs, while it is open. */
 export type FrameOf = (doc: string) => { cdp: Cdp; frameId: string } | undefined;
@@ -25,6 +25,7 @@ export class DebuggerCode implements CodeFiles {
   readonly #frameOf: FrameOf;
   /** By frame, and then by address. A page's inline scripts all have its address. */
   readonly #frames = new Map<string, Map<string, Script[]>>();
+  #onScript: ((url: string) => void) | undefined;
 
   constructor(frameOf: FrameOf) {
     this.#frameOf = frameOf;
@@ -47,7 +48,10 @@ export class DebuggerCode implements CodeFiles {
       const before = (scripts.get(url) ?? []).filter(
         (other) => other.startLine < startLine || other.startColumn < startColumn,
       );
-      this.#frames.set(frameId, scripts.set(url, [...before, { scriptId, startLine, startColumn }]));
+      // An inline map can be megabytes, and is read from the script's text.
+      const sourceMapURL = parsed.sourceMapURL?.startsWith('data:') ? undefined : parsed.sourceMapURL;
+      this.#frames.set(frameId, scripts.set(url, [...before, { scriptId, startLine, startColumn, sourceMapURL }]));
+      if (before.length === 0) this.#onScript?.(url);
     });
     // With no one to resume it, the page must never stop at a `debugger` statement.
     // Turning breakpoints off would not outlast a change of process, and ignoring every script does.
@@ -57,6 +61,15 @@ export class DebuggerCode implements CodeFiles {
 
   listScripts(doc: string): Promise<string[]> {
     return Promise.resolve([...(this.#frames.get(this.#frameOf(doc)?.frameId ?? '')?.keys() ?? [])]);
+  }
+
+  watchScripts(listener: (url: string) => void): void {
+    this.#onScript = listener;
+  }
+
+  mapHeaderOf(doc: string, url: string): Promise<string | undefined> {
+    const [script] = this.#frames.get(this.#frameOf(doc)?.frameId ?? '')?.get(url) ?? [];
+    return Promise.resolve(script?.startLine === 0 && script.startColumn === 0 ? script.sourceMapURL : undefined);
   }
 
   /** Inline scripts are put where they stand in their page, with blanks in place of its markup. */

@@ -1,3 +1,4 @@
+import { encodedMap, presortedDecodedMap } from '@jridgewell/trace-mapping';
 import { describe, expect, test, vi } from 'vitest';
 import { fileAndLine, placeOf, sourceOfStack } from '../../../src/common/stack.ts';
 import { surfaceOf } from '../../../src/engine/model/surface.ts';
@@ -48,7 +49,7 @@ function open(scripts, maps = {}) {
     await session.sources.settled();
     return linkOf(name);
   }
-  return { session, page, fetched, link, linkOf, announce };
+  return { host, session, page, fetched, link, linkOf, announce };
 }
 
 const linked = (map) => open({ [SCRIPT]: APP.linkedTo('app.js.map') }, { [`${SCRIPT}.map`]: map });
@@ -221,4 +222,61 @@ test('a stack keeps the frames that are in the page’s files, with their functi
     name: 'add',
     callers: [{ url: 'http://localhost:5173/', line: 5, column: 6 }],
   });
+});
+
+test('a map that a response header names is followed', async () => {
+  const { link, host } = open({ [SCRIPT]: APP.linkedTo('') }, { 'https://shop.test/maps/app.map': APP.map });
+  host.code.mapHeaderOf = async () => '/maps/app.map';
+  expect(await link('other', stackOf('mount('))).toBe('tools.ts:1');
+});
+
+test('a minified function has its name as written', async () => {
+  const mappings = [
+    [
+      [9, 0, 0, 9, 0],
+      [12, 0, 0, 20, 1],
+      [15, 0, 1, 2],
+      [22, 0, 1, 9, 1],
+    ],
+  ];
+  const map = encodedMap(presortedDecodedMap({ version: 3, names: ['loadCart', 'id'], sources: ['api.js'], mappings }));
+  const script = 'function e1(e){return e.x}\n//# sourceMappingURL=app.js.map';
+  const { link, session } = open({ [SCRIPT]: script }, { [`${SCRIPT}.map`]: JSON.stringify(map) });
+  const frame = { url: SCRIPT, line: 1, column: 25 };
+  await link('tool', { ...frame, name: 'e1', callers: [{ ...frame, name: 'e' }] });
+  const { source } = surfaceOf(session.model).tools[0];
+  expect([source.name, source.callers[0].name]).toEqual(['loadCart', 'e']);
+});
+
+test('with no map, tools that one line registered each have their own place, or none', async () => {
+  const { link, linkOf, page, session } = open({ [SCRIPT]: `register(t);\nuse({name:"dig"});\nuse({name:"sow"});` });
+  await link('dig', { url: SCRIPT, line: 1, column: 1 });
+  expect([await link('sow', { url: SCRIPT, line: 1, column: 1 }), linkOf('dig')]).toEqual(['app.js:3', 'app.js:2']);
+  for (const name of ['made_1', 'made_2']) page.tool({ name }, { source: { url: SCRIPT, line: 1, column: 900 } });
+  await session.sources.settled();
+  const made = surfaceOf(session.model).tools.filter(({ name }) => name.startsWith('made'));
+  expect(made.map(({ source }) => source)).toEqual([undefined, undefined]);
+});
+
+test.each([
+  ['Turbopack', SCRIPT, `${SCRIPT}?id=tools`],
+  ['webpack', 'webpack-internal:///./tools.ts', 'webpack-internal:///./tools.ts'],
+])('a link follows each Fast Refresh under %s', async (_, first, updated) => {
+  const moved = (lines) => bundle({ '/src/tools.ts': `${'\n'.repeat(lines)}use({ name: 'dig' });` }).inline;
+  const scripts = { [first]: moved(0) };
+  const { link, linkOf, announce, session } = open(scripts);
+  expect(await link('dig', { url: 'https://shop.test/node_modules/hook.js', line: 1, column: 1 })).toBe('tools.ts:1');
+  for (const lines of [5, 9]) {
+    scripts[updated] = moved(lines);
+    announce(updated);
+    await session.sources.settled();
+    expect(linkOf('dig')).toBe(`tools.ts:${lines + 1}`);
+  }
+});
+
+test('with no map, a tool that calls a shared helper links to that call', async () => {
+  const { link, linkOf } = open({});
+  const from = (line) => ({ url: SCRIPT, line: 1, column: 1, callers: [{ url: SCRIPT, line, column: 1 }] });
+  await link('dig', from(7));
+  expect([await link('sow', from(8)), linkOf('dig')]).toEqual(['app.js:8', 'app.js:7']);
 });

@@ -64,8 +64,8 @@ export function rootsUnder<Start extends Element | Root>(start: Start): (Start |
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
     for (let node: Node | null = root; node; node = walker.nextNode()) {
       const { shadowRoot } = node as Element;
-      // A form gives its control of that name.
-      if (shadowRoot && !isElement(shadowRoot)) roots.push(shadowRoot);
+      // A form gives its control of that name. Next.js keeps its own dev tools inside a script element.
+      if (shadowRoot && !isElement(shadowRoot) && !shadowRoot.host.closest('script')) roots.push(shadowRoot);
       if (++elements > PAGE_ELEMENTS) return undefined;
     }
     if ((root as Partial<Document>).defaultView?.length === 0) continue;
@@ -105,7 +105,7 @@ function textOf(node: Node): string {
 /** The nodes at the top of a root, if it is on show. */
 function contentOf(root: Root): Node[] {
   const holder = 'host' in root && root.nodeType !== Node.DOCUMENT_NODE ? root.host : undefined;
-  if (holder) return isShown(holder) ? [...root.childNodes] : [];
+  if (holder) return isShown(holder) ? [...root.childNodes].filter((node) => !isDisguised(node)) : [];
   const { body, defaultView } = root as Partial<Document>;
   return body && defaultView && (!defaultView.frameElement || isShown(defaultView.frameElement)) ? [body] : [];
 }

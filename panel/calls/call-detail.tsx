@@ -1,24 +1,59 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { formatTime } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
-import { CALLERS, inputToRepeat } from '../../src/engine/calls/calls.ts';
+import { CALLERS, inputToRepeat, isPending } from '../../src/engine/calls/calls.ts';
+import { resultDifferences } from '../../src/engine/calls/results.ts';
 import { isLostAmongTwins } from '../../src/engine/calls/tools.ts';
 import { isWhole, valueOf } from '../../src/engine/model/snapshots.ts';
 import { frameLabel } from '../../src/engine/model/surface.ts';
 import type { CallRow, Tool } from '../../src/engine/model/types.ts';
 import { consoleSnippet } from '../../src/engine/replay/console-snippet.ts';
 import { Button, CopyButton, once } from '../components/button.tsx';
+import { DiffView } from '../components/diff-view.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
 import { Section } from '../components/parts.tsx';
 import { SourceLink } from '../components/source-link.tsx';
+import type { Run } from '../store/runs.ts';
 import { useStore } from '../store/store.ts';
-import { callChecks, SchemaProblems } from './checks.tsx';
-import { CallOutcome } from './outcome.tsx';
-import { PendingRun } from './pending-run.tsx';
-import { ConfirmRun } from './question.tsx';
-import { RunResult } from './run-result.tsx';
+import { callChecks, CallOutcome, SchemaProblems } from './outcome.tsx';
+import { ConfirmRun, PendingRun } from './pending-run.tsx';
 import { Story } from './story.tsx';
+
+function Comparison({ earlier, row }: { earlier: CallRow; row: CallRow }): VNode {
+  const differences = useMemo(() => resultDifferences(earlier, row), [earlier, row, row.revision]);
+  return (
+    <Section title={`Against the call at ${formatTime(earlier.time)}`}>
+      <div class="stack" data-testid="comparison">
+        {earlier.status !== row.status && (
+          <p class="warning">
+            Status {earlier.status} → {row.status}
+          </p>
+        )}
+        {differences ? (
+          <DiffView differences={differences} />
+        ) : (
+          <p class="muted">One of them has no result to compare.</p>
+        )}
+      </div>
+    </Section>
+  );
+}
+
+/** A call's result where it was asked for. With `run`, the panel made the call. */
+export function RunResult({ row, run }: { row: CallRow; run?: Run }): VNode {
+  const { showRow } = useStore();
+  const when = `${run ? '' : `${row.caller}, `}${formatTime(row.time)}`;
+  const aside = <Button text={when} look="plain" title="Show in the Timeline" onClick={() => showRow(row)} />;
+  return (
+    <>
+      <CallOutcome key={row.id} row={row} aside={aside}>
+        <Story row={row} />
+      </CallOutcome>
+      {!isPending(row) && run?.earlier && <Comparison earlier={run.earlier} row={row} />}
+    </>
+  );
+}
 
 const LOST = 'Its frame has gone, and several frames have that address. Choose one in Tools.';
 

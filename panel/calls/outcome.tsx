@@ -3,22 +3,61 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import { firstOf, formatDuration, formatSize, plural } from '../../src/common/format.ts';
 import { isRecord } from '../../src/common/json.ts';
 import { clip, headlineOf } from '../../src/common/text.ts';
-import { resultForCaller, isPending } from '../../src/engine/calls/calls.ts';
-import { deliveredText, type Delivery, lossesOf } from '../../src/engine/calls/results.ts';
+import { isPending, resultForCaller } from '../../src/engine/calls/calls.ts';
+import { deliveredText, type Delivery, lossesOf, wasRefused } from '../../src/engine/calls/results.ts';
 import { estimateTokens } from '../../src/engine/calls/tool-list.ts';
 import { reveal } from '../../src/engine/model/stand-ins.ts';
-import type { CallRow } from '../../src/engine/model/types.ts';
+import type { CallRow, CallStatus } from '../../src/engine/model/types.ts';
+import type { Problem } from '../../src/engine/schema/explain.ts';
 import type { Snapshot } from '../../src/events/values.ts';
-import { CopyButton } from '../components/button.tsx';
+import { CopyButton, Icon, type IconName } from '../components/button.tsx';
 import { CutNotice, JsonTree, SnapshotView } from '../components/json-tree.tsx';
 import { ContentBlocks, TextContent } from '../components/mcp-content.tsx';
-import { LongText } from '../components/parts.tsx';
+import { LongText, ProblemList, WarningTag } from '../components/parts.tsx';
 import { ErrorView } from '../components/source-link.tsx';
 import { CallOverrideNote } from '../overrides/marks.tsx';
+import { onDemand } from '../store/on-demand.ts';
 import { useStore } from '../store/store.ts';
-import { callChecks, SchemaProblems } from './checks.tsx';
 import { CancelCall } from './pending-run.tsx';
-import { CallStatusLabel, RefusalMark, STATUS_LOOKS } from './status.tsx';
+
+export const STATUS_LOOKS: Record<CallStatus, { icon: IconName; tone: string; meaning: string }> = {
+  running: { icon: 'running', tone: 'muted', meaning: 'Started, not settled' },
+  waiting: {
+    icon: 'waiting',
+    tone: 'warning',
+    meaning: 'The form is filled in, and waits for the person to submit it',
+  },
+  ok: { icon: 'ok', tone: 'ok', meaning: 'Returned normally' },
+  'tool-error': { icon: 'error', tone: 'error', meaning: 'Returned a result with isError: true' },
+  threw: { icon: 'error', tone: 'error', meaning: 'Threw, rejected, or could not be delivered' },
+  cancelled: { icon: 'stopped', tone: 'muted', meaning: 'The caller aborted it' },
+  interrupted: { icon: 'stopped', tone: 'warning', meaning: 'Its document went away first' },
+};
+
+export function CallStatusLabel({ status }: { status: CallStatus }): VNode {
+  const { icon, tone, meaning } = STATUS_LOOKS[status];
+  return (
+    <b class={tone} title={meaning} data-outcome={status}>
+      <Icon name={icon} /> {status}
+    </b>
+  );
+}
+
+export function RefusalMark({ row }: { row: CallRow }): VNode | null {
+  if (!wasRefused(row)) return null;
+  return <WarningTag name="refused" title="It returned normally, but its result reads as a refusal" />;
+}
+
+/** The schema validator is large, so it loads when the first call is shown. */
+export const callChecks = onDemand(() => import('../../src/engine/calls/checks.ts'));
+
+export function SchemaProblems({ title, problems }: { title: string; problems?: Problem[] }): VNode {
+  return (
+    <ProblemList class="notice warning" problems={problems}>
+      <b>{title}</b>
+    </ProblemList>
+  );
+}
 
 const SHOWN_LOSSES = 5;
 const TICK_MS = 100;

@@ -1,12 +1,55 @@
-import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+// A run before its result: the question that may come first, the wait, and the way to cancel it.
+import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { clip } from '../../src/common/text.ts';
 import { isPending } from '../../src/engine/calls/calls.ts';
 import type { CallRow } from '../../src/engine/model/types.ts';
 import { Button } from '../components/button.tsx';
-import { useFocusReturn } from '../components/keyboard.ts';
+import { onEscape, useFocusReturn } from '../components/keyboard.ts';
 import type { Run } from '../store/runs.ts';
 import { useStore } from '../store/store.ts';
+
+interface ConfirmationProps {
+  label: string;
+  /** The words on the two buttons. */
+  answers: [yes: string, no: string];
+  onAnswer: (agreed: boolean) => void;
+  children: ComponentChildren;
+}
+
+/** The question takes the focus, not its button, so a held or repeated Enter cannot answer it. */
+export function Confirmation({ label, answers: [yes, no], onAnswer, children }: ConfirmationProps): VNode {
+  const box = useRef<HTMLDivElement>(null);
+  useFocusReturn(box);
+  useLayoutEffect(() => box.current?.focus(), []);
+  return (
+    <div
+      ref={box}
+      class="notice warning cluster"
+      role="alertdialog"
+      aria-label={label}
+      tabIndex={-1}
+      data-own-keys
+      onKeyDown={onEscape(() => onAnswer(false))}
+    >
+      <span class="spacer">{children}</span>
+      <Button look="primary" text={yes} onClick={() => onAnswer(true)} />
+      <Button text={no} onClick={() => onAnswer(false)} />
+    </div>
+  );
+}
+
+export function ConfirmRun({
+  name,
+  no = 'Cancel',
+  onAnswer,
+}: Pick<ConfirmationProps, 'onAnswer'> & { name: string; no?: string }): VNode {
+  return (
+    <Confirmation label="Run a destructive tool" answers={['Confirm run', no]} onAnswer={onAnswer}>
+      <b>{clip(name)}</b> is marked destructive.
+    </Confirmation>
+  );
+}
 
 /** A page that answers sooner than this needs no word. */
 const WAITING_NOTICE_MS = 300;

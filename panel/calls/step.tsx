@@ -1,8 +1,10 @@
-import './story.css';
 import type { ComponentChildren, VNode } from 'preact';
 import { clip } from '../../src/common/text.ts';
-import type { Link } from '../../src/engine/model/types.ts';
-import { Icon, type IconName } from '../components/icon.tsx';
+import { describeAction } from '../../src/engine/model/actions.ts';
+import type { Action, Link } from '../../src/engine/model/types.ts';
+import { Button, Icon, type IconName } from '../components/button.tsx';
+import { useStore } from '../store/store.ts';
+import './story.css';
 
 const MEANINGS: Record<Link, string> = {
   proven: 'It ran inside the call.',
@@ -56,5 +58,28 @@ export function Origin({ text }: { text: string }): VNode {
       <span class="ellipsis callee">{clip(name)}</span>
       {given && <span class="ellipsis given">{given}</span>}
     </span>
+  );
+}
+
+/** A call or a navigation links to its row. A gesture has none. */
+export function Cause({ action, link }: { action: Action | undefined; link?: Link }): VNode {
+  const { showRow } = useStore();
+  const row = action?.row;
+  if (!row) return <span>{clip(action?.label ?? 'background')}</span>;
+  return (
+    <>
+      <Button
+        text={clip(describeAction(action))}
+        look="link"
+        title="Show in the Timeline"
+        onClick={() => showRow(row)}
+      />
+      {link && row.kind === 'call' && (
+        <>
+          {' '}
+          <LinkTag link={link} />
+        </>
+      )}
+    </>
   );
 }

@@ -1,4 +1,3 @@
-import './json-tree.css';
 import type { VNode } from 'preact';
 import { useId, useMemo, useState } from 'preact/hooks';
 import { formatNumber, formatSize, megabytes } from '../../src/common/format.ts';
@@ -9,7 +8,8 @@ import { VALUE_SIZE } from '../../src/events/limits.ts';
 import type { Snapshot } from '../../src/events/values.ts';
 import { isContainer, type JsonNode, pointerOf, preview, visibleNodes } from './json-nodes.ts';
 import { LongText, Section } from './parts.tsx';
-import { indexAfterKey, useWindow } from './use-window.ts';
+import { indexAfterKey, useWindow } from './virtual-list.tsx';
+import './json-tree.css';
 
 const LINE_HEIGHT = 17;
 const MAX_LINES = 24;

@@ -1,6 +1,9 @@
 import * as v from 'valibot';
 import browser, { type Browser, type Runtime, type Scripting, type Tabs } from 'webextension-polyfill';
 import { isRecord } from '../../src/common/json.ts';
+import { corsErrorOf, preflightErrorOf } from '../../src/engine/calls/cors.ts';
+import type { FinishedRequest } from '../../src/engine/calls/requests.ts';
+import type { HarEntry } from '../../src/engine/mcp/over-http.ts';
 import type { PageDocument } from '../../src/engine/model/types.ts';
 import type { Arrival, Host, HostListener, Reach } from '../../src/engine/session/host.ts';
 import { navigationScript } from '../../src/engine/session/navigation-script.ts';
@@ -8,10 +11,46 @@ import { type ExtensionMessage, PING_GLOBAL } from '../../src/events/channel.ts'
 import type { Command } from '../../src/events/commands.ts';
 import { type DocumentInfo, documentInfo } from '../../src/events/events.ts';
 import { needsWatching, originToWatch } from '../../src/events/watched-origins.ts';
-import { evaluate, HAS_WEBMCP_FLAG } from './chrome-devtools.ts';
-import { listRequests, watchNetwork } from './network.ts';
+import { type Content, evaluate, HAS_WEBMCP_FLAG, network } from './chrome-devtools.ts';
 import { expectOverrides, watchOrigin } from './origins.ts';
 import { DevToolsCode } from './page-code.ts';
+
+/** The page times a request, and the browser its preflight. */
+const CLOCK_SLACK_MS = 5;
+
+async function bodyOf(request: Content): Promise<string | undefined> {
+  const [content, encoding] = await new Promise<[string | null, string]>((resolve) => {
+    request.getContent((...given) => resolve(given));
+  });
+  if (!content || encoding !== 'base64') return content ?? undefined;
+  return new TextDecoder().decode(Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0)));
+}
+
+/** Everything in the Network panel, ended or not. */
+function listRequests(): Promise<HarEntry[]> {
+  return new Promise((resolve) => network.getHAR(({ entries = [] }) => resolve(entries)));
+}
+
+async function withCorsError(entry: FinishedRequest): Promise<FinishedRequest> {
+  const { request, response, startedDateTime } = entry;
+  if (response.status > 0) return { ...entry, _corsError: corsErrorOf(entry) };
+  const preflight = (await listRequests()).findLast(
+    (other) =>
+      other.request.method === 'OPTIONS' &&
+      other.request.url === request.url &&
+      Date.parse(other.startedDateTime) >= Date.parse(startedDateTime) - CLOCK_SLACK_MS,
+  );
+  return { ...entry, _corsError: preflight && preflightErrorOf(preflight) };
+}
+
+/** DevTools tells of a request only when its response has ended. */
+function watchNetwork(listener: HostListener): void {
+  network.onRequestFinished.addListener((request) => {
+    const report = (entry: FinishedRequest): void => listener.requestFinished(entry, () => bodyOf(request));
+    if (request.response._error === 'net::ERR_FAILED') void withCorsError(request).then(report);
+    else report(request);
+  });
+}
 
 /** Runs in a frame, and uses nothing from outside. A frame with no relay asks the worker for our scripts. */
 function pingRelay(name: string, enter: ExtensionMessage): void {

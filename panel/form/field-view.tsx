@@ -14,8 +14,7 @@ import { fieldNote, limitsHint, typeHint } from '../../src/engine/form/hints.ts'
 import type { Input } from '../../src/engine/form/input.ts';
 import { allSlots, layOut, type Slot } from '../../src/engine/form/slots.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
-import { Button } from '../components/button.tsx';
-import { IconButton } from '../components/icon.tsx';
+import { Button, IconButton } from '../components/button.tsx';
 import { ProblemList } from '../components/parts.tsx';
 import { ChoiceControl, placeholderOf, StateMenu, TextControl } from './controls.tsx';
 

@@ -1,5 +1,4 @@
 // What the rest of the panel shows of overrides.
-import './overrides.css';
 import type { VNode } from 'preact';
 import { formatDuration, plural } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
@@ -8,12 +7,12 @@ import { surfaceOf } from '../../src/engine/model/surface.ts';
 import type { CallOverride, CallRow, Tool } from '../../src/engine/model/types.ts';
 import type { ToolOverride } from '../../src/engine/session/overrides.ts';
 import type { OverrideRule } from '../../src/events/overrides.ts';
-import { Button } from '../components/button.tsx';
-import { Icon, IconButton } from '../components/icon.tsx';
+import { Button, Icon, IconButton } from '../components/button.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
 import { Checkbox, WarningTag } from '../components/parts.tsx';
 import { onDemand } from '../store/on-demand.ts';
 import { useStore } from '../store/store.ts';
+import './overrides.css';
 
 /** Follows the tool's name. */
 function ruleInWords(rule: OverrideRule): string {

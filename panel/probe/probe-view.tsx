@@ -1,4 +1,3 @@
-import './probe.css';
 import { type Signal, signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { plural } from '../../src/common/format.ts';
@@ -12,18 +11,18 @@ import {
   describeTried,
   isInScope,
   MAX_CALLS,
-  type SkippedTool,
   type ProbeProgress,
   type ProbeResult,
   type ProbeScope,
   SCOPE_FOR,
+  type SkippedTool,
   type TriedTool,
 } from '../../src/engine/probe/result.ts';
-import { Confirmation } from '../calls/question.tsx';
-import { Button } from '../components/button.tsx';
-import { Icon, IconButton } from '../components/icon.tsx';
+import { Confirmation } from '../calls/pending-run.tsx';
+import { Button, Icon, IconButton } from '../components/button.tsx';
 import { FrameName } from '../components/parts.tsx';
 import { type Store, useStore } from '../store/store.ts';
+import './probe.css';
 
 interface Request {
   scope: ProbeScope;

@@ -6,16 +6,14 @@ import type { ReplayChoices } from '../../src/engine/recording/format.ts';
 import { evalCases, generateTest } from '../../src/engine/replay/generate.ts';
 import { tally } from '../../src/engine/replay/replay.ts';
 import type { ReplayStep } from '../../src/engine/replay/steps.ts';
-import { ConfirmRun, Confirmation } from '../calls/question.tsx';
-import { Button, CopyButton } from '../components/button.tsx';
-import { IconButton } from '../components/icon.tsx';
+import { Confirmation, ConfirmRun } from '../calls/pending-run.tsx';
+import { Button, CopyButton, IconButton } from '../components/button.tsx';
 import { Split } from '../components/split.tsx';
 import { VirtualList } from '../components/virtual-list.tsx';
 import { type ReplayRun, startReplay } from '../store/replay-run.ts';
 import type { TestKind } from '../store/replays.ts';
 import { useStore } from '../store/store.ts';
-import { StepDetail } from './step-detail.tsx';
-import { StepLine } from './step-line.tsx';
+import { StepDetail, StepLine } from './step-detail.tsx';
 
 /** A test is written in one go, and a much longer one would hold up the panel. */
 const TEST_CALLS = 1000;

@@ -1,13 +1,13 @@
-import './replay.css';
 import type { VNode } from 'preact';
 import { formatNumber } from '../../src/common/format.ts';
 import type { CallRow, Row } from '../../src/engine/model/types.ts';
 import type { ReplayStep } from '../../src/engine/replay/steps.ts';
 import { Button } from '../components/button.tsx';
+import { BugReportButton } from '../recording/import-export.tsx';
 import { onDemand } from '../store/on-demand.ts';
 import { shownChoices } from '../store/replays.ts';
-import { BugReportButton } from '../recording/bug-report-button.tsx';
 import { useStore } from '../store/store.ts';
+import './replay.css';
 
 const HINT =
   'Shift-click selects a range, and Ctrl-click or ⌘-click one more. In the list, so do Shift+arrows, and Ctrl+arrows with Space.';

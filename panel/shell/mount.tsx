@@ -1,24 +1,128 @@
-import '../styles/theme.css';
-import '../styles/base.css';
-import '../styles/parts.css';
-import '../styles/lists.css';
-import '../styles/layout.css';
-import './shell.css';
 import { type ComponentChildren, type FunctionComponent, render, type VNode } from 'preact';
 import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
+import { formatNumber, megabytes, plural } from '../../src/common/format.ts';
+import { clip } from '../../src/common/text.ts';
+import { trialVerdict } from '../../src/engine/model/origin-trial.ts';
+import { surfaceOf } from '../../src/engine/model/surface.ts';
+import type { PageDocument } from '../../src/engine/model/types.ts';
 import type { Session } from '../../src/engine/session/session.ts';
+import { LOG_SIZE } from '../../src/events/limits.ts';
 import { Button } from '../components/button.tsx';
 import { keepUsedEscapes } from '../components/keyboard.ts';
+import { ReloadButton } from '../components/page-state.tsx';
 import { EmptyState } from '../components/parts.tsx';
-import { acceptDroppedRecordings } from '../recording/drop.ts';
+import { OverrideBanner } from '../overrides/marks.tsx';
+import { ProbeBanner } from '../probe/probe-button.tsx';
+import { acceptDroppedRecordings, RecordingBanners } from '../recording/import-export.tsx';
 import type { View } from '../store/navigation.ts';
 import { onDemand } from '../store/on-demand.ts';
 import type { Platform } from '../store/platform.ts';
 import { createStore, StoreContext, useStore } from '../store/store.ts';
 import { ToolsView } from '../views/tools/tools-view.tsx';
-import { Banners } from './banners.tsx';
-import { Footer } from './footer.tsx';
 import { Toolbar } from './toolbar.tsx';
+import '../styles/base.css';
+import '../styles/layout.css';
+import '../styles/lists.css';
+import '../styles/parts.css';
+import '../styles/theme.css';
+import './shell.css';
+
+function MissedCallsBanner(): VNode | null {
+  const { isLive, shownLog } = useStore();
+  const { tools, resources } = surfaceOf(shownLog().model);
+  if (tools.some((tool) => tool.document.blind)) {
+    return (
+      <div class="banner" data-banner="frozen">
+        <p>This page’s model context is frozen, so only calls made from this panel can be logged.</p>
+      </div>
+    );
+  }
+  if (!isLive.value) return null;
+  const lateTools = tools.filter((tool) => tool.late && !tool.form);
+  const inLateDocuments = [...tools, ...resources].filter(({ document }) => document.late);
+  if ([...lateTools, ...inLateDocuments].some(({ document }) => !document.watched)) {
+    return (
+      <div class="banner" data-banner="late">
+        <p>Recording began after this page had loaded, so some calls and changes may be missed.</p>
+        <ReloadButton />
+      </div>
+    );
+  }
+  return lateTools.length === 0 ? null : (
+    <div class="banner" data-banner="unwrapped">
+      <p>Some tools were registered where this panel cannot see, so only calls through the context are logged.</p>
+    </div>
+  );
+}
+
+/** What limits the truth of everything below. */
+function Banners(): VNode {
+  const { reach, recording, shownLog } = useStore();
+  const { droppedPayloads } = shownLog();
+  return (
+    <>
+      <RecordingBanners />
+      <OverrideBanner />
+      {reach.value === 'outdated' && !recording.value && (
+        <div class="banner" data-banner="outdated" role="alert">
+          <p>WebMCP Lens was updated or turned off, and has stopped recording. Close and reopen DevTools.</p>
+        </div>
+      )}
+      <MissedCallsBanner />
+      <ProbeBanner />
+      {droppedPayloads > 0 && (
+        <div class="banner" data-banner="dropped">
+          <p>
+            The log reached its {megabytes(LOG_SIZE)} limit and gave up its oldest {plural(droppedPayloads, 'value')}.
+            Counts are still exact.
+          </p>
+        </div>
+      )}
+    </>
+  );
+}
+
+/** What turned WebMCP on here. Undefined where that is not known, as in a recording from before tokens were read. */
+function whyOn(document: PageDocument, hasFlag: boolean | undefined): string | undefined {
+  const verdict = trialVerdict(document);
+  if (document.native === undefined) return undefined;
+  if (!document.native) return 'polyfill';
+  if (verdict?.status === 'valid') return `trial token until ${verdict.lastDay}`;
+  if (hasFlag ?? document.trial?.header) return 'flag';
+  return hasFlag === false ? 'trial token' : undefined;
+}
+
+function Footer(): VNode {
+  const { filterTimeline, platform, recording, shownModel } = useStore();
+  const model = shownModel();
+  const { tools, resources, runtimes, top } = surfaceOf(model);
+  const { calls, failed, changes } = model.totals;
+  const runtime = clip(runtimes.join(' + '), 80) || 'no runtime';
+  const inUse = top?.runtimes.length ? top : tools[0]?.document;
+  const reason = inUse && whyOn(inUse, recording.value ? undefined : platform.hasWebMcpFlag);
+  const failures = `${formatNumber(failed)} failed`;
+  return (
+    <footer class="footer" data-testid="totals">
+      <span class="ellipsis" title={runtime}>
+        {runtime}
+      </span>{' '}
+      {reason && !runtime.includes(reason) && (
+        <span class="ellipsis" title={reason}>
+          ({reason})
+        </span>
+      )}{' '}
+      <span class="totals">
+        · {plural(tools.length, 'tool')} · {plural(resources.length, 'resource')} · {plural(calls, 'call')} ·{' '}
+        {failed > 0 ? (
+          <Button text={failures} look="link quiet error" onClick={() => filterTimeline('status:failed')} />
+        ) : (
+          failures
+        )}{' '}
+        · {plural(changes, 'change')}
+      </span>
+    </footer>
+  );
+}
 
 const COMPONENTS: Record<View, () => FunctionComponent | undefined> = {
   Tools: () => ToolsView,

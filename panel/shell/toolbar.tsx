@@ -1,13 +1,94 @@
 import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { clip } from '../../src/common/text.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
-import { IconButton } from '../components/icon.tsx';
-import { Checkbox, Count, Tabs } from '../components/parts.tsx';
+import type { WatchedOrigins } from '../../src/events/watched-origins.ts';
+import { IconButton } from '../components/button.tsx';
+import { Checkbox, Count, Popover, Section, Tabs } from '../components/parts.tsx';
 import { OverrideSign } from '../overrides/marks.tsx';
-import { RecordingButtons } from '../recording/recording-buttons.tsx';
+import { RecordingButtons } from '../recording/import-export.tsx';
 import { type View, VIEWS } from '../store/navigation.ts';
 import { useStore } from '../store/store.ts';
 import { AuditCount } from '../views/audit/marks.tsx';
-import { SettingsMenu } from './settings-menu.tsx';
+
+function WatchedSites(): VNode | null {
+  const { platform } = useStore();
+  const [watched, setWatched] = useState<WatchedOrigins>();
+  const load = (): Promise<void> => platform.loadWatchedOrigins().then(setWatched);
+  useEffect(() => void load(), []);
+  if (!watched) return null;
+  const watchEverySite = (everySite: boolean): void => {
+    setWatched({ ...watched, everySite });
+    void platform.watchEverySite(everySite).finally(load);
+  };
+  return (
+    <>
+      <Checkbox checked={watched.everySite} onChange={watchEverySite}>
+        Watch every site
+      </Checkbox>
+      <p class="hint muted">Counts tools on the icon everywhere, by running a script in every page that you open.</p>
+      <Section title="Watched origins">
+        <p class="muted">
+          These and loopback are recorded from their first script, even with DevTools closed. An origin is added when
+          this panel finds tools or resources on it.
+        </p>
+        {watched.origins.map((origin) => (
+          <div key={origin} class="cluster">
+            <span class="spacer ellipsis">{origin}</span>
+            <IconButton
+              icon="close"
+              label={`Stop watching ${origin}`}
+              onClick={() => void platform.unwatchOrigin(origin).then(load)}
+            />
+          </div>
+        ))}
+      </Section>
+    </>
+  );
+}
+
+function Settings(): VNode {
+  const { changeSettings, settings } = useStore();
+  const { reread, paused, debugLines } = settings.value;
+  return (
+    <div class="stack">
+      <h2>Settings</h2>
+      <Checkbox checked={reread} onChange={(checked) => changeSettings({ reread: checked })}>
+        Re-read resources
+      </Checkbox>
+      <p class="hint muted">Finds changes that nothing pushed. It runs the page’s getters while DevTools is open.</p>
+      {reread &&
+        paused.map((uri) => (
+          <div key={uri} class="cluster hint">
+            <span class="spacer ellipsis">Except {clip(uri)}</span>
+            <IconButton
+              icon="close"
+              label={`Re-read ${clip(uri)} again`}
+              onClick={() => changeSettings({ paused: paused.filter((other) => other !== uri) })}
+            />
+          </div>
+        ))}
+      <Checkbox checked={debugLines} onChange={(checked) => changeSettings({ debugLines: checked })}>
+        Collect Edge MCP debug lines
+      </Checkbox>
+      <p class="hint muted">
+        Sets <code>__EDGE_MCP_DEBUG__</code> and brings the <code>[edge-mcp]</code> lines into the Timeline.
+      </p>
+      <WatchedSites />
+    </div>
+  );
+}
+
+function SettingsMenu(): VNode {
+  return (
+    <>
+      <IconButton icon="settings" label="Settings" popovertarget="settings" />
+      <Popover name="settings">
+        <Settings />
+      </Popover>
+    </>
+  );
+}
 
 function Badge({ name }: { name: View }): VNode | null {
   const { shownModel } = useStore();

@@ -1,27 +1,75 @@
-import './audit.css';
 import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
+import { maskCredentials } from '../../../src/common/credentials.ts';
 import { plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
 import { matchingFindings } from '../../../src/engine/audit/filter.ts';
-import { maskCredentials } from '../../../src/common/credentials.ts';
+import { RULES } from '../../../src/engine/audit/rules.ts';
+import type { Finding } from '../../../src/engine/audit/types.ts';
+import { surfaceOf } from '../../../src/engine/model/surface.ts';
 import { findingItem } from '../../../src/engine/report/items.ts';
 import { knownCredentials } from '../../../src/engine/report/known-credentials.ts';
 import { auditMarkdown } from '../../../src/engine/report/markdown.ts';
 import { countSeverities } from '../../../src/engine/report/report.ts';
-import { RULES } from '../../../src/engine/audit/rules.ts';
-import type { Finding } from '../../../src/engine/audit/types.ts';
-import { surfaceOf } from '../../../src/engine/model/surface.ts';
-import { CopyButton } from '../../components/button.tsx';
+import { Button, CopyButton, IconButton, useFilePicker } from '../../components/button.tsx';
 import { EmptyPage } from '../../components/page-state.tsx';
 import { EmptyState, FilterInput, FrameName } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { useStore } from '../../store/store.ts';
-import { BaselineBar, CompareButton } from './baseline-bar.tsx';
 import { FindingDetail } from './finding-detail.tsx';
 import { Repeats, SeverityIcon } from './marks.tsx';
 import { MutedRules } from './muted-rules.tsx';
+import './audit.css';
+
+function CompareButton(): VNode {
+  const { compareWith, recording } = useStore();
+  const [picker, pick] = useFilePicker(compareWith, 'baseline-file');
+  return (
+    <>
+      {picker}
+      <Button
+        text="Compare…"
+        look="plain"
+        title="Compare the tools and resources with a baseline’s file or a recording"
+        disabled={recording.value?.header.shared}
+        onClick={pick}
+      />
+    </>
+  );
+}
+
+/** Says what the page is being compared with, or why a file could not be used. */
+function BaselineBar(): VNode {
+  const { baseline, baselineProblem, comparison } = useStore();
+  const { page, findings = [] } = comparison.value ?? {};
+  const changes = findings.reduce((sum, { count }) => sum + count, 0);
+  return (
+    <>
+      {baselineProblem.value && (
+        <div class="banner failure" role="alert" data-banner="baseline-problem">
+          <p>{baselineProblem.value}</p>
+          <IconButton icon="close" label="Dismiss" onClick={() => (baselineProblem.value = undefined)} />
+        </div>
+      )}
+      {baseline.value && (
+        <div class="bar baseline-bar" data-testid="baseline">
+          <span class="muted spacer ellipsis" role="status">
+            {page === undefined ? (
+              'This page is not in'
+            ) : (
+              <>
+                {changes > 0 ? plural(changes, 'change') : 'No change'} since <code>{clip(page, 60)}</code> in
+              </>
+            )}{' '}
+            {baseline.value.name}
+          </span>
+          <IconButton icon="close" label="Stop comparing" onClick={() => (baseline.value = undefined)} />
+        </div>
+      )}
+    </>
+  );
+}
 
 const FILTER_HINT = 'Words, a rule, a severity, "specification" or "advice". A leading - excludes.';
 

@@ -1,12 +1,11 @@
-import './marks.css';
 import type { VNode } from 'preact';
 import { formatNumber, plural } from '../../../src/common/format.ts';
 import { type Finding, SEVERITY_NOUNS } from '../../../src/engine/audit/types.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
-import { Button } from '../../components/button.tsx';
-import { Icon } from '../../components/icon.tsx';
+import { Button, Icon } from '../../components/button.tsx';
 import { Count, Section } from '../../components/parts.tsx';
 import { useStore } from '../../store/store.ts';
+import './marks.css';
 
 // What the other views show of the audit.
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { formatNumber } from '../../../src/common/format.ts';
-import { Icon } from '../../components/icon.tsx';
+import { Icon } from '../../components/button.tsx';
 import { useStore } from '../../store/store.ts';
 
 /** The button that calls this is about to go, and would take the focus with it. */

@@ -7,21 +7,21 @@ import { callOf, type LiveExchange, type McpEvent } from '../../../src/engine/mc
 import { durationOf, meaningOfStatus, messagesOf, responseOf } from '../../../src/engine/mcp/status.ts';
 import type { Message, Relation } from '../../../src/engine/mcp/types.ts';
 import type { HttpEvidence } from '../../../src/events/events.ts';
-import { Button } from '../../components/button.tsx';
-import { IconButton } from '../../components/icon.tsx';
+import { Button, IconButton } from '../../components/button.tsx';
 import { SnapshotSection } from '../../components/json-tree.tsx';
 import { ContentBlocks } from '../../components/mcp-content.tsx';
 import { Facts, Section } from '../../components/parts.tsx';
 import { useStore } from '../../store/store.ts';
-import { ConnectionFacts, type NumberedConnection } from './connections.tsx';
 import { isOwn, liveStatus, valueOfMessage } from './exchanges.ts';
 import {
+  ConnectionFacts,
   DIRECTIONS,
   EXCHANGE_STATUSES,
   FaultList,
   MESSAGE_TITLES,
   MessageJson,
   nameOf,
+  type NumberedConnection,
   ProtocolError,
   StatusTag,
 } from './parts.tsx';

@@ -15,9 +15,8 @@ import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { shownInLog } from '../../store/log.ts';
 import { useStore, viewState } from '../../store/store.ts';
-import { transportOf } from './connections.tsx';
 import { isOwn, type Listing, listingsIn, liveStatus, type Prompt, valueOfMessage } from './exchanges.ts';
-import { FaultList, PaneBar, ProtocolError, StatusTag } from './parts.tsx';
+import { FaultList, PaneBar, ProtocolError, StatusTag, transportOf } from './parts.tsx';
 
 const LISTED_MESSAGES = 100;
 

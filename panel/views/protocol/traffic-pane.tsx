@@ -12,16 +12,14 @@ import {
   responseOf,
 } from '../../../src/engine/mcp/status.ts';
 import type { HttpEvidence, LogEvent } from '../../../src/events/events.ts';
-import { Button } from '../../components/button.tsx';
-import { Icon } from '../../components/icon.tsx';
+import { Button, Icon } from '../../components/button.tsx';
 import { EmptyState, FilterInput, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { type Store, useStore } from '../../store/store.ts';
-import { ConnectionBar, numberConnections } from './connections.tsx';
 import { ExchangeDetail } from './exchange-detail.tsx';
 import { hasWarning, isOwn, isProblem, liveStatus, searchFor } from './exchanges.ts';
-import { DIRECTIONS, nameOf, PaneBar, StatusTag } from './parts.tsx';
+import { ConnectionBar, DIRECTIONS, nameOf, numberConnections, PaneBar, StatusTag } from './parts.tsx';
 
 function summaryOf(exchange: LiveExchange): string {
   const error = responseOf(exchange)?.error;

@@ -1,22 +1,88 @@
 import type { VNode } from 'preact';
 import { formatSize, formatTime, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
+import { describeAction } from '../../../src/engine/model/actions.ts';
 import { sizeOf } from '../../../src/engine/model/snapshots.ts';
-import type { HistoryRow, Resource } from '../../../src/engine/model/types.ts';
-import { betweenSteps, latestAction, pushSummaryOf, pushesIn } from '../../../src/engine/resources/push-summary.ts';
-import { isReread, ResourceDiff } from '../../calls/resource-changes.tsx';
-import { Button } from '../../components/button.tsx';
-import { IconButton } from '../../components/icon.tsx';
+import type { HistoryRow, Resource, ResourceLog } from '../../../src/engine/model/types.ts';
+import { betweenSteps, latestAction, pushesIn, pushSummaryOf } from '../../../src/engine/resources/push-summary.ts';
+import { historyLine, isReread, ResourceDiff } from '../../calls/resource-changes.tsx';
+import { Cause, LinkTag, Origin } from '../../calls/step.tsx';
+import { Button, Icon, IconButton } from '../../components/button.tsx';
 import { Checkbox, FrameTag, Section } from '../../components/parts.tsx';
 import { ErrorView, SourceLink } from '../../components/source-link.tsx';
+import { VirtualList } from '../../components/virtual-list.tsx';
 import { shownInLog } from '../../store/log.ts';
+import type { HistorySelection } from '../../store/navigation.ts';
 import { onDemand } from '../../store/on-demand.ts';
 import { useStore } from '../../store/store.ts';
-import { Cause } from './cause.tsx';
-import { FindingNotes } from './finding-notes.tsx';
-import { EntryBody, EntryValue } from './history-detail.tsx';
-import { arrivalOf, HistoryList } from './history-list.tsx';
+import { arrivalOf, EntryBody, EntryValue, FindingNotes, FindingTag } from './history-detail.tsx';
 import { ValueAside, ValueView } from './value-view.tsx';
+
+const ROWS = 7;
+
+/** A first value has no cause. Further down a history, it says why the values start again. */
+function originOf(row: HistoryRow): string {
+  if (row.kind !== 'reading') return row.cause ? describeAction(row.cause) : 'background';
+  const { history } = row.resource.log;
+  const earlier = history[history.lastIndexOf(row) - 1];
+  if (!earlier || earlier.resource === row.resource) return '';
+  return earlier.document === row.document ? 'registered again' : 'new page';
+}
+
+function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNode {
+  useStore();
+  const { icon, text } = arrivalOf(row);
+  const line = clip(historyLine(row));
+  const origin = clip(originOf(row));
+  const isFound = row.kind === 'change' && icon === 'read';
+  return (
+    <>
+      <span class="figure time">{formatTime(row.time)}</span>
+      <span title={text}>
+        <Icon name={icon} tone={icon === 'error' ? 'error' : 'muted'} />
+        <span class="unseen">{text}</span>
+      </span>
+      <span class={`summary ellipsis ${row.kind === 'change' ? 'changes' : ''}`} title={line}>
+        {line}
+      </span>
+      {isBase && <span class="tag">comparing</span>}
+      {isFound && row.findings.length === 0 && <span class="tag">found by reading</span>}
+      {row.findings.map((finding) => (
+        <FindingTag key={finding.rule} finding={finding} />
+      ))}
+      {row.link === 'inferred' && row.cause?.kind === 'call' && <LinkTag link={row.link} />}
+      {origin && <Origin text={origin} />}
+      <span class="figure size">{'value' in row && row.value && formatSize(sizeOf(row.value))}</span>
+    </>
+  );
+}
+
+function HistoryList({ log, selection }: { log: ResourceLog; selection: HistorySelection }): VNode {
+  const { selectEntry } = useStore();
+  const { row: selected, base } = selection;
+  const onSelect = (row: HistoryRow, event: MouseEvent | KeyboardEvent): void => {
+    const isSecond = event.shiftKey || event.ctrlKey || event.metaKey;
+    selectEntry(row, base ?? (isSecond && selected && 'value' in selected ? selected : undefined));
+  };
+  return (
+    <VirtualList
+      label="History"
+      items={log.history}
+      keyOf={(row) => row.ordinal}
+      selected={selected}
+      onSelect={onSelect}
+      multiple={{
+        isSelected: (row) => row === selected || row === base,
+        onKeyDown: (event) => event.key === 'Backspace' && selectEntry(undefined),
+      }}
+      attributesOf={(row) => ({ 'data-entry': row.kind })}
+      maxRows={ROWS}
+      follow
+    >
+      {(row) => <HistoryLine row={row} isBase={row === base} />}
+    </VirtualList>
+  );
+}
 
 const DESCRIPTION_LENGTH = 2000;
 const templatePane = onDemand(async () => (await import('./template-pane.tsx')).TemplatePane);

@@ -9,14 +9,13 @@ import { valueOf } from '../../../src/engine/model/snapshots.ts';
 import { frameLabel } from '../../../src/engine/model/surface.ts';
 import type { AccessRow, RegistrationRow, Row } from '../../../src/engine/model/types.ts';
 import { CallDetail } from '../../calls/call-detail.tsx';
-import { Button } from '../../components/button.tsx';
+import { Cause } from '../../calls/step.tsx';
+import { Button, IconButton } from '../../components/button.tsx';
 import { DiffView } from '../../components/diff-view.tsx';
-import { IconButton } from '../../components/icon.tsx';
 import { SnapshotSection } from '../../components/json-tree.tsx';
 import { Facts, LongText, Section } from '../../components/parts.tsx';
 import { ErrorView, RevealForm, SourceLink } from '../../components/source-link.tsx';
 import { useStore } from '../../store/store.ts';
-import { Cause } from '../resources/cause.tsx';
 import { HistoryDetail } from '../resources/history-detail.tsx';
 import { describeRow } from './row-line.tsx';
 

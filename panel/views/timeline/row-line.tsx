@@ -1,4 +1,3 @@
-import './timeline.css';
 import type { VNode } from 'preact';
 import { firstOf, formatDuration, formatNumber, formatTime, megabytes, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
@@ -7,19 +6,21 @@ import { pageStepsOf, pageSummary } from '../../../src/engine/calls/page-change.
 import { resultSummary } from '../../../src/engine/calls/results.ts';
 import { sequelOf } from '../../../src/engine/calls/story.ts';
 import type { BarExtent } from '../../../src/engine/calls/time-axis.ts';
+import type { ProbeRow } from '../../../src/engine/log/probe-rows.ts';
 import { describeAction } from '../../../src/engine/model/actions.ts';
 import type { CallRow, GapRow, HistoryRow, RegistrationRow, Row } from '../../../src/engine/model/types.ts';
+import { isFailure } from '../../../src/events/digest.ts';
 import { DOCUMENT_ENTRIES, LOG_EVENTS, RING_EVENTS, RING_SIZE } from '../../../src/events/limits.ts';
-import { callChecks } from '../../calls/checks.tsx';
+import { callChecks, RefusalMark, STATUS_LOOKS } from '../../calls/outcome.tsx';
 import { CancelCall } from '../../calls/pending-run.tsx';
 import { historyLine } from '../../calls/resource-changes.tsx';
-import { RefusalMark, STATUS_LOOKS } from '../../calls/status.tsx';
 import { Origin } from '../../calls/step.tsx';
-import { Icon, type IconName } from '../../components/icon.tsx';
+import { Icon, type IconName } from '../../components/button.tsx';
 import { FrameTag, WarningTag } from '../../components/parts.tsx';
 import { CallOverrideTag } from '../../overrides/marks.tsx';
 import { useStore } from '../../store/store.ts';
-import { FindingTag } from '../resources/finding-notes.tsx';
+import { FindingTag } from '../resources/history-detail.tsx';
+import './timeline.css';
 
 export interface RowText {
   icon: IconName;
@@ -137,6 +138,25 @@ export function RowLine({ row, span }: { row: Row; span?: BarExtent }): VNode {
       {origin && <Origin text={origin} />}
       {isCall && span && <Bar span={span} tone={tone} />}
       {isCall && <span class="figure duration">{row.duration !== undefined && formatDuration(row.duration)}</span>}
+    </>
+  );
+}
+
+export function ProbeLine({ row: { calls, isOpen } }: { row: ProbeRow }): VNode | null {
+  const [first] = calls;
+  if (!first) return null;
+  const failed = calls.filter(({ status }) => isFailure(status)).length;
+  return (
+    <>
+      <span class="figure time">{formatTime(first.time)}</span>
+      <Icon name={isOpen ? 'open' : 'closed'} tone="muted" />
+      <span class="name ellipsis">{clip(first.name)}</span>
+      <span class="tag">probe</span>
+      <FrameTag document={first.document} />
+      <span class="summary ellipsis">
+        {plural(calls.length, 'call')}
+        {failed > 0 && `, ${failed} refused or failed`}
+      </span>
     </>
   );
 }

@@ -14,9 +14,8 @@ import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { replayKit, SelectionBar } from '../../replay/selection-bar.tsx';
 import { useStore } from '../../store/store.ts';
-import { ProbeLine } from './probe-line.tsx';
 import { RowDetail } from './row-detail.tsx';
-import { RowLine } from './row-line.tsx';
+import { ProbeLine, RowLine } from './row-line.tsx';
 
 const FILTER_HINT =
   'Searches names, inputs, outputs, errors, requests, console lines and changes to the page. Also status:failed, status:refused, tool:cart, caller:agent, frame:top, "a phrase", and - to exclude.';

@@ -7,7 +7,7 @@ import { isPending } from '../../../src/engine/calls/calls.ts';
 import { timingOf } from '../../../src/engine/calls/tool-list.ts';
 import { isLostAmongTwins } from '../../../src/engine/calls/tools.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
-import { SchemaProblems } from '../../calls/checks.tsx';
+import { SchemaProblems } from '../../calls/outcome.tsx';
 import { Button, CopyButton } from '../../components/button.tsx';
 import { CutNotice, JsonTree } from '../../components/json-tree.tsx';
 import { Count, FrameTag, Section, Tabs } from '../../components/parts.tsx';

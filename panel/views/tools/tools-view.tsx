@@ -1,22 +1,136 @@
-import './tools.css';
 import type { VNode } from 'preact';
 import { formatNumber, plural } from '../../../src/common/format.ts';
 import { clip } from '../../../src/common/text.ts';
-import { coverageOf, matchingRejections, matchingTools } from '../../../src/engine/calls/tool-list.ts';
+import { callsLeadingTo } from '../../../src/engine/calls/calls.ts';
+import { coverageOf, matchingRejections, matchingTools, tokensOf } from '../../../src/engine/calls/tool-list.ts';
 import { successorOf } from '../../../src/engine/calls/tools.ts';
-import { surfaceOf } from '../../../src/engine/model/surface.ts';
+import { frameLabel, surfaceOf } from '../../../src/engine/model/surface.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
+import { CallOutcome } from '../../calls/outcome.tsx';
 import { Button } from '../../components/button.tsx';
-import { EmptyPage } from '../../components/page-state.tsx';
-import { FilterInput, Toggle } from '../../components/parts.tsx';
+import { EmptyPage, NoToolsCauses } from '../../components/page-state.tsx';
+import { EmptyState, FilterInput, FrameTag, Popover, Section, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
-import { VirtualList } from '../../components/virtual-list.tsx';
+import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
 import { ProbeButton } from '../../probe/probe-button.tsx';
 import { useStore } from '../../store/store.ts';
-import { InsecureFrames, NoTools } from './missing-tools.tsx';
-import { TokenCosts } from './token-costs.tsx';
 import { ToolDetail } from './tool-detail.tsx';
 import { ToolLine } from './tool-line.tsx';
+import './tools.css';
+
+const SHOWN_ROWS = 12;
+
+function Costs({ tools }: { tools: readonly Tool[] }): VNode {
+  const { selectedToolId, showTool } = useStore();
+  const ranked = tools.toSorted((a, b) => tokensOf(b) - tokensOf(a));
+  const mostTokens = ranked[0] ? tokensOf(ranked[0]) : 0;
+  return (
+    <>
+      <h2>Tokens for each tool</h2>
+      <p class="muted">An agent reads every name, description and input schema on each turn. These are estimates.</p>
+      <div class="token-list" style={{ height: `${Math.min(ranked.length, SHOWN_ROWS) * ROW_HEIGHT}px` }}>
+        <VirtualList
+          label="Tools by tokens"
+          items={ranked}
+          keyOf={(tool) => `${tool.document.id} ${tool.id}`}
+          selected={ranked.find(({ id }) => id === selectedToolId.value)}
+          onSelect={({ log }) => showTool(log)}
+          attributesOf={({ name }) => ({ 'data-tokens-of': name })}
+        >
+          {(tool) => (
+            <>
+              <span class="name ellipsis">{clip(tool.name)}</span>
+              <FrameTag document={tool.document} />
+              <span class="spacer" />
+              <span class="token-share" style={{ width: `${(80 * tokensOf(tool)) / mostTokens}px` }} />
+              <span class="figure">{formatNumber(tokensOf(tool))}</span>
+            </>
+          )}
+        </VirtualList>
+      </div>
+    </>
+  );
+}
+
+/** The estimated tokens of the whole list. It opens those of each tool, largest first. */
+function TokenCosts({ tools }: { tools: readonly Tool[] }): VNode {
+  const total = tools.reduce((sum, tool) => sum + tokensOf(tool), 0);
+  return (
+    <>
+      <Button
+        text={`~${plural(total, 'token')}`}
+        look="plain token-total"
+        title="An estimate of what the tool list costs an agent on each turn. Press for each tool’s share"
+        data-testid="tokens"
+        popovertarget="token-costs"
+      />
+      <Popover name="token-costs">
+        <Costs tools={tools} />
+      </Popover>
+    </>
+  );
+}
+
+// What the list of tools leaves out, and why.
+
+const NAMED_FRAMES = 3;
+
+/** In these the browser defines no `modelContext`, so their code has nothing to be rejected by. */
+function InsecureFrames(): VNode | null {
+  const { open } = useStore().shownModel();
+  const frames = [...open].filter(
+    ({ top, secure, runtimes, url }) => !top && !secure && runtimes.length === 0 && url.startsWith('http'),
+  );
+  if (frames.length === 0) return null;
+  const names = frames.slice(0, NAMED_FRAMES).map((frame) => clip(frameLabel(frame), 60));
+  const rest = frames.length > names.length ? ` and ${frames.length - names.length} more` : '';
+  return (
+    <p class="notice warning" data-testid="insecure-frames">
+      No tools can come from <code>{names.join(', ')}</code>
+      {rest}: a frame that is not a secure context has no WebMCP. Serve it over HTTPS, or from localhost.
+    </p>
+  );
+}
+
+/** The tool has gone with its page, and its result would go unseen. */
+function CallThatLedHere(): VNode | null {
+  const model = useStore().shownModel();
+  const { top } = surfaceOf(model);
+  const call = top && callsLeadingTo(model, top).findLast(({ nextPage }) => nextPage);
+  if (!call) return null;
+  return (
+    <Section title={`The call of ${clip(call.name, 60)} ended on this page`}>
+      <CallOutcome row={call} />
+    </Section>
+  );
+}
+
+function NoTools(): VNode {
+  const { filterTimeline, shownModel } = useStore();
+  const { runtimes } = surfaceOf(shownModel());
+  const rejected = shownModel().made.some(
+    (row) => row.kind === 'registration' && row.change === 'rejected' && !row.withdrawn,
+  );
+  return (
+    <EmptyState title="No tools are registered" state="no-tools">
+      <CallThatLedHere />
+      <NoToolsCauses />
+      <InsecureFrames />
+      <p>
+        WebMCP is here{runtimes.length > 0 && ` (${clip(runtimes.join(' + '), 80)})`}, and the page has registered no
+        tool. One appears as soon as it does:
+      </p>
+      <pre>{`document.modelContext.registerTool({
+  name: 'greet',
+  description: 'Say hello.',
+  execute: () => 'Hello',
+});`}</pre>
+      {rejected && (
+        <Button text="Show rejected registrations" onClick={() => filterTimeline('rejected', ['registrations'])} />
+      )}
+    </EmptyState>
+  );
+}
 
 const FILTER_HINT =
   'Searches names, descriptions and tags. Also tool:cart, frame:top, status:failed, and - to exclude.';

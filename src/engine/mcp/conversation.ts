@@ -3,16 +3,17 @@ import { clip, quote } from '../../common/text.ts';
 import { error, warning } from './faults.ts';
 import {
   type Introduction,
-  requestKey,
-  requestKeys,
   OpenRequests,
   opposite,
+  relate,
+  Relations,
+  requestKey,
+  requestKeys,
   type WaitingRequest,
-} from './open-requests.ts';
+} from './relations.ts';
 import { inferMethod, METHODS } from './rules/methods.ts';
 import { eraOfRequest, requestFaults } from './rules/requests.ts';
-import { errorFaults, type Expectation, resultOutcome, resultFaults } from './rules/responses.ts';
-import { relate, Relations } from './relations.ts';
+import { errorFaults, type Expectation, resultFaults, resultOutcome } from './rules/responses.ts';
 import type { Connection, Era, Exchange, Fault, Id, Incoming, Message, Party } from './types.ts';
 import { eraOf, Meta, versionIn } from './versions.ts';
 

@@ -5,7 +5,7 @@ import { clip } from '../../src/common/text.ts';
 import { CALLERS, inputToRepeat, isPending } from '../../src/engine/calls/calls.ts';
 import { resultDifferences } from '../../src/engine/calls/results.ts';
 import { isLostAmongTwins } from '../../src/engine/calls/tools.ts';
-import { isWhole, valueOf } from '../../src/engine/model/snapshots.ts';
+import { isWhole } from '../../src/engine/model/snapshots.ts';
 import { frameLabel } from '../../src/engine/model/surface.ts';
 import type { CallRow, Tool } from '../../src/engine/model/types.ts';
 import { consoleSnippet } from '../../src/engine/replay/console-snippet.ts';
@@ -67,15 +67,12 @@ function obstacleTo(row: CallRow, tool: Tool | undefined, isLost: boolean): stri
 function Repeat({ row }: { row: CallRow }): VNode {
   const { editAndRun, latestRuns, runnable, showOverride, shownModel, startRun } = useStore();
   const [isAsking, setAsking] = useState(false);
-  const tool = runnable({ id: row.log.id, ref: row.ref, document: row.document });
+  const tool = runnable(row);
   const obstacle = obstacleTo(row, tool, isLostAmongTwins(shownModel(), row));
   const run = tool && latestRuns.value.get(tool.id);
   const repeat = run?.earlier === row ? shownModel().runs.get(run.id) : undefined;
   const start = (): void => tool && startRun(tool, inputToRepeat(row), row);
-  const edit = (): void => {
-    const input = valueOf(row.input);
-    if (tool) void editAndRun(tool, input ?? {}, row);
-  };
+  const edit = (): void => tool && void editAndRun(tool, row);
   return (
     <>
       <div class="cluster">

@@ -1,11 +1,12 @@
 // A run before its result: the question that may come first, the wait, and the way to cancel it.
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { clip } from '../../src/common/text.ts';
 import { isPending } from '../../src/engine/calls/calls.ts';
 import type { CallRow } from '../../src/engine/model/types.ts';
 import { Button } from '../components/button.tsx';
 import { onEscape, useFocusReturn } from '../components/keyboard.ts';
+import { Alert } from '../components/parts.tsx';
 import type { Run } from '../store/runs.ts';
 import { useStore } from '../store/store.ts';
 
@@ -19,8 +20,7 @@ interface ConfirmationProps {
 
 /** The question takes the focus, not its button, so a held or repeated Enter cannot answer it. */
 export function Confirmation({ label, answers: [yes, no], onAnswer, children }: ConfirmationProps): VNode {
-  const box = useRef<HTMLDivElement>(null);
-  useFocusReturn(box);
+  const box = useFocusReturn<HTMLDivElement>();
   useLayoutEffect(() => box.current?.focus(), []);
   return (
     <div
@@ -39,11 +39,9 @@ export function Confirmation({ label, answers: [yes, no], onAnswer, children }: 
   );
 }
 
-export function ConfirmRun({
-  name,
-  no = 'Cancel',
-  onAnswer,
-}: Pick<ConfirmationProps, 'onAnswer'> & { name: string; no?: string }): VNode {
+type ConfirmRunProps = Pick<ConfirmationProps, 'onAnswer'> & { name: string; no?: string };
+
+export function ConfirmRun({ name, no = 'Cancel', onAnswer }: ConfirmRunProps): VNode {
   return (
     <Confirmation label="Run a destructive tool" answers={['Confirm run', no]} onAnswer={onAnswer}>
       <b>{clip(name)}</b> is marked destructive.
@@ -55,8 +53,7 @@ export function ConfirmRun({
 const WAITING_NOTICE_MS = 300;
 
 function CancelButton({ onCancel }: { onCancel: () => void }): VNode {
-  const holder = useRef<HTMLSpanElement>(null);
-  useFocusReturn(holder);
+  const holder = useFocusReturn<HTMLSpanElement>();
   return (
     <span ref={holder}>
       <Button text="Cancel" onClick={onCancel} />
@@ -98,9 +95,5 @@ function Waiting({ run }: { run: Run }): VNode | null {
 /** A run that has no call: it is waiting for the page, or was refused. */
 export function PendingRun({ run }: { run: Run | undefined }): VNode | null {
   if (run?.isWaiting) return <Waiting key={run.id} run={run} />;
-  return run?.refusal ? (
-    <p class="notice warning" role="alert">
-      Not run. {clip(run.refusal, 400)}
-    </p>
-  ) : null;
+  return <Alert text={run?.refusal && `Not run. ${clip(run.refusal, 400)}`} look="notice warning" />;
 }

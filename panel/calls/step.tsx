@@ -34,13 +34,9 @@ interface Props {
 
 /** One thing that an action did. */
 export function StoryStep({ icon, tone, link, handles, handlers, text, aside, children }: Props): VNode {
+  const look = `step ${tone === 'error' ? 'fault' : tone ? 'caution' : ''}`;
   return (
-    <div
-      class={`step ${tone === 'error' ? 'fault' : tone ? 'caution' : ''}`}
-      data-link={link}
-      {...handles}
-      {...handlers}
-    >
+    <div class={look} data-link={link} {...handles} {...handlers}>
       <Icon name={icon} tone={tone || 'muted'} />
       <div class="step-line">
         <span class="step-text">{text}</span> {aside} {link && <LinkTag link={link} />}
@@ -66,20 +62,11 @@ export function Cause({ action, link }: { action: Action | undefined; link?: Lin
   const { showRow } = useStore();
   const row = action?.row;
   if (!row) return <span>{clip(action?.label ?? 'background')}</span>;
+  const text = clip(describeAction(action));
   return (
     <>
-      <Button
-        text={clip(describeAction(action))}
-        look="link"
-        title="Show in the Timeline"
-        onClick={() => showRow(row)}
-      />
-      {link && row.kind === 'call' && (
-        <>
-          {' '}
-          <LinkTag link={link} />
-        </>
-      )}
+      <Button text={text} look="link" title="Show in the Timeline" onClick={() => showRow(row)} />
+      {link && row.kind === 'call' && [' ', <LinkTag link={link} />]}
     </>
   );
 }

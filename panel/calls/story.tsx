@@ -39,6 +39,7 @@ function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): 
   const isFailed = isFailedRequest(request);
   const remark = requestRemark(request, row);
   const wasOutlived = time + duration > row.time + (row.duration ?? Infinity) + CLOCK_SLACK_MS;
+  const handles = { 'data-request': '' };
   const show = (): void => platform.openInNetwork(url);
   const text = (
     <span class="code">
@@ -58,14 +59,7 @@ function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): 
     </>
   );
   return (
-    <StoryStep
-      icon="request"
-      tone={isFailed && 'error'}
-      link={link}
-      handles={{ 'data-request': '' }}
-      text={text}
-      aside={aside}
-    >
+    <StoryStep icon="request" tone={isFailed && 'error'} link={link} handles={handles} text={text} aside={aside}>
       {remark && <p class="muted">{clip(remark, FIRST_CHARACTERS)}</p>}
       {unfinished && isFailed && (
         <p class="muted">The page has not read this response, so DevTools has no body for it.</p>
@@ -93,16 +87,8 @@ function LogStep({ log }: { log: CallLog }): VNode {
     </span>
   );
   const aside = source && <SourceLink source={source} />;
-  return (
-    <StoryStep
-      icon={tone ?? 'console'}
-      tone={tone}
-      link={link}
-      handles={{ 'data-log': level }}
-      text={line}
-      aside={aside}
-    />
-  );
+  const handles = { 'data-log': level };
+  return <StoryStep icon={tone ?? 'console'} tone={tone} link={link} handles={handles} text={line} aside={aside} />;
 }
 
 function isFault(step: CallRequest | CallLog): boolean {

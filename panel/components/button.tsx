@@ -1,5 +1,5 @@
 // Icons, and the kinds of button.
-import type { ButtonHTMLAttributes, VNode } from 'preact';
+import type { ButtonHTMLAttributes, ComponentChildren, VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 
 const RING = 'M8 2.25a5.75 5.75 0 1 0 0 11.5 5.75 5.75 0 0 0 0-11.5z';
@@ -52,7 +52,15 @@ export function IconButton({ icon, label, ...attributes }: IconButtonProps): VNo
   );
 }
 
-type ButtonProps = { text: string; look?: string } & Omit<ButtonHTMLAttributes<HTMLButtonElement>, 'children'>;
+/** Closes, dismisses or removes what it stands beside. */
+export function CloseButton({ label, onClick }: { label: string; onClick: () => unknown }): VNode {
+  return <IconButton icon="close" label={label} onClick={onClick} />;
+}
+
+type ButtonProps = { text: ComponentChildren; look?: string } & Omit<
+  ButtonHTMLAttributes<HTMLButtonElement>,
+  'children'
+>;
 
 /** `look` is one or more of `primary`, `plain`, `link` and `chip`. */
 export function Button({ text, look, ...attributes }: ButtonProps): VNode {

@@ -1,5 +1,5 @@
 import type { RefObject } from 'preact';
-import { useLayoutEffect } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 
 /** A key handler that closes something on Escape. */
 export function onEscape(close: () => void): (event: KeyboardEvent) => void {
@@ -22,8 +22,9 @@ export function keepUsedEscapes(): void {
   });
 }
 
-/** When an element goes with the focus inside it, the focus returns to where it was before, or else to the details. */
-export function useFocusReturn(ref: RefObject<HTMLElement | null>): void {
+/** When the ref's element goes with the focus inside it, the focus returns to where it was before, or else to the details. */
+export function useFocusReturn<Box extends HTMLElement>(): RefObject<Box | null> {
+  const ref = useRef<Box>(null);
   useLayoutEffect(() => {
     const element = ref.current;
     const earlier = document.activeElement;
@@ -40,6 +41,7 @@ export function useFocusReturn(ref: RefObject<HTMLElement | null>): void {
       });
     };
   }, []);
+  return ref;
 }
 
 /** A capturing key handler for Ctrl+Enter, or ⌘Enter, which an editor inside would otherwise take. */

@@ -6,7 +6,10 @@ import { clip } from '../../src/common/text.ts';
 import { frameAddress, frameLabel } from '../../src/engine/model/surface.ts';
 import type { PageDocument } from '../../src/engine/model/types.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
+import { useStore } from '../store/store.ts';
 import { Button } from './button.tsx';
+
+type BoxProps = HTMLAttributes<HTMLDivElement>;
 
 interface Titled {
   title: string;
@@ -31,6 +34,25 @@ export function Section({ title, aside, children }: Titled & { aside?: Component
         <h3>{title}</h3>
         {aside}
       </div>
+      {children}
+    </div>
+  );
+}
+
+/** Why something was refused. Nothing is drawn without a text. */
+export function Alert({ text, look = 'error' }: { text: string | undefined; look?: string }): VNode | null {
+  return text ? (
+    <p class={look} role="alert">
+      {text}
+    </p>
+  ) : null;
+}
+
+/** One sentence across a view, and any control after it. `name` is its `data-banner` handle. */
+export function Banner({ name, text, children, ...attributes }: { name?: string; text: string } & BoxProps): VNode {
+  return (
+    <div class="banner" data-banner={name} {...attributes}>
+      <p>{text}</p>
       {children}
     </div>
   );
@@ -80,6 +102,24 @@ export function Checkbox({ checked, onChange, children, title }: CheckboxProps):
       <input type="checkbox" checked={checked} onChange={(event) => onChange(event.currentTarget.checked)} />
       {children}
     </label>
+  );
+}
+
+type TextFieldProps = { label: string; value: string; onChange: (text: string) => void };
+
+export function TextField({ label, value, onChange }: TextFieldProps): VNode {
+  return <input aria-label={label} value={value} onInput={(event) => onChange(event.currentTarget.value)} />;
+}
+
+type Switch = 'reread' | 'debugLines' | 'preserveLog';
+
+/** A checkbox for one of the saved settings. */
+export function Setting({ name, text, title }: { name: Switch; text: string; title?: string }): VNode {
+  const { changeSettings, settings } = useStore();
+  return (
+    <Checkbox checked={settings.value[name]} onChange={(isOn) => changeSettings({ [name]: isOn })} title={title}>
+      {text}
+    </Checkbox>
   );
 }
 
@@ -176,12 +216,12 @@ export function LongText({ text, tone = '' }: { text: string; tone?: string }): 
 
 const MOST_PROBLEMS = 10;
 
-interface ProblemListProps extends HTMLAttributes<HTMLDivElement> {
-  problems: Problem[] | undefined;
-}
-
 /** A box of problems, after any children. Nothing is drawn if there are none. */
-export function ProblemList({ problems = [], children, ...attributes }: ProblemListProps): VNode | null {
+export function ProblemList({
+  problems = [],
+  children,
+  ...attributes
+}: { problems?: Problem[] } & BoxProps): VNode | null {
   if (problems.length === 0) return null;
   return (
     <div {...attributes}>

@@ -14,14 +14,23 @@ const useShares = viewState(() => signal<Record<string, number>>({}));
 const BAR_HEIGHT = 24;
 const KEY_STEPS: Record<string, number | undefined> = { ArrowLeft: -3, ArrowUp: -3, ArrowRight: 3, ArrowDown: 3 };
 
+/** By view, the list's share at first, in percent. */
+const FIRST_SHARES = {
+  audit: { wide: 55, narrow: 58 },
+  checker: { wide: 50, narrow: 34 },
+  prompts: { wide: 40, narrow: 35 },
+  protocol: { wide: 52, narrow: 38 },
+  replay: { wide: 42, narrow: 35 },
+  resources: { wide: 44, narrow: 36 },
+  timeline: { wide: 55, narrow: 42 },
+  tools: { wide: 38, narrow: 36 },
+};
+
 interface Props {
-  name: string;
+  name: keyof typeof FIRST_SHARES;
   list: ComponentChildren;
   /** With no detail, the list fills the view. */
   detail: ComponentChildren;
-  /** The list's share at first, in percent. */
-  wide: number;
-  narrow: number;
   /** When narrow, a list of so few rows, under so many bars, leaves the rest of its share to the detail. */
   rows?: number;
   bars?: number;
@@ -39,7 +48,7 @@ export function Split(props: Props): VNode {
   const direction = isWide.value ? 'wide' : 'narrow';
   const key = `${props.name} ${direction}`;
   const moved = shares.value[key];
-  const share = moved ?? props[direction];
+  const share = moved ?? FIRST_SHARES[props.name][direction];
   const fits = moved === undefined && !isWide.value && rows !== undefined;
   const basis = fits
     ? `min(${share}%, ${bars > 0 ? Math.max(rows, 3) * ROW_HEIGHT + bars * BAR_HEIGHT + 8 : rows * ROW_HEIGHT}px)`

@@ -1,6 +1,6 @@
 import type { AriaAttributes, VNode } from 'preact';
 import { canonical } from '../../src/common/json.ts';
-import { clip } from '../../src/common/text.ts';
+import { clip, quote } from '../../src/common/text.ts';
 import { choose, type Edit, isOpen, pickShape, settleJson, shownText, typeText } from '../../src/engine/form/edits.ts';
 import { choiceOf } from '../../src/engine/form/fields.ts';
 import { choiceLabel, shapeLabel } from '../../src/engine/form/hints.ts';
@@ -20,18 +20,11 @@ interface LabelledProps extends ControlProps {
 /** What an empty control stands for. */
 export function placeholderOf({ input, field, touched, required }: Slot): string {
   const fallback = field.common.default;
-  if (!input)
-    return required
-      ? ''
-      : fallback === undefined
-        ? 'not set'
-        : `not set (default ${clip(JSON.stringify(fallback), 60)})`;
+  if (!input && required) return '';
+  if (!input) return fallback === undefined ? 'not set' : `not set (default ${quote(fallback, 60)})`;
   const json = clip(jsonOf(input), 60);
-  return !touched && jsonOf(input) === canonical(fallback)
-    ? `${json} (default)`
-    : json === '""'
-      ? '"" (empty string)'
-      : json;
+  if (!touched && jsonOf(input) === canonical(fallback)) return `${json} (default)`;
+  return json === '""' ? '"" (empty string)' : json;
 }
 
 export function TextControl({ slot, onEdit, attributes }: LabelledProps): VNode {
@@ -125,18 +118,12 @@ export function StateMenu({ slot, name, onEdit }: ControlProps & { name: string 
   const isUnset = !input && !slot.shape && (!required || control === 'object' || control === 'array');
   const value = chosen ? chosen.json : isUnset || !shown ? '' : shapeValue(field.shapes.indexOf(shown));
   const isUnion = shapes.length > 1;
+  const values = states.slice(0, -1).map(({ label }) => label.toLowerCase());
   return (
     <select
       class={isUnion ? 'shape-menu' : 'state-menu'}
       aria-label={`Kind of value for ${name}`}
-      title={
-        isUnion
-          ? undefined
-          : `Set to ${states
-              .slice(0, -1)
-              .map(({ label }) => label.toLowerCase())
-              .join(' or ')}`
-      }
+      title={isUnion ? undefined : `Set to ${values.join(' or ')}`}
       value={value}
       onChange={(event) => {
         const state = states.find((candidate) => candidate.value === event.currentTarget.value);

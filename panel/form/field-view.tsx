@@ -14,7 +14,7 @@ import { fieldNote, limitsHint, typeHint } from '../../src/engine/form/hints.ts'
 import type { Input } from '../../src/engine/form/input.ts';
 import { allSlots, layOut, type Slot } from '../../src/engine/form/slots.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
-import { Button, IconButton } from '../components/button.tsx';
+import { Button, CloseButton, IconButton } from '../components/button.tsx';
 import { ProblemList } from '../components/parts.tsx';
 import { ChoiceControl, placeholderOf, StateMenu, TextControl } from './controls.tsx';
 
@@ -74,7 +74,7 @@ function FieldView({ slot, form, actions }: Props): VNode {
     if (child.role !== 'item' && child.role !== 'entry') return <FieldView key={child.id} slot={child} form={form} />;
     const childName = spokenName(child);
     const remove = (
-      <IconButton icon="close" label={`Remove ${childName}`} onClick={() => onEdit(removeMember(index), ADD_BUTTON)} />
+      <CloseButton label={`Remove ${childName}`} onClick={() => onEdit(removeMember(index), ADD_BUTTON)} />
     );
     if (child.role === 'entry') {
       return (
@@ -107,20 +107,8 @@ function FieldView({ slot, form, actions }: Props): VNode {
         />
       );
     };
-    return (
-      <FieldView
-        key={child.id}
-        slot={child}
-        form={form}
-        actions={
-          <>
-            {move('up', index - 1)}
-            {move('down', index + 1)}
-            {remove}
-          </>
-        }
-      />
-    );
+    const buttons = [move('up', index - 1), move('down', index + 1), remove];
+    return <FieldView key={child.id} slot={child} form={form} actions={buttons} />;
   }
 
   const firstBox = ':is(input, textarea, select)';
@@ -169,7 +157,7 @@ function FieldView({ slot, form, actions }: Props): VNode {
         )}
         <StateMenu slot={slot} name={name} onEdit={onEdit} />
         {open && !slot.required && !isRow && (
-          <IconButton icon="close" label={`Unset ${name}`} onClick={() => onEdit(choose(''), ADD_BUTTON)} />
+          <CloseButton label={`Unset ${name}`} onClick={() => onEdit(choose(''), ADD_BUTTON)} />
         )}
         {!isContainer && !isRow && <span class="field-type muted">{type}</span>}
         {actions && <span class="field-actions">{actions}</span>}
@@ -216,13 +204,9 @@ function problemsBySlot(root: Slot, problems: Problem[]): Map<Slot, Problem[]> {
 export function Form({ schema, input, problems, showAllProblems, onEdit }: FormProps): VNode {
   const root = useMemo(() => layOut(schema, input), [schema, input]);
   const placed = problemsBySlot(root, problems);
-  return (
-    <FieldView
-      slot={root}
-      form={{
-        edit: (slot, edit) => onEdit(slot.id, edit),
-        problemsOf: (slot) => (showAllProblems || slot.touched ? (placed.get(slot) ?? []) : []),
-      }}
-    />
-  );
+  const form: FormHandle = {
+    edit: (slot, edit) => onEdit(slot.id, edit),
+    problemsOf: (slot) => (showAllProblems || slot.touched ? (placed.get(slot) ?? []) : []),
+  };
+  return <FieldView slot={root} form={form} />;
 }

@@ -1,4 +1,3 @@
-import '../form/form.css';
 import { type Signal, signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
@@ -10,9 +9,11 @@ import { ruleFault } from '../../src/engine/session/overrides.ts';
 import type { Decision } from '../../src/events/overrides.ts';
 import { Button, once } from '../components/button.tsx';
 import { onSubmitKey, useFocusReturn } from '../components/keyboard.ts';
+import { Alert, TextField } from '../components/parts.tsx';
 import { DEFAULT_MESSAGE, editableText, holdKey } from '../store/overrides.ts';
 import { useStore, viewState } from '../store/store.ts';
 import { EMPTY_RESULT, sendableJson, ValueEditor } from './value-editor.tsx';
+import '../form/form.css';
 
 interface Choice {
   kind: Decision['kind'];
@@ -27,11 +28,8 @@ const useChoices = viewState(() => new Map<string, Signal<Choice>>());
 const NAMES = { continue: 'Continue', result: 'Answer', error: 'Fail' };
 
 /** Undefined while the text is not JSON. What was not edited goes on as the very same value. */
-function decisionOf(
-  { kind, edited, answer, message }: Choice,
-  hasRun: boolean,
-  real: string | undefined,
-): Decision | undefined {
+function decisionOf(choice: Choice, hasRun: boolean, real: string | undefined): Decision | undefined {
+  const { kind, edited, answer, message } = choice;
   if (kind === 'error') return { kind, message };
   if (kind === 'continue' && (edited === undefined || edited === real)) return { kind };
   const json = sendableJson(kind === 'result' ? answer : (edited ?? ''));
@@ -53,8 +51,7 @@ export function HeldCall({ row }: { row: CallRow }): VNode {
   const change = (changed: Partial<Choice>): unknown => (state.value = { ...state.peek(), ...changed });
   const [fault, setFault] = useState<string>();
   const isSent = useRef(false);
-  const box = useRef<HTMLDivElement>(null);
-  useFocusReturn(box);
+  const box = useFocusReturn<HTMLDivElement>();
   const wantsFocus = holdToFocus.value === key;
   useLayoutEffect(() => {
     if (!wantsFocus) return;
@@ -109,17 +106,9 @@ export function HeldCall({ row }: { row: CallRow }): VNode {
         />
       )}
       {choice.kind === 'error' && (
-        <input
-          aria-label="Error message"
-          value={choice.message}
-          onInput={(event) => change({ message: event.currentTarget.value })}
-        />
+        <TextField label="Error message" value={choice.message} onChange={(message) => change({ message })} />
       )}
-      {fault && (
-        <p class="error" role="alert">
-          {fault}
-        </p>
-      )}
+      <Alert text={fault} />
       <div class="cluster">
         <Button text={NAMES[choice.kind]} look="primary" title="Ctrl+Enter or ⌘Enter" onClick={once(send)} />
         {choice.kind === 'continue' ? (

@@ -7,7 +7,7 @@ import { surfaceOf } from '../../src/engine/model/surface.ts';
 import type { CallOverride, CallRow, Tool } from '../../src/engine/model/types.ts';
 import type { ToolOverride } from '../../src/engine/session/overrides.ts';
 import type { OverrideRule } from '../../src/events/overrides.ts';
-import { Button, Icon, IconButton } from '../components/button.tsx';
+import { Button, CloseButton, Icon } from '../components/button.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
 import { Checkbox, WarningTag } from '../components/parts.tsx';
 import { onDemand } from '../store/on-demand.ts';
@@ -44,8 +44,8 @@ function overrideInWords(row: CallRow, override: CallOverride): string {
   return `${what}. ${waited === undefined ? '' : `It waited ${formatDuration(waited)}. `}${tool}.`;
 }
 
-/** Its parts need the JSON editor and the validator. */
-export const overrideKit = onDemand(() => import('./kit.ts'));
+/** It needs the JSON editor and the validator. */
+const heldCall = onDemand(async () => (await import('./held-call.tsx')).HeldCall);
 
 function OverrideItem({ override: { origin, name, rule, isOn } }: { override: ToolOverride }): VNode {
   const { isLive, liveModel, setOverride, showOverride } = useStore();
@@ -55,8 +55,7 @@ function OverrideItem({ override: { origin, name, rule, isOn } }: { override: To
   return (
     <span class="override-item">
       {tool && isLive.value ? <Button text={text} look="link" onClick={() => showOverride(tool)} /> : text}
-      <IconButton
-        icon="close"
+      <CloseButton
         label={`Remove the override of ${clip(name, 40)}`}
         onClick={() => setOverride(origin, name, undefined)}
       />
@@ -117,13 +116,8 @@ export function ToolOverrideTag({ tool }: { tool: Tool }): VNode | null {
 export function CallOverrideTag({ row }: { row: CallRow }): VNode | null {
   useStore();
   if (!row.override) return null;
-  return (
-    <WarningTag
-      name="overridden"
-      text={heldAt(row) ? 'held' : 'overridden'}
-      title={overrideInWords(row, row.override)}
-    />
-  );
+  const text = heldAt(row) ? 'held' : 'overridden';
+  return <WarningTag name="overridden" text={text} title={overrideInWords(row, row.override)} />;
 }
 
 /** In a call's outcome: what an override did to it or, while it is held, the way to decide it. */
@@ -131,8 +125,8 @@ export function CallOverrideNote({ row }: { row: CallRow }): VNode | null {
   const { isLive } = useStore();
   const { override } = row;
   if (!override) return null;
-  const kit = isLive.value && heldAt(row) ? overrideKit() : undefined;
-  if (kit) return <kit.HeldCall key={`${row.id} ${override.held}`} row={row} />;
+  const HeldCall = isLive.value && heldAt(row) && heldCall();
+  if (HeldCall) return <HeldCall key={`${row.id} ${override.held}`} row={row} />;
   const isReplaced = override.decision === 'result' || override.decision === 'error';
   return (
     <div class="notice stack overridden" data-testid="overridden">

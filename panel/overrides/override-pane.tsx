@@ -1,4 +1,3 @@
-import '../form/form.css';
 import type { VNode } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import { heldAt } from '../../src/engine/calls/calls.ts';
@@ -9,11 +8,12 @@ import type { OverrideRule } from '../../src/events/overrides.ts';
 import type { Snapshot } from '../../src/events/values.ts';
 import { Button } from '../components/button.tsx';
 import { onSubmitKey } from '../components/keyboard.ts';
-import { Checkbox } from '../components/parts.tsx';
+import { Alert, Checkbox, TextField } from '../components/parts.tsx';
 import { editableText, type OverrideForm } from '../store/overrides.ts';
 import { useStore } from '../store/store.ts';
 import { HeldCall } from './held-call.tsx';
 import { EMPTY_RESULT, sendableJson, ValueEditor } from './value-editor.tsx';
+import '../form/form.css';
 
 const KINDS: Record<OverrideRule['kind'], { name: string; meaning: string }> = {
   result: { name: 'Return', meaning: 'Every call gets this result. The tool does not run.' },
@@ -87,11 +87,7 @@ function Editor({ tool }: { tool: Tool }): VNode {
         <ValueEditor holds="Result" schema={tool.outputSchema} text={text} onChange={(json) => change({ json })} />
       )}
       {form.kind === 'error' && (
-        <input
-          aria-label="Error message"
-          value={form.message}
-          onInput={(event) => change({ message: event.currentTarget.value })}
-        />
+        <TextField label="Error message" value={form.message} onChange={(message) => change({ message })} />
       )}
       {form.kind === 'delay' && (
         <label class="cluster">
@@ -115,11 +111,7 @@ function Editor({ tool }: { tool: Tool }): VNode {
           </Checkbox>
         </div>
       )}
-      {fault && (
-        <p class="error" role="alert">
-          {fault}
-        </p>
-      )}
+      <Alert text={fault} />
       <div class="cluster">
         <Button ref={primary} text="Apply" look="primary" title="Ctrl+Enter or ⌘Enter" onClick={apply} />
         {current && <Button text="Remove" onClick={remove} />}

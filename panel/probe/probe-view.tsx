@@ -19,8 +19,8 @@ import {
   type TriedTool,
 } from '../../src/engine/probe/result.ts';
 import { Confirmation } from '../calls/pending-run.tsx';
-import { Button, Icon, IconButton } from '../components/button.tsx';
-import { FrameName } from '../components/parts.tsx';
+import { Button, CloseButton, Icon } from '../components/button.tsx';
+import { Banner, FrameName } from '../components/parts.tsx';
 import { type Store, useStore } from '../store/store.ts';
 import './probe.css';
 
@@ -152,7 +152,7 @@ function Result({ result }: { result: ProbeResult }): VNode {
         <p role="status">{describeProbe(result)[0]}</p>
         {widen('write', 'Include writes…')}
         {widen('all', 'Include destructive…')}
-        <IconButton icon="close" label="Close the probe’s result" onClick={() => (state.value = undefined)} />
+        <CloseButton label="Close the probe’s result" onClick={() => (state.value = undefined)} />
       </div>
       <ul tabIndex={0} aria-label="Probed and skipped tools">
         {[...tried, ...result.skipped].map((outcome, index) => (
@@ -173,9 +173,8 @@ export function ProbeView(): VNode | null {
   if (current.stage === 'asking') return <Permission {...current} />;
   if (current.stage === 'done') return <Result result={current.result} />;
   return (
-    <div class="banner" data-banner="probe" role="alert">
-      <p>The probe ended early. {clip(current.cause, 500)}</p>
-      <IconButton icon="close" label="Close the probe’s result" onClick={() => (state.value = undefined)} />
-    </div>
+    <Banner name="probe" role="alert" text={`The probe ended early. ${clip(current.cause, 500)}`}>
+      <CloseButton label="Close the probe’s result" onClick={() => (state.value = undefined)} />
+    </Banner>
   );
 }

@@ -3,7 +3,8 @@ import type { VNode } from 'preact';
 import { version } from '../../manifest.json';
 import { printable } from '../../src/common/escapes.ts';
 import type { Audience, ReportSubject } from '../../src/engine/recording/bug-report.ts';
-import { Button, CopyButton, IconButton, useFilePicker } from '../components/button.tsx';
+import { Button, CloseButton, CopyButton, IconButton, useFilePicker } from '../components/button.tsx';
+import { Banner } from '../components/parts.tsx';
 import type { OpenRecording } from '../store/log.ts';
 import { useStore } from '../store/store.ts';
 import './recording.css';
@@ -49,6 +50,7 @@ export function RecordingButtons(): VNode {
   );
 }
 
+const SHARED = 'Exported for sharing: its values are placeholders, so sizes are not the real ones.';
 const DATE = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
 
 function Progress(): VNode | null {
@@ -80,7 +82,7 @@ function Notice(): VNode | null {
           </ul>
         )}
       </div>
-      <IconButton icon="close" label="Dismiss" onClick={() => (notice.value = undefined)} />
+      <CloseButton label="Dismiss" onClick={() => (notice.value = undefined)} />
     </div>
   );
 }
@@ -95,16 +97,8 @@ function Opened({ name, header, problems }: OpenRecording): VNode {
         </p>
         <Button text="Back to the live page" onClick={() => (recording.value = undefined)} />
       </div>
-      {header.shared && (
-        <div class="banner quiet" data-banner="shared">
-          <p>Exported for sharing: its values are placeholders, so sizes are not the real ones.</p>
-        </div>
-      )}
-      {problems.length > 0 && (
-        <div class="banner" data-banner="damaged" role="alert">
-          <p>{problems.join(' ')}</p>
-        </div>
-      )}
+      {header.shared && <Banner name="shared" class="banner quiet" text={SHARED} />}
+      {problems.length > 0 && <Banner name="damaged" role="alert" text={problems.join(' ')} />}
     </>
   );
 }

@@ -7,7 +7,8 @@ import { evalCases, generateTest } from '../../src/engine/replay/generate.ts';
 import { tally } from '../../src/engine/replay/replay.ts';
 import type { ReplayStep } from '../../src/engine/replay/steps.ts';
 import { Confirmation, ConfirmRun } from '../calls/pending-run.tsx';
-import { Button, CopyButton, IconButton } from '../components/button.tsx';
+import { Button, CloseButton, CopyButton } from '../components/button.tsx';
+import { Banner } from '../components/parts.tsx';
 import { Split } from '../components/split.tsx';
 import { VirtualList } from '../components/virtual-list.tsx';
 import { type ReplayRun, startReplay } from '../store/replay-run.ts';
@@ -93,6 +94,7 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
       {(entry) => <StepLine run={run} entry={entry} />}
     </VirtualList>
   );
+  const detail = shown && <StepDetail key={shown.number} run={run} entry={shown} />;
   return (
     <>
       <div ref={bar} class="bar replay-bar" tabIndex={-1}>
@@ -102,22 +104,11 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
         </span>
         {!isOver && <progress class="spacer" aria-label="Replay" value={current} max={entries.length} />}
         {!isOver && <Button text="Stop" onClick={() => run.stop()} />}
-        <IconButton icon="close" label="Back to the Timeline" onClick={() => (isReplayShown.value = false)} />
+        <CloseButton label="Back to the Timeline" onClick={() => (isReplayShown.value = false)} />
       </div>
       <PendingQuestion run={run} />
-      {hasPlaceholders && (
-        <div class="banner">
-          <p>These inputs and results are placeholders, so expect differences.</p>
-        </div>
-      )}
-      <Split
-        name="replay"
-        wide={42}
-        narrow={35}
-        rows={entries.length}
-        list={list}
-        detail={shown && <StepDetail key={shown.number} run={run} entry={shown} />}
-      />
+      {hasPlaceholders && <Banner text="These inputs and results are placeholders, so expect differences." />}
+      <Split name="replay" rows={entries.length} list={list} detail={detail} />
       <div class="bar replay-bar at-foot">
         <CopyTest calls={entries.length} steps={() => run.steps} choices={choices.value} />
         <span class="spacer" />

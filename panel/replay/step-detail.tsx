@@ -8,7 +8,7 @@ import { describeMark, markOf, type Mismatch, withMarks } from '../../src/engine
 import { hasFailed, type StepStatus, verdictOn } from '../../src/engine/replay/replay.ts';
 import { CallOutcome, CallStatusLabel } from '../calls/outcome.tsx';
 import { Story } from '../calls/story.tsx';
-import { Button, Icon, IconButton, type IconName } from '../components/button.tsx';
+import { Button, CloseButton, Icon, type IconName } from '../components/button.tsx';
 import { DiffView } from '../components/diff-view.tsx';
 import { SnapshotSection, Token } from '../components/json-tree.tsx';
 import { Checkbox, Section } from '../components/parts.tsx';
@@ -218,8 +218,7 @@ function IgnoredList({ run: { choices } }: { run: ReplayRun }): VNode | null {
       {all.map((ignored) => (
         <div key={describeMark(ignored)} class="cluster" data-testid="ignored">
           <span class="ignored spacer">{describeMark(ignored)}</span>
-          <IconButton
-            icon="close"
+          <CloseButton
             label={`Stop ignoring ${describeMark(ignored)}`}
             onClick={() => (choices.value = { ...choices.value, ignored: all.filter((other) => other !== ignored) })}
           />

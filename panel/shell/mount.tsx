@@ -4,13 +4,13 @@ import { formatNumber, megabytes, plural } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
 import { trialVerdict } from '../../src/engine/model/origin-trial.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
-import type { PageDocument } from '../../src/engine/model/types.ts';
+import type { Model, PageDocument } from '../../src/engine/model/types.ts';
 import type { Session } from '../../src/engine/session/session.ts';
 import { LOG_SIZE } from '../../src/events/limits.ts';
 import { Button } from '../components/button.tsx';
 import { keepUsedEscapes } from '../components/keyboard.ts';
 import { ReloadButton } from '../components/page-state.tsx';
-import { EmptyState } from '../components/parts.tsx';
+import { Banner, EmptyState } from '../components/parts.tsx';
 import { OverrideBanner } from '../overrides/marks.tsx';
 import { ProbeBanner } from '../probe/probe-button.tsx';
 import { acceptDroppedRecordings, RecordingBanners } from '../recording/import-export.tsx';
@@ -27,57 +27,41 @@ import '../styles/parts.css';
 import '../styles/theme.css';
 import './shell.css';
 
-function MissedCallsBanner(): VNode | null {
-  const { isLive, shownLog } = useStore();
-  const { tools, resources } = surfaceOf(shownLog().model);
-  if (tools.some((tool) => tool.document.blind)) {
-    return (
-      <div class="banner" data-banner="frozen">
-        <p>This page’s model context is frozen, so only calls made from this panel can be logged.</p>
-      </div>
-    );
-  }
-  if (!isLive.value) return null;
+const MISSED_CALLS = {
+  frozen: 'This page’s model context is frozen, so only calls made from this panel can be logged.',
+  late: 'Recording began after this page had loaded, so some calls and changes may be missed.',
+  unwrapped: 'Some tools were registered where this panel cannot see, so only calls through the context are logged.',
+};
+const OUTDATED = 'WebMCP Lens was updated or turned off, and has stopped recording. Close and reopen DevTools.';
+
+function whyCallsAreMissed(model: Model, isLive: boolean): keyof typeof MISSED_CALLS | undefined {
+  const { tools, resources } = surfaceOf(model);
+  if (tools.some((tool) => tool.document.blind)) return 'frozen';
+  if (!isLive) return undefined;
   const lateTools = tools.filter((tool) => tool.late && !tool.form);
   const inLateDocuments = [...tools, ...resources].filter(({ document }) => document.late);
-  if ([...lateTools, ...inLateDocuments].some(({ document }) => !document.watched)) {
-    return (
-      <div class="banner" data-banner="late">
-        <p>Recording began after this page had loaded, so some calls and changes may be missed.</p>
-        <ReloadButton />
-      </div>
-    );
-  }
-  return lateTools.length === 0 ? null : (
-    <div class="banner" data-banner="unwrapped">
-      <p>Some tools were registered where this panel cannot see, so only calls through the context are logged.</p>
-    </div>
-  );
+  if ([...lateTools, ...inLateDocuments].some(({ document }) => !document.watched)) return 'late';
+  return lateTools.length > 0 ? 'unwrapped' : undefined;
 }
 
 /** What limits the truth of everything below. */
 function Banners(): VNode {
-  const { reach, recording, shownLog } = useStore();
-  const { droppedPayloads } = shownLog();
+  const { isLive, reach, recording, shownLog } = useStore();
+  const { droppedPayloads, model } = shownLog();
+  const missed = whyCallsAreMissed(model, isLive.value);
+  const dropped = `The log reached its ${megabytes(LOG_SIZE)} limit and gave up its oldest ${plural(droppedPayloads, 'value')}.`;
   return (
     <>
       <RecordingBanners />
       <OverrideBanner />
-      {reach.value === 'outdated' && !recording.value && (
-        <div class="banner" data-banner="outdated" role="alert">
-          <p>WebMCP Lens was updated or turned off, and has stopped recording. Close and reopen DevTools.</p>
-        </div>
+      {reach.value === 'outdated' && !recording.value && <Banner name="outdated" role="alert" text={OUTDATED} />}
+      {missed && (
+        <Banner name={missed} text={MISSED_CALLS[missed]}>
+          {missed === 'late' && <ReloadButton />}
+        </Banner>
       )}
-      <MissedCallsBanner />
       <ProbeBanner />
-      {droppedPayloads > 0 && (
-        <div class="banner" data-banner="dropped">
-          <p>
-            The log reached its {megabytes(LOG_SIZE)} limit and gave up its oldest {plural(droppedPayloads, 'value')}.
-            Counts are still exact.
-          </p>
-        </div>
-      )}
+      {droppedPayloads > 0 && <Banner name="dropped" text={`${dropped} Counts are still exact.`} />}
     </>
   );
 }

@@ -3,8 +3,8 @@ import { useEffect, useState } from 'preact/hooks';
 import { clip } from '../../src/common/text.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import type { WatchedOrigins } from '../../src/events/watched-origins.ts';
-import { IconButton } from '../components/button.tsx';
-import { Checkbox, Count, Popover, Section, Tabs } from '../components/parts.tsx';
+import { CloseButton, IconButton } from '../components/button.tsx';
+import { Checkbox, Count, Popover, Section, Setting, Tabs } from '../components/parts.tsx';
 import { OverrideSign } from '../overrides/marks.tsx';
 import { RecordingButtons } from '../recording/import-export.tsx';
 import { type View, VIEWS } from '../store/navigation.ts';
@@ -35,8 +35,7 @@ function WatchedSites(): VNode | null {
         {watched.origins.map((origin) => (
           <div key={origin} class="cluster">
             <span class="spacer ellipsis">{origin}</span>
-            <IconButton
-              icon="close"
+            <CloseButton
               label={`Stop watching ${origin}`}
               onClick={() => void platform.unwatchOrigin(origin).then(load)}
             />
@@ -49,44 +48,28 @@ function WatchedSites(): VNode | null {
 
 function Settings(): VNode {
   const { changeSettings, settings } = useStore();
-  const { reread, paused, debugLines } = settings.value;
+  const { reread, paused } = settings.value;
   return (
     <div class="stack">
       <h2>Settings</h2>
-      <Checkbox checked={reread} onChange={(checked) => changeSettings({ reread: checked })}>
-        Re-read resources
-      </Checkbox>
+      <Setting name="reread" text="Re-read resources" />
       <p class="hint muted">Finds changes that nothing pushed. It runs the page’s getters while DevTools is open.</p>
       {reread &&
         paused.map((uri) => (
           <div key={uri} class="cluster hint">
             <span class="spacer ellipsis">Except {clip(uri)}</span>
-            <IconButton
-              icon="close"
+            <CloseButton
               label={`Re-read ${clip(uri)} again`}
               onClick={() => changeSettings({ paused: paused.filter((other) => other !== uri) })}
             />
           </div>
         ))}
-      <Checkbox checked={debugLines} onChange={(checked) => changeSettings({ debugLines: checked })}>
-        Collect Edge MCP debug lines
-      </Checkbox>
+      <Setting name="debugLines" text="Collect Edge MCP debug lines" />
       <p class="hint muted">
         Sets <code>__EDGE_MCP_DEBUG__</code> and brings the <code>[edge-mcp]</code> lines into the Timeline.
       </p>
       <WatchedSites />
     </div>
-  );
-}
-
-function SettingsMenu(): VNode {
-  return (
-    <>
-      <IconButton icon="settings" label="Settings" popovertarget="settings" />
-      <Popover name="settings">
-        <Settings />
-      </Popover>
-    </>
   );
 }
 
@@ -104,7 +87,7 @@ function Badge({ name }: { name: View }): VNode | null {
 }
 
 export function Toolbar(): VNode {
-  const { changeSettings, clearLog, recording, settings, view } = useStore();
+  const { clearLog, recording, view } = useStore();
   return (
     <header class="bar toolbar">
       <h1 class="unseen">WebMCP Lens</h1>
@@ -117,15 +100,16 @@ export function Toolbar(): VNode {
       />
       <span class="spacer" />
       <IconButton icon="clear" label="Clear" disabled={recording.value !== undefined} onClick={clearLog} />
-      <Checkbox
-        checked={settings.value.preserveLog}
-        onChange={(preserveLog) => changeSettings({ preserveLog })}
+      <Setting
+        name="preserveLog"
+        text="Preserve log"
         title="Keep the Timeline and the counts when the page navigates"
-      >
-        Preserve log
-      </Checkbox>
+      />
       <RecordingButtons />
-      <SettingsMenu />
+      <IconButton icon="settings" label="Settings" popovertarget="settings" />
+      <Popover name="settings">
+        <Settings />
+      </Popover>
     </header>
   );
 }

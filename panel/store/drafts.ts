@@ -1,7 +1,9 @@
 import { type Signal, signal } from '@preact/signals';
 import { formatNumber } from '../../src/common/format.ts';
+import { getOrCreate } from '../../src/common/maps.ts';
 import type { Draft } from '../../src/engine/form/draft.ts';
 import type { ArgumentSet, StoredArguments } from '../../src/engine/form/stored-arguments.ts';
+import { valueOf } from '../../src/engine/model/snapshots.ts';
 import { frameLabel } from '../../src/engine/model/surface.ts';
 import type { CallRow, Tool } from '../../src/engine/model/types.ts';
 import { toolKey } from '../../src/events/digest.ts';
@@ -59,13 +61,11 @@ export class Drafts {
   /** The same for a tool after it is registered again, or its page or frame reloads. */
   argumentsOf = (tool: Tool): ToolArguments => {
     const key = `${tool.document.origin} ${frameLabel(tool.document)} ${toolKey(tool.ref)}`;
-    let found = this.#known.get(key);
-    if (!found) {
-      found = { draft: signal(undefined), missing: signal([]), sets: signal([]), undos: signal([]) };
-      this.#known.set(key, found);
-      void this.#restore(tool, found);
-    }
-    return found;
+    return getOrCreate(this.#known, key, () => {
+      const created: ToolArguments = { draft: signal(), missing: signal([]), sets: signal([]), undos: signal([]) };
+      void this.#restore(tool, created);
+      return created;
+    });
   };
 
   /** `loss` says what the change threw away, if anything, and makes it one that can be undone. */
@@ -82,10 +82,8 @@ export class Drafts {
     toolArguments.draft.value = draft;
     clearTimeout(toolArguments.storeTimer);
     // The draft on screen does not depend on this, so full storage is no reason to interrupt typing.
-    toolArguments.storeTimer = setTimeout(
-      () => void this.#storeDraft(tool, draft).catch(() => undefined),
-      STORE_DELAY_MS,
-    );
+    const store = (): void => void this.#storeDraft(tool, draft).catch(() => undefined);
+    toolArguments.storeTimer = setTimeout(store, STORE_DELAY_MS);
   };
 
   loadSet = async (tool: Tool, { draft, whole, leftOut = [] }: SavedSet): Promise<void> => {
@@ -117,12 +115,9 @@ export class Drafts {
     undos.value = undos.peek().filter((other) => other !== latest);
   };
 
-  editAndRun = async (tool: Tool, input: unknown, earlier: CallRow): Promise<void> => {
-    await this.#loadDraft(
-      tool,
-      (await formKit.load()).draftFromValue(input),
-      'A call’s input replaced your arguments.',
-    );
+  editAndRun = async (tool: Tool, earlier: CallRow): Promise<void> => {
+    const draft = (await formKit.load()).draftFromValue(valueOf(earlier.input) ?? {});
+    await this.#loadDraft(tool, draft, 'A call’s input replaced your arguments.');
     this.argumentsOf(tool).earlier = earlier;
     this.#store.toolTab.value = 'Run';
     this.#store.showTool(tool.log);

@@ -30,9 +30,9 @@ export class Runs {
     this.#log = log;
   }
 
-  /** The registration that a tool, perhaps from before a reload, has on the live page now. */
-  runnable = (tool: Pick<Tool, 'id' | 'ref' | 'document'>): Tool | undefined =>
-    this.#log.isLive.value ? successorOf(this.#log.liveModel(), tool) : undefined;
+  /** The registration that a call's tool, perhaps from before a reload, has on the live page now. */
+  runnable = ({ log, ref, document }: CallRow): Tool | undefined =>
+    this.#log.isLive.value ? successorOf(this.#log.liveModel(), { id: log.id, ref, document }) : undefined;
 
   /** Does nothing while the tool's last run is still waiting for the page. */
   startRun = (tool: Tool, input: string, earlier?: CallRow): void => {

@@ -11,9 +11,9 @@ import { findingItem } from '../../../src/engine/report/items.ts';
 import { knownCredentials } from '../../../src/engine/report/known-credentials.ts';
 import { auditMarkdown } from '../../../src/engine/report/markdown.ts';
 import { countSeverities } from '../../../src/engine/report/report.ts';
-import { Button, CopyButton, IconButton, useFilePicker } from '../../components/button.tsx';
+import { Button, CloseButton, CopyButton, useFilePicker } from '../../components/button.tsx';
 import { EmptyPage } from '../../components/page-state.tsx';
-import { EmptyState, FilterInput, FrameName } from '../../components/parts.tsx';
+import { Banner, EmptyState, FilterInput, FrameName } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { useStore } from '../../store/store.ts';
@@ -47,10 +47,9 @@ function BaselineBar(): VNode {
   return (
     <>
       {baselineProblem.value && (
-        <div class="banner failure" role="alert" data-banner="baseline-problem">
-          <p>{baselineProblem.value}</p>
-          <IconButton icon="close" label="Dismiss" onClick={() => (baselineProblem.value = undefined)} />
-        </div>
+        <Banner name="baseline-problem" class="banner failure" role="alert" text={baselineProblem.value}>
+          <CloseButton label="Dismiss" onClick={() => (baselineProblem.value = undefined)} />
+        </Banner>
       )}
       {baseline.value && (
         <div class="bar baseline-bar" data-testid="baseline">
@@ -64,7 +63,7 @@ function BaselineBar(): VNode {
             )}{' '}
             {baseline.value.name}
           </span>
-          <IconButton icon="close" label="Stop comparing" onClick={() => (baseline.value = undefined)} />
+          <CloseButton label="Stop comparing" onClick={() => (baseline.value = undefined)} />
         </div>
       )}
     </>
@@ -186,19 +185,11 @@ export function AuditView(): VNode {
     </>
   );
   const detail = selected && <FindingDetail finding={selected} />;
+  const bars = baseline.value ? 2 : 1;
   const pin = (): unknown => (selectedFindingKey.value = selected?.key);
   return (
     <>
-      <Split
-        name="audit"
-        wide={55}
-        narrow={58}
-        rows={findings.value.length}
-        bars={baseline.value ? 2 : 1}
-        onUse={pin}
-        list={list}
-        detail={detail}
-      />
+      <Split name="audit" rows={findings.value.length} bars={bars} onUse={pin} list={list} detail={detail} />
       <MutedRules />
     </>
   );

@@ -5,7 +5,7 @@ import { framesOf, ownFrameOf, type Source } from '../../../src/common/stack.ts'
 import { clip } from '../../../src/common/text.ts';
 import type { Finding, Occurrence, Subject } from '../../../src/engine/audit/types.ts';
 import { inputToRepeat } from '../../../src/engine/calls/calls.ts';
-import { isWhole, valueOf } from '../../../src/engine/model/snapshots.ts';
+import { isWhole } from '../../../src/engine/model/snapshots.ts';
 import type { Row } from '../../../src/engine/model/types.ts';
 import type { ReplayStep } from '../../../src/engine/replay/steps.ts';
 import { fixesOf } from '../../../src/engine/report/items.ts';
@@ -25,7 +25,7 @@ function FindingInput({ finding: { call, rule } }: { finding: Finding }): VNode 
   const { editAndRun, runnable, shownLog } = useStore();
   if (!call || !isWhole(call.input)) return null;
   const kit = replayKit();
-  const tool = runnable({ id: call.log.id, ref: call.ref, document: call.document });
+  const tool = runnable(call);
   const steps = (): ReplayStep[] =>
     kit?.replaySteps(shownLog(), [call]).map((step) => ({ ...step, without: rule.id })) ?? [];
   return (
@@ -38,7 +38,7 @@ function FindingInput({ finding: { call, rule } }: { finding: Finding }): VNode 
           text="Open in the form"
           disabled={!tool}
           title={tool ? undefined : 'The live page does not have this tool'}
-          onClick={() => tool && void editAndRun(tool, valueOf(call.input) ?? {}, call)}
+          onClick={() => tool && void editAndRun(tool, call)}
         />
         {kit && <kit.CopyTest calls={1} steps={steps} choices={{}} />}
       </div>

@@ -7,7 +7,7 @@ import { callOf, type LiveExchange, type McpEvent } from '../../../src/engine/mc
 import { durationOf, meaningOfStatus, messagesOf, responseOf } from '../../../src/engine/mcp/status.ts';
 import type { Message, Relation } from '../../../src/engine/mcp/types.ts';
 import type { HttpEvidence } from '../../../src/events/events.ts';
-import { Button, IconButton } from '../../components/button.tsx';
+import { Button, CloseButton } from '../../components/button.tsx';
 import { SnapshotSection } from '../../components/json-tree.tsx';
 import { ContentBlocks } from '../../components/mcp-content.tsx';
 import { Facts, Section } from '../../components/parts.tsx';
@@ -41,13 +41,8 @@ const RELATIONS: Record<Relation, string> = {
 function ExchangeLink({ exchange }: { exchange: LiveExchange }): VNode {
   const { showMessage } = useStore();
   const { ref, root } = exchange.first;
-  return (
-    <Button
-      text={`${nameOf(exchange)} ${clip(exchange.subject ?? '', 80)}`}
-      look="link"
-      onClick={() => showMessage(ref, root[0])}
-    />
-  );
+  const text = `${nameOf(exchange)} ${clip(exchange.subject ?? '', 80)}`;
+  return <Button text={text} look="link" onClick={() => showMessage(ref, root[0])} />;
 }
 
 function Related({ exchange: { parent, children = [] } }: { exchange: LiveExchange }): VNode | null {
@@ -111,13 +106,9 @@ function ToolError({ answer }: { answer: Message<McpEvent> }): VNode {
   );
 }
 
-export function ExchangeDetail({
-  exchange,
-  numbered,
-}: {
-  exchange: LiveExchange;
-  numbered: NumberedConnection;
-}): VNode {
+type Props = { exchange: LiveExchange; numbered: NumberedConnection };
+
+export function ExchangeDetail({ exchange, numbered }: Props): VNode {
   const { chosenMessage, showRow, shownModel } = useStore();
   const model = shownModel();
   const status = liveStatus(model, exchange);
@@ -139,7 +130,7 @@ export function ExchangeDetail({
         {isOwn(exchange) && <span class="tag">sent by this panel</span>}
         <span class="spacer" />
         {call && <Button text="Show in Timeline" look="link" onClick={() => showRow(call)} />}
-        <IconButton icon="close" label="Close details" onClick={() => (chosenMessage.value = undefined)} />
+        <CloseButton label="Close details" onClick={() => (chosenMessage.value = undefined)} />
       </div>
       {status !== 'ok' && status !== 'notification' && <p class="muted">{EXCHANGE_STATUSES[status].meaning}</p>}
       {answer?.error && <ProtocolError error={answer.error} />}

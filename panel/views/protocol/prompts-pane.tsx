@@ -199,6 +199,7 @@ export function PromptsPane(): VNode {
         )}
       </VirtualList>
     );
+  const detail = selected && <PromptDetail key={selected.key} prompt={selected} />;
   return (
     <>
       <PaneBar>
@@ -207,14 +208,7 @@ export function PromptsPane(): VNode {
         <Button text="List again" look="plain" disabled={!live} onClick={listAll} />
       </PaneBar>
       {live && listings.map((listing) => <NextPage key={listing.latest.connection} listing={listing} />)}
-      <Split
-        name="prompts"
-        wide={40}
-        narrow={35}
-        rows={prompts.length}
-        list={list}
-        detail={selected && <PromptDetail key={selected.key} prompt={selected} />}
-      />
+      <Split name="prompts" rows={prompts.length} list={list} detail={detail} />
     </>
   );
 }

@@ -162,6 +162,7 @@ export function TrafficPane(): VNode {
         )}
       </VirtualList>
     );
+  const detail = selected && current && <ExchangeDetail exchange={selected} numbered={current} />;
   return (
     <>
       <PaneBar>
@@ -180,14 +181,7 @@ export function TrafficPane(): VNode {
           </span>
         </p>
       )}
-      <Split
-        name="protocol"
-        onClose={() => (chosenMessage.value = undefined)}
-        wide={52}
-        narrow={38}
-        list={list}
-        detail={selected && current && <ExchangeDetail exchange={selected} numbered={current} />}
-      />
+      <Split name="protocol" onClose={() => (chosenMessage.value = undefined)} list={list} detail={detail} />
     </>
   );
 }

@@ -7,7 +7,7 @@ import type { HistoryRow, Resource, ResourceLog } from '../../../src/engine/mode
 import { betweenSteps, latestAction, pushesIn, pushSummaryOf } from '../../../src/engine/resources/push-summary.ts';
 import { historyLine, isReread, ResourceDiff } from '../../calls/resource-changes.tsx';
 import { Cause, LinkTag, Origin } from '../../calls/step.tsx';
-import { Button, Icon, IconButton } from '../../components/button.tsx';
+import { Button, CloseButton, Icon } from '../../components/button.tsx';
 import { Checkbox, FrameTag, Section } from '../../components/parts.tsx';
 import { ErrorView, SourceLink } from '../../components/source-link.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
@@ -180,7 +180,7 @@ function Entry({ row, base }: { row: HistoryRow; base: HistoryRow | undefined })
           onClick={() => selectEntry(row, base ? undefined : row)}
         />
       )}
-      <IconButton icon="close" label="Back to the current value" onClick={() => selectEntry(undefined)} />
+      <CloseButton label="Back to the current value" onClick={() => selectEntry(undefined)} />
     </>
   );
   return (

@@ -12,7 +12,7 @@ import { historyLine, PushTag } from '../../calls/resource-changes.tsx';
 import { Cause } from '../../calls/step.tsx';
 import { Button, Icon } from '../../components/button.tsx';
 import { EmptyPage } from '../../components/page-state.tsx';
-import { Checkbox, EmptyState, FilterInput, FrameTag, Toggle } from '../../components/parts.tsx';
+import { EmptyState, FilterInput, FrameTag, Setting, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { useStore, viewState } from '../../store/store.ts';
@@ -150,25 +150,19 @@ function NoResources({ removed }: { removed: number }): VNode {
 }
 
 function Switches({ resources }: { resources: readonly Resource[] }): VNode {
-  const { changeSettings, settings } = useStore();
-  const { reread, debugLines } = settings.value;
   return (
     <span class="switches">
-      <Checkbox
-        checked={reread}
-        onChange={(checked) => changeSettings({ reread: checked })}
+      <Setting
+        name="reread"
+        text="Re-read"
         title="Find changes that nothing pushed, by running the page’s getters after each action and every few seconds"
-      >
-        Re-read
-      </Checkbox>
+      />
       {resources.some(({ contract }) => contract === 'edge') && (
-        <Checkbox
-          checked={debugLines}
-          onChange={(checked) => changeSettings({ debugLines: checked })}
+        <Setting
+          name="debugLines"
+          text="Debug lines"
           title="Set __EDGE_MCP_DEBUG__, and bring Edge MCP’s console lines into the Timeline"
-        >
-          Debug lines
-        </Checkbox>
+        />
       )}
     </span>
   );
@@ -270,16 +264,5 @@ export function ResourcesView(): VNode {
     <ResourceDetail key={selected.id} resource={selected} isRegistered={isRegistered(selected)} />
   );
   const pin = (): unknown => (selectedResourceId.value = selected?.id);
-  return (
-    <Split
-      name="resources"
-      wide={44}
-      narrow={36}
-      rows={listed.length}
-      bars={2}
-      onUse={pin}
-      list={list}
-      detail={detail}
-    />
-  );
+  return <Split name="resources" rows={listed.length} bars={2} onUse={pin} list={list} detail={detail} />;
 }

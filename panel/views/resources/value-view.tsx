@@ -93,16 +93,10 @@ export function ValueView({ resource, snapshot, isCurrent = false, uri = resourc
   );
 }
 
+type AsideProps = { resource: Resource; snapshot?: Snapshot; note: string };
+
 /** Follows a value's heading: `note`, and a button that copies text as it is, and anything else as JSON. */
-export function ValueAside({
-  resource,
-  snapshot,
-  note,
-}: {
-  resource: Resource;
-  snapshot?: Snapshot;
-  note: string;
-}): VNode {
+export function ValueAside({ resource, snapshot, note }: AsideProps): VNode {
   const textOf = (held: Snapshot): string => {
     const state = stateOf(resource, held);
     if (resource.contract === 'mcp' && typeof state === 'string') return state;

@@ -10,7 +10,7 @@ import { frameLabel } from '../../../src/engine/model/surface.ts';
 import type { AccessRow, RegistrationRow, Row } from '../../../src/engine/model/types.ts';
 import { CallDetail } from '../../calls/call-detail.tsx';
 import { Cause } from '../../calls/step.tsx';
-import { Button, IconButton } from '../../components/button.tsx';
+import { Button, CloseButton } from '../../components/button.tsx';
 import { DiffView } from '../../components/diff-view.tsx';
 import { SnapshotSection } from '../../components/json-tree.tsx';
 import { Facts, LongText, Section } from '../../components/parts.tsx';
@@ -106,7 +106,7 @@ export function RowDetail({ row }: { row: Row }): VNode {
         <h2>{clip(describeRow(row).name, 2000) || 'Console line'}</h2>
         <SubjectLink row={row} />
         <span class="spacer" />
-        <IconButton icon="close" label="Close details" onClick={() => selectRow(undefined)} />
+        <CloseButton label="Close details" onClick={() => selectRow(undefined)} />
       </div>
       <Body key={row} row={row} />
     </div>

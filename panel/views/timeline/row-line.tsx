@@ -54,14 +54,10 @@ function describeRegistration(row: RegistrationRow): RowText {
 }
 
 function describeHistory(row: HistoryRow): RowText {
-  const base = {
-    name: row.resource.uri,
-    summary: historyLine(row),
-    origin: row.cause ? describeAction(row.cause) : 'background',
-  };
-  if (row.kind === 'suppressed') return { ...base, icon: 'info' };
+  const origin = row.cause ? describeAction(row.cause) : 'background';
+  const base = { name: row.resource.uri, summary: historyLine(row), origin };
   if (row.kind === 'error') return { ...base, icon: 'error', tone: 'error' };
-  return { ...base, icon: 'change' };
+  return { ...base, icon: row.kind === 'suppressed' ? 'info' : 'change' };
 }
 
 export function describeRow(row: Row): RowText {

@@ -69,18 +69,8 @@ const spansAmong = memoize((drawn: readonly (Row | ProbeRow)[]): Map<Row, BarExt
 );
 
 function Rows(): VNode {
-  const {
-    isRowSelected,
-    modelIdentity,
-    onSelectionKey,
-    selectFrom,
-    selectedRow,
-    selectRow,
-    settings,
-    shownModel,
-    timelineGroups,
-    timelineQuery,
-  } = useStore();
+  const { modelIdentity, settings, shownModel, timelineGroups, timelineQuery } = useStore();
+  const { isRowSelected, onSelectionKey, selectFrom, selectedRow, selectRow } = useStore();
   const filter = useComputed(() => new RowFilter(modelIdentity.value, timelineQuery.value, timelineGroups.value));
   const total = shownModel().rows.length;
   const matching = filter.value.rows();
@@ -127,6 +117,7 @@ function Rows(): VNode {
         }
       </VirtualList>
     );
+  const detail = selected && <RowDetail row={selected} />;
   return (
     <>
       <div class="bar timeline-bar">
@@ -140,14 +131,7 @@ function Rows(): VNode {
           ))}
         </span>
       </div>
-      <Split
-        name="timeline"
-        onClose={() => selectRow(undefined)}
-        wide={55}
-        narrow={42}
-        list={list}
-        detail={selected && <RowDetail row={selected} />}
-      />
+      <Split name="timeline" onClose={() => selectRow(undefined)} list={list} detail={detail} />
       <SelectionBar rows={rows} />
     </>
   );

@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { clip, messageOf } from '../../../src/common/text.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
-import { Button, IconButton } from '../../components/button.tsx';
+import { Button, CloseButton } from '../../components/button.tsx';
 import { onEscape, useFocusReturn } from '../../components/keyboard.ts';
-import { Checkbox } from '../../components/parts.tsx';
+import { Alert, Checkbox } from '../../components/parts.tsx';
 import { formKit } from '../../store/drafts.ts';
 import { useStore } from '../../store/store.ts';
 
@@ -17,10 +17,9 @@ interface NameProps {
 }
 
 function NameField({ initial, secrets, onSave, onClose }: NameProps): VNode {
-  const form = useRef<HTMLFormElement>(null);
+  const form = useFocusReturn<HTMLFormElement>();
   const field = useRef<HTMLInputElement>(null);
   const [kept, setKept] = useState<string[]>([]);
-  useFocusReturn(form);
   useLayoutEffect(() => {
     field.current?.select();
     form.current?.scrollIntoView({ block: 'nearest' });
@@ -41,7 +40,7 @@ function NameField({ initial, secrets, onSave, onClose }: NameProps): VNode {
         required
       />
       <Button text="Save" type="submit" />
-      <IconButton icon="close" label="Do not save" onClick={onClose} />
+      <CloseButton label="Do not save" onClick={onClose} />
       {secrets.length > 0 && (
         <div class="cluster full-row" role="group" aria-label="Fields that look like secrets">
           <span class="muted full-row">These look like secrets, so the set loses them when DevTools closes.</span>
@@ -61,15 +60,14 @@ function NameField({ initial, secrets, onSave, onClose }: NameProps): VNode {
 }
 
 function UndoLine({ text, onUndo, onDismiss }: { text: string; onUndo: () => void; onDismiss: () => void }): VNode {
-  const line = useRef<HTMLDivElement>(null);
-  useFocusReturn(line);
+  const line = useFocusReturn<HTMLDivElement>();
   return (
     <div ref={line} class="notice cluster full-row undo" onKeyDown={onEscape(onDismiss)}>
       <span class="spacer" role="status">
         {text}
       </span>
       <Button text="Undo" look="plain" onClick={onUndo} />
-      <IconButton icon="close" label="Dismiss" onClick={onDismiss} />
+      <CloseButton label="Dismiss" onClick={onDismiss} />
     </div>
   );
 }
@@ -125,8 +123,7 @@ export function SavedSets({ tool }: { tool: Tool }): VNode {
         </select>
       )}
       {shown && (
-        <IconButton
-          icon="close"
+        <CloseButton
           label="Delete this set"
           onClick={() => {
             saveAs.current?.focus();
@@ -143,11 +140,7 @@ export function SavedSets({ tool }: { tool: Tool }): VNode {
           onClose={() => setNaming(false)}
         />
       )}
-      {refusal && (
-        <p class="notice error full-row" role="alert">
-          {refusal}
-        </p>
-      )}
+      <Alert text={refusal} look="notice error full-row" />
       {latestUndo && (
         <UndoLine text={latestUndo.text} onUndo={() => attempt(undo(tool))} onDismiss={() => (undos.value = [])} />
       )}

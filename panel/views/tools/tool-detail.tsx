@@ -13,15 +13,16 @@ import { CutNotice, JsonTree } from '../../components/json-tree.tsx';
 import { Count, FrameTag, Section, Tabs } from '../../components/parts.tsx';
 import { RevealForm, SourceLink } from '../../components/source-link.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
-import { overrideKit, OverrideSign, ToolOverrideTag } from '../../overrides/marks.tsx';
+import { OverrideSign, ToolOverrideTag } from '../../overrides/marks.tsx';
 import { ProbeButton } from '../../probe/probe-button.tsx';
 import { formKit } from '../../store/drafts.ts';
 import { TOOL_TABS } from '../../store/navigation.ts';
+import { onDemand } from '../../store/on-demand.ts';
 import { useStore, viewState } from '../../store/store.ts';
 import { ToolFindings } from '../audit/marks.tsx';
 import { RowLine } from '../timeline/row-line.tsx';
 import { RunPane } from './run-pane.tsx';
-import { SafetyTag, showCalls } from './tool-line.tsx';
+import { CallsLink, SafetyTag } from './tool-line.tsx';
 
 /** By document and tool: what withdraws the break. */
 const useBreaks = viewState(() => signal<ReadonlyMap<string, AbortController>>(new Map()));
@@ -94,21 +95,15 @@ function SchemaPane({ tool }: { tool: Tool }): VNode {
 }
 
 function CallsPane({ tool }: { tool: Tool }): VNode {
-  const store = useStore();
+  const { showRow } = useStore();
   const { log } = tool;
   if (log.calls === 0) return <p class="muted">Nothing has called this tool yet. Try it in the Run tab.</p>;
   const timing = timingOf(log);
   return (
     <>
       <div class="cluster">
-        <Button text={plural(log.calls, 'call')} look="link" onClick={() => showCalls(store, tool, false)} />
-        {log.failed > 0 && (
-          <Button
-            text={`${formatNumber(log.failed)} failed`}
-            look="link"
-            onClick={() => showCalls(store, tool, true)}
-          />
-        )}
+        <CallsLink tool={tool} text={plural(log.calls, 'call')} />
+        {log.failed > 0 && <CallsLink tool={tool} onlyFailed text={`${formatNumber(log.failed)} failed`} />}
         {timing && (
           <span class="figure" data-testid="timing">
             median {formatDuration(timing.median)} · slowest {formatDuration(timing.slowest)}
@@ -120,7 +115,7 @@ function CallsPane({ tool }: { tool: Tool }): VNode {
         items={log.rows}
         keyOf={(row) => row.ordinal}
         selected={undefined}
-        onSelect={store.showRow}
+        onSelect={showRow}
         maxRows={15}
         follow
       >
@@ -132,17 +127,13 @@ function CallsPane({ tool }: { tool: Tool }): VNode {
 
 const DESCRIPTION_LENGTH = 2000;
 
-function OverridePane({ tool }: { tool: Tool }): VNode | null {
-  useStore();
-  const kit = overrideKit();
-  return kit ? <kit.OverridePane tool={tool} /> : null;
-}
+const overridePane = onDemand(async () => (await import('../../overrides/override-pane.tsx')).OverridePane);
 
-const PANES = { Run: RunPane, Schema: SchemaPane, Calls: CallsPane, Override: OverridePane };
+const PANES = { Run: () => RunPane, Schema: () => SchemaPane, Calls: () => CallsPane, Override: overridePane };
 
 export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: boolean }): VNode {
   const { isLive, shownModel, toolTab } = useStore();
-  const Pane = PANES[toolTab.value];
+  const Pane = PANES[toolTab.value]();
   return (
     <div class="stack">
       <div class="cluster">
@@ -181,7 +172,7 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
           name === 'Calls' ? <Count value={tool.log.calls} /> : name === 'Override' && <OverrideSign tool={tool} />
         }
       />
-      <Pane key={tool.id} tool={tool} isRegistered={isRegistered} />
+      {Pane && <Pane key={tool.id} tool={tool} isRegistered={isRegistered} />}
       <ToolFindings tool={tool} />
     </div>
   );

@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import type { ComponentProps, VNode } from 'preact';
 import { formatDuration, formatNumber, plural } from '../../../src/common/format.ts';
 import { exactTerm } from '../../../src/common/query.ts';
 import { clip } from '../../../src/common/text.ts';
@@ -8,38 +8,38 @@ import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button, Icon } from '../../components/button.tsx';
 import { FrameTag } from '../../components/parts.tsx';
 import { ToolOverrideTag } from '../../overrides/marks.tsx';
-import { type Store, useStore } from '../../store/store.ts';
+import { useStore } from '../../store/store.ts';
 import { ToolMark } from '../audit/marks.tsx';
 
+type CallsLinkProps = { tool: Tool; onlyFailed?: boolean } & ComponentProps<typeof Button>;
+
 /** Shows one tool's calls in the Timeline, without those of a namesake in another frame. */
-export function showCalls({ shownModel, filterTimeline }: Store, tool: Tool, onlyFailed: boolean): void {
-  const hasNamesake = surfaceOf(shownModel()).tools.some((other) => other.name === tool.name && other.id !== tool.id);
-  const terms = [exactTerm('tool', tool.name), hasNamesake && exactTerm('frame', frameLabel(tool.document))];
-  filterTimeline([...terms, onlyFailed && 'status:failed'].filter(Boolean).join(' '), ['calls']);
+export function CallsLink({ tool, onlyFailed, ...button }: CallsLinkProps): VNode {
+  const { filterTimeline, shownModel } = useStore();
+  const show = (): void => {
+    const hasNamesake = surfaceOf(shownModel()).tools.some(({ name, id }) => name === tool.name && id !== tool.id);
+    const terms = [exactTerm('tool', tool.name), hasNamesake && exactTerm('frame', frameLabel(tool.document))];
+    filterTimeline([...terms, onlyFailed && 'status:failed'].filter(Boolean).join(' '), ['calls']);
+  };
+  return <Button look="link" {...button} onClick={show} />;
 }
 
 // The list's own keys move between rows, so the counters stay out of the tab order. The Calls tab has the same links.
-
 function FailureCounter({ tool }: { tool: Tool }): VNode | null {
-  const store = useStore();
+  useStore();
   const { failed } = tool.log;
   if (failed === 0) return null;
   const title = `Show ${plural(failed, 'failed call')}`;
-  return (
-    <button
-      type="button"
-      class="counter error"
-      tabIndex={-1}
-      title={title}
-      onClick={() => showCalls(store, tool, true)}
-    >
+  const text = (
+    <>
       <Icon name="error" /> <span data-testid="failed">{formatNumber(failed)}</span>
-    </button>
+    </>
   );
+  return <CallsLink tool={tool} onlyFailed text={text} look="counter error" tabIndex={-1} title={title} />;
 }
 
 function CallCounter({ tool }: { tool: Tool }): VNode {
-  const store = useStore();
+  useStore();
   const { calls } = tool.log;
   if (calls === 0) {
     return (
@@ -48,16 +48,8 @@ function CallCounter({ tool }: { tool: Tool }): VNode {
       </span>
     );
   }
-  return (
-    <Button
-      text={formatNumber(calls)}
-      look="counter calls"
-      data-testid="count"
-      tabIndex={-1}
-      title={`Show ${plural(calls, 'call')}`}
-      onClick={() => showCalls(store, tool, false)}
-    />
-  );
+  const [text, title] = [formatNumber(calls), `Show ${plural(calls, 'call')}`];
+  return <CallsLink tool={tool} text={text} look="counter calls" data-testid="count" tabIndex={-1} title={title} />;
 }
 
 export function SafetyTag({ tool }: { tool: Tool }): VNode {

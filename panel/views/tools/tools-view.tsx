@@ -228,7 +228,7 @@ export function ToolsView(): VNode {
   return (
     <>
       <InsecureFrames />
-      <Split name="tools" wide={38} narrow={36} rows={tools.length} bars={1} onUse={pin} list={list} detail={detail} />
+      <Split name="tools" rows={tools.length} bars={1} onUse={pin} list={list} detail={detail} />
     </>
   );
 }

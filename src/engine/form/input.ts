@@ -201,6 +201,8 @@ export function jsonOf(input: Input): string {
 /** Indented JSON text, in which numbers keep the digits that were typed. */
 export function printInput(input: Input, indent = ''): string {
   const inner = `${indent}  `;
+  const print = (item: Input): string => printInput(item, inner);
+  const printMember = (member: MemberInput): string => `${JSON.stringify(member.key)}: ${print(member.input)}`;
   const block = (open: string, lines: string[], close: string): string =>
     lines.length === 0 ? open + close : `${open}\n${inner}${lines.join(`,\n${inner}`)}\n${indent}${close}`;
   switch (input.kind) {
@@ -211,17 +213,9 @@ export function printInput(input: Input, indent = ''): string {
       return parsed ? printInput(parsed, indent) : input.text;
     }
     case 'array':
-      return block(
-        '[',
-        input.items.map((item) => printInput(item, inner)),
-        ']',
-      );
+      return block('[', input.items.map(print), ']');
     case 'object':
-      return block(
-        '{',
-        input.entries.map((entry) => `${JSON.stringify(entry.key)}: ${printInput(entry.input, inner)}`),
-        '}',
-      );
+      return block('{', input.entries.map(printMember), '}');
     default:
       return JSON.stringify(readInput(input));
   }

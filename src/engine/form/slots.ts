@@ -205,20 +205,8 @@ export function layOut(schema: unknown, root: Input): Slot {
     return slot;
   }
 
-  const field = rootField(schema);
-  return fill(
-    {
-      id: '',
-      pointer: '',
-      name: 'Arguments',
-      role: 'root',
-      field,
-      required: true,
-      entered: root,
-      put: (input) => input,
-    },
-    [],
-  );
+  const top = { id: '', pointer: '', name: 'Arguments', role: 'root', required: true } as const;
+  return fill({ ...top, field: rootField(schema), entered: root, put: (input) => input }, []);
 }
 
 export function allSlots(slot: Slot): Slot[] {

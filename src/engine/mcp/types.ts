@@ -53,21 +53,16 @@ export interface Incoming<Ref> {
 }
 
 /** What is known of one message. Its payload stays with the caller, behind `ref`. */
-export interface Message<Ref> {
-  ref: Ref;
+export interface Message<Ref> extends Pick<Incoming<Ref>, 'ref' | 'direction' | 'time' | 'partial'> {
   /** Where the message is in its JSON text: inside a batch or an envelope, or at the root. */
   root: Path;
   /** The message's own text, when it was found inside a JSON string. */
-  decoded: string | undefined;
+  decoded?: string;
   kind: 'request' | 'notification' | 'result' | 'error' | 'unknown';
-  direction: Direction | undefined;
-  time: number | undefined;
   id: Id | undefined;
   /** The digits of an id that is too large for a number to keep. */
   longId?: string;
   faults: Fault[];
-  /** It was too large to keep, so it was not checked. */
-  partial: boolean | undefined;
   error?: { code: number | undefined; message: string };
   outcome?: 'tool-error' | 'input-required' | 'empty-list' | 'task' | 'extension';
 }

@@ -268,7 +268,7 @@ export function Checker(): VNode {
           <Button text="Start over" look="plain" onClick={() => (setText(''), field.current?.focus())} />
         )}
       </PaneBar>
-      <Split name="checker" wide={50} narrow={34} list={editor} detail={detail} />
+      <Split name="checker" list={editor} detail={detail} />
     </div>
   );
 }

@@ -5,7 +5,7 @@ import { clip, quote } from '../../../common/text.ts';
 import { error } from '../faults.ts';
 import { MESSAGE_FAULTS, TEXT_DEPTH } from '../limits.ts';
 import { looksLikeJson } from '../rules/shape.ts';
-import type { Direction, Fault } from '../types.ts';
+import type { Direction, Fault, Message } from '../types.ts';
 import { scanValue } from './scan.ts';
 
 const STRICT = { disallowComments: true };
@@ -113,13 +113,7 @@ function duplicateKeys(json: string): Fault[] {
 }
 
 /** One would-be message from a JSON text. `value` is undefined if the text could not be read. */
-export interface Part {
-  value: unknown;
-  root: Path;
-  decoded?: string;
-  direction?: Direction;
-  faults: Fault[];
-}
+export type Part = Pick<Message<unknown>, 'root' | 'decoded' | 'direction' | 'faults'> & { value: unknown };
 
 export interface DecodeOptions {
   allowsBatch: boolean;

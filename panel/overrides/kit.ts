@@ -1,2 +1,0 @@
-export { HeldCall } from './held-call.tsx';
-export { OverridePane } from './override-pane.tsx';

@@ -93,7 +93,7 @@ export class Drafts {
 
   /** Fields that look like secrets are not stored, unless they are `kept`. Rejects past a limit, or if storage refuses. */
   saveSet = async (tool: Tool, name: string, whole: Draft, kept: string[]): Promise<void> => {
-    const set = { name, ...(await formKit.load()).storable(tool.inputSchema, whole, kept) };
+    const set = { name, ...(await formKit.load()).storable(tool.inputSchema, whole, kept, tool.passwords) };
     if (JSON.stringify(set).length > LARGEST_STORED)
       throw new Error(
         `A set can take up to ${formatNumber(LARGEST_STORED)} characters of storage, and this one is larger.`,
@@ -186,7 +186,7 @@ export class Drafts {
   }
 
   async #storeDraft(tool: Tool, draft: Draft): Promise<void> {
-    const safe = (await formKit.load()).storable(tool.inputSchema, draft);
+    const safe = (await formKit.load()).storable(tool.inputSchema, draft, [], tool.passwords);
     const fits = JSON.stringify(safe).length <= LARGEST_STORED;
     await this.#change(tool, ({ version, sets }) => ({ version, sets, ...(fits && safe) }));
   }

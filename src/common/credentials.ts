@@ -1,6 +1,6 @@
 // Finds credentials in any JSON value, and masks them. Every report goes through here.
 import { scalarText } from './exact-json.ts';
-import { isRecord, parseJson } from './json.ts';
+import { isRecord, type JsonObject, parseJson } from './json.ts';
 import { getOrCreate } from './maps.ts';
 import { hasSecretName } from './secret-names.ts';
 
@@ -19,15 +19,18 @@ const FORMATS = {
   'a password in an address': /(?<=:\/\/[^\s/?#:"]{0,200}:)(?![<{$[])[^\s/?#"]+(?=@[\w[])/g,
 };
 
-/** Where a credential stands in text, whatever it looks like: after `Bearer` or `token`, or before the `@` of an address. */
+/** Where a credential stands in text, whatever it looks like: after `Bearer` or `token`, in a cookie, or before an `@`. */
 const SLOTS = [
-  /(?<=\b(?:[Bb]earer|Basic) )(?![A-Z]?[a-z]+\.?(?:[\s,]|$))[\w.~+/=-]{8,}/g,
+  /(?<=\b(?:[Bb]earer|Basic|[Aa]uthorization: \w{1,20}) )(?![A-Z]?[a-z]+\.?(?:[\s,]|$))[\w.~+/=-]{8,}/g,
   /(?<=:\/\/)[\w-]{16,}(?=@)/g,
+  /(?<=(?:(?<![\w-])cookie: (?:[^\s;]{1,500}; ){0,30}|set-cookie: )[\w.-]{1,64}=)[^\s;"\\]{8,}/gi,
   /(?<=\b(?:[Tt]oken|[Kk]ey|[Ss]ecret|[Pp]assword)(?: is)?:? ["'“]?)(?=[\w-]{0,99}(?:\d|[A-Z]{2}))[\w~+/=-]{12,}/g,
   /(?<=(?:^|[\s"'“])(?!mailto:)(?:https?:\/\/)?[\w.-]{1,64}:)(?!\/\/|\d+\/)[^\s"]{1,200}(?=@(?:[a-z[]|\d+\.\d+\.\d+\.))/g,
 ];
 /** A name, and what joins it to a value: in a query, a form's body, a header, XML, a console line or JSON that was cut. */
 const NAME = /(?<![\w-])([A-Za-z_][\w%-]{0,63})(\\*["']?\]?(?: ?[:=] ?|>))(\\*["'])?/g;
+/** In markup, one attribute names the next: `name="csrf_token" value="…"`. */
+const NAME_ATTRIBUTE = /\bname=\\*["']([\w-]+)\\*["'] $/;
 const BARE_VALUE = /[^\s?&#;,"'`\\<>)}\]]*/y;
 const QUERY_VALUE = /[^\s?&#"`\\<>]*/y;
 /** Names that are a credential's only in a query, and the last few only with a long value. */
@@ -77,7 +80,9 @@ function closingOf(text: string, start: number, quote: string): number {
 
 function replaceNamed(text: string, replace: (value: string, name: string) => string): string {
   let [result, done, read] = ['', 0, 0];
-  for (const { 0: lead, 1: name = '', 2: joint = '', 3: quote, index } of text.matchAll(NAME)) {
+  for (const { 0: lead, 1: own = '', 2: joint = '', 3: quote, index } of text.matchAll(NAME)) {
+    const isAttribute = own === 'value' || own === 'content';
+    const name = (isAttribute && NAME_ATTRIBUTE.exec(text.slice(Math.max(index - 80, 0), index))?.[1]) || own;
     const before = text[index - 1] ?? '';
     const isInQuery = joint === '=' && /[?&#]/.test(before);
     if (index < read || !(isInQuery || hasSecretName(name))) continue;
@@ -109,6 +114,13 @@ interface Walk {
   maskEchoes?: (text: string) => string;
 }
 
+/** The name of a secret parameter, if this is its schema. Its default and its examples may be real ones. */
+function secretParameter(schema: JsonObject, path: Credential['path']): string | undefined {
+  if (path.at(-2) !== 'properties' || 'enum' in schema) return undefined;
+  const name = String(path.at(-1));
+  return schema['writeOnly'] === true || schema['format'] === 'password' || hasSecretName(name) ? name : undefined;
+}
+
 /** `name` is the secret name that the value stands under, at any depth. */
 function replaceIn(value: unknown, path: Credential['path'], walk: Walk, name?: string): unknown {
   if (Array.isArray(value)) return value.map((item, index) => replaceIn(item, [...path, index], walk, name));
@@ -120,7 +132,8 @@ function replaceIn(value: unknown, path: Credential['path'], walk: Walk, name?: 
       const isSchema = typeof item === 'object' && SCHEMA_MAP.test(String(path.at(-1)));
       // A key may itself be a credential, and then no path repeats it.
       const step = key.length < SHORTEST_KEY ? key : replaceInText(key, [...path, MASK], walk.replace);
-      return [step, replaceIn(item, [...path, step], walk, !isSchema && walk.isSecret(own, item) ? own : name)];
+      const outer = name ?? (/^(?:default|examples?)$/.test(key) ? secretParameter(value, path) : undefined);
+      return [step, replaceIn(item, [...path, step], walk, !isSchema && walk.isSecret(own, item) ? own : outer)];
     });
     return Object.fromEntries(entries);
   }
@@ -162,6 +175,8 @@ export function credentialsIn(value: unknown, isSecret: Walk['isSecret'] = isSec
 /** A shorter value is a part of too many others. */
 const SHORTEST_ECHO = 4;
 const SHORTEST_CUT_ECHO = 8;
+/** A part of a text: a summary of a change leaves out its start, and an error of `JSON.parse` either end. */
+const EXCERPT = /(?<=…)[\w.+/=-]{8,}|(?<=\.{3}\\*")[^"\\]{6,}|(?<=")[^"\\]{6,30}(?=\\*"\.{3})/g;
 const PLAIN = /^(?:[a-z]{1,11}|\d{1,11}|.{1,5})$/i;
 
 function spellingsOf(value: string): string[] {
@@ -185,8 +200,8 @@ interface Alike {
 function echoLength(text: string, start: number, { secrets, lengths }: Alike): number {
   const whole = lengths.find((length) => {
     const piece = text.slice(start, start + length);
-    // A password such as "secret" is not what `parameter-secret` or `/secret/` repeats.
-    const isInWord = PLAIN.test(piece) && /[\w/-]/.test(text.charAt(start - 1) + text.charAt(start + length));
+    // A password such as "secret" is not what `parameter-secret` repeats.
+    const isInWord = PLAIN.test(piece) && /[\w-]/.test(text.charAt(start - 1) + text.charAt(start + length));
     return secrets.has(piece) && !isInWord;
   });
   if (whole) return whole;
@@ -213,9 +228,8 @@ function echoMasker(values: string[]): (text: string) => string {
       const length = alike && echoLength(text, at, alike);
       if (length) [result, done] = [result + text.slice(done, at) + MASK, at + length];
     }
-    // A summary of a change may leave out a text's start.
     const isInside = (piece: string): boolean => secrets.some((secret) => secret.includes(piece));
-    return (result + text.slice(done)).replace(/(?<=…)[\w.+/=-]{8,}/g, (piece) => (isInside(piece) ? MASK : piece));
+    return (result + text.slice(done)).replace(EXCERPT, (piece) => (isInside(piece) ? MASK : piece));
   };
 }
 

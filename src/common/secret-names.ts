@@ -5,7 +5,7 @@ const SECRET_WORDS = new RegExp(
   ` (${[
     '\\w*pass ?(word|phrase|code)s?|passwd|pwd|\\w*secrets?|credentials?|authorization|bearer|jwt|cookies?|mnemonic',
     '(api|access|private|signing|encryption|license|licence|auth|ssh|master) ?keys?',
-    '(access|auth|api|refresh|session|id) ?tokens?|session ?id|seed phrase|connection string',
+    '(access|auth|api|refresh|session|id) ?tokens?|\\w*sess(ion)? ?id|csrf\\w*token|seed phrase|connection string',
     '(card|cc|account|social security) ?(number|num|no)|credit ?card|iban|ssn|cvv|cvc|csc|t?otp',
     '(security|verification|recovery|auth|mfa|2 fa|one time|pin) code',
     '(token|pin|pass|auth)(?= (value )?$)',

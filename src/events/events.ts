@@ -4,6 +4,7 @@ import {
   EXPOSED_ORIGINS,
   PAGE_LINES,
   PAGE_TEXT_LINES,
+  PASSWORD_FIELDS,
   UNNAMED_CONTROLS,
   UNSERVED_RESOURCES,
 } from './limits.ts';
@@ -81,6 +82,8 @@ const toolEvents = [
     waitsForPerson: flag,
     /** The form's controls that have no name, and so are no parameter, each as a start tag. */
     unnamed: v.optional(v.pipe(v.array(text), v.maxLength(UNNAMED_CONTROLS))),
+    /** The names of the form's password fields, which its schema does not tell from other texts. */
+    passwords: v.optional(v.pipe(v.array(text), v.maxLength(PASSWORD_FIELDS))),
     /** Found by listing, after its registration: calls that skip the context's methods are missed. */
     late: flag,
     /** The other origins that the registration's options show it to. */

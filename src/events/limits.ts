@@ -20,6 +20,8 @@ export const BATCH_SIZE = 48 * MB;
 
 /** The controls with no name that are reported for one form. */
 export const UNNAMED_CONTROLS = 20;
+/** The password fields of one form that are known by name. */
+export const PASSWORD_FIELDS = 100;
 /** The entries of a registration's `exposedTo` that are reported. */
 export const EXPOSED_ORIGINS = 100;
 /** A call that runs this long is reported as never settling, until it does. */

@@ -81,7 +81,8 @@ export function SavedSets({ tool }: { tool: Tool }): VNode {
   const [isNaming, setNaming] = useState(false);
   const [refusal, setRefusal] = useState<string>();
   const secrets = useMemo(
-    () => (isNaming && draft.value && formKit()?.storable(tool.inputSchema, draft.value).leftOut) || [],
+    () =>
+      (isNaming && draft.value && formKit()?.storable(tool.inputSchema, draft.value, [], tool.passwords).leftOut) || [],
     [isNaming, draft.value],
   );
   // Once the form or the set has changed, the form no longer shows that set, and choosing it again restores it.

@@ -66,6 +66,7 @@ export function toolFrom(
     form: event.form === true,
     waitsForPerson: event.waitsForPerson,
     unnamed: event.unnamed,
+    passwords: event.passwords,
     late: event.late === true,
     exposedTo: event.exposedTo,
     source,

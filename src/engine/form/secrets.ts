@@ -44,11 +44,12 @@ export function looksSecret(name: string, fieldSchema?: unknown): boolean {
 type IsSecret = (name: string) => boolean;
 
 /** A name that is secret anywhere in the schema is secret everywhere, which also covers misplaced and half-typed JSON. */
-export function secretTest(schema: unknown): IsSecret {
+export function secretTest(inputSchema: unknown, passwords: readonly string[] = []): IsSecret {
+  const schema = parsedSchema(inputSchema);
   const fields = objectsIn(schema).flatMap((part) => Object.entries(propertiesOf(part)));
   const marked = fields.filter(([name, field]) => looksSecret(name, field) || isMarkedSecret(schema, field));
   const [declared, secret] = [new Set(fields.map(([name]) => name)), new Set(marked.map(([name]) => name))];
-  return (name) => (declared.has(name) ? secret.has(name) : hasSecretName(name));
+  return (name) => passwords.includes(name) || (declared.has(name) ? secret.has(name) : hasSecretName(name));
 }
 
 function stripText(text: string, isSecret: IsSecret): string {
@@ -80,13 +81,14 @@ function strip(input: Input, isSecret: IsSecret): Input {
   };
 }
 
-/** The draft as it may be stored, and the names of the fields that it lacks. Those named in `kept` stay in. */
+/** The draft as it may be stored, and the names of the fields that it lacks. Those in `kept` stay in. A form tool names its `passwords`. */
 export function storable(
   schema: unknown,
   draft: Draft,
   kept: readonly string[] = [],
+  passwords?: readonly string[],
 ): { draft: Draft; leftOut: string[] } {
-  const hasSecret = secretTest(parsedSchema(schema));
+  const hasSecret = secretTest(schema, passwords);
   const leftOut = new Set<string>();
   const isSecret: IsSecret = (name) => hasSecret(name) && !kept.includes(name) && leftOut.add(name).has(name);
   const safe: Draft =

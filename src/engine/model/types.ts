@@ -31,7 +31,10 @@ export interface PageDocument extends DocumentInfo, RuntimeFacts {
 export type Safety = 'read' | 'write' | 'destructive';
 
 /** One registration. A redefinition makes a new object with the same `id` and `log`. */
-export interface Tool extends Pick<BodyOf<'tool-added'>, 'name' | 'definition' | 'source' | 'unnamed' | 'exposedTo'> {
+export interface Tool extends Pick<
+  BodyOf<'tool-added'>,
+  'name' | 'definition' | 'source' | 'unnamed' | 'passwords' | 'exposedTo'
+> {
   /** Names the frame, origin and tool, so it is the same after a reload. */
   id: string;
   ref: ToolRef;

@@ -29,6 +29,18 @@ test.each([
   [`session ${JWT}.`, 'session ***.'],
   [`use ${['sk', 'live', 'a1'.repeat(12)].join('_')} now`, 'use *** now'],
   ['{"user":{"pin":1234,"age":140}}', '{"user":{"pin":"***","age":140}}'],
+  ['/login;jsessionid=1A2B?PHPSESSID=abc&page=2', '/login;jsessionid=***?PHPSESSID=***&page=2'],
+  [
+    '<input name="csrf_token" value="abc"><input name="q" value="a">',
+    '<input name="csrf_token" value="***"><input name="q" value="a">',
+  ],
+  ['<meta name="csrf-token" content="abc">', '<meta name="csrf-token" content="***">'],
+  ['Cookie: theme=dark; sid=9f8e7d6c5b', 'Cookie: theme=dark; sid=***'],
+  ['Authorization: Token 9f8e7d6c', 'Authorization: Token ***'],
+  [
+    '{"properties":{"password":{"default":"tulip"},"pet":{"writeOnly":true,"examples":["Rex"]},"city":{"default":"Oslo"}}}',
+    '{"properties":{"password":{"default":"***"},"pet":{"writeOnly":true,"examples":["***"]},"city":{"default":"Oslo"}}}',
+  ],
 ])('%s is masked', (text, masked) => {
   expect(maskCredentials(text)).toBe(masked);
   expect(maskCredentials(masked)).toBe(masked);
@@ -40,6 +52,7 @@ test.each([
   '/login?next=%2F%3Fpage%3D2',
   '/password: Expected a string.',
   'Basic information is missing',
+  'Authorization: not permitted here',
   'mailto:ann@shop.test',
   'http://localhost:3000/@vite/client',
   'at http://localhost:3000/node_modules/@mcp-b/global/index.js:1:2',
@@ -82,6 +95,38 @@ test('a password that is a plain word leaves longer names whole', () => {
     'secretary',
     'got ***.',
   ]);
+});
+
+test('a short secret is masked in a path, and a long one where JSON.parse quotes a part of it', () => {
+  const known = credentialsIn({ otp: '482193', password: 'tulip-in-the-long-grass' });
+  const texts = ['GET /verify/482193', 'Unexpected token, "tulip-in-t"... is not valid JSON', '..."long-grass" is not'];
+  expect(maskCredentials(texts, known)).toEqual([
+    'GET /verify/***',
+    'Unexpected token, "***"... is not valid JSON',
+    '..."***" is not',
+  ]);
+});
+
+test('a form’s password field is masked under any name, also as it was edited while held', () => {
+  const page = new Page().emit('tool-added', { name: 'tool', definition: snapshot({}), passwords: ['geheim'] });
+  page.emit('call-start', {
+    call: 1,
+    name: 'tool',
+    caller: 'agent',
+    input: snapshot({ geheim: 'tulip', user: 'fern' }),
+  });
+  page.emit('call-overridden', { call: 1, kind: 'hold', decision: 'continue', input: snapshot({ geheim: 'aster' }) });
+  page.emit('call-end', {
+    call: 1,
+    name: 'tool',
+    status: 'threw',
+    duration: 1,
+    error: { name: '', message: 'Not aster' },
+  });
+  expect(maskCredentials(callItem(page.log.model.rows.at(-1)), knownCredentials(page.log))).toMatchObject({
+    input: { geheim: '***', user: 'fern' },
+    error: { message: 'Not ***' },
+  });
 });
 
 test('a recording has no login of its site, and keeps an address that was an argument', async () => {

@@ -11,6 +11,7 @@ import type { About, CountedEvents } from '../format.ts';
 import { type Job, partOf, Slices } from '../slices.ts';
 import { eventsToSave, writeRecording } from '../write.ts';
 import { Placeholders } from './placeholders.ts';
+import { isProtocolWord } from './protocol-words.ts';
 
 /** How much of the progress bar the work before writing takes. */
 const PREPARATION = 0.1;
@@ -25,7 +26,6 @@ const OURS = new Set([
   'navigated.how',
   'deprecated.api',
   'tool-removed.reason',
-  'call-request.cors',
   'finding-kept.rule',
   'finding-kept.event',
 ]);
@@ -62,7 +62,8 @@ const TEXT_RULES: Partial<Record<string, TextRule>> = {
   name(name, placeholders, event) {
     const kind = event.type === 'finding-kept' ? event.kind : 'tool';
     if (kind !== 'tool') return (kind === 'connection' ? connection : address)(name, placeholders, event);
-    return name.endsWith('Error') ? placeholders.word(name) : placeholders.toolName(name);
+    // An error has a name too.
+    return isProtocolWord(name) && name.endsWith('Error') ? name : placeholders.toolName(name);
   },
   message: (message, placeholders) => (message === FORM_UNLISTED ? message : placeholders.text(message)),
   failure: (failure, placeholders) => (/^net::ERR_[A-Z\d_]+$/.test(failure) ? failure : placeholders.text(failure)),

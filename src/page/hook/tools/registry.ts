@@ -2,7 +2,7 @@ import type { Source } from '../../../common/stack.ts';
 import { clip } from '../../../common/text.ts';
 import { toolKey } from '../../../events/digest.ts';
 import type { ToolRef } from '../../../events/events.ts';
-import { UNNAMED_CONTROLS } from '../../../events/limits.ts';
+import { PASSWORD_FIELDS, UNNAMED_CONTROLS } from '../../../events/limits.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { nativeContext } from '../contexts.ts';
 import { type Foreign, guard, peek } from '../guard.ts';
@@ -23,6 +23,7 @@ export const tools = new Map<string, RegisteredTool>();
 /** Registrations that the runtime has not answered yet. */
 export const unconfirmed = new Set<RegisteredTool>();
 
+const PASSWORD = 'input[name]:is([type=password], [autocomplete*=password], [autocomplete~=one-time-code])';
 const FILLABLE = ':is(input, select, textarea):not(:disabled, [readonly], [hidden])';
 
 function unnamedControls(form: HTMLFormElement): string[] | undefined {
@@ -40,6 +41,12 @@ function unnamedControls(form: HTMLFormElement): string[] | undefined {
   return tags.length > 0 ? tags : undefined;
 }
 
+function passwordFields(form: HTMLFormElement): string[] | undefined {
+  const fields = elementsOf(form).filter((control) => control.matches(PASSWORD));
+  const names = fields.slice(0, PASSWORD_FIELDS).map((field) => clip(field.getAttribute('name') ?? ''));
+  return names.length > 0 ? names : undefined;
+}
+
 export function addTool(tool: RegisteredTool, source?: Source, time?: number, by?: number): void {
   tools.set(toolKey(tool.ref), tool);
   const form = tool.form ? true : undefined;
@@ -55,6 +62,7 @@ export function addTool(tool: RegisteredTool, source?: Source, time?: number, by
     form,
     waitsForPerson,
     unnamed,
+    passwords: guard(() => tool.form && passwordFields(tool.form)),
     late,
     exposedTo,
     source,

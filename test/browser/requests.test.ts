@@ -5,6 +5,7 @@ import { attach } from '../../src/node/index.ts';
 import { useBrowser } from '../support/browsers.ts';
 import { useDevTools } from '../support/lens.ts';
 import { mapAll, showView, textOf } from '../support/panel.ts';
+import { polyfillSource } from '../support/site.ts';
 import { openRow, toolPage } from '../support/tool-pages.ts';
 
 const SCRIPT = `
@@ -25,6 +26,8 @@ const FORM = `<form toolname="order" tooldescription="Orders a plant." toolautos
 const HTML = { 'content-type': 'text/html' };
 const ANSWERS = {
   '/': [200, HTML, `<!doctype html><body>${FORM}${toolPage(SCRIPT)}`],
+  '/polyfill': [200, HTML, `<!doctype html><script src="/polyfill.js"></script>${FORM}`],
+  '/polyfill.js': [200, { 'content-type': 'text/javascript; charset=utf-8' }, polyfillSource('global-5')],
   '/save': [302, { location: '/konto' }],
   '/konto': [200, HTML, '<input name="user"><input type="password">'],
   '/closed': [200, {}, 'No'],
@@ -69,6 +72,21 @@ describe('the library', () => {
     const stories = (await lens.calls()).map(({ requests }) => requests.map(({ summary }) => summary));
     expect(stories).toEqual(Object.values(STORIES).map(matching));
     expect(findings.map(({ severity, subject }) => `${severity} ${subject}`)).toEqual(FINDINGS);
+  });
+});
+
+describe('a polyfill’s form', () => {
+  const tabs = useBrowser({ native: false });
+
+  test('has its submission too', async () => {
+    const page = await tabs.visit();
+    const lens = await attach(page);
+    await page.goto(`${url()}polyfill`);
+    await lens.run('order');
+    await page.waitForSelector('h1');
+    expect((await lens.findings()).map(({ evidence }) => evidence)).toContain(
+      'POST /order 303, then GET /lost 500: <h1>Lost</h1>',
+    );
   });
 });
 

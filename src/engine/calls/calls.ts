@@ -133,7 +133,8 @@ export function foldCallProgress({ model, document, event }: FoldContext<Progres
       row.output = event.output;
       row.error = event.error;
       if (event.replaced) row.replaced = true;
-      if (event.navigates) Object.assign(row, { navigates: true, submittedTo: event.submittedTo });
+      if (event.navigates) row.navigates = true;
+      if (event.submittedTo !== undefined) row.submittedTo = event.submittedTo;
       finishAction(row.action, event.time);
       return setStatus(model, row, event.status);
     case 'call-delivered':

@@ -35,6 +35,8 @@ const SOURCE_FRAMES = 12;
 const REMEMBERED = 500;
 /** The browser's clock for a request and the page's for a call differ by a little. */
 const CLOCK_SLACK_MS = 5;
+/** A submission that has not begun this long after its call was stopped, so a later visit to its address is not it. */
+const SUBMISSION_MS = 2000;
 /** How much of a call's input, and of a request's body, is searched for what they share. */
 const SEARCHED_LENGTH = 65_536;
 const TRACED_ARGUMENTS = 100;
@@ -172,7 +174,8 @@ function submitterOf(model: Model, { request, startedDateTime }: FinishedRequest
   const call = model.actions.findLast(({ row }) => {
     if (row?.kind !== 'call' || row.submittedTo === undefined || time < row.time - CLOCK_SLACK_MS) return false;
     const hop = row.requests?.findLast(({ kind }) => kind === 'page');
-    return hop ? hop.redirectedTo === url : row.submittedTo === withoutQuery(url);
+    if (hop) return hop.redirectedTo === url;
+    return row.submittedTo === withoutQuery(url) && time <= endOf(row.action) + SUBMISSION_MS;
   })?.row;
   return call?.kind === 'call' ? { call, link: 'proven' } : undefined;
 }

@@ -85,7 +85,11 @@ function harmOf(failed: Exchange, exchanges: Exchange[], call: CallRow): 'spoilt
   const substitutes = worked.filter((other) => canReplace(other, failed, call));
   const later = substitutes.filter(({ first }) => first.time >= answeredAt(failed) - ROUNDING_MS);
   const isRetried = later.some(({ first }) => withoutQuery(first.url) === withoutQuery(url));
-  if (isRetried) return 'none';
+  const pathOf = (address: string): string => address.replace(/^\w+:\/\/[^/]*/, '');
+  // Mirrors may be asked at once.
+  const isMirrored =
+    !isWrite && substitutes.some(({ first }) => first.url !== url && pathOf(first.url) === pathOf(url));
+  if (isRetried || isMirrored) return 'none';
   // A fallback. With no arguments to go by, a later write may as well be the report of the failure.
   if (later.some((other) => mayBeAwaited(other, call))) return isWrite && !sentArguments ? 'unsure' : 'none';
   const isOnlyCarrier = sentArguments !== undefined && substitutes.length === 0;

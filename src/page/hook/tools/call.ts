@@ -71,6 +71,8 @@ export class CallRecorder {
   onCancel: (() => void) | undefined;
   /** The `submit` event by which a native form serves it. */
   submission: Event | undefined;
+  /** The same for a polyfill's form, where the next page is no answer for the caller. */
+  polyfillSubmission: Event | undefined;
   /** Whether the tool's `execute` is written with `async`. */
   isAsyncFunction = true;
   readonly ref: { call: number } & Pick<Start, 'name' | 'slot'>;
@@ -171,7 +173,8 @@ export class CallRecorder {
     if (!this.#waiting) activity.runningCalls -= 1;
     noteAction();
     const replaced = this.#isReplaced || undefined;
-    const navigates = (status === 'ok' && this.submission?.defaultPrevented === false) || undefined;
+    const submission = this.submission ?? this.polyfillSubmission;
+    const isSubmitted = (status === 'ok' && submission?.defaultPrevented === false) || undefined;
     emit({
       type: 'call-end',
       ...this.ref,
@@ -182,8 +185,8 @@ export class CallRecorder {
       error,
       ...this.#caught,
       replaced,
-      navigates,
-      submittedTo: navigates && guard(() => actionOf(this.submission as SubmitEvent)),
+      navigates: this.submission && isSubmitted,
+      submittedTo: isSubmitted && guard(() => actionOf(submission as SubmitEvent)),
     });
     this.#tellListener(false);
   }
@@ -193,16 +196,19 @@ export class CallRecorder {
   }
 }
 
-/** By form: the calls that wait for the person to submit it. */
+/** By a polyfill's form: the calls for which it has yet to be submitted. */
 const waiting = new WeakMap<EventTarget, CallRecorder[]>();
 
-function onSubmit({ target }: Event): void {
-  for (const call of (target && waiting.get(target)?.splice(0)) ?? []) call.setWaiting(false);
+function onSubmit(event: Event): void {
+  for (const call of (event.target && waiting.get(event.target)?.splice(0)) ?? []) {
+    call.polyfillSubmission = event;
+    call.setWaiting(false);
+  }
 }
 
 export function awaitSubmission({ form, context }: RegisteredTool, call: CallRecorder): void {
-  if (!form || hasNativeForms(context) || formAttribute(form, 'toolautosubmit') !== null) return;
-  call.setWaiting(true);
+  if (!form || hasNativeForms(context)) return;
+  call.setWaiting(formAttribute(form, 'toolautosubmit') === null);
   waiting.set(form, [...(waiting.get(form) ?? []).filter(({ status }) => !status), call]);
   apply(nativeAddListener, rootOf(form), ['submit', onSubmit, { capture: true, passive: true }]);
 }

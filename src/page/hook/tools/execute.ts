@@ -209,14 +209,13 @@ function record(
     returned: (result: unknown) => call.returned(result, !invocation),
     threw: (error: unknown) => call.toolThrew(error, peek(signal, 'reason')),
   };
-  const result = executeAs(
+  awaitSubmission(tool, call);
+  return executeAs(
     call,
     () => start(call),
     observer,
     () => leavesPage(tool, invocation?.caller),
   );
-  awaitSubmission(tool, call);
-  return result;
 }
 
 /** What runs in place of a tool's `execute`. Every caller passes through it, and only here is the real error visible. */

@@ -83,6 +83,7 @@ export const REQUEST_EXAMPLES = {
         ['PUT /a/1 404', FIRST],
         ['POST /a 201', FIRST],
       ]),
+      'mirrors that are asked at once': sends(['GET /a 503', ['GET https://mirror.test/a 200', { start: 0 }]]),
       'a beacon': sends([['POST /ping 503', { kind: 'beacon' }]]),
       'not found': sends(['GET /a 404']),
       'a redirect to what it made': sends([['POST /a 303', { redirectedTo: `${SITE}/a/7` }], 'GET /a/7 200']),

@@ -69,7 +69,13 @@ export function rowOfLargePage() {
       pageTime += await cost(`calls(1, 'change_row')`);
     }
     const seen = await ui.$$eval('.page-summary', (tags) => tags.length);
-    return { noCall, pageTime, more: pageTime - noCall, seen };
+    // With the table gone, what is left is the cost of any call with DevTools open.
+    await page.evaluate('table.remove(), (window.changeRow = () => {})');
+    await sleep(SETTLE_MS);
+    let anyCall = 0;
+    for (let turn = 0; turn < ROW_CHANGES; turn++)
+      anyCall += (await cost(`calls(1, 'change_row')`)) - (await cost('0'));
+    return { noCall, pageTime, anyCall, more: pageTime - noCall - anyCall, seen };
   });
 }
 

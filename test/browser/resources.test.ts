@@ -102,7 +102,11 @@ test('a call lists the resources and tools that it changed, and a removed resour
   await press(panel, 'Run');
   await expect
     .poll(() => mapAll(panel, '[data-changed]', (step) => step.innerText.replace(/\s+/g, ' ').trim()))
-    .toEqual(['state://user pushed once proven value null → "ann"', 'register tool removed', 'logout tool added']);
+    .toEqual([
+      'state://user pushed once proven value null → "ann"',
+      'logout tool added proven',
+      'register tool removed proven',
+    ]);
 
   await showView(panel, 'Resources');
   await run(`window.remove = resource('user', 'replaced')`);

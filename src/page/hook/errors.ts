@@ -4,7 +4,7 @@ import { ERROR_CAUSES, EXCERPT_LENGTH, TEXT_LENGTH } from '../../events/limits.t
 import type { ErrorInfo, Snapshot } from '../../events/values.ts';
 import { guard, isObject, peek, peekText } from './guard.ts';
 import { enterWrapper } from './intercept.ts';
-import { getOwnPropertyDescriptor } from './natives.ts';
+import { elapsed, getOwnPropertyDescriptor } from './natives.ts';
 import { isAttached } from './outbox.ts';
 import { limitText, snapshot, tagOf } from './snapshot.ts';
 
@@ -48,9 +48,15 @@ export function callerSource(): Source | undefined {
   return capture(callerSource, OWN_FRAMES + CALLER_FRAMES);
 }
 
+/** With DevTools closed, only so many calls in a second are given their caller's line. */
+const LINES_A_SECOND = 50;
+const allowance = { left: 0, until: 0 };
+
 /** The caller of the wrapper that is running. Frames take time to write out, so with DevTools closed it is only one. */
 export function wrapperCallerSource(): Source | undefined {
-  return capture(enterWrapper, isAttached() ? CALLER_FRAMES : 1);
+  if (isAttached()) return capture(enterWrapper, CALLER_FRAMES);
+  if (elapsed() > allowance.until) Object.assign(allowance, { left: LINES_A_SECOND, until: elapsed() + 1000 });
+  return allowance.left-- > 0 ? capture(enterWrapper, 1) : undefined;
 }
 
 function describeOne(thrown: unknown): ErrorInfo {

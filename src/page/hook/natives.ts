@@ -3,7 +3,7 @@ import { createSender, type Send } from '../../events/channel.ts';
 // Taken before page script runs, so that fake timers and patched globals neither stop the hook nor count its calls.
 export const now: () => number = Date.now;
 export const elapsed: () => number = performance.now.bind(performance);
-export const { stringify, parse } = JSON;
+export const { parse } = JSON;
 export const { apply } = Reflect;
 export const { defineProperty, getOwnPropertyDescriptor } = Object;
 export const NativePromise = Promise;
@@ -12,3 +12,14 @@ export const toRelay: Send = createSender();
 export const nativeSetTimeout = globalThis.setTimeout.bind(globalThis);
 export const nativeClearTimeout = globalThis.clearTimeout.bind(globalThis);
 export const nativeQueueMicrotask = globalThis.queueMicrotask.bind(globalThis);
+
+const nativeStringify = JSON.stringify;
+
+function keepArrays(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  return Array.isArray(this[key]) ? this[key] : value;
+}
+
+/** Some old libraries give every array a `toJSON`, which would turn the hook's own lists into text. */
+export function stringify(value: unknown): string {
+  return 'toJSON' in Array.prototype ? nativeStringify(value, keepArrays) : nativeStringify(value);
+}

@@ -91,7 +91,13 @@ class Copier {
   #value(given: unknown, key: string | number): string | undefined {
     let value = given;
     if ((typeof value === 'object' && value !== null) || typeof value === 'bigint') {
-      const { toJSON } = value as Foreign;
+      // An input's list is still a list on a page that gives every array a `toJSON`.
+      const isPlainList =
+        this.#getters === 'never' &&
+        Array.isArray(value) &&
+        Object.getPrototypeOf(value) === Array.prototype &&
+        !Object.hasOwn(value, 'toJSON');
+      const toJSON = isPlainList ? undefined : (value as Foreign)['toJSON'];
       const isPageCode = typeof toJSON === 'function' && toJSON !== dateToJson;
       if (isPageCode && this.#getters === 'never') return this.#skipCode();
       if (typeof toJSON === 'function') value = apply(toJSON, value, [String(key)]);

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { stringify } from '../../../src/page/hook/natives.ts';
 import { snapshot, snapshotInput, snapshotState } from '../../../src/page/hook/snapshot.ts';
 
 test('copying an input runs none of the page’s code, and marks what it left', () => {
@@ -38,4 +39,11 @@ test('the quick copy of a state is the same as the careful one, at any limit', (
   const loop = { rows: [{ id: 1 }], self: {} };
   loop.self = loop;
   expect(snapshotState(loop)).toEqual(snapshot(loop));
+});
+
+test('lists stay lists on a page that gives every array a toJSON', () => {
+  Reflect.defineProperty(Array.prototype, 'toJSON', { value: () => 'text', configurable: true });
+  const [batch, input] = [stringify({ events: [{ names: ['a'] }] }), snapshotInput({ ids: [1] })];
+  Reflect.deleteProperty(Array.prototype, 'toJSON');
+  expect([batch, input]).toEqual(['{"events":[{"names":["a"]}]}', { json: '{"ids":[1]}' }]);
 });

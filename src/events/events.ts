@@ -45,6 +45,10 @@ const obstacle = v.object({
   ...located,
 });
 
+const TOOL_REFUSALS = ['name', 'name-taken', 'description', 'schema', 'exposed-to'] as const;
+const FORM_REFUSALS = ['form', 'form-name-taken', 'form-unlisted'] as const;
+const FRAME_REFUSALS = ['forbidden', 'needs-native', 'security'] as const;
+
 const toolEvents = [
   event('runtime', {
     names: v.pipe(v.array(text), v.maxLength(8)),
@@ -96,6 +100,8 @@ const toolEvents = [
     ...times,
     definition: snapshot,
     error: errorInfo,
+    /** What kind of error that is, if a known one. The log adds it to the events of the first release. */
+    refusal: v.optional(v.picklist([...TOOL_REFUSALS, ...FORM_REFUSALS, ...FRAME_REFUSALS])),
     /** For a form: which of those with this `toolname` it is, from 0. */
     formIndex: v.optional(count),
   }),

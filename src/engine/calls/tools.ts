@@ -3,7 +3,7 @@ import { getOrCreate } from '../../common/maps.ts';
 import { toolKey } from '../../events/digest.ts';
 import type { BodyOf, EventOf, ToolRef } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
-import { FORM_UNLISTED } from '../../events/refusals.ts';
+import type { Refusal } from '../../events/refusals.ts';
 import { causeAt } from '../model/actions.ts';
 import { addGap, addRow, type FoldContext, idWithin, rowBase } from '../model/rows.ts';
 import { valueOf } from '../model/snapshots.ts';
@@ -102,9 +102,9 @@ export function foldToolRemoved(step: FoldContext<EventOf<'tool-removed'>>): voi
 }
 
 export function foldToolRejected(step: FoldContext<EventOf<'tool-rejected'>>): void {
-  const { name, definition, error, formIndex, carried, times } = step.event;
-  const row = addToolRow(step, { change: 'rejected', definition, error, formIndex, carried, times });
-  if (error.message === FORM_UNLISTED) (step.document.unlistedForms ??= new Map()).set(name, row);
+  const { name, definition, error, refusal, formIndex, carried, times } = step.event;
+  const row = addToolRow(step, { change: 'rejected', definition, error, refusal, formIndex, carried, times });
+  if (refusal === 'form-unlisted') (step.document.unlistedForms ??= new Map()).set(name, row);
 }
 
 /** The runtime was only slow, so nothing was rejected. */
@@ -135,31 +135,29 @@ export function successorOf(model: Model, tool: Registered): Tool | undefined {
   return namesakes.find(({ document }) => !document.top && document.url === tool.document.url);
 }
 
+const FORM_REMEDY = 'A form needs a valid toolname, a tooldescription, and a runtime that has form tools.';
+
+const REMEDIES: Record<Refusal, string> = {
+  name: 'Name the tool with 1 to 128 ASCII letters, digits, "_", "." or "-".',
+  'name-taken': 'Register each name once. To replace a tool, first abort the signal that it was registered with.',
+  description: 'Give the tool a description that is not empty.',
+  schema: 'Pass each schema as a plain object that JSON can hold.',
+  'exposed-to':
+    'Give exposedTo an array of whole origins that are secure, such as ["https://partner.example"]. It takes no "*".',
+  form: FORM_REMEDY,
+  'form-unlisted': FORM_REMEDY,
+  'form-name-taken': 'Give the form a toolname that no other form or tool has.',
+  forbidden: 'Add allow="tools" to the iframe, and check the page’s Permissions-Policy.',
+  'needs-native':
+    'This polyfill works in a cross-origin frame only where the browser has native WebMCP, whatever the iframe allows. Serve the frame from the page’s origin, or register the tool in the page.',
+  security: 'WebMCP needs an origin-keyed document: remove any Origin-Agent-Cluster: ?0 header.',
+};
+
 /** What to do about a rejected registration, where its error is a known one. */
-export function remedyFor({ error, document }: Pick<RegistrationRow, 'error' | 'document'>): string | undefined {
-  const { name = '', message = '' } = error ?? {};
-  if (name === 'NotAllowedError') {
-    if (/\bnative\b/.test(message)) {
-      return 'This polyfill works in a cross-origin frame only where the browser has native WebMCP, whatever the iframe allows. Serve the frame from the page’s origin, or register the tool in the page.';
-    }
-    // A sandboxed frame has no origin for a bare "tools" to name.
-    const allow = document.origin === 'null' ? 'tools *' : 'tools';
-    return `Add allow="${allow}" to the iframe, and check the page’s Permissions-Policy.`;
-  }
-  if (/exposedTo/.test(message)) {
-    return 'Give exposedTo an array of whole origins that are secure, such as ["https://partner.example"]. It takes no "*".';
-  }
-  if (!document.secure) return 'Serve this document, and every frame above it, over HTTPS or from localhost.';
-  if (name === 'SecurityError')
-    return 'WebMCP needs an origin-keyed document: remove any Origin-Agent-Cluster: ?0 header.';
-  if (!name && /\balready\b/.test(message)) return 'Give the form a toolname that no other form or tool has.';
-  if (!name && /\bform\b/.test(message)) {
-    return 'A form needs a valid toolname, a tooldescription, and a runtime that has form tools.';
-  }
-  if (/duplicate|already/i.test(message)) {
-    return 'Register each name once. To replace a tool, first abort the signal that it was registered with.';
-  }
-  if (/description/i.test(message)) return 'Give the tool a description that is not empty.';
-  if (/schema|circular/i.test(message)) return 'Pass each schema as a plain object that JSON can hold.';
-  return /name/i.test(message) ? 'Name the tool with 1 to 128 ASCII letters, digits, "_", "." or "-".' : undefined;
+export function remedyFor({ refusal, document }: RegistrationRow): string | undefined {
+  // A sandboxed frame has no origin for a bare "tools" to name.
+  if (refusal === 'forbidden' && document.origin === 'null') return REMEDIES.forbidden.replace('tools', 'tools *');
+  const isExact = refusal === 'forbidden' || refusal === 'needs-native' || refusal === 'exposed-to';
+  if (isExact || document.secure) return refusal && REMEDIES[refusal];
+  return 'Serve this document, and every frame above it, over HTTPS or from localhost.';
 }

@@ -3,6 +3,7 @@ import { toolKey } from '../../events/digest.ts';
 import type { EventBody, LogEvent } from '../../events/events.ts';
 import { LOG_EVENTS, LOG_SIZE } from '../../events/limits.ts';
 import { payloadIn, weigh } from '../../events/payloads.ts';
+import { refusalIn } from '../../events/refusals.ts';
 import { timesOf } from '../model/findings.ts';
 import { sizeOf } from '../model/snapshots.ts';
 import type { Model } from '../model/types.ts';
@@ -86,6 +87,7 @@ export class EventLog {
 
   /** Adds an event that already has its id, as those of a recording do. */
   append(event: LogEvent): void {
+    if (event.type === 'tool-rejected') event.refusal ??= refusalIn(event.error);
     const before = this.#size;
     this.#take(event);
     const weight = this.#size - before;

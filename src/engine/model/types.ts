@@ -339,7 +339,7 @@ export interface AccessRow extends RowBase {
   event: EventOf<'resource-access'>;
 }
 
-type Rejection = Pick<BodyOf<'tool-rejected'>, 'error' | 'formIndex' | 'times'>;
+type Rejection = Pick<BodyOf<'tool-rejected'>, 'error' | 'refusal' | 'formIndex' | 'times'>;
 
 export interface RegistrationRow extends RowBase, Partial<Rejection> {
   kind: 'registration';

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { auditorOf } from '../../../src/engine/audit/auditor.ts';
 import { lostParts } from '../../../src/engine/audit/findings.ts';
+import { remedyFor } from '../../../src/engine/calls/tools.ts';
 import { EventLog } from '../../../src/engine/log/event-log.ts';
 import { writeForSharing } from '../../../src/engine/recording/sharing/share.ts';
 import { snapshot } from '../../../src/page/hook/snapshot.ts';
@@ -173,4 +174,11 @@ test('a session keeps a finding past the limit of its log', async () => {
   for (let turn = 0; turn < 40; turn++) host.emit(page.doc, batch);
   const [{ count, occurrences }] = await host.session.findings();
   expect([count, occurrences[0].row, occurrences[0].text]).toEqual([2, undefined, expect.stringContaining('number')]);
+});
+
+test('a rejection gets its tag as it is logged, and a shared export keeps the advice without the message', async () => {
+  const page = reject(new Page());
+  expect(page.log.events.at(-1)).toMatchObject({ refusal: 'name-taken' });
+  const { log } = await open(await writeForSharing(page.log, ABOUT));
+  expect(remedyFor(log.model.made.at(-1))).toMatch(/each name once/);
 });

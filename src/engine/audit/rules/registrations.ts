@@ -57,15 +57,8 @@ export const REGISTRATION_RULES: Rule[] = [
     fix: 'Correct what the error names, and await registerTool so that the page notices a rejection.',
     // These come from the document, and refuse every tool in it.
     isCommon: ({ row }) => row?.kind === 'registration' && /^(?:NotAllowed|Security)Error$/.test(row.error?.name ?? ''),
-    registration: ({ change, error, document }) =>
-      change === 'rejected' && error && error.message !== FORM_UNLISTED
-        ? [
-            {
-              text: clip(headlineOf(error)),
-              fix: remedyFor({ error, document }),
-            },
-          ]
-        : [],
+    registration: (row) =>
+      row.error && row.refusal !== 'form-unlisted' ? [{ text: clip(headlineOf(row.error)), fix: remedyFor(row) }] : [],
   },
   {
     id: 'form-unlisted',
@@ -75,7 +68,7 @@ export const REGISTRATION_RULES: Rule[] = [
     reason: 'Its attributes are sound, but agents here do not see it. Some polyfills have no form tools.',
     fix: 'If agents need it here, register it with registerTool, or give its iframe allow="tools".',
     isCommon: () => true,
-    registration: ({ error }) => (error?.message === FORM_UNLISTED ? [{ text: FORM_UNLISTED }] : []),
+    registration: ({ refusal }) => (refusal === 'form-unlisted' ? [{ text: FORM_UNLISTED }] : []),
   },
   {
     id: 'resource-unserved',

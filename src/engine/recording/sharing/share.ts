@@ -65,7 +65,8 @@ const TEXT_RULES: Partial<Record<string, TextRule>> = {
     // An error has a name too.
     return isProtocolWord(name) && name.endsWith('Error') ? name : placeholders.toolName(name);
   },
-  message: (message, placeholders) => (message === FORM_UNLISTED ? message : placeholders.text(message)),
+  message: (message, placeholders, event) =>
+    'refusal' in event && event.refusal === 'form-unlisted' ? FORM_UNLISTED : placeholders.text(message),
   failure: (failure, placeholders) => (/^net::ERR_[A-Z\d_]+$/.test(failure) ? failure : placeholders.text(failure)),
   cors: (check) => (isKnownCorsCheck(check) ? check : 'Other'),
   body: (json, placeholders) => placeholders.snapshot({ json }, 'data').json,

@@ -1,5 +1,5 @@
 import { TOOL_NAME } from '../../../events/limits.ts';
-import { FORM_UNLISTED } from '../../../events/refusals.ts';
+import { FORM_UNLISTED, refusalIn } from '../../../events/refusals.ts';
 import type { ErrorInfo } from '../../../events/values.ts';
 import { exposedContexts, nativeContext } from '../contexts.ts';
 import { describeError } from '../errors.ts';
@@ -49,13 +49,14 @@ async function report(form: HTMLFormElement, name: string, message: string, sinc
   await finishListing();
   const isListed = listed?.some((entry) => peek(entry, 'name') === name);
   if (faultOf(form, name) !== message || (isListed && !tools.has(`/${name}`))) return false;
-  const obstacle = message === FORM_UNLISTED ? obstacleIn(refusal) : undefined;
+  const isSound = refusalIn({ name: '', message }) === 'form-unlisted';
+  const obstacle = isSound ? obstacleIn(refusal) : undefined;
   // A runtime that has form tools lists a sound form in the end, however slow the machine.
-  const isExpected = message === FORM_UNLISTED && !obstacle && 'agentInvoked' in SubmitEvent.prototype;
+  const isExpected = isSound && !obstacle && 'agentInvoked' in SubmitEvent.prototype;
   if (isExpected && elapsed() - since < LONG_GRACE_MS) return false;
   const definition = defineFrom({ description: formAttribute(form, 'tooldescription') });
   const error = obstacle ?? { name: '', message };
-  emit({ type: 'tool-rejected', name, definition, error, formIndex: formIndexOf(form) });
+  emit({ type: 'tool-rejected', name, definition, error, refusal: refusalIn(error), formIndex: formIndexOf(form) });
   return true;
 }
 

@@ -1,3 +1,4 @@
+import { refusalIn } from '../../../events/refusals.ts';
 import { exposedContexts, nativeContext, slotOf } from '../contexts.ts';
 import { callerSource, describeError } from '../errors.ts';
 import { type Foreign, guard, hasMethod, isObject, listen, peek, Scoped } from '../guard.ts';
@@ -71,18 +72,14 @@ function beginRegistration(context: Foreign, descriptor: unknown, options?: unkn
     if (peek(signal, 'aborted')) onAbort(tool);
     else listen(signal, 'abort', () => onAbort(tool));
   };
-  const refuse = (error: unknown): void => {
+  const refuse = (thrown: unknown): void => {
     // Aborting a registration in flight, as a component that unmounts does, is not a rejection.
-    if (!unconfirmed.delete(tool) || (peek(signal, 'aborted') && error === peek(signal, 'reason'))) return;
+    if (!unconfirmed.delete(tool) || (peek(signal, 'aborted') && thrown === peek(signal, 'reason'))) return;
     if (form) rejectedForms.set(form, name);
-    emit({
-      type: 'tool-rejected',
-      ...ref,
-      definition: tool.definition,
-      error: describeError(error),
-      ...(form ? { formIndex: formIndexOf(form) } : { source }),
-    });
-    listen(signal, 'abort', () => emit({ type: 'rejection-ended', ...ref, error: describeError(error) }));
+    const error = describeError(thrown);
+    const place = form ? { formIndex: formIndexOf(form) } : { source };
+    emit({ type: 'tool-rejected', ...ref, definition: tool.definition, error, refusal: refusalIn(error), ...place });
+    listen(signal, 'abort', () => emit({ type: 'rejection-ended', ...ref, error }));
   };
   const onExecute: Around = (run, given) => {
     guard(confirm);

@@ -359,6 +359,8 @@ const pageEvents = [
 
 export const documentInfo = v.object({
   url: text,
+  /** The address of its response, without the query, if a router has already changed the path. */
+  loadedFrom: v.optional(text),
   origin: text,
   top: v.boolean(),
   secure: v.boolean(),

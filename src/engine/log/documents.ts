@@ -1,4 +1,5 @@
 import { getOrCreate } from '../../common/maps.ts';
+import { withoutQuery } from '../../common/text.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
 import { interruptCalls } from '../calls/calls.ts';
 import { foldAddressChange, foldPageArrived, foldPageLeft } from '../calls/page-change.ts';
@@ -56,6 +57,7 @@ export function foldDocumentOpened(step: FoldContext<EventOf<'document-opened'>>
   // The same document connects again after a dropped port, and that is no navigation.
   const isArrival = document.url === '' || document.shownAt !== shownAt;
   Object.assign(document, { frame, url, origin, top, secure, late, shownAt, arrival, open: true });
+  document.loadedFrom = event.loadedFrom ?? withoutQuery(url);
   document.closedBy = document.isLeftover = undefined;
   if (!top && isArrival) document.twin = twinNumber(model, document);
   model.open.add(document);

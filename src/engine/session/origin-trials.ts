@@ -23,9 +23,8 @@ const KEPT_RESPONSES = 50;
 /** The browser's clock for a request and the page's for its start differ by a little. */
 const CLOCK_SLACK_MS = 50;
 
-/** A router may have changed the query before the response had ended. */
 function isResponseOf(document: PageDocument, { url, startedAt }: PageResponse): boolean {
-  return startedAt >= document.shownAt - CLOCK_SLACK_MS && url === withoutQuery(document.url);
+  return startedAt >= document.shownAt - CLOCK_SLACK_MS && url === document.loadedFrom;
 }
 
 export class OriginTrials {

@@ -1,4 +1,5 @@
 // What both relays do in a document: the extension's, and the one that the library injects.
+import { withoutQuery } from '../../common/text.ts';
 import { Channel, createSender, payloadOf } from '../../events/channel.ts';
 import type { Command } from '../../events/commands.ts';
 import type { DocumentInfo } from '../../events/events.ts';
@@ -8,8 +9,10 @@ let shown: Pick<DocumentInfo, 'shownAt' | 'arrival'> | undefined;
 
 export function describeDocument(late: boolean): DocumentInfo {
   const [entry] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  const loadedFrom = withoutQuery(entry?.name || location.href);
   return {
     url: location.href.slice(0, TEXT_LENGTH),
+    loadedFrom: loadedFrom === withoutQuery(location.href) ? undefined : loadedFrom.slice(0, TEXT_LENGTH),
     origin: self.origin,
     top: window === top,
     secure: isSecureContext,

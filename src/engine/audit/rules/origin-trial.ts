@@ -9,6 +9,8 @@ const WARNING_DAYS = 30;
 function checkToken(document: PageDocument): Evidence[] {
   // A frame with no tools, such as an advert, is somebody else's business.
   if (!document.top && document.tools.size === 0) return [];
+  // A header that was not seen may hold a good token.
+  if (!document.trial?.header) return [];
   const fault = trialFault(document);
   if (fault) return [{ text: fault }];
   const verdict = trialVerdict(document);
@@ -17,7 +19,7 @@ function checkToken(document: PageDocument): Evidence[] {
     const text = `The WebMCP origin trial token ends on ${verdict.lastDay}, within ${plural(days, 'day')}.`;
     return days <= WARNING_DAYS ? [{ text, severity: 'warning' }] : [];
   }
-  if (document.trial?.polyfill !== false) return [];
+  if (document.trial.polyfill !== false) return [];
   const text = document.trial.misplaced
     ? MISPLACED_TOKEN
     : 'The page has no WebMCP origin trial token and no polyfill, so its tools exist only in a browser with the flag.';

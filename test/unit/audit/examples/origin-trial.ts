@@ -6,7 +6,7 @@ const SHOP = 'https://shop.test';
 /** Each token is `[days left, other claims]`. */
 function having(page, where, ...tokens) {
   const texts = tokens.map(([days, claims]) => trialToken(`${SHOP}:443`, days, claims, page.time));
-  return page.emit('origin-trial', { [where]: readTrialTokens([texts.join(', ')], SHOP) });
+  return page.emit('origin-trial', { header: [], [where]: readTrialTokens([texts.join(', ')], SHOP) });
 }
 
 export const ORIGIN_TRIAL_EXAMPLES = {
@@ -20,7 +20,8 @@ export const ORIGIN_TRIAL_EXAMPLES = {
       'is for http://shop.test,': (page) => having(page, 'tags', [90, { origin: 'http://shop.test:80' }]),
       'no WebMCP origin trial token and no polyfill': (page) =>
         having(page.tool(), 'header', [90, { feature: 'Other' }]).emit('origin-trial', { polyfill: false }),
-      'in the body': (page) => page.tool().emit('origin-trial', { tags: [], misplaced: true, polyfill: false }),
+      'in the body': (page) =>
+        page.tool().emit('origin-trial', { header: [], tags: [], misplaced: true, polyfill: false }),
     },
     passes: {
       'a current token': (page) => having(page, 'tags', [31]),
@@ -30,6 +31,8 @@ export const ORIGIN_TRIAL_EXAMPLES = {
       'a good header that is heard of after a bad tag': (page) => having(having(page, 'tags', [-5]), 'header', [90]),
       'a bad token of another trial': (page) => having(page, 'tags', [-5, { feature: 'Other' }]),
       'a polyfill that stood aside': (page) => page.tool().emit('origin-trial', { header: [], polyfill: true }),
+      'a bad tag beside a header that was not seen': (page) =>
+        page.emit('origin-trial', { tags: [{ origin: SHOP, endsAt: 0, fits: true }] }),
       'a response that was not seen': (page) => page.tool(),
     },
   },

@@ -83,6 +83,8 @@ class Auditor implements LogAuditor {
   readonly #raised = new Map<unknown, FindingEntry[]>();
   readonly #callRevisions = new WeakMap<CallRow, number>();
   readonly #registrationsOf = memoize<PageDocument, Registrations>(() => ({ histories: new Map(), tools: new Map() }));
+  /** What Clear kept of a page that had gone is judged only if the back/forward cache brings the page back. */
+  readonly #postponedIn = memoize<PageDocument, (() => void)[]>(() => []);
   /** By likeness, the latest tools that have it. */
   readonly #alike = new Map<string, Tool[]>();
   readonly #serverTools = new ServerTools();
@@ -149,16 +151,22 @@ class Auditor implements LogAuditor {
 
   #judgeEvent(event: LogEvent, model: Model): void {
     const document = model.documents.get(event.doc);
-    const isJudged = document !== undefined && !document.isLeftover;
+    const rows: RegistrationRow[] = [];
     for (let row = model.made[this.#rowsJudged]; row?.id === event.id; row = model.made[++this.#rowsJudged]) {
-      if (isJudged && row.kind === 'registration') this.#judgeRegistration(row);
+      if (row.kind === 'registration') rows.push(row);
     }
-    if (!isJudged) return;
+    if (!document) return;
+    const postponed = this.#postponedIn(document);
+    postponed.push(() => {
+      for (const row of rows) this.#judgeRegistration(row);
+      if (event.type === 'deprecated') this.#judgeDeprecation(event, document);
+    });
+    if (document.isLeftover) return;
+    for (const judge of postponed.splice(0)) judge();
     if ('call' in event) return this.#judgeCall(document.calls.get(event.call));
     const later = <Thing>(things: Iterable<Thing>, judge: (thing: Thing) => void): void => {
       for (const thing of things) this.#due.set(thing, () => judge(thing));
     };
-    if (event.type === 'deprecated') this.#judgeDeprecation(event, document);
     if (event.type === 'mcp') {
       later(['messages'], () => this.#judgeMessages());
       later(this.#serverTools.listedIn(event, document), (tool) => {

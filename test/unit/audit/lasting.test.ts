@@ -182,3 +182,12 @@ test('a rejection gets its tag as it is logged, and a shared export keeps the ad
   const { log } = await open(await writeForSharing(page.log, ABOUT));
   expect(remedyFor(log.model.made.at(-1))).toMatch(/each name once/);
 });
+
+test('a page that had gone at Clear has its faults again when the back/forward cache restores it', () => {
+  const page = reject(new Page().takes(BROKEN));
+  const { id: _, ...opened } = page.log.events[0];
+  page.load().log.clear();
+  expect(everFound(page.log)).toEqual([]);
+  page.emit('document-closed').log.record(opened.doc, { ...opened, shownAt: page.time, arrival: 'restore' });
+  expect(counts(page.findings())).toEqual(['registration-rejected tool ×1', 'schema-invalid tool ×1']);
+});

@@ -1,15 +1,18 @@
 import { describe, expect, test } from 'vitest';
+import { useDevTools } from '../support/lens.ts';
 import {
   attributesOf,
   click,
   detail,
   enterPanel,
   expectTotals,
+  press,
   selectTool,
   setFilter,
   showView,
   textOf,
   timelineRows,
+  typeInto,
 } from '../support/panel.ts';
 import type { Polyfill } from '../support/site.ts';
 import {
@@ -23,7 +26,6 @@ import {
   toolPage,
 } from '../support/tool-pages.ts';
 import { useViews } from '../support/views.ts';
-import { useDevTools } from '../support/lens.ts';
 
 const FORMS = `
   <form id="auto" toolname="search" tooldescription="Search the shop." toolautosubmit>
@@ -65,6 +67,16 @@ describe.each<{ runtime: string; native: boolean; polyfill?: Polyfill }>([
     await page.evaluate(`auto.remove()`);
     await expectTools(panel, ['buy']);
     expect(await attributesOf(panel, 'data-banner')).toEqual([]);
+  });
+
+  test('a password field is a secret under any name', async () => {
+    const { panel } = await openForms(
+      FORMS.replace('<input name="text" required>', '<input name="text" type="password">'),
+    );
+    await selectTool(panel, 'order');
+    await typeInto(panel, '[data-path="/text"] textarea', 'tulip');
+    await press(panel, 'Save as…');
+    await expect.poll(() => textOf(panel, '[aria-label="Fields that look like secrets"]')).toContain('Keep text');
   });
 
   test('calls show their result, their validation failure or their wait', async () => {

@@ -14,6 +14,7 @@ import {
   isIdKey,
   isInList,
   isSmall,
+  isUniversal,
   isUsable,
   lastKey,
   ownIdKey,
@@ -190,13 +191,18 @@ export class Comparison {
     } else if (isAligned) {
       verdicts = ours.map((word, at) => {
         if (at % 2 === 0) return 'same';
-        const verdict = this.#judge(word, theirs[at] ?? '', {
+        return this.#judge(word, theirs[at] ?? '', {
           ...spot,
           word: { number: (at + 1) / 2, gap: ours[at - 1] ?? '' },
         });
-        if (/\d/.test(word)) this.#allow(word, theirs[at], spot, [verdict]);
-        return verdict;
       });
+      // The other words say which thing an id names. Only a step that wrote it may differ in a number beside it.
+      const isNamed = verdicts.every((verdict) =>
+        this.#step.writes ? verdict !== 'different' : this.#isSettled(verdict),
+      );
+      for (const [at, word] of ours.entries()) {
+        if (isNamed && /\d/.test(word)) this.#allow(word, theirs[at], spot, verdicts.slice(at, at + 1));
+      }
     }
     if (verdicts.includes('different') && this.#passedOn(recorded, spot) !== undefined && isUsable(live)) {
       verdicts = [this.#doubt('passedOn', recorded, live, spot)];
@@ -210,11 +216,19 @@ export class Comparison {
     // The other members of a list's item have already shown which one it is.
     const isFound = isInList(spot.recorded) ? spot.role === 'own' : this.#step.isHeld;
     const isAccepted = (verdict: Verdict): boolean =>
-      typeof verdict === 'string' ? verdict === 'same' : isFound === true || isMarked(verdict.mark, this.#step.choices);
-    const isSameThing =
-      scalarText(value) === recorded ? spot.how !== 'guess' || !/\d/.test(recorded) : this.#isSameThing(spot);
+      this.#isSettled(verdict) || (isFound === true && verdict !== 'different');
+    // A counter names another row in another database, so an id that is equal needs its names to agree too.
+    const isCounter =
+      spot.role === 'own' && !isInList(spot.recorded) && !isUniversal(recorded) && !this.#sent.has(recorded);
+    const isKept = (): boolean =>
+      isCounter ? this.#isSameThing(spot, true) : spot.how !== 'guess' || !/\d/.test(recorded);
+    const isSameThing = scalarText(value) === recorded ? isKept() : this.#isSameThing(spot);
     if (isSameThing && verdicts.every(isAccepted))
       getOrCreate(this.#sendable, recorded, () => []).push({ path: spot.recorded, value });
+  }
+
+  #isSettled(verdict: Verdict): boolean {
+    return typeof verdict === 'string' ? verdict === 'same' : isMarked(verdict.mark, this.#step.choices);
   }
 
   #judge(recorded: string, live: string, spot: Spot): Verdict {
@@ -277,12 +291,12 @@ export class Comparison {
   }
 
   /** Whether the members around a value say that it belongs to the thing that was recorded. */
-  #isSameThing({ how, holders, live, role }: Spot): boolean {
+  #isSameThing({ how, holders, live, role }: Spot, byNames = this.#step.writes): boolean {
     if (how === 'guess' || !holders || typeof live.at(-2) === 'number') return how !== 'guess';
     const others = role === 'own' ? {} : { [lastKey(live)]: null };
     const ours = this.#members({ ...holders[0], ...others }, 'recorded', live.slice(0, -1));
     const theirs = this.#members({ ...holders[1], ...others }, 'live', live.slice(0, -1));
-    if (!this.#step.writes) return ours.all.join() === theirs.all.join();
+    if (!byNames) return ours.all.join() === theirs.all.join();
     const names = ours.written.length > 0 ? ours.written : ours.texts.filter((member) => !/\d/.test(member));
     return names.every((member) => theirs.texts.includes(member));
   }

@@ -55,6 +55,7 @@ class Server {
 
   answer(story, name, input) {
     const { gives, argument } = this.app;
+    if (name === 'list_notes' && gives === 'view') return this.app.view(this.rows);
     if (name === 'list_notes') return { notes: gives === 'list' ? this.list : [] };
     if (name === 'edit_note') return this.edited.push(input[argument]) && { done: true };
     this.made = this.faults.losesNotes ? undefined : this.add(input.title);
@@ -204,3 +205,26 @@ test.each(['list', 'resource', 'result'])(
     }
   },
 );
+
+const VIEWS = {
+  bullets: (rows) => rows.map(({ id, title }) => `- ${title} (note ${id})`).join('\n'),
+  fields: (rows) => rows.map(({ id, title }) => `Note #${id}\nTitle: ${title}`).join('\n\n'),
+  last: (rows) => ({ ...rows.at(-1) }),
+};
+
+test.each(Object.keys(VIEWS))('an id is not sent on when the words around it name another row: %s', async (view) => {
+  for (const ids of Object.keys(IDS)) {
+    const app = { ids, argument: 'noteId', gives: 'view', view: VIEWS[view] };
+    const steps = record(new Server(app, ['Payroll']));
+    expect(await runOn(new Server(app, ['Payroll']), 'replay', steps)).toBe(true);
+    for (const server of [
+      new Server(app, ['Payroll'], 5, { newestFirst: true }),
+      new Server(app, ['Payroll', 'Invoices'], 5, { losesNotes: true }),
+      // Row 2 is the flow's own in the recording, and a stranger's here.
+      ...(ids === 'uuid' ? [] : [new Server(app, ['Payroll', 'Invoices'], 0, { losesNotes: true })]),
+    ]) {
+      await runOn(server, 'replay', steps);
+      expect(server.edited).toEqual([]);
+    }
+  }
+});

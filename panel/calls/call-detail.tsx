@@ -58,9 +58,8 @@ export function RunResult({ row, run }: { row: CallRow; run?: Run }): VNode {
 const LOST = 'Its frame has gone, and several frames have that address. Choose one in Tools.';
 
 /** Why a call cannot be made again, if it cannot. */
-function obstacleTo(row: CallRow, tool: Tool | undefined, isLost: boolean): string | undefined {
+function obstacleTo(row: CallRow, tool: Tool | undefined): string | undefined {
   if (!isWhole(row.input)) return 'Its input is not held whole';
-  if (!tool && isLost) return LOST;
   return tool ? undefined : 'The live page does not have this tool';
 }
 
@@ -68,7 +67,8 @@ function Repeat({ row }: { row: CallRow }): VNode {
   const { editAndRun, latestRuns, runnable, showOverride, shownModel, startRun } = useStore();
   const [isAsking, setAsking] = useState(false);
   const tool = runnable(row);
-  const obstacle = obstacleTo(row, tool, isLostAmongTwins(shownModel(), row));
+  const isLost = isWhole(row.input) && !tool && isLostAmongTwins(shownModel(), row);
+  const obstacle = isLost ? LOST : obstacleTo(row, tool);
   const run = tool && latestRuns.value.get(tool.id);
   const repeat = run?.earlier === row ? shownModel().runs.get(run.id) : undefined;
   const start = (): void => tool && startRun(tool, inputToRepeat(row), row);
@@ -88,7 +88,7 @@ function Repeat({ row }: { row: CallRow }): VNode {
           <CopyButton label="Copy console snippet" text={() => consoleSnippet(row, inputToRepeat(row))} />
         )}
       </div>
-      {obstacle === LOST && <p class="muted">{LOST}</p>}
+      {isLost && <p class="muted">{LOST}</p>}
       {run?.earlier === row && <PendingRun run={run} />}
       {isAsking && (
         <ConfirmRun

@@ -10,9 +10,9 @@ import type { Decision } from '../../src/events/overrides.ts';
 import { Button, once } from '../components/button.tsx';
 import { onSubmitKey, useFocusReturn } from '../components/keyboard.ts';
 import { Alert, TextField } from '../components/parts.tsx';
+import { EMPTY_RESULT, sendableJson, ValueEditor } from '../form/json-editor.tsx';
 import { DEFAULT_MESSAGE, editableText, holdKey } from '../store/overrides.ts';
 import { useStore, viewState } from '../store/store.ts';
-import { EMPTY_RESULT, sendableJson, ValueEditor } from './value-editor.tsx';
 import '../form/form.css';
 
 interface Choice {

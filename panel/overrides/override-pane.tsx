@@ -9,10 +9,10 @@ import type { Snapshot } from '../../src/events/values.ts';
 import { Button } from '../components/button.tsx';
 import { onSubmitKey } from '../components/keyboard.ts';
 import { Alert, Checkbox, TextField } from '../components/parts.tsx';
+import { EMPTY_RESULT, sendableJson, ValueEditor } from '../form/json-editor.tsx';
 import { editableText, type OverrideForm } from '../store/overrides.ts';
 import { useStore } from '../store/store.ts';
 import { HeldCall } from './held-call.tsx';
-import { EMPTY_RESULT, sendableJson, ValueEditor } from './value-editor.tsx';
 import '../form/form.css';
 
 const KINDS: Record<OverrideRule['kind'], { name: string; meaning: string }> = {

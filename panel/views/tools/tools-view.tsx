@@ -14,8 +14,7 @@ import { Split } from '../../components/split.tsx';
 import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
 import { ProbeButton } from '../../probe/probe-button.tsx';
 import { useStore } from '../../store/store.ts';
-import { ToolDetail } from './tool-detail.tsx';
-import { ToolLine } from './tool-line.tsx';
+import { ToolDetail, ToolLine } from './tool-detail.tsx';
 import './tools.css';
 
 const SHOWN_ROWS = 12;

@@ -36,12 +36,7 @@ function introductionIn(method: string | undefined, params: unknown, era: Era): 
 }
 
 /** Updates the summary from a result, and from the request that it answers if that was seen. */
-function learn(
-  connection: Connection,
-  method: string | undefined,
-  introduction: Introduction | undefined,
-  result: unknown,
-): void {
+function learn(connection: Connection, result: unknown, method?: string, introduction?: Introduction): void {
   if (method === 'initialize') {
     connection.era = 'handshake';
     connection.version = digText(result, 'protocolVersion');
@@ -146,11 +141,8 @@ export class Conversation<Ref> {
     }
     if (method === 'notifications/tools/list_changed') this.#outputSchemas.clear();
     message.direction ??= METHODS.get(method)?.direction;
-    const exchange = this.#exchange(message, {
-      method,
-      subject: subjectOf(method, params),
-      era: isRequest ? era : shown,
-    });
+    const subject = subjectOf(method, params);
+    const exchange = this.#exchange(message, { method, subject, era: isRequest ? era : shown });
     const placement = isRequest
       ? { exchange, provides: this.#open(exchange, params, stream, version) }
       : { exchange, wants: this.#relations.notification(exchange, params) };
@@ -191,11 +183,7 @@ export class Conversation<Ref> {
     return token ? [entry.key, token] : [entry.key];
   }
 
-  #requestOf(
-    message: Message<Ref>,
-    method: string | undefined,
-    stream: number | undefined,
-  ): WaitingRequest<Ref> | undefined {
+  #requestOf(message: Message<Ref>, method?: string, stream?: number): WaitingRequest<Ref> | undefined {
     const { id, faults, kind } = message;
     const sender = opposite(message.direction);
     const carried = sender === 'server-to-client' ? [] : this.#entriesOf(stream);
@@ -243,7 +231,7 @@ export class Conversation<Ref> {
       // Until initialize has succeeded, the version that it asks for is not agreed.
       const version = method === 'initialize' ? versionIn(era, agreed) : entry.version;
       this.#judge(message, value, incoming, { method, era, version, extensible, declared, outputSchema });
-      if (message.kind === 'result') learn(this.connection, method, introduction, result);
+      if (message.kind === 'result') learn(this.connection, result, method, introduction);
       this.#relations.response(exchange, result);
       return { exchange };
     }
@@ -251,7 +239,7 @@ export class Conversation<Ref> {
     const era = isStateless ? 'stateless' : (METHODS.get(inferred)?.only?.era ?? eraOf(header) ?? this.connection.era);
     const version = versionIn(era, agreed, header, this.connection.version);
     this.#judge(message, value, incoming, { method: inferred, era, version, extensible: true });
-    if (inferred === 'initialize') learn(this.connection, inferred, undefined, result);
+    if (inferred === 'initialize') learn(this.connection, result, inferred);
     const exchange = this.#exchange(message, { method: inferred, subject: undefined, era });
     if (message.id === undefined || message.kind === 'unknown') return { exchange };
     const wants = requestKeys(opposite(message.direction), message.id);

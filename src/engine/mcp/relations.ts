@@ -229,9 +229,8 @@ export class Relations<Ref> {
     relate(exchange, echoed ?? latest, 'retry');
     if ((echoed ?? latest)?.first.id === exchange.first.id) {
       const fix = 'Give it a new id: the input_required result has answered the first request.';
-      exchange.first.faults.push(
-        error('id-reused', ['id'], 'The retry has the id of the request that it repeats', fix),
-      );
+      const title = 'The retry has the id of the request that it repeats';
+      exchange.first.faults.push(error('id-reused', ['id'], title, fix));
     }
     if (!echoed || echoed === latest) this.#awaitingInput.delete(retryKey(exchange));
     if (echoed || !latest) return;

@@ -72,12 +72,13 @@ export const ERA_NAMES: Record<Era, string> = {
 function describe({ method, status, error, messages }: ReportedExchange): string {
   const name = METHODS.has(method) ? `\`${method}\`` : method === undefined ? 'no method' : 'a non-standard method';
   const code = error && `${isStandardCode(error.code) ? `${error.code} ` : ''}${meaningOfCode(error.code).name}`;
-  return `- Line ${messages[0]?.line}, ${name}: ${status.replace('-', ' ')}${code ? ` (${code})` : ''}`;
+  return `Line ${messages[0]?.line}, ${name}: ${status.replace('-', ' ')}${code ? ` (${code})` : ''}`;
 }
 
 function section(title: string, lines: string[], total = lines.length): string[] {
   if (total === 0) return [];
-  return ['', `**${title}**`, ...lines.slice(0, LISTED), ...(total > LISTED ? [`- and ${total - LISTED} more`] : [])];
+  const listed = [...lines.slice(0, LISTED), ...(total > LISTED ? [`and ${total - LISTED} more`] : [])];
+  return ['', `**${title}**`, ...listed.map((line) => `- ${line}`)];
 }
 
 /**
@@ -98,7 +99,7 @@ export function checklist(report: TextReport): string {
     VERDICTS.findLastIndex((bad, at) => at === 0 || bad === status);
   const worstFirst = exchanges.toSorted((one, other) => rank(other) - rank(one));
   const boxes = [...faults.filter(isError), ...faults.filter((fault) => !isError(fault))].map(
-    ({ line, column, severity, title, fix }) => `- [ ] Line ${line}, column ${column}, ${severity}: ${title}. ${fix}`,
+    ({ line, column, severity, title, fix }) => `[ ] Line ${line}, column ${column}, ${severity}: ${title}. ${fix}`,
   );
   return [
     `### MCP message check: ${verdict.replace('-', ' ')}`,
@@ -106,10 +107,7 @@ export function checklist(report: TextReport): string {
     ...Object.entries(facts).flatMap(([name, value]) => (value ? [`- ${name}: ${value}`] : [])),
     ...section('Faults', boxes, counts.errors + counts.warnings),
     ...section('Exchanges', worstFirst.map(describe), counts.exchanges),
-    ...section(
-      'Not established',
-      caveats.map((caveat) => `- ${caveat}`),
-    ),
+    ...section('Not established', caveats),
     '',
     'Checked by WebMCP Lens. Payloads, ids, header values and server messages are left out.',
     '',

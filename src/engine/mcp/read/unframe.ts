@@ -70,13 +70,14 @@ class Reader {
   }
 
   read(): void {
-    if (this.#text.includes('\ufeff')) this.#noteBom();
+    if (this.#text.startsWith('\ufeff')) this.#noteBom();
     if (BARE_HEAD.test(this.#text)) this.#openHead();
     else if (this.#prompt !== undefined) this.#skipOtherOutput();
     while (!this.#isFull() && this.#skipSpace() < this.#text.length) {
       const wasInNoise = this.#inNoise;
       this.#inNoise = false;
-      if (VALUE.test(this.#text.slice(this.#at, this.#at + OPENING))) this.#readValue();
+      if (VALUE.test(this.#text.slice(this.#at, this.#at + OPENING)))
+        this.#at = this.#take(this.#text, this.#at, 0, 'json');
       else this.#readLine(this.#restOfLine(), wasInNoise);
     }
   }
@@ -113,7 +114,6 @@ class Reader {
   }
 
   #noteBom(): void {
-    if (!this.#text.startsWith('\ufeff')) return;
     this.found.framing.add('bom');
     const fix = 'If the sender wrote it, save or send UTF-8 without one: JSON.parse refuses it.';
     this.#fault(warning('bom', [], 'The text starts with a byte order mark', fix), 0);
@@ -140,10 +140,6 @@ class Reader {
     const head = this.#head;
     const version = head?.headers.get('mcp-protocol-version') ?? this.#version;
     this.found.chunks.push({ ...chunk, head, version, stream: this.#stream });
-  }
-
-  #readValue(): void {
-    this.#at = this.#take(this.#text, this.#at, 0, 'json');
   }
 
   #readLine(line: string, wasInNoise: boolean): void {
@@ -349,10 +345,8 @@ class Reader {
       }
       if (count === 1) {
         const fix = 'End each event with a blank line. A client joins the data lines, and cannot parse them.';
-        this.#fault(
-          (isEnded ? error : warning)('event-unended', [], 'Two messages share one event', fix),
-          start + next.index,
-        );
+        const fault = (isEnded ? error : warning)('event-unended', [], 'Two messages share one event', fix);
+        this.#fault(fault, start + next.index);
       }
       visible.lastIndex = this.#take(data, next.index, start, 'events');
     }

@@ -137,12 +137,7 @@ function spelling(key: string): string {
   return key.replace(/[_-]/g, '').toLowerCase();
 }
 
-function checkField(
-  field: Shape & { optional: boolean },
-  value: unknown,
-  misspelt: string | undefined,
-  walk: Walk,
-): void {
+function checkField(field: Shape & { optional: boolean }, value: unknown, walk: Walk, misspelt?: string): void {
   if (value === null && field.optional && field.is !== anything.is) {
     return report(walk, error, 'shape', 'is null', 'Leave out a field that has no value. Clients refuse null here.');
   }
@@ -172,7 +167,7 @@ export function object(fields: Fields): Shape {
         const found = dig(value, key);
         const misspelt = found === undefined ? others.find((other) => bySpelling.get(spelling(other)) === key) : key;
         if ((misspelt !== undefined || !field.optional) && isIn(walk, field))
-          descend(key, walk, () => checkField(field, found, misspelt, walk));
+          descend(key, walk, () => checkField(field, found, walk, misspelt));
       }
     },
   };

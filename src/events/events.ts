@@ -396,6 +396,8 @@ const sessionEvents = [
   }),
   /** The JavaScript engine raised this error inside the tool. It is `unproven` if the code there could not be read. */
   event('call-crashed', { call: count, error: errorInfo, unproven: flag }),
+  /** Its error has the words of a crash, but the code shows that the tool made it or foresaw it. */
+  event('call-refused', { call: count }),
   /** One of a call's requests, timed from its start. It holds no header, no cookie and no request body. */
   event('call-request', {
     call: count,

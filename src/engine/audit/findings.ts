@@ -5,6 +5,7 @@ import { clip, compareTexts } from '../../common/text.ts';
 import { toolKey } from '../../events/digest.ts';
 import type { LogEvent } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES, LOG_SIZE, TEXT_LENGTH } from '../../events/limits.ts';
+import { inputProblems } from '../calls/checks.ts';
 import type { EventLog } from '../log/event-log.ts';
 import { hasEnded, timesOf } from '../model/findings.ts';
 import { sizeOf } from '../model/snapshots.ts';
@@ -38,12 +39,12 @@ function listed(entries: FindingEntry[]): FindingEntry[] {
     .map(worded);
 }
 
+/** An input that a probe made to break the schema is the last resort. */
 function smallestCall(entries: FindingEntry[]): CallRow | undefined {
-  let smallest: CallRow | undefined;
-  for (const { call } of entries) {
-    if (call && !call.input.dropped && (!smallest || sizeOf(call.input) <= sizeOf(smallest.input))) smallest = call;
-  }
-  return smallest;
+  const calls = entries.flatMap(({ call }) => (call && !call.input.dropped ? call : []));
+  const fair = calls.filter((call) => call.caller !== 'probe' || inputProblems(call).length === 0);
+  const smaller = (a: CallRow, b: CallRow): CallRow => (sizeOf(b.input) <= sizeOf(a.input) ? b : a);
+  return calls.length > 0 ? (fair.length > 0 ? fair : calls).reduce(smaller) : undefined;
 }
 
 /** One finding in the place of several tools' or resources', in one frame. Each piece of evidence says whose it is. */

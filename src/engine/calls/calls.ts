@@ -102,7 +102,7 @@ export function foldCallStart(step: FoldContext<EventOf<'call-start'>>): void {
 }
 
 type Progress = EventOf<
-  'call-waiting' | 'call-overdue' | 'call-end' | 'call-delivered' | 'call-outlived' | 'call-crashed'
+  'call-waiting' | 'call-overdue' | 'call-end' | 'call-delivered' | 'call-outlived' | 'call-crashed' | 'call-refused'
 >;
 
 export function foldCallProgress({ model, document, event }: FoldContext<Progress>): void {
@@ -145,6 +145,9 @@ export function foldCallProgress({ model, document, event }: FoldContext<Progres
     case 'call-crashed':
       row.crash = event;
       row.error ??= event.error;
+      return;
+    case 'call-refused':
+      row.isRefused = true;
       return;
     case 'call-outlived':
       row.outlived = event.duration;

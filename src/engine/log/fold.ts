@@ -126,6 +126,7 @@ const FOLDS: { [Type in LogEvent['type']]: (step: FoldContext<EventOf<Type>>) =>
   'call-delivered': foldCallProgress,
   'call-outlived': foldCallProgress,
   'call-crashed': foldCallProgress,
+  'call-refused': foldCallProgress,
   'call-overridden': foldCallOverridden,
   'call-request'(step) {
     foldCallRequest(step);

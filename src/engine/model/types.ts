@@ -277,6 +277,8 @@ export interface CallRow extends RowBase, CallStart, Partial<CallEnd> {
   lateError?: ErrorInfo;
   /** Known a moment after it ends, once `sources.settled()`. If a wrapper caught the error, that is also its `error`. */
   crash?: { error: ErrorInfo; unproven?: boolean };
+  /** Known likewise: its error only reads like a crash. */
+  isRefused?: boolean;
   /** The later call whose change this one went on to write over. */
   overtakenBy?: CallRow;
   /** The JSON-LD of the page that followed, which is the answer that the browser gives its agent. */

@@ -7,6 +7,7 @@ import { PROBE_CALL_MS } from '../audit/limits.ts';
 import { RULES } from '../audit/rules.ts';
 import { destroyingWord } from '../audit/rules/clarity.ts';
 import { checkableSchema } from '../audit/schema-nodes.ts';
+import { inputProblems } from '../calls/checks.ts';
 import { resultSummary } from '../calls/results.ts';
 import { valueOf } from '../model/snapshots.ts';
 import { frameLabel, surfaceOf } from '../model/surface.ts';
@@ -15,7 +16,7 @@ import { parsedSchema } from '../schema/source.ts';
 import type { Session } from '../session/session.ts';
 import { shuffler } from './inputs.ts';
 import { isIdName, KnownValues } from './known-values.ts';
-import { ProbedPage } from './probed-page.ts';
+import { ProbedPage, type ProbeHost } from './probed-page.ts';
 import { isInScope, MAX_CALLS, PROBE_SCOPES, type ProbeOptions, type ProbeResult, SCOPE_FOR } from './result.ts';
 import { type ProbeContext, isAccepted, ToolProbe } from './tool-probe.ts';
 
@@ -29,8 +30,7 @@ const TOOL_NAME = /\w[_.]\w|[a-z][A-Z]/;
 interface EngineProbeOptions extends ProbeOptions {
   /** As `tools`, but by id, which also names the frame and its site. */
   toolIds?: string[];
-  /** Resolves once the requests that a call did not wait for have ended, if the host can tell. */
-  requestsEnded?: (call: CallRow) => Promise<void>;
+  host?: ProbeHost;
 }
 
 type Settings = EngineProbeOptions & Required<Pick<ProbeOptions, 'scope' | 'seed' | 'maxCalls' | 'signal'>>;
@@ -71,7 +71,7 @@ class Probe {
   constructor(session: Session, settings: Settings) {
     this.#session = session;
     this.#settings = settings;
-    this.#page = new ProbedPage(session, settings.signal, settings.requestsEnded);
+    this.#page = new ProbedPage(session, settings.signal, settings.host);
   }
 
   async run(): Promise<ProbeResult> {
@@ -159,11 +159,14 @@ class Probe {
     return signal.aborted ? 'The probe was stopped.' : undefined;
   }
 
-  /** The errors and warnings that calls have raised. */
+  /** The errors and warnings that calls have raised, and each crash on valid input, proven or not. */
   #faults(): FindingEntry[] {
     auditorOf(this.#session.log).advance();
     const entries = [...this.#session.model.findings.values()].flat();
-    return entries.filter(({ call, rule, severity }) => call && severity !== 'info' && !NOTES.has(rule));
+    return entries.filter(({ call, rule, severity }) => {
+      if (!call || NOTES.has(rule)) return false;
+      return severity !== 'info' || (rule === 'tool-crashed' && inputProblems(call).length === 0);
+    });
   }
 
   async #call(own: ToolProbe, tool: Tool, input: unknown): ReturnType<ProbeContext['call']> {

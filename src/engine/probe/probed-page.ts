@@ -22,10 +22,18 @@ function routeOf(url: string): string {
   return withoutQuery(url) + (/#!?\/[^?]*/.exec(url)?.[0] ?? '');
 }
 
+/** What a host with a debugger can add. */
+export interface ProbeHost {
+  /** Resolves once the requests that a call did not wait for have ended. */
+  requestsEnded(call: CallRow): Promise<void>;
+  /** Shows the hook each crash in a document, however it is caught, until the result is called. */
+  showCaughtErrors(doc: string): (() => void) | undefined;
+}
+
 export class ProbedPage {
   readonly #session: Session;
   readonly #signal: AbortSignal;
-  readonly #requestsEnded: ((call: CallRow) => Promise<void>) | undefined;
+  readonly #host: ProbeHost | undefined;
   readonly home: string;
   /** Starts the id of each of its runs, by which the Timeline knows one probe's calls from another's. */
   readonly #name = PROBE_RUN + crypto.randomUUID().slice(0, 8);
@@ -35,10 +43,10 @@ export class ProbedPage {
   #expected: Tool[] = [];
   #followsHistory = true;
 
-  constructor(session: Session, signal: AbortSignal, requestsEnded?: (call: CallRow) => Promise<void>) {
+  constructor(session: Session, signal: AbortSignal, host?: ProbeHost) {
     this.#session = session;
     this.#signal = signal;
-    this.#requestsEnded = requestsEnded;
+    this.#host = host;
     this.home = this.url;
     this.#document = surfaceOf(session.model).top?.id;
   }
@@ -71,19 +79,20 @@ export class ProbedPage {
     if (!this.departure) this.#expected = this.tools;
     const id = `${this.#name} ${++this.#calls}`;
     const cancellation = new AbortController();
+    const stopShowing = this.#host?.showCaughtErrors(tool.document.id);
     const ended = this.#session.run(tool, JSON.stringify(input), { id, signal: cancellation.signal });
     const started = (): CallRow | undefined => this.#session.model.runs.get(id);
     const isHeld = (call = started()): boolean => call !== undefined && heldAt(call) !== undefined;
     await within(PROBE_CALL_MS, (over) => {
       const held = this.#session.until(isHeld, AbortSignal.any([over, this.#signal]));
       return Promise.race([ended, held.catch(() => undefined)]);
-    });
+    }).finally(stopShowing);
     // A call that is nearly done when the probe is stopped is not blamed for carrying on.
     if (this.#signal.aborted) await within(ANSWER_MS, () => ended);
     cancellation.abort();
     const call = (await within(ANSWER_MS, () => ended)) ?? started();
     if (!call) throw new Error('The page did not start the call.');
-    await this.#requestsEnded?.(call);
+    await this.#host?.requestsEnded(call);
     await this.#rest(isQuiet ? 0 : REST_MS, call);
     // What the page draws after a write, or where it then goes, would otherwise be put down to the next call.
     const isDrawing = call.page?.leaves ?? (call.requests && tool.safety !== 'read' && call.status === 'ok');

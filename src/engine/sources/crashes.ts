@@ -6,6 +6,7 @@ import type { ErrorInfo } from '../../events/values.ts';
 
 /** How much code is looked at on each side of a position. */
 const REACH = 200;
+const LONGEST_MESSAGE = 2000;
 /** The stack line of a function of the language's own, such as JSON.parse. */
 const BUILT_IN = /\(<anonymous>\)$/;
 
@@ -14,6 +15,37 @@ const BUILT_IN = /\(<anonymous>\)$/;
  * browser turned down what it was given. `other`: the page made it, or it tells of something outside, such as the network.
  */
 type Cause = 'operation' | 'argument' | 'other';
+
+/** Finds one of these as a whole text, or as its end after a colon or on a line of its own. */
+function finderOf(...templates: RegExp[]): (text: string) => string | undefined {
+  const any = templates.map(({ source }) => source).join('|');
+  const pattern = new RegExp(String.raw`(?:^|[:(–—-] |\()(${any})(?=\.?\)?$|[.,] | \()`, 'm');
+  return (text) => pattern.exec(text.slice(0, LONGEST_MESSAGE))?.[1];
+}
+
+/** The words of V8, the engine of Chrome and Node, for an operation that failed. */
+export const operationMessageIn = finderOf(
+  /Cannot (?:read|set) properties of (?:undefined|null)(?: \((?:reading|setting) '.*'\))?/,
+  /Cannot destructure .+ as it is (?:undefined|null)/,
+  /Cannot access '\S+' before initialization/,
+  /Cannot (?:assign to read only|create|delete) property '.+|Cannot add property .+, object is not extensible/,
+  /Cannot use 'in' operator to search for .+|Cannot mix BigInt and other types|Assignment to constant variable/,
+  /Cannot convert (?:undefined or null to object|object to primitive value|a (?:Symbol|BigInt) value to a \w+)/,
+  /(?:\(0 , \S+|\(intermediate value\)\S*|\S+) is not (?:a function(?: or its return value is not iterable)?|a constructor|(?:async )?iterable)/,
+  /[\w$]+ is not defined|Maximum call stack size exceeded/,
+);
+
+/** Its words for what a function of the language turned down. */
+const argumentMessageIn = finderOf(
+  /Invalid (?:time value|array length|string length)|URI malformed|Reduce of empty array with no initial value/,
+  /Converting circular structure to JSON|Do not know how to serialize a BigInt/,
+  /(?:Unexpected token .+|".*") is not valid JSON|Unexpected end of JSON input/,
+);
+
+/** Words prove nothing: a page can write them too. */
+export function engineMessageIn(text: string): string | undefined {
+  return operationMessageIn(text) ?? argumentMessageIn(text);
+}
 
 function offsetOf(script: string, { line, column }: Frame): number {
   const lineEnds = /\r\n?|[\n\u2028\u2029]/g;
@@ -44,9 +76,9 @@ type ReadScript = (url: string) => Promise<string | undefined>;
 
 /** Undefined if the code that would tell cannot be read. */
 async function causeOf(error: ErrorInfo, readScript: ReadScript): Promise<Cause | undefined> {
-  const { name, message, stack = '' } = error;
+  const { message, stack = '' } = error;
   const top = /^ +at .*/m.exec(stack.replace(message, ''))?.[0];
-  if (!ENGINE_ERRORS.includes(name) || top === undefined) return 'other';
+  if (top === undefined) return 'other';
   if (BUILT_IN.test(top)) return 'argument';
   const frame = sourceOfFrame(top);
   const script = frame && (await readScript(frame.url));
@@ -57,9 +89,11 @@ async function causeOf(error: ErrorInfo, readScript: ReadScript): Promise<Cause 
 export async function crashOf(
   { call, time, error: thrown, caught, expected }: BodyOf<'call-end'>,
   readScript: ReadScript,
-): Promise<BodyOf<'call-crashed'> | undefined> {
+): Promise<BodyOf<'call-crashed' | 'call-refused'> | undefined> {
   const error = caught ?? thrown;
-  const cause = error && (await causeOf(error, readScript));
-  if (!error || cause === 'other' || (expected && cause !== 'operation')) return undefined;
+  if (!error || !ENGINE_ERRORS.includes(error.name)) return undefined;
+  const cause = await causeOf(error, readScript);
+  if (cause === 'other' || (expected && cause !== 'operation'))
+    return cause && engineMessageIn(error.message) ? { type: 'call-refused', time, call } : undefined;
   return { type: 'call-crashed', time, call, error, unproven: cause === undefined || undefined };
 }

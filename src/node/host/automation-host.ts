@@ -11,6 +11,7 @@ import { RELAY_WORLD, type RelayMessage, TO_HOST, TO_RELAY } from '../../events/
 import type { Command } from '../../events/commands.ts';
 import { documentInfo } from '../../events/events.ts';
 import { builtPath } from '../launcher/paths.ts';
+import { showCaughtErrors } from './caught-errors.ts';
 import { ANSWER_LIMIT_MS, type Cdp, inEveryTarget } from './cdp.ts';
 import { answerDialogs } from './dialogs.ts';
 import type { Driver } from './driver.ts';
@@ -88,6 +89,11 @@ export class AutomationHost implements Host {
   /** Ends whatever script is running, in every frame. Only a session from before an endless loop can do that. */
   stopScripts = (): void => {
     for (const cdp of this.#targets) cdp.send('Runtime.terminateExecution').catch(() => {});
+  };
+
+  showCaughtErrors = (doc: string): (() => void) | undefined => {
+    const relay = this.#relays.get(doc);
+    return relay && showCaughtErrors(relay.cdp);
   };
 
   openRequests(): Promise<FinishedRequest[]> {

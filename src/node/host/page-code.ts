@@ -5,6 +5,12 @@ import type { Cdp } from './cdp.ts';
 
 type Script = Pick<Protocol.Debugger.ScriptParsedEvent, 'scriptId' | 'startLine' | 'startColumn' | 'sourceMapURL'>;
 
+/**
+ * With no one to resume it, the page must never stop at a `debugger` statement.
+ * Turning breakpoints off would not outlast a change of process, and ignoring every script does.
+ */
+export const IGNORE_EVERY_SCRIPT = { patterns: ['.'], skipAnonymous: true };
+
 /** Where a document runs, while it is open. */
 export type FrameOf = (doc: string) => { cdp: Cdp; frameId: string } | undefined;
 
@@ -53,10 +59,7 @@ export class DebuggerCode implements CodeFiles {
       this.#frames.set(frameId, scripts.set(url, [...before, { scriptId, startLine, startColumn, sourceMapURL }]));
       if (before.length === 0) this.#onScript?.(url);
     });
-    // With no one to resume it, the page must never stop at a `debugger` statement.
-    // Turning breakpoints off would not outlast a change of process, and ignoring every script does.
-    const everyScript = { patterns: ['.'], skipAnonymous: true };
-    return Promise.all([cdp.send('Debugger.enable'), cdp.send('Debugger.setBlackboxPatterns', everyScript)]);
+    return Promise.all([cdp.send('Debugger.enable'), cdp.send('Debugger.setBlackboxPatterns', IGNORE_EVERY_SCRIPT)]);
   }
 
   listScripts(doc: string): Promise<string[]> {

@@ -92,7 +92,9 @@ async function connect(page: Page): Promise<Attachment> {
     },
     async probe(options) {
       await sync();
-      return watchdog.whileAnswering(probe(session, { ...options, requestsEnded }));
+      return watchdog.whileAnswering(
+        probe(session, { ...options, host: { requestsEnded, showCaughtErrors: host.showCaughtErrors } }),
+      );
     },
     async calls() {
       await sync();

@@ -215,6 +215,15 @@ describe('shrinking', () => {
     expect(site.faults().map(({ rule, input }) => [rule, input])).toEqual([['output-too-long', { limit: 38 }]]);
   });
 
+  test('also for a crash that only its words show', async () => {
+    const inputSchema = takes({ limit: { type: 'integer', minimum: 1, maximum: 500 } });
+    const crash = { isError: true, content: [{ type: 'text', text: 'page.slice is not a function' }] };
+    const site = siteWith({ history: { inputSchema, run: ({ limit }) => (limit <= 37 ? 'Short' : crash) } });
+    expect((await site.probe()).tried).toMatchObject([{ findings: ['tool-crashed'] }]);
+    const found = findingsIn(site.host.session.log).filter(({ rule }) => rule.id === 'tool-crashed');
+    expect(found.map(findingItem)).toMatchObject([{ severity: 'info', input: { limit: 38 } }]);
+  });
+
   test('keeps only the part of any value that fails', async () => {
     const noise = fc.jsonValue({ maxDepth: 2 }).filter((value) => !JSON.stringify(value).includes('💥'));
     const fails = async (value) => JSON.stringify(value).includes('💥');

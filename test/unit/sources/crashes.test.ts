@@ -1,7 +1,7 @@
 // Node has the browser's engine, so these errors and their stacks are real.
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
-import { crashOf } from '../../../src/engine/sources/crashes.ts';
+import { crashOf, engineMessageIn } from '../../../src/engine/sources/crashes.ts';
 
 const PRELUDE = `const none = undefined, handlers = {}, kind = 'a', E = TypeError, errors = { a: RangeError };
 class Refusal extends TypeError {}
@@ -11,7 +11,7 @@ async function verdictOn(code: string, { expected = false, served = (script: str
   const script = `${PRELUDE}try { ${code} } catch (error) { error; }`;
   const { name, message, stack } = runInNewContext(script, {}, { filename: 'https://shop.test/tools.js' });
   const crash = await crashOf({ error: { name, message, stack }, expected } as never, async () => served(script));
-  return crash ? (crash.unproven ? 'unproven' : 'crash') : 'refusal';
+  return crash?.type === 'call-crashed' ? (crash.unproven ? 'unproven' : 'crash') : 'refusal';
 }
 
 test.each([
@@ -68,6 +68,36 @@ test.each([
 ])('a refusal: %s', async (code) => {
   expect(await verdictOn(code)).toBe('refusal');
 });
+
+test.each([
+  'none.trim()',
+  'none.a = 1',
+  '(({ a }) => a)()',
+  'for (const a of none);',
+  '[...handlers]',
+  '(0, handlers.a)(1)',
+  'kind.at(0).map(String)',
+  'missing',
+  'later; let later',
+  'new handlers.Cart()',
+  'kind = 1',
+  '1n + 1',
+  '"a" in none',
+  'Object.keys(none)',
+  '"use strict"; Object.freeze([]).push(1)',
+  'new Date(none).toISOString()',
+  'JSON.parse("<")',
+  'function walk(n) { return walk(n) + 1; } walk(1)',
+])('the engine’s words are known, bare or behind a lead: %s', (code) => {
+  const { message } = runInNewContext(`${PRELUDE}try { ${code} } catch (error) { error; }`);
+  for (const text of [message, `Search failed: ${message}`, `Sorry (${message})`])
+    expect(engineMessageIn(text), text).toBeDefined();
+});
+
+test.each(['That coupon is not defined', 'Price is not a function of size', 'Cannot read the file', 'Invalid time'])(
+  'these are not its words: %s',
+  (text) => expect(engineMessageIn(text)).toBeUndefined(),
+);
 
 test('a tool may try out its input, but not its own code', async () => {
   expect(await verdictOn('JSON.parse("<")', { expected: true })).toBe('refusal');

@@ -4,16 +4,38 @@ import { clip, headlineOf, quote } from '../../../common/text.ts';
 import { TEXT_LENGTH } from '../../../events/limits.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { inputProblems } from '../../calls/checks.ts';
+import { isRefusal, sentenceOf } from '../../calls/results.ts';
 import { isWhole, valueOf } from '../../model/snapshots.ts';
 import type { CallRow } from '../../model/types.ts';
+import { engineMessageIn } from '../../sources/crashes.ts';
 import type { Evidence, Rule } from '../types.ts';
 
 /** JSON.stringify escapes a surrogate only if it is alone. */
 const ESCAPED_SURROGATE = /\\ud[89a-f]/;
 
+const LONGEST_CRASH_RESULT = 8000;
+
+function textsIn(value: unknown): string[] {
+  if (typeof value !== 'string') return typeof value === 'object' ? Object.values(value ?? {}).flatMap(textsIn) : [];
+  const inner = parseJson(value);
+  return inner === undefined ? [value] : textsIn(inner);
+}
+
+/** Where the error itself was not seen, as behind a `catch` that only reads its message, its words are all there is. */
+function crashInWords({ input, output, error, isRefused }: CallRow): Evidence[] {
+  const result = output && output.json.length <= LONGEST_CRASH_RESULT ? valueOf(output) : undefined;
+  const texts = textsIn([error?.message, isRefusal(result) ? result : sentenceOf(result)]);
+  const [message] = isRefused ? [] : texts.flatMap((text) => engineMessageIn(text) ?? []);
+  if (!message || input.json.includes(message)) return [];
+  const text = `It answered ${quote(message, 200)}, as JavaScript words a crash. The error itself was not seen.`;
+  const fix =
+    'To get the line, log the error in the catch with console.error(error), or run check --probe. If the words came from your server, look there.';
+  return [{ text, fix, severity: 'info' }];
+}
+
 function crashEvidence(row: CallRow): Evidence[] {
   const { crash } = row;
-  if (!crash) return [];
+  if (!crash) return crashInWords(row);
   const { error } = crash;
   const { source } = error;
   const text = `${clip(headlineOf(error), 200)}.`;

@@ -20,6 +20,12 @@ const crashes = (input) => (page) =>
     .start(input)
     .end('threw', { error: NO_QTY })
     .follow('call-crashed', { error: NO_QTY });
+const NO_TRIM = "Cannot read properties of undefined (reading 'trim')";
+const threwNoTrim = (page) =>
+  page
+    .tool()
+    .start()
+    .end('threw', { error: { name: 'TypeError', message: NO_TRIM } });
 const HALF = 'Sown 🌻'.slice(0, -1);
 const ASK = { id: 1, method: 'tools/call', params: { name: 'water' } };
 function overStdio(page, ...messages) {
@@ -182,8 +188,15 @@ export const CALL_EXAMPLES = {
     fails: {
       'TypeError: No qty': crashes({ qty: 2 }),
       'schema forbids': crashes({ qty: 'lots' }),
+      'as JavaScript words a crash': returns({ ...text(NO_TRIM), isError: true }),
+      'It answered "rows.map is not a function"': returns(text('{"error":"Failed: rows.map is not a function"}')),
+      'The error itself was not seen': threwNoTrim,
     },
-    passes: { 'a refusal': (page) => page.tool().start().end('threw', { error: NO_QTY }) },
+    passes: {
+      'a refusal': (page) => page.tool().start().end('threw', { error: NO_QTY }),
+      'a refusal in the engine’s words': (page) => threwNoTrim(page).follow('call-refused', {}),
+      'a list of logged errors': returns({ logged: [NO_TRIM] }),
+    },
   },
   'lone-surrogate': {
     fails: {

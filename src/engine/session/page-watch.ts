@@ -25,6 +25,19 @@ function isArriving({ request, response: { status, headers } }: FinishedRequest)
   return request.method === 'GET' || !/json|plain/.test(type);
 }
 
+/** A framework may take seconds to draw what it has fetched, above all in development. */
+const DRAWING_MS = 4000;
+
+/** The call left the page loading data, or posted to the page's own address, and nothing has come of that yet. */
+function awaitsDrawing({ page, requests = [], time, duration = 0, document }: CallRow): boolean {
+  if (!page || page.added.length + page.removed.length > 0 || page.from !== page.to) return false;
+  return requests.some(({ method, url, status, time: sent, duration: taken }) => {
+    const isUnawaited = sent + taken / 2 > time + duration;
+    const isForView = method === 'GET' ? isUnawaited : method === 'POST' && url === document.url;
+    return isForView && status < 300 && Date.now() - (sent + taken) < DRAWING_MS;
+  });
+}
+
 /** The session's side of watching a page until it settles. Only a host knows that a request is still under way. */
 export class PageWatch {
   readonly #tab: Tab;
@@ -65,7 +78,7 @@ export class PageWatch {
     const labels = requests.filter(isArriving).flatMap((request) => labelIn(request) ?? []);
     const waiting = new Set(labels.map((label) => callLabelled(this.#tab.model(), label)));
     for (const { call, document } of this.#awaited()) {
-      if (waiting.has(call)) this.#tab.send(document.id, { type: 'keep-watching' });
+      if (waiting.has(call) || awaitsDrawing(call)) this.#tab.send(document.id, { type: 'keep-watching' });
     }
     this.lookSoon();
   }

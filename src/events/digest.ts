@@ -96,10 +96,8 @@ export class Digest<Event extends EventBody> {
   readonly #state = new Map<string, Event>();
   /** By tool, the rejections that nothing has mended: one for each message. */
   readonly #rejections = new Map<string, (Event & BodyOf<'tool-rejected'>)[]>();
-  readonly #running = new Map<number, Event & BodyOf<'call-start'>>();
-  /** By call: the latest word on whether it waits or is overdue. */
-  readonly #progress = new Map<number, Event>();
-  readonly #overrides = new Map<number, Event>();
+  /** By call: its start, its latest override, and the latest word on whether it waits or is overdue. */
+  readonly #running = new Map<number, { start: Event & BodyOf<'call-start'>; override?: Event; progress?: Event }>();
 
   add(event: Event): void {
     const body: EventBody = event;
@@ -123,9 +121,9 @@ export class Digest<Event extends EventBody> {
       case 'tool-rejected':
         return this.#reject(event as Event & typeof body);
       case 'rejection-ended':
-        return this.#endRejection(body);
+        return this.#lessenRejections(body, ({ error }) => Number(error.message === body.error.message));
       case 'tool-added':
-        this.#mend(body);
+        this.#lessenRejections(body, (rejected) => (mends(body, rejected) ? Infinity : 0));
         return this.#keep(`tool ${toolKey(body)}`, event);
       case 'tool-removed':
         return void this.#state.delete(`tool ${toolKey(body)}`);
@@ -151,18 +149,17 @@ export class Digest<Event extends EventBody> {
         return;
       }
       case 'call-start':
-        if (this.#running.size < DOCUMENT_ENTRIES) this.#running.set(body.call, event as Event & typeof body);
+        if (this.#running.size < DOCUMENT_ENTRIES)
+          this.#running.set(body.call, { start: event as Event & typeof body });
         return;
       case 'call-waiting':
       case 'call-overdue':
-        if (this.#running.has(body.call)) this.#progress.set(body.call, event);
+      case 'call-overridden': {
+        const call = this.#running.get(body.call);
+        if (call) call[body.type === 'call-overridden' ? 'override' : 'progress'] = event;
         return;
-      case 'call-overridden':
-        if (this.#running.has(body.call)) this.#overrides.set(body.call, event);
-        return;
+      }
       case 'call-end':
-        this.#progress.delete(body.call);
-        this.#overrides.delete(body.call);
         return void this.#running.delete(body.call);
       default:
     }
@@ -176,12 +173,12 @@ export class Digest<Event extends EventBody> {
 
   /** The starts of calls that have not ended. */
   running(): (Event & BodyOf<'call-start'>)[] {
-    return [...this.#running.values()];
+    return [...this.#running.values()].map(({ start }) => start);
   }
 
   /** What must follow the starts of `running()` for those calls to show as they last did. */
   progress(): Event[] {
-    return [...this.#overrides.values(), ...this.#progress.values()];
+    return [...this.#running.values()].flatMap((call) => [call.override, call.progress].filter((one) => !!one));
   }
 
   #reject(event: Event & BodyOf<'tool-rejected'>): void {
@@ -192,19 +189,13 @@ export class Digest<Event extends EventBody> {
     this.#rejections.set(toolKey(event), [...others, { ...event, times: (same?.times ?? 0) + (event.times ?? 1) }]);
   }
 
-  #endRejection(ended: BodyOf<'rejection-ended'>): void {
-    const standing = (this.#rejections.get(toolKey(ended)) ?? []).flatMap((rejected) => {
-      const times = (rejected.times ?? 1) - Number(rejected.error.message === ended.error.message);
-      return times > 0 ? [{ ...rejected, times }] : [];
-    });
-    if (standing.length > 0) this.#rejections.set(toolKey(ended), standing);
-    else this.#rejections.delete(toolKey(ended));
-  }
-
-  #mend(added: BodyOf<'tool-added'>): void {
-    const standing = this.#rejections.get(toolKey(added))?.filter((rejected) => !mends(added, rejected));
-    if (standing?.length) this.#rejections.set(toolKey(added), standing);
-    else if (standing) this.#rejections.delete(toolKey(added));
+  /** `ended` says how many of a rejection's times no longer hold. */
+  #lessenRejections(tool: ToolRef, ended: (rejected: BodyOf<'tool-rejected'>) => number): void {
+    const standing = (this.#rejections.get(toolKey(tool)) ?? [])
+      .map((rejected) => ({ ...rejected, times: (rejected.times ?? 1) - ended(rejected) }))
+      .filter(({ times }) => times > 0);
+    if (standing.length > 0) this.#rejections.set(toolKey(tool), standing);
+    else this.#rejections.delete(toolKey(tool));
   }
 
   #forget(uri: string, ...kinds: string[]): void {

@@ -2,7 +2,7 @@ import { isOwnFrame, type Source, sourceOfStack } from '../../common/stack.ts';
 import { headlineOf } from '../../common/text.ts';
 import { ERROR_CAUSES, EXCERPT_LENGTH, TEXT_LENGTH } from '../../events/limits.ts';
 import type { ErrorInfo, Snapshot } from '../../events/values.ts';
-import { guard, isObject, peek, peekText } from './guard.ts';
+import { guard, isObject, listen, peek, peekText } from './guard.ts';
 import { enterWrapper } from './intercept.ts';
 import { elapsed, getOwnPropertyDescriptor } from './natives.ts';
 import { isAttached } from './outbox.ts';
@@ -101,10 +101,6 @@ const MEMBERS = 200;
 /** An HTTP client's errors hold the request that failed. */
 const CREDENTIALS = /^(?:.*headers?|.*cookies?|(?:proxy-)?authorization|auth)$/i;
 
-function headline(error: object): string {
-  return headlineOf({ name: peekText(error, 'name') ?? '', message: peekText(error, 'message') ?? '' });
-}
-
 function copyMembers(holder: object, skipped: string[], depth: number, budget: { left: number }): [string, unknown][] {
   const entries: [string, unknown][] = [];
   const keys = Array.isArray(holder) ? Object.keys(holder.slice(0, MEMBERS + 1)) : Object.keys(holder);
@@ -122,7 +118,8 @@ function copy(value: unknown, depth: number, budget: { left: number }): unknown 
   if (typeof value === 'bigint') return `${value}n`;
   if (typeof value === 'function') return 'ƒ';
   if (!isObject(value)) return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
-  if (value instanceof Error) return headline(value);
+  if (value instanceof Error)
+    return headlineOf({ name: peekText(value, 'name') ?? '', message: peekText(value, 'message') ?? '' });
   if (value instanceof Date || value instanceof URL || value instanceof RegExp) return String(value);
   if (value instanceof Element) return `<${value.localName}>`;
   if (value instanceof Response) return `Response ${value.status}`;
@@ -154,4 +151,14 @@ export function formatLine(args: unknown[]): string {
     return directive === '%c' ? '' : showValue(value);
   });
   return [head, ...rest.map(showValue)].join(' ');
+}
+
+/** Tells of each error that nothing caught. `place` is where the browser says that it was thrown. */
+export function listenForUncaught(listener: (thrown: unknown, isRejection: boolean, place?: Source) => void): void {
+  listen(window, 'unhandledrejection', (event) => listener(peek(event, 'reason'), true));
+  listen(window, 'error', (event) => {
+    if (!(event instanceof ErrorEvent)) return;
+    const place = sourceOfStack(`    at ${event.filename}:${event.lineno}:${event.colno}`);
+    listener(event.error ?? event.message, false, place);
+  });
 }

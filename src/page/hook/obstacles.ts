@@ -4,7 +4,7 @@ import { headlineOf, withoutQuery } from '../../common/text.ts';
 import { DOCUMENT_OBSTACLES, obstacleKey } from '../../events/digest.ts';
 import type { Obstacle } from '../../events/events.ts';
 import { nativeContext } from './contexts.ts';
-import { callerSource, describeError } from './errors.ts';
+import { callerSource, describeError, listenForUncaught } from './errors.ts';
 import { guard, isObject, listen, peek, soon } from './guard.ts';
 import { type AnyFunction, isWrapper, wrap } from './intercept.ts';
 import { defineProperty, getOwnPropertyDescriptor } from './natives.ts';
@@ -26,21 +26,14 @@ function witness(obstacle: Obstacle): void {
   if (!isKnown && tools.size === 0 && witnessed.length < DOCUMENT_OBSTACLES) witnessed.push(obstacle);
 }
 
-function witnessThrow(thrown: unknown, place?: Obstacle['source']): void {
-  if (tools.size > 0) return;
-  const error = describeError(thrown);
-  const source = sourceOfStack(error.stack ?? '') ?? place;
-  witness({ kind: 'threw', detail: limitText(headlineOf(error)), source });
-}
-
 export function watchErrors(): void {
-  listen(window, 'unhandledrejection', (event) => witnessThrow(peek(event, 'reason')));
-  listen(window, 'error', (event) => {
-    if (event.target instanceof HTMLScriptElement)
-      witness({ kind: 'script-failed', detail: addressOf(event.target.src) });
-    if (!(event instanceof ErrorEvent)) return;
-    const { filename, lineno: line, colno: column } = event;
-    witnessThrow(event.error ?? event.message, filename ? { url: limitText(filename), line, column } : undefined);
+  listenForUncaught((thrown, _isRejection, place) => {
+    if (tools.size > 0) return;
+    const error = describeError(thrown);
+    witness({ kind: 'threw', detail: limitText(headlineOf(error)), source: sourceOfStack(error.stack ?? '') ?? place });
+  });
+  listen(window, 'error', ({ target }) => {
+    if (target instanceof HTMLScriptElement) witness({ kind: 'script-failed', detail: addressOf(target.src) });
   });
 }
 

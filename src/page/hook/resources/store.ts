@@ -170,17 +170,8 @@ export function notePush(
   departed.delete(uri);
   timers.pushed();
   if (!same) timers.changed();
-  const novelty = same ? 'same' : 'changed';
-  emit({
-    type: 'resource-value',
-    uri,
-    via: 'push',
-    novelty,
-    value: same ? undefined : value,
-    ...signal,
-    opening,
-    merged,
-  });
+  const news = same ? ({ novelty: 'same' } as const) : ({ novelty: 'changed', value } as const);
+  emit({ type: 'resource-value', uri, via: 'push', ...news, ...signal, opening, merged });
 }
 
 /** Returns true if the reading was news. */

@@ -1,9 +1,10 @@
+import { getOrCreate } from '../../../common/maps.ts';
 import { type Source, sourceOfStack } from '../../../common/stack.ts';
 import { isFaultLevel } from '../../../events/digest.ts';
 import type { BodyOf } from '../../../events/events.ts';
 import { CALL_LINES, EXCERPT_LENGTH } from '../../../events/limits.ts';
-import { CALLER_FRAMES, formatLine, showValue, stackText } from '../errors.ts';
-import { coalesce, guard, listen, peek, peekText } from '../guard.ts';
+import { CALLER_FRAMES, formatLine, listenForUncaught, showValue, stackText } from '../errors.ts';
+import { coalesce, guard, peekText } from '../guard.ts';
 import type { AnyFunction } from '../intercept.ts';
 import { apply, defineProperty, getOwnPropertyDescriptor } from '../natives.ts';
 import { emit, isAttached } from '../outbox.ts';
@@ -14,6 +15,7 @@ import { callNamedIn, currentCall, isAnyAwaited, WHOLE_STACK } from './execute.t
 // The console lines and uncaught errors of calls, while DevTools is attached. The rest of the console is not recorded.
 
 type Line = BodyOf<'call-log'>;
+type Owner = Pick<Line, 'call' | 'link'>;
 
 /** Our own frames, and enough of the page's to see past a logging helper. */
 const PLACE_FRAMES = 9;
@@ -41,7 +43,7 @@ const reportOmitted = coalesce(() => {
 }, OMITTED_REPORT_MS);
 
 /** The call that a line belongs to. Without proof, that takes a call with no rival, and a place that is not known to poll. */
-function callOfLine(proven: number | undefined, place: string, reach: number): Pick<Line, 'call' | 'link'> | undefined {
+function callOfLine(proven: number | undefined, place: string, reach: number): Owner | undefined {
   if (proven !== undefined) return { call: proven, link: 'proven' };
   const call = onlyCall(reach);
   if (call === 'none' && !idlePlaces.has(place)) {
@@ -51,14 +53,9 @@ function callOfLine(proven: number | undefined, place: string, reach: number): P
   return typeof call === 'number' && !idlePlaces.has(place) ? { call, link: 'inferred' } : undefined;
 }
 
-function record(
-  owner: Pick<Line, 'call' | 'link'>,
-  level: Line['level'],
-  read: () => { text: string; source: Source | undefined },
-): void {
+function record(owner: Owner, level: Line['level'], read: () => Pick<Line, 'text' | 'source'>): void {
   if (!counts.has(owner.call)) makeRoom(counts);
-  const count = counts.get(owner.call) ?? { kept: 0, omitted: 0 };
-  counts.set(owner.call, count);
+  const count = getOrCreate(counts, owner.call, () => ({ kept: 0, omitted: 0 }));
   if (count.kept >= CALL_LINES * (isFaultLevel(level) ? 2 : 1)) {
     count.omitted += 1;
     return reportOmitted();
@@ -83,39 +80,25 @@ function onConsole(method: ConsoleMethod, given: unknown[]): void {
   record(owner, levelOf(method), () => ({ text: formatLine(args), source: sourceOfStack(stack, CALLER_FRAMES) }));
 }
 
-function onUncaught(thrown: unknown, prefix: string, fallback?: Source): void {
+function onUncaught(thrown: unknown, isRejection: boolean, fallback?: Source): void {
   if (!isAttached()) return;
   const stack = peekText(thrown, 'stack') ?? '';
   const source = sourceOfStack(stack, CALLER_FRAMES) ?? fallback;
-  const text = `${prefix} ${showValue(thrown)}`;
+  const text = `Uncaught ${isRejection ? '(in promise) ' : ''}${showValue(thrown)}`;
   const place = source ? `${source.url}:${source.line}:${source.column}` : text.slice(0, EXCERPT_LENGTH);
   const owner = callOfLine(callNamedIn(stack) ?? currentCall(), place, LATE_ERROR_MS);
   if (owner) record(owner, 'uncaught', () => ({ text, source }));
 }
 
-function listenForUncaught(): void {
-  isListening = true;
-  listen(window, 'error', (event) => {
-    if (!(event instanceof ErrorEvent)) return;
-    const { error, message, filename, lineno, colno } = event as Omit<ErrorEvent, 'error'> & { error: unknown };
-    const at = sourceOfStack(`    at ${filename}:${lineno}:${colno}`);
-    onUncaught(error ?? message, 'Uncaught', at);
-  });
-  listen(window, 'unhandledrejection', (event) => onUncaught(peek(event, 'reason'), 'Uncaught (in promise)'));
-}
-
 export function collectCallLines(on: boolean): void {
-  if (on && !isListening) listenForUncaught();
-  if (on) untap ??= tapConsole(onConsole);
-  else {
-    untap?.();
-    untap = undefined;
-  }
+  if (on && !isListening) listenForUncaught(onUncaught);
+  isListening ||= on;
+  if (!on) untap?.();
+  untap = on ? (untap ?? tapConsole()) : undefined;
 }
 
 const METHODS = ['debug', 'log', 'info', 'warn', 'error', 'assert', 'trace', 'dir', 'table'] as const;
-export type ConsoleMethod = (typeof METHODS)[number];
-type Listener = (method: ConsoleMethod, args: unknown[]) => void;
+type ConsoleMethod = (typeof METHODS)[number];
 
 const { call, bind } = Function.prototype as unknown as Record<'call' | 'bind', AnyFunction>;
 const callForEach = apply(bind, call, [Reflect.get(Array.prototype, 'forEach')]) as AnyFunction;
@@ -144,19 +127,19 @@ function tap(original: AnyFunction, listener: (args: unknown[]) => void): AnyFun
   return tapped;
 }
 
-/** Shows each console call to `listener`, until the result is called. */
-function tapConsole(listener: Listener): () => void {
+/** Records the console's lines, until the result is called. */
+function tapConsole(): () => void {
   let isOn = true;
-  let isListening = false;
+  let isInside = false;
   const undo = METHODS.map((method) => {
     const original: unknown = getOwnPropertyDescriptor(console, method)?.value;
     if (typeof original !== 'function') return undefined;
     const tapped = tap(original as AnyFunction, (args) => {
       // A proxy that we look into may log in its turn.
-      if (!isOn || isListening) return;
-      isListening = true;
-      guard(() => listener(method, args));
-      isListening = false;
+      if (!isOn || isInside) return;
+      isInside = true;
+      guard(() => onConsole(method, args));
+      isInside = false;
     });
     // Error trackers keep the original on their own wrapper.
     Reflect.set(console, method, Object.assign(tapped, original));

@@ -39,11 +39,6 @@ let queuing: number | undefined;
 const awaited = new Map<number, { call: CallRecorder; setTimer: boolean }>();
 let trace: string | undefined;
 
-function documentTrace(): string {
-  // A page's tests may have fixed `Math.random`.
-  return (trace ??= crypto.getRandomValues(new Uint32Array(1))[0]?.toString(36) ?? '');
-}
-
 export function isAnyAwaited(): boolean {
   return awaited.size > 0;
 }
@@ -201,7 +196,9 @@ function record(
   const signal = peek(options, 'signal');
   const abortable = isObject(signal) || undefined;
   const invocation = findInvocation(tool.ref.name, input);
-  const details = { ...tool.ref, input, abortable, trace: isAttached() ? documentTrace() : undefined };
+  // A page's tests may have fixed `Math.random`.
+  if (isAttached()) trace ??= crypto.getRandomValues(new Uint32Array(1))[0]?.toString(36);
+  const details = { ...tool.ref, input, abortable, trace: isAttached() ? trace : undefined };
   const call = invocation?.claim(details) ?? new CallRecorder({ ...details, caller: 'agent' });
   if (call.trace) call.isAsyncFunction = peek(peek(handler(), 'constructor'), 'name') === 'AsyncFunction';
   if (abortable) listen(signal, 'abort', () => call.cancelled());
@@ -210,12 +207,8 @@ function record(
     threw: (error: unknown) => call.toolThrew(error, peek(signal, 'reason')),
   };
   awaitSubmission(tool, call);
-  return executeAs(
-    call,
-    () => start(call),
-    observer,
-    () => leavesPage(tool, invocation?.caller),
-  );
+  const isLeaving = (): boolean => leavesPage(tool, invocation?.origin.caller);
+  return executeAs(call, () => start(call), observer, isLeaving);
 }
 
 /** What runs in place of a tool's `execute`. Every caller passes through it, and only here is the real error visible. */

@@ -1,3 +1,4 @@
+import { memoize } from '../../../common/maps.ts';
 import { toolKey } from '../../../events/digest.ts';
 import type { BodyOf, ToolRef } from '../../../events/events.ts';
 import type { Snapshot } from '../../../events/values.ts';
@@ -36,25 +37,19 @@ export class Invocation {
   readonly layers = new Set<unknown>();
   readonly ref: ToolRef;
   readonly input: Snapshot;
-  readonly caller: CallOrigin['caller'];
-  readonly #origin: CallOrigin;
+  readonly origin: CallOrigin;
+  /** An inner layer has seen the tool itself run. */
+  isClaimed = false;
   readonly #time = now();
   readonly #startedAt = elapsed();
   #settled = false;
-  /** An inner layer has seen the tool itself run. */
-  #claimed = false;
 
   constructor(ref: ToolRef, input: unknown, origin: CallOrigin) {
     this.ref = ref;
     this.input = snapshotInput(input);
-    this.caller = origin.caller;
-    this.#origin = origin;
+    this.origin = origin;
     unclaimed.add(this);
     if (origin.caller === 'mcp') requests.add(this);
-  }
-
-  get isClaimed(): boolean {
-    return this.#claimed;
   }
 
   /** Shows the call as running now, where no `execute` of ours will. */
@@ -64,10 +59,9 @@ export class Invocation {
   }
 
   claim(details: Partial<BodyOf<'call-start'>> = {}): CallRecorder {
-    this.#claimed = true;
+    this.isClaimed = true;
     this.forget();
-    this.call ??= new CallRecorder({ ...this.ref, ...this.#origin, input: this.input, ...details });
-    return this.call;
+    return this.#ensureCall(details, elapsed());
   }
 
   /** Gives up waiting for an outcome that this document will not see. */
@@ -108,12 +102,8 @@ export class Invocation {
     return true;
   }
 
-  #ensureCall(): CallRecorder {
-    this.call ??= new CallRecorder(
-      { ...this.ref, ...this.#origin, input: this.input, time: this.#time },
-      this.#startedAt,
-    );
-    return this.call;
+  #ensureCall(details: Partial<BodyOf<'call-start'>> = { time: this.#time }, since = this.#startedAt): CallRecorder {
+    return (this.call ??= new CallRecorder({ ...this.ref, ...this.origin, input: this.input, ...details }, since));
   }
 }
 
@@ -142,13 +132,11 @@ interface Request {
   signal?: unknown;
 }
 
-const layers = new WeakMap<Foreign, Record<string, object>>();
+const layersOf = memoize<Foreign, Record<string, object>>(() => ({}));
 
 /** One identity for each method of each context. */
 export function layerOf(context: Foreign, method: string): object {
-  const methods = layers.get(context) ?? {};
-  layers.set(context, methods);
-  return (methods[method] ??= {});
+  return (layersOf(context)[method] ??= {});
 }
 
 /** The invocation whose runtime method is on the stack now. */

@@ -1,7 +1,7 @@
 import type { Source } from '../../../common/stack.ts';
 import { clip } from '../../../common/text.ts';
 import { toolKey } from '../../../events/digest.ts';
-import type { ToolRef } from '../../../events/events.ts';
+import type { BodyOf, ToolRef } from '../../../events/events.ts';
 import { PASSWORD_FIELDS, UNNAMED_CONTROLS } from '../../../events/limits.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { nativeContext } from '../contexts.ts';
@@ -47,28 +47,21 @@ function passwordFields(form: HTMLFormElement): string[] | undefined {
   return names.length > 0 ? names : undefined;
 }
 
+function describeForm(form: HTMLFormElement): Partial<Omit<BodyOf<'tool-added'>, 'type'>> {
+  return {
+    form: true,
+    waitsForPerson: formAttribute(form, 'toolautosubmit') === null || undefined,
+    unnamed: guard(() => unnamedControls(form)),
+    passwords: guard(() => passwordFields(form)),
+  };
+}
+
 export function addTool(tool: RegisteredTool, source?: Source, time?: number, by?: number): void {
-  tools.set(toolKey(tool.ref), tool);
-  const form = tool.form ? true : undefined;
-  const late = tool.wrapped || form ? undefined : true;
+  const { ref, definition, exposedTo, form, wrapped } = tool;
+  tools.set(toolKey(ref), tool);
   noteToolCount(tools.size);
-  const unnamed = guard(() => tool.form && unnamedControls(tool.form));
-  const waitsForPerson = (tool.form && formAttribute(tool.form, 'toolautosubmit') === null) || undefined;
-  const { definition, exposedTo } = tool;
-  emit({
-    type: 'tool-added',
-    ...tool.ref,
-    definition,
-    form,
-    waitsForPerson,
-    unnamed,
-    passwords: guard(() => tool.form && passwordFields(tool.form)),
-    late,
-    exposedTo,
-    source,
-    time,
-    by,
-  });
+  const details = form ? describeForm(form) : { late: !wrapped || undefined };
+  emit({ type: 'tool-added', ...details, ...ref, definition, exposedTo, source, time, by });
 }
 
 export function isLive(tool: RegisteredTool): boolean {

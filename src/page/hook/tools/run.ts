@@ -53,10 +53,8 @@ export async function runTool({ run, name, slot, input, overMcp }: Run): Promise
   // Created only as the call is made, so that another caller's call cannot be taken for it meanwhile.
   const start = (): Invocation => {
     if (invocation) return invocation;
-    invocation = new Invocation({ name, slot }, parse(input), {
-      caller: run.startsWith(PROBE_RUN) ? 'probe' : 'panel',
-      run,
-    });
+    const caller = run.startsWith(PROBE_RUN) ? 'probe' : 'panel';
+    invocation = new Invocation({ name, slot }, parse(input), { caller, run });
     invocation.startIfUnwrapped();
     return invocation;
   };

@@ -69,6 +69,22 @@ describe('in the library', () => {
     expect(noted.map(({ subject }) => subject)).toEqual(['stale']);
   });
 
+  test('slides that take turns, a field that counts and a table of prices are no change', async () => {
+    const { page, settled } = await open(
+      `<div id="slides"></div><ul id="prices"></ul><p id="state">Ready</p><input id="position" type="number" value="0"><input id="title">`,
+      `for (let slide = 0; slide < 200; slide++) slides.innerHTML += '<p hidden>Offer ' + slide;
+      prices.innerHTML = '<li>0'.repeat(200);
+      setInterval(() => {
+        prices.children[position.value].textContent = Date.now();
+        slides.children[position.value++].hidden = true;
+        slides.children[position.value].hidden = false;
+      }, 150);
+      offer('play', () => void setTimeout(() => ([state.textContent, title.value] = ['Playing', 'Aria']), 200));`,
+    );
+    await page.waitForFunction('position.value > 17');
+    expect(await settled('play')).toMatchObject({ textAdded: ['title: Aria', 'Playing'], textRemoved: ['Ready'] });
+  });
+
   test('a call has the route or the page that it led to, but not one that the test went to', async () => {
     const next = tabs.site.add(`<h1>Shop</h1><p>Thanks</p>${toolPage(`offer('track', () => 1)`)}`);
     const { page, lens, settled } = await open(

@@ -1,9 +1,10 @@
+import { getOrCreate } from '../../../common/maps.ts';
 import { clip } from '../../../common/text.ts';
 import type { BodyOf } from '../../../events/events.ts';
 import { PAGE_LINE_LENGTH, PAGE_LINES } from '../../../events/limits.ts';
 import { elapsed, stringify } from '../natives.ts';
 import { emit } from '../outbox.ts';
-import { byPlace, looksDifferent, piecesOf, selfChangeOf, tickingPiecesOf } from './self-changing.ts';
+import { byPlace, looksDifferent, movesByItself, piecesOf, selfChangeOf, tickingPiecesOf } from './self-changing.ts';
 import { fieldChanges, isDisguised, type LineChanges, type Reading, textChanges } from './visible-text.ts';
 
 type Report = Omit<BodyOf<'call-page'>, 'type' | 'time' | 'call'>;
@@ -38,7 +39,7 @@ export class CallChanges {
   readonly places = new Map<Node, MutationRecord[]>();
   /** By line: how many more times it is on the page than before. */
   readonly #text = new Map<string, number>();
-  readonly #fields = new Map<string, number>();
+  readonly #fields = new Map<Element, Map<string, number>>();
   readonly #disguised = new Set<Node>();
   readonly #different = new Set<Node>();
   /** The places that went on changing by themselves after the last reading. */
@@ -52,7 +53,10 @@ export class CallChanges {
 
   add(before: Reading, after: Reading, records: MutationRecord[]): void {
     count(this.#text, textChanges(before, after));
-    count(this.#fields, fieldChanges(before, after));
+    for (const [field, lines] of fieldChanges(before, after)) {
+      const counts = getOrCreate(this.#fields, field, () => new Map());
+      count(counts, lines);
+    }
     this.#readAt = elapsed();
     // It may have been fading in.
     for (const place of this.#disguised) if (place.isConnected && !isDisguised(place)) this.#disguised.delete(place);
@@ -70,14 +74,16 @@ export class CallChanges {
     const { own = [], others = [] } = Object.groupBy(this.places.keys(), (place) =>
       isOthers(place) ? 'others' : 'own',
     );
-    const lines = [...this.#fields, ...this.#ownLines(own, others)];
+    const fields = [...this.#fields].flatMap(([field, counts]) => (movesByItself(field) ? [] : [...counts]));
+    const lines = [...fields, ...this.#ownLines(own, others)];
     const side = (sign: number): string[] =>
       lines.flatMap(([line, net]) => Array<string>(Math.max(net * sign, 0)).fill(line));
     const [added, removed] = [limitLines(side(1), PAGE_LINES), limitLines(side(-1), PAGE_LINES)];
     // What arrives in a feed may be the call's doing, by way of the server.
     const isSeen = (place: Node): boolean => !isOthers(place) || this.#selfChange(place) === 'feed';
-    const hasChange = lines.length > 0 || this.isCut || this.leaves !== undefined || [...this.#different].some(isSeen);
-    const isProven = this.#fields.size === 0 && own.length > 0 && own.every((place) => this.proven.has(place));
+    const hasMoved = lines.length > 0 || [...this.#fields.values()].some(({ size }) => size > 0);
+    const hasChange = hasMoved || this.isCut || this.leaves !== undefined || [...this.#different].some(isSeen);
+    const isProven = fields.length === 0 && own.length > 0 && own.every((place) => this.proven.has(place));
     const report: Report = {
       added: added.lines,
       removed: removed.lines,

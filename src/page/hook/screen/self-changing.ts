@@ -1,6 +1,6 @@
-import { getOrCreate } from '../../../common/maps.ts';
+import { getOrCreate, memoize } from '../../../common/maps.ts';
 import { elapsed } from '../natives.ts';
-import { isElement, isShown } from './visible-text.ts';
+import { type Fields, isElement, isShown } from './visible-text.ts';
 
 // Makes sense of mutations: which places change by themselves, as a clock does, and which were only drawn again.
 
@@ -23,7 +23,9 @@ const SAME_CHANGE_MS = 8;
 const JITTER_MS = 40;
 const SLACK_MS = 300;
 
-const rhythms = new WeakMap<Node, Rhythm>();
+const rhythms = new WeakMap<object, Rhythm>();
+/** Stands for an element's children where they take turns on show, as a carousel's slides do. */
+const slidesOf = memoize<Node, object>(() => ({}));
 
 /** Mutations by the element, or shadow root, that they changed. */
 export function byPlace(records: MutationRecord[]): Map<Node, MutationRecord[]> {
@@ -53,7 +55,7 @@ function isGoing({ at, longestGap }: Rhythm): boolean {
 }
 
 /** Returns whether the place is changing at an even pace. */
-export function noteChange(place: Node, isAlone: boolean): boolean {
+function noteChange(place: object, isAlone: boolean): boolean {
   const at = elapsed();
   const known = rhythms.get(place);
   if (known && at - known.at < SAME_CHANGE_MS) return known.isEven;
@@ -67,8 +69,66 @@ export function noteChange(place: Node, isAlone: boolean): boolean {
   return isEven;
 }
 
+/** Places that have one path of tags, as the cells of a table of prices do, where each changes too seldom to tell. */
+const grids = new Map<string, { cells: number }>();
+/** So many of them have changed by themselves, one after another. */
+const GRID_CELLS = 5;
+const MOST_GRIDS = 200;
+
+function tagPath(node: Node | null): string {
+  return node && isElement(node) ? `${tagPath(node.parentNode)} ${node.localName}#${node.id}` : '';
+}
+
+/** As `noteChange`, for a change of a place's text. */
+export function noteText(place: Node, isAlone: boolean): boolean {
+  if (grids.size > MOST_GRIDS) grids.clear();
+  if (isAlone) getOrCreate(grids, tagPath(place), () => ({ cells: 0 }));
+  const grid = grids.size > 0 && grids.get(tagPath(place));
+  if (grid) {
+    const last = rhythms.get(grid);
+    noteChange(grid, isAlone);
+    if (isAlone && !rhythms.has(place) && rhythms.get(grid) !== last) grid.cells += 1;
+  }
+  return noteChange(place, isAlone);
+}
+
+/** Notes each element of which several children were restyled at once, and returns them. */
+export function noteTurns(records: MutationRecord[], isAlone: boolean): Node[] {
+  const restyled = new Set(records.filter(({ attributeName }) => attributeName).map(({ target }) => target));
+  const families = [...Map.groupBy(restyled, ({ parentNode }) => parentNode)];
+  const parents = families.flatMap(([parent, children]) => (parent && children.length > 1 ? [parent] : []));
+  for (const parent of parents) noteChange(slidesOf(parent), isAlone);
+  return parents;
+}
+
+export function isCarousel(node: Node | null): boolean {
+  return node !== null && paceOf(slidesOf(node)) !== undefined;
+}
+
+/** By field: in how many idle spells in a row its value has moved. */
+const idleMoves = new WeakMap<Element, number>();
+
+/** Takes the fields' values at the two ends of a spell in which no call or person acted. */
+export function noteIdleSpell(before: Fields, after: Fields): void {
+  for (const [field, value] of after) {
+    idleMoves.set(field, (before.get(field) ?? value) === value ? 0 : (idleMoves.get(field) ?? 0) + 1);
+  }
+}
+
+/** As a player's position does. */
+export function movesByItself(field: Element): boolean {
+  return (idleMoves.get(field) ?? 0) >= 2;
+}
+
+export function selfChangeOf(place: Node): ReturnType<typeof paceOf> {
+  const pace = paceOf(place) ?? (place.parentNode && paceOf(slidesOf(place.parentNode)));
+  const grid = !pace && grids.size > 0 && grids.get(tagPath(place));
+  const shared = grid && grid.cells >= GRID_CELLS ? paceOf(grid) : undefined;
+  return pace ?? (shared && { ...shared, kind: 'feed' });
+}
+
 /** `clock`: it changes at an even pace, with or without a call. `feed`: it keeps changing by itself, at any pace. */
-export function selfChangeOf(place: Node): { kind: 'clock' | 'feed'; aloneAt: number } | undefined {
+function paceOf(place: object): { kind: 'clock' | 'feed'; aloneAt: number } | undefined {
   const rhythm = rhythms.get(place);
   if (!rhythm || !isGoing(rhythm)) return undefined;
   const { isEven, mostAlone, aloneAt } = rhythm;
@@ -85,7 +145,8 @@ function piecesIn(record: MutationRecord): [gone: string[], came: string[]] {
   const tidy = (texts: (string | null)[]): string[] =>
     texts.map((text) => (text ?? '').replace(/\s+/g, ' ').trim().toLowerCase()).filter(Boolean);
   const gone = record.type === 'characterData' ? [record.oldValue] : [...record.removedNodes].flatMap(textsIn);
-  return [tidy(gone), tidy(newNodes(record).flatMap(textsIn))];
+  const isSlide = record.attributeName !== null && isCarousel(record.target.parentNode);
+  return [tidy(gone), tidy((isSlide ? [record.target] : newNodes(record)).flatMap(textsIn))];
 }
 
 export function piecesOf(records: MutationRecord[]): string[] {
@@ -111,7 +172,8 @@ function markupOf(nodes: Node[]): string {
 
 /** Whether a place may look different now: a spinner that came and went, or the same rows drawn again, do not. */
 export function looksDifferent(place: Node, records: MutationRecord[]): boolean {
-  if (isElement(place) && !isShown(place)) return false;
+  // The title shows in the tab.
+  if (isElement(place) && !isShown(place) && !/^(?:title|head)$/.test(place.localName)) return false;
   const firstValues = new Map<string, string | null>();
   const [came, gone] = [new Set<Node>(), new Set<Node>()];
   for (const { attributeName, oldValue, addedNodes, removedNodes } of records) {

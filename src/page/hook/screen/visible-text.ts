@@ -9,11 +9,13 @@ import { guard } from '../guard.ts';
 export type Root = Document | ShadowRoot;
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
+export type Fields = Map<Field, string>;
+
 export interface Reading {
   text: string;
   /** The fields and the canvases. */
   controls: Element[];
-  fields: Map<Field, string>;
+  fields: Fields;
 }
 
 const FRAMES = 'iframe, frame';
@@ -123,15 +125,15 @@ export function holdsControls(node: Node): boolean {
 }
 
 /** Finding the controls costs half as much as the text does, so they can be those of an earlier reading. */
-export function readPage(roots: Root[], known?: Element[]): Reading {
+export function readControls(roots: Root[], known?: Element[]): Omit<Reading, 'text'> {
   const controls =
     known?.filter(({ isConnected }) => isConnected) ?? roots.flatMap((root) => [...root.querySelectorAll(CONTROLS)]);
   const fields = controls.filter((element): element is Field => element.localName !== 'canvas');
-  return {
-    text: roots.flatMap(contentOf).map(textOf).join('\n'),
-    controls,
-    fields: new Map(fields.map((field) => [field, valueOf(field)])),
-  };
+  return { controls, fields: new Map(fields.map((field) => [field, valueOf(field)])) };
+}
+
+export function readPage(roots: Root[], known?: Element[]): Reading {
+  return { text: roots.flatMap(contentOf).map(textOf).join('\n'), ...readControls(roots, known) };
 }
 
 /** Nothing tells what is drawn on one. */
@@ -177,16 +179,15 @@ export interface LineChanges {
   removed: string[];
 }
 
-export function fieldChanges(before: Reading, after: Reading): LineChanges {
-  const changes: LineChanges = { added: [], removed: [] };
+export function fieldChanges(before: Reading, after: Reading): Map<Field, LineChanges> {
+  const changes = new Map<Field, LineChanges>();
   // A field that was only drawn again has the value of one that has gone.
   const gone = new Set([...before.fields].filter(([field]) => !after.fields.has(field)).map(([, value]) => value));
   for (const [field, value] of after.fields) {
     const earlier = before.fields.get(field) ?? (gone.has(value) ? value : '');
     if (earlier === value || !isShown(field)) continue;
     const [from, to] = [earlier && fieldLine(field, earlier), value && fieldLine(field, value)];
-    if (from && from !== to) changes.removed.push(from);
-    if (to) changes.added.push(to);
+    changes.set(field, { added: to ? [to] : [], removed: from && from !== to ? [from] : [] });
   }
   return changes;
 }
@@ -213,7 +214,7 @@ export function findLine(line: string, touched: Node[]): Element | undefined {
   let found = [...starts].find((node) => node?.isConnected && shows(node));
   for (let inner = found; inner; inner = [...inner.childNodes].find(shows)) found = inner;
   if (found) return isElement(found) ? found : (found.parentElement ?? (found.parentNode as ShadowRoot).host);
-  return [...readPage(roots).fields].find(([field, value]) => value && fieldLine(field, value) === line)?.[0];
+  return [...readControls(roots).fields].find(([field, value]) => value && fieldLine(field, value) === line)?.[0];
 }
 
 /** The colours of DevTools' own highlight. */

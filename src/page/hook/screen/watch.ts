@@ -9,7 +9,7 @@ import { setCallListener } from '../tools/call.ts';
 import { currentCall } from '../tools/execute.ts';
 import { CallChanges, limitLines } from './call-changes.ts';
 import { tapDialogs } from './dialogs.ts';
-import { byPlace, changesText, noteChange, selfChangeOf } from './self-changing.ts';
+import { byPlace, changesText, isCarousel, noteIdleSpell, noteText, noteTurns, selfChangeOf } from './self-changing.ts';
 import {
   findLine,
   hasCanvas,
@@ -20,6 +20,7 @@ import {
   linesOf,
   noteLoad,
   pageRoots,
+  readControls,
   type Reading,
   readPage,
   type Root,
@@ -28,7 +29,7 @@ import {
 } from './visible-text.ts';
 
 // Watches the page from the start of a call until it settles, and gives each change to the call that acted last.
-// For a while after that, and after the page loads, it only listens for text that changes by itself.
+// For a while after that, and after the page loads, it only listens for what changes by itself.
 
 const TICK_MS = 100;
 /** The page has settled once it has been still for this long. */
@@ -45,6 +46,8 @@ const READING_CREDIT_MS = 1000;
 const REVIEWED_CALLS = 20;
 
 const TEXT: MutationObserverInit = { subtree: true, childList: true, characterData: true, characterDataOldValue: true };
+/** A slide is shown or hidden by one of these. */
+const SHOWING: MutationObserverInit = { ...TEXT, attributeFilter: ['class', 'style', 'hidden'] };
 const ALL: MutationObserverInit = { ...TEXT, attributes: true, attributeOldValue: true };
 
 interface Watch {
@@ -84,7 +87,7 @@ const knownRoots = new WeakSet<Root>();
 function observeRoots(found: Root[] | undefined): void {
   roots = found;
   for (const root of roots ?? []) {
-    observer?.observe(root, watch ? ALL : TEXT);
+    observer?.observe(root, watch ? ALL : SHOWING);
     if (knownRoots.has(root)) continue;
     knownRoots.add(root);
     if (root !== document && root.nodeType === Node.DOCUMENT_NODE) watchDialogs((root as Document).defaultView);
@@ -120,14 +123,16 @@ function onMutations(records: MutationRecord[]): void {
   const isAlone = !watch && elapsed() - activity.lastAction > QUIET_MS;
   const places = byPlace(heard);
   const call = watch && currentCall();
+  const turned = new Set<Node | null>(noteTurns(heard, isAlone));
+  for (const parent of turned) if (parent && isAlone) clocks.add(parent);
   for (const [place, own] of places) {
     const isText = changesText(own);
-    const isEven = isText && noteChange(place, isAlone);
+    const isEven = isText && noteText(place, isAlone);
     if (isText && isAlone) clocks.add(place);
     if (!watch || (call === undefined && selfChangeOf(place))) continue;
     watch.isStale = true;
     if (isText && !isEven) watch.quiet = 0;
-    if (isText && elapsed() - activity.lastAction > TICK_MS) latePlaces.add(place);
+    if ((isText || turned.has(place.parentNode)) && elapsed() - activity.lastAction > TICK_MS) latePlaces.add(place);
   }
   const added = heard.flatMap(({ addedNodes }) => [...addedNodes]);
   if ((watch ?? listening) && added.some(hasRoot)) onNewRoot();
@@ -223,8 +228,9 @@ export function endWatch(hasSettled: boolean): void {
   reportRecent();
   if (isArrival) emit({ type: 'page-text', ...wholeText(watch.reading) });
   emit({ type: 'page-settled' });
+  const fields = watch.reading?.fields;
   watch = undefined;
-  listenForClocks(roots);
+  listenForClocks(roots, fields);
   for (const resolve of onEnd) resolve();
 }
 
@@ -233,10 +239,18 @@ function wholeText(reading: Reading | undefined): { lines: string[]; cut?: true 
   return { lines, cut: isCut || !reading || undefined };
 }
 
-function listenForClocks(found = pageRoots()): void {
+function listenForClocks(found = pageRoots(), known?: Reading['fields']): void {
   if (watch || !observer) return;
   listening?.stop();
-  const timers = [later(stopListening, LISTEN_MS), ...[1000, 2000, 4000, 8000].map((ms) => later(reportRecent, ms))];
+  // Setting a field's value is no mutation, so the fields are compared now and then.
+  let last = { fields: known ?? readControls(found ?? []).fields, at: elapsed() };
+  const review = (): void => {
+    const { fields } = readControls(roots ?? []);
+    if (activity.lastAction <= last.at) noteIdleSpell(last.fields, fields);
+    last = { fields, at: elapsed() };
+    reportRecent();
+  };
+  const timers = [later(stopListening, LISTEN_MS), ...[1000, 2000, 4000, 8000].map((ms) => later(review, ms))];
   listening = { left: LISTEN_RECORDS, stop: () => timers.forEach((cancel) => cancel()) };
   observeRoots(found);
 }
@@ -248,7 +262,8 @@ function stopListening(): void {
   observer?.disconnect();
   reportRecent();
   for (const place of clocks) {
-    if (place.isConnected && selfChangeOf(place)) observer?.observe(place, TEXT);
+    if (place.isConnected && isCarousel(place)) observer?.observe(place, SHOWING);
+    else if (place.isConnected && selfChangeOf(place)) observer?.observe(place, TEXT);
     else clocks.delete(place);
   }
 }

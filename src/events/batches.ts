@@ -12,19 +12,12 @@ const batch = v.object({
   /** The id of a run that the browser would not pass to this frame, for its opaque origin. No call is logged. */
   refuses: v.optional(v.string()),
 });
+const batchText = v.pipe(v.string(), v.parseJson(), batch);
 const SCHEMAS = schemasByType(pageEvent);
 
 export type Batch = v.InferOutput<typeof batch>;
 /** It has only its events when the batch itself was unreadable. */
 type ReadBatch = Partial<Omit<Batch, 'events'>> & { events: PageEvent[] };
-
-function parseBatch(message: unknown): Batch | undefined {
-  try {
-    return v.parse(batch, JSON.parse(message as string));
-  } catch {
-    return undefined;
-  }
-}
 
 /** Calls in a row repeat their name and their caller's stack, which would be a third of a long log's memory. */
 function shareRepeats(event: Record<string, unknown>, earlier: Record<string, unknown> = {}): void {
@@ -36,8 +29,8 @@ function shareRepeats(event: Record<string, unknown>, earlier: Record<string, un
 
 /** A page can send anything. What fails validation becomes a gap, so that the loss shows. */
 export function readBatch(message: unknown, now: number): ReadBatch {
-  const parsed = parseBatch(message);
-  if (!parsed) return { events: [gapEvent('invalid', now, 1)] };
+  const { success, output: parsed } = v.safeParse(batchText, message);
+  if (!success) return { events: [gapEvent('invalid', now, 1)] };
   const events: PageEvent[] = [];
   const latest = new Map<unknown, PageEvent>();
   for (const candidate of parsed.events) {

@@ -58,8 +58,9 @@ function isOffered(item: Tool | Resource): boolean {
   return document.open && document.tools.get(toolKey(item.ref))?.definition.json === item.definition.json;
 }
 
-function whileOpen(document: PageDocument): () => boolean {
-  return () => document.open;
+/** For a fault that lasts as long as its document. */
+function whileOpen(document: PageDocument, subject: Subject, eventId: number): Context {
+  return { subject, eventId, document, holds: () => document.open };
 }
 
 function contextOf(item: Tool | Resource, eventId: number): Context {
@@ -196,11 +197,9 @@ class Auditor implements LogAuditor {
     const { document, id, time, name, tool } = row;
     const subject = subjectIn(document, 'tool', row.log.id, name);
     const context = { subject, eventId: id, document, time, row, call: row, source: tool?.source };
+    const check: Check = (rule) => rule.call?.(row).map((seen) => fairToProbe(row, rule, seen));
     // What an override made of a call is no evidence about the tool.
-    this.#replace(
-      row,
-      row.override ? [] : entriesFrom(context, (rule) => rule.call?.(row).map((seen) => fairToProbe(row, rule, seen))),
-    );
+    this.#replace(row, row.override ? [] : entriesFrom(context, check));
   }
 
   #judgeFaultyCalls(): void {
@@ -215,17 +214,7 @@ class Auditor implements LogAuditor {
     const earlier = histories.get(subject.id) ?? [];
     if (!item || !carried) {
       const form = row.formIndex === undefined ? undefined : row;
-      const context = {
-        subject,
-        eventId: row.id,
-        document,
-        time,
-        row,
-        form,
-        source,
-        times,
-        holds: whileOpen(document),
-      };
+      const context = { ...whileOpen(document, subject, row.id), time, row, form, source, times };
       this.#add(entriesFrom(context, (rule) => rule.registration?.(row, earlier)));
     }
     if (!item) return;
@@ -290,17 +279,13 @@ class Auditor implements LogAuditor {
   #judgeDeprecation(event: EventOf<'deprecated'>, document: PageDocument): void {
     const { id, api, time, source } = event;
     const subject = subjectIn(document, 'page', idWithin(document, api), api);
-    const context = { subject, eventId: id, document, time, source, holds: whileOpen(document) };
-    this.#add(entriesFrom(context, (rule) => rule.deprecation?.(event)));
+    this.#add(entriesFrom({ ...whileOpen(document, subject, id), time, source }, (rule) => rule.deprecation?.(event)));
   }
 
   #judgeDocument(document: PageDocument): void {
     const subject = subjectIn(document, 'page', idWithin(document, ''), document.origin);
-    const context = { subject, eventId: 0, document, holds: whileOpen(document) };
-    this.#replace(
-      document,
-      entriesFrom(context, (rule) => rule.document?.(document)),
-    );
+    const entries = entriesFrom(whileOpen(document, subject, 0), (rule) => rule.document?.(document));
+    this.#replace(document, entries);
   }
 
   #readMessage(): EventOf<'mcp'> | undefined {

@@ -63,10 +63,9 @@ export function foldAddressChange(step: FoldContext<EventOf<'navigated'>>): void
 /** A tool that goes and comes back, as on each render, is no change. */
 function moveTool(call: CallRow | undefined, name: string, isAdded: boolean, link: Link): void {
   if (!call?.page) return;
-  const [same, opposite] = isAdded
-    ? (['toolsAdded', 'toolsRemoved'] as const)
-    : (['toolsRemoved', 'toolsAdded'] as const);
   const { page } = call;
+  const same = isAdded ? 'toolsAdded' : 'toolsRemoved';
+  const opposite = isAdded ? 'toolsRemoved' : 'toolsAdded';
   if (page[opposite].some((tool) => tool.name === name)) {
     update(call, { [opposite]: page[opposite].filter((tool) => tool.name !== name) });
   } else update(call, { [same]: [...page[same], { name, link }] });
@@ -89,9 +88,9 @@ export function foldPageLeft(step: FoldContext): void {
   const { model, document } = step;
   const leaver = model.watched.findLast((entry) => entry.document === document && entry.call.page?.leaves)?.call;
   // The tools of a frame go with it.
-  const [call, link] = document.top || leaver ? [] : causeOf(step, undefined);
-  for (const { name } of call && call.document !== document ? document.tools.values() : [])
-    moveTool(call, name, false, link ?? 'inferred');
+  const [call] = document.top || leaver ? [] : causeOf(step, undefined);
+  if (call?.document !== document)
+    for (const { name } of document.tools.values()) moveTool(call, name, false, 'inferred');
   foldPageSettled(step);
   if (!leaver?.page?.leaves || leaver.document !== document) return;
   leave(leaver, leaver.page.leaves);
@@ -148,38 +147,33 @@ export interface PageStep {
   dialog?: CallDialog;
 }
 
-/** Such as `confirm("Delete it?") dismissed`. */
-export function describeDialog({
-  type,
-  message,
-  accepted,
-}: {
-  type: string;
+interface Dialog extends Pick<CallDialog, 'accepted'> {
+  type: CallDialog['opened']['dialog'];
   message: string;
-  accepted?: boolean;
-}): string {
+}
+
+/** Such as `confirm("Delete it?") dismissed`. */
+export function describeDialog({ type, message, accepted }: Dialog): string {
   const answer =
     accepted === undefined ? 'not answered' : type === 'alert' ? 'closed' : accepted ? 'accepted' : 'dismissed';
   return `${type}(${quote(message, 200)}) ${answer}`;
 }
 
-export function dialogOf({ opened, accepted }: CallDialog): {
-  type: CallDialog['opened']['dialog'];
-  message: string;
-  accepted?: boolean;
-} {
+export function dialogOf({ opened, accepted }: CallDialog): Dialog {
   return { type: opened.dialog, message: opened.message, accepted };
 }
 
-/** The address without its origin, if that has stayed. */
-export function shortAddress(to: string, from: string): string {
+/** Where a call led, if anywhere, without the origin if that has stayed. */
+function newAddress({ from, to, hasLeft }: PageChange): string | undefined {
+  if (!hasLeft && from === to) return undefined;
   const origin = URL.parse(from)?.origin;
   return to.startsWith(`${origin}/`) ? to.slice(origin?.length) : to;
 }
 
 export function pageStepsOf({ page }: CallRow): PageStep[] {
   if (!page) return [];
-  const { from, to, hasLeft, urlLink = 'inferred', textLink = 'inferred' } = page;
+  const address = newAddress(page);
+  const { urlLink = 'inferred', textLink = 'inferred' } = page;
   return [
     ...page.dialogs.map((dialog): PageStep => ({
       kind: 'dialog',
@@ -187,7 +181,7 @@ export function pageStepsOf({ page }: CallRow): PageStep[] {
       link: dialog.opened.link,
       dialog,
     })),
-    ...(hasLeft || from !== to ? [{ kind: 'address', text: shortAddress(to, from), link: urlLink } as const] : []),
+    ...(address === undefined ? [] : [{ kind: 'address', text: address, link: urlLink } as const]),
     ...page.added.map((text): PageStep => ({ kind: 'text-added', text, link: textLink })),
     ...page.removed.map((text): PageStep => ({ kind: 'text-removed', text, link: textLink })),
     ...page.toolsAdded.map(({ name, link }): PageStep => ({ kind: 'tool-added', text: name, link })),
@@ -196,9 +190,9 @@ export function pageStepsOf({ page }: CallRow): PageStep[] {
 }
 
 /** Such as "confirm · → /basket · +2 −1 lines · +1 tool". Empty if nothing changed. */
-export function pageSummary(call: CallRow): string {
-  const { page } = call;
+export function pageSummary({ page }: CallRow): string {
   if (!page) return '';
+  const address = newAddress(page);
   const counts = (added: number, removed: number, noun: string): string | false =>
     added + removed > 0 &&
     [added > 0 && `+${added}`, removed > 0 && `−${removed}`, added + removed > 1 ? `${noun}s` : noun]
@@ -206,7 +200,7 @@ export function pageSummary(call: CallRow): string {
       .join(' ');
   const parts = [
     ...new Set(page.dialogs.map(({ opened }) => opened.dialog)),
-    (page.hasLeft || page.from !== page.to) && `→ ${clip(shortAddress(page.to, page.from), 40)}`,
+    address && `→ ${clip(address, 40)}`,
     counts(page.added.length, page.removed.length, 'line'),
     counts(page.toolsAdded.length, page.toolsRemoved.length, 'tool'),
   ];

@@ -12,13 +12,8 @@ const PROTOCOL = /[?&]SAMLRequest=|^(?=.*[?&]client_id=).*[?&](?:redirect_uri|re
 /** The addresses that web frameworks give the page. */
 const USUAL_PATH = /[/#](?:log|sign)[-_]?(?:in|on)(?:[/.;?]|$)/i;
 
-export interface VisitedPage {
-  url: string;
-  /** Absent if the browser did not keep it. */
-  html?: string;
-}
-
-export function isSignInPage({ url, html = '' }: VisitedPage): boolean {
+/** `html` is absent if the browser did not keep it. */
+export function isSignInPage({ url, html = '' }: { url: string; html?: string }): boolean {
   const fields = html.replace(FURNITURE, '').match(FIELD) ?? [];
   const passwords = fields.filter((field) => PASSWORD.test(field));
   // A page that sets a password asks for it twice, or says that it is a new one.

@@ -12,25 +12,19 @@ const SHORTEST_MS = 0.1;
 export function spansOf(calls: readonly CallRow[]): Map<CallRow, BarExtent> {
   // A call that is still running reaches past all the others.
   const now = Math.max(...calls.map(({ time, duration = RUNNING_MS }) => time + duration));
-  const spans = new Map<CallRow, BarExtent>();
-  const pausesBefore = new Map<CallRow, number>();
   let [busy, pauses, reached] = [0, -1, -Infinity];
-  for (const call of calls) {
+  const bars = calls.map((call) => {
     const length = Math.max(call.duration ?? now - call.time, SHORTEST_MS);
     // A start is known to the millisecond, so calls that follow each other may seem to overlap by less than that.
     const overlap = reached - call.time >= 1 ? reached - call.time : 0;
     if (overlap === 0) pauses += 1;
     const from = busy - overlap;
-    spans.set(call, [from, from + length]);
-    pausesBefore.set(call, pauses);
     busy = Math.max(busy, from + length);
     reached = Math.max(reached, call.time + length);
-  }
+    return { call, from, length, pausesBefore: pauses };
+  });
   const pause = pauses > 0 ? (busy * PAUSES) / pauses : 0;
   const whole = busy + pause * pauses;
-  for (const [call, [from, to]] of spans) {
-    const shift = pause * (pausesBefore.get(call) ?? 0);
-    spans.set(call, [(from + shift) / whole, (to + shift) / whole]);
-  }
-  return spans;
+  const extentOf = (start: number, length: number): BarExtent => [start / whole, (start + length) / whole];
+  return new Map(bars.map((bar) => [bar.call, extentOf(bar.from + pause * bar.pausesBefore, bar.length)]));
 }

@@ -6,12 +6,10 @@ import { frameLabel } from '../model/surface.ts';
 import type { CallRow, Model, RegistrationRow, Safety, Tool, ToolLog } from '../model/types.ts';
 import { isPending } from './calls.ts';
 
-/** `marksOf` gives the further words that a tool's line shows, such as its findings. */
-export function matchingTools(
-  tools: readonly Tool[],
-  query: string,
-  marksOf: (tool: Tool) => string[],
-): readonly Tool[] {
+/** Gives the further words that a tool's line shows, such as its findings. */
+type MarksOf = (tool: Tool) => string[];
+
+export function matchingTools(tools: readonly Tool[], query: string, marksOf: MarksOf): readonly Tool[] {
   return matching(tools, query, {
     texts: (tool) => [
       tool.name,
@@ -42,11 +40,6 @@ export function matchingRejections(model: Model, query: string): RegistrationRow
   return [...new Map(found.map((row) => [row.name, row])).values()];
 }
 
-export interface Timing {
-  median: number;
-  slowest: number;
-}
-
 interface Durations {
   /** How many of the log's rows have been looked at. */
   seen: number;
@@ -58,7 +51,7 @@ interface Durations {
 const durationsOf = memoize<CallRow[], Durations>(() => ({ seen: 0, pending: [], sorted: [] }));
 
 /** Of the calls that ran to an end. A cancelled, interrupted or overridden call says nothing of the tool's speed. */
-export function timingOf(log: ToolLog): Timing | undefined {
+export function timingOf(log: ToolLog): { median: number; slowest: number } | undefined {
   const durations = durationsOf(log.rows);
   const { sorted } = durations;
   const unsettled = [...durations.pending, ...log.rows.slice(durations.seen)];
@@ -72,13 +65,8 @@ export function timingOf(log: ToolLog): Timing | undefined {
   return last < 0 ? undefined : { median: (at(Math.floor(last / 2)) + at(Math.ceil(last / 2))) / 2, slowest: at(last) };
 }
 
-export interface Coverage {
-  called: number;
-  /** The safety levels that have tools, none of which has been called. */
-  untriedLevels: Safety[];
-}
-
-export function coverageOf(tools: readonly Tool[]): Coverage {
+/** `untriedLevels` are the safety levels that have tools, none of which has been called. */
+export function coverageOf(tools: readonly Tool[]): { called: number; untriedLevels: Safety[] } {
   const called = tools.filter((tool) => tool.log.calls > 0);
   const has = (some: readonly Tool[], safety: Safety): boolean => some.some((tool) => tool.safety === safety);
   const levels: Safety[] = ['read', 'write', 'destructive'];

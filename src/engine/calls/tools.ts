@@ -20,17 +20,13 @@ type Registration = Omit<RegistrationRow, keyof ReturnType<typeof rowBase> | 'ki
 
 export function addRegistration(step: FoldContext, registration: Registration): RegistrationRow {
   const cause = causeAt(step.model, step.event.time);
-  const row = addRow<RegistrationRow>(step.model, {
-    ...rowBase(step),
-    kind: 'registration',
-    cause,
-    url: step.document.url,
-    ...registration,
-  });
+  const base = { ...rowBase(step), cause, url: step.document.url };
+  const row = addRow<RegistrationRow>(step.model, { ...base, kind: 'registration', ...registration });
   if (cause && !row.carried && row.change !== 'rejected') (cause.registrations ??= []).push(row);
   return row;
 }
 
+type Added = Omit<BodyOf<'tool-added'>, 'type' | 'time'>;
 type ToolStep = FoldContext<EventOf<'tool-added' | 'tool-removed' | 'tool-rejected'>>;
 
 function addToolRow(step: ToolStep, details: Omit<Registration, 'subject' | 'name' | 'source'>): RegistrationRow {
@@ -43,11 +39,7 @@ export function safetyOf(annotations: Tool['annotations']): Safety {
   return annotations['readOnlyHint'] === true ? 'read' : 'write';
 }
 
-export function toolFrom(
-  event: Omit<BodyOf<'tool-added'>, 'type' | 'time'>,
-  document: PageDocument,
-  log: ToolLog,
-): Tool {
+export function toolFrom(event: Added, document: PageDocument, log: ToolLog): Tool {
   const { name, slot, definition, source } = event;
   const members = membersOf(valueOf(definition));
   const annotations = membersOf(members['annotations']);

@@ -11,16 +11,18 @@ import { documentOf } from './documents.ts';
 const RESTORABLE_DOCUMENTS = 50;
 
 interface Remains {
+  doc: string;
   opened?: EventOf<'document-opened'>;
   closed?: EventOf<'document-closed'>;
   digest: Digest<LogEvent>;
   tally: Tally;
 }
 
-function* gather(events: readonly LogEvent[]): Steps<Map<string, Remains>> {
+function* gather(events: readonly LogEvent[]): Steps<Remains[]> {
   const documents = new Map<string, Remains>();
   for (const event of events) {
-    const remains = getOrCreate(documents, event.doc, () => ({ digest: new Digest<LogEvent>(), tally: new Tally() }));
+    const { doc } = event;
+    const remains = getOrCreate(documents, doc, () => ({ doc, digest: new Digest<LogEvent>(), tally: new Tally() }));
     if (event.type === 'document-opened') Object.assign(remains, { opened: event, closed: undefined });
     else if (event.type === 'document-closed') remains.closed = event;
     else {
@@ -30,17 +32,14 @@ function* gather(events: readonly LogEvent[]): Steps<Map<string, Remains>> {
     }
     yield;
   }
-  return documents;
+  return [...documents.values()];
 }
 
 /** Documents that have gone from one frame and origin share their counts, so the first can stand for them all. */
-function mergeGone(
-  documents: [string, Remains][],
-  isNeeded: (doc: string, remains: Remains) => boolean,
-): [string, Remains][] {
+function mergeGone(documents: Remains[], isNeeded: (remains: Remains) => boolean): Remains[] {
   const firsts = new Map<string, Remains>();
-  return documents.filter(([doc, remains]) => {
-    if (!remains.opened || isNeeded(doc, remains)) return true;
+  return documents.filter((remains) => {
+    if (!remains.opened || isNeeded(remains)) return true;
     const place = idWithin(remains.opened, '');
     const first = firsts.get(place);
     const gap = first && remains.tally.toGap('log');
@@ -60,23 +59,22 @@ export function* compact(
   stillNeeded: ReadonlySet<string>,
   nextId?: () => number,
 ): Steps<LogEvent[]> {
-  const documents = [...(yield* gather(events))];
-  const restorable = documents.filter(([, { closed, digest }]) => closed && digest.state().length > 0);
-  const remembered = new Set(restorable.slice(-RESTORABLE_DOCUMENTS).map(([doc]) => doc));
+  const documents = yield* gather(events);
+  const restorable = documents.filter(({ closed, digest }) => closed && digest.state().length > 0);
+  const remembered = new Set(restorable.slice(-RESTORABLE_DOCUMENTS).map(({ doc }) => doc));
   const time = events[0]?.time ?? 0;
   const heads: LogEvent[] = [];
   const tails: LogEvent[][] = [];
   let droppedWithDocuments = 0;
-  const isNeeded = (doc: string, { closed }: Remains): boolean =>
-    !closed || remembered.has(doc) || stillNeeded.has(doc);
-  for (const [doc, remains] of mergeGone(documents, isNeeded)) {
-    const { opened, closed, digest, tally } = remains;
+  const isNeeded = ({ doc, closed }: Remains): boolean => !closed || remembered.has(doc) || stillNeeded.has(doc);
+  for (const remains of mergeGone(documents, isNeeded)) {
+    const { doc, opened, closed, digest, tally } = remains;
     const lasting = new Set(
       digest.progress().map((event) => event.type !== 'call-waiting' && 'call' in event && event.call),
     );
     const running = closed ? [] : digest.running().filter(({ run, call }) => nextId ?? run ?? lasting.has(call));
     const gap = nextId && tally.toGap('log', running);
-    const keepsState = isNeeded(doc, remains);
+    const keepsState = isNeeded(remains);
     if (!keepsState && !gap?.calls.length && !gap?.changes.length) {
       droppedWithDocuments += gap?.dropped ?? 0;
       continue;

@@ -32,10 +32,9 @@ export function documentOf(model: Model, { doc, time }: LogEvent): PageDocument 
   }));
 }
 
-function addNavigation(
-  step: FoldContext,
-  navigation: Pick<NavigationRow, 'url' | 'how' | 'replacesDocument' | 'time'>,
-): void {
+type Navigation = Pick<NavigationRow, 'url' | 'how' | 'replacesDocument' | 'time'>;
+
+function addNavigation(step: FoldContext, navigation: Navigation): void {
   const row = addRow<NavigationRow>(step.model, { ...rowBase(step), kind: 'navigation', ...navigation });
   if (!row.replacesDocument && explainsNavigation(step.model, row.time)) return;
   beginAction(step.model, 'navigation', 'navigation', row.time).row = row;

@@ -9,32 +9,19 @@ import type { CallRow, Model, Row } from '../model/types.ts';
 import { findingsOn } from '../resources/findings.ts';
 import { effectsOf } from '../resources/values.ts';
 
-/** The groups of rows that the Timeline's chips choose between. */
-export const ROW_GROUPS = [
-  'calls',
-  'changes',
-  'reads',
-  'registrations',
-  'navigations',
-  'console',
-  'suppressed',
-] as const;
-export type RowGroup = (typeof ROW_GROUPS)[number];
+const KINDS_IN_GROUP = {
+  calls: ['call'],
+  changes: ['change', 'push', 'reading', 'error'],
+  reads: ['access'],
+  registrations: ['registration'],
+  navigations: ['navigation'],
+  console: ['console'],
+  suppressed: ['suppressed'],
+} satisfies Record<string, Row['kind'][]>;
 
-const GROUP_OF: Record<Row['kind'], RowGroup | undefined> = {
-  call: 'calls',
-  change: 'changes',
-  push: 'changes',
-  reading: 'changes',
-  suppressed: 'suppressed',
-  error: 'changes',
-  access: 'reads',
-  registration: 'registrations',
-  navigation: 'navigations',
-  console: 'console',
-  // Whatever was lost may have been of any kind.
-  gap: undefined,
-};
+/** The groups of rows that the Timeline's chips choose between. */
+export const ROW_GROUPS = Object.keys(KINDS_IN_GROUP) as RowGroup[];
+export type RowGroup = keyof typeof KINDS_IN_GROUP;
 
 function statusWords(row: CallRow): (string | undefined)[] {
   return [row.status, isFailure(row.status) ? 'failed' : undefined, wasRefused(row) ? 'refused' : undefined];
@@ -87,16 +74,12 @@ function toolNameOf(row: Row): string | undefined {
   return row.kind === 'call' || (row.kind === 'registration' && row.subject === 'tool') ? row.name : undefined;
 }
 
-function callerOf(row: Row): string | undefined {
-  return row.kind === 'call' ? row.caller : row.kind === 'access' ? row.event.caller : undefined;
-}
-
 const ROWS: Searchable<Row> = {
   texts: textsOf,
   keys: {
     status: (row) => (row.kind === 'call' ? statusWords(row) : []),
     tool: (row) => [toolNameOf(row)],
-    caller: (row) => [callerOf(row)],
+    caller: (row) => [row.kind === 'call' ? row.caller : row.kind === 'access' ? row.event.caller : undefined],
     frame: (row, wanted) => [wanted !== 'top' || row.document.top ? frameLabel(row.document) : undefined],
   },
 };
@@ -113,7 +96,9 @@ export class RowFilter {
   readonly #outcomes: number[] = [];
 
   constructor(model: Model, query: string, groups: readonly RowGroup[] = []) {
-    const inGroups: Test<Row> = (row) => groups.some((group) => group === (GROUP_OF[row.kind] ?? group));
+    // Whatever a gap has lost may have been of any kind.
+    const kinds = new Set(['gap', ...groups.flatMap((group) => KINDS_IN_GROUP[group])]);
+    const inGroups: Test<Row> = ({ kind }) => kinds.has(kind);
     const isSpelt = (value: string): boolean => model.made.some((row) => toolNameOf(row) === value);
     this.#model = model;
     this.#tests = [...(groups.length > 0 ? [inGroups] : []), ...parseQuery(query, { ...ROWS, isSpelt })];

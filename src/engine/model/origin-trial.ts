@@ -3,7 +3,7 @@ import { clip } from '../../common/text.ts';
 import type { TrialToken } from '../../events/trial-token.ts';
 import type { PageDocument } from './types.ts';
 
-export interface TrialVerdict {
+interface TrialVerdict {
   status: 'valid' | 'expired' | 'other-origin';
   token: TrialToken;
   /** The day that it ends, in UTC. */

@@ -92,7 +92,7 @@ export const ACTIVITY_SLOTS = 24;
 const SLOT_MS = 60_000 / ACTIVITY_SLOTS;
 
 /** A few seconds in which a resource did something. */
-export interface ActivitySlot {
+interface ActivitySlot {
   /** From 0, the oldest. */
   index: number;
   pushes: number;

@@ -4,16 +4,7 @@ import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
 import { addRegistration } from '../calls/tools.ts';
 import { causeAt, latestAt, provenCause } from '../model/actions.ts';
 import { addGap, addRow, type FoldContext, idWithin, insertByTime, rowBase } from '../model/rows.ts';
-import type {
-  AccessRow,
-  ErrorRow,
-  HistoryRow,
-  Model,
-  PageDocument,
-  Resource,
-  ResourceLog,
-  ValueRow,
-} from '../model/types.ts';
+import type { ErrorRow, HistoryRow, Model, PageDocument, Resource, ResourceLog, ValueRow } from '../model/types.ts';
 import {
   adoptLastChanges,
   adoptPushesAfterWait,
@@ -34,15 +25,9 @@ const EXTENDING_PUSHES = 2;
 
 export function resourceLogFor(model: Model, document: PageDocument, uri: string): ResourceLog {
   const id = idWithin(document, uri);
-  return getOrCreate(model.resourceLogs, id, () => ({
-    id,
-    uri,
-    changes: 0,
-    history: [],
-    expansions: [],
-    findings: model.findings,
-    ticking: false,
-  }));
+  const { resourceLogs, findings } = model;
+  const create = (): ResourceLog => ({ id, uri, changes: 0, history: [], expansions: [], findings, ticking: false });
+  return getOrCreate(resourceLogs, id, create);
 }
 
 function endStandingFaults({ log }: Resource): void {
@@ -93,13 +78,16 @@ export function foldResourceRemoved(step: FoldContext<EventOf<'resource-removed'
   addRegistration(step, { subject: 'resource', change: 'removed', name: event.uri, source: undefined, resource });
 }
 
-function record<Added extends HistoryRow>(model: Model, row: Added): Added {
+type Details<Added> = Omit<Added, keyof ReturnType<typeof rowBase> | 'resource' | 'findings'>;
+
+function record<Added extends HistoryRow>(step: FoldContext, resource: Resource, details: Details<Added>): Added {
+  const row = { ...rowBase(step), resource, findings: [], ...details } as HistoryRow as Added;
   if (row.cause) row.link ??= 'inferred';
   // The call's row is drawn and filtered by what it changed too.
   if (row.cause?.row?.kind === 'call' && row.kind === 'change') row.cause.row.revision += 1;
   if (!row.carried || row.kind === 'reading') insertByTime<HistoryRow>(row.resource.log.history, row);
   if (row.cause) effectOf(row.cause, row.resource.log).rows.push(row);
-  return addRow(model, row);
+  return addRow(step.model, row);
 }
 
 function countPush({ model, event }: ValueStep, row: ValueRow): void {
@@ -138,8 +126,14 @@ function foldReading(step: ValueStep, resource: Resource): void {
   const { via, value, carried } = step.event;
   const previous = resource.current?.value;
   if (value?.json === previous?.json) return;
-  const base = { ...rowBase(step), resource, via, findings: [], cause: undefined };
-  resource.current = record<ValueRow>(step.model, { ...base, kind: 'reading', value, previous, carried });
+  resource.current = record<ValueRow>(step, resource, {
+    kind: 'reading',
+    via,
+    cause: undefined,
+    value,
+    previous,
+    carried,
+  });
 }
 
 /** Clear keeps a closed document's values in case it is restored, and they must not show as history. */
@@ -176,8 +170,7 @@ export function foldResourceValue(step: ValueStep, resource: Resource): void {
   const cause = contested ? proven : likely;
   const kind = novelty === 'same' ? 'push' : 'change';
   const value = novelty === 'same' ? previous : event.value;
-  const base = { ...rowBase(step), resource, via, findings: [] };
-  const row = record<ValueRow>(model, { ...base, kind, cause, link: proven && 'proven', value, previous, since });
+  const row = record<ValueRow>(step, resource, { kind, via, cause, link: proven && 'proven', value, previous, since });
   if (event.awaited) row.awaited = true;
   if (!cause && !waiting) row.follows = latestAt(model, time);
   if (event.opening) return void (row.opening = true);
@@ -212,8 +205,7 @@ export function reviewChanges({ document, event }: FoldContext<EventOf<'call-end
 export function foldSuppressed(step: FoldContext, resource: Resource): void {
   const proven = provenCause(step.document, 'by' in step.event ? step.event.by : undefined);
   const cause = proven ?? causeAt(step.model, step.event.time);
-  const link = proven && 'proven';
-  const row = record(step.model, { ...rowBase(step), kind: 'suppressed', resource, cause, link, findings: [] });
+  const row = record(step, resource, { kind: 'suppressed', cause, link: proven && 'proven' });
   raise('suppressed-push', [row], cause);
   // The runtime found that agents already hold this value.
   excuseUnpushed(resource, row.time);
@@ -221,24 +213,15 @@ export function foldSuppressed(step: FoldContext, resource: Resource): void {
 
 export function foldResourceAccess(step: FoldContext<EventOf<'resource-access'>>): void {
   const { model, document, event } = step;
-  const row = addRow<AccessRow>(model, { ...rowBase(step), kind: 'access', event });
+  const row = addRow(model, { ...rowBase(step), kind: 'access', event });
   if (event.template !== undefined) document.resources.get(event.template)?.log.expansions.push(row);
 }
 
 export function foldResourceError(step: FoldContext<EventOf<'resource-error'>>, resource: Resource): void {
   const { model, event } = step;
-  const cause = event.carried ? undefined : causeAt(model, event.time);
-  const stalled = event.stalled === true;
-  const row = record<ErrorRow>(model, {
-    ...rowBase(step),
-    kind: 'error',
-    resource,
-    cause,
-    error: event.error,
-    stalled,
-    carried: event.carried,
-    findings: [],
-  });
+  const { error, carried, time, stalled = false } = event;
+  const cause = carried ? undefined : causeAt(model, time);
+  const row = record<ErrorRow>(step, resource, { kind: 'error', cause, error, stalled, carried });
   resource.error = row;
   // What was read from a template may have been deleted since.
   if (!stalled && resource.expandedFrom === undefined) restore(raise('getter-error', [row], cause), event);

@@ -1,6 +1,6 @@
 import { summariseDifferences } from '../../common/diff-words.ts';
 import { type Difference, diffValues } from '../../common/diff.ts';
-import { isRecord, parseJson } from '../../common/json.ts';
+import { digText, isRecord, parseJson } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import type { Snapshot } from '../../events/values.ts';
 import { sizeOf, valueOf } from '../model/snapshots.ts';
@@ -10,6 +10,8 @@ import type { CallRow, HistoryRow, Link, Resource, ValueRow } from '../model/typ
 const SUMMARISED_SIZE = 1_000_000;
 /** How much of the latest values' JSON is kept parsed. Each is the new side of one change and the old of the next. */
 const PARSED_SIZE = 4_000_000;
+
+type Contract = Pick<Resource, 'contract'>;
 
 const JSON_TYPE = /[/+]json\b/i;
 
@@ -25,17 +27,15 @@ function decodeText(base64: string): string | undefined {
 /** What one of an MCP result's `contents` holds, by its MIME type: data, text, or else the entry itself. */
 export function contentOf(content: unknown, parse = parseJson): unknown {
   if (!isRecord(content)) return content;
-  const { blob, mimeType } = content;
-  const type = typeof mimeType === 'string' ? mimeType : undefined;
-  const isTextBlob =
-    typeof blob === 'string' && blob.length <= SUMMARISED_SIZE && /^text\/|[/+]json\b/i.test(type ?? '');
+  const [blob, type] = [digText(content, 'blob'), digText(content, 'mimeType')];
+  const isTextBlob = blob !== undefined && blob.length <= SUMMARISED_SIZE && /^text\/|[/+]json\b/i.test(type ?? '');
   const text = isTextBlob ? decodeText(blob) : content['text'];
   if (typeof text !== 'string') return content;
   const data = type === undefined || JSON_TYPE.test(type) ? parse(text) : undefined;
   return data === undefined ? text : data;
 }
 
-export function parseState({ contract }: Pick<Resource, 'contract'>, snapshot: Snapshot, parse = parseJson): unknown {
+export function parseState({ contract }: Contract, snapshot: Snapshot, parse = parseJson): unknown {
   const value = valueOf(snapshot);
   if (contract !== 'mcp' || !isRecord(value) || !Array.isArray(value['contents'])) return value;
   const contents = value['contents'].map((content) => contentOf(content, parse));
@@ -49,7 +49,7 @@ let parsedSize = 0;
  * The state that a resource holds: an MCP result's `contents` are unwrapped, and JSON text in them is parsed.
  * The result is shared, so it must not be changed.
  */
-export function stateOf(resource: Pick<Resource, 'contract'>, snapshot: Snapshot | undefined): unknown {
+export function stateOf(resource: Contract, snapshot: Snapshot | undefined): unknown {
   if (!snapshot || snapshot.dropped) return undefined;
   const known = parsed.get(snapshot);
   if (known) return known.state;
@@ -65,11 +65,7 @@ export function stateOf(resource: Pick<Resource, 'contract'>, snapshot: Snapshot
 }
 
 /** Undefined when either value is not held. */
-export function differencesBetween(
-  resource: Pick<Resource, 'contract'>,
-  from: Snapshot | undefined,
-  to: Snapshot | undefined,
-): Difference[] | undefined {
+export function differencesBetween(resource: Contract, from?: Snapshot, to?: Snapshot): Difference[] | undefined {
   const [before, after] = [stateOf(resource, from), stateOf(resource, to)];
   return before === undefined || after === undefined ? undefined : diffValues(before, after);
 }

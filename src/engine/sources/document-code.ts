@@ -1,7 +1,7 @@
 import { type Frame, isLibrary, isLibraryUrl, type Mention, writtenAt } from '../../common/stack.ts';
 import { within } from '../../common/within.ts';
-import { type CodeFiles, mapFileOf } from './files.ts';
-import { JOBS, type Jobs, type Literal } from './jobs.ts';
+import type { CodeFiles } from './files.ts';
+import { JOBS, type Jobs } from './jobs.ts';
 import { DOCUMENT_SCRIPTS, FILE_WAIT_MS, MAP_BYTES, SEARCHED_LENGTH } from './limits.ts';
 import { lookUp, mapAddressIn, type MapTable } from './map-table.ts';
 
@@ -109,7 +109,8 @@ export class DocumentCode {
       if (length + text.length > SEARCHED_LENGTH) this.#texts.set(url, Promise.resolve(undefined));
       else {
         length += text.length;
-        for (const { name, defines, line, column } of await this.#literalsIn(text, wanted)) {
+        const found = text ? await orNothing(async () => this.#jobs.findLiterals(text, wanted)) : [];
+        for (const { name, defines, line, column } of found ?? []) {
           const mention = { url, line, column };
           await this.map(mention);
           if (!isLibrary(mention)) literals.get(name)?.push({ mention, defines });
@@ -132,10 +133,6 @@ export class DocumentCode {
     return (
       later.original !== undefined && later.original.url === earlier.original?.url && orderOf(later) > orderOf(earlier)
     );
-  }
-
-  async #literalsIn(text: string, names: string[]): Promise<Literal[]> {
-    return (text && (await orNothing(async () => this.#jobs.findLiterals(text, names)))) || [];
   }
 
   async #read(url: string): Promise<string | undefined> {
@@ -167,6 +164,14 @@ export class DocumentCode {
     const { origin, protocol } = new URL(url);
     if (!/^https?:$/.test(protocol) || ![this.#origin, new URL(scriptUrl).origin].includes(origin)) return undefined;
     const body = await this.#host.fetchMap(this.#doc, url, origin === this.#origin);
-    return body && mapFileOf(body, signal);
+    const pieces: Uint8Array<ArrayBuffer>[] = [];
+    let size = 0;
+    // Reading stops as soon as the body is past the limit.
+    for await (const piece of body ?? []) {
+      size += piece.length;
+      if (size > MAP_BYTES || signal.aborted) return undefined;
+      pieces.push(piece as Uint8Array<ArrayBuffer>);
+    }
+    return body && new Blob(pieces);
   }
 }

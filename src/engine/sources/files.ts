@@ -1,5 +1,4 @@
 import type { Jobs } from './jobs.ts';
-import { MAP_BYTES } from './limits.ts';
 
 /** What a host supplies of a page's code. Any of these may fail, and then links lead to the scripts that ran. */
 export interface CodeFiles {
@@ -15,16 +14,4 @@ export interface CodeFiles {
   watchScripts?(listener: (url: string) => void): void;
   /** By default a job runs on the session's own thread. */
   jobs?: Jobs;
-}
-
-/** Stops reading as soon as the body is past the limit. */
-export async function mapFileOf(body: AsyncIterable<Uint8Array>, signal: AbortSignal): Promise<Blob | undefined> {
-  const pieces: Uint8Array<ArrayBuffer>[] = [];
-  let size = 0;
-  for await (const piece of body) {
-    size += piece.length;
-    if (size > MAP_BYTES || signal.aborted) return undefined;
-    pieces.push(piece as Uint8Array<ArrayBuffer>);
-  }
-  return new Blob(pieces);
 }

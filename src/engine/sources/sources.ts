@@ -21,6 +21,7 @@ export interface SourcesListener {
 }
 
 interface OpenDocument {
+  id: string;
   code: DocumentCode;
   /** The latest registration of each kind and name. */
   latest: Map<string, Registration>;
@@ -88,12 +89,8 @@ export class Sources {
   add(doc: string, events: readonly EventBody[]): void {
     for (const event of events) {
       if (event.type === 'document-opened' && this.#host) {
-        this.#documents.set(doc, {
-          code: new DocumentCode(doc, event.origin, this.#host),
-          latest: new Map(),
-          unmapped: new Map(),
-          shared: new WeakMap(),
-        });
+        const code = new DocumentCode(doc, event.origin, this.#host);
+        this.#documents.set(doc, { id: doc, code, latest: new Map(), unmapped: new Map(), shared: new WeakMap() });
       }
       const document = this.#documents.get(doc);
       if (!document) return;
@@ -118,7 +115,7 @@ export class Sources {
         return wait && !isLibrary(frame) ? wait : [];
       });
       if (isRegistration(event) && !event.source?.mention) {
-        this.#pending.add(Promise.all(waits).then(() => this.#place(doc, document, event)));
+        this.#pending.add(Promise.all(waits).then(() => this.#place(document, event)));
       }
     }
   }
@@ -130,11 +127,11 @@ export class Sources {
 
   /** A hot update moves a module's lines, and a hook that is given the same definition does not register it again. */
   #followUpdate(url: string): void {
-    for (const [doc, document] of this.#documents) {
+    for (const document of this.#documents.values()) {
       document.code.noteScript(url);
       for (const event of document.latest.values()) {
         const named = event.source?.mention?.url;
-        if (named && withoutQuery(named) === withoutQuery(url)) this.#pending.add(this.#search(doc, document, event));
+        if (named && withoutQuery(named) === withoutQuery(url)) this.#pending.add(this.#search(document, event));
       }
     }
   }
@@ -149,7 +146,7 @@ export class Sources {
     });
   }
 
-  async #place(doc: string, document: OpenDocument, event: Registration): Promise<void> {
+  async #place(document: OpenDocument, event: Registration): Promise<void> {
     const key = event.source && !event.source.original && !isLibrary(event.source) ? placeKey(event.source) : undefined;
     const first =
       key && document.unmapped.size < DOCUMENT_ENTRIES ? getOrCreate(document.unmapped, key, () => event) : event;
@@ -157,11 +154,11 @@ export class Sources {
     // A helper that each tool calls for itself has that tool's place just below it.
     const isHelper = placeKey(first.source?.callers?.[0]) !== placeKey(event.source?.callers?.[0]);
     for (const sharer of sharers) document.shared.set(sharer, isHelper ? sharer.source?.callers?.[0] : undefined);
-    await Promise.all([...new Set([...sharers, event])].map((one) => this.#search(doc, document, one)));
+    await Promise.all([...new Set([...sharers, event])].map((one) => this.#search(document, one)));
   }
 
   /** One search runs at a time, for all the names that have come meanwhile. */
-  async #search(doc: string, document: OpenDocument, first: Registration): Promise<void> {
+  async #search(document: OpenDocument, first: Registration): Promise<void> {
     if (!needsSearch(first) && !document.shared.has(first)) return;
     if (document.queue) return void document.queue.push(first);
     const queue = (document.queue = [first]);
@@ -176,11 +173,11 @@ export class Sources {
         const mention = (!isSure && document.shared.get(event)) || found?.mention;
         const isShared = document.shared.has(event);
         if (!mention && isShared && source && isBundled(source) && event.type === 'tool-added')
-          this.#listener.found(doc, event, undefined);
+          this.#listener.found(document.id, event, undefined);
         if (!mention) continue;
         if (source && (source.mention || isSure || isShared || framesOf(source).every(isLibrary)))
           source.mention = mention;
-        if (!source && event.type === 'tool-added') this.#listener.found(doc, event, { ...mention, mention });
+        if (!source && event.type === 'tool-added') this.#listener.found(document.id, event, { ...mention, mention });
       }
       this.#listener.changed();
     }

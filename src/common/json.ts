@@ -15,6 +15,10 @@ export function membersOf(value: unknown): JsonObject {
   return isRecord(value) ? value : {};
 }
 
+export function pick<From, Key extends keyof From>(from: From, ...keys: Key[]): Pick<From, Key> {
+  return Object.fromEntries(keys.map((key) => [key, from[key]])) as Pick<From, Key>;
+}
+
 export function numberOr(value: unknown, fallback: number): number {
   return typeof value === 'number' ? value : fallback;
 }

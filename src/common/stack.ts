@@ -96,11 +96,6 @@ export function placeOf(source: Source): Place & Pick<Mention, 'guess'> {
   return frame.guess ? { ...writtenAt(frame), guess: true } : writtenAt(frame);
 }
 
-/** Such as `https://shop.example/cart.ts:12`. */
-export function addressAndLine({ url, line }: Place): string {
-  return `${withoutQuery(url)}:${line}`;
-}
-
 /** Such as `cart.ts:12`. */
 export function fileAndLine({ url, line }: Place): string {
   const path = withoutQuery(url);

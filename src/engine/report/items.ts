@@ -1,6 +1,7 @@
 // Makes the items of `types.ts` from the model's objects. An item has no way back into the model.
 import { listDifferences } from '../../common/diff-words.ts';
 import { oneLine } from '../../common/escapes.ts';
+import { pick } from '../../common/json.ts';
 import { framesOf, isLibrary, placeOf, type Source, writtenAt } from '../../common/stack.ts';
 import type { ErrorInfo } from '../../events/values.ts';
 import type { Finding } from '../audit/types.ts';
@@ -28,22 +29,12 @@ function sourceItem(source: Source | undefined): items.SourceItem | undefined {
 }
 
 export function toolItem(tool: Tool): items.ToolItem {
-  const { name, title, description, inputSchema, outputSchema, annotations, safety, form, exposedTo, document } = tool;
-  const source = sourceItem(tool.source);
-  const frame = frameLabel(document);
   return plain({
-    name,
-    title,
-    description,
-    inputSchema,
-    outputSchema,
-    annotations,
-    safety,
-    form,
-    exposedTo,
+    ...pick(tool, 'name', 'title', 'description', 'inputSchema', 'outputSchema', 'annotations'),
+    ...pick(tool, 'safety', 'form', 'exposedTo'),
     definitionCut: !isWhole(tool.definition) || undefined,
-    frame,
-    source,
+    frame: frameLabel(tool.document),
+    source: sourceItem(tool.source),
   });
 }
 
@@ -65,22 +56,11 @@ function errorItem({ name, message, stack, source, members, causes }: ErrorInfo)
 }
 
 function requestItem(request: CallRequest, call: CallRow): items.RequestItem {
-  const { method, url, status, failure, body, bodyCut, unfinished, link, time, duration } = request;
   return {
     summary: describeRequest(request, call),
-    method,
-    url,
-    status,
-    failure,
+    ...pick(request, 'method', 'url', 'status', 'failure', 'redirectedTo', 'signIn', 'body', 'bodyCut', 'unfinished'),
+    ...pick(request, 'link', 'time', 'duration'),
     cors: corsReason(request),
-    redirectedTo: request.redirectedTo,
-    signIn: request.signIn,
-    body,
-    bodyCut,
-    unfinished,
-    link,
-    time,
-    duration,
     source: sourceItem(request.source),
   };
 }
@@ -118,30 +98,21 @@ function pageChangeItem(row: CallRow, page: PageChange): items.PageChangeItem {
 }
 
 export function callItem(row: CallRow): items.CallItem {
-  const { name, caller, status, error, time, duration } = row;
   const [input, output] = [row.input, resultForCaller(row)];
-  const overridden = row.override?.kind;
   return plain({
-    name,
-    caller,
+    ...pick(row, 'name', 'caller', 'status', 'time', 'duration', 'replaced', 'traced', 'omitted'),
     input: valueOf(input),
     inputCut: !isWhole(input) || undefined,
-    status,
     output: valueOf(output),
     outputCut: (output && !isWhole(output)) || undefined,
-    error: error && errorItem(error),
+    error: row.error && errorItem(row.error),
     lateError: row.lateError && errorItem(row.lateError),
-    replaced: row.replaced,
     nextPage: valueOf(row.nextPage),
     requests: (row.requests ?? []).map((request) => requestItem(request, row)),
     logs: (row.logs ?? []).map(logItem),
     effects: effectsOf(row).map(effectItem),
     page: row.page && pageChangeItem(row, row.page),
-    traced: row.traced,
-    omitted: row.omitted,
-    overridden,
-    time,
-    duration,
+    overridden: row.override?.kind,
     frame: frameLabel(row.document),
     source: sourceItem(row.source),
   });

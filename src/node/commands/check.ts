@@ -2,9 +2,9 @@ import { dirname } from 'node:path';
 import { Option } from 'commander';
 import { PROBE_SCOPES } from '../../engine/probe/result.ts';
 import type { Config } from '../library/config.ts';
-import { Baseline, type BaselineFlags } from './check/baseline.ts';
+import { applyBaseline, type BaselineFlags, openBaseline } from './check/baseline.ts';
 import { applyConfig } from './check/config.ts';
-import { checkJson, checkReport, FAILING, type FailOn, judge } from './check/report.ts';
+import { applyRules, checkJson, checkReport, FAILING, type FailOn, locateSources } from './check/report.ts';
 import { type Checked, checkPage, checkRecording, isFile, unchecked } from './check/targets.ts';
 import { addBrowserFlags, type BrowserFlags } from './shared/browser.ts';
 import { loadScript, urlOf } from './shared/inputs.ts';
@@ -26,10 +26,10 @@ async function checkAll(given: string[], flags: Flags): Promise<Checked[]> {
   const pages = [...addresses].flatMap(([url, address]) => (files.has(url) ? [] : { url, address }));
   await loadScript('--setup', flags.setup);
   const exercise = await loadScript('--exercise', flags.exercise);
-  const baseline = await Baseline.open(flags);
+  const baseline = await openBaseline(flags);
   const results: Checked[] = [];
-  for (const file of files) results.push(await checkRecording(file).catch((error: unknown) => unchecked(file, error)));
-  for (const result of results) await baseline?.addRecording(result);
+  for (const file of files)
+    results.push(await checkRecording(file, baseline !== undefined).catch((error: unknown) => unchecked(file, error)));
   const failed = ({ url, address }: { url: string; address: string }, error: unknown): Checked => {
     const mayBeFile = error instanceof OpenError && error.code === 'ERR_NAME_NOT_RESOLVED' && !address.includes('://');
     return unchecked(url, mayBeFile ? `${error.message} There is no file ${address} either.` : error);
@@ -37,8 +37,7 @@ async function checkAll(given: string[], flags: Flags): Promise<Checked[]> {
   results.push(
     ...(await visitEach(flags, pages, (tab, { url }) => checkPage(tab, url, exercise, flags.probe), failed)),
   );
-  for (const result of results) baseline?.addPage(result);
-  await baseline?.finish();
+  if (baseline) await applyBaseline(baseline, results);
   const order = [...addresses.keys()];
   return results.sort((a, b) => order.indexOf(a.target) - order.indexOf(b.target));
 }
@@ -67,8 +66,10 @@ export default {
   async run(command) {
     const flags = command.opts<Flags>();
     const repository = new Repository(dirname(flags.config || '.'));
-    const results = (await checkAll(command.args, flags)).map((result) => judge(result, flags, repository));
-    const report = checkReport(results, flags.failOn);
-    return conclude(flags.format, report, checkJson(results, report.passed), repository);
+    const results = await checkAll(command.args, flags);
+    locateSources(results, repository);
+    const leftOut = applyRules(results, flags);
+    const report = checkReport(results, leftOut, flags.failOn);
+    return conclude(flags.format, report, checkJson(results, leftOut), repository);
   },
 } satisfies Subcommand;

@@ -1,5 +1,4 @@
 import { messageOf } from '../../common/text.ts';
-import { webUrl } from '../../engine/replay/addresses.ts';
 import { usesNative } from '../../engine/replay/steps.ts';
 import { type Plan, planOf, type Replayed, type ReplayFlags, replayPlan } from './replay/replay-file.ts';
 import { replayData, replayReport } from './replay/report.ts';
@@ -13,16 +12,14 @@ interface Flags extends BrowserFlags, ReplayFlags {
   format: Format;
 }
 
+function failed({ file }: { file: string }, error: unknown): Replayed {
+  return { file, steps: [], notes: [], problem: messageOf(error) };
+}
+
 /** In the order given. A file that cannot be replayed does not stop the rest. */
 async function replayAll(files: string[], flags: Flags): Promise<Replayed[]> {
   const results: Replayed[] = [];
   const plans: Plan[] = [];
-  const failed = ({ file }: { file: string }, error: unknown): Replayed => ({
-    file,
-    steps: [],
-    notes: [],
-    problem: messageOf(error),
-  });
   for (const file of files) {
     await planOf(file, flags).then(
       (plan) => plans.push(plan),
@@ -34,17 +31,11 @@ async function replayAll(files: string[], flags: Flags): Promise<Replayed[]> {
   return results.sort((a, b) => files.indexOf(a.file) - files.indexOf(b.file));
 }
 
-function baseUrlOf(address: string): string {
-  const url = urlOf(address);
-  if (webUrl(url)) return url;
-  throw new Error(`--base-url must be an http or https address, but is ${address}.`);
-}
-
 export default {
   summary: 'Run the calls of recordings again, and fail on what differs.',
   define(command) {
     command.argument('<file...>', 'a recording, as the panel exports it');
-    command.option('--base-url <url>', 'where the site is now, if not where it was recorded', baseUrlOf);
+    command.option('--base-url <url>', 'where the site is now, if not where it was recorded', urlOf);
     command.option('--destructive', 'also run tools that are marked destructive').addOption(formatOption());
     command.option('--learn', 'take the site to be healthy, and save in each file the places that vary');
     addBrowserFlags(command).addHelpText(
@@ -55,7 +46,6 @@ export default {
   async run(command) {
     const flags = command.opts<Flags>();
     const results = await replayAll([...new Set(command.args)], flags);
-    const report = replayReport(results);
-    return conclude(flags.format, report, replayData(results, report.passed));
+    return conclude(flags.format, replayReport(results), replayData(results));
   },
 } satisfies Subcommand;

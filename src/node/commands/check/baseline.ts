@@ -1,18 +1,11 @@
 import { existsSync, openAsBlob } from 'node:fs';
 import { changesSince } from '../../../engine/audit/baseline/changes.ts';
 import { type BaselinePage, readBaseline, writeBaseline } from '../../../engine/audit/baseline/format.ts';
-import {
-  entryKey,
-  findPage,
-  type Offer,
-  pageName,
-  pageOf,
-  recordedOffers,
-} from '../../../engine/audit/baseline/pages.ts';
+import { entryKey, findPage, type Offer, pageName, pageOf } from '../../../engine/audit/baseline/pages.ts';
 import { routeOf } from '../../../engine/audit/baseline/routes.ts';
 import { findingItem } from '../../../engine/report/items.ts';
 import { requireWritable, writeWhole } from '../../write-whole.ts';
-import { explained, openRecording, requireFile } from '../shared/inputs.ts';
+import { explained, requireFile } from '../shared/inputs.ts';
 import { SIGN_IN } from '../shared/open-page.ts';
 import type { Checked } from './targets.ts';
 
@@ -22,107 +15,96 @@ export interface BaselineFlags {
   routes?: string[];
 }
 
-/** Collects what each target offers, and then compares that with the file, or writes it there. */
-export class Baseline {
-  readonly #file: string;
-  readonly #isUpdating: boolean;
-  readonly #pages: BaselinePage[];
-  readonly #routes: string[];
-  readonly #seen: { result: Checked; offer: Offer }[] = [];
+interface Baseline extends Required<Omit<BaselineFlags, 'baseline'>> {
+  file: string;
+  pages: BaselinePage[];
+}
 
-  constructor(file: string, isUpdating: boolean, pages: BaselinePage[], routes: string[]) {
-    this.#file = file;
-    this.#isUpdating = isUpdating;
-    this.#pages = pages;
-    this.#routes = routes;
+/** One page of a target. A recording may have several. */
+interface Seen {
+  result: Checked;
+  offer: Offer;
+}
+
+/** Fails before a long run is made for nothing. */
+export async function openBaseline(flags: BaselineFlags): Promise<Baseline | undefined> {
+  const { baseline: file, update = false, routes = [] } = flags;
+  if (file === undefined && update) throw new Error('--update needs --baseline FILE, the file to write.');
+  if (file === undefined) return undefined;
+  const pages = await explained(`Could not read the baseline ${file}`, async () => {
+    if (!existsSync(file) && update) return [];
+    if (!existsSync(file)) throw new Error('There is no such file. Write it with --update.');
+    requireFile(file);
+    return readBaseline(await openAsBlob(file));
+  });
+  if (update) await requireWritable(file);
+  return { file, update, pages, routes };
+}
+
+function lacksKnownEntries({ pages, routes }: Baseline, offer: Offer): boolean {
+  const keysOf = (page?: BaselinePage): string[] => [...(page?.tools ?? []), ...(page?.resources ?? [])].map(entryKey);
+  const offered = new Set(keysOf(pageOf(offer)));
+  return keysOf(findPage(pages, offer.url, routes)).some((key) => !offered.has(key));
+}
+
+/** The pages of a target, unless it is not fit to be compared or written. */
+function seenIn(result: Checked, baseline: Baseline): Seen[] {
+  const { offers = [], problem, empty, failures, notes } = result;
+  if (problem) return [];
+  const mayBeSignedOut = result.hasSignInForm && !empty && failures.length === 0;
+  if (mayBeSignedOut && offers.some((offer) => lacksKnownEntries(baseline, offer))) {
+    const detail = `It shows a login form, and lacks tools or resources that it had: ${SIGN_IN}. If that is meant, delete its entry from ${baseline.file}.`;
+    failures.push({ kind: 'sign-in', detail });
   }
+  if (failures.length === 0 && !(empty && baseline.update)) return offers.map((offer) => ({ result, offer }));
+  notes.push(`Not ${baseline.update ? 'written to' : 'compared with'} ${baseline.file}.`);
+  return [];
+}
 
-  static async open({ baseline: file, update = false, routes = [] }: BaselineFlags): Promise<Baseline | undefined> {
-    if (file === undefined && update) throw new Error('--update needs --baseline FILE, the file to write.');
-    if (file === undefined) return undefined;
-    const pages = await explained(`Could not read the baseline ${file}`, async () => {
-      if (!existsSync(file) && update) return [];
-      if (!existsSync(file)) throw new Error('There is no such file. Write it with --update.');
-      requireFile(file);
-      return readBaseline(await openAsBlob(file));
-    });
-    if (update) await requireWritable(file);
-    return new Baseline(file, update, pages, routes);
-  }
-
-  /** All that was registered during the visit counts, so --exercise can bring in the tools of other routes. */
-  addPage(result: Checked): void {
-    const { offer } = result;
-    if (!offer || result.problem) return;
-    if (offer.hasSignInForm && !result.empty && result.failures.length === 0 && this.#lacksKnownEntries(offer)) {
-      const detail = `It shows a login form, and lacks tools or resources that it had: ${SIGN_IN}. If that is meant, delete its entry from ${this.#file}.`;
-      result.failures.push({ kind: 'sign-in', detail });
-    }
-    if (result.failures.length > 0 || (result.empty && this.#isUpdating)) {
-      result.notes.push(`Not ${this.#isUpdating ? 'written to' : 'compared with'} ${this.#file}.`);
-    } else this.#seen.push({ result, offer });
-  }
-
-  async addRecording(result: Checked): Promise<void> {
-    if (result.problem) return;
-    const { header, log } = await openRecording(result.target);
-    if (header.shared)
-      result.problem = `${result.target} was exported for sharing, so it has no definitions for a baseline.`;
-    else for (const offer of recordedOffers(log.events)) this.#seen.push({ result, offer });
-  }
-
-  async finish(): Promise<void> {
-    if (this.#isUpdating) return this.#write();
-    for (const { result, offer } of this.#seen) {
-      const page = findPage(this.#pages, offer.url, this.#routes);
-      const detail = `${pageName(offer.url)} was not compared. Add it to ${this.#file} with --update, or list its route in the config’s routes.`;
-      if (page) this.#compare(result, offer, page);
-      else result.failures.push({ kind: 'not-in-baseline', detail });
-    }
-  }
-
-  #lacksKnownEntries(offer: Offer): boolean {
-    const keysOf = (page?: BaselinePage): string[] =>
-      [...(page?.tools ?? []), ...(page?.resources ?? [])].map(entryKey);
-    const offered = new Set(keysOf(pageOf(offer)));
-    return keysOf(findPage(this.#pages, offer.url, this.#routes)).some((key) => !offered.has(key));
-  }
-
-  #compare(result: Checked, offer: Offer, page: BaselinePage): void {
+function compare({ result, offer }: Seen, page: BaselinePage | undefined, file: string): void {
+  if (page) {
     result.findings.push(...changesSince(page, offer).map(findingItem));
-    result.notes.push(`Compared with ${page.page} in ${this.#file}.`);
+    result.notes.push(`Compared with ${page.page} in ${file}.`);
+  } else {
+    const detail = `${pageName(offer.url)} was not compared. Add it to ${file} with --update, or list its route in the config’s routes.`;
+    result.failures.push({ kind: 'not-in-baseline', detail });
   }
+}
 
-  /** Pages that were not checked stay as they are. The first page of a route is written, and the others must match it. */
-  async #write(): Promise<void> {
-    const pages = new Map(this.#pages.map((page) => [page.page, page]));
-    const seen = this.#seen.map(({ result, offer }) => {
-      const route = routeOf(this.#routes, pageName(offer.url));
-      return { result, offer, route, name: route ?? pageName(offer.url), origin: URL.parse(offer.url)?.origin ?? '' };
-    });
-    const routesWritten = new Map<string, BaselinePage>();
-    for (const { result, offer, route, name, origin } of seen) {
-      const needsHost =
-        pages.has(origin + name) || seen.some((other) => other.name === name && other.origin !== origin);
-      const host = needsHost ? origin : '';
-      const first = routesWritten.get(host + name);
-      if (first) {
-        this.#compare(result, offer, first);
-        continue;
-      }
-      const { tools, resources } = pageOf(offer);
-      const page: BaselinePage = { page: host + name, route: route ? true : undefined, tools, resources };
-      if (route) {
-        for (const [old, entry] of pages) {
-          const isCovered =
-            !entry.route && old.startsWith(host) && routeOf(this.#routes, old.slice(host.length)) === route;
-          if (isCovered) pages.delete(old);
-        }
-        routesWritten.set(page.page, page);
-      }
-      pages.set(page.page, page);
-      result.notes.push(`Wrote ${page.page} to ${this.#file}.`);
+/** Pages that were not checked stay as they are. The first page of a route is written, and the others must match it. */
+async function write({ file, routes, pages: before }: Baseline, all: Seen[]): Promise<void> {
+  const pages = new Map(before.map((page) => [page.page, page]));
+  const seen = all.map(({ result, offer }) => {
+    const route = routeOf(routes, pageName(offer.url));
+    return { result, offer, route, name: route ?? pageName(offer.url), origin: URL.parse(offer.url)?.origin ?? '' };
+  });
+  const routesWritten = new Map<string, BaselinePage>();
+  for (const { result, offer, route, name, origin } of seen) {
+    const needsHost = pages.has(origin + name) || seen.some((other) => other.name === name && other.origin !== origin);
+    const host = needsHost ? origin : '';
+    const first = routesWritten.get(host + name);
+    if (first) {
+      compare({ result, offer }, first, file);
+      continue;
     }
-    if (seen.length > 0) await writeWhole(this.#file, writeBaseline([...pages.values()]));
+    const { tools, resources } = pageOf(offer);
+    const page: BaselinePage = { page: host + name, route: route ? true : undefined, tools, resources };
+    if (route) {
+      for (const [old, entry] of pages) {
+        if (!entry.route && old.startsWith(host) && routeOf(routes, old.slice(host.length)) === route)
+          pages.delete(old);
+      }
+      routesWritten.set(page.page, page);
+    }
+    pages.set(page.page, page);
+    result.notes.push(`Wrote ${page.page} to ${file}.`);
   }
+  if (seen.length > 0) await writeWhole(file, writeBaseline([...pages.values()]));
+}
+
+/** Compares what each target offers with the file, or writes it there. */
+export async function applyBaseline(baseline: Baseline, results: Checked[]): Promise<void> {
+  const seen = results.flatMap((result) => seenIn(result, baseline));
+  if (baseline.update) return write(baseline, seen);
+  for (const each of seen) compare(each, findPage(baseline.pages, each.offer.url, baseline.routes), baseline.file);
 }

@@ -1,4 +1,5 @@
 import { plural } from '../../../common/format.ts';
+import { pick } from '../../../common/json.ts';
 import {
   countSeverities,
   type Entry,
@@ -14,43 +15,37 @@ import type { Checked } from './targets.ts';
 export const FAILING = { error: ['error'], warning: ['error', 'warning'], never: [] } as const;
 export type FailOn = keyof typeof FAILING;
 
-/** A target's result, with how many of its findings the config left out. */
-export interface Judged extends Checked {
-  turnedOff: number;
-  ignored: number;
-}
+/** How many findings the config left out. */
+type LeftOut = Record<'turnedOff' | 'ignored', number>;
 
 function partsWithSource(call: Call): { source?: Source }[] {
   const errors = [call.error, call.lateError].flatMap((error) => (error ? [error, ...(error.causes ?? [])] : []));
   return [call, ...errors, ...call.requests, ...call.logs];
 }
 
-/** Applies the config's `rules` and `ignore`, and gives each place in the code its path in the repository. */
-export function judge(result: Checked, { rules = {}, ignore = [] }: Config, repository: Repository): Judged {
-  for (const item of [
-    ...result.tools,
-    ...result.resources,
-    ...result.findings,
-    ...result.calls.flatMap(partsWithSource),
-  ]) {
-    item.source &&= {
-      ...repository.locate(item.source),
-      stack: item.source.stack.map((frame) => repository.locate(frame)),
-    };
+/** Gives each place in the code its path in the repository. */
+export function locateSources(results: Checked[], repository: Repository): void {
+  for (const { tools, resources, findings, calls } of results) {
+    for (const item of [...tools, ...resources, ...findings, ...calls.flatMap(partsWithSource)]) {
+      item.source &&= { ...repository.locate(item.source), stack: item.source.stack.map(repository.locate) };
+    }
   }
-  const on = result.findings.flatMap((finding) => {
-    const severity = rules[finding.rule] ?? finding.severity;
-    return severity === 'off' ? [] : { ...finding, severity };
-  });
-  const isIgnored = (finding: Finding): boolean =>
-    ignore.some(({ rule, subject = finding.subject }) => rule === finding.rule && subject === finding.subject);
-  const findings = on.filter((finding) => !isIgnored(finding));
-  return { ...result, findings, turnedOff: result.findings.length - on.length, ignored: on.length - findings.length };
 }
 
-function countLeftOut(results: Judged[]): Pick<Judged, 'turnedOff' | 'ignored'> {
-  const sum = (why: 'turnedOff' | 'ignored'): number => results.reduce((total, result) => total + result[why], 0);
-  return { turnedOff: sum('turnedOff'), ignored: sum('ignored') };
+/** Applies the config's `rules` and `ignore`. */
+export function applyRules(results: Checked[], { rules = {}, ignore = [] }: Config): LeftOut {
+  const leftOut = { turnedOff: 0, ignored: 0 };
+  const isIgnored = (finding: Finding): boolean =>
+    ignore.some(({ rule, subject = finding.subject }) => rule === finding.rule && subject === finding.subject);
+  for (const result of results) {
+    result.findings = result.findings.flatMap((finding) => {
+      const severity = rules[finding.rule] ?? finding.severity;
+      if (severity !== 'off' && !isIgnored(finding)) return { ...finding, severity };
+      leftOut[severity === 'off' ? 'turnedOff' : 'ignored']++;
+      return [];
+    });
+  }
+  return leftOut;
 }
 
 const FAILURE_TITLES = {
@@ -73,7 +68,7 @@ function sectionOf(result: Checked, failOn: FailOn): ReportSection {
   return { title: target, notes: tools.length + resources.length > 0 ? [counts, ...notes] : notes, entries, problem };
 }
 
-export function checkReport(results: Judged[], failOn: FailOn): Report {
+export function checkReport(results: Checked[], { turnedOff, ignored }: LeftOut, failOn: FailOn): Report {
   const sections = results.map((result) => sectionOf(result, failOn));
   const entries = sections.flatMap((section) => section.entries);
   const severities = results.flatMap(({ findings }) => findings.map(({ severity }) => severity));
@@ -82,40 +77,24 @@ export function checkReport(results: Judged[], failOn: FailOn): Report {
   const where = results.length > 1 ? ` in ${plural(results.length, 'target')}` : '';
   const found = countSeverities(severities);
   const incomplete = `${plural(problems, 'target')} could not be checked in full. ${found} in what was checked`;
-  const { turnedOff, ignored } = countLeftOut(results);
   const leftOut = [
     turnedOff && `${plural(turnedOff, 'finding')} turned off`,
     ignored && `${plural(ignored, 'finding')} ignored`,
-  ]
-    .filter(Boolean)
-    .join(', ');
+  ].filter(Boolean);
   return {
     title: 'webmcp-lens check',
     sections,
     passed: problems === 0 && !entries.some(({ failed }) => failed),
-    summary: (problems > 0 ? incomplete : found + where) + (leftOut && ` (${leftOut})`),
+    summary: (problems > 0 ? incomplete : found + where) + (leftOut.length > 0 ? ` (${leftOut.join(', ')})` : ''),
   };
 }
 
 /** The JSON report: the items of all targets in one list each, and each item with its `target`. */
-export function checkJson(results: Judged[], passed: boolean): object {
-  const all = (list: 'tools' | 'resources' | 'calls' | 'findings'): object[] =>
-    results.flatMap((result) => result[list].map((item) => ({ ...item, target: result.target })));
-  const targets = results.map(({ target, notes, empty, failures, probe, problem }) => ({
-    target,
-    notes,
-    empty,
-    failures,
-    probe,
-    problem,
-  }));
-  return {
-    passed,
-    ...countLeftOut(results),
-    targets,
-    tools: all('tools'),
-    resources: all('resources'),
-    calls: all('calls'),
-    findings: all('findings'),
-  };
+export function checkJson(results: Checked[], leftOut: LeftOut): object {
+  const lists = (['tools', 'resources', 'calls', 'findings'] as const).map((list): [string, object[]] => [
+    list,
+    results.flatMap((result) => result[list].map((item) => ({ ...item, target: result.target }))),
+  ]);
+  const targets = results.map((result) => pick(result, 'target', 'notes', 'empty', 'failures', 'probe', 'problem'));
+  return { ...leftOut, targets, ...Object.fromEntries(lists) };
 }

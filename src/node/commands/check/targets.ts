@@ -4,7 +4,7 @@ import { credentialMasker } from '../../../common/credentials.ts';
 import { plural } from '../../../common/format.ts';
 import { messageOf } from '../../../common/text.ts';
 import { findingsIn } from '../../../engine/audit/auditor.ts';
-import type { Offer } from '../../../engine/audit/baseline/pages.ts';
+import { type Offer, recordedOffers } from '../../../engine/audit/baseline/pages.ts';
 import { lostParts } from '../../../engine/audit/findings.ts';
 import { isSignInPage } from '../../../engine/calls/sign-in.ts';
 import type { EventLog } from '../../../engine/log/event-log.ts';
@@ -21,11 +21,6 @@ import { openRecording, type PageScript } from '../shared/inputs.ts';
 import { asksToSignIn, countRegistered, openPage, SIGN_IN, whyEmpty } from '../shared/open-page.ts';
 import { progress } from '../shared/terminal.ts';
 
-export interface Failure {
-  kind: 'sign-in' | 'not-in-baseline';
-  detail: string;
-}
-
 /** What came of one page or recording. */
 export interface Checked {
   /** The page's URL, or the recording's file. */
@@ -38,9 +33,10 @@ export interface Checked {
   /** Set if it never had a tool or a resource: the likely reason. */
   empty?: string;
   /** Why it does not pass, whatever its findings. */
-  failures: Failure[];
-  /** For a baseline: what a live page registered, and whether it showed a sign-in form. */
-  offer?: Offer & { hasSignInForm: boolean };
+  failures: { kind: 'sign-in' | 'not-in-baseline'; detail: string }[];
+  /** For a baseline. All that a live page registered counts, so --exercise can bring in the tools of other routes. */
+  offers?: Offer[];
+  hasSignInForm?: boolean;
   probe?: ProbeResult;
   /** Why it could not be checked, or not all of it. */
   problem?: string;
@@ -53,16 +49,8 @@ export function isFile(target: string): boolean {
 }
 
 export function unchecked(target: string, error: unknown): Checked {
-  return {
-    target,
-    tools: [],
-    resources: [],
-    calls: [],
-    findings: [],
-    notes: [],
-    failures: [],
-    problem: messageOf(error),
-  };
+  const lists = { tools: [], resources: [], calls: [], findings: [], notes: [], failures: [] };
+  return { target, ...lists, problem: messageOf(error) };
 }
 
 /** All that there was at any time, since a run may have left its page. */
@@ -130,19 +118,19 @@ export async function checkPage(tab: Tab, url: string, exercise?: PageScript, sc
   await lens.findings();
   const empty = countRegistered(session.model) === 0 ? await whyEmpty(tab) : undefined;
   const detail = `The site sent its visitor to a login page: ${SIGN_IN}.`;
-  const failures: Failure[] = isTurnedAway() && !empty ? [{ kind: 'sign-in', detail }] : [];
+  const failures: Checked['failures'] = isTurnedAway() && !empty ? [{ kind: 'sign-in', detail }] : [];
   // Taken first, since a probe's calls may lead to other pages.
-  const offer = { url, ...registeredSoFar(session.model), hasSignInForm };
+  const offers = [{ url, ...registeredSoFar(session.model) }];
   const probe = scope && !empty && !isTurnedAway() ? await lens.probe({ scope, onProgress: showProbing }) : undefined;
   if (probe) {
     notes.push(...describeProbe(probe));
     await lens.findings();
   }
   const problem = lossProblem(lostParts(session.log));
-  return { target: url, ...itemsIn(session.log), notes, empty, failures, offer, probe, problem };
+  return { target: url, ...itemsIn(session.log), notes, empty, failures, offers, hasSignInForm, probe, problem };
 }
 
-export async function checkRecording(file: string): Promise<Checked> {
+export async function checkRecording(file: string, isForBaseline: boolean): Promise<Checked> {
   progress(`Reading ${file}`);
   const { header, log, problems } = await openRecording(file);
   const { messages } = log.model;
@@ -151,10 +139,12 @@ export async function checkRecording(file: string): Promise<Checked> {
   const isUnfinished = header.taps?.some(({ pid }) => pid !== undefined) === true;
   const isWaiting = isUnfinished && trafficOf(log.model).exchanges.some((one) => exchangeStatus(one) === 'pending');
   const losses = isWaiting ? ['A request was waiting for its answer where the tap’s file ends.'] : [];
+  const unfit = `${file} was exported for sharing, so it has no definitions for a baseline.`;
   return {
     target: file,
     ...itemsIn(log),
     failures: [],
+    offers: isForBaseline ? recordedOffers(log.events) : [],
     notes: [
       ...(messages.length > 0 || isOfServer ? [plural(messages.length, 'MCP message')] : []),
       ...(isUnfinished ? ['Its tap was killed, or is still running.'] : []),
@@ -163,6 +153,6 @@ export async function checkRecording(file: string): Promise<Checked> {
     problem:
       problems.length > 0
         ? `Could not read all of ${file}: ${[...problems, ...lostParts(log, 'invalid')].join(' ')}`
-        : lossProblem([...lostParts(log), ...losses]),
+        : (lossProblem([...lostParts(log), ...losses]) ?? (isForBaseline && header.shared ? unfit : undefined)),
   };
 }

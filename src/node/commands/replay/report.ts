@@ -64,17 +64,10 @@ function entryOf(replayed: ReplayedStep, index: number, known: Credential[]): En
 }
 
 export function replayReport(results: Replayed[]): Report {
-  const sections = results.map(({ file, steps, notes, problem, credentials = [] }) =>
-    maskCredentials(
-      {
-        title: file,
-        notes,
-        entries: steps.map((step, index) => entryOf(step, index, credentials)),
-        problem,
-      },
-      credentials,
-    ),
-  );
+  const sections = results.map(({ file, steps, notes, problem, credentials = [] }) => {
+    const entries = steps.map((step, index) => entryOf(step, index, credentials));
+    return maskCredentials({ title: file, notes, entries, problem }, credentials);
+  });
   const statuses = results.flatMap(({ steps }) => steps.map(({ state, mismatches }) => stepStatus(state, mismatches)));
   const problems = results.filter(({ problem }) => problem).length;
   return {
@@ -113,9 +106,8 @@ function itemOf(replayed: ReplayedStep, index: number, known: Credential[] = [])
 }
 
 /** The JSON report: the steps of all files in one list, each with its `file`. */
-export function replayData(results: Replayed[], passed: boolean): object {
+export function replayData(results: Replayed[]): object {
   return {
-    passed,
     files: results.map(({ file, notes, problem }) => ({ file, notes, problem })),
     steps: results.flatMap(({ file, steps, credentials }) =>
       steps.map((step, index) => ({ file, ...itemOf(step, index, credentials) })),

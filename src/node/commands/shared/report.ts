@@ -52,7 +52,7 @@ export async function printReport(
 export async function conclude(format: Format, report: Report, data: object, repository?: Repository): Promise<number> {
   const { sections, passed } = report;
   const hasRun = sections.some(({ problem, notes, entries }) => !problem || notes.length + entries.length > 0);
-  if (hasRun || format === 'github') await printReport(format, report, data, repository);
+  if (hasRun || format === 'github') await printReport(format, report, { passed, ...data }, repository);
   const problems = sections.filter(({ problem }) => problem);
   for (const { title, problem = '' } of problems) complain(sections.length > 1 ? `${title}: ${problem}` : problem);
   if (problems.length > 0) return EXIT.couldNotRun;

@@ -46,7 +46,7 @@ export class Repository {
   }
 
   /** The place with a path from the repository's root. An address on the web that is no file of it stays as it is. */
-  locate<Given extends Location>(place: Given): Given {
+  locate = <Given extends Location>(place: Given): Given => {
     const { url } = place;
     if (!/^[\w.+-]+:\/\//.test(url)) return place;
     const isServed = /^https?:/.test(url);
@@ -57,7 +57,7 @@ export class Repository {
     if (!isServed) return { ...place, url: file ?? path.replace(`${this.#root}/`, '/').slice(1) };
     // A bundle may have the name of a file that it was made from, but not its lines.
     return file && canBeFrame(this.#linesOf(file), place) ? { ...place, url: file } : place;
-  }
+  };
 
   /** The one line of the repository that gives this name, for a site that was built without source maps. */
   whereNamed(name: string): Place | undefined {

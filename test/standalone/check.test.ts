@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { writeForSharing } from '../../src/engine/recording/sharing/share.ts';
 import { writeRecording } from '../../src/engine/recording/write.ts';
 import { FULL_BROWSER, useCommand } from '../support/command.ts';
 import { ABOUT, Story } from '../support/story.ts';
@@ -20,16 +21,21 @@ const PAGES = {
   '/probed': toolPage(`const inputSchema = { type: 'object', properties: { word: { type: 'string' } } };
     offer('shout', ({ word }) => word.toUpperCase(), { inputSchema, annotations: { readOnlyHint: true } });
     offer('erase', () => 1)`),
+  '/start': toolPage(`offer('search', () => 1)`),
+  '/gate': `${toolPage(`offer('search', () => 1)`)}<form action="/login"><input><input type="password"></form>`,
+  '/settings': `${toolPage(`offer('rename', () => 1)`)}<input type="password"><form hidden action="/login"><input></form>`,
   '/lists': toolPage(`offer('listed', () => 1); setInterval(() => context().getTools())`),
   // Of these three, only the script is worth waiting for.
   '/slow': `${toolPage(`offer('quick', () => 1); new SharedWorker('/worker.js'); onbeforeunload = () => { for (;;); }`)}
     <script async src="/slow.js"></script><iframe src="/leaves"></iframe>`,
   '/leaves': `<script async src="/never.js"></script><script>setTimeout(() => (location = '/password'), 100)</script>`,
 };
-const server = createServer(({ url, headers }, response) => {
+const server = createServer(({ url: address, headers }, response) => {
+  const [url] = address.split('?');
   const isSignedIn = headers.cookie === 'user=1';
   if (url === '/login') response.setHeader('set-cookie', 'user=1; HttpOnly');
   else if (url === '/admin') return void response.writeHead(403).end('No');
+  else if (url === '/expired') return void response.writeHead(302, { location: '/password' }).end();
   else if (url === '/never.js') return;
   // Longer than a page that only polls is waited for.
   else if (url === '/slow.js') return void setTimeout(() => response.end(blank('slow')), 6000);
@@ -133,6 +139,35 @@ test('on a self-signed dev server, a sign-in page does not replace an entry, and
   expect([code, failures]).toEqual([1, [['sign-in'], ['sign-in'], []]]);
   const written = JSON.parse(readFileSync(join(command.folder, 'surface.json'), 'utf8')).pages;
   expect(written.map(({ tools }) => tools[0].name)).toEqual(['orders', 'orders', 'search']);
+});
+
+test('a session that has expired fails and keeps its entry, and a page of settings does not', async () => {
+  command.write('setup.mjs', `export default ({ page, url }) => page.goto(new URL('/login', url).href)`);
+  command.write(
+    'use.mjs',
+    `export default ({ page, url }) => url.endsWith('=') || page.goto(new URL(url.split('=')[1], url).href)`,
+  );
+  const paths = ['/start?then=/expired', '/gate?then=', '/start?then=/settings'];
+  const flags = ['--setup', 'setup.mjs', '--exercise', 'use.mjs', '--baseline', 'surface.json', '--update'];
+  const { code, stdout } = await command.run([
+    'check',
+    ...paths.map((path) => site + path),
+    ...flags,
+    '--format',
+    'json',
+  ]);
+  const failures = JSON.parse(stdout).targets.map((target) => target.failures.map(({ kind }) => kind));
+  expect([code, failures]).toEqual([1, [['sign-in'], ['sign-in'], []]]);
+  const written = JSON.parse(readFileSync(join(command.folder, 'surface.json'), 'utf8')).pages;
+  expect(written.map(({ page }) => page)).toEqual([paths[2]]);
+});
+
+test('a recording that was exported for sharing is refused for a baseline', async () => {
+  const { log } = new Story().open().tool('search');
+  command.write('shared.jsonl', await (await writeForSharing(log, ABOUT)).text());
+  const { code, stderr } = await command.run(['check', 'shared.jsonl', '--baseline', 'surface.json', '--update']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('exported for sharing')]);
+  expect(readdirSync(command.folder)).toEqual(['shared.jsonl']);
 });
 
 test('a crash is laid to its own target, and the next is signed in again and waited for while a script loads', async () => {

@@ -34,9 +34,8 @@ async function checkAll(given: string[], flags: Flags): Promise<Checked[]> {
     const mayBeFile = error instanceof OpenError && error.code === 'ERR_NAME_NOT_RESOLVED' && !address.includes('://');
     return unchecked(url, mayBeFile ? `${error.message} There is no file ${address} either.` : error);
   };
-  results.push(
-    ...(await visitEach(flags, pages, (tab, { url }) => checkPage(tab, url, exercise, flags.probe), failed)),
-  );
+  const visit = { ...flags, exercise };
+  results.push(...(await visitEach(flags, pages, (tab, { url }) => checkPage(tab, url, visit), failed)));
   if (baseline) await applyBaseline(baseline, results);
   const order = [...addresses.keys()];
   return results.sort((a, b) => order.indexOf(a.target) - order.indexOf(b.target));

@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
-import type { HTTPResponse } from 'puppeteer-core';
 import { credentialMasker } from '../../../common/credentials.ts';
-import { plural } from '../../../common/format.ts';
-import { messageOf } from '../../../common/text.ts';
+import { firstOf, plural } from '../../../common/format.ts';
+import { framesOf } from '../../../common/stack.ts';
+import { messageOf, withoutQuery } from '../../../common/text.ts';
 import { findingsIn } from '../../../engine/audit/auditor.ts';
 import { type Offer, recordedOffers } from '../../../engine/audit/baseline/pages.ts';
 import { lostParts } from '../../../engine/audit/findings.ts';
-import { isSignInPage } from '../../../engine/calls/sign-in.ts';
 import type { EventLog } from '../../../engine/log/event-log.ts';
 import { trafficOf } from '../../../engine/mcp/live-traffic.ts';
 import { exchangeStatus } from '../../../engine/mcp/status.ts';
@@ -18,8 +17,9 @@ import { knownCredentials } from '../../../engine/report/known-credentials.ts';
 import type { Call, Finding, Resource, Tool } from '../../library/types.ts';
 import type { Tab } from '../shared/browser.ts';
 import { openRecording, type PageScript } from '../shared/inputs.ts';
-import { asksToSignIn, countRegistered, openPage, SIGN_IN, whyEmpty } from '../shared/open-page.ts';
+import { countRegistered, openPage, waitForRegistrations, whyEmpty } from '../shared/open-page.ts';
 import { progress } from '../shared/terminal.ts';
+import { SignInWatch } from './sign-in.ts';
 
 /** What came of one page or recording. */
 export interface Checked {
@@ -82,52 +82,70 @@ function registeredSoFar({ toolLogs, resourceLogs }: Model): Pick<Offer, 'tools'
   return { tools: latest(toolLogs), resources: latest(resourceLogs) };
 }
 
-/** Another scheme, a `www.` or another query makes no other page. */
-function isSamePage(...urls: [string, string]): boolean {
-  const [one, other] = urls.map((url) => {
-    const { hostname, pathname, hash } = new URL(url);
-    return hostname.replace(/^www\./, '') + pathname.replace(/\/$/, '') + hash.replace(/^#\/?$|\?.*/s, '');
-  });
-  return one === other;
-}
-
 function showProbing({ tool, done, total }: ProbeProgress): void {
   progress(`Probing ${tool} (${done + 1} of ${total})`);
 }
 
-export async function checkPage(tab: Tab, url: string, exercise?: PageScript, scope?: ProbeScope): Promise<Checked> {
-  const { page, lens, session } = tab;
-  // Only a page that has moved is redirected for good, even if it has a password field.
-  let home = url;
-  const followMove = (response: HTTPResponse): void => {
-    if (![301, 308].includes(response.status()) || !isSamePage(response.url(), home)) return;
-    const next = URL.parse(response.headers().location ?? '', home)?.href;
-    if (next && !isSignInPage({ url: next })) home = next;
-  };
-  page.on('response', followMove);
-  const notes = await openPage(tab, url).finally(() => page.off('response', followMove));
-  const hasSignInForm = await asksToSignIn(tab, url);
-  const wasSentOn = !isSamePage(page.url(), home);
-  // An exercise may sign in by itself.
-  const isTurnedAway = (): boolean => hasSignInForm && wasSentOn && !isSamePage(page.url(), home);
-  await exercise?.({ page, lens, url }).catch((error: unknown) => {
-    if (!isTurnedAway()) throw error;
+interface Visit {
+  setup?: string;
+  exercise?: PageScript;
+  probe?: ProbeScope;
+}
+
+/** Opens the page and runs the exercise. */
+async function visit(tab: Tab, url: string, { setup, exercise }: Visit, watch: SignInWatch): Promise<string[]> {
+  const notes = await openPage(tab, url);
+  await watch.noteLanding();
+  if (!exercise) return notes;
+  await exercise({ page: tab.page, lens: tab.lens, url }).catch(async (error: unknown) => {
+    // A sign-in page is the cause to report.
+    if (!(await watch.whySignedOut(setup))) throw error;
   });
+  if (tab.loading.size > 0) await waitForRegistrations(tab);
+  return notes;
+}
+
+/** The site's own scripts and frames that have not come. Another party's, such as an advert's, hold none of its tools. */
+function stillLoading({ page, loading, session }: Tab): string[] {
+  const { tools, resources } = registeredSoFar(session.model);
+  const scripts = [...tools, ...resources].flatMap(({ source }) => (source ? framesOf(source) : []));
+  const own = new Set([page.url(), ...scripts.map(({ url }) => url)].map((url) => URL.parse(url)?.origin));
+  // A frame that has begun to arrive may be a stream, which never ends.
+  const awaited = [...loading].filter((request) => !request.isNavigationRequest() || !request.response());
+  return awaited.map((request) => withoutQuery(request.url())).filter((url) => own.has(URL.parse(url)?.origin));
+}
+
+export async function checkPage(tab: Tab, url: string, options: Visit): Promise<Checked> {
+  const { lens, session } = tab;
+  const watch = new SignInWatch(tab, url);
+  const notes = await visit(tab, url, options, watch).finally(() => watch.stop());
+  const late = firstOf(stillLoading(tab), 3).join(', ');
   progress(`Auditing ${url}`);
   // It waits for the checks that need a moment.
   await lens.findings();
   const empty = countRegistered(session.model) === 0 ? await whyEmpty(tab) : undefined;
-  const detail = `The site sent its visitor to a login page: ${SIGN_IN}.`;
-  const failures: Checked['failures'] = isTurnedAway() && !empty ? [{ kind: 'sign-in', detail }] : [];
+  const detail = empty ? undefined : await watch.whySignedOut(options.setup);
+  const failures: Checked['failures'] = detail ? [{ kind: 'sign-in', detail }] : [];
   // Taken first, since a probe's calls may lead to other pages.
   const offers = [{ url, ...registeredSoFar(session.model) }];
-  const probe = scope && !empty && !isTurnedAway() ? await lens.probe({ scope, onProgress: showProbing }) : undefined;
+  const scope = empty || detail ? undefined : options.probe;
+  const probe = scope && (await lens.probe({ scope, onProgress: showProbing }));
   if (probe) {
     notes.push(...describeProbe(probe));
     await lens.findings();
   }
-  const problem = lossProblem(lostParts(session.log));
-  return { target: url, ...itemsIn(session.log), notes, empty, failures, offers, hasSignInForm, probe, problem };
+  const problem = lossProblem([...lostParts(session.log), ...(late ? [`${late} did not load in time.`] : [])]);
+  return {
+    target: url,
+    ...itemsIn(session.log),
+    notes,
+    empty,
+    failures,
+    offers,
+    hasSignInForm: watch.hasForm,
+    probe,
+    problem,
+  };
 }
 
 export async function checkRecording(file: string, isForBaseline: boolean): Promise<Checked> {

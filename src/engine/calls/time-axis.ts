@@ -21,10 +21,10 @@ export function spansOf(calls: readonly CallRow[]): Map<CallRow, BarExtent> {
     const from = busy - overlap;
     busy = Math.max(busy, from + length);
     reached = Math.max(reached, call.time + length);
-    return { call, from, length, pausesBefore: pauses };
+    return { call, from, to: from + length, pausesBefore: pauses };
   });
   const pause = pauses > 0 ? (busy * PAUSES) / pauses : 0;
   const whole = busy + pause * pauses;
-  const extentOf = (start: number, length: number): BarExtent => [start / whole, (start + length) / whole];
-  return new Map(bars.map((bar) => [bar.call, extentOf(bar.from + pause * bar.pausesBefore, bar.length)]));
+  const place = (time: number, pausesBefore: number): number => (time + pause * pausesBefore) / whole;
+  return new Map(bars.map((bar) => [bar.call, [place(bar.from, bar.pausesBefore), place(bar.to, bar.pausesBefore)]]));
 }

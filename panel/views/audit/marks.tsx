@@ -57,7 +57,9 @@ export function ToolFindings({ tool }: { tool: Tool }): VNode | null {
           <SeverityIcon finding={finding} />
           <Button text={finding.rule.title} look="link" onClick={() => showFinding(finding)} />
           <Repeats count={finding.count} />
-          <span class="muted spacer ellipsis">{finding.occurrences[0]?.text}</span>
+          <span class="muted spacer ellipsis">
+            {finding.subject.kind === 'page' ? `One of ${finding.subject.name}` : finding.occurrences[0]?.text}
+          </span>
         </div>
       ))}
     </Section>

@@ -8,7 +8,7 @@ import { checkValue, type Validation } from '../schema/validate.ts';
 import { isEnvelope } from './results.ts';
 
 /** Checking more than this would freeze the panel. */
-export const LARGEST_CHECKED = 500_000;
+const LARGEST_CHECKED = 500_000;
 
 const NO_FAULT: Validation = { problems: [], unchecked: [] };
 const validations = new WeakMap<Snapshot, Validation>();

@@ -95,14 +95,6 @@ export function explainsNavigation(model: Model, time: number): boolean {
   return action !== undefined && time - (action.finishedAt ?? time) <= SAME_ACTION_MS;
 }
 
-/** The actions before this one that could have changed state, and were under way at or after `since`. Latest first. */
-export function writersBefore(model: Model, action: Action, since: number): Action[] {
-  return model.actions
-    .slice(0, Math.max(model.actions.lastIndexOf(action), 0))
-    .filter((other) => endOf(other) >= since && !isReadOnly(other))
-    .reverse();
-}
-
 /** Such as `call search("vpn")`. With its arguments, one call of a tool can be told from the next. */
 export function describeAction({ label, row }: Action): string {
   if (row?.kind !== 'call') return label;

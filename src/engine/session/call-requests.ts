@@ -29,6 +29,8 @@ export class CallRequests {
   readonly #recorder: Recorder;
   readonly #unlabelled = new UnlabelledRequests();
   readonly #pending = new PendingWork();
+  #lastCatchUp: Promise<unknown> = Promise.resolve();
+  #nextCatchUp: Promise<unknown> | undefined;
   #nextLook: ReturnType<typeof setTimeout> | undefined;
 
   constructor(recorder: Recorder) {
@@ -72,6 +74,14 @@ export class CallRequests {
     }
   }
 
+  /** Requests that end together, as a page's lazy images do, ask the page once. */
+  #catchUp(): Promise<unknown> {
+    return (this.#nextCatchUp ??= this.#lastCatchUp.then(() => {
+      this.#nextCatchUp = undefined;
+      return (this.#lastCatchUp = this.#recorder.catchUp());
+    }));
+  }
+
   async #record(request: FinishedRequest, readBody: () => Promise<string | undefined>): Promise<void> {
     const label = labelIn(request);
     const find = (): RequestOwner | undefined => {
@@ -80,7 +90,7 @@ export class CallRequests {
       return call && { call, link: 'proven' };
     };
     // A quick request can overtake the news of its call, which comes by another way.
-    if (label ? !find() : this.#unlabelled.mayBeCalls(this.#recorder.model(), request)) await this.#recorder.catchUp();
+    if (label ? !find() : this.#unlabelled.mayBeCalls(this.#recorder.model(), request)) await this.#catchUp();
     const owner = find();
     if (!owner) return;
     const body = needsBody(request) ? await readBody().catch(() => undefined) : undefined;

@@ -206,7 +206,7 @@ function end(resource: WatchedResource, burst: Burst): void {
   else large.delete(resource);
 }
 
-export function notePushLater(resource: WatchedResource, value: unknown): void {
+function notePushLater(resource: WatchedResource, value: unknown): void {
   const signal = signalOfPush(resource);
   const earlier = bursts.get(resource);
   if (earlier) {

@@ -184,7 +184,7 @@ async function catchUp(resource: WatchedResource): Promise<void> {
   }
 }
 
-export function noteNotification(resource: WatchedResource): void {
+function noteNotification(resource: WatchedResource): void {
   const earlier = latest.get(resource);
   if (earlier) log(resource, earlier);
   if (!mayReread(resource) || resource.template) return notePush(resource, undefined);

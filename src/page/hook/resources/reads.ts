@@ -19,7 +19,7 @@ import {
   resources,
 } from './store.ts';
 
-export const STALL_MS = 5000;
+const STALL_MS = 5000;
 const FOLLOWED_EXPANSIONS = 20;
 
 /** Runs the getter for the panel. Never settles if it hangs, which is reported. */
@@ -44,7 +44,7 @@ export async function takeValue(resource: WatchedResource): Promise<Snapshot> {
 }
 
 /** Resolves true if the value was news. */
-export async function readAndNote(resource: WatchedResource, via: 'read' | 'reread'): Promise<boolean> {
+async function readAndNote(resource: WatchedResource, via: 'read' | 'reread'): Promise<boolean> {
   const { pushes } = resource;
   try {
     const value = await takeValue(resource);

@@ -30,3 +30,9 @@ export class PendingWork {
     await Promise.all(this.#works);
   }
 }
+
+/** Gives a function that starts each piece of work once the one before has ended. */
+export function oneAtATime(): <Result>(work: () => Promise<Result> | Result) => Promise<Result> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work) => (last = last.then(work, work)) as Promise<never>;
+}

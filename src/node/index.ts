@@ -9,7 +9,6 @@ export { exactNumber } from '../common/exact-json.ts';
 export type { Expected } from '../engine/replay/outcome.ts';
 export { ANY_ID as anyId, ANY_TIME as anyTime, wordAfter } from '../engine/replay/values.ts';
 export { type Actual, changed } from './library/test-steps.ts';
-export type { Config } from './library/config.ts';
 export type * from './library/types.ts';
 
 const attached = new WeakMap<Lens, { session: Session; page: Page }>();

@@ -2,11 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
 import { access, chmod, mkdir, readlink, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { messageOf } from '../common/text.ts';
-
-function unwritable(file: string, cause: unknown): Error {
-  return new Error(`Could not write ${file}: ${messageOf(cause)}`, { cause });
-}
+import { explained } from './explained.ts';
 
 /** Where a symbolic link leads, even if nothing is there yet. */
 async function followLinks(file: string): Promise<string> {
@@ -29,36 +25,34 @@ async function replaceable(file: string): Promise<{ mode: number; isFile(): bool
  * Writes a file, and its folder if need be. The old file is replaced only once the new one is whole, and its
  * permissions are kept. `mode` is for a file that is new.
  */
-export async function writeWhole(file: string, content: string | Uint8Array | Blob, mode = 0o666): Promise<void> {
+export function writeWhole(file: string, content: string | Uint8Array | Blob, mode = 0o666): Promise<void> {
   const data = content instanceof Blob ? (content.stream() as unknown as AsyncIterable<Uint8Array>) : content;
-  let draft: string | undefined;
-  try {
+  return explained(`Could not write ${file}`, async () => {
     const old = await replaceable(file);
     // A pipe or a device has nothing to lose, and must stay what it is.
-    if (old && !old.isFile()) return await writeFile(file, data);
+    if (old && !old.isFile()) return writeFile(file, data);
     const target = await followLinks(file);
     await mkdir(dirname(target), { recursive: true });
-    draft = join(dirname(target), `.webmcp-lens-${randomUUID()}.tmp`);
-    await writeFile(draft, data, { flag: 'wx', mode: old?.mode ?? mode, flush: true });
-    if (old) await chmod(draft, old.mode);
-    await rename(draft, target);
-  } catch (cause) {
-    if (draft) await rm(draft, { force: true });
-    throw unwritable(file, cause);
-  }
+    const draft = join(dirname(target), `.webmcp-lens-${randomUUID()}.tmp`);
+    try {
+      await writeFile(draft, data, { flag: 'wx', mode: old?.mode ?? mode, flush: true });
+      if (old) await chmod(draft, old.mode);
+      await rename(draft, target);
+    } finally {
+      await rm(draft, { force: true });
+    }
+  });
 }
 
 /** Fails as `writeWhole` would, before a long run is made for nothing. It changes nothing. */
-export async function requireWritable(file: string): Promise<void> {
+export function requireWritable(file: string): Promise<void> {
   const requireFolder = (folder: string): Promise<void> =>
     access(folder, constants.W_OK).catch((error: NodeJS.ErrnoException) => {
       if (error.code !== 'ENOENT' || folder === dirname(folder)) throw error;
       return requireFolder(dirname(folder));
     });
-  try {
+  return explained(`Could not write ${file}`, async () => {
     const old = await replaceable(file);
     if (!old || old.isFile()) await requireFolder(dirname(await followLinks(file)));
-  } catch (cause) {
-    throw unwritable(file, cause);
-  }
+  });
 }

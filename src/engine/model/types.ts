@@ -1,3 +1,4 @@
+import type { Link, Severity } from '../../common/grades.ts';
 import type { Source } from '../../common/stack.ts';
 import type { BodyOf, DocumentInfo, EventOf, Obstacle, ToolRef } from '../../events/events.ts';
 import type { ErrorInfo, Snapshot } from '../../events/values.ts';
@@ -117,7 +118,7 @@ export type ResourceFindingId =
   | 'stale-write'
   | 'readonly-wrote';
 
-export type Severity = 'error' | 'warning' | 'info';
+export type { Link, Severity };
 
 /** What a finding is about. */
 export interface Subject {
@@ -220,8 +221,6 @@ export type CallStatus = EventOf<'call-end'>['status'] | 'running' | 'waiting' |
 /** What an override has done to a call. `input` is the person's edit, and `output` or `error` the tool's own outcome. */
 export type CallOverride = Omit<EventOf<'call-overridden'>, 'type' | 'time' | 'call' | 'id' | 'doc'>;
 
-/** `proven`: one thing ran inside the other. `inferred`: they are tied only by time. */
-export type Link = CallLog['link'];
 export type CallRequest = EventOf<'call-request'>;
 export type CallLog = EventOf<'call-log'>;
 

@@ -6,9 +6,15 @@ import { eventBody, type LogEvent, schemasByType } from '../../events/events.ts'
 import { text } from '../../events/values.ts';
 import { auditorOf } from '../audit/auditor.ts';
 import { EventLog } from '../log/event-log.ts';
-import { FILE_BYTES, FILE_DEPTH, FORMAT, type Header, RecordingError } from './format.ts';
-import { type Chunk, chunksOf, isNestedTooDeep } from './lines.ts';
-import { OPENING_LENGTH, readHeader } from './read-header.ts';
+import {
+  FILE_BYTES,
+  FILE_DEPTH,
+  FORMAT,
+  type Header,
+  header as headerSchema,
+  RecordingError,
+  VERSION,
+} from './format.ts';
 import { type Job, Slices } from './slices.ts';
 
 /** Damaged lines past this many are counted, and not described. */
@@ -27,6 +33,105 @@ export interface Recording {
   problems: string[];
 }
 
+/** Enough of a file's start to tell what it is. */
+const OPENING_LENGTH = 4096;
+
+/** What a foreign file is, going by how it starts. The first match wins. */
+const FOREIGN: [RegExp, string][] = [
+  [/^(PK\p{Cc}{2}|\p{Cc}\ufffd\p{Cc})/u, 'It is a compressed archive. Unpack it, and import the .jsonl file inside.'],
+  [/^(\ufffd\ufffd|.?\0.\0)/, 'It is not UTF-8 text. If an editor or a shell saved it as UTF-16, save it as UTF-8.'],
+  [/[\0\ufffd]/, 'It is not a text file.'],
+  [/^\{\s*"log"\s*:/, 'It looks like a HAR file, which the Network panel opens.'],
+  [/^\{"id":-?\d+,"doc":/, 'It holds events, but the header that belongs on its first line is missing.'],
+  [/"jsonrpc"\s*:/, 'It looks like MCP messages. To check those, open Protocol and choose “Check a message”.'],
+  [/^</, 'It looks like HTML or XML. If it was downloaded, the link may have led to a page about the file.'],
+];
+
+const TRUNCATED = 'The recording is truncated inside its first line, so it holds no events.';
+
+function refusal(opening: string, line: string): string {
+  if (opening.includes(`"${FORMAT}"`) && /^[[{]/.test(opening)) {
+    return opening === line && !line.endsWith('}')
+      ? TRUNCATED
+      : 'The recording has been reformatted, or its first line is damaged. It needs one JSON object on each line.';
+  }
+  if (opening.includes(`{"format":"${FORMAT}"`)) {
+    return 'There is other text before the recording, such as a comment or a code fence. Delete all before {"format".';
+  }
+  if (`{"format":"${FORMAT}"`.startsWith(opening) && opening.length > 1) return TRUNCATED;
+  const cause = FOREIGN.find(([pattern]) => pattern.test(opening))?.[1];
+  return `This is not a WebMCP Lens recording. ${cause ?? `Its first line does not have "format":"${FORMAT}".`}`;
+}
+
+/** Reads the header from the start of a file, which has been trimmed of blank lines. */
+function readHeader(start: string): Header {
+  const opening = start.slice(0, OPENING_LENGTH);
+  const line = start.split('\n', 1)[0]?.trim() ?? '';
+  const value = parseJson(line);
+  if (!isRecord(value) || value['format'] !== FORMAT)
+    throw new RecordingError(refusal(opening, line.slice(0, OPENING_LENGTH)));
+  const { version } = value;
+  if (typeof version === 'number' && version > VERSION) {
+    throw new RecordingError(
+      `This recording is in format version ${version}, from a newer WebMCP Lens. This one reads up to version ${VERSION}: update the extension to open it.`,
+    );
+  }
+  const result = v.safeParse(headerSchema, value);
+  if (result.success) return result.output;
+  throw new RecordingError(
+    `The recording’s first line is damaged: “${v.getDotPath(result.issues[0])}” is missing or wrong.`,
+  );
+}
+
+const CHUNK_BYTES = 1024 * 1024;
+/** More than any one event can take up. The rest of a longer line is not held, so it reads as damaged. */
+const LINE_LENGTH = 64 * 1024 * 1024;
+
+interface Chunk {
+  /** The lines that ended in this chunk, and in the last one whatever was left. */
+  lines: string[];
+  /** The start of the line that has not ended yet. */
+  rest: string;
+  /** How much of the file lies before and within it, from 0 to 1. */
+  from: number;
+  to: number;
+  isLast: boolean;
+}
+
+async function* chunksOf(file: Blob): AsyncGenerator<Chunk> {
+  const decoder = new TextDecoder();
+  let rest = '';
+  let afterReturn = false;
+  for (let start = 0; start < file.size; start += CHUNK_BYTES) {
+    const end = Math.min(start + CHUNK_BYTES, file.size);
+    const isLast = end === file.size;
+    const text = decoder.decode(await file.slice(start, end).arrayBuffer(), { stream: !isLast });
+    const lines = text.slice(afterReturn && text.startsWith('\n') ? 1 : 0).split(/\r\n?|\n/);
+    afterReturn = text.endsWith('\r');
+    lines[0] = rest.length > LINE_LENGTH ? rest : rest + lines[0];
+    rest = isLast ? '' : (lines.pop() ?? '');
+    yield { lines, rest, from: start / file.size, to: end / file.size, isLast };
+  }
+}
+
+/** Looks at the text alone, so that nothing is built from a line that is past the limit. */
+function refuseIfTooDeep(line: string, number: number): void {
+  let depth = 0;
+  let inString = false;
+  for (let index = 0; index < line.length; index++) {
+    const character = line[index];
+    if (inString) {
+      if (character === '\\') index++;
+      else if (character === '"') inString = false;
+    } else if (character === '"') inString = true;
+    else if (character === ']' || character === '}') depth--;
+    else if ((character === '[' || character === '{') && ++depth > FILE_DEPTH) {
+      const problem = `is nested more than ${FILE_DEPTH} levels deep, which is the limit`;
+      throw new RecordingError(`Line ${formatNumber(number)} ${problem}.`);
+    }
+  }
+}
+
 /** The event on a line, or what is wrong with it. */
 function eventOn(line: string): LogEvent | string {
   if (line.includes('\ufffd')) return 'is not UTF-8 text';
@@ -43,13 +148,6 @@ function eventOn(line: string): LogEvent | string {
   if (body.success && where.success) return Object.assign(body.output, where.output);
   const issue = body.issues?.[0] ?? where.issues?.[0];
   return `has a missing or wrong “${issue && v.getDotPath(issue)}”`;
-}
-
-function refuseIfTooDeep(line: string, number: number): void {
-  if (!isNestedTooDeep(line)) return;
-  throw new RecordingError(
-    `Line ${formatNumber(number)} is nested more than ${FILE_DEPTH} levels deep, which is the limit.`,
-  );
 }
 
 /** Takes the lines after the header, and keeps account of those that it cannot use. */
@@ -130,13 +228,6 @@ class Body {
   }
 }
 
-function refuseIfTooLarge({ size }: Blob): void {
-  if (size <= FILE_BYTES) return;
-  throw new RecordingError(
-    `The file is ${megabytes(size)}, and the limit for a recording is ${megabytes(FILE_BYTES)}.`,
-  );
-}
-
 /** Reads the header that starts at this line of a chunk. */
 function begin({ lines, rest }: Chunk, index: number, number: number): Body {
   const opening = [...lines.slice(index, index + 50), rest].join('\n').trim();
@@ -146,7 +237,9 @@ function begin({ lines, rest }: Chunk, index: number, number: number): Body {
 
 /** Opens a recording as far as it goes. Throws a `RecordingError` for a file that cannot be opened at all. */
 export async function readRecording(file: Blob, job: Job = {}): Promise<Recording> {
-  refuseIfTooLarge(file);
+  const [size, limit] = [file.size, FILE_BYTES].map(megabytes);
+  if (file.size > FILE_BYTES)
+    throw new RecordingError(`The file is ${size}, and the limit for a recording is ${limit}.`);
   const slices = new Slices(job);
   let body: Body | undefined;
   let number = 0;

@@ -1,5 +1,6 @@
 // The one shape of a tool, a resource, a call and a finding: plain JSON, which the library gives out and from which
 // every report is drawn. These types are public, so they import none of the model's.
+import type { Link, Severity } from '../../common/grades.ts';
 import type { Place } from '../../common/stack.ts';
 
 /** The place in the app's own code, where one is known. */
@@ -42,9 +43,6 @@ export interface ResourceItem {
   frame: string;
   source?: SourceItem;
 }
-
-/** `proven`: it ran inside the call. `inferred`: it only happened at about that time. */
-type Link = 'proven' | 'inferred';
 
 export interface ErrorItem {
   name: string;
@@ -163,7 +161,7 @@ export interface CallItem {
 /** Everything that one rule has against one tool, resource, MCP connection or page. */
 export interface FindingItem {
   rule: string;
-  severity: 'error' | 'warning' | 'info';
+  severity: Severity;
   /** The tool's name, or the resource's URI. */
   subject: string;
   kind: 'tool' | 'resource' | 'connection' | 'page';

@@ -27,7 +27,7 @@ const STUCK = 'It may be stuck in a loop, a dialog, a breakpoint or a navigation
 const OPAQUE_ORIGIN =
   'The browser cannot call a tool in a frame with an opaque origin, so the tool did not run. Add allow-same-origin to the frame’s sandbox.';
 
-export interface RunOptions {
+export interface CallOptions {
   /** The call's key in `model.runs`. */
   id?: string;
   /** Aborting it cancels the call, which has still to end: a runtime may carry on. */
@@ -130,7 +130,7 @@ export class Session {
   async run(
     tool: Pick<Tool, 'document' | 'ref'>,
     input: string,
-    { id = crypto.randomUUID(), signal, overMcp, onProgress }: RunOptions = {},
+    { id = crypto.randomUUID(), signal, overMcp, onProgress }: CallOptions = {},
   ): Promise<CallRow> {
     const doc = tool.document.id;
     const cancel = (): boolean => this.#host.send(doc, { type: 'cancel', run: id });

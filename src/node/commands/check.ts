@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { Option } from 'commander';
 import { PROBE_SCOPES } from '../../engine/probe/result.ts';
-import type { Config } from '../library/config.ts';
+import type { Config } from '../library/types.ts';
 import { applyBaseline, type BaselineFlags, openBaseline } from './check/baseline.ts';
 import { applyConfig } from './check/config.ts';
 import { applyRules, checkJson, checkReport, FAILING, type FailOn, locateSources } from './check/report.ts';

@@ -5,7 +5,8 @@ import { checkText, decodeUtf8, tooLarge } from '../../engine/mcp/check-text.ts'
 import { TEXT_SIZE } from '../../engine/mcp/limits.ts';
 import { faultCounts, isRefused, STOPPED_AT_ERRORS, type TextReport, unlistedFaults } from '../../engine/mcp/report.ts';
 import { meaningOfCode } from '../../engine/mcp/status.ts';
-import { explained, requireFile } from './shared/inputs.ts';
+import { explained } from '../explained.ts';
+import { requireFile } from './shared/inputs.ts';
 import { type Entry, type Format, formatOption, printReport, type Report } from './shared/report.ts';
 import { EXIT, type Subcommand } from './shared/subcommand.ts';
 import { complain } from './shared/terminal.ts';

@@ -10,6 +10,14 @@ export interface Cdp {
   on<Name extends keyof CDPEvents>(name: Name, listener: (event: CDPEvents[Name]) => void): unknown;
 }
 
+/** A page or a browser, of either driver. */
+export type Emitter = Record<'on' | 'off', (name: string, listener: (given: never) => void) => unknown>;
+
+export function listen(emitter: Emitter | null, name: string, hear: (given: never) => void, until: AbortSignal): void {
+  emitter?.on(name, hear);
+  until.addEventListener('abort', () => emitter?.off(name, hear));
+}
+
 interface Message {
   id?: number;
   result?: unknown;

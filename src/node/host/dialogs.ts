@@ -1,4 +1,4 @@
-import { ANSWER_LIMIT_MS } from './cdp.ts';
+import { ANSWER_LIMIT_MS, type Emitter, listen } from './cdp.ts';
 
 // An open dialog stops the page, so one that nobody answers is answered here, and that is said.
 
@@ -10,9 +10,7 @@ export interface Dialog {
   dismiss(): Promise<void>;
 }
 
-export interface DialogSource {
-  on(name: string, listener: (given: never) => void): unknown;
-  off(name: string, listener: (given: never) => void): unknown;
+export interface DialogSource extends Emitter {
   listenerCount(name: string): number;
 }
 
@@ -42,14 +40,7 @@ export function answerDialogs(page: DialogSource, signal: AbortSignal, said = ne
     else answerNow();
   }
 
+  listen(page, 'dialog', onDialog, signal);
   // A popup's dialog stops its opener too.
-  const onPopup = (popup: DialogSource | null): void => {
-    if (popup) answerDialogs(popup, signal, said);
-  };
-  page.on('dialog', onDialog);
-  page.on('popup', onPopup);
-  signal.addEventListener('abort', () => {
-    page.off('dialog', onDialog);
-    page.off('popup', onPopup);
-  });
+  listen(page, 'popup', (popup: DialogSource | null) => popup && answerDialogs(popup, signal, said), signal);
 }

@@ -1,11 +1,7 @@
+import { explained } from '../explained.ts';
 import type { Page } from '../library/types.ts';
-import type { Cdp } from './cdp.ts';
+import { type Cdp, type Emitter, listen } from './cdp.ts';
 import type { DialogSource } from './dialogs.ts';
-
-interface Emitter {
-  on(name: string, listener: () => void): unknown;
-  off(name: string, listener: () => void): unknown;
-}
 
 type OwnSession = Cdp & { detach(): Promise<void> };
 
@@ -34,24 +30,18 @@ export async function driverOf(given: Page): Promise<Driver> {
   if (page.isClosed()) throw new Error('The page was closed.');
   const isPuppeteer = 'createCDPSession' in page;
   const browser = isPuppeteer ? page.browser() : page.context().browser();
-  const cdp = await (isPuppeteer ? page.createCDPSession() : page.context().newCDPSession(page)).catch(
-    (cause: Error) => {
-      throw new Error(`WebMCP Lens needs an open page in a Chromium browser: ${cause.message}`, { cause });
-    },
+  const cdp = await explained('WebMCP Lens needs an open page in a Chromium browser', () =>
+    isPuppeteer ? page.createCDPSession() : page.context().newCDPSession(page),
   );
   return {
     cdp,
     page,
     onEnd(listener, signal) {
-      const watch = (emitter: Emitter | null, name: string, hear: () => void): void => {
-        emitter?.on(name, hear);
-        signal.addEventListener('abort', () => emitter?.off(name, hear));
-      };
       const endWith = (message: string) => (): void => listener(new Error(message));
       // Playwright closes a dead browser's pages just before it says that the browser has gone.
-      watch(page, 'close', () => setTimeout(endWith('The page was closed.'), 20));
-      watch(page, isPuppeteer ? 'error' : 'crash', endWith('The page crashed.'));
-      watch(browser, 'disconnected', endWith('The browser was closed, or crashed.'));
+      listen(page, 'close', () => setTimeout(endWith('The page was closed.'), 20), signal);
+      listen(page, isPuppeteer ? 'error' : 'crash', endWith('The page crashed.'), signal);
+      listen(browser, 'disconnected', endWith('The browser was closed, or crashed.'), signal);
     },
   };
 }

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { type Browser, defaultArgs, launch, type LaunchOptions } from 'puppeteer-core';
 import { messageOf } from '../../common/text.ts';
+import { explained } from '../explained.ts';
 import { writeWhole } from '../write-whole.ts';
 import { THEME_NAMES, type Theme } from './devtools.ts';
 import { findBrowser } from './find-browser.ts';
@@ -51,23 +52,12 @@ function preferences({ dock = 'right', theme }: BrowserOptions): object {
     'inspector-view.split-view-state': { vertical: { size: DOCKED_WIDTH + DIVIDER_WIDTH } },
     ...(theme && { 'ui-theme': THEME_NAMES[theme] }),
   };
+  // DevTools keeps each of its settings as JSON text.
+  const texts = Object.entries(settings).map(([name, value]): [string, string] => [name, JSON.stringify(value)]);
+  const bounds = { left: 0, top: 0, right: WINDOW.width, bottom: WINDOW.height };
   return {
-    // DevTools keeps each of its settings as JSON text.
-    devtools: {
-      preferences: Object.fromEntries(Object.entries(settings).map(([name, value]) => [name, JSON.stringify(value)])),
-    },
-    browser: {
-      app_window_placement: {
-        DevToolsApp: {
-          left: 0,
-          top: 0,
-          right: WINDOW.width,
-          bottom: WINDOW.height,
-          maximized: false,
-          always_on_top: false,
-        },
-      },
-    },
+    devtools: { preferences: Object.fromEntries(texts) },
+    browser: { app_window_placement: { DevToolsApp: { ...bounds, maximized: false, always_on_top: false } } },
   };
 }
 
@@ -102,12 +92,10 @@ function startupComplaint(executablePath: string, userDataDir: string, options: 
 async function makeProfile(options: BrowserOptions): Promise<string> {
   const profile = options.profile ? resolve(options.profile) : await mkdtemp(join(tmpdir(), 'webmcp-lens-'));
   const file = join(profile, 'Default', 'Preferences');
-  try {
+  await explained(`Cannot keep a profile in ${profile}`, async () => {
     await mkdir(dirname(file), { recursive: true, mode: 0o700 });
     if (!existsSync(file)) await writeWhole(file, JSON.stringify(preferences(options)));
-  } catch (cause) {
-    throw new Error(`Cannot keep a profile in ${profile}: ${messageOf(cause)}`, { cause });
-  }
+  });
   return profile;
 }
 

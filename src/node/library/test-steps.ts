@@ -1,7 +1,6 @@
 import { scalarText } from '../../common/exact-json.ts';
 import { firstOf } from '../../common/format.ts';
 import { digText } from '../../common/json.ts';
-import { messageOf } from '../../common/text.ts';
 import { relocate, webUrl } from '../../engine/replay/addresses.ts';
 import type { Comparison } from '../../engine/replay/comparison.ts';
 import { describeMismatch, ExpectedChanges, type Mismatch, unexcused } from '../../engine/replay/differences.ts';
@@ -12,6 +11,7 @@ import { secretArguments } from '../../engine/report/known-credentials.ts';
 import type { Arrival } from '../../engine/session/host.ts';
 import type { Session } from '../../engine/session/session.ts';
 import { OVERDUE_CALL_MS } from '../../events/limits.ts';
+import { explained } from '../explained.ts';
 
 /** Stands for the site under test until the base URL takes its place. */
 const OWN_SITE = 'http://site.invalid';
@@ -106,12 +106,10 @@ export class TestSteps {
       ...expected,
       tool: { ref: { name }, document: { top: frame === undefined, url: OWN_SITE + (frame ?? '') } },
     };
-    const { call, comparison, hasArrived } = await this.#runner
-      .prepare(planned)
-      .then(() => this.#runner.call(planned, JSON.parse(JSON.stringify(input)), () => choices))
-      .catch((cause: unknown) => {
-        throw new Error(`${label}: ${messageOf(cause)}`, { cause });
-      });
+    const { call, comparison, hasArrived } = await explained(label, async () => {
+      await this.#runner.prepare(planned);
+      return this.#runner.call(planned, JSON.parse(JSON.stringify(input)), () => choices);
+    });
     const findings = without === undefined ? [] : await this.#session.findings();
     const raised = findings.find(({ rule }) => rule.id === without)?.occurrences.find((seen) => seen.row === call);
     if (raised) throw new Error(`${label}: It still raises ${without}. ${raised.text}`);

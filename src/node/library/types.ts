@@ -1,6 +1,7 @@
 // The library's public types. They name no driver's types, so that they compile whichever is installed.
-import type { ProbeOptions, ProbeResult } from '../../engine/probe/result.ts';
-import type { CallItem, FindingItem, LogItem, ResourceItem, ToolItem } from '../../engine/report/types.ts';
+import type { Link, Severity } from '../../common/grades.ts';
+import type { ProbeOptions, ProbeResult, ProbeScope } from '../../engine/probe/result.ts';
+import type { CallItem, FindingItem, ResourceItem, ToolItem } from '../../engine/report/types.ts';
 
 export type { ProbeOptions, ProbeProgress, ProbeResult, ProbeScope } from '../../engine/probe/result.ts';
 export type { Place } from '../../common/stack.ts';
@@ -16,8 +17,7 @@ export type {
   SourceItem as Source,
   ToolItem as Tool,
 } from '../../engine/report/types.ts';
-export type Link = LogItem['link'];
-export type Severity = FindingItem['severity'];
+export type { Link, Severity };
 
 /** A Puppeteer or Playwright page on Chromium. */
 export type Page =
@@ -61,4 +61,26 @@ export interface Lens {
   /** Writes a recording, which the panel and the commands open. It works after the page has closed too. */
   save(file: string): Promise<void>;
   detach(): Promise<void>;
+}
+
+/** The default export of `webmcp-lens.config.mjs`. Paths are relative to that file, and a flag wins over its member. */
+export interface Config {
+  /** The URLs and recordings that `check` audits when it is given none. */
+  targets?: string[];
+  /** A module that runs before the first page opens, to sign in. */
+  setup?: string;
+  /** A module that runs on each page after it has loaded, to use the site. */
+  exercise?: string;
+  /** Which tools to call with made-up input: the read-only ones, also those that write, or also destructive ones. */
+  probe?: ProbeScope;
+  /** The file that each page's tools and resources are compared with. */
+  baseline?: string;
+  /** The mildest finding that fails the check. Default: `error`. */
+  failOn?: 'error' | 'warning' | 'never';
+  /** Pages that match one of these, such as `/doctors/:id`, share an entry in the baseline. */
+  routes?: string[];
+  /** By a rule's id: the severity of its findings. */
+  rules?: Record<string, 'off' | Severity>;
+  /** Findings to leave out. `subject` is a tool's name or a resource's URI. */
+  ignore?: { rule: string; subject?: string }[];
 }

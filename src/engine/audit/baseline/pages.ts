@@ -72,12 +72,8 @@ export function recordedOffers(events: readonly LogEvent[]): Offer[] {
   for (const event of events.filter(({ type }) => SURFACE_EVENT.test(type))) {
     // A page's frames may be heard to close before it is.
     const closes = event.type === 'document-closed';
-    if (
-      (closes && !isClosing) ||
-      event.type === 'navigated' ||
-      (event.type === 'document-opened' && event.top && !isClosing)
-    )
-      keep();
+    const leaves = closes || (event.type === 'document-opened' && event.top);
+    if ((leaves && !isClosing) || event.type === 'navigated') keep();
     isClosing = closes;
     fold(model, event);
   }

@@ -75,6 +75,12 @@ function refusedValues(taker: unknown, refuser: unknown, at: string, declaredIn?
   return { values: [...found.values()], gaveUp: finder.gaveUp };
 }
 
+/** The schemas of a list's items, and of the members that have no name of their own. */
+function unnamedParts(schema: JsonObject): unknown[] {
+  const { prefixItems, items, additionalItems, additionalProperties, patternProperties: byPattern } = schema;
+  return [prefixItems, items, additionalItems, additionalProperties, Object.values(membersOf(byPattern))].flat();
+}
+
 /** Parameters that came or went, and changes to descriptions, defaults and the like. Undefined if it gave up. */
 function wordingChanges(roots: unknown[], at: string): Change[] | undefined {
   const changes: Change[] = [];
@@ -106,15 +112,7 @@ function wordingChanges(roots: unknown[], at: string): Change[] | undefined {
       if (before === undefined || after === undefined) changes.push(changed(place.pointer, before, after));
       else places.push(place);
     }
-    const inside = ({
-      prefixItems,
-      items,
-      additionalItems,
-      additionalProperties,
-      patternProperties,
-    }: JsonObject): unknown[] =>
-      [prefixItems, items, additionalItems, additionalProperties, Object.values(membersOf(patternProperties))].flat();
-    places.push({ pointer: `${pointer}/items`, schemas: sides.map((parts) => parts.flatMap(inside)) });
+    places.push({ pointer: `${pointer}/items`, schemas: sides.map((parts) => parts.flatMap(unnamedParts)) });
   }
   return changes;
 }

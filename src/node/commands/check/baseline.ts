@@ -4,8 +4,9 @@ import { type BaselinePage, readBaseline, writeBaseline } from '../../../engine/
 import { entryKey, findPage, type Offer, pageName, pageOf } from '../../../engine/audit/baseline/pages.ts';
 import { routeOf } from '../../../engine/audit/baseline/routes.ts';
 import { findingItem } from '../../../engine/report/items.ts';
+import { explained } from '../../explained.ts';
 import { requireWritable, writeWhole } from '../../write-whole.ts';
-import { explained, requireFile } from '../shared/inputs.ts';
+import { requireFile } from '../shared/inputs.ts';
 import { SIGN_IN } from '../shared/open-page.ts';
 import type { Checked } from './targets.ts';
 

@@ -8,8 +8,9 @@ import { isRoute } from '../../../engine/audit/baseline/routes.ts';
 import { RULES } from '../../../engine/audit/rules.ts';
 import { SEVERITIES } from '../../../engine/audit/types.ts';
 import { PROBE_SCOPES } from '../../../engine/probe/result.ts';
-import type { Config } from '../../library/config.ts';
-import { defaultExport, explained, urlOf } from '../shared/inputs.ts';
+import { explained } from '../../explained.ts';
+import type { Config } from '../../library/types.ts';
+import { defaultExport, urlOf } from '../shared/inputs.ts';
 import { isFile } from './targets.ts';
 
 const CONFIG_FILES = ['webmcp-lens.config.mjs', 'webmcp-lens.config.js'];

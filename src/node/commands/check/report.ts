@@ -7,8 +7,7 @@ import {
   type Report,
   type ReportSection,
 } from '../../../engine/report/report.ts';
-import type { Config } from '../../library/config.ts';
-import type { Call, Finding, Source } from '../../library/types.ts';
+import type { Call, Config, Finding, Source } from '../../library/types.ts';
 import type { Repository } from '../shared/repository.ts';
 import type { Checked } from './targets.ts';
 

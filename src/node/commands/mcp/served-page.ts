@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, withoutQuery } from '../../../common/text.ts';
-import { within } from '../../../common/within.ts';
+import { oneAtATime, within } from '../../../common/within.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import { shortLine } from '../../../engine/report/text.ts';
 import { type BrowserFlags, type Tab, withTab } from '../shared/browser.ts';
@@ -56,7 +56,8 @@ export class ServedPage {
   /** What has happened that the agent has yet to be told. */
   #notice: string | undefined;
   #failure: { error: unknown; at: number } | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  /** While a page loads, requests wait and nothing is announced. */
+  readonly #inTurn = oneAtATime();
   readonly #watchers = new Set<(tab: Tab) => void>();
   #isAnnouncing = false;
 
@@ -150,13 +151,6 @@ export class ServedPage {
     );
   }
 
-  /** While a page loads, requests wait and nothing is announced. */
-  #inTurn<Result>(work: () => Promise<Result> | Result): Promise<Result> {
-    const result = this.#turn.then(work);
-    this.#turn = result.catch(() => {});
-    return result;
-  }
-
   async #sync(): Promise<void> {
     const tab = this.#shown;
     // The request that found it frozen has said so.
@@ -231,6 +225,6 @@ export class ServedPage {
     };
     if (this.#isAnnouncing) return;
     this.#isAnnouncing = true;
-    setTimeout(() => void this.#turn.then(tell), CHANGE_DELAY_MS);
+    setTimeout(() => void this.#inTurn(tell), CHANGE_DELAY_MS);
   }
 }

@@ -3,9 +3,9 @@ import { openAsBlob, statSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { format } from 'node:util';
 import type { Page } from 'puppeteer-core';
 import type { Recording } from '../../../engine/recording/read.ts';
+import { explained } from '../../explained.ts';
 import type { Lens } from '../../library/types.ts';
 import { progress, reserveOutput } from './terminal.ts';
 
@@ -32,15 +32,6 @@ export function requireFile(file: string): void {
   const found = statSync(file, { throwIfNoEntry: false });
   if (!found) throw new Error('There is no such file.');
   if (found.isDirectory()) throw new Error('It is a folder.');
-}
-
-/** What `work` gives. If it throws, the message starts with `context`. */
-export async function explained<Result>(context: string, work: () => Promise<Result>): Promise<Result> {
-  try {
-    return await work();
-  } catch (cause) {
-    throw new Error(`${context}: ${cause instanceof Error ? cause.message : format(cause)}`, { cause });
-  }
 }
 
 /** A damaged file opens as far as it goes, and says so in `problems`. */

@@ -134,18 +134,14 @@ export async function loadPage(tab: Tab, url: string): Promise<string[]> {
   }
   progress(`Waiting for the tools of ${url}`);
   await waitForRegistrations(tab);
-  const late = firstOf(
-    [...tab.loading].map((request) => withoutQuery(request.url())),
-    3,
-  ).join(', ');
-  const lateNote = late && `Its tools may be incomplete: ${late} had not loaded after ${LIMIT_MS / 1000} s.`;
-  return [redirectNote(tab, url), lateNote].flatMap((note) => note || []);
-}
-
-/** Says so if the tab has ended up somewhere other than `url`. */
-function redirectNote({ page }: Tab, url: string): string | undefined {
-  const place = (address: string): string => withoutQuery(address).replace(/\/$/, '');
-  return place(page.url()) === place(url) ? undefined : `It redirected to ${withoutQuery(page.url())}.`;
+  const [asked, landed] = [url, tab.page.url()].map((address) => withoutQuery(address).replace(/\/$/, ''));
+  const notes = asked === landed ? [] : [`It redirected to ${withoutQuery(tab.page.url())}.`];
+  const late = [...tab.loading].map((request) => withoutQuery(request.url()));
+  if (late.length === 0) return notes;
+  return [
+    ...notes,
+    `Its tools may be incomplete: ${firstOf(late, 3).join(', ')} had not loaded after ${LIMIT_MS / 1000} s.`,
+  ];
 }
 
 /** Whether the tab asks its visitor to sign in, although `url` is not the address of a sign-in page. */

@@ -45,11 +45,8 @@ export function reportAnnotations({ sections }: Report, repository: Repository):
   for (const command of COMMANDS) {
     for (const { title, entries } of sections) {
       for (const entry of entries.filter((each) => commandOf(each) === command)) {
-        getOrCreate(
-          titlesByAnnotation,
-          entryAnnotation(command, entry, fileOf(entry, repository)),
-          () => new Set(),
-        ).add(title);
+        const text = entryAnnotation(command, entry, fileOf(entry, repository));
+        getOrCreate(titlesByAnnotation, text, () => new Set()).add(title);
       }
     }
   }

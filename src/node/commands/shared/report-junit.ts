@@ -26,23 +26,18 @@ export function reportJunit({ title, sections, summary }: Report): string {
   for (const section of sections) {
     const [name, caseName] = [suiteName(section.title), uniqueNames()];
     const suite = builder.testSuite().name(name).property('summary', printable(summary));
+    const addCase = (given: string): ReturnType<typeof suite.testCase> =>
+      suite.testCase().className(name).name(caseName(given));
     for (const note of section.notes) suite.property('note', printable(note));
     // Without a case of its own, a healthy page would look as if it had not been checked.
     if (section.problem || section.entries.length === 0) {
-      const whole = suite
-        .testCase()
-        .className(name)
-        .name(caseName(title))
-        .standardOutput(section.notes.map(cdata).join('\n'));
+      const whole = addCase(title).standardOutput(section.notes.map(cdata).join('\n'));
       if (section.problem) whole.error(printable(section.problem));
     }
     for (const { level, failed, subject, title: message, code, details = [], place, fix } of section.entries) {
       const lines = [`${level}: ${message}`, ...details, place && `at ${formatLocation(place)}`, fix && `Fix: ${fix}`];
       const text = lines.flatMap((line) => (line ? cdata(line) : [])).join('\n');
-      const test = suite
-        .testCase()
-        .className(name)
-        .name(caseName(code ? `${subject}: ${code}` : subject));
+      const test = addCase(code ? `${subject}: ${code}` : subject);
       if (failed) test.failure(printable(message), printable(code ?? level)).stacktrace(text);
       else test.standardOutput(text);
       if (level === 'skipped' && !failed) test.skipped();

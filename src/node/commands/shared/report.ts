@@ -14,6 +14,9 @@ export type { Entry, Report } from '../../../engine/report/report.ts';
 const FORMATS = ['text', 'json', 'junit', 'markdown', 'github'] as const;
 export type Format = (typeof FORMATS)[number];
 
+/** JSON leaves these as they are, and a terminal or a CI runner would obey them. */
+const OBEYED = /[\u007f-\u009f\p{Bidi_Control}]|\[(?<=##\w{0,20}\[)/gu;
+
 export function formatOption(formats: readonly Format[] = FORMATS): Option {
   return new Option('--format <format>', 'the kind of report').choices(formats).default('text');
 }
@@ -31,13 +34,7 @@ export async function printReport(
     case 'text':
       return print(reportText(report, paint));
     case 'json':
-      // JSON leaves these as they are, and a terminal or a CI runner would obey them.
-      return print(
-        spellOutInJson(
-          JSON.stringify({ version: 1, ...maskCredentials(data) }, null, 2),
-          /[\u007f-\u009f\p{Bidi_Control}]|\[(?<=##\w{0,20}\[)/gu,
-        ),
-      );
+      return print(spellOutInJson(JSON.stringify({ version: 1, ...maskCredentials(data) }, null, 2), OBEYED));
     case 'junit':
       return print((await import('./report-junit.ts')).reportJunit(report));
     case 'markdown':

@@ -1,3 +1,4 @@
+import { oneAtATime } from '../../../common/within.ts';
 import type { EventLog } from '../../../engine/log/event-log.ts';
 import { eventsToSave, writeRecording } from '../../../engine/recording/write.ts';
 import type { LogEvent } from '../../../events/events.ts';
@@ -38,7 +39,7 @@ export class SavedRun {
   readonly #earlier: SavedPage[] = [];
   /** The log of the page that is open. What --setup did is no part of the run, and may hold a password. */
   #log: EventLog | undefined;
-  #written = Promise.resolve();
+  readonly #inTurn = oneAtATime();
 
   constructor(file: string) {
     this.#file = file;
@@ -63,9 +64,5 @@ export class SavedRun {
       if (events.length === 0) return;
       await writeWhole(this.#file, await writeRecording(events, { exportedAt: Date.now() }), OWNER_ONLY);
     });
-  }
-
-  #inTurn(work: () => Promise<void>): Promise<void> {
-    return (this.#written = this.#written.then(work, work));
   }
 }

@@ -119,16 +119,16 @@ test('on a self-signed dev server, a sign-in page does not replace an entry, and
   const options = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=dev -keyout key -out cert';
   execFileSync('openssl', options.split(' '), { cwd: command.folder, stdio: 'ignore' });
   const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(command.folder, name)));
-  const moves = { '/expired': [302, '/welcome'], '/moved': [308, '/settings'] };
+  const moves = { '/expired': [302, '/welcome'], '/linked': [302, '/auth?next=/linked'], '/moved': [308, '/settings'] };
   const secure = createSecureServer({ key, cert }, ({ url }, response) => {
     if (moves[url]) return void response.writeHead(moves[url][0], { location: moves[url][1] }).end();
-    response
-      .setHeader('content-type', 'text/html')
-      .end(toolPage(`offer('search', () => 1)`) + '<input type="password">');
+    const field = url.startsWith('/auth') ? '<input type="email">' : '<input type="password">';
+    const form = url === '/welcome' ? `<div><template shadowrootmode="open">${field}</template></div>` : field;
+    response.setHeader('content-type', 'text/html').end(toolPage(`offer('search', () => 1)`) + form);
   });
   await once(secure.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => secure.close().closeAllConnections());
-  const paths = ['/expired', '/gated', '/moved'];
+  const paths = ['/expired', '/gated', '/linked', '/moved'];
   const pages = paths.map((page) => ({ page, tools: page === '/moved' ? [] : [{ name: 'orders' }], resources: [] }));
   command.write('surface.json', JSON.stringify({ format: 'webmcp-lens-baseline', version: 1, pages }));
 
@@ -136,9 +136,9 @@ test('on a self-signed dev server, a sign-in page does not replace an entry, and
   const flags = ['--baseline', 'surface.json', '--update', '--fail-on', 'never', '--format', 'json'];
   const { code, stdout } = await command.run(['check', ...urls, ...flags]);
   const failures = JSON.parse(stdout).targets.map((target) => target.failures.map(({ kind }) => kind));
-  expect([code, failures]).toEqual([1, [['sign-in'], ['sign-in'], []]]);
+  expect([code, failures]).toEqual([1, [['sign-in'], ['sign-in'], ['sign-in'], []]]);
   const written = JSON.parse(readFileSync(join(command.folder, 'surface.json'), 'utf8')).pages;
-  expect(written.map(({ tools }) => tools[0].name)).toEqual(['orders', 'orders', 'search']);
+  expect(written.map(({ tools }) => tools[0].name)).toEqual(['orders', 'orders', 'orders', 'search']);
 });
 
 test('a session that has expired fails and keeps its entry, and a page of settings does not', async () => {

@@ -64,6 +64,8 @@ describe('the file', () => {
     const pages = ['/a?x', '/a', '/b/'].map((page) => ({ page }));
     const found = ['/a?x', '/a', '/b?y', '/c'].map((path) => findPage(pages, `https://other.example${path}`)?.page);
     expect(found).toEqual(['/a?x', '/a', '/b/', undefined]);
+    const byHash = ['#top', '#/', '#/admin'].map((hash) => findPage(pages, `https://other.example/a${hash}`)?.page);
+    expect(byHash).toEqual(['/a', '/a', undefined]);
   });
 });
 

@@ -101,11 +101,15 @@ export function findPage(
 ): BaselinePage | undefined {
   const name = pageName(url);
   const unqueried = (address: string): string => address.replace(/\/?(?:\?[^#]*)?(?=#|$)/, '');
+  const byPath = (address: string): BaselinePage | undefined => {
+    const found = pages.filter(({ page }) => unqueried(page) === unqueried(address));
+    return found.find(({ page }) => page === address) ?? found.find(({ page }) => !page.includes('?')) ?? found[0];
+  };
   return (
     pages.find(({ page }) => page === maskCredentials(url)) ??
-    pages.find(({ page }) => page === name) ??
-    pages.find(({ page }) => unqueried(page) === unqueried(name)) ??
+    byPath(name) ??
     findByRoute(pages, url, routes) ??
-    pages.find(({ page }) => unqueried(page) === unqueried(withoutQuery(name)))
+    // A link into a page makes no other page, but a path in the hash does.
+    byPath(name.replace(/#(?!!?\/[^?]).*/s, ''))
   );
 }

@@ -13,6 +13,12 @@ function isSamePage(...urls: [string, string]): boolean {
   return one === other;
 }
 
+/** As `/auth?next=/account` does. A page that is to send its visitor back is a gate, whatever it asks for. */
+function leadsBack(url: string, home: string): boolean {
+  const addresses = [...new URL(url).searchParams.values()].filter((value) => /^(?:\/|https?:)/.test(value));
+  return addresses.some((address) => URL.canParse(address, home) && isSamePage(new URL(address, home).href, home));
+}
+
 /** Whether the page itself says what its form is for: it asks who the visitor is, or is sent to a sign-in address. */
 async function showsSignInForm(page: Page): Promise<boolean> {
   const read = (inputs: HTMLInputElement[]): { autocomplete: string; action: string }[] =>
@@ -58,7 +64,8 @@ export class SignInWatch {
     const { page } = this.#tab;
     const { url: landedAt = this.#home, hasForm: hadForm } = this.#landing ?? {};
     // An exercise may sign in by itself, and come back.
-    if (hadForm && !isSamePage(landedAt, this.#home) && !isSamePage(page.url(), this.#home))
+    const isGate = hadForm || (leadsBack(landedAt, this.#home) && !isSignInPage({ url: this.#url }));
+    if (isGate && !isSamePage(landedAt, this.#home) && !isSamePage(page.url(), this.#home))
       return `The site sent its visitor to a login page: ${SIGN_IN}.`;
     if (!(await asksToSignIn(this.#tab, this.#url))) return undefined;
     this.hasForm = true;

@@ -144,11 +144,17 @@ export async function loadPage(tab: Tab, url: string): Promise<string[]> {
   ];
 }
 
+/** Runs in the page, whose markup leaves out the fields of its web components. */
+function inShadowRoots(fields: Element[]): string {
+  const shown = fields.filter((field) => field.getRootNode() !== document && field.checkVisibility());
+  return shown.map(({ outerHTML }) => outerHTML).join('');
+}
+
 /** Whether the tab asks its visitor to sign in, although `url` is not the address of a sign-in page. */
 export async function asksToSignIn({ page }: Tab, url: string): Promise<boolean> {
   // A page that is being left has no content to give.
-  const html = await page.content().catch(() => undefined);
-  return isSignInPage({ url: page.url(), html }) && !isSignInPage({ url });
+  const parts = await Promise.all([page.content(), page.$$eval('pierce/input', inShadowRoots)]).catch(() => []);
+  return isSignInPage({ url: page.url(), html: parts.join('') }) && !isSignInPage({ url });
 }
 
 /** Why the open page has no tools and no resources, by what the browser saw. */

@@ -1,5 +1,5 @@
-// The inputs that a probe sends to one tool.
-import { digText, type JsonObject, listOf, membersOf } from '../../common/json.ts';
+// The cases that a tool's schema calls for, and an input for each.
+import { type JsonObject, membersOf } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import type { Tool } from '../model/types.ts';
 import {
@@ -20,7 +20,8 @@ import {
 } from '../schema/constraints.ts';
 import { ValueFinder } from '../schema/find-value.ts';
 import { checkValue } from '../schema/validate.ts';
-import { isIdName, type KnownValues, wordsIn } from './known-values.ts';
+import { isIdName, type KnownValues } from './known-values.ts';
+import { LikelyValues } from './likely-values.ts';
 
 const STEPS = 100_000;
 const DEEPEST = 4;
@@ -28,7 +29,6 @@ const MOST_PLACES = 3000;
 const LONGEST = { string: 10_000, array: 500 };
 /** The known values that are tried for a parameter among the first cases. A read-only tool gets the rest afterwards. */
 const FIRST_KNOWN = 3;
-const DAY_MS = 86_400_000;
 const OBJECT = ofType('object');
 
 const exactly = (size: number): Constraint =>
@@ -76,67 +76,34 @@ function memberRuleIn(demand: Constraint): Each | undefined {
   return demand.is === 'when' && demand.part.is === 'each' && demand.part.key !== undefined ? demand.part : undefined;
 }
 
-/** Monday to Sunday of the week after next: in the future everywhere, and the same for a week at a time. */
-function comingWeek(): string[] {
-  const monday = Date.now() + (14 - ((new Date().getUTCDay() + 6) % 7)) * DAY_MS;
-  return [0, 5, 6, 1, 2, 3, 4].map((day) => new Date(monday + day * DAY_MS).toISOString().slice(0, 10));
-}
-
-function datesFor(name: string, schemas: JsonObject[], description: string): string[] {
-  const formats = schemas.map(({ format }) => format);
-  const words = wordsIn(name);
-  // So that a range ends after it begins.
-  const week = words.some((word) => /^(?:to|end|until|before|out|checkout|return)$/.test(word))
-    ? comingWeek().reverse()
-    : comingWeek();
-  if (formats.includes('date-time')) return week.map((day) => `${day}T10:00:00Z`);
-  const isDay =
-    formats.includes('date') || /YYYY-MM-DD/i.test(description) || /^(?:date|day)$/.test(words.at(-1) ?? '');
-  const isSpelt = schemas.some(({ pattern }) => typeof pattern === 'string' && /\{4\}.*-.*-/.test(pattern));
-  return isDay || isSpelt ? week : [];
-}
-
-/** As in "Ticket id, such as T-1". */
-function examplesIn(description: string): string[] {
-  const examples = description.matchAll(
-    /(?:such as|e\.g\.,?|for example,?|like) +(?:["'`“]([^"'`”]{1,80})["'`”]|([\w@.:/-]*\w))/gi,
-  );
-  return [...examples].map(([, quoted, bare = '']) => quoted ?? bare);
-}
-
 /** One thing to try: what the input must be like, beyond fitting the schema. */
 export type Case = Constraint;
 
 export class Inputs {
   readonly #tool: Tool;
-  readonly #schema: unknown;
   readonly #constraint: Constraint;
   /** For each parameter, that it is there. */
   readonly #members: Case[];
   readonly everyMember: Case;
-  readonly #known: KnownValues;
-  readonly #shuffle: Shuffle;
-  /** By parameter, its likely values as of the last `cases()`. */
-  #likely = new Map<string, unknown[]>();
-  #suiting = new Map<string, unknown[]>();
+  readonly #guess: () => LikelyValues;
+  /** As of the last `cases()`, since the site shows more as a probe goes on. */
+  #likely: LikelyValues;
 
   constructor(tool: Tool, known: KnownValues, shuffle: Shuffle) {
     this.#tool = tool;
-    this.#schema = tool.inputSchema;
-    this.#constraint = constraintOf(this.#schema);
+    this.#constraint = constraintOf(tool.inputSchema);
     this.#members = waysToBreak(this.#constraint).flatMap((way) => {
       const rule = memberRuleIn(not(way));
       return rule && rule.values !== NEVER ? [having(rule, ALWAYS)] : [];
     });
     this.everyMember = all(...this.#members);
-    this.#known = known;
-    this.#shuffle = shuffle;
+    this.#guess = () => new LikelyValues((parameter) => known.suiting(parameter, tool.name, shuffle));
+    this.#likely = this.#guess();
   }
 
   /** `first` holds the cases that most often break code, and `rest` is for the calls that those leave over. */
   cases(): { first: Case[]; rest: Case[] } {
-    this.#likely = new Map();
-    this.#suiting = new Map();
+    this.#likely = this.#guess();
     const members = this.#members;
     const edges = this.#walk(true, (values) =>
       values.slice(0, values.some((value) => /^\d{4}-\d\d-/.test(String(value))) ? 7 : FIRST_KNOWN),
@@ -153,7 +120,7 @@ export class Inputs {
   }
 
   isValid(input: unknown): boolean {
-    const { problems, unchecked } = checkValue(this.#schema, input);
+    const { problems, unchecked } = checkValue(this.#tool.inputSchema, input);
     return problems.length + unchecked.length === 0 && holds(this.#constraint, input);
   }
 
@@ -169,49 +136,28 @@ export class Inputs {
     }
     for (const way of interleave([...kinds.values()])) {
       const input = this.#finder().find([OBJECT, way], base);
-      if (input !== undefined && checkValue(this.#schema, input).problems.length > 0) yield input;
+      if (input !== undefined && checkValue(this.#tool.inputSchema, input).problems.length > 0) yield input;
     }
   }
 
   /** Whether it names something on the site. Cut short, it would name nothing, or a thing that a write must not reach. */
   isReal = (value: unknown): boolean =>
-    [...this.#likely].some(
+    [...this.#likely.byPath].some(
       ([path, values]) => (this.#tool.safety !== 'read' || isIdName(path)) && values.includes(value),
     );
 
   /** The input with its ids replaced by ones that are not among `used`, as when a tool has used up a slot or a record. */
   withOtherIds(input: unknown, used: ReadonlySet<unknown>): unknown {
     const swaps = Object.keys(membersOf(input)).flatMap((name) => {
-      const other = isIdName(name) ? this.#likely.get(name)?.find((value) => !used.has(value)) : undefined;
+      const other = isIdName(name) ? this.#likely.byPath.get(name)?.find((value) => !used.has(value)) : undefined;
       return other === undefined ? [] : [having(member(name, ALWAYS), among([other]))];
     });
     return swaps.length > 0 ? this.valid(all(...swaps), input) : undefined;
   }
 
   #finder(): ValueFinder {
-    const suggest = (path: Key[], schemas: JsonObject[]): unknown[] => [...this.#likelyValues(path, schemas), 'test'];
+    const suggest = (path: Key[], schemas: JsonObject[]): unknown[] => [...this.#likely.at(path, schemas), 'test'];
     return new ValueFinder({ steps: STEPS, suggest });
-  }
-
-  /** What the schema itself suggests and what the site has shown, the likeliest to be accepted first. */
-  #likelyValues(path: Key[], schemas: JsonObject[]): unknown[] {
-    const keys = path.filter((key) => typeof key === 'string');
-    const name = keys.at(-1);
-    if (name === undefined) return [];
-    const description = schemas.flatMap((schema) => digText(schema, 'description') ?? []).join(' ');
-    const given = schemas.flatMap((schema) => [...listOf(schema.examples), schema.example, schema.default]);
-    const shown = [...given.filter((value) => value !== undefined), ...examplesIn(description)];
-    const isNumber = schemas.some(({ type }) => type === 'integer' || type === 'number');
-    const isText = schemas.some(({ type }) => type === 'string');
-    const parameter = { keys, description, toolName: this.#tool.name };
-    const real = getOrCreate(this.#suiting, JSON.stringify(parameter), () =>
-      this.#known.suiting(parameter, this.#shuffle),
-    ).map((value) => (isNumber && Number.isFinite(Number(value)) ? Number(value) : isText ? String(value) : value));
-    const dates = datesFor(name, schemas, description);
-    const values = isIdName(name) ? [...real, ...shown] : [...dates, ...shown, ...real];
-    const likely = [...new Set([...(this.#likely.get(keys.join('/')) ?? []), ...values])];
-    this.#likely.set(keys.join('/'), likely);
-    return likely;
   }
 
   #walk(withEdges: boolean, choose: (likely: unknown[]) => unknown[]): Case[] {
@@ -220,7 +166,7 @@ export class Inputs {
       if (++places > MOST_PLACES || path.length > DEEPEST || around.includes(constraint)) return [];
       const within = (part: Constraint): Case[] => visit(part, path, [...around, constraint]);
       if (constraint.is === 'all') {
-        const likely = constraint.schema ? this.#likelyValues(path, [constraint.schema]) : [];
+        const likely = constraint.schema ? this.#likely.at(path, [constraint.schema]) : [];
         const fitting = likely.filter((value) => holds(constraint, value));
         return interleave([is(...choose(fitting)), ...constraint.parts.map(within)]);
       }

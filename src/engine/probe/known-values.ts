@@ -32,11 +32,10 @@ interface KnownValue {
   outline: string;
 }
 
-interface Parameter {
+export interface Parameter {
   /** The keys that lead to it, its own last. */
   keys: string[];
   description: string;
-  toolName: string;
 }
 
 /** In lower case and in the singular. */
@@ -59,7 +58,7 @@ function outlineOf(record: Record<string, unknown>): string {
 }
 
 /** How well a known value suits a parameter: 0 if not at all. */
-function suitability({ keys, description, toolName }: Parameter): (known: KnownValue) => number {
+function suitability({ keys, description }: Parameter, toolName: string): (known: KnownValue) => number {
   const name = wordsIn(keys.at(-1) ?? '');
   const described = wordsIn(description);
   const wantsId = isIdName(keys.at(-1) ?? '') || described.some((word) => ID_WORDS.has(word));
@@ -130,8 +129,8 @@ export class KnownValues {
   }
 
   /** The values that suit a parameter best. One from each kind of record comes first, and `shuffle` orders the rest. */
-  suiting(parameter: Parameter, shuffle: <Item>(items: Item[]) => Item[]): Scalar[] {
-    const suitabilityOf = suitability(parameter);
+  suiting(parameter: Parameter, toolName: string, shuffle: <Item>(items: Item[]) => Item[]): Scalar[] {
+    const suitabilityOf = suitability(parameter, toolName);
     const scored = [...this.#values.values()].map((known) => ({ known, score: suitabilityOf(known) }));
     const best = scored.reduce((most, { score }) => Math.max(most, score), 1);
     const suited = scored.filter(({ score }) => score > best / 2).sort((a, b) => b.score - a.score);

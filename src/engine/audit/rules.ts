@@ -1,5 +1,4 @@
 import { CALL_RULES } from './rules/calls.ts';
-import { CLARITY_RULES } from './rules/clarity.ts';
 import { CONTENT_RULES } from './rules/content.ts';
 import { DESCRIPTION_RULES } from './rules/descriptions.ts';
 import { HINT_RULES } from './rules/hints.ts';
@@ -8,7 +7,6 @@ import { ORIGIN_TRIAL_RULES } from './rules/origin-trial.ts';
 import { OUTCOME_RULES } from './rules/outcomes.ts';
 import { PAGE_CHANGE_RULES } from './rules/page-changes.ts';
 import { PARAMETER_RULES } from './rules/parameters.ts';
-import { PORTABILITY_RULES } from './rules/portability.ts';
 import { REGISTRATION_RULES } from './rules/registrations.ts';
 import { REQUEST_RULES } from './rules/requests.ts';
 import { RESOURCE_RULES } from './rules/resources.ts';
@@ -22,7 +20,6 @@ export const RULES: Rule[] = [
   ...OUTCOME_RULES,
   ...REGISTRATION_RULES,
   ...SCHEMA_RULES,
-  ...PORTABILITY_RULES,
   ...RESOURCE_RULES,
   ...REQUEST_RULES,
   ...CALL_RULES,
@@ -33,5 +30,4 @@ export const RULES: Rule[] = [
   ...HINT_RULES,
   ...DESCRIPTION_RULES,
   ...PARAMETER_RULES,
-  ...CLARITY_RULES,
 ].sort(compareSeverities);

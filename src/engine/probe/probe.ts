@@ -5,7 +5,7 @@ import { messageOf, quote } from '../../common/text.ts';
 import { auditorOf } from '../audit/auditor.ts';
 import { PROBE_CALL_MS } from '../audit/limits.ts';
 import { RULES } from '../audit/rules.ts';
-import { destroyingWord } from '../audit/rules/clarity.ts';
+import { destroyingWord } from '../audit/rules/descriptions.ts';
 import { checkableSchema } from '../audit/schema-nodes.ts';
 import { inputProblems } from '../calls/checks.ts';
 import { resultSummary } from '../calls/results.ts';

@@ -59,6 +59,10 @@ function entriesOf(value: unknown): [Key, unknown][] {
   return Array.isArray(value) ? [...value.entries()] : Object.entries(membersOf(value));
 }
 
+export function isAbout(rule: Each, key: Key): boolean {
+  return rule.key === undefined ? holds(rule.keys, key) : rule.key === key;
+}
+
 /** Throws a RangeError if a pattern runs out of time. */
 export function holds(constraint: Constraint, value: unknown): boolean {
   switch (constraint.is) {
@@ -92,11 +96,7 @@ export function holds(constraint: Constraint, value: unknown): boolean {
     case 'unknown':
       return true;
     case 'each':
-      return entriesOf(value).every(
-        ([key, item]) =>
-          !(constraint.key === undefined ? holds(constraint.keys, key) : constraint.key === key) ||
-          holds(constraint.values, item),
-      );
+      return entriesOf(value).every(([key, item]) => !isAbout(constraint, key) || holds(constraint.values, item));
   }
 }
 

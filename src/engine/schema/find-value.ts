@@ -9,6 +9,7 @@ import {
   type Constraint,
   type Each,
   holds,
+  isAbout,
   JSON_TYPES,
   type JsonType,
   type Key,
@@ -357,8 +358,7 @@ export class ValueFinder {
 }
 
 function rulesFor(rules: Each[], key: Key): Constraint[] {
-  const applies = (rule: Each): boolean => (rule.key === undefined ? holds(rule.keys, key) : rule.key === key);
-  return rules.filter(applies).map(({ values }) => values);
+  return rules.filter((rule) => isAbout(rule, key)).map(({ values }) => values);
 }
 
 function firstFound<Item, Found>(items: Iterable<Item>, find: (item: Item) => Found | undefined): Found | undefined {

@@ -67,7 +67,7 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
   const { isReplayShown } = store;
   const { entries, hasPlaceholders, choices } = run;
   const { current, isOver } = run.progress.value;
-  const statuses = entries.map((entry) => run.stepStatus(entry));
+  const statuses = entries.map(({ status }) => status);
   const firstFault = isOver ? statuses.findIndex((status) => ['different', 'unsure', 'failed'].includes(status)) : -1;
   const shown = run.picked.value ?? entries[firstFault] ?? entries[current];
   const again = (fromFreshPage: boolean): void =>
@@ -86,15 +86,15 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
     <VirtualList
       label="Replay steps"
       items={entries}
-      keyOf={({ number }) => number}
+      keyOf={({ index }) => index}
       selected={shown}
       onSelect={(entry) => (run.picked.value = entry)}
-      attributesOf={({ number }) => ({ 'data-step': statuses[number - 1] })}
+      attributesOf={({ status }) => ({ 'data-step': status })}
     >
       {(entry) => <StepLine run={run} entry={entry} />}
     </VirtualList>
   );
-  const detail = shown && <StepDetail key={shown.number} run={run} entry={shown} />;
+  const detail = shown && <StepDetail key={shown.index} run={run} entry={shown} />;
   return (
     <>
       <div ref={bar} class="bar replay-bar" tabIndex={-1}>

@@ -5,14 +5,14 @@ import { clip } from '../../src/common/text.ts';
 import { type CarriedValue, chosenFor, describeSource } from '../../src/engine/replay/carried-values.ts';
 import type { Comparison } from '../../src/engine/replay/comparison.ts';
 import { describeMark, markOf, type Mismatch, withMarks } from '../../src/engine/replay/differences.ts';
-import { hasFailed, type StepStatus, verdictOn } from '../../src/engine/replay/replay.ts';
+import { type ReplayEntry, type StepStatus, verdictOn } from '../../src/engine/replay/replay.ts';
 import { CallOutcome, CallStatusLabel } from '../calls/outcome.tsx';
 import { Story } from '../calls/story.tsx';
 import { Button, CloseButton, Icon, type IconName } from '../components/button.tsx';
 import { DiffView } from '../components/diff-view.tsx';
 import { SnapshotSection, Token } from '../components/json-tree.tsx';
 import { Checkbox, Section } from '../components/parts.tsx';
-import type { ReplayEntry, ReplayRun } from '../store/replay-run.ts';
+import type { ReplayRun } from '../store/replay-run.ts';
 
 type Look = StepStatus | 'failedAgain';
 
@@ -31,34 +31,33 @@ const LOOKS: Record<Look, { icon: IconName; tone: string; words: string }> = {
   different: { icon: 'error', tone: 'error', words: 'different' },
 };
 
-function lookOf(run: ReplayRun, entry: ReplayEntry): Look {
-  const status = run.stepStatus(entry);
-  return status === 'same' && hasFailed(entry.state) ? 'failedAgain' : status;
+function lookOf({ status, hasFailed }: ReplayEntry): Look {
+  return status === 'same' && hasFailed ? 'failedAgain' : status;
 }
 
 function StepTag({ status }: { status: Look }): VNode {
   return <span class={`tag ${LOOKS[status].tone}`}>{LOOKS[status].words}</span>;
 }
 
-function summaryOf(run: ReplayRun, entry: ReplayEntry): string {
+function summaryOf(entry: ReplayEntry): string {
   if ('reason' in entry.state) return entry.state.reason;
   // A path says the most in the least room from its last name on.
   const tail = (path: PathStep[]): PathStep[] => path.slice(path.findLastIndex((step) => typeof step === 'string'));
-  const differences = run.mismatchesOf(entry).map((found) => ({ ...found, path: tail(found.path) }));
-  return summariseDifferences(differences) || ('call' in entry.state ? entry.state.call.input.json : entry.step.input);
+  const differences = entry.mismatches.map((found) => ({ ...found, path: tail(found.path) }));
+  return summariseDifferences(differences) || (entry.call?.input.json ?? entry.step.input);
 }
 
 export function StepLine({ run, entry }: { run: ReplayRun; entry: ReplayEntry }): VNode {
-  const isCurrent = run.progress.value.current === entry.number - 1;
-  const status = lookOf(run, entry);
+  const isCurrent = run.progress.value.current === entry.index;
+  const status = lookOf(entry);
   const { icon, tone } = LOOKS[status];
   return (
     <>
-      <span class="figure step-number">{entry.number}</span>
+      <span class="figure step-number">{entry.index + 1}</span>
       <Icon name={icon} tone={tone} />
       <span class="name ellipsis">{clip(entry.step.call.name)}</span>
-      <span class="summary ellipsis">{clip(summaryOf(run, entry))}</span>
-      {run.replay.carried[entry.number - 1]?.some((each) => chosenFor(each, run.choices.value) ?? !each.doubt) && (
+      <span class="summary ellipsis">{clip(summaryOf(entry))}</span>
+      {entry.carried.some((each) => chosenFor(each, run.choices.value) ?? !each.doubt) && (
         <span class="tag" title="An argument comes from the page">
           carried
         </span>
@@ -81,10 +80,8 @@ interface StepProps {
 }
 
 /** Why a step is unsure, and the one action that settles it. */
-function Unsure({ run, entry }: StepProps): VNode {
-  const { state } = entry;
+function Unsure({ run, entry: { state, mismatches } }: StepProps): VNode {
   const { choices } = run;
-  const mismatches = run.mismatchesOf(entry);
   const marks = mismatches.flatMap((mismatch) => mismatch.marks ?? []);
   const reasons = state.phase === 'unsure' ? [`Not run. ${state.reason}`] : mismatches.map(({ doubt }) => doubt);
   return (
@@ -109,16 +106,16 @@ function Unsure({ run, entry }: StepProps): VNode {
 }
 
 /** The arguments of a step that came from the page, each with a switch. */
-function CarriedArguments({ run, entry: { number, state } }: StepProps): VNode | null {
+function CarriedArguments({ run, entry }: StepProps): VNode | null {
   const choices = run.choices.value;
-  const shown = run.replay.carried[number - 1]?.filter(
-    (each) => !each.doubt || state.phase === 'unsure' || chosenFor(each, choices) !== undefined,
+  const shown = entry.carried.filter(
+    (each) => !each.doubt || entry.state.phase === 'unsure' || chosenFor(each, choices) !== undefined,
   );
-  if (!shown?.length) return null;
+  if (shown.length === 0) return null;
   return (
     <Section title="Carried values">
       {shown.map((carried) => {
-        const [recorded, live] = [carried.sources[0]?.value, run.replay.values.get(carried)];
+        const [recorded, live] = [carried.sources[0]?.value, entry.values.get(carried)];
         return (
           <div key={carried.choice} class="cluster" data-testid="carry">
             <Checkbox
@@ -174,7 +171,7 @@ function Part({ run: { choices }, title, tool, root, mismatches }: PartProps): V
 }
 
 function Compared({ run, entry, comparison: { expected, actual } }: StepProps & { comparison: Comparison }): VNode {
-  const shared = { run, tool: entry.step.call.name, mismatches: run.mismatchesOf(entry) };
+  const shared = { run, tool: entry.step.call.name, mismatches: entry.mismatches };
   const uris = [...new Set([...Object.keys(expected.resources), ...Object.keys(actual.resources)])];
   const isSameStatus = expected.status === actual.status;
   return (
@@ -230,17 +227,17 @@ function IgnoredList({ run: { choices } }: { run: ReplayRun }): VNode | null {
 
 export function StepDetail({ run, entry }: StepProps): VNode {
   const { isOver } = run.progress.value;
-  const { number, step, state } = entry;
-  const status = lookOf(run, entry);
+  const { index, step, state } = entry;
+  const status = lookOf(entry);
   return (
     <div class="stack">
       <div class="cluster">
         <h2>
-          {number}. {clip(step.call.name)}
+          {index + 1}. {clip(step.call.name)}
         </h2>
         <StepTag status={status} />
         <span class="spacer" />
-        {run.mismatchesOf(entry).length > 0 && <span class="muted">recorded → replayed</span>}
+        {entry.mismatches.length > 0 && <span class="muted">recorded → replayed</span>}
       </div>
       {status === 'unsure' && <Unsure run={run} entry={entry} />}
       {'reason' in state && status !== 'unsure' && (
@@ -252,7 +249,7 @@ export function StepDetail({ run, entry }: StepProps): VNode {
         <p class="muted">The page kept its state from before the replay. “Reload and replay” starts it afresh.</p>
       )}
       <IgnoredList run={run} />
-      <SnapshotSection title="Input" snapshot={'call' in state ? state.call.input : step.call.input} />
+      <SnapshotSection title="Input" snapshot={(entry.call ?? step.call).input} />
       {state.phase === 'compared' && (
         <Section title="The replayed call">
           <CallOutcome key={state.call.id} row={state.call}>

@@ -1,14 +1,6 @@
 import { batch, signal, type Signal } from '@preact/signals';
 import type { ReplayChoices } from '../../src/engine/recording/format.ts';
-import type { Mismatch } from '../../src/engine/replay/differences.ts';
-import {
-  mismatchesOf,
-  Replay,
-  type ReplayQuestion,
-  type StepState,
-  type StepStatus,
-  stepStatus,
-} from '../../src/engine/replay/replay.ts';
+import { Replay, type ReplayEntry, type ReplayQuestion } from '../../src/engine/replay/replay.ts';
 import type { ReplayStep } from '../../src/engine/replay/steps.ts';
 import type { LogState } from './log.ts';
 import type { ViewNavigation } from './navigation.ts';
@@ -16,14 +8,6 @@ import type { ViewNavigation } from './navigation.ts';
 /** The part of the store in which a replay is shown. */
 type Stage = LogState &
   ViewNavigation & { latestReplay: Signal<ReplayRun | undefined>; isReplayShown: Signal<boolean> };
-
-export interface ReplayEntry {
-  number: number;
-  step: ReplayStep;
-  state: StepState;
-  /** The differences last worked out, and the choices that they were worked out with. */
-  compared?: { choices: ReplayChoices; mismatches: Mismatch[] };
-}
 
 /** One replay on the live page, as the view follows it. */
 export class ReplayRun {
@@ -38,7 +22,7 @@ export class ReplayRun {
   readonly hasPlaceholders: boolean;
   /** Those of the log that the steps came from. */
   readonly choices: Signal<ReplayChoices>;
-  readonly replay: Replay;
+  readonly #replay: Replay;
   readonly #store: Stage;
   readonly #controller = new AbortController();
 
@@ -48,41 +32,26 @@ export class ReplayRun {
     options: Pick<ReplayRun, 'fromFreshPage' | 'hasPlaceholders' | 'choices'>,
   ) {
     this.#store = store;
-    this.entries = steps.map((step, index) => ({ number: index + 1, step, state: { phase: 'queued' } }));
     this.fromFreshPage = options.fromFreshPage;
     this.hasPlaceholders = options.hasPlaceholders;
     this.choices = options.choices;
-    this.replay = new Replay(steps, store.session, {
+    this.#replay = new Replay(steps, store.session, {
       signal: this.#controller.signal,
       start: this.fromFreshPage ? 'reload' : 'live',
-      choices: () => this.choices.peek(),
+      choices: () => this.choices.value,
       confirm: (question) => this.#ask(question),
-      onState: (current, state) => {
-        Object.assign(this.entries[current] ?? {}, { state });
-        this.progress.value = { current, isOver: false };
-      },
+      onState: ({ index }) => (this.progress.value = { current: index, isOver: false }),
     });
+    this.entries = this.#replay.entries;
   }
 
   get steps(): ReplayStep[] {
     return this.entries.map(({ step }) => step);
   }
 
-  mismatchesOf(entry: ReplayEntry): Mismatch[] {
-    const choices = this.choices.value;
-    if (entry.state.phase !== 'compared') return [];
-    if (entry.compared?.choices !== choices)
-      entry.compared = { choices, mismatches: mismatchesOf(entry.state, choices) };
-    return entry.compared.mismatches;
-  }
-
-  stepStatus(entry: ReplayEntry): StepStatus {
-    return stepStatus(entry.state, this.mismatchesOf(entry));
-  }
-
   async run(): Promise<void> {
     try {
-      await this.replay.run();
+      await this.#replay.run();
     } finally {
       this.progress.value = { ...this.progress.value, isOver: true };
     }

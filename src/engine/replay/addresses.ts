@@ -4,11 +4,6 @@ export function webUrl(url: string): URL | undefined {
   return parsed && /^https?:$/.test(parsed.protocol) ? parsed : undefined;
 }
 
-/** Everything after the host. */
-export function afterHost({ href, protocol }: URL): string {
-  return href.slice(href.indexOf('/', `${protocol}//`.length));
-}
-
 /** As written: URLSearchParams would turn `?debug` into `?debug=`. */
 function parametersOf({ search }: URL): string[] {
   return search.slice(1).split('&').filter(Boolean);

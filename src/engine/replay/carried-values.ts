@@ -5,7 +5,7 @@ import { scalarText } from '../../common/exact-json.ts';
 import { dig, digText, isRecord, parseJson } from '../../common/json.ts';
 import { wordsOfName } from '../../common/secret-names.ts';
 import type { ReplayChoices } from '../recording/format.ts';
-import { afterHost, webUrl } from './addresses.ts';
+import { webUrl } from './addresses.ts';
 import { atAnyIndex } from './differences.ts';
 import { callOutcome, rowsBefore, valueIn } from './outcome.ts';
 import type { ReplayStep } from './steps.ts';
@@ -50,8 +50,7 @@ export interface CarriedValue extends Argument {
 
 /** What a step sends: its input, and its page's address after the host. */
 export function sentBy({ input, url }: ReplayStep): { input: unknown; address: string } {
-  const parsed = webUrl(url);
-  return { input: parseJson(input), address: parsed ? afterHost(parsed) : '' };
+  return { input: parseJson(input), address: webUrl(url)?.href.replace(/^https?:\/\/[^/]*/, '') ?? '' };
 }
 
 /** A copy of what a step sends, with each argument for which `replace` gives a value replaced. */

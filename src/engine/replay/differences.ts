@@ -5,7 +5,7 @@ import { formatPath } from '../../common/diff-words.ts';
 import { writeExact } from '../../common/exact-json.ts';
 import { clip } from '../../common/text.ts';
 import type { ReplayChoices } from '../recording/format.ts';
-import { lastKey } from './values.ts';
+import { lastKey, TIME } from './values.ts';
 
 const SIGNS = { add: '+', remove: '-', replace: '~', vary: '?' };
 
@@ -29,15 +29,13 @@ export class ExpectedChanges {
   }
 }
 
-/** Such as `{ '+ items[2]': { … }, '~ total': 25, '- items[0]': { … } }`. */
-export function changesBetween(
-  before: unknown,
-  after: unknown,
-  isLeftOut: (place: string, times: [unknown, unknown]) => boolean,
-): Record<string, unknown> {
+/** Such as `{ '+ items[2]': { … }, '~ total': 25 }`. A time that moves on is left out, unless its place is `listed`. */
+export function changesBetween(before: unknown, after: unknown, listed = {}): Record<string, unknown> {
   const changes = diffValues(before, after).flatMap((difference): [string, unknown][] => {
     const place = `${SIGNS[difference.op]} ${formatPath(difference.path)}`;
-    if (difference.op === 'replace' && isLeftOut(place, [difference.before, difference.after])) return [];
+    const isTick =
+      difference.op === 'replace' && TIME.test(String(difference.before)) && TIME.test(String(difference.after));
+    if (isTick && !(place in listed)) return [];
     return [[place, difference.op === 'remove' ? difference.before : difference.after]];
   });
   return Object.fromEntries(changes);
@@ -103,12 +101,9 @@ export function describeMark({ tool, pattern }: Mark): string {
 /** Without credentials. The values are masked under their own key, which may be what shows one. */
 export function masked(mismatch: Mismatch, known: Credential[]): Mismatch {
   const key = lastKey(mismatch.path);
-  const sides = Object.entries(mismatch).filter(([side]) => side === 'before' || side === 'after');
-  const hidden = sides.map(([side, value]): [string, unknown] => [
-    side,
-    maskCredentials({ [key]: value as unknown }, known)[key],
-  ]);
-  return { ...mismatch, ...Object.fromEntries(hidden) };
+  const hide = (value: unknown): unknown => maskCredentials({ [key]: value }, known)[key];
+  const before = 'before' in mismatch && { before: hide(mismatch.before) };
+  return { ...mismatch, ...before, ...('after' in mismatch && { after: hide(mismatch.after) }) };
 }
 
 /**

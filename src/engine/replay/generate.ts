@@ -23,7 +23,7 @@ import { callOutcome, type Expected, rowsBefore, valueIn, withoutEmpty } from '.
 import { planCall, recordedRun, type ReplayStep, usesNative } from './steps.ts';
 import playwright from './templates/playwright.js.txt?raw';
 import puppeteer from './templates/puppeteer.js.txt?raw';
-import { isIdKey, lastKey, mapLeaves, TIME } from './values.ts';
+import { isIdKey, lastKey, mapLeaves } from './values.ts';
 
 const TEMPLATES = { puppeteer, playwright };
 const IMPORTS = ['attach', 'changed', 'exactNumber', 'testSteps'];
@@ -66,12 +66,9 @@ class Secrets {
       const inside =
         own.find(({ value }) => value === text) ??
         (masked !== text && [...own, ...this.#known].find(({ value }) => text.includes(value)));
-      return inside
-        ? text
-            .split(inside.value)
-            .map(inText)
-            .join(code(variableFor(inside)))
-        : masked;
+      if (!inside) return masked;
+      const parts = text.split(inside.value).map(inText);
+      return parts.join(code(variableFor(inside)));
     };
     return mapLeaves(sent, (leaf, _, isKey) => {
       if (typeof leaf === 'string') return isKey ? leaf : mapText(leaf, inText);
@@ -173,9 +170,7 @@ function expectedOf(
       !(uri in had) ||
       patternsOf(`${uri} `).length > 0 ||
       sources.some(({ path, held }) => !held && path[1] === uri);
-    const changes = isWhole
-      ? undefined
-      : changesBetween(had[uri], value, (_, times) => times.every((time) => TIME.test(String(time))));
+    const changes = isWhole ? undefined : changesBetween(had[uri], value);
     const isShorter = changes && writeExact(changes).length < writeExact(value).length;
     return [uri, isShorter ? new ExpectedChanges(secrets.inExpected(changes)) : secrets.inExpected(value)];
   });
@@ -246,12 +241,8 @@ export function evalCases(steps: readonly ReplayStep[], choices: ReplayChoices):
     const sources = (needs[index] = [...new Set(direct.flatMap((source) => [...(needs[source.step] ?? []), source]))]);
     const history = steps.slice(0, index).flatMap((earlier, at) => {
       const taken = sources.filter(({ step }) => step === at);
-      return taken.length > 0
-        ? evalMessages(
-            earlier,
-            taken.some(({ path }) => path[0] === 'resources'),
-          )
-        : [];
+      const withResources = taken.some(({ path }) => path[0] === 'resources');
+      return taken.length > 0 ? evalMessages(earlier, withResources) : [];
     });
     return {
       name: `${index + 1}. ${call.name}`,

@@ -4,21 +4,10 @@ import { dialogOf } from '../calls/page-change.ts';
 import { type Ending, endingOf } from '../calls/results.ts';
 import { isWhole } from '../model/snapshots.ts';
 import { surfaceOf } from '../model/surface.ts';
-import type {
-  CallRow,
-  CallStatus,
-  HistoryRow,
-  Model,
-  PageChange,
-  PageDocument,
-  Resource,
-  Tool,
-  ValueRow,
-} from '../model/types.ts';
+import type { CallRow, HistoryRow, Model, PageChange, PageDocument, Resource, Tool, ValueRow } from '../model/types.ts';
 import { parseState } from '../resources/values.ts';
 import type { Arrival } from '../session/host.ts';
 import { changesBetween, ExpectedChanges } from './differences.ts';
-import { TIME } from './values.ts';
 
 /** What a call did to the page, less its text, which is not compared. What it left alone is absent. */
 export interface PageOutcome {
@@ -31,7 +20,7 @@ export interface PageOutcome {
 
 /** What a call did, as far as that is known. A member that is absent is not compared. */
 export interface CallOutcome extends Ending {
-  status?: CallStatus;
+  status?: CallRow['status'];
   /** By URI, the value in which the call left each resource that it changed. */
   resources: Record<string, unknown>;
   /** Absent in a recording of the first release. */
@@ -41,7 +30,7 @@ export interface CallOutcome extends Ending {
 /** What a call should do. A result, an error or a resource that is left out is not compared. */
 export interface Expected extends Omit<Ending, 'envelope'> {
   /** `ok` unless given. `null` is for a call that need not end. */
-  status?: CallStatus | null;
+  status?: CallRow['status'] | null;
   /** By URI, the value that the call leaves, or `changed({ … })`. */
   resources?: Record<string, unknown>;
   /** By URI, the resources to wait for before the call, each with the value that it had or with `null`. */
@@ -73,10 +62,6 @@ export interface PlannedCall extends Expected, Pick<Ending, 'envelope'> {
   };
   /** Given if the recording holds all that the call did: the value of a resource that it should leave alone. */
   unchanged?: (uri: string) => unknown;
-}
-
-function isChange(row: HistoryRow): row is ValueRow {
-  return row.kind === 'change';
 }
 
 /** Undefined where the value is not held in full. */
@@ -122,7 +107,8 @@ export function callOutcome(call: CallRow): CallOutcome {
   const { status, action } = call;
   const changes = [...(action.effects ?? [])].flatMap(([log, { rows }]): [string, unknown][] => {
     // A replay does not read a template's URIs, so it could not see them change.
-    const value = log.ticking || log.latest?.expandedFrom !== undefined ? undefined : valueIn(rows.findLast(isChange));
+    if (log.ticking || log.latest?.expandedFrom !== undefined) return [];
+    const value = valueIn(rows.findLast((row): row is ValueRow => row.kind === 'change'));
     return value === undefined ? [] : [[log.uri, value]];
   });
   const effects = { resources: Object.fromEntries(changes), page: call.page && pageOutcome(call.page) };
@@ -184,10 +170,8 @@ export function pairOutcomes(
     const wanted = Object.hasOwn(resources, uri) ? resources[uri] : unchanged?.(uri);
     const live = liveValue(model, uri, call) ?? ended.resources[uri];
     const listed = wanted instanceof ExpectedChanges ? wanted.byPlace : undefined;
-    const isTick = (place: string, values: unknown[]): boolean =>
-      listed !== undefined && !(place in listed) && values.every((value) => TIME.test(String(value)));
     if (wanted !== undefined) expected.resources[uri] = listed ?? wanted;
-    if (live !== undefined) actual.resources[uri] = listed ? changesBetween(before.get(uri), live, isTick) : live;
+    if (live !== undefined) actual.resources[uri] = listed ? changesBetween(before.get(uri), live, listed) : live;
   }
   if (planned.page && call.page)
     [expected.page, actual.page] = pairPages(planned, planned.page, call.page, model, place);

@@ -45,21 +45,60 @@ export interface ReplayOptions extends Pick<RunnerOptions, 'signal' | 'callLimit
   /** Where the recorded site is now. Without it, the live page, if that has any of the tools. */
   baseUrl?: string;
   /** They may change during the replay. */
-  choices(): ReplayChoices;
+  choices: () => ReplayChoices;
   /** Given this, the page is taken to be healthy, so whatever differs is marked as varying. */
   learn?(choices: ReplayChoices): void;
   /** It must settle when the replay is stopped. */
   confirm(question: ReplayQuestion): Promise<boolean>;
-  onState(index: number, state: StepState): void;
+  /** An entry's state has changed. */
+  onState(entry: ReplayEntry): void;
+}
+
+/** One step of a replay, as it stands now. */
+export class ReplayEntry {
+  state: StepState = { phase: 'queued' };
+  readonly index: number;
+  readonly step: ReplayStep;
+  readonly carried: CarriedValue[];
+  /** What was sent for each of those. */
+  readonly values = new Map<CarriedValue, string | number | undefined>();
+  readonly #choices: ReplayOptions['choices'];
+  #judged: { choices: ReplayChoices; mismatches: Mismatch[] } | undefined;
+
+  constructor(index: number, step: ReplayStep, carried: CarriedValue[], choices: ReplayOptions['choices']) {
+    this.index = index;
+    this.step = step;
+    this.carried = carried;
+    this.#choices = choices;
+  }
+
+  /** What still counts against it, under the present choices. */
+  get mismatches(): Mismatch[] {
+    const [state, choices] = [this.state, this.#choices()];
+    if (state.phase !== 'compared') return [];
+    if (this.#judged?.choices !== choices)
+      this.#judged = { choices, mismatches: unexcused(state.comparison.mismatches, state.call.name, choices) };
+    return this.#judged.mismatches;
+  }
+
+  get status(): StepStatus {
+    return this.state.phase === 'compared' ? verdictOn(this.mismatches) : this.state.phase;
+  }
+
+  /** The call that the replay made, once it has been compared. */
+  get call(): CallRow | undefined {
+    return this.state.phase === 'compared' ? this.state.call : undefined;
+  }
+
+  /** A step that is the same need not have worked. */
+  get hasFailed(): boolean {
+    return this.call !== undefined && isFailure(this.call.status);
+  }
 }
 
 /** Runs recorded steps on a live page, with that page's own ids in place of the recorded ones. */
 export class Replay {
-  /** By step. */
-  readonly carried: CarriedValue[][];
-  /** What was sent for each. */
-  readonly values = new Map<CarriedValue, string | number | undefined>();
-  readonly #steps: readonly ReplayStep[];
+  readonly entries: ReplayEntry[];
   readonly #runner: StepRunner;
   readonly #options: ReplayOptions;
   readonly #base: string;
@@ -68,8 +107,8 @@ export class Replay {
   #index = 0;
 
   constructor(steps: readonly ReplayStep[], session: Session, options: ReplayOptions) {
-    this.carried = findCarriedValues(steps);
-    this.#steps = steps;
+    const carried = findCarriedValues(steps);
+    this.entries = steps.map((step, index) => new ReplayEntry(index, step, carried[index] ?? [], options.choices));
     this.#options = options;
     const { top, tools } = surfaceOf(session.model);
     const names = new Set(tools.map(({ name }) => name));
@@ -91,7 +130,7 @@ export class Replay {
 
   /** Runs the steps in order. A step that differs does not end the replay. One that cannot be run does. */
   async run(): Promise<void> {
-    for (const [index, step] of this.#steps.entries()) {
+    for (const { index, step } of this.entries) {
       this.#index = index;
       try {
         this.#report(await this.#take(step, index === 0 && this.#options.start === 'reload' ? 'load' : step.arrival));
@@ -104,7 +143,8 @@ export class Replay {
   }
 
   async #take(step: ReplayStep, arrival: Arrival | undefined): Promise<StepState> {
-    const { sources, passedOn } = passedOnBy(this.#index, this.carried);
+    const carried = this.entries.map((entry) => entry.carried);
+    const { sources, passedOn } = passedOnBy(this.#index, carried);
     const planned = { ...planCall(step), passedOn };
     const note = (comparison: Comparison, held: ValueSource['held']): void => {
       for (const source of sources.filter((each) => each.held === held)) {
@@ -135,7 +175,8 @@ export class Replay {
   /** What the step sends, with this run's value for each that is carried, or else why it cannot be sent. */
   #fill<Sent extends object>(sent: Sent): Sent | StepState {
     const choices = this.#options.choices();
-    const all = this.carried[this.#index]?.filter((carried) => chosenFor(carried, choices) !== false) ?? [];
+    const entry = this.entries[this.#index];
+    const all = entry?.carried.filter((carried) => chosenFor(carried, choices) !== false) ?? [];
     let refusal: StepState | undefined;
     const filled = mapArguments(sent, ({ place, text }, leaf) => {
       const carried = all.find((each) => each.place === place && each.text === text);
@@ -150,7 +191,7 @@ export class Replay {
         refusal ??= { phase: 'unsure', reason, carried };
       }
       const value = live !== undefined && typeof leaf !== 'string' && !Number.isNaN(Number(live)) ? Number(live) : live;
-      this.values.set(carried, value);
+      entry?.values.set(carried, value);
       return value;
     });
     return refusal ?? filled;
@@ -168,7 +209,8 @@ export class Replay {
   }
 
   #report(state: StepState): void {
-    this.#options.onState(this.#index, state);
+    const entry = this.entries[this.#index];
+    if (entry) this.#options.onState(Object.assign(entry, { state }));
   }
 
   async #ask(question: ReplayQuestion): Promise<boolean> {
@@ -181,7 +223,7 @@ export class Replay {
   /** Brings the page to where the step was recorded, if it has to. */
   async #reach(planned: PlannedCall, recordedUrl: string, arrival: Arrival | undefined): Promise<void> {
     const runner = this.#runner;
-    const url = relocate(recordedUrl, this.#steps[0]?.url ?? '', this.#base);
+    const url = relocate(recordedUrl, this.entries[0]?.step.url ?? '', this.#base);
     const isThere = runner.top?.url === url;
     const isAstray = async (): Promise<boolean> =>
       (this.#index === 0 && isOtherRecord(runner.top?.url ?? '', url ?? '')) ||
@@ -195,22 +237,8 @@ export class Replay {
   }
 }
 
-/** What still counts against a step, under these choices. */
-export function mismatchesOf(state: StepState, choices: ReplayChoices): Mismatch[] {
-  return state.phase === 'compared' ? unexcused(state.comparison.mismatches, state.call.name, choices) : [];
-}
-
 export function verdictOn(mismatches: readonly Mismatch[]): StepStatus {
   return mismatches.length === 0 ? 'same' : mismatches.every(({ doubt }) => doubt) ? 'unsure' : 'different';
-}
-
-export function stepStatus(state: StepState, mismatches: readonly Mismatch[]): StepStatus {
-  return state.phase === 'compared' ? verdictOn(mismatches) : state.phase;
-}
-
-/** A step that is the same need not have worked. */
-export function hasFailed(state: StepState): boolean {
-  return state.phase === 'compared' && isFailure(state.call.status);
 }
 
 /** Such as "3 same, 1 not run". */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { testBody } from '../../../src/engine/replay/generate.ts';
-import { mismatchesOf, Replay, stepStatus } from '../../../src/engine/replay/replay.ts';
+import { Replay } from '../../../src/engine/replay/replay.ts';
 import { recordedRun, replaySteps } from '../../../src/engine/replay/steps.ts';
 import { ANY_ID as anyId } from '../../../src/engine/replay/values.ts';
 import { changed, TestSteps } from '../../../src/node/library/test-steps.ts';
@@ -79,7 +79,7 @@ function record(server) {
 const RUNNERS = {
   async replay(steps, session) {
     const statuses = [];
-    const onState = (index, state) => (statuses[index] = stepStatus(state, mismatchesOf(state, {})));
+    const onState = ({ index, status }) => (statuses[index] = status);
     const { signal } = new AbortController();
     await new Replay(steps, session, {
       signal,

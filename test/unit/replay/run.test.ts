@@ -46,7 +46,7 @@ async function run(recorded: Story, behave, { liveUrl = 'http://localhost:3000/'
     start: 'live',
     choices: () => ({}),
     confirm: async () => true,
-    onState: (index, state) => (states[index] = state),
+    onState: ({ index, state }) => (states[index] = state),
     ...options,
   }).run();
   await vi.runAllTimersAsync();

@@ -5,15 +5,8 @@ import type { Header, ReplayChoices } from '../../../engine/recording/format.ts'
 import type { Recording } from '../../../engine/recording/read.ts';
 import { recordingLine } from '../../../engine/recording/write.ts';
 import { relocate, webUrl } from '../../../engine/replay/addresses.ts';
-import type { CarriedValue } from '../../../engine/replay/carried-values.ts';
-import { describeMark, type Mismatch } from '../../../engine/replay/differences.ts';
-import {
-  mismatchesOf,
-  Replay,
-  REPLAY_RUN,
-  type ReplayQuestion,
-  type StepState,
-} from '../../../engine/replay/replay.ts';
+import { describeMark } from '../../../engine/replay/differences.ts';
+import { Replay, REPLAY_RUN, type ReplayEntry, type ReplayQuestion } from '../../../engine/replay/replay.ts';
 import { type ReplayStep, replaySteps } from '../../../engine/replay/steps.ts';
 import { knownCredentials } from '../../../engine/report/known-credentials.ts';
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
@@ -40,17 +33,9 @@ export interface Plan {
   notes: string[];
 }
 
-export interface ReplayedStep {
-  step: ReplayStep;
-  state: StepState;
-  mismatches: Mismatch[];
-  /** Each value that it took from the page, with what that was in this run. */
-  carried: [CarriedValue, unknown][];
-}
-
 export interface Replayed {
   file: string;
-  steps: ReplayedStep[];
+  steps: ReplayEntry[];
   notes: string[];
   /** Those of the recording and of the run, which no report may repeat. */
   credentials?: Credential[];
@@ -103,7 +88,6 @@ export async function replayPlan(tab: Tab, plan: Plan, flags: ReplayFlags): Prom
   let choices: ReplayChoices = header.replay ?? {};
   const notes = [`On ${url}`, ...(await openPage(tab, url)), ...plan.notes];
   if (countRegistered(tab.session.model) === 0) notes.push(`The page has no tools. ${await whyEmpty(tab)}`);
-  const states = new Map<number, StepState>();
   let refusal: string | undefined;
   const replay = new Replay(steps, tab.session, {
     signal: new AbortController().signal,
@@ -114,10 +98,10 @@ export async function replayPlan(tab: Tab, plan: Plan, flags: ReplayFlags): Prom
     confirm: async (question) => !(refusal = refusalOf(question, flags)),
     learn: flags.learn ? (learnt) => (choices = learnt) : undefined,
     person: personAt(tab.page),
-    onState(index, state) {
-      states.set(index, refusal && 'reason' in state ? { ...state, reason: refusal } : state);
+    onState({ index, step, state }) {
+      if (refusal && 'reason' in state) state.reason = refusal;
       refusal = undefined;
-      progress(`Step ${index + 1} of ${steps.length}: ${steps[index]?.call.name}`);
+      progress(`Step ${index + 1} of ${steps.length}: ${step.call.name}`);
     },
   });
   await replay.run();
@@ -128,16 +112,5 @@ export async function replayPlan(tab: Tab, plan: Plan, flags: ReplayFlags): Prom
       `Learnt ${plural(learnt.length, 'place')}.`,
       ...learnt.map((mark) => `From now on, allows ${describeMark(mark)}.`),
     );
-  const replayed = steps.map((step, index): ReplayedStep => {
-    const state = states.get(index) ?? { phase: 'queued' };
-    const used =
-      replay.carried[index]?.filter((carried) => state.phase === 'compared' && replay.values.has(carried)) ?? [];
-    return {
-      step,
-      state,
-      mismatches: mismatchesOf(state, choices),
-      carried: used.map((each) => [each, replay.values.get(each)]),
-    };
-  });
-  return { file, steps: replayed, notes, credentials: [log, tab.session.log].flatMap(knownCredentials) };
+  return { file, steps: replay.entries, notes, credentials: [log, tab.session.log].flatMap(knownCredentials) };
 }

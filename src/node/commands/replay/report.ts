@@ -5,11 +5,11 @@ import { placeOf } from '../../../common/stack.ts';
 import { clip } from '../../../common/text.ts';
 import { describeSource } from '../../../engine/replay/carried-values.ts';
 import { describeMismatch, describePath, masked } from '../../../engine/replay/differences.ts';
-import { hasFailed, stepStatus, tally } from '../../../engine/replay/replay.ts';
+import { type ReplayEntry, tally } from '../../../engine/replay/replay.ts';
 import { mapLeaves } from '../../../engine/replay/values.ts';
 import { callItem } from '../../../engine/report/items.ts';
 import type { Entry, Report } from '../shared/report.ts';
-import type { Replayed, ReplayedStep } from './replay-file.ts';
+import type { Replayed } from './replay-file.ts';
 
 const LISTED_DIFFERENCES = 10;
 const FIXES = {
@@ -17,18 +17,18 @@ const FIXES = {
   unsure: 'Replay the recording in the panel, say there which value the argument takes, and export it again.',
 };
 
-function reasonOf({ state }: ReplayedStep): string | undefined {
+function reasonOf({ state }: ReplayEntry): string | undefined {
   return 'reason' in state ? state.reason : state.phase === 'queued' ? 'An earlier step could not run.' : undefined;
 }
 
-function entryOf(replayed: ReplayedStep, index: number, known: Credential[]): Entry {
-  const { step, state, mismatches, carried } = replayed;
+function entryOf(replayed: ReplayEntry, known: Credential[]): Entry {
+  const { index, step, call, status, mismatches, values } = replayed;
   const subject = `Step ${index + 1}, ${step.call.name}`;
   const reason = reasonOf(replayed);
-  const uses = carried.map(
+  const uses = [...(call ? values : [])].map(
     ([each, value]) => `Used ${clip(writeExact(maskCredentials(value, known)), 100)} from ${describeSource(each)}`,
   );
-  const { added = [], removed = [] } = (state.phase === 'compared' && state.call.page) || {};
+  const { added = [], removed = [] } = call?.page ?? {};
   const lines = [...added.map((line) => `+ ${line}`), ...removed.map((line) => `− ${line}`)];
   const text = lines.length > 0 ? [`Page text, not compared: ${clip(maskCredentials(lines.join(' '), known))}`] : [];
   const sorted = mismatches.toSorted((a, b) => Number('doubt' in a) - Number('doubt' in b));
@@ -36,7 +36,7 @@ function entryOf(replayed: ReplayedStep, index: number, known: Credential[]): En
     sorted.map((mismatch) => describeMismatch(mismatch, false, known)),
     LISTED_DIFFERENCES,
   );
-  const source = state.phase === 'compared' ? (state.call.error?.source ?? state.call.tool?.source) : undefined;
+  const source = call?.error?.source ?? call?.tool?.source;
   const failure = {
     subject,
     failed: true,
@@ -44,31 +44,21 @@ function entryOf(replayed: ReplayedStep, index: number, known: Credential[]): En
     place: source && placeOf(source),
     details: [...others, ...uses, ...text],
   };
-  if (stepStatus(state, mismatches) === 'unsure') {
-    return {
-      ...failure,
-      level: 'warning',
-      title: `Unsure. ${first ?? `Not run. ${reason}`}`,
-      fix: first ? FIXES.compared : FIXES.unsure,
-    };
-  }
-  if (reason) return { ...failure, level: state.phase === 'failed' ? 'error' : 'skipped', title: `Not run. ${reason}` };
+  const fix = first ? FIXES.compared : FIXES.unsure;
+  if (status === 'unsure')
+    return { ...failure, level: 'warning', title: `Unsure. ${first ?? `Not run. ${reason}`}`, fix };
+  if (reason) return { ...failure, level: status === 'failed' ? 'error' : 'skipped', title: `Not run. ${reason}` };
   if (first) return { ...failure, level: 'error', title: first };
-  return {
-    subject,
-    level: 'ok',
-    failed: false,
-    title: hasFailed(state) ? 'Failed as before' : 'Same',
-    details: [...uses, ...text],
-  };
+  const title = replayed.hasFailed ? 'Failed as before' : 'Same';
+  return { subject, level: 'ok', failed: false, title, details: failure.details };
 }
 
 export function replayReport(results: Replayed[]): Report {
   const sections = results.map(({ file, steps, notes, problem, credentials = [] }) => {
-    const entries = steps.map((step, index) => entryOf(step, index, credentials));
+    const entries = steps.map((step) => entryOf(step, credentials));
     return maskCredentials({ title: file, notes, entries, problem }, credentials);
   });
-  const statuses = results.flatMap(({ steps }) => steps.map(({ state, mismatches }) => stepStatus(state, mismatches)));
+  const statuses = results.flatMap(({ steps }) => steps.map(({ status }) => status));
   const problems = results.filter(({ problem }) => problem).length;
   return {
     title: 'webmcp-lens replay',
@@ -78,16 +68,15 @@ export function replayReport(results: Replayed[]): Report {
   };
 }
 
-function itemOf(replayed: ReplayedStep, index: number, known: Credential[] = []): object {
-  const { step, state, mismatches, carried } = replayed;
-  const status = stepStatus(state, mismatches);
+function itemOf(replayed: ReplayEntry, known: Credential[] = []): object {
+  const { index, step, call, status, mismatches, values } = replayed;
   const item = {
     number: index + 1,
     tool: step.call.name,
-    status: state.phase === 'compared' || status === 'unsure' ? status : 'not-run',
+    status: call || status === 'unsure' ? status : 'not-run',
     reason: reasonOf(replayed) ?? (status === 'unsure' ? mismatches[0]?.doubt : undefined),
-    callStatus: state.phase === 'compared' ? state.call.status : undefined,
-    page: state.phase === 'compared' ? callItem(state.call).page : undefined,
+    callStatus: call?.status,
+    page: call && callItem(call).page,
     differences: mismatches
       .map((each) => masked(each, known))
       .map((mismatch) => ({
@@ -96,13 +85,15 @@ function itemOf(replayed: ReplayedStep, index: number, known: Credential[] = [])
         actual: 'after' in mismatch ? mismatch.after : undefined,
         unsure: mismatch.doubt,
       })),
-    carried: carried.map(([each, value]) => ({ from: describeSource(each), recorded: each.sources[0]?.value, value })),
+    carried: [...(call ? values : [])].map(([each, value]) => ({
+      from: describeSource(each),
+      recorded: each.sources[0]?.value,
+      value,
+    })),
   };
   // A number that JSON readers would change, such as `1.10`, is given as text.
-  return maskCredentials(
-    mapLeaves(item, (leaf) => (typeof leaf === 'symbol' ? leaf.description : leaf)) as object,
-    known,
-  );
+  const written = mapLeaves(item, (leaf) => (typeof leaf === 'symbol' ? leaf.description : leaf)) as object;
+  return maskCredentials(written, known);
 }
 
 /** The JSON report: the steps of all files in one list, each with its `file`. */
@@ -110,7 +101,7 @@ export function replayData(results: Replayed[]): object {
   return {
     files: results.map(({ file, notes, problem }) => ({ file, notes, problem })),
     steps: results.flatMap(({ file, steps, credentials }) =>
-      steps.map((step, index) => ({ file, ...itemOf(step, index, credentials) })),
+      steps.map((step) => ({ file, ...itemOf(step, credentials) })),
     ),
   };
 }

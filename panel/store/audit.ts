@@ -48,6 +48,8 @@ export class AuditResults {
       if (latest && this.#offer.peek()) timer ??= setTimeout(take, LOADING_MS);
       else take();
     });
+    // While no view reads it, it would hold on to the model from before a Clear.
+    this.toolFindings.subscribe(() => {});
   }
 
   readonly comparison = computed(() => this.#offer.value && this.baseline.value?.compare(this.#offer.value));

@@ -26,7 +26,7 @@ export interface Attachment {
   watchdog: Watchdog;
 }
 
-const DRAW_WAIT_MS = 3000;
+const DRAW_WAIT_MS = 6000;
 
 /** A document has one hook with one outbox, so a page has one session at a time. */
 const attachments = new WeakMap<Page, Promise<Attachment>>();

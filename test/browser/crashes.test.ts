@@ -49,12 +49,12 @@ test('a crash is found at its line behind any wrapper, a refusal is none, and Er
   expect(await page.evaluate('traps()')).toBe(0);
 });
 
-test('a catch that only reads the message gives a note, which a probe proves or disproves', async () => {
+test('a catch that only reads the message gives a note, which a probe proves where it is a crash', async () => {
   const tools = `const reading = catching((error) => failed(error.message));
     offer('hidden', reading(trim));
     offer('chained', (input) => trim(input).catch(({ message }) => failed(message)));
     offer('mimic', reading(() => { debugger; throw new TypeError('name is not a function'); }));
-    offer('busy', () => { for (let row = 0; row < 20000; row++) try { row.a.b; } catch {} return 'Done'; });`;
+    offer('busy', reading(() => { for (let row = 0; row < 20000; row++) try { row.a.b; } catch {} return missing; }));`;
   const script = tabs.site.add(`${WRAPPERS}\n${tools}`, { path: '/hidden.js' });
   const page = await tabs.visit();
   const lens = await attach(page);
@@ -66,6 +66,13 @@ test('a catch that only reads the message gives a note, which a probe proves or 
   await lens.run('hidden');
   expect(await found()).toEqual(['hidden note']);
   await lens.probe({ scope: 'write' });
-  expect(await found()).toEqual([`chained ${TRIM_LINE}`, `hidden ${TRIM_LINE}`, 'hidden note']);
+  expect(await found()).toEqual([
+    `chained ${TRIM_LINE}`,
+    `hidden ${TRIM_LINE}`,
+    'busy note',
+    'chained note',
+    'hidden note',
+    'mimic note',
+  ]);
   expect(await page.evaluate('debugger; 1')).toBe(1);
 });

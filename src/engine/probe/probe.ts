@@ -9,7 +9,7 @@ import { destroyingWord } from '../audit/rules/descriptions.ts';
 import { checkableSchema } from '../audit/schema-nodes.ts';
 import { inputProblems } from '../calls/checks.ts';
 import { resultSummary } from '../calls/results.ts';
-import { valueOf } from '../model/snapshots.ts';
+import { sizeOf, valueOf } from '../model/snapshots.ts';
 import { frameLabel, surfaceOf } from '../model/surface.ts';
 import type { CallRow, FindingEntry, Tool } from '../model/types.ts';
 import { parsedSchema } from '../schema/source.ts';
@@ -78,6 +78,7 @@ class Probe {
     await this.#learnFromPage();
     for (let next = this.#next(); next; next = this.#next()) {
       await this.#giveTurn(next, (each) => each.sendValid(false));
+      await this.#giveTurn(next, (each) => this.#proveCrashes(each));
       this.#done.add(next);
     }
     // A later tool may have made the thing that one of these needs.
@@ -130,6 +131,20 @@ class Probe {
       own.ended = 'Its schema is too involved to make inputs for.';
     });
     await this.#returnHome();
+  }
+
+  /** Repeats each crash that only words show, under the debugger. No other call is paused, nor any that may navigate. */
+  async #proveCrashes(own: ToolProbe): Promise<void> {
+    if (!this.#settings.host || own.navigations > 0) return;
+    const unproven = this.#faults().flatMap(({ rule, call, text }): [string, CallRow][] =>
+      rule === 'tool-crashed' && call && !call.crash && own.calls.includes(call) ? [[text, call]] : [],
+    );
+    const smallestLast = unproven.sort(([, a], [, b]) => sizeOf(b.input) - sizeOf(a.input));
+    for (const { input } of new Map(smallestLast).values()) {
+      const tool = await this.#findAtHome(own.tool.id);
+      this.#page.showsCaughtErrors = true;
+      await own.repeat(tool, valueOf(input)).finally(() => (this.#page.showsCaughtErrors = false));
+    }
   }
 
   /** A refusal such as "Add a product with cart.add first" names the write that must come before. */

@@ -35,6 +35,7 @@ export class ProbedPage {
   readonly #signal: AbortSignal;
   readonly #host: ProbeHost | undefined;
   readonly home: string;
+  showsCaughtErrors = false;
   /** Starts the id of each of its runs, by which the Timeline knows one probe's calls from another's. */
   readonly #name = PROBE_RUN + crypto.randomUUID().slice(0, 8);
   #calls = 0;
@@ -79,7 +80,7 @@ export class ProbedPage {
     if (!this.departure) this.#expected = this.tools;
     const id = `${this.#name} ${++this.#calls}`;
     const cancellation = new AbortController();
-    const stopShowing = this.#host?.showCaughtErrors(tool.document.id);
+    const stopShowing = this.showsCaughtErrors ? this.#host?.showCaughtErrors(tool.document.id) : undefined;
     const ended = this.#session.run(tool, JSON.stringify(input), { id, signal: cancellation.signal });
     const started = (): CallRow | undefined => this.#session.model.runs.get(id);
     const isHeld = (call = started()): boolean => call !== undefined && heldAt(call) !== undefined;

@@ -99,11 +99,11 @@ export class ToolProbe {
     }
   }
 
-  /** Sends an input that it accepted once more, to wherever the page is now. */
-  async repeat(tool: Tool | undefined): Promise<void> {
+  /** Sends an input once more, to wherever the page is now. */
+  async repeat(tool: Tool | undefined, input = this.base): Promise<void> {
     const isSame = tool?.definition.json === this.tool.definition.json;
     const hasCalls = this.calls.length < this.#limit(SHARES.invalid);
-    if (tool && isSame && hasCalls && this.base !== undefined) await this.#call(tool, this.base);
+    if (tool && isSame && hasCalls && input !== undefined) await this.#call(tool, input);
   }
 
   /** The page's state has changed, so what it refused may now be accepted. */

@@ -19,10 +19,11 @@ const watchOf = memoize((cdp: Cdp) => {
   cdp.on('Debugger.paused', ({ data }) => {
     if (watch.calls === 0) return;
     const { objectId, description = '' } = (data ?? {}) as { objectId?: string; description?: string };
-    if (operationMessageIn(description))
-      unawaited(cdp.send('Runtime.callFunctionOn', { objectId, functionDeclaration: SHOW_TO_HOOK, silent: true }));
+    const call = { objectId, functionDeclaration: SHOW_TO_HOOK, silent: true };
+    const shown = operationMessageIn(description) ? [cdp.send('Runtime.callFunctionOn', call)] : [];
     if (++watch.pauses === MOST_PAUSES) unawaited(cdp.send('Debugger.setPauseOnExceptions', { state: 'none' }));
-    unawaited(cdp.send('Debugger.resume'));
+    // This command would overtake the other.
+    unawaited(Promise.allSettled(shown).then(() => cdp.send('Debugger.resume')));
   });
   return watch;
 });

@@ -72,7 +72,7 @@ export class ProbedPage {
 
   /** A component may register its tool afresh each time that it is drawn. */
   findSoon(id: string): Promise<Tool | undefined> {
-    return this.#until(() => this.find(id), ANSWER_MS);
+    return this.#session.waitFor(() => this.find(id), ANSWER_MS);
   }
 
   /** Cancels a call that takes too long or is held. Unless the tool `isQuiet`, it then lets the page come to rest. */
@@ -110,20 +110,16 @@ export class ProbedPage {
       routeOf(this.url) === routeOf(this.home) && this.#expected.every(({ id }) => this.find(id));
     if (this.departure !== 'load' && this.#followsHistory) {
       this.#session.navigate(this.home, 'route');
-      this.#followsHistory = (await this.#until(isBack, ANSWER_MS)) === true;
+      this.#followsHistory = (await this.#session.waitFor(isBack, ANSWER_MS)) === true;
     }
     if (this.departure === 'load' || !this.#followsHistory) {
       const left = surfaceOf(this.#session.model).top;
       const isLoaded = (): boolean => ![left, undefined].includes(surfaceOf(this.#session.model).top);
       this.#session.navigate(this.home, 'load');
-      if (await this.#until(isLoaded, LOAD_MS)) await this.#until(isBack, LOAD_MS);
+      if (await this.#session.waitFor(isLoaded, LOAD_MS)) await this.#session.waitFor(isBack, LOAD_MS);
     }
     await this.#rest(REST_MS);
     this.#document = surfaceOf(this.#session.model).top?.id;
-  }
-
-  #until<Answer>(ask: () => Answer | false | undefined, limit: number): Promise<Answer | undefined> {
-    return within(limit, (signal) => this.#session.until(ask, signal));
   }
 
   /** Waits until the address, the tools and the call's own doings have not changed for `ms`. Rejects if the page is stuck. */

@@ -1,7 +1,6 @@
 // Takes single steps on a live page: for the panel, the command and generated tests alike.
 import { wordsOfName } from '../../common/secret-names.ts';
 import { clip, messageOf } from '../../common/text.ts';
-import { within } from '../../common/within.ts';
 import { EXCERPT_LENGTH } from '../../events/limits.ts';
 import { isPending } from '../calls/calls.ts';
 import { QUIET_MS } from '../model/actions.ts';
@@ -231,8 +230,7 @@ export class StepRunner {
 
   /** Undefined if time runs out before there is an answer. */
   #until<Answer>(ask: () => Answer | false | undefined, limit: number): Promise<Answer | undefined> {
-    const { session, signal } = this.#options;
-    return within(limit, (timeout) => session.until(ask, AbortSignal.any([timeout, signal])));
+    return this.#options.session.waitFor(ask, limit, this.#options.signal);
   }
 
   /** Waits for something that the page should have. A router may follow only its own links, so a route that lacks it is loaded. */

@@ -1,5 +1,4 @@
 import { PendingWork } from '../../common/within.ts';
-import type { EventBody } from '../../events/events.ts';
 import {
   callLabelled,
   type FinishedRequest,
@@ -10,15 +9,7 @@ import {
   UnlabelledRequests,
 } from '../calls/requests.ts';
 import { isSameRequest } from '../calls/story.ts';
-import type { Model } from '../model/types.ts';
-
-interface Recorder {
-  model(): Model;
-  /** Resolves once the model holds all that the page has done so far. */
-  catchUp(): Promise<unknown>;
-  openRequests(): Promise<FinishedRequest[]> | undefined;
-  record(doc: string, event: EventBody): void;
-}
+import type { Tab } from './host.ts';
 
 /** When to look for a call's requests that have not ended. While one awaits its response, each wait is twice as long. */
 const FIRST_LOOK_MS = 400;
@@ -26,15 +17,15 @@ const LAST_LOOK_MS = 8000;
 
 /** Puts each request that belongs to a call into the log. */
 export class CallRequests {
-  readonly #recorder: Recorder;
+  readonly #tab: Tab;
   readonly #unlabelled = new UnlabelledRequests();
   readonly #pending = new PendingWork();
   #lastCatchUp: Promise<unknown> = Promise.resolve();
   #nextCatchUp: Promise<unknown> | undefined;
   #nextLook: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(recorder: Recorder) {
-    this.#recorder = recorder;
+  constructor(tab: Tab) {
+    this.#tab = tab;
   }
 
   add(request: FinishedRequest, readBody: () => Promise<string | undefined>): void {
@@ -60,17 +51,17 @@ export class CallRequests {
 
   async #look(nextWait: number): Promise<void> {
     this.stop();
-    const requests = (await this.#recorder.openRequests()) ?? [];
+    const requests = (await this.#tab.openRequests()) ?? [];
     await this.#pending.settled();
     for (const request of requests) {
       const label = labelIn(request);
-      const call = label && callLabelled(this.#recorder.model(), label);
+      const call = label && callLabelled(this.#tab.model(), label);
       if (!call?.document.open || call.omitted?.requests) continue;
       const event = { ...requestEvent(request, call, 'proven'), unfinished: true };
       const known = call.requests?.findLast((other) => isSameRequest(other, event));
       if (known && !known.unfinished) continue;
       if (event.status === 0 && nextWait <= LAST_LOOK_MS && this.#nextLook === undefined) this.lookSoon(nextWait);
-      if (known?.status !== event.status) this.#recorder.record(call.document.id, event);
+      if (known?.status !== event.status) this.#tab.record(call.document.id, event);
     }
   }
 
@@ -78,22 +69,22 @@ export class CallRequests {
   #catchUp(): Promise<unknown> {
     return (this.#nextCatchUp ??= this.#lastCatchUp.then(() => {
       this.#nextCatchUp = undefined;
-      return (this.#lastCatchUp = this.#recorder.catchUp());
+      return (this.#lastCatchUp = this.#tab.tell({ type: 'sync' }).catch(() => {}));
     }));
   }
 
   async #record(request: FinishedRequest, readBody: () => Promise<string | undefined>): Promise<void> {
     const label = labelIn(request);
     const find = (): RequestOwner | undefined => {
-      if (!label) return this.#unlabelled.ownerOf(this.#recorder.model(), request);
-      const call = callLabelled(this.#recorder.model(), label);
+      if (!label) return this.#unlabelled.ownerOf(this.#tab.model(), request);
+      const call = callLabelled(this.#tab.model(), label);
       return call && { call, link: 'proven' };
     };
     // A quick request can overtake the news of its call, which comes by another way.
-    if (label ? !find() : this.#unlabelled.mayBeCalls(this.#recorder.model(), request)) await this.#catchUp();
+    if (label ? !find() : this.#unlabelled.mayBeCalls(this.#tab.model(), request)) await this.#catchUp();
     const owner = find();
     if (!owner) return;
     const body = needsBody(request) ? await readBody().catch(() => undefined) : undefined;
-    this.#recorder.record(owner.call.document.id, requestEvent(request, owner.call, owner.link, body));
+    this.#tab.record(owner.call.document.id, requestEvent(request, owner.call, owner.link, body));
   }
 }

@@ -1,6 +1,7 @@
 import type { Command } from '../../events/commands.ts';
-import type { DocumentInfo } from '../../events/events.ts';
+import type { DocumentInfo, EventBody } from '../../events/events.ts';
 import type { FinishedRequest } from '../calls/requests.ts';
+import type { Model } from '../model/types.ts';
 import type { CodeFiles } from '../sources/files.ts';
 
 /** `load` replaces the document. `route` changes the URL within it. */
@@ -39,4 +40,17 @@ export interface Host {
   navigate(url: string, arrival: Arrival): void;
   /** Resolves once each new document of these origins will start with `expect-overrides`, before any page script. */
   expectOverrides?(origins: string[]): Promise<void>;
+}
+
+/** What a session gives its parts. */
+export interface Tab {
+  readonly host: Host;
+  model(): Model;
+  /** Undefined if the host cannot tell, or the session has ended. */
+  openRequests(): Promise<FinishedRequest[]> | undefined;
+  /** Resolves once the hook has obeyed in these documents, or else in all, or they have gone. */
+  tell(command: Command, docs?: string[]): Promise<unknown>;
+  waitFor(ask: () => boolean, limit: number): Promise<unknown>;
+  record(doc: string, event: EventBody): void;
+  changed(): void;
 }

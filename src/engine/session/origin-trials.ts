@@ -5,8 +5,8 @@ import type { BodyOf } from '../../events/events.ts';
 import { readTrialTokens } from '../../events/trial-token.ts';
 import type { FinishedRequest } from '../calls/requests.ts';
 import { trialVerdict } from '../model/origin-trial.ts';
-import type { Model, PageDocument } from '../model/types.ts';
-import type { Host } from './host.ts';
+import type { PageDocument } from '../model/types.ts';
+import type { Tab } from './host.ts';
 
 type Facts = Pick<BodyOf<'origin-trial'>, 'header' | 'polyfill'>;
 
@@ -28,19 +28,15 @@ function isResponseOf(document: PageDocument, { url, startedAt }: PageResponse):
 }
 
 export class OriginTrials {
-  readonly #host: Host;
-  readonly #model: () => Model;
-  readonly #record: (doc: string, event: BodyOf<'origin-trial'>) => void;
+  readonly #tab: Tab;
   /** A response can end before its document connects, or after. */
   #responses: PageResponse[] = [];
   readonly #askedForHeader = new Set<string>();
   readonly #searched = new Set<string>();
   readonly #pending = new PendingWork();
 
-  constructor(host: Host, model: () => Model, record: (doc: string, event: BodyOf<'origin-trial'>) => void) {
-    this.#host = host;
-    this.#model = model;
-    this.#record = record;
+  constructor(tab: Tab) {
+    this.#tab = tab;
   }
 
   addRequest({ _resourceType, request, response, startedDateTime }: FinishedRequest): void {
@@ -51,12 +47,12 @@ export class OriginTrials {
       .map(({ value }) => value);
     const latest = { url: withoutQuery(request.url), startedAt: Date.parse(startedDateTime), values };
     this.#responses = [...this.#responses, latest].slice(-KEPT_RESPONSES);
-    for (const document of this.#model().open) this.look(document.id);
+    for (const document of this.#tab.model().open) this.look(document.id);
   }
 
   /** Call this after a document's events. */
   look(doc: string): void {
-    const document = this.#model().documents.get(doc);
+    const document = this.#tab.model().documents.get(doc);
     if (!document?.open) return;
     if (!document.trial?.header) this.#findHeader(document);
     const isBare = document.trial?.header && document.native && document.tools.size > 0 && !trialVerdict(document);
@@ -79,7 +75,7 @@ export class OriginTrials {
     } else if (tools.size > 0 && !this.#askedForHeader.has(id)) {
       this.#askedForHeader.add(id);
       const read = async (): Promise<void> => {
-        const value = await this.#host.cachedTrialHeader?.({ id, origin, shownAt }).catch(() => undefined);
+        const value = await this.#tab.host.cachedTrialHeader?.({ id, origin, shownAt }).catch(() => undefined);
         if (typeof value === 'string') this.#note(id, { header: readTrialTokens([value], origin) });
       };
       this.#pending.add(read());
@@ -87,13 +83,14 @@ export class OriginTrials {
   }
 
   async #hasPolyfill(doc: string): Promise<boolean> {
-    const { code } = this.#host;
+    const { code } = this.#tab.host;
     const scripts = (await code?.listScripts(doc)) ?? [];
     const texts = await Promise.all(scripts.map(async (url) => code?.readScript(doc, url).catch(() => undefined)));
     return texts.some((text = '') => POLYFILL_CODE.test(text));
   }
 
   #note(doc: string, facts: Facts): void {
-    if (this.#model().documents.get(doc)?.open) this.#record(doc, { type: 'origin-trial', time: Date.now(), ...facts });
+    if (this.#tab.model().documents.get(doc)?.open)
+      this.#tab.record(doc, { type: 'origin-trial', time: Date.now(), ...facts });
   }
 }

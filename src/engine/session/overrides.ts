@@ -3,7 +3,8 @@ import type { Command } from '../../events/commands.ts';
 import type { DocumentInfo } from '../../events/events.ts';
 import { LONGEST_DELAY_MS, TEXT_LENGTH, VALUE_SIZE } from '../../events/limits.ts';
 import type { Decision, OverrideRule } from '../../events/overrides.ts';
-import type { CallRow, PageDocument, Tool } from '../model/types.ts';
+import type { CallRow, Tool } from '../model/types.ts';
+import type { Tab } from './host.ts';
 
 /** It holds for every tool of this name in the frames of this origin. */
 export interface ToolOverride {
@@ -15,16 +16,6 @@ export interface ToolOverride {
 
 /** As an override's origin: that of the next page to load. */
 export const NEXT_PAGE = '';
-
-/** What the overrides need of their session. */
-interface Tab {
-  documents(): Iterable<PageDocument>;
-  send(doc: string, command: Command): void;
-  /** Resolves once the hook has obeyed, or its document has gone. */
-  tell(doc: string, command: Command): Promise<unknown>;
-  expect(origins: string[]): Promise<void>;
-  changed(): void;
-}
 
 /** Why an override would not reach this tool's calls, if it would not. */
 export function overrideObstacle({ form, late, document }: Tool): string | undefined {
@@ -75,7 +66,7 @@ export class Overrides {
   decide({ document, number }: CallRow, decision: Decision): void {
     const fault = ruleFault(decision);
     if (fault) throw new RangeError(fault);
-    this.#tab.send(document.id, { type: 'decide', call: number, decision });
+    this.#tab.host.send(document.id, { type: 'decide', call: number, decision });
   }
 
   /** Gives a document that has just connected its overrides. */
@@ -84,7 +75,7 @@ export class Overrides {
     if (top && this.all.some((override) => override.origin === NEXT_PAGE)) {
       this.all = this.all.map((override) => (override.origin === NEXT_PAGE ? { ...override, origin } : override));
       this.#publish().catch(() => undefined);
-    } else this.#tab.send(doc, this.#commandFor(origin));
+    } else this.#tab.host.send(doc, this.#commandFor(origin));
   }
 
   #commandFor(origin: string): Command {
@@ -94,12 +85,12 @@ export class Overrides {
 
   async #publish(): Promise<void> {
     const origins = [...new Set(this.all.flatMap(({ origin, isOn }) => (isOn ? origin : [])))];
-    const documents = [...this.#tab.documents()];
+    const documents = [...this.#tab.model().open];
     this.wasUsed = true;
     this.#tab.changed();
     await Promise.all([
-      this.#tab.expect(origins),
-      ...documents.map(({ id, origin }) => this.#tab.tell(id, this.#commandFor(origin))),
+      this.#tab.host.expectOverrides?.(origins),
+      ...documents.map(({ id, origin }) => this.#tab.tell(this.#commandFor(origin), [id])),
     ]);
   }
 }

@@ -1,17 +1,9 @@
-import { within } from '../../common/within.ts';
-import type { Command } from '../../events/commands.ts';
 import { PAGE_WATCH_MS } from '../../events/limits.ts';
 import { isPending } from '../calls/calls.ts';
 import { callLabelled, type FinishedRequest, labelIn } from '../calls/requests.ts';
 import { headerValue } from '../mcp/over-http.ts';
 import type { CallRow, Model } from '../model/types.ts';
-
-interface Tab {
-  model(): Model;
-  openRequests(): Promise<FinishedRequest[]> | undefined;
-  send(doc: string, command: Command): void;
-  until(ask: () => boolean, signal: AbortSignal): Promise<unknown>;
-}
+import type { Tab } from './host.ts';
 
 /** Well inside the time for which the hook waits for a page to be still. */
 const LOOK_MS = 200;
@@ -56,13 +48,13 @@ export class PageWatch {
   /** Resolves once the page has settled after this call, or after all that have ended, or else at the limit. */
   async settled(call?: CallRow, limit = PAGE_WATCH_MS): Promise<void> {
     const isSettled = (): boolean => !this.#awaited().some((entry) => !call || entry.call.id === call.id);
-    await within(limit, (signal) => this.#tab.until(isSettled, signal));
+    await this.#tab.waitFor(isSettled, limit);
   }
 
   /** What happens to the page next is no call's doing. */
   stop(): void {
     const documents = new Set(this.#tab.model().watched.map(({ document }) => document.id));
-    for (const doc of documents) this.#tab.send(doc, { type: 'stop-watching' });
+    for (const doc of documents) this.#tab.host.send(doc, { type: 'stop-watching' });
   }
 
   /** A page does not settle while a call is running in it. */
@@ -78,7 +70,7 @@ export class PageWatch {
     const labels = requests.filter(isArriving).flatMap((request) => labelIn(request) ?? []);
     const waiting = new Set(labels.map((label) => callLabelled(this.#tab.model(), label)));
     for (const { call, document } of this.#awaited()) {
-      if (waiting.has(call) || awaitsDrawing(call)) this.#tab.send(document.id, { type: 'keep-watching' });
+      if (waiting.has(call) || awaitsDrawing(call)) this.#tab.host.send(document.id, { type: 'keep-watching' });
     }
     this.lookSoon();
   }

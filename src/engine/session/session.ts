@@ -16,7 +16,7 @@ import type { CallRow, Model, PageDocument, Resource, Tool } from '../model/type
 import { isAwaitingPush } from '../resources/unpushed.ts';
 import { Sources } from '../sources/sources.ts';
 import { CallRequests } from './call-requests.ts';
-import type { Arrival, Host, HostListener, Reach } from './host.ts';
+import type { Arrival, Host, HostListener, Reach, Tab } from './host.ts';
 import { OriginTrials } from './origin-trials.ts';
 import { Overrides } from './overrides.ts';
 import { PageWatch } from './page-watch.ts';
@@ -41,19 +41,8 @@ export interface CallOptions {
 /** The live recording of one tab, and all that can be done to its page. */
 export class Session {
   readonly log = new EventLog();
-  readonly overrides = new Overrides({
-    documents: () => this.model.open,
-    send: (doc, command) => this.#host.send(doc, command),
-    tell: (doc, command) => this.#askAll(command, [doc]),
-    expect: async (origins) => this.#host.expectOverrides?.(origins),
-    changed: () => this.#changed(),
-  });
-  readonly pageWatch = new PageWatch({
-    model: () => this.model,
-    openRequests: () => (this.#ending ? undefined : this.#host.openRequests?.()),
-    send: (doc, command) => this.#host.send(doc, command),
-    until: (ask, signal) => this.until(ask, signal),
-  });
+  readonly overrides: Overrides;
+  readonly pageWatch: PageWatch;
   readonly sources: Sources;
   settings: Settings;
   reach: Reach = 'unknown';
@@ -66,25 +55,27 @@ export class Session {
   readonly #unanswered = new Set<string>();
   /** The run that the latest batch refused. */
   #refusedRun: string | undefined;
-  readonly #requests = new CallRequests({
-    model: () => this.model,
-    openRequests: () => (this.#ending ? undefined : this.#host.openRequests?.()),
-    catchUp: () => this.#askAll({ type: 'sync' }).catch(() => {}),
-    record: (doc, event) => this.#record(doc, [event]),
-  });
+  readonly #requests: CallRequests;
   #ending: Error | undefined;
 
   constructor(host: Host, settings = readSettings({})) {
     this.#host = host;
     this.settings = settings;
-    this.#trials = new OriginTrials(
+    const tab: Tab = {
       host,
-      () => this.model,
-      (doc, event) => this.#record(doc, [event]),
-    );
-    this.sources = new Sources(host.code, {
-      changed: () => this.#changed(),
+      model: () => this.model,
+      openRequests: () => (this.#ending ? undefined : host.openRequests?.()),
+      tell: (command, docs) => this.#askAll(command, docs),
+      waitFor: (ask, limit) => this.waitFor(ask, limit),
       record: (doc, event) => this.#record(doc, [event]),
+      changed: () => this.#changed(),
+    };
+    this.overrides = new Overrides(tab);
+    this.pageWatch = new PageWatch(tab);
+    this.#requests = new CallRequests(tab);
+    this.#trials = new OriginTrials(tab);
+    this.sources = new Sources(host.code, {
+      ...tab,
       found: (doc, event, source) => {
         const isLive = this.model.documents.get(doc)?.tools.get(toolKey(event))?.definition === event.definition;
         if (isLive) this.#record(doc, [{ ...event, source, carried: true }]);
@@ -124,6 +115,15 @@ export class Session {
       signal?.addEventListener('abort', check);
       check();
     });
+  }
+
+  /** As `until`, but undefined once `limit` milliseconds have passed. */
+  waitFor<Answer>(
+    ask: () => Answer | false | undefined,
+    limit: number,
+    signal?: AbortSignal,
+  ): Promise<Answer | undefined> {
+    return within(limit, (late) => this.until(ask, signal ? AbortSignal.any([late, signal]) : late));
   }
 
   /** Calls a tool with `input` as JSON text, and gives the call once it has ended, whatever its status. */
@@ -215,7 +215,7 @@ export class Session {
     await this.#requests.recorded();
     const isAwaiting = (): boolean =>
       [...this.model.open].some(({ resources }) => [...resources.values()].some(isAwaitingPush));
-    await within(SETTLE_LIMIT_MS, (signal) => this.until(() => !isAwaiting(), signal));
+    await this.waitFor(() => !isAwaiting(), SETTLE_LIMIT_MS);
   }
 
   /** What the audit finds, once pending checks have settled. */

@@ -126,18 +126,9 @@ export function tableEvents({ model, events }: Pick<EventLog, 'model' | 'events'
         const { kind, name } = subject;
         const slot = subject.id.endsWith(` ${toolKey({ name, slot: 'navigator' })}`) ? 'navigator' : undefined;
         const place = { id: ++id, doc: entry.document?.id ?? '', time: entry.time ?? time, event };
-        const found = {
-          rule,
-          kind,
-          name,
-          times,
-          evidence: clip(text, TEXT_LENGTH / 10),
-          fix,
-          pointer,
-          severity,
-          source,
-        };
-        kept.push({ type: 'finding-kept', ...place, ...found, slot, ended, carried: true });
+        const found = { rule, kind, name, times, fix, pointer, severity, source };
+        const evidence = clip(text, TEXT_LENGTH / 10);
+        kept.push({ type: 'finding-kept', ...place, ...found, evidence, slot, ended, carried: true });
       }
     }
   }

@@ -4,7 +4,7 @@ import { apply, defineProperty, getOwnPropertyDescriptor, nativeAddListener, Nat
 export type AnyFunction = (...args: unknown[]) => unknown;
 /** Calls the original, with other arguments if given. */
 export type Proceed = (args?: unknown[]) => unknown;
-export type Around = (proceed: Proceed, args: unknown[], self: unknown) => unknown;
+export type Around<Self = unknown> = (proceed: Proceed, args: unknown[], self: Self) => unknown;
 
 const originals = new WeakMap<object, AnyFunction>();
 
@@ -64,11 +64,7 @@ export function wrap(original: AnyFunction, around: Around, receiver?: Wrapping[
  * Wraps a method where it is defined, on the object or its prototype, so that no own key appears.
  * Returns false if there is such a method and it cannot be replaced.
  */
-export function intercept(
-  target: object,
-  name: string,
-  around: (proceed: Proceed, args: unknown[], self: Foreign) => unknown,
-): boolean {
+export function intercept(target: object, name: string, around: Around<Foreign>): boolean {
   for (let owner: unknown = target; isObject(owner); owner = Object.getPrototypeOf(owner)) {
     const descriptor = getOwnPropertyDescriptor(owner, name);
     if (!descriptor) continue;
@@ -124,14 +120,6 @@ export function withWrapped(
   return view;
 }
 
-/** Some runtimes hang a method, such as `unregister`, on the promise that they return. */
-function withMethodsOf(original: object, derived: object): object {
-  for (const [key, value] of Object.entries(original)) {
-    if (typeof value === 'function' && !(key in derived)) Reflect.set(derived, key, value);
-  }
-  return derived;
-}
-
 /** For a promise that we have subscribed to: the one that reports its rejection until the page subscribes too. */
 const reporters = new WeakMap<object, Promise<unknown>>();
 
@@ -149,9 +137,15 @@ const UNSUBSCRIBED: object = Object.create(NativePromise.prototype, {
 /** The page gets the very promise, since a derived one settles a turn later. If it ignores a rejection, `derived` says so. */
 function handOver(promise: Promise<unknown>, derived: Promise<unknown>): object {
   const isBrowsers = Object.getPrototypeOf(promise) === NativePromise.prototype;
-  if (!isBrowsers || !Reflect.setPrototypeOf(promise, UNSUBSCRIBED)) return withMethodsOf(promise, derived);
-  reporters.set(promise, derived);
-  return promise;
+  if (isBrowsers && Reflect.setPrototypeOf(promise, UNSUBSCRIBED)) {
+    reporters.set(promise, derived);
+    return promise;
+  }
+  // Some runtimes hang a method, such as `unregister`, on the promise that they return.
+  for (const [key, value] of Object.entries(promise)) {
+    if (typeof value === 'function' && !(key in derived)) Reflect.set(derived, key, value);
+  }
+  return derived;
 }
 
 export interface Observer {

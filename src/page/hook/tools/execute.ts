@@ -186,32 +186,26 @@ function leavesPage({ context }: RegisteredTool, caller: Caller | undefined): bo
   return caller === 'page' ? context === nativeContext() : caller !== undefined || nativeContext() !== undefined;
 }
 
-function record(
-  tool: RegisteredTool,
-  start: (call: CallRecorder) => unknown,
-  [args, options]: unknown[],
-  handler: () => unknown,
-): unknown {
-  const input = snapshotInput(args);
-  const signal = peek(options, 'signal');
-  const abortable = isObject(signal) || undefined;
-  const invocation = findInvocation(tool.ref.name, input);
-  // A page's tests may have fixed `Math.random`.
-  if (isAttached()) trace ??= crypto.getRandomValues(new Uint32Array(1))[0]?.toString(36);
-  const details = { ...tool.ref, input, abortable, trace: isAttached() ? trace : undefined };
-  const call = invocation?.claim(details) ?? new CallRecorder({ ...details, caller: 'agent' });
-  if (call.trace) call.isAsyncFunction = peek(peek(handler(), 'constructor'), 'name') === 'AsyncFunction';
-  if (abortable) listen(signal, 'abort', () => call.cancelled());
-  const observer = {
-    returned: (result: unknown) => call.returned(result, !invocation),
-    threw: (error: unknown) => call.toolThrew(error, peek(signal, 'reason')),
-  };
-  awaitSubmission(tool, call);
-  const isLeaving = (): boolean => leavesPage(tool, invocation?.origin.caller);
-  return executeAs(call, () => start(call), observer, isLeaving);
-}
-
 /** What runs in place of a tool's `execute`. Every caller passes through it, and only here is the real error visible. */
 export function execute(tool: RegisteredTool, run: Proceed, given: unknown[], handler: () => unknown): unknown {
-  return underOverride(tool, pausingIfAsked(tool, run, handler), given, (start) => record(tool, start, given, handler));
+  return underOverride(tool, pausingIfAsked(tool, run, handler), given, (start) => {
+    const [args, options] = given;
+    const input = snapshotInput(args);
+    const signal = peek(options, 'signal');
+    const abortable = isObject(signal) || undefined;
+    const invocation = findInvocation(tool.ref.name, input);
+    // A page's tests may have fixed `Math.random`.
+    if (isAttached()) trace ??= crypto.getRandomValues(new Uint32Array(1))[0]?.toString(36);
+    const details = { ...tool.ref, input, abortable, trace: isAttached() ? trace : undefined };
+    const call = invocation?.claim(details) ?? new CallRecorder({ ...details, caller: 'agent' });
+    if (call.trace) call.isAsyncFunction = peek(peek(handler(), 'constructor'), 'name') === 'AsyncFunction';
+    if (abortable) listen(signal, 'abort', () => call.cancelled());
+    const observer = {
+      returned: (result: unknown) => call.returned(result, !invocation),
+      threw: (error: unknown) => call.toolThrew(error, peek(signal, 'reason')),
+    };
+    awaitSubmission(tool, call);
+    const isLeaving = (): boolean => leavesPage(tool, invocation?.origin.caller);
+    return executeAs(call, () => start(call), observer, isLeaving);
+  });
 }

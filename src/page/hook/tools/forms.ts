@@ -84,12 +84,9 @@ function onActivated(event: Event): void {
   const form = formNamedBy(event);
   if (!form) return;
   const earlier = calls.get(form);
-  if (earlier && !earlier.activated) {
-    earlier.activated = true;
-    return;
-  }
-  const formCall = begin(form);
+  const formCall = earlier?.activated === false ? earlier : begin(form);
   formCall.activated = true;
+  if (formCall === earlier) return;
   if (isActive(form)) formCall.call.setWaiting(true);
   else fail(formCall, 'The browser refused the input: it does not fit the form’s fields.');
 }

@@ -31,14 +31,14 @@ export function listedNow(context: Foreign, name: string): unknown {
 }
 
 async function listForDisplay(context: Foreign): Promise<unknown[] | undefined> {
-  // Where both exist, listTools keeps the annotations that getTools drops.
-  if (hasMethod(context, 'listTools') && !hasMethod(context, 'getTools')) return listOwnTools(context, 'listTools');
   if (!hasMethod(context, 'getTools')) {
+    if (hasMethod(context, 'listTools')) return listOwnTools(context, 'listTools');
     const testing = peek(navigator, 'modelContextTesting');
     return isObject(testing) ? listOwnTools(testing, 'listTools') : undefined;
   }
   const own = await listOwnTools(context);
   if (!hasMethod(context, 'listTools')) return own;
+  // Where both exist, listTools keeps the annotations that getTools drops.
   const detailed = new Map((await listOwnTools(context, 'listTools')).map((tool) => [peek(tool, 'name'), tool]));
   return own.map((tool) => detailed.get(peek(tool, 'name')) ?? tool);
 }
@@ -114,12 +114,6 @@ const DEPARTURE_MS = 3000;
 
 let departedAt = -Infinity;
 
-function watchDepartures(): void {
-  // The only event that comes early enough, and for the browser's own navigations too.
-  listen(window, 'beforeunload', () => (departedAt = elapsed()));
-  listen(window, 'pageshow', (event) => (event as PageTransitionEvent).persisted && (departedAt = -Infinity));
-}
-
 /** Resolves once the page is not about to be left. */
 async function whenStaying(): Promise<void> {
   while (elapsed() < departedAt + DEPARTURE_MS) await pause(departedAt + DEPARTURE_MS - elapsed());
@@ -153,7 +147,9 @@ export function watchNativeChanges(context: Foreign): void {
     if (unexplained > 0 || isAttached() || mayHaveForms()) listSkippedChanges();
     unexplained = Math.min(unexplained, 0);
   }, RELIST_DELAY_MS);
-  watchDepartures();
+  // The only event that comes early enough, and for the browser's own navigations too.
+  listen(window, 'beforeunload', () => (departedAt = elapsed()));
+  listen(window, 'pageshow', (event) => (event as PageTransitionEvent).persisted && (departedAt = -Infinity));
   listen(context, 'toolchange', () => {
     unexplained += 1;
     relistIfNeeded();

@@ -73,6 +73,7 @@ describe('in the library', () => {
     const { page, settled } = await open(
       `<div id="slides"></div><ul id="prices"></ul><p id="state">Ready</p><input id="position" type="number" value="0"><input id="title">`,
       `for (let slide = 0; slide < 200; slide++) slides.innerHTML += '<p hidden>Offer ' + slide;
+      slides.append(state);
       prices.innerHTML = '<li>0'.repeat(200);
       setInterval(() => {
         prices.children[position.value].textContent = Date.now();

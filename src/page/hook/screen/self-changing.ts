@@ -26,6 +26,7 @@ const SLACK_MS = 300;
 const rhythms = new WeakMap<object, Rhythm>();
 /** Stands for an element's children where they take turns on show, as a carousel's slides do. */
 const slidesOf = memoize<Node, object>(() => ({}));
+const slides = new WeakSet<Node>();
 
 /** Mutations by the element, or shadow root, that they changed. */
 export function byPlace(records: MutationRecord[]): Map<Node, MutationRecord[]> {
@@ -96,9 +97,12 @@ export function noteText(place: Node, isAlone: boolean): boolean {
 export function noteTurns(records: MutationRecord[], isAlone: boolean): Node[] {
   const restyled = new Set(records.filter(({ attributeName }) => attributeName).map(({ target }) => target));
   const families = [...Map.groupBy(restyled, ({ parentNode }) => parentNode)];
-  const parents = families.flatMap(([parent, children]) => (parent && children.length > 1 ? [parent] : []));
-  for (const parent of parents) noteChange(slidesOf(parent), isAlone);
-  return parents;
+  return families.flatMap(([parent, children]) => {
+    if (!parent || children.length < 2) return [];
+    for (const child of children) slides.add(child);
+    noteChange(slidesOf(parent), isAlone);
+    return [parent];
+  });
 }
 
 export function isCarousel(node: Node | null): boolean {
@@ -121,7 +125,8 @@ export function movesByItself(field: Element): boolean {
 }
 
 export function selfChangeOf(place: Node): ReturnType<typeof paceOf> {
-  const pace = paceOf(place) ?? (place.parentNode && paceOf(slidesOf(place.parentNode)));
+  const carousel = slides.has(place) ? place.parentNode : null;
+  const pace = paceOf(place) ?? (carousel && paceOf(slidesOf(carousel)));
   const grid = !pace && grids.size > 0 && grids.get(tagPath(place));
   const shared = grid && grid.cells >= GRID_CELLS ? paceOf(grid) : undefined;
   return pace ?? (shared && { ...shared, kind: 'feed' });

@@ -46,8 +46,8 @@ const READING_CREDIT_MS = 1000;
 const REVIEWED_CALLS = 20;
 
 const TEXT: MutationObserverInit = { subtree: true, childList: true, characterData: true, characterDataOldValue: true };
-/** A slide is shown or hidden by one of these. */
-const SHOWING: MutationObserverInit = { ...TEXT, attributeFilter: ['class', 'style', 'hidden'] };
+/** A slide is shown or hidden by one of these. `style` is left out, since an animation sets it at every frame. */
+const SHOWING: MutationObserverInit = { ...TEXT, attributeFilter: ['class', 'hidden'] };
 const ALL: MutationObserverInit = { ...TEXT, attributes: true, attributeOldValue: true };
 
 interface Watch {

@@ -5,13 +5,7 @@ import { apply, nativeAddListener, stringify } from './natives.ts';
 import { reportObstacles, watchErrors, watchRemovedName } from './obstacles.ts';
 import { emit, isAttached, noteUse } from './outbox.ts';
 import { listEdgeResources, registerEdgeResource, watchEdgeEvents, watchSubscriptions } from './resources/edge.ts';
-import {
-  findUnserved,
-  listMcpResources,
-  registerMcpResource,
-  unservedUris,
-  watchMcpNotifications,
-} from './resources/mcp-b.ts';
+import { findUnserved, listMcpResources, registerMcpResource, watchMcpNotifications } from './resources/mcp-b.ts';
 import { watchReads } from './resources/reads.ts';
 import { watchAlias } from './tools/deprecations.ts';
 import { watchNativeForms } from './tools/forms.ts';
@@ -33,6 +27,7 @@ const adopted = new Map<Foreign, Adopted>();
 /** The document was already running when the hook arrived. No script of the page runs before it has a head. */
 const isLateHook = document.readyState !== 'loading' || document.head !== null;
 let reported = '';
+let unserved: string[] = [];
 let isWatchingInstalls = false;
 
 /** Wraps what a context has now. Methods can be added to it at any time, so this is safe to repeat. */
@@ -54,10 +49,8 @@ function adopt(context: Foreign, atInstall: boolean): void {
   // Listing can be visible to a page (one polyfill asks every frame), so it is done only where it can find something.
   const needsListing = !atInstall || blind || hasMethod(context, 'listTools');
   const hasEvents = isNative || listen(context, 'toolchange', () => needsListing && relist(context));
-  adopted.set(context, {
-    blind,
-    silent: !hasEvents || (blind && !('ontoolchange' in context)) || !hasMethod(context, 'getTools'),
-  });
+  const silent = !hasEvents || (blind && !('ontoolchange' in context)) || !hasMethod(context, 'getTools');
+  adopted.set(context, { blind, silent });
   watchEdgeEvents(context, () => refresh(context));
   if (isNative) {
     watchNativeChanges(context);
@@ -71,16 +64,13 @@ function adopt(context: Foreign, atInstall: boolean): void {
 
 function reportRuntimes(): void {
   const contexts = exposedContexts();
-  const blind = contexts.some((context) => adopted.get(context)?.blind);
   const drops = droppedMembers();
-  const watched = (isWatchingInstalls && !isLateHook) || undefined;
-  const native = contexts[0] === nativeContext();
   const runtime = {
     names: contexts.map(runtimeName),
-    blind,
-    watched,
-    native,
-    unserved: unservedUris(),
+    blind: contexts.some((context) => adopted.get(context)?.blind),
+    watched: (isWatchingInstalls && !isLateHook) || undefined,
+    native: contexts[0] === nativeContext(),
+    unserved: unserved.length > 0 ? unserved : undefined,
     drops: drops.length > 0 ? drops : undefined,
   };
   if (stringify(runtime) === reported || (contexts.length === 0 && !reported)) return;
@@ -116,7 +106,7 @@ export function discover(atInstall = false): void {
     [
       listSkippedChanges,
       () => findDroppedMembers(reportRuntimes),
-      findUnserved,
+      () => (unserved = findUnserved()),
       reportTrialTags,
       reportObstacles,
       () => detach(findRefusedForms()),

@@ -229,32 +229,23 @@ export function logPendingPushes(): void {
 const FLAG = '__EDGE_MCP_DEBUG__';
 const PREFIX = '[edge-mcp]';
 
-/** Puts the flag back as it was. */
-let restore: (() => void) | undefined;
+/** Set while the flag is ours, with what the page had in its place. */
+let flag: { before: PropertyDescriptor | undefined } | undefined;
 
 /** Returns true if a console call is no line of the page's own: Edge MCP's debug log, or a getter that we are reading. */
 export function noteDebugLine(args: unknown[]): boolean {
   if (ownAccess.current) return true;
-  if (!restore || typeof args[0] !== 'string' || !args[0].includes(PREFIX)) return false;
+  if (!flag || typeof args[0] !== 'string' || !args[0].includes(PREFIX)) return false;
   emit({ type: 'console', line: limitText(formatLine(args)) });
   return true;
 }
 
-function start(): () => void {
-  const page = globalThis as Foreign;
-  const before = Object.getOwnPropertyDescriptor(page, FLAG);
-  page[FLAG] = true;
-  return () => {
-    if (before) Object.defineProperty(page, FLAG, before);
-    else Reflect.deleteProperty(page, FLAG);
-  };
-}
-
 /** Turns Edge MCP's debug log on, and copies its lines into the Timeline. The console still gets them. */
 export function collectDebugLines(on: boolean): void {
-  if (on) restore ??= start();
-  else {
-    restore?.();
-    restore = undefined;
-  }
+  if (on === (flag !== undefined)) return;
+  const before = flag?.before;
+  flag = on ? { before: Object.getOwnPropertyDescriptor(globalThis, FLAG) } : undefined;
+  if (on) Reflect.set(globalThis, FLAG, true);
+  else if (before) Object.defineProperty(globalThis, FLAG, before);
+  else Reflect.deleteProperty(globalThis, FLAG);
 }

@@ -101,24 +101,15 @@ export function listMcpResources(context: Foreign): void {
   removeUnlisted(context, 'mcp', uris);
 }
 
-let unserved: string[] = [];
-
-/** Edge MCP's resources that their context's MCP server does not list, as last found. */
-export function unservedUris(): string[] | undefined {
-  return unserved.length > 0 ? unserved : undefined;
-}
-
-export function findUnserved(): void {
+/** Edge MCP's resources that their context's MCP server does not list. */
+export function findUnserved(): string[] {
   const edge = [...resources.values()].filter(({ contract }) => contract === 'edge');
-  const contexts = new Set(edge.map(({ context }) => context));
-  unserved = [...contexts]
-    .flatMap((context) => {
-      const entries = registered(context);
-      const served = new Set(entries?.map(([uri]) => uri));
-      return entries ? edge.filter((resource) => resource.context === context && !served.has(resource.uri)) : [];
-    })
-    .slice(0, UNSERVED_RESOURCES)
-    .map(({ uri }) => uri);
+  const unserved = [...Map.groupBy(edge, ({ context }) => context)].flatMap(([context, own]) => {
+    const entries = registered(context);
+    const served = new Set(entries?.map(([uri]) => uri));
+    return entries ? own.filter(({ uri }) => !served.has(uri)) : [];
+  });
+  return unserved.slice(0, UNSERVED_RESOURCES).map(({ uri }) => uri);
 }
 
 export function registerMcpResource(proceed: Proceed, [descriptor]: unknown[], context: Foreign): unknown {

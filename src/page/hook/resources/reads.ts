@@ -26,13 +26,9 @@ const FOLLOWED_EXPANSIONS = 20;
 export async function takeValue(resource: WatchedResource): Promise<Snapshot> {
   const cancelStall = afterWorking(() => {
     if (!isCurrent(resource)) return;
-    resource.lastError = `The getter has not answered in ${STALL_MS / 1000} s.`;
-    emit({
-      type: 'resource-error',
-      uri: resource.uri,
-      error: { name: '', message: resource.lastError },
-      stalled: true,
-    });
+    const error = { name: '', message: `The getter has not answered in ${STALL_MS / 1000} s.` };
+    resource.lastError = error.message;
+    emit({ type: 'resource-error', uri: resource.uri, error, stalled: true });
   }, STALL_MS);
   resource.openReads += 1;
   try {
@@ -74,10 +70,8 @@ function logRead(proceed: () => unknown, access: Access, resource?: WatchedResou
 }
 
 /** A URI that has been read from a template is watched from then on, like any other resource. */
-export function followExpansion(
-  { uri: expandedFrom, contract, context }: WatchedResource,
-  expanded: Expansion,
-): WatchedResource {
+export function followExpansion(template: WatchedResource, expanded: Expansion): WatchedResource {
+  const { uri: expandedFrom, contract, context } = template;
   const uri = limitText(expanded.uri);
   const known = resources.get(uri);
   if (known) return known;

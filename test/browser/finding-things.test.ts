@@ -92,7 +92,7 @@ test('Clear lets go of the rows that the views have drawn', async () => {
   const { page, panel } = await views.openHtml(toolPage(TOOLS));
   await page.evaluate(`call('find', { word: 'quince' })`);
   await expectTotals(panel, { calls: 1 });
-  await panel.waitForSelector('[data-tool] [data-testid=findings]');
+  await expect.poll(() => attributesOf(panel, 'title', '[data-testid=findings]')).not.toEqual([]);
   await showView(panel, 'Timeline');
   await click(panel, '[data-event=call] .name');
   await panel.evaluate('void (window.cleared = new WeakRef(session.model.rows.at(-1)))');

@@ -2,7 +2,7 @@ import { decodedMappings, encodedMap, presortedDecodedMap, TraceMap } from '@jri
 import type { Frame, Place } from '../../src/common/stack.ts';
 import { mapAddressIn } from '../../src/engine/sources/map-table.ts';
 import { type PageFile, panels } from './chrome-devtools.ts';
-import { contentOf, fileAdded, listedUrl, pageFiles } from './page-code.ts';
+import { readContent, fileAdded, listedUrl, pageFiles } from './page-code.ts';
 
 /** Gives false if DevTools has no such file. */
 function open({ url, line, column }: Place): Promise<boolean> {
@@ -17,7 +17,7 @@ function open({ url, line, column }: Place): Promise<boolean> {
  * comes twice, the alias's first, so that DevTools still places breakpoints and pauses in the file itself.
  */
 async function addAlias(script: PageFile, url: string, alias: string): Promise<void> {
-  const address = mapAddressIn((await contentOf(script)) ?? '', script.url);
+  const address = mapAddressIn((await readContent(script)) ?? '', script.url);
   if (!address?.startsWith('data:') || !script.attachSourceMapURL) return;
   const map = new TraceMap(await (await fetch(address)).text(), script.url);
   const { names, resolvedSources: sources, sourcesContent = [], ignoreList } = map;

@@ -17,7 +17,7 @@ export function pageFiles(): Promise<PageFile[]> {
   return new Promise((resolve) => inspectedWindow.getResources(resolve));
 }
 
-export function contentOf(content: Content): Promise<string | undefined> {
+export function readContent(content: Content): Promise<string | undefined> {
   return new Promise((resolve) => content.getContent((text) => resolve(text ?? undefined)));
 }
 
@@ -124,6 +124,6 @@ export class DevToolsCode implements CodeFiles {
   /** Which of two files DevTools would give for an address is not ours to choose, so the response comes first. */
   async #textOf(file: PageFile | undefined): Promise<string | undefined> {
     const response = file && this.#responses.get(file.url);
-    return (response && (await contentOf(response))) || (file && (await contentOf(file))) || undefined;
+    return (response && (await readContent(response))) || (file && (await readContent(file))) || undefined;
   }
 }

@@ -84,7 +84,7 @@ export class AuditResults {
     const name = clip(file.name, 100);
     this.baselineProblem.value = undefined;
     try {
-      this.baseline.value = { name, compare: await (await import('./baseline-file.ts')).openBaseline(file) };
+      this.baseline.value = { name, compare: await (await import('./baseline-file.ts')).readBaselineFile(file) };
     } catch (error) {
       this.baselineProblem.value = `${name} was not opened. ${clip(messageOf(error), 500)}`;
     }

@@ -21,7 +21,7 @@ async function pagesIn(file: Blob): Promise<BaselinePage[]> {
 }
 
 /** Reads a baseline's file, or a recording. */
-export async function openBaseline(file: Blob): Promise<OpenedBaseline['compare']> {
+export async function readBaselineFile(file: Blob): Promise<OpenedBaseline['compare']> {
   const pages = await pagesIn(file);
   return (offer) => {
     // Whoever chose a file of one page means that page.

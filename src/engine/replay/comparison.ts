@@ -5,9 +5,9 @@ import { dig, isRecord, type JsonObject } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import type { ReplayChoices } from '../recording/format.ts';
 import { atAnyIndex, isMarked, markOf, type Mismatch } from './differences.ts';
-import type { Evidence, Side, Verdict } from './evidence.ts';
+import type { Freshness, Side, ValueVerdict } from './evidence.ts';
 import { type Pair, pairItems, type StableMembers, stableMembers } from './list-items.ts';
-import type { CallOutcome, Expected } from './outcome.ts';
+import type { StepOutcome, Expected } from './outcome.ts';
 import {
   ANY_TIME,
   forEachLeaf,
@@ -65,10 +65,10 @@ function descend(spot: Spot, recorded: string | number, live: string | number, h
 }
 
 export class Comparison {
-  readonly expected: CallOutcome;
-  readonly actual: CallOutcome;
+  readonly expected: StepOutcome;
+  readonly actual: StepOutcome;
   /** With what this step adds. */
-  readonly evidence: Evidence;
+  readonly evidence: Freshness;
   mismatches: Mismatch[] = [];
   readonly #step: ComparedStep;
   /** By recorded text: what a later step may send in its place. */
@@ -76,7 +76,7 @@ export class Comparison {
   /** By text, the names of the arguments that had it. */
   readonly #sent = new Map<string, string[]>();
 
-  constructor(expected: CallOutcome, actual: CallOutcome, evidence: Evidence, step: ComparedStep) {
+  constructor(expected: StepOutcome, actual: StepOutcome, evidence: Freshness, step: ComparedStep) {
     this.expected = expected;
     this.actual = actual;
     this.evidence = evidence.draft();
@@ -180,12 +180,12 @@ export class Comparison {
   }
 
   /** A verdict for each word. A number, a single word or a text whose words do not line up is judged whole. */
-  #judgeText(recorded: string, actual: unknown, spot: Spot): Verdict[] {
+  #judgeText(recorded: string, actual: unknown, spot: Spot): ValueVerdict[] {
     const live = scalarText(actual) ?? '';
     const moved = recorded === live ? recorded : this.evidence.moveLinks(recorded);
     const [ours, theirs] = [splitWords(moved), splitWords(live)];
     const isAligned = ours.length === theirs.length && ours.every((gap, at) => at % 2 === 1 || gap === theirs[at]);
-    let verdicts: Verdict[] = ['different'];
+    let verdicts: ValueVerdict[] = ['different'];
     if (typeof actual !== 'string' || STAND_IN.test(recorded) || (isAligned && ours[1] === moved)) {
       verdicts = [this.#judge(moved, live, spot)];
     } else if (isAligned) {
@@ -212,10 +212,10 @@ export class Comparison {
   }
 
   /** Lets a later step send `value` for `recorded`, if it is known to belong to the same thing. */
-  #allow(recorded: string, value: unknown, spot: Spot, verdicts: Verdict[]): void {
+  #allow(recorded: string, value: unknown, spot: Spot, verdicts: ValueVerdict[]): void {
     // The other members of a list's item have already shown which one it is.
     const isFound = isInList(spot.recorded) ? spot.role === 'own' : this.#step.isHeld;
-    const isAccepted = (verdict: Verdict): boolean =>
+    const isAccepted = (verdict: ValueVerdict): boolean =>
       this.#isSettled(verdict) || (isFound === true && verdict !== 'different');
     // A counter names another row in another database, so an id that is equal needs its names to agree too.
     const isCounter =
@@ -227,11 +227,11 @@ export class Comparison {
       getOrCreate(this.#sendable, recorded, () => []).push({ path: spot.recorded, value });
   }
 
-  #isSettled(verdict: Verdict): boolean {
+  #isSettled(verdict: ValueVerdict): boolean {
     return typeof verdict === 'string' ? verdict === 'same' : isMarked(verdict.mark, this.#step.choices);
   }
 
-  #judge(recorded: string, live: string, spot: Spot): Verdict {
+  #judge(recorded: string, live: string, spot: Spot): ValueVerdict {
     const { evidence } = this;
     if (STAND_IN.test(recorded))
       return (recorded === ANY_TIME ? TIME.test(live) : isUsable(live)) ? 'same' : 'different';
@@ -308,13 +308,13 @@ export class Comparison {
     return isWritten && (isSmall(id) || !this.evidence.liveIds.has(id)) && this.#isSameThing(spot);
   }
 
-  #noteId(recorded: string, text: string, { how }: Spot): Verdict {
+  #noteId(recorded: string, text: string, { how }: Spot): ValueVerdict {
     if (how !== 'guess') this.evidence.addCounterpart(recorded, { text, isId: true, verdict: 'same' });
     return 'same';
   }
 
   /** Wherever the value comes again, the same mark settles it. */
-  #doubt(kind: keyof typeof DOUBTS, recorded: string, text: string, spot: Spot): Verdict {
+  #doubt(kind: keyof typeof DOUBTS, recorded: string, text: string, spot: Spot): ValueVerdict {
     const mark = markOf(this.#step.tool, 'vary', spot.live, spot.word?.number);
     const verdict = { mark, doubt: DOUBTS[kind] };
     const later = isMarked(mark, this.#step.choices) ? 'same' : verdict;

@@ -10,14 +10,14 @@ import { lastKey, TIME } from './values.ts';
 const SIGNS = { add: '+', remove: '-', replace: '~', vary: '?' };
 
 /** A pattern, for one tool's calls or for every step. */
-export type Mark = NonNullable<ReplayChoices['ignored']>[number];
+export type VaryingPlace = NonNullable<ReplayChoices['ignored']>[number];
 
 /** `before` is what was expected and `after` what happened. The path starts with a member of `CallOutcome`. */
 export type Mismatch = Difference & {
   /** Why it may be no fault. Without this, it is one. */
   doubt?: string;
   /** Where only single words differ: the marks that say, together, that those vary. */
-  marks?: Mark[];
+  marks?: VaryingPlace[];
 };
 
 /** In a test, stands for a resource whose value is too long to write out. */
@@ -60,18 +60,18 @@ export function atAnyIndex(path: Path, keepsLast = false): string {
  * What makes a difference at this place no longer count: in a result for its tool, and in a resource for every step.
  * A missing item is named by its own index, since one expected gap must not excuse an empty list.
  */
-export function markOf(tool: string, op: keyof typeof SIGNS, path: Path, word?: number): Mark {
+export function markOf(tool: string, op: keyof typeof SIGNS, path: Path, word?: number): VaryingPlace {
   const pattern = `${SIGNS[op]} ${atAnyIndex(path, op === 'remove')}${word ? ` word ${word}` : ''}`;
   return { tool: path[0] === 'resources' ? undefined : tool, pattern };
 }
 
 /** A place that may have any value may also vary. */
-export function isMarked({ tool, pattern }: Mark, { ignored = [] }: ReplayChoices): boolean {
+export function isMarked({ tool, pattern }: VaryingPlace, { ignored = [] }: ReplayChoices): boolean {
   const wider = pattern.replace(/^\?(.*?)(?: word \d+)?$/s, '~$1');
   return ignored.some((mark) => (mark.tool ?? tool) === tool && (mark.pattern === pattern || mark.pattern === wider));
 }
 
-export function withMarks(choices: ReplayChoices, marks: Mark[]): ReplayChoices {
+export function withMarks(choices: ReplayChoices, marks: VaryingPlace[]): ReplayChoices {
   const ignored = [...(choices.ignored ?? [])];
   for (const mark of marks) if (!isMarked(mark, { ignored })) ignored.push(mark);
   return { ...choices, ignored };
@@ -87,7 +87,7 @@ export function unexcused(mismatches: Mismatch[], tool: string, choices: ReplayC
 }
 
 /** All that a mark covers, in words. */
-export function describeMark({ tool, pattern }: Mark): string {
+export function describeMark({ tool, pattern }: VaryingPlace): string {
   const place = pattern.slice(2);
   const words = {
     [SIGNS.vary]: `a new value of ${place}`,

@@ -1,21 +1,21 @@
 // What a run has shown so far: which of its values stand for recorded ones, and which the flow itself sent.
 import { scalarText } from '../../common/exact-json.ts';
-import type { Mark } from './differences.ts';
+import type { VaryingPlace } from './differences.ts';
 import { forEachLeaf, isIdKey, isSmall, isTimeWithin, lastKey, splitWords } from './values.ts';
 
 /** A value that is neither the same nor plainly different counts until its mark is set. A doubt says why it may be no fault. */
-export type Verdict = 'same' | 'different' | { mark: Mark; doubt?: string };
+export type ValueVerdict = 'same' | 'different' | { mark: VaryingPlace; doubt?: string };
 
 /** What a recorded value is in this run. One that is no id may also stay as it was. */
 export interface Counterpart {
   text: string;
   isId: boolean;
-  verdict: Verdict;
+  verdict: ValueVerdict;
 }
 
 export type Side = 'recorded' | 'live';
 
-export class Evidence {
+export class Freshness {
   /** By recorded text. A small number may have stood for several things. */
   counterparts = new Map<string, Counterpart[]>();
   /** The live ids that stand for a recorded one. */
@@ -32,15 +32,15 @@ export class Evidence {
   /** When each run took place. The live one has not ended. */
   readonly #spans: Record<Side, [from: number, to?: number]>;
 
-  constructor(spans: Record<Side, [number, number?]>, moveLinks: Evidence['moveLinks']) {
+  constructor(spans: Record<Side, [number, number?]>, moveLinks: Freshness['moveLinks']) {
     this.#spans = spans;
     this.moveLinks = moveLinks;
   }
 
   /** For a comparison that may yet be thrown away, as a resource catches up. */
-  draft(): Evidence {
+  draft(): Freshness {
     const own = { counterparts: new Map(this.counterparts), claimed: new Set(this.claimed) };
-    return Object.assign(new Evidence(this.#spans, this.moveLinks), this, own);
+    return Object.assign(new Freshness(this.#spans, this.moveLinks), this, own);
   }
 
   addInput(input: unknown, writes: boolean): void {

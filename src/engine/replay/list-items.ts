@@ -3,7 +3,7 @@ import type { Path } from '../../common/diff.ts';
 import { scalarText, writeExact } from '../../common/exact-json.ts';
 import { dig } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
-import type { Evidence, Side } from './evidence.ts';
+import type { Freshness, Side } from './evidence.ts';
 import { forEachLeaf, isIdKey, isInList, isSmall, isUniversal, lastKey, ownIdKey, splitWords, UUID } from './values.ts';
 
 /** An item's id, and what tells it from others without that: its members that are neither ids nor fresh, as JSON. */
@@ -19,7 +19,7 @@ export interface StableMembers {
 export function stableMembers(
   item: unknown,
   side: Side,
-  evidence: Evidence,
+  evidence: Freshness,
   varies: (path: Path, text: string) => boolean,
 ): StableMembers {
   const id = scalarText(item) ?? scalarText(dig(item, ownIdKey(item) ?? '')) ?? '';
@@ -57,7 +57,7 @@ function indexesBy(keys: string[]): Map<string, number[]> {
 export function pairItems(
   ours: StableMembers[],
   theirs: StableMembers[],
-  evidence: Evidence,
+  evidence: Freshness,
   writes: boolean,
 ): (Pair | undefined)[] {
   const pairs: (Pair | undefined)[] = ours.map(() => undefined);

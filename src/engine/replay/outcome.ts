@@ -19,7 +19,7 @@ export interface PageOutcome {
 }
 
 /** What a call did, as far as that is known. A member that is absent is not compared. */
-export interface CallOutcome extends Ending {
+export interface StepOutcome extends Ending {
   status?: CallRow['status'];
   /** By URI, the value in which the call left each resource that it changed. */
   resources: Record<string, unknown>;
@@ -103,7 +103,7 @@ function pageOutcome({ from, to, hasLeft, toolsAdded, toolsRemoved, dialogs }: P
   });
 }
 
-export function callOutcome(call: CallRow): CallOutcome {
+export function callOutcome(call: CallRow): StepOutcome {
   const { status, action } = call;
   const changes = [...(action.effects ?? [])].flatMap(([log, { rows }]): [string, unknown][] => {
     // A replay does not read a template's URIs, so it could not see them change.
@@ -155,17 +155,17 @@ export function pairOutcomes(
   before: Map<string, unknown>,
   model: Model,
   place: (url: string) => string,
-): [CallOutcome, CallOutcome] {
+): [StepOutcome, StepOutcome] {
   const { status = 'ok', result, error, envelope, resources = {}, navigates, unchanged } = planned;
   const ended = callOutcome(call);
   // Whether a call that leaves the page is heard to return first is a race, so there may be no ending to compare.
   const isHeard = status !== null && (!navigates || ended.status !== undefined);
   const ending = Object.entries(isHeard ? { status, result, error, envelope } : {});
-  const expected: CallOutcome = {
+  const expected: StepOutcome = {
     ...Object.fromEntries(ending.filter(([, part]) => part !== undefined)),
     resources: {},
   };
-  const actual: CallOutcome = { ...ended, status: call.status, resources: {} };
+  const actual: StepOutcome = { ...ended, status: call.status, resources: {} };
   for (const uri of Object.keys({ ...resources, ...(unchanged && ended.resources) })) {
     const wanted = Object.hasOwn(resources, uri) ? resources[uri] : unchanged?.(uri);
     const live = liveValue(model, uri, call) ?? ended.resources[uri];

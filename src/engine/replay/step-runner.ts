@@ -12,9 +12,9 @@ import type { Session } from '../session/session.ts';
 import { moveLinks, relocate, withoutSwitches } from './addresses.ts';
 import { type ComparedStep, Comparison } from './comparison.ts';
 import { type Mismatch, unexcused } from './differences.ts';
-import { Evidence } from './evidence.ts';
+import { Freshness } from './evidence.ts';
 import {
-  type CallOutcome,
+  type StepOutcome,
   type Expected,
   type PageOutcome,
   liveResource,
@@ -79,7 +79,7 @@ function isBehind({ path, doubt }: Mismatch): boolean {
 
 export class StepRunner {
   readonly #options: RunnerOptions;
-  #evidence: Evidence;
+  #evidence: Freshness;
   /** Resources that were waited for in vain. */
   readonly #absent = new Set<string>();
   /** The route that was opened since the last call, if one was. */
@@ -91,7 +91,7 @@ export class StepRunner {
     const { recorded, base } = (this.#options = options);
     const shownAt = this.top?.shownAt ?? Date.now();
     this.#hasMoved = Date.now() - shownAt < PAGE_MS;
-    this.#evidence = new Evidence({ recorded: [recorded.from, recorded.to], live: [shownAt] }, (text) =>
+    this.#evidence = new Freshness({ recorded: [recorded.from, recorded.to], live: [shownAt] }, (text) =>
       moveLinks(text, recorded.url, base),
     );
   }
@@ -201,8 +201,8 @@ export class StepRunner {
     step: ComparedStep,
   ): Parameters<Person['answerDialogs']>[0] {
     const left = [...dialogs];
-    const asked = (type: string, message: string): CallOutcome =>
-      ({ resources: {}, page: { dialogs: [{ type, message: clip(message, EXCERPT_LENGTH) }] } }) as CallOutcome;
+    const asked = (type: string, message: string): StepOutcome =>
+      ({ resources: {}, page: { dialogs: [{ type, message: clip(message, EXCERPT_LENGTH) }] } }) as StepOutcome;
     return (type, message) => {
       const recorded = left.shift();
       if (!recorded?.accepted || type === 'prompt') return false;

@@ -9,7 +9,7 @@ import {
   UnlabelledRequests,
 } from '../calls/requests.ts';
 import { isSameRequest } from '../calls/story.ts';
-import type { Tab } from './host.ts';
+import type { SessionAccess } from './host.ts';
 
 /** When to look for a call's requests that have not ended. While one awaits its response, each wait is twice as long. */
 const FIRST_LOOK_MS = 400;
@@ -17,14 +17,14 @@ const LAST_LOOK_MS = 8000;
 
 /** Puts each request that belongs to a call into the log. */
 export class CallRequests {
-  readonly #tab: Tab;
+  readonly #tab: SessionAccess;
   readonly #unlabelled = new UnlabelledRequests();
   readonly #pending = new PendingWork();
   #lastCatchUp: Promise<unknown> = Promise.resolve();
   #nextCatchUp: Promise<unknown> | undefined;
   #nextLook: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(tab: Tab) {
+  constructor(tab: SessionAccess) {
     this.#tab = tab;
   }
 

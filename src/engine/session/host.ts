@@ -43,7 +43,7 @@ export interface Host {
 }
 
 /** What a session gives its parts. */
-export interface Tab {
+export interface SessionAccess {
   readonly host: Host;
   model(): Model;
   /** Undefined if the host cannot tell, or the session has ended. */

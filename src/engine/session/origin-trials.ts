@@ -6,7 +6,7 @@ import { readTrialTokens } from '../../events/trial-token.ts';
 import type { FinishedRequest } from '../calls/requests.ts';
 import { trialVerdict } from '../model/origin-trial.ts';
 import type { PageDocument } from '../model/types.ts';
-import type { Tab } from './host.ts';
+import type { SessionAccess } from './host.ts';
 
 type Facts = Pick<BodyOf<'origin-trial'>, 'header' | 'polyfill'>;
 
@@ -28,14 +28,14 @@ function isResponseOf(document: PageDocument, { url, startedAt }: PageResponse):
 }
 
 export class OriginTrials {
-  readonly #tab: Tab;
+  readonly #tab: SessionAccess;
   /** A response can end before its document connects, or after. */
   #responses: PageResponse[] = [];
   readonly #askedForHeader = new Set<string>();
   readonly #searched = new Set<string>();
   readonly #pending = new PendingWork();
 
-  constructor(tab: Tab) {
+  constructor(tab: SessionAccess) {
     this.#tab = tab;
   }
 

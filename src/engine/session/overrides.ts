@@ -4,7 +4,7 @@ import type { DocumentInfo } from '../../events/events.ts';
 import { LONGEST_DELAY_MS, TEXT_LENGTH, VALUE_SIZE } from '../../events/limits.ts';
 import type { Decision, OverrideRule } from '../../events/overrides.ts';
 import type { CallRow, Tool } from '../model/types.ts';
-import type { Tab } from './host.ts';
+import type { SessionAccess } from './host.ts';
 
 /** It holds for every tool of this name in the frames of this origin. */
 export interface ToolOverride {
@@ -41,9 +41,9 @@ export function ruleFault(rule: OverrideRule | Decision): string | undefined {
 export class Overrides {
   all: readonly ToolOverride[] = [];
   wasUsed = false;
-  readonly #tab: Tab;
+  readonly #tab: SessionAccess;
 
-  constructor(tab: Tab) {
+  constructor(tab: SessionAccess) {
     this.#tab = tab;
   }
 

@@ -3,7 +3,7 @@ import { isPending } from '../calls/calls.ts';
 import { callLabelled, type FinishedRequest, labelIn } from '../calls/requests.ts';
 import { headerValue } from '../mcp/over-http.ts';
 import type { CallRow, Model } from '../model/types.ts';
-import type { Tab } from './host.ts';
+import type { SessionAccess } from './host.ts';
 
 /** Well inside the time for which the hook waits for a page to be still. */
 const LOOK_MS = 200;
@@ -32,10 +32,10 @@ function awaitsDrawing({ page, requests = [], time, duration = 0, document }: Ca
 
 /** The session's side of watching a page until it settles. Only a host knows that a request is still under way. */
 export class PageWatch {
-  readonly #tab: Tab;
+  readonly #tab: SessionAccess;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(tab: Tab) {
+  constructor(tab: SessionAccess) {
     this.#tab = tab;
   }
 

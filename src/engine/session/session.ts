@@ -16,7 +16,7 @@ import type { CallRow, Model, PageDocument, Resource, Tool } from '../model/type
 import { isAwaitingPush } from '../resources/unpushed.ts';
 import { Sources } from '../sources/sources.ts';
 import { CallRequests } from './call-requests.ts';
-import type { Arrival, Host, HostListener, Reach, Tab } from './host.ts';
+import type { Arrival, Host, HostListener, Reach, SessionAccess } from './host.ts';
 import { OriginTrials } from './origin-trials.ts';
 import { Overrides } from './overrides.ts';
 import { PageWatch } from './page-watch.ts';
@@ -61,7 +61,7 @@ export class Session {
   constructor(host: Host, settings = readSettings({})) {
     this.#host = host;
     this.settings = settings;
-    const tab: Tab = {
+    const tab: SessionAccess = {
       host,
       model: () => this.model,
       openRequests: () => (this.#ending ? undefined : host.openRequests?.()),

@@ -13,7 +13,12 @@ export interface Cdp {
 /** A page or a browser, of either driver. */
 export type Emitter = Record<'on' | 'off', (name: string, listener: (given: never) => void) => unknown>;
 
-export function listen(emitter: Emitter | null, name: string, hear: (given: never) => void, until: AbortSignal): void {
+export function listenUntil(
+  emitter: Emitter | null,
+  name: string,
+  hear: (given: never) => void,
+  until: AbortSignal,
+): void {
   emitter?.on(name, hear);
   until.addEventListener('abort', () => emitter?.off(name, hear));
 }

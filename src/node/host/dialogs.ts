@@ -1,4 +1,4 @@
-import { ANSWER_LIMIT_MS, type Emitter, listen } from './cdp.ts';
+import { ANSWER_LIMIT_MS, type Emitter, listenUntil } from './cdp.ts';
 
 // An open dialog stops the page, so one that nobody answers is answered here, and that is said.
 
@@ -40,7 +40,7 @@ export function answerDialogs(page: DialogSource, signal: AbortSignal, said = ne
     else answerNow();
   }
 
-  listen(page, 'dialog', onDialog, signal);
+  listenUntil(page, 'dialog', onDialog, signal);
   // A popup's dialog stops its opener too.
-  listen(page, 'popup', (popup: DialogSource | null) => popup && answerDialogs(popup, signal, said), signal);
+  listenUntil(page, 'popup', (popup: DialogSource | null) => popup && answerDialogs(popup, signal, said), signal);
 }

@@ -1,6 +1,6 @@
 import { explained } from '../explained.ts';
 import type { Page } from '../library/types.ts';
-import { type Cdp, type Emitter, listen } from './cdp.ts';
+import { type Cdp, type Emitter, listenUntil } from './cdp.ts';
 import type { DialogSource } from './dialogs.ts';
 
 type OwnSession = Cdp & { detach(): Promise<void> };
@@ -39,9 +39,9 @@ export async function driverOf(given: Page): Promise<Driver> {
     onEnd(listener, signal) {
       const endWith = (message: string) => (): void => listener(new Error(message));
       // Playwright closes a dead browser's pages just before it says that the browser has gone.
-      listen(page, 'close', () => setTimeout(endWith('The page was closed.'), 20), signal);
-      listen(page, isPuppeteer ? 'error' : 'crash', endWith('The page crashed.'), signal);
-      listen(browser, 'disconnected', endWith('The browser was closed, or crashed.'), signal);
+      listenUntil(page, 'close', () => setTimeout(endWith('The page was closed.'), 20), signal);
+      listenUntil(page, isPuppeteer ? 'error' : 'crash', endWith('The page crashed.'), signal);
+      listenUntil(browser, 'disconnected', endWith('The browser was closed, or crashed.'), signal);
     },
   };
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { validate } from '../../../src/engine/schema/validate.ts';
 import { listingsOf } from '../../../src/node/commands/mcp/listings.ts';
-import { answer, fitted, pageOf, wellFormed } from '../../../src/node/commands/mcp/messages.ts';
+import { answer, fitted, paginate, wellFormed } from '../../../src/node/commands/mcp/messages.ts';
 
 const tool = (name: string, more = {}) => ({
   name,
@@ -91,8 +91,8 @@ test('no result or list takes over 10 MiB of bytes', () => {
     expect(bytesOf(result)).toBeLessThan(10 * 2 ** 20);
     expect(result.content.at(-1)).toMatchObject({ text: expect.stringContaining('was cut') });
   }
-  expect(pageOf([half, 'a', half]).nextCursor).toBe('2');
-  expect(pageOf([half, 'a', 'b'], '2')).toEqual({ items: ['b'], nextCursor: undefined });
+  expect(paginate([half, 'a', half]).nextCursor).toBe('2');
+  expect(paginate([half, 'a', 'b'], '2')).toEqual({ items: ['b'], nextCursor: undefined });
 });
 
 test('half an emoji is not sent', () => {

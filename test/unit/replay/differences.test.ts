@@ -5,7 +5,7 @@ import { writeForSharing } from '../../../src/engine/recording/sharing/share.ts'
 import { writeRecording } from '../../../src/engine/recording/write.ts';
 import { Comparison } from '../../../src/engine/replay/comparison.ts';
 import { describeMark, describeMismatch, markOf, unexcused } from '../../../src/engine/replay/differences.ts';
-import { Evidence } from '../../../src/engine/replay/evidence.ts';
+import { Freshness } from '../../../src/engine/replay/evidence.ts';
 import { verdictOn } from '../../../src/engine/replay/replay.ts';
 import { callOutcome } from '../../../src/engine/replay/outcome.ts';
 import { ABOUT, open, snap, Story, textResult } from '../../support/story.ts';
@@ -23,7 +23,7 @@ const RECORDED = Date.parse('2026-03-01T09:30:00Z');
 const NOW = Date.parse('2026-04-02T11:00:00Z');
 
 function mismatches(expected, actual, { ignored = [], input = {}, writes = false } = {}) {
-  const evidence = new Evidence({ recorded: [RECORDED, RECORDED + 5000], live: [NOW, NOW + 9000] }, (text) => text);
+  const evidence = new Freshness({ recorded: [RECORDED, RECORDED + 5000], live: [NOW, NOW + 9000] }, (text) => text);
   evidence.addInput(input, writes);
   const step = { tool: 'add', input, writes, choices: { ignored } };
   return unexcused(new Comparison(expected, actual, evidence, step).mismatches, 'add', { ignored });

@@ -7,7 +7,7 @@ import { findingKey, subjectIn } from '../../model/findings.ts';
 import type { Finding, Rule, Subject } from '../types.ts';
 import { type BaselinePage, type BaselineResource, type BaselineTool, sortedSchema } from './format.ts';
 import { entryKey, type Offer, pageName, resourceEntry, toolEntry } from './pages.ts';
-import { type Change, changed, schemaChanges } from './schema-changes.ts';
+import { type Change, changeAt, schemaChanges } from './schema-changes.ts';
 
 const UPDATE = 'write the baseline again, with check --baseline FILE --update.';
 
@@ -58,7 +58,7 @@ const SAFEGUARDS = new Map([
 function plainChanges<Entry extends object>(before: Entry, after: Entry, members: (keyof Entry & string)[]): Change[] {
   return members
     .filter((member) => canonical(before[member]) !== canonical(after[member]))
-    .map((member) => changed(`/${member}`, before[member], after[member]));
+    .map((member) => changeAt(`/${member}`, before[member], after[member]));
 }
 
 function hintChanges(before: Record<string, unknown> = {}, after: Record<string, unknown> = {}): Change[] {
@@ -71,7 +71,7 @@ function hintChanges(before: Record<string, unknown> = {}, after: Record<string,
     // Each of the two reaches agents that the other does not.
     if (isWarning && isLost && (!is || hint === 'consequentialHint')) harm = 'Agents are no longer told to ask first';
     const isSame = canonical(before[hint]) === canonical(after[hint]);
-    return isSame ? [] : [changed(childPointer('/annotations', hint), before[hint], after[hint], harm)];
+    return isSame ? [] : [changeAt(childPointer('/annotations', hint), before[hint], after[hint], harm)];
   });
 }
 
@@ -109,12 +109,12 @@ function compareAll<Live extends Tool | Resource, Entry extends BaselineTool | B
   const before = new Map(recorded.map((entry) => [entryKey(entry), entry]));
   const now = new Map(live.map((each) => ({ each, entry: entryOf(each) })).map((pair) => [entryKey(pair.entry), pair]));
   const gone = [...before].flatMap(([key, entry]) => {
-    const change = changed(undefined, nameOf(entry), undefined, `The ${kind} is gone`);
+    const change = changeAt(undefined, nameOf(entry), undefined, `The ${kind} is gone`);
     return now.has(key) ? [] : findingsOn({ kind, id: key, name: nameOf(entry), frame: entry.frame }, [change]);
   });
   const others = [...now].flatMap(([key, { each, entry }]) => {
     const old = before.get(key);
-    const changes = old ? changesOf(old, entry, each) : [changed(undefined, undefined, nameOf(entry))];
+    const changes = old ? changesOf(old, entry, each) : [changeAt(undefined, undefined, nameOf(entry))];
     return findingsOn(subjectIn(each.document, kind, each.id, nameOf(entry)), changes, each);
   });
   return [...gone, ...others];

@@ -24,7 +24,7 @@ const NOTES =
   /^(?:title|description|default|examples?|deprecated|(?:read|write)Only|format|enumNames|content[A-Z].*|x-.*)$/;
 
 /** A side that is undefined had nothing there. `harm` says why the change is a breaking one. */
-export function changed(pointer: string | undefined, before: unknown, after: unknown, harm?: string): Change {
+export function changeAt(pointer: string | undefined, before: unknown, after: unknown, harm?: string): Change {
   const sides = fromFirstDifference(before, after, LEAD_IN).map((side) => quote(side, SHOWN_LENGTH));
   const text = `${harm ?? (before === undefined ? 'New' : 'Changed')}: ${sides.join(' → ')}.`;
   return { pointer, text, kind: harm ? 'breaking' : 'other' };
@@ -104,12 +104,12 @@ function wordingChanges(roots: unknown[], at: string): Change[] | undefined {
         const distinct = [...new Set(told.map(canonical))].sort().map((json): unknown => JSON.parse(json));
         return distinct.length > 1 ? distinct : distinct[0];
       });
-      if (canonical(before) !== canonical(after)) changes.push(changed(childPointer(pointer, note), before, after));
+      if (canonical(before) !== canonical(after)) changes.push(changeAt(childPointer(pointer, note), before, after));
     }
     for (const name of keysUnder('properties')) {
       const place = { pointer: childPointer(`${pointer}/properties`, name), schemas: under('properties', name) };
       const [before, after] = place.schemas.map(([first]) => first);
-      if (before === undefined || after === undefined) changes.push(changed(place.pointer, before, after));
+      if (before === undefined || after === undefined) changes.push(changeAt(place.pointer, before, after));
       else places.push(place);
     }
     places.push({ pointer: `${pointer}/items`, schemas: sides.map((parts) => parts.flatMap(unnamedParts)) });
@@ -139,5 +139,5 @@ export function schemaChanges(old: unknown, now: unknown, member: 'inputSchema' 
   for (const change of reworded ?? []) add(change);
   for (const { pointer, value } of widened.values) add({ pointer, text: `Now also allowed: ${value}.`, kind: 'other' });
   const mayDiffer = narrowed.values.length > 0 || widened.gaveUp || !reworded;
-  return changes.size === 0 && mayDiffer ? [changed(at, before, after)] : [...changes.values()];
+  return changes.size === 0 && mayDiffer ? [changeAt(at, before, after)] : [...changes.values()];
 }

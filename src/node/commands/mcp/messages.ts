@@ -56,7 +56,7 @@ export function fitted(result: CallToolResult, needsStructured: boolean): CallTo
 }
 
 /** The items from `cursor` on that fit in one message. */
-export function pageOf<Item>(all: Item[], cursor = '0'): { items: Item[]; nextCursor?: string } {
+export function paginate<Item>(all: Item[], cursor = '0'): { items: Item[]; nextCursor?: string } {
   if (!/^\d+$/.test(cursor)) throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'The cursor is not valid.');
   const rest = all.slice(Number(cursor));
   let bytes = 0;

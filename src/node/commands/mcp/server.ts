@@ -7,7 +7,7 @@ import { type Surface, surfaceOf } from '../../../engine/model/surface.ts';
 import type { BrowserFlags, Tab } from '../shared/browser.ts';
 import { loadScript } from '../shared/inputs.ts';
 import { complain, reserveOutput, writeOutput } from '../shared/terminal.ts';
-import { pageOf, wellFormed } from './messages.ts';
+import { paginate, wellFormed } from './messages.ts';
 import { listResources, resourceContentsOf, revisionsOf } from './resources.ts';
 import { ServedPage } from './served-page.ts';
 import { ServedTools, type ToolFlags } from './served-tools.ts';
@@ -66,7 +66,7 @@ function createServer(page: ServedPage, era: 'legacy' | 'modern', flags: ToolFla
   };
 
   server.setRequestHandler('tools/list', async ({ params }) => {
-    const { items, nextCursor } = pageOf(tools.list(await current()), params?.cursor);
+    const { items, nextCursor } = paginate(tools.list(await current()), params?.cursor);
     return { tools: items, nextCursor };
   });
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: input = {} } }, { mcpReq }) => {
@@ -74,11 +74,11 @@ function createServer(page: ServedPage, era: 'legacy' | 'modern', flags: ToolFla
     return wellFormed(result);
   });
   server.setRequestHandler('resources/list', async ({ params }) => {
-    const { items, nextCursor } = pageOf(listResources(await current()).resources, params?.cursor);
+    const { items, nextCursor } = paginate(listResources(await current()).resources, params?.cursor);
     return { resources: items, nextCursor };
   });
   server.setRequestHandler('resources/templates/list', async ({ params }) => {
-    const { items, nextCursor } = pageOf(listResources(await current()).templates, params?.cursor);
+    const { items, nextCursor } = paginate(listResources(await current()).templates, params?.cursor);
     return { resourceTemplates: items, nextCursor };
   });
   server.setRequestHandler('resources/read', async ({ params }) => resourceContentsOf(await page.tab(), params.uri));

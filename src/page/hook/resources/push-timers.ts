@@ -18,7 +18,7 @@ const RUN = 3;
 const SHORTEST_STILLNESS_MS = 1000;
 
 /** The JSON of a value, and when it was last seen to hold. */
-export interface Reading {
+export interface ResourceReading {
   json: string;
   time: number;
 }
@@ -29,7 +29,7 @@ export class PushTimers {
   readonly #valueAt: (time: number) => Promise<string | undefined>;
   #grace = PUSH_GRACE_MS;
   /** Set while agents hold the value `told`, and the page another. */
-  #stale: { told: Reading; since: number; reportedAt?: number } | undefined;
+  #stale: { told: ResourceReading; since: number; reportedAt?: number } | undefined;
   #cancelOverdue: (() => void) | undefined;
   #cancelStill: (() => void) | undefined;
   /** The times of the latest changes. */
@@ -60,7 +60,7 @@ export class PushTimers {
     return json === this.#stale?.told.json;
   }
 
-  awaitPush(told: Reading): void {
+  awaitPush(told: ResourceReading): void {
     this.#stale ??= { told, since: workingTime() };
     if (!this.#cancelOverdue) this.#check(workingTime(), workingTime(), activity.lastAction);
   }

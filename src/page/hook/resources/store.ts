@@ -8,7 +8,7 @@ import { emit, isAttached, noteUse } from '../outbox.ts';
 import { limitText, snapshotState } from '../snapshot.ts';
 import { currentTask, workingTime } from '../timing.ts';
 import { currentCause } from '../tools/execute.ts';
-import { PushTimers, type Reading } from './push-timers.ts';
+import { PushTimers, type ResourceReading } from './push-timers.ts';
 
 /** How many removed resources' last values are kept, in case their URIs are registered again. */
 const DEPARTED_VALUES = 100;
@@ -40,7 +40,7 @@ export interface WatchedResource {
   /** Reads it without that being logged as someone's read. A template takes its expansion. */
   read(expanded?: Expansion): unknown;
   /** The last value seen. */
-  known?: Reading;
+  known?: ResourceReading;
   /** Counts pushes, so that a read which a push overtook can be discarded. */
   pushes: number;
   pushedAt: number;

@@ -5,7 +5,7 @@ import { PAGE_LINE_LENGTH, PAGE_LINES } from '../../../events/limits.ts';
 import { elapsed, stringify } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { byPlace, looksDifferent, movesByItself, piecesOf, selfChangeOf, tickingPiecesOf } from './self-changing.ts';
-import { fieldChanges, isDisguised, type LineChanges, type Reading, textChanges } from './visible-text.ts';
+import { fieldChanges, isDisguised, type LineChanges, type ScreenReading, textChanges } from './visible-text.ts';
 
 type Report = Omit<BodyOf<'call-page'>, 'type' | 'time' | 'call'>;
 
@@ -27,7 +27,7 @@ export class CallChanges {
   /** Calls that follow one another before the page settles have the same. */
   watch: object | undefined;
   /** The page as the call found it. */
-  before: Reading | undefined;
+  before: ScreenReading | undefined;
   /** The places that changed inside the call's own code. */
   readonly proven = new Set<Node>();
   /** Some of its changes could not be read. */
@@ -51,7 +51,7 @@ export class CallChanges {
     this.call = call;
   }
 
-  add(before: Reading, after: Reading, records: MutationRecord[]): void {
+  add(before: ScreenReading, after: ScreenReading, records: MutationRecord[]): void {
     count(this.#text, textChanges(before, after));
     for (const [field, lines] of fieldChanges(before, after)) {
       const counts = getOrCreate(this.#fields, field, () => new Map());

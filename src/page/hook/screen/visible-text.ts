@@ -11,7 +11,7 @@ type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
 export type Fields = Map<Field, string>;
 
-export interface Reading {
+export interface ScreenReading {
   text: string;
   /** The fields and the canvases. */
   controls: Element[];
@@ -125,24 +125,24 @@ export function holdsControls(node: Node): boolean {
 }
 
 /** Finding the controls costs half as much as the text does, so they can be those of an earlier reading. */
-export function readControls(roots: Root[], known?: Element[]): Omit<Reading, 'text'> {
+export function readControls(roots: Root[], known?: Element[]): Omit<ScreenReading, 'text'> {
   const controls =
     known?.filter(({ isConnected }) => isConnected) ?? roots.flatMap((root) => [...root.querySelectorAll(CONTROLS)]);
   const fields = controls.filter((element): element is Field => element.localName !== 'canvas');
   return { controls, fields: new Map(fields.map((field) => [field, valueOf(field)])) };
 }
 
-export function readPage(roots: Root[], known?: Element[]): Reading {
+export function readPage(roots: Root[], known?: Element[]): ScreenReading {
   return { text: roots.flatMap(contentOf).map(textOf).join('\n'), ...readControls(roots, known) };
 }
 
 /** Nothing tells what is drawn on one. */
-export function hasCanvas({ controls, fields }: Reading): boolean {
+export function hasCanvas({ controls, fields }: ScreenReading): boolean {
   return controls.length > fields.size;
 }
 
 /** Setting a field's value is no mutation. */
-export function haveFieldsChanged({ fields }: Reading): boolean {
+export function haveFieldsChanged({ fields }: ScreenReading): boolean {
   for (const [field, value] of fields) if (valueOf(field) !== value) return true;
   return false;
 }
@@ -179,7 +179,7 @@ export interface LineChanges {
   removed: string[];
 }
 
-export function fieldChanges(before: Reading, after: Reading): Map<Field, LineChanges> {
+export function fieldChanges(before: ScreenReading, after: ScreenReading): Map<Field, LineChanges> {
   const changes = new Map<Field, LineChanges>();
   // A field that was only drawn again has the value of one that has gone.
   const gone = new Set([...before.fields].filter(([field]) => !after.fields.has(field)).map(([, value]) => value));
@@ -193,7 +193,7 @@ export function fieldChanges(before: Reading, after: Reading): Map<Field, LineCh
 }
 
 /** The lines from the first difference to the last. Those that are on both sides cancel out when they are counted. */
-export function textChanges(before: Reading, after: Reading): LineChanges {
+export function textChanges(before: ScreenReading, after: ScreenReading): LineChanges {
   if (before.text === after.text) return { added: [], removed: [] };
   const [from, to] = [before.text.split('\n'), after.text.split('\n')];
   let start = 0;

@@ -21,7 +21,7 @@ import {
   noteLoad,
   pageRoots,
   readControls,
-  type Reading,
+  type ScreenReading,
   readPage,
   type Root,
   rootsUnder,
@@ -52,7 +52,7 @@ const ALL: MutationObserverInit = { ...TEXT, attributes: true, attributeOldValue
 
 interface Watch {
   /** Absent if the page is too large, or there was no time to read it. */
-  reading?: Reading;
+  reading?: ScreenReading;
   /** Absent once the person has acted. */
   latest?: CallChanges;
   running: Map<number, CallChanges>;
@@ -234,12 +234,12 @@ export function endWatch(hasSettled: boolean): void {
   for (const resolve of onEnd) resolve();
 }
 
-function wholeText(reading: Reading | undefined): { lines: string[]; cut?: true } {
+function wholeText(reading: ScreenReading | undefined): { lines: string[]; cut?: true } {
   const { lines, isCut } = limitLines(linesOf(reading?.text ?? ''), PAGE_TEXT_LINES);
   return { lines, cut: isCut || !reading || undefined };
 }
 
-function listenForClocks(found = pageRoots(), known?: Reading['fields']): void {
+function listenForClocks(found = pageRoots(), known?: ScreenReading['fields']): void {
   if (watch || !observer) return;
   listening?.stop();
   // Setting a field's value is no mutation, so the fields are compared now and then.

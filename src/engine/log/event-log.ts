@@ -4,7 +4,7 @@ import type { EventBody, LogEvent } from '../../events/events.ts';
 import { LOG_EVENTS, LOG_SIZE } from '../../events/limits.ts';
 import { payloadIn, weigh } from '../../events/payloads.ts';
 import { refusalIn } from '../../events/refusals.ts';
-import { timesOf } from '../model/findings.ts';
+import { hasEnded, timesOf } from '../model/findings.ts';
 import { sizeOf } from '../model/snapshots.ts';
 import type { Model } from '../model/types.ts';
 import { findingsOn } from '../resources/findings.ts';
@@ -166,7 +166,11 @@ export class EventLog {
     this.#dropFrom = Math.max(this.#dropFrom, count);
     for (const event of forgotten) yield (ids.add(event.id), this.#account(event, -1));
     while (this.auditor?.advance(() => true) === false) yield;
-    const stillNeeded = new Set([...this.model.findings.values()].map((entries) => entries.at(-1)?.document?.id ?? ''));
+    // A saved finding names the document of its latest entry that holds, and of its latest that has ended.
+    const latest = [...this.model.findings.values()].flatMap((entries) =>
+      [true, false].map((ended) => entries.findLast((entry) => hasEnded(entry) === ended)),
+    );
+    const stillNeeded = new Set(latest.map((entry) => entry?.document?.id ?? ''));
     for (let index = count; index < this.events.length; index++) {
       stillNeeded.add(this.events[index]?.doc ?? '');
       if (index % TRIM_STEPS === 0) yield;

@@ -67,11 +67,12 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
   const { isReplayShown } = store;
   const { entries, hasPlaceholders, choices } = run;
   const { current, isOver } = run.progress.value;
+  const steps = entries.map(({ step }) => step);
   const statuses = entries.map(({ status }) => status);
   const firstFault = isOver ? statuses.findIndex((status) => ['different', 'unsure', 'failed'].includes(status)) : -1;
   const shown = run.picked.value ?? entries[firstFault] ?? entries[current];
   const again = (fromFreshPage: boolean): void =>
-    startReplay(store, run.steps, { fromFreshPage, hasPlaceholders, choices });
+    startReplay(store, steps, { fromFreshPage, hasPlaceholders, choices });
   const bar = useRef<HTMLDivElement>(null);
   // The button that had the focus has just gone.
   useLayoutEffect(() => {
@@ -110,7 +111,7 @@ export function ReplayView({ run }: { run: ReplayRun }): VNode {
       {hasPlaceholders && <Banner text="These inputs and results are placeholders, so expect differences." />}
       <Split name="replay" rows={entries.length} list={list} detail={detail} />
       <div class="bar replay-bar at-foot">
-        <CopyTest calls={entries.length} steps={() => run.steps} choices={choices.value} />
+        <CopyTest calls={entries.length} steps={() => steps} choices={choices.value} />
         <span class="spacer" />
         <Button text="Reload and replay" disabled={!isOver} onClick={() => again(true)} />
         <Button text="Replay again" disabled={!isOver} onClick={() => again(false)} />

@@ -45,16 +45,8 @@ export class ReplayRun {
     this.entries = this.#replay.entries;
   }
 
-  get steps(): ReplayStep[] {
-    return this.entries.map(({ step }) => step);
-  }
-
-  async run(): Promise<void> {
-    try {
-      await this.#replay.run();
-    } finally {
-      this.progress.value = { ...this.progress.value, isOver: true };
-    }
+  run(): Promise<void> {
+    return this.#replay.run().finally(() => (this.progress.value = { ...this.progress.value, isOver: true }));
   }
 
   stop(): void {

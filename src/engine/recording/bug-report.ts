@@ -12,7 +12,6 @@ import { callItem, findingItem } from '../report/items.ts';
 import { knownCredentials } from '../report/known-credentials.ts';
 import { callMarkdown, entryMarkdown } from '../report/markdown.ts';
 import { findingEntry } from '../report/report.ts';
-import type { FindingItem } from '../report/types.ts';
 import { sharedEvents } from './sharing/share.ts';
 import { Slices } from './slices.ts';
 
@@ -84,10 +83,6 @@ function callsHeading(calls: readonly CallRow[]): string[] {
   return [call ? `# ${codeSpan(call.name)}: ${call.status}${others}` : '# WebMCP calls'];
 }
 
-function findingHeading(item: FindingItem): string[] {
-  return [`# ${codeSpan(item.subject)}: ${item.title}`, entryMarkdown(findingEntry(item))];
-}
-
 function rowsOf(subject: ReportSubject): readonly (Row | undefined)[] {
   if ('calls' in subject) return subject.calls;
   const rows = subject.finding.occurrences.slice(0, REPORTED_CASES).map(({ row }) => row);
@@ -116,8 +111,9 @@ export async function bugReport(
   const facts = Object.entries({ ...versions, Runtime: runtimes.join(', ') });
   const steps = stepsTo(rows, log, mask);
   const stories = calls.slice(0, REPORTED_CALLS).map((call) => callMarkdown(mask(callItem(call))));
+  const item = finding && mask(findingItem(finding));
   const paragraphs = [
-    ...(finding ? findingHeading(mask(findingItem(finding))) : callsHeading(calls)),
+    ...(item ? [`# ${codeSpan(item.subject)}: ${item.title}`, entryMarkdown(findingEntry(item))] : callsHeading(calls)),
     '## Versions',
     facts.flatMap(([name, version]) => (version ? `- ${name}: ${codeSpan(version)}` : [])).join('\n'),
     ...(steps.length > 0 ? ['## Steps', steps.map((step, index) => `${index + 1}. ${step}`).join('\n')] : []),

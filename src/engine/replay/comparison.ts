@@ -5,7 +5,7 @@ import { dig, isRecord, type JsonObject } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import type { ReplayChoices } from '../recording/format.ts';
 import { atAnyIndex, isMarked, markOf, type Mismatch } from './differences.ts';
-import type { Freshness, Side, ValueVerdict } from './evidence.ts';
+import type { Freshness, Side, ValueVerdict } from './freshness.ts';
 import { type Pair, pairItems, type StableMembers, stableMembers } from './list-items.ts';
 import type { StepOutcome, Expected } from './outcome.ts';
 import {

@@ -12,7 +12,7 @@ const SIGNS = { add: '+', remove: '-', replace: '~', vary: '?' };
 /** A pattern, for one tool's calls or for every step. */
 export type VaryingPlace = NonNullable<ReplayChoices['ignored']>[number];
 
-/** `before` is what was expected and `after` what happened. The path starts with a member of `CallOutcome`. */
+/** `before` is what was expected and `after` what happened. The path starts with a member of `StepOutcome`. */
 export type Mismatch = Difference & {
   /** Why it may be no fault. Without this, it is one. */
   doubt?: string;

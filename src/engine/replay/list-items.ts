@@ -3,7 +3,7 @@ import type { Path } from '../../common/diff.ts';
 import { scalarText, writeExact } from '../../common/exact-json.ts';
 import { dig } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
-import type { Freshness, Side } from './evidence.ts';
+import type { Freshness, Side } from './freshness.ts';
 import { forEachLeaf, isIdKey, isInList, isSmall, isUniversal, lastKey, ownIdKey, splitWords, UUID } from './values.ts';
 
 /** An item's id, and what tells it from others without that: its members that are neither ids nor fresh, as JSON. */

@@ -34,14 +34,10 @@ function stringLiteral(text: string): string {
   return `\`${parts.map((part, index) => (index % 2 === 1 ? `\${${part}}` : escaped(part, '`'))).join('')}\``;
 }
 
-function isPlainKey(key: string): boolean {
-  // Written plainly, this key would set the object's prototype.
-  return /^[A-Za-z_$][\w$]*$/.test(key) && key !== '__proto__';
-}
-
 function keyLiteral(key: string): string {
-  if (isPlainKey(key)) return key;
-  return key === '__proto__' || key.includes(FENCE) ? `[${stringLiteral(key)}]` : stringLiteral(key);
+  // Written plainly, `__proto__` would set the object's prototype.
+  if (key === '__proto__' || key.includes(FENCE)) return `[${stringLiteral(key)}]`;
+  return /^[A-Za-z_$][\w$]*$/.test(key) ? key : stringLiteral(key);
 }
 
 /** JavaScript source for a JSON value that starts at `column`. Members that are undefined are left out. */

@@ -12,16 +12,8 @@ import type { Session } from '../session/session.ts';
 import { moveLinks, relocate, withoutSwitches } from './addresses.ts';
 import { type ComparedStep, Comparison } from './comparison.ts';
 import { type Mismatch, unexcused } from './differences.ts';
-import { Freshness } from './evidence.ts';
-import {
-  type StepOutcome,
-  type Expected,
-  type PageOutcome,
-  liveResource,
-  liveValue,
-  pairOutcomes,
-  type PlannedCall,
-} from './outcome.ts';
+import { Freshness } from './freshness.ts';
+import { liveResource, liveValue, pairOutcomes, type PlannedCall, type StepOutcome } from './outcome.ts';
 import { mapLeaves } from './values.ts';
 
 /** How long a page may take to arrive, or to register a tool or a resource. */
@@ -166,7 +158,7 @@ export class StepRunner {
     this.#evidence.addInput(input, step.writes);
     this.#route = undefined;
     const hasNavigated = this.#watchNavigation(navigates);
-    const stopAnswering = planned.page?.dialogs && person?.answerDialogs(this.#answersFor(planned.page.dialogs, step));
+    const stopAnswering = planned.page?.dialogs && person?.answerDialogs(this.#answersFor(planned, step));
     try {
       const call = await this.#run(target, JSON.stringify(input), planned);
       const limit = navigates === 'load' ? PAGE_MS : CATCH_UP_MS;
@@ -196,22 +188,15 @@ export class StepRunner {
   }
 
   /** Accepts only the very question that was accepted then. What was typed into a prompt is not recorded. */
-  #answersFor(
-    dialogs: NonNullable<PageOutcome['dialogs']>,
-    step: ComparedStep,
-  ): Parameters<Person['answerDialogs']>[0] {
-    const left = [...dialogs];
+  #answersFor({ page }: PlannedCall, step: ComparedStep): Parameters<Person['answerDialogs']>[0] {
+    const left = [...(page?.dialogs ?? [])];
     const asked = (type: string, message: string): StepOutcome =>
       ({ resources: {}, page: { dialogs: [{ type, message: clip(message, EXCERPT_LENGTH) }] } }) as StepOutcome;
     return (type, message) => {
       const recorded = left.shift();
       if (!recorded?.accepted || type === 'prompt') return false;
-      const { mismatches } = new Comparison(
-        asked(recorded.type, recorded.message),
-        asked(type, message),
-        this.#evidence,
-        step,
-      );
+      const [then, now] = [asked(recorded.type, recorded.message), asked(type, message)];
+      const { mismatches } = new Comparison(then, now, this.#evidence, step);
       return unexcused(mismatches, step.tool, step.choices).length === 0;
     };
   }
@@ -285,7 +270,7 @@ export class StepRunner {
     return () => (place() ?? before) !== before;
   }
 
-  async #run(tool: Pick<Tool, 'ref' | 'document'>, input: string, expected: Expected): Promise<CallRow> {
+  async #run(tool: Pick<Tool, 'ref' | 'document'>, input: string, expected: PlannedCall): Promise<CallRow> {
     const { status = 'ok', cancelAfter, navigates, overMcp } = expected;
     const { session, signal, callLimit = Infinity, onProgress, person, runPrefix = '' } = this.#options;
     const cancellation = new AbortController();

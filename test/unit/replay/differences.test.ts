@@ -5,7 +5,7 @@ import { writeForSharing } from '../../../src/engine/recording/sharing/share.ts'
 import { writeRecording } from '../../../src/engine/recording/write.ts';
 import { Comparison } from '../../../src/engine/replay/comparison.ts';
 import { describeMark, describeMismatch, markOf, unexcused } from '../../../src/engine/replay/differences.ts';
-import { Freshness } from '../../../src/engine/replay/evidence.ts';
+import { Freshness } from '../../../src/engine/replay/freshness.ts';
 import { verdictOn } from '../../../src/engine/replay/replay.ts';
 import { callOutcome } from '../../../src/engine/replay/outcome.ts';
 import { ABOUT, open, snap, Story, textResult } from '../../support/story.ts';

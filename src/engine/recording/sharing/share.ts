@@ -145,10 +145,8 @@ function shareEvent(event: LogEvent, placeholders: Placeholders): LogEvent {
   return { ...body, id: event.id, doc: placeholders.text(event.doc) };
 }
 
-interface SharedEvents extends CountedEvents {
-  /** The page's strings in the events that have been read so far. */
-  stayed: ReadonlySet<string>;
-}
+/** `stayed` has the page's strings in the events that have been read so far. */
+type SharedEvents = CountedEvents & { stayed: ReadonlySet<string> };
 
 /** A log's events and its table of findings, as they may be shared. The log is not changed. */
 export async function sharedEvents(log: EventLog, job: Job = {}): Promise<SharedEvents> {

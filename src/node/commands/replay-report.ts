@@ -1,15 +1,24 @@
-import { type Credential, maskCredentials } from '../../../common/credentials.ts';
-import { writeExact } from '../../../common/exact-json.ts';
-import { firstOf, plural } from '../../../common/format.ts';
-import { placeOf } from '../../../common/stack.ts';
-import { clip } from '../../../common/text.ts';
-import { describeSource } from '../../../engine/replay/carried-values.ts';
-import { describeMismatch, describePath, masked } from '../../../engine/replay/differences.ts';
-import { type ReplayEntry, tally } from '../../../engine/replay/replay.ts';
-import { mapLeaves } from '../../../engine/replay/values.ts';
-import { callItem } from '../../../engine/report/items.ts';
-import type { Entry, Report } from '../shared/report.ts';
-import type { Replayed } from './replay-file.ts';
+import { type Credential, maskCredentials } from '../../common/credentials.ts';
+import { writeExact } from '../../common/exact-json.ts';
+import { firstOf, plural } from '../../common/format.ts';
+import { placeOf } from '../../common/stack.ts';
+import { clip } from '../../common/text.ts';
+import { describeSource } from '../../engine/replay/carried-values.ts';
+import { describeMismatch, describePath, masked } from '../../engine/replay/differences.ts';
+import { type ReplayEntry, tally } from '../../engine/replay/replay.ts';
+import { mapLeaves } from '../../engine/replay/values.ts';
+import { callItem } from '../../engine/report/items.ts';
+import type { Entry, Report } from './shared/report.ts';
+
+export interface Replayed {
+  file: string;
+  steps: ReplayEntry[];
+  notes: string[];
+  /** Those of the recording and of the run, which no report may repeat. */
+  credentials?: Credential[];
+  /** Why it could not be replayed. */
+  problem?: string;
+}
 
 const LISTED_DIFFERENCES = 10;
 const FIXES = {

@@ -17,7 +17,7 @@ async function commandsAfter(request, added = []) {
   const tab = {
     model: () => ({ watched: [{ call, document }] }),
     openRequests: async () => [],
-    send: (_, { type }) => sent.push([type, Date.now()]),
+    host: { send: (_, { type }) => sent.push([type, Date.now()]) },
   };
   new PageWatch(tab as never).lookSoon();
   await vi.advanceTimersByTimeAsync(10_000);

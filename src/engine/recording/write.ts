@@ -14,8 +14,8 @@ export function recordingLine(value: object): string {
   return `${spellOutInJson(JSON.stringify(value), /[\u0085\u2028\u2029\ufffd]/g)}\n`;
 }
 
-/** The `//user:password@` of an event's own address. In a captured value, the quotes would be escaped. */
-const LOGIN = /"url":"(?:blob:)?https?:(\/\/[^/?#"]*@)/g;
+/** The `//user:password@` of an address in any of an event's members. In a captured value, the quotes would be escaped. */
+const LOGIN = /":"(?:blob:)?https?:(\/\/[^/?#"]*@)/g;
 
 /** A site's login is in every script's address and every stack. `logins` gathers those seen so far. */
 function withoutLogins(line: string, logins: Set<string>): string {

@@ -232,3 +232,9 @@ test('a version 1 file opens', async () => {
   ]);
   expect(rows.find((row) => row.status === 'tool-error').input.json).toBe('{"productId":"théière"}');
 });
+
+test('a site’s login is left out of whichever member has it first', async () => {
+  const event = { id: 1, doc: 'A', time: 1, type: 'document-opened', url: 'https://shop.test/' };
+  const file = await writeRecording([{ ...event, loadedFrom: 'https://stage:tulip@shop.test/' }], ABOUT);
+  expect(await file.text()).toContain('"loadedFrom":"https://shop.test/"');
+});

@@ -18,9 +18,10 @@ const PAGES = {
   '/first': toolPage(`window.route = new AbortController(); ${blank('of-first', '{ signal: route.signal }')};
     offer('twice', () => 1); offer('twice', () => 1).catch(() => {}); alert('Hello')`),
   '/second': toolPage(`setTimeout(() => offer('late', () => { throw new Error('No'); }), 300)`),
-  '/probed': toolPage(`const inputSchema = { type: 'object', properties: { word: { type: 'string' } } };
+  '/probed':
+    toolPage(`const inputSchema = { type: 'object', properties: { word: { type: 'string' } } };
     offer('shout', ({ word }) => word.toUpperCase(), { inputSchema, annotations: { readOnlyHint: true } });
-    offer('erase', () => 1)`),
+    offer('erase', () => 1)`) + '<script src="/admin"></script>',
   '/start': toolPage(`offer('search', () => 1)`),
   '/gate': `${toolPage(`offer('search', () => 1)`)}<form action="/login"><input><input type="password"></form>`,
   '/settings': `${toolPage(`offer('rename', () => 1)`)}<input type="password"><form hidden action="/login"><input></form>`,
@@ -96,7 +97,8 @@ test('pages behind a login are audited each by itself, beside a recording, and t
   expect(named(saved.findings), 'what --save kept').toEqual(named(ofPages));
 
   const again = await command.run(['check', `${site}/probed`, '--profile', 'kept', '--probe', 'read'], FULL_BROWSER);
-  const probed = /2 tools, 0 resources\n {2}Probed 1 tool[^]*erase: not probed[^]*Cannot read properties of undefined/;
+  const probed =
+    /2 tools, 0 resources\n.*\/admin answered with HTTP 403\.\n {2}Probed 1 tool[^]*erase: not probed[^]*Cannot read properties of undefined/;
   expect(again.stdout).toMatch(probed);
 });
 

@@ -124,6 +124,13 @@ export async function openPage(tab: Tab, url: string): Promise<string[]> {
  */
 export async function loadPage(tab: Tab, url: string): Promise<string[]> {
   progress(`Opening ${url}`);
+  const broken: string[] = [];
+  const hear = (script: HTTPResponse): void => {
+    if (script.status() >= 400 && script.request().resourceType() === 'script') {
+      broken.push(`Its tools may be incomplete: ${withoutQuery(script.url())} answered with HTTP ${script.status()}.`);
+    }
+  };
+  tab.page.on('response', hear);
   const response = await goTo(tab.page, url);
   if (response && response.status() >= 400) {
     const answer = `${response.status()} ${response.statusText()}`.trim();
@@ -133,9 +140,10 @@ export async function loadPage(tab: Tab, url: string): Promise<string[]> {
     throw new Error(`${url}${redirect} answered with HTTP ${answer}.${advice}`);
   }
   progress(`Waiting for the tools of ${url}`);
-  await waitForRegistrations(tab);
+  await waitForRegistrations(tab).finally(() => tab.page.off('response', hear));
   const [asked, landed] = [url, tab.page.url()].map((address) => withoutQuery(address).replace(/\/$/, ''));
   const notes = asked === landed ? [] : [`It redirected to ${withoutQuery(tab.page.url())}.`];
+  if (countRegistered(tab.session.model) > 0) notes.push(...firstOf(broken, 3));
   const late = [...tab.loading].map((request) => withoutQuery(request.url()));
   if (late.length === 0) return notes;
   return [

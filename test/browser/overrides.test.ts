@@ -61,10 +61,10 @@ describe('in the extension', () => {
     await page.reload();
     await expect.poll(() => textOf(panel, BANNER)).toContain('1 call held');
     const worker = await (await lens.browser.waitForTarget((target) => target.type() === 'service_worker')).worker();
-    // Another file may have left an origin watched, which takes a script too.
+    // Another file may have left an origin watched, which takes scripts too.
     const registered = () =>
       worker.evaluate(`chrome.scripting.getRegisteredContentScripts()
-        .then((all) => all.filter(({ id }) => id !== 'watch').length)`);
+        .then((all) => all.filter(({ js }) => js.join().includes('expect-overrides')).length)`);
     expect(await registered()).toBe(1);
     await devtools.close();
     expect(await page.evaluate(`first.then(() => 'answered', () => received)`)).toEqual([]);

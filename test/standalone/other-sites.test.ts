@@ -56,7 +56,8 @@ test('DevTools on a new site runs its tools at once, and after the reload has ev
   await callAsAgent(page, 'add');
   await expectCalls(panel, ['add ok agent']);
   const lateness = `[...webmcpLensSession.model.open].map(({ late }) => late)`;
-  expect(await panel.evaluate(lateness), 'even the frame with no tools').toEqual([false, false, false]);
+  // A frame with no tools is quiet, and is found only at the panel's next look.
+  await expect.poll(() => panel.evaluate(lateness)).toEqual([false, false, false]);
 
   // Large enough to cross the port in parts, some of which end in the middle of a character.
   await page.evaluate(`offer('long', () => '🌱a'.repeat(400_000)).then(() => call('long')).then(() => {})`);

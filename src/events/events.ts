@@ -72,6 +72,8 @@ const toolEvents = [
     misplaced: flag,
     /** Whether its scripts hold a polyfill. They are searched only on a public page that has tools and no token. */
     polyfill: flag,
+    /** Code that names `modelContext` can load a script which has not run, and which may be a polyfill. */
+    mayLoadPolyfill: flag,
   }),
   event('obstacle', { ...obstacle.entries, ...carried, ended: flag }),
   event('tool-added', {

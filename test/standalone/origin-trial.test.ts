@@ -74,6 +74,8 @@ describe('with the flag, as in CI', () => {
     expect(await severities('mcpb.secure.test', polyfillTag('polyfill-5'))).toEqual([]);
     expect(await severities('good.secure.test', '', header('good.secure.test', 60))).toEqual([]);
     expect(await severities('bare.secure.test', '')).toEqual(['warning']);
+    const onDemand = `<script>if (!document.modelContext) import('/polyfill.js')</script>`;
+    expect(await severities('lazy.secure.test', onDemand)).toEqual(['info']);
     expect(await severities('soon.secure.test', '', header('soon.secure.test', 6))).toEqual(['warning']);
     expect(await severities('moved.secure.test', '', header('old.secure.test', 60))).toEqual(['error']);
   });

@@ -177,6 +177,13 @@ export function interruptCalls(model: Model, document: PageDocument, time: numbe
   }
 }
 
+/** The calls of the same tool just before this one, in its document. */
+export function earlierCalls(call: CallRow, count: number): CallRow[] {
+  const { rows } = call.log;
+  const index = rows.lastIndexOf(call);
+  return rows.slice(Math.max(index - count, 0), index).filter(({ document }) => document === call.document);
+}
+
 /** The JSON with which to make a call again. A caller may pass no input at all, which runtimes do not all accept. */
 export function inputToRepeat({ input }: CallRow): string {
   return input.json.trim() === 'null' ? '{}' : input.json;

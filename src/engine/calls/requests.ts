@@ -1,4 +1,3 @@
-import { isRecord } from '../../common/json.ts';
 import { type Frame, type Source, sourceOfFrames } from '../../common/stack.ts';
 import { clip, withoutQuery } from '../../common/text.ts';
 import { type CallLabel, readLabel } from '../../events/call-label.ts';
@@ -105,12 +104,14 @@ export function needsBody(entry: FinishedRequest): boolean {
   return status >= 400 ? isText : status < 300 && isHtml(entry);
 }
 
-/** The texts and numbers in a call's input, in order. */
+/** The texts, numbers and booleans in a value, in order. */
+export function leavesOf(value: unknown): unknown[] {
+  if (typeof value === 'object') return Object.values(value ?? {}).flatMap(leavesOf);
+  return value === undefined || value === '' ? [] : [value];
+}
+
 export function argumentsOf({ input }: CallRow): unknown[] {
-  const leavesOf = (value: unknown): unknown[] =>
-    isRecord(value) || Array.isArray(value) ? Object.values(value).flatMap(leavesOf) : [value];
-  const leaves = input.json.length <= SEARCHED_LENGTH ? leavesOf(valueOf(input)) : [];
-  return leaves.filter((leaf) => leaf !== undefined && leaf !== null && leaf !== '').slice(0, TRACED_ARGUMENTS);
+  return input.json.length <= SEARCHED_LENGTH ? leavesOf(valueOf(input)).slice(0, TRACED_ARGUMENTS) : [];
 }
 
 /** A text's words between spaces, so that it is found whether it was sent as JSON, as a form or in a path. */

@@ -2,7 +2,7 @@
 import type { Difference, Path } from '../../common/diff.ts';
 import { dig } from '../../common/json.ts';
 import { argumentsOf, mentions } from '../calls/requests.ts';
-import { isPending } from '../calls/calls.ts';
+import { earlierCalls, isPending } from '../calls/calls.ts';
 import { isReadOnly } from '../model/actions.ts';
 import type { Action, CallRequest, CallRow, ResourceLog, ValueRow } from '../model/types.ts';
 import { raise, withdraw } from './findings.ts';
@@ -41,12 +41,6 @@ function isOwnWork({ link, awaited, time }: ValueRow, { requests = [] }: CallRow
   const handles = ({ link: known, time: start, duration }: CallRequest): boolean =>
     known === 'proven' && start <= time && time <= start + duration + HANDLING_MS;
   return link === 'proven' && (!awaited || requests.some(handles));
-}
-
-function earlierCalls(call: CallRow, count: number): CallRow[] {
-  const { rows } = call.log;
-  const index = rows.lastIndexOf(call);
-  return rows.slice(Math.max(index - count, 0), index).filter(({ document }) => document === call.document);
 }
 
 /** The changes that a read-only call is to answer for, and whether they are proof. */

@@ -8,7 +8,7 @@ import { trialVerdict } from '../model/origin-trial.ts';
 import type { PageDocument } from '../model/types.ts';
 import type { SessionAccess } from './host.ts';
 
-type Facts = Pick<BodyOf<'origin-trial'>, 'header' | 'polyfill'>;
+type Facts = Pick<BodyOf<'origin-trial'>, 'header' | 'polyfill' | 'mayLoadPolyfill'>;
 
 interface PageResponse {
   url: string;
@@ -18,6 +18,11 @@ interface PageResponse {
 
 /** A polyfill that finds native WebMCP installs nothing. But only a runtime defines `ontoolchange` or fires that event. */
 const POLYFILL_CODE = /\bget ontoolchange\b|Event\(\s*["'`]toolchange/;
+/** The code after a mention of the context, up to its use. A test for native WebMCP leads to such code. */
+const AFTER_MENTION = /[mM]odelContext\b(?:(?!registerTool\(|[mM]odelContext\b).){0,300}/gs;
+const SCRIPT_ADDRESS = /(?<=\bimport\(\s*["'`]|\bsrc\s*=\s*["'`]?https:)[^"'`\s>]+|[\w.@-]+\.m?js(?=["'`?>])/g;
+/** With no address in sight: `import(name)`, a new script element, or a chunk of webpack's or Turbopack's. */
+const SCRIPT_LOADER = /\bimport\(|createElement\(\s*["'`]script|\.[eA]\(["\d]/;
 const PUBLIC_ORIGIN = /^https?:\/\/(?!(?:127(?:\.\d+){3}|\[::1\]|(?:.+\.)?localhost)(?::\d+)?$)/;
 const KEPT_RESPONSES = 50;
 /** The browser's clock for a request and the page's for its start differ by a little. */
@@ -25,6 +30,12 @@ const CLOCK_SLACK_MS = 50;
 
 function isResponseOf(document: PageDocument, { url, startedAt }: PageResponse): boolean {
   return startedAt >= document.shownAt - CLOCK_SLACK_MS && url === document.loadedFrom;
+}
+
+/** With native WebMCP on, a polyfill that is loaded only in its absence never runs, so its code cannot be searched. */
+function loadsUnseenScript(code: string, scriptsRun: string[]): boolean {
+  const files = code.match(SCRIPT_ADDRESS)?.map((address) => address.replace(/.*\//, ''));
+  return files ? files.some((file) => !scriptsRun.some((url) => url.includes(file))) : SCRIPT_LOADER.test(code);
 }
 
 export class OriginTrials {
@@ -58,7 +69,7 @@ export class OriginTrials {
     const isBare = document.trial?.header && document.native && document.tools.size > 0 && !trialVerdict(document);
     if (!isBare || !PUBLIC_ORIGIN.test(document.origin) || this.#searched.has(doc)) return;
     this.#searched.add(doc);
-    this.#pending.add(this.#hasPolyfill(doc).then((polyfill) => this.#note(doc, { polyfill })));
+    this.#pending.add(this.#findPolyfill(doc));
   }
 
   async settled(): Promise<void> {
@@ -82,11 +93,13 @@ export class OriginTrials {
     }
   }
 
-  async #hasPolyfill(doc: string): Promise<boolean> {
+  async #findPolyfill(doc: string): Promise<void> {
     const { code } = this.#tab.host;
     const scripts = (await code?.listScripts(doc)) ?? [];
     const texts = await Promise.all(scripts.map(async (url) => code?.readScript(doc, url).catch(() => undefined)));
-    return texts.some((text = '') => POLYFILL_CODE.test(text));
+    const polyfill = texts.some((text = '') => POLYFILL_CODE.test(text));
+    const branches = texts.flatMap((text) => text?.match(AFTER_MENTION) ?? []);
+    this.#note(doc, { polyfill, mayLoadPolyfill: branches.some((branch) => loadsUnseenScript(branch, scripts)) });
   }
 
   #note(doc: string, facts: Facts): void {

@@ -20,6 +20,10 @@ function checkToken(document: PageDocument): Evidence[] {
     return days <= WARNING_DAYS ? [{ text, severity: 'warning' }] : [];
   }
   if (document.trial.polyfill !== false) return [];
+  if (document.trial.mayLoadPolyfill && !document.trial.misplaced) {
+    const text = 'The page has no WebMCP origin trial token. It may load a polyfill only where WebMCP is absent.';
+    return [{ text, severity: 'info', fix: 'To be sure, open the page in a browser without the flag.' }];
+  }
   const text = document.trial.misplaced
     ? MISPLACED_TOKEN
     : 'The page has no WebMCP origin trial token and no polyfill, so its tools exist only in a browser with the flag.';

@@ -1,8 +1,11 @@
-import { digText, parseJson } from '../../../common/json.ts';
+import { digText, isRecord, parseJson } from '../../../common/json.ts';
 import { clip, withoutQuery } from '../../../common/text.ts';
-import { mayAdmitFailure, sentenceOf, wasRefused } from '../../calls/results.ts';
+import { earlierCalls } from '../../calls/calls.ts';
+import { leavesOf, mentions } from '../../calls/requests.ts';
+import { endingOf, mayAdmitFailure, sentenceOf, wasRefused } from '../../calls/results.ts';
 import { describeRequest, isFailedRequest } from '../../calls/story.ts';
 import { isReadOnly } from '../../model/actions.ts';
+import { isWhole } from '../../model/snapshots.ts';
 import type { CallRequest, CallRow } from '../../model/types.ts';
 import type { Evidence, Rule } from '../types.ts';
 
@@ -17,6 +20,7 @@ const ROUNDING_MS = 1;
 const SIGNING_OUT = /(?:log|sign)[-_.]?(?:out|off)/i;
 /** A longer result is data, in which a status could stand by chance. */
 const LONGEST_ADMISSION = 600;
+const COMPARED_CALLS = 20;
 
 /** A request with its redirects. */
 interface Exchange {
@@ -77,6 +81,20 @@ function canReplace(other: Exchange, failed: Exchange, call: CallRow): boolean {
   return mayWrite(other, call) && !isAnotherItem && sentArguments.every((sent) => first.sentArguments?.includes(sent));
 }
 
+/** Whether the result has an answer that the failed read cannot have given, such as one from the page's own cache. */
+function hasAnswer({ last: { status, body = '' } }: Exchange, call: CallRow): boolean {
+  const { input, output } = call;
+  if (output && !isWhole(output)) return true;
+  const { result } = endingOf(call);
+  // "Done" and "None found" are written in the tool's code, so of a sentence only the figures count.
+  const data = isRecord(result) ? { ...result, message: undefined, status: undefined } : result;
+  const values = leavesOf(typeof data === 'string' ? data.match(/\d+/g) : data);
+  const isNoNews = mentions(`${input.json} ${status} ${body} 0 true false`);
+  const gaveTheSame = (other: CallRow): boolean =>
+    other.output?.json === output?.json && other.input.json === input.json && exchangesOf(other).some(hasWorked);
+  return !values.every(isNoNews) || (isReadOnly(call.action) && earlierCalls(call, COMPARED_CALLS).some(gaveTheSame));
+}
+
 /** Whether a failure has spoilt the call's outcome, and `unsure` where nothing can tell. */
 function harmOf(failed: Exchange, exchanges: Exchange[], call: CallRow): 'spoilt' | 'unsure' | 'none' {
   const worked = exchanges.filter(hasWorked);
@@ -102,12 +120,18 @@ function harmOf(failed: Exchange, exchanges: Exchange[], call: CallRow): 'spoilt
       : 'unsure';
   }
   // The call may have been waiting for another request all the while, with this one as a ping beside it.
-  const hasCompany = worked.some(
+  const company = worked.filter(
     (other) => other.first.time < answeredAt(failed) && answeredAt(other) > failed.first.time + ROUNDING_MS,
   );
-  if (hasCompany && (kind === 'media' || (method.toUpperCase() === 'POST' && !isOnlyCarrier))) return 'unsure';
-  // Its write went through, and only a read beside it did not.
-  return !isWrite && worked.some((other) => mayWrite(other, call) && mayBeAwaited(other, call)) ? 'unsure' : 'spoilt';
+  const mayBePing = kind === 'media' || (method.toUpperCase() === 'POST' && !isOnlyCarrier);
+  if (company.length > 0 && mayBePing) return 'unsure';
+  if (isWrite) return 'spoilt';
+  // Its write went through, or it may have needed only one of several reads, as with Promise.any.
+  const isRival = (other: Exchange): boolean =>
+    company.includes(other) && other.first.method === method && other.first.kind === kind;
+  if (worked.some((other) => mayBeAwaited(other, call) && (mayWrite(other, call) || isRival(other)))) return 'unsure';
+  // A lost login is no outage to be bridged, and the next page is itself the call's answer.
+  return !failed.last.signIn && kind !== 'page' && hasAnswer(failed, call) ? 'unsure' : 'spoilt';
 }
 
 function describe([exchange, ...others]: Exchange[], call: CallRow, more?: Partial<Evidence>): Evidence[] {

@@ -20,6 +20,8 @@ export const ORIGIN_TRIAL_EXAMPLES = {
       'is for http://shop.test,': (page) => having(page, 'tags', [90, { origin: 'http://shop.test:80' }]),
       'no WebMCP origin trial token and no polyfill': (page) =>
         having(page.tool(), 'header', [90, { feature: 'Other' }]).emit('origin-trial', { polyfill: false }),
+      'info: .* may load a polyfill': (page) =>
+        page.tool().emit('origin-trial', { header: [], polyfill: false, mayLoadPolyfill: true }),
       'in the body': (page) =>
         page.tool().emit('origin-trial', { header: [], tags: [], misplaced: true, polyfill: false }),
     },

@@ -31,6 +31,12 @@ const toSignIn = (path) => [
   ['GET /login 200', { signIn: true }],
 ];
 
+/** A read-only tool's request works, and at its next call fails. */
+const twice = (path, first, second) => (page) => {
+  sends([`GET ${path} 200`], { ...READS, output: first })(page);
+  sends([`GET ${path} 503`], { ...READS, output: second })(page);
+};
+
 export const REQUEST_EXAMPLES = {
   'readonly-sent-write': {
     fails: {
@@ -62,6 +68,29 @@ export const REQUEST_EXAMPLES = {
       'warning: POST /unawaited 500': sends([['POST /unawaited 500', { ...LATE, ...FIRST }]]),
       'warning: DELETE /unawaited 403': sends([['DELETE /unawaited 403', LATE]]),
       'warning: POST /form 500': sends([['POST /form 500', { ...LATE, kind: 'page' }]]),
+      'warning: GET /empty 503': sends(['GET /empty 503'], { output: { status: 'ok', items: [], total: 0, ok: true } }),
+      'warning: GET /none 503': sends(['GET /none 503'], { ...READS, output: 'Found 0 films' }),
+      'warning: GET /passed-on 500': sends([['GET /passed-on 500', { body: '{"code":7}' }]], { output: { code: 7 } }),
+      'warning: POST /made-up 500': sends(['POST /made-up 500'], { output: { id: 7 } }),
+      'warning: GET /beds 302': sends(
+        [
+          ['GET /beds 302', { redirectedTo: `${SITE}/login` }],
+          ['GET /login 200', { signIn: true }],
+        ],
+        { output: ['Rose'] },
+      ),
+      'warning: GET /all 503': sends(['GET /all 503', ['GET /of-them 503', { start: 0 }]]),
+      'warning: GET /data 503': sends(['GET /data 503', ['GET /logo.png 200', { start: 0, kind: 'media' }]]),
+      'warning: GET /second 503': sends(['GET /first 200', 'GET /second 503']),
+      'warning: GET /changed 503': twice('/changed', 'Sunny', 'Nothing'),
+      'info: GET /repeated 503': twice('/repeated', 'Sunny', 'Sunny'),
+      'info: GET /cached 503': sends(['GET /cached 503'], { output: { teas: ['Oolong'], offers: [] } }),
+      'info: GET /figure 503': sends(['GET /figure 503'], { output: 'The rate is 1.1' }),
+      'info: GET /any 503': sends([
+        ['GET /any 503', { waited: 3 }],
+        ['GET /other 200', { start: 0 }],
+      ]),
+      'info: GET /slower 503': sends(['GET /slower 503', ['GET /other 200', { start: 0, waited: 3 }]]),
       'info: POST /ping 503': sends([['POST /ping 503', LATE]]),
       'info: POST /beside 503': sends([
         ['POST /beside 503', { waited: 3 }],

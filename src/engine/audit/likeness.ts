@@ -51,15 +51,7 @@ export function splitName(name: string): string[] {
 }
 
 /** A tool's words, in forms that are equal for tools which read alike. */
-interface Reading {
-  words: string[];
-  gist: string;
-  nearGist: string;
-  name: string;
-  nearName: string;
-}
-
-export const readingOf = memoize((tool: Tool): Reading => {
+export const readingOf = memoize((tool: Tool) => {
   const written = tool.description.length > COMPARED_LENGTH ? '' : tool.description.toLowerCase();
   const words = (written.match(WORD) ?? []).filter((word) => !FILLER.has(word)).map(stem);
   const name = splitName(tool.name);
@@ -72,13 +64,6 @@ export const readingOf = memoize((tool: Tool): Reading => {
 /** Whether two descriptions have the same words in the same order, but for filler and plain synonyms. */
 export function readAlike(tool: Tool, other: Tool): boolean {
   return readingOf(tool).gist !== '' && readingOf(tool).gist === readingOf(other).gist;
-}
-
-export function differBySynonym(tool: Tool, other: Tool): 'name' | 'description' | undefined {
-  const [a, b] = [readingOf(tool), readingOf(other)];
-  if (a.name === b.name) return undefined;
-  if (a.nearGist === b.nearGist && a.gist !== b.gist) return 'description';
-  return a.nearName === b.nearName ? 'name' : undefined;
 }
 
 export function saysNothing(tool: Tool): boolean {

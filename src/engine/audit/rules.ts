@@ -1,11 +1,9 @@
 import { CALL_RULES } from './rules/calls.ts';
-import { CONTENT_RULES } from './rules/content.ts';
 import { DESCRIPTION_RULES } from './rules/descriptions.ts';
 import { HINT_RULES } from './rules/hints.ts';
 import { MESSAGE_RULES } from './rules/messages.ts';
 import { ORIGIN_TRIAL_RULES } from './rules/origin-trial.ts';
 import { OUTCOME_RULES } from './rules/outcomes.ts';
-import { PAGE_CHANGE_RULES } from './rules/page-changes.ts';
 import { PARAMETER_RULES } from './rules/parameters.ts';
 import { REGISTRATION_RULES } from './rules/registrations.ts';
 import { REQUEST_RULES } from './rules/requests.ts';
@@ -14,8 +12,7 @@ import { SCHEMA_RULES } from './rules/schemas.ts';
 import { SECRET_RULES } from './rules/secrets.ts';
 import { compareSeverities, type Rule } from './types.ts';
 
-/** Every rule, gravest first. Findings are listed in this order. */
-export const RULES: Rule[] = [
+const DEFINITIONS = [
   ...ORIGIN_TRIAL_RULES,
   ...OUTCOME_RULES,
   ...REGISTRATION_RULES,
@@ -23,11 +20,12 @@ export const RULES: Rule[] = [
   ...RESOURCE_RULES,
   ...REQUEST_RULES,
   ...CALL_RULES,
-  ...PAGE_CHANGE_RULES,
-  ...CONTENT_RULES,
   ...SECRET_RULES,
   ...MESSAGE_RULES,
   ...HINT_RULES,
   ...DESCRIPTION_RULES,
   ...PARAMETER_RULES,
-].sort(compareSeverities);
+];
+
+/** Every rule, gravest first. Findings are listed in this order. */
+export const RULES = DEFINITIONS.map((rule): Rule => ({ basis: 'advice', ...rule })).sort(compareSeverities);

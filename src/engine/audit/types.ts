@@ -24,10 +24,10 @@ export function compareSeverities(a: { severity: Severity }, b: { severity: Seve
 }
 
 /** A rule is its wording and pure checks. Each check returns nothing when all is well. */
-export interface Rule extends FindingGuide {
+export interface RuleDefinition extends FindingGuide {
   id: string;
-  /** `specification`: WebMCP, MCP or JSON Schema requires it. `advice`: allowed, but agents do worse for it. */
-  basis: 'specification' | 'advice';
+  /** `specification`: WebMCP, MCP or JSON Schema requires it. By default it is advice: agents do worse for it. */
+  basis?: 'specification' | 'advice';
   /** Whether this is a fact about the page or its runtime. All the tools that it holds for then share one finding. */
   isCommon?: (occurrence: Occurrence) => boolean;
   tool?: (tool: Tool) => Evidence[];
@@ -43,6 +43,8 @@ export interface Rule extends FindingGuide {
   message?: (message: Message<unknown>, exchange: Exchange<unknown>) => Evidence[];
   deprecation?: (event: EventOf<'deprecated'>) => Evidence[];
 }
+
+export type Rule = RuleDefinition & Required<Pick<RuleDefinition, 'basis'>>;
 
 /** Everything that one rule has against one subject. */
 export interface Finding {

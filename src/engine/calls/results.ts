@@ -87,6 +87,15 @@ export function deliveredText({ delivered, output, status, caller, nextPage }: C
   return { text, size: snapshot.size ?? text.length };
 }
 
+/** The characters of a tool's own result that a model reads as text: no image data, and no runtime's wrapping. */
+export function textSize(row: CallRow): number {
+  const result = valueOf(row.output);
+  const texts = contentTexts(result);
+  if (!texts) return deliveredText({ ...row, delivered: undefined })?.size ?? 0;
+  // structuredContent repeats the text, and an agent takes one or the other.
+  return Math.max(texts.join('').length, JSON.stringify(dig(result, 'structuredContent') ?? '').length);
+}
+
 /** What serialising lost from a call's result. An undefined member is the usual way to leave something out. */
 export function lossesOf({ output }: CallRow): Mark[] {
   const marks = output?.marks?.filter((mark) => mark.kind === 'omitted' || mark.kind === 'lossy') ?? [];

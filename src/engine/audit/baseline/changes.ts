@@ -20,26 +20,23 @@ const BREAKING: Rule = {
   fix: `Undo the change. If it is meant, ${UPDATE}`,
 };
 
-const OTHER: Rule = {
-  ...BREAKING,
-  severity: 'warning',
-  title: 'It differs from the baseline',
-  reason: 'Agents choose and call tools by these definitions, so they may now act differently.',
-  fix: `If the change is meant, ${UPDATE}`,
+/** By the kind of change, the gravest first. */
+const RULES: Record<Change['kind'], Rule> = {
+  breaking: BREAKING,
+  unchecked: {
+    ...BREAKING,
+    title: 'It could not be compared with the baseline',
+    reason: 'A call that worked against the baseline may now fail. That could be neither shown nor ruled out.',
+    fix: `Check the change yourself. If it is meant, ${UPDATE}`,
+  },
+  other: {
+    ...BREAKING,
+    severity: 'warning',
+    title: 'It differs from the baseline',
+    reason: 'Agents choose and call tools by these definitions, so they may now act differently.',
+    fix: `If the change is meant, ${UPDATE}`,
+  },
 };
-
-const UNCHECKED: Rule = {
-  ...BREAKING,
-  title: 'It could not be compared with the baseline',
-  reason: 'A call that worked against the baseline may now fail. That could be neither shown nor ruled out.',
-  fix: `Check the change yourself. If it is meant, ${UPDATE}`,
-};
-
-const RULES: [Change['kind'], Rule][] = [
-  ['breaking', BREAKING],
-  ['unchecked', UNCHECKED],
-  ['other', OTHER],
-];
 
 const UNREADABLE: Change = {
   pointer: '/inputSchema',
@@ -88,11 +85,9 @@ function toolChanges(before: BaselineTool, after: BaselineTool, live: Tool): Cha
 }
 
 function findingsOn(subject: Subject, changes: Change[], live?: Tool | Resource): Finding[] {
-  return RULES.flatMap(([kind, rule]) => {
+  return Object.entries(RULES).flatMap(([kind, rule]) => {
     const own = changes.filter((change) => change.kind === kind);
-    const occurrences = own
-      .slice(0, KEPT_OCCURRENCES)
-      .map(({ text, pointer, fix }) => ({ text, pointer, fix, source: live?.source }));
+    const occurrences = own.slice(0, KEPT_OCCURRENCES).map((change) => ({ ...change, source: live?.source }));
     const key = `${findingKey(rule.id, subject)} ${kind}`;
     return own.length > 0 ? [{ key, rule, subject, count: own.length, occurrences, isPast: false }] : [];
   });
@@ -133,5 +128,5 @@ export function changesSince(page: BaselinePage | undefined, { url, tools, resou
       plainChanges(before, after, ['name', 'description', 'mimeType']),
     ),
   ];
-  return RULES.flatMap(([, wanted]) => findings.filter(({ rule }) => rule === wanted));
+  return Object.values(RULES).flatMap((wanted) => findings.filter(({ rule }) => rule === wanted));
 }

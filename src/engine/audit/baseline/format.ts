@@ -71,12 +71,8 @@ export function sortedSchema(schema: unknown, holds: 'keywords' | 'names' | 'dat
 
 /** The same text for the same surface. Invisible characters are escaped, so that a reviewer sees them. */
 export function writeBaseline(pages: readonly BaselinePage[]): string {
-  const text = JSON.stringify(
-    { format: BASELINE_FORMAT, version: VERSION, pages: sortedBy(pages, (each) => each.page) },
-    null,
-    2,
-  );
-  return `${spellOutInJson(text, /[\u007f-\u009f\p{Cf}\u2028\u2029]/gu)}\n`;
+  const baseline = { format: BASELINE_FORMAT, version: VERSION, pages: sortedBy(pages, (each) => each.page) };
+  return `${spellOutInJson(JSON.stringify(baseline, null, 2), /[\u007f-\u009f\p{Cf}\u2028\u2029]/gu)}\n`;
 }
 
 function whyUnreadable(text: string): string {

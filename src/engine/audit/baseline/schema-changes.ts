@@ -31,8 +31,8 @@ export function changeAt(pointer: string | undefined, before: unknown, after: un
 }
 
 interface Refused {
-  /** One for each place in the schema. */
-  values: { pointer: string; value: string; reason: string }[];
+  /** By its pointer, one for each place in the schema. */
+  values: Map<string, { value: string; reason: string }>;
   gaveUp: boolean;
 }
 
@@ -41,14 +41,13 @@ function refusedValues(taker: unknown, refuser: unknown, at: string, declaredIn?
   const finder = new ValueFinder({ steps: STEPS, declaredIn });
   // Arguments are an object, whatever the schema says.
   const within = at === '/inputSchema' ? ofType('object') : ALWAYS;
-  const found = new Map<string, Refused['values'][number]>();
+  const found: Refused['values'] = new Map();
   const values: unknown[] = [];
   try {
     const taken = constraintOf(taker);
     const demands = waysToBreak(taken);
-    for (const way of waysToBreak(constraintOf(refuser)).filter(
-      (each) => !demands.some((old) => areAlike(old, each)),
-    )) {
+    for (const way of waysToBreak(constraintOf(refuser))) {
+      if (demands.some((old) => areAlike(old, way))) continue;
       const value = finder.find([within, way, taken]);
       if (value === undefined) continue;
       if (holds(way, value) && validate(taker, value).length === 0) values.push(value);
@@ -70,9 +69,9 @@ function refusedValues(taker: unknown, refuser: unknown, at: string, declaredIn?
       at,
     );
     const reason = [problem.pointer, problem.message].filter(Boolean).join(': ');
-    if (!found.has(pointer)) found.set(pointer, { pointer, value: quote(value, QUOTED_LENGTH), reason });
+    if (!found.has(pointer)) found.set(pointer, { value: quote(value, QUOTED_LENGTH), reason });
   }
-  return { values: [...found.values()], gaveUp: finder.gaveUp };
+  return { values: found, gaveUp: finder.gaveUp };
 }
 
 /** The schemas of a list's items, and of the members that have no name of their own. */
@@ -124,12 +123,12 @@ export function schemaChanges(old: unknown, now: unknown, member: 'inputSchema' 
   const [at, isInput] = [`/${member}`, member === 'inputSchema'];
   const [narrowed, widened] = [refusedValues(before, after, at), refusedValues(after, before, at)];
   // A new optional parameter narrows an open object, but only by values that nobody had reason to send.
-  const lost = narrowed.values.length > 0 ? refusedValues(before, after, at, before) : narrowed;
+  const lost = narrowed.values.size > 0 ? refusedValues(before, after, at, before) : narrowed;
   const reworded = wordingChanges([before, after], at);
 
   const changes = new Map<unknown, Change>();
   const add = (change: Change): unknown => getOrCreate(changes, change.pointer, () => change);
-  for (const { pointer, value, reason } of lost.values) {
+  for (const [pointer, { value, reason }] of lost.values) {
     add({ pointer, text: `No longer allowed: ${value}. ${reason}`, kind: isInput ? 'breaking' : 'other' });
   }
   if (lost.gaveUp && changes.size === 0) {
@@ -137,7 +136,8 @@ export function schemaChanges(old: unknown, now: unknown, member: 'inputSchema' 
     add({ pointer: at, text, kind: isInput ? 'unchecked' : 'other' });
   }
   for (const change of reworded ?? []) add(change);
-  for (const { pointer, value } of widened.values) add({ pointer, text: `Now also allowed: ${value}.`, kind: 'other' });
-  const mayDiffer = narrowed.values.length > 0 || widened.gaveUp || !reworded;
+  for (const [pointer, { value }] of widened.values)
+    add({ pointer, text: `Now also allowed: ${value}.`, kind: 'other' });
+  const mayDiffer = narrowed.values.size > 0 || widened.gaveUp || !reworded;
   return changes.size === 0 && mayDiffer ? [changeAt(at, before, after)] : [...changes.values()];
 }

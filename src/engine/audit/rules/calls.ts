@@ -2,27 +2,22 @@ import { formatDuration, formatNumber } from '../../../common/format.ts';
 import { pointerSteps } from '../../../common/json.ts';
 import { clip, quote } from '../../../common/text.ts';
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
-import type { Mark, Snapshot } from '../../../events/values.ts';
+import type { Mark } from '../../../events/values.ts';
 import { inputProblems, outputProblems, uncheckedParts } from '../../calls/checks.ts';
-import { isEnvelope, isRefusal, lossesOf, mayAdmitFailure, sentenceOf } from '../../calls/results.ts';
+import { describeDialog, dialogOf } from '../../calls/page-change.ts';
+import { isEnvelope, isRefusal, lossesOf, mayAdmitFailure, sentenceOf, textSize } from '../../calls/results.ts';
+import { toolResultFaults } from '../../mcp/rules/content.ts';
 import { isWhole, sizeOf, valueOf } from '../../model/snapshots.ts';
 import type { CallRow } from '../../model/types.ts';
 import type { Problem } from '../../schema/explain.ts';
-import {
-  CHECKED_SIZE,
-  isCheckable,
-  isTooLarge,
-  OUTPUT_BUDGET,
-  overBudget,
-  PROBE_CALL_MS,
-  textSize,
-} from '../limits.ts';
-import type { SchemaMember } from '../schema-nodes.ts';
-import type { Evidence, Rule } from '../types.ts';
+import { CHECKED_SIZE, isTooLarge, OUTPUT_BUDGET, overBudget, PROBE_CALL_MS } from '../limits.ts';
+import type { Evidence, RuleDefinition } from '../types.ts';
 import { hasWrittenToServer } from './requests.ts';
 import { soundSchema, uncheckedSamples } from './schemas.ts';
 
 const LISTED = 3;
+/** Far above the limit for schemas, since a result with an image is large and still quick to check. */
+const CHECKED_CONTENT = 2 * 1024 * 1024;
 /** A tool that returns this soon after a cancellation has most likely noticed it. */
 const WIND_DOWN_MS = 100;
 
@@ -45,10 +40,6 @@ function returnedNothing(row: CallRow): boolean {
   return lossesOf(row).some(({ path, label }) => path === '' && label === 'undefined');
 }
 
-function canCheck({ tool }: CallRow, member: SchemaMember, value: Snapshot | undefined): boolean {
-  return tool !== undefined && isCheckable(value) && soundSchema(tool, member) !== undefined;
-}
-
 /** Whether the call is proven to have changed the server or a resource, at `since` or later. */
 function hasWritten(row: CallRow, since: number): boolean {
   const changes = [...(row.action.effects?.values() ?? [])].flatMap(({ rows }) => rows);
@@ -66,12 +57,13 @@ function ignoredCancellation(row: CallRow): Evidence[] {
 }
 
 function inputFaults(row: CallRow): Evidence[] {
-  const { status, input, output } = row;
+  const { status, tool, input, output } = row;
   // A runtime may hand the tool nothing where the caller sent no arguments.
   const isAbsent = input.marks?.some((mark) => mark.path === '');
-  const problems = status === 'ok' && !isAbsent && canCheck(row, 'inputSchema', input) ? inputProblems(row) : [];
+  const isChecked = status === 'ok' && !isAbsent && tool && !isTooLarge(input) && soundSchema(tool, 'inputSchema');
+  const problems = isChecked ? inputProblems(row) : [];
   if (problems.length === 0 || output?.dropped) return [];
-  const result = isCheckable(output) ? valueOf(output) : undefined;
+  const result = output && !isTooLarge(output) ? valueOf(output) : undefined;
   if (isRefusal(result)) return [];
   const sentence = sentenceOf(result);
   const namesFault = problems.some(({ pointer }) => pointerSteps(pointer).some((step) => sentence?.includes(step)));
@@ -83,10 +75,11 @@ function inputFaults(row: CallRow): Evidence[] {
 }
 
 function outputFaults(row: CallRow): Evidence[] {
-  const { status, output } = row;
+  const { status, tool, output } = row;
   // An MCP server fails such a call itself, after the tool has returned.
   const hasReturned = status === 'ok' || (status === 'threw' && !output?.marks?.some((mark) => mark.kind === 'fatal'));
-  return hasReturned && canCheck(row, 'outputSchema', output) ? breaches(outputProblems({ ...row, status: 'ok' })) : [];
+  const isChecked = hasReturned && tool && output && !isTooLarge(output) && soundSchema(tool, 'outputSchema');
+  return isChecked ? breaches(outputProblems({ ...row, status: 'ok' })) : [];
 }
 
 function hiddenError({ status, error, delivered, caller, document, tool, output, crash }: CallRow): Evidence[] {
@@ -102,11 +95,10 @@ function hiddenError({ status, error, delivered, caller, document, tool, output,
   return isHidden ? [{ text: `${threw}, which this runtime replaces with a generic error.` }] : [];
 }
 
-export const CALL_RULES: Rule[] = [
+export const CALL_RULES: RuleDefinition[] = [
   {
     id: 'input-invalid',
     severity: 'warning',
-    basis: 'advice',
     title: 'Succeeded on input that breaks its schema',
     reason: 'The runtime did not check the input, and the tool did not either, so an agent’s mistake goes through.',
     fix: 'Validate in execute, and return an error that says what to send instead. If the input is fine, widen the schema.',
@@ -124,16 +116,14 @@ export const CALL_RULES: Rule[] = [
   {
     id: 'output-too-long',
     severity: 'warning',
-    basis: 'advice',
     title: 'A result is over budget',
     reason: 'A long result fills the agent’s context, and agents cut it where they please.',
     fix: 'Return only what the next step needs. Page long lists, and leave detail to a second tool.',
     call(row) {
       const { output, status } = row;
       const mayBeLong = output && sizeOf(output) > OUTPUT_BUDGET && (status === 'ok' || status === 'tool-error');
-      const size = mayBeLong ? textSize(row) : 0;
       const what = isWhole(output) ? 'The result' : 'The part that was kept of the result';
-      return size > OUTPUT_BUDGET ? [{ text: overBudget(what, size, OUTPUT_BUDGET) }] : [];
+      return mayBeLong ? overBudget(what, textSize(row), OUTPUT_BUDGET) : [];
     },
   },
   {
@@ -148,7 +138,6 @@ export const CALL_RULES: Rule[] = [
   {
     id: 'output-lossy',
     severity: 'warning',
-    basis: 'advice',
     title: 'A result loses data as JSON',
     reason: 'A Map, Set, Error or element reaches the agent as {}, NaN as null, and a function not at all.',
     fix: 'Convert it to plain objects, arrays, strings and finite numbers before returning.',
@@ -157,7 +146,6 @@ export const CALL_RULES: Rule[] = [
   {
     id: 'output-missing',
     severity: 'warning',
-    basis: 'advice',
     title: 'Returned nothing',
     reason: 'Depending on the runtime, the agent gets the text "undefined", null or an error.',
     fix: 'Return a short confirmation of what was done.',
@@ -166,7 +154,6 @@ export const CALL_RULES: Rule[] = [
   {
     id: 'error-hidden',
     severity: 'warning',
-    basis: 'advice',
     title: 'The agent never gets the thrown message',
     reason: 'It learns only that the call failed, so it cannot correct its input or tell the person why.',
     fix: 'Catch the error, and return its message in a result with isError: true.',
@@ -175,7 +162,6 @@ export const CALL_RULES: Rule[] = [
   {
     id: 'call-unsettled',
     severity: 'warning',
-    basis: 'advice',
     title: 'A call never settled',
     reason: 'The agent waits until it gives up. This finding goes away if the call does settle.',
     fix: 'Resolve or reject on every path, and put a timeout on what the tool waits for.',
@@ -192,7 +178,6 @@ export const CALL_RULES: Rule[] = [
   {
     id: 'cancel-ignored',
     severity: 'warning',
-    basis: 'advice',
     title: 'Carried on after it was cancelled',
     reason: 'The agent and the person believe that it stopped, but its work may go through.',
     fix: 'Take { signal } from the second argument of execute. Pass it to fetch, and check it before changing anything.',
@@ -201,7 +186,6 @@ export const CALL_RULES: Rule[] = [
   {
     id: 'not-checked',
     severity: 'info',
-    basis: 'advice',
     title: 'Not checked against its schema',
     reason: `The audit validates no definition, input or result of over ${formatNumber(CHECKED_SIZE)} characters, and stops a pattern or schema that takes too long.`,
     fix: 'Make the value smaller, which agents need too. Rewrite a slow pattern without nested repetition, or it will freeze any validator.',
@@ -216,6 +200,34 @@ export const CALL_RULES: Rule[] = [
       const what = large === input ? 'The input' : 'The result';
       if (large) return [{ text: `${what} has ${formatNumber(sizeOf(large))} characters.` }];
       return status === 'ok' && tool && !isTooLarge(tool.definition) ? breaches(uncheckedParts(row)) : [];
+    },
+  },
+  {
+    id: 'dialog-opened',
+    severity: 'warning',
+    title: 'A call opened a dialog',
+    reason: 'An agent cannot answer alert, confirm or prompt. The call hangs, or goes on as if the person had said no.',
+    fix: 'Open no dialog in a tool. Set consequentialHint so that the agent asks first, and take what a prompt asks for as a parameter.',
+    // A dialog that opens while a call runs holds the call up, whichever code opened it.
+    call: ({ page, time, duration = Infinity }) =>
+      (page?.dialogs ?? [])
+        .filter(({ opened }) => opened.link === 'proven' || opened.time <= time + duration)
+        .map((dialog) => ({ text: describeDialog(dialogOf(dialog)) })),
+  },
+  {
+    id: 'content-invalid',
+    severity: 'error',
+    basis: 'specification',
+    title: 'A result is not valid MCP content',
+    reason: 'An MCP client refuses the result or misreads it, after the tool has done its work.',
+    fix: 'Correct the member that the evidence names.',
+    call({ output }) {
+      const json = output && isWhole(output) && output.json.length <= CHECKED_CONTENT ? output.json : '';
+      const result = json.includes('"content":') ? valueOf(output) : undefined;
+      const faults = isEnvelope(result) ? toolResultFaults(result) : [];
+      const listed = faults.slice(0, LISTED);
+      const text = listed.map(({ title, detail = '' }) => `${title}. ${clip(detail, 200)}`.trim()).join(' ');
+      return text ? [{ text, fix: [...new Set(listed.map(({ fix }) => fix))].join(' ') }] : [];
     },
   },
 ];

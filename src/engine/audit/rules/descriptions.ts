@@ -1,25 +1,21 @@
+import { digText } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import { TOOL_NAME } from '../../../events/limits.ts';
 import type { Tool } from '../../model/types.ts';
 import { hiddenCharacters } from '../hidden-characters.ts';
-import { describedAs, differBySynonym, readAlike, readingOf, saysNothing, splitName } from '../likeness.ts';
-import { DESCRIPTION_BUDGET, NAME_BUDGET, overBudget, PARAMETER_DESCRIPTION_BUDGET } from '../limits.ts';
+import { describedAs, readAlike, readingOf, saysNothing, splitName } from '../likeness.ts';
+import { DESCRIPTION_BUDGET, NAME_BUDGET, overBudget, PARAMETER_BUDGET } from '../limits.ts';
 import { parameters, schemaNodes } from '../schema-nodes.ts';
-import type { Evidence, Rule } from '../types.ts';
+import type { Evidence, RuleDefinition } from '../types.ts';
 
-function exceeds(what: string, text: unknown, budget: number, pointer?: string): Evidence[] {
-  return typeof text === 'string' && text.length > budget
-    ? [{ text: overBudget(what, text.length, budget), pointer }]
-    : [];
-}
-
-/** Each piece of prose that an agent reads, by its pointer. */
-function prose(tool: Tool): [string, unknown][] {
-  const holders = [{ pointer: '', schema: { title: tool.title, description: tool.description } }, ...schemaNodes(tool)];
-  return holders.flatMap(({ pointer, schema }): [string, unknown][] => [
-    [`${pointer}/title`, schema['title']],
-    [`${pointer}/description`, schema['description']],
-  ]);
+/** In each piece of prose that an agent reads. */
+function invisibleIn(tool: Tool): Evidence[] {
+  return [{ pointer: '', schema: tool }, ...schemaNodes(tool)].flatMap(({ pointer, schema }) =>
+    ['title', 'description'].flatMap((member) => {
+      const text = hiddenCharacters(digText(schema, member) ?? '');
+      return text ? { text, pointer: `${pointer}/${member}` } : [];
+    }),
+  );
 }
 
 /** "remove" and "clear" are left out: a cart's line or a filter is easily put back. */
@@ -36,7 +32,7 @@ export function destroyingWord({ name, annotations, form, late }: Tool): string 
   return words.find((word) => DESTROYS.test(word));
 }
 
-export const DESCRIPTION_RULES: Rule[] = [
+export const DESCRIPTION_RULES: RuleDefinition[] = [
   {
     id: 'name-invalid',
     severity: 'error',
@@ -61,38 +57,33 @@ export const DESCRIPTION_RULES: Rule[] = [
   {
     id: 'name-too-long',
     severity: 'warning',
-    basis: 'advice',
     title: 'A name is over budget',
     reason: `Chrome advises at most ${NAME_BUDGET} characters, to stay inside agents’ own limits.`,
     fix: 'Shorten the name, and move the detail into the description.',
     tool: (tool) => [
-      ...exceeds('The tool’s name', tool.name, NAME_BUDGET),
-      ...parameters(tool).flatMap(({ property, pointer }) => exceeds(quote(property), property, NAME_BUDGET, pointer)),
+      ...overBudget('The tool’s name', tool.name.length, NAME_BUDGET),
+      ...parameters(tool).flatMap(({ property: name, pointer }) =>
+        overBudget(quote(name), name.length, NAME_BUDGET, pointer),
+      ),
     ],
   },
   {
     id: 'description-too-long',
     severity: 'warning',
-    basis: 'advice',
     title: 'A description is over budget',
     reason: 'Every description takes up the agent’s context on every turn, and a long one may be cut.',
     fix: 'Keep what the agent needs to choose and call the tool. Let the schema state types and limits.',
     tool: (tool) => [
-      ...exceeds('The tool’s description', tool.description, DESCRIPTION_BUDGET, '/description'),
-      ...parameters(tool).flatMap(({ property, schema, pointer }) =>
-        exceeds(
-          `The description of ${quote(property)}`,
-          schema['description'],
-          PARAMETER_DESCRIPTION_BUDGET,
-          `${pointer}/description`,
-        ),
-      ),
+      ...overBudget('The tool’s description', tool.description.length, DESCRIPTION_BUDGET, '/description'),
+      ...parameters(tool).flatMap(({ property, schema, pointer }) => {
+        const { length } = digText(schema, 'description') ?? '';
+        return overBudget(`The description of ${quote(property)}`, length, PARAMETER_BUDGET, `${pointer}/description`);
+      }),
     ],
   },
   {
     id: 'description-similar',
     severity: 'warning',
-    basis: 'advice',
     title: 'Two descriptions say the same thing',
     reason: 'An agent cannot tell which of the tools to use.',
     fix: 'Say in each description what sets the tool apart, or merge the tools.',
@@ -102,20 +93,14 @@ export const DESCRIPTION_RULES: Rule[] = [
   {
     id: 'invisible-characters',
     severity: 'warning',
-    basis: 'advice',
     title: 'A description holds invisible characters',
     reason: 'A model reads them and a reviewer does not, so they can carry hidden instructions.',
     fix: 'Remove them. If the text comes from users or a third party, find out how they got there.',
-    tool: (tool) =>
-      prose(tool).flatMap(([pointer, written]) => {
-        const text = typeof written === 'string' ? hiddenCharacters(written) : undefined;
-        return text ? [{ text, pointer }] : [];
-      }),
+    tool: invisibleIn,
   },
   {
     id: 'description-vague',
     severity: 'info',
-    basis: 'advice',
     title: 'The description says nothing',
     reason: 'It would fit any tool, so an agent has only the name to go by.',
     fix: 'Say what the tool acts on, what it gives back, and when to use it.',
@@ -125,21 +110,20 @@ export const DESCRIPTION_RULES: Rule[] = [
   {
     id: 'tools-synonymous',
     severity: 'info',
-    basis: 'advice',
     title: 'Two tools differ only by a synonym',
     reason: 'To an agent the two words mean the same, so it may pick either tool.',
     fix: 'Name and describe each tool by what sets it apart, or merge them.',
     likenesses: (tool) => [readingOf(tool).nearGist, readingOf(tool).nearName],
     pair(tool, other) {
-      const where = readAlike(tool, other) ? undefined : differBySynonym(tool, other);
-      if (where === 'name') return [{ text: `Another tool is named ${quote(other.name)}.` }];
-      return where ? [describedAs(other)] : [];
+      const [a, b] = [readingOf(tool), readingOf(other)];
+      if (a.name === b.name || readAlike(tool, other)) return [];
+      if (a.nearGist === b.nearGist && a.gist !== b.gist) return [describedAs(other)];
+      return a.nearName === b.nearName ? [{ text: `Another tool is named ${quote(other.name)}.` }] : [];
     },
   },
   {
     id: 'delete-unmarked',
     severity: 'info',
-    basis: 'advice',
     title: 'The name says delete, but no hint does',
     reason: 'An agent goes by the hints when it decides whether to ask the person first.',
     fix: 'Set consequentialHint: true, and destructiveHint: true for MCP clients. If it can be undone, set destructiveHint: false.',

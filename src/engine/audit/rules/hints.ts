@@ -2,7 +2,7 @@ import { childPointer } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import { TOOL_HINTS } from '../../../events/hints.ts';
 import type { Tool } from '../../model/types.ts';
-import type { Rule } from '../types.ts';
+import type { Evidence, RuleDefinition } from '../types.ts';
 
 function bare(name: string): string {
   return name.toLowerCase().replace(/[_-]|hint$/g, '');
@@ -12,12 +12,15 @@ function isSet(tool: Tool, member: string): boolean {
   return member === 'outputSchema' ? tool.outputSchema !== undefined : tool.annotations[member] === true;
 }
 
-function dropped(tool: Tool): string[] {
-  return tool.ref.slot ? [] : (tool.document.drops ?? []).filter((member) => isSet(tool, member));
-}
-
-function losesItsWarning(tool: Tool): boolean {
-  return dropped(tool).includes('destructiveHint') && !isSet(tool, 'consequentialHint');
+/** What the runtime lists a tool without, of the members that `matters` picks. */
+function dropped(tool: Tool, matters: (member: string) => boolean): Evidence[] {
+  const members = tool.ref.slot ? [] : (tool.document.drops ?? []);
+  return members
+    .filter((member) => isSet(tool, member) && matters(member))
+    .map((member) => ({
+      text: `getTools() lists it without ${member}.`,
+      pointer: member === 'outputSchema' ? '/outputSchema' : childPointer('/annotations', member),
+    }));
 }
 
 /** A lone destructiveHint has a graver rule, and a tool that sets both hints has said all that it can. */
@@ -25,11 +28,10 @@ function isWorthNoting(tool: Tool, member: string): boolean {
   return member !== 'destructiveHint' && !(member === 'consequentialHint' && isSet(tool, 'destructiveHint'));
 }
 
-export const HINT_RULES: Rule[] = [
+export const HINT_RULES: RuleDefinition[] = [
   {
     id: 'hints-contradict',
     severity: 'warning',
-    basis: 'advice',
     title: 'The hints contradict each other',
     reason: 'An agent that trusts readOnlyHint calls this tool without asking the person.',
     fix: 'Keep the hint that is true, and remove the other.',
@@ -56,35 +58,19 @@ export const HINT_RULES: Rule[] = [
   {
     id: 'destructive-unmarked',
     severity: 'warning',
-    basis: 'advice',
     title: 'Agents are not told that it is destructive',
     reason: 'destructiveHint belongs to MCP. WebMCP has consequentialHint, by which an agent knows to ask first.',
     fix: 'Set consequentialHint: true as well.',
     isCommon: () => true,
-    tool: (tool) =>
-      losesItsWarning(tool)
-        ? [
-            {
-              text: 'This runtime’s getTools() lists it without destructiveHint.',
-              pointer: '/annotations/destructiveHint',
-            },
-          ]
-        : [],
+    tool: (tool) => dropped(tool, (member) => member === 'destructiveHint' && !isSet(tool, 'consequentialHint')),
   },
   {
     id: 'hint-dropped',
     severity: 'info',
-    basis: 'advice',
     title: 'This runtime drops a hint',
     reason: 'An agent that lists the tools through this runtime never sees it. Other runtimes may pass it on.',
     fix: 'Keep it, and if an agent must know, say so in the description too.',
     isCommon: () => true,
-    tool: (tool) =>
-      dropped(tool)
-        .filter((member) => isWorthNoting(tool, member))
-        .map((member) => ({
-          text: `getTools() lists it without ${member}.`,
-          pointer: member === 'outputSchema' ? '/outputSchema' : childPointer('/annotations', member),
-        })),
+    tool: (tool) => dropped(tool, (member) => isWorthNoting(tool, member)),
   },
 ];

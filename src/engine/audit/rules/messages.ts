@@ -4,13 +4,13 @@ import { VALUE_SIZE } from '../../../events/limits.ts';
 import { isError } from '../../mcp/faults.ts';
 import { exchangeStatus, messagesOf } from '../../mcp/status.ts';
 import type { Exchange } from '../../mcp/types.ts';
-import type { Rule } from '../types.ts';
+import type { RuleDefinition } from '../types.ts';
 
 function describe({ method = 'A message', subject = '', first: { id } }: Exchange<unknown>): string {
   return `${clip(`${method} ${subject}`.trim(), 160)}, with the id ${quote(id)}.`;
 }
 
-export const MESSAGE_RULES: Rule[] = [
+export const MESSAGE_RULES: RuleDefinition[] = [
   {
     id: 'message-invalid',
     severity: 'error',
@@ -37,7 +37,6 @@ export const MESSAGE_RULES: Rule[] = [
   {
     id: 'message-unchecked',
     severity: 'info',
-    basis: 'advice',
     title: 'An MCP message was too large to check',
     reason: `A message of over ${megabytes(VALUE_SIZE)} is not kept, and clients close the connection at 10 MB.`,
     fix: 'Send less at once. Page a long list with nextCursor.',

@@ -1,7 +1,7 @@
 import { plural } from '../../../common/format.ts';
 import { MISPLACED_TOKEN, trialFault, trialVerdict } from '../../model/origin-trial.ts';
 import type { PageDocument } from '../../model/types.ts';
-import type { Evidence, Rule } from '../types.ts';
+import type { Evidence, RuleDefinition } from '../types.ts';
 
 const DAY_MS = 86_400_000;
 const WARNING_DAYS = 30;
@@ -30,7 +30,7 @@ function checkToken(document: PageDocument): Evidence[] {
   return [{ text, severity: 'warning' }];
 }
 
-export const ORIGIN_TRIAL_RULES: Rule[] = [
+export const ORIGIN_TRIAL_RULES: RuleDefinition[] = [
   {
     id: 'trial-token',
     severity: 'error',

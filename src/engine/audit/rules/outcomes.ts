@@ -8,24 +8,25 @@ import { isRefusal, sentenceOf } from '../../calls/results.ts';
 import { isWhole, valueOf } from '../../model/snapshots.ts';
 import type { CallRow } from '../../model/types.ts';
 import { engineMessageIn } from '../../sources/crashes.ts';
-import type { Evidence, Rule } from '../types.ts';
+import type { Evidence, RuleDefinition } from '../types.ts';
 
 /** JSON.stringify escapes a surrogate only if it is alone. */
 const ESCAPED_SURROGATE = /\\ud[89a-f]/;
-
+const MAY_BE_JSON = /^\s*["[{]/;
 const LONGEST_CRASH_RESULT = 8000;
 
-function textsIn(value: unknown): string[] {
-  if (typeof value !== 'string') return typeof value === 'object' ? Object.values(value ?? {}).flatMap(textsIn) : [];
-  const inner = parseJson(value);
-  return inner === undefined ? [value] : textsIn(inner);
+/** Each text in a value. Those inside JSON text come before that text. */
+function textsIn(value: unknown, pointer = ''): { pointer: string; text: string }[] {
+  if (typeof value === 'string')
+    return [...textsIn(MAY_BE_JSON.test(value) && parseJson(value), pointer), { pointer, text: value }];
+  return Object.entries(value ?? {}).flatMap(([key, item]) => textsIn(item, childPointer(pointer, key)));
 }
 
 /** Where the error itself was not seen, as behind a `catch` that only reads its message, its words are all there is. */
 function crashInWords({ input, output, error, isRefused }: CallRow): Evidence[] {
   const result = output && output.json.length <= LONGEST_CRASH_RESULT ? valueOf(output) : undefined;
   const texts = textsIn([error?.message, isRefusal(result) ? result : sentenceOf(result)]);
-  const [message] = isRefused ? [] : texts.flatMap((text) => engineMessageIn(text) ?? []);
+  const [message] = isRefused ? [] : texts.flatMap(({ text }) => engineMessageIn(text) ?? []);
   if (!message || input.json.includes(message)) return [];
   const text = `It answered ${quote(message, 200)}, as JavaScript words a crash. The error itself was not seen.`;
   const fix =
@@ -51,38 +52,24 @@ function crashEvidence(row: CallRow): Evidence[] {
   return [{ text: `${text} The schema forbids that input: ${breach}`, source, fix, severity: 'info' }];
 }
 
-/** The first string with half a character, also inside JSON text. */
-function findHalf(value: unknown, pointer: string): { pointer: string; text: string } | undefined {
-  if (typeof value === 'string') {
-    const at = value.search(/\p{Surrogate}/u);
-    if (at >= 0)
-      return { pointer, text: quote(value.slice(Math.max(at - 20, 0), at).toWellFormed() + value.charAt(at)) };
-    return ESCAPED_SURROGATE.test(value) ? findHalf(parseJson(value), pointer) : undefined;
-  }
-  for (const [key, item] of typeof value === 'object' && value !== null ? Object.entries(value) : []) {
-    const found = findHalf(item, childPointer(pointer, key));
-    if (found) return found;
-  }
-  return undefined;
+function halfIn(what: string, value: unknown): Evidence[] {
+  const found = textsIn(value).find(({ text }) => !text.isWellFormed());
+  if (!found) return [];
+  const { pointer, text } = found;
+  const at = text.search(/\p{Surrogate}/u);
+  const shown = quote(text.slice(Math.max(at - 20, 0), at).toWellFormed() + text.charAt(at));
+  return [{ text: `${what} has half a character${pointer && ` at ${clip(pointer, 100)}`}: ${shown}.`, pointer }];
 }
 
-/** A copy that we cut ourselves proves nothing. */
-function halfIn(snapshot: Snapshot | undefined): ReturnType<typeof findHalf> {
-  return snapshot && isWhole(snapshot) && ESCAPED_SURROGATE.test(snapshot.json)
-    ? findHalf(valueOf(snapshot), '')
-    : undefined;
+/** A value that may have half a character. A copy that we cut ourselves proves nothing. */
+function suspect(snapshot: Snapshot | undefined): unknown {
+  return snapshot && isWhole(snapshot) && ESCAPED_SURROGATE.test(snapshot.json) ? valueOf(snapshot) : undefined;
 }
 
-function halfEvidence(what: string, found: ReturnType<typeof findHalf>): Evidence[] {
-  const place = found?.pointer ? ` at ${clip(found.pointer, 100)}` : '';
-  return found ? [{ text: `${what} has half a character${place}: ${found.text}.` }] : [];
-}
-
-export const OUTCOME_RULES: Rule[] = [
+export const OUTCOME_RULES: RuleDefinition[] = [
   {
     id: 'tool-crashed',
     severity: 'error',
-    basis: 'advice',
     title: 'A tool crashed',
     reason: 'The job is not done, and the agent gets at best a message about your code, on which it cannot act.',
     fix: 'Mend the line that crashed. If the tool cannot take this input, narrow its schema, or refuse it with a reason.',
@@ -91,20 +78,16 @@ export const OUTCOME_RULES: Rule[] = [
   {
     id: 'lone-surrogate',
     severity: 'warning',
-    basis: 'advice',
     title: 'Text is cut in the middle of a character',
     reason: 'An emoji takes two code units. Model APIs refuse a whole request that holds only one of them.',
     fix: 'Cut by characters, as [...text].slice(0, n).join("") does, or call toWellFormed() on what is left.',
-    tool({ definition }) {
-      const found = halfIn(definition);
-      return halfEvidence('The definition', found).map((evidence) => ({ ...evidence, pointer: found?.pointer }));
-    },
-    resource: ({ name, description }) => halfEvidence('The definition', findHalf({ name, description }, '')),
+    tool: ({ definition }) => halfIn('The definition', suspect(definition)),
+    resource: ({ name, description }) => halfIn('The definition', { name, description }).map(({ text }) => ({ text })),
     call({ input, output, error }) {
+      const message = error && error.message.length < TEXT_LENGTH ? error.message : undefined;
+      const found = output ? halfIn('The result', suspect(output)) : halfIn('The error', message);
       // A tool that repeats its input has cut nothing.
-      if (halfIn(input)) return [];
-      if (output || !error) return halfEvidence('The result', halfIn(output));
-      return halfEvidence('The error', error.message.length < TEXT_LENGTH ? findHalf(error.message, '') : undefined);
+      return halfIn('The input', suspect(input)).length > 0 ? [] : found.map(({ text }) => ({ text }));
     },
   },
 ];

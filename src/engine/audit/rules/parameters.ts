@@ -3,7 +3,7 @@ import { quote } from '../../../common/text.ts';
 import { looksSecret } from '../../form/secrets.ts';
 import { refTarget } from '../../schema/source.ts';
 import { parameters, type SchemaNode } from '../schema-nodes.ts';
-import type { Rule } from '../types.ts';
+import type { RuleDefinition } from '../types.ts';
 
 function hasWords(schema: unknown): boolean {
   return (
@@ -25,11 +25,10 @@ function isContainer({ type }: SchemaNode['schema']): boolean {
   return type === 'array' || type === 'object';
 }
 
-export const PARAMETER_RULES: Rule[] = [
+export const PARAMETER_RULES: RuleDefinition[] = [
   {
     id: 'parameter-undescribed',
     severity: 'warning',
-    basis: 'advice',
     title: 'A parameter has no description',
     reason: 'An agent has only the name to guess its meaning, units and format from.',
     fix: 'Give it a description of a sentence or less, with an example if the format matters.',
@@ -45,7 +44,6 @@ export const PARAMETER_RULES: Rule[] = [
   {
     id: 'parameter-secret',
     severity: 'warning',
-    basis: 'advice',
     title: 'A parameter asks for a secret',
     reason: 'Whatever an agent sends has passed through its model, and may stay in its logs.',
     fix: 'Use the session that the page already has, or let the person type the secret into the page.',
@@ -57,7 +55,6 @@ export const PARAMETER_RULES: Rule[] = [
   {
     id: 'control-unnamed',
     severity: 'warning',
-    basis: 'advice',
     title: 'A form control has no name',
     reason:
       'It is left out of the schema, so an agent cannot fill it in. If it is required, the call fails validation.',

@@ -3,7 +3,7 @@ import { clip, headlineOf } from '../../../common/text.ts';
 import { FORM_UNLISTED } from '../../../events/refusals.ts';
 import { remedyFor } from '../../calls/tools.ts';
 import type { RegistrationRow } from '../../model/types.ts';
-import type { Evidence, Rule } from '../types.ts';
+import type { Evidence, RuleDefinition } from '../types.ts';
 
 /** Back this soon, it was never meant to go. A person who changes route and returns takes longer. */
 const BOUNCE_MS = 250;
@@ -47,7 +47,7 @@ const DEPRECATIONS = new Map<string, Partial<Evidence>>([
   ],
 ]);
 
-export const REGISTRATION_RULES: Rule[] = [
+export const REGISTRATION_RULES: RuleDefinition[] = [
   {
     id: 'registration-rejected',
     severity: 'error',
@@ -63,7 +63,6 @@ export const REGISTRATION_RULES: Rule[] = [
   {
     id: 'form-unlisted',
     severity: 'info',
-    basis: 'advice',
     title: 'A form is not a tool on this runtime',
     reason: 'Its attributes are sound, but agents here do not see it. Some polyfills have no form tools.',
     fix: 'If agents need it here, register it with registerTool, or give its iframe allow="tools".',
@@ -73,7 +72,6 @@ export const REGISTRATION_RULES: Rule[] = [
   {
     id: 'resource-unserved',
     severity: 'info',
-    basis: 'advice',
     title: 'MCP clients cannot see this resource',
     reason: 'The page has an MCP server, but only agents that use Edge MCP’s methods can read the resource.',
     fix: 'If MCP clients need it, register the same URI with a read function too.',
@@ -84,7 +82,6 @@ export const REGISTRATION_RULES: Rule[] = [
   {
     id: 'registration-churn',
     severity: 'warning',
-    basis: 'advice',
     title: 'Registered again and again, unchanged',
     reason: 'Each time, agents must list again, and a call that arrives in between fails.',
     fix: 'Register once, outside the render or with stable effect dependencies, and read changing state when called.',

@@ -7,7 +7,7 @@ import { describeRequest, isFailedRequest } from '../../calls/story.ts';
 import { isReadOnly } from '../../model/actions.ts';
 import { isWhole } from '../../model/snapshots.ts';
 import type { CallRequest, CallRow } from '../../model/types.ts';
-import type { Evidence, Rule } from '../types.ts';
+import type { Evidence, RuleDefinition } from '../types.ts';
 
 /** These always write. Many sites also read with POST, and send their pings with it. */
 const WRITING_METHOD = /^(?:PUT|PATCH|DELETE)$/i;
@@ -57,6 +57,11 @@ function mayBeAwaited(exchange: Exchange, call: CallRow): boolean {
 
 function mayWrite({ first }: Exchange, call: CallRow): boolean {
   return WRITING_METHOD.test(first.method) || (first.method.toUpperCase() === 'POST' && !isReadOnly(call.action));
+}
+
+/** A request that the call did not wait for is more likely a ping than its write, unless its method says otherwise. */
+function isPing(exchange: Exchange, call: CallRow): boolean {
+  return !WRITING_METHOD.test(exchange.first.method) && !mayBeAwaited(exchange, call);
 }
 
 function hasFailed({ first, last }: Exchange, call: CallRow): boolean {
@@ -112,12 +117,11 @@ function harmOf(failed: Exchange, exchanges: Exchange[], call: CallRow): 'spoilt
   if (later.some((other) => mayBeAwaited(other, call))) return isWrite && !sentArguments ? 'unsure' : 'none';
   const isOnlyCarrier = sentArguments !== undefined && substitutes.length === 0;
   if (WRITING_METHOD.test(method)) return 'spoilt';
-  if (!mayBeAwaited(failed, call)) {
+  if (isPing(failed, call)) {
     // The write that someone forgot to await looks like a ping, unless it alone took the arguments to the site.
     const isOwnSite = url.startsWith(`${call.document.origin}/`);
-    return isWrite && isOnlyCarrier && isOwnSite && !worked.some((other) => mayWrite(other, call))
-      ? 'spoilt'
-      : 'unsure';
+    const isOnlyWrite = isWrite && !worked.some((other) => mayWrite(other, call));
+    return isOnlyWrite && isOnlyCarrier && isOwnSite ? 'spoilt' : 'unsure';
   }
   // The call may have been waiting for another request all the while, with this one as a ping beside it.
   const company = worked.filter(
@@ -140,13 +144,8 @@ function describe([exchange, ...others]: Exchange[], call: CallRow, more?: Parti
   const hops = first === last ? [first] : [{ ...first, redirectedTo: undefined }, last];
   const told = hops.map((hop) => clip(describeRequest(hop, call), 300)).join(', then ');
   const body = last.body ? `: ${clip(last.body.replace(/\s+/g, ' '), 200)}` : '';
-  return [
-    {
-      text: `${told}${body}${others.length > 0 ? ` (and ${others.length} more)` : ''}`,
-      source: first.source ?? call.tool?.source,
-      ...more,
-    },
-  ];
+  const text = `${told}${body}${others.length > 0 ? ` (and ${others.length} more)` : ''}`;
+  return [{ text, source: first.source ?? call.tool?.source, ...more }];
 }
 
 /** Whether a result that is no refusal by its structure may be one in words. This can only lower a warning to a note. */
@@ -188,28 +187,43 @@ export function hasWrittenToServer(call: CallRow, since: number): boolean {
   return exchangesOf(call).some((exchange) => isWrite(exchange) && answeredAt(exchange) >= since);
 }
 
-export const REQUEST_RULES: Rule[] = [
+function unseenWrite(call: CallRow): Evidence[] {
+  const { page, status } = call;
+  if (!page?.unchanged || page.from !== page.to || page.dialogs.length > 0) return [];
+  if (status !== 'ok' || isReadOnly(call.action)) return [];
+  const writes = exchangesOf(call).filter((exchange) => mayWrite(exchange, call) && !isPing(exchange, call));
+  const done = writes.find(hasWorked);
+  if (!done || writes.some((write) => hasFailed(write, call))) return [];
+  return [{ text: `${clip(describeRequest(done.first, call))}, and nothing on the page changed.` }];
+}
+
+export const REQUEST_RULES: RuleDefinition[] = [
   {
     id: 'readonly-sent-write',
     severity: 'error',
-    basis: 'advice',
     title: 'A read-only tool sent a write',
     reason: 'Agents call readOnlyHint tools without asking, and this one changed something on the server.',
     fix: 'Remove readOnlyHint, or move the write into a tool of its own.',
     call(call) {
       const isWrite = (exchange: Exchange): boolean =>
-        WRITING_METHOD.test(exchange.first.method) ||
-        (exchange.first.status === CREATED && mayBeAwaited(exchange, call));
+        (mayWrite(exchange, call) || exchange.first.status === CREATED) && !isPing(exchange, call);
       return isReadOnly(call.action) ? describe(exchangesOf(call).filter(isWrite), call) : [];
     },
   },
   {
     id: 'request-failed',
     severity: 'warning',
-    basis: 'advice',
     title: 'Reported success although a request failed',
     reason: 'The agent believes that the work was done, and tells the person so.',
     fix: 'Await the request and check response.ok. When it fails, return an error that says what to do next.',
     call: failedRequests,
+  },
+  {
+    id: 'page-unchanged',
+    severity: 'info',
+    title: 'A write did not show on the page',
+    reason: 'The server took the change, and the person still sees the page as it was.',
+    fix: 'After the write, update the page’s state or load its data again, as the page’s own button does.',
+    call: unseenWrite,
   },
 ];

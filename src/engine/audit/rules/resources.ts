@@ -1,14 +1,11 @@
 import { formatNumber } from '../../../common/format.ts';
 import { clip, headlineOf } from '../../../common/text.ts';
 import { describeAction } from '../../model/actions.ts';
-import type { ResourceFinding, ResourceFindingId } from '../../model/types.ts';
+import type { ResourceFinding } from '../../model/types.ts';
 import { RESOURCE_FINDINGS } from '../../resources/finding-guide.ts';
-import type { Rule } from '../types.ts';
 
 /** The model raises these as it folds, since they rest on causes. The audit only words and lists them. */
-export const RESOURCE_RULES = Object.entries(RESOURCE_FINDINGS).map(
-  ([id, guide]): Rule & { id: ResourceFindingId } => ({ id: id as ResourceFindingId, basis: 'advice', ...guide }),
-);
+export const RESOURCE_RULES = Object.entries(RESOURCE_FINDINGS).map(([id, guide]) => ({ id, ...guide }));
 
 export function resourceEvidence({ rule, action, evidence, text, severity }: ResourceFinding): string {
   if (text) return text;

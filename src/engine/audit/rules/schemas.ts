@@ -5,7 +5,7 @@ import type { Tool } from '../../model/types.ts';
 import { checkValue, schemaProblems, type Validation } from '../../schema/validate.ts';
 import { CHECKED_KEYWORDS } from '../limits.ts';
 import { checkableSchema, type SchemaMember, type SchemaNode, schemaNodes } from '../schema-nodes.ts';
-import type { Evidence, Rule } from '../types.ts';
+import type { Evidence, RuleDefinition } from '../types.ts';
 
 const CHECKED_EXAMPLES = 5;
 const faultsBySchema = memoize<Tool, Map<SchemaMember, Evidence[]>>(() => new Map());
@@ -33,12 +33,8 @@ function checkedNodesWith(tool: Tool, keyword: string): SchemaNode[] {
 }
 
 /** A value against a subschema. Nothing if the subschema is itself broken or cannot stand alone. */
-function validateAlone(
-  tool: Tool,
-  { root, member, pointer }: SchemaNode,
-  schema: object,
-  value: unknown,
-): Validation | undefined {
+function validateAlone(tool: Tool, node: SchemaNode, value: unknown): Validation | undefined {
+  const { schema, root, member, pointer } = node;
   const json = JSON.stringify(schema);
   const refers = json.includes('"$ref"');
   const faults = faultsIn(tool, member).filter((fault) => refers || fault.pointer?.startsWith(`${pointer}/`));
@@ -49,10 +45,6 @@ function validateAlone(
   return checkValue(JSON.parse(alone), value);
 }
 
-function objection(tool: Tool, node: SchemaNode, schema: object, value: unknown): string | undefined {
-  return validateAlone(tool, node, schema, value)?.problems[0]?.message;
-}
-
 function examplesOf({ schema }: SchemaNode): unknown[] {
   return listOf(schema['examples']).slice(0, CHECKED_EXAMPLES);
 }
@@ -61,7 +53,7 @@ function examplesOf({ schema }: SchemaNode): unknown[] {
 export function uncheckedSamples(tool: Tool): Evidence[] {
   return checkedNodesWith(tool, 'pattern').flatMap((node) => {
     for (const sample of [node.schema['default'], ...examplesOf(node)]) {
-      const text = validateAlone(tool, node, node.schema, sample)?.unchecked[0]?.message;
+      const text = validateAlone(tool, node, sample)?.unchecked[0]?.message;
       if (text) return [{ text, pointer: `${node.pointer}/pattern` }];
     }
     return [];
@@ -88,24 +80,23 @@ function unknownRequired({ schema, pointer, isPartial }: SchemaNode): Evidence[]
   });
 }
 
-function brokenMembers(tool: Tool, node: SchemaNode): Evidence[] {
-  const { enum: members, ...rest } = node.schema;
-  if (!Array.isArray(members)) return [];
-  // One validation clears a healthy enum of any length.
-  const { $defs, definitions, ...items } = rest;
-  if (!objection(tool, node, { $defs, definitions, type: 'array', items }, members)) return [];
-  return members.slice(0, CHECKED_KEYWORDS).flatMap((member: unknown, index) => {
-    const why = objection(tool, node, rest, member);
-    return why
-      ? [{ text: `${quote(member)} can never be sent. ${why}`, pointer: `${node.pointer}/enum/${index}` }]
-      : [];
-  });
+/** `sample` is at the path `at` within the node, and `lead` says what it is. */
+function brokenSample(tool: Tool, node: SchemaNode, sample: unknown, at: string, lead: string): Evidence[] {
+  const why = validateAlone(tool, node, sample)?.problems[0]?.message;
+  return why ? [{ text: `${lead} ${why}`, pointer: `${node.pointer}/${at}` }] : [];
 }
 
-/** `sample` is a default or an example, at the path `at` within the node. */
-function brokenSample(tool: Tool, node: SchemaNode, noun: string, sample: unknown, at: string): Evidence[] {
-  const why = objection(tool, node, node.schema, sample);
-  return why ? [{ text: `The ${noun} is ${quote(sample)}. ${why}`, pointer: `${node.pointer}/${at}` }] : [];
+function brokenMembers(tool: Tool, node: SchemaNode): Evidence[] {
+  const { enum: members, ...schema } = node.schema;
+  const { $defs, definitions, ...items } = schema;
+  const asList = { ...node, schema: { $defs, definitions, type: 'array', items } };
+  // One validation clears a healthy enum of any length.
+  if (!Array.isArray(members) || !validateAlone(tool, asList, members)?.problems.length) return [];
+  return members
+    .slice(0, CHECKED_KEYWORDS)
+    .flatMap((member: unknown, index) =>
+      brokenSample(tool, { ...node, schema }, member, `enum/${index}`, `${quote(member)} can never be sent.`),
+    );
 }
 
 /** Anchors, classes, escapes and counts. A layout for people, such as "YYYY-MM-DD" or "+1 (555) 000", has none. */
@@ -120,14 +111,11 @@ const IN_CONDITION = /(?<!\/properties)\/(allOf|if|then|else|not|dependentSchema
 function* refusalsOf({ schema, root, pointer, property }: SchemaNode): Generator<Evidence> {
   const isArray = [schema['type']].flat().includes('array');
   if (isArray && !DESCRIBES_ITEMS.some((keyword) => keyword in schema) && !IN_CONDITION.test(pointer)) {
-    yield {
-      text: `${property === undefined ? 'An array' : `The array ${quote(property)}`} has no items, which VS Code refuses.`,
-      pointer,
-      fix: 'Say what the array holds with items. {} allows anything.',
-    };
+    const what = property === undefined ? 'An array' : `The array ${quote(property)}`;
+    const fix = 'Say what the array holds with items. {} allows anything.';
+    yield { text: `${what} has no items, which VS Code refuses.`, pointer, fix };
   }
-  for (const keyword of schema === root ? ['anyOf', 'oneOf', 'allOf'] : []) {
-    if (!(keyword in schema)) continue;
+  for (const keyword of ['anyOf', 'oneOf', 'allOf'].filter((each) => schema === root && each in schema)) {
     yield {
       text: `The schema has ${keyword} at its top, which Anthropic’s API refuses.`,
       pointer: `${pointer}/${keyword}`,
@@ -135,15 +123,12 @@ function* refusalsOf({ schema, root, pointer, property }: SchemaNode): Generator
     };
   }
   if (property === undefined || pointer !== childPointer('/inputSchema/properties', property)) return;
-  if (PORTABLE_NAME.test(property)) return;
-  yield {
-    text: `${quote(property)} is a parameter name that Anthropic’s API refuses.`,
-    pointer,
-    fix: 'Name it with 1 to 64 ASCII letters, digits, "_", "." or "-".',
-  };
+  const fix = 'Name it with 1 to 64 ASCII letters, digits, "_", "." or "-".';
+  if (!PORTABLE_NAME.test(property))
+    yield { text: `${quote(property)} is a parameter name that Anthropic’s API refuses.`, pointer, fix };
 }
 
-export const SCHEMA_RULES: Rule[] = [
+export const SCHEMA_RULES: RuleDefinition[] = [
   {
     id: 'schema-invalid',
     severity: 'error',
@@ -170,7 +155,6 @@ export const SCHEMA_RULES: Rule[] = [
   {
     id: 'required-unknown',
     severity: 'warning',
-    basis: 'advice',
     title: 'A required name is not a property',
     reason: 'An agent must send it, and is told nothing about it. It is usually a misspelling or a leftover.',
     fix: 'Add it to properties, or correct the name in required.',
@@ -179,19 +163,17 @@ export const SCHEMA_RULES: Rule[] = [
   {
     id: 'default-invalid',
     severity: 'warning',
-    basis: 'advice',
     title: 'A default breaks its own schema',
     reason: 'An agent that sends the default sends invalid input.',
     fix: 'Change the default, or widen the schema to allow it.',
     tool: (tool) =>
       checkedNodesWith(tool, 'default').flatMap((node) =>
-        brokenSample(tool, node, 'default', node.schema['default'], 'default'),
+        brokenSample(tool, node, node.schema['default'], 'default', `The default is ${quote(node.schema['default'])}.`),
       ),
   },
   {
     id: 'enum-invalid',
     severity: 'warning',
-    basis: 'advice',
     title: 'An enum member breaks its own schema',
     reason: 'An agent is offered a choice that the rest of the schema forbids.',
     fix: 'Remove the member, or change the type and limits beside it.',
@@ -200,19 +182,19 @@ export const SCHEMA_RULES: Rule[] = [
   {
     id: 'example-invalid',
     severity: 'warning',
-    basis: 'advice',
     title: 'An example breaks its own schema',
     reason: 'Agents copy examples, so either they send invalid input or the schema refuses good input.',
     fix: 'Correct whichever is wrong: the example, or the pattern and limits beside it.',
     tool: (tool) =>
       checkedNodesWith(tool, 'examples').flatMap((node) =>
-        examplesOf(node).flatMap((example, index) => brokenSample(tool, node, 'example', example, `examples/${index}`)),
+        examplesOf(node).flatMap((example, index) =>
+          brokenSample(tool, node, example, `examples/${index}`, `The example is ${quote(example)}.`),
+        ),
       ),
   },
   {
     id: 'format-is-pattern',
     severity: 'warning',
-    basis: 'advice',
     title: 'A format holds a regular expression',
     reason: 'format takes a name, such as "email". Validators ignore one that they do not know, or refuse the schema.',
     fix: 'Move it to pattern.',
@@ -226,7 +208,6 @@ export const SCHEMA_RULES: Rule[] = [
   {
     id: 'schema-unportable',
     severity: 'warning',
-    basis: 'advice',
     title: 'Some clients refuse this schema',
     reason: 'It is valid JSON Schema, but a client that refuses it may drop the tool, or fail every request.',
     fix: 'Change the part that the evidence points to.',

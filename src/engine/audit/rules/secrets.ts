@@ -3,7 +3,7 @@ import { firstOf } from '../../../common/format.ts';
 import { childPointer } from '../../../common/json.ts';
 import { wordsOfName } from '../../../common/secret-names.ts';
 import { clip } from '../../../common/text.ts';
-import type { Rule } from '../types.ts';
+import type { RuleDefinition } from '../types.ts';
 
 const LISTED = 5;
 /** Names that leave no doubt. A plain `token` may confirm one step, and is then meant for the agent. */
@@ -36,11 +36,10 @@ function placeIn({ path }: Credential): string {
   return pointer ? `at ${clip(pointer, 100)}` : 'in its text';
 }
 
-export const SECRET_RULES: Rule[] = [
+export const SECRET_RULES: RuleDefinition[] = [
   {
     id: 'output-secret',
     severity: 'warning',
-    basis: 'advice',
     title: 'A result holds a credential',
     reason:
       'It passes through the agent’s model and may stay in its logs, and any text that the agent reads can ask for it.',

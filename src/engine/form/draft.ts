@@ -1,4 +1,4 @@
-import { type Problem, REQUIRED } from '../schema/explain.ts';
+import { type IsChosen, type Problem, REQUIRED } from '../schema/explain.ts';
 import { checkValue, type Validation } from '../schema/validate.ts';
 import { type Edit, isOpen } from './edits.ts';
 import { BLANK, type Input, inputFromValue, type ParsedText, parseText, printInput, readInput } from './input.ts';
@@ -33,10 +33,8 @@ function sentInput(slot: Slot, problems: Problem[] = []): Input | undefined {
     if (input) return [{ key: child.name, input }];
     if (!child.required || !child.entered || child.role === 'property' || child.role === 'discriminator') return [];
     // The row is on screen, so it keeps its place: the items after it must not move up.
-    problems.push({
-      pointer: child.pointer,
-      message: child.role === 'position' ? REQUIRED : 'Enter a value, or remove this row.',
-    });
+    const message = child.role === 'position' ? REQUIRED : 'Enter a value, or remove this row.';
+    problems.push({ pointer: child.pointer, message });
     return [{ key: child.name, input: BLANK }];
   });
   return slot.control === 'array'
@@ -53,17 +51,10 @@ function check(schema: unknown, input: Input, problems: Problem[], slots: Slot[]
   const value = readInput(input, '', problems);
   const shapes = new Map(slots.map((slot) => [slot.pointer, slot.shape]));
   const flagged = new Set(problems.map(({ pointer }) => pointer));
-  const { problems: broken, unchecked } = checkValue(
-    schema,
-    value,
-    (pointer, branch) => shapes.get(pointer)?.branches.includes(branch) ?? false,
-  );
-  return {
-    value,
-    problems: [...problems, ...broken.filter(({ pointer }) => !flagged.has(pointer))],
-    unchecked,
-    sendable: true,
-  };
+  const isChosen: IsChosen = (pointer, branch) => shapes.get(pointer)?.branches.includes(branch) ?? false;
+  const { problems: broken, unchecked } = checkValue(schema, value, isChosen);
+  problems.push(...broken.filter(({ pointer }) => !flagged.has(pointer)));
+  return { value, problems, unchecked, sendable: true };
 }
 
 export function readDraft(schema: unknown, draft: Draft): Reading {

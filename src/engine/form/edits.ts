@@ -1,5 +1,5 @@
 // The things a person can do to a slot. Each returns the slot's new input.
-import { fieldOf, type FieldShape, isDictionary, itemSources } from './fields.ts';
+import { type FieldShape, isDictionary, itemField, itemSources } from './fields.ts';
 import { BLANK, type Input, inputFromValue, parseText, printInput } from './input.ts';
 import { emptyContainer, type Slot } from './slots.ts';
 
@@ -54,8 +54,7 @@ export function pickShape(index: number): Edit {
     const empty = shape && emptyContainer(field, shape);
     if (!shape || text === '' || shape.kind === 'object') return empty ?? { kind: 'blank', shape: index };
     if (shape.kind !== 'array') return { kind: shape.kind, text, shape: index };
-    const { positions, rest } = itemSources(shape);
-    const kind = fieldOf(field.root, positions[0] ?? rest).shapes[0]?.kind === 'number' ? 'number' : 'string';
+    const kind = itemField(field, shape, 0).shapes[0]?.kind === 'number' ? 'number' : 'string';
     return { kind: 'array', items: [{ kind, text }], shape: index };
   });
 }
@@ -103,9 +102,7 @@ export function moveItem(from: number, to: number): Edit {
 export function renameEntry(index: number, key: string): Edit {
   return ({ input = BLANK }) => {
     if (input.kind !== 'object') return input;
-    return {
-      ...input,
-      entries: input.entries.map((entry, at) => (at === index ? { ...entry, key, custom: true } : entry)),
-    };
+    const entries = input.entries.map((entry, at) => (at === index ? { ...entry, key, custom: true } : entry));
+    return { ...input, entries };
   };
 }

@@ -1,8 +1,8 @@
 // What a schema offers at one place: values to choose, and shapes to fill in. Children are worked out on demand.
-import { canonical, dig, isRecord, type JsonObject, listOf, membersOf, numberOr } from '../../common/json.ts';
+import { canonical, dig, digText, isRecord, type JsonObject, listOf, membersOf, numberOr } from '../../common/json.ts';
 import { getOrCreate, memoize } from '../../common/maps.ts';
 import { matches } from '../schema/patterns.ts';
-import { refTarget } from '../schema/source.ts';
+import { parsedSchema, refTarget } from '../schema/source.ts';
 
 /** One of the plain schemas that `$ref`, `allOf`, `anyOf` and `oneOf` flatten into. A value may fit any of them. */
 interface Alternative {
@@ -20,7 +20,7 @@ const FREE_STEPS = 200;
 const allowances = new WeakMap<object, number>();
 const SHAPING = ['type', 'properties', 'const', 'enum', '$ref', 'items', 'prefixItems', 'allOf', 'anyOf', 'oneOf'];
 
-export function typesOf(schema: JsonObject): unknown[] {
+function typesOf(schema: JsonObject): unknown[] {
   return schema.type === undefined ? [] : [schema.type].flat();
 }
 
@@ -60,9 +60,8 @@ function combine(outers: Alternative[], inners: Alternative[]): Alternative[] {
   return outers.flatMap((outer) =>
     inners.flatMap((inner) => {
       const schema = merge(outer.schema, inner.schema);
-      return schema
-        ? [{ schema, branches: [...outer.branches, ...inner.branches], title: inner.title ?? outer.title }]
-        : [];
+      const branches = [...outer.branches, ...inner.branches];
+      return schema ? [{ schema, branches, title: inner.title ?? outer.title }] : [];
     }),
   );
 }
@@ -71,16 +70,16 @@ function combine(outers: Alternative[], inners: Alternative[]): Alternative[] {
  * With `unions` off, the one result holds only what is true of every branch. A schema that cannot be flattened (a
  * broken or circular reference, too many combinations) gives an empty schema, which accepts any JSON.
  */
-function alternativesOf(root: unknown, start: unknown, unions = true): Alternative[] {
+function alternativesOf(root: JsonObject, start: unknown, unions = true): Alternative[] {
   const anything = [{ schema: {}, branches: [] }];
-  const allowance = (isRecord(root) ? allowances.get(root) : undefined) ?? MOST_STEPS;
+  const allowance = allowances.get(root) ?? MOST_STEPS;
   let steps = -FREE_STEPS;
 
   function expandBranch(branch: unknown, ancestors: unknown[]): Alternative[] {
     return expand(branch, ancestors).map(({ schema, branches, title }) => ({
       schema,
       branches: [branch, ...branches],
-      title: title ?? (typeof schema.title === 'string' ? schema.title : undefined),
+      title: title ?? digText(schema, 'title'),
     }));
   }
 
@@ -97,10 +96,8 @@ function alternativesOf(root: unknown, start: unknown, unions = true): Alternati
     for (const branches of unions ? [listOf(anyOf), listOf(oneOf)] : []) {
       // Branches that only constrain (one of these keys is required) are the validator's business.
       if (!branches.some((branch) => SHAPING.some((keyword) => dig(branch, keyword) !== undefined))) continue;
-      found = combine(
-        found,
-        branches.flatMap((branch) => expandBranch(branch, path)),
-      );
+      const options = branches.flatMap((branch) => expandBranch(branch, path));
+      found = combine(found, options);
     }
     return found;
   }
@@ -110,7 +107,7 @@ function alternativesOf(root: unknown, start: unknown, unions = true): Alternati
   } catch {
     return anything;
   } finally {
-    if (isRecord(root) && steps > 0) allowances.set(root, Math.max(allowance - steps, 0));
+    if (steps > 0) allowances.set(root, Math.max(allowance - steps, 0));
   }
 }
 
@@ -121,13 +118,15 @@ export interface Choice {
   title?: string;
 }
 
+const KINDS = ['string', 'number', 'object', 'array', 'json'] as const;
+
 export interface FieldShape extends Alternative {
-  kind: 'string' | 'number' | 'object' | 'array' | 'json';
+  kind: (typeof KINDS)[number];
 }
 
 export interface Field {
   /** The whole schema, which references are resolved in. */
-  root: unknown;
+  root: JsonObject;
   /** What holds whichever branch is taken, including the title, description and default. */
   common: JsonObject;
   choices: Choice[];
@@ -140,13 +139,6 @@ export interface Property {
   required: boolean;
 }
 
-const KINDS = new Map<unknown, FieldShape['kind']>([
-  ['string', 'string'],
-  ['number', 'number'],
-  ['integer', 'number'],
-  ['object', 'object'],
-  ['array', 'array'],
-]);
 const IMPLYING_KEYWORDS = {
   object: ['properties', 'additionalProperties', 'patternProperties'],
   array: ['items', 'prefixItems'],
@@ -166,7 +158,7 @@ function impliedTypes(schema: JsonObject): unknown[] {
   return [implied?.[0]];
 }
 
-function describe(root: unknown, source: unknown): Field {
+function describe(root: JsonObject, source: unknown): Field {
   const choices = new Map<string, Choice>();
   const shapes: FieldShape[] = [];
   const offer = (value: unknown, title?: unknown): void => {
@@ -181,7 +173,7 @@ function describe(root: unknown, source: unknown): Field {
       for (const [index, value] of schema.enum.entries()) offer(value, listOf(schema.enumNames)[index] ?? only);
     } else {
       for (const type of impliedTypes(schema)) {
-        const kind = KINDS.get(type) ?? 'json';
+        const kind = KINDS.find((each) => each === (type === 'integer' ? 'number' : type)) ?? 'json';
         if (type === 'null') offer(null);
         else if (type === 'boolean') for (const value of [true, false]) offer(value);
         else if (kind === 'object' || kind === 'array' || !shapes.some((shape) => shape.kind === kind)) {
@@ -199,14 +191,18 @@ function describe(root: unknown, source: unknown): Field {
   return { root, common, choices: [...choices.values()], shapes };
 }
 
-export function fieldOf(root: unknown, source: unknown): Field {
-  const rootKey = isRecord(root) ? root : ANYTHING;
-  const sourceKey = isRecord(source) ? source : ANYTHING;
-  return getOrCreate(fieldsUnder(rootKey), sourceKey, () => describe(root, sourceKey));
+export function fieldOf(root: JsonObject, source: unknown): Field {
+  const schema = isRecord(source) ? source : ANYTHING;
+  return getOrCreate(fieldsUnder(root), schema, () => describe(root, schema));
+}
+
+export function wholeField(source: unknown): Field {
+  const schema = parsedSchema(source);
+  return fieldOf(isRecord(schema) ? schema : ANYTHING, schema);
 }
 
 /** The subschemas that apply only under a condition. Their properties are offered as optional. */
-function conditionalParts(root: unknown, { schema }: Alternative): unknown[] {
+function conditionalParts(root: JsonObject, { schema }: Alternative): unknown[] {
   const dependent = [schema.dependentSchemas, schema.dependencies].filter(isRecord).flatMap(Object.values<unknown>);
   return [schema.then, schema.else, ...dependent].flatMap((part) => (part ? [fieldOf(root, part).common] : []));
 }
@@ -243,4 +239,9 @@ export function itemSources({ schema }: FieldShape): { positions: unknown[]; res
   const positions = listOf(old ? schema.items : schema.prefixItems);
   const closed = positions.length > 0 && numberOr(schema.maxItems, Infinity) <= positions.length;
   return { positions, rest: closed ? false : old ? schema.additionalItems : schema.items };
+}
+
+export function itemField({ root }: Field, shape: FieldShape, index: number): Field {
+  const { positions, rest } = itemSources(shape);
+  return fieldOf(root, positions[index] ?? rest);
 }

@@ -1,15 +1,7 @@
 // The few words that describe a field beside its control.
 import type { JsonObject } from '../../common/json.ts';
 import { clip } from '../../common/text.ts';
-import {
-  type Choice,
-  declaredProperties,
-  type Field,
-  fieldOf,
-  type FieldShape,
-  itemSources,
-  typesOf,
-} from './fields.ts';
+import { type Choice, declaredProperties, type Field, type FieldShape, itemField, itemSources } from './fields.ts';
 
 function bounds(low: unknown, high: unknown, unit = ''): string[] {
   // Zod gives every integer the bounds of a safe one, which tells nobody anything.
@@ -37,9 +29,8 @@ function limits(schema: JsonObject): string[] {
 
 function typeName({ kind, schema }: FieldShape): string {
   if (kind === 'json') return 'any JSON';
-  return kind === 'number' && !typesOf(schema).includes('number') && typesOf(schema).includes('integer')
-    ? 'integer'
-    : kind;
+  const types = [schema.type].flat();
+  return kind === 'number' && types.includes('integer') && !types.includes('number') ? 'integer' : kind;
 }
 
 export function choiceLabel({ json, value, title }: Choice): string {
@@ -54,9 +45,9 @@ export function shapeLabel(field: Field, shape: FieldShape): string {
   if (field.shapes.filter(({ kind }) => kind === shape.kind).length < 2) return typeName(shape);
   if (shape.title) return clip(shape.title, 60);
   if (shape.kind === 'array') {
-    const { positions, rest } = itemSources(shape);
-    const types = (positions.length > 0 ? positions : [rest]).map((item) => typeHint(fieldOf(field.root, item)));
-    return clip(positions.length > 0 ? `[${types.join(', ')}]` : `array of ${types.join()}`, 60);
+    const typeAt = (index: number): string => typeHint(itemField(field, shape, index));
+    const types = [...itemSources(shape).positions.keys()].map(typeAt);
+    return clip(types.length > 0 ? `[${types.join(', ')}]` : `array of ${typeAt(0)}`, 60);
   }
   const keys = declaredProperties(field, shape).map(({ key }) => key);
   return clip(`{ ${keys.join(', ')} }`, 60);

@@ -1,5 +1,5 @@
 // What a person has entered, kept as typed. An input says what it sends without the help of a schema.
-import { printParseErrorCode, visit } from 'jsonc-parser';
+import { scanValue, TEXT_DEPTH, visitStrictly } from '../../common/json-syntax.ts';
 import { canonical, childPointer, isRecord } from '../../common/json.ts';
 import { clip } from '../../common/text.ts';
 import type { Problem } from '../schema/explain.ts';
@@ -40,104 +40,47 @@ export type Input =
 export const BLANK: Input = { kind: 'blank' };
 
 const MOST_CHARACTERS = 16 * 1024 * 1024;
-const MOST_LEVELS = 200;
 
 export interface Span {
   from: number;
   to: number;
 }
 
-export interface TextFault extends Span {
-  message: string;
-}
-
-export type ParsedText = { input: Input; fault?: undefined } | { input?: undefined; fault: TextFault };
-
-const CAUSES: Record<string, string> = {
-  InvalidSymbol: 'keys and strings need straight double quotes',
-  InvalidNumberFormat: 'the number is malformed',
-  UnexpectedEndOfNumber: 'the number is unfinished',
-  PropertyNameExpected: 'expected a key in double quotes (no comma after the last one)',
-  ValueExpected: 'expected a value',
-  ColonExpected: 'expected a colon',
-  CommaExpected: 'expected a comma',
-  CloseBraceExpected: 'expected a closing }',
-  CloseBracketExpected: 'expected a closing ]',
-  EndOfFileExpected: 'there is more text after the value',
-  InvalidCommentToken: 'comments are not allowed',
-  UnexpectedEndOfComment: 'comments are not allowed',
-  UnexpectedEndOfString: 'the string is not closed',
-  InvalidCharacter: 'a tab or control character in a string must be escaped',
-};
-
-/** By the text at the fault. The parser's code names only a symptom, and calls all of these an invalid symbol. */
-const CAUSES_BY_TEXT: [RegExp, string][] = [
-  [/^[^\S \t\r\n]|^[\u200b-\u200d\u2060]/, 'this is a no-break or other special space'],
-  [/^(?:```|~~~)/, 'remove the Markdown code fence'],
-  [/^-?(?:NaN|Infinity|undefined)\b(?!\s*:)/, 'JSON has no NaN, Infinity or undefined'],
-  [/^(?:True|False|None)\b(?!\s*:)/, 'write true, false or null, in lower case'],
-];
-
-class ParseFailure extends Error {
-  span: Span;
-
-  constructor(message: string, from: number, length: number) {
-    super(message);
-    this.span = { from, to: from + length };
-  }
-}
+export type ParsedText = { input: Input; fault?: undefined } | { input?: undefined; fault: Span & { message: string } };
 
 /** Strict JSON to an input. Unlike `JSON.parse`, it keeps a number's digits and both copies of a repeated key. */
 export function parseText(text: string): ParsedText {
-  if (text.length > MOST_CHARACTERS)
-    return { fault: { message: 'The text is over the limit of 16 MB.', from: 0, to: 0 } };
-  const results: Input[] = [];
-  const adders: ((input: Input) => void)[] = [(input) => results.push(input)];
+  const refuse = (message: string, from: number, to: number): ParsedText => ({ fault: { message, from, to } });
+  if (text.length > MOST_CHARACTERS) return refuse('The text is over the limit of 16 MB.', 0, 0);
+  // A space in place of a byte order mark keeps every offset.
+  const json = text.replace(/^\uFEFF/, ' ');
+  const { tooDeepAt: at } = scanValue(json, 0);
+  if (at !== undefined) return refuse(`The JSON is nested past the limit of ${TEXT_DEPTH} levels.`, at, at + 1);
+  const top: ArrayInput = { kind: 'array', items: [] };
+  const open: (ObjectInput | ArrayInput)[] = [];
   let key = '';
-  const add = (input: Input): void => adders.at(-1)?.(input);
-  const begin = (container: Input, adder: (input: Input) => void, offset: number): void => {
-    add(container);
-    if (adders.push(adder) > MOST_LEVELS + 1) {
-      throw new ParseFailure(`The JSON is nested past the limit of ${MOST_LEVELS} levels.`, offset, 1);
-    }
+  const add = (input: Input): void => {
+    const parent = open.at(-1) ?? top;
+    if (parent.kind === 'array') parent.items.push(input);
+    else parent.entries.push({ key, input });
+    if (input.kind === 'object' || input.kind === 'array') open.push(input);
   };
-  try {
-    visit(
-      // A space in place of a byte order mark keeps every offset.
-      text.replace(/^\uFEFF/, ' '),
-      {
-        onObjectBegin(offset) {
-          const entries: MemberInput[] = [];
-          begin({ kind: 'object', entries, exact: true }, (input) => entries.push({ key, input }), offset);
-        },
-        onArrayBegin(offset) {
-          const items: Input[] = [];
-          begin({ kind: 'array', items, exact: true }, (input) => items.push(input), offset);
-        },
-        onObjectProperty: (name) => void (key = name),
-        onObjectEnd: () => void adders.pop(),
-        onArrayEnd: () => void adders.pop(),
-        onLiteralValue(value: string | number | boolean | null, offset, length) {
-          if (typeof value === 'string') add({ kind: 'string', text: value });
-          else if (typeof value === 'number') add({ kind: 'number', text: text.slice(offset, offset + length) });
-          else add({ kind: 'literal', value });
-        },
-        onError(code, offset, length, line, column) {
-          const here = text.slice(offset, offset + 40);
-          const cause =
-            CAUSES_BY_TEXT.find(([pattern]) => pattern.test(here))?.[1] ??
-            CAUSES[printParseErrorCode(code)] ??
-            'the string has a bad escape';
-          throw new ParseFailure(`Not valid JSON at line ${line + 1}, column ${column + 1}: ${cause}.`, offset, length);
-        },
-      },
-      { disallowComments: true },
-    );
-  } catch (error) {
-    if (error instanceof ParseFailure) return { fault: { message: error.message, ...error.span } };
-    throw error;
-  }
-  return { input: results[0] ?? { kind: 'blank' } };
+  const fault = visitStrictly(json, {
+    onObjectBegin: () => add({ kind: 'object', entries: [], exact: true }),
+    onArrayBegin: () => add({ kind: 'array', items: [], exact: true }),
+    onObjectProperty: (name) => void (key = name),
+    onObjectEnd: () => void open.pop(),
+    onArrayEnd: () => void open.pop(),
+    onLiteralValue: (value: unknown, offset, length) =>
+      add(
+        typeof value === 'number'
+          ? { kind: 'number', text: json.slice(offset, offset + length) }
+          : inputFromValue(value),
+      ),
+  });
+  if (!fault) return { input: top.items[0] ?? BLANK };
+  const { line, column, title, fix, offset, to } = fault;
+  return refuse(`Not valid JSON at line ${line}, column ${column}: ${title}. ${fix}`, offset, to);
 }
 
 export function inputFromValue(value: unknown): Input {

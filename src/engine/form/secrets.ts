@@ -1,6 +1,6 @@
-import { dig, isRecord, listOf } from '../../common/json.ts';
+import { dig, listOf } from '../../common/json.ts';
 import { hasSecretName, wordsOfName } from '../../common/secret-names.ts';
-import { objectsIn, parsedSchema, refTarget } from '../schema/source.ts';
+import { objectsIn, parsedSchema, partsOf } from '../schema/source.ts';
 import type { Draft } from './draft.ts';
 import { propertiesOf } from './fields.ts';
 import { type Input, type MemberInput, parseText, printInput } from './input.ts';
@@ -22,15 +22,8 @@ function canHoldSecret(name: string, schema: unknown): boolean {
 
 /** Looks through references, unions, items and record values for a mark of secrecy. */
 function isMarkedSecret(root: unknown, start: unknown): boolean {
-  const reached = new Set([start]);
-  for (const schema of reached) {
-    if (!isRecord(schema)) continue;
-    if (schema.writeOnly === true || schema.format === 'password') return true;
-    const lists = [schema.allOf, schema.anyOf, schema.oneOf, schema.prefixItems, schema.items].flatMap(listOf);
-    for (const part of [...lists, schema.items, schema.additionalProperties]) reached.add(part);
-    if (typeof schema.$ref === 'string') reached.add(refTarget(root, schema.$ref));
-  }
-  return false;
+  const parts = partsOf(root, [start], ['allOf', 'anyOf', 'oneOf', 'prefixItems', 'items', 'additionalProperties']);
+  return parts.some(({ writeOnly, format }) => writeOnly === true || format === 'password');
 }
 
 export function looksSecret(name: string, fieldSchema?: unknown): boolean {
@@ -75,10 +68,8 @@ function strip(input: Input, isSecret: IsSecret): Input {
   );
   const isKept = ({ key, input: value }: MemberInput): boolean =>
     value.kind === 'literal' || value.kind === 'blank' || !(isSecret(key) || (namesSecret && key === 'value'));
-  return {
-    ...input,
-    entries: input.entries.filter(isKept).map((entry) => ({ ...entry, input: strip(entry.input, isSecret) })),
-  };
+  const entries = input.entries.filter(isKept).map((entry) => ({ ...entry, input: strip(entry.input, isSecret) }));
+  return { ...input, entries };
 }
 
 /** The draft as it may be stored, and the names of the fields that it lacks. Those in `kept` stay in. A form tool names its `passwords`. */

@@ -1,27 +1,19 @@
 // Lays an input over a schema. The form draws this tree and Run reads it, so the two cannot disagree.
-import { childPointer, numberOr } from '../../common/json.ts';
+import { childPointer, dig, numberOr } from '../../common/json.ts';
+import { FORMATS } from '../schema/formats.ts';
 import { jsonNumber, survivesParsing } from '../schema/numbers.ts';
 import { matches } from '../schema/patterns.ts';
-import { parsedSchema } from '../schema/source.ts';
 import {
   declaredProperties,
   type Field,
   fieldOf,
   type FieldShape,
   itemSources,
-  propertiesOf,
   undeclaredSource,
+  wholeField,
 } from './fields.ts';
-import {
-  type ArrayInput,
-  BLANK,
-  type Input,
-  inputFromValue,
-  jsonOf,
-  type MemberInput,
-  type ObjectInput,
-} from './input.ts';
-import { discriminatorOf, shapeFor, stepsTo, type TagStep } from './unions.ts';
+import { type ArrayInput, BLANK, type Input, inputFromValue, jsonOf, type ObjectInput } from './input.ts';
+import { discriminatorOf, shapeFor, type TagStep } from './unions.ts';
 
 /** A container with more members than this is edited as JSON. */
 const MOST_MEMBERS = 200;
@@ -56,9 +48,9 @@ export interface Slot extends SlotPlace {
 
 function objectPlaces(slot: Slot, shape: FieldShape, input: ObjectInput): SlotPlace[] {
   const { field } = slot;
-  const putEntries = (entries: MemberInput[]): Input => slot.put({ ...input, entries });
-  const steps = stepsTo(shape, discriminatorOf(field));
-  const claimed = new Set<MemberInput | undefined>();
+  const putEntries = (entries: ObjectInput['entries']): Input => slot.put({ ...input, entries });
+  const steps = discriminatorOf(field)?.get(shape) ?? [];
+  const claimed = new Set<unknown>();
 
   const declared = declaredProperties(field, shape).map(({ key, ...property }): SlotPlace => {
     const entry = input.entries.find((candidate) => candidate.key === key && !candidate.custom);
@@ -72,8 +64,7 @@ function objectPlaces(slot: Slot, shape: FieldShape, input: ObjectInput): SlotPl
       entered: entry?.input ?? (input.exact ? undefined : BLANK),
       put: (next) => putEntries([{ key, input: next }, ...input.entries.filter((other) => other !== entry)]),
     };
-    const level = steps.findIndex((step) => step.key === key);
-    return steps[level] ? discriminatorPlace(slot, input, place, steps[level], steps.slice(0, level)) : place;
+    return withTags(slot, input, place, steps);
   });
 
   const undeclared = [...input.entries.entries()]
@@ -93,16 +84,12 @@ function objectPlaces(slot: Slot, shape: FieldShape, input: ObjectInput): SlotPl
   return [...declared, ...undeclared];
 }
 
-/** Offers every branch's tag. Choosing another branch drops what was entered in this one. */
-function discriminatorPlace(
-  slot: Slot,
-  input: ObjectInput,
-  place: SlotPlace,
-  step: TagStep,
-  outer: TagStep[],
-): SlotPlace {
+/** A discriminator offers every branch's tag. Choosing another branch drops what was entered in this one. */
+function withTags(slot: Slot, input: ObjectInput, place: SlotPlace, steps: TagStep[]): SlotPlace {
+  const step = steps.find(({ key }) => key === place.name);
+  if (!step) return place;
+  const outer = steps.slice(0, steps.indexOf(step));
   const [tag, another] = step.own;
-  const shared = propertiesOf(slot.field.common);
   return {
     ...place,
     role: 'discriminator',
@@ -116,9 +103,8 @@ function discriminatorPlace(
           input.entries.find((entry) => entry.key === key) ?? { key, input: inputFromValue(own[0]?.value) },
       );
       const entries = [...tags, { key: place.name, input: next }];
-      const kept = input.entries.filter(
-        ({ key }) => Object.hasOwn(shared, key) && !entries.some((entry) => entry.key === key),
-      );
+      const shared = input.entries.filter(({ key }) => dig(slot.field.common, 'properties', key) !== undefined);
+      const kept = shared.filter(({ key }) => !entries.some((entry) => entry.key === key));
       return slot.put({ kind: 'object', entries: [...entries, ...kept] });
     },
   };
@@ -138,10 +124,8 @@ function arrayPlaces(slot: Slot, shape: FieldShape, input: ArrayInput): SlotPlac
     required: index <= lastEntered || index < numberOr(shape.schema.minItems, 0),
     entered: input.items[index] ?? (input.exact ? undefined : BLANK),
     put(next) {
-      const items = Array.from(
-        { length: Math.max(index + 1, input.items.length) },
-        (_old, at) => input.items[at] ?? BLANK,
-      );
+      const items = [...input.items];
+      while (items.length <= index) items.push(BLANK);
       return slot.put({ ...input, items: items.with(index, next) });
     },
   }));
@@ -175,8 +159,7 @@ function numberAsString({ shapes, choices }: Field, entered: Input | undefined):
 
 /** Arguments are an object, whatever a missing or mistaken schema says. */
 function rootField(source: unknown): Field {
-  const schema = parsedSchema(source);
-  const field = fieldOf(schema, schema);
+  const field = wholeField(source);
   const shapes = field.shapes.filter(({ kind }) => kind === 'object');
   const fallback: FieldShape = { kind: 'object', schema: field.common, branches: [] };
   return { ...field, choices: [], shapes: shapes.length > 0 ? shapes : [fallback] };
@@ -213,11 +196,10 @@ export function allSlots(slot: Slot): Slot[] {
   return [slot, ...slot.children.flatMap(allSlots)];
 }
 
-/** Formats that the empty string is not an instance of. An HTML time input gives a regular expression as its format. */
-const NEVER_EMPTY = /^(\^|(date|time|date-time|duration|email|hostname|ipv4|ipv6|uri|url|uuid)$)/;
-
 function allowsEmptyString({ schema: { minLength, pattern, format } }: FieldShape): boolean {
-  if (numberOr(minLength, 0) > 0 || (typeof format === 'string' && NEVER_EMPTY.test(format))) return false;
+  // An HTML time input gives a regular expression as its format.
+  if (numberOr(minLength, 0) > 0 || FORMATS.has(format) || (typeof format === 'string' && format[0] === '^'))
+    return false;
   return typeof pattern !== 'string' || (matches(pattern, '') ?? true);
 }
 

@@ -1,73 +1,48 @@
 // Which shape of a union an input is edited as. Object shapes are often told apart by the values of their keys.
-import { dig } from '../../common/json.ts';
-import { getOrCreate } from '../../common/maps.ts';
-import {
-  type Choice,
-  declaredProperties,
-  type Field,
-  fieldOf,
-  type FieldShape,
-  itemSources,
-  propertiesOf,
-} from './fields.ts';
+import { dig, membersOf } from '../../common/json.ts';
+import { getOrCreate, memoize } from '../../common/maps.ts';
+import { type Choice, declaredProperties, type Field, fieldOf, type FieldShape, itemField } from './fields.ts';
 import { type Input, jsonOf, type ObjectInput } from './input.ts';
 
-/** A key whose value divides shapes into groups. A group of several is divided again by another key. */
-export interface Discriminator {
-  key: string;
-  groups: { tags: Choice[]; shapes: FieldShape[]; inner: Discriminator | undefined }[];
-}
-
-const discriminators = new WeakMap<FieldShape[], Discriminator | undefined>();
-
-/** The values that a shape allows for a key, if it allows only listed ones. */
-function tagsOf(field: Field, shape: FieldShape, key: string): Choice[] {
-  const tag = fieldOf(field.root, dig(propertiesOf(shape.schema), key));
-  return tag.shapes.length === 0 ? tag.choices : [];
-}
-
-function groupsBy(field: Field, shapes: FieldShape[], key: string): Discriminator['groups'] {
-  const groups = new Map<string, Discriminator['groups'][number]>();
-  for (const shape of shapes) {
-    const tags = tagsOf(field, shape, key);
-    if (tags.length === 0) return [];
-    const name = tags.map(({ json }) => json).join();
-    getOrCreate(groups, name, () => ({ tags, shapes: [], inner: undefined })).shapes.push(shape);
-  }
-  const tags = [...groups.values()].flatMap((group) => group.tags.map(({ json }) => json));
-  return new Set(tags).size === tags.length ? [...groups.values()] : [];
-}
-
-function divide(field: Field, shapes: FieldShape[]): Discriminator | undefined {
-  if (shapes.length < 2) return undefined;
-  const [finest] = Object.keys(propertiesOf(shapes[0]?.schema))
-    .map((key) => ({ key, groups: groupsBy(field, shapes, key) }))
-    .sort((one, other) => other.groups.length - one.groups.length);
-  if (!finest || finest.groups.length < 2) return undefined;
-  const groups = finest.groups.map((group) => ({ ...group, inner: divide(field, group.shapes) }));
-  return groups.every((group) => group.shapes.length === 1 || group.inner) ? { key: finest.key, groups } : undefined;
-}
-
-/** Undefined unless keys tell all of a union's object shapes apart. */
-export function discriminatorOf(field: Field): Discriminator | undefined {
-  const isObject = ({ kind }: FieldShape): boolean => kind === 'object';
-  return getOrCreate(discriminators, field.shapes, () => divide(field, field.shapes.filter(isObject)));
-}
-
-/** One of the choices that lead to a shape. */
+/** One of the choices that lead to a shape: a key, all of its values, and those that lead there. */
 export interface TagStep {
   key: string;
   offered: Choice[];
   own: Choice[];
 }
 
-/** Outermost first. */
-export function stepsTo(shape: FieldShape, discriminator: Discriminator | undefined): TagStep[] {
-  const group = discriminator?.groups.find(({ shapes }) => shapes.includes(shape));
-  if (!discriminator || !group) return [];
-  const offered = discriminator.groups.flatMap(({ tags }) => tags);
-  return [{ key: discriminator.key, offered, own: group.tags }, ...stepsTo(shape, group.inner)];
+type Group = { tags: Choice[]; shapes: FieldShape[] };
+
+/** The shapes by the values that they list for a key. Empty if one lists none, or two lists overlap. */
+function groupsBy(field: Field, shapes: FieldShape[], key: string): Group[] {
+  const groups = new Map<string, Group>();
+  for (const shape of shapes) {
+    const { choices: tags, shapes: unlisted } = fieldOf(field.root, dig(shape.schema, 'properties', key));
+    if (unlisted.length > 0) return [];
+    getOrCreate(groups, tags.map(({ json }) => json).join(), () => ({ tags, shapes: [] })).shapes.push(shape);
+  }
+  const tags = [...groups.values()].flatMap((group) => group.tags.map(({ json }) => json));
+  return new Set(tags).size === tags.length ? [...groups.values()] : [];
 }
+
+/** A group of several shapes is divided again by another key. Those that no key tells apart are left out. */
+function divide(field: Field, shapes: FieldShape[], outer: TagStep[]): [FieldShape, TagStep[]][] {
+  if (shapes.length < 2) return shapes.map((shape) => [shape, outer]);
+  const [finest] = Object.keys(membersOf(shapes[0]?.schema.properties))
+    .map((key) => ({ key, groups: groupsBy(field, shapes, key) }))
+    .sort((one, other) => other.groups.length - one.groups.length);
+  if (!finest || finest.groups.length < 2) return [];
+  const { key, groups } = finest;
+  const offered = groups.flatMap(({ tags }) => tags);
+  return groups.flatMap((group) => divide(field, group.shapes, [...outer, { key, offered, own: group.tags }]));
+}
+
+/** The steps to each object shape of a union, outermost first. Undefined unless keys tell them all apart. */
+export const discriminatorOf = memoize((field: Field): Map<FieldShape, TagStep[]> | undefined => {
+  const objects = field.shapes.filter(({ kind }) => kind === 'object');
+  const steps = new Map(divide(field, objects, []));
+  return objects.length > 1 && steps.size === objects.length ? steps : undefined;
+});
 
 function accepts(field: Field, input: Input): boolean {
   return (
@@ -78,10 +53,8 @@ function accepts(field: Field, input: Input): boolean {
 
 /** How well a container's members suit a shape, judged one level deep. */
 function likeness(field: Field, shape: FieldShape, input: Input): number {
-  if (input.kind === 'array') {
-    const { positions, rest } = itemSources(shape);
-    return input.items.filter((item, index) => accepts(fieldOf(field.root, positions[index] ?? rest), item)).length;
-  }
+  if (input.kind === 'array')
+    return input.items.filter((item, at) => accepts(itemField(field, shape, at), item)).length;
   if (input.kind !== 'object') return 0;
   return declaredProperties(field, shape).reduce((score, property) => {
     const entry = input.entries.find(({ key }) => key === property.key);
@@ -91,18 +64,19 @@ function likeness(field: Field, shape: FieldShape, input: Input): number {
 }
 
 /** The shapes that are left once the input's tags have been read. */
-function namedBy(input: ObjectInput, discriminator: Discriminator | undefined, shapes: FieldShape[]): FieldShape[] {
-  const tag = input.entries.find(({ key }) => key === discriminator?.key);
+function namedBy(field: Field, input: ObjectInput, shapes: FieldShape[], level = 0): FieldShape[] {
+  const steps = shapes.map((shape) => discriminatorOf(field)?.get(shape)?.[level]);
+  const tag = input.entries.find(({ key }) => key === steps[0]?.key);
   const chosen = tag && tag.input.kind !== 'blank' ? jsonOf(tag.input) : undefined;
-  const group = discriminator?.groups.find(({ tags }) => tags.some(({ json }) => json === chosen));
-  return group ? namedBy(input, group.inner, group.shapes) : shapes;
+  const named = shapes.filter((_shape, index) => steps[index]?.own.some(({ json }) => json === chosen));
+  return named.length > 0 ? namedBy(field, input, named, level + 1) : shapes;
 }
 
 /** The shape that an input is edited as: the one its discriminator names, the one picked, or the likeliest. */
 export function shapeFor(field: Field, input: Input): FieldShape | undefined {
   const candidates = field.shapes.filter(({ kind }) => kind === input.kind);
   if (candidates.length < 2 || (input.kind !== 'object' && input.kind !== 'array')) return candidates[0];
-  const named = input.kind === 'object' ? namedBy(input, discriminatorOf(field), candidates) : candidates;
+  const named = input.kind === 'object' ? namedBy(field, input, candidates) : candidates;
   return (
     named.find((shape) => shape === field.shapes[input.shape ?? -1]) ??
     named.reduce((best, shape) => (likeness(field, shape, input) > likeness(field, best, input) ? shape : best))

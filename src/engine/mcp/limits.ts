@@ -1,7 +1,5 @@
 /** Characters in one pasted text. */
 export const TEXT_SIZE = 16 * 1024 * 1024;
-/** Levels of objects and arrays in one message. */
-export const TEXT_DEPTH = 200;
 /** Checking a text stops after this many errors: its verdict can no longer change. */
 export const TEXT_ERRORS = 1000;
 /** Faults of one kind in one message. */

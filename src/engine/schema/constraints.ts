@@ -4,7 +4,7 @@ import { getOrCreate, memoize } from '../../common/maps.ts';
 import { FORMATS } from './formats.ts';
 import { isMultiple } from './numbers.ts';
 import { matches, patternOf } from './patterns.ts';
-import { objectsIn, parsedSchema, refTarget } from './source.ts';
+import { objectsIn, parsedSchema, partsOf, refTarget } from './source.ts';
 
 export const JSON_TYPES = ['string', 'number', 'boolean', 'object', 'array', 'null'] as const;
 export type JsonType = (typeof JSON_TYPES)[number];
@@ -160,17 +160,6 @@ function typeParts({ type }: JsonObject): Constraint[] {
 
 function when(type: JsonType, parts: Constraint[]): Constraint[] {
   return parts.map((part) => ({ is: 'when', type, part }));
-}
-
-/** The schemas that apply wherever this one does, itself included. `lists` names the keywords that are followed. */
-export function partsOf(root: unknown, schemas: unknown[], lists = ['allOf']): JsonObject[] {
-  const found = new Set(schemas);
-  for (const part of found) {
-    if (!isRecord(part)) continue;
-    if (typeof part.$ref === 'string') found.add(refTarget(root, part.$ref));
-    for (const inner of lists.flatMap((keyword) => part[keyword])) found.add(inner);
-  }
-  return [...found].filter(isRecord);
 }
 
 /** The keywords whose schemas apply to the value itself, and not to a member. */

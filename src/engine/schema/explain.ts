@@ -1,7 +1,7 @@
 // Turns the validator's errors into plain words on the faulty field.
 import type { JsonError } from 'json-schema-library';
 import { childPointer, dig, listOf } from '../../common/json.ts';
-import { clip } from '../../common/text.ts';
+import { clip, quote } from '../../common/text.ts';
 import type { FailedBranch } from './keywords.ts';
 
 export interface Problem {
@@ -15,6 +15,7 @@ export type IsChosen = (pointer: string, branch: unknown) => boolean;
 export const REQUIRED = 'Required.';
 const MOST_PROBLEMS = 100;
 const MOST_OPTIONS = 8;
+const ALTERNATIVES = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
 /** The library joins keys without escaping them, so only the document can say where `a/b` divides. */
 export function exactPointer(document: unknown, joined: string): string {
@@ -30,12 +31,17 @@ export function exactPointer(document: unknown, joined: string): string {
   return pointer;
 }
 
-function either(words: string[]): string {
+export function either(words: string[]): string {
   const distinct = [...new Set(words)];
-  if (distinct.length > MOST_OPTIONS) {
-    return `${distinct.slice(0, MOST_OPTIONS).join(', ')} or one of ${distinct.length - MOST_OPTIONS} more`;
-  }
-  return distinct.length > 1 ? `${distinct.slice(0, -1).join(', ')} or ${distinct.at(-1)}` : distinct.join('');
+  const more = distinct.length - MOST_OPTIONS;
+  return ALTERNATIVES.format(more > 0 ? [...distinct.slice(0, MOST_OPTIONS), `one of ${more} more`] : distinct);
+}
+
+/** Such as "an array" or "null". */
+export function kindOf(value: unknown): string {
+  if (value === null) return 'null';
+  if (Array.isArray(value)) return 'an array';
+  return typeof value === 'object' ? 'an object' : `a ${typeof value}`;
 }
 
 function typeInWords(type: unknown): string {
@@ -46,7 +52,7 @@ function typeInWords(type: unknown): string {
 
 /** What would have been accepted, for the errors that say the value is the wrong thing altogether. */
 function expected({ code, data }: JsonError): string[] {
-  if (code === 'enum-error') return listOf(data.values).map((value) => clip(JSON.stringify(value), 30));
+  if (code === 'enum-error') return listOf(data.values).map((value) => quote(value, 30));
   return code === 'type-error' ? [data.expected].flat().map(typeInWords) : [];
 }
 
@@ -55,11 +61,8 @@ function mustBe(errors: JsonError[]): string {
   const options = (errors.length === 1 || listed.length === 0 ? errors : [...listed, ...errors]).flatMap(expected);
   const value = errors[0]?.data.value;
   if (options.length === 0) return 'No value is allowed here.';
-  if (listed.length > 0 || (typeof value === 'number' && options.includes('a whole number'))) {
-    return `Must be ${either(options)}.`;
-  }
-  const type = value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
-  return `Must be ${either(options)}, not ${type === 'boolean' ? 'a boolean' : typeInWords(type)}.`;
+  const isOfRightKind = listed.length > 0 || (typeof value === 'number' && options.includes('a whole number'));
+  return `Must be ${either(options)}${isOfRightKind ? '' : `, not ${kindOf(value)}`}.`;
 }
 
 const NO_KEY = 'The schema does not allow this key.';

@@ -1,7 +1,7 @@
 // Finds text that matches some patterns and not others, by reading all of them at once, a character at a time.
 import { type AST, visitRegExpAST } from '@eslint-community/regexpp';
 import { getOrCreate } from '../../common/maps.ts';
-import { atomOf, type Pattern } from './matcher.ts';
+import { atomOf } from './matcher.ts';
 
 /** What the rest of a text must be. `after` is what is left of that once a character has been read. */
 interface Rest {
@@ -12,8 +12,8 @@ interface Rest {
 }
 
 export interface TextGoal {
-  matching: Pattern[];
-  notMatching: Pattern[];
+  matching: AST.RegExpLiteral[];
+  notMatching: AST.RegExpLiteral[];
   least: number;
   most: number;
   /** Has the last word, since backreferences, lookbehinds and word boundaries are only approximated. */
@@ -35,20 +35,18 @@ function isOneOf(atom: RegExp, character: string): boolean {
 }
 
 /** One character from each group that the patterns cannot tell apart. */
-function alphabetOf(patterns: Pattern[]): string[] {
+function alphabetOf(patterns: AST.RegExpLiteral[]): string[] {
   const characters = new Set(CHARACTERS);
   const atoms = new Map<string, RegExp>();
-  for (const pattern of patterns) {
-    const add = (node: AST.Node): void => {
-      if (node.type === 'Character') {
-        for (const step of [0, 1, -1]) characters.add(String.fromCodePoint((node.value + step + 0x110000) % 0x110000));
-      }
-      if (node.parent?.type !== 'Alternative' && node.parent?.type !== 'Quantifier') return;
-      const atom = atomOf(pattern, node as AST.Element, false);
-      atoms.set(String(atom), atom);
-    };
-    visitRegExpAST(pattern.tree, { onCharacterEnter: add, onCharacterSetEnter: add, onCharacterClassEnter: add });
-  }
+  const add = (node: AST.Node): void => {
+    if (node.type === 'Character') {
+      for (const step of [0, 1, -1]) characters.add(String.fromCodePoint((node.value + step + 0x110000) % 0x110000));
+    }
+    if (node.parent?.type !== 'Alternative' && node.parent?.type !== 'Quantifier') return;
+    atoms.set(String(atomOf(node).ahead), atomOf(node).ahead);
+  };
+  const visitor = { onCharacterEnter: add, onCharacterSetEnter: add, onCharacterClassEnter: add };
+  for (const pattern of patterns) visitRegExpAST(pattern, visitor);
   const groups = new Map<string, string>();
   for (const character of characters) {
     const signature = [...atoms.values()].map((atom) => Number(isOneOf(atom, character))).join('');
@@ -72,24 +70,14 @@ export function findText(goal: TextGoal): { text?: string; isExact: boolean } {
     const parts = [...new Set(given.flatMap((part) => (part.join?.kind === kind ? part.join.parts : part)))];
     const decisive = parts.length === 1 ? parts[0] : parts.find((part) => part.join?.parts.length === 0);
     if (decisive) return decisive;
-    const create = (): Rest => ({
-      id: ids++,
-      mayEnd: (isStart) => parts[kind === 'and' ? 'every' : 'some']((part) => part.mayEnd(isStart)),
-      after: (character, isStart) =>
-        join(
-          kind,
-          parts.map((part) => part.after(character, isStart)),
-        ),
-      join: { kind, parts },
-    });
-    return getOrCreate(
-      made,
-      `${kind} ${parts
-        .map(({ id }) => id)
-        .sort((a, b) => a - b)
-        .join()}`,
-      create,
-    );
+    const mayEnd: Rest['mayEnd'] = (isStart) =>
+      parts[kind === 'and' ? 'every' : 'some']((part) => part.mayEnd(isStart));
+    const after: Rest['after'] = (character, isStart) => {
+      const left = parts.map((part) => part.after(character, isStart));
+      return join(kind, left);
+    };
+    const partIds = parts.map(({ id }) => id).sort((a, b) => a - b);
+    return getOrCreate(made, `${kind} ${partIds.join()}`, () => ({ ...rest(mayEnd, after), join: { kind, parts } }));
   }
 
   function not(part: Rest): Rest {
@@ -117,49 +105,45 @@ export function findText(goal: TextGoal): { text?: string; isExact: boolean } {
     return itself;
   }
 
-  function compile(pattern: Pattern): Rest {
-    const oneOf = ({ alternatives }: { alternatives: AST.Alternative[] }, next: Rest): Rest =>
-      join(
-        'or',
-        alternatives.map(({ elements }) => elements.reduceRight((then, node) => read(node, then), next)),
+  function oneOf({ alternatives }: Pick<AST.Group, 'alternatives'>, next: Rest): Rest {
+    const ways = alternatives.map(({ elements }) => elements.reduceRight((then, node) => read(node, then), next));
+    return join('or', ways);
+  }
+
+  function repeat(node: AST.Quantifier, next: Rest, done: number): Rest {
+    if (done >= node.max) return next;
+    return later((itself) => {
+      const isLoop = done >= node.min && node.max === Infinity;
+      const more = read(node.element, isLoop ? itself : repeat(node, next, done + 1));
+      return done < node.min ? more : join('or', [next, more]);
+    });
+  }
+
+  function read(node: AST.Element, next: Rest): Rest {
+    if (node.type === 'Quantifier') return repeat(node, next, 0);
+    if (node.type === 'Group' || node.type === 'CapturingGroup') return oneOf(node, next);
+    if (node.type !== 'Assertion' && node.type !== 'Backreference') {
+      return rest(nothing.mayEnd, (character) => (isOneOf(atomOf(node).ahead, character) ? next : nothing));
+    }
+    if (node.type === 'Assertion' && node.kind === 'end') return join('and', [end, next]);
+    if (node.type === 'Assertion' && node.kind === 'start') {
+      return rest(
+        (isStart) => isStart && next.mayEnd(true),
+        (character, isStart) => (isStart ? next.after(character, true) : nothing),
       );
-
-    function repeat(node: AST.Quantifier, next: Rest, done: number): Rest {
-      if (done >= node.max) return next;
-      return later((itself) => {
-        const more = read(
-          node.element,
-          done >= node.min && node.max === Infinity ? itself : repeat(node, next, done + 1),
-        );
-        return done < node.min ? more : join('or', [next, more]);
-      });
     }
-
-    function read(node: AST.Element, next: Rest): Rest {
-      if (node.type === 'Quantifier') return repeat(node, next, 0);
-      if (node.type === 'Group' || node.type === 'CapturingGroup') return oneOf(node, next);
-      if (node.type !== 'Assertion' && node.type !== 'Backreference') {
-        const atom = atomOf(pattern, node, false);
-        return rest(nothing.mayEnd, (character) => (isOneOf(atom, character) ? next : nothing));
-      }
-      if (node.type === 'Assertion' && node.kind === 'end') return join('and', [end, next]);
-      if (node.type === 'Assertion' && node.kind === 'start') {
-        return rest(
-          (isStart) => isStart && next.mayEnd(true),
-          (character, isStart) => (isStart ? next.after(character, true) : nothing),
-        );
-      }
-      if (node.type === 'Assertion' && node.kind === 'lookahead') {
-        const ahead = oneOf(node, anything);
-        return join('and', [node.negate ? not(ahead) : ahead, next]);
-      }
-      isExact = false;
-      const group = node.type === 'Backreference' && [node.resolved].flat()[0];
-      return group ? later(() => oneOf(group, next)) : next;
+    if (node.type === 'Assertion' && node.kind === 'lookahead') {
+      const ahead = oneOf(node, anything);
+      return join('and', [node.negate ? not(ahead) : ahead, next]);
     }
+    isExact = false;
+    const group = node.type === 'Backreference' && [node.resolved].flat()[0];
+    return group ? later(() => oneOf(group, next)) : next;
+  }
 
-    const here = oneOf(pattern.tree, anything);
-    if (pattern.tree.alternatives.every(({ elements }) => elements[0]?.raw === '^')) return here;
+  function compile({ pattern }: AST.RegExpLiteral): Rest {
+    const here = oneOf(pattern, anything);
+    if (pattern.alternatives.every(({ elements }) => elements[0]?.raw === '^')) return here;
     return later((itself) => join('or', [here, rest(nothing.mayEnd, () => itself)]));
   }
 

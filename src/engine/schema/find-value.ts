@@ -1,5 +1,6 @@
 // Finds a simple value that meets some constraints, or shows that there is none. A baseline asks for one that the old
 // schema takes and the new one refuses, and a probe for one at each boundary of a schema.
+import { escapeRegExp } from '../../common/escapes.ts';
 import { dig, type JsonObject, listOf, membersOf } from '../../common/json.ts';
 import { memoize } from '../../common/maps.ts';
 import {
@@ -193,21 +194,15 @@ export class ValueFinder {
     if (denied.length > 0) return this.#giveUp();
     const isContainer = goal.type === 'object' || goal.type === 'array';
     const preferred = isContainer ? [] : [goal.like, ...(this.#options.suggest?.(goal.path, goal.schemas) ?? [])];
-    const [[listed]] = testsOf(goal, 'enum');
+    const [[listed], ruledOut] = testsOf(goal, 'enum');
     const value = [...preferred, ...(listed?.values.values() ?? [false, true, null])].find((each) => fits(goal, each));
     if (value !== undefined || listed) return value;
-    if (!isContainer)
-      return goal.type === 'number' ? this.#number(goal) : goal.type === 'string' ? this.#text(goal) : undefined;
-    const container = this.#container(goal);
+    if (goal.type === 'number') return this.#number(goal);
+    if (goal.type === 'string') return this.#text(goal);
+    const container = isContainer ? this.#container(goal) : undefined;
     // Only a list of whole containers that are ruled out can still be in the way.
-    return container === undefined || testsOf(goal, 'enum')[1].every((test) => !holds(test, container))
-      ? container
-      : this.#otherContainer(goal);
-  }
-
-  #otherContainer(goal: Goal): unknown {
-    const larger: Constraint = { is: 'minSize', limit: sizeOf(goal).least + 1 };
-    return this.#search(goal, [larger]) ?? this.#giveUp();
+    if (container === undefined || !ruledOut.some((test) => holds(test, container))) return container;
+    return this.#search(goal, [{ is: 'minSize', limit: sizeOf(goal).least + 1 }]) ?? this.#giveUp();
   }
 
   #number(goal: Goal): number | undefined {
@@ -234,19 +229,16 @@ export class ValueFinder {
 
   #text(goal: Goal): string | undefined {
     const { least, most } = sizeOf(goal);
-    const [matching, notMatching] = testsOf(goal, 'pattern').map((tests) => tests.map(({ source }) => source)) as [
-      string[],
-      string[],
-    ];
+    const [matching = [], notMatching = []] = testsOf(goal, 'pattern').map((tests) =>
+      tests.map(({ source }) => source),
+    );
     if (least > most || notMatching.some((source) => matching.includes(source))) return undefined;
     if (least > LONGEST) return this.#giveUp();
     const examples = goal.schemas.flatMap(({ format }) => FORMATS.get(format)?.example ?? []);
     const plain = [...examples, 'a'.repeat(Math.min(Math.max(least, 1), most))].find((text) => fits(goal, text));
     if (plain !== undefined) return plain;
     const excluded = testsOf(goal, 'enum')[1].flatMap(({ values }) => [...values.values()]);
-    const literals = excluded.flatMap((text) =>
-      typeof text === 'string' ? [text.replace(/[$(-+.?[-^{-}]/g, '\\$&')] : [],
-    );
+    const literals = excluded.filter((text) => typeof text === 'string').map(escapeRegExp);
     if (literals.length > 0) notMatching.push(`^(?:${literals.join('|')})$`);
     const { text, isExact } = findText({
       matching: matching.flatMap((source) => patternOf(source) ?? []),
@@ -270,9 +262,8 @@ export class ValueFinder {
       if (!demand) return goal.type === 'array' ? this.#array(goal, members) : this.#object(goal, members);
       return firstFound(this.#keysFor(goal, demand, members), (key) => {
         const own = [...(members.get(key) ?? rulesFor(rules, key)), not(demand.values)];
-        return this.#member(goal, key, own) === undefined
-          ? undefined
-          : assign(index + 1, new Map(members).set(key, own));
+        if (this.#member(goal, key, own) === undefined) return undefined;
+        return assign(index + 1, new Map(members).set(key, own));
       });
     };
     return assign(0, new Map());
@@ -282,12 +273,9 @@ export class ValueFinder {
     const { declaredIn } = this.#options;
     if (declaredIn === undefined || open.some(({ constraint }) => constraint.is === 'any')) return false;
     const own = [...rules, ...demands].filter(({ root }) => root === declaredIn);
-    const isDeclared = (key: string): boolean =>
-      own.some(
-        (each) =>
-          (each.key === undefined ? each.values.is !== 'all' || each.values.parts.length > 0 : each.key === key) &&
-          holds(each.keys, key),
-      );
+    const saysSomething = ({ values }: Each): boolean => values.is !== 'all' || values.parts.length > 0;
+    const declaring = own.filter((each) => each.key !== undefined || saysSomething(each));
+    const isDeclared = (key: string): boolean => declaring.some((each) => isAbout(each, key));
     return demands.some(({ key, root }) => typeof key === 'string' && root !== declaredIn && !isDeclared(key));
   }
 
@@ -328,9 +316,8 @@ export class ValueFinder {
     }
     if (members.size > most) return undefined;
     const order = new Set([...rules.flatMap(({ key }) => key ?? []), ...members.keys()]);
-    return Object.fromEntries(
-      [...order].flatMap((key) => (members.has(key) ? [[key, this.#member(goal, key, members.get(key) ?? [])]] : [])),
-    );
+    const keys = [...order].filter((key) => members.has(key));
+    return Object.fromEntries(keys.map((key) => [key, this.#member(goal, key, members.get(key) ?? [])]));
   }
 
   #array(goal: Goal, members: Members): unknown {

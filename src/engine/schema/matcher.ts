@@ -1,38 +1,28 @@
 // A backtracking matcher that can be stopped, which the browser's own cannot. The browser still matches each single
 // character, class and assertion, so only sequence, choice and repetition are done here.
-import { type AST, RegExpParser } from '@eslint-community/regexpp';
+import type { AST } from '@eslint-community/regexpp';
+import { memoize } from '../../common/maps.ts';
 
 /** The rest of the work, in a form that needs no call stack however long the text is. */
 type Step = boolean | (() => Step);
 type Next = (at: number, captures: Captures) => Step;
+type Choice = Pick<AST.Group, 'alternatives'>;
 
 /** The latest first. An entry with no text unsets the groups within its node, as each repetition does. */
 type Captures = { node: AST.Node; text?: string; earlier: Captures } | undefined;
 
-export interface Pattern {
-  tree: AST.Pattern;
-  flags: string;
-  /** By element: the expression that matches it alone. */
-  atoms: Map<AST.Node, RegExp>;
-}
-
-export function parsePattern({ source, flags }: RegExp): Pattern {
-  const modes = { unicode: flags === 'u', unicodeSets: flags === 'v' };
-  return { tree: new RegExpParser().parsePattern(source, 0, source.length, modes), flags, atoms: new Map() };
-}
-
-export function atomOf({ atoms, flags }: Pattern, node: AST.Element, isBackward: boolean): RegExp {
-  const known = atoms.get(node);
-  if (known) return known;
+/** The expressions that match one element alone, just after a place in a text and just before it. */
+export const atomOf = memoize((node: AST.Node): { ahead: RegExp; behind: RegExp } => {
+  const ancestors = [node];
+  for (const { parent } of ancestors) if (parent) ancestors.push(parent);
+  const flags = (ancestors.at(-1) as AST.RegExpLiteral).flags.raw;
   const hex = node.type === 'Character' && node.value.toString(16).padStart(4, '0');
   let source = hex ? (flags ? `\\u{${hex}}` : `\\u${hex}`) : node.raw;
-  for (let outer: AST.Node | null = node; outer; outer = outer.parent) {
+  for (const outer of ancestors) {
     if (outer.type === 'Group' && outer.modifiers) source = `(?${outer.modifiers.raw}:${source})`;
   }
-  const atom = new RegExp(isBackward ? `(?<=(${source}))` : `(${source})`, `${flags}y`);
-  atoms.set(node, atom);
-  return atom;
-}
+  return { ahead: new RegExp(`(${source})`, `${flags}y`), behind: new RegExp(`(?<=(${source}))`, `${flags}y`) };
+});
 
 function capturedBy(group: AST.Node, captures: Captures, count: () => void): string | undefined {
   for (let entry = captures; entry; entry = entry.earlier) {
@@ -44,8 +34,8 @@ function capturedBy(group: AST.Node, captures: Captures, count: () => void): str
 }
 
 /** As `RegExp.test`. `count` is called for each step, and throws to end the search. */
-export function search(pattern: Pattern, text: string, count: () => void): boolean {
-  const refers = /\\[1-9k]/.test(pattern.tree.raw);
+export function search({ pattern, flags }: AST.RegExpLiteral, text: string, count: () => void): boolean {
+  const refers = /\\[1-9k]/.test(pattern.raw);
   let choices: Step[] = [];
 
   function run(first: Step): boolean {
@@ -62,25 +52,15 @@ export function search(pattern: Pattern, text: string, count: () => void): boole
     return first;
   }
 
-  function anyOf(
-    options: AST.Alternative[],
-    back: boolean,
-    at: number,
-    captures: Captures,
-    next: Next,
-    index = 0,
-  ): Step {
-    const elements = options[index]?.elements ?? [];
-    const from =
-      (done: number): Next =>
-      (position, captured) => {
-        const element = elements[back ? elements.length - 1 - done : done];
-        return () => (element ? match(element, back, position, captured, from(done + 1)) : next(position, captured));
-      };
-    const first = from(0)(at, captures);
-    return index + 1 < options.length
-      ? either(first, () => anyOf(options, back, at, captures, next, index + 1))
-      : first;
+  function anyOf({ alternatives }: Choice, back: boolean, at: number, captures: Captures, next: Next, index = 0): Step {
+    const elements = alternatives[index]?.elements ?? [];
+    const from = (done: number, position: number, captured: Captures): Step => {
+      const element = elements[back ? elements.length - 1 - done : done];
+      if (!element) return () => next(position, captured);
+      return () => match(element, back, position, captured, (end, later) => from(done + 1, end, later));
+    };
+    const others: Step = () => anyOf({ alternatives }, back, at, captures, next, index + 1);
+    return index + 1 < alternatives.length ? either(from(0, at, captures), others) : from(0, at, captures);
   }
 
   function repeat(node: AST.Quantifier, back: boolean, at: number, captures: Captures, next: Next, done = 0): Step {
@@ -97,12 +77,9 @@ export function search(pattern: Pattern, text: string, count: () => void): boole
   function match(node: AST.Element, back: boolean, at: number, captures: Captures, next: Next): Step {
     const past = (matched: string): Step => next(at + (back ? -matched.length : matched.length), captures);
     if (node.type === 'Quantifier') return repeat(node, back, at, captures, next);
-    if (node.type === 'Group' || (node.type === 'CapturingGroup' && !refers))
-      return anyOf(node.alternatives, back, at, captures, next);
-    if (node.type === 'CapturingGroup') {
-      return anyOf(node.alternatives, back, at, captures, (end, earlier) =>
-        next(end, { node, text: text.substring(at, end), earlier }),
-      );
+    if (node.type === 'Group' || node.type === 'CapturingGroup') {
+      const capture: Next = (end, earlier) => next(end, { node, text: text.substring(at, end), earlier });
+      return anyOf(node, back, at, captures, node.type === 'CapturingGroup' && refers ? capture : next);
     }
     if (node.type === 'Backreference') {
       const texts = [node.resolved].flat().map((group) => capturedBy(group, captures, count));
@@ -112,19 +89,19 @@ export function search(pattern: Pattern, text: string, count: () => void): boole
     if ('alternatives' in node) {
       let inner = captures;
       const keep: Next = (_end, captured) => ((inner = captured), true);
-      const holds = run(() => anyOf(node.alternatives, node.kind === 'lookbehind', at, captures, keep));
+      const holds = run(() => anyOf(node, node.kind === 'lookbehind', at, captures, keep));
       return holds !== node.negate && next(at, inner);
     }
-    const atom = atomOf(pattern, node, back);
+    const atom = atomOf(node)[back ? 'behind' : 'ahead'];
     atom.lastIndex = at;
     const matched = atom.exec(text)?.[1];
     return matched !== undefined && past(matched);
   }
 
-  const [only, other] = pattern.tree.alternatives;
+  const [only, other] = pattern.alternatives;
   const last = !other && only?.elements[0]?.raw === '^' ? 0 : text.length;
-  for (let at = 0; at <= last; at += pattern.flags && (text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1) {
-    if (run(anyOf.bind(undefined, pattern.tree.alternatives, false, at, undefined, () => true))) return true;
+  for (let at = 0; at <= last; at += flags.raw && (text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1) {
+    if (run(() => anyOf(pattern, false, at, undefined, () => true))) return true;
   }
   return false;
 }

@@ -1,4 +1,4 @@
-import { dig, isRecord, pointerSteps } from '../../common/json.ts';
+import { dig, isRecord, type JsonObject, membersOf, pointerSteps } from '../../common/json.ts';
 import { memoize } from '../../common/maps.ts';
 
 let lastParsed: { text: string; schema: unknown } | undefined;
@@ -17,7 +17,7 @@ export function parsedSchema(schema: unknown): unknown {
 }
 
 /** Every object inside a value, and the value itself, once each. */
-export function objectsIn(value: unknown): Record<string, unknown>[] {
+export function objectsIn(value: unknown): JsonObject[] {
   const found = new Set([value]);
   for (const item of found) {
     if (typeof item === 'object' && item !== null) for (const child of Object.values(item)) found.add(child);
@@ -25,6 +25,7 @@ export function objectsIn(value: unknown): Record<string, unknown>[] {
   return [...found].filter(isRecord);
 }
 
+/** The parts of a schema, by `$id` and by anchor after a `#`. */
 const partsByName = memoize((root: object): Map<unknown, unknown> => {
   const entries = objectsIn(root).flatMap((part) =>
     [part.$id, typeof part.$anchor === 'string' && `#${part.$anchor}`].map((key) => [key, part] as const),
@@ -32,19 +33,25 @@ const partsByName = memoize((root: object): Map<unknown, unknown> => {
   return new Map(entries.reverse());
 });
 
-/** The part of a schema that has this `$id`, or this anchor after a `#`. */
-function named(root: unknown, name: string): unknown {
-  return isRecord(root) ? partsByName(root).get(name) : undefined;
-}
-
 /** What a `$ref` names inside the same schema: by pointer, by anchor or by `$id`. Nothing is ever fetched. */
 export function refTarget(root: unknown, ref: string): unknown {
   const [id = '', fragment = ''] = ref.split('#');
-  const base = id === '' ? root : named(root, id);
-  if (fragment !== '' && !fragment.startsWith('/')) return named(base, `#${fragment}`);
+  const base = id === '' ? root : partsByName(membersOf(root)).get(id);
+  if (fragment !== '' && !fragment.startsWith('/')) return partsByName(membersOf(base)).get(`#${fragment}`);
   try {
     return dig(base, ...pointerSteps(decodeURIComponent(fragment)));
   } catch {
     return undefined;
   }
+}
+
+/** The schemas that apply wherever this one does, itself included. `lists` names the keywords that are followed. */
+export function partsOf(root: unknown, schemas: unknown[], lists = ['allOf']): JsonObject[] {
+  const found = new Set(schemas);
+  for (const part of found) {
+    if (!isRecord(part)) continue;
+    if (typeof part.$ref === 'string') found.add(refTarget(root, part.$ref));
+    for (const inner of lists.flatMap((keyword) => part[keyword])) found.add(inner);
+  }
+  return [...found].filter(isRecord);
 }

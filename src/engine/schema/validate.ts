@@ -9,12 +9,11 @@ import {
   type JsonError,
   type SchemaNode,
 } from 'json-schema-library';
-import { dig, isRecord, type JsonObject, listOf } from '../../common/json.ts';
+import { canonical, dig, isRecord, type JsonObject, listOf } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { clip, messageOf } from '../../common/text.ts';
-import { exactPointer, explain, type IsChosen, type Problem } from './explain.ts';
-import { corrected } from './keywords.ts';
-import { CheckLimits } from './patterns.ts';
+import { exactPointer, explain, type IsChosen, kindOf, type Problem } from './explain.ts';
+import { corrected, runCheck } from './keywords.ts';
 import { objectsIn, parsedSchema, refTarget } from './source.ts';
 
 interface Compiled {
@@ -37,7 +36,7 @@ function impliedDraft(schema: JsonObject): string | undefined {
 }
 
 /** The schemas from which references and combinators lead back to the same place without entering the value. */
-function circularAmong(root: JsonObject, starts: unknown[]): Set<unknown> {
+function circularAmong(root: JsonObject, starts: SchemaNode[]): Set<unknown> {
   const circular = new Set<unknown>();
   const seen = new Set<unknown>();
   const path = new Set<unknown>();
@@ -53,7 +52,7 @@ function circularAmong(root: JsonObject, starts: unknown[]): Set<unknown> {
     for (const branch of [schema.allOf, schema.anyOf, schema.oneOf].flatMap(listOf)) visit(branch);
     path.delete(schema);
   };
-  for (const start of starts) visit(start);
+  for (const start of starts) visit(start.schema);
   return circular;
 }
 
@@ -75,24 +74,19 @@ function compileAnew(schema: JsonObject): Compiled {
   const problems = (node.schemaErrors ?? [])
     .filter((error) => !error.message.startsWith('Invalid $ref'))
     .map((error) => schemaFault(schema, error));
-  let usable = true;
   const parts = node.toSchemaNodes();
-  const circular = circularAmong(
-    schema,
-    parts.map((part) => part.schema),
-  );
+  const circular = circularAmong(schema, parts);
   for (const part of parts) {
     const ref = dig(part.schema, '$ref');
     if (typeof ref !== 'string') continue;
     const pointer = `${exactPointer(schema, part.schemaLocation)}/$ref`;
     if (circular.has(part.schema)) {
-      usable = false;
       problems.push({ pointer, message: `The reference ${ref} leads back to itself.` });
     } else if (!isSchemaNode(part.resolveRef())) {
       problems.push({ pointer, message: `The reference ${ref} points to nothing in this schema.` });
     }
   }
-  return { node: usable ? node : undefined, problems };
+  return { node: circular.size === 0 ? node : undefined, problems };
 }
 
 function unusable(message: string): Compiled {
@@ -104,8 +98,7 @@ function compile(source: unknown, cache = compiledSchemas): Compiled {
   if (schema === undefined || schema === null || schema === true) return { problems: [] };
   if (schema === false) return { node: compileSchema(false, { drafts: DRAFTS }), problems: [] };
   if (typeof schema === 'string') return unusable('The schema is text that is not a JSON object.');
-  if (!isRecord(schema))
-    return unusable(`The schema must be an object, not ${Array.isArray(schema) ? 'an array' : `a ${typeof schema}`}.`);
+  if (!isRecord(schema)) return unusable(`The schema must be an object, not ${kindOf(schema)}.`);
   return getOrCreate(cache, schema, () => {
     try {
       return compileAnew(schema);
@@ -138,20 +131,19 @@ const TOO_SLOW = 'Not checked: the schema takes too long to apply to this value,
  * broken part would have checked passes.
  */
 export function checkValue(schema: unknown, value: unknown, isChosen?: IsChosen): Validation {
-  const assuming = (isMatch: boolean): Problem[] => {
-    CheckLimits.current = new CheckLimits(value, isMatch);
-    return explain(compile(schema).node?.validate(value).errors ?? [], value, isChosen);
-  };
+  const { node } = compile(schema);
+  if (!node) return { problems: [], unchecked: [] };
   try {
-    const problems = assuming(true);
-    const unchecked = [...CheckLimits.current.timedOut].slice(0, MOST_UNCHECKED).map(([pointer, pattern]) => ({
+    const { errors, timedOut } = runCheck(node, value, true);
+    const problems = explain(errors, value, isChosen);
+    const unchecked = [...timedOut].slice(0, MOST_UNCHECKED).map(([pointer, pattern]) => ({
       pointer: exactPointer(value, pointer),
       message: `Not checked: the pattern ${clip(pattern, 80)} ran out of time.`,
     }));
     if (unchecked.length === 0 || problems.length === 0) return { problems, unchecked };
     // Under `not`, `oneOf` or `if`, a match can itself be the fault. Only what is wrong either way is certain.
-    const otherwise = new Set(assuming(false).map((problem) => JSON.stringify(problem)));
-    return { problems: problems.filter((problem) => otherwise.has(JSON.stringify(problem))), unchecked };
+    const otherwise = new Set(explain(runCheck(node, value, false).errors, value, isChosen).map(canonical));
+    return { problems: problems.filter((problem) => otherwise.has(canonical(problem))), unchecked };
   } catch (error) {
     return { problems: [], unchecked: error instanceof RangeError ? [{ pointer: '', message: TOO_SLOW }] : [] };
   }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { TEXT_DEPTH } from '../../../src/common/json-syntax.ts';
 import { checkText } from '../../../src/engine/mcp/check-text.ts';
-import { REPORT_ITEMS, TEXT_DEPTH, TEXT_SIZE } from '../../../src/engine/mcp/limits.ts';
+import { REPORT_ITEMS, TEXT_SIZE } from '../../../src/engine/mcp/limits.ts';
 import { call, cases, DONE, failure, handshake, lines, META, notify, request, result } from './messages.ts';
 
 const errorsIn = (text: string) => checkText(text).faults.filter(({ severity }) => severity === 'error');

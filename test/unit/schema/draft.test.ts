@@ -151,12 +151,14 @@ describe('Form and JSON', () => {
   });
 
   test.each([
-    ['{\n"a": 1,\n}', /line 3, column 1: expected a key/],
+    ['{\n"a": 1,\n}', /line 3, column 1: A comma comes before a closing bracket/],
     ["{'a': 1}", /double quotes/],
-    ['{\u00A0"a": 1}', /column 2: this is a no-break/],
+    ['{\u00A0"a": 1}', /column 2: An invisible character/],
+    ['{True: 1}', /column 2: A key has no quotes/],
+    ['{"dir": "C:\\Users"}', /column 12: A string has an unknown escape/],
     ['{} // why', /comments/],
     ['```json\n{}\n```', /code fence/],
-    ['{"a": NaN}', /column 7: JSON has no NaN/],
+    ['{"a": NaN}', /column 7: .* JSON has no NaN/],
     ['{"a": -Infinity}', /JSON has no NaN, Infinity/],
     ['{"a": True}', /lower case/],
     ['['.repeat(20_000), /limit of 200 levels/],

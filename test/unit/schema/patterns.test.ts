@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { emptyDraft, readDraft } from '../../../src/engine/form/draft.ts';
+import { constraintOf } from '../../../src/engine/schema/constraints.ts';
+import { ValueFinder } from '../../../src/engine/schema/find-value.ts';
 import { compilePattern, matches } from '../../../src/engine/schema/patterns.ts';
 import { checkValue, schemaProblems } from '../../../src/engine/schema/validate.ts';
 import { Page } from '../../support/scripted-page.ts';
@@ -45,6 +47,12 @@ test('the matcher agrees with the engine’s own', () => {
     { seed: 14, numRuns: 3000 },
   );
   expect([matches('^.(?<=😀)$', '😀'), matches('^..$', '😀')]).toEqual([true, false]);
+});
+
+test('looking for a text that fits a lookbehind does not change what it matches', () => {
+  const pattern = '^EUR\\d(?<=R\\d)$';
+  expect(new ValueFinder({ steps: 10_000 }).find([constraintOf({ type: 'string', pattern })])).toBe('EUR1');
+  expect(matches(pattern, 'EUR5')).toBe(true);
 });
 
 test('a pattern is checked on long text, and a slow one on text that it can finish', () => {

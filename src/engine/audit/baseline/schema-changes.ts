@@ -3,10 +3,10 @@ import { fromFirstDifference } from '../../../common/diff-words.ts';
 import { canonical, childPointer, dig, type JsonObject, membersOf, pointerSteps } from '../../../common/json.ts';
 import { getOrCreate } from '../../../common/maps.ts';
 import { quote } from '../../../common/text.ts';
-import { ALWAYS, areAlike, constraintOf, holds, ofType, partsOf, waysToBreak } from '../../schema/constraints.ts';
+import { ALWAYS, areAlike, constraintOf, holds, ofType, waysToBreak } from '../../schema/constraints.ts';
 import { ValueFinder } from '../../schema/find-value.ts';
 import { FORMATS } from '../../schema/formats.ts';
-import { parsedSchema } from '../../schema/source.ts';
+import { parsedSchema, partsOf } from '../../schema/source.ts';
 import { validate } from '../../schema/validate.ts';
 import type { Evidence } from '../types.ts';
 

@@ -1,9 +1,10 @@
 // The log files of MCP clients, such as Claude Desktop and VS Code.
+import { scanValue } from '../../../common/json-syntax.ts';
 import { clip } from '../../../common/text.ts';
 import { warning } from '../faults.ts';
 import { TEXT_ERRORS } from '../limits.ts';
 import type { Unframed } from '../types.ts';
-import { idAndMethodOf, scanValue, standIn } from './scan.ts';
+import { idAndMethodOf, standIn } from './scan.ts';
 
 /** A time, then the server's name and the level in brackets. An excerpt may have lost any of them. */
 const PREFIX = String.raw`^[ \t\ufeff]*(?:\d[\d:.,TZ+ -]{7,34})?(?:\[[^\]\r\n]{1,100}\] ){0,3}?`;

@@ -1,66 +1,12 @@
-import { printParseErrorCode, visit } from 'jsonc-parser';
+import { visit } from 'jsonc-parser';
 import type { Path } from '../../../common/diff.ts';
+import { scanValue, type SyntaxFault, TEXT_DEPTH, visitStrictly } from '../../../common/json-syntax.ts';
 import { dig, isRecord } from '../../../common/json.ts';
 import { clip, quote } from '../../../common/text.ts';
 import { error } from '../faults.ts';
-import { MESSAGE_FAULTS, TEXT_DEPTH } from '../limits.ts';
+import { MESSAGE_FAULTS } from '../limits.ts';
 import { looksLikeJson } from '../rules/shape.ts';
 import type { Direction, Fault, Message } from '../types.ts';
-import { scanValue } from './scan.ts';
-
-const STRICT = { disallowComments: true };
-const CUT_SHORT = ['The JSON ends too soon', 'Copy the whole message, or close what is still open.'] as const;
-
-/** By the text at the fault. These come first, because they name a cause and the parser names only a symptom. */
-const BY_TEXT: [RegExp, string, string][] = [
-  [/^\/[/*]/, 'JSON has no comments', 'Remove the comment.'],
-  [
-    /^[“”‘’]/,
-    'A typographic quote is used',
-    'Use plain double quotes. A word processor or chat may have changed them.',
-  ],
-  [/^\\+"/, 'The quotes are escaped', 'Serialise it once. This is the inside of a JSON string that holds JSON.'],
-  [/^'/, 'A string is in single quotes', 'Use double quotes. This may be a printed object, not JSON.'],
-  [/^(?:True|False|None)\b/, 'A Python literal is used', 'Write true, false or null: serialise with json.dumps.'],
-  [/^(?:undefined|NaN|-?Infinity)\b/, 'A JavaScript value is not JSON', 'Serialise with JSON.stringify.'],
-  [/^(?:…|\.\.\.)/, 'A part of the message was left out', 'Copy the whole message, not a preview of it.'],
-  [/^[\u00a0\u2000-\u200d\u2060\ufeff]/, 'An invisible character is not JSON', 'Replace it with a plain space.'],
-  [/^[A-Za-z_$][\w$]*\s*:/, 'A key has no quotes', 'Put every key in double quotes.'],
-];
-
-const BY_CODE: Record<string, readonly [string, string]> = {
-  CommaExpected: ['A comma is missing', 'Add a comma, or escape a quote inside the string before it.'],
-  ColonExpected: ['A colon is missing', 'Put a colon between the key and its value.'],
-  PropertyNameExpected: ['A key is missing', 'Write a key in double quotes here.'],
-  ValueExpected: ['A value is missing', 'Write a value here.'],
-  CloseBraceExpected: ['An object is not closed', 'Add the closing brace.'],
-  CloseBracketExpected: ['An array is not closed', 'Add the closing bracket.'],
-  UnexpectedEndOfString: ['A string is not closed', 'Close it on the same line, and write a line break as \\n.'],
-  InvalidCharacter: ['A string holds a control character', 'Escape it, as \\t or \\n.'],
-  InvalidEscapeCharacter: ['A string has an unknown escape', 'Write a backslash as \\\\.'],
-  InvalidUnicode: ['A \\u escape is incomplete', 'Give it four hexadecimal digits.'],
-};
-
-function explain(json: string, code: string, offset: number): readonly [string, string] {
-  if (offset >= json.trimEnd().length) return CUT_SHORT;
-  const here = json.slice(offset, offset + 100);
-  if (/^[}\]]/.test(here) && json.slice(0, offset).trimEnd().endsWith(',')) {
-    return ['A comma comes before a closing bracket', 'Remove the comma.'];
-  }
-  const cause = BY_TEXT.find(([pattern]) => pattern.test(here));
-  if (cause) return [cause[1], cause[2]];
-  return BY_CODE[code] ?? ['This is not valid JSON', 'Correct or remove the text here.'];
-}
-
-/** The parser gives the start of a string, wherever in it the fault is. */
-function placeInString(json: string, start: number): number {
-  const parts = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})|([\\\p{Cc}])|"/gu;
-  parts.lastIndex = start + 1;
-  for (let part = parts.exec(json); part && part[0] !== '"'; part = parts.exec(json)) {
-    if (part[1] !== undefined && part[1] < '\x7f') return part.index;
-  }
-  return start;
-}
 
 /** For text that follows a whole value and can only have been meant as a part of it. */
 export function leftoverFault(rest: string): Fault | undefined {
@@ -75,22 +21,10 @@ export function leftoverFault(rest: string): Fault | undefined {
 
 /** The first fault in a text that JSON.parse refused. */
 function syntaxFault(json: string): Fault {
-  let first = { code: '', offset: 0 };
-  try {
-    const onError = (code: Parameters<typeof printParseErrorCode>[0], offset: number): never => {
-      first = { code: printParseErrorCode(code), offset };
-      // The parser would go on, and recover its way through megabytes.
-      throw new SyntaxError();
-    };
-    visit(json, { onError }, STRICT);
-  } catch {
-    // `first` says why.
-  }
-  const [title, fix] = explain(json, first.code, first.offset);
-  if (/^Invalid(?:Char|Escape|Unicode)/.test(first.code)) first.offset = placeInString(json, first.offset);
-  const found = json.slice(first.offset, first.offset + 41).split(/[\r\n]/, 1)[0];
-  const offset = Math.min(first.offset, json.trimEnd().length);
-  return { ...error('syntax', [], title, fix, found ? `Found: ${clip(found, 40)}` : undefined), offset };
+  const { title, fix, offset } = visitStrictly(json, {}) as SyntaxFault;
+  const found = json.slice(offset, offset + 41).split(/[\r\n]/, 1)[0];
+  const fault = error('syntax', [], title, fix, found ? `Found: ${clip(found, 40)}` : undefined);
+  return { ...fault, offset: Math.min(offset, json.trimEnd().length) };
 }
 
 /** Each repeated key in valid JSON, at its second place. */

@@ -1,54 +1,7 @@
 import type { Path, PathStep } from '../../../common/diff.ts';
+import { scanValue } from '../../../common/json-syntax.ts';
 import { parseJson } from '../../../common/json.ts';
 import { getOrCreate } from '../../../common/maps.ts';
-import { TEXT_DEPTH } from '../limits.ts';
-
-export interface Extent {
-  end: number;
-  /** How many object members the text spells out, repeated keys included. */
-  members: number;
-  /** Where the nesting passed the limit. The scan stops there. */
-  tooDeepAt?: number;
-}
-
-const [LF, CR, QUOTE, COMMA, COLON, BACKSLASH] = [10, 13, 34, 44, 58, 92];
-const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
-
-/** The index of the closing quote, or of the last character on the line if there is none. */
-function endOfString(text: string, start: number): number {
-  for (let at = start + 1; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code === QUOTE) return at;
-    if (code === LF || code === CR) return at - 1;
-    if (code === BACKSLASH && text.charCodeAt(at + 1) > CR) at++;
-  }
-  return text.length - 1;
-}
-
-/**
- * Finds where the object, array or string at `start` ends, without recursion and whether or not it is valid.
- * One that was cut short ends where a new line opens an object that cannot belong to it.
- */
-export function scanValue(text: string, start: number): Extent {
-  const open: number[] = [];
-  let members = 0;
-  let previous = 0;
-  for (let at = start; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code <= 32) continue;
-    if (code === QUOTE) at = endOfString(text, at);
-    else if (code === COLON) members++;
-    else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) open.pop();
-    else if (code === OPEN_OBJECT || code === OPEN_ARRAY) {
-      const fits = previous === COLON || previous === OPEN_ARRAY || (previous === COMMA && open.at(-1) === OPEN_ARRAY);
-      if (at > start && !fits && open.length > 0 && text.charCodeAt(at - 1) === LF) return { end: at, members };
-      if (open.push(code) > TEXT_DEPTH) return { end: at, members, tooDeepAt: at };
-    }
-    if (open.length === 0) return { end: at + 1, members };
-    previous = code;
-  }
-  return { end: text.length, members };
-}
 
 /** How much of each end is looked at. */
 export const END_LENGTH = 200;
@@ -71,13 +24,8 @@ export function standIn({ id, method }: { id: unknown; method: unknown }): strin
   return JSON.stringify({ id, ...(method ? { method } : { result: {} }) });
 }
 
-/** Where an object's member or an array's item is. */
-interface Member {
-  /** Its key, if it has one. */
-  start: number;
-  value: number;
-  end: number;
-}
+/** Where an object's member or an array's item starts, and where its value does. */
+type Member = { start: number; value: number };
 
 const SEPARATORS = /[\s,:]*/y;
 const LITERAL = /[^\s,\]}]+/y;
@@ -95,17 +43,16 @@ function membersAt(json: string, start: number): Map<PathStep, Member> {
   for (let at = skip(SEPARATORS, opening + 1); !'}]'.includes(json.charAt(at));) {
     const keyEnd = json[opening] === '{' ? endOf(at) : at;
     const value = skip(SEPARATORS, keyEnd);
-    const end = endOf(value);
-    members.set(keyEnd > at ? String(parseJson(json.slice(at, keyEnd))) : members.size, { start: at, value, end });
-    at = skip(SEPARATORS, end);
+    members.set(keyEnd > at ? String(parseJson(json.slice(at, keyEnd))) : members.size, { start: at, value });
+    at = skip(SEPARATORS, endOf(value));
   }
   return members;
 }
 
-/** A member of the outermost object as it is spelt, which for a long number is more than its value keeps. */
+/** A number in the outermost object as it is spelt, which may be more than its value keeps. */
 export function spellingOf(json: string, key: string): string | undefined {
   const member = membersAt(json, 0).get(key);
-  return member && json.slice(member.value, member.end);
+  return member && /[^\s,}]*/.exec(json.slice(member.value))?.[0];
 }
 
 /** Gives the offset of a path in valid JSON: of its key if it has one, or of the nearest parent that exists. */

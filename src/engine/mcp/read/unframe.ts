@@ -1,3 +1,4 @@
+import { scanValue } from '../../../common/json-syntax.ts';
 import { clip } from '../../../common/text.ts';
 import { error, isError, warning } from '../faults.ts';
 import { TEXT_ERRORS } from '../limits.ts';
@@ -5,7 +6,6 @@ import type { Fault, FramedJson, HttpHead, Unframed } from '../types.ts';
 import { readClientLog } from './client-log.ts';
 import { BARE_PROMPT, COMMAND, endOfCommand, promptOf, readCommand, type ShellCommand } from './command.ts';
 import { leftoverFault, tooDeep } from './decode.ts';
-import { scanValue } from './scan.ts';
 
 const SPACE = /[\s\u200b]*/y;
 const LINE = /[^\r\n]*/y;

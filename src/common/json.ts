@@ -15,6 +15,13 @@ export function membersOf(value: unknown): JsonObject {
   return isRecord(value) ? value : {};
 }
 
+export function mapMembers<From, To>(
+  from: Record<string, From>,
+  change: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(from).map(([key, value]) => [key, change(value, key)]));
+}
+
 export function pick<From, Key extends keyof From>(from: From, ...keys: Key[]): Pick<From, Key> {
   return Object.fromEntries(keys.map((key) => [key, from[key]])) as Pick<From, Key>;
 }

@@ -20,9 +20,6 @@ export type ReportSubject = { calls: readonly CallRow[] } | { finding: Finding }
 /** The public gets placeholders for values. The team gets the values, without credentials. */
 export type Audience = 'public' | 'team';
 
-/** Such as `{ 'WebMCP Lens': '0.1.0' }`. One with no value is left out. */
-export type Versions = Record<string, string | undefined>;
-
 const REPORTED_CALLS = 20;
 /** A finding's latest cases, each with its call. */
 const REPORTED_CASES = 3;
@@ -36,12 +33,8 @@ const FOOTNOTES: Record<Audience, string> = {
 
 /** A public report is written from this copy alone, so it can hold nothing that Export for sharing would not. */
 async function sharedCopyOf(log: EventLog): Promise<EventLog> {
-  const slices = new Slices({});
   const copy = new EventLog({ events: Infinity, size: Infinity });
-  for (const event of await sharedEvents(log)) {
-    copy.append(event);
-    if (slices.isDue) await slices.rest(0);
-  }
+  await new Slices().map(await sharedEvents(log), (event) => copy.append(event));
   return copy;
 }
 
@@ -77,10 +70,10 @@ function stepsTo(rows: readonly Row[], { events }: EventLog, mask: Mask): string
   return opening === undefined ? [] : [opening, ...skipped, ...rest.slice(-STEPS)];
 }
 
-function callsHeading(calls: readonly CallRow[]): string[] {
+function callsHeading(calls: readonly CallRow[]): string {
   const call = calls.find(({ status }) => status !== 'ok') ?? calls[0];
   const others = calls.length > 1 ? `, and ${plural(calls.length - 1, 'other call')}` : '';
-  return [call ? `# ${codeSpan(call.name)}: ${call.status}${others}` : '# WebMCP calls'];
+  return call ? `# ${codeSpan(call.name)}: ${call.status}${others}` : '# WebMCP calls';
 }
 
 function rowsOf(subject: ReportSubject): readonly (Row | undefined)[] {
@@ -89,11 +82,11 @@ function rowsOf(subject: ReportSubject): readonly (Row | undefined)[] {
   return rows.flatMap((row) => [row, row && 'cause' in row ? row.cause?.row : undefined]);
 }
 
-/** Markdown for an issue tracker. */
+/** Markdown for an issue tracker. `versions` is such as `{ 'WebMCP Lens': '0.1.0' }`, and one with no value is left out. */
 export async function bugReport(
   original: EventLog,
   subject: ReportSubject,
-  versions: Versions,
+  versions: Record<string, string | undefined>,
   audience: Audience,
 ): Promise<string> {
   const log = audience === 'public' ? await sharedCopyOf(original) : original;
@@ -113,7 +106,7 @@ export async function bugReport(
   const stories = calls.slice(0, REPORTED_CALLS).map((call) => callMarkdown(mask(callItem(call))));
   const item = finding && mask(findingItem(finding));
   const paragraphs = [
-    ...(item ? [`# ${codeSpan(item.subject)}: ${item.title}`, entryMarkdown(findingEntry(item))] : callsHeading(calls)),
+    item ? `# ${codeSpan(item.subject)}: ${item.title}\n\n${entryMarkdown(findingEntry(item))}` : callsHeading(calls),
     '## Versions',
     facts.flatMap(([name, version]) => (version ? `- ${name}: ${codeSpan(version)}` : [])).join('\n'),
     ...(steps.length > 0 ? ['## Steps', steps.map((step, index) => `${index + 1}. ${step}`).join('\n')] : []),

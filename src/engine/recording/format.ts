@@ -1,5 +1,4 @@
 import * as v from 'valibot';
-import type { LogEvent } from '../../events/events.ts';
 import { count, flag, milliseconds } from '../../events/values.ts';
 
 export const FORMAT = 'webmcp-lens-recording';
@@ -7,7 +6,6 @@ export const FORMAT = 'webmcp-lens-recording';
 export const VERSION = 1;
 
 export const FILE_BYTES = 512 * 1024 * 1024;
-export const FILE_DEPTH = 200;
 
 /** What the person has chosen for replays of a recording. */
 const replayChoices = v.object({
@@ -43,9 +41,3 @@ export type Header = v.InferOutput<typeof header>;
 
 /** What is said about a list of events when it is written. */
 export type About = Omit<Header, 'format' | 'version' | 'events'>;
-
-/** The events, and how many of them there will be. */
-export type CountedEvents = Iterable<LogEvent> & { length: number };
-
-/** Why a file cannot be opened at all. The message is for the person who chose it. */
-export class RecordingError extends Error {}

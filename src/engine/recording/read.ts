@@ -6,21 +6,20 @@ import { eventBody, type LogEvent, schemasByType } from '../../events/events.ts'
 import { text } from '../../events/values.ts';
 import { auditorOf } from '../audit/auditor.ts';
 import { EventLog } from '../log/event-log.ts';
-import {
-  FILE_BYTES,
-  FILE_DEPTH,
-  FORMAT,
-  type Header,
-  header as headerSchema,
-  RecordingError,
-  VERSION,
-} from './format.ts';
+import { FILE_BYTES, FORMAT, type Header, header as headerSchema, VERSION } from './format.ts';
 import { type Job, Slices } from './slices.ts';
 
 /** Damaged lines past this many are counted, and not described. */
 const DESCRIBED_LINES = 3;
 /** A file with this many damaged lines in a row has stopped being a recording. */
 const DAMAGED_RUN = 1000;
+const FILE_DEPTH = 200;
+const CHUNK_BYTES = 1024 * 1024;
+/** More than any one event can take up. The rest of a longer line is not held, so it reads as damaged. */
+const LINE_LENGTH = 64 * 1024 * 1024;
+/** Enough of a file's start to tell what it is. */
+const OPENING_LENGTH = 4096;
+const HEADER_START = `{"format":"${FORMAT}"`;
 
 const place = v.object({ id: v.pipe(v.number(), v.safeInteger()), doc: text });
 const schemas = schemasByType(eventBody);
@@ -33,9 +32,6 @@ export interface Recording {
   problems: string[];
 }
 
-/** Enough of a file's start to tell what it is. */
-const OPENING_LENGTH = 4096;
-
 /** What a foreign file is, going by how it starts. The first match wins. */
 const FOREIGN: [RegExp, string][] = [
   [/^(PK\p{Cc}{2}|\p{Cc}\ufffd\p{Cc})/u, 'It is a compressed archive. Unpack it, and import the .jsonl file inside.'],
@@ -47,71 +43,48 @@ const FOREIGN: [RegExp, string][] = [
   [/^</, 'It looks like HTML or XML. If it was downloaded, the link may have led to a page about the file.'],
 ];
 
-const TRUNCATED = 'The recording is truncated inside its first line, so it holds no events.';
-
-function refusal(opening: string, line: string): string {
-  if (opening.includes(`"${FORMAT}"`) && /^[[{]/.test(opening)) {
-    return opening === line && !line.endsWith('}')
-      ? TRUNCATED
-      : 'The recording has been reformatted, or its first line is damaged. It needs one JSON object on each line.';
-  }
-  if (opening.includes(`{"format":"${FORMAT}"`)) {
+/** Why a file that starts with this text has no header. */
+function refusal(start: string): string {
+  const opening = start.slice(0, OPENING_LENGTH);
+  const isOurs = opening.includes(`"${FORMAT}"`) && /^[[{]/.test(opening);
+  const isCut = isOurs ? !/[\r\n]|\}$/.test(opening) : HEADER_START.startsWith(opening) && opening.length > 1;
+  if (isCut) return 'The recording is truncated inside its first line, so it holds no events.';
+  if (isOurs)
+    return 'The recording has been reformatted, or its first line is damaged. It needs one JSON object on each line.';
+  if (opening.includes(HEADER_START))
     return 'There is other text before the recording, such as a comment or a code fence. Delete all before {"format".';
-  }
-  if (`{"format":"${FORMAT}"`.startsWith(opening) && opening.length > 1) return TRUNCATED;
   const cause = FOREIGN.find(([pattern]) => pattern.test(opening))?.[1];
   return `This is not a WebMCP Lens recording. ${cause ?? `Its first line does not have "format":"${FORMAT}".`}`;
 }
 
-/** Reads the header from the start of a file, which has been trimmed of blank lines. */
-function readHeader(start: string): Header {
-  const opening = start.slice(0, OPENING_LENGTH);
-  const line = start.split('\n', 1)[0]?.trim() ?? '';
+function readHeader(line: string, start: string): Header {
   const value = parseJson(line);
-  if (!isRecord(value) || value['format'] !== FORMAT)
-    throw new RecordingError(refusal(opening, line.slice(0, OPENING_LENGTH)));
+  if (!isRecord(value) || value['format'] !== FORMAT) throw new Error(refusal(start));
   const { version } = value;
   if (typeof version === 'number' && version > VERSION) {
-    throw new RecordingError(
+    throw new Error(
       `This recording is in format version ${version}, from a newer WebMCP Lens. This one reads up to version ${VERSION}: update the extension to open it.`,
     );
   }
   const result = v.safeParse(headerSchema, value);
   if (result.success) return result.output;
-  throw new RecordingError(
-    `The recording’s first line is damaged: “${v.getDotPath(result.issues[0])}” is missing or wrong.`,
-  );
+  throw new Error(`The recording’s first line is damaged: “${v.getDotPath(result.issues[0])}” is missing or wrong.`);
 }
 
-const CHUNK_BYTES = 1024 * 1024;
-/** More than any one event can take up. The rest of a longer line is not held, so it reads as damaged. */
-const LINE_LENGTH = 64 * 1024 * 1024;
-
-interface Chunk {
-  /** The lines that ended in this chunk, and in the last one whatever was left. */
-  lines: string[];
-  /** The start of the line that has not ended yet. */
-  rest: string;
-  /** How much of the file lies before and within it, from 0 to 1. */
-  from: number;
-  to: number;
-  isLast: boolean;
-}
-
-async function* chunksOf(file: Blob): AsyncGenerator<Chunk> {
+/** Each line, and whether it is the last, which has no line end. */
+async function* linesOf(file: Blob): AsyncGenerator<[string, isUnended: boolean]> {
   const decoder = new TextDecoder();
   let rest = '';
   let afterReturn = false;
   for (let start = 0; start < file.size; start += CHUNK_BYTES) {
-    const end = Math.min(start + CHUNK_BYTES, file.size);
-    const isLast = end === file.size;
-    const text = decoder.decode(await file.slice(start, end).arrayBuffer(), { stream: !isLast });
+    const text = decoder.decode(await file.slice(start, start + CHUNK_BYTES).arrayBuffer(), { stream: true });
     const lines = text.slice(afterReturn && text.startsWith('\n') ? 1 : 0).split(/\r\n?|\n/);
     afterReturn = text.endsWith('\r');
     lines[0] = rest.length > LINE_LENGTH ? rest : rest + lines[0];
-    rest = isLast ? '' : (lines.pop() ?? '');
-    yield { lines, rest, from: start / file.size, to: end / file.size, isLast };
+    rest = lines.pop() ?? '';
+    for (const line of lines) yield [line, false];
   }
+  yield [rest + decoder.decode(), true];
 }
 
 /** Looks at the text alone, so that nothing is built from a line that is past the limit. */
@@ -126,8 +99,9 @@ function refuseIfTooDeep(line: string, number: number): void {
     } else if (character === '"') inString = true;
     else if (character === ']' || character === '}') depth--;
     else if ((character === '[' || character === '{') && ++depth > FILE_DEPTH) {
-      const problem = `is nested more than ${FILE_DEPTH} levels deep, which is the limit`;
-      throw new RecordingError(`Line ${formatNumber(number)} ${problem}.`);
+      throw new Error(
+        `Line ${formatNumber(number)} is nested more than ${FILE_DEPTH} levels deep, which is the limit.`,
+      );
     }
   }
 }
@@ -170,15 +144,15 @@ class Body {
   }
 
   take(line: string, number: number, isUnended: boolean): void {
-    refuseIfTooDeep(line, number);
     const event = eventOn(line);
+    const isExpected = this.#header.streamed === true || this.#events + this.#damaged < this.#header.events;
     if (typeof event !== 'string' && !this.#ids.has(event.id)) {
       this.#events += 1;
       this.#run = 0;
       this.#append(event);
-    } else if (line.startsWith(`{"format":"${FORMAT}"`)) {
+    } else if (line.startsWith(HEADER_START)) {
       this.stopped = `Another recording starts on line ${formatNumber(number)}. Only the first was opened.`;
-    } else if (isUnended && this.#mayEndMidLine() && parseJson(line) === undefined) {
+    } else if (isUnended && isExpected && parseJson(line) === undefined) {
       this.#endsMidLine = true;
     } else this.#skip(number, typeof event === 'string' ? event : 'repeats an earlier event’s id');
   }
@@ -206,10 +180,6 @@ class Body {
     return { header: { ...this.#header, missing: inherited + lost || undefined }, log: this.#log, problems };
   }
 
-  #mayEndMidLine(): boolean {
-    return this.#header.streamed === true || this.#events + this.#damaged < this.#header.events;
-  }
-
   #append(event: LogEvent): void {
     this.#ids.add(event.id);
     // The first release's files say so only in the header.
@@ -228,36 +198,30 @@ class Body {
   }
 }
 
-/** Reads the header that starts at this line of a chunk. */
-function begin({ lines, rest }: Chunk, index: number, number: number): Body {
-  const opening = [...lines.slice(index, index + 50), rest].join('\n').trim();
-  refuseIfTooDeep(lines[index] ?? rest, number);
-  return new Body(readHeader(opening));
-}
-
-/** Opens a recording as far as it goes. Throws a `RecordingError` for a file that cannot be opened at all. */
+/** Opens a recording as far as it goes. Throws, with the cause, if it cannot be opened at all. */
 export async function readRecording(file: Blob, job: Job = {}): Promise<Recording> {
   const [size, limit] = [file.size, FILE_BYTES].map(megabytes);
-  if (file.size > FILE_BYTES)
-    throw new RecordingError(`The file is ${size}, and the limit for a recording is ${limit}.`);
+  if (file.size > FILE_BYTES) throw new Error(`The file is ${size}, and the limit for a recording is ${limit}.`);
+  const start = (await file.slice(0, CHUNK_BYTES).text()).trim();
+  // A foreign file may be one enormous line, whose end is not worth waiting for.
+  if (start && !start.includes(FORMAT)) {
+    refuseIfTooDeep(start.split('\n', 1).join(), 1);
+    throw new Error(refusal(start));
+  }
   const slices = new Slices(job);
   let body: Body | undefined;
-  let number = 0;
-  for await (const chunk of chunksOf(file)) {
-    const { lines, rest, from, to, isLast } = chunk;
-    for (const [index, untrimmed] of lines.entries()) {
-      const line = untrimmed.trim();
-      number += 1;
-      if (line === '') continue;
-      if (body) body.take(line, number, isLast && index === lines.length - 1);
-      else body = begin(chunk, index, number);
-      if (body.stopped) return body.finish();
-      if (slices.isDue) await slices.rest(from + ((to - from) * index) / lines.length);
-    }
-    // A foreign file may be one enormous line, whose end is not worth waiting for.
-    if (!body && rest.trim().length > OPENING_LENGTH) body = begin(chunk, lines.length, number + 1);
-    if (slices.isDue) await slices.rest(to);
+  let [number, read] = [0, 0];
+  for await (const [untrimmed, isUnended] of linesOf(file)) {
+    const line = untrimmed.trim();
+    number += 1;
+    read += untrimmed.length + 1;
+    if (slices.isDue) await slices.rest(read / file.size);
+    if (line === '') continue;
+    refuseIfTooDeep(line, number);
+    if (body) body.take(line, number, isUnended);
+    else body = new Body(readHeader(line, start || line));
+    if (body.stopped) break;
   }
-  if (!body) throw new RecordingError('The file is empty.');
+  if (!body) throw new Error('The file is empty.');
   return body.finish();
 }

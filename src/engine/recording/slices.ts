@@ -12,7 +12,7 @@ export class Slices {
   readonly #job: Job;
   #startedAt = performance.now();
 
-  constructor(job: Job) {
+  constructor(job: Job = {}) {
     this.#job = job;
   }
 
@@ -27,9 +27,14 @@ export class Slices {
     this.#job.signal?.throwIfAborted();
     this.#startedAt = performance.now();
   }
-}
 
-/** The part of a job that lies between two shares of the whole. */
-export function partOf(job: Job, from: number, to: number): Job {
-  return { signal: job.signal, onProgress: (share) => job.onProgress?.(from + share * (to - from)) };
+  /** As a list's own `map`, as the whole of the job. */
+  async map<Item, Result>(items: readonly Item[], convert: (item: Item) => Result): Promise<Result[]> {
+    const results: Result[] = [];
+    for (const item of items) {
+      results.push(convert(item));
+      if (this.isDue) await this.rest(results.length / items.length);
+    }
+    return results;
+  }
 }

@@ -3,7 +3,7 @@ import type { LogEvent } from '../../events/events.ts';
 import { auditorOf } from '../audit/auditor.ts';
 import { tableEvents } from '../audit/findings.ts';
 import type { EventLog } from '../log/event-log.ts';
-import { type About, type CountedEvents, FORMAT, type Header, VERSION } from './format.ts';
+import { type About, FORMAT, type Header, VERSION } from './format.ts';
 import { type Job, Slices } from './slices.ts';
 
 /** Text is handed to the Blob in pieces of about this many characters, so the file is never one string. */
@@ -32,22 +32,17 @@ export async function eventsToSave(log: EventLog, withTable = log.hasForgotten, 
 }
 
 /** Writes a recording. `events` must not grow meanwhile, so take those of a live log from `eventsToSave`. */
-export async function writeRecording(events: CountedEvents, about: About, job: Job = {}): Promise<Blob> {
+export async function writeRecording(events: readonly LogEvent[], about: About, job: Job = {}): Promise<Blob> {
   const header: Header = { format: FORMAT, version: VERSION, ...about, events: events.length };
-  const slices = new Slices(job);
   const pieces: Blob[] = [];
   let piece = recordingLine(header);
-  let written = 0;
   const logins = new Set<string>();
-  for (const { id, doc, type, time, ...fields } of events) {
+  await new Slices(job).map(events, ({ id, doc, type, time, ...fields }) => {
     piece += withoutLogins(recordingLine({ id, doc, type, time, ...fields }), logins);
-    written += 1;
-    if (piece.length >= PIECE_LENGTH) {
-      pieces.push(new Blob([piece]));
-      piece = '';
-    }
-    if (slices.isDue) await slices.rest(written / events.length);
-  }
+    if (piece.length < PIECE_LENGTH) return;
+    pieces.push(new Blob([piece]));
+    piece = '';
+  });
   return new Blob([...pieces, piece], { type: 'application/x-ndjson' });
 }
 

@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { EventLog } from '../../../src/engine/log/event-log.ts';
-import { FILE_BYTES, RecordingError } from '../../../src/engine/recording/format.ts';
+import { FILE_BYTES } from '../../../src/engine/recording/format.ts';
 import { readRecording } from '../../../src/engine/recording/read.ts';
 import { eventsToSave, fileNameOf, writeRecording } from '../../../src/engine/recording/write.ts';
 import { ABOUT, fileOf, open, outline, sessions, snap, Story } from '../../support/story.ts';
@@ -178,7 +178,7 @@ describe('a file that cannot be opened names the cause', () => {
     [withLine(3, `{"a":${'['.repeat(200)}${']'.repeat(200)}}`), /Line 4 is nested more than 200 levels/],
   ])('%#', async (content, cause) => {
     const error = await open(content).catch((thrown) => thrown);
-    expect(error).toBeInstanceOf(RecordingError);
+    expect(error).toBeInstanceOf(Error);
     expect(error.message).toMatch(cause);
   });
 

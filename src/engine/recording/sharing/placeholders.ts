@@ -81,15 +81,14 @@ export class Placeholders {
     const [, scheme, host, path = '', query, fragment] = ADDRESS.exec(address) ?? [];
     const webHost = (name: string): string =>
       LOOPBACK.test(name) ? name : `host-${this.#ordinal('host', name)}.invalid`;
-    return [
+    const parts = [
       scheme && `${this.#pathPart(scheme)}:`,
       host !== undefined && `//${/^https?$/.test(scheme ?? '') ? webHost(host) : this.#pathPart(host)}`,
       path.replace(/[^/]+/g, (part) => this.#pathPart(part)),
       query !== undefined && `?${this.text(query)}`,
       fragment !== undefined && `#${this.text(fragment)}`,
-    ]
-      .filter(Boolean)
-      .join('');
+    ];
+    return parts.filter(Boolean).join('');
   }
 
   /** Where a pointer into a value leads in its shared copy. Without the value, an index cannot be told from a key. */

@@ -4,7 +4,7 @@ import { METHODS } from '../../mcp/rules/methods.ts';
 import { MEMBER_NAMES } from '../../mcp/rules/shape.ts';
 import { VERSIONS } from '../../mcp/versions.ts';
 
-function words(list: string): Set<string> {
+export function words(list: string): Set<string> {
   return new Set(list.split(/\s+/));
 }
 

@@ -1,40 +1,34 @@
 // Export for sharing. Each event is rebuilt from its schema: our own times, counts, flags and choices stay, and a text
 // becomes a placeholder unless it is listed here. So a member that is added to an event is private from the start.
 import type * as v from 'valibot';
+import { dig, mapMembers } from '../../../common/json.ts';
 import { type Frame, isLibrary, type Place, type Source } from '../../../common/stack.ts';
 import { eventBody, type LogEvent, schemasByType } from '../../../events/events.ts';
 import { FORM_UNLISTED } from '../../../events/refusals.ts';
 import { count, milliseconds, type Snapshot, snapshot, source } from '../../../events/values.ts';
 import { isKnownCorsCheck } from '../../calls/story.ts';
 import type { EventLog } from '../../log/event-log.ts';
-import type { About, CountedEvents } from '../format.ts';
-import { type Job, partOf, Slices } from '../slices.ts';
+import type { About } from '../format.ts';
+import { type Job, Slices } from '../slices.ts';
 import { eventsToSave, writeRecording } from '../write.ts';
 import { Placeholders } from './placeholders.ts';
-import { isProtocolWord } from './protocol-words.ts';
+import { isProtocolWord, words } from './protocol-words.ts';
 
-/** How much of the progress bar the work before writing takes. */
-const PREPARATION = 0.1;
 const EVENT_SCHEMAS = schemasByType(eventBody);
 const SOURCE_FILE = /(?<![^/])(?:src\/)?[\w.-]+\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/;
 const ELEMENT_KIND = /^(?:the page|button|link|input|select|textarea|form|checkbox|radio|tab|option)(?= |$)/;
 
 /** The other members that are ours, and not the page's. */
-const OURS = new Set([
-  'runtime.names',
-  'runtime.drops',
-  'navigated.how',
-  'deprecated.api',
-  'tool-removed.reason',
-  'finding-kept.rule',
-  'finding-kept.event',
-]);
+const OURS = words(`runtime.names runtime.drops navigated.how deprecated.api tool-removed.reason
+  finding-kept.rule finding-kept.event`);
+const ADDRESSES = words('url origin uri template expandedFrom submittedTo redirectedTo unserved exposedTo');
+/** These stay if they hold a fixed word. */
+const FIXED = words('method verb version mimeType contentType');
+const PROTOCOL = words('definition payload');
+/** An error's `source` has its places, and a finding's rule has its own wording. */
+const OMITTED = words('stack evidence fix');
 
-type TextRule = (text: string, placeholders: Placeholders, event: LogEvent) => string | undefined;
-
-const address: TextRule = (text, placeholders) => placeholders.address(text);
-const word: TextRule = (text, placeholders) => placeholders.word(text.split(';', 1)[0] ?? '');
-const omit: TextRule = () => undefined;
+type TextRule = (text: string, placeholders: Placeholders, event: LogEvent) => string;
 
 /** Such as `mcp-default in top/0`, or an endpoint's URL. */
 const connection: TextRule = (text, placeholders) =>
@@ -42,26 +36,13 @@ const connection: TextRule = (text, placeholders) =>
     /^(?:mcp-default|in|top(?:\/\d{1,3})*)$/.test(part) ? part : placeholders.address(part),
   );
 
-/** By a member's name, what stays of its text. */
+/** By name, what stays of the members that are each of their own kind. */
 const TEXT_RULES: Partial<Record<string, TextRule>> = {
-  url: address,
-  origin: address,
-  uri: address,
-  template: address,
-  expandedFrom: address,
-  submittedTo: address,
-  redirectedTo: address,
-  unserved: address,
-  exposedTo: address,
-  method: word,
-  verb: word,
-  version: word,
-  mimeType: word,
-  contentType: word,
   connection,
   name(name, placeholders, event) {
     const kind = event.type === 'finding-kept' ? event.kind : 'tool';
-    if (kind !== 'tool') return (kind === 'connection' ? connection : address)(name, placeholders, event);
+    if (kind !== 'tool')
+      return kind === 'connection' ? connection(name, placeholders, event) : placeholders.address(name);
     // An error has a name too.
     return isProtocolWord(name) && name.endsWith('Error') ? name : placeholders.toolName(name);
   },
@@ -81,10 +62,6 @@ const TEXT_RULES: Partial<Record<string, TextRule>> = {
     const isSuppressed = uri !== undefined && /^[^→]*push suppressed/.test(line);
     return isSuppressed ? `"${placeholders.address(uri)}" push suppressed` : placeholders.text(line);
   },
-  // An error's `source` has its places, and a finding's rule has its own wording.
-  stack: omit,
-  evidence: omit,
-  fix: omit,
 };
 
 /** A source map names a file as its author did. Any other address may have been made from a value. */
@@ -122,56 +99,40 @@ function shareEvent(event: LogEvent, placeholders: Placeholders): LogEvent {
     if (wrapped) return share(value, wrapped, member);
     if (item) return (value as unknown[]).map((each) => share(each, item, member));
     if (schema === source) return shareSource(value as Source, placeholders);
-    if (schema === snapshot) {
-      return placeholders.snapshot(
-        value as Snapshot,
-        member === 'definition' || member === 'payload' ? 'protocol' : 'data',
-      );
-    }
-    if (entries) {
-      const members = Object.entries(entries).map(([key, entry]) => [
-        key,
-        share(Reflect.get(value as object, key), entry, key),
-      ]);
-      return Object.fromEntries(members);
-    }
+    if (schema === snapshot)
+      return placeholders.snapshot(value as Snapshot, PROTOCOL.has(member) ? 'protocol' : 'data');
+    if (entries) return mapMembers(entries, (entry, key) => share(dig(value, key), entry, key));
     if (OURS.has(`${event.type}.${member}`)) return value;
     if (typeof value === 'number') return type === 'number' ? 0 : placeholders.scalar(value);
-    if (typeof value !== 'string') return undefined;
-    const rule = TEXT_RULES[member];
-    return rule ? rule(value, placeholders, event) : placeholders.text(value);
+    if (typeof value !== 'string' || OMITTED.has(member)) return undefined;
+    if (ADDRESSES.has(member)) return placeholders.address(value);
+    if (FIXED.has(member)) return placeholders.word(value.split(';', 1)[0] ?? '');
+    return TEXT_RULES[member]?.(value, placeholders, event) ?? placeholders.text(value);
   };
   const body = share(event, EVENT_SCHEMAS.get(event.type) as Schema, '') as LogEvent;
   return { ...body, id: event.id, doc: placeholders.text(event.doc) };
 }
 
-/** `stayed` has the page's strings in the events that have been read so far. */
-type SharedEvents = CountedEvents & { stayed: ReadonlySet<string> };
-
 /** A log's events and its table of findings, as they may be shared. The log is not changed. */
-export async function sharedEvents(log: EventLog, job: Job = {}): Promise<SharedEvents> {
+export async function sharedEvents(
+  log: EventLog,
+  job: Job = {},
+  placeholders = new Placeholders(),
+): Promise<LogEvent[]> {
   const events = await eventsToSave(log, true, job);
-  const placeholders = new Placeholders();
-  const slices = new Slices(job);
-  for (const [index, event] of events.entries()) {
-    placeholders.learn(event);
-    if (slices.isDue) await slices.rest((PREPARATION * index) / events.length);
-  }
-  return {
-    length: events.length,
-    stayed: placeholders.stayed,
-    *[Symbol.iterator]() {
-      for (const event of events) yield shareEvent(event, placeholders);
-    },
-  };
+  await new Slices({ signal: job.signal }).map(events, (event) => placeholders.learn(event));
+  return new Slices(job).map(events, (event) => shareEvent(event, placeholders));
 }
 
-/** `stayed` lists every string of the page's that is in it. */
-type SharedFile = Blob & { stayed: string[] };
-
-export async function writeForSharing(log: EventLog, about: About, job: Job = {}): Promise<SharedFile> {
-  const events = await sharedEvents(log, job);
+/** `stayed` lists every string of the page's that is in the file. */
+export async function writeForSharing(
+  log: EventLog,
+  about: About,
+  job: Job = {},
+): Promise<Blob & { stayed: string[] }> {
+  const placeholders = new Placeholders();
+  const events = await sharedEvents(log, job, placeholders);
   // A replay's choices name places by their keys and values.
-  const file = await writeRecording(events, { ...about, shared: true, replay: undefined }, partOf(job, PREPARATION, 1));
-  return Object.assign(file, { stayed: [...events.stayed].sort() });
+  const file = await writeRecording(events, { ...about, shared: true, replay: undefined }, { signal: job.signal });
+  return Object.assign(file, { stayed: [...placeholders.stayed].sort() });
 }

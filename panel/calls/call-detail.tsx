@@ -7,7 +7,7 @@ import { resultDifferences } from '../../src/engine/calls/results.ts';
 import { isLostAmongTwins } from '../../src/engine/calls/tools.ts';
 import { isWhole } from '../../src/engine/model/snapshots.ts';
 import { frameLabel } from '../../src/engine/model/surface.ts';
-import type { CallRow, Tool } from '../../src/engine/model/types.ts';
+import type { CallRow, Model, Tool } from '../../src/engine/model/types.ts';
 import { consoleSnippet } from '../../src/engine/replay/console-snippet.ts';
 import { Button, CopyButton, once } from '../components/button.tsx';
 import { DiffView } from '../components/diff-view.tsx';
@@ -58,47 +58,39 @@ export function RunResult({ row, run }: { row: CallRow; run?: Run }): VNode {
 const LOST = 'Its frame has gone, and several frames have that address. Choose one in Tools.';
 
 /** Why a call cannot be made again, if it cannot. */
-function obstacleTo(row: CallRow, tool: Tool | undefined): string | undefined {
+function obstacleTo(row: CallRow, model: Model, tool: Tool | undefined): string | undefined {
   if (!isWhole(row.input)) return 'Its input is not held whole';
-  return tool ? undefined : 'The live page does not have this tool';
+  if (tool) return undefined;
+  return isLostAmongTwins(model, row) ? LOST : 'The live page does not have this tool';
 }
 
 function Repeat({ row }: { row: CallRow }): VNode {
   const { editAndRun, latestRuns, runnable, showOverride, shownModel, startRun } = useStore();
   const [isAsking, setAsking] = useState(false);
   const tool = runnable(row);
-  const isLost = isWhole(row.input) && !tool && isLostAmongTwins(shownModel(), row);
-  const obstacle = isLost ? LOST : obstacleTo(row, tool);
+  const obstacle = obstacleTo(row, shownModel(), tool);
   const run = tool && latestRuns.value.get(tool.id);
   const repeat = run?.earlier === row ? shownModel().runs.get(run.id) : undefined;
   const start = (): void => tool && startRun(tool, inputToRepeat(row), row);
+  const ask = once(() => (tool?.safety === 'destructive' ? setAsking(true) : start()));
+  const answer = (confirmed: boolean): void => {
+    setAsking(false);
+    if (confirmed) start();
+  };
   const edit = (): void => tool && void editAndRun(tool, row);
   return (
     <>
       <div class="cluster">
-        <Button
-          text="Run again"
-          disabled={obstacle !== undefined}
-          title={obstacle}
-          onClick={once(() => (tool?.safety === 'destructive' ? setAsking(true) : start()))}
-        />
+        <Button text="Run again" disabled={obstacle !== undefined} title={obstacle} onClick={ask} />
         <Button text="Edit and run" disabled={obstacle !== undefined} title={obstacle} onClick={edit} />
         {tool && <Button text="Override…" onClick={() => showOverride(tool, row)} />}
         {isWhole(row.input) && (
           <CopyButton label="Copy console snippet" text={() => consoleSnippet(row, inputToRepeat(row))} />
         )}
       </div>
-      {isLost && <p class="muted">{LOST}</p>}
+      {obstacle === LOST && <p class="muted">{LOST}</p>}
       {run?.earlier === row && <PendingRun run={run} />}
-      {isAsking && (
-        <ConfirmRun
-          name={row.name}
-          onAnswer={(confirmed) => {
-            setAsking(false);
-            if (confirmed) start();
-          }}
-        />
-      )}
+      {isAsking && <ConfirmRun name={row.name} onAnswer={answer} />}
       {repeat && (
         <div class="notice stack" data-testid="repeat">
           <h3>The new call</h3>
@@ -109,9 +101,9 @@ function Repeat({ row }: { row: CallRow }): VNode {
   );
 }
 
-function Input({ row }: { row: CallRow }): VNode {
+export function CallDetail({ row }: { row: CallRow }): VNode {
   useStore();
-  const { input } = row;
+  const { document, input } = row;
   const aside = (
     <>
       {row.fromFields && <span class="muted">as read back from the form’s fields</span>}
@@ -120,16 +112,6 @@ function Input({ row }: { row: CallRow }): VNode {
     </>
   );
   return (
-    <Section title="Input" aside={aside}>
-      <SnapshotView snapshot={input} label="Input" />
-      <SchemaProblems title="The input breaks inputSchema" problems={callChecks()?.inputProblems(row)} />
-    </Section>
-  );
-}
-
-export function CallDetail({ row }: { row: CallRow }): VNode {
-  const { document } = row;
-  return (
     <CallOutcome row={row}>
       <p class="muted">
         Called by {CALLERS[row.caller]} {row.source && <SourceLink source={row.source} />} at {formatTime(row.time)}
@@ -137,7 +119,10 @@ export function CallDetail({ row }: { row: CallRow }): VNode {
       </p>
       <Story row={row} />
       <Repeat row={row} />
-      <Input row={row} />
+      <Section title="Input" aside={aside}>
+        <SnapshotView snapshot={input} label="Input" />
+        <SchemaProblems title="The input breaks inputSchema" problems={callChecks()?.inputProblems(row)} />
+      </Section>
       {(row.output ?? row.error ?? row.lateError ?? row.nextPage) && <Section title="Result" />}
     </CallOutcome>
   );

@@ -1,11 +1,11 @@
 // A run before its result: the question that may come first, the wait, and the way to cancel it.
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { clip } from '../../src/common/text.ts';
 import { isPending } from '../../src/engine/calls/calls.ts';
 import type { CallRow } from '../../src/engine/model/types.ts';
 import { Button } from '../components/button.tsx';
-import { onEscape, useFocusReturn } from '../components/keyboard.ts';
+import { onEscape } from '../components/keyboard.ts';
 import { Alert } from '../components/parts.tsx';
 import type { Run } from '../store/runs.ts';
 import { useStore } from '../store/store.ts';
@@ -20,7 +20,7 @@ interface ConfirmationProps {
 
 /** The question takes the focus, not its button, so a held or repeated Enter cannot answer it. */
 export function Confirmation({ label, answers: [yes, no], onAnswer, children }: ConfirmationProps): VNode {
-  const box = useFocusReturn<HTMLDivElement>();
+  const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => box.current?.focus(), []);
   return (
     <div
@@ -52,26 +52,13 @@ export function ConfirmRun({ name, no = 'Cancel', onAnswer }: ConfirmRunProps): 
 /** A page that answers sooner than this needs no word. */
 const WAITING_NOTICE_MS = 300;
 
-function CancelButton({ onCancel }: { onCancel: () => void }): VNode {
-  const holder = useFocusReturn<HTMLSpanElement>();
-  return (
-    <span ref={holder}>
-      <Button text="Cancel" onClick={onCancel} />
-    </span>
-  );
-}
-
 /** For any running call that WebMCP Lens made. */
 export function CancelCall({ row, isInRow }: { row: CallRow; isInRow?: boolean }): VNode | null {
   const { isLive, session } = useStore();
   if (!isLive.value || row.run === undefined || !isPending(row)) return null;
-  const cancel = (): void => session.cancel(row);
   // The list's own keys move between rows, and the row's details have the same button.
-  return isInRow ? (
-    <Button text="Cancel" look="link" tabIndex={-1} onClick={cancel} />
-  ) : (
-    <CancelButton onCancel={cancel} />
-  );
+  const inRow = isInRow && { look: 'link', tabIndex: -1 };
+  return <Button text="Cancel" onClick={() => session.cancel(row)} {...inRow} />;
 }
 
 function Waiting({ run }: { run: Run }): VNode | null {
@@ -87,7 +74,7 @@ function Waiting({ run }: { run: Run }): VNode | null {
       <span class="spacer" role="status">
         Waiting for the page. It may be paused in the debugger, or busy.
       </span>
-      <CancelButton onCancel={() => cancelRun(run)} />
+      <Button text="Cancel" onClick={() => cancelRun(run)} />
     </div>
   );
 }

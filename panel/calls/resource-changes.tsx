@@ -8,14 +8,16 @@ import { differencesBetween, isSummarised, changeSummary } from '../../src/engin
 import type { Settings } from '../../src/events/settings.ts';
 import type { Snapshot } from '../../src/events/values.ts';
 import { DiffView } from '../components/diff-view.tsx';
+import { Tag } from '../components/parts.tsx';
 import { useStore } from '../store/store.ts';
 
+/** A # in the text stands for the number of pushes. */
 type Wording = [text: string, tone: string, meaning: string];
 
 const WORDINGS: Record<PushSummary, Wording> = {
   'pushed-once': ['pushed once', 'ok', 'Agents were told exactly once.'],
-  'pushed-often': ['pushed', '', 'These are steps, and no fault.'],
-  echoed: ['echoed', 'warning', 'It was pushed more than once with no wait between.'],
+  'pushed-often': ['pushed # times', '', 'These are steps, and no fault.'],
+  echoed: ['echoed ×#', 'warning', 'It was pushed more than once with no wait between.'],
   'pushed-unchanged': ['pushed unchanged', 'warning', 'The push carried the value that it already had.'],
   suppressed: ['suppressed', '', 'It signalled, and the runtime dropped the push as unchanged.'],
   'first-push': ['first push', 'quiet', 'The first signal after a registration is sent even if nothing has changed.'],
@@ -41,13 +43,8 @@ export function PushTag({ action, resource }: { action: Action; resource: Resour
   const [text, tone, meaning] = isUnchecked ? UNCHECKED : WORDINGS[summary];
   const steps = pushesIn(action, resource);
   const between = summary === 'pushed-often' ? `Between them lay ${betweenSteps(action, steps)}. ` : '';
-  return (
-    <span class={`tag ${tone}`} data-push={summary} title={between + meaning}>
-      {text}
-      {summary === 'echoed' && ` ×${formatNumber(steps.length)}`}
-      {summary === 'pushed-often' && ` ${formatNumber(steps.length)} times`}
-    </span>
-  );
+  const shown = text.replace('#', formatNumber(steps.length));
+  return <Tag text={shown} look={tone} data-push={summary} title={between + meaning} />;
 }
 
 interface ChangesProps {

@@ -1,4 +1,4 @@
-import type { ComponentChildren, VNode } from 'preact';
+import type { ComponentChildren, HTMLAttributes, VNode } from 'preact';
 import { clip } from '../../src/common/text.ts';
 import { describeAction } from '../../src/engine/model/actions.ts';
 import type { Action, Link } from '../../src/engine/model/types.ts';
@@ -19,24 +19,19 @@ export function LinkTag({ link }: { link: Link }): VNode {
   );
 }
 
-interface Props {
+interface Props extends HTMLAttributes<HTMLDivElement> {
   icon: IconName;
   tone?: 'error' | 'warning' | false;
   link?: Link;
-  /** Its `data-` handles. */
-  handles: Record<string, string | boolean | undefined>;
-  handlers?: object;
   text: ComponentChildren;
   /** At the end of the first line. */
   aside?: ComponentChildren;
-  children?: ComponentChildren;
 }
 
 /** One thing that an action did. */
-export function StoryStep({ icon, tone, link, handles, handlers, text, aside, children }: Props): VNode {
-  const look = `step ${tone === 'error' ? 'fault' : tone ? 'caution' : ''}`;
+export function StoryStep({ icon, tone, link, text, aside, children, ...attributes }: Props): VNode {
   return (
-    <div class={look} data-link={link} {...handles} {...handlers}>
+    <div class="step" data-tone={tone || undefined} data-link={link} {...attributes}>
       <Icon name={icon} tone={tone || 'muted'} />
       <div class="step-line">
         <span class="step-text">{text}</span> {aside} {link && <LinkTag link={link} />}

@@ -7,7 +7,7 @@ import type { CallLog, CallRequest, CallRow } from '../../src/engine/model/types
 import { isFaultLevel } from '../../src/events/digest.ts';
 import { EXCERPT_LENGTH } from '../../src/events/limits.ts';
 import { Button } from '../components/button.tsx';
-import { useShowMore } from '../components/parts.tsx';
+import { Tag, useShowMore } from '../components/parts.tsx';
 import { SourceLink } from '../components/source-link.tsx';
 import { useStore } from '../store/store.ts';
 import { Effects } from './effects.tsx';
@@ -39,7 +39,6 @@ function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): 
   const isFailed = isFailedRequest(request);
   const remark = requestRemark(request, row);
   const wasOutlived = time + duration > row.time + (row.duration ?? Infinity) + CLOCK_SLACK_MS;
-  const handles = { 'data-request': '' };
   const show = (): void => platform.openInNetwork(url);
   const text = (
     <span class="code">
@@ -49,17 +48,13 @@ function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): 
   );
   const aside = (
     <>
-      {wasOutlived && (
-        <span class="tag" title="The call had ended before this request did.">
-          ended later
-        </span>
-      )}{' '}
+      {wasOutlived && <Tag text="ended later" title="The call had ended before this request did." />}{' '}
       {status + duration > 0 && <span class="figure">{formatDuration(duration)}</span>}{' '}
       {source && <SourceLink source={source} />}
     </>
   );
   return (
-    <StoryStep icon="request" tone={isFailed && 'error'} link={link} handles={handles} text={text} aside={aside}>
+    <StoryStep icon="request" tone={isFailed && 'error'} link={link} text={text} aside={aside} data-request="">
       {remark && <p class="muted">{clip(remark, FIRST_CHARACTERS)}</p>}
       {unfinished && isFailed && (
         <p class="muted">The page has not read this response, so DevTools has no body for it.</p>
@@ -73,13 +68,14 @@ function RequestStep({ request, row }: { request: CallRequest; row: CallRow }): 
   );
 }
 
-function toneOf({ level }: CallLog): 'error' | 'warning' | undefined {
-  return level === 'warn' ? 'warning' : level === 'error' || level === 'uncaught' ? 'error' : undefined;
-}
+const TONES: Partial<Record<CallLog['level'], 'error' | 'warning'>> = {
+  warn: 'warning',
+  error: 'error',
+  uncaught: 'error',
+};
 
-function LogStep({ log }: { log: CallLog }): VNode {
-  const { level, text, cut, source, link } = log;
-  const tone = toneOf(log);
+function LogStep({ log: { level, text, cut, source, link } }: { log: CallLog }): VNode {
+  const tone = TONES[level];
   const line = (
     <span class="code">
       <span class="unseen">{level} </span>
@@ -87,8 +83,7 @@ function LogStep({ log }: { log: CallLog }): VNode {
     </span>
   );
   const aside = source && <SourceLink source={source} />;
-  const handles = { 'data-log': level };
-  return <StoryStep icon={tone ?? 'console'} tone={tone} link={link} handles={handles} text={line} aside={aside} />;
+  return <StoryStep icon={tone ?? 'console'} tone={tone} link={link} text={line} aside={aside} data-log={level} />;
 }
 
 function isFault(step: CallRequest | CallLog): boolean {
@@ -126,19 +121,17 @@ export function Story({ row }: { row: CallRow }): VNode {
   const steps = [...(row.requests ?? []), ...(row.logs ?? [])].sort((a, b) => a.time - b.time);
   const faults = new Set(steps.filter(isFault).slice(0, FIRST_STEPS));
   const [shown, more] = useShowMore(steps.length - faults.size, FIRST_STEPS);
-  const others = new Set(steps.filter((step) => !faults.has(step)).slice(0, shown));
+  const hidden = new Set(steps.filter((step) => !faults.has(step)).slice(shown));
+  const draw = (step: CallRequest | CallLog): VNode =>
+    step.type === 'call-log' ? (
+      <LogStep key={step.id} log={step} />
+    ) : (
+      <RequestStep key={step.id} request={step} row={row} />
+    );
   return (
     <div class="call-story stack">
       <div class="story" role="group" aria-label="Requests and console lines">
-        {steps
-          .filter((step) => faults.has(step) || others.has(step))
-          .map((step) =>
-            step.type === 'call-log' ? (
-              <LogStep key={step.id} log={step} />
-            ) : (
-              <RequestStep key={step.id} request={step} row={row} />
-            ),
-          )}
+        {steps.filter((step) => !hidden.has(step)).map(draw)}
       </div>
       {more}
       <Effects action={row.action} />

@@ -4,7 +4,7 @@ import { formatPath, fromFirstDifference } from '../../src/common/diff-words.ts'
 import { type Difference, diffLines, type LineChange } from '../../src/common/diff.ts';
 import { clip } from '../../src/common/text.ts';
 import { Token } from './json-tree.tsx';
-import { useShowMore } from './parts.tsx';
+import { ShowMore } from './parts.tsx';
 
 const STEP = 50;
 const SIGNS = { add: '+', remove: '−', replace: '~' };
@@ -13,18 +13,16 @@ const LEAD_IN = 30;
 const LINE_LENGTH = 2000;
 
 function Lines({ lines }: { lines: LineChange[] }): VNode {
-  const [shown, more] = useShowMore(lines.length, STEP);
   return (
-    <>
-      {lines.slice(0, shown).map(({ op, line, text }, index) => (
-        <div key={index} class={`difference line ${op}`} data-line={line}>
+    <ShowMore items={lines} first={STEP}>
+      {({ op, line, text }) => (
+        <div class={`difference line ${op}`} data-line={line}>
           <span class="muted">{line}</span>
           <span>{SIGNS[op]}</span>
           <span>{clip(text, LINE_LENGTH)}</span>
         </div>
-      ))}
-      {more}
-    </>
+      )}
+    </ShowMore>
   );
 }
 
@@ -52,20 +50,20 @@ interface Props {
 }
 
 export function DiffView({ differences, actionOf }: Props): VNode {
-  const [shown, more] = useShowMore(differences.length, STEP);
   if (differences.length === 0) return <p class="muted">No difference.</p>;
   return (
     <div>
-      {differences.slice(0, shown).map((difference, index) => (
-        <div key={index} class={`difference code ${difference.op}`}>
-          <span>{SIGNS[difference.op]}</span>
-          <span>
-            <span class="token key">{clip(formatPath(difference.path))}</span> <Values difference={difference} />
-          </span>
-          {actionOf?.(difference)}
-        </div>
-      ))}
-      {more}
+      <ShowMore items={differences} first={STEP}>
+        {(difference) => (
+          <div class={`difference code ${difference.op}`}>
+            <span>{SIGNS[difference.op]}</span>
+            <span>
+              <span class="token key">{clip(formatPath(difference.path))}</span> <Values difference={difference} />
+            </span>
+            {actionOf?.(difference)}
+          </div>
+        )}
+      </ShowMore>
     </div>
   );
 }

@@ -1,6 +1,3 @@
-import type { RefObject } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
-
 /** A key handler that closes something on Escape. */
 export function onEscape(close: () => void): (event: KeyboardEvent) => void {
   return (event) => {
@@ -22,26 +19,24 @@ export function keepUsedEscapes(): void {
   });
 }
 
-/** When the ref's element goes with the focus inside it, the focus returns to where it was before, or else to the details. */
-export function useFocusReturn<Box extends HTMLElement>(): RefObject<Box | null> {
-  const ref = useRef<Box>(null);
-  useLayoutEffect(() => {
-    const element = ref.current;
-    const earlier = document.activeElement;
-    const details = element?.closest<HTMLElement>('.detail');
-    return () => {
-      if (!element?.contains(document.activeElement)) return;
-      // Once the rest of the change has been drawn, and unless that has placed the focus itself.
-      queueMicrotask(() => {
-        if (document.activeElement !== document.body) return;
-        const canReturn = earlier instanceof HTMLElement && earlier.isConnected && earlier !== document.body;
-        (canReturn ? earlier : details?.isConnected ? details : document.querySelector<HTMLElement>('.list'))?.focus({
-          preventScroll: true,
-        });
-      });
-    };
-  }, []);
-  return ref;
+/** When the focused element goes, the focus returns to where it last was in the view, or else to the details or the list. */
+export function keepFocus(main: HTMLElement): void {
+  let visited: HTMLElement[] = [];
+  /** It stays so until there is something to focus, since the next view may still be loading. */
+  let isLost = false;
+  const find = (selector: string): HTMLElement | null => main.querySelector(selector);
+  main.addEventListener('focusin', ({ target }) => {
+    visited = [...visited.filter((earlier) => earlier !== target), target as HTMLElement];
+  });
+  new MutationObserver(() => {
+    isLost = document.activeElement === document.body && (isLost || visited.at(-1)?.isConnected === false);
+    visited = visited.filter(({ isConnected }) => isConnected);
+    if (!isLost || !document.hasFocus()) return;
+    // A click on any text in the details focuses them, which says nothing of where the person was.
+    const controls = visited.filter((earlier) => !earlier.matches('.detail, :disabled'));
+    const next = controls.at(-1) ?? find('.detail') ?? find('.list') ?? find('[type=search]');
+    next?.focus({ preventScroll: true });
+  }).observe(main, { childList: true, subtree: true });
 }
 
 /** A capturing key handler for Ctrl+Enter, or ⌘Enter, which an editor inside would otherwise take. */

@@ -1,4 +1,4 @@
-import type { ComponentChildren, VNode } from 'preact';
+import type { ComponentProps, VNode } from 'preact';
 import { whyNoTools } from '../../src/engine/calls/no-tools.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { useStore } from '../store/store.ts';
@@ -7,6 +7,13 @@ import { EmptyState } from './parts.tsx';
 import { SourceLink } from './source-link.tsx';
 
 const FLAG = 'chrome://flags/#enable-webmcp-testing';
+const UNREACHED = {
+  outdated: { title: 'Reopen DevTools', text: 'This panel belongs to an earlier copy of the extension.' },
+  forbidden: {
+    title: 'Extensions cannot enter this page',
+    text: 'Chrome keeps them out of its own pages, error pages and the Web Store. Go to your site. For a file:// page, turn on “Allow access to file URLs” in the extension’s details.',
+  },
+};
 
 export function ReloadButton(): VNode {
   const { liveModel, platform } = useStore();
@@ -37,28 +44,13 @@ export function NoToolsCauses(): VNode {
   );
 }
 
-/** Says why the page as a whole has nothing to show. If it has a runtime, `children` say why the view is empty. */
-export function EmptyPage({ children }: { children: ComponentChildren }): VNode {
+/** Says why the page as a whole has nothing to show. If it has a runtime, the props say why the view is empty. */
+export function EmptyPage(props: ComponentProps<typeof EmptyState>): VNode {
   const { platform, reach, recording, shownModel } = useStore();
   const { top, runtimes } = surfaceOf(shownModel());
-  if (runtimes.length > 0 || recording.value) return <>{children}</>;
-  if (reach.value === 'outdated') {
-    return (
-      <EmptyState title="Reopen DevTools" state="outdated">
-        <p>This panel belongs to an earlier copy of the extension.</p>
-      </EmptyState>
-    );
-  }
-  if (reach.value === 'forbidden') {
-    return (
-      <EmptyState title="Extensions cannot enter this page" state="forbidden">
-        <p>
-          Chrome keeps them out of its own pages, error pages and the Web Store. Go to your site. For a file:// page,
-          turn on “Allow access to file URLs” in the extension’s details.
-        </p>
-      </EmptyState>
-    );
-  }
+  if (runtimes.length > 0 || recording.value) return <EmptyState {...props} />;
+  const state = reach.value;
+  if (state === 'outdated' || state === 'forbidden') return <EmptyState {...UNREACHED[state]} state={state} />;
   if (!top) return <EmptyState title="Connecting…" state="connecting" />;
   if (!top.secure) {
     return (

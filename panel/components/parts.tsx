@@ -1,5 +1,5 @@
 import type { Signal } from '@preact/signals';
-import type { ComponentChildren, HTMLAttributes, VNode } from 'preact';
+import type { ComponentChildren, HTMLAttributes, InputHTMLAttributes, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatNumber } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
@@ -7,7 +7,7 @@ import { frameAddress, frameLabel } from '../../src/engine/model/surface.ts';
 import type { PageDocument } from '../../src/engine/model/types.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
 import { useStore } from '../store/store.ts';
-import { Button } from './button.tsx';
+import { Button, CloseButton } from './button.tsx';
 
 type BoxProps = HTMLAttributes<HTMLDivElement>;
 
@@ -17,19 +17,22 @@ interface Titled {
 }
 
 /** Says why a view is empty, and what to do next. */
-export function EmptyState({ title, children, state }: Titled & { state?: string }): VNode {
+export function EmptyState({ title, text, children, state }: Titled & { text?: string; state?: string }): VNode {
   return (
     <div class="empty" data-empty={state}>
       <h2>{title}</h2>
+      {text && <p>{text}</p>}
       {children}
     </div>
   );
 }
 
+type SectionProps = Titled & { aside?: ComponentChildren; look?: string };
+
 /** A titled part of a detail pane. `aside` sits at the end of the title's line. */
-export function Section({ title, aside, children }: Titled & { aside?: ComponentChildren }): VNode {
+export function Section({ title, aside, look = '', children }: SectionProps): VNode {
   return (
-    <div class="section stack">
+    <div class={`section stack ${look}`}>
       <div class="cluster">
         <h3>{title}</h3>
         {aside}
@@ -48,11 +51,14 @@ export function Alert({ text, look = 'error' }: { text: string | undefined; look
   ) : null;
 }
 
+type BannerProps = { name?: string; text: string; look?: string; onClose?: () => unknown } & BoxProps;
+
 /** One sentence across a view, and any control after it. `name` is its `data-banner` handle. */
-export function Banner({ name, text, children, ...attributes }: { name?: string; text: string } & BoxProps): VNode {
+export function Banner({ name, text, look = '', onClose, children, ...attributes }: BannerProps): VNode {
   return (
-    <div class="banner" data-banner={name} {...attributes}>
+    <div class={`banner ${look}`} data-banner={name} {...attributes}>
       <p>{text}</p>
+      {onClose && <CloseButton label="Dismiss" onClick={onClose} />}
       {children}
     </div>
   );
@@ -105,10 +111,13 @@ export function Checkbox({ checked, onChange, children, title }: CheckboxProps):
   );
 }
 
-type TextFieldProps = { label: string; value: string; onChange: (text: string) => void };
+interface TextFieldProps extends Omit<InputHTMLAttributes<HTMLInputElement>, 'onChange' | 'role' | 'type' | 'list'> {
+  label: string;
+  onChange: (text: string) => void;
+}
 
-export function TextField({ label, value, onChange }: TextFieldProps): VNode {
-  return <input aria-label={label} value={value} onInput={(event) => onChange(event.currentTarget.value)} />;
+export function TextField({ label, onChange, ...attributes }: TextFieldProps): VNode {
+  return <input aria-label={label} onInput={(event) => onChange(event.currentTarget.value)} {...attributes} />;
 }
 
 type Switch = 'reread' | 'debugLines' | 'preserveLog';
@@ -139,25 +148,54 @@ export function Popover({ name, children }: { name: string; children: ComponentC
   );
 }
 
-/** Flags something about a call or a tool. `name` is its `data-mark` handle. */
-export function WarningTag({ name, text = name, title }: { name: string; text?: string; title: string }): VNode {
+type TagProps = { text: ComponentChildren; look?: string } & HTMLAttributes<HTMLSpanElement>;
+
+export function Tag({ text, look = '', ...attributes }: TagProps): VNode {
   return (
-    <span class="tag warning" data-mark={name} title={title}>
+    <span class={`tag ${look}`} {...attributes}>
       {text}
     </span>
   );
 }
 
-interface TabsProps<Name extends string> {
+/** Flags something about a call or a tool. `name` is its `data-mark` handle. */
+export function WarningTag({ name, text = name, title }: { name: string; text?: string; title: string }): VNode {
+  return <Tag text={text} look="warning" data-mark={name} title={title} />;
+}
+
+/** Its content exists only while it is open. */
+export function Disclosure({ title, hint, children }: Titled & { hint?: string }): VNode {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary title={hint}>{title}</summary>
+      {isOpen && children}
+    </details>
+  );
+}
+
+interface ChoiceProps<Name extends string> {
   label: string;
   names: readonly Name[];
   current: Name;
   onChoose: (name: Name) => void;
   /** Shown after a tab's name. */
-  badgeOf?: (name: Name) => ComponentChildren;
+  badges?: Partial<Record<Name, ComponentChildren>>;
 }
 
-export function Tabs<Name extends string>({ label, names, current, onChoose, badgeOf }: TabsProps<Name>): VNode {
+/** Buttons side by side, of which one is pressed. */
+export function Segments<Name extends string>(props: ChoiceProps<Name> & { textOf?: (name: Name) => string }): VNode {
+  const { label, names, current, onChoose, textOf = String } = props;
+  return (
+    <div class="segments" role="group" aria-label={label}>
+      {names.map((name) => (
+        <Button key={name} text={textOf(name)} aria-pressed={name === current} onClick={() => onChoose(name)} />
+      ))}
+    </div>
+  );
+}
+
+export function Tabs<Name extends string>({ label, names, current, onChoose, badges }: ChoiceProps<Name>): VNode {
   const onKeyDown = (event: KeyboardEvent): void => {
     const at = names.indexOf(current);
     const moves: Record<string, number | undefined> = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 };
@@ -178,7 +216,7 @@ export function Tabs<Name extends string>({ label, names, current, onChoose, bad
           tabIndex={name === current ? 0 : -1}
           onClick={() => onChoose(name)}
         >
-          {name} {badgeOf?.(name)}
+          {name} {badges?.[name]}
         </div>
       ))}
     </div>
@@ -196,6 +234,19 @@ export function useShowMore(total: number, first: number, { unit = '', most = 10
   const text = `Show more (${formatNumber(total - shown)} ${unit && `${unit} `}left)`;
   const showMore = (): void => setShown(shown + Math.min(4 * shown, most));
   return [shown, total > shown && <Button text={text} look="link" onClick={showMore} />];
+}
+
+type ShowMoreProps<Item> = { items: readonly Item[]; first?: number; children: (item: Item, index: number) => VNode };
+
+/** A list that is drawn a part at a time. */
+export function ShowMore<Item>({ items, first = 20, children }: ShowMoreProps<Item>): VNode {
+  const [shown, more] = useShowMore(items.length, first);
+  return (
+    <>
+      {items.slice(0, shown).map(children)}
+      {more && <p class="more">{more}</p>}
+    </>
+  );
 }
 
 const FIRST_CHARACTERS = 4000;
@@ -216,15 +267,14 @@ export function LongText({ text, tone = '' }: { text: string; tone?: string }): 
 
 const MOST_PROBLEMS = 10;
 
-/** A box of problems, after any children. Nothing is drawn if there are none. */
-export function ProblemList({
-  problems = [],
-  children,
-  ...attributes
-}: { problems?: Problem[] } & BoxProps): VNode | null {
+type ProblemsProps = { problems?: Problem[]; lead?: string } & BoxProps;
+
+/** A box of problems, after `lead` and any children. Nothing is drawn if there are none. */
+export function ProblemList({ problems = [], lead, children, ...attributes }: ProblemsProps): VNode | null {
   if (problems.length === 0) return null;
   return (
-    <div {...attributes}>
+    <div class="notice warning" {...attributes}>
+      {lead && <p>{lead}</p>}
       {children}
       <ul class="problem-list">
         {problems.slice(0, MOST_PROBLEMS).map(({ pointer, message }) => (

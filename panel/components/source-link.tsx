@@ -1,5 +1,5 @@
 import './source-link.css';
-import type { VNode } from 'preact';
+import type { ComponentProps, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import {
   fileAndLine,
@@ -18,6 +18,7 @@ import { useStore } from '../store/store.ts';
 import { Button } from './button.tsx';
 import { SnapshotView } from './json-tree.tsx';
 import { onEscape } from './keyboard.ts';
+import { Tag } from './parts.tsx';
 
 function FrameLink({ frame }: { frame: Frame }): VNode {
   // The places in the files as written come later than the event.
@@ -40,7 +41,6 @@ function FrameLink({ frame }: { frame: Frame }): VNode {
 }
 
 function Frames({ frames }: { frames: Frame[] }): VNode {
-  useStore();
   return (
     <div class="stack-frames">
       {frames.map((frame, index) => (
@@ -50,6 +50,10 @@ function Frames({ frames }: { frames: Frame[] }): VNode {
       ))}
     </div>
   );
+}
+
+function StackToggle(button: ComponentProps<typeof Button>): VNode {
+  return <Button look="link stack-toggle" title="Show the whole stack" {...button} />;
 }
 
 /** Links to the app's own code in a stack, with the whole stack one click away. */
@@ -62,19 +66,10 @@ export function SourceLink({ source }: { source: Source }): VNode {
       <span>
         <FrameLink frame={own} />
         {own.guess && (
-          <span class="tag" title="The name stands in several places in the app’s code. This is the likeliest.">
-            guess
-          </span>
+          <Tag text="guess" title="The name stands in several places in the app’s code. This is the likeliest." />
         )}
         {(source.callers !== undefined || own.url !== source.url || own.line !== source.line) && (
-          <Button
-            text="stack"
-            look="link stack-toggle"
-            aria-label="Stack"
-            title="Show the whole stack"
-            aria-expanded={isOpen}
-            onClick={() => setOpen(!isOpen)}
-          />
+          <StackToggle text="stack" aria-label="Stack" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)} />
         )}
       </span>
       {isOpen && <Frames frames={framesOf(source)} />}
@@ -82,8 +77,8 @@ export function SourceLink({ source }: { source: Source }): VNode {
   );
 }
 
-/** An error's frames in the app's own code, with those in libraries one click away. */
-function ErrorStack({ error }: { error: ErrorInfo }): VNode {
+/** One error. Its frames in the app's own code are on show, and those in libraries one click away. */
+function Thrown({ error, lead = '' }: { error: ErrorInfo; lead?: string }): VNode {
   useStore();
   const [isWhole, setWhole] = useState(false);
   const source = error.source ?? sourceOfStack(error.stack ?? '');
@@ -92,26 +87,12 @@ function ErrorStack({ error }: { error: ErrorInfo }): VNode {
   const hidden = own.length > 0 ? frames.length - own.length : 0;
   return (
     <>
-      <Frames frames={isWhole || hidden === 0 ? frames : own} />
-      {hidden > 0 && (
-        <Button
-          text={`${hidden} in libraries`}
-          look="link stack-toggle"
-          title="Show the whole stack"
-          aria-expanded={isWhole}
-          onClick={() => setWhole(!isWhole)}
-        />
-      )}
-    </>
-  );
-}
-
-function Thrown({ error, lead = '' }: { error: ErrorInfo; lead?: string }): VNode {
-  return (
-    <>
       <pre>{lead + headlineOf(error)}</pre>
       {error.members && <SnapshotView snapshot={error.members} label="The error’s members" />}
-      <ErrorStack error={error} />
+      <Frames frames={isWhole || hidden === 0 ? frames : own} />
+      {hidden > 0 && (
+        <StackToggle text={`${hidden} in libraries`} aria-expanded={isWhole} onClick={() => setWhole(!isWhole)} />
+      )}
     </>
   );
 }

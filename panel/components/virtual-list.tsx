@@ -116,9 +116,15 @@ interface Props<Item> {
   follow?: boolean;
   /** Be as tall as the rows, up to this many, instead of filling the parent. */
   maxRows?: number;
+  /** Drawn in the list's place while it has no items. */
+  empty?: ComponentChildren;
 }
 
 export function VirtualList<Item>(props: Props<Item>): VNode {
+  return props.items.length > 0 ? <Rows {...props} /> : <>{props.empty}</>;
+}
+
+function Rows<Item>(props: Props<Item>): VNode {
   const { label, items, keyOf, selected, onSelect, attributesOf, follow, maxRows } = props;
   const id = useId();
   const count = items.length;

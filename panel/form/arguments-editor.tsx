@@ -2,12 +2,30 @@ import './form.css';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { plural } from '../../src/common/format.ts';
+import { getOrCreate } from '../../src/common/maps.ts';
 import { asForm, asJson, type Draft, editDraft, enteredIn, readDraft } from '../../src/engine/form/draft.ts';
+import { allSlots, layOut, type Slot } from '../../src/engine/form/slots.ts';
+import type { Problem } from '../../src/engine/schema/explain.ts';
 import { schemaProblems } from '../../src/engine/schema/validate.ts';
-import { Button } from '../components/button.tsx';
-import { ProblemList } from '../components/parts.tsx';
-import { Form } from './field-view.tsx';
-import { JsonEditor, loadCodeEditor } from './json-editor.tsx';
+import { ProblemList, Segments } from '../components/parts.tsx';
+import { FieldView, type FormHandle } from './field-view.tsx';
+import { codeEditor, JsonEditor } from './json-editor.tsx';
+
+const MODES = ['Form', 'JSON'] as const;
+const BROKEN =
+  'The input schema is broken, so arguments are not fully checked. The tool still runs, and JSON can hold any input.';
+
+/** A problem inside a value that has no fields of its own goes to the nearest field, with the rest of its pointer. */
+function problemsBySlot(root: Slot, problems: Problem[]): Map<Slot, Problem[]> {
+  const slots = new Map(allSlots(root).map((slot) => [slot.pointer, slot]));
+  const placed = new Map<Slot, Problem[]>();
+  for (const { pointer, message } of problems) {
+    let nearest = pointer;
+    while (!slots.has(nearest)) nearest = nearest.slice(0, nearest.lastIndexOf('/'));
+    getOrCreate(placed, slots.get(nearest) ?? root, () => []).push({ pointer: pointer.slice(nearest.length), message });
+  }
+  return placed;
+}
 
 interface Props {
   schema: unknown;
@@ -25,6 +43,12 @@ export function ArgumentsEditor({ schema, draft, onChange, showAllProblems }: Pr
   const element = useRef<HTMLDivElement>(null);
   const [refusedDraft, setRefusedDraft] = useState<Draft>();
   const { problems, unchecked } = useMemo(() => readDraft(schema, draft), [schema, draft]);
+  const root = useMemo(() => draft.mode === 'form' && layOut(schema, draft.input), [schema, draft]);
+  const placed = root ? problemsBySlot(root, problems) : undefined;
+  const form: FormHandle = {
+    edit: ({ id }, edit) => change(editDraft(schema, latest.current, id, edit), edit.discards),
+    problemsOf: (slot) => (showAllProblems || slot.touched ? (placed?.get(slot) ?? []) : []),
+  };
 
   useEffect(() => {
     if (showAllProblems) element.current?.querySelector('.field-problem')?.scrollIntoView({ block: 'nearest' });
@@ -36,9 +60,9 @@ export function ArgumentsEditor({ schema, draft, onChange, showAllProblems }: Pr
     onChange(next, lost > 0 ? `${plural(lost, 'value')} ${lost === 1 ? 'was' : 'were'} removed.` : undefined);
   }
 
-  function showForm(): void {
-    const form = asForm(schema, latest.current);
-    if (form) change(form);
+  function showAs(mode: 'Form' | 'JSON'): void {
+    const converted = (mode === 'Form' ? asForm : asJson)(schema, latest.current);
+    if (converted) change(converted);
     else setRefusedDraft(latest.current);
   }
 
@@ -49,31 +73,13 @@ export function ArgumentsEditor({ schema, draft, onChange, showAllProblems }: Pr
           <span class="muted">The tool has no input schema, so nothing is checked.</span>
         )}
         <span class="spacer" />
-        <div class="segments" role="group" aria-label="Edit arguments as">
-          <Button text="Form" aria-pressed={draft.mode === 'form'} onClick={showForm} />
-          <Button
-            text="JSON"
-            aria-pressed={draft.mode === 'json'}
-            onPointerEnter={() => void loadCodeEditor()}
-            onClick={() => change(asJson(schema, latest.current))}
-          />
-        </div>
+        <span onPointerEnter={() => void codeEditor.load()}>
+          <Segments label="Edit arguments as" names={MODES} current={root ? 'Form' : 'JSON'} onChoose={showAs} />
+        </span>
       </div>
-      <ProblemList class="notice warning" problems={schemaProblems(schema)}>
-        <p>
-          The input schema is broken, so arguments are not fully checked. The tool still runs, and JSON can hold any
-          input.
-        </p>
-      </ProblemList>
-      {draft.mode === 'form' ? (
-        <Form
-          schema={schema}
-          input={draft.input}
-          problems={problems}
-          showAllProblems={showAllProblems}
-          onEdit={(slotId, edit) => change(editDraft(schema, latest.current, slotId, edit), edit.discards)}
-        />
-      ) : (
+      <ProblemList lead={BROKEN} problems={schemaProblems(schema)} />
+      {root && <FieldView slot={root} form={form} />}
+      {draft.mode === 'json' && (
         <>
           <JsonEditor
             label="Arguments as JSON"

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useId, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import {
   add,
   canAdd,
@@ -11,14 +11,13 @@ import {
   renameEntry,
 } from '../../src/engine/form/edits.ts';
 import { fieldNote, limitsHint, typeHint } from '../../src/engine/form/hints.ts';
-import type { Input } from '../../src/engine/form/input.ts';
-import { allSlots, layOut, type Slot } from '../../src/engine/form/slots.ts';
+import type { Slot } from '../../src/engine/form/slots.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
 import { Button, CloseButton, IconButton } from '../components/button.tsx';
-import { ProblemList } from '../components/parts.tsx';
+import { ProblemList, TextField } from '../components/parts.tsx';
 import { ChoiceControl, placeholderOf, StateMenu, TextControl } from './controls.tsx';
 
-interface FormHandle {
+export interface FormHandle {
   edit: (slot: Slot, edit: Edit) => void;
   problemsOf: (slot: Slot) => Problem[];
 }
@@ -37,7 +36,7 @@ function spokenName({ role, pointer, name }: Slot): string {
   return role === 'root' ? name : pointer.slice(1).replaceAll('/', ' ').trim() || 'unnamed key';
 }
 
-function FieldView({ slot, form, actions }: Props): VNode {
+export function FieldView({ slot, form, actions }: Props): VNode {
   const id = useId();
   const element = useRef<HTMLDivElement>(null);
   // Adding, moving or removing a row would otherwise leave the keyboard nowhere.
@@ -79,15 +78,14 @@ function FieldView({ slot, form, actions }: Props): VNode {
     if (child.role === 'entry') {
       return (
         <div key={child.id} class="field-pair">
-          <input
-            type="text"
+          <TextField
             class="field-key code"
-            aria-label={`Key ${position + 1} of ${name}`}
+            label={`Key ${position + 1} of ${name}`}
             placeholder="key"
             spellcheck={false}
             autocomplete="off"
             value={child.name}
-            onInput={(event) => onEdit(renameEntry(index, event.currentTarget.value))}
+            onChange={(key) => onEdit(renameEntry(index, key))}
           />
           <FieldView slot={child} form={form} actions={remove} />
         </div>
@@ -95,23 +93,20 @@ function FieldView({ slot, form, actions }: Props): VNode {
     }
     const move = (direction: 'up' | 'down', to: number): VNode => {
       const buttons = `${MEMBER} :nth-child(${to + 1}) > .field-control > .field-actions >`;
+      const onClick = (): void =>
+        onEdit(moveItem(index, to), `${buttons} .${direction}:enabled`, `${buttons} :enabled`);
+      const label = `Move ${childName} ${direction}`;
+      const isLast = children[to]?.role !== 'item';
       return (
-        <IconButton
-          icon="navigation"
-          class={`icon field-${direction}`}
-          label={`Move ${childName} ${direction}`}
-          disabled={children[to]?.role !== 'item'}
-          onClick={() =>
-            onEdit(moveItem(index, to), `${buttons} .field-${direction}:enabled`, `${buttons} .icon:enabled`)
-          }
-        />
+        <IconButton icon="navigation" class={`icon ${direction}`} label={label} disabled={isLast} onClick={onClick} />
       );
     };
     const buttons = [move('up', index - 1), move('down', index + 1), remove];
     return <FieldView key={child.id} slot={child} form={form} actions={buttons} />;
   }
 
-  const firstBox = ':is(input, textarea, select)';
+  const newBox = `${MEMBER} :nth-child(${children.length + 1}) :is(input, textarea, select)`;
+  const addMember = (): void => onEdit(add, newBox, `${MEMBER} * button`);
   const type = typeHint(field);
   const limits = role === 'root' ? '' : limitsHint(field, slot.shape);
   return (
@@ -137,14 +132,7 @@ function FieldView({ slot, form, actions }: Props): VNode {
         {control === 'choice' && <ChoiceControl slot={slot} onEdit={onEdit} attributes={attributes} />}
         {control !== 'choice' && !isContainer && <TextControl slot={slot} onEdit={onEdit} attributes={attributes} />}
         {canAdd(slot) && (
-          <Button
-            text="Add"
-            look="field-add"
-            title={`Add ${open ? 'to ' : ''}${name}`}
-            onClick={() =>
-              onEdit(add, `${MEMBER} :nth-child(${children.length + 1}) ${firstBox}`, `${MEMBER} * button`)
-            }
-          />
+          <Button text="Add" look="field-add" title={`Add ${open ? 'to ' : ''}${name}`} onClick={addMember} />
         )}
         {isContainer && role !== 'root' && (
           <span class="field-summary muted">
@@ -178,35 +166,4 @@ function FieldView({ slot, form, actions }: Props): VNode {
       )}
     </div>
   );
-}
-
-interface FormProps {
-  schema: unknown;
-  input: Input;
-  problems: Problem[];
-  showAllProblems: boolean;
-  onEdit: (slotId: string, edit: Edit) => void;
-}
-
-/** A problem inside a value that has no fields of its own goes to the nearest field, with the rest of its pointer. */
-function problemsBySlot(root: Slot, problems: Problem[]): Map<Slot, Problem[]> {
-  const slots = new Map(allSlots(root).map((slot) => [slot.pointer, slot]));
-  const placed = new Map<Slot, Problem[]>();
-  for (const { pointer, message } of problems) {
-    let nearest = pointer;
-    while (!slots.has(nearest)) nearest = nearest.slice(0, nearest.lastIndexOf('/'));
-    const slot = slots.get(nearest) ?? root;
-    placed.set(slot, [...(placed.get(slot) ?? []), { pointer: pointer.slice(nearest.length), message }]);
-  }
-  return placed;
-}
-
-export function Form({ schema, input, problems, showAllProblems, onEdit }: FormProps): VNode {
-  const root = useMemo(() => layOut(schema, input), [schema, input]);
-  const placed = problemsBySlot(root, problems);
-  const form: FormHandle = {
-    edit: (slot, edit) => onEdit(slot.id, edit),
-    problemsOf: (slot) => (showAllProblems || slot.touched ? (placed.get(slot) ?? []) : []),
-  };
-  return <FieldView slot={root} form={form} />;
 }

@@ -1,35 +1,18 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import { checkResult } from '../../src/engine/calls/checks.ts';
 import { parseText, readInput } from '../../src/engine/form/input.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
 import { checkValue } from '../../src/engine/schema/validate.ts';
 import { ProblemList } from '../components/parts.tsx';
-import type { CodeEditor, EditorProps } from './code-editor.ts';
+import { onDemand } from '../store/on-demand.ts';
+import type { EditorProps } from './code-editor.tsx';
 
-export function loadCodeEditor(): Promise<typeof import('./code-editor.ts')> {
-  return import('./code-editor.ts');
-}
+export const codeEditor = onDemand(async () => (await import('./code-editor.tsx')).CodeEditor);
 
 export function JsonEditor(props: EditorProps): VNode {
-  const latest = useRef(props);
-  latest.current = props;
-  const element = useRef<HTMLDivElement>(null);
-  const [editor, setEditor] = useState<CodeEditor>();
-
-  useLayoutEffect(() => {
-    let created: CodeEditor | undefined;
-    void loadCodeEditor().then(({ createCodeEditor }) => {
-      if (!element.current) return;
-      created = createCodeEditor(element.current, latest);
-      setEditor(created);
-    });
-    return () => created?.destroy();
-  }, []);
-
-  useLayoutEffect(() => editor?.show(props.text, props.problems), [editor, props.text, props.problems]);
-
-  return <div class="json-editor" ref={element} />;
+  const CodeEditor = codeEditor();
+  return CodeEditor ? <CodeEditor {...props} /> : <div class="json-editor" />;
 }
 
 interface Props {
@@ -61,6 +44,7 @@ const NOTHING: Problem[] = [];
 export function ValueEditor(props: Props): VNode {
   const { holds, schema, text, onChange } = props;
   const { fault, notes } = useMemo(() => notesOn(props), [holds, schema, text]);
+  const lead = `This may not fit ${holds === 'Result' ? 'outputSchema' : 'inputSchema'}. It can be sent all the same.`;
   return (
     <>
       <JsonEditor
@@ -71,9 +55,7 @@ export function ValueEditor(props: Props): VNode {
         onChange={onChange}
       />
       <ProblemList class="field-problem" role="alert" problems={fault} />
-      <ProblemList class="notice warning" data-testid="schema-note" problems={notes}>
-        <p>This may not fit {holds === 'Result' ? 'outputSchema' : 'inputSchema'}. It can be sent all the same.</p>
-      </ProblemList>
+      <ProblemList lead={lead} data-testid="schema-note" problems={notes} />
     </>
   );
 }

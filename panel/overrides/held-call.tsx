@@ -8,7 +8,7 @@ import type { CallRow } from '../../src/engine/model/types.ts';
 import { ruleFault } from '../../src/engine/session/overrides.ts';
 import type { Decision } from '../../src/events/overrides.ts';
 import { Button, once } from '../components/button.tsx';
-import { onSubmitKey, useFocusReturn } from '../components/keyboard.ts';
+import { onSubmitKey } from '../components/keyboard.ts';
 import { Alert, TextField } from '../components/parts.tsx';
 import { EMPTY_RESULT, sendableJson, ValueEditor } from '../form/json-editor.tsx';
 import { DEFAULT_MESSAGE, editableText, holdKey } from '../store/overrides.ts';
@@ -47,11 +47,11 @@ export function HeldCall({ row }: { row: CallRow }): VNode {
   const state = getOrCreate(choices, key, () =>
     signal({ kind: 'continue', answer: (hasRun && real) || EMPTY_RESULT, message: DEFAULT_MESSAGE }),
   );
-  const choice = state.value;
+  const { kind, edited, answer, message } = state.value;
   const change = (changed: Partial<Choice>): unknown => (state.value = { ...state.peek(), ...changed });
   const [fault, setFault] = useState<string>();
   const isSent = useRef(false);
-  const box = useFocusReturn<HTMLDivElement>();
+  const box = useRef<HTMLDivElement>(null);
   const wantsFocus = holdToFocus.value === key;
   useLayoutEffect(() => {
     if (!wantsFocus) return;
@@ -70,6 +70,7 @@ export function HeldCall({ row }: { row: CallRow }): VNode {
     session.overrides.decide(row, decision);
   };
 
+  const { inputSchema, outputSchema } = row.tool ?? {};
   return (
     <div
       ref={box}
@@ -85,40 +86,30 @@ export function HeldCall({ row }: { row: CallRow }): VNode {
         <b>{hasRun ? 'Held before its result is returned' : 'Held before it runs'}</b>
         <span class="muted"> · called by {CALLERS[row.caller]}</span>
       </p>
-      {choice.kind === 'continue' && error && <p class="error">The tool threw: {clip(error.message, 400)}</p>}
-      {choice.kind === 'continue' && !error && real === undefined && (
+      {kind === 'continue' && error && <p class="error">The tool threw: {clip(error.message, 400)}</p>}
+      {kind === 'continue' && !error && real === undefined && (
         <p class="muted">This value is not held whole, so it can only go on as it is, or be replaced.</p>
       )}
-      {choice.kind === 'continue' && real !== undefined && (
+      {kind === 'continue' && real !== undefined && (
         <ValueEditor
           holds={hasRun ? 'Result' : 'Arguments'}
-          schema={hasRun ? row.tool?.outputSchema : row.tool?.inputSchema}
-          text={choice.edited ?? real}
-          onChange={(edited) => change({ edited })}
+          schema={hasRun ? outputSchema : inputSchema}
+          text={edited ?? real}
+          onChange={(text) => change({ edited: text })}
         />
       )}
-      {choice.kind === 'result' && (
-        <ValueEditor
-          holds="Result"
-          schema={row.tool?.outputSchema}
-          text={choice.answer}
-          onChange={(answer) => change({ answer })}
-        />
+      {kind === 'result' && (
+        <ValueEditor holds="Result" schema={outputSchema} text={answer} onChange={(text) => change({ answer: text })} />
       )}
-      {choice.kind === 'error' && (
-        <TextField label="Error message" value={choice.message} onChange={(message) => change({ message })} />
+      {kind === 'error' && (
+        <TextField label="Error message" value={message} onChange={(text) => change({ message: text })} />
       )}
       <Alert text={fault} />
       <div class="cluster">
-        <Button text={NAMES[choice.kind]} look="primary" title="Ctrl+Enter or ⌘Enter" onClick={once(send)} />
-        {choice.kind === 'continue' ? (
-          <>
-            <Button text="Answer…" onClick={() => change({ kind: 'result' })} />
-            <Button text="Fail…" onClick={() => change({ kind: 'error' })} />
-          </>
-        ) : (
-          <Button text="Back" onClick={() => change({ kind: 'continue' })} />
-        )}
+        <Button text={NAMES[kind]} look="primary" title="Ctrl+Enter or ⌘Enter" onClick={once(send)} />
+        {kind === 'continue' && <Button text="Answer…" onClick={() => change({ kind: 'result' })} />}
+        {kind === 'continue' && <Button text="Fail…" onClick={() => change({ kind: 'error' })} />}
+        {kind !== 'continue' && <Button text="Back" onClick={() => change({ kind: 'continue' })} />}
       </div>
     </div>
   );

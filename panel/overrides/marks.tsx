@@ -9,7 +9,7 @@ import type { ToolOverride } from '../../src/engine/session/overrides.ts';
 import type { OverrideRule } from '../../src/events/overrides.ts';
 import { Button, CloseButton, Icon } from '../components/button.tsx';
 import { SnapshotView } from '../components/json-tree.tsx';
-import { Checkbox, WarningTag } from '../components/parts.tsx';
+import { Checkbox, Disclosure, WarningTag } from '../components/parts.tsx';
 import { onDemand } from '../store/on-demand.ts';
 import { useStore } from '../store/store.ts';
 import './overrides.css';
@@ -114,7 +114,6 @@ export function ToolOverrideTag({ tool }: { tool: Tool }): VNode | null {
 }
 
 export function CallOverrideTag({ row }: { row: CallRow }): VNode | null {
-  useStore();
   if (!row.override) return null;
   const text = heldAt(row) ? 'held' : 'overridden';
   return <WarningTag name="overridden" text={text} title={overrideInWords(row, row.override)} />;
@@ -134,16 +133,14 @@ export function CallOverrideNote({ row }: { row: CallRow }): VNode | null {
         <b>Overridden.</b> {overrideInWords(row, override)}
       </p>
       {override.input && (
-        <details>
-          <summary>The arguments that the tool got</summary>
+        <Disclosure title="The arguments that the tool got">
           <SnapshotView snapshot={override.input} label="Edited arguments" />
-        </details>
+        </Disclosure>
       )}
       {isReplaced && override.output && (
-        <details>
-          <summary>The tool’s own result</summary>
+        <Disclosure title="The tool’s own result">
           <SnapshotView snapshot={override.output} label="The tool’s own result" />
-        </details>
+        </Disclosure>
       )}
       {isReplaced && override.error && <p>The tool itself threw: {clip(override.error.message, 400)}</p>}
     </div>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useMemo, useRef } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import { heldAt } from '../../src/engine/calls/calls.ts';
 import { isWhole } from '../../src/engine/model/snapshots.ts';
 import type { CallRow, Tool } from '../../src/engine/model/types.ts';
@@ -8,20 +8,21 @@ import type { OverrideRule } from '../../src/events/overrides.ts';
 import type { Snapshot } from '../../src/events/values.ts';
 import { Button } from '../components/button.tsx';
 import { onSubmitKey } from '../components/keyboard.ts';
-import { Alert, Checkbox, TextField } from '../components/parts.tsx';
+import { Alert, Checkbox, Segments, TextField } from '../components/parts.tsx';
 import { EMPTY_RESULT, sendableJson, ValueEditor } from '../form/json-editor.tsx';
 import { editableText, type OverrideForm } from '../store/overrides.ts';
 import { useStore } from '../store/store.ts';
 import { HeldCall } from './held-call.tsx';
 import '../form/form.css';
 
-const KINDS: Record<OverrideRule['kind'], { name: string; meaning: string }> = {
+const WORDS: Record<OverrideRule['kind'], { name: string; meaning: string }> = {
   result: { name: 'Return', meaning: 'Every call gets this result. The tool does not run.' },
   error: { name: 'Throw', meaning: 'Every call throws this error. The tool does not run.' },
   delay: { name: 'Delay', meaning: 'Every call waits this long, and then the tool runs.' },
   hang: { name: 'Hang', meaning: 'Every call waits until its caller cancels it. The tool does not run.' },
   hold: { name: 'Hold', meaning: 'Every call waits for you to read it, and to continue, answer or fail it.' },
 };
+const KINDS = Object.keys(WORDS) as OverrideRule['kind'][];
 /** The editor would be slow to open with more, so a longer result has to be asked for from its call. */
 const LARGEST_OFFERED = 200_000;
 
@@ -55,7 +56,7 @@ function Editor({ tool }: { tool: Tool }): VNode {
   const fault = rule && ruleFault(rule);
   const current = overrideOf(tool);
   const isInForce = current?.isOn === true && JSON.stringify(current.rule) === JSON.stringify(rule);
-  const primary = useRef<HTMLButtonElement>(null);
+  const pending = current?.isOn ? 'These changes are not applied yet.' : 'It is turned off. Apply turns it on.';
 
   const apply = (): void => {
     // Read afresh: the last keystroke may not have been drawn yet.
@@ -65,24 +66,18 @@ function Editor({ tool }: { tool: Tool }): VNode {
     if (latest.kind === 'result') change({ json });
     setOverride(tool.document.origin, tool.name, latest);
   };
-  const remove = (): void => {
-    primary.current?.focus();
-    setOverride(tool.document.origin, tool.name, undefined);
-  };
+  const remove = (): void => setOverride(tool.document.origin, tool.name, undefined);
 
   return (
     <div class="stack" data-testid="override" onKeyDownCapture={onSubmitKey(apply)}>
-      <div class="segments" role="group" aria-label="Kind of override">
-        {Object.entries(KINDS).map(([kind, { name }]) => (
-          <Button
-            key={kind}
-            text={name}
-            aria-pressed={kind === form.kind}
-            onClick={() => change({ kind: kind as OverrideForm['kind'] })}
-          />
-        ))}
-      </div>
-      <p class="muted">{KINDS[form.kind].meaning}</p>
+      <Segments
+        label="Kind of override"
+        names={KINDS}
+        current={form.kind}
+        textOf={(kind) => WORDS[kind].name}
+        onChoose={(kind) => change({ kind })}
+      />
+      <p class="muted">{WORDS[form.kind].meaning}</p>
       {form.kind === 'result' && (
         <ValueEditor holds="Result" schema={tool.outputSchema} text={text} onChange={(json) => change({ json })} />
       )}
@@ -91,12 +86,12 @@ function Editor({ tool }: { tool: Tool }): VNode {
       )}
       {form.kind === 'delay' && (
         <label class="cluster">
-          <input
-            aria-label="Delay in milliseconds"
+          <TextField
+            label="Delay in milliseconds"
             inputMode="numeric"
             size={8}
             value={form.delay}
-            onInput={(event) => change({ delay: event.currentTarget.value })}
+            onChange={(delay) => change({ delay })}
           />
           ms
         </label>
@@ -113,13 +108,10 @@ function Editor({ tool }: { tool: Tool }): VNode {
       )}
       <Alert text={fault} />
       <div class="cluster">
-        <Button ref={primary} text="Apply" look="primary" title="Ctrl+Enter or ⌘Enter" onClick={apply} />
+        <Button text="Apply" look="primary" title="Ctrl+Enter or ⌘Enter" onClick={apply} />
         {current && <Button text="Remove" onClick={remove} />}
         <span class="muted spacer" role="status">
-          {isInForce && 'In force.'}
-          {current &&
-            !isInForce &&
-            (current.isOn ? 'These changes are not applied yet.' : 'It is turned off. Apply turns it on.')}
+          {current && (isInForce ? 'In force.' : pending)}
         </span>
         {form.kind === 'result' && offered !== undefined && offered !== text && (
           <Button

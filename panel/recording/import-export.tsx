@@ -3,10 +3,11 @@ import type { VNode } from 'preact';
 import { version } from '../../manifest.json';
 import { printable } from '../../src/common/escapes.ts';
 import type { Audience, ReportSubject } from '../../src/engine/recording/bug-report.ts';
-import { Button, CloseButton, CopyButton, IconButton, useFilePicker } from '../components/button.tsx';
+import { Button, CopyButton, IconButton, useFilePicker } from '../components/button.tsx';
 import { Banner } from '../components/parts.tsx';
 import type { OpenRecording } from '../store/log.ts';
 import { useStore } from '../store/store.ts';
+import type { Notice, Transfer } from '../store/transfers.ts';
 import './recording.css';
 
 /** Opens a file that is dropped anywhere on the panel, unless something under it takes the drop first. */
@@ -53,10 +54,7 @@ export function RecordingButtons(): VNode {
 const SHARED = 'Exported for sharing: its values are placeholders, so sizes are not the real ones.';
 const DATE = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
 
-function Progress(): VNode | null {
-  const { transfer } = useStore();
-  if (!transfer.value) return null;
-  const { label, share, cancel } = transfer.value;
+function Progress({ label, share, cancel }: Transfer): VNode {
   return (
     <div class="banner quiet" data-banner="progress">
       <span class="ellipsis">{label}…</span>
@@ -66,24 +64,19 @@ function Progress(): VNode | null {
   );
 }
 
-function Notice(): VNode | null {
+function NoticeBanner({ isError, text, strings = [] }: Notice): VNode {
   const { notice } = useStore();
-  if (!notice.value) return null;
-  const { isError, text, strings = [] } = notice.value;
+  const tone = isError ? ({ look: 'failure', role: 'alert' } as const) : ({ look: 'quiet', role: 'status' } as const);
   return (
-    <div class={`banner ${isError ? 'failure' : 'quiet'}`} data-banner="transfer" role={isError ? 'alert' : 'status'}>
-      <div>
-        <p>{text}</p>
-        {strings.length > 0 && (
-          <ul class="stayed" aria-label="Text that stayed" tabIndex={0}>
-            {strings.map((each) => (
-              <li key={each}>{printable(each)}</li>
-            ))}
-          </ul>
-        )}
-      </div>
-      <CloseButton label="Dismiss" onClick={() => (notice.value = undefined)} />
-    </div>
+    <Banner name="transfer" text={text} {...tone} onClose={() => (notice.value = undefined)}>
+      {strings.length > 0 && (
+        <ul class="stayed" aria-label="Text that stayed" tabIndex={0}>
+          {strings.map((each) => (
+            <li key={each}>{printable(each)}</li>
+          ))}
+        </ul>
+      )}
+    </Banner>
   );
 }
 
@@ -97,19 +90,19 @@ function Opened({ name, header, problems }: OpenRecording): VNode {
         </p>
         <Button text="Back to the live page" onClick={() => (recording.value = undefined)} />
       </div>
-      {header.shared && <Banner name="shared" class="banner quiet" text={SHARED} />}
+      {header.shared && <Banner name="shared" look="quiet" text={SHARED} />}
       {problems.length > 0 && <Banner name="damaged" role="alert" text={problems.join(' ')} />}
     </>
   );
 }
 
 export function RecordingBanners(): VNode {
-  const { recording } = useStore();
+  const { notice, recording, transfer } = useStore();
   return (
     <>
       {recording.value && <Opened {...recording.value} />}
-      <Progress />
-      <Notice />
+      {transfer.value && <Progress {...transfer.value} />}
+      {notice.value && <NoticeBanner {...notice.value} />}
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { type ComponentChildren, type FunctionComponent, render, type VNode } from 'preact';
-import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
+import { useErrorBoundary } from 'preact/hooks';
 import { formatNumber, megabytes, plural } from '../../src/common/format.ts';
 import { clip } from '../../src/common/text.ts';
 import { trialVerdict } from '../../src/engine/model/origin-trial.ts';
@@ -8,7 +8,7 @@ import type { Model, PageDocument } from '../../src/engine/model/types.ts';
 import type { Session } from '../../src/engine/session/session.ts';
 import { LOG_SIZE } from '../../src/events/limits.ts';
 import { Button } from '../components/button.tsx';
-import { keepUsedEscapes } from '../components/keyboard.ts';
+import { keepFocus, keepUsedEscapes } from '../components/keyboard.ts';
 import { ReloadButton } from '../components/page-state.tsx';
 import { Banner, EmptyState } from '../components/parts.tsx';
 import { OverrideBanner } from '../overrides/marks.tsx';
@@ -132,19 +132,10 @@ function Contained({ children }: { children: ComponentChildren }): VNode {
 function Layout(): VNode {
   const { view } = useStore();
   const Current = COMPONENTS[view.value]();
-  const main = useRef<HTMLElement>(null);
-  const drawn = useRef(Current);
-  useLayoutEffect(() => {
-    // A link to another view goes with the view that it was in, and takes the focus with it.
-    const isLost = drawn.current !== Current && document.hasFocus() && document.activeElement === document.body;
-    drawn.current = Current;
-    const target = main.current?.querySelector<HTMLElement>('.detail') ?? main.current?.querySelector('.list');
-    if (isLost) target?.focus({ preventScroll: true });
-  }, [Current]);
   return (
     <>
       <Toolbar />
-      <main ref={main} class="pane" aria-label={view.value}>
+      <main class="pane" aria-label={view.value}>
         <Banners />
         <Contained key={view.value}>{Current && <Current />}</Contained>
       </main>
@@ -172,6 +163,7 @@ export function mountPanel(session: Session, platform: Platform): void {
     </StoreContext>,
     document.body,
   );
+  keepFocus(document.querySelector('main') ?? document.body);
   const loadWhatComesNext = (): void => {
     COMPONENTS.Timeline();
     COMPONENTS.Resources();

@@ -7,9 +7,18 @@ import { CloseButton, IconButton } from '../components/button.tsx';
 import { Checkbox, Count, Popover, Section, Setting, Tabs } from '../components/parts.tsx';
 import { OverrideSign } from '../overrides/marks.tsx';
 import { RecordingButtons } from '../recording/import-export.tsx';
-import { type View, VIEWS } from '../store/navigation.ts';
+import { VIEWS } from '../store/navigation.ts';
 import { useStore } from '../store/store.ts';
 import { AuditCount } from '../views/audit/marks.tsx';
+
+function Removable({ text, label, onRemove }: { text: string; label: string; onRemove: () => unknown }): VNode {
+  return (
+    <div class="cluster">
+      <span class="spacer ellipsis">{text}</span>
+      <CloseButton label={label} onClick={onRemove} />
+    </div>
+  );
+}
 
 function WatchedSites(): VNode | null {
   const { platform } = useStore();
@@ -21,6 +30,7 @@ function WatchedSites(): VNode | null {
     setWatched({ ...watched, everySite });
     void platform.watchEverySite(everySite).finally(load);
   };
+  const unwatch = (origin: string): Promise<void> => platform.unwatchOrigin(origin).then(load);
   return (
     <>
       <Checkbox checked={watched.everySite} onChange={watchEverySite}>
@@ -33,13 +43,7 @@ function WatchedSites(): VNode | null {
           this panel finds tools or resources on it.
         </p>
         {watched.origins.map((origin) => (
-          <div key={origin} class="cluster">
-            <span class="spacer ellipsis">{origin}</span>
-            <CloseButton
-              label={`Stop watching ${origin}`}
-              onClick={() => void platform.unwatchOrigin(origin).then(load)}
-            />
-          </div>
+          <Removable key={origin} text={origin} label={`Stop watching ${origin}`} onRemove={() => unwatch(origin)} />
         ))}
       </Section>
     </>
@@ -49,6 +53,7 @@ function WatchedSites(): VNode | null {
 function Settings(): VNode {
   const { changeSettings, settings } = useStore();
   const { reread, paused } = settings.value;
+  const resume = (uri: string): void => changeSettings({ paused: paused.filter((other) => other !== uri) });
   return (
     <div class="stack">
       <h2>Settings</h2>
@@ -56,13 +61,12 @@ function Settings(): VNode {
       <p class="hint muted">Finds changes that nothing pushed. It runs the page’s getters while DevTools is open.</p>
       {reread &&
         paused.map((uri) => (
-          <div key={uri} class="cluster hint">
-            <span class="spacer ellipsis">Except {clip(uri)}</span>
-            <CloseButton
-              label={`Re-read ${clip(uri)} again`}
-              onClick={() => changeSettings({ paused: paused.filter((other) => other !== uri) })}
-            />
-          </div>
+          <Removable
+            key={uri}
+            text={`Except ${clip(uri)}`}
+            label={`Re-read ${clip(uri)} again`}
+            onRemove={() => resume(uri)}
+          />
         ))}
       <Setting name="debugLines" text="Collect Edge MCP debug lines" />
       <p class="hint muted">
@@ -73,31 +77,18 @@ function Settings(): VNode {
   );
 }
 
-function Badge({ name }: { name: View }): VNode | null {
-  const { shownModel } = useStore();
-  const { tools, resources } = surfaceOf(shownModel());
-  if (name === 'Audit') return <AuditCount />;
-  if (name === 'Tools')
-    return (
-      <>
-        <Count value={tools.length} /> <OverrideSign />
-      </>
-    );
-  return name === 'Resources' ? <Count value={resources.length} /> : null;
-}
-
 export function Toolbar(): VNode {
-  const { clearLog, recording, view } = useStore();
+  const { clearLog, recording, shownModel, view } = useStore();
+  const { tools, resources } = surfaceOf(shownModel());
+  const badges = {
+    Tools: [<Count value={tools.length} />, ' ', <OverrideSign />],
+    Resources: <Count value={resources.length} />,
+    Audit: <AuditCount />,
+  };
   return (
     <header class="bar toolbar">
       <h1 class="unseen">WebMCP Lens</h1>
-      <Tabs
-        label="Views"
-        names={VIEWS}
-        current={view.value}
-        onChoose={(name) => (view.value = name)}
-        badgeOf={(name) => <Badge name={name} />}
-      />
+      <Tabs label="Views" names={VIEWS} current={view.value} onChoose={(name) => (view.value = name)} badges={badges} />
       <span class="spacer" />
       <IconButton icon="clear" label="Clear" disabled={recording.value !== undefined} onClick={clearLog} />
       <Setting

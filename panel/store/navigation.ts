@@ -1,4 +1,4 @@
-import { batch, computed, type ReadonlySignal, signal } from '@preact/signals';
+import { computed, type ReadonlySignal, signal } from '@preact/signals';
 import type { Finding } from '../../src/engine/audit/types.ts';
 import type { RowGroup } from '../../src/engine/log/filter.ts';
 import type { HistoryRow, ResourceLog, Row, ToolLog } from '../../src/engine/model/types.ts';
@@ -45,7 +45,7 @@ export class ViewNavigation {
     recording.subscribe((opened) => {
       this.#chosenRow.value = this.#chosenEntry.value = this.chosenMessage.value = undefined;
       // A recording from `tap` has nothing for the other views.
-      if (opened?.log.model.messages[0]?.stdio) this.#open('Protocol', () => (this.protocolPane.value = 'Traffic'));
+      if (opened?.log.model.messages[0]?.stdio) this.#showTraffic();
     });
     this.selectedRow = computed(() => {
       const chosen = this.#chosenRow.value;
@@ -57,26 +57,27 @@ export class ViewNavigation {
     this.#chosenRow.value = row && { id: row.id, kind: row.kind };
   };
 
-  filterTimeline = (query: string, groups: readonly RowGroup[] = [], selected?: Row): void =>
-    this.#open('Timeline', () => {
-      this.timelineQuery.value = query;
-      this.timelineGroups.value = groups;
-      this.selectRow(selected);
-    });
+  filterTimeline = (query: string, groups: readonly RowGroup[] = [], selected?: Row): void => {
+    this.timelineQuery.value = query;
+    this.timelineGroups.value = groups;
+    this.selectRow(selected);
+    this.view.value = 'Timeline';
+  };
 
   showRow = (row: Row): void => this.filterTimeline('', [], row);
-  showTool = ({ id }: ToolLog): void =>
-    this.#open('Tools', () => {
-      this.selectedToolId.value = id;
-      this.toolQuery.value = '';
-      this.onlyUncalled.value = false;
-    });
+  showTool = ({ id }: ToolLog, tab = this.toolTab.peek()): void => {
+    this.selectedToolId.value = id;
+    this.toolQuery.value = '';
+    this.onlyUncalled.value = false;
+    this.toolTab.value = tab;
+    this.view.value = 'Tools';
+  };
 
-  showResource = ({ id }: ResourceLog): void =>
-    this.#open('Resources', () => {
-      this.selectedResourceId.value = id;
-      this.resourceQuery.value = '';
-    });
+  showResource = ({ id }: ResourceLog): void => {
+    this.selectedResourceId.value = id;
+    this.resourceQuery.value = '';
+    this.view.value = 'Resources';
+  };
 
   selectionIn = ({ id, history }: ResourceLog): HistorySelection => {
     const ids = this.#chosenEntry.value;
@@ -103,24 +104,21 @@ export class ViewNavigation {
   };
 
   /** `item` is the message's place, if it is in a batch. */
-  showMessage = (event: EventOf<'mcp'>, item?: string | number): void =>
-    this.#open('Protocol', () => {
-      this.clearExchangeFilters();
-      this.showsOwn.value ||= event.own === true;
-      this.chosenMessage.value = { event: event.id, item };
-      this.protocolPane.value = 'Traffic';
-    });
+  showMessage = (event: EventOf<'mcp'>, item?: string | number): void => {
+    this.clearExchangeFilters();
+    this.showsOwn.value ||= event.own === true;
+    this.chosenMessage.value = { event: event.id, item };
+    this.#showTraffic();
+  };
 
-  showFinding = ({ key }: Finding): void =>
-    this.#open('Audit', () => {
-      this.findingQuery.value = '';
-      this.selectedFindingKey.value = key;
-    });
+  showFinding = ({ key }: Finding): void => {
+    this.findingQuery.value = '';
+    this.selectedFindingKey.value = key;
+    this.view.value = 'Audit';
+  };
 
-  #open(view: View, select: () => void): void {
-    batch(() => {
-      select();
-      this.view.value = view;
-    });
+  #showTraffic(): void {
+    this.protocolPane.value = 'Traffic';
+    this.view.value = 'Protocol';
   }
 }

@@ -85,8 +85,7 @@ export class OverrideState {
     const json = editableText(from?.output);
     if (json !== undefined) form.value = { ...form.value, kind: 'result', chosen: json, json: undefined };
     else if (from?.error) form.value = { ...form.value, kind: 'error', message: from.error.message };
-    this.#store.toolTab.value = 'Override';
-    this.#store.showTool(tool.log);
+    this.#store.showTool(tool.log, 'Override');
   };
 
   #report(change: Promise<void>): void {

@@ -1,9 +1,14 @@
 import { signal } from '@preact/signals';
+import { getOrCreate } from '../../src/common/maps.ts';
 import { messageOf } from '../../src/common/text.ts';
 import { within } from '../../src/common/within.ts';
 import { successorOf } from '../../src/engine/calls/tools.ts';
+import { frameLabel } from '../../src/engine/model/surface.ts';
 import type { CallRow, Tool } from '../../src/engine/model/types.ts';
+import { toolKey } from '../../src/events/digest.ts';
+import { ToolArguments } from './drafts.ts';
 import { LogState } from './log.ts';
+import { ViewNavigation } from './navigation.ts';
 
 /** How long a run waits for a tool that is being registered again. */
 const RETURN_MS = 1000;
@@ -20,15 +25,31 @@ export interface Run {
   refusal?: string;
 }
 
-/** The calls that the person starts. */
+/** The calls that the person starts, and their arguments. */
 export class Runs {
   /** By tool id. */
   readonly latestRuns = signal<ReadonlyMap<string, Run>>(new Map());
-  readonly #log: LogState;
+  readonly #log: LogState & ViewNavigation;
+  readonly #arguments = new Map<string, ToolArguments>();
 
-  constructor(log: LogState) {
+  constructor(log: LogState & ViewNavigation) {
     this.#log = log;
   }
+
+  /** The same for a tool after it is registered again, or its page or frame reloads. */
+  argumentsOf = (tool: Tool): ToolArguments => {
+    const { origin } = tool.document;
+    const key = `${origin} ${frameLabel(tool.document)} ${toolKey(tool.ref)}`;
+    const create = (): ToolArguments => new ToolArguments(`arguments ${origin} ${tool.name}`, this.#log.platform);
+    const known = getOrCreate(this.#arguments, key, create);
+    known.definition = { inputSchema: tool.inputSchema, passwords: tool.passwords };
+    return known;
+  };
+
+  editAndRun = async (tool: Tool, earlier: CallRow): Promise<void> => {
+    await this.argumentsOf(tool).loadCall(earlier);
+    this.#log.showTool(tool.log, 'Run');
+  };
 
   /** The registration that a call's tool, perhaps from before a reload, has on the live page now. */
   runnable = ({ log, ref, document }: CallRow): Tool | undefined =>

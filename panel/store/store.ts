@@ -4,7 +4,6 @@ import { memoize } from '../../src/common/maps.ts';
 import type { Session } from '../../src/engine/session/session.ts';
 import { AuditResults } from './audit.ts';
 import { CallSelection } from './call-selection.ts';
-import { Drafts } from './drafts.ts';
 import { LogState } from './log.ts';
 import { ViewNavigation } from './navigation.ts';
 import { OverrideState } from './overrides.ts';
@@ -18,7 +17,6 @@ export type Store = LogState &
   ViewNavigation &
   CallSelection &
   Runs &
-  Drafts &
   OverrideState &
   Transfers &
   AuditResults &
@@ -27,9 +25,8 @@ export type Store = LogState &
 export function createStore(session: Session, platform: Platform): Store {
   const log = new LogState(session, platform);
   const base = Object.assign(log, new ViewNavigation(log));
-  const withCalls = Object.assign(base, new CallSelection(base), new Runs(base), new Drafts(base));
-  const withOverrides = Object.assign(withCalls, new OverrideState(base));
-  return Object.assign(withOverrides, new Transfers(base), new AuditResults(base), new Replays(base));
+  const withCalls = Object.assign(base, new CallSelection(base), new Runs(base), new OverrideState(base));
+  return Object.assign(withCalls, new Transfers(base), new AuditResults(base), new Replays(base));
 }
 
 export const StoreContext = createContext<Store | undefined>(undefined);

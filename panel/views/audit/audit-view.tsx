@@ -11,57 +11,33 @@ import { findingItem } from '../../../src/engine/report/items.ts';
 import { knownCredentials } from '../../../src/engine/report/known-credentials.ts';
 import { auditMarkdown } from '../../../src/engine/report/markdown.ts';
 import { countSeverities } from '../../../src/engine/report/report.ts';
-import { Button, CloseButton, CopyButton, useFilePicker } from '../../components/button.tsx';
+import { Button, CloseButton, CopyButton, Icon, useFilePicker } from '../../components/button.tsx';
 import { EmptyPage } from '../../components/page-state.tsx';
-import { Banner, EmptyState, FilterInput, FrameName } from '../../components/parts.tsx';
+import { Banner, Count, EmptyState, FilterInput, FrameName } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { useStore } from '../../store/store.ts';
 import { FindingDetail } from './finding-detail.tsx';
 import { Repeats, SeverityIcon } from './marks.tsx';
-import { MutedRules } from './muted-rules.tsx';
 import './audit.css';
-
-function CompareButton(): VNode {
-  const { compareWith, recording } = useStore();
-  const [picker, pick] = useFilePicker(compareWith, 'baseline-file');
-  return (
-    <>
-      {picker}
-      <Button
-        text="Compare…"
-        look="plain"
-        title="Compare the tools and resources with a baseline’s file or a recording"
-        disabled={recording.value?.header.shared}
-        onClick={pick}
-      />
-    </>
-  );
-}
 
 /** Says what the page is being compared with, or why a file could not be used. */
 function BaselineBar(): VNode {
   const { baseline, baselineProblem, comparison } = useStore();
   const { page, findings = [] } = comparison.value ?? {};
   const changes = findings.reduce((sum, { count }) => sum + count, 0);
+  const changed = changes > 0 ? plural(changes, 'change') : 'No change';
+  const verdict = page === undefined ? 'This page is not' : [changed, ' since ', <code>{clip(page, 60)}</code>];
+  const dismiss = (): unknown => (baselineProblem.value = undefined);
   return (
     <>
       {baselineProblem.value && (
-        <Banner name="baseline-problem" class="banner failure" role="alert" text={baselineProblem.value}>
-          <CloseButton label="Dismiss" onClick={() => (baselineProblem.value = undefined)} />
-        </Banner>
+        <Banner name="baseline-problem" look="failure" role="alert" text={baselineProblem.value} onClose={dismiss} />
       )}
       {baseline.value && (
         <div class="bar baseline-bar" data-testid="baseline">
           <span class="muted spacer ellipsis" role="status">
-            {page === undefined ? (
-              'This page is not in'
-            ) : (
-              <>
-                {changes > 0 ? plural(changes, 'change') : 'No change'} since <code>{clip(page, 60)}</code> in
-              </>
-            )}{' '}
-            {baseline.value.name}
+            {verdict} in {baseline.value.name}
           </span>
           <CloseButton label="Stop comparing" onClick={() => (baseline.value = undefined)} />
         </div>
@@ -70,8 +46,10 @@ function BaselineBar(): VNode {
   );
 }
 
+const COMPARE = 'Compare the tools and resources with a baseline’s file or a recording';
 const FILTER_HINT = 'Words, a rule, a severity, "specification" or "advice". A leading - excludes.';
 
+const NOTHING = 'Each tool and resource is checked as soon as the page registers it, and each call as it ends.';
 const LIST = new Intl.ListFormat('en-GB');
 
 function NoFindings(): VNode {
@@ -84,11 +62,7 @@ function NoFindings(): VNode {
   }
   if (!isComplete) return <EmptyState title="Checking…" state="checking" />;
   if (allFindings.value.length > 0) {
-    return (
-      <EmptyState title="Only muted findings" state="muted">
-        <p>Unmute a rule below to see what it found.</p>
-      </EmptyState>
-    );
+    return <EmptyState title="Only muted findings" text="Unmute a rule below to see what it found." state="muted" />;
   }
   const counts = {
     tool: tools.length,
@@ -96,22 +70,12 @@ function NoFindings(): VNode {
     call: model.totals.calls,
     message: model.messages.length,
   };
-  if (Object.values(counts).every((count) => count === 0)) {
-    return (
-      <EmptyPage>
-        <EmptyState title="Nothing to audit yet" state="nothing">
-          <p>Each tool and resource is checked as soon as the page registers it, and each call as it ends.</p>
-        </EmptyState>
-      </EmptyPage>
-    );
-  }
   const checked = Object.entries(counts).flatMap(([noun, count]) => (count > 0 ? [plural(count, noun)] : []));
+  if (checked.length === 0) return <EmptyPage title="Nothing to audit yet" text={NOTHING} state="nothing" />;
   const uncalled = tools.filter(({ log }) => log.calls === 0).length;
+  const text = `${RULES.length} rules found nothing wrong with ${LIST.format(checked)}.`;
   return (
-    <EmptyState title="No findings" state="all-clear">
-      <p>
-        {RULES.length} rules found nothing wrong with {LIST.format(checked)}.
-      </p>
+    <EmptyState title="No findings" text={text} state="all-clear">
       {uncalled > 0 && <p>Many faults show only in use. Not called yet: {plural(uncalled, 'tool')}.</p>}
     </EmptyState>
   );
@@ -135,9 +99,29 @@ function FindingLine({ finding }: { finding: Finding }): VNode {
   );
 }
 
+/** Always in sight while any rule is muted, so that a quiet audit is never mistaken for a clean one. */
+function MutedRules(): VNode | null {
+  const { allFindings, setMuted, settings } = useStore();
+  const { mutedRules } = settings.value;
+  if (mutedRules.length === 0) return null;
+  return (
+    <div class="bar muted-rules" role="group" aria-label="Muted rules">
+      <span class="muted">Muted</span>
+      {mutedRules.map((id) => (
+        <button key={id} type="button" class="chip" title="Unmute this rule" onClick={() => setMuted(id, false)}>
+          <span class="unseen">Unmute </span>
+          {id} <Count value={allFindings.value.filter(({ rule }) => rule.id === id).length} tone="muted" />{' '}
+          <Icon name="close" />
+        </button>
+      ))}
+    </div>
+  );
+}
+
 export function AuditView(): VNode {
-  const { auditState, baseline, findingQuery, findings, selectedFindingKey, settings, shownLog, shownModel } =
-    useStore();
+  const { auditState, baseline, compareWith, findingQuery, findings, selectedFindingKey } = useStore();
+  const { recording, settings, shownLog, shownModel } = useStore();
+  const [picker, pick] = useFilePicker(compareWith, 'baseline-file');
   const items = useComputed(() => matchingFindings(findings.value, findingQuery.value)).value;
   const report = (): string => {
     const { top, runtimes } = surfaceOf(shownModel());
@@ -159,32 +143,30 @@ export function AuditView(): VNode {
           {items.length > 0 && !isComplete && ', checking…'}
         </span>
         <span class="spacer" />
-        <CompareButton />
+        {picker}
+        <Button text="Compare…" look="plain" title={COMPARE} disabled={recording.value?.header.shared} onClick={pick} />
         <CopyButton text={report} label="Copy report" />
       </div>
       <BaselineBar />
       {fault && <p class="banner">The audit stopped on a fault of its own, so this list is incomplete. {fault}</p>}
-      {selected ? (
-        <VirtualList
-          label="Findings"
-          items={items}
-          keyOf={({ key }) => key}
-          selected={selected}
-          onSelect={({ key }) => (selectedFindingKey.value = key)}
-          attributesOf={({ rule, isPast }) => ({
-            'data-finding': rule.id,
-            'data-severity': rule.severity,
-            'data-past': isPast || undefined,
-          })}
-        >
-          {(finding) => <FindingLine finding={finding} />}
-        </VirtualList>
-      ) : (
-        !fault && <NoFindings />
-      )}
+      <VirtualList
+        label="Findings"
+        items={items}
+        keyOf={({ key }) => key}
+        selected={selected}
+        onSelect={({ key }) => (selectedFindingKey.value = key)}
+        attributesOf={({ rule, isPast }) => ({
+          'data-finding': rule.id,
+          'data-severity': rule.severity,
+          'data-past': isPast || undefined,
+        })}
+        empty={!fault && <NoFindings />}
+      >
+        {(finding) => <FindingLine finding={finding} />}
+      </VirtualList>
     </>
   );
-  const detail = selected && <FindingDetail finding={selected} />;
+  const detail = selected && <FindingDetail key={selected.rule.id} finding={selected} />;
   const bars = baseline.value ? 2 : 1;
   const pin = (): unknown => (selectedFindingKey.value = selected?.key);
   return (

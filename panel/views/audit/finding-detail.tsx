@@ -1,4 +1,3 @@
-import { batch } from '@preact/signals';
 import type { VNode } from 'preact';
 import { formatNumber, formatTime } from '../../../src/common/format.ts';
 import { framesOf, ownFrameOf, type Source } from '../../../src/common/stack.ts';
@@ -6,17 +5,15 @@ import { clip } from '../../../src/common/text.ts';
 import type { Finding, Occurrence, Subject } from '../../../src/engine/audit/types.ts';
 import { inputToRepeat } from '../../../src/engine/calls/calls.ts';
 import { isWhole } from '../../../src/engine/model/snapshots.ts';
-import type { Row } from '../../../src/engine/model/types.ts';
 import type { ReplayStep } from '../../../src/engine/replay/steps.ts';
 import { fixesOf } from '../../../src/engine/report/items.ts';
 import { Button } from '../../components/button.tsx';
-import { Section } from '../../components/parts.tsx';
+import { Section, Tag } from '../../components/parts.tsx';
 import { RevealForm, SourceLink } from '../../components/source-link.tsx';
 import { BugReportButton } from '../../recording/import-export.tsx';
 import { replayKit } from '../../replay/selection-bar.tsx';
 import { useStore } from '../../store/store.ts';
 import { SeverityIcon } from './marks.tsx';
-import { useMuting } from './muted-rules.tsx';
 
 const SHOWN_LENGTH = 600;
 
@@ -52,40 +49,30 @@ const BASIS_MEANINGS = {
 };
 
 function SubjectLink({ subject, isAboutSchema }: { subject: Subject; isAboutSchema: boolean }): VNode {
-  const { showResource, showTool, shownModel, toolTab } = useStore();
+  const { showResource, showTool, shownModel } = useStore();
   const { toolLogs, resourceLogs } = shownModel();
   const tool = subject.kind === 'tool' ? toolLogs.get(subject.id) : undefined;
   const resource = subject.kind === 'resource' ? resourceLogs.get(subject.id) : undefined;
   if (!tool?.latest && !resource?.latest) return <span>{clip(subject.name, 130) || '(no name)'}</span>;
   const show = (): void => {
     if (resource) showResource(resource);
-    if (tool && isAboutSchema) toolTab.value = 'Schema';
-    if (tool) showTool(tool);
+    if (tool) showTool(tool, isAboutSchema ? 'Schema' : undefined);
   };
-  return (
-    <Button text={clip(subject.name, 130)} look="link" title={`Show the ${subject.kind}`} onClick={() => batch(show)} />
-  );
-}
-
-function nounOf({ kind }: Row): string {
-  return kind === 'call' || kind === 'registration' || kind === 'change' ? kind : 'event';
+  return <Button text={clip(subject.name, 130)} look="link" title={`Show the ${subject.kind}`} onClick={show} />;
 }
 
 function EvidenceItem({ occurrence, hasSource }: { occurrence: Occurrence; hasSource: boolean }): VNode {
   const { showMessage, showRow } = useStore();
   const { text, pointer, time, row, form, message, source } = occurrence;
   const show = message ? () => showMessage(message) : row && (() => showRow(row));
+  const noun = row ? (['call', 'registration', 'change'].find((kind) => kind === row.kind) ?? 'event') : 'message';
   return (
     <li>
       <p>{clip(text, 1000)}</p>
       <div class="cluster">
         {pointer && <code class="muted">{clip(pointer)}</code>}
         {show && time !== undefined && (
-          <Button
-            text={`Show the ${row ? nounOf(row) : 'message'} at ${formatTime(time)}`}
-            look="link"
-            onClick={show}
-          />
+          <Button text={`Show the ${noun} at ${formatTime(time)}`} look="link" onClick={show} />
         )}
         {form && <RevealForm form={form} />}
         {hasSource && source && <SourceLink source={source} />}
@@ -100,7 +87,7 @@ function stackKeyOf(source: Source | undefined): string | undefined {
 }
 
 export function FindingDetail({ finding }: { finding: Finding }): VNode {
-  const setMuted = useMuting();
+  const { setMuted } = useStore();
   const { rule, subject, count, occurrences, isPast, isStanding } = finding;
   const source = occurrences[0]?.source;
   const isElsewhere = (other: Occurrence): boolean => stackKeyOf(other.source) !== stackKeyOf(source);
@@ -124,9 +111,7 @@ export function FindingDetail({ finding }: { finding: Finding }): VNode {
         {subject.frame && <span class="tag ellipsis">{clip(subject.frame, 60)}</span>}
         {source && <SourceLink source={source} />}
         <code class="muted">{rule.id}</code>
-        <span class="tag" title={BASIS_MEANINGS[rule.basis]}>
-          {rule.basis}
-        </span>
+        <Tag text={rule.basis} title={BASIS_MEANINGS[rule.basis]} />
       </div>
       <p>{rule.reason}</p>
       {fixesOf(finding).map((fix) => (

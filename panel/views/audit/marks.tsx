@@ -3,7 +3,7 @@ import { formatNumber, plural } from '../../../src/common/format.ts';
 import { type Finding, SEVERITY_NOUNS } from '../../../src/engine/audit/types.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button, Icon } from '../../components/button.tsx';
-import { Count, Section } from '../../components/parts.tsx';
+import { Count, Section, Tag } from '../../components/parts.tsx';
 import { useStore } from '../../store/store.ts';
 import './marks.css';
 
@@ -40,9 +40,7 @@ export function ToolMark({ tool }: { tool: Tool }): VNode | null {
   if (!gravest) return null;
   const titles = faults.map(({ rule }) => rule.title).join('\n');
   return (
-    <span class={`tag ${gravest.rule.severity}`} data-testid="findings" title={titles}>
-      {plural(faults.length, 'finding')}
-    </span>
+    <Tag text={plural(faults.length, 'finding')} look={gravest.rule.severity} data-testid="findings" title={titles} />
   );
 }
 

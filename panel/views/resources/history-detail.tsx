@@ -1,9 +1,8 @@
 // A resource’s findings and the entries of its history, as both Resources and the Timeline show them.
 import type { VNode } from 'preact';
-import { formatDuration, formatNumber, formatSize, formatTime } from '../../../src/common/format.ts';
+import { formatDuration, formatNumber, formatTime } from '../../../src/common/format.ts';
 import { resourceEvidence } from '../../../src/engine/audit/rules/resources.ts';
 import { timesOf } from '../../../src/engine/model/findings.ts';
-import { sizeOf } from '../../../src/engine/model/snapshots.ts';
 import type { HistoryRow, ResourceFinding, ResourceFindingId, ResourceLog } from '../../../src/engine/model/types.ts';
 import { RESOURCE_FINDINGS, severityOf } from '../../../src/engine/resources/finding-guide.ts';
 import { findingsOn } from '../../../src/engine/resources/findings.ts';
@@ -12,11 +11,11 @@ import { Effects } from '../../calls/effects.tsx';
 import { ResourceDiff } from '../../calls/resource-changes.tsx';
 import { Cause } from '../../calls/step.tsx';
 import { Icon, type IconName } from '../../components/button.tsx';
-import { Facts, Section } from '../../components/parts.tsx';
+import { Facts, Tag } from '../../components/parts.tsx';
 import { ErrorView } from '../../components/source-link.tsx';
 import { useStore } from '../../store/store.ts';
 import { Repeats } from '../audit/marks.tsx';
-import { ValueAside, ValueView } from './value-view.tsx';
+import { ValueSection } from './value-view.tsx';
 import './resources.css';
 
 const CITED_ROWS = 3;
@@ -28,11 +27,7 @@ export function findingIdsOf(log: ResourceLog, settings?: Settings): ResourceFin
 }
 
 export function FindingTag({ finding }: { finding: ResourceFinding }): VNode {
-  return (
-    <span class={`tag ${severityOf(finding)}`} data-finding={finding.rule}>
-      {finding.rule}
-    </span>
-  );
+  return <Tag text={finding.rule} look={severityOf(finding)} data-finding={finding.rule} />;
 }
 
 interface NoteProps {
@@ -109,17 +104,6 @@ export function EntryBody({ row }: { row: HistoryRow }): VNode | null {
   return row.previous ? <ResourceDiff resource={row.resource} from={row.previous} to={row.value} /> : null;
 }
 
-export function EntryValue({ row, title = 'Value' }: { row: HistoryRow; title?: string }): VNode | null {
-  const snapshot = 'value' in row ? row.value : undefined;
-  if (!snapshot) return null;
-  const aside = <ValueAside resource={row.resource} snapshot={snapshot} note={formatSize(sizeOf(snapshot))} />;
-  return (
-    <Section title={title} aside={aside}>
-      <ValueView resource={row.resource} snapshot={snapshot} />
-    </Section>
-  );
-}
-
 /** An entry of a history, as the Timeline shows it. */
 export function HistoryDetail({ row }: { row: HistoryRow }): VNode {
   const { time, cause, findings, resource } = row;
@@ -132,7 +116,7 @@ export function HistoryDetail({ row }: { row: HistoryRow }): VNode {
         <FindingNote key={finding.rule} finding={finding} startsOpen />
       ))}
       <EntryBody row={row} />
-      <EntryValue row={row} />
+      {'value' in row && row.value && <ValueSection title="Value" resource={resource} snapshot={row.value} />}
       {cause && <Effects action={cause} besides={resource.log} />}
     </>
   );

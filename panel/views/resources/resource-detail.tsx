@@ -8,15 +8,14 @@ import { betweenSteps, latestAction, pushesIn, pushSummaryOf } from '../../../sr
 import { historyLine, isReread, ResourceDiff } from '../../calls/resource-changes.tsx';
 import { Cause, LinkTag, Origin } from '../../calls/step.tsx';
 import { Button, CloseButton, Icon } from '../../components/button.tsx';
-import { Checkbox, FrameTag, Section } from '../../components/parts.tsx';
+import { Checkbox, FrameTag, Section, Tag } from '../../components/parts.tsx';
 import { ErrorView, SourceLink } from '../../components/source-link.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { shownInLog } from '../../store/log.ts';
-import type { HistorySelection } from '../../store/navigation.ts';
 import { onDemand } from '../../store/on-demand.ts';
 import { useStore } from '../../store/store.ts';
-import { arrivalOf, EntryBody, EntryValue, FindingNotes, FindingTag } from './history-detail.tsx';
-import { ValueAside, ValueView } from './value-view.tsx';
+import { arrivalOf, EntryBody, FindingNotes, FindingTag } from './history-detail.tsx';
+import { ValueSection } from './value-view.tsx';
 
 const ROWS = 7;
 
@@ -57,30 +56,32 @@ function HistoryLine({ row, isBase }: { row: HistoryRow; isBase: boolean }): VNo
   );
 }
 
-function HistoryList({ log, selection }: { log: ResourceLog; selection: HistorySelection }): VNode {
-  const { selectEntry } = useStore();
-  const { row: selected, base } = selection;
+function HistoryList({ log }: { log: ResourceLog }): VNode {
+  const { selectEntry, selectionIn } = useStore();
+  const { row: selected, base } = selectionIn(log);
   const onSelect = (row: HistoryRow, event: MouseEvent | KeyboardEvent): void => {
     const isSecond = event.shiftKey || event.ctrlKey || event.metaKey;
     selectEntry(row, base ?? (isSecond && selected && 'value' in selected ? selected : undefined));
   };
   return (
-    <VirtualList
-      label="History"
-      items={log.history}
-      keyOf={(row) => row.ordinal}
-      selected={selected}
-      onSelect={onSelect}
-      multiple={{
-        isSelected: (row) => row === selected || row === base,
-        onKeyDown: (event) => event.key === 'Backspace' && selectEntry(undefined),
-      }}
-      attributesOf={(row) => ({ 'data-entry': row.kind })}
-      maxRows={ROWS}
-      follow
-    >
-      {(row) => <HistoryLine row={row} isBase={row === base} />}
-    </VirtualList>
+    <Section title="History" look="history" aside={<span class="figure">{plural(log.changes, 'change')}</span>}>
+      <VirtualList
+        label="History"
+        items={log.history}
+        keyOf={(row) => row.ordinal}
+        selected={selected}
+        onSelect={onSelect}
+        multiple={{
+          isSelected: (row) => row === selected || row === base,
+          onKeyDown: (event) => event.key === 'Backspace' && selectEntry(undefined),
+        }}
+        attributesOf={(row) => ({ 'data-entry': row.kind })}
+        maxRows={ROWS}
+        follow
+      >
+        {(row) => <HistoryLine row={row} isBase={row === base} />}
+      </VirtualList>
+    </Section>
   );
 }
 
@@ -125,22 +126,16 @@ function ReadControls({ resource }: { resource: Resource }): VNode {
 function CurrentValue({ resource, isRegistered }: Props): VNode {
   const { current, error, unread, readAt } = resource;
   const snapshot = current?.value;
-  const changed = current?.kind === 'change' ? ` · changed at ${formatTime(current.time)}` : '';
-  const when = readAt === undefined ? changed : ` · read at ${formatTime(readAt)}`;
-  const aside = snapshot && (
-    <ValueAside resource={resource} snapshot={snapshot} note={formatSize(sizeOf(snapshot)) + when} />
-  );
+  const changed = current?.kind === 'change' ? `changed at ${formatTime(current.time)}` : undefined;
+  const when = readAt === undefined ? changed : `read at ${formatTime(readAt)}`;
+  const title = isRegistered && !error && !unread ? 'Current value' : 'Last known value';
   return (
-    <Section title={isRegistered && !error && !unread ? 'Current value' : 'Last known value'} aside={aside}>
+    <ValueSection title={title} resource={resource} snapshot={snapshot} when={snapshot && when} isCurrent>
       {error &&
         (error.stalled ? <p class="notice warning">{error.error.message}</p> : <ErrorView error={error.error} />)}
       {unread && !error && <p class="notice">The page has announced a change since, and it has not been read.</p>}
-      {snapshot ? (
-        <ValueView resource={resource} snapshot={snapshot} isCurrent />
-      ) : (
-        <p class="muted">No value has been read.</p>
-      )}
-    </Section>
+      {!snapshot && <p class="muted">No value has been read.</p>}
+    </ValueSection>
   );
 }
 
@@ -160,18 +155,14 @@ function Comparison({ row, base }: { row: HistoryRow; base: HistoryRow }): VNode
 
 function Entry({ row, base }: { row: HistoryRow; base: HistoryRow | undefined }): VNode {
   const { selectEntry } = useStore();
+  const value = 'value' in row ? row.value : undefined;
   const aside = (
     <>
       <span class="entry-origin">
         <span class="muted">{arrivalOf(row).text}</span>
-        {row.kind !== 'reading' && (
-          <>
-            <span class="muted"> · </span>
-            <Cause action={row.cause} link={row.link} />
-          </>
-        )}
+        {row.kind !== 'reading' && [<span class="muted"> · </span>, <Cause action={row.cause} link={row.link} />]}
       </span>
-      {(base ?? ('value' in row && row.value)) && (
+      {(base ?? value) && (
         <Button
           text="Compare"
           look="chip"
@@ -188,7 +179,7 @@ function Entry({ row, base }: { row: HistoryRow; base: HistoryRow | undefined })
       <Section title={formatTime(row.time)} aside={aside}>
         {base ? <Comparison row={row} base={base} /> : <EntryBody key={row.id} row={row} />}
       </Section>
-      <EntryValue row={row} title="Value then" />
+      {value && <ValueSection title="Value then" resource={row.resource} snapshot={value} />}
     </div>
   );
 }
@@ -204,39 +195,19 @@ function Steps({ resource }: { resource: Resource }): VNode | null {
   );
 }
 
-function HistoryAndValue({ resource, isRegistered }: Props): VNode {
-  const { selectionIn } = useStore();
-  const { log } = resource;
-  const selection = selectionIn(log);
-  const { row, base } = selection;
-  return (
-    <>
-      {log.history.length > 0 && (
-        <div class="history">
-          <Section title="History" aside={<span class="figure">{plural(log.changes, 'change')}</span>}>
-            <HistoryList log={log} selection={selection} />
-          </Section>
-        </div>
-      )}
-      {row ? <Entry row={row} base={base} /> : <CurrentValue resource={resource} isRegistered={isRegistered} />}
-    </>
-  );
-}
-
 export function ResourceDetail({ resource, isRegistered }: Props): VNode {
-  const { isLive } = useStore();
+  const { isLive, selectionIn } = useStore();
   const { uri, name, description, source, document, template, log } = resource;
   const [nature, meaning] = natureOf(resource);
   const canRead = isRegistered && isLive.value;
   const TemplatePane = template && templatePane();
+  const { row, base } = selectionIn(log);
   return (
     <div class="stack">
       <div class="cluster">
         <h2>{clip(uri)}</h2>
         {name && name !== uri && <span class="muted">{clip(name, 80)}</span>}
-        <span class="tag" title={meaning} data-testid="nature">
-          {nature}
-        </span>
+        <Tag text={nature} title={meaning} data-testid="nature" />
         <FrameTag document={document} />
         {source && <SourceLink source={source} />}
         {canRead && !template && <ReadControls resource={resource} />}
@@ -246,7 +217,9 @@ export function ResourceDetail({ resource, isRegistered }: Props): VNode {
       <FindingNotes log={log} />
       <Steps resource={resource} />
       {TemplatePane && <TemplatePane resource={resource} canRead={canRead} />}
-      {!template && <HistoryAndValue resource={resource} isRegistered={isRegistered} />}
+      {!template && log.history.length > 0 && <HistoryList log={log} />}
+      {!template &&
+        (row ? <Entry row={row} base={base} /> : <CurrentValue resource={resource} isRegistered={isRegistered} />)}
     </div>
   );
 }

@@ -128,14 +128,14 @@ function removedFrom(model: Model, registered: readonly Resource[]): Resource[] 
   );
 }
 
+const ABOUT_RESOURCES =
+  'A resource is state that agents can read, such as a cart. WebMCP itself has none: Edge MCP and MCP-B add them. With Edge MCP, one looks like this:';
+
 function NoResources({ removed }: { removed: number }): VNode {
   const { withRemoved } = useFilters();
+  const Empty = removed > 0 ? EmptyState : EmptyPage;
   return (
-    <EmptyState title="No resources are registered" state="no-resources">
-      <p>
-        A resource is state that agents can read, such as a cart. WebMCP itself has none: Edge MCP and MCP-B add them.
-        With Edge MCP, one looks like this:
-      </p>
+    <Empty title="No resources are registered" text={ABOUT_RESOURCES} state="no-resources">
       <pre>{`registerResource({
   uri: 'state://cart',
   name: 'Cart',
@@ -145,7 +145,7 @@ function NoResources({ removed }: { removed: number }): VNode {
       {removed > 0 && (
         <Button text={`Show ${plural(removed, 'removed resource')}`} onClick={() => (withRemoved.value = true)} />
       )}
-    </EmptyState>
+    </Empty>
   );
 }
 
@@ -171,16 +171,15 @@ function Switches({ resources }: { resources: readonly Resource[] }): VNode {
 function LatestAction({ action, resources }: { action: Action | undefined; resources: readonly Resource[] }): VNode {
   const { isLive } = useStore();
   const { onlyAffected } = useFilters();
+  const hint = isLive.value ? 'Use the page or run a tool to see what it pushes.' : 'No action since the page loaded.';
   if (!action) {
     return (
       <p class="bar caption muted">
-        <span class="ellipsis">
-          {isLive.value ? 'Use the page or run a tool to see what it pushes.' : 'No action since the page loaded.'}
-        </span>
+        <span class="ellipsis">{hint}</span>
       </p>
     );
   }
-  const affected = resources.filter((resource) => isAffected(resource, action)).length;
+  const affected = formatNumber(resources.filter((resource) => isAffected(resource, action)).length);
   return (
     <p class="bar caption latest-action" data-testid="latest-action">
       <span class="muted">After</span>
@@ -188,11 +187,7 @@ function LatestAction({ action, resources }: { action: Action | undefined; resou
         <Cause action={action} />
       </span>
       {(resources.length > SHORT_LIST || onlyAffected.value) && (
-        <Toggle
-          text={`${formatNumber(affected)} affected`}
-          on={onlyAffected}
-          title="Show only what the latest action touched"
-        />
+        <Toggle text={`${affected} affected`} on={onlyAffected} title="Show only what the latest action touched" />
       )}
       <span class="figure">{formatTime(action.time)}</span>
     </p>
@@ -208,10 +203,7 @@ export function ResourcesView(): VNode {
   const listed = withRemoved.value ? [...resources, ...removed] : resources;
   const id = selectedResourceId.value;
   const chosen = [...resources, ...removed].find((one) => one.id === id);
-  if (listed.length === 0 && !chosen) {
-    const none = <NoResources removed={removed.length} />;
-    return removed.length > 0 ? none : <EmptyPage>{none}</EmptyPage>;
-  }
+  if (listed.length === 0 && !chosen) return <NoResources removed={removed.length} />;
   const action = latestAction(model);
   const among = onlyAffected.value && action ? listed.filter((one) => isAffected(one, action)) : listed;
   const matches = (some: readonly Resource[]): readonly Resource[] =>
@@ -224,6 +216,7 @@ export function ResourcesView(): VNode {
   const end = Math.max(model.rows.at(-1)?.time ?? 0, action?.time ?? 0);
   const isRegistered = (resource: Resource): boolean => resources.includes(resource);
   const longest = listed.reduce((length, { uri }) => Math.max(length, uri.length), 0);
+  const noMatch = `None of the ${plural(listed.length, 'resource')} matches the filter.`;
   const list = (
     <div class="pane" style={{ '--uri-length': longest }}>
       <div class="bar">
@@ -238,26 +231,19 @@ export function ResourcesView(): VNode {
         {isLive.value && <Switches resources={resources} />}
       </div>
       <LatestAction action={action} resources={resources} />
-      {shown.length === 0 ? (
-        <p class="empty">
-          {listed.length === 0
-            ? 'No resources are registered now.'
-            : `None of the ${plural(listed.length, 'resource')} matches the filter.`}
-        </p>
-      ) : (
-        <VirtualList
-          label="Resources"
-          items={shown}
-          keyOf={(resource) => `${resource.document.id} ${resource.id}`}
-          selected={selected}
-          onSelect={(resource) => (selectedResourceId.value = resource.id)}
-          attributesOf={(resource) => ({ 'data-resource': resource.uri })}
-        >
-          {(resource) => (
-            <ResourceLine resource={resource} isRegistered={isRegistered(resource)} action={action} end={end} />
-          )}
-        </VirtualList>
-      )}
+      <VirtualList
+        label="Resources"
+        items={shown}
+        keyOf={(resource) => `${resource.document.id} ${resource.id}`}
+        selected={selected}
+        onSelect={(resource) => (selectedResourceId.value = resource.id)}
+        attributesOf={(resource) => ({ 'data-resource': resource.uri })}
+        empty={<p class="empty">{listed.length === 0 ? 'No resources are registered now.' : noMatch}</p>}
+      >
+        {(resource) => (
+          <ResourceLine resource={resource} isRegistered={isRegistered(resource)} action={action} end={end} />
+        )}
+      </VirtualList>
     </div>
   );
   const detail = selected && (

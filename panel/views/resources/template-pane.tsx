@@ -11,7 +11,7 @@ import { VirtualList } from '../../components/virtual-list.tsx';
 import { shownInLog } from '../../store/log.ts';
 import { useStore } from '../../store/store.ts';
 import { readTemplate, type Template } from './templates.ts';
-import { ValueAside, ValueView } from './value-view.tsx';
+import { ValueSection } from './value-view.tsx';
 
 const LISTED_READS = 5;
 
@@ -64,13 +64,12 @@ function Reading({ resource, row }: { resource: Resource; row: AccessRow }): VNo
   const current = isLatest ? resource.document.resources.get(uri)?.current : undefined;
   const change = current?.kind === 'change' && current.value?.json !== row.event.value?.json ? current : undefined;
   const value = change?.value ?? row.event.value;
-  const note = change ? `updated at ${formatTime(change.time)}` : `read at ${formatTime(row.time)}`;
+  const when = change ? `updated at ${formatTime(change.time)}` : `read at ${formatTime(row.time)}`;
   return (
-    <Section title={clip(uri)} aside={<ValueAside resource={resource} snapshot={value} note={note} />}>
+    <ValueSection title={clip(uri)} resource={resource} snapshot={value} when={when} uri={uri}>
       {error && <ErrorView error={error} />}
       {change && <ResourceDiff resource={resource} from={change.previous} to={value} />}
-      {value && <ValueView resource={resource} snapshot={value} uri={uri} />}
-    </Section>
+    </ValueSection>
   );
 }
 
@@ -93,27 +92,25 @@ export function TemplatePane({ resource, canRead }: { resource: Resource; canRea
     <>
       {canRead && <VariablesForm resource={resource} template={template} onRead={() => choose(undefined)} />}
       {expansions.length > 1 && (
-        <div class="history">
-          <Section title="Reads">
-            <VirtualList
-              label="Reads"
-              items={expansions}
-              keyOf={(row) => row.ordinal}
-              selected={shown}
-              onSelect={(row) => choose(row.id)}
-              maxRows={LISTED_READS}
-            >
-              {({ time, event: { uri, error } }) => (
-                <>
-                  <span class="figure time">{formatTime(time)}</span>
-                  <Icon name={error ? 'error' : 'read'} tone={error ? 'error' : 'muted'} />
-                  <span class="name ellipsis">{clip(uri)}</span>
-                  <span class="summary ellipsis">{clip(error?.message ?? '')}</span>
-                </>
-              )}
-            </VirtualList>
-          </Section>
-        </div>
+        <Section title="Reads" look="history">
+          <VirtualList
+            label="Reads"
+            items={expansions}
+            keyOf={(row) => row.ordinal}
+            selected={shown}
+            onSelect={(row) => choose(row.id)}
+            maxRows={LISTED_READS}
+          >
+            {({ time, event: { uri, error } }) => (
+              <>
+                <span class="figure time">{formatTime(time)}</span>
+                <Icon name={error ? 'error' : 'read'} tone={error ? 'error' : 'muted'} />
+                <span class="name ellipsis">{clip(uri)}</span>
+                <span class="summary ellipsis">{clip(error?.message ?? '')}</span>
+              </>
+            )}
+          </VirtualList>
+        </Section>
       )}
       {shown && <Reading resource={resource} row={shown} />}
     </>

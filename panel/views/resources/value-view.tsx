@@ -1,9 +1,11 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { diffValues } from '../../../src/common/diff.ts';
+import { formatSize } from '../../../src/common/format.ts';
 import { isRecord, membersOf } from '../../../src/common/json.ts';
 import { getOrCreate } from '../../../src/common/maps.ts';
 import { clip } from '../../../src/common/text.ts';
+import { sizeOf } from '../../../src/engine/model/snapshots.ts';
 import { reveal } from '../../../src/engine/model/stand-ins.ts';
 import type { Resource } from '../../../src/engine/model/types.ts';
 import { contentOf, stateOf } from '../../../src/engine/resources/values.ts';
@@ -11,13 +13,12 @@ import type { Snapshot } from '../../../src/events/values.ts';
 import { CopyButton } from '../../components/button.tsx';
 import { CutNotice, JsonTree } from '../../components/json-tree.tsx';
 import { ResourceContent } from '../../components/mcp-content.tsx';
-import { LongText, useShowMore } from '../../components/parts.tsx';
+import { LongText, Section, ShowMore } from '../../components/parts.tsx';
 import { useStore, viewState } from '../../store/store.ts';
 import { Flashes } from './flashes.ts';
 
 /** A larger value is not compared as it is drawn, and so does not flash. */
 const FLASHED_SIZE = 1_000_000;
-const CONTENTS_STEP = 20;
 
 /** What is open in each resource's tree. Past values share it, so stepping through a history keeps the place. */
 const useExpansions = viewState(() => new Map<string, Map<string, boolean>>());
@@ -64,7 +65,7 @@ interface Props {
 }
 
 /** A resource's value: a tree, or MCP `contents` drawn by MIME type. */
-export function ValueView({ resource, snapshot, isCurrent = false, uri = resource.uri }: Props): VNode {
+function ValueView({ resource, snapshot, isCurrent = false, uri = resource.uri }: Props): VNode {
   useStore();
   const { id, contract } = resource;
   const value = useMemo(() => {
@@ -74,7 +75,6 @@ export function ValueView({ resource, snapshot, isCurrent = false, uri = resourc
   const flashes = isCurrent && snapshot.json.length <= FLASHED_SIZE;
   const given = contract === 'mcp' && isRecord(value) ? value['contents'] : undefined;
   const contents: unknown[] | undefined = Array.isArray(given) ? given : undefined;
-  const [shown, more] = useShowMore(contents?.length ?? 0, CONTENTS_STEP);
   return (
     <div class="stack" data-testid="value">
       <CutNotice snapshot={snapshot} />
@@ -85,28 +85,41 @@ export function ValueView({ resource, snapshot, isCurrent = false, uri = resourc
       )}
       {!contents && <StateTree value={value} place={id} flashes={flashes} />}
       {contents?.length === 0 && <p class="muted">No contents.</p>}
-      {contents?.slice(0, shown).map((content, index) => (
-        <Content key={index} content={content} uri={uri} place={`${index} ${id}`} flashes={flashes} />
-      ))}
-      {more}
+      <ShowMore items={contents ?? []}>
+        {(content, index) => <Content content={content} uri={uri} place={`${index} ${id}`} flashes={flashes} />}
+      </ShowMore>
     </div>
   );
 }
 
-type AsideProps = { resource: Resource; snapshot?: Snapshot; note: string };
+interface SectionProps extends Omit<Props, 'snapshot'> {
+  title: string;
+  snapshot: Snapshot | undefined;
+  /** Follows the value's size. */
+  when?: string;
+  /** Between the heading and the value. */
+  children?: ComponentChildren;
+}
 
-/** Follows a value's heading: `note`, and a button that copies text as it is, and anything else as JSON. */
-export function ValueAside({ resource, snapshot, note }: AsideProps): VNode {
+/** A value under a heading, with a button that copies text as it is, and anything else as JSON. */
+export function ValueSection({ title, snapshot, when, children, ...view }: SectionProps): VNode {
+  const { resource } = view;
   const textOf = (held: Snapshot): string => {
     const state = stateOf(resource, held);
     if (resource.contract === 'mcp' && typeof state === 'string') return state;
     return state === undefined ? held.json : JSON.stringify(state, null, 2);
   };
-  return (
+  const aside = (
     <>
-      <span class="figure">{note}</span>
+      <span class="figure">{[snapshot && formatSize(sizeOf(snapshot)), when].filter(Boolean).join(' · ')}</span>
       <span class="spacer" />
       {snapshot && !snapshot.dropped && <CopyButton label="Copy value" text={() => textOf(snapshot)} />}
     </>
+  );
+  return (
+    <Section title={title} aside={aside}>
+      {children}
+      {snapshot && <ValueView snapshot={snapshot} {...view} />}
+    </Section>
   );
 }

@@ -16,7 +16,7 @@ import { CancelCall } from '../../calls/pending-run.tsx';
 import { historyLine } from '../../calls/resource-changes.tsx';
 import { Origin } from '../../calls/step.tsx';
 import { Icon, type IconName } from '../../components/button.tsx';
-import { FrameTag, WarningTag } from '../../components/parts.tsx';
+import { FrameTag, Tag, WarningTag } from '../../components/parts.tsx';
 import { CallOverrideTag } from '../../overrides/marks.tsx';
 import { useStore } from '../../store/store.ts';
 import { FindingTag } from '../resources/history-detail.tsx';
@@ -92,17 +92,12 @@ function InvalidInputTag({ row }: { row: CallRow }): VNode | null {
 }
 
 function PageSummary({ row }: { row: CallRow }): VNode | null {
-  useStore();
   const summary = pageSummary(row);
   if (!summary) return null;
   const steps = pageStepsOf(row).map(
     ({ kind, text }) => `${kind.endsWith('added') ? '+ ' : kind.endsWith('removed') ? '− ' : ''}${clip(text, 80)}`,
   );
-  return (
-    <span class="tag ellipsis page-summary" title={firstOf(steps, 12).join('\n')}>
-      {summary}
-    </span>
-  );
+  return <Tag text={summary} look="ellipsis page-summary" title={firstOf(steps, 12).join('\n')} />;
 }
 
 function Bar({ span: [from, to], tone = '' }: { span: BarExtent; tone: string | undefined }): VNode {

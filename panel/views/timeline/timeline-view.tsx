@@ -1,5 +1,5 @@
 import { useComputed } from '@preact/signals';
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { diffValues } from '../../../src/common/diff.ts';
 import { formatNumber, formatTime } from '../../../src/common/format.ts';
@@ -12,7 +12,7 @@ import { hasSuppressed, ROW_GROUPS, RowFilter, type RowGroup } from '../../../sr
 import { foldProbeCalls, type ProbeRow } from '../../../src/engine/log/probe-rows.ts';
 import { valueOf } from '../../../src/engine/model/snapshots.ts';
 import { frameLabel } from '../../../src/engine/model/surface.ts';
-import type { AccessRow, RegistrationRow, Row } from '../../../src/engine/model/types.ts';
+import type { RegistrationRow, Row } from '../../../src/engine/model/types.ts';
 import { CallDetail } from '../../calls/call-detail.tsx';
 import { Cause } from '../../calls/step.tsx';
 import { Button, CloseButton } from '../../components/button.tsx';
@@ -28,65 +28,47 @@ import { useStore } from '../../store/store.ts';
 import { HistoryDetail } from '../resources/history-detail.tsx';
 import { describeRow, ProbeLine, RowLine } from './row-line.tsx';
 
-function placeOf({ time, document }: Row): Record<string, string | false> {
-  return { Time: formatTime(time), Frame: !document.top && clip(frameLabel(document)) };
+/** The facts of a row that is neither a call nor in a resource's history. */
+function factsOf(row: Row): Record<string, ComponentChildren> {
+  const place = { Time: formatTime(row.time), Frame: !row.document.top && clip(frameLabel(row.document)) };
+  if (row.kind === 'access') {
+    const { access, caller, source, template } = row.event;
+    const Source = source && <SourceLink source={source} />;
+    return { Event: `${access} by ${CALLERS[caller]}`, Template: template, ...place, Source };
+  }
+  if (row.kind !== 'registration') return place;
+  const { subject, change, reason, source, error, cause } = row;
+  return {
+    Event: `${subject} ${change}`,
+    Reason: reason,
+    Fix: error && subject === 'tool' && remedyFor(row),
+    ...place,
+    Source: row.formIndex === undefined ? source && <SourceLink source={source} /> : <RevealForm form={row} />,
+    Cause: cause && <Cause action={cause} />,
+  };
 }
 
-function RegistrationDetail({ row }: { row: RegistrationRow }): VNode {
-  const { previous, definition, source, error } = row;
+function Body({ row }: { row: Row }): VNode {
+  const { previous, definition, error }: Partial<RegistrationRow> = row.kind === 'registration' ? row : {};
   const differences = useMemo(() => previous && diffValues(valueOf(previous) ?? {}, valueOf(definition) ?? {}), [row]);
+  useStore();
+  if (row.kind === 'call') return <CallDetail row={row} />;
+  if ('findings' in row) return <HistoryDetail row={row} />;
+  const access = row.kind === 'access' ? row.event : undefined;
   return (
     <>
+      {row.kind === 'console' && <LongText text={row.line} />}
+      {(row.kind === 'navigation' || row.kind === 'gap') && <p>{describeRow(row).summary}</p>}
       {error && <ErrorView error={error} />}
-      <Facts
-        facts={{
-          Event: `${row.subject} ${row.change}`,
-          Reason: row.reason,
-          Fix: error && row.subject === 'tool' && remedyFor(row),
-          ...placeOf(row),
-          Source: row.formIndex === undefined ? source && <SourceLink source={source} /> : <RevealForm form={row} />,
-          Cause: row.cause && <Cause action={row.cause} />,
-        }}
-      />
+      <Facts facts={factsOf(row)} />
+      {access?.error && <ErrorView error={access.error} />}
       {differences && (
         <Section title="What changed">
           <DiffView differences={differences} />
         </Section>
       )}
       {definition?.json !== '{}' && <SnapshotSection title="Definition" snapshot={definition} />}
-    </>
-  );
-}
-
-function AccessDetail({ row }: { row: AccessRow }): VNode {
-  const { access, caller, source, template, value, error } = row.event;
-  return (
-    <>
-      <Facts
-        facts={{
-          Event: `${access} by ${CALLERS[caller]}`,
-          Template: template,
-          ...placeOf(row),
-          Source: source && <SourceLink source={source} />,
-        }}
-      />
-      {error && <ErrorView error={error} />}
-      <SnapshotSection title="Value" snapshot={value} />
-    </>
-  );
-}
-
-function Body({ row }: { row: Row }): VNode {
-  useStore();
-  if (row.kind === 'call') return <CallDetail row={row} />;
-  if (row.kind === 'registration') return <RegistrationDetail row={row} />;
-  if (row.kind === 'access') return <AccessDetail row={row} />;
-  if ('findings' in row) return <HistoryDetail row={row} />;
-  const { summary } = describeRow(row);
-  return (
-    <>
-      {row.kind === 'console' ? <LongText text={summary} /> : <p>{summary}</p>}
-      <Facts facts={placeOf(row)} />
+      <SnapshotSection title="Value" snapshot={access?.value} />
     </>
   );
 }
@@ -121,15 +103,7 @@ function RowDetail({ row }: { row: Row }): VNode {
 
 const FILTER_HINT =
   'Searches names, inputs, outputs, errors, requests, console lines and changes to the page. Also status:failed, status:refused, tool:cart, caller:agent, frame:top, "a phrase", and - to exclude.';
-const GROUP_NAMES: Record<RowGroup, string> = {
-  calls: 'Calls',
-  changes: 'Changes',
-  reads: 'Reads',
-  registrations: 'Registrations',
-  navigations: 'Navigations',
-  console: 'Console',
-  suppressed: 'Suppressed',
-};
+const NOTHING = 'Run a tool, or use the page. Calls, resource changes, registrations and navigations appear here.';
 
 function Chip({ group }: { group: RowGroup }): VNode {
   const { timelineGroups } = useStore();
@@ -138,25 +112,18 @@ function Chip({ group }: { group: RowGroup }): VNode {
   const toggle = (): void => {
     timelineGroups.value = isOn ? groups.filter((other) => other !== group) : [...groups, group];
   };
-  return <Button text={GROUP_NAMES[group]} look="chip" aria-pressed={isOn} onClick={toggle} />;
+  return (
+    <Button text={group.charAt(0).toUpperCase() + group.slice(1)} look="chip" aria-pressed={isOn} onClick={toggle} />
+  );
 }
 
 function NoRows({ isFiltered }: { isFiltered: boolean }): VNode {
   const { filterTimeline } = useStore();
-  if (isFiltered) {
-    return (
-      <EmptyState title="No row matches the filter">
-        <p>{FILTER_HINT}</p>
-        <Button text="Show all rows" onClick={() => filterTimeline('')} />
-      </EmptyState>
-    );
-  }
+  if (!isFiltered) return <EmptyPage title="Nothing has happened yet" text={NOTHING} />;
   return (
-    <EmptyPage>
-      <EmptyState title="Nothing has happened yet">
-        <p>Run a tool, or use the page. Calls, resource changes, registrations and navigations appear here.</p>
-      </EmptyState>
-    </EmptyPage>
+    <EmptyState title="No row matches the filter" text={FILTER_HINT}>
+      <Button text="Show all rows" onClick={() => filterTimeline('')} />
+    </EmptyState>
   );
 }
 
@@ -197,28 +164,26 @@ function Rows(): VNode {
     suppressed: hasSuppressed(shownModel()),
   };
   const chips = ROW_GROUPS.filter((group) => offered[group] !== false || timelineGroups.value.includes(group));
-  const list =
-    items.length === 0 ? (
-      <NoRows isFiltered={total > 0} />
-    ) : (
-      <VirtualList
-        label="Timeline"
-        items={items}
-        keyOf={(row) => `${row.id} ${row.kind}`}
-        selected={current}
-        onSelect={onSelect}
-        multiple={{
-          isSelected: (row) => (row.kind === 'probe' ? row === current : isRowSelected(row)),
-          onKeyDown: (event) => onSelectionKey(rows, event),
-        }}
-        attributesOf={handlesOf}
-        follow
-      >
-        {(row, drawn) =>
-          row.kind === 'probe' ? <ProbeLine row={row} /> : <RowLine row={row} span={spansAmong(drawn).get(row)} />
-        }
-      </VirtualList>
-    );
+  const list = (
+    <VirtualList
+      label="Timeline"
+      items={items}
+      keyOf={(row) => `${row.id} ${row.kind}`}
+      selected={current}
+      onSelect={onSelect}
+      multiple={{
+        isSelected: (row) => (row.kind === 'probe' ? row === current : isRowSelected(row)),
+        onKeyDown: (event) => onSelectionKey(rows, event),
+      }}
+      attributesOf={handlesOf}
+      empty={<NoRows isFiltered={total > 0} />}
+      follow
+    >
+      {(row, drawn) =>
+        row.kind === 'probe' ? <ProbeLine row={row} /> : <RowLine row={row} span={spansAmong(drawn).get(row)} />
+      }
+    </VirtualList>
+  );
   const detail = selected && <RowDetail row={selected} />;
   return (
     <>

@@ -30,19 +30,13 @@ function LatestResult({ tool }: { tool: Tool }): VNode | null {
   const row = heldCalls(tool)[0] ?? ownRow ?? toolLogs.get(tool.id)?.rows.at(-1);
   const earlier = [...runs.values()].filter((other) => other !== row && other.log.id === tool.id && isPending(other));
   const frame = useRef<HTMLDivElement>(null);
-  const drawn = useRef(ownRow?.status === 'running' ? undefined : ownRow);
-  useLayoutEffect(() => {
-    // Under a long form, a new result would arrive out of sight.
-    if (ownRow && drawn.current !== ownRow) reveal(frame.current);
-    drawn.current = ownRow;
-  }, [ownRow]);
-  const wasPending = useRef(false);
   const pending = ownRow !== undefined && isPending(ownRow);
+  const drawn = useRef(ownRow?.status === 'running' ? undefined : { ownRow, pending });
   useLayoutEffect(() => {
-    // What the call did arrives after its status line, and below it.
-    if (wasPending.current && !pending) reveal(frame.current);
-    wasPending.current = pending;
-  }, [pending]);
+    // Under a long form, a new result would arrive out of sight. So would what the call did, which comes later.
+    if (ownRow && (drawn.current?.ownRow !== ownRow || drawn.current.pending !== pending)) reveal(frame.current);
+    drawn.current = { ownRow, pending };
+  }, [ownRow, pending]);
   return (
     <>
       <PendingRun run={run} />
@@ -71,7 +65,7 @@ interface Props {
 }
 
 function Controls({ tool, isRegistered }: Props): VNode | null {
-  const { argumentsOf, heldCalls, holdToFocus, setDraft, startRun } = useStore();
+  const { argumentsOf, heldCalls, holdToFocus, startRun } = useStore();
   const kit = formKit();
   const ArgumentsEditor = argumentsEditor();
   const toolArguments = argumentsOf(tool);
@@ -98,6 +92,11 @@ function Controls({ tool, isRegistered }: Props): VNode | null {
     toolArguments.earlier = undefined;
     toolArguments.missing.value = [];
   };
+  const answer = (confirmed: boolean): void => {
+    runButton.current?.focus();
+    if (confirmed && asking) run(asking.anyway, true);
+    else setAsking(undefined);
+  };
   /** The same keys let a held call go on, so they lead to that call and start no other. */
   const runByKeys = (): void => {
     const [held] = heldCalls(tool);
@@ -118,19 +117,10 @@ function Controls({ tool, isRegistered }: Props): VNode | null {
   }, [isReady]);
 
   // The log redraws this pane many times a second, and the form has no need to follow.
-  const editor = useMemo(
-    () =>
-      ArgumentsEditor &&
-      draft && (
-        <ArgumentsEditor
-          schema={schema}
-          draft={draft}
-          onChange={(changed, loss) => setDraft(tool, changed, loss)}
-          showAllProblems={wasRefused}
-        />
-      ),
-    [ArgumentsEditor, schema, draft, wasRefused],
-  );
+  const editor = useMemo(() => {
+    if (!isReady) return null;
+    return <ArgumentsEditor schema={schema} draft={draft} onChange={toolArguments.set} showAllProblems={wasRefused} />;
+  }, [ArgumentsEditor, schema, draft, wasRefused]);
   if (!editor) return null;
 
   const [problem] = refusal?.problems ?? [];
@@ -161,18 +151,9 @@ function Controls({ tool, isRegistered }: Props): VNode | null {
           </span>
         )}
         <span class="spacer" />
-        <SavedSets tool={tool} />
+        <SavedSets toolArguments={toolArguments} />
       </div>
-      {asking && (
-        <ConfirmRun
-          name={tool.name}
-          onAnswer={(confirmed) => {
-            runButton.current?.focus();
-            if (confirmed) run(asking.anyway, true);
-            else setAsking(undefined);
-          }}
-        />
-      )}
+      {asking && <ConfirmRun name={tool.name} onAnswer={answer} />}
     </>
   );
 }
@@ -181,11 +162,8 @@ export function RunPane({ tool, isRegistered }: Props): VNode {
   const { isLive } = useStore();
   return (
     <>
-      {isLive.value ? (
-        <Controls tool={tool} isRegistered={isRegistered} />
-      ) : (
-        <p class="muted">Tools run only on the live page.</p>
-      )}
+      {isLive.value && <Controls tool={tool} isRegistered={isRegistered} />}
+      {!isLive.value && <p class="muted">Tools run only on the live page.</p>}
       <LatestResult tool={tool} />
     </>
   );

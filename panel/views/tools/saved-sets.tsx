@@ -1,12 +1,10 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { clip, messageOf } from '../../../src/common/text.ts';
-import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button, CloseButton } from '../../components/button.tsx';
-import { onEscape, useFocusReturn } from '../../components/keyboard.ts';
+import { onEscape } from '../../components/keyboard.ts';
 import { Alert, Checkbox } from '../../components/parts.tsx';
-import { formKit } from '../../store/drafts.ts';
-import { useStore } from '../../store/store.ts';
+import { formKit, ToolArguments } from '../../store/drafts.ts';
 
 interface NameProps {
   initial: string;
@@ -17,7 +15,7 @@ interface NameProps {
 }
 
 function NameField({ initial, secrets, onSave, onClose }: NameProps): VNode {
-  const form = useFocusReturn<HTMLFormElement>();
+  const form = useRef<HTMLFormElement>(null);
   const field = useRef<HTMLInputElement>(null);
   const [kept, setKept] = useState<string[]>([]);
   useLayoutEffect(() => {
@@ -59,50 +57,35 @@ function NameField({ initial, secrets, onSave, onClose }: NameProps): VNode {
   );
 }
 
-function UndoLine({ text, onUndo, onDismiss }: { text: string; onUndo: () => void; onDismiss: () => void }): VNode {
-  const line = useFocusReturn<HTMLDivElement>();
-  return (
-    <div ref={line} class="notice cluster full-row undo" onKeyDown={onEscape(onDismiss)}>
-      <span class="spacer" role="status">
-        {text}
-      </span>
-      <Button text="Undo" look="plain" onClick={onUndo} />
-      <CloseButton label="Dismiss" onClick={onDismiss} />
-    </div>
-  );
-}
-
 /** Named arguments, kept for this origin and tool, and the way back from whatever replaced some. */
-export function SavedSets({ tool }: { tool: Tool }): VNode {
-  const { argumentsOf, deleteSet, loadSet, saveSet, undo } = useStore();
-  const { draft, sets, undos } = argumentsOf(tool);
-  const saveAs = useRef<HTMLButtonElement>(null);
+export function SavedSets({ toolArguments }: { toolArguments: ToolArguments }): VNode {
+  const { draft, sets, undos, deleteSet, loadSet, saveSet, storable, undo } = toolArguments;
   const [chosen, setChosen] = useState('');
   const [isNaming, setNaming] = useState(false);
   const [refusal, setRefusal] = useState<string>();
+  const kit = formKit();
   const secrets = useMemo(
-    () =>
-      (isNaming && draft.value && formKit()?.storable(tool.inputSchema, draft.value, [], tool.passwords).leftOut) || [],
+    () => (isNaming && kit && draft.value && storable(kit, draft.value).leftOut) || [],
     [isNaming, draft.value],
   );
   // Once the form or the set has changed, the form no longer shows that set, and choosing it again restores it.
   const shown = sets.value.find((set) => set.name === chosen && (set.whole ?? set.draft) === draft.value);
   const latestUndo = undos.value.at(-1);
+  const dismiss = (): unknown => (undos.value = []);
 
   const attempt = (change: Promise<unknown>): void => {
     setRefusal(undefined);
     change.catch((error) => setRefusal(`The sets were not changed. ${messageOf(error)}`));
   };
   const save = async (name: string, kept: string[]): Promise<void> => {
-    const saved = draft.peek();
-    if (saved) await saveSet(tool, name, saved, kept);
+    await saveSet(name, kept);
     setChosen(name);
     setNaming(false);
   };
   const load = (name: string): void => {
     const set = sets.value.find((candidate) => candidate.name === name);
     // Not until it has loaded, or the list would jump back to its heading under the arrow keys.
-    if (set) void loadSet(tool, set).then(() => setChosen(name));
+    if (set) void loadSet(set).then(() => setChosen(name));
     else setChosen('');
   };
 
@@ -123,16 +106,8 @@ export function SavedSets({ tool }: { tool: Tool }): VNode {
           ))}
         </select>
       )}
-      {shown && (
-        <CloseButton
-          label="Delete this set"
-          onClick={() => {
-            saveAs.current?.focus();
-            attempt(deleteSet(tool, shown.name));
-          }}
-        />
-      )}
-      <Button ref={saveAs} text="Save as…" look="plain" aria-expanded={isNaming} onClick={() => setNaming(!isNaming)} />
+      {shown && <CloseButton label="Delete this set" onClick={() => attempt(deleteSet(shown.name))} />}
+      <Button text="Save as…" look="plain" aria-expanded={isNaming} onClick={() => setNaming(!isNaming)} />
       {isNaming && (
         <NameField
           initial={chosen}
@@ -143,7 +118,13 @@ export function SavedSets({ tool }: { tool: Tool }): VNode {
       )}
       <Alert text={refusal} look="notice error full-row" />
       {latestUndo && (
-        <UndoLine text={latestUndo.text} onUndo={() => attempt(undo(tool))} onDismiss={() => (undos.value = [])} />
+        <div class="notice cluster full-row undo" onKeyDown={onEscape(dismiss)}>
+          <span class="spacer" role="status">
+            {latestUndo.text}
+          </span>
+          <Button text="Undo" look="plain" onClick={() => attempt(undo())} />
+          <CloseButton label="Dismiss" onClick={dismiss} />
+        </div>
       )}
     </>
   );

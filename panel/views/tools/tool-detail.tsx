@@ -41,20 +41,14 @@ function CallsLink({ tool, onlyFailed, ...button }: CallsLinkProps): VNode {
 
 // The list's own keys move between rows, so the counters stay out of the tab order. The Calls tab has the same links.
 function FailureCounter({ tool }: { tool: Tool }): VNode | null {
-  useStore();
   const { failed } = tool.log;
   if (failed === 0) return null;
   const title = `Show ${plural(failed, 'failed call')}`;
-  const text = (
-    <>
-      <Icon name="error" /> <span data-testid="failed">{formatNumber(failed)}</span>
-    </>
-  );
+  const text = [<Icon name="error" />, ' ', <span data-testid="failed">{formatNumber(failed)}</span>];
   return <CallsLink tool={tool} onlyFailed text={text} look="counter error" tabIndex={-1} title={title} />;
 }
 
 function CallCounter({ tool }: { tool: Tool }): VNode {
-  useStore();
   const { calls } = tool.log;
   if (calls === 0) {
     return (
@@ -238,9 +232,7 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
         names={TOOL_TABS}
         current={toolTab.value}
         onChoose={(name) => (toolTab.value = name)}
-        badgeOf={(name) =>
-          name === 'Calls' ? <Count value={tool.log.calls} /> : name === 'Override' && <OverrideSign tool={tool} />
-        }
+        badges={{ Calls: <Count value={tool.log.calls} />, Override: <OverrideSign tool={tool} /> }}
       />
       {Pane && <Pane key={tool.id} tool={tool} isRegistered={isRegistered} />}
       <ToolFindings tool={tool} />

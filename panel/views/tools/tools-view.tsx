@@ -9,7 +9,7 @@ import type { Tool } from '../../../src/engine/model/types.ts';
 import { CallOutcome } from '../../calls/outcome.tsx';
 import { Button } from '../../components/button.tsx';
 import { EmptyPage, NoToolsCauses } from '../../components/page-state.tsx';
-import { EmptyState, FilterInput, FrameTag, Popover, Section, Toggle } from '../../components/parts.tsx';
+import { FilterInput, FrameTag, Popover, Section, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
 import { ProbeButton } from '../../probe/probe-button.tsx';
@@ -51,19 +51,16 @@ function Costs({ tools }: { tools: readonly Tool[] }): VNode {
   );
 }
 
+const TOKENS_HINT = 'An estimate of what the tool list costs an agent on each turn. Press for each tool’s share';
+
 /** The estimated tokens of the whole list. It opens those of each tool, largest first. */
 function TokenCosts({ tools }: { tools: readonly Tool[] }): VNode {
   const total = tools.reduce((sum, tool) => sum + tokensOf(tool), 0);
+  const text = `~${plural(total, 'token')}`;
   return (
     <>
-      <Button
-        text={`~${plural(total, 'token')}`}
-        look="plain token-total"
-        title="An estimate of what the tool list costs an agent on each turn. Press for each tool’s share"
-        data-testid="tokens"
-        popovertarget="token-costs"
-      />
-      <Popover name="token-costs">
+      <Button text={text} look="plain token-total" title={TOKENS_HINT} data-testid="tokens" popovertarget="tokens" />
+      <Popover name="tokens">
         <Costs tools={tools} />
       </Popover>
     </>
@@ -111,7 +108,7 @@ function NoTools(): VNode {
     (row) => row.kind === 'registration' && row.change === 'rejected' && !row.withdrawn,
   );
   return (
-    <EmptyState title="No tools are registered" state="no-tools">
+    <EmptyPage title="No tools are registered" state="no-tools">
       <CallThatLedHere />
       <NoToolsCauses />
       <InsecureFrames />
@@ -127,7 +124,7 @@ function NoTools(): VNode {
       {rejected && (
         <Button text="Show rejected registrations" onClick={() => filterTimeline('rejected', ['registrations'])} />
       )}
-    </EmptyState>
+    </EmptyPage>
   );
 }
 
@@ -139,14 +136,11 @@ function Coverage({ tools }: { tools: readonly Tool[] }): VNode {
   const { onlyUncalled } = useStore();
   const { called, untriedLevels } = coverageOf(tools);
   const uncalled = tools.length - called;
+  const text = `${formatNumber(uncalled)} not called`;
   return (
     <>
       {(uncalled > 0 || onlyUncalled.value) && (
-        <Toggle
-          text={`${formatNumber(uncalled)} not called`}
-          on={onlyUncalled}
-          title="Show only the tools that nothing has called"
-        />
+        <Toggle text={text} on={onlyUncalled} title="Show only the tools that nothing has called" />
       )}
       <span class="figure" data-testid="coverage">
         {uncalled === 0 && 'All called'}
@@ -180,12 +174,7 @@ export function ToolsView(): VNode {
   const earlier = model.toolLogs.get(selectedToolId.value ?? '')?.latest;
   const chosen = earlier && (successorOf(model, earlier) ?? earlier);
   // A tool that its page has removed may be back in a moment, and someone may be typing in its form.
-  if (tools.length === 0 && !chosen?.document.open)
-    return (
-      <EmptyPage>
-        <NoTools />
-      </EmptyPage>
-    );
+  if (tools.length === 0 && !chosen?.document.open) return <NoTools />;
   // To run a tool from the list of those not called must not take its result away.
   const among = onlyUncalled.value ? tools.filter((tool) => tool.log.calls === 0 || tool === chosen) : tools;
   const matches = (some: readonly Tool[]): readonly Tool[] =>
@@ -206,20 +195,17 @@ export function ToolsView(): VNode {
         <Coverage tools={tools} />
         <TokenCosts tools={tools} />
       </div>
-      {shown.length === 0 ? (
-        <NoMatch total={tools.length} />
-      ) : (
-        <VirtualList
-          label="Tools"
-          items={shown}
-          keyOf={(tool) => `${tool.document.id} ${tool.id}`}
-          selected={selected}
-          onSelect={(tool) => (selectedToolId.value = tool.id)}
-          attributesOf={(tool) => ({ 'data-tool': tool.name })}
-        >
-          {(tool) => <ToolLine tool={tool} />}
-        </VirtualList>
-      )}
+      <VirtualList
+        label="Tools"
+        items={shown}
+        keyOf={(tool) => `${tool.document.id} ${tool.id}`}
+        selected={selected}
+        onSelect={(tool) => (selectedToolId.value = tool.id)}
+        attributesOf={(tool) => ({ 'data-tool': tool.name })}
+        empty={<NoMatch total={tools.length} />}
+      >
+        {(tool) => <ToolLine tool={tool} />}
+      </VirtualList>
     </>
   );
   const detail = selected && <ToolDetail tool={selected} isRegistered={tools.includes(selected)} />;

@@ -7,14 +7,11 @@ import { type Diagnostic, setDiagnostics } from '@codemirror/lint';
 import { Transaction } from '@codemirror/state';
 import { EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { parseText } from '../../src/engine/form/input.ts';
 import { completionsAt, spanFinder } from '../../src/engine/form/json-editing.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
-
-export interface CodeEditor {
-  show: (text: string, problems: Problem[]) => void;
-  destroy: () => void;
-}
 
 export interface EditorProps {
   label: string;
@@ -63,13 +60,13 @@ function diagnose(text: string, problems: Problem[]): Diagnostic[] {
   }));
 }
 
-export function createCodeEditor(parent: HTMLElement, props: { readonly current: EditorProps }): CodeEditor {
+function createView(parent: HTMLElement | undefined, props: { readonly current: EditorProps }): EditorView {
   function complete({ state, pos, explicit }: CompletionContext): CompletionResult | null {
     const found = completionsAt(props.current.schema, state.doc.toString(), pos);
     return found && (explicit || found.from < pos) ? found : null;
   }
 
-  const view = new EditorView({
+  return new EditorView({
     parent,
     doc: props.current.text,
     extensions: [
@@ -90,16 +87,26 @@ export function createCodeEditor(parent: HTMLElement, props: { readonly current:
       }),
     ],
   });
+}
 
-  return {
-    show(next, problems) {
-      const doc = view.state.toText(next);
-      if (!doc.eq(view.state.doc)) {
-        const annotations = [Transaction.remote.of(true), isolateHistory.of('full')];
-        view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: doc }, annotations });
-      }
-      view.dispatch(setDiagnostics(view.state, diagnose(doc.toString(), problems)));
-    },
-    destroy: () => view.destroy(),
-  };
+function show(view: EditorView, { text, problems }: EditorProps): void {
+  const doc = view.state.toText(text);
+  if (!doc.eq(view.state.doc)) {
+    const annotations = [Transaction.remote.of(true), isolateHistory.of('full')];
+    view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: doc }, annotations });
+  }
+  view.dispatch(setDiagnostics(view.state, diagnose(doc.toString(), problems)));
+}
+
+export function CodeEditor(props: EditorProps): VNode {
+  const latest = useRef(props);
+  latest.current = props;
+  const element = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(undefined);
+  useLayoutEffect(() => {
+    view.current = createView(element.current ?? undefined, latest);
+    return () => view.current?.destroy();
+  }, []);
+  useLayoutEffect(() => view.current && show(view.current, props), [props.text, props.problems]);
+  return <div class="json-editor" ref={element} />;
 }

@@ -40,18 +40,14 @@ browser.runtime.onConnect.addListener((port) => {
 });
 
 function obeyOurPage(message: ExtensionMessage): Promise<unknown> | undefined {
-  switch (message.type) {
-    case 'watch':
-      return changeWatched(({ origins }) => ({ origins: [...origins, message.origin] }));
-    case 'unwatch':
-      return changeWatched(({ origins }) => ({ origins: origins.filter((kept) => kept !== message.origin) }));
-    case 'watch-every-site':
-      return changeWatched(() => ({ everySite: message.isOn })).then((now) =>
-        message.isOn ? enterOpenTabs(now) : undefined,
-      );
-    default:
-      return undefined;
+  if (message.type === 'watch') return changeWatched(({ origins }) => ({ origins: [...origins, message.origin] }));
+  if (message.type === 'unwatch') {
+    return changeWatched(({ origins }) => ({ origins: origins.filter((kept) => kept !== message.origin) }));
   }
+  if (message.type !== 'watch-every-site') return undefined;
+  return changeWatched(() => ({ everySite: message.isOn })).then((now) =>
+    message.isOn ? enterOpenTabs(now) : undefined,
+  );
 }
 
 browser.runtime.onMessage.addListener((received: unknown, sender: Runtime.MessageSender & { documentId?: string }) => {

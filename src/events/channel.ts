@@ -56,7 +56,5 @@ export type ExtensionMessage =
 export const LATE_GLOBAL = 'webmcpLensLate';
 /** The relay's global that DevTools calls in every frame: say hello unless connected. */
 export const PING_GLOBAL = 'webmcpLensPing';
-/** The global that `public/expect-overrides.js` sets, on an origin that has an override in some tab. */
-export const EXPECTS_OVERRIDES_GLOBAL = 'webmcpLensExpectsOverrides';
 /** Ids of the panel's own MCP requests start with this. */
 export const OWN_REQUEST_PREFIX = 'webmcp-lens-';

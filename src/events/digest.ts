@@ -55,7 +55,7 @@ export class Tally {
     if (this.#dropped === 0) return undefined;
     const calls = structuredClone(this.#calls);
     for (const start of kept) {
-      const entry = calls.get(toolKey(start)) ?? calls.get(OTHERS);
+      const entry = calls.get(keyIn(calls, toolKey(start)));
       if (entry) entry.calls -= 1;
     }
     return {
@@ -66,27 +66,21 @@ export class Tally {
   }
 
   #countCalls({ name, slot }: ToolRef, calls: number, failed: number): void {
-    const entry = entryFor(this.#calls, toolKey({ name, slot }), (named) => ({
-      name: named ? name : '',
-      slot,
-      calls: 0,
-      failed: 0,
-    }));
+    const key = keyIn(this.#calls, toolKey({ name, slot }));
+    const entry = getOrCreate(this.#calls, key, () => ({ name: key && name, slot, calls: 0, failed: 0 }));
     entry.calls += calls;
     entry.failed += failed;
   }
 
   #countChanges(uri: string, changes: number): void {
-    entryFor(this.#changes, uri, (named) => ({ uri: named ? uri : '', changes: 0 })).changes += changes;
+    const key = keyIn(this.#changes, uri);
+    getOrCreate(this.#changes, key, () => ({ uri: key, changes: 0 })).changes += changes;
   }
 }
 
-/** Past the limit on names, the rest are counted together under this key. */
-const OTHERS = '';
-
-function entryFor<Entry>(entries: Map<string, Entry>, key: string, create: (named: boolean) => Entry): Entry {
-  const named = entries.has(key) || entries.size < DOCUMENT_ENTRIES;
-  return getOrCreate(entries, named ? key : OTHERS, () => create(named));
+/** Past the limit on names, the rest are counted together under an empty one. */
+function keyIn(entries: Map<string, unknown>, key: string): string {
+  return entries.has(key) || entries.size < DOCUMENT_ENTRIES ? key : '';
 }
 
 const REJECTION_MESSAGES = 5;

@@ -1,13 +1,5 @@
 import * as v from 'valibot';
-import {
-  DOCUMENT_ENTRIES,
-  EXPOSED_ORIGINS,
-  PAGE_LINES,
-  PAGE_TEXT_LINES,
-  PASSWORD_FIELDS,
-  UNNAMED_CONTROLS,
-  UNSERVED_RESOURCES,
-} from './limits.ts';
+import { DOCUMENT_ENTRIES, LISTED_ITEMS, PAGE_LINES, PAGE_TEXT_LINES } from './limits.ts';
 import { MOST_TOKENS } from './trial-token.ts';
 import { count, errorInfo, flag, milliseconds, snapshot, source, text } from './values.ts';
 
@@ -31,6 +23,7 @@ const link = v.picklist(['proven', 'inferred']);
 /** How often it was seen, where a carried event stands for a fault that still holds. */
 const times = { ...carried, times: v.optional(count) };
 const lines = (most: number): v.GenericSchema<string[]> => v.pipe(v.array(text), v.maxLength(most));
+const texts = v.optional(lines(LISTED_ITEMS));
 const wholeText = { lines: lines(PAGE_TEXT_LINES), cut: flag };
 const caller = v.picklist(['panel', 'probe', 'page', 'mcp', 'agent']);
 
@@ -59,9 +52,9 @@ const toolEvents = [
     /** The page's context is the browser's own, with nothing between a tool and the browser's agent. */
     native: flag,
     /** The URIs of resources that the page's MCP server does not list. */
-    unserved: v.optional(v.pipe(v.array(text), v.maxLength(UNSERVED_RESOURCES))),
+    unserved: texts,
     /** The hints, and `outputSchema`, that a tool was registered with and the runtime lists it without. */
-    drops: v.optional(v.pipe(v.array(text), v.maxLength(16))),
+    drops: texts,
   }),
   /** What is newly known of the document's WebMCP origin trial. It adds to what earlier ones said. */
   event('origin-trial', {
@@ -87,13 +80,13 @@ const toolEvents = [
     /** The form has no `toolautosubmit`. */
     waitsForPerson: flag,
     /** The form's controls that have no name, and so are no parameter, each as a start tag. */
-    unnamed: v.optional(v.pipe(v.array(text), v.maxLength(UNNAMED_CONTROLS))),
+    unnamed: texts,
     /** The names of the form's password fields, which its schema does not tell from other texts. */
-    passwords: v.optional(v.pipe(v.array(text), v.maxLength(PASSWORD_FIELDS))),
+    passwords: texts,
     /** Found by listing, after its registration: calls that skip the context's methods are missed. */
     late: flag,
     /** The other origins that the registration's options show it to. */
-    exposedTo: v.optional(v.pipe(v.array(text), v.maxLength(EXPOSED_ORIGINS))),
+    exposedTo: texts,
   }),
   event('tool-removed', { ...toolRef, ...located, ...by, reason: text }),
   event('tool-rejected', {

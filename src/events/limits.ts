@@ -18,12 +18,14 @@ export const DOCUMENT_ENTRIES = 5000;
 /** One message from a page. A port refuses anything much larger. */
 export const BATCH_SIZE = 48 * MB;
 
-/** The controls with no name that are reported for one form. */
-export const UNNAMED_CONTROLS = 20;
-/** The password fields of one form that are known by name. */
-export const PASSWORD_FIELDS = 100;
-/** The entries of a registration's `exposedTo` that are reported. */
-export const EXPOSED_ORIGINS = 100;
+/** A list in one event, such as a form's password fields or a registration's `exposedTo`. */
+export const LISTED_ITEMS = 100;
+
+/** As much of a list as an event holds, or undefined if it is empty. */
+export function limitList<Item>(items: Item[], most = LISTED_ITEMS): Item[] | undefined {
+  return items.length > 0 ? items.slice(0, most) : undefined;
+}
+
 /** A call that runs this long is reported as never settling, until it does. */
 export const OVERDUE_CALL_MS = 30_000;
 /** An override's delay: an hour. */
@@ -46,8 +48,6 @@ export const PAGE_WATCH_MS = 8000;
 export const CALL_DIALOGS = 20;
 /** The links of an error's `cause` chain. */
 export const ERROR_CAUSES = 8;
-/** The resources of one document that are reported as missing from its MCP server. */
-export const UNSERVED_RESOURCES = 100;
 
 /** The names that the browser's own WebMCP allows. */
 export const TOOL_NAME = /^[\w.-]{1,128}$/;

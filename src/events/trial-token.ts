@@ -28,5 +28,5 @@ function readToken(token: string, page: string): TrialToken[] {
 /** The WebMCP tokens in the values of `Origin-Trial` headers or tags, on a page of this origin. Signatures are not checked. */
 export function readTrialTokens(values: Iterable<string>, origin: string): TrialToken[] {
   const tokens = [...values].flatMap((value) => value.split(/[\s,"']+/));
-  return tokens.flatMap((token) => readToken(token, origin)).slice(0, MOST_TOKENS);
+  return tokens.flatMap((token) => (token.length > PAYLOAD_AT ? readToken(token, origin) : [])).slice(0, MOST_TOKENS);
 }

@@ -3,36 +3,17 @@ import type { CaptureOptions, Command, PublicCommand } from '../events/commands.
 import { discover, discoverIfUsed, watchInstalls, wrapNativePrototype } from './hook/discovery.ts';
 import { watchGestures, watchNavigations } from './hook/gestures.ts';
 import { detach, guard, later, listen, pause } from './hook/guard.ts';
-import { holdPlace } from './hook/intercept.ts';
+import { listenAhead } from './hook/intercept.ts';
 import { apply, nativeAddListener, parse, toRelay } from './hook/natives.ts';
-import {
-  announcePresence,
-  attachOutbox,
-  detachOutbox,
-  isAttached,
-  onFirstUse,
-  reply,
-  setLeaving,
-  usesWebMcp,
-} from './hook/outbox.ts';
-import { collectDebugLines, logPendingPushes, PUSH_WAIT_MS, releaseSubscriptions } from './hook/resources/edge.ts';
+import { announcePresence, attachOutbox, isAttached, onFirstUse, reply, setLeaving } from './hook/outbox.ts';
+import { PUSH_WAIT_MS } from './hook/resources/edge.ts';
 import { configureRereading, readOnRequest, rereadWhenQuiet } from './hook/resources/reads.ts';
 import { resources } from './hook/resources/store.ts';
-import { untapDialogs } from './hook/screen/dialogs.ts';
-import {
-  endWatch,
-  highlightChange,
-  keepWatching,
-  reportPageChanges,
-  watchArrival,
-  watchDialogs,
-  watchPageQuestions,
-  watchScreen,
-  whenSettled,
-} from './hook/screen/watch.ts';
+import { watchPageQuestions } from './hook/screen/questions.ts';
+import { reportPageChanges, SCREEN_COMMANDS, unwatchScreen, watchScreen, whenSettled } from './hook/screen/watch.ts';
 import { watchPauses } from './hook/timing.ts';
-import { forgetBreakRequests, watchBreakRequests } from './hook/tools/breaks.ts';
-import { collectCallLines } from './hook/tools/console.ts';
+import { breakRequests, watchBreakRequests } from './hook/tools/breaks.ts';
+import { collectLines } from './hook/tools/console.ts';
 import { reportPageData } from './hook/tools/forms.ts';
 import { finishListing } from './hook/tools/listing.ts';
 import { obeyPrivately, openPrivateLine } from './hook/tools/overrides.ts';
@@ -70,63 +51,50 @@ function configure(options: CaptureOptions | undefined): void {
   cancelDiscovery?.();
   watchPauses(options !== undefined);
   configureRereading(options);
-  collectCallLines(options !== undefined);
-  collectDebugLines(options?.debugLines === true);
+  collectLines(options);
   if (options) keepDiscovering();
-  else releaseSubscriptions();
+  else for (const resource of resources.values()) resource.release?.();
 }
 
-async function settle(): Promise<void> {
-  discover();
-  await Promise.all([finishListing(), rereadWhenQuiet(), judgeSuspectForms(), whenSettled()]);
-  await pause(PUSH_WAIT_MS);
-}
+const COMMANDS: { [Given in PublicCommand as Given['type']]: (command: Given) => unknown } = {
+  attach({ since, options }) {
+    wake();
+    for (const resource of resources.values()) resource.logPending();
+    attachOutbox(since);
+    watchScreen();
+    configure(options);
+  },
+  detach() {
+    attachOutbox(undefined);
+    unwatchScreen();
+    breakRequests.clear();
+    configure(undefined);
+  },
+  configure: ({ options }) => configure(options),
+  sync() {
+    discover();
+    reportPageChanges();
+    return finishListing();
+  },
+  leaving() {
+    later(() => setLeaving(false), LEAVING_MS);
+    setLeaving(true);
+  },
+  async settle() {
+    discover();
+    await Promise.all([finishListing(), rereadWhenQuiet(), judgeSuspectForms(), whenSettled()]);
+    await pause(PUSH_WAIT_MS);
+  },
+  'read-page-data': reportPageData,
+  run: runTool,
+  cancel: cancelRun,
+  read: readOnRequest,
+  'mcp-request': sendRequest,
+  ...SCREEN_COMMANDS,
+};
 
-function obey(command: PublicCommand): Promise<void> | void {
-  switch (command.type) {
-    case 'attach':
-      wake();
-      logPendingPushes();
-      attachOutbox(command.since);
-      watchDialogs(window);
-      if (usesWebMcp()) watchScreen(true);
-      return configure(command.options);
-    case 'detach':
-      detachOutbox();
-      watchScreen(false);
-      untapDialogs();
-      forgetBreakRequests();
-      return configure(undefined);
-    case 'configure':
-      return configure(command.options);
-    case 'sync':
-      discover();
-      reportPageChanges();
-      return finishListing();
-    case 'leaving':
-      later(() => setLeaving(false), LEAVING_MS);
-      return setLeaving(true);
-    case 'settle':
-      return settle();
-    case 'read-page-data':
-      return reportPageData();
-    case 'read-page-text':
-      return watchArrival();
-    case 'keep-watching':
-      return keepWatching();
-    case 'stop-watching':
-      return endWatch(false);
-    case 'highlight':
-      return highlightChange(command.call, command.line);
-    case 'run':
-      return runTool(command);
-    case 'cancel':
-      return cancelRun(command.run);
-    case 'read':
-      return readOnRequest(command);
-    case 'mcp-request':
-      return sendRequest(command);
-  }
+function obey(command: PublicCommand): unknown {
+  return COMMANDS[command.type](command as never);
 }
 
 async function obeyAndAnswer<Given extends Command>(command: Given, act: (command: Given) => unknown): Promise<void> {
@@ -138,7 +106,7 @@ async function obeyAndAnswer<Given extends Command>(command: Given, act: (comman
 }
 
 function onCommand(event: Event): void {
-  guard(() => detach(obeyAndAnswer(parse(payloadOf(event)) as PublicCommand, obey)));
+  detach(obeyAndAnswer(parse(payloadOf(event)) as PublicCommand, obey));
 }
 
 function onProbe(event: Event): void {
@@ -147,14 +115,14 @@ function onProbe(event: Event): void {
 }
 
 function listenForCommands(): void {
-  apply(nativeAddListener, document, [Channel.command, onCommand]);
+  listen(document, Channel.command, onCommand);
   apply(nativeAddListener, document, [Channel.probe, onProbe]);
 }
 
 function start(): void {
   wrapNativePrototype();
   // Only a first listener can hide replies to the panel from the page's clients, or see a gesture before any push.
-  ['message', 'pointerdown', 'keydown'].forEach(holdPlace);
+  for (const type of ['message', 'pointerdown', 'keydown']) listenAhead(type);
   listenForCommands();
   openPrivateLine((command) => detach(obeyAndAnswer(command, obeyPrivately)));
   listen(document, Channel.watch, () => {
@@ -167,7 +135,7 @@ function start(): void {
     // document.open() removes every listener.
     listenForCommands();
     wake();
-    if (isAttached()) watchScreen(true);
+    if (isAttached()) watchScreen();
     discover();
   });
   toRelay(Channel.started);

@@ -1,12 +1,5 @@
 import type { Browser, Runtime } from 'webextension-polyfill';
-import {
-  Channel,
-  EXPECTS_OVERRIDES_GLOBAL,
-  type ExtensionMessage,
-  LATE_GLOBAL,
-  payloadOf,
-  PING_GLOBAL,
-} from '../events/channel.ts';
+import { Channel, type ExtensionMessage, LATE_GLOBAL, payloadOf, PING_GLOBAL } from '../events/channel.ts';
 import type { Command } from '../events/commands.ts';
 import { DOCUMENT_ENTRIES } from '../events/limits.ts';
 import { batchOf, command, describeDocument, dispatch, watchShowing } from './relay/document.ts';
@@ -21,6 +14,8 @@ const CONNECT_WINDOW_MS = 1000;
 /** A DevTools that said it would connect, and has not, is asked again after this long. */
 const GREET_AGAIN_MS = 5000;
 const PART_SIZE = 256 * 1024;
+/** Set by `public/expect-overrides.js`, on an origin that has an override in some tab. */
+const EXPECTS_OVERRIDES_GLOBAL = 'webmcpLensExpectsOverrides';
 
 const late = LATE_GLOBAL in globalThis;
 let port: Runtime.Port | undefined;

@@ -69,6 +69,18 @@ describe('in the library', () => {
     expect(noted.map(({ subject }) => subject)).toEqual(['stale']);
   });
 
+  test('a clock that first ticks just after a call is no change, however old the page', async () => {
+    const { page, settled } = await open(
+      '<p id="left">Not started</p><p id="state">Ready</p>',
+      `offer('save', () => void (state.textContent = 'Saved'));
+      const tick = () => (left.textContent = 'Second ' + Date.now());
+      window.startClock = () => setTimeout(() => (tick(), setInterval(tick, 900)), 400);`,
+    );
+    await page.waitForFunction('performance.now() > 3000');
+    await page.evaluate('startClock()');
+    expect(await settled('save')).toMatchObject({ textAdded: ['Saved'], textRemoved: ['Ready'] });
+  });
+
   test('slides that take turns, a field that counts and a table of prices are no change', async () => {
     const { page, settled } = await open(
       `<div id="slides"></div><ul id="prices"></ul><p id="state">Ready</p><input id="position" type="number" value="0"><input id="title">`,

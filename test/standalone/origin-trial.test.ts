@@ -26,6 +26,15 @@ describe('in a visitor’s browser, which has no flag', () => {
       [toolPage(OFFER), { 'origin-trial': `other, ${token}`, 'cache-control': 'no-store' }],
       [tag(token) + toolPage(OFFER)],
       [`<script>${insert(token)}</script>${toolPage(OFFER)}`],
+      // These register in the turn in which they insert the token.
+      [toolPage(insert(token) + OFFER)],
+      [toolPage(`document.head.insertAdjacentHTML('beforeend', '${tag(token)}'); ${OFFER}`)],
+      [
+        toolPage(`const meta = document.createElement('meta');
+          meta.setAttribute('content', '${token}');
+          meta.setAttribute('http-equiv', 'origin-trial');
+          document.head.prepend(meta); ${OFFER}`),
+      ],
     ];
     for (const [html, headers] of pages) {
       const url = lens.site.add(html, { headers });
@@ -37,9 +46,12 @@ describe('in a visitor’s browser, which has no flag', () => {
       await callAsAgent(page, 'water');
       await expectCalls(panel, ['water ok agent']);
       expect(await footer(), 'after Clear').toContain(until);
+      expect(await page.evaluate('Object.getPrototypeOf(HTMLDocument.prototype) === Document.prototype')).toBe(true);
     }
 
-    await page.goto(lens.site.add(toolPage(`${insert(token)} context().registerTool(tool('at_once'))`)));
+    await page.goto(
+      lens.site.add(toolPage(`document.head.innerHTML = '${tag(token)}'; context().registerTool(tool('at_once'))`)),
+    );
     await expectTools(panel, ['at_once']);
     expect(await footer()).toContain(until);
 

@@ -1,14 +1,12 @@
 import type { ToolRef } from '../../events/events.ts';
 import { type Foreign, guard, hasMethod, isObject, peek } from './guard.ts';
-import { type AnyFunction, unwrap } from './intercept.ts';
+import { type AnyFunction, ownFunction, unwrap } from './intercept.ts';
 import { apply, getOwnPropertyDescriptor } from './natives.ts';
 
-function isNativeCode(method: unknown): boolean {
-  if (typeof method !== 'function') return false;
+function isNativeCode(method: AnyFunction | undefined): boolean {
+  const code = method ? Function.prototype.toString.call(unwrap(method)) : '';
   // A bound function or a proxy also prints as native code, but with no name.
-  return /^function [\w ]+\(\) \{ \[native code\] \}$/.test(
-    Function.prototype.toString.call(unwrap(method as AnyFunction)),
-  );
+  return /^function [\w ]+\(\) \{ \[native code\] \}$/.test(code);
 }
 
 /** Polyfills may shadow or delete the browser's getter, so it is kept from when it is first there. */
@@ -16,9 +14,9 @@ let nativeGetter: AnyFunction | undefined;
 
 /** Gives the prototype of the browser's own context, the first time that the document has one. */
 export function findNativePrototype(): unknown {
-  const getter: unknown = peek(getOwnPropertyDescriptor(Document.prototype, 'modelContext'), 'get');
+  const getter = ownFunction(Document.prototype, 'modelContext', 'get');
   if (nativeGetter || !isNativeCode(getter)) return undefined;
-  nativeGetter = getter as AnyFunction;
+  nativeGetter = getter;
   return peek(peek(window, 'ModelContext'), 'prototype');
 }
 
@@ -39,9 +37,8 @@ export function exposedContexts(): Foreign[] {
 
 /** An element with the id `modelContext` is not one. */
 function isContext(value: unknown): value is Foreign {
-  return ['registerTool', 'provideContext', 'getTools', 'listTools', 'getResources'].some((name) =>
-    hasMethod(value, name),
-  );
+  const methods = ['registerTool', 'provideContext', 'getTools', 'listTools', 'getResources'];
+  return methods.some((name) => hasMethod(value, name));
 }
 
 export function slotOf(context: Foreign): ToolRef['slot'] {

@@ -1,3 +1,4 @@
+import { limitList } from '../../events/limits.ts';
 import { exposedContexts, findNativePrototype, nativeContext, runtimeName } from './contexts.ts';
 import { detach, type Foreign, guard, hasMethod, isObject, listen, peek } from './guard.ts';
 import { intercept } from './intercept.ts';
@@ -14,7 +15,7 @@ import { droppedMembers, findDroppedMembers, listSkippedChanges, relist, watchNa
 import { findRefusedForms } from './tools/refused-forms.ts';
 import { wrapRegistration } from './tools/registration.ts';
 import { hasNativeForms, haveFormsChanged } from './tools/registry.ts';
-import { reportTrialTags, watchTrialTags } from './trial-tags.ts';
+import { reportTrialTags, watchTokenWrites, watchTrialTags } from './trial-tags.ts';
 
 interface Adopted {
   /** Its registrations cannot be wrapped. */
@@ -64,14 +65,13 @@ function adopt(context: Foreign, atInstall: boolean): void {
 
 function reportRuntimes(): void {
   const contexts = exposedContexts();
-  const drops = droppedMembers();
   const runtime = {
     names: contexts.map(runtimeName),
     blind: contexts.some((context) => adopted.get(context)?.blind),
     watched: (isWatchingInstalls && !isLateHook) || undefined,
     native: contexts[0] === nativeContext(),
-    unserved: unserved.length > 0 ? unserved : undefined,
-    drops: drops.length > 0 ? drops : undefined,
+    unserved: limitList(unserved),
+    drops: limitList(droppedMembers()),
   };
   if (stringify(runtime) === reported || (contexts.length === 0 && !reported)) return;
   reported = stringify(runtime);
@@ -90,7 +90,7 @@ export function discover(atInstall = false): void {
   const native = nativeContext();
   const mayHaveNewForms =
     !atInstall && exposedContexts().some((context) => !hasNativeForms(context)) && haveFormsChanged();
-  for (const context of new Set([...(native ? [native] : []), ...exposedContexts()])) {
+  for (const context of new Set([native, ...exposedContexts()].filter(isObject))) {
     const state = adopted.get(context);
     if (!state) guard(() => adopt(context, atInstall));
     else if (state.silent && isAttached()) relist(context);
@@ -102,15 +102,12 @@ export function discover(atInstall = false): void {
   guard(watchAlias);
   const testing = peek(navigator, 'modelContextTesting');
   if (isObject(testing)) wrapCallMethods(testing);
-  if (isAttached() && !atInstall)
-    [
-      listSkippedChanges,
-      () => findDroppedMembers(reportRuntimes),
-      () => (unserved = findUnserved()),
-      reportTrialTags,
-      reportObstacles,
-      () => detach(findRefusedForms()),
-    ].forEach(guard);
+  if (isAttached() && !atInstall) {
+    [listSkippedChanges, reportTrialTags, reportObstacles].forEach(guard);
+    guard(() => findDroppedMembers(reportRuntimes));
+    unserved = guard(findUnserved) ?? unserved;
+    detach(findRefusedForms());
+  }
   reportRuntimes();
 }
 
@@ -147,21 +144,18 @@ function wrapNewNative(): boolean {
   return true;
 }
 
+function onToken(): void {
+  if (wrapNewNative()) discover();
+}
+
 /** All that a page pays before it uses WebMCP. */
 export function wrapNativePrototype(): void {
   wrapNewNative();
-  // A script that inserts a token may register at once. The browser's `toolchange` comes later, and leads to those tools.
-  watchTrialTags(() => wrapNewNative() && discover());
+  watchTrialTags(onToken);
 }
 
-const INSTALLED_KEYS = new Set<unknown>([
-  'modelContext',
-  'modelContextTesting',
-  'registerResource',
-  'readResource',
-  'subscribeResource',
-  'getResources',
-]);
+const RESOURCE_METHODS = ['registerResource', 'readResource', 'subscribeResource', 'getResources'];
+const INSTALLED_KEYS = new Set<unknown>(['modelContext', 'modelContextTesting', ...RESOURCE_METHODS]);
 
 /** Catches a polyfill as it installs, before its first registration. Too invasive for any but watched origins. */
 export function watchInstalls(): void {
@@ -169,6 +163,7 @@ export function watchInstalls(): void {
   isWatchingInstalls = true;
   watchErrors();
   watchRemovedName();
+  if (!nativeContext()) watchTokenWrites(onToken);
   intercept(Object, 'defineProperty', (proceed, [, key]) => {
     const result = proceed();
     if (INSTALLED_KEYS.has(key)) discover(true);

@@ -2,19 +2,13 @@ import { isOwnFrame, type Source, sourceOfStack } from '../../common/stack.ts';
 import { headlineOf } from '../../common/text.ts';
 import { ERROR_CAUSES, EXCERPT_LENGTH, TEXT_LENGTH } from '../../events/limits.ts';
 import type { ErrorInfo, Snapshot } from '../../events/values.ts';
-import { guard, isObject, listen, peek, peekText } from './guard.ts';
+import { guard, isObject, peek, peekText } from './guard.ts';
 import { enterWrapper } from './intercept.ts';
 import { elapsed, getOwnPropertyDescriptor } from './natives.ts';
 import { isAttached } from './outbox.ts';
 import { limitText, snapshot, tagOf } from './snapshot.ts';
 
-/** V8's additions to `Error`. */
-interface StackTraces {
-  stackTraceLimit: number;
-  captureStackTrace: (holder: object, above: object) => void;
-}
-
-const NativeError = Error as ErrorConstructor & StackTraces;
+const NativeError = Error;
 const captureStackTrace = NativeError.captureStackTrace.bind(NativeError);
 
 /** Enough to get from a library's hook to the app, without making every event long. */
@@ -22,10 +16,10 @@ export const CALLER_FRAMES = 12;
 /** The most frames of the hook's own that lie above the page's. */
 const OWN_FRAMES = 8;
 
-let lastCaller: { stack: unknown; source: Source | undefined } | undefined;
+let lastCaller: { stack: string; source: Source | undefined } | undefined;
 
 /** The `limit` frames that lie below the function `above`. */
-export function stackText(above: object, limit: number): string {
+export function stackText(above: CallableFunction, limit: number): string {
   const holder = {};
   const pageLimit = NativeError.stackTraceLimit;
   Reflect.set(NativeError, 'stackTraceLimit', limit);
@@ -34,12 +28,10 @@ export function stackText(above: object, limit: number): string {
   return peekText(holder, 'stack') ?? '';
 }
 
-function capture(above: object, limit: number): Source | undefined {
+function capture(above: CallableFunction, limit: number): Source | undefined {
   const stack = stackText(above, limit);
   // A loop calls from one place, so the last answer usually holds.
-  if (!lastCaller || lastCaller.stack !== stack) {
-    lastCaller = { stack, source: sourceOfStack(stack, CALLER_FRAMES) };
-  }
+  if (lastCaller?.stack !== stack) lastCaller = { stack, source: sourceOfStack(stack, CALLER_FRAMES) };
   return lastCaller.source;
 }
 
@@ -59,13 +51,16 @@ export function wrapperCallerSource(): Source | undefined {
   return allowance.left-- > 0 ? capture(enterWrapper, 1) : undefined;
 }
 
-function describeOne(thrown: unknown): ErrorInfo {
-  const message = peek(thrown, 'message');
-  if (typeof message !== 'string') {
-    const { json, marks } = snapshot(thrown, TEXT_LENGTH);
-    const standIn = marks?.find((mark) => mark.path === '' && mark.kind !== 'cut');
-    return { name: '', message: limitText(typeof thrown === 'string' ? thrown : (standIn?.label ?? json)) };
-  }
+function showWhole(thrown: unknown): string {
+  const { json, marks } = snapshot(thrown, TEXT_LENGTH);
+  const standIn = marks?.find((mark) => mark.path === '' && mark.kind !== 'cut');
+  return typeof thrown === 'string' ? thrown : (standIn?.label ?? json);
+}
+
+/** `show` gives the text of what has no message. */
+function describeOne(thrown: unknown, show: (value: unknown) => string): ErrorInfo {
+  const message = peekText(thrown, 'message');
+  if (message === undefined) return { name: '', message: limitText(show(thrown)) };
   const name = peekText(thrown, 'name') ?? '';
   const lines = peekText(thrown, 'stack')?.split('\n') ?? [];
   return {
@@ -80,18 +75,13 @@ function describeOne(thrown: unknown): ErrorInfo {
 export function describeError(thrown: unknown): ErrorInfo {
   const chain = [thrown];
   // Anything without a message is copied whole, its cause included.
-  for (let last = thrown; isObject(last) && typeof peek(last, 'message') === 'string';) {
+  for (let last = thrown; peekText(last, 'message') !== undefined;) {
     last = peek(last, 'cause');
     if (last === undefined || chain.includes(last) || chain.length > ERROR_CAUSES) break;
     chain.push(last);
   }
-  const causes = chain.slice(1).map(describeCause);
-  return causes.length > 0 ? { ...describeOne(thrown), causes } : describeOne(thrown);
-}
-
-function describeCause(cause: unknown): ErrorInfo {
-  if (typeof peek(cause, 'message') === 'string') return describeOne(cause);
-  return { name: '', message: limitText(showValue(cause)) };
+  const causes = chain.slice(1).map((cause) => describeOne(cause, showValue));
+  return { ...describeOne(thrown, showWhole), ...(causes.length > 0 && { causes }) };
 }
 
 // Short copies of what a page logs or throws. Nobody else serialises these values, so no getter or `toJSON` may run.
@@ -153,12 +143,10 @@ export function formatLine(args: unknown[]): string {
   return [head, ...rest.map(showValue)].join(' ');
 }
 
-/** Tells of each error that nothing caught. `place` is where the browser says that it was thrown. */
-export function listenForUncaught(listener: (thrown: unknown, isRejection: boolean, place?: Source) => void): void {
-  listen(window, 'unhandledrejection', (event) => listener(peek(event, 'reason'), true));
-  listen(window, 'error', (event) => {
-    if (!(event instanceof ErrorEvent)) return;
-    const place = sourceOfStack(`    at ${event.filename}:${event.lineno}:${event.colno}`);
-    listener(event.error ?? event.message, false, place);
-  });
+/** What a window's `error` or `unhandledrejection` event says that nothing caught. A failed load gives undefined. */
+export function uncaughtIn(event: Event): { thrown: unknown; place?: Source } | undefined {
+  if (event.type === 'unhandledrejection') return { thrown: peek(event, 'reason') };
+  if (!(event instanceof ErrorEvent)) return undefined;
+  const place = sourceOfStack(`    at ${event.filename}:${event.lineno}:${event.colno}`);
+  return { thrown: event.error ?? event.message, place };
 }

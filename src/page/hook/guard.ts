@@ -1,11 +1,5 @@
-import {
-  apply,
-  nativeAddListener,
-  nativeClearTimeout,
-  NativePromise,
-  nativeQueueMicrotask,
-  nativeSetTimeout,
-} from './natives.ts';
+import { memoize } from '../../common/maps.ts';
+import { apply, nativeAddListener, NativePromise } from './natives.ts';
 
 // Safe ways to work beside page code, which may throw, or have patched any global.
 
@@ -43,6 +37,9 @@ export function hasMethod(target: unknown, name: string): boolean {
   return typeof peek(target, name) === 'function';
 }
 
+const nativeSetTimeout = globalThis.setTimeout.bind(globalThis);
+const nativeClearTimeout = globalThis.clearTimeout.bind(globalThis);
+const nativeQueueMicrotask = globalThis.queueMicrotask.bind(globalThis);
 let ownTimers = 0;
 
 /** Rises with each timer that the page sets, since the browser numbers timers in order. */
@@ -85,14 +82,16 @@ export function detach(work: Promise<unknown>): void {
   work.catch(() => undefined);
 }
 
-/** Listens first and passively. Returns false if the target takes no listeners. */
-export function listen(target: unknown, type: string, listener: (event: Event) => void): boolean {
-  const guarded = (event: Event): void => guard(() => listener(event));
+type Listener = (event: Event) => unknown;
+const guarded = memoize<Listener, Listener>((listener) => (event) => guard(() => listener(event)));
+
+/** Listens first and passively, and only once with each listener. Returns false if the target takes no listeners. */
+export function listen(target: unknown, type: string, listener: Listener): boolean {
   const added = guard(() => {
     // The page may have patched the browser's method. Only a context can have one that is its own.
     const isBrowsers = target === window || target instanceof Node || target instanceof AbortSignal;
     const add = isBrowsers ? nativeAddListener : Reflect.get(target as EventTarget, 'addEventListener');
-    apply(add, target, [type, guarded, { capture: true, passive: true }]);
+    apply(add, target, [type, guarded(listener), { capture: true, passive: true }]);
     return true;
   });
   return added === true;

@@ -1,5 +1,5 @@
-import { detach, type Foreign, guard, isObject, peek } from './guard.ts';
-import { apply, defineProperty, getOwnPropertyDescriptor, nativeAddListener, NativePromise } from './natives.ts';
+import { detach, type Foreign, guard, isObject, listen, peek } from './guard.ts';
+import { apply, defineProperty, getOwnPropertyDescriptor, NativePromise } from './natives.ts';
 
 export type AnyFunction = (...args: unknown[]) => unknown;
 /** Calls the original, with other arguments if given. */
@@ -69,15 +69,55 @@ export function intercept(target: object, name: string, around: Around<Foreign>)
     const descriptor = getOwnPropertyDescriptor(owner, name);
     if (!descriptor) continue;
     if (descriptor.get) return false;
-    if (typeof descriptor.value !== 'function' || isWrapper(descriptor.value)) return true;
     // A bound method is often called with no receiver.
-    const value = wrap(descriptor.value as AnyFunction, (proceed, args, self) =>
+    wrapOwn(owner, name, 'value', (proceed, args, self) =>
       around(proceed, args, (isObject(self) ? self : target) as Foreign),
     );
-    const holder = owner;
-    return guard(() => defineProperty(holder, name, { value })) !== undefined;
+    return typeof descriptor.value !== 'function' || isWrapper(ownFunction(owner, name, 'value'));
   }
   return true;
+}
+
+/** Changes or adds an own property, until the result is called. What the page has put there by then is left alone. */
+export function patch(holder: object, key: PropertyKey, change: PropertyDescriptor): () => void {
+  const before = getOwnPropertyDescriptor(holder, key);
+  guard(() => defineProperty(holder, key, before ? change : { configurable: true, ...change }));
+  return () => {
+    const found = getOwnPropertyDescriptor(holder, key);
+    if (Object.entries(change).some(([part, ours]) => peek(found, part) !== ours)) return;
+    guard(() => (before ? defineProperty(holder, key, before) : Reflect.deleteProperty(holder, key)));
+  };
+}
+
+type Part = 'value' | 'get' | 'set';
+
+/** An object's own method, getter or setter. No page code runs for this. */
+export function ownFunction(holder: object, key: string, part: Part): AnyFunction | undefined {
+  const found = peek(getOwnPropertyDescriptor(holder, key), part);
+  return typeof found === 'function' ? (found as AnyFunction) : undefined;
+}
+
+/** Wraps such a function, if there is one and it is not wrapped yet, until the result is called. */
+export function wrapOwn(holder: object, key: string, part: Part, around: Around): (() => void) | undefined {
+  const original = ownFunction(holder, key, part);
+  return original && !isWrapper(original) ? patch(holder, key, { [part]: wrap(original, around) }) : undefined;
+}
+
+/** Tells of each lookup of `modelContext` that gets past a prototype, before it goes on, until the result is called. */
+export function hearLookups(prototype: object, listener: () => void): () => void {
+  const parent = Reflect.getPrototypeOf(prototype);
+  const standIn = new Proxy(Object.create(parent) as object, {
+    has(target, key) {
+      if (key === 'modelContext') guard(listener);
+      return key in target;
+    },
+    get(target, key, receiver): unknown {
+      if (key === 'modelContext') guard(listener);
+      return Reflect.get(target, key, receiver);
+    },
+  });
+  Reflect.setPrototypeOf(prototype, standIn);
+  return () => Reflect.setPrototypeOf(prototype, parent);
 }
 
 /** Calls a method of the page's without passing through our own wrapper. */
@@ -207,18 +247,13 @@ function hear(event: Event): void {
 }
 
 function onEvent(event: Event): void {
-  guard(() => windowListeners.has(event.type) && !heardEarly.delete(event) && hear(event));
+  if (windowListeners.has(event.type) && !heardEarly.delete(event)) hear(event);
 }
 
-/** Takes a place in the window's queue for a listener that may follow. Doing so again changes nothing. */
-export function holdPlace(type: string): void {
-  apply(nativeAddListener, window, [type, onEvent, { capture: true, passive: true }]);
-}
-
-/** Sets the one listener for this type that `catchUp` can run before its turn. */
-export function listenAhead(type: string, listener: (event: Event) => void): void {
-  windowListeners.set(type, listener);
-  holdPlace(type);
+/** Sets the one listener for this type that `catchUp` can run before its turn. Without one, it only holds a place. */
+export function listenAhead(type: string, listener?: (event: Event) => void): void {
+  if (listener) windowListeners.set(type, listener);
+  listen(window, type, onEvent);
 }
 
 /** Hears the event that the page is handling now, if the hook's turn has not come yet. */

@@ -9,9 +9,6 @@ export const { defineProperty, getOwnPropertyDescriptor } = Object;
 export const NativePromise = Promise;
 export const nativeAddListener = Reflect.get(EventTarget.prototype, 'addEventListener');
 export const toRelay: Send = createSender();
-export const nativeSetTimeout = globalThis.setTimeout.bind(globalThis);
-export const nativeClearTimeout = globalThis.clearTimeout.bind(globalThis);
-export const nativeQueueMicrotask = globalThis.queueMicrotask.bind(globalThis);
 
 const nativeStringify = JSON.stringify;
 

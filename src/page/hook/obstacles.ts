@@ -4,10 +4,9 @@ import { headlineOf, withoutQuery } from '../../common/text.ts';
 import { DOCUMENT_OBSTACLES, obstacleKey } from '../../events/digest.ts';
 import type { Obstacle } from '../../events/events.ts';
 import { nativeContext } from './contexts.ts';
-import { callerSource, describeError, listenForUncaught } from './errors.ts';
-import { guard, isObject, listen, peek, soon } from './guard.ts';
-import { type AnyFunction, isWrapper, wrap } from './intercept.ts';
-import { defineProperty, getOwnPropertyDescriptor } from './natives.ts';
+import { callerSource, describeError, uncaughtIn } from './errors.ts';
+import { isObject, listen, peek, soon } from './guard.ts';
+import { hearLookups, wrapOwn } from './intercept.ts';
 import { emit, onFirstUse } from './outbox.ts';
 import { limitText } from './snapshot.ts';
 import { tools } from './tools/registry.ts';
@@ -26,54 +25,39 @@ function witness(obstacle: Obstacle): void {
   if (!isKnown && tools.size === 0 && witnessed.length < DOCUMENT_OBSTACLES) witnessed.push(obstacle);
 }
 
+function onError(event: Event): void {
+  if (event.target instanceof HTMLScriptElement)
+    witness({ kind: 'script-failed', detail: addressOf(event.target.src) });
+  const uncaught = tools.size === 0 && uncaughtIn(event);
+  if (!uncaught) return;
+  const error = describeError(uncaught.thrown);
+  const source = sourceOfStack(error.stack ?? '') ?? uncaught.place;
+  witness({ kind: 'threw', detail: limitText(headlineOf(error)), source });
+}
+
 export function watchErrors(): void {
-  listenForUncaught((thrown, _isRejection, place) => {
-    if (tools.size > 0) return;
-    const error = describeError(thrown);
-    witness({ kind: 'threw', detail: limitText(headlineOf(error)), source: sourceOfStack(error.stack ?? '') ?? place });
-  });
-  listen(window, 'error', ({ target }) => {
-    if (target instanceof HTMLScriptElement) witness({ kind: 'script-failed', detail: addressOf(target.src) });
-  });
+  for (const type of ['error', 'unhandledrejection']) listen(window, type, onError);
 }
 
 /** Code that goes straight on to `document.modelContext` has a fallback, and is not to blame. */
 function onNavigatorLookup(): void {
   const source = callerSource();
-  const getter = peek(getOwnPropertyDescriptor(Document.prototype, 'modelContext'), 'get') as AnyFunction;
-  if (!source || isWrapper(getter)) return;
+  if (!source) return;
   let hasFallback = false;
-  const get = wrap(getter, (proceed) => {
+  const unwrap = wrapOwn(Document.prototype, 'modelContext', 'get', (proceed) => {
     hasFallback = true;
     return proceed();
   });
-  defineProperty(Document.prototype, 'modelContext', { get });
+  if (!unwrap) return;
   soon(() => {
-    const isOurs = peek(getOwnPropertyDescriptor(Document.prototype, 'modelContext'), 'get') === get;
-    if (isOurs) defineProperty(Document.prototype, 'modelContext', { get: getter });
+    unwrap();
     if (!hasFallback) witness({ kind: 'removed-name', detail: 'navigator.modelContext', source });
   });
 }
 
-/**
- * Hears page script look for `navigator.modelContext`, which the browser no longer has. A lookup gets as far as this
- * stand-in for the prototype's parent only if it has found nothing, and still finds nothing. It goes at WebMCP's first use.
- */
+/** Until WebMCP's first use, hears page script look for `navigator.modelContext`, which the browser no longer has. */
 export function watchRemovedName(): void {
-  if (!nativeContext()) return;
-  const parent = Reflect.getPrototypeOf(Navigator.prototype);
-  const standIn = new Proxy(Object.create(parent) as object, {
-    has(target, key) {
-      if (key === 'modelContext') guard(onNavigatorLookup);
-      return key in target;
-    },
-    get(target, key, receiver): unknown {
-      if (key === 'modelContext') guard(onNavigatorLookup);
-      return Reflect.get(target, key, receiver);
-    },
-  });
-  Reflect.setPrototypeOf(Navigator.prototype, standIn);
-  onFirstUse(() => Reflect.setPrototypeOf(Navigator.prototype, parent));
+  if (nativeContext()) onFirstUse(hearLookups(Navigator.prototype, onNavigatorLookup));
 }
 
 function addressOf(url: string): string {

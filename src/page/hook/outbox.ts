@@ -75,13 +75,10 @@ export function reply(word: Pick<Batch, 'answers' | 'refuses'>): void {
   if (sent !== undefined) toRelay(Channel.events, stringify({ last: sent, events: [], ...word } satisfies Batch));
 }
 
-export function attachOutbox(since: number): void {
-  sent = Math.min(since, ring?.last ?? 0);
+/** Sends every event after number `since`, and keeps sending. Pass undefined when DevTools leaves. */
+export function attachOutbox(since: number | undefined): void {
+  sent = since === undefined ? undefined : Math.min(since, ring?.last ?? 0);
   flush();
-}
-
-export function detachOutbox(): void {
-  sent = undefined;
 }
 
 /** While a document is leaving, no timer will fire, so each event goes as it comes. */

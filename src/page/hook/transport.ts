@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../common/maps.ts';
 import { clip } from '../../common/text.ts';
 import { OWN_REQUEST_PREFIX } from '../../events/channel.ts';
 import { type Command, EVERY_CONNECTION } from '../../events/commands.ts';
@@ -17,11 +18,7 @@ import { Invocation } from './tools/invocation.ts';
 
 /** A frame never sees its reply, so a request that reached no tool by now never will. */
 const FRAME_REQUEST_MS = 1000;
-const ACCESSES = new Map<unknown, 'read' | 'subscribe' | 'unsubscribe'>([
-  ['resources/read', 'read'],
-  ['resources/subscribe', 'subscribe'],
-  ['resources/unsubscribe', 'unsubscribe'],
-]);
+const ACCESSES = ['read', 'subscribe', 'unsubscribe'] as const;
 
 const servers = new Map<string, { window: Window; origin: string; channel: string }>();
 /** By connection and id. Two clients may use one id at once. */
@@ -53,17 +50,15 @@ function onToolCall(connection: string, payload: unknown, message: number, seesR
   if (typeof name !== 'string' || !server) return;
   const ref = { name: limitText(name), slot: slotOf(server) };
   const invocation = new Invocation(ref, peek(params, 'arguments') ?? {}, { caller: 'mcp', message });
-  const key = `${connection} ${stringify(peek(payload, 'id'))}`;
-  if (seesReply) {
-    requests.set(key, [...(requests.get(key) ?? []), invocation]);
-    invocation.startIfUnwrapped();
-  } else later(() => invocation.forget(), FRAME_REQUEST_MS);
+  if (!seesReply) return void later(() => invocation.forget(), FRAME_REQUEST_MS);
+  getOrCreate(requests, `${connection} ${stringify(peek(payload, 'id'))}`, () => []).push(invocation);
+  invocation.startIfUnwrapped();
 }
 
 function onRequest(connection: string, payload: unknown, message: number, seesReply: boolean): void {
   const method = peek(payload, 'method');
   const params = peek(payload, 'params');
-  const access = ACCESSES.get(method);
+  const access = ACCESSES.find((name) => method === `resources/${name}`);
   if (access === 'read') followAgentsRead(uriOf(params) ?? '');
   if (access) emit({ type: 'resource-access', uri: uriOf(params) ?? '', access, caller: 'mcp', message });
   else if (method === 'tools/call') onToolCall(connection, payload, message, seesReply);

@@ -1,7 +1,8 @@
 // An origin trial token in a <meta> tag turns native WebMCP on in the middle of a page's load.
 import { readTrialTokens } from '../../events/trial-token.ts';
-import { guard } from './guard.ts';
-import { stringify } from './natives.ts';
+import { guard, later } from './guard.ts';
+import { type AnyFunction, hearLookups, patch, wrap, wrapOwn } from './intercept.ts';
+import { apply, stringify } from './natives.ts';
 import { emit } from './outbox.ts';
 
 /** A token stays in force after its tag is removed. */
@@ -40,4 +41,28 @@ export function watchTrialTags(onToken: () => void): void {
   };
   const observer = new MutationObserver(() => guard(look));
   look();
+}
+
+/**
+ * A script may also insert a token and register at once, before any observer runs. So for the rest of a task in which
+ * it writes a WebMCP token, `onLookup` runs each time that it reaches for `document.modelContext`.
+ */
+export function watchTokenWrites(onLookup: () => void): void {
+  let isHearing = false;
+  const notice = (args: unknown[]): void => {
+    const texts = args.filter((arg) => typeof arg === 'string');
+    if (isHearing || readTrialTokens(texts, origin).length === 0) return;
+    isHearing = true;
+    later(hearLookups(Reflect.getPrototypeOf(document) as object, onLookup), 0);
+    later(() => (isHearing = false), 0);
+  };
+  // These get a method of their own, so that other elements pay nothing. It calls whatever they inherit by then.
+  const shadow = (prototype: object, name: string): void => {
+    const inherited = (): AnyFunction => Reflect.get(HTMLElement.prototype, name) as AnyFunction;
+    const value = wrap(inherited(), (_proceed, args, self) => (notice(args), apply(inherited(), self, args)));
+    patch(prototype, name, { value, writable: true });
+  };
+  wrapOwn(HTMLMetaElement.prototype, 'content', 'set', (proceed, args) => (notice(args), proceed()));
+  shadow(HTMLMetaElement.prototype, 'setAttribute');
+  shadow(HTMLHeadElement.prototype, 'insertAdjacentHTML');
 }

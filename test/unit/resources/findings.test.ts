@@ -263,6 +263,14 @@ describe('a value that counts the time', () => {
     expect(page.faults).toEqual(['missed-push']);
   });
 
+  test('leaves a getter that keeps the clock which it was shown with the right time', async () => {
+    const clocks = new Set<DateConstructor>();
+    const page = await start((savedAt) => (clocks.add(Date), Math.floor((Date.now() - savedAt) / 10_000)));
+    await page.wait(25_000);
+    expect(clocks.size).toBeGreaterThan(1);
+    for (const clock of clocks) expect(clock.now()).toBe(Date.now());
+  });
+
   test('is only a note once it is seen to change by itself, if a timer writes it', async () => {
     let seconds = 0;
     const page = await start(() => `${seconds} s ago`);

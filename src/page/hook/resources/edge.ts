@@ -1,24 +1,10 @@
-import { callerSource, formatLine, wrapperCallerSource } from '../errors.ts';
-import { detach, type Foreign, guard, hasMethod, isObject, later, listen, peek, soon } from '../guard.ts';
+import { callerSource, wrapperCallerSource } from '../errors.ts';
+import { detach, type Foreign, guard, hasMethod, later, listen, peek, Scoped } from '../guard.ts';
 import { type AnyFunction, callOriginal, intercept, observe, type Proceed, withWrapped, wrap } from '../intercept.ts';
 import { emit, isAttached } from '../outbox.ts';
 import { limitText, snapshotState } from '../snapshot.ts';
 import { resumeRereading } from './reads.ts';
-import {
-  addResource,
-  isCurrent,
-  noteError,
-  notePush,
-  ownAccess,
-  removeResource,
-  removeUnlisted,
-  type WatchedResource,
-  resources,
-  type Signal,
-  signalNow,
-  signalOfPush,
-  uriOf,
-} from './store.ts';
+import { ownAccess, removeUnlisted, resources, type Signal, signalNow, uriOf, WatchedResource } from './store.ts';
 
 // Edge MCP's contract: getResources, readResource, subscribeResource, registerResource and two events.
 
@@ -32,7 +18,7 @@ function subscribe(resource: WatchedResource): void {
   const { context, uri } = resource;
   if (resource.release || !isAttached() || eventful.has(context) || !hasMethod(context, 'subscribeResource')) return;
   const onPush = (update: unknown): void => {
-    guard(() => resource.release && !eventful.has(context) && notePush(resource, snapshotState(peek(update, 'value'))));
+    guard(() => resource.release && !eventful.has(context) && resource.notePush(snapshotState(peek(update, 'value'))));
   };
   const unsubscribe = guard(() =>
     ownAccess.during(true, () => callOriginal(context, 'subscribeResource', uri, onPush)),
@@ -43,13 +29,8 @@ function subscribe(resource: WatchedResource): void {
   };
 }
 
-export function releaseSubscriptions(): void {
-  for (const resource of resources.values()) resource.release?.();
-}
-
 function addListed(context: Foreign, uri: string, entry: unknown): WatchedResource {
-  const read = (): unknown => callOriginal(context, 'readResource', uri);
-  return addResource({ uri, contract: 'edge', template: false, context, read }, entry);
+  return new WatchedResource(context, 'edge', uri, () => callOriginal(context, 'readResource', uri)).add(entry);
 }
 
 function reconcile(context: Foreign, listed: unknown): void {
@@ -66,11 +47,11 @@ function reconcile(context: Foreign, listed: unknown): void {
   resumeRereading();
 }
 
-/** Registrations on the stack, during which the list may lack the resource or already have it. */
-let registering = 0;
+/** During a registration, the list may lack the resource or already have it. */
+const registering = new Scoped<true>();
 
 export function listEdgeResources(context: Foreign): void {
-  if (registering > 0 || !hasMethod(context, 'getResources')) return;
+  if (registering.current || !hasMethod(context, 'getResources')) return;
   const listed = ownAccess.during(true, () => callOriginal(context, 'getResources'));
   if (listed instanceof Promise) detach(listed.then((entries) => reconcile(context, entries)));
   else reconcile(context, listed);
@@ -89,8 +70,8 @@ function onUpdated(context: Foreign, event: Event): void {
     eventful.add(context);
     for (const other of resources.values()) if (other.context === context) other.release?.();
   }
-  if (!value) notePushLater(resource, given);
-  else if (!isRepeat) notePush(resource, value);
+  if (!value) resource.notePushLater(given);
+  else if (!isRepeat) resource.notePush(value);
 }
 
 /** A view of a descriptor that tells a signal which was dropped as unchanged from one that was pushed. */
@@ -114,18 +95,18 @@ function observeProducer(resource: WatchedResource, descriptor: Foreign): Foreig
     const signal = waiting;
     if (!signal || ownAccess.current) return proceed();
     waiting = undefined;
+    const { time, by } = signal;
     const returned = (): void => {
       const suppressed = (): void => {
         unanswered.shift();
-        if (isCurrent(resource))
-          emit({ type: 'resource-suppressed', uri: resource.uri, time: signal.time, by: signal.by });
+        if (resource.isCurrent) emit({ type: 'resource-suppressed', uri: resource.uri, time, by });
       };
       // Two values that are fetched together may be pushed in either order.
-      const rival = unanswered.findLast(({ time, by }) => by !== signal.by && signal.time - time <= 1);
+      const rival = unanswered.findLast((other) => other.by !== by && time - other.time <= 1);
       if (rival) rival.by = undefined;
-      unanswered.push({ ...signal, by: rival ? undefined : signal.by, cancel: later(suppressed, PUSH_WAIT_MS) });
+      unanswered.push({ ...signal, by: rival ? undefined : by, cancel: later(suppressed, PUSH_WAIT_MS) });
     };
-    return observe(proceed, { returned, threw: (error) => noteError(resource, error) }, true);
+    return observe(proceed, { returned, threw: (error) => resource.noteError(error) }, true);
   };
   const signalling = withWrapped(descriptor, 'subscribe', (proceed, [onChange, ...rest]) =>
     proceed([typeof onChange === 'function' ? wrap(onChange as AnyFunction, onSignal) : onChange, ...rest]),
@@ -135,23 +116,22 @@ function observeProducer(resource: WatchedResource, descriptor: Foreign): Foreig
 
 export function registerEdgeResource(proceed: Proceed, [descriptor, ...rest]: unknown[], context: Foreign): unknown {
   const uri = uriOf(descriptor);
-  if (uri === undefined || registering > 0 || !hasMethod(descriptor, 'get')) return proceed();
+  if (uri === undefined || registering.current || !hasMethod(descriptor, 'get')) return proceed();
   const given = descriptor as Foreign;
   const pushes = hasMethod(given, 'subscribe');
-  const read = (): unknown => callOriginal(given, 'get');
   const seen = { source: callerSource(), pushes, signalled: pushes };
-  let resource: WatchedResource | undefined;
-  // A page's first use of WebMCP starts a listing, which would not find this resource yet.
-  registering += 1;
+  const resource = new WatchedResource(context, 'edge', uri, () => callOriginal(given, 'get'));
   try {
-    // Added first, since a producer may push while it is being subscribed to.
-    resource = addResource({ uri, contract: 'edge', template: false, context, read }, given, seen);
-    return proceed([observeProducer(resource, given), ...rest]);
+    // A page's first use of WebMCP starts a listing, which would not find this resource yet.
+    return registering.during(true, () => {
+      // Added first, since a producer may push while it is being subscribed to.
+      resource.add(given, seen);
+      return proceed([observeProducer(resource, given), ...rest]);
+    });
   } catch (error) {
-    if (resource) removeResource(resource);
+    resource.remove();
     throw error;
   } finally {
-    registering -= 1;
     guard(() => listEdgeResources(context));
   }
 }
@@ -174,78 +154,4 @@ export function watchSubscriptions(context: object): void {
       return end();
     });
   });
-}
-
-// With DevTools closed, a pushed value is not copied in the page's own call stack. There it would hold up a key press,
-// and a Vue or MobX effect that pushed would come to depend on all of the value.
-
-/** A value of more characters than this is copied once in `LARGE_BURST_MS`, and any other once the stack is empty. */
-const LARGE = 100_000;
-const LARGE_BURST_MS = 500;
-
-interface Burst {
-  value: unknown;
-  signal: Signal;
-  /** The JSON of the value before the burst, once the burst has more than one push. */
-  before?: string;
-}
-
-const bursts = new WeakMap<WatchedResource, Burst>();
-const large = new WeakSet<WatchedResource>();
-
-function end(resource: WatchedResource, burst: Burst): void {
-  if (bursts.get(resource) !== burst) return;
-  bursts.delete(resource);
-  const copy = snapshotState(burst.value);
-  // Whether the last push changed anything is not known if the burst ends where it began.
-  if (copy.json === burst.before) notePush(resource, undefined, burst.signal, true);
-  else notePush(resource, copy, burst.signal);
-  // The page has had time to change it since, so it proves nothing about the next push.
-  if (large.has(resource)) resource.known = undefined;
-  if (copy.json.length > LARGE) large.add(resource);
-  else large.delete(resource);
-}
-
-function notePushLater(resource: WatchedResource, value: unknown): void {
-  const signal = signalOfPush(resource);
-  const earlier = bursts.get(resource);
-  if (earlier) {
-    const before = earlier.before ?? resource.known?.json;
-    notePush(resource, undefined, earlier.signal, true);
-    return void Object.assign(earlier, { value, signal, before });
-  }
-  if (!isObject(value)) return notePush(resource, snapshotState(value), signal);
-  const burst = { value, signal };
-  bursts.set(resource, burst);
-  resource.logPending = () => end(resource, burst);
-  if (large.has(resource)) later(resource.logPending, LARGE_BURST_MS);
-  else soon(resource.logPending);
-}
-
-export function logPendingPushes(): void {
-  for (const resource of resources.values()) resource.logPending?.();
-}
-
-const FLAG = '__EDGE_MCP_DEBUG__';
-const PREFIX = '[edge-mcp]';
-
-/** Set while the flag is ours, with what the page had in its place. */
-let flag: { before: PropertyDescriptor | undefined } | undefined;
-
-/** Returns true if a console call is no line of the page's own: Edge MCP's debug log, or a getter that we are reading. */
-export function noteDebugLine(args: unknown[]): boolean {
-  if (ownAccess.current) return true;
-  if (!flag || typeof args[0] !== 'string' || !args[0].includes(PREFIX)) return false;
-  emit({ type: 'console', line: limitText(formatLine(args)) });
-  return true;
-}
-
-/** Turns Edge MCP's debug log on, and copies its lines into the Timeline. The console still gets them. */
-export function collectDebugLines(on: boolean): void {
-  if (on === (flag !== undefined)) return;
-  const before = flag?.before;
-  flag = on ? { before: Object.getOwnPropertyDescriptor(globalThis, FLAG) } : undefined;
-  if (on) Reflect.set(globalThis, FLAG, true);
-  else if (before) Object.defineProperty(globalThis, FLAG, before);
-  else Reflect.deleteProperty(globalThis, FLAG);
 }

@@ -1,4 +1,4 @@
-import { UNSERVED_RESOURCES } from '../../../events/limits.ts';
+import type { Expansion } from '../../../events/commands.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { callerSource } from '../errors.ts';
 import { detach, type Foreign, guard, hasMethod, isObject, peek, soon } from '../guard.ts';
@@ -6,20 +6,7 @@ import { callOriginal, intercept, type Proceed } from '../intercept.ts';
 import { limitText } from '../snapshot.ts';
 import { afterWorking } from '../timing.ts';
 import { followExpansion, mayReread, resumeRereading, takeValue } from './reads.ts';
-import {
-  addResource,
-  isCurrent,
-  noteError,
-  notePush,
-  noteReading,
-  removeUnlisted,
-  type WatchedResource,
-  resources,
-  type Signal,
-  signalNow,
-  signalOfPush,
-  uriOf,
-} from './store.ts';
+import { removeUnlisted, resources, uriOf, WatchedResource } from './store.ts';
 
 // MCP-B's resources are read through their own functions, never over the transport,
 // where every reply also reaches a connected agent.
@@ -50,19 +37,15 @@ export function followAgentsRead(uri: string): void {
   }
 }
 
-function isRegistered(uri: string): boolean {
-  return resources.has(uri) && resources.get(uri)?.expandedFrom === undefined;
-}
-
 function add(context: Foreign, uri: string, descriptor: unknown, reader: Foreign, method: string, seen = {}): void {
-  const read: WatchedResource['read'] = (expanded) => {
+  const read = (expanded?: Expansion): unknown => {
     if (!hasMethod(reader, method)) throw new TypeError('This resource has no read function, which MCP-B needs.');
     if (method === 'readResource') return callOriginal(reader, method, expanded?.uri ?? uri);
     if (!expanded) return callOriginal(reader, method, new URL(uri));
     const url = new URL(expanded.uri);
     return callOriginal(reader, method, url, matchedVariables(context, uri, url.href) ?? expanded.variables);
   };
-  addResource({ uri, contract: 'mcp', template: uri.includes('{'), context, read }, descriptor, seen);
+  new WatchedResource(context, 'mcp', uri, read).add(descriptor, seen);
   resumeRereading();
 }
 
@@ -84,19 +67,18 @@ function registered(context: Foreign): [uri: string, entry: Foreign][] | undefin
 
 export function listMcpResources(context: Foreign): void {
   const uris = new Set<string>();
+  const note = (uri: string, descriptor: unknown, reader: Foreign, method: string): void => {
+    uris.add(uri);
+    if (!resources.has(uri) || resources.get(uri)?.expandedFrom) add(context, uri, descriptor, reader, method);
+  };
   const entries = registered(context);
   if (entries) {
     for (const [uri, entry] of entries) {
-      uris.add(limitText(uri));
-      const descriptor = { name: entry['name'], ...(entry['metadata'] as object) };
-      if (!isRegistered(limitText(uri))) add(context, limitText(uri), descriptor, entry, 'readCallback');
+      note(limitText(uri), { name: entry['name'], ...(entry['metadata'] as object) }, entry, 'readCallback');
     }
   } else if (hasMethod(context, 'listResources')) {
-    for (const entry of callOriginal(context, 'listResources') as unknown[]) {
-      const uri = uriOf(entry) ?? '';
-      uris.add(uri);
-      if (!isRegistered(uri)) add(context, uri, entry, context, 'readResource');
-    }
+    const listed = callOriginal(context, 'listResources') as unknown[];
+    for (const entry of listed) note(uriOf(entry) ?? '', entry, context, 'readResource');
   } else return;
   removeUnlisted(context, 'mcp', uris);
 }
@@ -104,12 +86,11 @@ export function listMcpResources(context: Foreign): void {
 /** Edge MCP's resources that their context's MCP server does not list. */
 export function findUnserved(): string[] {
   const edge = [...resources.values()].filter(({ contract }) => contract === 'edge');
-  const unserved = [...Map.groupBy(edge, ({ context }) => context)].flatMap(([context, own]) => {
+  return [...Map.groupBy(edge, ({ context }) => context)].flatMap(([context, own]) => {
     const entries = registered(context);
     const served = new Set(entries?.map(([uri]) => uri));
-    return entries ? own.filter(({ uri }) => !served.has(uri)) : [];
+    return entries ? own.map(({ uri }) => uri).filter((uri) => !served.has(uri)) : [];
   });
-  return unserved.slice(0, UNSERVED_RESOURCES).map(({ uri }) => uri);
 }
 
 export function registerMcpResource(proceed: Proceed, [descriptor]: unknown[], context: Foreign): unknown {
@@ -143,33 +124,23 @@ export function watchMcpNotifications(context: Foreign): void {
 /** A notification waits this long for its value, and is then logged without one. */
 const VALUE_WAIT_MS = 1000;
 
-interface Notice extends Signal {
-  isLogged: boolean;
-  cancelWait: () => void;
-}
+/** Logs a notification, with its value if that has been read. Returns false if it has been logged already. */
+type LogNotice = (value?: Snapshot) => boolean;
 
 /** Each resource's latest notification, while a read is under way. */
-const latest = new WeakMap<WatchedResource, Notice>();
-
-function log(resource: WatchedResource, notice: Notice, value?: Snapshot): void {
-  if (notice.isLogged) return;
-  notice.isLogged = true;
-  notice.cancelWait();
-  if (isCurrent(resource)) notePush(resource, value, signalOfPush(resource, notice));
-}
+const latest = new WeakMap<WatchedResource, LogNotice>();
 
 /** One read at a time, until one has begun after the last notification. */
 async function catchUp(resource: WatchedResource): Promise<void> {
-  for (let notice = latest.get(resource); notice; notice = latest.get(resource)) {
+  for (let log = latest.get(resource); log; log = latest.get(resource)) {
     try {
       const value = await takeValue(resource);
-      if (!notice.isLogged) log(resource, notice, value);
-      else if (isCurrent(resource)) noteReading(resource, value, 'reread');
+      if (!log(value)) resource.noteReading(value);
     } catch (error) {
-      log(resource, notice);
-      noteError(resource, error);
+      log();
+      resource.noteError(error);
     }
-    if (latest.get(resource) === notice) latest.delete(resource);
+    if (latest.get(resource) === log) latest.delete(resource);
     // That value may already hold the next notification's change, which must not then count as unchanged.
     else resource.known = undefined;
   }
@@ -177,14 +148,19 @@ async function catchUp(resource: WatchedResource): Promise<void> {
 
 function noteNotification(resource: WatchedResource): void {
   const earlier = latest.get(resource);
-  if (earlier) log(resource, earlier);
-  if (!mayReread(resource) || resource.template) return notePush(resource, undefined);
-  const notice: Notice = {
-    ...signalNow(),
-    isLogged: false,
-    cancelWait: afterWorking(() => log(resource, notice), VALUE_WAIT_MS),
+  earlier?.();
+  if (!mayReread(resource) || resource.template) return resource.notePush(undefined);
+  const signal = resource.signalOfPush();
+  let isLogged = false;
+  const log: LogNotice = (value) => {
+    if (isLogged) return false;
+    isLogged = true;
+    cancelWait();
+    resource.notePush(value, signal);
+    return true;
   };
-  latest.set(resource, notice);
+  const cancelWait = afterWorking(log, VALUE_WAIT_MS);
+  latest.set(resource, log);
   // A re-read that is under way must not report this change as unpushed.
   resource.pushes += 1;
   // Not at once: the page may notify first and change its state on the next line.

@@ -1,7 +1,9 @@
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
-import { detach, later } from '../guard.ts';
-import { elapsed } from '../natives.ts';
+import { detach, later, pause } from '../guard.ts';
+import { patch } from '../intercept.ts';
+import { elapsed, now } from '../natives.ts';
 import { emit, isAttached } from '../outbox.ts';
+import { snapshotState } from '../snapshot.ts';
 import { activity, afterWorking, workingTime } from '../timing.ts';
 
 // What does not happen leaves no event. The page keeps the time and says so, so that a recording needs no clock.
@@ -16,6 +18,8 @@ const CHECK_MS = 250;
 /** A run of this many changes has ended once this many of its intervals pass with none. */
 const RUN = 3;
 const SHORTEST_STILLNESS_MS = 1000;
+/** How long a getter has to answer with the clock put back. */
+const CLOCK_TRIAL_MS = 1000;
 
 /** The JSON of a value, and when it was last seen to hold. */
 export interface ResourceReading {
@@ -23,10 +27,32 @@ export interface ResourceReading {
   time: number;
 }
 
+type Readable = { uri: string; read(): unknown };
+
+/** The JSON that a getter gives with `Date` standing at `time`. Undefined if it does not look at the clock. */
+async function valueAt(resource: Readable, time: number): Promise<string | undefined> {
+  const trial = { isOver: false, usesClock: false };
+  const tell = (): number => {
+    // The getter may have kept this clock.
+    if (trial.isOver) return now();
+    trial.usesClock = true;
+    return time;
+  };
+  const traps: ProxyHandler<DateConstructor> = {
+    get: (target, key): unknown => (key === 'now' ? tell : Reflect.get(target, key)),
+    construct: (target, args, made) => Reflect.construct(target, args.length > 0 ? args : [tell()], made) as object,
+  };
+  const restore = patch(globalThis, 'Date', { value: new Proxy(Date, traps) });
+  const read = async (): Promise<string> => snapshotState(await resource.read()).json;
+  const reading = read().catch(() => undefined);
+  restore();
+  trial.isOver = true;
+  return trial.usesClock ? Promise.race([reading, pause(CLOCK_TRIAL_MS).then(() => undefined)]) : undefined;
+}
+
 /** One resource's timers: for a push that is due, and for a run of changes to end. */
 export class PushTimers {
-  readonly #uri: string;
-  readonly #valueAt: (time: number) => Promise<string | undefined>;
+  readonly #resource: Readable;
   #grace = PUSH_GRACE_MS;
   /** Set while agents hold the value `told`, and the page another. */
   #stale: { told: ResourceReading; since: number; reportedAt?: number } | undefined;
@@ -36,10 +62,8 @@ export class PushTimers {
   #changes: number[] = [];
   #heldAt = 0;
 
-  /** `valueAt` gives the JSON that the getter returns now, if the clock says `time`. */
-  constructor(uri: string, valueAt: (time: number) => Promise<string | undefined>) {
-    this.#valueAt = valueAt;
-    this.#uri = uri;
+  constructor(resource: Readable) {
+    this.#resource = resource;
   }
 
   changed(): void {
@@ -48,7 +72,7 @@ export class PushTimers {
     if (this.#changes.length < RUN) return;
     const interval = Math.max(...this.#changes.map((time, index) => time - (this.#changes[index - 1] ?? time)));
     this.#cancelStill?.();
-    const report = (): void => emit({ type: 'resource-still', uri: this.#uri });
+    const report = (): void => emit({ type: 'resource-still', uri: this.#resource.uri });
     this.#cancelStill = afterWorking(report, Math.max(RUN * interval + CHECK_MS, SHORTEST_STILLNESS_MS));
   }
 
@@ -102,10 +126,10 @@ export class PushTimers {
   /** A value such as "saved 10 s ago" changes with no change of state. With the clock put back, it is what agents hold. */
   async #report(): Promise<void> {
     const stale = this.#stale;
-    const byClock = stale && (await this.#valueAt(stale.told.time)) === stale.told.json;
+    const byClock = stale && (await valueAt(this.#resource, stale.told.time)) === stale.told.json;
     if (!stale || stale !== this.#stale) return;
     if (byClock) this.endWaitForPush();
     else stale.reportedAt = elapsed();
-    emit({ type: 'resource-overdue', uri: this.#uri, byClock: byClock || undefined });
+    emit({ type: 'resource-overdue', uri: this.#resource.uri, byClock: byClock || undefined });
   }
 }

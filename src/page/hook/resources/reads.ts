@@ -8,16 +8,7 @@ import { elapsed, now } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { limitText, snapshotState } from '../snapshot.ts';
 import { activity, afterWorking } from '../timing.ts';
-import {
-  addResource,
-  isCurrent,
-  noteError,
-  noteReading,
-  ownAccess,
-  removeResource,
-  type WatchedResource,
-  resources,
-} from './store.ts';
+import { ownAccess, resources, WatchedResource } from './store.ts';
 
 const STALL_MS = 5000;
 const FOLLOWED_EXPANSIONS = 20;
@@ -25,14 +16,14 @@ const FOLLOWED_EXPANSIONS = 20;
 /** Runs the getter for the panel. Never settles if it hangs, which is reported. */
 export async function takeValue(resource: WatchedResource): Promise<Snapshot> {
   const cancelStall = afterWorking(() => {
-    if (!isCurrent(resource)) return;
+    if (!resource.isCurrent) return;
     const error = { name: '', message: `The getter has not answered in ${STALL_MS / 1000} s.` };
     resource.lastError = error.message;
     emit({ type: 'resource-error', uri: resource.uri, error, stalled: true });
   }, STALL_MS);
   resource.openReads += 1;
   try {
-    return snapshotState(await ownAccess.during(true, () => resource.read()));
+    return snapshotState(await resource.read());
   } finally {
     resource.openReads -= 1;
     cancelStall();
@@ -45,9 +36,9 @@ async function readAndNote(resource: WatchedResource, via: 'read' | 'reread'): P
   try {
     const value = await takeValue(resource);
     // A push during the read is newer than what the read returned.
-    return isCurrent(resource) && resource.pushes === pushes && noteReading(resource, value, via);
+    return resource.pushes === pushes && resource.noteReading(value, via);
   } catch (error) {
-    noteError(resource, error, via === 'read');
+    resource.noteError(error, via === 'read');
     return false;
   }
 }
@@ -60,11 +51,11 @@ function logRead(proceed: () => unknown, access: Access, resource?: WatchedResou
     returned(result) {
       const value = snapshotState(result);
       emit({ type: 'resource-access', access: 'read', ...access, value });
-      if (resource && isCurrent(resource) && resource.pushes === pushes) noteReading(resource, value, 'reread');
+      if (resource && resource.pushes === pushes) resource.noteReading(value);
     },
     threw(error) {
       emit({ type: 'resource-access', access: 'read', ...access, error: describeError(error) });
-      if (resource) noteError(resource, error);
+      resource?.noteError(error);
     },
   });
 }
@@ -76,22 +67,19 @@ export function followExpansion(template: WatchedResource, expanded: Expansion):
   const known = resources.get(uri);
   if (known) return known;
   const followed = [...resources.values()].filter((resource) => resource.expandedFrom !== undefined);
-  for (const oldest of followed.slice(0, 1 - FOLLOWED_EXPANSIONS)) removeResource(oldest);
+  for (const oldest of followed.slice(0, 1 - FOLLOWED_EXPANSIONS)) oldest.remove();
   // The template may have been registered again by the time of a read.
   const read = (): unknown => resources.get(expandedFrom)?.read(expanded);
-  return addResource({ uri, contract, template: false, expandedFrom, context, read }, undefined);
+  return new WatchedResource(context, contract, uri, read).add(undefined, { expandedFrom });
 }
 
-export async function readOnRequest({ uri, expanded }: Extract<Command, { type: 'read' }>): Promise<void> {
+export async function readOnRequest({ uri, expanded }: Extract<Command, { type: 'read' }>): Promise<unknown> {
   const resource = resources.get(uri);
   if (!resource) return;
-  if (!expanded) {
-    await readAndNote(resource, 'read');
-    return;
-  }
+  if (!expanded) return readAndNote(resource, 'read');
   const access = { uri: limitText(expanded.uri), template: uri, caller: 'panel', time: now() } as const;
-  const value = await logRead(() => ownAccess.during(true, () => resource.read(expanded)), access);
-  if (isCurrent(resource)) noteReading(followExpansion(resource, expanded), snapshotState(value), 'reread');
+  const value = await logRead(() => resource.read(expanded), access);
+  if (resource.isCurrent) followExpansion(resource, expanded).noteReading(snapshotState(value));
 }
 
 /** Both resource contracts spell this method the same way. */
@@ -121,14 +109,6 @@ const FOLLOW_UPS = 3;
 const REST_FACTOR = 20;
 const LONGEST_REST_MS = 60_000;
 
-interface Schedule {
-  readAt: number;
-  restUntil: number;
-  /** Consecutive reads that brought news. */
-  streak: number;
-}
-
-const schedules = new WeakMap<WatchedResource, Schedule>();
 let options: CaptureOptions | undefined;
 let cancelTick: (() => void) | undefined;
 
@@ -136,7 +116,8 @@ export function mayReread(resource: WatchedResource): boolean {
   return options?.reread === true && !options.paused.includes(resource.uri);
 }
 
-function isDue(resource: WatchedResource, schedule: Schedule | undefined, time: number): boolean {
+function isDue(resource: WatchedResource, time: number): boolean {
+  const { schedule } = resource;
   if (resource.template || resource.openReads > 0 || options?.paused.includes(resource.uri)) return false;
   // One first reading gives the panel a value to show, even with re-reading off.
   if (!schedule) return !resource.known || mayReread(resource);
@@ -150,18 +131,18 @@ function isDue(resource: WatchedResource, schedule: Schedule | undefined, time: 
 
 async function reread(resource: WatchedResource): Promise<void> {
   const readAt = elapsed();
-  const streak = schedules.get(resource)?.streak ?? 0;
-  schedules.set(resource, { readAt, restUntil: 0, streak });
+  const streak = resource.schedule?.streak ?? 0;
+  resource.schedule = { readAt, restUntil: 0, streak };
   const isNews = await readAndNote(resource, 'reread');
   const restUntil = elapsed() + Math.min((elapsed() - readAt) * REST_FACTOR, LONGEST_REST_MS);
-  schedules.set(resource, { readAt, restUntil, streak: isNews ? streak + 1 : 0 });
+  resource.schedule = { readAt, restUntil, streak: isNews ? streak + 1 : 0 };
 }
 
 function tick(): void {
   cancelTick = later(tick, TICK_MS);
   const time = elapsed();
-  const readAt = (resource: WatchedResource): number => schedules.get(resource)?.readAt ?? 0;
-  const due = [...resources.values()].filter((resource) => isDue(resource, schedules.get(resource), time));
+  const readAt = (resource: WatchedResource): number => resource.schedule?.readAt ?? 0;
+  const due = [...resources.values()].filter((resource) => isDue(resource, time));
   let characters = 0;
   for (const resource of due.sort((a, b) => readAt(a) - readAt(b)).slice(0, TICK_READS)) {
     detach(reread(resource));

@@ -1,11 +1,19 @@
 import { getOrCreate } from '../../../common/maps.ts';
 import { clip } from '../../../common/text.ts';
 import type { BodyOf } from '../../../events/events.ts';
-import { PAGE_LINE_LENGTH, PAGE_LINES } from '../../../events/limits.ts';
+import { PAGE_LINE_LENGTH, PAGE_LINES, PAGE_TEXT_LINES } from '../../../events/limits.ts';
 import { elapsed, stringify } from '../natives.ts';
 import { emit } from '../outbox.ts';
-import { byPlace, looksDifferent, movesByItself, piecesOf, selfChangeOf, tickingPiecesOf } from './self-changing.ts';
-import { fieldChanges, isDisguised, type LineChanges, type ScreenReading, textChanges } from './visible-text.ts';
+import { byPlace, looksDifferent, piecesOf, tickingPiecesOf } from './mutations.ts';
+import { movesByItself, selfChangeOf } from './self-changing.ts';
+import {
+  fieldChanges,
+  isDisguised,
+  type LineChanges,
+  linesOf,
+  type ScreenReading,
+  textChanges,
+} from './visible-text.ts';
 
 type Report = Omit<BodyOf<'call-page'>, 'type' | 'time' | 'call'>;
 
@@ -16,9 +24,25 @@ function count(counts: Map<string, number>, { added, removed }: LineChanges): vo
 }
 
 /** Keeps what the limits allow. */
-export function limitLines(lines: string[], most: number): { lines: string[]; isCut: boolean } {
+function limitLines(lines: string[], most: number): { lines: string[]; isCut: boolean } {
   const kept = lines.slice(0, most).map((line) => clip(line, PAGE_LINE_LENGTH));
   return { lines: kept, isCut: lines.some((line, index) => line !== kept[index]) };
+}
+
+export function wholeText(reading: ScreenReading | undefined): { lines: string[]; cut?: true } {
+  const { lines, isCut } = limitLines(linesOf(reading?.text ?? ''), PAGE_TEXT_LINES);
+  return { lines, cut: isCut || !reading || undefined };
+}
+
+/** By number, oldest first: the latest calls, whose reports are corrected as clocks come to light. */
+export const recentChanges = new Map<number, CallChanges>();
+
+/** The later calls come first, since a change that one of them got may be an earlier one's late doing. */
+export function reportRecent(): void {
+  const changed = new Set<unknown>();
+  for (const changes of [...recentChanges.values()].reverse()) {
+    if (changes.report(changed.has(changes.watch))) changed.add(changes.watch);
+  }
 }
 
 /** What changed on the page while one call was the latest to act. */

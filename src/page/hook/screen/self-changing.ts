@@ -1,8 +1,10 @@
 import { getOrCreate, memoize } from '../../../common/maps.ts';
 import { elapsed } from '../natives.ts';
-import { type Fields, isElement, isShown } from './visible-text.ts';
+import { activity } from '../timing.ts';
+import { isElement } from './roots.ts';
+import type { Fields } from './visible-text.ts';
 
-// Makes sense of mutations: which places change by themselves, as a clock does, and which were only drawn again.
+// Which places change by themselves, as a clock does.
 
 /** The series of changes that a place is in. */
 interface Rhythm {
@@ -15,6 +17,8 @@ interface Rhythm {
   alone: number;
   mostAlone: number;
   aloneAt: number;
+  /** One of them came too long after any action to be its prompt effect. */
+  hasComeLate: boolean;
 }
 
 /** Changes this close together are one. */
@@ -22,34 +26,14 @@ const SAME_CHANGE_MS = 8;
 /** How far a timer strays. */
 const JITTER_MS = 40;
 const SLACK_MS = 300;
+const PROMPT_MS = 100;
+/** The usual pace of a clock, and the slowest whose next tick is waited for. */
+const TICK_MS = { usual: 1000, slowest: 2000 };
 
 const rhythms = new WeakMap<object, Rhythm>();
 /** Stands for an element's children where they take turns on show, as a carousel's slides do. */
 const slidesOf = memoize<Node, object>(() => ({}));
 const slides = new WeakSet<Node>();
-
-/** Mutations by the element, or shadow root, that they changed. */
-export function byPlace(records: MutationRecord[]): Map<Node, MutationRecord[]> {
-  const places = new Map<Node, MutationRecord[]>();
-  for (const record of records) {
-    const { type, target } = record;
-    getOrCreate(places, (type === 'characterData' && target.parentNode) || target, () => []).push(record);
-  }
-  return places;
-}
-
-function goneTexts({ type, oldValue, removedNodes }: MutationRecord): (string | null)[] {
-  return type === 'characterData' ? [oldValue] : Array.from(removedNodes, (node) => node.textContent);
-}
-
-function newNodes({ type, target, addedNodes }: MutationRecord): Node[] {
-  return type === 'characterData' ? [target] : [...addedNodes];
-}
-
-export function changesText(records: MutationRecord[]): boolean {
-  const came = records.flatMap(newNodes).map((node) => node.textContent);
-  return records.flatMap(goneTexts).join('') !== came.join('');
-}
 
 function isGoing({ at, longestGap }: Rhythm): boolean {
   return elapsed() - at <= 3 * longestGap + SLACK_MS;
@@ -66,7 +50,9 @@ function noteChange(place: object, isAlone: boolean): boolean {
   // The less that a call can explain of a series, the more it may stray on a busy machine.
   const isEven = !!last?.gap && Math.abs(gap - last.gap) <= Math.max(JITTER_MS, gap / (alone > 1 ? 4 : 12));
   const [longestGap, mostAlone] = [Math.max(gap, last?.longestGap ?? 0), Math.max(alone, last?.mostAlone ?? 0)];
-  rhythms.set(place, { at, gap, longestGap, isEven, alone, mostAlone, aloneAt: isAlone ? at : (last?.aloneAt ?? 0) });
+  const aloneAt = isAlone ? at : (last?.aloneAt ?? 0);
+  const hasComeLate = last?.hasComeLate === true || at - activity.lastAction > PROMPT_MS;
+  rhythms.set(place, { at, gap, longestGap, isEven, alone, mostAlone, aloneAt, hasComeLate });
   return isEven;
 }
 
@@ -106,7 +92,7 @@ export function noteTurns(records: MutationRecord[], isAlone: boolean): Node[] {
 }
 
 export function isCarousel(node: Node | null): boolean {
-  return node !== null && paceOf(slidesOf(node)) !== undefined;
+  return node !== null && paceOf(rhythms.get(slidesOf(node))) !== undefined;
 }
 
 /** By field: in how many idle spells in a row its value has moved. */
@@ -124,73 +110,30 @@ export function movesByItself(field: Element): boolean {
   return (idleMoves.get(field) ?? 0) >= 2;
 }
 
+/** The series that a slide is in, beside its own. */
+function turnsOf(place: Node): Rhythm | undefined {
+  return slides.has(place) && place.parentNode ? rhythms.get(slidesOf(place.parentNode)) : undefined;
+}
+
+/** Whether a place's last change may be one of a clock's first two ticks, and the next is not yet overdue. */
+export function mayTickAgain(place: Node): boolean {
+  const rhythm = rhythms.get(place) ?? turnsOf(place);
+  if (!rhythm?.hasComeLate || selfChangeOf(place)) return false;
+  const pace = rhythm.gap <= TICK_MS.slowest ? Math.max(rhythm.gap, TICK_MS.usual) : TICK_MS.usual;
+  return elapsed() < rhythm.at + pace + SLACK_MS;
+}
+
 export function selfChangeOf(place: Node): ReturnType<typeof paceOf> {
-  const carousel = slides.has(place) ? place.parentNode : null;
-  const pace = paceOf(place) ?? (carousel && paceOf(slidesOf(carousel)));
+  const pace = paceOf(rhythms.get(place)) ?? paceOf(turnsOf(place));
   const grid = !pace && grids.size > 0 && grids.get(tagPath(place));
-  const shared = grid && grid.cells >= GRID_CELLS ? paceOf(grid) : undefined;
+  const shared = grid && grid.cells >= GRID_CELLS ? paceOf(rhythms.get(grid)) : undefined;
   return pace ?? (shared && { ...shared, kind: 'feed' });
 }
 
 /** `clock`: it changes at an even pace, with or without a call. `feed`: it keeps changing by itself, at any pace. */
-function paceOf(place: object): { kind: 'clock' | 'feed'; aloneAt: number } | undefined {
-  const rhythm = rhythms.get(place);
+function paceOf(rhythm: Rhythm | undefined): { kind: 'clock' | 'feed'; aloneAt: number } | undefined {
   if (!rhythm || !isGoing(rhythm)) return undefined;
   const { isEven, mostAlone, aloneAt } = rhythm;
   if (isEven && mostAlone > 0) return { kind: 'clock', aloneAt };
   return mostAlone >= 3 ? { kind: 'feed', aloneAt } : undefined;
-}
-
-function textsIn(node: Node): (string | null)[] {
-  return node.nodeType === Node.TEXT_NODE ? [node.nodeValue] : [...node.childNodes].flatMap(textsIn);
-}
-
-/** The pieces of text that left a place and came to it, in a form to look for in lines. */
-function piecesIn(record: MutationRecord): [gone: string[], came: string[]] {
-  const tidy = (texts: (string | null)[]): string[] =>
-    texts.map((text) => (text ?? '').replace(/\s+/g, ' ').trim().toLowerCase()).filter(Boolean);
-  const gone = record.type === 'characterData' ? [record.oldValue] : [...record.removedNodes].flatMap(textsIn);
-  const isSlide = record.attributeName !== null && isCarousel(record.target.parentNode);
-  return [tidy(gone), tidy((isSlide ? [record.target] : newNodes(record)).flatMap(textsIn))];
-}
-
-export function piecesOf(records: MutationRecord[]): string[] {
-  return [...new Set(records.flatMap(piecesIn).flat())];
-}
-
-/** Where each tick draws a whole view again, what a tick has left as it was is no part of the clock. */
-export function tickingPiecesOf(records: MutationRecord[]): string[] {
-  const ticks = records.filter((record) => changesText([record])).map(piecesIn);
-  const steady = new Set(
-    ticks.flatMap(([gone, came]) => {
-      const kept = new Set(came);
-      return gone.filter((piece) => kept.has(piece));
-    }),
-  );
-  return piecesOf(records).filter((piece) => !steady.has(piece));
-}
-
-function markupOf(nodes: Node[]): string {
-  const drawn = nodes.filter((node) => !/^(?:script|template|link|meta|#comment)$/i.test(node.nodeName));
-  return drawn.map((node) => (isElement(node) ? node.outerHTML : node.nodeValue)).join('');
-}
-
-/** Whether a place may look different now: a spinner that came and went, or the same rows drawn again, do not. */
-export function looksDifferent(place: Node, records: MutationRecord[]): boolean {
-  // The title shows in the tab.
-  if (isElement(place) && !isShown(place) && !/^(?:title|head)$/.test(place.localName)) return false;
-  const firstValues = new Map<string, string | null>();
-  const [came, gone] = [new Set<Node>(), new Set<Node>()];
-  for (const { attributeName, oldValue, addedNodes, removedNodes } of records) {
-    if (attributeName && !firstValues.has(attributeName)) firstValues.set(attributeName, oldValue);
-    for (const node of removedNodes) if (!came.delete(node)) gone.add(node);
-    for (const node of addedNodes) came.add(node);
-  }
-  const isMoved = [...came].some((node) => gone.has(node));
-  // An element is left with an empty class or style where it had none.
-  const now = (name: string): string | null => (place as Element).getAttribute(name);
-  const isRestyled = [...firstValues].some(([name, was]) =>
-    name === 'class' || name === 'style' ? (was ?? '') !== (now(name) ?? '') : was !== now(name),
-  );
-  return isMoved || isRestyled || markupOf([...came]) !== markupOf([...gone]);
 }

@@ -1,12 +1,9 @@
 import { hasSecretName } from '../../../common/secret-names.ts';
 import { clip } from '../../../common/text.ts';
-import { PAGE_ELEMENTS } from '../../../events/limits.ts';
-import { guard } from '../guard.ts';
+import { isElement, pageRoots, type Root, topDocument } from './roots.ts';
 
 // Reads what a person sees: text as the browser lays it out, and the values of fields.
-// Nodes may come from another frame, so nothing here uses `instanceof`.
 
-export type Root = Document | ShadowRoot;
 type Field = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
 export type Fields = Map<Field, string>;
@@ -18,71 +15,12 @@ export interface ScreenReading {
   fields: Fields;
 }
 
-const FRAMES = 'iframe, frame';
 const CONTROLS = 'input:not([type=hidden]), select, textarea, canvas';
 const SECRET_AUTOCOMPLETE = /password|one-time-code|\bcc-/i;
 const NAME_LENGTH = 60;
 
 /** A "show password" button makes one an ordinary field. */
 const passwordFields = new WeakSet<Field>();
-
-export function isElement(node: Node): node is HTMLElement {
-  return node.nodeType === Node.ELEMENT_NODE;
-}
-
-/** The highest document that this one can reach, since a frame's tool may draw in its parent. */
-function topDocument(): Document {
-  let top = document;
-  while (top.defaultView?.frameElement) top = top.defaultView.frameElement.ownerDocument;
-  return top;
-}
-
-const loadedFrames = new WeakSet<Node>();
-/** The documents that have been walked since they loaded. Their later frames tell of their own load. */
-const walked = new WeakSet<Node>();
-
-function isFrame(node: Node): node is HTMLIFrameElement {
-  return isElement(node) && node.matches(FRAMES);
-}
-
-/** Takes the target of any `load` event, and returns whether it is a frame. */
-export function noteLoad(target: Node): boolean {
-  if (isFrame(target)) loadedFrames.add(target);
-  return isFrame(target);
-}
-
-/** Touching a frame's blank first document would keep its window, and our hook in it, for the page that it is loading. */
-function documentIn(frame: HTMLIFrameElement): Document | null {
-  const parent = frame.ownerDocument;
-  if (parent.readyState === 'complete' && !walked.has(parent) && frame.loading !== 'lazy') loadedFrames.add(frame);
-  return loadedFrames.has(frame) ? frame.contentDocument : null;
-}
-
-/** `start`, and the open shadow roots and same-origin frames under it. Undefined past the limit on elements. */
-export function rootsUnder<Start extends Element | Root>(start: Start): (Start | Root)[] | undefined {
-  const roots: (Start | Root)[] = [start];
-  let elements = 0;
-  for (const root of roots) {
-    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
-    for (let node: Node | null = root; node; node = walker.nextNode()) {
-      const { shadowRoot } = node as Element;
-      // A form gives its control of that name. Next.js keeps its own dev tools inside a script element.
-      if (shadowRoot && !isElement(shadowRoot) && !shadowRoot.host.closest('script')) roots.push(shadowRoot);
-      if (++elements > PAGE_ELEMENTS) return undefined;
-    }
-    if ((root as Partial<Document>).defaultView?.length === 0) continue;
-    for (const frame of [root, ...root.querySelectorAll(FRAMES)].filter(isFrame)) {
-      const inner = documentIn(frame);
-      if (inner) roots.push(inner);
-    }
-  }
-  for (const root of roots) if ((root as Partial<Document>).readyState === 'complete') walked.add(root);
-  return roots;
-}
-
-export function pageRoots(): Root[] | undefined {
-  return rootsUnder(topDocument());
-}
 
 export function isShown(element: Element): boolean {
   if (element.checkVisibility({ visibilityProperty: true })) return true;
@@ -134,11 +72,6 @@ export function readControls(roots: Root[], known?: Element[]): Omit<ScreenReadi
 
 export function readPage(roots: Root[], known?: Element[]): ScreenReading {
   return { text: roots.flatMap(contentOf).map(textOf).join('\n'), ...readControls(roots, known) };
-}
-
-/** Nothing tells what is drawn on one. */
-export function hasCanvas({ controls, fields }: ScreenReading): boolean {
-  return controls.length > fields.size;
 }
 
 /** Setting a field's value is no mutation. */
@@ -198,8 +131,10 @@ export function textChanges(before: ScreenReading, after: ScreenReading): LineCh
   const [from, to] = [before.text.split('\n'), after.text.split('\n')];
   let start = 0;
   while (start < from.length && from[start] === to[start]) start++;
-  while (from.length > start && to.length > start && from.at(-1) === to.at(-1))
-    [from.length, to.length] = [from.length - 1, to.length - 1];
+  while (from.length > start && to.length > start && from.at(-1) === to.at(-1)) {
+    from.pop();
+    to.pop();
+  }
   return { added: linesOf(to.slice(start).join('\n')), removed: linesOf(from.slice(start).join('\n')) };
 }
 
@@ -215,16 +150,4 @@ export function findLine(line: string, touched: Node[]): Element | undefined {
   for (let inner = found; inner; inner = [...inner.childNodes].find(shows)) found = inner;
   if (found) return isElement(found) ? found : (found.parentElement ?? (found.parentNode as ShadowRoot).host);
   return [...readControls(roots).fields].find(([field, value]) => value && fieldLine(field, value) === line)?.[0];
-}
-
-/** The colours of DevTools' own highlight. */
-const HIGHLIGHT = { outline: '2px solid rgb(26 115 232)', boxShadow: 'inset 0 0 0 100vmax rgb(111 168 220 / 40%)' };
-/** It ends by itself, should DevTools close meanwhile. */
-const HIGHLIGHT_MS = 30_000;
-let highlight: Animation | undefined;
-
-/** An animation draws on an element and leaves the DOM as it is. */
-export function highlightElement(element: Element | undefined): void {
-  highlight?.cancel();
-  highlight = guard(() => element?.animate([HIGHLIGHT, HIGHLIGHT], HIGHLIGHT_MS));
 }

@@ -1,32 +1,18 @@
-import { FIND_EVENT, type FindRequest, TEXT_EVENT } from '../../../events/breaks.ts';
-import { OVERDUE_CALL_MS, PAGE_TEXT_LINES, PAGE_WATCH_MS } from '../../../events/limits.ts';
+import { OVERDUE_CALL_MS, PAGE_WATCH_MS } from '../../../events/limits.ts';
 import { guard, later, listen, pause, peek } from '../guard.ts';
 import { elapsed, NativePromise } from '../natives.ts';
-import { emit, flush } from '../outbox.ts';
+import { emit, flush, usesWebMcp } from '../outbox.ts';
 import { limitText } from '../snapshot.ts';
 import { activity, currentTask, knownTask } from '../timing.ts';
 import { setCallListener } from '../tools/call.ts';
 import { currentCall } from '../tools/execute.ts';
-import { CallChanges, limitLines } from './call-changes.ts';
-import { tapDialogs } from './dialogs.ts';
-import { byPlace, changesText, isCarousel, noteIdleSpell, noteText, noteTurns, selfChangeOf } from './self-changing.ts';
-import {
-  findLine,
-  hasCanvas,
-  haveFieldsChanged,
-  highlightElement,
-  holdsControls,
-  isElement,
-  linesOf,
-  noteLoad,
-  pageRoots,
-  readControls,
-  type ScreenReading,
-  readPage,
-  type Root,
-  rootsUnder,
-  wholePageText,
-} from './visible-text.ts';
+import { CallChanges, recentChanges, reportRecent, wholeText } from './call-changes.ts';
+import { tapDialogs, untapDialogs } from './dialogs.ts';
+import { byPlace, changesText } from './mutations.ts';
+import { highlightChange } from './questions.ts';
+import { isElement, noteLoad, pageRoots, type Root, rootsUnder } from './roots.ts';
+import { isCarousel, mayTickAgain, noteIdleSpell, noteText, noteTurns, selfChangeOf } from './self-changing.ts';
+import { haveFieldsChanged, holdsControls, readControls, readPage, type ScreenReading } from './visible-text.ts';
 
 // Watches the page from the start of a call until it settles, and gives each change to the call that acted last.
 // For a while after that, and after the page loads, it only listens for what changes by itself.
@@ -37,13 +23,12 @@ const QUIET_MS = 600;
 /** How long to listen for clocks, and how many mutations that may cost. */
 const LISTEN_MS = 16_000;
 const LISTEN_RECORDS = 5000;
-/** By then a clock that ticks each second has ticked three times. */
-const YOUNG_PAGE_MS = 3500;
+/** The longest wait for the ticks that show a change to be a clock's. */
+const TICKS_MS = 3500;
 /** In a burst of calls, reading may take this share of the page's time, after the first second of it. */
 const READING_SHARE = 0.2;
 const READING_CREDIT_MS = 1000;
-/** The latest calls, whose reports are corrected as clocks come to light. */
-const REVIEWED_CALLS = 20;
+const RECENT_CALLS = 20;
 
 const TEXT: MutationObserverInit = { subtree: true, childList: true, characterData: true, characterDataOldValue: true };
 /** A slide is shown or hidden by one of these. `style` is left out, since an animation sets it at every frame. */
@@ -74,14 +59,10 @@ interface Watch {
 let observer: MutationObserver | undefined;
 let watch: Watch | undefined;
 let roots: Root[] | undefined;
-let recent: CallChanges[] = [];
 let listening: { left: number; stop: () => void } | undefined;
-let startedAt = 0;
 const credit = { ms: READING_CREDIT_MS, at: 0 };
 /** The places that have changed by themselves. */
 const clocks = new Set<Node>();
-/** The places that changed well after a call had acted. */
-const latePlaces = new WeakSet<Node>();
 const knownRoots = new WeakSet<Root>();
 
 function observeRoots(found: Root[] | undefined): void {
@@ -97,8 +78,7 @@ function observeRoots(found: Root[] | undefined): void {
   }
 }
 
-/** A page may keep these functions from its start, so they are wrapped before it uses WebMCP. */
-export function watchDialogs(view: Window | null): void {
+function watchDialogs(view: Window | null): void {
   if (view) tapDialogs(view, () => watch?.latest?.call);
 }
 
@@ -123,8 +103,7 @@ function onMutations(records: MutationRecord[]): void {
   const isAlone = !watch && elapsed() - activity.lastAction > QUIET_MS;
   const places = byPlace(heard);
   const call = watch && currentCall();
-  const turned = new Set<Node | null>(noteTurns(heard, isAlone));
-  for (const parent of turned) if (parent && isAlone) clocks.add(parent);
+  for (const parent of noteTurns(heard, isAlone)) if (isAlone) clocks.add(parent);
   for (const [place, own] of places) {
     const isText = changesText(own);
     const isEven = isText && noteText(place, isAlone);
@@ -132,7 +111,6 @@ function onMutations(records: MutationRecord[]): void {
     if (!watch || (call === undefined && selfChangeOf(place))) continue;
     watch.isStale = true;
     if (isText && !isEven) watch.quiet = 0;
-    if ((isText || turned.has(place.parentNode)) && elapsed() - activity.lastAction > TICK_MS) latePlaces.add(place);
   }
   const added = heard.flatMap(({ addedNodes }) => [...addedNodes]);
   if ((watch ?? listening) && added.some(hasRoot)) onNewRoot();
@@ -145,13 +123,13 @@ function onMutations(records: MutationRecord[]): void {
 }
 
 function changesOf(current: Watch, call: number): CallChanges {
-  const changes = current.running.get(call) ?? recent.find((other) => other.call === call);
-  return changes ?? new CallChanges(call);
+  return current.running.get(call) ?? recentChanges.get(call) ?? new CallChanges(call);
 }
 
 function makeLatest(current: Watch, changes: CallChanges): void {
   changes.watch = current;
-  if (!recent.includes(changes)) recent = [...recent.slice(1 - REVIEWED_CALLS), changes];
+  recentChanges.set(changes.call, changes);
+  if (recentChanges.size > RECENT_CALLS) recentChanges.delete(recentChanges.keys().next().value as number);
   current.latest = changes;
 }
 
@@ -210,33 +188,23 @@ function beginWatch(): Watch {
   return watch;
 }
 
-/** The later calls come first, since a change that one of them got may be an earlier one's late doing. */
-function reportRecent(): void {
-  const changed = new Set<unknown>();
-  for (const changes of recent.toReversed()) if (changes.report(changed.has(changes.watch))) changed.add(changes.watch);
-}
-
-export function endWatch(hasSettled: boolean): void {
+function endWatch(hasSettled: boolean): void {
   if (!watch) return;
   const { latest, isArrival, onEnd } = watch;
   // A style sheet can show or hide text with no mutation, and an element can gain a shadow root.
   if (latest && (latest.places.size === 0 || watch.hasUndefinedElement)) onNewRoot();
   if (latest ?? isArrival) readIfChanged(watch);
-  const isWhole = hasSettled && latest && watch.reading && !hasCanvas(watch.reading);
-  for (const changes of recent) if (changes.watch === watch) changes.isWatchedWhole = isWhole === true;
+  const { reading } = watch;
+  // Nothing tells what is drawn on a canvas, which is a control and no field.
+  const isWhole = hasSettled && !!latest && !!reading && reading.controls.length === reading.fields.size;
+  for (const changes of recentChanges.values()) if (changes.watch === watch) changes.isWatchedWhole = isWhole;
   if (latest) latest.leaves = undefined;
   reportRecent();
-  if (isArrival) emit({ type: 'page-text', ...wholeText(watch.reading) });
+  if (isArrival) emit({ type: 'page-text', ...wholeText(reading) });
   emit({ type: 'page-settled' });
-  const fields = watch.reading?.fields;
   watch = undefined;
-  listenForClocks(roots, fields);
+  listenForClocks(roots, reading?.fields);
   for (const resolve of onEnd) resolve();
-}
-
-function wholeText(reading: ScreenReading | undefined): { lines: string[]; cut?: true } {
-  const { lines, isCut } = limitLines(linesOf(reading?.text ?? ''), PAGE_TEXT_LINES);
-  return { lines, cut: isCut || !reading || undefined };
 }
 
 function listenForClocks(found = pageRoots(), known?: ScreenReading['fields']): void {
@@ -311,37 +279,8 @@ function onStaying(): void {
   Object.assign(watch, { quiet: 0, isStale: true });
 }
 
-function findChange(call: number, line: string): Element | undefined {
-  const records = [...(recent.find((changes) => changes.call === call)?.places.values() ?? [])].flat();
-  return findLine(line, [
-    ...records.flatMap(({ addedNodes }) => [...addedNodes]),
-    ...records.map(({ target }) => target),
-  ]);
-}
-
-/** Answers code that DevTools or the protocol evaluates in the page. */
-export function watchPageQuestions(): void {
-  listen(document, FIND_EVENT, (event) => {
-    const request = (event as CustomEvent<FindRequest>).detail;
-    request.element = findChange(request.call, request.line);
-  });
-  listen(document, TEXT_EVENT, (event) => {
-    (event as CustomEvent<{ text: string }>).detail.text = wholePageText();
-  });
-}
-
-export function highlightChange(call: number, line: string | undefined): void {
-  highlightElement(line === undefined ? undefined : findChange(call, line));
-}
-
-/** A call's request is still under way, and the page will have more to draw. */
-export function keepWatching(): void {
-  if (watch) watch.quiet = 0;
-}
-
-export function watchArrival(): void {
-  watchScreen(true);
-  beginWatch().isArrival = true;
+function onNewContent(): void {
+  listenForClocks();
 }
 
 export function reportPageChanges(): void {
@@ -352,37 +291,47 @@ export function reportPageChanges(): void {
 export async function whenSettled(): Promise<void> {
   const current = watch;
   if (current?.running.size === 0) await new NativePromise<void>((resolve) => current.onEnd.push(resolve));
-  // On a page that has only just loaded, a late change may be the first tick of a clock.
   const isInDoubt = ({ places, proven }: CallChanges): boolean =>
-    [...places.keys()].some((place) => latePlaces.has(place) && !proven.has(place) && !selfChangeOf(place));
-  while (!watch && elapsed() < startedAt + YOUNG_PAGE_MS && recent.some(isInDoubt)) await pause(TICK_MS);
+    [...places.keys()].some((place) => !proven.has(place) && mayTickAgain(place));
+  const end = elapsed() + TICKS_MS;
+  while (!watch && elapsed() < end && [...recentChanges.values()].some(isInDoubt)) await pause(TICK_MS);
   reportRecent();
 }
 
-let isSetUp = false;
-
-function setUp(): void {
-  isSetUp = true;
+/** Watches from now until DevTools leaves, by default only in a document that uses WebMCP. */
+export function watchScreen(isWanted = usesWebMcp()): void {
+  // A page may keep these functions from its start, so they are wrapped before it uses WebMCP.
+  watchDialogs(window);
+  if (observer || !isWanted) return;
+  setCallListener(onCall);
   const navigation = peek(window, 'navigation');
   listen(navigation, 'navigate', onNavigate);
   for (const type of ['currententrychange', 'navigateerror']) listen(navigation, type, onStaying);
-  listen(navigation, 'currententrychange', () => listenForClocks());
-  listen(document, 'readystatechange', () => listenForClocks());
-}
-
-/** On while DevTools is attached to a document that uses WebMCP. */
-export function watchScreen(on: boolean): void {
-  if (on === (observer !== undefined)) return;
-  setCallListener(on ? onCall : undefined);
-  if (!on) {
-    endWatch(false);
-    listening?.stop();
-    observer?.disconnect();
-    [observer, listening, roots, recent] = [undefined, undefined, undefined, []];
-    return highlightElement(undefined);
-  }
-  if (!isSetUp) setUp();
+  listen(navigation, 'currententrychange', onNewContent);
+  listen(document, 'readystatechange', onNewContent);
   observer = new MutationObserver((records) => guard(() => onMutations(records)));
-  startedAt = elapsed();
   if (document.readyState !== 'loading') listenForClocks();
 }
+
+export function unwatchScreen(): void {
+  setCallListener(undefined);
+  endWatch(false);
+  listening?.stop();
+  observer?.disconnect();
+  observer = listening = roots = undefined;
+  recentChanges.clear();
+  highlightChange({});
+  untapDialogs();
+}
+
+export const SCREEN_COMMANDS = {
+  'read-page-text'(): void {
+    watchScreen(true);
+    beginWatch().isArrival = true;
+  },
+  'keep-watching'(): void {
+    if (watch) watch.quiet = 0;
+  },
+  'stop-watching': () => endWatch(false),
+  highlight: highlightChange,
+};

@@ -2,14 +2,13 @@ import { BREAK_EVENT, type BreakRequest, type ConsoleUtilities } from '../../../
 import { toolKey } from '../../../events/digest.ts';
 import { guard, later, listen, peek } from '../guard.ts';
 import type { Proceed } from '../intercept.ts';
-import { apply, nativeAddListener } from '../natives.ts';
 import { type RegisteredTool, rootOf, tools } from './registry.ts';
 
 // DevTools' `debug` stops in every function made from the same code, and a library makes all its tools' handlers so.
 // The breakpoint is therefore set only for the moment in which this tool's handler is entered.
 
 /** By tool. */
-const requests = new Map<string, ConsoleUtilities>();
+export const breakRequests = new Map<string, ConsoleUtilities>();
 
 /** Returns what removes the breakpoints again. */
 function breakIn(handlers: unknown[], { debug, undebug }: ConsoleUtilities): () => void {
@@ -19,9 +18,9 @@ function breakIn(handlers: unknown[], { debug, undebug }: ConsoleUtilities): () 
 
 /** `proceed`, made to pause on entering the tool's handler if that was asked for. */
 export function pausingIfAsked(tool: RegisteredTool, proceed: Proceed, handler: () => unknown): Proceed {
-  const utilities = requests.size > 0 && !tool.form ? requests.get(toolKey(tool.ref)) : undefined;
+  const utilities = breakRequests.size > 0 && !tool.form ? breakRequests.get(toolKey(tool.ref)) : undefined;
   if (!utilities) return proceed;
-  requests.delete(toolKey(tool.ref));
+  breakRequests.delete(toolKey(tool.ref));
   return (args) => {
     const release = breakIn([handler()], utilities);
     try {
@@ -34,17 +33,13 @@ export function pausingIfAsked(tool: RegisteredTool, proceed: Proceed, handler: 
 
 /** A form's handlers are its submit listeners. Those that capture are the runtime's and ours. */
 function pauseSubmission(event: Event): void {
-  for (const [key, utilities] of requests) {
+  for (const [key, utilities] of breakRequests) {
     if (tools.get(key)?.form !== event.target || peek(event, 'agentInvoked') === false) continue;
-    requests.delete(key);
+    breakRequests.delete(key);
     const listeners = event.composedPath().flatMap((target) => utilities.getEventListeners(target)['submit'] ?? []);
     const handlers = listeners.filter(({ useCapture }) => !useCapture).map(({ listener }) => listener);
     later(breakIn(handlers, utilities), 0);
   }
-}
-
-function onSubmit(event: Event): void {
-  guard(() => pauseSubmission(event));
 }
 
 export function watchBreakRequests(): void {
@@ -52,14 +47,10 @@ export function watchBreakRequests(): void {
     const request = (event as CustomEvent<BreakRequest>).detail;
     const { key, utilities } = request;
     const tool = tools.get(key);
-    requests.delete(key);
+    breakRequests.delete(key);
     if (!utilities || !tool) return;
-    requests.set(key, utilities);
-    if (tool.form) apply(nativeAddListener, rootOf(tool.form), ['submit', onSubmit, true]);
+    breakRequests.set(key, utilities);
+    if (tool.form) listen(rootOf(tool.form), 'submit', pauseSubmission);
     request.isTaken = true;
   });
-}
-
-export function forgetBreakRequests(): void {
-  requests.clear();
 }

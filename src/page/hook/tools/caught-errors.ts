@@ -4,6 +4,7 @@ import { ENGINE_ERRORS, sourceOfStack } from '../../../common/stack.ts';
 import type { BodyOf } from '../../../events/events.ts';
 import { callerSource, describeError } from '../errors.ts';
 import { guard, peek, peekText } from '../guard.ts';
+import { patch } from '../intercept.ts';
 import { apply, defineProperty, getOwnPropertyDescriptor } from '../natives.ts';
 
 const KEPT_ERRORS = 20;
@@ -13,13 +14,12 @@ const NEARBY_LINES = 10;
 const NativeError = Error;
 const nativeHasInstance = Function.prototype[Symbol.hasInstance];
 const { getPrototypeOf } = Object;
-const enginePrototypes = ENGINE_ERRORS.map(
-  (name): unknown => (Reflect.get(globalThis, name) as typeof Error).prototype,
-);
+const enginePrototypes = ENGINE_ERRORS.map((name) => peek(peek(globalThis, name), 'prototype'));
 
 /** Each error, with the code that first looked at it. */
 const seen = new Map<unknown, ReturnType<typeof callerSource>>();
 let watchingCalls = 0;
+const undos: (() => void)[] = [];
 
 function noteError(value: unknown): void {
   guard(() => {
@@ -44,7 +44,7 @@ function setToPrimitive(this: object, value: unknown): void {
   defineProperty(this, Symbol.toPrimitive, { value, configurable: true, writable: true, enumerable: true });
 }
 
-const TRAPS: [object, symbol, { value?: unknown; get?: () => unknown; set?: (value: unknown) => void }][] = [
+const TRAPS: [object, symbol, PropertyDescriptor][] = [
   [NativeError, Symbol.hasInstance, { value: hasInstance }],
   [NativeError.prototype, Symbol.toPrimitive, { get: getToPrimitive, set: setToPrimitive }],
 ];
@@ -53,16 +53,12 @@ const TRAPS: [object, symbol, { value?: unknown; get?: () => unknown; set?: (val
 export function watchCaughtErrors(): () => void {
   watchingCalls += 1;
   for (const [target, symbol, trap] of TRAPS) {
-    if (!getOwnPropertyDescriptor(target, symbol))
-      guard(() => defineProperty(target, symbol, { ...trap, configurable: true }));
+    if (!getOwnPropertyDescriptor(target, symbol)) undos.push(patch(target, symbol, trap));
   }
   return () => {
     if (--watchingCalls > 0) return;
     seen.clear();
-    for (const [target, symbol, { value, get }] of TRAPS) {
-      const found = getOwnPropertyDescriptor(target, symbol) as (typeof TRAPS)[number][2] | undefined;
-      if (found && found.value === value && found.get === get) Reflect.deleteProperty(target, symbol);
-    }
+    for (const undo of undos.splice(0)) undo();
   };
 }
 

@@ -1,14 +1,16 @@
 import { getOrCreate } from '../../../common/maps.ts';
-import { type Source, sourceOfStack } from '../../../common/stack.ts';
+import { sourceOfStack } from '../../../common/stack.ts';
+import type { CaptureOptions } from '../../../events/commands.ts';
 import { isFaultLevel } from '../../../events/digest.ts';
 import type { BodyOf } from '../../../events/events.ts';
 import { CALL_LINES, EXCERPT_LENGTH } from '../../../events/limits.ts';
-import { CALLER_FRAMES, formatLine, listenForUncaught, showValue, stackText } from '../errors.ts';
-import { coalesce, guard, peekText } from '../guard.ts';
-import type { AnyFunction } from '../intercept.ts';
-import { apply, defineProperty, getOwnPropertyDescriptor } from '../natives.ts';
+import { CALLER_FRAMES, formatLine, showValue, stackText, uncaughtIn } from '../errors.ts';
+import { coalesce, guard, listen, peekText, Scoped } from '../guard.ts';
+import { type AnyFunction, ownFunction, patch } from '../intercept.ts';
+import { apply, defineProperty } from '../natives.ts';
 import { emit, isAttached } from '../outbox.ts';
-import { noteDebugLine } from '../resources/edge.ts';
+import { ownAccess } from '../resources/store.ts';
+import { limitText } from '../snapshot.ts';
 import { onlyCall } from './call.ts';
 import { callNamedIn, currentCall, isAnyAwaited, WHOLE_STACK } from './execute.ts';
 
@@ -29,7 +31,8 @@ const OMITTED_REPORT_MS = 200;
 const idlePlaces = new Set<string>();
 const counts = new Map<number, { kept: number; omitted: number }>();
 let untap: (() => void) | undefined;
-let isListening = false;
+/** Set while Edge MCP's debug flag is ours. */
+let restoreDebugFlag: (() => void) | undefined;
 
 function makeRoom<Key>(memory: Set<Key> | Map<Key, unknown>): void {
   if (memory.size >= REMEMBERED) memory.delete(memory.keys().next().value as Key);
@@ -72,7 +75,11 @@ function levelOf(method: ConsoleMethod): Line['level'] {
 }
 
 function onConsole(method: ConsoleMethod, given: unknown[]): void {
-  if ((method === 'assert' && given[0]) || noteDebugLine(given)) return;
+  // A getter that we are reading makes no line of the page's own.
+  if ((method === 'assert' && given[0]) || ownAccess.current) return;
+  // This prefix is the only mark that Edge MCP puts on its debug lines.
+  const isDebugLine = restoreDebugFlag && typeof given[0] === 'string' && given[0].includes('[edge-mcp]');
+  if (isDebugLine) return emit({ type: 'console', line: limitText(formatLine(given)) });
   const args = method === 'assert' ? ['Assertion failed:', ...given.slice(1)] : given;
   const stack = stackText(onConsole, isAnyAwaited() ? WHOLE_STACK : PLACE_FRAMES + CALLER_FRAMES);
   const owner = callOfLine(currentCall(stack), stack.split('\n', PLACE_FRAMES).join(), 0);
@@ -80,21 +87,25 @@ function onConsole(method: ConsoleMethod, given: unknown[]): void {
   record(owner, levelOf(method), () => ({ text: formatLine(args), source: sourceOfStack(stack, CALLER_FRAMES) }));
 }
 
-function onUncaught(thrown: unknown, isRejection: boolean, fallback?: Source): void {
-  if (!isAttached()) return;
-  const stack = peekText(thrown, 'stack') ?? '';
-  const source = sourceOfStack(stack, CALLER_FRAMES) ?? fallback;
-  const text = `Uncaught ${isRejection ? '(in promise) ' : ''}${showValue(thrown)}`;
+function onUncaught(event: Event): void {
+  const uncaught = isAttached() && uncaughtIn(event);
+  if (!uncaught) return;
+  const stack = peekText(uncaught.thrown, 'stack') ?? '';
+  const source = sourceOfStack(stack, CALLER_FRAMES) ?? uncaught.place;
+  const text = `Uncaught ${event.type === 'error' ? '' : '(in promise) '}${showValue(uncaught.thrown)}`;
   const place = source ? `${source.url}:${source.line}:${source.column}` : text.slice(0, EXCERPT_LENGTH);
   const owner = callOfLine(callNamedIn(stack) ?? currentCall(), place, LATE_ERROR_MS);
   if (owner) record(owner, 'uncaught', () => ({ text, source }));
 }
 
-export function collectCallLines(on: boolean): void {
-  if (on && !isListening) listenForUncaught(onUncaught);
-  isListening ||= on;
-  if (!on) untap?.();
-  untap = on ? (untap ?? tapConsole()) : undefined;
+/** Pass undefined when DevTools leaves. */
+export function collectLines(options: CaptureOptions | undefined): void {
+  if (options) for (const type of ['error', 'unhandledrejection']) listen(window, type, onUncaught);
+  else untap?.();
+  untap = options && (untap ?? tapConsole());
+  restoreDebugFlag?.();
+  const flag = { value: true, writable: true };
+  restoreDebugFlag = options?.debugLines ? patch(globalThis, '__EDGE_MCP_DEBUG__', flag) : undefined;
 }
 
 const METHODS = ['debug', 'log', 'info', 'warn', 'error', 'assert', 'trace', 'dir', 'table'] as const;
@@ -130,23 +141,20 @@ function tap(original: AnyFunction, listener: (args: unknown[]) => void): AnyFun
 /** Records the console's lines, until the result is called. */
 function tapConsole(): () => void {
   let isOn = true;
-  let isInside = false;
-  const undo = METHODS.map((method) => {
-    const original: unknown = getOwnPropertyDescriptor(console, method)?.value;
-    if (typeof original !== 'function') return undefined;
-    const tapped = tap(original as AnyFunction, (args) => {
-      // A proxy that we look into may log in its turn.
-      if (!isOn || isInside) return;
-      isInside = true;
-      guard(() => onConsole(method, args));
-      isInside = false;
-    });
+  // A proxy that we look into may log in its turn.
+  const inside = new Scoped<true>();
+  const undo = METHODS.flatMap((method) => {
+    const original = ownFunction(console, method, 'value');
+    if (!original) return [];
+    const tapped = tap(
+      original,
+      (args) => isOn && !inside.current && inside.during(true, () => onConsole(method, args)),
+    );
     // Error trackers keep the original on their own wrapper.
-    Reflect.set(console, method, Object.assign(tapped, original));
-    return () => Reflect.get(console, method) === tapped && Reflect.set(console, method, original);
+    return patch(console, method, { value: Object.assign(tapped, original) });
   });
   return () => {
     isOn = false;
-    for (const step of undo) step?.();
+    for (const step of undo) step();
   };
 }

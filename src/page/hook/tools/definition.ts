@@ -1,4 +1,4 @@
-import { DEFINITION_SIZE, EXPOSED_ORIGINS } from '../../../events/limits.ts';
+import { DEFINITION_SIZE, limitList } from '../../../events/limits.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { type Foreign, guard, hasMethod, isObject, peek } from '../guard.ts';
 import { callOriginal } from '../intercept.ts';
@@ -63,9 +63,7 @@ export function defineFrom(descriptor: unknown, listed?: unknown): Snapshot {
 /** A registration's `exposedTo`. A getter is left for the runtime alone to run. */
 export function originsIn(options: unknown): string[] | undefined {
   const origins: unknown = isObject(options) ? getOwnPropertyDescriptor(options, 'exposedTo')?.value : undefined;
-  if (!Array.isArray(origins) || origins.length === 0) return undefined;
-  const listed = (origins as unknown[]).slice(0, EXPOSED_ORIGINS);
-  return listed.flatMap((origin) =>
-    typeof origin === 'string' || origin instanceof URL ? limitText(String(origin)) : [],
-  );
+  const given: unknown[] = Array.isArray(origins) ? origins : [];
+  const named = given.filter((origin) => typeof origin === 'string' || origin instanceof URL);
+  return limitList(named.map((origin) => limitText(String(origin))));
 }

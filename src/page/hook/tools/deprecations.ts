@@ -2,8 +2,7 @@ import type { Source } from '../../../common/stack.ts';
 import { exposedContexts, nativeContext } from '../contexts.ts';
 import { callerSource } from '../errors.ts';
 import type { Foreign } from '../guard.ts';
-import { type AnyFunction, isWrapper, wrap } from '../intercept.ts';
-import { defineProperty, getOwnPropertyDescriptor } from '../natives.ts';
+import { ownFunction, wrapOwn } from '../intercept.ts';
 import { emit } from '../outbox.ts';
 
 // What a polyfill still allows, and the browser's own WebMCP does not.
@@ -21,18 +20,14 @@ export function reportDeprecated(api: string, source: Source | undefined): void 
 /** Both names give one object, so only a polyfill that defines them with getters shows which a page used. */
 export function watchAlias(): void {
   const holders = [Document.prototype, navigator];
-  const getters = holders.map((holder): unknown =>
-    Reflect.get(getOwnPropertyDescriptor(holder, 'modelContext') ?? {}, 'get'),
-  );
-  if (nativeContext() || getters.some((get) => !get || isWrapper(get))) return;
-  holders.forEach((holder, index) => {
-    const get = wrap(getters[index] as AnyFunction, (proceed) => {
+  if (nativeContext() || !holders.every((holder) => ownFunction(holder, 'modelContext', 'get'))) return;
+  for (const holder of holders) {
+    wrapOwn(holder, 'modelContext', 'get', (proceed) => {
       const context = proceed();
       isByNavigator = holder === navigator;
       return context;
     });
-    defineProperty(holder, 'modelContext', { get });
-  });
+  }
 }
 
 /** Must come before the hook itself looks at `document.modelContext`. */

@@ -6,7 +6,7 @@ import { emit } from '../outbox.ts';
 import { snapshot } from '../snapshot.ts';
 import { CallRecorder } from './call.ts';
 import { findInvocation } from './invocation.ts';
-import { elementsOf, findForm, formAttribute, tools } from './registry.ts';
+import { controlsOf, findForm, formAttribute, takesInput, tools } from './registry.ts';
 
 // The browser's form tools have no execute to wrap, so their calls are pieced together from DOM events.
 // With toolautosubmit, `submit` or `invalid` comes before `toolactivated`; without, after.
@@ -19,32 +19,25 @@ interface FormCall {
   answered: boolean;
 }
 
-type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
+const NAMED = ':is(input, select, textarea)[name]';
 
 const calls = new Map<HTMLFormElement, FormCall>();
 const submissions = new WeakSet<Event>();
 
-function controlsOf(form: HTMLFormElement): Control[] {
-  return elementsOf(form).filter((element): element is Control =>
-    element.matches('input[name], select[name], textarea[name]'),
-  );
-}
-
 /** FormData would fire the page's `formdata` listeners. */
 function readFields(form: HTMLFormElement): Record<string, unknown> {
-  const controls = controlsOf(form).filter((control) => !control.matches(':disabled, [readonly]'));
+  const controls = controlsOf(form, `${NAMED}:not(:disabled, [readonly], [type=password])`).filter(takesInput);
   const entries = controls.flatMap((control): [string, unknown][] => {
-    if (/^(password|hidden|file|submit|button|reset|image)$/.test(control.type)) return [];
-    const { checked, valueAsNumber } = control as HTMLInputElement;
-    if (control.type === 'checkbox') {
-      const group = controls.filter(({ name }) => name === control.name) as HTMLInputElement[];
-      return [[control.name, group.length > 1 ? group.filter((box) => box.checked).map((box) => box.value) : checked]];
+    const { name, type, value, checked, valueAsNumber } = control;
+    if (type === 'checkbox') {
+      const group = controls.filter((other) => other.name === name);
+      return [[name, group.length > 1 ? group.filter((box) => box.checked).map((box) => box.value) : checked]];
     }
-    if (control instanceof HTMLSelectElement && control.multiple) {
-      return [[control.name, [...control.selectedOptions].map((option) => option.value)]];
+    if (control instanceof HTMLSelectElement && type === 'select-multiple') {
+      return [[name, [...control.selectedOptions].map((option) => option.value)]];
     }
-    if (control.value === '' || (control.type === 'radio' && !checked)) return [];
-    return [[control.name, /^(number|range)$/.test(control.type) ? valueAsNumber : control.value]];
+    if (value === '' || (type === 'radio' && !checked)) return [];
+    return [[name, type === 'number' || type === 'range' ? valueAsNumber : value]];
   });
   return Object.fromEntries(entries);
 }
@@ -65,8 +58,8 @@ function begin(form: HTMLFormElement): FormCall {
   return formCall;
 }
 
-function pending(form: HTMLFormElement): FormCall | undefined {
-  const formCall = calls.get(form);
+function pending(form: unknown): FormCall | undefined {
+  const formCall = calls.get(form as HTMLFormElement);
   return formCall?.call.status ? undefined : formCall;
 }
 
@@ -96,7 +89,7 @@ function onInvalid(event: Event): void {
   if (!(form instanceof HTMLFormElement) || !isActive(form) || calls.get(form)?.activated === false) return;
   // A person who submits a waiting form can mend it and try again.
   if (formAttribute(form, 'toolautosubmit') === null) return;
-  const faults = controlsOf(form).filter((control) => control.willValidate && !control.validity.valid);
+  const faults = controlsOf(form, `${NAMED}:invalid`);
   const reasons = faults.map((control) => `${control.name}: ${control.validationMessage}`);
   fail(begin(form), `Form validation failed: ${reasons.join(' ')}`);
 }
@@ -120,7 +113,7 @@ function noteSubmission(event: Event): void {
 
 function onRespond(event: Event, response: unknown): void {
   noteSubmission(event);
-  const formCall = event.target instanceof HTMLFormElement ? pending(event.target) : undefined;
+  const formCall = pending(event.target);
   if (!formCall) return;
   formCall.answered = true;
   const { call, watched } = formCall;
@@ -140,13 +133,13 @@ function failAbandoned(): void {
   }
 }
 
-const watchedRoots = new WeakSet<EventTarget>();
+function onReset(): void {
+  if (calls.size > 0) later(failAbandoned, 0);
+}
 
 /** These events do not leave a shadow root, so each root that holds a form tool needs its own listeners. */
 export function watchFormEvents(root: EventTarget): void {
-  if (watchedRoots.has(root)) return;
-  watchedRoots.add(root);
-  listen(root, 'reset', () => calls.size > 0 && later(failAbandoned, 0));
+  listen(root, 'reset', onReset);
   listen(root, 'invalid', onInvalid);
   listen(root, 'submit', noteSubmission);
 }
@@ -155,10 +148,7 @@ export function watchNativeForms(context: Foreign): void {
   // Chromium 150 fires these on the window.
   for (const target of [context, window]) {
     listen(target, 'toolactivated', onActivated);
-    listen(target, 'toolcancel', (event) => {
-      const form = formNamedBy(event);
-      if (form) pending(form)?.call.cancelled();
-    });
+    listen(target, 'toolcancel', (event) => pending(formNamedBy(event))?.call.cancelled());
   }
   listen(context, 'toolchange', failAbandoned);
   watchFormEvents(window);
@@ -173,9 +163,7 @@ export function watchNativeForms(context: Foreign): void {
 export function reportPageData(): void {
   if (!nativeContext()) return;
   if (document.readyState === 'loading') return void listen(document, 'DOMContentLoaded', reportPageData);
-  const scripts = [...document.querySelectorAll('script[type]')];
-  const blocks = scripts
-    .filter((script) => script.getAttribute('type') === 'application/ld+json')
-    .map((script) => guard((): unknown => parse(script.textContent)));
+  const scripts = [...document.querySelectorAll('script')].filter(({ type }) => type === 'application/ld+json');
+  const blocks = scripts.map((script) => guard((): unknown => parse(script.textContent)));
   emit({ type: 'page-data', value: snapshot(blocks.filter((block) => block !== undefined)) });
 }

@@ -3,8 +3,8 @@ import type { BodyOf } from '../../../events/events.ts';
 import type { Decision, OverrideRule, PrivateCommand } from '../../../events/overrides.ts';
 import { describeError } from '../errors.ts';
 import { guard, later, peek, soon } from '../guard.ts';
-import type { Proceed } from '../intercept.ts';
-import { apply, elapsed, getOwnPropertyDescriptor, NativePromise, parse } from '../natives.ts';
+import { ownFunction, type Proceed } from '../intercept.ts';
+import { apply, elapsed, NativePromise, parse } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { snapshot } from '../snapshot.ts';
 import type { CallRecorder } from './call.ts';
@@ -190,7 +190,7 @@ export function openPrivateLine(obey: (command: PrivateCommand) => void): void {
   // In a document that is already running, page script could take the line.
   if (document.readyState !== 'loading' && location.protocol !== 'about:') return;
   const line = new EventTarget();
-  const detailOf = Reflect.get(getOwnPropertyDescriptor(CustomEvent.prototype, 'detail') ?? {}, 'get') as () => string;
+  const detailOf = ownFunction(CustomEvent.prototype, 'detail', 'get') as () => string;
   line.addEventListener(Channel.command, (event) => {
     const json = apply(detailOf, event, []);
     // Not now: any page code that ran inside this listener would find the line in `window.event`.

@@ -49,7 +49,7 @@ async function report(form: HTMLFormElement, name: string, message: string, sinc
   await finishListing();
   const isListed = listed?.some((entry) => peek(entry, 'name') === name);
   if (faultOf(form, name) !== message || (isListed && !tools.has(`/${name}`))) return false;
-  const isSound = refusalIn({ name: '', message }) === 'form-unlisted';
+  const isSound = message === FORM_UNLISTED;
   const obstacle = isSound ? obstacleIn(refusal) : undefined;
   // A runtime that has form tools lists a sound form in the end, however slow the machine.
   const isExpected = isSound && !obstacle && 'agentInvoked' in SubmitEvent.prototype;

@@ -2,10 +2,10 @@ import type { Source } from '../../../common/stack.ts';
 import { clip } from '../../../common/text.ts';
 import { toolKey } from '../../../events/digest.ts';
 import type { BodyOf, ToolRef } from '../../../events/events.ts';
-import { PASSWORD_FIELDS, UNNAMED_CONTROLS } from '../../../events/limits.ts';
+import { limitList } from '../../../events/limits.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import { nativeContext } from '../contexts.ts';
-import { type Foreign, guard, peek } from '../guard.ts';
+import { type Foreign, peek } from '../guard.ts';
 import { emit, noteToolCount } from '../outbox.ts';
 
 export interface RegisteredTool {
@@ -24,35 +24,26 @@ export const tools = new Map<string, RegisteredTool>();
 export const unconfirmed = new Set<RegisteredTool>();
 
 const PASSWORD = 'input[name]:is([type=password], [autocomplete*=password], [autocomplete~=one-time-code])';
-const FILLABLE = ':is(input, select, textarea):not(:disabled, [readonly], [hidden])';
+const UNNAMED = `:is(input, select, textarea):not(:disabled, [readonly], [hidden], [name]:not([name='']))`;
+const UNNAMED_CONTROLS = 20;
 
-function unnamedControls(form: HTMLFormElement): string[] | undefined {
-  const controls = elementsOf(form).filter(
-    (control) =>
-      control.matches(FILLABLE) &&
-      !control.getAttribute('name') &&
-      !/^(hidden|file|submit|button|reset|image)$/i.test(control.getAttribute('type') ?? ''),
-  );
-  const tags = controls.slice(0, UNNAMED_CONTROLS).map((control) => {
-    const attributes = ['type', 'id', 'placeholder'].filter((name) => control.hasAttribute(name));
-    const written = attributes.map((name) => ` ${name}="${clip(control.getAttribute(name) ?? '', 40)}"`);
-    return `<${control.localName}${written.join('')}>`;
-  });
-  return tags.length > 0 ? tags : undefined;
+/** Whether a control is of a type that an agent can be asked to fill. */
+export function takesInput(control: Element): boolean {
+  return !/^(hidden|file|submit|button|reset|image)$/i.test(control.getAttribute('type') ?? '');
 }
 
-function passwordFields(form: HTMLFormElement): string[] | undefined {
-  const fields = elementsOf(form).filter((control) => control.matches(PASSWORD));
-  const names = fields.slice(0, PASSWORD_FIELDS).map((field) => clip(field.getAttribute('name') ?? ''));
-  return names.length > 0 ? names : undefined;
+function startTag(control: Element): string {
+  const attributes = ['type', 'id', 'placeholder'].filter((name) => control.hasAttribute(name));
+  const written = attributes.map((name) => ` ${name}="${clip(control.getAttribute(name) ?? '', 40)}"`);
+  return `<${control.localName}${written.join('')}>`;
 }
 
 function describeForm(form: HTMLFormElement): Partial<Omit<BodyOf<'tool-added'>, 'type'>> {
   return {
     form: true,
     waitsForPerson: formAttribute(form, 'toolautosubmit') === null || undefined,
-    unnamed: guard(() => unnamedControls(form)),
-    passwords: guard(() => passwordFields(form)),
+    unnamed: limitList(controlsOf(form, UNNAMED).filter(takesInput).map(startTag), UNNAMED_CONTROLS),
+    passwords: limitList(controlsOf(form, PASSWORD).map(({ name }) => clip(name))),
   };
 }
 
@@ -99,8 +90,9 @@ export function formAttribute(form: HTMLFormElement, name: string): string | nul
   return Element.prototype.getAttribute.call(form, name);
 }
 
-export function elementsOf(form: HTMLFormElement): Element[] {
-  return [...Reflect.get(HTMLFormElement.prototype, 'elements', form)];
+export function controlsOf(form: HTMLFormElement, selector: string): HTMLInputElement[] {
+  const elements = [...Reflect.get(HTMLFormElement.prototype, 'elements', form)] as HTMLInputElement[];
+  return elements.filter((element) => element.matches(selector));
 }
 
 export function rootOf(form: HTMLFormElement): Node {

@@ -77,6 +77,6 @@ export async function runTool({ run, name, slot, input, overMcp }: Run): Promise
   }
 }
 
-export function cancelRun(run: string): void {
+export function cancelRun({ run }: { run: string }): void {
   runs.get(run)?.abort();
 }

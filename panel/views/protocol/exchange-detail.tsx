@@ -1,10 +1,9 @@
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
 import { formatDuration, formatNumber, formatSize, formatTime } from '../../../src/common/format.ts';
 import { digList } from '../../../src/common/json.ts';
 import { clip } from '../../../src/common/text.ts';
 import { callOf, type LiveExchange, type McpEvent } from '../../../src/engine/mcp/live-traffic.ts';
-import { durationOf, meaningOfStatus, messagesOf, responseOf } from '../../../src/engine/mcp/status.ts';
+import { durationOf, meaningOfStatus, messagesOf, responseOf, STATUSES } from '../../../src/engine/mcp/status.ts';
 import type { Message, Relation } from '../../../src/engine/mcp/types.ts';
 import type { HttpEvidence } from '../../../src/events/events.ts';
 import { Button, CloseButton } from '../../components/button.tsx';
@@ -16,12 +15,10 @@ import { isOwn, liveStatus, valueOfMessage } from './exchanges.ts';
 import {
   ConnectionFacts,
   DIRECTIONS,
-  EXCHANGE_STATUSES,
   FaultList,
   MESSAGE_TITLES,
   MessageJson,
   nameOf,
-  type NumberedConnection,
   ProtocolError,
   StatusTag,
 } from './parts.tsx';
@@ -97,22 +94,12 @@ function Payload({ message: { kind, ref, partial } }: { message: Message<McpEven
   return <MessageJson title={title} json={payload.json} note={note} />;
 }
 
-function ToolError({ answer }: { answer: Message<McpEvent> }): VNode {
-  const blocks = useMemo(() => digList(valueOfMessage(answer), 'result', 'content'), [answer]);
-  return (
-    <div class="notice warning stack" data-testid="tool-error">
-      <ContentBlocks blocks={blocks} />
-    </div>
-  );
-}
-
-type Props = { exchange: LiveExchange; numbered: NumberedConnection };
-
-export function ExchangeDetail({ exchange, numbered }: Props): VNode {
+export function ExchangeDetail({ exchange }: { exchange: LiveExchange }): VNode {
   const { chosenMessage, showRow, shownModel } = useStore();
   const model = shownModel();
   const status = liveStatus(model, exchange);
-  const { first, method, subject } = exchange;
+  const [, meaning] = STATUSES[status];
+  const { first, method, subject, connection } = exchange;
   const messages = messagesOf(exchange);
   const faults = messages.flatMap(({ kind, faults }) => faults.map((fault) => ({ ...fault, kind })));
   const answer = responseOf(exchange);
@@ -121,9 +108,7 @@ export function ExchangeDetail({ exchange, numbered }: Props): VNode {
   return (
     <div class="stack" key={exchange.ordinal}>
       <div class="cluster">
-        <h2>
-          {nameOf(exchange)} {clip(subject ?? '', 120)}
-        </h2>
+        <h2>{`${nameOf(exchange)} ${clip(subject ?? '', 120)}`}</h2>
         <StatusTag status={status} />
         {duration !== undefined && <span class="figure">{formatDuration(duration)}</span>}
         {first.id !== undefined && <span class="figure">id {clip(JSON.stringify(first.id), 40)}</span>}
@@ -132,18 +117,20 @@ export function ExchangeDetail({ exchange, numbered }: Props): VNode {
         {call && <Button text="Show in Timeline" look="link" onClick={() => showRow(call)} />}
         <CloseButton label="Close details" onClick={() => (chosenMessage.value = undefined)} />
       </div>
-      {status !== 'ok' && status !== 'notification' && <p class="muted">{EXCHANGE_STATUSES[status].meaning}</p>}
+      {status !== 'ok' && status !== 'notification' && <p class="muted">{meaning}</p>}
       {answer?.error && <ProtocolError error={answer.error} />}
-      {answer?.outcome === 'tool-error' && <ToolError answer={answer} />}
-      {faults.length > 0 && (
-        <FaultList faults={faults} placeOf={({ kind }) => <span class="muted">{MESSAGE_TITLES[kind]}</span>} />
+      {answer?.outcome === 'tool-error' && (
+        <div class="notice warning stack" data-testid="tool-error">
+          <ContentBlocks blocks={digList(valueOfMessage(answer), 'result', 'content')} />
+        </div>
       )}
+      <FaultList faults={faults} placeOf={({ kind }) => <span class="muted">{MESSAGE_TITLES[kind]}</span>} />
       <Related exchange={exchange} />
       {messages.map((message, index) => (
         <Payload key={index} message={message} />
       ))}
       {first.ref.http && <Http http={first.ref.http} />}
-      <ConnectionFacts numbered={numbered} />
+      <ConnectionFacts connection={connection} />
     </div>
   );
 }

@@ -1,14 +1,12 @@
 import { dig, digList, digText, parseJson } from '../../../src/common/json.ts';
-import { getOrCreate } from '../../../src/common/maps.ts';
+import { memoize } from '../../../src/common/maps.ts';
 import { parseQuery } from '../../../src/common/query.ts';
 import { ABORTED } from '../../../src/engine/calls/story.ts';
 import { isError } from '../../../src/engine/mcp/faults.ts';
 import type { LiveExchange, McpEvent } from '../../../src/engine/mcp/live-traffic.ts';
-import { type ExchangeStatus, exchangeStatus, messagesOf } from '../../../src/engine/mcp/status.ts';
+import { type ExchangeStatus, exchangeStatus, messagesOf, STATUSES } from '../../../src/engine/mcp/status.ts';
 import type { Connection, Message } from '../../../src/engine/mcp/types.ts';
 import type { Model } from '../../../src/engine/model/types.ts';
-
-const PROBLEMS = new Set<ExchangeStatus>(['tool-error', 'protocol-error', 'invalid', 'pending', 'unanswered', 'stray']);
 
 /** The status, given what the model and the HTTP evidence add to the messages. */
 export function liveStatus(model: Model, exchange: LiveExchange): ExchangeStatus {
@@ -22,10 +20,10 @@ export function liveStatus(model: Model, exchange: LiveExchange): ExchangeStatus
   return status === 'pending' && !model.documents.get(doc)?.open ? 'unanswered' : status;
 }
 
-/** The value of a live message, found inside its batch or its double encoding. */
-export function valueOfMessage({ decoded, ref, root }: Message<McpEvent>): unknown {
-  return decoded === undefined ? dig(parseJson(ref.payload.json), ...root) : parseJson(decoded);
-}
+/** For the few messages whose contents a view reads. */
+export const valueOfMessage = memoize(({ json, partial }: Message<McpEvent>) =>
+  partial ? undefined : parseJson(json),
+);
 
 export function hasWarning(exchange: LiveExchange): boolean {
   return messagesOf(exchange).some(({ faults }) => faults.some((fault) => !isError(fault)));
@@ -36,18 +34,16 @@ export function isOwn({ first }: LiveExchange): boolean {
 }
 
 export function isProblem(exchange: LiveExchange, status: ExchangeStatus): boolean {
-  return PROBLEMS.has(status) || hasWarning(exchange) || (exchange.first.ref.http?.status ?? 0) >= 400;
+  const [tone] = STATUSES[status];
+  const isRefused = (exchange.first.ref.http?.status ?? 0) >= 400;
+  return tone === 'warning' || tone === 'error' || hasWarning(exchange) || isRefused;
 }
 
 /** An exchange is searched again only when it has changed. */
 export function searchFor(query: string): (exchange: LiveExchange, status: ExchangeStatus) => boolean {
+  const payloadsOf = (exchange: LiveExchange): string[] => messagesOf(exchange).map(({ ref }) => ref.payload.json);
   const tests = parseQuery<{ exchange: LiveExchange; status: ExchangeStatus }>(query, {
-    texts: ({ exchange, status }) => [
-      status,
-      exchange.method,
-      exchange.subject,
-      ...messagesOf(exchange).map(({ ref }) => ref.payload.json),
-    ],
+    texts: ({ exchange, status }) => [status, exchange.method, exchange.subject, ...payloadsOf(exchange)],
     keys: { status: ({ status }) => [status] },
   });
   const searched = new WeakMap<LiveExchange, { status: ExchangeStatus; response: unknown; matches: boolean }>();
@@ -65,44 +61,12 @@ export interface Prompt {
   /** The same after a reload. */
   key: string;
   name: string;
-  title: string | undefined;
-  description: string | undefined;
-  arguments: { name: string; description: string | undefined; required: boolean }[];
+  description: string;
+  /** As the server listed it. */
+  entry: unknown;
   connection: Connection;
   /** The message that listed it, from the document that sees the server's replies. */
   listedBy: McpEvent;
-}
-
-interface Page {
-  isFirst: boolean;
-  prompts: Prompt[];
-  nextCursor: string | undefined;
-}
-
-const pages = new WeakMap<LiveExchange, Page>();
-
-function readPrompt(entry: unknown, connection: Connection, listedBy: McpEvent): Prompt[] {
-  const name = digText(entry, 'name');
-  if (name === undefined) return [];
-  const named = digList(entry, 'arguments').flatMap((argument) => {
-    const [name, description] = [digText(argument, 'name'), digText(argument, 'description')];
-    return name === undefined ? [] : { name, description, required: dig(argument, 'required') === true };
-  });
-  const [title, description] = [digText(entry, 'title'), digText(entry, 'description')];
-  return [{ key: `${listedBy.connection} ${name}`, name, title, description, arguments: named, connection, listedBy }];
-}
-
-function pageOf(exchange: LiveExchange): Page | undefined {
-  const { method, first, response, connection } = exchange;
-  if (method !== 'prompts/list' || response?.kind !== 'result') return undefined;
-  return getOrCreate(pages, exchange, () => {
-    const result = dig(valueOfMessage(response), 'result');
-    return {
-      isFirst: digText(valueOfMessage(first), 'params', 'cursor') === undefined,
-      prompts: digList(result, 'prompts').flatMap((entry) => readPrompt(entry, connection, response.ref)),
-      nextCursor: digText(result, 'nextCursor'),
-    };
-  });
 }
 
 export interface Listing {
@@ -116,14 +80,18 @@ export interface Listing {
 /** Each server's latest list of prompts, whoever asked for it. */
 export function listingsIn(exchanges: readonly LiveExchange[]): Listing[] {
   const listings = new Map<string, Listing>();
-  for (const exchange of exchanges) {
-    const page = pageOf(exchange);
-    const latest = exchange.response?.ref;
-    if (!page || !latest) continue;
-    const earlier = page.isFirst ? undefined : listings.get(latest.connection);
-    const prompts = earlier?.prompts ?? new Map<string, Prompt>();
-    for (const prompt of page.prompts) prompts.set(prompt.name, prompt);
-    listings.set(latest.connection, { prompts, latest, nextCursor: page.nextCursor, pages: (earlier?.pages ?? 0) + 1 });
+  for (const { method, first, response, connection } of exchanges) {
+    if (method !== 'prompts/list' || response?.kind !== 'result') continue;
+    const [result, latest] = [dig(valueOfMessage(response), 'result'), response.ref];
+    const isFirstPage = digText(valueOfMessage(first), 'params', 'cursor') === undefined;
+    const earlier = isFirstPage ? undefined : listings.get(latest.connection);
+    const { prompts, pages } = earlier ?? { prompts: new Map<string, Prompt>(), pages: 0 };
+    for (const entry of digList(result, 'prompts')) {
+      const [name, description = ''] = [digText(entry, 'name'), digText(entry, 'description')];
+      const key = `${latest.connection} ${name}`;
+      if (name !== undefined) prompts.set(name, { key, name, description, entry, connection, listedBy: latest });
+    }
+    listings.set(latest.connection, { prompts, latest, nextCursor: digText(result, 'nextCursor'), pages: pages + 1 });
   }
   return [...listings.values()];
 }

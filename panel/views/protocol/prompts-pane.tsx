@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { useEffect, useMemo } from 'preact/hooks';
+import { useEffect } from 'preact/hooks';
 import { formatDuration, plural } from '../../../src/common/format.ts';
 import { dig, digList, digText } from '../../../src/common/json.ts';
 import { matching } from '../../../src/common/query.ts';
@@ -10,23 +10,21 @@ import { durationOf } from '../../../src/engine/mcp/status.ts';
 import { EVERY_CONNECTION } from '../../../src/events/commands.ts';
 import { Button } from '../../components/button.tsx';
 import { ContentBlock } from '../../components/mcp-content.tsx';
-import { EmptyState, FilterInput, Section } from '../../components/parts.tsx';
+import { EmptyState, FilterInput, Section, ShowMore } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { shownInLog } from '../../store/log.ts';
 import { useStore, viewState } from '../../store/store.ts';
 import { isOwn, type Listing, listingsIn, liveStatus, type Prompt, valueOfMessage } from './exchanges.ts';
-import { FaultList, PaneBar, ProtocolError, StatusTag, transportOf } from './parts.tsx';
-
-const LISTED_MESSAGES = 100;
+import { FaultList, PaneBar, ProtocolError, StatusTag } from './parts.tsx';
 
 /** What has been typed, by prompt and argument. */
-const useDrafts = viewState(() => signal<ReadonlyMap<string, string>>(new Map()));
+const useDrafts = viewState(() => signal<Record<string, string>>({}));
 
 function Answer({ exchange }: { exchange: LiveExchange }): VNode {
   const { showMessage, shownModel } = useStore();
   const { first, response } = exchange;
-  const result = useMemo(() => response && dig(valueOfMessage(response), 'result'), [response]);
+  const result = response && dig(valueOfMessage(response), 'result');
   const messages = digList(result, 'messages');
   const duration = durationOf(exchange);
   const aside = (
@@ -41,15 +39,16 @@ function Answer({ exchange }: { exchange: LiveExchange }): VNode {
   return (
     <Section title="Messages" aside={aside}>
       {response?.error && <ProtocolError error={response.error} />}
-      {response && response.faults.length > 0 && <FaultList faults={response.faults} placeOf={() => null} />}
+      {response && <FaultList faults={response.faults} />}
       {digText(result, 'description') && <p class="muted">{clip(digText(result, 'description') ?? '', 2000)}</p>}
-      {messages.slice(0, LISTED_MESSAGES).map((message, index) => (
-        <div key={index} class="prompt-message">
-          <span class="tag">{clip(digText(message, 'role') ?? 'no role', 20)}</span>
-          <ContentBlock block={dig(message, 'content')} />
-        </div>
-      ))}
-      {messages.length > LISTED_MESSAGES && <p class="muted">The rest are in the exchange.</p>}
+      <ShowMore items={messages} first={100}>
+        {(message, index) => (
+          <div key={index} class="prompt-message">
+            <span class="tag">{clip(digText(message, 'role') ?? 'no role', 20)}</span>
+            <ContentBlock block={dig(message, 'content')} />
+          </div>
+        )}
+      </ShowMore>
       {result !== undefined && messages.length === 0 && <p class="muted">The prompt has no messages.</p>}
     </Section>
   );
@@ -57,30 +56,36 @@ function Answer({ exchange }: { exchange: LiveExchange }): VNode {
 
 function PromptDetail({ prompt }: { prompt: Prompt }): VNode {
   const { isLive, session, shownModel } = useStore();
-  const { name, title, description, connection, listedBy } = prompt;
+  const { name, description, entry, connection, listedBy } = prompt;
+  const title = digText(entry, 'title');
+  const parameters = digList(entry, 'arguments').flatMap((argument) => {
+    const [name, description = ''] = [digText(argument, 'name'), digText(argument, 'description')];
+    return name === undefined ? [] : { name, description, required: dig(argument, 'required') === true };
+  });
   const latest = trafficOf(shownModel()).exchanges.findLast(
     (exchange) => exchange.method === 'prompts/get' && exchange.subject === name && exchange.connection === connection,
   );
   const drafts = useDrafts();
   const draftKey = (argument: string): string => JSON.stringify([prompt.key, argument]);
-  const typed = (argument: string): string => drafts.value.get(draftKey(argument)) ?? '';
+  const typed = (argument: string): string => drafts.value[draftKey(argument)] ?? '';
+  const type = (argument: string, text: string): unknown =>
+    (drafts.value = { ...drafts.value, [draftKey(argument)]: text });
   const get = (event: Event): void => {
     event.preventDefault();
-    const given = prompt.arguments.flatMap(({ name }) => (typed(name) === '' ? [] : [[name, typed(name)] as const]));
-    shownInLog(
-      session.request(listedBy.doc, listedBy.connection, 'prompts/get', { name, arguments: Object.fromEntries(given) }),
-    );
+    const given = parameters.flatMap(({ name }) => (typed(name) === '' ? [] : [[name, typed(name)] as const]));
+    const params = { name, arguments: Object.fromEntries(given) };
+    shownInLog(session.request(listedBy.doc, listedBy.connection, 'prompts/get', params));
   };
   return (
     <div class="stack">
       <div class="cluster">
         <h2>{clip(name)}</h2>
         {title && <span>{clip(title)}</span>}
-        <span class="figure">{transportOf(listedBy)}</span>
+        <span class="figure">{connection.transport}</span>
       </div>
       {description && <p>{clip(description, 2000)}</p>}
       <form class="stack prompt-form" onSubmit={get}>
-        {prompt.arguments.map((argument, index) => (
+        {parameters.map((argument, index) => (
           <label key={index} data-argument={argument.name}>
             <span>
               <code>{clip(argument.name, 100)}</code>
@@ -89,15 +94,13 @@ function PromptDetail({ prompt }: { prompt: Prompt }): VNode {
                   {' *'}
                 </span>
               )}{' '}
-              <span class="muted">{clip(argument.description ?? '')}</span>
+              <span class="muted">{clip(argument.description)}</span>
             </span>
             <input
               required={argument.required}
               autocomplete="off"
               value={typed(argument.name)}
-              onInput={(event) =>
-                (drafts.value = new Map(drafts.value).set(draftKey(argument.name), event.currentTarget.value))
-              }
+              onInput={(event) => type(argument.name, event.currentTarget.value)}
             />
           </label>
         ))}
@@ -144,8 +147,7 @@ function NoPrompts({ asked, isFiltered }: { asked: LiveExchange | undefined; isF
       ? 'The page’s MCP server lists none.'
       : 'The page’s MCP server has not answered prompts/list. It may accept only certain origins.';
   return (
-    <EmptyState title="No prompts" state="no-prompts">
-      <p>{why}</p>
+    <EmptyState title="No prompts" text={why} state="no-prompts">
       {error && <ProtocolError error={error} />}
       <p>
         With @mcp-b/global, add one with <code>registerPrompt()</code>.
@@ -175,30 +177,26 @@ export function PromptsPane(): VNode {
   const all = listings.flatMap(({ prompts }) => [...prompts.values()]);
   const prompts = matching(all, query.value, { texts: ({ name, description }) => [name, description] });
   const selected = prompts.find(({ key }) => key === chosenKey.value) ?? prompts[0];
-  const list =
-    prompts.length === 0 ? (
-      <NoPrompts
-        asked={exchanges.findLast((exchange) => isOwn(exchange) && model.documents.get(exchange.first.ref.doc)?.open)}
-        isFiltered={all.length > 0}
-      />
-    ) : (
-      <VirtualList
-        label="Prompts"
-        items={prompts}
-        keyOf={({ key }) => key}
-        selected={selected}
-        onSelect={({ key }) => (chosenKey.value = key)}
-        attributesOf={({ name }) => ({ 'data-prompt': name })}
-      >
-        {(prompt) => (
-          <>
-            <span class="name ellipsis">{clip(prompt.name)}</span>
-            <span class="summary ellipsis">{clip(prompt.description ?? '')}</span>
-            <span class="figure">{plural(prompt.arguments.length, 'argument')}</span>
-          </>
-        )}
-      </VirtualList>
-    );
+  const asked = exchanges.findLast((one) => isOwn(one) && model.documents.get(one.first.ref.doc)?.open);
+  const list = (
+    <VirtualList
+      label="Prompts"
+      items={prompts}
+      empty={<NoPrompts asked={asked} isFiltered={all.length > 0} />}
+      keyOf={({ key }) => key}
+      selected={selected}
+      onSelect={({ key }) => (chosenKey.value = key)}
+      attributesOf={({ name }) => ({ 'data-prompt': name })}
+    >
+      {(prompt) => (
+        <>
+          <span class="name ellipsis">{clip(prompt.name)}</span>
+          <span class="summary ellipsis">{clip(prompt.description)}</span>
+          <span class="figure">{plural(digList(prompt.entry, 'arguments').length, 'argument')}</span>
+        </>
+      )}
+    </VirtualList>
+  );
   const detail = selected && <PromptDetail key={selected.key} prompt={selected} />;
   return (
     <>

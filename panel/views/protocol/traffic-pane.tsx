@@ -13,13 +13,13 @@ import {
 } from '../../../src/engine/mcp/status.ts';
 import type { HttpEvidence, LogEvent } from '../../../src/events/events.ts';
 import { Button, Icon } from '../../components/button.tsx';
-import { EmptyState, FilterInput, Toggle } from '../../components/parts.tsx';
+import { EmptyState, FilterInput, Tag, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { type Store, useStore } from '../../store/store.ts';
 import { ExchangeDetail } from './exchange-detail.tsx';
 import { hasWarning, isOwn, isProblem, liveStatus, searchFor } from './exchanges.ts';
-import { ConnectionBar, DIRECTIONS, nameOf, numberConnections, PaneBar, StatusTag } from './parts.tsx';
+import { ConnectionBar, DIRECTIONS, nameOf, PaneBar, StatusTag } from './parts.tsx';
 
 function summaryOf(exchange: LiveExchange): string {
   const error = responseOf(exchange)?.error;
@@ -33,14 +33,10 @@ function httpFaultOf({ status, failure }: HttpEvidence, outcome: ExchangeStatus)
   return status === 0 ? 'no HTTP response' : undefined;
 }
 
-interface Props {
-  exchange: LiveExchange;
-  status: ExchangeStatus;
-  /** Given when there are several. */
-  connection: number | undefined;
-}
+type Props = { exchange: LiveExchange; status: ExchangeStatus; showsConnection: boolean };
 
-function ExchangeLine({ exchange, status, connection }: Props): VNode {
+function ExchangeLine({ exchange, status, showsConnection }: Props): VNode {
+  const { number } = exchange.connection;
   const { time, direction, http } = exchange.first.ref;
   const { arrow, words } = DIRECTIONS[direction];
   const isInside = exchange.parent && exchange.parent.relation !== 'refresh';
@@ -49,11 +45,7 @@ function ExchangeLine({ exchange, status, connection }: Props): VNode {
   return (
     <>
       <span class="figure time">{formatTime(time)}</span>
-      {connection && (
-        <span class="tag" title={`Connection ${connection}`}>
-          {connection}
-        </span>
-      )}
+      {showsConnection && <Tag text={number} title={`Connection ${number}`} />}
       <span class={isInside ? 'muted tied' : 'muted'} role="img" aria-label={words} title={words}>
         {arrow}
       </span>
@@ -88,8 +80,7 @@ function NoRows({ total, own }: { total: number; own: number }): VNode {
   const { clearExchangeFilters, recording } = useStore();
   if (total > 0) {
     return (
-      <EmptyState title="No exchange matches the filter" state="filtered">
-        <p>{FILTER_HINT}</p>
+      <EmptyState title="No exchange matches the filter" text={FILTER_HINT} state="filtered">
         <Button text="Show all exchanges" onClick={clearExchangeFilters} />
       </EmptyState>
     );
@@ -118,51 +109,37 @@ export function TrafficPane(): VNode {
   const { chosenMessage, connectionKey, exchangeQuery, onlyProblems, recording, session, shownModel, showsOwn } =
     useStore();
   const model = shownModel();
-  const { exchanges } = trafficOf(model);
+  const { exchanges, connections } = trafficOf(model);
   const visible = showsOwn.value ? exchanges : exchanges.filter((exchange) => !isOwn(exchange));
-  const connections = numberConnections(exchanges);
-  const numbered = [...connections.values()];
-  const only = numbered.find(({ connection }) => connection.key === connectionKey.value);
+  const only = connections.find(({ key }) => key === connectionKey.value);
   const search = useComputed(() => searchFor(exchangeQuery.value));
   const [matches, problems, choice] = [search.value, onlyProblems.value, chosenMessage.value];
-  const isFiltered = only !== undefined || problems || exchangeQuery.value !== '';
-  const rows = !isFiltered
-    ? visible
-    : visible.filter((exchange) => {
-        if (only && exchange.connection !== only.connection) return false;
-        const status = liveStatus(model, exchange);
-        return (!problems || isProblem(exchange, status)) && matches(exchange, status);
-      });
+  const isShown = (exchange: LiveExchange): boolean => {
+    if (only && exchange.connection !== only) return false;
+    const status = liveStatus(model, exchange);
+    return (!problems || isProblem(exchange, status)) && matches(exchange, status);
+  };
+  const rows = only || problems || exchangeQuery.value !== '' ? visible.filter(isShown) : visible;
   const selected = choice && rows.findLast((exchange) => isChosen(exchange, choice));
-  const inView = (selected ?? rows.at(-1) ?? visible.at(-1))?.connection;
-  const current = inView && connections.get(inView);
+  const current = (selected ?? rows.at(-1) ?? visible.at(-1))?.connection;
 
-  const list =
-    rows.length === 0 ? (
-      <NoRows total={visible.length} own={exchanges.length - visible.length} />
-    ) : (
-      <VirtualList
-        label="MCP exchanges"
-        items={rows}
-        keyOf={(exchange) => exchange.ordinal}
-        selected={selected}
-        onSelect={({ first }) => (chosenMessage.value = { event: first.ref.id, item: first.root[0] })}
-        attributesOf={(exchange) => ({
-          'data-exchange': exchange.method ?? '',
-          'data-status': liveStatus(model, exchange),
-        })}
-        follow
-      >
-        {(exchange) => (
-          <ExchangeLine
-            exchange={exchange}
-            status={liveStatus(model, exchange)}
-            connection={connections.size > 1 ? connections.get(exchange.connection)?.number : undefined}
-          />
-        )}
-      </VirtualList>
-    );
-  const detail = selected && current && <ExchangeDetail exchange={selected} numbered={current} />;
+  const list = (
+    <VirtualList
+      label="MCP exchanges"
+      items={rows}
+      empty={<NoRows total={visible.length} own={exchanges.length - visible.length} />}
+      keyOf={(exchange) => exchange.ordinal}
+      selected={selected}
+      onSelect={({ first }) => (chosenMessage.value = { event: first.ref.id, item: first.root[0] })}
+      attributesOf={(row) => ({ 'data-exchange': row.method ?? '', 'data-status': liveStatus(model, row) })}
+      follow
+    >
+      {(row) => (
+        <ExchangeLine exchange={row} status={liveStatus(model, row)} showsConnection={connections.length > 1} />
+      )}
+    </VirtualList>
+  );
+  const detail = selected && <ExchangeDetail exchange={selected} />;
   return (
     <>
       <PaneBar>
@@ -173,7 +150,7 @@ export function TrafficPane(): VNode {
           {formatNumber(rows.length)} of {formatNumber(visible.length)}
         </span>
       </PaneBar>
-      {current && <ConnectionBar all={numbered} current={only ?? current} />}
+      {current && <ConnectionBar all={connections} current={only ?? current} />}
       {current && !recording.value && predatesDevTools(session.log.events) && (
         <p class="bar caption muted" data-testid="earlier-http">
           <span class="ellipsis" title={EARLIER}>

@@ -1,48 +1,43 @@
 import { megabytes } from '../../common/format.ts';
-import { dig, parseJson } from '../../common/json.ts';
 import { memoize } from '../../common/maps.ts';
 import { error, isError, warning } from './faults.ts';
-import { REPORT_ITEMS, TEXT_ERRORS, TEXT_SIZE } from './limits.ts';
+import { REPORT_ITEMS, TEXT_SIZE } from './limits.ts';
 import { locator } from './read/scan.ts';
 import { unframe } from './read/unframe.ts';
 import type { Position, TextReport } from './report.ts';
-import { headerFaultsOf } from './rules/http.ts';
 import { METHODS } from './rules/methods.ts';
 import { exchangeStatus, messagesOf, responseOf, verdictOf, worse } from './status.ts';
 import { Traffic } from './traffic.ts';
-import type { Exchange, Fault, FramedJson, HttpFacts, Message, Unframed } from './types.ts';
+import type { Exchange, Fault, FramedJson, Message, Unframed } from './types.ts';
 
-const BY_METHOD = new Map<string | undefined, string>([
+/** What an exchange leaves unproven, by its status, or else by its outcome or its method. */
+const CAVEATS = new Map<string | undefined, string>([
+  ['unchecked', 'A log shortened a result, so it was not checked.'],
+  ['pending', 'A request has no response here, so nothing shows that it was answered.'],
+  ['input-required', 'An input_required result is not final: the client must answer and retry.'],
+  ['task', 'A task was started. Its result comes later.'],
+  ['extension', 'A result is of a kind that an extension defines, so its shape was not checked.'],
+  ['empty-list', 'A list is empty: it is valid, but it offers nothing.'],
   ['tools/call', 'A well-formed tool result does not show that the task was done, or done right.'],
   ['tools/list', 'A listed tool is not a working tool: only a call shows that.'],
   ['initialize', 'A handshake does not show that any tool works.'],
   ['server/discover', 'A declared capability does not show that any tool works.'],
 ]);
 
-/** What a sound exchange leaves unproven. */
-function* caveatsOf(exchange: Exchange<unknown>): Generator<string> {
+function* caveatsOf(exchange: Exchange<unknown>): Generator<string | undefined> {
   const { method, first } = exchange;
   const status = exchangeStatus(exchange);
   const outcome = responseOf(exchange)?.outcome;
-  if (status === 'unchecked') yield 'A log shortened a result, so it was not checked.';
-  if (status === 'pending' || status === 'unanswered')
-    yield 'A request has no response here, so nothing shows that it was answered.';
-  if (status === 'input-required') yield 'An input_required result is not final: the client must answer and retry.';
-  if (status !== 'ok') return;
-  if (outcome === 'task') yield 'A task was started. Its result comes later.';
-  else if (outcome === 'extension')
-    yield 'A result is of a kind that an extension defines, so its shape was not checked.';
-  else if (outcome === 'empty-list' && method === 'tools/list') {
-    yield 'The tool list is empty: it is valid, but it offers no working tool.';
-  } else if (outcome === 'empty-list') yield 'A list is empty: it is valid, but it offers nothing.';
-  else if (BY_METHOD.has(method)) yield BY_METHOD.get(method) ?? '';
+  if (status !== 'ok') return yield CAVEATS.get(status === 'unanswered' ? 'pending' : status);
+  const hasNoTools = outcome === 'empty-list' && method === 'tools/list';
+  if (hasNoTools) yield 'The tool list is empty: it is valid, but it offers no working tool.';
+  else if (outcome || METHODS.has(method)) yield CAVEATS.get(outcome ?? method);
   if (first.kind !== 'result') return;
   yield METHODS.has(method)
     ? 'A result has no request here, so its id was not compared, and its method was inferred from its shape.'
     : 'A result has no request here and fits no known method, so only its envelope was checked.';
 }
 
-const CONNECTION = 'text';
 const OPENED = 'The event stream has opened as it should, and has carried no message yet.';
 // oxlint-disable-next-line no-control-regex -- A colour code starts with the escape character.
 const COLOUR_CODE = /\u001b\[[\d;]{0,40}[mK]/g;
@@ -104,17 +99,13 @@ function buildReport(text: string, unframed: Unframed, traffic: Traffic<FramedJs
   const messages = all.flatMap(messagesOf);
   // Each chunk is read at most once however many faults and messages it has.
   const locatorOf = memoize(({ json }: FramedJson) => locator(json));
-  const valueOf = memoize(({ json }: FramedJson): unknown => JSON.parse(json));
-  const at = (message: Message<FramedJson> | undefined, fault?: Fault): Position => {
-    if (!message) return { offset: fault?.offset ?? 0, line: 0, column: 0 };
+  const offsetOf = ({ ref, root, isEncoded }: Message<FramedJson>, fault?: Fault): number => {
+    if (ref.isRewritten) return ref.start;
     // Inside a string there are no places to point at, only the string.
-    if (message.ref.isRewritten) return { offset: message.ref.start, line: 0, column: 0 };
-    const inner = message.decoded === undefined ? fault : undefined;
-    const offset = inner?.offset ?? locatorOf(message.ref)([...message.root, ...(inner?.path ?? [])]);
-    return { offset: message.ref.start + offset, line: 0, column: 0 };
+    const inner = isEncoded ? undefined : fault;
+    return ref.start + (inner?.offset ?? locatorOf(ref)([...root, ...(inner?.path ?? [])]));
   };
-  const jsonOf = ({ decoded, root, ref }: Message<FramedJson>): string =>
-    decoded ?? (root.length > 0 ? JSON.stringify(dig(valueOf(ref), ...root)) : ref.json);
+  const at = (offset = 0): Position => ({ offset, line: 0, column: 0 });
 
   const found = [
     ...textFaults(unframed, messages.length).map((fault) => ({ fault, message: undefined })),
@@ -122,21 +113,20 @@ function buildReport(text: string, unframed: Unframed, traffic: Traffic<FramedJs
   ];
   const errors = found.filter(({ fault }) => isError(fault)).length;
   const faults = worstOf(found, ({ fault }) => isError(fault))
-    .map(({ fault, message }) => ({ ...fault, ...at(message, fault) }))
+    .map(({ fault, message }) => ({ ...fault, ...at(message ? offsetOf(message, fault) : fault.offset) }))
     .sort((one, other) => one.offset - other.offset);
   const exchanges = worstOf(all, (exchange) => verdictOf(exchange) !== 'ok').map((exchange) => ({
     method: exchange.method,
     subject: exchange.subject,
     status: exchangeStatus(exchange),
     error: responseOf(exchange)?.error,
-    messages: messagesOf(exchange).map((one) => ({ kind: one.kind, id: one.id, json: jsonOf(one), ...at(one) })),
+    messages: messagesOf(exchange).map((one) => ({ kind: one.kind, id: one.id, json: one.json, ...at(offsetOf(one)) })),
   }));
   place(text, [...faults, ...exchanges.flatMap((exchange) => exchange.messages)]);
 
   const verdict = errors > 0 ? 'invalid' : all.map(verdictOf).reduce(worse, 'ok');
   const opening = hasOnlyOpened(unframed) ? OPENED : 'A valid message is not a task done.';
-  const caveats = new Set(verdict === 'ok' ? [opening] : []);
-  if (verdict === 'ok') for (const exchange of all) for (const caveat of caveatsOf(exchange)) caveats.add(caveat);
+  const caveats = verdict === 'ok' ? [opening, ...all.flatMap((exchange) => [...caveatsOf(exchange)])] : [];
   return {
     verdict,
     stopped: traffic.isFull || unframed.stopped ? 'errors' : undefined,
@@ -149,7 +139,7 @@ function buildReport(text: string, unframed: Unframed, traffic: Traffic<FramedJs
     counts: { messages: messages.length, exchanges: all.length, errors, warnings: found.length - errors },
     faults,
     exchanges,
-    caveats: [...caveats],
+    caveats: [...new Set(caveats)].filter((caveat) => caveat !== undefined),
   };
 }
 
@@ -173,13 +163,6 @@ export function decodeUtf8(bytes: ArrayBuffer | Uint8Array): string {
   }
 }
 
-/** What a head says is judged with the first message below it. */
-function httpFactsOf({ head, json }: FramedJson, isFirst: boolean): HttpFacts | undefined {
-  if (!head || !isFirst) return undefined;
-  if (!head.isWholeRequest) return head;
-  return { headerFaults: headerFaultsOf(parseJson(json), (name) => head.headers.get(name)) };
-}
-
 /** Checks whatever was pasted. It never throws. */
 export function checkText(pasted: string): TextReport {
   if (pasted.length > TEXT_SIZE) return tooLarge();
@@ -196,16 +179,12 @@ export function checkText(pasted: string): TextReport {
     const fault = warning('colour', [], 'Terminal colour codes were taken out of the text', fix);
     unframed.faults.push({ ...fault, offset: pasted.search(COLOUR_CODE) });
   }
-  const onEnvelope = (): void => void unframed.framing.add('envelope');
-  const traffic = new Traffic<FramedJson>({ onEnvelope, invalidLimit: TEXT_ERRORS });
-  let previous: FramedJson | undefined;
-  for (const chunk of unframed.chunks) {
+  const traffic = new Traffic<FramedJson>(unframed.framing);
+  for (const [index, chunk] of unframed.chunks.entries()) {
     if (traffic.isFull) break;
-    const { connection = CONNECTION, json, direction, partial, stream, version } = chunk;
-    if (previous?.stream !== undefined && previous.stream !== stream) traffic.endStream(connection, previous.stream);
-    const http = httpFactsOf(chunk, chunk.head !== previous?.head);
-    traffic.add({ connection, ref: chunk, json, direction, partial, stream, version, http });
-    previous = chunk;
+    const { stream } = unframed.chunks[index - 1] ?? {};
+    if (stream !== undefined && stream !== chunk.stream) traffic.endStream(chunk.connection, stream);
+    traffic.add({ ...chunk, ref: chunk });
   }
   return buildReport(text, unframed, traffic);
 }

@@ -2,7 +2,6 @@ import { dig, digList, digText, isRecord } from '../../common/json.ts';
 import { clip, quote } from '../../common/text.ts';
 import { error, warning } from './faults.ts';
 import {
-  type Introduction,
   OpenRequests,
   opposite,
   relate,
@@ -14,7 +13,8 @@ import {
 import { inferMethod, METHODS } from './rules/methods.ts';
 import { eraOfRequest, requestFaults } from './rules/requests.ts';
 import { errorFaults, type Expectation, resultFaults, resultOutcome } from './rules/responses.ts';
-import type { Connection, Era, Exchange, Fault, Id, Incoming, Message, Party } from './types.ts';
+import { isCall } from './status.ts';
+import type { Connection, Exchange, Fault, Id, Incoming, Message, Party } from './types.ts';
 import { eraOf, Meta, versionIn } from './versions.ts';
 
 function partyOf(info: unknown, capabilities: unknown, known: Party = {}): Party {
@@ -25,29 +25,22 @@ function partyOf(info: unknown, capabilities: unknown, known: Party = {}): Party
   };
 }
 
-function introductionIn(method: string | undefined, params: unknown, era: Era): Introduction | undefined {
-  if (method === 'initialize') {
-    return { version: undefined, client: partyOf(dig(params, 'clientInfo'), dig(params, 'capabilities')) };
-  }
-  const meta = dig(params, '_meta');
-  const version = digText(meta, Meta.version);
-  if (era !== 'stateless' || version === undefined) return undefined;
-  return { version, client: partyOf(dig(meta, Meta.client), dig(meta, Meta.clientCapabilities)) };
-}
-
-/** Updates the summary from a result, and from the request that it answers if that was seen. */
-function learn(connection: Connection, result: unknown, method?: string, introduction?: Introduction): void {
+/** Updates the summary from a result. What a request says of its client counts only now that it has been accepted. */
+function learn(connection: Connection, result: unknown, { method, era, request }: Expectation): void {
+  const params = dig(request, 'params');
+  const version = digText(params, '_meta', Meta.version);
   if (method === 'initialize') {
     connection.era = 'handshake';
     connection.version = digText(result, 'protocolVersion');
     connection.server = partyOf(dig(result, 'serverInfo'), dig(result, 'capabilities'));
-  } else if (introduction && dig(result, 'resultType') !== undefined) {
+    if (request) connection.client = partyOf(dig(params, 'clientInfo'), dig(params, 'capabilities'));
+  } else if (era === 'stateless' && version !== undefined && dig(result, 'resultType') !== undefined) {
     const capabilities = method === 'server/discover' ? dig(result, 'capabilities') : undefined;
-    connection.era = 'stateless';
-    connection.version = introduction.version;
+    connection.era = era;
+    connection.version = version;
     connection.server = partyOf(dig(result, '_meta', Meta.server), capabilities, connection.server);
+    connection.client = partyOf(dig(params, '_meta', Meta.client), dig(params, '_meta', Meta.clientCapabilities));
   } else return;
-  if (introduction) connection.client = introduction.client;
   if (method === 'initialize' || method === 'server/discover')
     connection.instructions = digText(result, 'instructions');
 }
@@ -62,6 +55,7 @@ export interface Placement<Ref> {
 }
 
 const TEXT_LENGTH = 500;
+const SUBJECT_KEYS = ['name', 'uri', 'message', 'reason', 'data', 'level', 'taskId'];
 let ordinals = 0;
 
 function subjectOf(method: string | undefined, params: unknown): string | undefined {
@@ -70,11 +64,8 @@ function subjectOf(method: string | undefined, params: unknown): string | undefi
     const share = typeof total === 'number' ? `${progress} of ${total}` : progress;
     return clip(`${share} ${digText(params, 'message') ?? ''}`.trim(), 80);
   }
-  for (const key of ['name', 'uri', 'message', 'reason', 'data', 'level', 'taskId']) {
-    const text = digText(params, key);
-    if (text !== undefined) return clip(text, TEXT_LENGTH);
-  }
-  return undefined;
+  const [text] = SUBJECT_KEYS.flatMap((key) => digText(params, key) ?? []);
+  return text && clip(text, TEXT_LENGTH);
 }
 
 function withOtherType(id: Id): Id {
@@ -94,14 +85,13 @@ export class Conversation<Ref> {
   /** By key: requests whose HTTP response ended early. A resumed stream may yet answer them. */
   readonly #abandoned = new Map<string, WaitingRequest<Ref>>();
 
-  constructor(key: string) {
-    this.connection = { key, client: {}, server: {} };
+  constructor({ connection: key, transport }: Incoming<Ref>, number: number) {
+    this.connection = { key, number, transport, client: {}, server: {} };
   }
 
   place(message: Message<Ref>, value: unknown, incoming: Incoming<Ref>): Placement<Ref> {
     if (eraOf(incoming.version) && this.connection.era === undefined) this.connection.version = incoming.version;
-    const isCall = message.kind === 'request' || message.kind === 'notification';
-    return isCall ? this.#call(message, value, incoming) : this.#response(message, value, incoming);
+    return isCall(message) ? this.#call(message, value, incoming) : this.#response(message, value, incoming);
   }
 
   /** The HTTP response has ended, so its requests no longer wait on it. */
@@ -130,21 +120,17 @@ export class Conversation<Ref> {
     const during = isFromServer ? this.#requests.soleCall() : undefined;
     const shown = eraOfRequest(method, params) ?? eraOf(header) ?? this.connection.era ?? during?.era;
     const era = shown ?? 'handshake';
-    const { direction } = message;
     const asked = method === 'initialize' ? digText(params, 'protocolVersion') : undefined;
     const version = versionIn(era, asked, header, this.connection.version);
-    if (method !== undefined) {
-      const isInBatch = typeof message.root.at(-1) === 'number';
-      const declared = era === 'handshake' ? this.connection.client.capabilities : undefined;
-      const context = { isRequest, isInBatch, era, version, declared, direction, header };
-      message.faults.push(...requestFaults(method, params, context));
-    }
+    const declared = era === 'handshake' ? this.connection.client.capabilities : undefined;
+    const context = { message, era, version, declared, header };
+    if (method !== undefined) message.faults.push(...requestFaults(method, params, context));
     if (method === 'notifications/tools/list_changed') this.#outputSchemas.clear();
     message.direction ??= METHODS.get(method)?.direction;
     const subject = subjectOf(method, params);
     const exchange = this.#exchange(message, { method, subject, era: isRequest ? era : shown });
     const placement = isRequest
-      ? { exchange, provides: this.#open(exchange, params, stream, version) }
+      ? { exchange, provides: this.#open(exchange, value, stream, version) }
       : { exchange, wants: this.#relations.notification(exchange, params) };
     if (!exchange.parent && !placement.wants && isFromServer && method !== 'ping') {
       if (stream === undefined) this.#relations.unprompted(exchange);
@@ -153,19 +139,11 @@ export class Conversation<Ref> {
     return placement;
   }
 
-  #open(exchange: Exchange<Ref>, params: unknown, stream: number | undefined, version: string | undefined): string[] {
-    const { first, method, era = 'handshake' } = exchange;
+  #open(exchange: Exchange<Ref>, request: unknown, stream: number | undefined, version: string | undefined): string[] {
+    const { first, method, era } = exchange;
     if (first.id === undefined) return [];
     const sender = first.direction ?? 'client-to-server';
-    const declared = dig(params, '_meta', Meta.clientCapabilities);
-    const entry: WaitingRequest<Ref> = {
-      exchange,
-      key: requestKey(sender, first.id),
-      introduction: introductionIn(method, params, era),
-      extensible: dig(params, 'task') !== undefined || dig(declared, 'extensions') !== undefined,
-      version,
-      declared,
-    };
+    const entry: WaitingRequest<Ref> = { exchange, key: requestKey(sender, first.id), request, version };
     // Over HTTP, clients without a session cannot be told apart, and each counts its ids from the start.
     const isOneChannel = stream === undefined;
     const fault = this.#requests.open(entry, isOneChannel && era === 'handshake' && first.direction !== undefined);
@@ -179,7 +157,7 @@ export class Conversation<Ref> {
       this.#stream.entries.push(entry);
     }
     if (isOneChannel) this.#relations.adoptEarlier(exchange);
-    const token = this.#relations.request(exchange, sender, params);
+    const token = this.#relations.request(exchange, sender, dig(request, 'params'));
     return token ? [entry.key, token] : [entry.key];
   }
 
@@ -213,8 +191,8 @@ export class Conversation<Ref> {
     const inferred = inferMethod(result);
     const entry = this.#requestOf(message, inferred, stream);
     if (entry) {
-      const { exchange, extensible, introduction, declared } = entry;
-      const { method, era = 'handshake', subject } = exchange;
+      const { exchange, request } = entry;
+      const { method, era, subject } = exchange;
       this.#requests.close(entry);
       exchange.response = message;
       message.direction ??= opposite(exchange.first.direction);
@@ -230,16 +208,14 @@ export class Conversation<Ref> {
       const outputSchema = method === 'tools/call' ? this.#outputSchemas.get(subject) : undefined;
       // Until initialize has succeeded, the version that it asks for is not agreed.
       const version = method === 'initialize' ? versionIn(era, agreed) : entry.version;
-      this.#judge(message, value, incoming, { method, era, version, extensible, declared, outputSchema });
-      if (message.kind === 'result') learn(this.connection, result, method, introduction);
+      this.#judge(message, value, incoming, { method, era, version, request, outputSchema });
       this.#relations.response(exchange, result);
       return { exchange };
     }
     const isStateless = dig(result, 'resultType') !== undefined || inferred === 'server/discover';
     const era = isStateless ? 'stateless' : (METHODS.get(inferred)?.only?.era ?? eraOf(header) ?? this.connection.era);
     const version = versionIn(era, agreed, header, this.connection.version);
-    this.#judge(message, value, incoming, { method: inferred, era, version, extensible: true });
-    if (inferred === 'initialize') learn(this.connection, result, inferred);
+    this.#judge(message, value, incoming, { method: inferred, era, version });
     const exchange = this.#exchange(message, { method: inferred, subject: undefined, era });
     if (message.id === undefined || message.kind === 'unknown') return { exchange };
     const wants = requestKeys(opposite(message.direction), message.id);
@@ -259,6 +235,7 @@ export class Conversation<Ref> {
 
   #judge(message: Message<Ref>, value: unknown, { http }: Incoming<Ref>, expected: Expectation): void {
     const result = dig(value, 'result');
+    if (message.kind === 'result') learn(this.connection, result, expected);
     if (message.kind === 'error') {
       const found = dig(value, 'error', 'code');
       const code = typeof found === 'number' ? found : undefined;

@@ -12,8 +12,17 @@ export type McpEvent = EventOf<'mcp'>;
 export type LiveExchange = Exchange<McpEvent>;
 
 /** The documents at the two ends of a frame's connection. When either is replaced, so is the connection. */
-interface Ends extends Partial<Record<McpEvent['direction'], string>> {
-  key: string;
+type Ends = { key: string } & Partial<Record<McpEvent['direction'], string>>;
+
+type Transport = 'http' | 'stdio' | 'tab' | 'frame';
+
+/** A postMessage connection is recorded as "CHANNEL in top", with the path of any frame that serves it after that. */
+function transportOf({ http, stdio, connection }: McpEvent): { kind: Transport; name: string } {
+  if (http) return { kind: 'http', name: http.url };
+  if (stdio) return { kind: 'stdio', name: connection };
+  const [, channel] = /^(.*) in top$/s.exec(connection) ?? [];
+  if (channel !== undefined) return { kind: 'tab', name: `postMessage, ${channel}` };
+  return { kind: 'frame', name: `postMessage, ${connection.replace(' in top/', ' in frame ')}` };
 }
 
 /** Each HTTP request's evidence is on all of its messages, and a message is judged by its own half. */
@@ -32,19 +41,19 @@ function strayLine({ stdio, direction, payload: { json } }: McpEvent): Fault | u
 }
 
 /** Checks one model's messages. The fold does not, so that the panel's first paint need not load the rules. */
-class LiveTraffic {
-  readonly traffic = new Traffic<McpEvent>();
+class LiveTraffic extends Traffic<McpEvent> {
   readonly #ends = new Map<string, Ends>();
   #read = 0;
 
-  catchUp(messages: readonly McpEvent[]): void {
+  catchUp(messages: readonly McpEvent[]): this {
     for (const event of messages.slice(this.#read)) this.#take(event);
     this.#read = messages.length;
+    return this;
   }
 
-  #connectionOf({ connection, direction, doc, http, id }: McpEvent): string {
-    if (http) return connection;
-    if (connection.endsWith(' in top')) return `${connection} ${doc}`;
+  #connectionOf({ connection, direction, doc, id }: McpEvent, kind: Transport): string {
+    if (kind === 'http') return connection;
+    if (kind === 'tab') return `${connection} ${doc}`;
     const known = this.#ends.get(connection);
     const ends = known && (known[direction] ?? doc) === doc ? known : { key: `${connection} ${id}` };
     this.#ends.set(connection, { ...ends, [direction]: doc });
@@ -53,15 +62,16 @@ class LiveTraffic {
 
   #take(event: McpEvent): void {
     const { direction, time, payload, http, rpcId, method } = event;
-    const connection = this.#connectionOf(event);
+    const { kind, name: transport } = transportOf(event);
+    const connection = this.#connectionOf(event, kind);
     if (event.control && payload.json.startsWith('"mcp-')) return;
     const partial = !isWhole(payload);
     const json = partial ? standIn({ id: rpcId, method }) : payload.json;
     const [stream, version] = [http?.request, http?.version];
-    const known = { stream, version, http: httpFactsOf(event), isShared: payload.shared };
+    const known = { transport, stream, version, http: httpFactsOf(event), isShared: payload.shared };
     const refusal = partial ? undefined : strayLine(event);
-    this.traffic.add({ connection, direction, time, ref: event, json, partial, refusal, ...known });
-    if (http?.last) this.traffic.endStream(connection, http.request);
+    this.add({ connection, direction, time, ref: event, json, partial, refusal, ...known });
+    if (http?.last) this.endStream(connection, http.request);
   }
 }
 
@@ -69,9 +79,7 @@ const liveTrafficOf = memoize<Model, LiveTraffic>(() => new LiveTraffic());
 
 /** The model's MCP messages, checked and paired. Each call reads only the messages that are new. */
 export function trafficOf(model: Model): Traffic<McpEvent> {
-  const live = liveTrafficOf(model);
-  live.catchUp(model.messages);
-  return live.traffic;
+  return liveTrafficOf(model).catchUp(model.messages);
 }
 
 /** The Timeline's call that a `tools/call` request started. */

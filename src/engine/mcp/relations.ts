@@ -3,25 +3,20 @@ import { dig, digText } from '../../common/json.ts';
 import { quote } from '../../common/text.ts';
 import { error, warning } from './faults.ts';
 import { METHODS } from './rules/methods.ts';
-import type { Expectation } from './rules/responses.ts';
-import { type Direction, type Exchange, type Fault, type Id, isId, type Party, type Relation } from './types.ts';
+import { isCall } from './status.ts';
+import { type Direction, type Exchange, type Fault, type Id, isId, type Relation } from './types.ts';
 import { Meta } from './versions.ts';
 
 const DIRECTIONS = ['server-to-client', 'client-to-server'] as const;
 /** How many requests that share an id are compared with a response. */
 const RIVALS = 8;
 
-/** What a request says of its client. It counts only once the server has accepted the request. */
-export interface Introduction {
-  version: string | undefined;
-  client: Party;
-}
-
 /** A request, with what is needed to judge its response. */
-export interface WaitingRequest<Ref> extends Pick<Expectation, 'version' | 'extensible' | 'declared'> {
+export interface WaitingRequest<Ref> {
   exchange: Exchange<Ref>;
   key: string;
-  introduction: Introduction | undefined;
+  request: unknown;
+  version: string | undefined;
   /** Another request had the same id while this one waited. */
   contested?: boolean;
 }
@@ -161,11 +156,11 @@ export class Relations<Ref> {
     const { id, time } = call.first;
     if (time === undefined || this.#requests.soleCall(time) !== call) return;
     const later = this.#unrelated.filter(({ first }) => (first.time ?? 0) >= time);
-    const isAnswer = ({ first }: Exchange<Ref>): boolean => first.kind === 'result' || first.kind === 'error';
-    const end = later.findIndex((exchange) => isAnswer(exchange) && exchange.first.id === id);
-    for (const exchange of end < 0 ? later : later.slice(0, end))
-      if (!isAnswer(exchange)) relate(exchange, call, 'during');
-    this.#unrelated = end < 0 ? [] : later.slice(end + 1);
+    for (let next; (next = later.shift());) {
+      if (isCall(next.first)) relate(next, call, 'during');
+      else if (next.first.id === id) break;
+    }
+    this.#unrelated = later;
   }
 
   /** Returns the key by which progress will name this request. */

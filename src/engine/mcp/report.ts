@@ -25,7 +25,7 @@ export interface Position {
 export interface ReportedExchange extends Pick<Exchange<unknown>, 'method' | 'subject'> {
   status: ExchangeStatus;
   error: Message<unknown>['error'];
-  messages: (Position & Pick<Message<unknown>, 'kind' | 'id'> & { json: string })[];
+  messages: (Position & Pick<Message<unknown>, 'kind' | 'id' | 'json'>)[];
 }
 
 /** Plain data, so that a worker can send it. */

@@ -1,21 +1,26 @@
 import { isError } from './faults.ts';
 import { type Exchange, type Message, type Verdict, VERDICTS } from './types.ts';
 
-export type ExchangeStatus =
-  | Verdict
-  | 'input-required'
-  | 'cancelled'
-  /** No answer so far. */
-  | 'pending'
-  /** No answer, and none can come. */
-  | 'unanswered'
-  /** A subscription, which stays open by design. */
-  | 'listening'
-  /** A response to no known request. */
-  | 'stray'
-  /** Answered with a result that was too large to keep. */
-  | 'unchecked'
-  | 'notification';
+/** Each status, with how grave it is and what it means. */
+export const STATUSES = {
+  ok: ['ok', 'It follows the protocol, and reports no error.'],
+  'tool-error': ['warning', 'The protocol worked. The tool set isError, which the model can read and act on.'],
+  'protocol-error': ['error', 'The request failed with a JSON-RPC error, so there is no result.'],
+  invalid: ['error', 'It breaks the protocol, so the other side may drop it or misread it.'],
+  'input-required': ['muted', 'The server needs more. The client sends the request again with it, under a new id.'],
+  cancelled: ['muted', 'It was withdrawn before any answer.'],
+  pending: ['warning', 'No response has this id so far.'],
+  unanswered: ['error', 'Its page or its HTTP response ended with no answer.'],
+  listening: ['muted', 'A subscription stays open by design.'],
+  stray: ['warning', 'It answers no request that was seen.'],
+  unchecked: ['muted', 'Its response was not captured whole, so what it said is not known.'],
+  notification: ['muted', 'It expects no answer.'],
+} as const satisfies Record<string, [tone: string, meaning: string]>;
+export type ExchangeStatus = keyof typeof STATUSES;
+
+export function isCall({ kind }: Message<unknown>): boolean {
+  return kind === 'request' || kind === 'notification';
+}
 
 export function worse(one: Verdict, other: Verdict): Verdict {
   return VERDICTS.indexOf(one) >= VERDICTS.indexOf(other) ? one : other;
@@ -61,11 +66,6 @@ export function durationOf({ first, response }: Exchange<unknown>): number | und
   return Math.max(response.time - first.time, 0);
 }
 
-export interface Meaning {
-  name: string;
-  explanation: string;
-}
-
 const ERROR_CODES = new Map<number | undefined, [string, string]>([
   [-32700, ['Parse error', 'The receiver could not read the request as JSON.']],
   [-32600, ['Invalid request', 'The JSON was read, but it is not a request that the receiver accepts.']],
@@ -83,7 +83,7 @@ export function isStandardCode(code: number | undefined): boolean {
   return ERROR_CODES.has(code);
 }
 
-export function meaningOfCode(code: number | undefined): Meaning {
+export function meaningOfCode(code: number | undefined): { name: string; explanation: string } {
   const known = ERROR_CODES.get(code);
   if (known) return { name: known[0], explanation: known[1] };
   if (code === undefined) return { name: 'No code', explanation: 'The error has no numeric code.' };

@@ -33,6 +33,8 @@ export type HttpFacts = Partial<Pick<HttpEvidence, 'status' | 'contentType' | 'b
 /** One JSON text as it crossed a transport. */
 export interface Incoming<Ref> {
   connection: string;
+  /** The connection, in words. */
+  transport?: string;
   /** Pasted text seldom has a direction, and never a time. */
   direction?: Direction;
   time?: number;
@@ -52,12 +54,12 @@ export interface Incoming<Ref> {
   refusal?: Fault;
 }
 
-/** What is known of one message. Its payload stays with the caller, behind `ref`. */
-export interface Message<Ref> extends Pick<Incoming<Ref>, 'ref' | 'direction' | 'time' | 'partial'> {
+/** What is known of one message. `json` is its own text, out of any batch, envelope or string. */
+export interface Message<Ref> extends Pick<Incoming<Ref>, 'ref' | 'json' | 'direction' | 'time' | 'partial'> {
   /** Where the message is in its JSON text: inside a batch or an envelope, or at the root. */
   root: Path;
-  /** The message's own text, when it was found inside a JSON string. */
-  decoded?: string;
+  /** It was found inside a JSON string. */
+  isEncoded?: boolean;
   kind: 'request' | 'notification' | 'result' | 'error' | 'unknown';
   id: Id | undefined;
   /** The digits of an id that is too large for a number to keep. */
@@ -96,8 +98,10 @@ export interface Party {
   capabilities?: Record<string, unknown>;
 }
 
-export interface Connection {
+export interface Connection extends Pick<Incoming<unknown>, 'transport'> {
   key: string;
+  /** From 1, in order of appearance. */
+  number: number;
   /** Set once the server has accepted a request of that era. */
   era?: Era;
   version?: string;
@@ -120,14 +124,10 @@ export const FRAMINGS = {
 export type Framing = keyof typeof FRAMINGS;
 
 /** A JSON text. Framing inside it has become spaces, so its offsets still match the pasted text's. */
-export interface FramedJson extends Pick<Incoming<unknown>, 'json' | 'direction' | 'partial' | 'stream' | 'version'> {
+export interface FramedJson extends Omit<Incoming<unknown>, 'ref'> {
   start: number;
   /** Its offsets do not match, since a shell's quoting was undone or a log shortened it. */
   isRewritten?: boolean;
-  /** A log may hold several. */
-  connection?: string;
-  /** The head of the HTTP request or response whose body it is. */
-  head?: HttpHead;
 }
 
 export interface HttpHead extends HttpFacts {

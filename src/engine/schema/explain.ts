@@ -15,7 +15,7 @@ export type IsChosen = (pointer: string, branch: unknown) => boolean;
 export const REQUIRED = 'Required.';
 const MOST_PROBLEMS = 100;
 const MOST_OPTIONS = 8;
-const ALTERNATIVES = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+export const ALTERNATIVES = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
 /** The library joins keys without escaping them, so only the document can say where `a/b` divides. */
 export function exactPointer(document: unknown, joined: string): string {
@@ -31,7 +31,7 @@ export function exactPointer(document: unknown, joined: string): string {
   return pointer;
 }
 
-export function either(words: string[]): string {
+function either(words: string[]): string {
   const distinct = [...new Set(words)];
   const more = distinct.length - MOST_OPTIONS;
   return ALTERNATIVES.format(more > 0 ? [...distinct.slice(0, MOST_OPTIONS), `one of ${more} more`] : distinct);

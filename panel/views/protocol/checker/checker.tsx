@@ -16,21 +16,13 @@ import {
   type TextReport,
   unlistedFaults,
 } from '../../../../src/engine/mcp/report.ts';
-import { meaningOfStatus } from '../../../../src/engine/mcp/status.ts';
+import { meaningOfStatus, STATUSES } from '../../../../src/engine/mcp/status.ts';
 import { FRAMINGS } from '../../../../src/engine/mcp/types.ts';
 import { Button, CopyButton, Icon } from '../../../components/button.tsx';
-import { Facts, Section, useShowMore } from '../../../components/parts.tsx';
+import { Banner, Facts, Section, useShowMore } from '../../../components/parts.tsx';
 import { Split } from '../../../components/split.tsx';
 import { viewState } from '../../../store/store.ts';
-import {
-  EXCHANGE_STATUSES,
-  FaultList,
-  MESSAGE_TITLES,
-  MessageJson,
-  PaneBar,
-  ProtocolError,
-  StatusTag,
-} from '../parts.tsx';
+import { FaultList, MESSAGE_TITLES, MessageJson, PaneBar, ProtocolError, StatusTag } from '../parts.tsx';
 
 const STEP = 25;
 /** With no more exchanges than this, each starts open. */
@@ -39,14 +31,13 @@ const VERDICT_ICONS = { ok: 'ok', 'tool-error': 'warning', 'protocol-error': 'er
 const LIST = new Intl.ListFormat('en-GB');
 
 function Exchange({ exchange, startsOpen }: { exchange: ReportedExchange; startsOpen: boolean }): VNode {
-  const [toggled, setToggled] = useState<boolean>();
-  const isOpen = toggled ?? startsOpen;
+  const [isOpen, setOpen] = useState(startsOpen);
   const { method, subject, status, messages } = exchange;
   const [first] = messages;
   const title = MESSAGE_TITLES[first?.kind ?? 'unknown'];
   const name = !method ? title : first?.kind === 'result' ? `${title} to ${method}` : method;
   return (
-    <details class="section checked" open={isOpen} onToggle={(event) => setToggled(event.currentTarget.open)}>
+    <details class="section checked" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <b>{clip(name, 80)}</b> {clip(subject ?? '', 80)} <StatusTag status={status} />{' '}
         <span class="figure">line {first?.line}</span>
@@ -83,7 +74,7 @@ function ReportView({ report, reveal }: { report: TextReport; reveal?: (place: P
   const { verdict, counts, faults, exchanges, caveats, stopped } = report;
   const [faultsShown, moreFaults] = useShowMore(faults.length, STEP);
   const [exchangesShown, moreExchanges] = useShowMore(exchanges.length, STEP);
-  const { label, tone, meaning } = EXCHANGE_STATUSES[verdict];
+  const [tone, meaning] = STATUSES[verdict];
   const tally = [counts.messages > 0 && plural(counts.messages, 'message'), ...faultCounts(report)];
   const isFew = exchanges.length <= FEW;
   const placeOf = (place: Position): VNode | undefined => {
@@ -96,14 +87,14 @@ function ReportView({ report, reveal }: { report: TextReport; reveal?: (place: P
     <div class="stack">
       <div class={`notice verdict ${tone}`} role="status" data-verdict={verdict}>
         <h2>
-          <Icon name={VERDICT_ICONS[verdict]} tone={tone} /> {label}
+          <Icon name={VERDICT_ICONS[verdict]} tone={tone} /> {verdict.replace('-', ' ')}
         </h2>
         <span class="figure">{tally.filter(Boolean).join(' · ')}</span>
         <p>{isRefused(report) ? 'The text is past a limit, so it was not checked.' : meaning}</p>
       </div>
       {stopped === 'errors' && <p class="notice warning">{STOPPED_AT_ERRORS}</p>}
       {isFew && exchanges.map(({ error }, index) => error && <ProtocolError key={index} error={error} />)}
-      {faults.length > 0 && <FaultList faults={faults.slice(0, faultsShown)} placeOf={placeOf} />}
+      <FaultList faults={faults.slice(0, faultsShown)} placeOf={placeOf} />
       {moreFaults || <Unlisted count={unlistedFaults(report)} />}
       {caveats.length > 0 && (
         <Section title="What this does not establish">
@@ -129,49 +120,40 @@ const EDITABLE_SIZE = 200_000;
 /** The checker's text and its report. They live only as long as the panel does, and are never stored or recorded. */
 class CheckerDraft {
   readonly text = signal('');
-  readonly report = signal<TextReport | undefined>(undefined);
-  /** Why there is no report, for a text that is not empty. */
-  readonly obstacle = signal<string | undefined>(undefined);
+  /** The report, or why there is none for a text that is not empty. */
+  readonly outcome = signal<TextReport | string | undefined>(undefined);
   #worker: Worker | undefined;
 
-  setText = (next: string): void => {
-    this.text.value = next;
-    if (next.length <= EDITABLE_SIZE || next.length > TEXT_SIZE) {
-      return this.#settle(next.length <= EDITABLE_SIZE && next.trim() === '' ? undefined : checkText(next));
-    }
-    this.#settle(undefined, 'Checking…');
+  setText = (text: string): void => {
+    if (text.length > TEXT_SIZE) return this.#show(text, tooLarge());
+    if (text.length <= EDITABLE_SIZE) return this.#show(text, text.trim() === '' ? undefined : checkText(text));
+    this.#show(text, 'Checking…');
     this.#worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
-    this.#worker.addEventListener('message', ({ data }: MessageEvent<TextReport>) => this.#settle(data));
-    this.#worker.addEventListener('error', () =>
-      this.#settle(undefined, 'The check could not finish. Try a part of the text.'),
-    );
-    this.#worker.postMessage(next);
+    this.#worker.onmessage = ({ data }: MessageEvent<TextReport>) => this.#show(text, data);
+    this.#worker.onerror = () => this.#show(text, 'The check could not finish. Try a part of the text.');
+    this.#worker.postMessage(text);
   };
 
   setFile = async (file: File): Promise<void> => {
-    if (file.size > TEXT_SIZE) {
-      this.text.value = '';
-      return this.#settle(tooLarge());
-    }
+    if (file.size > TEXT_SIZE) return this.#show('', tooLarge());
     try {
       this.setText(decodeUtf8(await file.arrayBuffer()));
     } catch (error) {
-      this.text.value = '';
-      this.#settle(undefined, `Could not read ${file.name}: ${messageOf(error)}`);
+      this.#show('', `Could not read ${file.name}: ${messageOf(error)}`);
     }
   };
 
-  #settle(found: TextReport | undefined, why?: string): void {
+  #show(text: string, outcome: TextReport | string | undefined): void {
     this.#worker?.terminate();
-    this.#worker = undefined;
-    this.report.value = found;
-    this.obstacle.value = why;
+    this.text.value = text;
+    this.outcome.value = outcome;
   }
 }
 
 const useCheckerDraft = viewState(() => new CheckerDraft());
 
 const PREVIEW_SIZE = 4000;
+const ONLY_ITS_START = 'so only its start is shown, and it cannot be edited. Paste again to replace it.';
 const EXAMPLE = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"cart.add"}}
 {"jsonrpc":"2.0","id":"1","result":{"content":[{"text":"Added"}]}}
 `;
@@ -197,10 +179,10 @@ function claimDrop(event: DragEvent): void {
 }
 
 export function Checker(): VNode {
-  const { text, report, obstacle, setText, setFile } = useCheckerDraft();
+  const { text, outcome, setText, setFile } = useCheckerDraft();
   const field = useRef<HTMLTextAreaElement>(null);
   const isLong = text.value.length > EDITABLE_SIZE;
-  const found = report.value;
+  const found = outcome.value;
 
   const onDrop = (event: DragEvent): void => {
     const file = event.dataTransfer?.files[0];
@@ -232,12 +214,7 @@ export function Checker(): VNode {
 
   const editor = (
     <>
-      {isLong && (
-        <p class="banner">
-          This text is {formatSize(text.value.length)}, so only its start is shown, and it cannot be edited. Paste again
-          to replace it.
-        </p>
-      )}
+      {isLong && <Banner text={`This text is ${formatSize(text.value.length)}, ${ONLY_ITS_START}`} />}
       <textarea
         ref={field}
         class="code"
@@ -252,21 +229,14 @@ export function Checker(): VNode {
       />
     </>
   );
-  const detail = found ? (
-    <ReportView report={found} reveal={isLong ? undefined : reveal} />
-  ) : obstacle.value ? (
-    <p role="status">{obstacle.value}</p>
-  ) : (
-    <Guide />
-  );
+  let detail = typeof found === 'string' ? <p role="status">{found}</p> : <Guide />;
+  if (typeof found === 'object') detail = <ReportView report={found} reveal={isLong ? undefined : reveal} />;
   return (
     <div class="pane checker" onDragOver={claimDrop} onDrop={onDrop}>
       <PaneBar>
         <span class="spacer" />
-        {found && <CopyButton label="Copy checklist" text={() => checklist(found)} />}
-        {(found ?? obstacle.value) && (
-          <Button text="Start over" look="plain" onClick={() => (setText(''), field.current?.focus())} />
-        )}
+        {typeof found === 'object' && <CopyButton label="Copy checklist" text={() => checklist(found)} />}
+        {found && <Button text="Start over" look="plain" onClick={() => (setText(''), field.current?.focus())} />}
       </PaneBar>
       <Split name="checker" list={editor} detail={detail} />
     </div>

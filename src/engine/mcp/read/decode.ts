@@ -1,12 +1,12 @@
 import { visit } from 'jsonc-parser';
-import type { Path } from '../../../common/diff.ts';
+import type { PathStep } from '../../../common/diff.ts';
 import { scanValue, type SyntaxFault, TEXT_DEPTH, visitStrictly } from '../../../common/json-syntax.ts';
-import { dig, isRecord } from '../../../common/json.ts';
+import { dig, digText, isRecord, numberOr } from '../../../common/json.ts';
 import { clip, quote } from '../../../common/text.ts';
 import { error } from '../faults.ts';
 import { MESSAGE_FAULTS } from '../limits.ts';
 import { looksLikeJson } from '../rules/shape.ts';
-import type { Direction, Fault, Message } from '../types.ts';
+import type { Direction, Fault, Framing, Message } from '../types.ts';
 
 /** For text that follows a whole value and can only have been meant as a part of it. */
 export function leftoverFault(rest: string): Fault | undefined {
@@ -47,12 +47,12 @@ function duplicateKeys(json: string): Fault[] {
 }
 
 /** One would-be message from a JSON text. `value` is undefined if the text could not be read. */
-export type Part = Pick<Message<unknown>, 'root' | 'decoded' | 'direction' | 'faults'> & { value: unknown };
+export type Part = Pick<Message<unknown>, 'json' | 'root' | 'isEncoded' | 'direction' | 'faults'> & { value?: unknown };
 
-export interface DecodeOptions {
+interface DecodeOptions {
   allowsBatch: boolean;
-  /** Called for each postMessage envelope. Without it, an envelope is taken for a message. */
-  onEnvelope?: () => void;
+  /** Where a postMessage envelope is noted. Without it, an envelope is taken for a message. */
+  framing?: Set<Framing>;
 }
 
 export function tooDeep(offset: number): Fault {
@@ -68,15 +68,15 @@ function countMembers(value: unknown): number {
   return count;
 }
 
-function parse(json: string): { value: unknown; faults: Fault[] } {
+function parse(json: string): Pick<Part, 'value' | 'faults'> {
   const { members, tooDeepAt } = scanValue(json, 0);
-  if (tooDeepAt !== undefined) return { value: undefined, faults: [tooDeep(tooDeepAt)] };
+  if (tooDeepAt !== undefined) return { faults: [tooDeep(tooDeepAt)] };
   try {
     const value: unknown = JSON.parse(json);
     // Counting is much cheaper than finding, and nearly every message has none to find.
     return { value, faults: countMembers(value) === members ? [] : duplicateKeys(json) };
   } catch {
-    return { value: undefined, faults: [syntaxFault(json)] };
+    return { faults: [syntaxFault(json)] };
   }
 }
 
@@ -87,35 +87,36 @@ function directionOf(envelope: unknown): Direction | undefined {
 }
 
 function* unwrap(part: Part, options: DecodeOptions, inBatch: boolean): Generator<Part> {
-  const { value, faults } = part;
-  const inside = (key: string | number): Path => (part.decoded === undefined ? [...part.root, key] : part.root);
-  const direction = options.onEnvelope && directionOf(value);
+  const { value, faults, root, isEncoded } = part;
+  const { allowsBatch, framing } = options;
+  const inside = (key: PathStep): Part => {
+    const inner = dig(value, key);
+    return { ...part, value: inner, json: JSON.stringify(inner), root: isEncoded ? root : [...root, key] };
+  };
+  const direction = framing && directionOf(value);
   if (direction) {
-    options.onEnvelope?.();
-    const payload = dig(value, 'payload');
+    framing.add('envelope');
     // The transport's own strings, such as mcp-server-ready, are not messages.
-    if (typeof payload === 'string' && payload.startsWith('mcp-')) return;
-    yield* unwrap({ ...part, value: payload, root: inside('payload'), direction }, options, inBatch);
+    if (digText(value, 'payload')?.startsWith('mcp-')) return;
+    yield* unwrap({ ...inside('payload'), direction }, options, inBatch);
   } else if (looksLikeJson(value)) {
     const inner = parse(value);
     const fix = 'Serialise it once. Something stringified a message that was already JSON text.';
-    const cause = error('double-encoded', [], 'The message is a JSON string that holds JSON', fix);
-    const found = [...(part.decoded === undefined ? [cause] : []), ...faults, ...inner.faults];
-    yield* unwrap({ ...part, value: inner.value, decoded: value, faults: found }, options, inBatch);
+    const cause = isEncoded ? [] : [error('double-encoded', [], 'The message is a JSON string that holds JSON', fix)];
+    const found = [...cause, ...faults, ...inner.faults];
+    yield* unwrap({ ...part, json: value, value: inner.value, isEncoded: true, faults: found }, options, inBatch);
   } else if (Array.isArray(value) && value.length > 0 && !inBatch) {
     const fix = 'Send each message by itself. Only protocol 2025-03-26 allows batches.';
-    const isList = options.allowsBatch || (options.onEnvelope && value.every(directionOf));
+    const isList = allowsBatch || (framing && value.every(directionOf));
     const cause = isList ? [] : [{ ...error('batch', [], 'The messages are in a batch', fix), offset: 0 }];
-    for (const [index, item] of (value as unknown[]).entries()) {
-      const own = faults.filter(({ path }) => (typeof path[0] === 'number' ? path[0] : 0) === index);
-      const decoded = part.decoded === undefined ? undefined : JSON.stringify(item);
-      const found = index === 0 ? [...cause, ...own] : own;
-      yield* unwrap({ ...part, value: item, root: inside(index), decoded, faults: found }, options, true);
+    for (const index of value.keys()) {
+      const own = faults.filter(({ path }) => numberOr(path[0], 0) === index);
+      yield* unwrap({ ...inside(index), faults: index === 0 ? [...cause, ...own] : own }, options, true);
     }
   } else yield part;
 }
 
 /** The messages in one JSON text. A batch or a double encoding is a fault, and what it holds is still given. */
 export function decode(json: string, options: DecodeOptions): Iterable<Part> {
-  return unwrap({ ...parse(json), root: [] }, options, false);
+  return unwrap({ ...parse(json), json, root: [] }, options, false);
 }

@@ -1,8 +1,10 @@
 import { scanValue } from '../../../common/json-syntax.ts';
+import { parseJson } from '../../../common/json.ts';
 import { clip } from '../../../common/text.ts';
 import { error, isError, warning } from '../faults.ts';
 import { TEXT_ERRORS } from '../limits.ts';
-import type { Fault, FramedJson, HttpHead, Unframed } from '../types.ts';
+import { headerFaultsOf } from '../rules/http.ts';
+import type { Fault, FramedJson, HttpFacts, HttpHead, Unframed } from '../types.ts';
 import { readClientLog } from './client-log.ts';
 import { BARE_PROMPT, COMMAND, endOfCommand, promptOf, readCommand, type ShellCommand } from './command.ts';
 import { leftoverFault, tooDeep } from './decode.ts';
@@ -51,6 +53,8 @@ class Reader {
   /** Counts the commands and HTTP requests. What follows one is its reply. */
   #stream: number | undefined;
   #head: HttpHead | undefined;
+  /** What a head says is judged with the first message below it. */
+  #judgedHead: HttpHead | undefined;
   /** The latest request's `MCP-Protocol-Version`, which holds for its response too. */
   #version: string | undefined;
   /** The latest command that may send a message, until another command follows. */
@@ -136,10 +140,14 @@ class Reader {
     return end;
   }
 
-  #add(chunk: FramedJson): void {
+  #add(chunk: Omit<FramedJson, 'connection'>): void {
     const head = this.#head;
     const version = head?.headers.get('mcp-protocol-version') ?? this.#version;
-    this.found.chunks.push({ ...chunk, head, version, stream: this.#stream });
+    let http: HttpFacts | undefined = head === this.#judgedHead ? undefined : head;
+    if (http && head?.isWholeRequest)
+      http = { headerFaults: headerFaultsOf(parseJson(chunk.json), (name) => head.headers.get(name)) };
+    this.#judgedHead = head;
+    this.found.chunks.push({ ...chunk, connection: 'text', http, version, stream: this.#stream });
   }
 
   #readLine(line: string, wasInNoise: boolean): void {

@@ -10,13 +10,9 @@ export const token = s.satisfying('a string or an integer', (id) => typeof id ==
 export const level = oneOf('debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency');
 export const role = oneOf('user', 'assistant');
 export const fraction = s.satisfying('a number from 0 to 1', (n) => typeof n === 'number' && n >= 0 && n <= 1);
-export const uri = s.preferably(
-  string,
-  'uri',
-  (value) => /^[a-z][\w+.-]*:/i.test(value as string),
-  'is not an absolute URI',
-  'Start it with a scheme, such as file: or https:.',
-);
+const isAbsolute = (value: unknown): boolean => /^[a-z][\w+.-]*:/i.test(String(value));
+const ADD_SCHEME = 'Start it with a scheme, such as file: or https:.';
+export const uri = s.preferably(string, 'uri', isAbsolute, 'is not an absolute URI', ADD_SCHEME);
 const base64 = s.satisfying(
   'base64 text, with no "data:" prefix',
   (value) => typeof value === 'string' && !/[^\sA-Za-z0-9+/=]/.test(value),
@@ -47,7 +43,7 @@ export const resourceTemplate = object({ ...listed, uriTemplate: string, 'mimeTy
 
 const textContents = object({ uri, 'mimeType?': string, text: string, ...meta });
 const blobContents = object({ uri, 'mimeType?': string, blob: base64, ...meta });
-export const resourceContents = s.depending('an object', (value) =>
+export const resourceContents = s.depending((value) =>
   dig(value, 'blob') === undefined || typeof dig(value, 'text') === 'string' ? textContents : blobContents,
 );
 
@@ -62,13 +58,10 @@ const contentBlock = s.tagged('type', {
   ...since('2025-06-18', { resource_link: resource }),
   resource: object({ resource: resourceContents, ...annotated }),
 });
+const structured = s.depending((_, version) => (version === FIRST_STATELESS ? s.anything : anyObject));
 export const toolResult = {
-  content: { ...arrayOf(contentBlock), is: 'an array, such as [{"type": "text", "text": "…"}]' },
-  ...since('2025-06-18', {
-    'structuredContent?': s.depending(s.anything.is, (_, version) =>
-      version === FIRST_STATELESS ? s.anything : anyObject,
-    ),
-  }),
+  content: { ...arrayOf(contentBlock), example: 'an array, such as [{"type": "text", "text": "…"}]' },
+  ...since('2025-06-18', { 'structuredContent?': structured }),
   'isError?': boolean,
 };
 
@@ -79,6 +72,7 @@ const objectSchema = object({
   ...before(FIRST_STATELESS, { 'properties?': s.recordOf(anyObject), 'required?': arrayOf(string) }),
 });
 const anySchema = object(dialect);
+const outputSchema = s.depending((_, version) => (version === FIRST_STATELESS ? anySchema : objectSchema));
 const hints = object({
   'title?': string,
   'readOnlyHint?': boolean,
@@ -89,11 +83,9 @@ const hints = object({
 const execution = object({ 'taskSupport?': oneOf('forbidden', 'optional', 'required') });
 export const tool = object({
   ...listed,
-  inputSchema: { ...objectSchema, is: 'an object, at least {"type": "object"}' },
+  inputSchema: { ...objectSchema, example: 'an object, at least {"type": "object"}' },
   ...since('2025-03-26', { 'annotations?': hints }),
-  ...since('2025-06-18', {
-    'outputSchema?': s.depending('an object', (_, version) => (version === FIRST_STATELESS ? anySchema : objectSchema)),
-  }),
+  ...since('2025-06-18', { 'outputSchema?': outputSchema }),
   ...since(LAST_HANDSHAKE, before(FIRST_STATELESS, { 'execution?': execution })),
 });
 
@@ -112,11 +104,11 @@ export const task = object({
 });
 
 /** Capabilities that are each declared by an object, which may be empty. */
-function flags(...names: string[]): Record<string, s.Shape> {
+function flags(...names: string[]): s.Fields {
   return Object.fromEntries(names.map((name) => [`${name}?`, anyObject]));
 }
 
-function sharedCapabilities(taskRequests: Record<string, s.Shape>): Record<string, s.Shape> {
+function sharedCapabilities(taskRequests: s.Fields): s.Fields {
   const tasks = object({ ...flags('list', 'cancel'), 'requests?': object(taskRequests) });
   return {
     'experimental?': s.recordOf(anyObject),

@@ -1,7 +1,8 @@
 import { isRecord, type JsonObject } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
+import { kindOf } from '../../schema/explain.ts';
 import { error, type Faults, warning } from '../faults.ts';
-import type { Fault, Message } from '../types.ts';
+import type { Message } from '../types.ts';
 import { METHODS } from './methods.ts';
 import * as s from './shape.ts';
 
@@ -19,14 +20,6 @@ export function kindOfMessage(value: unknown): Kind {
   return 'id' in value && !isNamedNotification ? 'request' : 'notification';
 }
 
-function* versionFaults({ jsonrpc }: JsonObject): Faults {
-  if (jsonrpc === undefined) yield error('version', [], 'jsonrpc is missing', 'Add "jsonrpc": "2.0".');
-  else if (jsonrpc !== '2.0') {
-    const fix = 'Write "jsonrpc": "2.0". The MCP version does not go here.';
-    yield error('version', ['jsonrpc'], 'jsonrpc must be the string "2.0"', fix, `It is ${quote(jsonrpc)}.`);
-  }
-}
-
 function* idFaults({ id, method }: JsonObject, kind: Kind): Faults {
   const at = ['id'];
   if (kind === 'notification') {
@@ -40,8 +33,13 @@ function* idFaults({ id, method }: JsonObject, kind: Kind): Faults {
   } else if (id === null && kind === 'result') {
     yield error('id', at, 'A result has a null id', 'Copy the id from the request, and never answer a notification.');
   } else if (typeof id !== 'string' && !Number.isInteger(id)) {
-    const fix = 'Use a string or an integer.';
-    yield error('id', at, 'The id must be a string or an integer', fix, `It is ${quote(id)}.`);
+    yield error(
+      'id',
+      at,
+      'The id must be a string or an integer',
+      'Use a string or an integer.',
+      `It is ${quote(id)}.`,
+    );
   } else if (typeof id === 'number' && !Number.isSafeInteger(id)) {
     yield warning('id', at, 'The id is too large for JavaScript to keep exact', 'Send it as a string.');
   }
@@ -67,19 +65,23 @@ function* bodyFaults(message: JsonObject, kind: Kind): Faults {
 }
 
 /** The rules of JSON-RPC 2.0, as MCP narrows them. They are the same in both eras. */
-export function envelopeFaults(value: unknown, kind: Kind): Fault[] {
+export function* envelopeFaults(value: unknown, kind: Kind): Faults {
   if (!isRecord(value)) {
-    return [error('not-object', [], `The message is ${s.kindOf(value)}`, 'Send one JSON object for each message.')];
+    return yield error('not-object', [], `The message is ${kindOf(value)}`, 'Send one JSON object for each message.');
   }
   if (!('jsonrpc' in value || 'id' in value || 'method' in value || 'result' in value || isRecord(value.error))) {
     const fix = 'Check the whole message. A bare result goes in {"jsonrpc": "2.0", "id": 1, "result": …}.';
-    return [error('no-envelope', [], 'This object is not a JSON-RPC message', fix)];
+    return yield error('no-envelope', [], 'This object is not a JSON-RPC message', fix);
   }
-  const faults = [...versionFaults(value), ...idFaults(value, kind), ...bodyFaults(value, kind)];
+  if (value.jsonrpc === undefined) yield error('version', [], 'jsonrpc is missing', 'Add "jsonrpc": "2.0".');
+  else if (value.jsonrpc !== '2.0') {
+    const fix = 'Write "jsonrpc": "2.0". The MCP version does not go here.';
+    yield error('version', ['jsonrpc'], 'jsonrpc must be the string "2.0"', fix, `It is ${quote(value.jsonrpc)}.`);
+  }
+  yield* idFaults(value, kind);
+  yield* bodyFaults(value, kind);
   const extra = Object.keys(value).find((key) => !KEYS.has(key));
-  if (extra !== undefined) {
-    const fix = 'Move it inside params or result. The official TypeScript SDK refuses such a message.';
-    faults.push(warning('extra-key', [extra], 'The envelope has an unknown key', fix, `Found ${quote(extra)}.`));
-  }
-  return faults;
+  if (extra === undefined) return;
+  const fix = 'Move it inside params or result. The official TypeScript SDK refuses such a message.';
+  yield warning('extra-key', [extra], 'The envelope has an unknown key', fix, `Found ${quote(extra)}.`);
 }

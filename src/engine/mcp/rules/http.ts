@@ -8,11 +8,7 @@ import { eraOf, FIRST_STATELESS, Meta } from '../versions.ts';
 type HeaderFault = NonNullable<HttpEvidence['headerFaults']>[number];
 
 /** The member of `params` that the Mcp-Name header repeats. */
-const NAMED_BY = new Map([
-  ['tools/call', 'name'],
-  ['prompts/get', 'name'],
-  ['resources/read', 'uri'],
-]);
+const NAMED_BY = { 'tools/call': 'name', 'prompts/get': 'name', 'resources/read': 'uri' };
 const REPEATS: Record<HeaderFault['header'], string> = {
   'MCP-Protocol-Version': 'the version in _meta',
   'Mcp-Method': 'the method',
@@ -34,7 +30,7 @@ export function headerFaultsOf(request: unknown, valueOf: (name: string) => stri
   const [method, params] = [digText(request, 'method'), dig(request, 'params')];
   const version = digText(params, '_meta', Meta.version);
   if (method === undefined || dig(request, 'id') === undefined || eraOf(version) !== 'stateless') return [];
-  const key = NAMED_BY.get(method);
+  const key = digText(NAMED_BY, method);
   const wanted = [
     ['MCP-Protocol-Version', version],
     ['Mcp-Method', method],
@@ -50,16 +46,14 @@ export function headerFaultsOf(request: unknown, valueOf: (name: string) => stri
   });
 }
 
-export function* requestHeaderFaults({ headerFaults = [] }: HttpFacts): Faults {
+/** A request's faulty headers, and where a response's status, content type and body disagree. */
+export function* httpFaults(kind: Message<unknown>['kind'], http: HttpFacts): Faults {
+  const { headerFaults = [], status, contentType, body } = http;
   for (const { header, problem } of headerFaults) {
     const title = `The ${header} header ${problem === 'missing' ? 'is missing' : 'disagrees with the body'}`;
     const fix = `Repeat ${REPEATS[header]} in it. A ${FIRST_STATELESS} server refuses the request otherwise.`;
     yield error('http-header', [], title, fix);
   }
-}
-
-/** Where an HTTP response's status, content type and body disagree. A client goes by the first two. */
-export function* responseFaults(kind: Message<unknown>['kind'], { status, contentType, body }: HttpFacts): Faults {
   if (kind === 'result' && status !== undefined && status !== 200) {
     const fix = 'Send a result with status 200. With another, a client does not read it.';
     yield warning('http-status', [], 'The HTTP status disagrees with the result in the body', fix, `It is ${status}.`);

@@ -19,7 +19,7 @@ const block = s.tagged('type', {
 const blocks = arrayOf(block);
 const message = {
   role,
-  content: s.depending('an object', (value, version) => (Array.isArray(value) && !isOld(version) ? blocks : block)),
+  content: s.depending((value, version) => (Array.isArray(value) && !isOld(version) ? blocks : block)),
   ...since(LAST_HANDSHAKE, meta),
 };
 export const sampling = object({
@@ -43,7 +43,7 @@ export const sampling = object({
 });
 export const sampled = object({ ...message, model: string, 'stopReason?': string });
 
-function field(initial: s.Shape, more: Record<string, s.Shape>): s.Shape {
+function field(initial: s.Shape, more: s.Fields): s.Shape {
   return object({
     'title?': string,
     'description?': string,
@@ -55,7 +55,7 @@ function field(initial: s.Shape, more: Record<string, s.Shape>): s.Shape {
 const options = arrayOf(object({ const: string, title: string }));
 const numberField = field(number, { 'minimum?': number, 'maximum?': number });
 const [plainItems, titledItems] = [object({ type: oneOf('string'), enum: strings }), object({ anyOf: options })];
-const items = s.depending('an object', (value) =>
+const items = s.depending((value) =>
   dig(value, 'anyOf') === undefined ? plainItems : s.either(titledItems, plainItems),
 );
 const format = oneOf('email', 'uri', 'date', 'date-time');
@@ -86,11 +86,11 @@ export const urlElicitation = object({
   url: uri,
   ...before(FIRST_STATELESS, { elicitationId: string }),
 });
-export const elicitation = s.depending('an object', (value, version) =>
+export const elicitation = s.depending((value, version) =>
   dig(value, 'mode') === 'url' && !isOld(version) ? urlElicitation : form,
 );
 const scalar = s.satisfying('a string, number or boolean', (value) => typeof value !== 'object');
-const answer = s.depending(scalar.is, (value, version) => (Array.isArray(value) && !isOld(version) ? strings : scalar));
+const answer = s.depending((value, version) => (Array.isArray(value) && !isOld(version) ? strings : scalar));
 export const elicited = object({ action: oneOf('accept', 'decline', 'cancel'), 'content?': s.recordOf(answer) });
 
 const fileUri = s.satisfying('a file:// URI', (value) => typeof value === 'string' && value.startsWith('file://'));
@@ -103,7 +103,7 @@ const inputRequest = s.tagged('method', {
 });
 export const inputRequired = object({ 'inputRequests?': s.recordOf(inputRequest), 'requestState?': string });
 
-const inputResponse = s.depending('an object', (value) => {
+const inputResponse = s.depending((value) => {
   if (dig(value, 'roots') !== undefined) return roots;
   return dig(value, 'role') === undefined && dig(value, 'model') === undefined ? elicited : sampled;
 });

@@ -6,7 +6,7 @@ import * as inputs from './inputs.ts';
 import * as s from './shape.ts';
 
 const { anyObject, boolean, arrayOf, object, since, string } = s;
-const { level, token, uri } = content;
+const { implementation, level, serverCapabilities: capabilities, token, uri } = content;
 const { retry } = inputs;
 
 export interface Method {
@@ -24,8 +24,6 @@ export interface Method {
   interactive?: boolean;
 }
 
-const client = { direction: 'client-to-server' } as const;
-const server = { direction: 'server-to-client' } as const;
 const handshakeOnly = (instead: string): Pick<Method, 'only'> => ({ only: { era: 'handshake', instead } });
 const statelessOnly = (instead: string): Pick<Method, 'only'> => ({ only: { era: 'stateless', instead } });
 const ASKED_IN_RESULT = handshakeOnly('Answer the call with an input_required result that holds this request.');
@@ -35,7 +33,7 @@ const NO_HANDSHAKE = handshakeOnly('Leave it out: each request carries its versi
 const byUri = object({ uri });
 const byTask = object({ taskId: string });
 // From 2026-07-28 tasks are an extension, with shapes of its own.
-const task = s.depending('an object', (_, version) => (version === FIRST_STATELESS ? anyObject : content.task));
+const task = s.depending((_, version) => (version === FIRST_STATELESS ? anyObject : content.task));
 const subscriptionFilter = object({
   notifications: object({
     'toolsListChanged?': boolean,
@@ -55,54 +53,22 @@ const maybeNamed = s.preferably(
 
 function list(key: string, item: s.Shape): Method {
   const result = object({ [key]: arrayOf(item), 'nextCursor?': string });
-  return { ...client, params: object({ 'cursor?': string }), result, marks: [key], cacheable: true };
+  return { params: object({ 'cursor?': string }), result, marks: [key], cacheable: true };
 }
 
-/** The order matters to `marks`: an elicitation's or a sampling's result has `content` too. */
-const TABLE: Record<string, Method> = {
+const FROM_CLIENT: Record<string, Method> = {
   initialize: {
-    ...client,
     ...NO_HANDSHAKE,
-    params: object({
-      protocolVersion: string,
-      capabilities: content.clientCapabilities,
-      clientInfo: content.implementation,
-    }),
-    result: object({
-      protocolVersion: string,
-      capabilities: content.serverCapabilities,
-      serverInfo: content.implementation,
-      'instructions?': string,
-    }),
+    params: object({ protocolVersion: string, capabilities: content.clientCapabilities, clientInfo: implementation }),
+    result: object({ protocolVersion: string, capabilities, serverInfo: implementation, 'instructions?': string }),
     marks: ['protocolVersion', 'serverInfo'],
   },
   'server/discover': {
-    ...client,
     ...statelessOnly('Use initialize.'),
-    result: object({
-      supportedVersions: arrayOf(string),
-      capabilities: content.serverCapabilities,
-      'instructions?': string,
-    }),
+    result: object({ supportedVersions: arrayOf(string), capabilities, 'instructions?': string }),
     cacheable: true,
   },
-  'elicitation/create': {
-    ...server,
-    ...ASKED_IN_RESULT,
-    params: inputs.elicitation,
-    result: inputs.elicited,
-    marks: ['action'],
-  },
-  'sampling/createMessage': {
-    ...server,
-    ...ASKED_IN_RESULT,
-    params: inputs.sampling,
-    result: inputs.sampled,
-    marks: ['role'],
-  },
-  'roots/list': { ...server, ...ASKED_IN_RESULT, result: inputs.roots, marks: ['roots'] },
   'tools/call': {
-    ...client,
     params: object({ name: string, 'arguments?': anyObject, ...retry }),
     result: object(content.toolResult),
     marks: ['content', 'structuredContent', 'isError'],
@@ -112,60 +78,68 @@ const TABLE: Record<string, Method> = {
   'resources/list': list('resources', content.resource),
   'resources/templates/list': list('resourceTemplates', content.resourceTemplate),
   'resources/read': {
-    ...client,
     params: object({ uri, ...retry }),
     result: object({ contents: arrayOf(content.resourceContents) }),
     marks: ['contents'],
     cacheable: true,
     interactive: true,
   },
-  'resources/subscribe': { ...client, ...LISTEN, params: byUri },
-  'resources/unsubscribe': { ...client, ...LISTEN, params: byUri },
+  'resources/subscribe': { ...LISTEN, params: byUri },
+  'resources/unsubscribe': { ...LISTEN, params: byUri },
   'subscriptions/listen': {
-    ...client,
     ...statelessOnly('Use resources/subscribe.'),
     params: subscriptionFilter,
     result: object({ _meta: object({ [Meta.subscription]: token }) }),
   },
   'prompts/list': list('prompts', content.prompt),
   'prompts/get': {
-    ...client,
     params: object({ name: string, 'arguments?': s.recordOf(string), ...retry }),
     result: object({ 'description?': string, messages: arrayOf(content.promptMessage) }),
     marks: ['messages'],
     interactive: true,
   },
   'completion/complete': {
-    ...client,
     params: object({
       ref: s.tagged('type', { 'ref/prompt': object(content.titled), 'ref/resource': object({ uri: string }) }),
       argument: object({ name: string, value: string }),
       ...since('2025-06-18', { 'context?': object({ 'arguments?': s.recordOf(string) }) }),
     }),
-    result: object({
-      completion: object({ values: arrayOf(string, 100), 'total?': s.integer, 'hasMore?': boolean }),
-    }),
+    result: object({ completion: object({ values: arrayOf(string, 100), 'total?': s.integer, 'hasMore?': boolean }) }),
     marks: ['completion'],
   },
   'logging/setLevel': {
-    ...client,
-    ...handshakeOnly('Put io.modelcontextprotocol/logLevel in the _meta of each request.'),
+    ...handshakeOnly(`Put ${Meta.logLevel} in the _meta of each request.`),
     params: object({ level }),
   },
+  'notifications/initialized': NO_HANDSHAKE,
+  'notifications/roots/list_changed': handshakeOnly('Leave it out: the server asks when it needs to.'),
+};
+
+const FROM_SERVER: Record<string, Method> = {
+  'elicitation/create': { ...ASKED_IN_RESULT, params: inputs.elicitation, result: inputs.elicited, marks: ['action'] },
+  'sampling/createMessage': { ...ASKED_IN_RESULT, params: inputs.sampling, result: inputs.sampled, marks: ['role'] },
+  'roots/list': { ...ASKED_IN_RESULT, result: inputs.roots, marks: ['roots'] },
+  'notifications/message': { params: object({ level, 'logger?': string, data: s.anything }) },
+  'notifications/resources/updated': { params: byUri },
+  'notifications/resources/list_changed': {},
+  'notifications/tools/list_changed': {},
+  'notifications/prompts/list_changed': {},
+  'notifications/elicitation/complete': {
+    ...handshakeOnly('Leave it out: the client retries the call.'),
+    params: object({ elicitationId: string }),
+  },
+  'notifications/subscriptions/acknowledged': { params: subscriptionFilter },
+};
+
+const FROM_EITHER: Record<string, Method> = {
   ping: handshakeOnly('Leave it out. Any request, such as server/discover, shows that the server is there.'),
   'tasks/get': { params: byTask, result: task },
   'tasks/cancel': { params: byTask, result: task },
   'tasks/result': { ...handshakeOnly('Poll with tasks/get.'), params: byTask },
   'tasks/update': {},
-  'tasks/list': {
-    ...list('tasks', task),
-    ...handshakeOnly('Keep the id of each task that you start.'),
-    direction: undefined,
-    marks: undefined,
-  },
-  'notifications/initialized': { ...client, ...NO_HANDSHAKE },
+  'tasks/list': { ...list('tasks', task), ...handshakeOnly('Keep the id of each task that you start.'), marks: [] },
   'notifications/cancelled': {
-    params: s.depending('an object', (_, version) => (version === LAST_HANDSHAKE ? maybeNamed : cancelled)),
+    params: s.depending((_, version) => (version === LAST_HANDSHAKE ? maybeNamed : cancelled)),
   },
   'notifications/progress': {
     params: object({
@@ -175,25 +149,19 @@ const TABLE: Record<string, Method> = {
       ...since('2025-03-26', { 'message?': string }),
     }),
   },
-  'notifications/message': { ...server, params: object({ level, 'logger?': string, data: s.anything }) },
-  'notifications/resources/updated': { ...server, params: byUri },
-  'notifications/resources/list_changed': server,
-  'notifications/tools/list_changed': server,
-  'notifications/prompts/list_changed': server,
-  'notifications/roots/list_changed': {
-    ...client,
-    ...handshakeOnly('Leave it out: the server asks when it needs to.'),
-  },
-  'notifications/elicitation/complete': {
-    ...server,
-    ...handshakeOnly('Leave it out: the client retries the call.'),
-    params: object({ elicitationId: string }),
-  },
-  'notifications/subscriptions/acknowledged': { ...server, params: subscriptionFilter },
   'notifications/tasks/status': { params: task },
 };
 
-export const METHODS: ReadonlyMap<string | undefined, Method> = new Map(Object.entries(TABLE));
+function sent(methods: Record<string, Method>, direction?: Direction): [string, Method][] {
+  return Object.entries(methods).map(([name, method]) => [name, { ...method, direction }]);
+}
+
+/** A server's requests come first, since an elicitation's or a sampling's result has `content` too. */
+export const METHODS: ReadonlyMap<string | undefined, Method> = new Map([
+  ...sent(FROM_SERVER, 'server-to-client'),
+  ...sent(FROM_CLIENT, 'client-to-server'),
+  ...sent(FROM_EITHER),
+]);
 
 /** The method that a result seems to answer, from its keys. */
 export function inferMethod(result: unknown): string | undefined {

@@ -1,7 +1,7 @@
 import { dig, digText, isRecord, type JsonObject } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import { error, type Faults, warning } from '../faults.ts';
-import type { Direction, Era, Fault } from '../types.ts';
+import type { Era, Fault, Message } from '../types.ts';
 import { BATCHING, eraOf, FIRST_STATELESS, LAST_HANDSHAKE, Meta } from '../versions.ts';
 import { clientCapabilities, implementation, level, token } from './content.ts';
 import { missingCapability } from './inputs.ts';
@@ -35,14 +35,12 @@ export function eraOfRequest(method: string | undefined, params: unknown): Era |
 }
 
 export interface RequestContext {
-  isRequest: boolean;
-  isInBatch: boolean;
+  /** Its direction is as observed, not as the method implies. */
+  message: Message<unknown>;
   era: Era;
   version: string | undefined;
   /** What the client declared in the handshake, if that was seen. */
   declared: unknown;
-  /** As observed, not as the method implies. */
-  direction: Direction | undefined;
   /** The `MCP-Protocol-Version` header. */
   header: string | undefined;
 }
@@ -59,8 +57,8 @@ function unknownMethod(method: string): Fault {
   return warning('unknown-method', ['method'], 'MCP has no such method', fix, `Found ${quote(method)}.`);
 }
 
-function* metaFaults(params: JsonObject, { isRequest, era, version, header }: RequestContext): Faults {
-  if (!isRequest) return yield* s.checkShape(notificationMeta, 'params', params, version);
+function* metaFaults(params: JsonObject, { message, era, version, header }: RequestContext): Faults {
+  if (message.kind !== 'request') return yield* s.checkShape(notificationMeta, 'params', params, version);
   if (era === 'handshake') return yield* s.checkShape(handshakeMeta, 'params', params, version);
   if (params._meta === undefined) {
     const fix = `Add params._meta with ${Meta.version} and ${Meta.clientCapabilities}.`;
@@ -76,13 +74,13 @@ function* metaFaults(params: JsonObject, { isRequest, era, version, header }: Re
 
 /** The method's own rules and the era's, for a request or a notification whose envelope has been checked. */
 export function* requestFaults(method: string, given: unknown, context: RequestContext): Faults {
-  const { era, version, direction, declared } = context;
+  const { era, version, message, declared } = context;
   const known = METHODS.get(method);
   if (!known) yield unknownMethod(method);
   if (known?.only?.era === 'handshake' && era === 'stateless') {
     return yield error('era', ['method'], `Protocol ${FIRST_STATELESS} has no ${method} message`, known.only.instead);
   }
-  if (known?.direction && direction && known.direction !== direction) {
+  if (known?.direction && message.direction && known.direction !== message.direction) {
     const sender = known.direction === 'client-to-server' ? 'client' : 'server';
     yield error('direction', ['method'], `Only a ${sender} sends ${method}`, `Send it from the ${sender}.`);
   }
@@ -95,7 +93,7 @@ export function* requestFaults(method: string, given: unknown, context: RequestC
     const fix = 'Ask a client only for what it declared in initialize.';
     yield warning('capability', ['method'], `The client did not declare the ${lacking} capability`, fix);
   }
-  if (method === 'initialize' && context.isInBatch && version === BATCHING) {
+  if (method === 'initialize' && typeof message.root.at(-1) === 'number' && version === BATCHING) {
     yield error('batch', ['method'], 'initialize is in a batch', 'Send it by itself, before anything else.');
   }
   if (method === 'initialize' && eraOf(digText(params, 'protocolVersion')) === 'stateless') {

@@ -1,5 +1,5 @@
 import type { Path, PathStep } from '../../../common/diff.ts';
-import { dig, digList, digText, isRecord, type JsonObject, pointerSteps } from '../../../common/json.ts';
+import { dig, digList, digText, isRecord, type JsonObject, membersOf, pointerSteps } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import { schemaProblemsOnce, validate } from '../../schema/validate.ts';
 import { error, type Faults, isError, warning } from '../faults.ts';
@@ -18,10 +18,8 @@ export interface Expectation {
   /** Absent if nothing shows it. The handshake era's rules then apply. */
   era: Era | undefined;
   version: string | undefined;
-  /** The request asked for a task or declared an extension, or it was not seen and may have. */
-  extensible: boolean;
-  /** The capabilities in a stateless request. */
-  declared?: unknown;
+  /** The whole message, if it was seen. */
+  request?: unknown;
   /** As the tool was last listed. */
   outputSchema?: unknown;
 }
@@ -41,21 +39,28 @@ function pathOfPointer(value: unknown, pointer: string): Path {
   return path;
 }
 
-function isTask(result: JsonObject, { era, extensible }: Expectation): boolean {
-  if (!extensible) return false;
-  return era === 'stateless' ? result.resultType === 'task' : isRecord(result.task) && !('content' in result);
+function capabilitiesIn(request: unknown): unknown {
+  return dig(request, 'params', '_meta', Meta.clientCapabilities);
 }
 
-/** An extension's own kind of result, which it names under its prefix. */
-function isOfExtension(result: JsonObject, { extensible }: Expectation): boolean {
-  return extensible && /[./]/.test(digText(result, 'resultType') ?? '');
+export function resultOutcome(result: JsonObject, { method, era, request }: Expectation): Message<unknown>['outcome'] {
+  // A request that was not seen may have asked for a task, or declared an extension.
+  const isExtensible = !request || dig(request, 'params', 'task') || dig(capabilitiesIn(request), 'extensions');
+  const isTask = era === 'stateless' ? result.resultType === 'task' : isRecord(result.task) && !('content' in result);
+  if (isExtensible && isTask) return 'task';
+  // An extension names its own kinds of result under its prefix.
+  if (isExtensible && /[./]/.test(digText(result, 'resultType') ?? '')) return 'extension';
+  if (result.resultType === 'input_required') return 'input-required';
+  if (result.isError === true && (method === 'tools/call' || method === 'tasks/result')) return 'tool-error';
+  const items = method?.endsWith('/list') ? dig(result, METHODS.get(method)?.marks?.[0] ?? '') : undefined;
+  return Array.isArray(items) && items.length === 0 ? 'empty-list' : undefined;
 }
 
 function ofStatelessEra(fault: Fault): Fault {
   return { ...fault, rule: 'era', fix: `${fault.fix} Protocol ${FIRST_STATELESS} requires it.` };
 }
 
-function* inputRequiredFaults(result: JsonObject, { method, era, declared }: Expectation): Faults {
+function* inputRequiredFaults(result: JsonObject, { method, era, request }: Expectation): Faults {
   const at = ['result', 'resultType'];
   if (era === 'handshake') {
     const fix = 'Send an elicitation/create request instead. This client will take the result as final.';
@@ -69,9 +74,10 @@ function* inputRequiredFaults(result: JsonObject, { method, era, declared }: Exp
     yield error('shape', ['result'], title, 'Add at least one of them.');
   }
   yield* s.checkShape(inputRequired, 'result', result, FIRST_STATELESS);
-  const asked = declared && isRecord(result.inputRequests) ? Object.entries(result.inputRequests) : [];
-  for (const [key, request] of asked.slice(0, MESSAGE_FAULTS)) {
-    const lacking = missingCapability(dig(request, 'method'), dig(request, 'params'), declared);
+  const declared = capabilitiesIn(request);
+  if (!declared) return;
+  for (const [key, asked] of Object.entries(membersOf(result.inputRequests)).slice(0, MESSAGE_FAULTS)) {
+    const lacking = missingCapability(dig(asked, 'method'), dig(asked, 'params'), declared);
     if (lacking === undefined) continue;
     const title = `The request did not declare the ${lacking} capability`;
     yield error('capability', ['result', 'inputRequests', key], title, 'Answer with error -32021, which names it.');
@@ -109,25 +115,22 @@ function* structuredFaults({ structuredContent }: JsonObject, { outputSchema }: 
 }
 
 function* toolListFaults(result: JsonObject): Faults {
-  const names = new Set<string>();
-  for (const [index, tool] of digList(result, 'tools').entries()) {
-    const name = digText(tool, 'name');
-    if (name === undefined) continue;
-    if (names.has(name)) {
-      const at = ['result', 'tools', index, 'name'];
-      const fix = 'Give each tool its own name: a call can reach only one of them.';
-      return yield warning('duplicate-tool', at, 'Two tools have the same name', fix, `Both are ${quote(name)}.`);
-    }
-    names.add(name);
-  }
+  const seen = new Set<string>();
+  const names = digList(result, 'tools').map((tool) => digText(tool, 'name'));
+  const index = names.findIndex((name) => name !== undefined && seen.size === seen.add(name).size);
+  if (index < 0) return;
+  const at = ['result', 'tools', index, 'name'];
+  const fix = 'Give each tool its own name: a call can reach only one of them.';
+  yield warning('duplicate-tool', at, 'Two tools have the same name', fix, `Both are ${quote(names[index])}.`);
 }
 
 export function* resultFaults(result: JsonObject, expected: Expectation): Faults {
   const { method, era, version } = expected;
   yield* s.checkShape(anyResult, 'result', result, version);
-  if (isOfExtension(result, expected)) return;
-  if (isTask(result, expected)) return yield* era === 'stateless' ? [] : s.checkShape(taskResult, 'result', result);
-  if (result.resultType === 'input_required') return yield* inputRequiredFaults(result, expected);
+  const outcome = resultOutcome(result, expected);
+  if (outcome === 'task' && era !== 'stateless') yield* s.checkShape(taskResult, 'result', result);
+  if (outcome === 'input-required') yield* inputRequiredFaults(result, expected);
+  if (outcome === 'task' || outcome === 'extension' || outcome === 'input-required') return;
   const known = METHODS.get(method);
   if (era === 'stateless') {
     yield* s.checkShape(coreType, 'result', result).map(ofStatelessEra);
@@ -142,16 +145,6 @@ export function* resultFaults(result: JsonObject, expected: Expectation): Faults
   if (expected.outputSchema && result.isError !== true) yield* structuredFaults(result, expected);
 }
 
-export function resultOutcome(result: JsonObject, expected: Expectation): Message<unknown>['outcome'] {
-  const { method } = expected;
-  if (isTask(result, expected)) return 'task';
-  if (isOfExtension(result, expected)) return 'extension';
-  if (result.resultType === 'input_required') return 'input-required';
-  if (result.isError === true && (method === 'tools/call' || method === 'tasks/result')) return 'tool-error';
-  const items = method?.endsWith('/list') ? dig(result, METHODS.get(method)?.marks?.[0] ?? '') : undefined;
-  return Array.isArray(items) && items.length === 0 ? 'empty-list' : undefined;
-}
-
 /** The codes whose `data` the protocol defines, and the era that has each. */
 const DATA = new Map<unknown, [Era, s.Shape]>([
   [-32021, ['stateless', s.object({ requiredCapabilities: clientCapabilities })]],
@@ -159,7 +152,9 @@ const DATA = new Map<unknown, [Era, s.Shape]>([
   [-32042, ['handshake', s.object({ elicitations: s.arrayOf(urlElicitation) })]],
 ]);
 
-function* idFaults(id: unknown, version: string | undefined, isRefusal: boolean): Faults {
+/** The version's rules for an error response. In every version, the body of an HTTP refusal may go without an id. */
+export function* errorFaults(message: unknown, { era, version }: Expectation, isRefusal: boolean): Faults {
+  const id = dig(message, 'id');
   const copy = 'Copy the id from the request.';
   const isRequired = version !== undefined && version < LAST_HANDSHAKE;
   if (id === null) {
@@ -170,16 +165,10 @@ function* idFaults(id: unknown, version: string | undefined, isRefusal: boolean)
   } else if (id === undefined && isRequired && !isRefusal) {
     yield error('id', [], 'An error has no id', `${copy} Versions before ${LAST_HANDSHAKE} require it.`);
   }
-}
-
-/** The version's rules for an error response. In every version, the body of an HTTP refusal may go without an id. */
-export function* errorFaults(message: unknown, { era, version }: Expectation, isRefusal: boolean): Faults {
-  yield* idFaults(dig(message, 'id'), version, isRefusal);
   const code = dig(message, 'error', 'code');
   const [ofEra, data] = DATA.get(code) ?? [];
-  if (data && (era ?? ofEra) === ofEra) {
+  if (data && (era ?? ofEra) === ofEra)
     yield* s.checkShape(s.object({ data }), 'error', dig(message, 'error'), version);
-  }
   if (era !== 'stateless' || typeof code !== 'number') return;
   const at = ['error', 'code'];
   if (code === -32002 || code === -32042) {

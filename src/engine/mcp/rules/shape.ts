@@ -1,5 +1,6 @@
-import { dig, isRecord } from '../../../common/json.ts';
+import { dig, isRecord, listOf, membersOf, parseJson } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
+import { ALTERNATIVES, kindOf } from '../../schema/explain.ts';
 import { error, warning } from '../faults.ts';
 import { MESSAGE_FAULTS } from '../limits.ts';
 import type { Fault } from '../types.ts';
@@ -7,7 +8,8 @@ import type { Fault } from '../types.ts';
 /** A key that the sender chose, which a fault's title must not repeat. */
 type Step = string | number | { chosen: string };
 
-export interface Walk {
+/** A place in a message, and the faults found so far. */
+interface Place {
   /** Absent if it is not known, and then each member that any version has is checked. */
   version: string | undefined;
   steps: Step[];
@@ -17,14 +19,18 @@ export interface Walk {
 /** What a value must be, in words and as a check. */
 export interface Shape {
   is: string;
+  /** Stands in for `is` where the value is missing. */
+  example?: string;
   /** The first version that has this member or choice, and the first that no longer has it. */
   since?: string;
   before?: string;
-  check: (value: unknown, walk: Walk) => void;
+  test: (value: unknown) => boolean;
+  /** Looks inside a value that has passed the test. */
+  inspect?: (value: unknown, place: Place) => void;
 }
 
 /** An object's members. A key that ends in `?` is optional. */
-type Fields = Record<string, Shape>;
+export type Fields = Record<string, Shape>;
 
 function nameOf(steps: readonly Step[]): string {
   const parts = steps.map((step) => {
@@ -34,29 +40,36 @@ function nameOf(steps: readonly Step[]): string {
   return parts.join('').slice(1);
 }
 
-function report(walk: Walk, create: typeof error, rule: string, problem: string, fix: string, detail?: string): void {
-  const path = walk.steps.map((step) => (typeof step === 'object' ? step.chosen : step));
-  walk.faults.push(create(rule, path, `${nameOf(walk.steps)} ${problem}`, fix, detail));
+function report(place: Place, create: typeof error, rule: string, problem: string, fix: string, detail?: string): void {
+  const path = place.steps.map((step) => (typeof step === 'object' ? step.chosen : step));
+  if (place.faults.length < MESSAGE_FAULTS)
+    place.faults.push(create(rule, path, `${nameOf(place.steps)} ${problem}`, fix, detail));
 }
 
-function mismatch(shape: Shape, value: unknown, walk: Walk): void {
-  const isEncoded = /^an (object|array)/.test(shape.is) && looksLikeJson(value);
+function inside(place: Place, step: Step): Place {
+  return { ...place, steps: [...place.steps, step] };
+}
+
+function check(shape: Shape, value: unknown, place: Place): void {
+  if (place.faults.length >= MESSAGE_FAULTS) return;
+  if (shape.test(value)) return shape.inspect?.(value, place);
+  const isEncoded = looksLikeJson(value) && shape.test(parseJson(value));
   const fix = isEncoded ? 'Send the value itself. It was serialised twice.' : `Change it to ${shape.is}.`;
-  report(walk, error, 'shape', `must be ${shape.is}`, fix, `It is ${kindOf(value)}: ${quote(value)}`);
+  report(place, error, 'shape', `must be ${shape.is}`, fix, `It is ${kindOf(value)}: ${quote(value)}`);
 }
 
-function descend(step: Step, walk: Walk, check: () => void): void {
-  if (walk.faults.length >= MESSAGE_FAULTS) return;
-  walk.steps.push(step);
-  check();
-  walk.steps.pop();
+/** Checks the value that a message has under `key`. */
+export function checkShape(shape: Shape, key: string, value: unknown, version?: string): Fault[] {
+  const place: Place = { version, steps: [key], faults: [] };
+  check(shape, value, place);
+  return place.faults;
 }
 
-export function satisfying(is: string, test: (value: unknown) => boolean): Shape {
-  const shape: Shape = { is, check: (value, walk) => (test(value) ? undefined : mismatch(shape, value, walk)) };
-  return shape;
+function fits(shape: Shape, value: unknown, version: string | undefined): boolean {
+  return checkShape(shape, '', value, version).length === 0;
 }
 
+export const satisfying = (is: string, test: Shape['test']): Shape => ({ is, test });
 export const anything = satisfying('any value', () => true);
 export const string = satisfying('a string', (value) => typeof value === 'string');
 export const number = satisfying('a number', (value) => typeof value === 'number');
@@ -65,7 +78,7 @@ export const boolean = satisfying('true or false', (value) => typeof value === '
 export const anyObject = satisfying('an object', isRecord);
 
 export function oneOf(...choices: string[]): Shape {
-  const is = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(choices.map((choice) => `"${choice}"`));
+  const is = ALTERNATIVES.format(choices.map((choice) => `"${choice}"`));
   return satisfying(is, (value) => choices.includes(value as string));
 }
 
@@ -76,76 +89,49 @@ function limited(fields: Fields, limit: Pick<Shape, 'since' | 'before'>): Fields
 export const since = (version: string, fields: Fields): Fields => limited(fields, { since: version });
 export const before = (version: string, fields: Fields): Fields => limited(fields, { before: version });
 
-function isIn({ version }: Walk, shape: Shape): boolean {
+function isIn({ version }: Place, shape: Shape): boolean {
   return version === undefined || (version >= (shape.since ?? '') && version < (shape.before ?? '9999'));
 }
 
 /** Picks the shape by looking at the value and the version. */
-export function depending(is: string, pick: (value: unknown, version: string | undefined) => Shape): Shape {
-  return { is, check: (value, walk) => pick(value, walk.version).check(value, walk) };
+export function depending(pick: (value: unknown, version: string | undefined) => Shape): Shape {
+  return { ...anything, is: anyObject.is, inspect: (value, place) => check(pick(value, place.version), value, place) };
 }
 
 /** Also warns of a value that the protocol's schema lets through, and that some receivers refuse. */
-export function preferably(
-  shape: Shape,
-  rule: string,
-  test: (value: unknown) => boolean,
-  problem: string,
-  fix: string,
-): Shape {
+export function preferably(shape: Shape, rule: string, test: Shape['test'], problem: string, fix: string): Shape {
   return {
-    is: shape.is,
-    check(value, walk) {
-      const known = walk.faults.length;
-      shape.check(value, walk);
-      if (walk.faults.length > known || test(value)) return;
-      report(walk, warning, rule, problem, fix, `It is ${quote(value)}.`);
+    ...shape,
+    inspect(value, place) {
+      if (!fits(shape, value, place.version)) check(shape, value, place);
+      else if (!test(value)) report(place, warning, rule, problem, fix, `It is ${quote(value)}.`);
     },
   };
 }
 
 /** A value that has any one of these shapes. If it has none, it is judged as the first. */
 export function either(first: Shape, ...others: Shape[]): Shape {
-  const fits = (shape: Shape, value: unknown, version: string | undefined): boolean =>
-    checkShape(shape, '', value, version).length === 0;
-  return depending(first.is, (value, version) => others.find((shape) => fits(shape, value, version)) ?? first);
+  return depending((value, version) => others.find((shape) => fits(shape, value, version)) ?? first);
 }
 
 export function arrayOf(item: Shape, most = Infinity): Shape {
-  const shape: Shape = {
-    is: 'an array',
-    check(value, walk) {
-      if (!Array.isArray(value)) return mismatch(shape, value, walk);
-      if (value.length > most) report(walk, error, 'shape', `has more than ${most} items`, `Send at most ${most}.`);
-      value.forEach((entry, index) => descend(index, walk, () => item.check(entry, walk)));
-    },
+  const inspect: Shape['inspect'] = (value, place) => {
+    const items = listOf(value);
+    if (items.length > most) report(place, error, 'shape', `has more than ${most} items`, `Send at most ${most}.`);
+    for (const [index, entry] of items.entries()) check(item, entry, inside(place, index));
   };
-  return shape;
+  return { is: 'an array', test: Array.isArray, inspect };
 }
 
 export function recordOf(item: Shape): Shape {
-  return {
-    is: anyObject.is,
-    check(value, walk) {
-      if (!isRecord(value)) return mismatch(anyObject, value, walk);
-      for (const chosen of Object.keys(value)) descend({ chosen }, walk, () => item.check(value[chosen], walk));
-    },
+  const inspect: Shape['inspect'] = (value, place) => {
+    for (const [chosen, member] of Object.entries(membersOf(value))) check(item, member, inside(place, { chosen }));
   };
+  return { ...anyObject, inspect };
 }
 
 function spelling(key: string): string {
   return key.replace(/[_-]/g, '').toLowerCase();
-}
-
-function checkField(field: Shape & { optional: boolean }, value: unknown, walk: Walk, misspelt?: string): void {
-  if (value === null && field.optional && field.is !== anything.is) {
-    return report(walk, error, 'shape', 'is null', 'Leave out a field that has no value. Clients refuse null here.');
-  }
-  if (value !== undefined) return field.check(value, walk);
-  const found = misspelt === undefined ? undefined : `Found ${quote(misspelt)}, which receivers ignore.`;
-  const rename = `Spell the key "${walk.steps.at(-1) as string}".`;
-  if (!field.optional) report(walk, error, 'shape', 'is missing', found ? rename : `Add it, as ${field.is}.`, found);
-  else if (found) report(walk, warning, 'misspelt-key', 'is misspelt', rename, found);
 }
 
 /** The name of every member that some shape has. */
@@ -153,54 +139,40 @@ export const MEMBER_NAMES = new Set<string>();
 
 /** Keys that are not listed, or not in this version, are allowed, as they are throughout MCP. */
 export function object(fields: Fields): Shape {
-  const members = new Map(
-    Object.entries(fields).map(([key, shape]) => [key.replace(/\?$/, ''), { ...shape, optional: key.endsWith('?') }]),
-  );
+  const members = new Map(Object.entries(fields).map(([key, shape]) => [key.replace(/\?$/, ''), shape]));
   for (const name of members.keys()) MEMBER_NAMES.add(name);
-  const bySpelling = new Map([...members.keys()].map((key) => [spelling(key), key]));
-  return {
-    is: anyObject.is,
-    check(value, walk) {
-      if (!isRecord(value)) return mismatch(anyObject, value, walk);
-      const others = Object.keys(value).filter((key) => !members.has(key));
-      for (const [key, field] of members) {
-        const found = dig(value, key);
-        const misspelt = found === undefined ? others.find((other) => bySpelling.get(spelling(other)) === key) : key;
-        if ((misspelt !== undefined || !field.optional) && isIn(walk, field))
-          descend(key, walk, () => checkField(field, found, walk, misspelt));
-      }
-    },
+  const inspect: Shape['inspect'] = (value, outer) => {
+    const others = Object.keys(membersOf(value)).filter((key) => !members.has(key));
+    const bySpelling = new Map(others.reverse().map((key) => [spelling(key), key]));
+    for (const [key, shape] of members) {
+      if (!isIn(outer, shape)) continue;
+      const [member, place, isRequired] = [dig(value, key), inside(outer, key), key in fields];
+      const misspelt = others.length > 0 && bySpelling.get(spelling(key));
+      if (member === null && !isRequired && !fits(shape, null, place.version)) {
+        report(place, error, 'shape', 'is null', 'Leave out a field that has no value. Clients refuse null here.');
+      } else if (member !== undefined) check(shape, member, place);
+      else if (misspelt) {
+        const [fix, found] = [`Spell the key "${key}".`, `Found ${quote(misspelt)}, which receivers ignore.`];
+        if (isRequired) report(place, error, 'shape', 'is missing', fix, found);
+        else report(place, warning, 'misspelt-key', 'is misspelt', fix, found);
+      } else if (isRequired) report(place, error, 'shape', 'is missing', `Add it, as ${shape.example ?? shape.is}.`);
+    }
   };
+  return { ...anyObject, inspect };
 }
 
 /** An object whose `tag` field says which shape it has. */
 export function tagged(tag: string, shapes: Fields): Shape {
   const untagged = object({ [tag]: oneOf(...Object.keys(shapes)) });
   const byTag = new Map<unknown, Shape>(Object.entries(shapes));
-  return {
-    is: anyObject.is,
-    check(value, walk) {
-      const shape = byTag.get(dig(value, tag)) ?? untagged;
-      if (isIn(walk, shape)) return shape.check(value, walk);
-      const problem = `is ${quote(dig(value, tag))}, which came with protocol ${shape.since}`;
-      const fix = 'Send only what the agreed version has, or agree on a later one.';
-      descend(tag, walk, () => report(walk, error, 'era', problem, fix, `The agreed version is ${walk.version}.`));
-    },
+  const inspect: Shape['inspect'] = (value, place) => {
+    const shape = byTag.get(dig(value, tag)) ?? untagged;
+    if (isIn(place, shape)) return check(shape, value, place);
+    const problem = `is ${quote(dig(value, tag))}, which came with protocol ${shape.since}`;
+    const fix = 'Send only what the agreed version has, or agree on a later one.';
+    report(inside(place, tag), error, 'era', problem, fix, `The agreed version is ${place.version}.`);
   };
-}
-
-/** Checks the value that a message has under `key`. */
-export function checkShape(shape: Shape, key: string, value: unknown, version?: string): Fault[] {
-  const walk: Walk = { version, steps: [key], faults: [] };
-  shape.check(value, walk);
-  return walk.faults;
-}
-
-/** Such as "an array" or "null". */
-export function kindOf(value: unknown): string {
-  if (value === null) return 'null';
-  if (Array.isArray(value)) return 'an array';
-  return typeof value === 'object' ? 'an object' : `a ${typeof value}`;
+  return { ...anyObject, inspect };
 }
 
 export function looksLikeJson(value: unknown): value is string {

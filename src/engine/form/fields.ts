@@ -133,7 +133,7 @@ export interface Field {
   shapes: FieldShape[];
 }
 
-export interface Property {
+interface Property {
   key: string;
   field: Field;
   required: boolean;

@@ -24,7 +24,7 @@ const CAVEATS = new Map<string | undefined, string>([
   ['server/discover', 'A declared capability does not show that any tool works.'],
 ]);
 
-function* caveatsOf(exchange: Exchange<unknown>): Generator<string | undefined> {
+function* caveatsOf(exchange: Exchange<unknown>): Generator<string | undefined, void, void> {
   const { method, first } = exchange;
   const status = exchangeStatus(exchange);
   const outcome = responseOf(exchange)?.outcome;
@@ -143,7 +143,7 @@ function buildReport(text: string, unframed: Unframed, traffic: Traffic<FramedJs
   };
 }
 
-function refusal(text: string, fault: Fault, stopped: TextReport['stopped']): TextReport {
+function refusal(text: string, fault: Fault, stopped?: TextReport['stopped']): TextReport {
   const unframed: Unframed = { chunks: [], framing: new Set(), heads: [], faults: [fault] };
   return { ...buildReport(text, unframed, new Traffic()), stopped };
 }
@@ -169,7 +169,7 @@ export function checkText(pasted: string): TextReport {
   const text = pasted.replace(COLOUR_CODE, '');
   if (/^\s*\{"format":"webmcp-lens-recording"/.test(text)) {
     const fix = 'Import it in the panel, or run webmcp-lens check on it.';
-    return refusal(text, error('recording', [], 'This is a recording, not MCP messages', fix), undefined);
+    return refusal(text, error('recording', [], 'This is a recording, not MCP messages', fix));
   }
   const unframed = unframe(text);
   const tooDeep = unframed.faults.find(({ rule }) => rule === 'too-deep');
@@ -184,7 +184,7 @@ export function checkText(pasted: string): TextReport {
     if (traffic.isFull) break;
     const { stream } = unframed.chunks[index - 1] ?? {};
     if (stream !== undefined && stream !== chunk.stream) traffic.endStream(chunk.connection, stream);
-    traffic.add({ ...chunk, ref: chunk });
+    traffic.add({ ref: chunk, ...chunk });
   }
   return buildReport(text, unframed, traffic);
 }

@@ -1,20 +1,12 @@
 import { dig, digList, digText, isRecord } from '../../common/json.ts';
 import { clip, quote } from '../../common/text.ts';
 import { error, warning } from './faults.ts';
-import {
-  OpenRequests,
-  opposite,
-  relate,
-  Relations,
-  requestKey,
-  requestKeys,
-  type WaitingRequest,
-} from './relations.ts';
+import { OpenRequests, opposite, relate, Relations, requestKey, requestKeys, type Waiting } from './relations.ts';
 import { inferMethod, METHODS } from './rules/methods.ts';
 import { eraOfRequest, requestFaults } from './rules/requests.ts';
 import { errorFaults, type Expectation, resultFaults, resultOutcome } from './rules/responses.ts';
 import { isCall } from './status.ts';
-import type { Connection, Exchange, Fault, Id, Incoming, Message, Party } from './types.ts';
+import type { Connection, Exchange, Id, Incoming, Message, Party } from './types.ts';
 import { eraOf, Meta, versionIn } from './versions.ts';
 
 function partyOf(info: unknown, capabilities: unknown, known: Party = {}): Party {
@@ -46,7 +38,7 @@ function learn(connection: Connection, result: unknown, { method, era, request }
 }
 
 /** What became of a message. */
-export interface Placement<Ref> {
+interface Placement<Ref> {
   exchange: Exchange<Ref>;
   /** The keys of a request that it names and that has not been seen. */
   wants?: string[];
@@ -81,9 +73,9 @@ export class Conversation<Ref> {
   /** By tool, since the list last changed. */
   readonly #outputSchemas = new Map<string | undefined, unknown>();
   /** The requests of the latest HTTP request. Its response's messages follow it directly. */
-  #stream: { id: number; entries: WaitingRequest<Ref>[] } | undefined;
+  #stream: { id: number; entries: Waiting<Ref>[] } | undefined;
   /** By key: requests whose HTTP response ended early. A resumed stream may yet answer them. */
-  readonly #abandoned = new Map<string, WaitingRequest<Ref>>();
+  readonly #abandoned = new Map<string, Waiting<Ref>>();
 
   constructor({ connection: key, transport }: Incoming<Ref>, number: number) {
     this.connection = { key, number, transport, client: {}, server: {} };
@@ -104,7 +96,7 @@ export class Conversation<Ref> {
     }
   }
 
-  #entriesOf(stream: number | undefined): WaitingRequest<Ref>[] {
+  #entriesOf(stream: number | undefined): Waiting<Ref>[] {
     return this.#stream && this.#stream.id === stream ? this.#stream.entries : [];
   }
 
@@ -143,7 +135,7 @@ export class Conversation<Ref> {
     const { first, method, era } = exchange;
     if (first.id === undefined) return [];
     const sender = first.direction ?? 'client-to-server';
-    const entry: WaitingRequest<Ref> = { exchange, key: requestKey(sender, first.id), request, version };
+    const entry: Waiting<Ref> = { exchange, key: requestKey(sender, first.id), request, version };
     // Over HTTP, clients without a session cannot be told apart, and each counts its ids from the start.
     const isOneChannel = stream === undefined;
     const fault = this.#requests.open(entry, isOneChannel && era === 'handshake' && first.direction !== undefined);
@@ -161,7 +153,7 @@ export class Conversation<Ref> {
     return token ? [entry.key, token] : [entry.key];
   }
 
-  #requestOf(message: Message<Ref>, method?: string, stream?: number): WaitingRequest<Ref> | undefined {
+  #requestOf(message: Message<Ref>, method?: string, stream?: number): Waiting<Ref> | undefined {
     const { id, faults, kind } = message;
     const sender = opposite(message.direction);
     const carried = sender === 'server-to-client' ? [] : this.#entriesOf(stream);
@@ -174,7 +166,7 @@ export class Conversation<Ref> {
     if (exact) return exact;
     // Pasted text may have several commands first, and their output after them.
     const resumed = sender && carrier ? undefined : this.#abandoned.get(requestKey(sender ?? 'client-to-server', id));
-    if (resumed && !resumed.exchange.response) return resumed;
+    if (resumed) return resumed;
     const near = this.#requests.find(requestKeys(sender, withOtherType(id)), method);
     const entry = near ?? carrier;
     if (!entry) return undefined;
@@ -185,15 +177,15 @@ export class Conversation<Ref> {
   }
 
   #response(message: Message<Ref>, value: unknown, incoming: Incoming<Ref>): Placement<Ref> {
-    const { stream, version: header } = incoming;
     const result = dig(value, 'result');
     const agreed = digText(result, 'protocolVersion');
     const inferred = inferMethod(result);
-    const entry = this.#requestOf(message, inferred, stream);
+    const entry = this.#requestOf(message, inferred, incoming.stream);
     if (entry) {
       const { exchange, request } = entry;
       const { method, era, subject } = exchange;
       this.#requests.close(entry);
+      if (exchange.abandoned) this.#abandoned.delete(entry.key);
       exchange.response = message;
       message.direction ??= opposite(exchange.first.direction);
       if (message.longId && exchange.first.longId && message.longId !== exchange.first.longId) {
@@ -212,6 +204,7 @@ export class Conversation<Ref> {
       this.#relations.response(exchange, result);
       return { exchange };
     }
+    const header = incoming.version;
     const isStateless = dig(result, 'resultType') !== undefined || inferred === 'server/discover';
     const era = isStateless ? 'stateless' : (METHODS.get(inferred)?.only?.era ?? eraOf(header) ?? this.connection.era);
     const version = versionIn(era, agreed, header, this.connection.version);
@@ -220,17 +213,15 @@ export class Conversation<Ref> {
     if (message.id === undefined || message.kind === 'unknown') return { exchange };
     const wants = requestKeys(opposite(message.direction), message.id);
     this.#relations.keepForLateCall(exchange);
-    message.faults.push(this.#unasked(wants, message.id));
-    return { exchange, wants };
-  }
-
-  #unasked(keys: string[], id: Id): Fault {
-    const detail = `The id is ${quote(id)}.`;
-    if (this.#requests.latest(keys)?.response) {
-      return error('second-response', ['id'], 'The request was already answered', 'Answer each request once.', detail);
+    const detail = `The id is ${quote(message.id)}.`;
+    if (this.#requests.latest(wants)?.response) {
+      const fix = 'Answer each request once.';
+      message.faults.push(error('second-response', ['id'], 'The request was already answered', fix, detail));
+    } else {
+      const fix = 'Copy the id from the request, unless that was sent before this record begins.';
+      message.faults.push(warning('stray-response', ['id'], 'No request has this id', fix, detail));
     }
-    const fix = 'Copy the id from the request, unless that was sent before this record begins.';
-    return warning('stray-response', ['id'], 'No request has this id', fix, detail);
+    return { exchange, wants };
   }
 
   #judge(message: Message<Ref>, value: unknown, { http }: Incoming<Ref>, expected: Expectation): void {

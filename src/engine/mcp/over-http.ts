@@ -4,7 +4,6 @@ import { getOrCreate } from '../../common/maps.ts';
 import type { BodyOf, HttpEvidence } from '../../events/events.ts';
 import { VALUE_SIZE } from '../../events/limits.ts';
 import { outlineOf, tooLargeToKeep } from '../../events/outline.ts';
-import type { Snapshot } from '../../events/values.ts';
 import { headerFaultsOf } from './rules/http.ts';
 import { eraOf } from './versions.ts';
 
@@ -52,12 +51,6 @@ function withoutCredentials(url: string): string {
   return `${origin}${pathname.slice(0, 1000).replace(KEY_LIKE, '…')}${search && '?…'}`;
 }
 
-function eventsIn(stream: string): EventSourceMessage[] {
-  const events: EventSourceMessage[] = [];
-  createParser({ onEvent: (event) => events.push(event) }).feed(stream);
-  return events;
-}
-
 /** DevTools reads a type that names no charset as Windows-1252, but MCP is always UTF-8. */
 function asUtf8(body: string): string {
   if (!/[\u00c2-\u00f4]/.test(body)) return body;
@@ -80,7 +73,9 @@ function messagesIn(entry: HarEntry, given: string): string[] {
   const type = headerValue(entry.response.headers, 'content-type') ?? '';
   const body = /json|charset="?utf-?8/i.test(type) ? given : asUtf8(given);
   if (formOf(entry, body) === 'events') {
-    return eventsIn(body).flatMap(({ event = 'message', data }) => (event === 'message' && data.trim() ? data : []));
+    const events: EventSourceMessage[] = [];
+    createParser({ onEvent: (event) => events.push(event) }).feed(body);
+    return events.flatMap(({ event = 'message', data }) => (event === 'message' && data.trim() ? data : []));
   }
   // A gateway's refusal, or the word "Accepted", is HTTP's business and no MCP message.
   const isMessage = entry.response.status === 200 ? body.trim() !== '' : body.includes('"jsonrpc"');
@@ -92,11 +87,6 @@ function secretsOf({ request, response }: HarEntry): string[] {
   const token = headerValue(request.headers, 'authorization')?.split(' ').at(-1);
   const sessions = [request, response].map(({ headers }) => headerValue(headers, 'mcp-session-id'));
   return [token, ...sessions].filter((secret): secret is string => (secret?.length ?? 0) >= SHORTEST_SECRET);
-}
-
-/** The text is kept as it was sent, since a repeated key or bad syntax would not survive parsing. */
-function keep(json: string): Snapshot {
-  return json.length <= VALUE_SIZE ? { json } : tooLargeToKeep(json.length);
 }
 
 /** Turns the HTTP requests that carry MCP into events. No credential gets into one. */
@@ -165,7 +155,8 @@ export class McpOverHttp {
         message: ++this.#messages,
         connection,
         direction: isSent ? 'client-to-server' : 'server-to-client',
-        payload: keep(json),
+        // The text is kept as it was sent, since a repeated key or bad syntax would not survive parsing.
+        payload: json.length <= VALUE_SIZE ? { json } : tooLargeToKeep(json.length),
         ...outlineOf(id, method),
         http: index === texts.length - 1 ? { ...http, last: true } : http,
       };

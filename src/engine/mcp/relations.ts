@@ -12,7 +12,7 @@ const DIRECTIONS = ['server-to-client', 'client-to-server'] as const;
 const RIVALS = 8;
 
 /** A request, with what is needed to judge its response. */
-export interface WaitingRequest<Ref> {
+export interface Waiting<Ref> {
   exchange: Exchange<Ref>;
   key: string;
   request: unknown;
@@ -37,14 +37,14 @@ export function requestKeys(sender: Direction | undefined, id: Id): string[] {
 
 /** The requests of one connection, by sender and id. */
 export class OpenRequests<Ref> {
-  readonly #waiting = new Map<string, WaitingRequest<Ref>[]>();
+  readonly #waiting = new Map<string, Waiting<Ref>[]>();
   /** The latest request with each key, since the last handshake. */
   readonly #used = new Map<string, Exchange<Ref>>();
   /** Unanswered requests that other messages may belong to. */
   readonly #calls = new Set<Exchange<Ref>>();
 
   /** Returns what is wrong with the request's id. */
-  open(entry: WaitingRequest<Ref>, checksReuse: boolean): Fault | undefined {
+  open(entry: Waiting<Ref>, checksReuse: boolean): Fault | undefined {
     const { exchange, key } = entry;
     if (exchange.method === 'initialize') this.#used.clear();
     const wasUsed = this.#used.has(key);
@@ -68,13 +68,13 @@ export class OpenRequests<Ref> {
   }
 
   /** The waiting request that a response answers. Among several, one whose method fits is preferred. */
-  find(keys: string[], method: string | undefined): WaitingRequest<Ref> | undefined {
+  find(keys: string[], method: string | undefined): Waiting<Ref> | undefined {
     const candidates = keys.flatMap((key) => this.#waiting.get(key)?.slice(0, RIVALS) ?? []);
     return candidates.find(({ exchange }) => exchange.method === method) ?? candidates[0];
   }
 
   /** The waiting request, if there is just one. */
-  sole(): WaitingRequest<Ref> | undefined {
+  sole(): Waiting<Ref> | undefined {
     const [entries] = this.#waiting.size === 1 ? this.#waiting.values() : [];
     return entries?.length === 1 ? entries[0] : undefined;
   }
@@ -99,7 +99,7 @@ export class OpenRequests<Ref> {
     this.#calls.delete(exchange);
   }
 
-  close(entry: WaitingRequest<Ref>): void {
+  close(entry: Waiting<Ref>): void {
     const entries = this.#waiting.get(entry.key) ?? [];
     const index = entries.indexOf(entry);
     if (index >= 0) entries.splice(index, 1);

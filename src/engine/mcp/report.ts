@@ -1,4 +1,4 @@
-import { plural } from '../../common/format.ts';
+import { firstOf, plural } from '../../common/format.ts';
 import { isError } from './faults.ts';
 import { TEXT_ERRORS } from './limits.ts';
 import { METHODS } from './rules/methods.ts';
@@ -77,7 +77,7 @@ function describe({ method, status, error, messages }: ReportedExchange): string
 
 function section(title: string, lines: string[], total = lines.length): string[] {
   if (total === 0) return [];
-  const listed = [...lines.slice(0, LISTED), ...(total > LISTED ? [`and ${total - LISTED} more`] : [])];
+  const listed = firstOf(lines, LISTED, total - lines.length);
   return ['', `**${title}**`, ...listed.map((line) => `- ${line}`)];
 }
 

@@ -82,16 +82,15 @@ export class Traffic<Ref> {
   }
 
   #place(conversation: Conversation<Ref>, part: Part, incoming: Incoming<Ref>): void {
-    const { value, direction, faults: found, ...source } = part;
-    const { ref, time, partial, http } = incoming;
+    const { value, json, root, isEncoded } = part;
+    const { ref, time, partial, http, direction = part.direction } = incoming;
     const kind = kindOfMessage(value);
     const given = dig(value, 'id');
     const id = isId(given) ? given : undefined;
-    const faults = value === undefined ? [...found] : [...found, ...envelopeFaults(value, kind)];
-    const message: Message<Ref> = { ...source, ref, time, partial, kind, id, faults };
-    message.direction = incoming.direction ?? direction;
-    if (typeof id === 'number' && Math.abs(id) > Number.MAX_SAFE_INTEGER && part.root.length === 0) {
-      message.longId = spellingOf(part.json, 'id');
+    const faults = value === undefined ? [...part.faults] : [...part.faults, ...envelopeFaults(value, kind)];
+    const message: Message<Ref> = { ref, json, root, isEncoded, direction, time, partial, kind, id, faults };
+    if (typeof id === 'number' && Math.abs(id) > Number.MAX_SAFE_INTEGER && root.length === 0) {
+      message.longId = spellingOf(json, 'id');
     }
     const { exchange, wants = [], provides = [] } = conversation.place(message, value, incoming);
     if (partial) message.faults = message.faults.filter(({ rule }) => rule === 'stray-response');
@@ -104,7 +103,7 @@ export class Traffic<Ref> {
     }
     const early = { exchange, placeAgain: (): void => this.#place(conversation, part, incoming) };
     for (const key of wants) getOrCreate(this.#early, `${key} ${incoming.connection}`, () => []).push(early);
-    for (const key of provides) this.#adopt(`${key} ${incoming.connection}`, time ?? 0);
+    if (this.#early.size > 0) for (const key of provides) this.#adopt(`${key} ${incoming.connection}`, time ?? 0);
   }
 
   #adopt(key: string, sentAt: number): void {

@@ -11,7 +11,7 @@ interface Rest {
   join?: { kind: 'and' | 'or'; parts: Rest[] };
 }
 
-export interface TextGoal {
+interface TextGoal {
   matching: AST.RegExpLiteral[];
   notMatching: AST.RegExpLiteral[];
   least: number;

@@ -30,7 +30,7 @@ const NUMBERS_TRIED = 2000;
 const INDEX: Constraint[] = [ofType('number'), { is: 'multipleOf', limit: 1 }, { is: 'minimum', limit: 0 }];
 const TEXT = [ofType('string')];
 
-export interface FinderOptions {
+interface FinderOptions {
   steps: number;
   /** Values to try first. `path` ends in the member's own key, and `schemas` are those that apply to it. */
   suggest?: (path: Key[], schemas: JsonObject[]) => unknown[];

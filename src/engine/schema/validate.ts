@@ -59,14 +59,10 @@ function circularAmong(root: JsonObject, starts: SchemaNode[]): Set<unknown> {
 function schemaFault(schema: JsonObject, { message, data }: JsonError): Problem {
   const plain = message
     .replace('JSON schema must be object or boolean', 'A schema must be an object or a boolean')
-    .replace(
-      /^keyword 'type' is not a valid JSON Schema type - re\w+ed:? (.*)\. Expected/i,
-      '$1 is not a JSON Schema type. Expected',
-    );
-  return {
-    pointer: exactPointer(schema, data.pointer),
-    message: `${plain.replace(/ - re\w+ed:? /, ', not ').replace(/^keyword/, 'Keyword')}.`,
-  };
+    .replace(/^keyword 'type' (is not a) valid (JSON Schema type) - re\w+ed:? (.*)(?=\. Expected)/i, '$3 $1 $2')
+    .replace(/ - re\w+ed:? /, ', not ')
+    .replace(/^keyword/, 'Keyword');
+  return { pointer: exactPointer(schema, data.pointer), message: `${plain}.` };
 }
 
 function compileAnew(schema: JsonObject): Compiled {

@@ -281,6 +281,12 @@ describe('rules', () => {
     expect(checkText(lines(...messages))).toMatchObject({ verdict: 'ok', faults: [] });
   });
 
+  test('a value is said to be serialised twice only if the one in the string would do', () => {
+    const fixFor = (content: string) => errorsIn(lines(result(1, { content })))[0]?.fix;
+    expect(fixFor(JSON.stringify(DONE.content))).toContain('serialised twice');
+    expect(fixFor('{"price":4}')).toBe('Change it to an array.');
+  });
+
   test('a key spelt with an escape is still a duplicate', () => {
     expect(titlesIn('{"jsonrpc":"2.0","id":1,"\\u0069d":1,"result":{}}')).toEqual(['An object has the same key twice']);
   });

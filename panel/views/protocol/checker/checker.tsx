@@ -153,7 +153,6 @@ class CheckerDraft {
 const useCheckerDraft = viewState(() => new CheckerDraft());
 
 const PREVIEW_SIZE = 4000;
-const ONLY_ITS_START = 'so only its start is shown, and it cannot be edited. Paste again to replace it.';
 const EXAMPLE = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"cart.add"}}
 {"jsonrpc":"2.0","id":"1","result":{"content":[{"text":"Added"}]}}
 `;
@@ -214,7 +213,11 @@ export function Checker(): VNode {
 
   const editor = (
     <>
-      {isLong && <Banner text={`This text is ${formatSize(text.value.length)}, ${ONLY_ITS_START}`} />}
+      {isLong && (
+        <Banner
+          text={`This text is ${formatSize(text.value.length)}, so only its start is shown, and it cannot be edited. Paste again to replace it.`}
+        />
+      )}
       <textarea
         ref={field}
         class="code"

@@ -118,5 +118,5 @@ function* unwrap(part: Part, options: DecodeOptions, inBatch: boolean): Generato
 
 /** The messages in one JSON text. A batch or a double encoding is a fault, and what it holds is still given. */
 export function decode(json: string, options: DecodeOptions): Iterable<Part> {
-  return unwrap({ ...parse(json), json, root: [] }, options, false);
+  return unwrap({ json, root: [], ...parse(json) }, options, false);
 }

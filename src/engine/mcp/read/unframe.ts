@@ -38,6 +38,11 @@ const OPENING = 200;
 /** Anything shorter is sure to be invalid, so it counts towards the limit on errors. */
 const SHORTEST_MESSAGE = '{"jsonrpc":"2.0"}'.length;
 
+function factsOf(head: HttpHead, json: string): HttpFacts {
+  if (!head.isWholeRequest) return head;
+  return { headerFaults: headerFaultsOf(parseJson(json), (name) => head.headers.get(name)) };
+}
+
 class Reader {
   readonly found: Unframed = { chunks: [], framing: new Set(), heads: [], faults: [] };
   readonly #text: string;
@@ -74,7 +79,11 @@ class Reader {
   }
 
   read(): void {
-    if (this.#text.startsWith('\ufeff')) this.#noteBom();
+    if (this.#text.startsWith('\ufeff')) {
+      this.found.framing.add('bom');
+      const fix = 'If the sender wrote it, save or send UTF-8 without one: JSON.parse refuses it.';
+      this.#fault(warning('bom', [], 'The text starts with a byte order mark', fix));
+    }
     if (BARE_HEAD.test(this.#text)) this.#openHead();
     else if (this.#prompt !== undefined) this.#skipOtherOutput();
     while (!this.#isFull() && this.#skipSpace() < this.#text.length) {
@@ -96,11 +105,6 @@ class Reader {
     return this.#text.slice(this.#at, this.#lineEnd);
   }
 
-  #nextLine(): string {
-    const end = this.#at + this.#restOfLine().length;
-    return this.#text.slice(end, end + OPENING).trimStart();
-  }
-
   #match(pattern: RegExp): string {
     pattern.lastIndex = this.#at;
     return pattern.exec(this.#text)?.[0] ?? '';
@@ -112,15 +116,9 @@ class Reader {
     return (this.#at += space.length);
   }
 
-  #fault(fault: Fault, offset: number): void {
+  #fault(fault: Fault, offset = this.#at): void {
     this.found.faults.push({ ...fault, offset });
     if (isError(fault)) this.#errors += 1;
-  }
-
-  #noteBom(): void {
-    this.found.framing.add('bom');
-    const fix = 'If the sender wrote it, save or send UTF-8 without one: JSON.parse refuses it.';
-    this.#fault(warning('bom', [], 'The text starts with a byte order mark', fix), 0);
   }
 
   /** Takes the value at `from` in `text`, which starts at `base` in the pasted text. Returns where it ends. */
@@ -143,9 +141,7 @@ class Reader {
   #add(chunk: Omit<FramedJson, 'connection'>): void {
     const head = this.#head;
     const version = head?.headers.get('mcp-protocol-version') ?? this.#version;
-    let http: HttpFacts | undefined = head === this.#judgedHead ? undefined : head;
-    if (http && head?.isWholeRequest)
-      http = { headerFaults: headerFaultsOf(parseJson(chunk.json), (name) => head.headers.get(name)) };
+    const http = head && head !== this.#judgedHead ? factsOf(head, chunk.json) : undefined;
     this.#judgedHead = head;
     this.found.chunks.push({ ...chunk, connection: 'text', http, version, stream: this.#stream });
   }
@@ -176,14 +172,14 @@ class Reader {
     if (NOT_CONNECTED.test(line) && this.found.faults.at(-1)?.rule !== 'no-reply') this.#hasReply = false;
     if (!this.#hasReply || NOT_CONNECTED.test(line)) return this.#neverAnswered(found);
     const fix = 'Unless you stopped an open stream, the reply is missing or cut short.';
-    this.#fault(warning('curl', [], 'curl reported an error', fix, found), this.#at);
+    this.#fault(warning('curl', [], 'curl reported an error', fix, found));
   }
 
   /** The command has ended. If nothing came back, its request is not ok. */
   #neverAnswered(detail?: string): void {
     if (this.#hasReply) return;
     const fix = 'Check that the server is running at this address. With -sS, curl says why it failed.';
-    this.#fault(error('no-reply', [], 'The request got no HTTP response', fix, detail), this.#at);
+    this.#fault(error('no-reply', [], 'The request got no HTTP response', fix, detail));
     this.#hasReply = true;
   }
 
@@ -207,9 +203,8 @@ class Reader {
     if (this.#command) this.#openRequest(undefined);
     this.#command = undefined;
     this.#inHead = false;
-    const lineEnd = this.#at + this.#restOfLine().length;
     // An apostrophe in a comment opens no quote.
-    this.#at = this.#text[start] === '#' ? lineEnd : (endOfCommand(this.#text, start) ?? lineEnd);
+    this.#at = this.#text[start] === '#' ? this.#lineEnd : (endOfCommand(this.#text, start) ?? this.#lineEnd);
     this.#skipOtherOutput();
   }
 
@@ -228,7 +223,8 @@ class Reader {
   #belongsToTerminal(line: string): boolean {
     if (line.trimEnd() === this.#command?.terminator) return true;
     // In a stdio server's output, a line such as PORT=3000 may be the server's.
-    const isInOutput = this.#command && !this.#command.head && VALUE.test(this.#nextLine());
+    const next = this.#text.slice(this.#lineEnd, this.#lineEnd + OPENING).trimStart();
+    const isInOutput = this.#command && !this.#command.head && VALUE.test(next);
     if (this.#hasTerminal && SCRIPT_LINE.test(line) && !isInOutput) return true;
     // A lone ">" or "#" could be anything. zsh marks output that has no final line break with a percent sign.
     return this.#hasTerminal
@@ -286,7 +282,7 @@ class Reader {
   #readNoise(line: string, wasInNoise: boolean): void {
     if (/^<(?:!doctype|html|head|body|\?xml)/i.test(line)) {
       const fix = 'Check the URL and the sign-in: a web page, an error page or a proxy answered.';
-      this.#fault(error('html', [], 'This is a web page, not an MCP message', fix), this.#at);
+      this.#fault(error('html', [], 'This is a web page, not an MCP message', fix));
       this.#at = this.#text.length;
       return;
     }
@@ -298,7 +294,7 @@ class Reader {
         ? 'Remove it. If the server sent it, see what the HTTP status says: MCP is answered with JSON or events.'
         : 'Remove it. If a stdio server printed it, log to stderr: stdout carries only messages.';
       const fault = error('not-json', [], 'This text is not a JSON message', fix, `Found: ${clip(noise, 80)}`);
-      this.#fault((this.found.chunks.length > 0 && leftoverFault(noise)) || fault, this.#at);
+      this.#fault((this.found.chunks.length > 0 && leftoverFault(noise)) || fault);
     }
     this.#inNoise = this.#hasReply = true;
     this.#at += noise.length;
@@ -314,8 +310,13 @@ class Reader {
     let data = '';
     for (;;) {
       const line = this.#restOfLine();
-      const field = FIELD.exec(line.trimStart())?.[1] ?? this.#unknownField(line);
+      const known = FIELD.exec(line.trimStart())?.[1];
+      const field = known ?? /^([\w-]{1,40}):/.exec(line)?.[1];
       if (field === undefined || (field === 'event' && name !== undefined)) break;
+      if (known === undefined && this.found.faults.length < TEXT_ERRORS) {
+        const fix = 'Use data, event, id or retry. Clients skip any other field.';
+        this.#fault(warning('event-field', [], 'An event has an unknown field', fix, `Found: ${clip(line, 80)}`));
+      }
       const valueAt = line.indexOf(':') + 1 || line.length;
       if (field === 'event') name = line.slice(valueAt).trim();
       const kept = field === 'data' ? line.slice(valueAt) : '';
@@ -330,14 +331,6 @@ class Reader {
     const fix = 'Name the event "message", or give it no name. Clients skip any other.';
     this.#fault(warning('event-name', [], 'A message is in an event of another name', fix), start);
     this.#takeData(data, start, isEnded);
-  }
-
-  #unknownField(line: string): string | undefined {
-    const name = /^([\w-]{1,40}):/.exec(line)?.[1];
-    if (name === undefined || this.found.faults.length >= TEXT_ERRORS) return name;
-    const fix = 'Use data, event, id or retry. Clients skip any other field.';
-    this.#fault(warning('event-field', [], 'An event has an unknown field', fix, `Found: ${clip(line, 80)}`), this.#at);
-    return name;
   }
 
   /** Where no blank line ends the event, the blank lines may all have been lost in copying. */

@@ -34,7 +34,7 @@ export function eraOfRequest(method: string | undefined, params: unknown): Era |
   return isStateless || METHODS.get(method)?.only?.era === 'stateless' ? 'stateless' : undefined;
 }
 
-export interface RequestContext {
+interface RequestContext {
   /** Its direction is as observed, not as the method implies. */
   message: Message<unknown>;
   era: Era;

@@ -46,8 +46,8 @@ function report(place: Place, create: typeof error, rule: string, problem: strin
     place.faults.push(create(rule, path, `${nameOf(place.steps)} ${problem}`, fix, detail));
 }
 
-function inside(place: Place, step: Step): Place {
-  return { ...place, steps: [...place.steps, step] };
+function inside({ version, steps, faults }: Place, step: Step): Place {
+  return { version, steps: [...steps, step], faults };
 }
 
 function check(shape: Shape, value: unknown, place: Place): void {
@@ -141,13 +141,14 @@ export const MEMBER_NAMES = new Set<string>();
 export function object(fields: Fields): Shape {
   const members = new Map(Object.entries(fields).map(([key, shape]) => [key.replace(/\?$/, ''), shape]));
   for (const name of members.keys()) MEMBER_NAMES.add(name);
+  const bySpelling = new Map([...members.keys()].map((key) => [spelling(key), key]));
   const inspect: Shape['inspect'] = (value, outer) => {
     const others = Object.keys(membersOf(value)).filter((key) => !members.has(key));
-    const bySpelling = new Map(others.reverse().map((key) => [spelling(key), key]));
     for (const [key, shape] of members) {
-      if (!isIn(outer, shape)) continue;
-      const [member, place, isRequired] = [dig(value, key), inside(outer, key), key in fields];
-      const misspelt = others.length > 0 && bySpelling.get(spelling(key));
+      const [member, isRequired] = [dig(value, key), key in fields];
+      const misspelt = member === undefined && others.find((other) => bySpelling.get(spelling(other)) === key);
+      if ((member === undefined && !misspelt && !isRequired) || !isIn(outer, shape)) continue;
+      const place = inside(outer, key);
       if (member === null && !isRequired && !fits(shape, null, place.version)) {
         report(place, error, 'shape', 'is null', 'Leave out a field that has no value. Clients refuse null here.');
       } else if (member !== undefined) check(shape, member, place);
@@ -155,7 +156,7 @@ export function object(fields: Fields): Shape {
         const [fix, found] = [`Spell the key "${key}".`, `Found ${quote(misspelt)}, which receivers ignore.`];
         if (isRequired) report(place, error, 'shape', 'is missing', fix, found);
         else report(place, warning, 'misspelt-key', 'is misspelt', fix, found);
-      } else if (isRequired) report(place, error, 'shape', 'is missing', `Add it, as ${shape.example ?? shape.is}.`);
+      } else report(place, error, 'shape', 'is missing', `Add it, as ${shape.example ?? shape.is}.`);
     }
   };
   return { ...anyObject, inspect };

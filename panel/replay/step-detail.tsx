@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { Difference, PathStep } from '../../src/common/diff.ts';
 import { summariseDifferences } from '../../src/common/diff-words.ts';
 import { clip } from '../../src/common/text.ts';
+import { inputToRepeat } from '../../src/engine/calls/calls.ts';
 import { type CarriedValue, chosenFor, describeSource } from '../../src/engine/replay/carried-values.ts';
 import type { Comparison } from '../../src/engine/replay/comparison.ts';
 import { describeMark, markOf, type Mismatch, withMarks } from '../../src/engine/replay/differences.ts';
@@ -44,7 +45,7 @@ function summaryOf(entry: ReplayEntry): string {
   // A path says the most in the least room from its last name on.
   const tail = (path: PathStep[]): PathStep[] => path.slice(path.findLastIndex((step) => typeof step === 'string'));
   const differences = entry.mismatches.map((found) => ({ ...found, path: tail(found.path) }));
-  return summariseDifferences(differences) || (entry.call?.input.json ?? entry.step.input);
+  return summariseDifferences(differences) || (entry.call?.input.json ?? inputToRepeat(entry.step.call));
 }
 
 export function StepLine({ run, entry }: { run: ReplayRun; entry: ReplayEntry }): VNode {
@@ -57,7 +58,7 @@ export function StepLine({ run, entry }: { run: ReplayRun; entry: ReplayEntry })
       <Icon name={icon} tone={tone} />
       <span class="name ellipsis">{clip(entry.step.call.name)}</span>
       <span class="summary ellipsis">{clip(summaryOf(entry))}</span>
-      {entry.carried.some((each) => chosenFor(each, run.choices.value) ?? !each.doubt) && (
+      {entry.step.carried.some((each) => chosenFor(each, run.choices.value) ?? !each.doubt) && (
         <span class="tag" title="An argument comes from the page">
           carried
         </span>
@@ -108,7 +109,7 @@ function Unsure({ run, entry: { state, mismatches } }: StepProps): VNode {
 /** The arguments of a step that came from the page, each with a switch. */
 function CarriedArguments({ run, entry }: StepProps): VNode | null {
   const choices = run.choices.value;
-  const shown = entry.carried.filter(
+  const shown = entry.step.carried.filter(
     (each) => !each.doubt || entry.state.phase === 'unsure' || chosenFor(each, choices) !== undefined,
   );
   if (shown.length === 0) return null;

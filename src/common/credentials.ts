@@ -4,7 +4,7 @@ import { isRecord, type JsonObject, parseJson } from './json.ts';
 import { getOrCreate } from './maps.ts';
 import { hasSecretName } from './secret-names.ts';
 
-export const MASK = '***';
+const MASK = '***';
 const SHORTEST_KEY = 20;
 const LONGEST_ADDRESS = 4000;
 
@@ -19,14 +19,14 @@ const FORMATS = {
   'a password in an address': /(?<=:\/\/[^\s/?#:"]{0,200}:)(?![<{$[])[^\s/?#"]+(?=@[\w[])/g,
 };
 
-/** Where a credential stands in text, whatever it looks like: after `Bearer` or `token`, in a cookie, or before an `@`. */
+/** Where a credential stands in text, whatever it looks like: after `Bearer` or `token`, or before an `@`. */
 const SLOTS = [
   /(?<=\b(?:[Bb]earer|Basic|[Aa]uthorization: \w{1,20}) )(?![A-Z]?[a-z]+\.?(?:[\s,]|$))[\w.~+/=-]{8,}/g,
   /(?<=:\/\/)[\w-]{16,}(?=@)/g,
-  /(?<=(?:(?<![\w-])cookie: (?:[^\s;]{1,500}; ){0,30}|set-cookie: )[\w.-]{1,64}=)[^\s;"\\]{8,}/gi,
   /(?<=\b(?:[Tt]oken|[Kk]ey|[Ss]ecret|[Pp]assword)(?: is)?:? ["'“]?)(?=[\w-]{0,99}(?:\d|[A-Z]{2}))[\w~+/=-]{12,}/g,
   /(?<=(?:^|[\s"'“])(?!mailto:)(?:https?:\/\/)?[\w.-]{1,64}:)(?!\/\/|\d+\/)[^\s"]{1,200}(?=@(?:[a-z[]|\d+\.\d+\.\d+\.))/g,
 ];
+const COOKIE = /(?<=(?:(?<![\w-])cookie: (?:[^\s;]{1,500}; ){0,30}|set-cookie: )[\w.-]{1,64}=)[^\s;"\\]+/gi;
 /** A name, and what joins it to a value: in a query, a form's body, a header, XML, a console line or JSON that was cut. */
 const NAME = /(?<![\w-])([A-Za-z_][\w%-]{0,63})(\\*["']?\]?(?: ?[:=] ?|>))(\\*["'])?/g;
 /** In markup, one attribute names the next: `name="csrf_token" value="…"`. */
@@ -104,6 +104,8 @@ function replaceInText(text: string, path: Credential['path'], replace: Replace)
   for (const [format, pattern] of Object.entries(FORMATS) as [keyof typeof FORMATS, RegExp][]) {
     result = result.replace(pattern, (value) => replace({ path, value, format }));
   }
+  // A short cookie, such as `dark`, is masked here and is no secret elsewhere.
+  result = result.replace(COOKIE, (value) => (value.length < 8 ? MASK : replace({ path, value })));
   for (const pattern of SLOTS) result = result.replace(pattern, (value) => replace({ path, value }));
   return replaceNamed(result, (value, name) => replace({ path, value, name }));
 }
@@ -150,10 +152,8 @@ function replaceIn(value: unknown, path: Credential['path'], walk: Walk, name?: 
   return json === JSON.stringify(inner) ? value : json;
 }
 
-/** What stands in for a credential. Nothing is put where there was nothing, so an empty password still shows. */
-function mask({ value }: Credential): string {
-  return value && MASK;
-}
+/** Nothing is put where there was nothing, so an empty password still shows. */
+const mask: Replace = ({ value }) => value && MASK;
 
 /** Whether JSON text has a credential of a known format. Far quicker than finding where it is. */
 export function hasCredentialFormat(json: string): boolean {
@@ -190,42 +190,33 @@ function spellingsOf(value: string): string[] {
   return [value, escaped, JSON.stringify(escaped).slice(1, -1), encoded, component, ...sent];
 }
 
-/** The secrets that start alike, and their lengths from the longest down. A site may hand out thousands. */
-interface Alike {
-  secrets: Set<string>;
-  lengths: number[];
-}
-
-/** How much of a secret stands in `text` at `start`: all of it, or its start where the text was cut. */
-function echoLength(text: string, start: number, { secrets, lengths }: Alike): number {
-  const whole = lengths.find((length) => {
-    const piece = text.slice(start, start + length);
-    // A password such as "secret" is not what `parameter-secret` repeats.
-    const isInWord = PLAIN.test(piece) && /[\w-]/.test(text.charAt(start - 1) + text.charAt(start + length));
-    return secrets.has(piece) && !isInWord;
-  });
-  if (whole) return whole;
-  const [cut = ''] = text.slice(start, start + (lengths[0] ?? 0)).split('…', 1);
-  return cut.length >= SHORTEST_CUT_ECHO && [...secrets].some((secret) => secret.startsWith(cut)) ? cut.length : 0;
-}
-
 /** Masks these values wherever a text repeats them. */
 function echoMasker(values: string[]): (text: string) => string {
   const secrets = [...new Set(values.filter(({ length }) => length >= SHORTEST_ECHO).flatMap(spellingsOf))];
-  const byStart = new Map<string, Alike>();
+  const known = new Set(secrets);
+  /** By how they start, their lengths from the longest down. A site may hand out thousands that start alike. */
+  const lengthsByStart = new Map<string, number[]>();
   for (const secret of secrets.sort((a, b) => b.length - a.length)) {
-    const alike = getOrCreate(byStart, secret.slice(0, SHORTEST_ECHO), () => ({
-      secrets: new Set<string>(),
-      lengths: [],
-    }));
-    alike.secrets.add(secret);
-    if (alike.lengths.at(-1) !== secret.length) alike.lengths.push(secret.length);
+    const lengths = getOrCreate(lengthsByStart, secret.slice(0, SHORTEST_ECHO), () => []);
+    if (lengths.at(-1) !== secret.length) lengths.push(secret.length);
   }
+  /** How much of a secret stands in `text` at `start`: all of it, or its start where the text was cut. */
+  const echoLength = (text: string, start: number, lengths: number[]): number => {
+    const whole = lengths.find((length) => {
+      const piece = text.slice(start, start + length);
+      // A password such as "secret" is not what `parameter-secret` repeats.
+      const isInWord = PLAIN.test(piece) && /[\w-]/.test(text.charAt(start - 1) + text.charAt(start + length));
+      return known.has(piece) && !isInWord;
+    });
+    if (whole) return whole;
+    const [cut = ''] = text.slice(start, start + (lengths[0] ?? 0)).split('…', 1);
+    return cut.length >= SHORTEST_CUT_ECHO && secrets.some((secret) => secret.startsWith(cut)) ? cut.length : 0;
+  };
   return (text) => {
     let [result, done] = ['', 0];
     for (let at = 0; at < text.length && secrets.length > 0; at = Math.max(at + 1, done)) {
-      const alike = byStart.get(text.slice(at, at + SHORTEST_ECHO));
-      const length = alike && echoLength(text, at, alike);
+      const lengths = lengthsByStart.get(text.slice(at, at + SHORTEST_ECHO));
+      const length = lengths && echoLength(text, at, lengths);
       if (length) [result, done] = [result + text.slice(done, at) + MASK, at + length];
     }
     const isInside = (piece: string): boolean => secrets.some((secret) => secret.includes(piece));

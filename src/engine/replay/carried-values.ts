@@ -2,14 +2,13 @@
 import type { Path } from '../../common/diff.ts';
 import { formatPath } from '../../common/diff-words.ts';
 import { scalarText } from '../../common/exact-json.ts';
-import { dig, digText, isRecord, parseJson } from '../../common/json.ts';
+import { dig, digText, isRecord } from '../../common/json.ts';
 import { wordsOfName } from '../../common/secret-names.ts';
+import type { CallRow } from '../model/types.ts';
 import type { ReplayChoices } from '../recording/format.ts';
-import { webUrl } from './addresses.ts';
 import { atAnyIndex } from './differences.ts';
 import { callOutcome, rowsBefore, valueIn } from './outcome.ts';
-import type { ReplayStep } from './steps.ts';
-import { forEachLeaf, isIdKey, isInList, isSmall, isUsable, lastKey, mapLeaves, splitWords, UUID } from './values.ts';
+import { isIdKey, isInList, isSmall, isUsable, lastKey, leavesOf, mapLeaves, splitWords, UUID } from './values.ts';
 
 /** The places that are remembered for one value, and the longest text that is searched word by word. */
 const KEPT_SOURCES = 20;
@@ -48,13 +47,18 @@ export interface CarriedValue extends Argument {
   doubt?: 'equal' | 'held';
 }
 
-/** What a step sends: its input, and its page's address after the host. */
-export function sentBy({ input, url }: ReplayStep): { input: unknown; address: string } {
-  return { input: parseJson(input), address: webUrl(url)?.href.replace(/^https?:\/\/[^/]*/, '') ?? '' };
+export interface TracedCall {
+  call: CallRow;
+  /** Where the top page was when the call began. */
+  url: string;
+  /** Its input, and its page's address after the host. */
+  sent: { input: unknown; address: string };
+  /** What it sends that the page had given before. */
+  carried: CarriedValue[];
 }
 
 /** A copy of what a step sends, with each argument for which `replace` gives a value replaced. */
-export function mapArguments<Sent>(sent: Sent, replace: (argument: Argument, leaf: unknown) => unknown): Sent {
+function mapArguments<Sent>(sent: Sent, replace: (argument: Argument, leaf: unknown) => unknown): Sent {
   return mapLeaves(sent, (leaf, path, isKey) => {
     const text = scalarText(leaf) ?? '';
     if (!isUsable(text) || (isKey && !/\d/.test(text))) return leaf;
@@ -68,6 +72,17 @@ export function mapArguments<Sent>(sent: Sent, replace: (argument: Argument, lea
     const swap = (word: string, at: number): unknown => replace({ text: word, place, name: words[at - 2] ?? '' }, word);
     return words.map((word, at) => (mayBeId(word, at) ? (scalarText(swap(word, at)) ?? word) : word)).join('');
   }) as Sent;
+}
+
+export function mapCarried<Sent>(
+  sent: Sent,
+  carried: CarriedValue[],
+  replace: (value: CarriedValue, leaf: unknown) => unknown,
+): Sent {
+  return mapArguments(sent, ({ place, text }, leaf) => {
+    const value = carried.find((each) => each.place === place && each.text === text);
+    return value && replace(value, leaf);
+  });
 }
 
 /** The choices of a schema, at any depth, and the schemas of its members by name. */
@@ -135,35 +150,33 @@ function trace(
 type Shown = Map<string, ValueSource[]>;
 
 function noteSources(shown: Shown, value: unknown, from: Omit<ValueSource, 'value'>, before?: unknown): void {
-  const known = new Set<string>();
-  forEachLeaf(before, (leaf, path) => known.add(`${lastKey(path)} ${scalarText(leaf)}`));
-  forEachLeaf(value, (leaf, path) => {
+  const known = new Set(leavesOf(before).map(({ key, text }) => `${key} ${text}`));
+  for (const { leaf, text, path, key } of leavesOf(value)) {
     const note = (found: unknown, lead?: string): void => {
       const sources = shown.get(scalarText(found) ?? '');
       // The first place shows where it came from, and the latest what a small number stands for now.
       if (sources?.length === KEPT_SOURCES) sources.splice(1, 1);
       sources?.push({ ...from, path: [...from.path, ...path], value: found, lead });
     };
-    if (known.has(`${lastKey(path)} ${scalarText(leaf)}`)) return;
-    const isCount = isSmall(scalarText(leaf) ?? '') && isInList(path.slice(0, -1)) && !isIdKey(lastKey(path));
+    if (known.has(`${key} ${text}`)) continue;
+    const isCount = isSmall(text) && isInList(path.slice(0, -1)) && !isIdKey(key);
     if (!isCount) note(leaf);
-    const words = typeof leaf === 'string' && leaf.length <= SEARCHED_LENGTH && !from.held ? splitWords(leaf) : [];
+    const words = !from.held && typeof leaf === 'string' && leaf.length <= SEARCHED_LENGTH ? splitWords(leaf) : [];
     for (const [at, word] of words.entries()) {
       if (word !== leaf && /\d/.test(word)) note(word, words.slice(Math.max(at - 4, 0), at).join(''));
     }
-  });
+  }
 }
 
-/** For each step, the arguments that the page had given before. */
-export function findCarriedValues(steps: readonly ReplayStep[]): CarriedValue[][] {
-  const sent = steps.map(sentBy);
+/** Fills in each step's `carried`. */
+export function findCarriedValues(steps: readonly TracedCall[]): void {
   const shown: Shown = new Map();
   /** Arguments that came from nowhere. The page may repeat them, but they are the caller's own. */
   const own = new Set<string>();
   const searched = new Set<unknown>();
-  for (const each of sent) mapArguments(each, ({ text }) => void shown.set(text, []));
+  for (const { sent } of steps) mapArguments(sent, ({ text }) => void shown.set(text, []));
 
-  return steps.map(({ call, url }, step) => {
+  for (const [step, { call, url, sent, carried }] of steps.entries()) {
     const { choices, members } = readSchema(call.tool?.inputSchema);
     const before = rowsBefore(call);
     for (const [uri, row] of before) {
@@ -172,7 +185,7 @@ export function findCarriedValues(steps: readonly ReplayStep[]): CarriedValue[][
       noteSources(shown, value, { step, path: ['resources', uri], held: { uri, value } });
     }
     const found: CarriedValue[] = [];
-    mapArguments(sent[step], (argument, leaf) => {
+    mapArguments(sent, (argument, leaf) => {
       const { text, name, place } = argument;
       const identity = isSmall(text) ? `${call.name} ${name} ${text}` : text;
       if (choices.has(leaf) || own.has(identity) || (place === ADDRESS && !/\d/.test(text))) return undefined;
@@ -197,13 +210,17 @@ export function findCarriedValues(steps: readonly ReplayStep[]): CarriedValue[][
     for (const [uri, value] of Object.entries(resources)) note(value, ['resources', uri], valueIn(before.get(uri)));
     // A call that takes an id under its own name does not take it under another too.
     const isSure = (text: string): boolean => found.some((other) => other.text === text && !other.doubt);
-    return found.filter(({ doubt, text, place }) => doubt !== 'equal' || place === ADDRESS || !isSure(text));
-  });
+    carried.push(...found.filter(({ doubt, text, place }) => doubt !== 'equal' || place === ADDRESS || !isSure(text)));
+  }
 }
 
 /** Undefined unless the person has said whether it is carried. */
 export function chosenFor({ choice, text }: CarriedValue, choices: ReplayChoices): boolean | undefined {
   return choices.arguments?.[choice] ?? (choices.uncarried?.includes(text) ? false : undefined);
+}
+
+export function carriedBy({ carried }: TracedCall, choices: ReplayChoices): CarriedValue[] {
+  return carried.filter((each) => chosenFor(each, choices) !== false);
 }
 
 /** Whether a new value for it would be a guess. On a page that has just loaded, a UUID under the same name is none. */
@@ -218,18 +235,16 @@ export function describeSource({ sources: [source] }: CarriedValue): string {
   return source ? `${atAnyIndex(source.path)}${source.held ? '' : ` of step ${source.step + 1}`}` : '';
 }
 
-/** What later steps take from this one. */
-export function passedOnBy(
-  step: number,
-  all: CarriedValue[][],
-): { sources: ValueSource[]; passedOn: Record<string, boolean> } {
-  const [sources, passedOn] = [new Set<ValueSource>(), new Map<string, boolean>()];
-  for (const { text, isId, doubt, sources: own } of all.flat()) {
+export type Taken = { sources: ValueSource[]; passedOn: Record<string, boolean> };
+
+/** What these values take from one step. */
+export function takenFrom(step: number, values: CarriedValue[]): Taken {
+  const [sources, passedOn] = [new Set<ValueSource>(), {} as Taken['passedOn']];
+  for (const { text, isId, doubt, sources: own } of values) {
     for (const source of own.filter((each) => each.step === step)) {
       sources.add(source);
-      const key = `${atAnyIndex(source.path)} ${text}`;
-      if (!doubt && !source.held) passedOn.set(key, isId || passedOn.get(key) === true);
+      if (!doubt && !source.held) passedOn[`${atAnyIndex(source.path)} ${text}`] ||= isId;
     }
   }
-  return { sources: [...sources], passedOn: Object.fromEntries(passedOn) };
+  return { sources: [...sources], passedOn };
 }

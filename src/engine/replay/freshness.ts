@@ -1,13 +1,15 @@
 // What a run has shown so far: which of its values stand for recorded ones, and which the flow itself sent.
-import { scalarText } from '../../common/exact-json.ts';
 import type { VaryingPlace } from './differences.ts';
-import { forEachLeaf, isIdKey, isSmall, isTimeWithin, lastKey, splitWords } from './values.ts';
+import { isIdKey, isSmall, leavesOf, splitWords, TIME } from './values.ts';
+
+/** A server's clock may be this far off, and a time may leave out its seconds. */
+const CLOCK_SLACK_MS = 60_000;
 
 /** A value that is neither the same nor plainly different counts until its mark is set. A doubt says why it may be no fault. */
 export type ValueVerdict = 'same' | 'different' | { mark: VaryingPlace; doubt?: string };
 
 /** What a recorded value is in this run. One that is no id may also stay as it was. */
-export interface Counterpart {
+interface Counterpart {
   text: string;
   isId: boolean;
   verdict: ValueVerdict;
@@ -45,15 +47,14 @@ export class Freshness {
 
   addInput(input: unknown, writes: boolean): void {
     this.hasWritten ||= writes;
-    forEachLeaf(input, (leaf) => {
-      const text = scalarText(leaf) ?? '';
+    for (const { leaf, text } of leavesOf(input)) {
       for (const word of [text, ...splitWords(text)]) if (!this.claimed.has(word)) this.given.add(word);
       if (writes && typeof leaf === 'string' && leaf !== '') this.written.add(leaf);
-    });
+    }
   }
 
   addLiveIds(value: unknown): void {
-    forEachLeaf(value, (leaf, path) => isIdKey(lastKey(path)) && this.liveIds.add(scalarText(leaf) ?? ''));
+    for (const { key, text } of leavesOf(value)) if (isIdKey(key)) this.liveIds.add(text);
   }
 
   addCounterpart(recorded: string, counterpart: Counterpart): void {
@@ -66,6 +67,12 @@ export class Freshness {
     return this.counterparts.get(recorded) ?? [];
   }
 
+  /** Whether either of two ids already names something else. */
+  isTaken(recorded: string, live: string): boolean {
+    const isPaired = !isSmall(recorded) && this.counterpartsOf(recorded).some(({ isId }) => isId);
+    return isPaired || this.given.has(live) || this.claimed.has(live);
+  }
+
   /** A recorded text as it should be in this run. */
   translate(text: string): string {
     const idFor = (word: string): string | undefined => this.counterpartsOf(word).find(({ isId }) => isId)?.text;
@@ -74,8 +81,10 @@ export class Freshness {
       .join('');
   }
 
+  /** Whether a text is a time within that run. One with no zone may be local or UTC. */
   isInRun(text: string, side: Side): boolean {
     const [from, to = Date.now()] = this.#spans[side];
-    return isTimeWithin(text, from, to);
+    const times = TIME.test(text) ? [Number(text), Number(text) * 1000, Date.parse(text), Date.parse(`${text}Z`)] : [];
+    return times.some((time) => time >= from - CLOCK_SLACK_MS && time <= to + CLOCK_SLACK_MS);
   }
 }

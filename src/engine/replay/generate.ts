@@ -1,20 +1,20 @@
 // Writes recorded steps as a test, or as cases for webmcp-evals. What came from the page goes in only as a literal.
 import { type Credential, credentialsIn, maskCredentials } from '../../common/credentials.ts';
 import { scalarText, writeExact } from '../../common/exact-json.ts';
-import { isRecord, parseJson } from '../../common/json.ts';
+import { isRecord, mapMembers, parseJson, pick } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { wordsOfName } from '../../common/secret-names.ts';
 import type { ReplayChoices } from '../recording/format.ts';
 import { secretArguments } from '../report/known-credentials.ts';
 import { webUrl } from './addresses.ts';
 import {
+  carriedBy,
   type CarriedValue,
   chosenFor,
-  findCarriedValues,
   isDoubtful,
-  mapArguments,
-  passedOnBy,
-  sentBy,
+  mapCarried,
+  type Taken,
+  takenFrom,
   type ValueSource,
 } from './carried-values.ts';
 import { atAnyIndex, changesBetween, ExpectedChanges } from './differences.ts';
@@ -66,7 +66,7 @@ class Secrets {
       const inside =
         own.find(({ value }) => value === text) ??
         (masked !== text && [...own, ...this.#known].find(({ value }) => text.includes(value)));
-      if (!inside) return masked;
+      if (!inside) return masked === text ? text : code(variableFor({ path: [], value: text }));
       const parts = text.split(inside.value).map(inText);
       return parts.join(code(variableFor(inside)));
     };
@@ -92,7 +92,7 @@ class Secrets {
 
 /** The statements of a test. Expected values stay as they were recorded, since the runner knows which may be new. */
 export function testBody(steps: readonly ReplayStep[], choices: ReplayChoices): string {
-  const carried = findCarriedValues(steps).map((all) => all.filter((each) => chosenFor(each, choices) !== false));
+  const carried = steps.flatMap((step) => carriedBy(step, choices));
   const secrets = new Secrets(steps);
   const holders = new Map<ValueSource['held'], string>();
   const site = webUrl(steps[0]?.url ?? '')?.origin;
@@ -112,16 +112,13 @@ export function testBody(steps: readonly ReplayStep[], choices: ReplayChoices): 
 
   const statementsOf = (step: ReplayStep, index: number): string[] => {
     const { call, url, arrival, obstacle } = step;
-    const taken = passedOnBy(index, carried);
+    const taken = takenFrom(index, carried);
     const { sources } = taken;
     const lines = [...new Set(sources.flatMap(({ held }) => held ?? []))].map((held) => {
       holders.set(held, `held${holders.size + 1}`);
       return `const ${holders.get(held)} = await steps.locate(${literal(held.uri)}, ${literal(secrets.inExpected(held.value), INDENT, 60)});`;
     });
-    const withCarried = mapArguments(sentBy(step), ({ place, text }, leaf) => {
-      const value = carried[index]?.find((each) => each.place === place && each.text === text);
-      return value && expression(value, leaf);
-    });
+    const withCarried = mapCarried(step.sent, carriedBy(step, choices), expression);
     const origin = webUrl(url)?.origin;
     if (origin && (index === 0 || arrival)) {
       // A page of the site where the steps began is given by its path, so that BASE_URL can move the test.
@@ -149,7 +146,7 @@ export function testBody(steps: readonly ReplayStep[], choices: ReplayChoices): 
 function expectedOf(
   step: ReplayStep,
   previous: ReplayStep | undefined,
-  { sources, passedOn }: ReturnType<typeof passedOnBy>,
+  { sources, passedOn }: Taken,
   { ignored = [] }: ReplayChoices,
   secrets: Secrets,
 ): Expected {
@@ -157,12 +154,13 @@ function expectedOf(
   const frame = call.document.top ? undefined : (webUrl(call.document.url)?.pathname ?? '/');
   if (without) return { frame, without };
   const { status, result, error, page, resources = {}, had = {}, ...how } = planCall(step);
+  const { overMcp, unregistered, navigates, cancelAfter } = how;
   const patternsOf = (place: string): string[] =>
     ignored.flatMap(({ tool = call.name, pattern }) =>
       tool === call.name && pattern.startsWith(place, 2) ? pattern : [],
     );
   const isShort = (value: unknown): boolean => writeExact(value).length <= SHORT_VALUE;
-  const left = Object.entries(resources).map(([uri, value]): [string, unknown] => {
+  const left = mapMembers(resources, (value, uri) => {
     // A pattern and a carried value both name a place in the whole value.
     const isWhole =
       isShort(value) ||
@@ -172,7 +170,7 @@ function expectedOf(
       sources.some(({ path, held }) => !held && path[1] === uri);
     const changes = isWhole ? undefined : changesBetween(had[uri], value);
     const isShorter = changes && writeExact(changes).length < writeExact(value).length;
-    return [uri, isShorter ? new ExpectedChanges(secrets.inExpected(changes)) : secrets.inExpected(value)];
+    return isShorter ? new ExpectedChanges(secrets.inExpected(changes)) : secrets.inExpected(value);
   });
   const isNewPage = !previous || (previous.navigates ?? step.arrival) !== undefined;
   const known = previous && !isNewPage ? rowsBefore(previous.call) : undefined;
@@ -183,21 +181,24 @@ function expectedOf(
   const unnamed = sources.filter(({ path, value }) => !isIdKey(lastKey(path)) && secrets.inExpected(value) === value);
   const ids = unnamed
     .map(({ path, value }) => `${atAnyIndex(path)} ${scalarText(value)}`)
-    .flatMap((key): [string, boolean][] => (passedOn[key] ? [[key, true]] : []));
-  const recordOf = <Value>(entries: [string, Value][]): Record<string, Value> | undefined =>
-    entries.length > 0 ? Object.fromEntries(entries) : undefined;
+    .filter((key) => passedOn[key]);
+  const reads = how.reads && call.tool?.safety !== 'read';
+  const lookFirst = secrets.inSent(how.lookFirst, step);
+  const ignore = ['result', 'error', 'page', ...Object.keys(left).map((uri) => `${uri} `)].flatMap(patternsOf);
   return {
-    frame,
-    overMcp: how.overMcp || undefined,
-    unregistered: how.unregistered || undefined,
-    had: recordOf(awaited),
-    navigates: how.navigates,
-    cancelAfter: how.cancelAfter,
+    ...withoutEmpty({
+      frame,
+      overMcp,
+      unregistered,
+      reads,
+      lookFirst,
+      had: Object.fromEntries(awaited),
+      navigates,
+      cancelAfter,
+    }),
     status: status === 'ok' ? undefined : status,
     ...secrets.inExpected({ result, error, page }),
-    resources: recordOf(left),
-    passedOn: recordOf(ids),
-    ...withoutEmpty({ ignore: ['result', 'error', 'page', ...left.map(([uri]) => `${uri} `)].flatMap(patternsOf) }),
+    ...withoutEmpty({ resources: left, passedOn: pick(passedOn, ...ids), ignore }),
   };
 }
 
@@ -221,22 +222,21 @@ export function generateTest(framework: Framework, steps: readonly ReplayStep[],
 }
 
 /** An earlier call and its answer, with the resources that it changed if a later call took a value from one. */
-function evalMessages({ call, input }: ReplayStep, withResources: boolean): object[] {
+function evalMessages({ call, sent }: ReplayStep, withResources: boolean): object[] {
   const { result = null, resources } = callOutcome(call);
   const response = withResources ? { result, resources } : isRecord(result) ? result : { result };
   return [
-    { role: 'model', type: 'functioncall', name: call.name, arguments: parseJson(input) },
+    { role: 'model', type: 'functioncall', name: call.name, arguments: sent.input },
     { role: 'user', type: 'functionresponse', name: call.name, response: parseJson(writeExact(response)) },
   ];
 }
 
 /** One case for each call, in the format of Google's webmcp-evals, after the calls that it takes values from. */
 export function evalCases(steps: readonly ReplayStep[], choices: ReplayChoices): string {
-  const carried = findCarriedValues(steps);
   /** By step, where its values came from, and theirs in turn. */
   const needs: ValueSource[][] = [];
-  const cases = steps.map(({ call, input, obstacle }, index) => {
-    const used = carried[index]?.filter((each) => chosenFor(each, choices) ?? !each.doubt) ?? [];
+  const cases = steps.map(({ call, sent, carried, obstacle }, index) => {
+    const used = carried.filter((each) => chosenFor(each, choices) ?? !each.doubt);
     const direct = used.flatMap(({ sources }) => sources.slice(0, 1)).filter(({ held }) => !held);
     const sources = (needs[index] = [...new Set(direct.flatMap((source) => [...(needs[source.step] ?? []), source]))]);
     const history = steps.slice(0, index).flatMap((earlier, at) => {
@@ -247,7 +247,7 @@ export function evalCases(steps: readonly ReplayStep[], choices: ReplayChoices):
     return {
       name: `${index + 1}. ${call.name}`,
       messages: [{ role: 'user', type: 'message', content: PROMPT }, ...history],
-      expectedCall: [{ functionName: call.name, arguments: obstacle ? undefined : parseJson(input) }],
+      expectedCall: [{ functionName: call.name, arguments: obstacle ? undefined : sent.input }],
     };
   });
   return `${JSON.stringify(maskCredentials(cases, steps.flatMap(sentCredentials)), null, 2)}\n`;

@@ -4,7 +4,7 @@ import { scalarText, writeExact } from '../../common/exact-json.ts';
 import { dig } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import type { Freshness, Side } from './freshness.ts';
-import { forEachLeaf, isIdKey, isInList, isSmall, isUniversal, lastKey, ownIdKey, splitWords, UUID } from './values.ts';
+import { isIdKey, isInList, isSmall, isUniversal, leavesOf, ownIdKey, splitWords, UUID } from './values.ts';
 
 /** An item's id, and what tells it from others without that: its members that are neither ids nor fresh, as JSON. */
 export interface StableMembers {
@@ -15,27 +15,31 @@ export interface StableMembers {
   all: string[];
 }
 
+export function idOf(item: unknown): string {
+  return scalarText(item) ?? scalarText(dig(item, ownIdKey(item) ?? '')) ?? '';
+}
+
 /** `varies` says which members the person has marked. */
 export function stableMembers(
   item: unknown,
   side: Side,
-  evidence: Freshness,
+  freshness: Freshness,
   varies: (path: Path, text: string) => boolean,
 ): StableMembers {
-  const id = scalarText(item) ?? scalarText(dig(item, ownIdKey(item) ?? '')) ?? '';
+  const id = idOf(item);
   const members: StableMembers = { id, written: [], texts: [], all: [] };
-  forEachLeaf(item, (leaf, path) => {
-    if (path.length === 0 || isInList(path) || isIdKey(lastKey(path))) return;
-    const [text, isText] = [scalarText(leaf) ?? '', typeof leaf === 'string'];
-    const value = isText && side === 'recorded' ? evidence.translate(text) : leaf;
+  for (const { leaf, text, path, key } of leavesOf(item)) {
+    if (path.length === 0 || isInList(path) || isIdKey(key)) continue;
+    const isText = typeof leaf === 'string';
+    const value = isText && side === 'recorded' ? freshness.translate(text) : leaf;
     const member = writeExact([path, value]);
     const isFresh = (word: string): boolean =>
-      UUID.test(word) || evidence.isInRun(word, side) || (isText && word === id && !isUniversal(id));
-    if (typeof value === 'string' && evidence.written.has(value)) members.written.push(member);
-    else if (splitWords(text).some(isFresh) || varies(path, text)) return;
+      UUID.test(word) || freshness.isInRun(word, side) || (isText && word === id && !isUniversal(id));
+    if (typeof value === 'string' && freshness.written.has(value)) members.written.push(member);
+    else if (splitWords(text).some(isFresh) || varies(path, text)) continue;
     if (isText) members.texts.push(member);
     members.all.push(member);
-  });
+  }
   members.texts.sort();
   // A text that the flow wrote settles it, so a count or a rank beside it may differ.
   return { ...members, all: members.written.length > 0 ? members.texts : members.all.sort() };
@@ -53,12 +57,13 @@ function indexesBy(keys: string[]): Map<string, number[]> {
   return indexes;
 }
 
-/** For each recorded item, the live one that stands for it. */
+/** For each recorded item, the live one that stands for it. `earlierIds` were in the live list before the latest write. */
 export function pairItems(
   ours: StableMembers[],
   theirs: StableMembers[],
-  evidence: Freshness,
+  freshness: Freshness,
   writes: boolean,
+  earlierIds: string[],
 ): (Pair | undefined)[] {
   const pairs: (Pair | undefined)[] = ours.map(() => undefined);
   const free = new Set(theirs.keys());
@@ -69,7 +74,7 @@ export function pairItems(
     });
   const byId = indexesBy(theirs.map(({ id }) => id));
   const withId = (ids: string[]): number[] => ids.flatMap((id) => byId.get(id)?.find((at) => free.has(at)) ?? []);
-  const knownAs = (id: string): string[] => evidence.counterpartsOf(id).map(({ text }) => text);
+  const knownAs = (id: string): string[] => freshness.counterpartsOf(id).map(({ text }) => text);
   /** If the flow made it, the row with the recorded id is the recording's, and not this run's. */
   const mayBeMade = ({ id, written }: StableMembers): boolean =>
     written.length > 0 && (isSmall(id) ? !knownAs(id).includes(id) : knownAs(id).length === 0);
@@ -90,18 +95,19 @@ export function pairItems(
   const byMembers = indexesBy(theirs.map(({ all }, at) => (free.has(at) ? all.join() : '')));
   pairEach('same', (item) => {
     const found = twins.get(item.all.join())?.length === 1 ? (byMembers.get(item.all.join()) ?? []) : [];
-    const isNew = (at: number): boolean => !evidence.liveIds.has(theirs[at]?.id ?? '');
+    const isNew = (at: number): boolean => !freshness.liveIds.has(theirs[at]?.id ?? '');
     const matches = found.length > 1 && mayBeMade(item) ? found.filter(isNew) : found;
     return matches.length === 1 ? matches[0] : undefined;
   });
 
-  // Bare ids have no members. One may be new while all others stay. With more, any of them could be the flow's own.
+  // Bare ids have no members. One is the flow's own only if it came with the flow's write, while all others stayed.
   const [first = 0] = free;
-  if (evidence.hasWritten && free.size === 1 && ours.length === theirs.length && (ours.length > 1 || writes)) {
+  const isOneMore = writes || (earlierIds.length > 0 && earlierIds.length === theirs.length - 1);
+  if (free.size === 1 && ours.length === theirs.length && isOneMore && !earlierIds.includes(theirs[first]?.id ?? '')) {
     pairEach('made', (item) => (isBare(item) && isBare(theirs[first]) ? first : undefined));
   }
   ours.forEach((item, at) => {
-    const isOpen = evidence.hasWritten && free.size > 0 && isBare(item) && knownAs(item.id).length === 0;
+    const isOpen = freshness.hasWritten && free.size > 0 && isBare(item) && knownAs(item.id).length === 0;
     if (isOpen && pairs[at]) pairs[at].how = 'guess';
   });
 

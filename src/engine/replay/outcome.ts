@@ -10,7 +10,7 @@ import type { Arrival } from '../session/host.ts';
 import { changesBetween, ExpectedChanges } from './differences.ts';
 
 /** What a call did to the page, less its text, which is not compared. What it left alone is absent. */
-export interface PageOutcome {
+interface PageOutcome {
   /** The new address. */
   url?: string;
   toolsAdded?: string[];
@@ -41,7 +41,12 @@ export interface Expected extends Omit<Ending, 'envelope'> {
   passedOn?: Record<string, boolean>;
   /** Patterns such as `~ result.items[*].rank`. */
   ignore?: string[];
+  /** The call itself takes the page elsewhere. */
   navigates?: Arrival;
+  /** The tool only reads, though it may lack `readOnlyHint`. */
+  reads?: boolean;
+  /** By name, the inputs of tools that list bare ids. They are called first, to show which ids this call did not make. */
+  lookFirst?: Record<string, unknown>;
   /** Cancel it after so many milliseconds. */
   cancelAfter?: number;
   /** The path of the frame that has the tool. */
@@ -87,9 +92,10 @@ export function liveValue(model: Model, uri: string, call?: CallRow): unknown {
   return valueIn(liveResource(model, uri, call)?.current);
 }
 
-/** Without the members that are undefined or empty lists. */
+/** Without the members that are undefined, false or empty. */
 export function withoutEmpty<Value extends object>(value: Value): Value {
-  const isEmpty = (member: unknown): boolean => member === undefined || (Array.isArray(member) && member.length === 0);
+  const isEmpty = (member: unknown): boolean =>
+    member instanceof Object ? Object.keys(member).length === 0 : member === undefined || member === false;
   return Object.fromEntries(Object.entries(value).filter(([, member]) => !isEmpty(member))) as Value;
 }
 
@@ -120,39 +126,38 @@ export function callOutcome(call: CallRow): StepOutcome {
  * A change that is tied to a call only by time may go to the next call in another run. So a recorded one is checked
  * against the page as it is now, and a further one counts only with proof, or if the recording shows that there was none.
  */
-function pairPages(
+function livePage(
   { tool, unchanged }: PlannedCall,
   recorded: PageOutcome,
   live: PageChange,
   model: Model,
   place: (url: string) => string,
-): [PageOutcome, PageOutcome] {
+): PageOutcome {
   const { url, toolsAdded = [], toolsRemoved = [] } = recorded;
   const { top, tools } = surfaceOf(model);
   const names = new Set(tools.map(({ name }) => name));
-  const further = (changes: PageChange['toolsAdded'], isKept: boolean): string[] =>
-    changes.flatMap(({ name, link }) => {
-      const isShown = unchanged && (tool.document.tools?.has(name) ?? false) === isKept;
-      return !live.hasLeft && (link === 'proven' || isShown) ? name : [];
-    });
+  const changed = (expected: string[], changes: PageChange['toolsAdded'], isAdded: boolean): string[] => {
+    const isShown = (name: string): boolean => !!unchanged && (tool.document.tools?.has(name) ?? false) !== isAdded;
+    const further = changes.filter(({ name, link }) => !live.hasLeft && (link === 'proven' || isShown(name)));
+    return [
+      ...new Set([...expected.filter((name) => names.has(name) === isAdded), ...further.map(({ name }) => name)]),
+    ];
+  };
   const hasMoved = pageOutcome(live).url !== undefined && (live.urlLink === 'proven' || unchanged !== undefined);
   const now = tool.document.top ? (top?.url ?? live.to) : live.to;
-  const actual = {
+  return withoutEmpty({
     url: url !== undefined || hasMoved ? place(now) : undefined,
-    toolsAdded: [...new Set([...toolsAdded.filter((name) => names.has(name)), ...further(live.toolsAdded, false)])],
-    toolsRemoved: [
-      ...new Set([...toolsRemoved.filter((name) => !names.has(name)), ...further(live.toolsRemoved, true)]),
-    ],
+    toolsAdded: changed(toolsAdded, live.toolsAdded, true),
+    toolsRemoved: changed(toolsRemoved, live.toolsRemoved, false),
     dialogs: live.dialogs.map(dialogOf),
-  };
-  return [recorded, withoutEmpty(actual)];
+  });
 }
 
 /** What was expected, and what happened. A resource is compared by the value that it is left with. */
 export function pairOutcomes(
   planned: PlannedCall,
   call: CallRow,
-  before: Map<string, unknown>,
+  before: StepOutcome['resources'],
   model: Model,
   place: (url: string) => string,
 ): [StepOutcome, StepOutcome] {
@@ -160,20 +165,19 @@ export function pairOutcomes(
   const ended = callOutcome(call);
   // Whether a call that leaves the page is heard to return first is a race, so there may be no ending to compare.
   const isHeard = status !== null && (!navigates || ended.status !== undefined);
-  const ending = Object.entries(isHeard ? { status, result, error, envelope } : {});
-  const expected: StepOutcome = {
-    ...Object.fromEntries(ending.filter(([, part]) => part !== undefined)),
-    resources: {},
-  };
+  const ending = Object.entries(isHeard ? { status, result, error, envelope } : {}).filter(
+    ([, part]) => part !== undefined,
+  );
+  const expected: StepOutcome = { ...Object.fromEntries(ending), resources: {} };
   const actual: StepOutcome = { ...ended, status: call.status, resources: {} };
   for (const uri of Object.keys({ ...resources, ...(unchanged && ended.resources) })) {
     const wanted = Object.hasOwn(resources, uri) ? resources[uri] : unchanged?.(uri);
     const live = liveValue(model, uri, call) ?? ended.resources[uri];
     const listed = wanted instanceof ExpectedChanges ? wanted.byPlace : undefined;
     if (wanted !== undefined) expected.resources[uri] = listed ?? wanted;
-    if (live !== undefined) actual.resources[uri] = listed ? changesBetween(before.get(uri), live, listed) : live;
+    if (live !== undefined) actual.resources[uri] = listed ? changesBetween(before[uri], live, listed) : live;
   }
   if (planned.page && call.page)
-    [expected.page, actual.page] = pairPages(planned, planned.page, call.page, model, place);
+    [expected.page, actual.page] = [planned.page, livePage(planned, planned.page, call.page, model, place)];
   return [expected, actual];
 }

@@ -8,14 +8,13 @@ import type { Arrival } from '../session/host.ts';
 import type { Session } from '../session/session.ts';
 import { baseOf, isOtherRecord, relocate, webUrl } from './addresses.ts';
 import {
+  carriedBy,
   type CarriedValue,
   chosenFor,
   describeSource,
-  findCarriedValues,
   isDoubtful,
-  mapArguments,
-  passedOnBy,
-  sentBy,
+  mapCarried,
+  takenFrom,
   type ValueSource,
 } from './carried-values.ts';
 import type { Comparison } from './comparison.ts';
@@ -27,7 +26,7 @@ import { planCall, recordedRun, type ReplayStep } from './steps.ts';
 /** How the run id of a replay's own call starts. */
 export const REPLAY_RUN = 'replay-';
 
-export type StepState =
+type StepState =
   | { phase: 'queued' | 'opening' | 'asking' | 'running' | 'waiting' | 'stopped' }
   | { phase: 'skipped' | 'failed'; reason: string }
   /** It was not run, since one of its arguments would be a guess. */
@@ -39,7 +38,7 @@ export type StepStatus = Exclude<StepState['phase'], 'compared'> | 'same' | 'dif
 /** Whether to run a destructive tool, or to leave for another site. */
 export type ReplayQuestion = { run: string } | { open: string };
 
-export interface ReplayOptions extends Pick<RunnerOptions, 'signal' | 'callLimit' | 'person'> {
+interface ReplayOptions extends Pick<RunnerOptions, 'signal' | 'callLimit' | 'person'> {
   /** The page to start on: the live one as it is, the first step's loaded afresh, or that one, which is open already. */
   start: 'live' | 'reload' | 'opened';
   /** Where the recorded site is now. Without it, the live page, if that has any of the tools. */
@@ -59,16 +58,14 @@ export class ReplayEntry {
   state: StepState = { phase: 'queued' };
   readonly index: number;
   readonly step: ReplayStep;
-  readonly carried: CarriedValue[];
-  /** What was sent for each of those. */
+  /** What was sent for each of its carried values. */
   readonly values = new Map<CarriedValue, string | number | undefined>();
   readonly #choices: ReplayOptions['choices'];
   #judged: { choices: ReplayChoices; mismatches: Mismatch[] } | undefined;
 
-  constructor(index: number, step: ReplayStep, carried: CarriedValue[], choices: ReplayOptions['choices']) {
+  constructor(index: number, step: ReplayStep, choices: ReplayOptions['choices']) {
     this.index = index;
     this.step = step;
-    this.carried = carried;
     this.#choices = choices;
   }
 
@@ -107,8 +104,7 @@ export class Replay {
   #index = 0;
 
   constructor(steps: readonly ReplayStep[], session: Session, options: ReplayOptions) {
-    const carried = findCarriedValues(steps);
-    this.entries = steps.map((step, index) => new ReplayEntry(index, step, carried[index] ?? [], options.choices));
+    this.entries = steps.map((step, index) => new ReplayEntry(index, step, options.choices));
     this.#options = options;
     const { top, tools } = surfaceOf(session.model);
     const names = new Set(tools.map(({ name }) => name));
@@ -116,14 +112,12 @@ export class Replay {
     const isSameSite = top && steps.some(({ call }) => names.has(call.name));
     const visited = steps.flatMap(({ url, endUrl }) => [url, endUrl]);
     const base = (this.#base = options.baseUrl ?? (isSameSite ? baseOf(top.url, visited) : ''));
-    const onProgress = ({ status }: CallRow): void =>
-      this.#report({ phase: status === 'waiting' ? status : 'running' });
     this.#runner = new StepRunner({
       ...options,
       session,
       base,
       recorded: recordedRun(steps),
-      onProgress,
+      onProgress: ({ status }) => this.#report({ phase: status === 'waiting' ? status : 'running' }),
       runPrefix: REPLAY_RUN,
     });
   }
@@ -143,16 +137,15 @@ export class Replay {
   }
 
   async #take(step: ReplayStep, arrival: Arrival | undefined): Promise<StepState> {
-    const carried = this.entries.map((entry) => entry.carried);
-    const { sources, passedOn } = passedOnBy(this.#index, carried);
+    const carried = this.entries.flatMap((entry) => entry.step.carried);
+    const { sources, passedOn } = takenFrom(this.#index, carried);
     const planned = { ...planCall(step), passedOn };
     const note = (comparison: Comparison, held: ValueSource['held']): void => {
       for (const source of sources.filter((each) => each.held === held)) {
-        this.#found.set(source, comparison.carried(atAnyIndex(source.path), source.value));
+        this.#found.set(source, comparison.judge.carried(atAnyIndex(source.path), source.value));
       }
     };
-    const { address, input } = sentBy(step);
-    const page = this.#fill({ address });
+    const page = this.#fill(step, { address: step.sent.address });
     if ('phase' in page) return page;
     await this.#reach(planned, (webUrl(step.url)?.origin ?? '') + page.address, arrival);
     const tool = await this.#runner.prepare(planned);
@@ -160,7 +153,7 @@ export class Replay {
       note(await this.#runner.locate(held.uri, held.value, this.#options.choices()), held);
     }
     if (step.obstacle) return { phase: 'skipped', reason: step.obstacle };
-    const sent = this.#fill({ input });
+    const sent = this.#fill(step, { input: step.sent.input });
     if ('phase' in sent) return sent;
     const isDestructive = tool?.safety === 'destructive' || step.call.tool?.safety === 'destructive';
     if (isDestructive && !(await this.#ask({ run: step.call.name }))) {
@@ -173,14 +166,11 @@ export class Replay {
   }
 
   /** What the step sends, with this run's value for each that is carried, or else why it cannot be sent. */
-  #fill<Sent extends object>(sent: Sent): Sent | StepState {
+  #fill<Sent extends object>(step: ReplayStep, sent: Sent): Sent | StepState {
     const choices = this.#options.choices();
-    const entry = this.entries[this.#index];
-    const all = entry?.carried.filter((carried) => chosenFor(carried, choices) !== false) ?? [];
     let refusal: StepState | undefined;
-    const filled = mapArguments(sent, ({ place, text }, leaf) => {
-      const carried = all.find((each) => each.place === place && each.text === text);
-      if (!carried) return undefined;
+    const filled = mapCarried(sent, carriedBy(step, choices), (carried, leaf) => {
+      const { place, text } = carried;
       const [live, ...others] = carried.sources.map((source) => scalarText(this.#found.get(source)));
       const isContested = others.some((other) => other !== undefined && other !== live) && !chosenFor(carried, choices);
       const source = describeSource(carried);
@@ -191,7 +181,7 @@ export class Replay {
         refusal ??= { phase: 'unsure', reason, carried };
       }
       const value = live !== undefined && typeof leaf !== 'string' && !Number.isNaN(Number(live)) ? Number(live) : live;
-      entry?.values.set(carried, value);
+      this.entries[this.#index]?.values.set(carried, value);
       return value;
     });
     return refusal ?? filled;

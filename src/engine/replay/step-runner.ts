@@ -1,5 +1,5 @@
 // Takes single steps on a live page: for the panel, the command and generated tests alike.
-import { wordsOfName } from '../../common/secret-names.ts';
+import { mapMembers } from '../../common/json.ts';
 import { clip, messageOf } from '../../common/text.ts';
 import { EXCERPT_LENGTH } from '../../events/limits.ts';
 import { isPending } from '../calls/calls.ts';
@@ -10,10 +10,12 @@ import type { ReplayChoices } from '../recording/format.ts';
 import type { Arrival } from '../session/host.ts';
 import type { Session } from '../session/session.ts';
 import { moveLinks, relocate, withoutSwitches } from './addresses.ts';
-import { type ComparedStep, Comparison } from './comparison.ts';
+import { Comparison } from './comparison.ts';
 import { type Mismatch, unexcused } from './differences.ts';
 import { Freshness } from './freshness.ts';
-import { liveResource, liveValue, pairOutcomes, type PlannedCall, type StepOutcome } from './outcome.ts';
+import type { ComparedStep } from './judge.ts';
+import { isNamedLookup } from './lookups.ts';
+import { callOutcome, liveResource, liveValue, pairOutcomes, type PlannedCall, type StepOutcome } from './outcome.ts';
 import { mapLeaves } from './values.ts';
 
 /** How long a page may take to arrive, or to register a tool or a resource. */
@@ -22,8 +24,6 @@ const PAGE_MS = 10_000;
 const CATCH_UP_MS = 2000;
 /** A page that has just opened has its first state once its resources have been still for this long. */
 const LOADED_MS = 200;
-/** Many tools that only look things up lack `readOnlyHint`. An id that such a tool gives is not one that it made. */
-const LOOKUP = /^ (?:get|find|search|list|lookup|look|fetch|read|query|show|view|describe|next|latest|current) /;
 
 /** Why a step could not be run. */
 export class StepFailure extends Error {}
@@ -57,7 +57,7 @@ export interface RunnerOptions {
   person?: Person;
 }
 
-export interface StepResult {
+interface StepResult {
   call: CallRow;
   comparison: Comparison;
   /** Any page that the call should open has arrived. */
@@ -71,9 +71,11 @@ function isBehind({ path, doubt }: Mismatch): boolean {
 
 export class StepRunner {
   readonly #options: RunnerOptions;
-  #evidence: Freshness;
+  #freshness: Freshness;
   /** Resources that were waited for in vain. */
   readonly #absent = new Set<string>();
+  /** By tool and input, what `lookFirst` gave. */
+  readonly #looks = new Map<string, unknown>();
   /** The route that was opened since the last call, if one was. */
   #route: string | undefined;
   /** The page is new since the last call, so it may still be fetching what it starts with. */
@@ -83,7 +85,7 @@ export class StepRunner {
     const { recorded, base } = (this.#options = options);
     const shownAt = this.top?.shownAt ?? Date.now();
     this.#hasMoved = Date.now() - shownAt < PAGE_MS;
-    this.#evidence = new Freshness({ recorded: [recorded.from, recorded.to], live: [shownAt] }, (text) =>
+    this.#freshness = new Freshness({ recorded: [recorded.from, recorded.to], live: [shownAt] }, (text) =>
       moveLinks(text, recorded.url, base),
     );
   }
@@ -143,38 +145,33 @@ export class StepRunner {
     const found = this.#find(tool);
     const target = found ?? (this.top && { ref: tool.ref, document: this.top });
     if (!target) throw new StepFailure('No page is open.');
-    const input = mapLeaves(given, (leaf) => (typeof leaf === 'string' ? this.#evidence.moveLinks(leaf) : leaf));
-    const isLookup = found?.safety === 'read' || LOOKUP.test(wordsOfName(name.replace(/.*\./, '')));
-    const step = {
-      tool: name,
-      input,
-      passedOn,
-      choices: choose(),
-      writes: !isLookup && (planned.status ?? 'ok') === 'ok',
-    };
-    const uris = Object.keys(resources);
-    const before = new Map(uris.map((uri) => [uri, liveValue(session.model, uri)]));
-    this.#evidence.addLiveIds([...before.values()]);
-    this.#evidence.addInput(input, step.writes);
+    const input = this.#withLiveLinks(given);
+    await this.#lookFirst(planned);
+    const isLookup = found?.safety === 'read' || planned.reads || isNamedLookup(name);
+    const writes = !isLookup && (planned.status ?? 'ok') === 'ok';
+    const held = mapMembers(resources, (_, uri) => liveValue(session.model, uri));
+    const before = writes ? { resources: held } : { result: this.#looks.get(JSON.stringify([name, given])) };
+    const step = { tool: name, input, passedOn, choices: choose(), writes, before };
+    this.#freshness.addLiveIds(Object.values(held));
+    this.#freshness.addInput(input, writes);
     this.#route = undefined;
     const hasNavigated = this.#watchNavigation(navigates);
     const stopAnswering = planned.page?.dialogs && person?.answerDialogs(this.#answersFor(planned, step));
     try {
-      const call = await this.#run(target, JSON.stringify(input), planned);
+      const call = await this.#run(target, input, planned);
       const limit = navigates === 'load' ? PAGE_MS : CATCH_UP_MS;
       const hasArrived = !navigates || (await this.#until(hasNavigated, limit)) === true;
       this.#hasMoved = navigates !== undefined;
       if (planned.unchanged) await this.#until(() => false, QUIET_MS);
-      await this.#refresh(uris);
+      await this.#refresh(Object.keys(resources));
 
       const place = (url: string): string => withoutSwitches(url, base);
       const url = planned.page?.url && place(relocate(planned.page.url, recorded.url, base) ?? planned.page.url);
       const moved = url ? { ...planned, page: { ...planned.page, url } } : planned;
-      const compare = (choices = step.choices): Comparison =>
-        new Comparison(...pairOutcomes(moved, call, before, session.model, place), this.#evidence, {
-          ...step,
-          choices,
-        });
+      const compare = (choices = step.choices): Comparison => {
+        const [expected, actual] = pairOutcomes(moved, call, held, session.model, place);
+        return new Comparison(expected, actual, this.#freshness, { ...step, choices });
+      };
       const caughtUp = await this.#until(() => {
         const comparison = compare();
         return !unexcused(comparison.mismatches, name, step.choices).some(isBehind) && comparison;
@@ -187,6 +184,19 @@ export class StepRunner {
     }
   }
 
+  #withLiveLinks(input: unknown): unknown {
+    return mapLeaves(input, (leaf) => (typeof leaf === 'string' ? this.#freshness.moveLinks(leaf) : leaf));
+  }
+
+  async #lookFirst({ tool: { document }, lookFirst = {} }: PlannedCall): Promise<void> {
+    for (const [name, input] of Object.entries(lookFirst)) {
+      const tool = this.#find({ ref: { name }, document });
+      const isSafe = tool && tool.safety !== 'destructive';
+      const call = isSafe && (await this.#run(tool, this.#withLiveLinks(input), { tool }));
+      this.#looks.set(JSON.stringify([name, input]), call && callOutcome(call).result);
+    }
+  }
+
   /** Accepts only the very question that was accepted then. What was typed into a prompt is not recorded. */
   #answersFor({ page }: PlannedCall, step: ComparedStep): Parameters<Person['answerDialogs']>[0] {
     const left = [...(page?.dialogs ?? [])];
@@ -196,21 +206,21 @@ export class StepRunner {
       const recorded = left.shift();
       if (!recorded?.accepted || type === 'prompt') return false;
       const [then, now] = [asked(recorded.type, recorded.message), asked(type, message)];
-      const { mismatches } = new Comparison(then, now, this.#evidence, step);
+      const { mismatches } = new Comparison(then, now, this.#freshness, step);
       return unexcused(mismatches, step.tool, step.choices).length === 0;
     };
   }
 
   /** Lets later steps build on what a comparison showed. */
   #keep(comparison: Comparison): Comparison {
-    this.#evidence = comparison.evidence;
-    this.#evidence.addLiveIds(comparison.actual);
+    this.#freshness = comparison.judge.freshness;
+    this.#freshness.addLiveIds(comparison.actual);
     return comparison;
   }
 
   #compareHeld(uri: string, recorded: unknown, live: unknown, choices: ReplayChoices = {}): Comparison {
     const step = { tool: '', writes: false, choices, isHeld: true };
-    return new Comparison({ resources: { [uri]: recorded } }, { resources: { [uri]: live } }, this.#evidence, step);
+    return new Comparison({ resources: { [uri]: recorded } }, { resources: { [uri]: live } }, this.#freshness, step);
   }
 
   /** Undefined if time runs out before there is an answer. */
@@ -270,13 +280,13 @@ export class StepRunner {
     return () => (place() ?? before) !== before;
   }
 
-  async #run(tool: Pick<Tool, 'ref' | 'document'>, input: string, expected: PlannedCall): Promise<CallRow> {
+  async #run(tool: Pick<Tool, 'ref' | 'document'>, input: unknown, expected: PlannedCall): Promise<CallRow> {
     const { status = 'ok', cancelAfter, navigates, overMcp } = expected;
     const { session, signal, callLimit = Infinity, onProgress, person, runPrefix = '' } = this.#options;
     const cancellation = new AbortController();
     let call: CallRow | undefined;
     const ended = session
-      .run(tool, input, {
+      .run(tool, JSON.stringify(input), {
         signal: AbortSignal.any([cancellation.signal, signal]),
         id: runPrefix + crypto.randomUUID(),
         overMcp,

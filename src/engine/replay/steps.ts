@@ -1,3 +1,4 @@
+import { parseJson } from '../../common/json.ts';
 import { isFailure } from '../../events/digest.ts';
 import { inputToRepeat } from '../calls/calls.ts';
 import type { EventLog } from '../log/event-log.ts';
@@ -5,30 +6,24 @@ import { QUIET_MS } from '../model/actions.ts';
 import { isWhole, valueOf } from '../model/snapshots.ts';
 import type { CallRow, NavigationRow } from '../model/types.ts';
 import type { Arrival } from '../session/host.ts';
+import { webUrl } from './addresses.ts';
+import { findCarriedValues, type TracedCall } from './carried-values.ts';
+import { isInBareList, isNamedLookup, onlyReads, sendsWrite } from './lookups.ts';
 import { callOutcome, type PlannedCall, rowsBefore, valueIn } from './outcome.ts';
 import type { Recorded } from './step-runner.ts';
 
 /** A new page that arrives this soon after a call, with nothing else done between, is that call's doing. */
 const PAGE_LOAD_MS = 3000;
 
-export interface ReplayStep {
-  call: CallRow;
-  /** As JSON. */
-  input: string;
-  /** A rule that the call broke. A test then asks only that it no longer does. */
-  without?: string;
+export interface ReplayStep extends TracedCall, Pick<PlannedCall, 'without' | 'navigates' | 'reads' | 'lookFirst'> {
   /** Why it cannot be run again. */
   obstacle: string | undefined;
-  /** Where the top page was when the call began. */
-  url: string;
-  /** Where the call left it. */
+  /** Where the call left the top page. */
   endUrl: string;
   /** Something other than the step before brought the page to `url`, so the replay has to. */
   arrival: Arrival | undefined;
   /** Nothing else happened until the call's effects had died down, so its recorded changes are all of them. */
   isSettled: boolean;
-  /** The call itself took the page elsewhere. */
-  navigates: Arrival | undefined;
 }
 
 /** The index of the first of these ascending times that is later than `time`. */
@@ -81,11 +76,12 @@ export function replaySteps(log: Pick<EventLog, 'events' | 'model'>, selected: r
     .filter((event) => event.type === 'call-start' || (event.type === 'gesture' && !event.continues))
     .map(({ time }) => time)
     .sort((a, b) => a - b);
-  const startUrl = calls[0] && firstUrl(log, calls[0]);
+  const startUrl = calls[0] ? firstUrl(log, calls[0]) : '';
+  const writesByMethod = log.model.rows.some((row) => row.kind === 'call' && sendsWrite(row));
   /** The navigations from this index on are not explained by an earlier step. */
   let unexplained: number | undefined;
 
-  return calls.map((call): ReplayStep => {
+  const steps = calls.map((call): ReplayStep => {
     const end = call.time + (call.duration ?? 0);
     // A form call is submitted by a gesture, which is part of it.
     const nextAction = actionTimes[indexAfter(actionTimes, call.tool?.form ? end : call.time)] ?? Infinity;
@@ -96,21 +92,36 @@ export function replaySteps(log: Pick<EventLog, 'events' | 'model'>, selected: r
     for (let next = navigations[last]; next && isOwn(next); next = navigations[last]) last++;
     const arrival = arrivalOf(navigations.slice(unexplained ?? first, first));
     unexplained = last;
+    const url = navigations[first - 1]?.url ?? startUrl;
     return {
       call,
-      input: inputToRepeat(call),
+      url,
+      sent: {
+        input: parseJson(inputToRepeat(call)),
+        address: webUrl(url)?.href.replace(/^https?:\/\/[^/]*/, '') ?? '',
+      },
+      carried: [],
+      reads: onlyReads(call, writesByMethod),
       obstacle: obstacleOf(call),
-      url: navigations[first - 1]?.url ?? startUrl ?? '',
-      endUrl: navigations[last - 1]?.url ?? startUrl ?? '',
+      endUrl: navigations[last - 1]?.url ?? startUrl,
       arrival,
       navigates: arrivalOf(navigations.slice(first, last)),
       isSettled: nextAction > end + QUIET_MS,
     };
   });
+  findCarriedValues(steps);
+  for (const source of new Set(steps.flatMap(({ carried }) => carried.flatMap(({ sources }) => sources)))) {
+    // Only a look before the write can show which of a list's bare ids that write made.
+    const list = steps[source.step];
+    if (!list?.reads || list.obstacle || list.carried.length > 0 || !isInBareList(source, list.call)) continue;
+    const write = steps.slice(0, source.step).findLast(({ reads, call }) => !reads && !isNamedLookup(call.name));
+    if (write) write.lookFirst = { ...write.lookFirst, [list.call.name]: list.sent.input };
+  }
+  return steps;
 }
 
 /** What the runner is to do for a step, and to expect. */
-export function planCall({ call, navigates, isSettled }: ReplayStep): PlannedCall {
+export function planCall({ call, navigates, isSettled, reads, lookFirst }: ReplayStep): PlannedCall {
   // An MCP server may have refused it before the tool ran, so it has to go that way again.
   const overMcp = call.caller === 'mcp' && isFailure(call.status);
   const unregistered = !call.tool && (call.status === 'threw' || overMcp);
@@ -132,6 +143,8 @@ export function planCall({ call, navigates, isSettled }: ReplayStep): PlannedCal
     cancelAfter: call.status === 'cancelled' ? Math.round(call.duration ?? 0) : undefined,
     overMcp,
     unregistered,
+    reads,
+    lookFirst,
   };
 }
 

@@ -17,8 +17,6 @@ const HTTP_TIME = String.raw`[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\
 export const TIME = new RegExp(String.raw`^(?:${ISO_TIME}|${HTTP_TIME}|[1-3]\d{9}(?:\d{3})?(?:\.\d+)?)$`);
 const WEB_TOKEN = String.raw`eyJ[\w-]+\.[\w-]+\.[\w-]+`;
 const WORD = new RegExp(`(‹[\\w ]+›|${ISO_TIME}|${HTTP_TIME}|${WEB_TOKEN}|[\\w-]+)`);
-/** A server's clock may be this far off, and a time may leave out its seconds. */
-const CLOCK_SLACK_MS = 60_000;
 
 /** The name that a value goes by: its key, or that of the array that holds it. */
 export function lastKey(path: Path): string {
@@ -29,10 +27,18 @@ export function isInList(path: Path): boolean {
   return path.some((step) => typeof step === 'number');
 }
 
-export function forEachLeaf(value: unknown, visit: (leaf: unknown, path: Path) => void, path: Path = []): void {
-  if (Array.isArray(value)) value.forEach((item, index) => forEachLeaf(item, visit, [...path, index]));
-  else if (!isRecord(value)) visit(value, path);
-  else for (const [key, item] of Object.entries(value)) forEachLeaf(item, visit, [...path, key]);
+interface Leaf {
+  leaf: unknown;
+  /** Empty unless it is a string or a number. */
+  text: string;
+  path: Path;
+  key: string;
+}
+
+export function leavesOf(value: unknown, path: Path = []): Leaf[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => leavesOf(item, [...path, index]));
+  if (isRecord(value)) return Object.entries(value).flatMap(([key, item]) => leavesOf(item, [...path, key]));
+  return [{ leaf: value, text: scalarText(value) ?? '', path, key: lastKey(path) }];
 }
 
 /** A copy with each leaf replaced, and each key too. A key's path is that of its object. */
@@ -84,11 +90,4 @@ export function isUniversal(id: string): boolean {
 /** Whether this could be an id at all. A broken page prints "undefined" in its place. */
 export function isUsable(value: unknown): boolean {
   return !/^(?:|(?:.*[-_])?(?:undefined|null|NaN))$/.test(scalarText(value) ?? '');
-}
-
-/** Whether a text is a time from `from` to `to`. One with no zone may be local or UTC. */
-export function isTimeWithin(text: string, from: number, to: number): boolean {
-  if (!TIME.test(text)) return false;
-  const readings = [Number(text), Number(text) * 1000, Date.parse(text), Date.parse(`${text}Z`)];
-  return readings.some((time) => time >= from - CLOCK_SLACK_MS && time <= to + CLOCK_SLACK_MS);
 }

@@ -34,7 +34,7 @@ export interface Actual {
 
 function carriedFrom(comparison: Comparison): Carried {
   return (place, recorded) => {
-    const value = comparison.carried(place, recorded);
+    const value = comparison.judge.carried(place, recorded);
     if (value !== undefined) return value;
     throw new Error(
       `Nothing in this run is known to be what ${place} ${scalarText(recorded)} was, so the test stops here.`,

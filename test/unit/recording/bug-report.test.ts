@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { findingsIn } from '../../../src/engine/audit/auditor.ts';
 import { bugReport } from '../../../src/engine/recording/bug-report.ts';
+import { writeForSharing } from '../../../src/engine/recording/sharing/share.ts';
 import { snapshot } from '../../../src/page/hook/snapshot.ts';
 import { Page } from '../../support/scripted-page.ts';
 
@@ -75,6 +76,16 @@ test('the team’s copy has the values, and no credential', async () => {
     expect(report).toContain(part);
   }
   expect(report).not.toMatch(/tulip|fern/);
+});
+
+test('what is for the public lacks a secret that no mask would know, and the team’s copy a short cookie', async () => {
+  const output = snapshot({ door: 'quince', sent: 'Cookie: theme=dark; u=zq7' });
+  const { log, calls } = refund('refund', { status: 'ok', error: undefined, output });
+  const subjects = [{ calls }, ...findingsIn(log).map((finding) => ({ finding }))];
+  const reports = await Promise.all(subjects.map((subject) => bugReport(log, subject, VERSIONS, 'public')));
+  const file = await writeForSharing(log, { exportedAt: 0 });
+  expect(reports.join() + (await file.text())).not.toMatch(/door|quince|zq7/);
+  expect(await bugReport(log, { calls }, VERSIONS, 'team')).toContain('Cookie: theme=***; u=***');
 });
 
 test('what the page publishes stays inside code', async () => {

@@ -23,10 +23,10 @@ const RECORDED = Date.parse('2026-03-01T09:30:00Z');
 const NOW = Date.parse('2026-04-02T11:00:00Z');
 
 function mismatches(expected, actual, { ignored = [], input = {}, writes = false } = {}) {
-  const evidence = new Freshness({ recorded: [RECORDED, RECORDED + 5000], live: [NOW, NOW + 9000] }, (text) => text);
-  evidence.addInput(input, writes);
+  const freshness = new Freshness({ recorded: [RECORDED, RECORDED + 5000], live: [NOW, NOW + 9000] }, (text) => text);
+  freshness.addInput(input, writes);
   const step = { tool: 'add', input, writes, choices: { ignored } };
-  return unexcused(new Comparison(expected, actual, evidence, step).mismatches, 'add', { ignored });
+  return unexcused(new Comparison(expected, actual, freshness, step).mismatches, 'add', { ignored });
 }
 
 const compare = (expected, actual, ignored = []) =>

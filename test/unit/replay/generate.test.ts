@@ -147,6 +147,11 @@ test('a test reads the secrets that it sends from the environment, and holds non
   ]);
 });
 
+test('a test reads an argument that holds a short cookie from the environment', () => {
+  const story = new Story().open().call('fetch', { header: 'Cookie: theme=dark; u=z' }, null);
+  expect(bodyOf(story)).toMatch(/header: process\.env\.FETCH_\w+ \}/);
+});
+
 test('a step that cannot be written fails the test', async () => {
   const story = new Story().open().call('a', 'start', null);
   story.calls[0].input.size = 9_000_000;

@@ -44,12 +44,13 @@ class Server {
 
   get list() {
     const { shape } = this.app;
+    if (shape === 'bare') return this.rows.map(({ id }) => id);
     if (shape === 'map') return Object.fromEntries(this.rows.map((row) => [row.id, { ...row }]));
     return this.rows.map((row) => (shape === 'nested' ? { id: row.id, fields: { title: row.title } } : { ...row }));
   }
 
   open(story) {
-    story.open(URL).tool('create_note').tool('list_notes').tool('edit_note');
+    story.open(URL).tool('create_note').tool('list_notes', this.app.lister).tool('edit_note');
     return this.app.gives === 'resource' ? story.resource('notes', this.list) : story;
   }
 
@@ -227,4 +228,25 @@ test.each(Object.keys(VIEWS))('an id is not sent on when the words around it nam
       expect(server.edited).toEqual([]);
     }
   }
+});
+
+test.each(Object.keys(RUNNERS))('a %s takes a bare id for its own only if that came with its write', async (runner) => {
+  const lister = { annotations: { readOnlyHint: true } };
+  for (const [ids, gives] of Object.keys(IDS).flatMap((kind) => ['list', 'resource'].map((way) => [kind, way]))) {
+    const app = { ids, gives, lister, shape: 'bare', argument: 'noteId' };
+    const steps = record(new Server(app, ['Payroll']));
+    const [healthy, broken] = [new Server(app, ['Payroll']), new Server(app, ['Payroll'], 0, { losesNotes: true })];
+    healthy.count = broken.count = 5;
+    expect([await runOn(healthy, runner, steps), healthy.edited]).toEqual([true, [healthy.made.id]]);
+    broken.add('A stranger’s');
+    expect([await runOn(broken, runner, steps), broken.edited]).toEqual([false, []]);
+  }
+});
+
+test('a list of bare ids is not called an extra time, or trusted, unless it is known only to read', async () => {
+  const app = { ids: 'uuid', gives: 'list', shape: 'bare', argument: 'noteId' };
+  const steps = record(new Server(app, ['Payroll']));
+  expect(testBody(steps, {})).not.toContain('lookFirst');
+  const server = Object.assign(new Server(app, ['Payroll']), { count: 5 });
+  expect([await runOn(server, 'replay', steps), server.edited]).toEqual([false, []]);
 });

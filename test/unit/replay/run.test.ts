@@ -328,6 +328,24 @@ describe('a value that came from the page', () => {
     expect(choices).toEqual({ ignored: [{ tool: 'add', pattern: '? result.total' }] });
   });
 
+  test.each([
+    ['GET', undefined],
+    ['POST', { id: ticket[1] }],
+  ])('from a call that sent a %s, on a site that writes with POST, is sent on as %j', async (method, sent) => {
+    const request = (call, verb) => ({
+      type: 'call-request',
+      call,
+      link: 'proven',
+      method: verb,
+      url: '/api',
+      status: 200,
+      duration: 1,
+    });
+    const recorded = recording().call('add', { name: 'Buyer' }, give(ticket[0])).add(request(1, method)).wait(1000);
+    recorded.call('add', { id: ticket[0] }, ok).add(request(2, 'POST'));
+    expect((await run(recorded, (_, __, { id }) => (id ? ok : give(ticket[1])))).sent[1]).toEqual(sent);
+  });
+
   test('must come back as that very id', async () => {
     const answer = (id, isRecorded) => ({ id: isRecorded ? id : 'T-99aa55' });
     expect((await createAndUse({ give, answer, ids: ticket })).verdicts).toEqual([[], ['result.id']]);

@@ -35,7 +35,7 @@ test.each([
     '<input name="csrf_token" value="***"><input name="q" value="a">',
   ],
   ['<meta name="csrf-token" content="abc">', '<meta name="csrf-token" content="***">'],
-  ['Cookie: theme=dark; sid=9f8e7d6c5b', 'Cookie: theme=dark; sid=***'],
+  ['Cookie: theme=dark; sid=9f8e7d6c5b', 'Cookie: theme=***; sid=***'],
   ['Authorization: Token 9f8e7d6c', 'Authorization: Token ***'],
   [
     '{"properties":{"password":{"default":"tulip"},"pet":{"writeOnly":true,"examples":["Rex"]},"city":{"default":"Oslo"}}}',

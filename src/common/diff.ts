@@ -46,55 +46,37 @@ function identities(before: unknown[], after: unknown[]): [string[], string[]] |
   return undefined;
 }
 
-/** So many items paired with each other, then so many removed, then so many added. */
-type Run = [paired: number, removed: number, added: number];
-
-function placeByPlace(removed: number, added: number): Run {
-  const paired = Math.min(removed, added);
-  return [paired, removed - paired, added - paired];
-}
-
 /** Pairs items by id where they have one, and otherwise pairs equal items and then those between them. */
-function align(before: unknown[], after: unknown[]): Run[] {
-  const whole = [placeByPlace(before.length, after.length)];
-  if (before.length === 0 || after.length === 0 || before.length + after.length === 2) return whole;
-  const ids = identities(before, after);
-  const [from, to] = ids ?? [before.map(canonical), after.map(canonical)];
-  const parts = diffArrays(from, to, { maxEditLength: ALIGNED_EDITS });
-  if (!parts) return whole;
-  const runs: Run[] = [];
-  let [removed, added] = [0, 0];
-  const endStretch = (): void => {
-    runs.push(ids ? [0, removed, added] : placeByPlace(removed, added));
-    [removed, added] = [0, 0];
-  };
-  for (const part of parts) {
-    if (part.added) added += part.count;
-    else if (part.removed) removed += part.count;
-    else {
-      endStretch();
-      runs.push([part.count, 0, 0]);
-    }
-  }
-  endStretch();
-  return runs;
-}
-
 function walkItems(before: unknown[], after: unknown[], path: PathStep[], found: Difference[]): void {
   let start = 0;
   let end = 0;
   const shorter = Math.min(before.length, after.length);
   while (start < shorter && isEqual(before[start], after[start])) start++;
   while (start + end < shorter && isEqual(before.at(-1 - end), after.at(-1 - end))) end++;
+  const [left, right] = [before.slice(start, before.length - end), after.slice(start, after.length - end)];
+  const isSimple = left.length === 0 || right.length === 0 || left.length + right.length === 2;
+  const ids = isSimple ? undefined : identities(left, right);
+  const keys = isSimple ? undefined : (ids ?? [left.map(canonical), right.map(canonical)]);
+  const parts = keys && diffArrays(keys[0], keys[1], { maxEditLength: ALIGNED_EDITS });
+
   let [from, to] = [start, start];
-  const middle = (items: unknown[]): unknown[] => items.slice(start, items.length - end);
-  for (const [paired, removed, added] of align(middle(before), middle(after))) {
-    for (const stop = to + paired; to < stop; from++, to++) walk(before[from], after[to], [...path, to], found);
-    for (const stop = from + removed; from < stop; from++) {
-      found.push({ op: 'remove', path: [...path, from], before: before[from] });
+  /** Goes on to these indexes. The items that are not paired were removed or added. */
+  const advance = (fromEnd: number, toEnd: number, pairs: boolean): void => {
+    for (; pairs && from < fromEnd && to < toEnd; from++, to++) walk(before[from], after[to], [...path, to], found);
+    for (; from < fromEnd; from++) found.push({ op: 'remove', path: [...path, from], before: before[from] });
+    for (; to < toEnd; to++) found.push({ op: 'add', path: [...path, to], after: after[to] });
+  };
+  let [removed, added] = [0, 0];
+  for (const part of parts ?? []) {
+    if (part.added) added += part.count;
+    else if (part.removed) removed += part.count;
+    else {
+      advance(from + removed, to + added, !ids);
+      advance(from + part.count, to + part.count, true);
+      [removed, added] = [0, 0];
     }
-    for (const stop = to + added; to < stop; to++) found.push({ op: 'add', path: [...path, to], after: after[to] });
   }
+  advance(before.length - end, after.length - end, !ids || !parts);
 }
 
 function walk(before: unknown, after: unknown, path: PathStep[], found: Difference[]): void {

@@ -20,7 +20,7 @@ import {
 } from '../schema/constraints.ts';
 import { ValueFinder } from '../schema/find-value.ts';
 import { checkValue } from '../schema/validate.ts';
-import { isIdName, type KnownValues } from './known-values.ts';
+import { isIdName, type KnownValues, type Shuffle } from './known-values.ts';
 import { LikelyValues } from './likely-values.ts';
 
 const STEPS = 100_000;
@@ -46,8 +46,6 @@ const EDGES: Record<JsonType, Constraint[]> = {
   object: [exactly(0)],
   null: [ALWAYS],
 };
-
-export type Shuffle = <Item>(items: Item[]) => Item[];
 
 /** The same seed gives the same orders. */
 export function shuffler(seed: number): Shuffle {

@@ -18,6 +18,7 @@ const VAGUE_WORDS = new Set(
 const ID_IN_TEXT =
   /(?<![\w.$€£-])(?:(?=[\w-]{0,40}\d)|(?<=\b(?:id|slug|sku)[:=] ?)|^(?=[\w-]+$))\w[\w-]{0,40}(?![\w-]|\.\d)/gi;
 
+export type Shuffle = <Item>(items: Item[]) => Item[];
 type Scalar = string | number;
 
 interface KnownValue {
@@ -129,7 +130,7 @@ export class KnownValues {
   }
 
   /** The values that suit a parameter best. One from each kind of record comes first, and `shuffle` orders the rest. */
-  suiting(parameter: Parameter, toolName: string, shuffle: <Item>(items: Item[]) => Item[]): Scalar[] {
+  suiting(parameter: Parameter, toolName: string, shuffle: Shuffle): Scalar[] {
     const suitabilityOf = suitability(parameter, toolName);
     const scored = [...this.#values.values()].map((known) => ({ known, score: suitabilityOf(known) }));
     const best = scored.reduce((most, { score }) => Math.max(most, score), 1);

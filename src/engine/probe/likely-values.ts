@@ -16,9 +16,8 @@ function datesFor(name: string, schemas: JsonObject[], description: string): str
   const formats = schemas.map(({ format }) => format);
   const words = wordsIn(name);
   // So that a range ends after it begins.
-  const week = words.some((word) => /^(?:to|end|until|before|out|checkout|return)$/.test(word))
-    ? comingWeek().reverse()
-    : comingWeek();
+  const isEnd = words.some((word) => /^(?:to|end|until|before|out|checkout|return)$/.test(word));
+  const week = isEnd ? comingWeek().reverse() : comingWeek();
   if (formats.includes('date-time')) return week.map((day) => `${day}T10:00:00Z`);
   const isDay =
     formats.includes('date') || /YYYY-MM-DD/i.test(description) || /^(?:date|day)$/.test(words.at(-1) ?? '');

@@ -52,11 +52,7 @@ export interface TriedTool {
   why?: string;
 }
 
-export interface SkippedTool {
-  tool: string;
-  frame: string;
-  why: string;
-}
+export type SkippedTool = Required<Pick<TriedTool, 'tool' | 'frame' | 'why'>>;
 
 export interface ProbeResult {
   scope: ProbeScope;

@@ -4,8 +4,8 @@ import { endingOf, wasRefused } from '../calls/results.ts';
 import { valueOf } from '../model/snapshots.ts';
 import type { CallRow, Tool } from '../model/types.ts';
 import { all } from '../schema/constraints.ts';
-import { type Case, Inputs, type Shuffle } from './inputs.ts';
-import type { KnownValues } from './known-values.ts';
+import { type Case, Inputs } from './inputs.ts';
+import type { KnownValues, Shuffle } from './known-values.ts';
 import { shrink } from './shrink.ts';
 
 /** The parts of a tool's calls that are kept for later work. */

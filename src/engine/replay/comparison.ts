@@ -97,13 +97,7 @@ export class Comparison {
     const verdicts = this.judge.text(recorded, actual, spot).filter((verdict) => verdict !== 'same');
     if (verdicts.length === 0) return actual;
     const open = verdicts.filter((verdict) => verdict !== 'different');
-    const newId = this.judge.newIdFor(recorded, spot);
-    const before =
-      typeof expected === 'string'
-        ? (newId ?? this.judge.freshness.translate(recorded))
-        : newId
-          ? Number(newId)
-          : expected;
+    const before = this.judge.wanted(expected, spot);
     const mismatch: Mismatch = { op: 'replace', path: [...spot.live], before, after: actual };
     if (open.length === verdicts.length) mismatch.marks = open.map(({ mark }) => mark);
     if (mismatch.marks && open.every(({ doubt }) => doubt)) mismatch.doubt = open[0]?.doubt;

@@ -3,6 +3,7 @@ import { type Credential, maskCredentials } from '../../common/credentials.ts';
 import { type Difference, diffValues, type Path } from '../../common/diff.ts';
 import { formatPath } from '../../common/diff-words.ts';
 import { writeExact } from '../../common/exact-json.ts';
+import { dig } from '../../common/json.ts';
 import { clip } from '../../common/text.ts';
 import type { ReplayChoices } from '../recording/format.ts';
 import { lastKey, TIME } from './values.ts';
@@ -98,24 +99,22 @@ export function describeMark({ tool, pattern }: VaryingPlace): string {
   return clip(`${words[pattern.charAt(0)] ?? pattern}${tool === undefined ? '' : `, for ${tool}`}`);
 }
 
-/** Without credentials. The values are masked under their own key, which may be what shows one. */
-export function masked(mismatch: Mismatch, known: Credential[]): Mismatch {
+/** Its values without credentials. They are masked under their own key, which may be what shows one. */
+export function masked(mismatch: Mismatch, known: Credential[]): { before: unknown; after: unknown } {
   const key = lastKey(mismatch.path);
-  const hide = (value: unknown): unknown => maskCredentials({ [key]: value }, known)[key];
-  const before = 'before' in mismatch && { before: hide(mismatch.before) };
-  return { ...mismatch, ...before, ...('after' in mismatch && { after: hide(mismatch.after) }) };
+  const hide = (side: string): unknown => maskCredentials({ [key]: dig(mismatch, side) }, known)[key];
+  return { before: hide('before'), after: hide('after') };
 }
 
 /**
  * Such as `result.status: expected "closed", got "open"`. The keys of a resource that is compared `byChanges` are
  * places themselves: `state://cart ~ total: expected 25, got no change`.
  */
-export function describeMismatch(given: Mismatch, byChanges = false, known: Credential[] = []): string {
-  const mismatch = masked(given, known);
+export function describeMismatch(mismatch: Mismatch, byChanges = false, known: Credential[] = []): string {
+  const { before, after } = masked(mismatch, known);
   const asWritten = ([place = '', ...rest]: Path): string => place + formatPath(['_', ...rest]).slice(1);
   const absent = byChanges && mismatch.path.length === 3 ? 'no change' : 'nothing';
-  const before = 'before' in mismatch ? clip(writeExact(mismatch.before)) : absent;
-  const after = 'after' in mismatch ? clip(writeExact(mismatch.after)) : absent;
+  const show = (value: unknown): string => (value === undefined ? absent : clip(writeExact(value)));
   const place = clip(describePath(mismatch.path, byChanges ? asWritten : formatPath));
-  return `${place}: expected ${before}, got ${after}${mismatch.doubt ? `. ${mismatch.doubt}` : ''}`;
+  return `${place}: expected ${show(before)}, got ${show(after)}${mismatch.doubt ? `. ${mismatch.doubt}` : ''}`;
 }

@@ -1,6 +1,7 @@
 // What a run has shown so far: which of its values stand for recorded ones, and which the flow itself sent.
+import { moveLinks } from './addresses.ts';
 import type { VaryingPlace } from './differences.ts';
-import { isIdKey, isSmall, leavesOf, splitWords, TIME } from './values.ts';
+import { isIdKey, isSmall, leavesOf, mapLeaves, splitWords, TIME } from './values.ts';
 
 /** A server's clock may be this far off, and a time may leave out its seconds. */
 const CLOCK_SLACK_MS = 60_000;
@@ -17,6 +18,9 @@ interface Counterpart {
 
 export type Side = 'recorded' | 'live';
 
+/** Where and when the steps ran. A run with no `to` has not ended. */
+export type Run = { url: string; from: number; to?: number };
+
 export class Freshness {
   /** By recorded text. A small number may have stood for several things. */
   counterparts = new Map<string, Counterpart[]>();
@@ -29,20 +33,16 @@ export class Freshness {
   /** The texts that were sent to tools that write. */
   readonly written = new Set<string>();
   hasWritten = false;
-  /** Moves the links in a text from the recorded site to the live one. */
-  readonly moveLinks: (text: string) => string;
-  /** When each run took place. The live one has not ended. */
-  readonly #spans: Record<Side, [from: number, to?: number]>;
+  readonly #runs: Record<Side, Run>;
 
-  constructor(spans: Record<Side, [number, number?]>, moveLinks: Freshness['moveLinks']) {
-    this.#spans = spans;
-    this.moveLinks = moveLinks;
+  constructor(recorded: Run, live: Run) {
+    this.#runs = { recorded, live };
   }
 
   /** For a comparison that may yet be thrown away, as a resource catches up. */
   draft(): Freshness {
     const own = { counterparts: new Map(this.counterparts), claimed: new Set(this.claimed) };
-    return Object.assign(new Freshness(this.#spans, this.moveLinks), this, own);
+    return Object.assign(new Freshness(this.#runs.recorded, this.#runs.live), this, own);
   }
 
   addInput(input: unknown, writes: boolean): void {
@@ -73,17 +73,25 @@ export class Freshness {
     return isPaired || this.given.has(live) || this.claimed.has(live);
   }
 
+  /** With its links moved from the recorded site to the live one. */
+  withLiveLinks<Value>(value: Value): Value {
+    const { recorded, live } = this.#runs;
+    return mapLeaves(value, (leaf) =>
+      typeof leaf === 'string' ? moveLinks(leaf, recorded.url, live.url) : leaf,
+    ) as Value;
+  }
+
   /** A recorded text as it should be in this run. */
   translate(text: string): string {
     const idFor = (word: string): string | undefined => this.counterpartsOf(word).find(({ isId }) => isId)?.text;
-    return splitWords(this.moveLinks(text))
+    return splitWords(this.withLiveLinks(text))
       .map((word) => (isSmall(word) ? word : (idFor(word) ?? word)))
       .join('');
   }
 
   /** Whether a text is a time within that run. One with no zone may be local or UTC. */
   isInRun(text: string, side: Side): boolean {
-    const [from, to = Date.now()] = this.#spans[side];
+    const { from, to = Date.now() } = this.#runs[side];
     const times = TIME.test(text) ? [Number(text), Number(text) * 1000, Date.parse(text), Date.parse(`${text}Z`)] : [];
     return times.some((time) => time >= from - CLOCK_SLACK_MS && time <= to + CLOCK_SLACK_MS);
   }

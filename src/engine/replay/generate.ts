@@ -1,5 +1,5 @@
 // Writes recorded steps as a test, or as cases for webmcp-evals. What came from the page goes in only as a literal.
-import { type Credential, credentialsIn, maskCredentials } from '../../common/credentials.ts';
+import { type Credential, credentialMasker, credentialsIn, type Mask } from '../../common/credentials.ts';
 import { scalarText, writeExact } from '../../common/exact-json.ts';
 import { isRecord, mapMembers, parseJson, pick } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
@@ -45,12 +45,14 @@ class Secrets {
   /** By credential, the variable that holds it. */
   readonly variables = new Map<string, string>();
   readonly #known: Credential[];
+  readonly #mask: Mask;
   readonly #standIns = new Map<string, string>();
 
   constructor(steps: readonly ReplayStep[]) {
     const held = new Set(steps.flatMap(({ call }) => [...rowsBefore(call).values()]));
     const given = credentialsIn([steps.map(({ call }) => callOutcome(call)), [...held].map(valueIn)]);
     this.#known = [...steps.flatMap(sentCredentials), ...given];
+    this.#mask = credentialMasker(this.#known);
   }
 
   /** What a step sends, with a variable for each credential that is not carried. */
@@ -62,7 +64,7 @@ class Secrets {
       return `process.env.${getOrCreate(this.variables, value, () => (isFree ? words : `SECRET_${this.variables.size + 1}`))}`;
     };
     const inText = (text: string): string => {
-      const masked = maskCredentials(text, this.#known);
+      const masked = this.#mask(text);
       const inside =
         own.find(({ value }) => value === text) ??
         (masked !== text && [...own, ...this.#known].find(({ value }) => text.includes(value)));
@@ -79,12 +81,10 @@ class Secrets {
 
   /** A value that the page gave, with a stand-in for each text that holds a credential or is a part of one. */
   inExpected<Value>(value: Value): Value {
-    if (this.#known.length === 0) return value;
     return mapLeaves(value, (leaf, _, isKey) => {
       const text = scalarText(leaf) ?? '';
       const isPart = (secret: string): boolean => (text.length < 8 ? secret === text && !isKey : secret.includes(text));
-      if (!this.#known.some((known) => isPart(known.value)) && (isKey || maskCredentials(text, this.#known) === text))
-        return leaf;
+      if (!this.#known.some((known) => isPart(known.value)) && (isKey || this.#mask(text) === text)) return leaf;
       return getOrCreate(this.#standIns, text, () => `‹secret ${this.#standIns.size + 1}›`);
     }) as Value;
   }
@@ -105,9 +105,8 @@ export function testBody(steps: readonly ReplayStep[], choices: ReplayChoices): 
     });
     if (isDoubtful(value, choices, true)) all.push(literal(secrets.inExpected(leaf)));
     const found = all.length > 1 ? `steps.agreed(${all.join(', ')})` : all.join('');
-    return code(
-      typeof leaf === typeof sources[0]?.value ? found : `${typeof leaf === 'string' ? 'String' : 'Number'}(${found})`,
-    );
+    const conversion = typeof leaf === 'string' ? 'String' : 'Number';
+    return code(typeof leaf === typeof sources[0]?.value ? found : `${conversion}(${found})`);
   };
 
   const statementsOf = (step: ReplayStep, index: number): string[] => {
@@ -154,7 +153,6 @@ function expectedOf(
   const frame = call.document.top ? undefined : (webUrl(call.document.url)?.pathname ?? '/');
   if (without) return { frame, without };
   const { status, result, error, page, resources = {}, had = {}, ...how } = planCall(step);
-  const { overMcp, unregistered, navigates, cancelAfter } = how;
   const patternsOf = (place: string): string[] =>
     ignored.flatMap(({ tool = call.name, pattern }) =>
       tool === call.name && pattern.startsWith(place, 2) ? pattern : [],
@@ -162,13 +160,9 @@ function expectedOf(
   const isShort = (value: unknown): boolean => writeExact(value).length <= SHORT_VALUE;
   const left = mapMembers(resources, (value, uri) => {
     // A pattern and a carried value both name a place in the whole value.
-    const isWhole =
-      isShort(value) ||
-      had[uri] === null ||
-      !(uri in had) ||
-      patternsOf(`${uri} `).length > 0 ||
-      sources.some(({ path, held }) => !held && path[1] === uri);
-    const changes = isWhole ? undefined : changesBetween(had[uri], value);
+    const isNamed = patternsOf(`${uri} `).length > 0 || sources.some(({ path, held }) => !held && path[1] === uri);
+    const before = isNamed || isShort(value) ? null : (had[uri] ?? null);
+    const changes = before !== null && changesBetween(before, value);
     const isShorter = changes && writeExact(changes).length < writeExact(value).length;
     return isShorter ? new ExpectedChanges(secrets.inExpected(changes)) : secrets.inExpected(value);
   });
@@ -186,16 +180,8 @@ function expectedOf(
   const lookFirst = secrets.inSent(how.lookFirst, step);
   const ignore = ['result', 'error', 'page', ...Object.keys(left).map((uri) => `${uri} `)].flatMap(patternsOf);
   return {
-    ...withoutEmpty({
-      frame,
-      overMcp,
-      unregistered,
-      reads,
-      lookFirst,
-      had: Object.fromEntries(awaited),
-      navigates,
-      cancelAfter,
-    }),
+    ...withoutEmpty({ frame, reads, lookFirst, had: Object.fromEntries(awaited) }),
+    ...withoutEmpty(pick(how, 'overMcp', 'unregistered', 'navigates', 'cancelAfter')),
     status: status === 'ok' ? undefined : status,
     ...secrets.inExpected({ result, error, page }),
     ...withoutEmpty({ resources: left, passedOn: pick(passedOn, ...ids), ignore }),
@@ -250,5 +236,5 @@ export function evalCases(steps: readonly ReplayStep[], choices: ReplayChoices):
       expectedCall: [{ functionName: call.name, arguments: obstacle ? undefined : sent.input }],
     };
   });
-  return `${JSON.stringify(maskCredentials(cases, steps.flatMap(sentCredentials)), null, 2)}\n`;
+  return `${JSON.stringify(credentialMasker(steps.flatMap(sentCredentials))(cases), null, 2)}\n`;
 }

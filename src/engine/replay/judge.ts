@@ -93,7 +93,7 @@ export class Judge {
   /** A verdict for each word. A number, a single word or a text whose words do not line up is judged whole. */
   text(recorded: string, actual: unknown, spot: Spot): ValueVerdict[] {
     const live = scalarText(actual) ?? '';
-    const moved = recorded === live ? recorded : this.freshness.moveLinks(recorded);
+    const moved = recorded === live ? recorded : this.freshness.withLiveLinks(recorded);
     const [ours, theirs] = [splitWords(moved), splitWords(live)];
     const isAligned = ours.length === theirs.length && ours.every((gap, at) => at % 2 === 1 || gap === theirs[at]);
     let verdicts: ValueVerdict[] = ['different'];
@@ -115,6 +115,13 @@ export class Judge {
     }
     this.#allow(recorded, actual, spot, verdicts);
     return verdicts;
+  }
+
+  /** A recorded string or number as it should be in this run. */
+  wanted(recorded: unknown, spot: Spot): unknown {
+    const newId = this.#newIdFor(scalarText(recorded) ?? '', spot);
+    if (typeof recorded === 'string') return newId ?? this.freshness.translate(recorded);
+    return newId ? Number(newId) : recorded;
   }
 
   /** Lets a later step send `value` for `recorded`, if it is known to belong to the same thing. */
@@ -139,22 +146,20 @@ export class Judge {
 
   #word(recorded: string, live: string, spot: Spot): ValueVerdict {
     const { freshness } = this;
-    if (STAND_IN.test(recorded))
-      return (recorded === ANY_TIME ? TIME.test(live) : isUsable(live)) ? 'same' : 'different';
+    const { given } = freshness;
+    if (recorded === ANY_TIME) return TIME.test(live) ? 'same' : 'different';
+    if (STAND_IN.test(recorded)) return isUsable(live) ? 'same' : 'different';
     const known = freshness.counterpartsOf(recorded).find(({ text }) => text === live);
-    const isStale = this.newIdFor(recorded, spot) !== undefined && !known;
+    const isStale = this.#newIdFor(recorded, spot) !== undefined && !known;
     if (recorded === live) {
-      if (isStale) return this.#sent.has(live) || (!isSmall(live) && freshness.given.has(live)) ? 'same' : 'different';
+      if (isStale) return this.#sent.has(live) || (!isSmall(live) && given.has(live)) ? 'same' : 'different';
       return spot.role === 'own' && !spot.word && !known ? this.#noteId(recorded, live, spot) : 'same';
     }
     const key = spot.word ? '' : lastKey(spot.recorded);
     const mark = markOf(this.step.tool, 'vary', spot.live, spot.word?.number);
     // What the caller sent has to come back as it was.
-    const isEcho = isSmall(recorded)
-      ? this.#sent.get(recorded)?.includes(key)
-      : freshness.given.has(recorded) && !known;
+    const isEcho = isSmall(recorded) ? this.#sent.get(recorded)?.includes(key) : given.has(recorded) && !known;
     if (!isUsable(live) || isStale || isEcho) return 'different';
-    if (known && !isSmall(recorded) && known.verdict === 'same') return 'same';
     const isInLink = /[/=#]$/.test(spot.word?.gap ?? '');
     const passedOn = this.#passedOn(recorded, spot);
     const isReference = isIdKey(key) || isInLink || passedOn !== undefined;
@@ -178,7 +183,7 @@ export class Judge {
   }
 
   /** The new id that has to stand here. A small number is taken for an id only where the step was given it by this name. */
-  newIdFor(recorded: string, { recorded: path }: Spot): string | undefined {
+  #newIdFor(recorded: string, { recorded: path }: Spot): string | undefined {
     const isMeant = (text: string): boolean =>
       !isSmall(recorded) || (path.length === 2 && this.#sent.get(text)?.includes(lastKey(path)) === true);
     return this.freshness.counterpartsOf(recorded).find(({ isId, text }) => isId && text !== recorded && isMeant(text))

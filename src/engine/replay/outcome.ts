@@ -95,7 +95,9 @@ export function liveValue(model: Model, uri: string, call?: CallRow): unknown {
 /** Without the members that are undefined, false or empty. */
 export function withoutEmpty<Value extends object>(value: Value): Value {
   const isEmpty = (member: unknown): boolean =>
-    member instanceof Object ? Object.keys(member).length === 0 : member === undefined || member === false;
+    typeof member === 'object' && member !== null
+      ? Object.keys(member).length === 0
+      : member === undefined || member === false;
   return Object.fromEntries(Object.entries(value).filter(([, member]) => !isEmpty(member))) as Value;
 }
 

@@ -47,8 +47,8 @@ interface ReplayOptions extends Pick<RunnerOptions, 'signal' | 'callLimit' | 'pe
   choices: () => ReplayChoices;
   /** Given this, the page is taken to be healthy, so whatever differs is marked as varying. */
   learn?(choices: ReplayChoices): void;
-  /** It must settle when the replay is stopped. */
-  confirm(question: ReplayQuestion): Promise<boolean>;
+  /** Answers yes, no, or no with its reason. It must settle when the replay is stopped. */
+  confirm(question: ReplayQuestion): Promise<boolean | string>;
   /** An entry's state has changed. */
   onState(entry: ReplayEntry): void;
 }
@@ -156,9 +156,8 @@ export class Replay {
     const sent = this.#fill(step, { input: step.sent.input });
     if ('phase' in sent) return sent;
     const isDestructive = tool?.safety === 'destructive' || step.call.tool?.safety === 'destructive';
-    if (isDestructive && !(await this.#ask({ run: step.call.name }))) {
-      return { phase: 'skipped', reason: 'You chose not to run it.' };
-    }
+    const refusal = isDestructive && (await this.#ask({ run: step.call.name }, 'You chose not to run it.'));
+    if (refusal) return { phase: 'skipped', reason: refusal };
     this.#report({ phase: 'running' });
     const { call, comparison } = await this.#runner.call(planned, sent.input, (found) => this.#choose(step, found));
     note(comparison, undefined);
@@ -191,9 +190,8 @@ export class Replay {
   #choose({ call: { name } }: ReplayStep, found: Comparison | undefined): ReplayChoices {
     const choices = this.#options.choices();
     if (!found || !this.#options.learn || found.mismatches.some(({ path }) => path[0] === 'status')) return choices;
-    const marks = unexcused(found.mismatches, name, choices).flatMap(
-      (each) => each.marks ?? markOf(name, each.op, each.path),
-    );
+    const open = unexcused(found.mismatches, name, choices);
+    const marks = open.flatMap((each) => each.marks ?? markOf(name, each.op, each.path));
     this.#options.learn(withMarks(choices, marks));
     return this.#options.choices();
   }
@@ -203,11 +201,12 @@ export class Replay {
     if (entry) this.#options.onState(Object.assign(entry, { state }));
   }
 
-  async #ask(question: ReplayQuestion): Promise<boolean> {
+  /** Gives the reason, if the answer is no. */
+  async #ask(question: ReplayQuestion, reason: string): Promise<string | undefined> {
     this.#report({ phase: 'asking' });
-    const agreed = await this.#options.confirm(question);
+    const answer = await this.#options.confirm(question);
     this.#options.signal.throwIfAborted();
-    return agreed;
+    return answer === true ? undefined : answer || reason;
   }
 
   /** Brings the page to where the step was recorded, if it has to. */
@@ -217,11 +216,12 @@ export class Replay {
     const isThere = runner.top?.url === url;
     const isAstray = async (): Promise<boolean> =>
       (this.#index === 0 && isOtherRecord(runner.top?.url ?? '', url ?? '')) ||
-      (!planned.unregistered && !(await runner.findSoon(planned)));
+      (!planned.unregistered && !(await runner.hasToolSoon(planned)));
     const isLost = !arrival && !isThere && (await isAstray());
     if (!url || !(isLost || arrival === 'load' || (arrival === 'route' && !isThere))) return;
     const isElsewhere = webUrl(url)?.origin !== runner.top?.origin;
-    if (isElsewhere && !(await this.#ask({ open: url }))) throw new StepFailure(`You chose not to open ${url}.`);
+    const refusal = isElsewhere && (await this.#ask({ open: url }, `You chose not to open ${url}.`));
+    if (refusal) throw new StepFailure(refusal);
     this.#report({ phase: 'opening' });
     await runner.open(url, arrival === 'route' && !isElsewhere ? 'route' : 'load');
   }

@@ -9,14 +9,13 @@ import type { CallRow, PageDocument, Tool } from '../model/types.ts';
 import type { ReplayChoices } from '../recording/format.ts';
 import type { Arrival } from '../session/host.ts';
 import type { Session } from '../session/session.ts';
-import { moveLinks, relocate, withoutSwitches } from './addresses.ts';
+import { relocate, withoutSwitches } from './addresses.ts';
 import { Comparison } from './comparison.ts';
 import { type Mismatch, unexcused } from './differences.ts';
-import { Freshness } from './freshness.ts';
+import { Freshness, type Run } from './freshness.ts';
 import type { ComparedStep } from './judge.ts';
 import { isNamedLookup } from './lookups.ts';
 import { callOutcome, liveResource, liveValue, pairOutcomes, type PlannedCall, type StepOutcome } from './outcome.ts';
-import { mapLeaves } from './values.ts';
 
 /** How long a page may take to arrive, or to register a tool or a resource. */
 const PAGE_MS = 10_000;
@@ -28,12 +27,7 @@ const LOADED_MS = 200;
 /** Why a step could not be run. */
 export class StepFailure extends Error {}
 
-/** Where and when the steps were recorded. */
-export interface Recorded {
-  url: string;
-  from: number;
-  to: number;
-}
+export type Recorded = Required<Run>;
 
 /** Plays the person at the page, where there is none. */
 export interface Person {
@@ -85,9 +79,7 @@ export class StepRunner {
     const { recorded, base } = (this.#options = options);
     const shownAt = this.top?.shownAt ?? Date.now();
     this.#hasMoved = Date.now() - shownAt < PAGE_MS;
-    this.#freshness = new Freshness({ recorded: [recorded.from, recorded.to], live: [shownAt] }, (text) =>
-      moveLinks(text, recorded.url, base),
-    );
+    this.#freshness = new Freshness(recorded, { url: base, from: shownAt });
   }
 
   get top(): PageDocument | undefined {
@@ -103,9 +95,8 @@ export class StepRunner {
     if (!hasOpened) throw new StepFailure(`${url} did not open.`);
   }
 
-  /** The live tool that is most like the wanted one, if one comes soon. */
-  findSoon({ tool }: PlannedCall): Promise<Tool | undefined> {
-    return this.#until(() => this.#find(tool), CATCH_UP_MS);
+  async hasToolSoon({ tool }: PlannedCall): Promise<boolean> {
+    return (await this.#until(() => this.#find(tool), CATCH_UP_MS)) !== undefined;
   }
 
   /** Waits for the tool and the resources that a call needs. */
@@ -145,7 +136,7 @@ export class StepRunner {
     const found = this.#find(tool);
     const target = found ?? (this.top && { ref: tool.ref, document: this.top });
     if (!target) throw new StepFailure('No page is open.');
-    const input = this.#withLiveLinks(given);
+    const input = this.#freshness.withLiveLinks(given);
     await this.#lookFirst(planned);
     const isLookup = found?.safety === 'read' || planned.reads || isNamedLookup(name);
     const writes = !isLookup && (planned.status ?? 'ok') === 'ok';
@@ -172,11 +163,9 @@ export class StepRunner {
         const [expected, actual] = pairOutcomes(moved, call, held, session.model, place);
         return new Comparison(expected, actual, this.#freshness, { ...step, choices });
       };
-      const caughtUp = await this.#until(() => {
-        const comparison = compare();
-        return !unexcused(comparison.mismatches, name, step.choices).some(isBehind) && comparison;
-      }, limit);
-      const comparison = caughtUp ?? compare();
+      const hasCaughtUp = (found: Comparison): Comparison | false =>
+        !unexcused(found.mismatches, name, step.choices).some(isBehind) && found;
+      const comparison = (await this.#until(() => hasCaughtUp(compare()), limit)) ?? compare();
       const chosen = choose(comparison);
       return { call, hasArrived, comparison: this.#keep(chosen === step.choices ? comparison : compare(chosen)) };
     } finally {
@@ -184,15 +173,11 @@ export class StepRunner {
     }
   }
 
-  #withLiveLinks(input: unknown): unknown {
-    return mapLeaves(input, (leaf) => (typeof leaf === 'string' ? this.#freshness.moveLinks(leaf) : leaf));
-  }
-
   async #lookFirst({ tool: { document }, lookFirst = {} }: PlannedCall): Promise<void> {
     for (const [name, input] of Object.entries(lookFirst)) {
       const tool = this.#find({ ref: { name }, document });
       const isSafe = tool && tool.safety !== 'destructive';
-      const call = isSafe && (await this.#run(tool, this.#withLiveLinks(input), { tool }));
+      const call = isSafe && (await this.#run(tool, this.#freshness.withLiveLinks(input), { tool }));
       this.#looks.set(JSON.stringify([name, input]), call && callOutcome(call).result);
     }
   }
@@ -236,6 +221,7 @@ export class StepRunner {
     return this.#until(find, PAGE_MS);
   }
 
+  /** The live tool that is most like the wanted one. */
   #find({ ref, document }: PlannedCall['tool']): Tool | undefined {
     const { tools } = surfaceOf(this.#options.session.model);
     const named = tools.filter((tool) => tool.name === ref.name && tool.document.top === document.top);

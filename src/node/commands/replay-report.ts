@@ -8,7 +8,7 @@ import { describeMismatch, describePath, masked } from '../../engine/replay/diff
 import { type ReplayEntry, tally } from '../../engine/replay/replay.ts';
 import { mapLeaves } from '../../engine/replay/values.ts';
 import { callItem } from '../../engine/report/items.ts';
-import type { Entry, Report } from './shared/report.ts';
+import { conclude, type Entry, type Format } from './shared/report.ts';
 
 export interface Replayed {
   file: string;
@@ -41,43 +41,21 @@ function entryOf(replayed: ReplayEntry, known: Credential[]): Entry {
   const lines = [...added.map((line) => `+ ${line}`), ...removed.map((line) => `− ${line}`)];
   const text = lines.length > 0 ? [`Page text, not compared: ${clip(maskCredentials(lines.join(' '), known))}`] : [];
   const sorted = mismatches.toSorted((a, b) => Number('doubt' in a) - Number('doubt' in b));
-  const [first, ...others] = firstOf(
-    sorted.map((mismatch) => describeMismatch(mismatch, false, known)),
-    LISTED_DIFFERENCES,
-  );
+  const described = sorted.map((mismatch) => describeMismatch(mismatch, false, known));
+  const [first, ...others] = firstOf(described, LISTED_DIFFERENCES);
   const source = call?.error?.source ?? call?.tool?.source;
-  const failure = {
-    subject,
-    failed: true,
-    tool: step.call.name,
-    place: source && placeOf(source),
-    details: [...others, ...uses, ...text],
-  };
+  const details = [...others, ...uses, ...text];
+  const failure = { subject, failed: true, tool: step.call.name, place: source && placeOf(source), details };
   const fix = first ? FIXES.compared : FIXES.unsure;
   if (status === 'unsure')
     return { ...failure, level: 'warning', title: `Unsure. ${first ?? `Not run. ${reason}`}`, fix };
   if (reason) return { ...failure, level: status === 'failed' ? 'error' : 'skipped', title: `Not run. ${reason}` };
   if (first) return { ...failure, level: 'error', title: first };
   const title = replayed.hasFailed ? 'Failed as before' : 'Same';
-  return { subject, level: 'ok', failed: false, title, details: failure.details };
+  return { subject, level: 'ok', failed: false, title, details };
 }
 
-export function replayReport(results: Replayed[]): Report {
-  const sections = results.map(({ file, steps, notes, problem, credentials = [] }) => {
-    const entries = steps.map((step) => entryOf(step, credentials));
-    return maskCredentials({ title: file, notes, entries, problem }, credentials);
-  });
-  const statuses = results.flatMap(({ steps }) => steps.map(({ status }) => status));
-  const problems = results.filter(({ problem }) => problem).length;
-  return {
-    title: 'webmcp-lens replay',
-    sections,
-    passed: problems === 0 && statuses.every((status) => status === 'same'),
-    summary: tally(statuses) + (problems > 0 ? `. ${plural(problems, 'file')} could not be replayed` : ''),
-  };
-}
-
-function itemOf(replayed: ReplayEntry, known: Credential[] = []): object {
+function itemOf(replayed: ReplayEntry, known: Credential[]): object {
   const { index, step, call, status, mismatches, values } = replayed;
   const item = {
     number: index + 1,
@@ -86,14 +64,10 @@ function itemOf(replayed: ReplayEntry, known: Credential[] = []): object {
     reason: reasonOf(replayed) ?? (status === 'unsure' ? mismatches[0]?.doubt : undefined),
     callStatus: call?.status,
     page: call && callItem(call).page,
-    differences: mismatches
-      .map((each) => masked(each, known))
-      .map((mismatch) => ({
-        path: describePath(mismatch.path),
-        expected: 'before' in mismatch ? mismatch.before : undefined,
-        actual: 'after' in mismatch ? mismatch.after : undefined,
-        unsure: mismatch.doubt,
-      })),
+    differences: mismatches.map((each) => {
+      const { before: expected, after: actual } = masked(each, known);
+      return { path: describePath(each.path), expected, actual, unsure: each.doubt };
+    }),
     carried: [...(call ? values : [])].map(([each, value]) => ({
       from: describeSource(each),
       recorded: each.sources[0]?.value,
@@ -105,12 +79,19 @@ function itemOf(replayed: ReplayEntry, known: Credential[] = []): object {
   return maskCredentials(written, known);
 }
 
-/** The JSON report: the steps of all files in one list, each with its `file`. */
-export function replayData(results: Replayed[]): object {
-  return {
-    files: results.map(({ file, notes, problem }) => ({ file, notes, problem })),
-    steps: results.flatMap(({ file, steps, credentials }) =>
-      steps.map((step) => ({ file, ...itemOf(step, credentials) })),
-    ),
-  };
+/** Prints the report, and gives the exit code. In JSON, the steps of all files are in one list, each with its `file`. */
+export function concludeReplays(format: Format, results: Replayed[]): Promise<number> {
+  const sections = results.map(({ file, steps, notes, problem, credentials = [] }) => {
+    const entries = steps.map((step) => entryOf(step, credentials));
+    return maskCredentials({ title: file, notes, entries, problem }, credentials);
+  });
+  const statuses = results.flatMap(({ steps }) => steps.map(({ status }) => status));
+  const problems = results.filter(({ problem }) => problem).length;
+  const passed = problems === 0 && statuses.every((status) => status === 'same');
+  const summary = tally(statuses) + (problems > 0 ? `. ${plural(problems, 'file')} could not be replayed` : '');
+  const files = results.map(({ file, notes, problem }) => ({ file, notes, problem }));
+  const steps = results.flatMap(({ file, steps: all, credentials = [] }) =>
+    all.map((step) => ({ file, ...itemOf(step, credentials) })),
+  );
+  return conclude(format, { title: 'webmcp-lens replay', sections, passed, summary }, { files, steps });
 }

@@ -12,11 +12,11 @@ import { knownCredentials } from '../../engine/report/known-credentials.ts';
 import { OVERDUE_CALL_MS } from '../../events/limits.ts';
 import { personAt } from '../library/person.ts';
 import { requireWritable, writeWhole } from '../write-whole.ts';
-import { replayData, type Replayed, replayReport } from './replay-report.ts';
+import { concludeReplays, type Replayed } from './replay-report.ts';
 import { addBrowserFlags, type BrowserFlags, type Tab } from './shared/browser.ts';
 import { openRecording, urlOf } from './shared/inputs.ts';
 import { countRegistered, openPage, visitEach, whyEmpty } from './shared/open-page.ts';
-import { conclude, type Format, formatOption } from './shared/report.ts';
+import { type Format, formatOption } from './shared/report.ts';
 import type { Subcommand } from './shared/subcommand.ts';
 import { progress } from './shared/terminal.ts';
 
@@ -28,19 +28,17 @@ interface Flags extends BrowserFlags {
 }
 
 /** A recording that can be replayed. */
-interface Plan {
+interface Plan extends Omit<Recording, 'problems'> {
   file: string;
   /** Where its first page is now. */
   url: string;
   steps: ReplayStep[];
-  recording: Recording;
   notes: string[];
 }
 
 async function planOf(file: string, { baseUrl = '', learn }: Flags): Promise<Plan> {
   progress(`Reading ${file}`);
-  const recording = await openRecording(file);
-  const { log, header, problems } = recording;
+  const { log, header, problems } = await openRecording(file);
   const all = log.model.rows.filter((row) => row.kind === 'call');
   const calls = all.filter(({ caller }) => caller !== 'probe');
   const lost = log.model.totals.calls - all.length;
@@ -57,55 +55,44 @@ async function planOf(file: string, { baseUrl = '', learn }: Flags): Promise<Pla
   const url = relocate(steps[0].url, steps[0].url, baseUrl);
   if (!url) throw new Error(`${file} was not recorded on an http or https page.`);
   if (learn) await requireWritable(file);
-  return { file, url, steps, recording, notes };
+  return { file, url, steps, log, header, notes };
 }
 
-/** Why the answer to a question is no. */
-function refusalOf(question: ReplayQuestion, { baseUrl, destructive }: Flags): string | undefined {
-  if ('run' in question) return destructive ? undefined : 'It is destructive, so it runs only with --destructive.';
+/** Yes, or else why not. */
+function answerTo(question: ReplayQuestion, { baseUrl, destructive }: Flags): true | string {
+  if ('run' in question) return destructive || 'It is destructive, so it runs only with --destructive.';
   const isUnderBase = !baseUrl || webUrl(question.open)?.origin === webUrl(baseUrl)?.origin;
-  return isUnderBase ? undefined : `It was recorded on ${question.open}, which is outside --base-url.`;
+  return isUnderBase || `It was recorded on ${question.open}, which is outside --base-url.`;
 }
 
 /** Only the header changes, so every event stays as it was written. */
 async function saveChoices(file: string, header: Header): Promise<void> {
   const bytes = await readFile(file);
-  await writeWhole(
-    file,
-    new Blob([recordingLine(header), bytes.subarray(bytes.indexOf('\n', bytes.indexOf('{')) + 1)]),
-  );
+  const events = bytes.subarray(bytes.indexOf('\n', bytes.indexOf('{')) + 1);
+  await writeWhole(file, new Blob([recordingLine(header), events]));
 }
 
 async function replayPlan(tab: Tab, plan: Plan, flags: Flags): Promise<Replayed> {
-  const { file, url, steps } = plan;
-  const { log, header } = plan.recording;
+  const { file, url, steps, log, header } = plan;
   let choices: ReplayChoices = header.replay ?? {};
   const notes = [`On ${url}`, ...(await openPage(tab, url)), ...plan.notes];
   if (countRegistered(tab.session.model) === 0) notes.push(`The page has no tools. ${await whyEmpty(tab)}`);
-  let refusal: string | undefined;
   const replay = new Replay(steps, tab.session, {
     signal: new AbortController().signal,
     start: 'opened',
     baseUrl: flags.baseUrl ?? '',
     callLimit: OVERDUE_CALL_MS,
     choices: () => choices,
-    confirm: async (question) => !(refusal = refusalOf(question, flags)),
+    confirm: async (question) => answerTo(question, flags),
     learn: flags.learn ? (learnt) => (choices = learnt) : undefined,
     person: personAt(tab.page),
-    onState({ index, step, state }) {
-      if (refusal && 'reason' in state) state.reason = refusal;
-      refusal = undefined;
-      progress(`Step ${index + 1} of ${steps.length}: ${step.call.name}`);
-    },
+    onState: ({ index, step }) => progress(`Step ${index + 1} of ${steps.length}: ${step.call.name}`),
   });
   await replay.run();
   const learnt = choices.ignored?.slice(header.replay?.ignored?.length ?? 0) ?? [];
   if (learnt.length > 0) await saveChoices(file, { ...header, replay: choices });
-  if (flags.learn)
-    notes.push(
-      `Learnt ${plural(learnt.length, 'place')}.`,
-      ...learnt.map((mark) => `From now on, allows ${describeMark(mark)}.`),
-    );
+  if (flags.learn) notes.push(`Learnt ${plural(learnt.length, 'place')}.`);
+  notes.push(...learnt.map((mark) => `From now on, allows ${describeMark(mark)}.`));
   return { file, steps: replay.entries, notes, credentials: [log, tab.session.log].flatMap(knownCredentials) };
 }
 
@@ -142,7 +129,6 @@ export default {
   },
   async run(command) {
     const flags = command.opts<Flags>();
-    const results = await replayAll([...new Set(command.args)], flags);
-    return conclude(flags.format, replayReport(results), replayData(results));
+    return concludeReplays(flags.format, await replayAll([...new Set(command.args)], flags));
   },
 } satisfies Subcommand;

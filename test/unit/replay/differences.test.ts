@@ -23,7 +23,10 @@ const RECORDED = Date.parse('2026-03-01T09:30:00Z');
 const NOW = Date.parse('2026-04-02T11:00:00Z');
 
 function mismatches(expected, actual, { ignored = [], input = {}, writes = false } = {}) {
-  const freshness = new Freshness({ recorded: [RECORDED, RECORDED + 5000], live: [NOW, NOW + 9000] }, (text) => text);
+  const freshness = new Freshness(
+    { url: '', from: RECORDED, to: RECORDED + 5000 },
+    { url: '', from: NOW, to: NOW + 9000 },
+  );
   freshness.addInput(input, writes);
   const step = { tool: 'add', input, writes, choices: { ignored } };
   return unexcused(new Comparison(expected, actual, freshness, step).mismatches, 'add', { ignored });

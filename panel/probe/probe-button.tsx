@@ -5,31 +5,29 @@ import type { Tool } from '../../src/engine/model/types.ts';
 import { Button } from '../components/button.tsx';
 import { onDemand } from '../store/on-demand.ts';
 import { useStore, viewState } from '../store/store.ts';
+import type { ProbeState } from './probe-view.tsx';
 
 const probeView = onDemand(() => import('./probe-view.tsx'));
-const useHasProbed = viewState(() => signal(false));
+const useProbeState = viewState(() => signal<ProbeState>());
 
 /** Probes one tool, or else every read-only one. */
 export function ProbeButton({ tool }: { tool?: Tool }): VNode | null {
   const store = useStore();
-  const hasProbed = useHasProbed();
-  const request = async (): Promise<void> => {
-    (await probeView.load()).requestProbe(store, tool);
-    hasProbed.value = true;
-  };
+  const state = useProbeState();
   if (!store.isLive.value) return null;
   return (
     <Button
       text={tool ? 'Probe' : 'Probe all'}
       look="chip"
       title={`Call ${tool ? 'this tool' : 'every read-only tool'} with inputs made from its schema, to find what breaks it`}
-      disabled={hasProbed.value && probeView()?.isProbing(store)}
-      onClick={() => void request()}
+      disabled={state.value?.stage === 'running'}
+      onClick={() => void probeView.load().then(({ requestProbe }) => requestProbe(store.session, state, tool))}
     />
   );
 }
 
 export function ProbeBanner(): VNode | null {
-  const view = useHasProbed().value && probeView();
-  return view ? <view.ProbeView /> : null;
+  const state = useProbeState();
+  const view = state.value && probeView();
+  return view ? <view.ProbeView state={state} /> : null;
 }

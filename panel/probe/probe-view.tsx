@@ -1,7 +1,6 @@
-import { type Signal, signal } from '@preact/signals';
+import type { Signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { plural } from '../../src/common/format.ts';
-import { memoize } from '../../src/common/maps.ts';
 import { clip, messageOf } from '../../src/common/text.ts';
 import { frameLabel, surfaceOf } from '../../src/engine/model/surface.ts';
 import type { Tool } from '../../src/engine/model/types.ts';
@@ -18,62 +17,51 @@ import {
   type SkippedTool,
   type TriedTool,
 } from '../../src/engine/probe/result.ts';
+import type { Session } from '../../src/engine/session/session.ts';
 import { Confirmation } from '../calls/pending-run.tsx';
 import { Button, CloseButton, Icon } from '../components/button.tsx';
 import { Banner, FrameName } from '../components/parts.tsx';
-import { type Store, useStore } from '../store/store.ts';
+import { useStore } from '../store/store.ts';
 import './probe.css';
 
-interface Request {
-  scope: ProbeScope;
-  /** The tools that the person saw and agreed to. Without them, all that the page has or gains. */
-  tools?: Tool[];
-}
+/** `tools` are those that the person saw and agreed to. Without them, all that the page has or gains. */
+type Request = { scope: ProbeScope; tools?: Tool[] };
 
-type ProbeState =
-  | { stage: 'asking'; request: Required<Request>; earlier: ProbeState | undefined }
+export type ProbeState =
+  | ({ stage: 'asking'; earlier?: ProbeState } & Required<Request>)
   | { stage: 'running'; stop: AbortController; progress?: ProbeProgress }
   | { stage: 'done'; result: ProbeResult }
   | { stage: 'failed'; cause: string };
 
-const stateOf = memoize<Store, Signal<ProbeState | undefined>>(() => signal());
+type Shared = { state: Signal<ProbeState | undefined> };
 
-export function isProbing(store: Store): boolean {
-  return stateOf(store).value?.stage === 'running';
-}
-
-async function start(store: Store, { scope, tools }: Request): Promise<void> {
-  const state = stateOf(store);
+async function start(session: Session, state: Shared['state'], { scope, tools }: Request): Promise<void> {
   const stop = new AbortController();
   const onProgress = (progress?: ProbeProgress): void => void (state.value = { stage: 'running', stop, progress });
   onProgress();
-  try {
-    const toolIds = tools?.map(({ id }) => id);
-    state.value = {
-      stage: 'done',
-      result: await probe(store.session, { scope, toolIds, signal: stop.signal, onProgress }),
-    };
-  } catch (error) {
-    state.value = { stage: 'failed', cause: messageOf(error) };
-  }
+  const toolIds = tools?.map(({ id }) => id);
+  state.value = await probe(session, { scope, toolIds, signal: stop.signal, onProgress }).then(
+    (result): ProbeState => ({ stage: 'done', result }),
+    (error: unknown): ProbeState => ({ stage: 'failed', cause: messageOf(error) }),
+  );
 }
 
 /** Anything wider than `read` is asked about first. */
-export function requestProbe(store: Store, tool?: Tool): void {
-  if (isProbing(store)) return;
+export function requestProbe(session: Session, state: Shared['state'], tool?: Tool): void {
+  if (state.value?.stage === 'running') return;
   const scope = tool ? SCOPE_FOR[tool.safety] : 'read';
-  if (!tool || scope === 'read' || tool.waitsForPerson) void start(store, { scope, tools: tool && [tool] });
-  else stateOf(store).value = { stage: 'asking', request: { scope, tools: [tool] }, earlier: undefined };
+  if (!tool || scope === 'read' || tool.waitsForPerson) void start(session, state, { scope, tools: tool && [tool] });
+  else state.value = { stage: 'asking', scope, tools: [tool] };
 }
 
-function Permission({ request, earlier }: Extract<ProbeState, { stage: 'asking' }>): VNode {
-  const store = useStore();
-  const state = stateOf(store);
-  const writers = request.tools.filter(
-    (tool) => tool.safety !== 'read' && !tool.waitsForPerson && isInScope(tool.safety, request.scope),
+function Permission({ state, scope, tools, earlier }: Shared & Extract<ProbeState, { stage: 'asking' }>): VNode {
+  const { session } = useStore();
+  const writers = tools.filter(
+    (tool) => tool.safety !== 'read' && !tool.waitsForPerson && isInScope(tool.safety, scope),
   );
   const sites = [...new Set(writers.map(({ document }) => document.origin))].join(' and ');
-  const answer = (agreed: boolean): void => void (agreed ? start(store, request) : (state.value = earlier));
+  const answer = (agreed: boolean): void =>
+    void (agreed ? start(session, state, { scope, tools }) : (state.value = earlier));
   return (
     <div class="probe-question">
       <Confirmation label="Probe tools that write" answers={['Confirm probe', 'Cancel']} onAnswer={answer}>
@@ -129,22 +117,17 @@ function ToolOutcome({ outcome }: { outcome: TriedTool | SkippedTool }): VNode {
   );
 }
 
-function Result({ result }: { result: ProbeResult }): VNode {
-  const { liveModel } = useStore();
-  const state = stateOf(useStore());
-  const { tools } = surfaceOf(liveModel());
+function Result({ state, result }: Shared & { result: ProbeResult }): VNode {
+  const { tools } = surfaceOf(useStore().liveModel());
   const tried = result.tried.toSorted((a, b) => Number(b.findings.length > 0) - Number(a.findings.length > 0));
   const left = tools.filter(
     ({ name, safety, waitsForPerson }) =>
       !waitsForPerson && !isInScope(safety, result.scope) && result.skipped.some(({ tool }) => tool === name),
   );
+  const earlier = state.value;
   const widen = (scope: ProbeScope, text: string): VNode | false =>
     left.some(({ safety }) => SCOPE_FOR[safety] === scope) && (
-      <Button
-        text={text}
-        look="link"
-        onClick={() => (state.value = { stage: 'asking', request: { scope, tools }, earlier: state.value })}
-      />
+      <Button text={text} look="link" onClick={() => (state.value = { stage: 'asking', scope, tools, earlier })} />
     );
   return (
     <section class="probe-result" aria-label="Probe result" data-banner="probe">
@@ -164,17 +147,13 @@ function Result({ result }: { result: ProbeResult }): VNode {
 }
 
 /** A probe that is running is on show in every view. The rest belongs to Tools. */
-export function ProbeView(): VNode | null {
+export function ProbeView({ state }: Shared): VNode | null {
   const { isLive, view } = useStore();
-  const state = stateOf(useStore());
   const current = state.value;
   if (current?.stage === 'running') return <Progress {...current} />;
   if (!current || view.value !== 'Tools' || !isLive.value) return null;
-  if (current.stage === 'asking') return <Permission {...current} />;
-  if (current.stage === 'done') return <Result result={current.result} />;
-  return (
-    <Banner name="probe" role="alert" text={`The probe ended early. ${clip(current.cause, 500)}`}>
-      <CloseButton label="Close the probe’s result" onClick={() => (state.value = undefined)} />
-    </Banner>
-  );
+  if (current.stage === 'asking') return <Permission state={state} {...current} />;
+  if (current.stage === 'done') return <Result state={state} result={current.result} />;
+  const text = `The probe ended early. ${clip(current.cause, 500)}`;
+  return <Banner name="probe" role="alert" text={text} onClose={() => (state.value = undefined)} />;
 }

@@ -19,11 +19,7 @@ import { StepDetail, StepLine } from './step-detail.tsx';
 /** A test is written in one go, and a much longer one would hold up the panel. */
 const TEST_CALLS = 1000;
 
-interface Props {
-  calls: number;
-  steps: () => readonly ReplayStep[];
-  choices: ReplayChoices;
-}
+type Props = { calls: number; steps: () => readonly ReplayStep[]; choices: ReplayChoices };
 
 export function CopyTest({ calls, steps, choices }: Props): VNode {
   const { testKind } = useStore();
@@ -51,12 +47,9 @@ function PendingQuestion({ run }: { run: ReplayRun }): VNode | null {
   if (!question) return null;
   if ('run' in question)
     return <ConfirmRun key={run.progress.value.current} name={question.run} no="Skip" onAnswer={question.answer} />;
+  const answer = (agreed: boolean): void => (agreed ? question.answer(true) : run.stop());
   return (
-    <Confirmation
-      label="Leave for another site"
-      answers={['Open it', 'Stay here']}
-      onAnswer={(agreed) => (agreed ? question.answer(true) : run.stop())}
-    >
+    <Confirmation label="Leave for another site" answers={['Open it', 'Stay here']} onAnswer={answer}>
       <b>{clip(question.open)}</b> is on another site.
     </Confirmation>
   );

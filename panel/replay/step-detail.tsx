@@ -5,16 +5,17 @@ import { clip } from '../../src/common/text.ts';
 import { inputToRepeat } from '../../src/engine/calls/calls.ts';
 import { type CarriedValue, chosenFor, describeSource } from '../../src/engine/replay/carried-values.ts';
 import type { Comparison } from '../../src/engine/replay/comparison.ts';
-import { describeMark, markOf, type Mismatch, withMarks } from '../../src/engine/replay/differences.ts';
+import { describeMark, markOf, withMarks } from '../../src/engine/replay/differences.ts';
 import { type ReplayEntry, type StepStatus, verdictOn } from '../../src/engine/replay/replay.ts';
 import { CallOutcome, CallStatusLabel } from '../calls/outcome.tsx';
 import { Story } from '../calls/story.tsx';
 import { Button, CloseButton, Icon, type IconName } from '../components/button.tsx';
 import { DiffView } from '../components/diff-view.tsx';
 import { SnapshotSection, Token } from '../components/json-tree.tsx';
-import { Checkbox, Section } from '../components/parts.tsx';
+import { Checkbox, Section, Tag } from '../components/parts.tsx';
 import type { ReplayRun } from '../store/replay-run.ts';
 
+type StepProps = { run: ReplayRun; entry: ReplayEntry };
 type Look = StepStatus | 'failedAgain';
 
 const LOOKS: Record<Look, { icon: IconName; tone: string; words: string }> = {
@@ -37,7 +38,7 @@ function lookOf({ status, hasFailed }: ReplayEntry): Look {
 }
 
 function StepTag({ status }: { status: Look }): VNode {
-  return <span class={`tag ${LOOKS[status].tone}`}>{LOOKS[status].words}</span>;
+  return <Tag text={LOOKS[status].words} look={LOOKS[status].tone} />;
 }
 
 function summaryOf(entry: ReplayEntry): string {
@@ -48,21 +49,18 @@ function summaryOf(entry: ReplayEntry): string {
   return summariseDifferences(differences) || (entry.call?.input.json ?? inputToRepeat(entry.step.call));
 }
 
-export function StepLine({ run, entry }: { run: ReplayRun; entry: ReplayEntry }): VNode {
+export function StepLine({ run, entry }: StepProps): VNode {
   const isCurrent = run.progress.value.current === entry.index;
   const status = lookOf(entry);
   const { icon, tone } = LOOKS[status];
+  const isCarrying = entry.step.carried.some((each) => chosenFor(each, run.choices.value) ?? !each.doubt);
   return (
     <>
       <span class="figure step-number">{entry.index + 1}</span>
       <Icon name={icon} tone={tone} />
       <span class="name ellipsis">{clip(entry.step.call.name)}</span>
       <span class="summary ellipsis">{clip(summaryOf(entry))}</span>
-      {entry.step.carried.some((each) => chosenFor(each, run.choices.value) ?? !each.doubt) && (
-        <span class="tag" title="An argument comes from the page">
-          carried
-        </span>
-      )}
+      {isCarrying && <Tag text="carried" title="An argument comes from the page" />}
       {status !== 'queued' && <StepTag status={status} />}
       {status === 'queued' && isCurrent && <span class="figure">looking for the tool</span>}
     </>
@@ -73,11 +71,6 @@ const HINT = 'Use what the page gives in this replay. Switched off, the next rep
 
 function choose({ choices }: ReplayRun, { choice }: CarriedValue, isCarried: boolean): void {
   choices.value = { ...choices.value, arguments: { ...choices.value.arguments, [choice]: isCarried } };
-}
-
-interface StepProps {
-  run: ReplayRun;
-  entry: ReplayEntry;
 }
 
 /** Why a step is unsure, and the one action that settles it. */
@@ -106,74 +99,49 @@ function Unsure({ run, entry: { state, mismatches } }: StepProps): VNode {
   );
 }
 
-/** The arguments of a step that came from the page, each with a switch. */
-function CarriedArguments({ run, entry }: StepProps): VNode | null {
-  const choices = run.choices.value;
-  const shown = entry.step.carried.filter(
-    (each) => !each.doubt || entry.state.phase === 'unsure' || chosenFor(each, choices) !== undefined,
-  );
-  if (shown.length === 0) return null;
+/** An argument that came from the page, with its switch. */
+function CarriedArgument({ run, entry, carried }: StepProps & { carried: CarriedValue }): VNode {
+  const live = entry.values.get(carried);
+  const isNew = live !== undefined && String(live) !== carried.text;
+  const isOn = chosenFor(carried, run.choices.value) ?? true;
   return (
-    <Section title="Carried values">
-      {shown.map((carried) => {
-        const [recorded, live] = [carried.sources[0]?.value, entry.values.get(carried)];
-        return (
-          <div key={carried.choice} class="cluster" data-testid="carry">
-            <Checkbox
-              checked={chosenFor(carried, choices) ?? true}
-              title={HINT}
-              onChange={(isOn) => choose(run, carried, isOn)}
-            >
-              <span>
-                <code>{clip(carried.place, 80)}</code> from <code>{clip(describeSource(carried), 120)}</code>
-              </span>
-            </Checkbox>
-            <span class="code carried">
-              <Token value={recorded} />
-              {live !== undefined && String(live) !== carried.text && (
-                <>
-                  {' → '}
-                  <Token value={live} />
-                </>
-              )}
-            </span>
-          </div>
-        );
-      })}
-    </Section>
+    <div class="cluster" data-testid="carry">
+      <Checkbox checked={isOn} title={HINT} onChange={(isCarried) => choose(run, carried, isCarried)}>
+        <span>
+          <code>{clip(carried.place, 80)}</code> from <code>{clip(describeSource(carried), 120)}</code>
+        </span>
+      </Checkbox>
+      <span class="code carried">
+        <Token value={carried.sources[0]?.value} />
+        {isNew && ' → '}
+        {isNew && <Token value={live} />}
+      </span>
+    </div>
   );
 }
 
-interface PartProps {
-  run: ReplayRun;
-  title: string;
-  tool: string;
-  /** Where the part is in an outcome. Its differences are shown from there down. */
-  root: PathStep[];
-  mismatches: Mismatch[];
-}
-
-function Part({ run: { choices }, title, tool, root, mismatches }: PartProps): VNode {
-  const own = mismatches
+/** One part of an outcome. `root` says where it is, and its differences are shown from there down. */
+function Part({ run: { choices }, entry, title, root }: StepProps & { title: string; root: PathStep[] }): VNode {
+  const own = entry.mismatches
     .filter(({ path }) => root.every((step, index) => path[index] === step))
     .map((mismatch) => ({ ...mismatch, path: mismatch.path.slice(root.length) }));
   const ignoreButton = ({ op, path }: Difference): VNode => {
-    const mark = markOf(tool, op, [...root, ...path]);
+    const mark = markOf(entry.step.call.name, op, [...root, ...path]);
     const label = `Ignore ${describeMark(mark)}`;
     const ignore = (): unknown => (choices.value = withMarks(choices.value, [mark]));
     return <Button text="Ignore" look="link quiet ignore" title={label} aria-label={label} onClick={ignore} />;
   };
-  const isUnsure = verdictOn(mismatches) === 'unsure';
   return (
     <Section title={clip(title)} aside={<StepTag status={verdictOn(own)} />}>
-      {own.length > 0 && <DiffView differences={own} actionOf={isUnsure ? undefined : ignoreButton} />}
+      {own.length > 0 && <DiffView differences={own} actionOf={entry.status === 'unsure' ? undefined : ignoreButton} />}
     </Section>
   );
 }
 
 function Compared({ run, entry, comparison: { expected, actual } }: StepProps & { comparison: Comparison }): VNode {
-  const shared = { run, tool: entry.step.call.name, mismatches: entry.mismatches };
-  const uris = [...new Set([...Object.keys(expected.resources), ...Object.keys(actual.resources)])];
+  const part = (title: string, ...root: PathStep[]): VNode => <Part key={title} {...{ run, entry, title, root }} />;
+  const uris = Object.keys({ ...expected.resources, ...actual.resources });
+  const hasPageChange = expected.page && Object.keys({ ...expected.page, ...actual.page }).length > 0;
   const isSameStatus = expected.status === actual.status;
   return (
     <>
@@ -187,22 +155,16 @@ function Compared({ run, entry, comparison: { expected, actual } }: StepProps & 
           </p>
         )}
       </Section>
-      {'result' in expected && <Part title="Result" root={['result']} {...shared} />}
-      {shared.mismatches.some(({ path }) => path[0] === 'envelope') && (
-        <Part title="How the result is wrapped" root={['envelope']} {...shared} />
-      )}
+      {'result' in expected && part('Result', 'result')}
+      {entry.mismatches.some(({ path }) => path[0] === 'envelope') && part('How the result is wrapped', 'envelope')}
       {(expected.status === 'ok' || expected.status === 'tool-error') && !('result' in expected) && (
         <Section title="Result">
           <p class="muted">Not compared: the recording does not hold it whole.</p>
         </Section>
       )}
-      {expected.status && (expected.error ?? actual.error) && <Part title="Error" root={['error']} {...shared} />}
-      {Object.keys({ ...expected.page, ...(expected.page && actual.page) }).length > 0 && (
-        <Part title="Address, tools and dialogs" root={['page']} {...shared} />
-      )}
-      {uris.map((uri) => (
-        <Part key={uri} title={uri} root={['resources', uri]} {...shared} />
-      ))}
+      {expected.status && (expected.error ?? actual.error) && part('Error', 'error')}
+      {hasPageChange && part('Address, tools and dialogs', 'page')}
+      {uris.map((uri) => part(uri, 'resources', uri))}
       {uris.length === 0 && <Section title="Resource changes" aside={<span class="muted">none to compare</span>} />}
     </>
   );
@@ -230,6 +192,9 @@ export function StepDetail({ run, entry }: StepProps): VNode {
   const { isOver } = run.progress.value;
   const { index, step, state } = entry;
   const status = lookOf(entry);
+  const carried = step.carried
+    .filter((each) => !each.doubt || state.phase === 'unsure' || chosenFor(each, run.choices.value) !== undefined)
+    .map((each) => <CarriedArgument key={each.choice} run={run} entry={entry} carried={each} />);
   return (
     <div class="stack">
       <div class="cluster">
@@ -244,7 +209,7 @@ export function StepDetail({ run, entry }: StepProps): VNode {
       {'reason' in state && status !== 'unsure' && (
         <p class={`notice ${state.phase === 'failed' ? 'error' : ''}`}>{clip(state.reason, 1000)}</p>
       )}
-      <CarriedArguments run={run} entry={entry} />
+      {carried.length > 0 && <Section title="Carried values">{carried}</Section>}
       {state.phase === 'compared' && <Compared run={run} entry={entry} comparison={state.comparison} />}
       {status === 'different' && isOver && !run.fromFreshPage && (
         <p class="muted">The page kept its state from before the replay. “Reload and replay” starts it afresh.</p>

@@ -5,6 +5,7 @@ import { runGenerated } from '../support/generated-test.ts';
 import { useDevTools } from '../support/lens.ts';
 import { attributesOf, click, copiedBy, press, showView, textOf } from '../support/panel.ts';
 import { toolPage } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
 
 const SLOWLY = { timeout: 40_000 };
 
@@ -43,6 +44,24 @@ describe('in the panel', () => {
     expect([faulty.passed, mended.passed]).toEqual([false, true]);
     expect(faulty.output).toContain('It still raises tool-crashed');
   }, 90_000);
+});
+
+describe('in the views', () => {
+  const views = useViews();
+
+  test('Stop cancels the running call, makes no more, and shows what was done', async () => {
+    const { page, panel } = await views.openHtml(
+      toolPage(`for (const name of ['hang', 'later'])
+        offer(name, () => new Promise(() => {}), { annotations: { readOnlyHint: true } });`),
+    );
+    await expect.poll(() => attributesOf(panel, 'data-tool')).toEqual(['hang', 'later']);
+    await press(panel, 'Probe all');
+    await page.waitForFunction('received.length > 0');
+    await press(panel, 'Stop');
+    await expect.poll(() => textOf(panel, '[data-banner=probe]'), SLOWLY).toContain('Stopped after probing 1 tool');
+    expect(await textOf(panel, '[data-probed=later]')).toContain('The probe was stopped.');
+    expect(await page.evaluate('received.length')).toBe(1);
+  });
 });
 
 describe('in the library', () => {

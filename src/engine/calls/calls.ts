@@ -1,10 +1,11 @@
 import { isFailure, toolKey } from '../../events/digest.ts';
-import type { Caller, EventOf } from '../../events/events.ts';
+import type { Caller, EventOf, LogEvent } from '../../events/events.ts';
 import type { Snapshot } from '../../events/values.ts';
 import { beginAction, finishAction, resumeAction } from '../model/actions.ts';
 import { addRow, type FoldContext, rowBase } from '../model/rows.ts';
 import type { CallOverride, CallRow, CallStatus, Model, PageDocument } from '../model/types.ts';
-import { emptyPageChange, watchPage } from './page-change.ts';
+import { emptyPageChange, foldPageReport, watchPage } from './page-change.ts';
+import { addRequest, omit } from './story.ts';
 import { toolLogFor } from './tools.ts';
 
 /** How far apart two frames may report one call, and how many recent items are searched for the other half. */
@@ -29,15 +30,13 @@ function setStatus(model: Model, row: CallRow, status: CallStatus): void {
   model.totals.failed += failed;
   row.log.failed += failed;
   row.status = status;
-  row.revision += 1;
 }
 
 /** To its own frame, a call from page script in another frame looks like the browser agent's. */
 function isSameCall(row: CallRow, sent: EventOf<'call-sent'>): boolean {
   const isNear = row.document.id !== sent.doc && Math.abs(row.time - sent.time) <= CROSS_FRAME_MS;
-  return (
-    isNear && row.caller === 'agent' && row.name === sent.name && (row.fromFields || row.input.json === sent.input.json)
-  );
+  if (!isNear || row.caller !== 'agent' || row.name !== sent.name) return false;
+  return row.fromFields === true || row.input.json === sent.input.json;
 }
 
 function attribute(row: CallRow, sent: EventOf<'call-sent'>): void {
@@ -55,7 +54,7 @@ export function foldCallSent({ model, event }: FoldContext<EventOf<'call-sent'>>
 
 export function foldCallStart(step: FoldContext<EventOf<'call-start'>>): void {
   const { model, document, event } = step;
-  const { name, slot, caller, source, input, run, message } = event;
+  const { name, slot, caller, source, input, run, message, fromFields, abortable } = event;
   const log = toolLogFor(model, document, event);
   const tool = document.tools.get(toolKey(event));
   const action = beginAction(model, 'call', `call ${name}`, event.time);
@@ -77,8 +76,8 @@ export function foldCallStart(step: FoldContext<EventOf<'call-start'>>): void {
     caller,
     source,
     input,
-    fromFields: event.fromFields === true,
-    abortable: event.abortable === true,
+    fromFields,
+    abortable,
     traced: event.trace !== undefined,
     page: event.watched ? emptyPageChange(document) : undefined,
     run,
@@ -101,11 +100,10 @@ export function foldCallStart(step: FoldContext<EventOf<'call-start'>>): void {
   attribute(row, sent);
 }
 
-type Progress = EventOf<
-  'call-waiting' | 'call-overdue' | 'call-end' | 'call-delivered' | 'call-outlived' | 'call-crashed' | 'call-refused'
->;
+/** All that follows a call's start. */
+export type CallProgress = Exclude<Extract<LogEvent, { call: number }>, { type: 'call-start' }>;
 
-export function foldCallProgress({ model, document, event }: FoldContext<Progress>): void {
+export function foldCallProgress({ model, document, event }: FoldContext<CallProgress>): void {
   const row = document.calls.get(event.call);
   if (!row) {
     // Its start was dropped at a limit, and counted then. One from before a Clear no longer counts.
@@ -152,15 +150,19 @@ export function foldCallProgress({ model, document, event }: FoldContext<Progres
     case 'call-outlived':
       row.outlived = event.duration;
       row.lateError = event.error;
+      return;
+    case 'call-overridden':
+      row.override = { ...row.override, held: undefined, ...event };
+      return;
+    case 'call-request':
+      return addRequest(row, event);
+    case 'call-log':
+      return void (row.logs ??= []).push(event);
+    case 'call-logs-omitted':
+      return omit(row, 'logs', event.lines);
+    default:
+      if (row.page) foldPageReport(row.page, event);
   }
-}
-
-export function foldCallOverridden({ document, event }: FoldContext<EventOf<'call-overridden'>>): void {
-  const { type: _type, time: _time, id: _id, doc: _doc, call, ...details } = event;
-  const row = document.calls.get(call);
-  if (!row) return;
-  row.override = { ...row.override, held: undefined, ...details };
-  row.revision += 1;
 }
 
 /** Where a call waits for the person, if it does. */
@@ -174,6 +176,7 @@ export function interruptCalls(model: Model, document: PageDocument, time: numbe
     row.duration = Math.max(time - row.time, 0);
     finishAction(row.action, time);
     setStatus(model, row, 'interrupted');
+    row.revision += 1;
   }
 }
 

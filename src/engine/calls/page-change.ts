@@ -30,20 +30,19 @@ export function foldPageSettled({ model, document }: FoldContext): void {
   model.watched = model.watched.filter((entry) => entry.document !== document);
 }
 
-export function foldCallPage({ document, event }: FoldContext<EventOf<'call-page'>>): void {
-  const call = document.calls.get(event.call);
-  const { added, removed, link, cut, unchanged, leaves, time } = event;
-  if (call?.page?.hasLeft) return;
-  update(call, { added, removed, textLink: link, cut, unchanged, leaves: leaves && { ...leaves, time } });
-}
-
-export function foldDialog({ document, event }: FoldContext<EventOf<'call-dialog' | 'call-dialog-closed'>>): void {
-  const call = document.calls.get(event.call);
-  const dialogs = call?.page?.dialogs ?? NONE;
+export function foldPageReport(
+  page: PageChange,
+  event: EventOf<'call-page' | 'call-dialog' | 'call-dialog-closed'>,
+): void {
   if (event.type === 'call-dialog-closed') {
-    update(call, { dialogs: dialogs.map((dialog) => ({ accepted: event.accepted, ...dialog })) });
-  } else if (dialogs.length >= CALL_DIALOGS) update(call, { hasMoreDialogs: true });
-  else update(call, { dialogs: [...dialogs, { opened: event }] });
+    page.dialogs = page.dialogs.map((dialog) => ({ accepted: event.accepted, ...dialog }));
+  } else if (event.type === 'call-dialog') {
+    if (page.dialogs.length >= CALL_DIALOGS) page.hasMoreDialogs = true;
+    else page.dialogs = [...page.dialogs, { opened: event }];
+  } else if (!page.hasLeft) {
+    const { added, removed, link, cut, unchanged, leaves, time } = event;
+    Object.assign(page, { added, removed, textLink: link, cut, unchanged, leaves: leaves && { ...leaves, time } });
+  }
 }
 
 /** The call that an event names, or else the latest one whose page has not settled. */

@@ -1,7 +1,6 @@
-import type { EventOf } from '../../events/events.ts';
 import { CALL_REQUESTS } from '../../events/limits.ts';
 import { chainOf } from '../../events/values.ts';
-import { type FoldContext, insertByTime } from '../model/rows.ts';
+import { insertByTime } from '../model/rows.ts';
 import type { CallRequest, CallRow } from '../model/types.ts';
 import { pageStepsOf } from './page-change.ts';
 
@@ -9,17 +8,14 @@ import { pageStepsOf } from './page-change.ts';
 
 export const ABORTED = 'net::ERR_ABORTED';
 
-/** Requests and lines keep their events, to which the session adds original places later. */
-export function foldCallRequest({ document, event }: FoldContext<EventOf<'call-request'>>): void {
-  const row = document.calls.get(event.call);
-  if (!row) return;
+/** A request keeps its event, to which the session adds original places later. */
+export function addRequest(row: CallRow, event: CallRequest): void {
   const requests = (row.requests ??= []);
   const earlier = requests.findIndex((other) => other.unfinished && isSameRequest(other, event));
   if (earlier >= 0) requests[earlier] = event;
   // However many went well, a failure is what the person looks for.
   else if (requests.length < CALL_REQUESTS * (isFailedRequest(event) ? 2 : 1)) insertByTime(requests, event);
   else omit(row, 'requests', 1);
-  row.revision += 1;
 }
 
 type Sent = Pick<CallRequest, 'time' | 'method' | 'url'>;
@@ -29,15 +25,7 @@ export function isSameRequest(a: Sent, b: Sent): boolean {
   return a.time === b.time && a.method === b.method && a.url === b.url;
 }
 
-export function foldCallLog({ document, event }: FoldContext<EventOf<'call-log' | 'call-logs-omitted'>>): void {
-  const row = document.calls.get(event.call);
-  if (!row) return;
-  if (event.type === 'call-log') (row.logs ??= []).push(event);
-  else omit(row, 'logs', event.lines);
-  row.revision += 1;
-}
-
-function omit(row: CallRow, kind: 'requests' | 'logs', count: number): void {
+export function omit(row: CallRow, kind: 'requests' | 'logs', count: number): void {
   row.omitted ??= { requests: 0, logs: 0 };
   row.omitted[kind] += count;
 }

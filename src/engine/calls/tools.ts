@@ -40,15 +40,13 @@ export function safetyOf(annotations: Tool['annotations']): Safety {
 }
 
 export function toolFrom(event: Added, document: PageDocument, log: ToolLog): Tool {
-  const { name, slot, definition, source } = event;
-  const members = membersOf(valueOf(definition));
+  const members = membersOf(valueOf(event.definition));
   const annotations = membersOf(members['annotations']);
   return {
+    ...event,
     id: log.id,
-    ref: { name, slot },
-    name,
+    ref: { name: event.name, slot: event.slot },
     document,
-    definition,
     title: digText(members, 'title'),
     description: digText(members, 'description') ?? '',
     inputSchema: members['inputSchema'],
@@ -56,12 +54,7 @@ export function toolFrom(event: Added, document: PageDocument, log: ToolLog): To
     annotations,
     safety: safetyOf(annotations),
     form: event.form === true,
-    waitsForPerson: event.waitsForPerson,
-    unnamed: event.unnamed,
-    passwords: event.passwords,
     late: event.late === true,
-    exposedTo: event.exposedTo,
-    source,
     log,
   };
 }
@@ -108,8 +101,6 @@ function withdrawUnlisted(model: Model, document: PageDocument, name: string): v
   row.withdrawn = true;
 }
 
-type Registered = Pick<Tool, 'id' | 'ref' | 'document'>;
-
 /** Frames with one address connect in any order, so after a reload nothing says which was which. */
 export function isLostAmongTwins(model: Model, { document }: Pick<Tool, 'document'>): boolean {
   if (document.open || document.top) return false;
@@ -119,7 +110,7 @@ export function isLostAmongTwins(model: Model, { document }: Pick<Tool, 'documen
 }
 
 /** The registration that a tool, perhaps from before a reload, has now. Never a namesake in another frame. */
-export function successorOf(model: Model, tool: Registered): Tool | undefined {
+export function successorOf(model: Model, tool: Pick<Tool, 'id' | 'ref' | 'document'>): Tool | undefined {
   const namesakes = surfaceOf(model).tools.filter((live) => toolKey(live.ref) === toolKey(tool.ref));
   const same = namesakes.find((live) => live.id === tool.id);
   if (same || tool.document.open || tool.document.top || isLostAmongTwins(model, tool)) return same;

@@ -1,8 +1,7 @@
 import { DOCUMENT_OBSTACLES, obstacleKey } from '../../events/digest.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
-import { foldCallOverridden, foldCallProgress, foldCallSent, foldCallStart, foldPageData } from '../calls/calls.ts';
-import { foldCallPage, foldDialog, foldPageSettled, foldPageText } from '../calls/page-change.ts';
-import { foldCallLog, foldCallRequest } from '../calls/story.ts';
+import { type CallProgress, foldCallProgress, foldCallSent, foldCallStart, foldPageData } from '../calls/calls.ts';
+import { foldPageSettled, foldPageText } from '../calls/page-change.ts';
 import { foldToolAdded, foldToolRejected, foldToolRemoved, toolLogFor } from '../calls/tools.ts';
 import { beginAction, finishAction, holdAction } from '../model/actions.ts';
 import { addGap, type FoldContext } from '../model/rows.ts';
@@ -91,7 +90,7 @@ function onResource<Event extends LogEvent & { uri: string }>(
   };
 }
 
-const FOLDS: { [Type in LogEvent['type']]: (step: FoldContext<EventOf<Type>>) => void } = {
+const FOLDS: { [Type in Exclude<LogEvent, CallProgress>['type']]: (step: FoldContext<EventOf<Type>>) => void } = {
   'document-opened': foldDocumentOpened,
   'document-closed': foldDocumentClosed,
   audited: foldAudited,
@@ -117,26 +116,6 @@ const FOLDS: { [Type in LogEvent['type']]: (step: FoldContext<EventOf<Type>>) =>
   // Only the audit reads it.
   deprecated: () => {},
   'call-start': foldCallStart,
-  'call-waiting': foldCallProgress,
-  'call-overdue': foldCallProgress,
-  'call-end'(step) {
-    foldCallProgress(step);
-    reviewChanges(step);
-  },
-  'call-delivered': foldCallProgress,
-  'call-outlived': foldCallProgress,
-  'call-crashed': foldCallProgress,
-  'call-refused': foldCallProgress,
-  'call-overridden': foldCallOverridden,
-  'call-request'(step) {
-    foldCallRequest(step);
-    reviewChanges(step);
-  },
-  'call-log': foldCallLog,
-  'call-logs-omitted': foldCallLog,
-  'call-page': foldCallPage,
-  'call-dialog': foldDialog,
-  'call-dialog-closed': foldDialog,
   'page-text': foldPageText,
   'page-settled': foldPageSettled,
   'page-data': foldPageData,
@@ -157,5 +136,9 @@ const FOLDS: { [Type in LogEvent['type']]: (step: FoldContext<EventOf<Type>>) =>
 
 /** Applies one event. The model depends on nothing else: no clock, no settings, no browser. */
 export function fold(model: Model, event: LogEvent): void {
-  (FOLDS[event.type] as (step: FoldContext) => void)({ model, document: documentOf(model, event), event });
+  const document = documentOf(model, event);
+  if ('call' in event && event.type !== 'call-start') {
+    foldCallProgress({ model, document, event });
+    if (event.type === 'call-end' || event.type === 'call-request') reviewChanges(document, event);
+  } else (FOLDS[event.type] as (step: FoldContext) => void)({ model, document, event });
 }

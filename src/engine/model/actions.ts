@@ -8,8 +8,6 @@ import type { Action, Model, PageDocument } from './types.ts';
 export const QUIET_MS = 500;
 /** A push this soon after an action came from the action's own code, not from a timer or a request. */
 export const PROMPT_MS = 25;
-/** A change found by reading is put down to an action no older than this. */
-const READ_REACH_MS = 5000;
 /** A navigation this soon after a gesture is that gesture's doing. */
 const SAME_ACTION_MS = 100;
 /** A longer input is named by the start of its JSON. */
@@ -35,7 +33,7 @@ export function resumeAction(model: Model, action: Action, time: number): void {
   insertByTime(model.actions, action);
 }
 
-function isOpenAt({ time: start, finishedAt, activeAt }: Action, time: number): boolean {
+export function isOpenAt({ time: start, finishedAt, activeAt }: Action, time: number): boolean {
   // A call that never settles must not take the blame for everything after it.
   return finishedAt === undefined ? time - Math.max(start, activeAt) <= OVERDUE_CALL_MS : time <= activeAt + QUIET_MS;
 }
@@ -43,10 +41,6 @@ function isOpenAt({ time: start, finishedAt, activeAt }: Action, time: number): 
 /** A call that never settles counts as over once it is overdue. */
 export function endOf({ time, finishedAt }: Action): number {
   return finishedAt ?? time + OVERDUE_CALL_MS;
-}
-
-export function isPrompt(action: Action, time: number): boolean {
-  return time - (action.finishedAt ?? action.time) <= PROMPT_MS;
 }
 
 /** State settles in several steps as a page loads, before any agent is listening. */
@@ -75,18 +69,6 @@ export function holdAction(model: Model, resumedAt: number, duration: number): v
   if (!action) return;
   action.activeAt += duration;
   if (action.finishedAt !== undefined) action.finishedAt += duration;
-}
-
-/** The calls that were running at this time. */
-export function callsRunningAt(model: Model, time: number): Action[] {
-  return model.actions.filter((action) => action.finishedAt === undefined && isOpenAt(action, time));
-}
-
-/** The action behind a change that happened at some point between `since` and `time`. */
-export function causeBetween(model: Model, since: number, time: number): Action | undefined {
-  const action = latestAt(model, time);
-  if (action?.finishedAt === undefined) return causeAt(model, time);
-  return action.finishedAt >= since && time - action.finishedAt <= READ_REACH_MS ? action : undefined;
 }
 
 /** True if an action under way explains a change of URL, which then is no action of its own. */

@@ -1,5 +1,5 @@
 import type { LogEvent } from '../../events/events.ts';
-import type { GapRow, Model, PageDocument, Row } from './types.ts';
+import type { GapRow, Model, PageDocument, Row, RowBase } from './types.ts';
 
 /** Frames report separately, so an item may belong a little way back. Looking no further bounds the cost. */
 const LOOK_BACK = 5000;
@@ -19,11 +19,7 @@ export interface FoldContext<Event extends LogEvent = LogEvent> {
   event: Event;
 }
 
-export function rowBase({
-  model,
-  document,
-  event,
-}: FoldContext): Pick<Row, 'id' | 'time' | 'document' | 'ordinal' | 'revision'> {
+export function rowBase({ model, document, event }: FoldContext): Omit<RowBase, 'carried'> {
   return { id: event.id, time: event.time, document, ordinal: model.nextOrdinal, revision: 0 };
 }
 

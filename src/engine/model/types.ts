@@ -1,12 +1,13 @@
 import type { Link, Severity } from '../../common/grades.ts';
 import type { Source } from '../../common/stack.ts';
-import type { BodyOf, DocumentInfo, EventOf, Obstacle, ToolRef } from '../../events/events.ts';
+import type { BodyOf, DocumentInfo, EventBody, EventOf, Obstacle, ToolRef } from '../../events/events.ts';
 import type { ErrorInfo, Snapshot } from '../../events/values.ts';
 
-/** What the latest `runtime` event said. The first release did not record `native`. */
-type RuntimeFacts = Omit<BodyOf<'runtime'>, 'type' | 'time' | 'names'>;
+/** What an event says of its subject. */
+type Facts<Type extends EventBody['type']> = Omit<BodyOf<Type>, 'type' | 'time' | 'carried' | 'by' | 'call'>;
 
-export interface PageDocument extends DocumentInfo, RuntimeFacts {
+/** With what its latest `runtime` event said. The first release did not record `native`. */
+export interface PageDocument extends DocumentInfo, Omit<Facts<'runtime'>, 'names'> {
   id: string;
   frame: number;
   open: boolean;
@@ -32,10 +33,7 @@ export interface PageDocument extends DocumentInfo, RuntimeFacts {
 export type Safety = 'read' | 'write' | 'destructive';
 
 /** One registration. A redefinition makes a new object with the same `id` and `log`. */
-export interface Tool extends Pick<
-  BodyOf<'tool-added'>,
-  'name' | 'definition' | 'source' | 'unnamed' | 'passwords' | 'exposedTo'
-> {
+export interface Tool extends Facts<'tool-added'> {
   /** Names the frame, origin and tool, so it is the same after a reload. */
   id: string;
   ref: ToolRef;
@@ -47,9 +45,6 @@ export interface Tool extends Pick<
   annotations: Record<string, unknown>;
   safety: Safety;
   form: boolean;
-  /** It is a form that a person must submit. */
-  waitsForPerson?: boolean;
-  /** Found by listing: calls that skip the context's methods are missed. */
   late: boolean;
   log: ToolLog;
 }
@@ -65,17 +60,12 @@ export interface ToolLog {
 }
 
 /** One registration. Registering the URI again makes a new object with the same `id` and `log`. */
-export interface Resource extends Pick<
-  EventOf<'resource-added'>,
-  'uri' | 'contract' | 'name' | 'description' | 'mimeType' | 'source' | 'expandedFrom'
-> {
+export interface Resource extends Facts<'resource-added'> {
   id: string;
   document: PageDocument;
   template: boolean;
   /** Registered with `subscribe`, or has pushed. Any other is read on demand. */
   canPush: boolean;
-  /** The producer's own signal is observed, so suppressed pushes are seen without the debug log. */
-  signalled: boolean;
   /** The row that holds the current value. */
   current?: ValueRow;
   /** The last push carried no value and none has been read since, so `current` may be out of date. */
@@ -203,7 +193,7 @@ export interface Action {
   registrations?: RegistrationRow[];
 }
 
-interface RowBase {
+export interface RowBase {
   /** The id of the event that made it, which survives trimming the log and a recording's round trip. */
   id: number;
   time: number;
@@ -219,7 +209,7 @@ interface RowBase {
 export type CallStatus = EventOf<'call-end'>['status'] | 'running' | 'waiting' | 'interrupted';
 
 /** What an override has done to a call. `input` is the person's edit, and `output` or `error` the tool's own outcome. */
-export type CallOverride = Omit<EventOf<'call-overridden'>, 'type' | 'time' | 'call' | 'id' | 'doc'>;
+export type CallOverride = Facts<'call-overridden'>;
 
 export type CallRequest = EventOf<'call-request'>;
 export type CallLog = EventOf<'call-log'>;
@@ -230,10 +220,8 @@ export interface CallDialog {
   accepted?: boolean;
 }
 
-type PageReport = BodyOf<'call-page'>;
-
 /** What a call changed on the page. */
-export interface PageChange extends Pick<PageReport, 'cut' | 'unchanged'> {
+export interface PageChange extends Pick<Facts<'call-page'>, 'cut' | 'unchanged'> {
   /** The address before and after. */
   from: string;
   to: string;
@@ -247,14 +235,14 @@ export interface PageChange extends Pick<PageReport, 'cut' | 'unchanged'> {
   dialogs: readonly CallDialog[];
   hasMoreDialogs?: boolean;
   /** It asked for another page, at this time. */
-  leaves?: PageReport['leaves'] & { time: number };
+  leaves?: Facts<'call-page'>['leaves'] & { time: number };
   /** Its document was replaced, though perhaps by one with the same address. */
   hasLeft?: boolean;
   /** The document that it led to, which shows the lines that were added. */
   shownIn?: PageDocument;
 }
 
-type CallStart = Pick<BodyOf<'call-start'>, 'name' | 'caller' | 'source' | 'input' | 'run' | 'message'>;
+type CallStart = Omit<Facts<'call-start'>, 'slot' | 'trace' | 'watched'>;
 type CallEnd = Pick<BodyOf<'call-end'>, 'duration' | 'output' | 'error' | 'replaced' | 'navigates' | 'submittedTo'>;
 
 export interface CallRow extends RowBase, CallStart, Partial<CallEnd> {
@@ -267,8 +255,6 @@ export interface CallRow extends RowBase, CallStart, Partial<CallEnd> {
   tool: Tool | undefined;
   log: ToolLog;
   status: CallStatus;
-  fromFields: boolean;
-  abortable: boolean;
   /** What the caller got, where that was seen and is not the output's JSON text. */
   delivered?: { value?: Snapshot; error?: ErrorInfo };
   /** How long after its cancellation the tool returned, or threw `lateError`. */
@@ -299,21 +285,18 @@ export interface CallRow extends RowBase, CallStart, Partial<CallEnd> {
 interface ResourceRowBase extends RowBase {
   resource: Resource;
   /** Absent for "background". */
-  cause: Action | undefined;
+  cause?: Action;
   /** How `cause` is known. Only a call is ever `proven`. */
   link?: Link;
   findings: ResourceFinding[];
 }
 
-export interface ValueRow
-  extends ResourceRowBase, Pick<BodyOf<'resource-value'>, 'via' | 'opening' | 'merged' | 'awaited'> {
+export interface ValueRow extends ResourceRowBase, Omit<Facts<'resource-value'>, 'uri' | 'novelty' | 'task'> {
   /** `reading` is a first value, which is not in the Timeline. `push` carried the value it already had. */
   kind: 'change' | 'push' | 'reading';
   /** Absent for a notification whose value was not read. */
   value: Snapshot | undefined;
   previous: Snapshot | undefined;
-  /** For a change that was found by reading, when the previous value was last seen to hold. */
-  since?: number;
   /** The URL changed between the resource's previous push and this one. */
   followsNavigation?: boolean;
   /** With no cause, the latest action before it, which had closed. */
@@ -322,36 +305,25 @@ export interface ValueRow
   pushedLateAt?: number;
 }
 
-export interface SuppressedRow extends ResourceRowBase {
-  kind: 'suppressed';
-}
-
-export interface ErrorRow extends ResourceRowBase {
+export interface ErrorRow extends ResourceRowBase, Pick<Facts<'resource-error'>, 'error' | 'stalled'> {
   kind: 'error';
-  error: ErrorInfo;
-  /** The getter has not answered. It did not throw. */
-  stalled: boolean;
 }
 
-export type HistoryRow = ValueRow | SuppressedRow | ErrorRow;
+export type HistoryRow = ValueRow | ErrorRow | (ResourceRowBase & { kind: 'suppressed' });
 
 export interface AccessRow extends RowBase {
   kind: 'access';
   event: EventOf<'resource-access'>;
 }
 
-type Rejection = Pick<BodyOf<'tool-rejected'>, 'error' | 'refusal' | 'formIndex' | 'times'>;
-
-export interface RegistrationRow extends RowBase, Partial<Rejection> {
+export interface RegistrationRow extends RowBase, Partial<Omit<Facts<'tool-rejected'>, 'slot'>> {
   kind: 'registration';
   subject: 'tool' | 'resource';
   change: 'added' | 'redefined' | 'removed' | 'rejected';
   name: string;
-  source: Source | undefined;
   cause: Action | undefined;
   tool?: Tool;
   resource?: Resource;
-  definition?: Snapshot;
   /** The definition that this one differs from. */
   previous?: Snapshot;
   /** Why it was removed. */
@@ -383,12 +355,6 @@ export interface GapRow extends RowBase {
 
 export type Row = CallRow | HistoryRow | AccessRow | RegistrationRow | NavigationRow | ConsoleRow | GapRow;
 
-export interface Totals {
-  calls: number;
-  failed: number;
-  changes: number;
-}
-
 /** Everything derived from a log. `fold` changes it in place, the audit adds findings, and all else only reads it. */
 export interface Model {
   documents: Map<string, PageDocument>;
@@ -401,7 +367,7 @@ export interface Model {
   /** Every row, in the order made. Only a trim takes any away, and that gives a new `Model`. */
   made: Row[];
   nextOrdinal: number;
-  totals: Totals;
+  totals: { calls: number; failed: number; changes: number };
   toolLogs: Map<string, ToolLog>;
   resourceLogs: Map<string, ResourceLog>;
   /** The panel's own calls, by the id of their run command. */

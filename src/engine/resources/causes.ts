@@ -1,12 +1,14 @@
 import { memoize } from '../../common/maps.ts';
 import type { EventOf } from '../../events/events.ts';
-import { causeAt, causeBetween, endOf, isPageLoad, isPrompt, latestAt, PROMPT_MS, QUIET_MS } from '../model/actions.ts';
+import { causeAt, endOf, isPageLoad, latestAt, PROMPT_MS, QUIET_MS } from '../model/actions.ts';
 import type { Action, CallRequest, CallRow, Model, PageDocument, ResourceLog, ValueRow } from '../model/types.ts';
 import { effectOf } from './findings.ts';
 
 // Infers the cause of a change that has no proof: which of several calls, or none because the resource keeps its own time.
 
 const LOOK_BACK = 16;
+/** A change found by reading is put down to an action no older than this. */
+const READ_REACH_MS = 5000;
 
 /** The unproven changes of a document's latest task, and whether a call has ended in it. */
 const lastTasks = new WeakMap<PageDocument, { task: number; rows: ValueRow[]; isTaken?: true }>();
@@ -17,8 +19,10 @@ const lastTasks = new WeakMap<PageDocument, { task: number; rows: ValueRow[]; is
  * push right beside one call's end, which is when a store that puts off its notice sends it.
  */
 export function inferCause(model: Model, time: number, since?: number): { open?: Action; contested?: true } {
-  const open = since === undefined ? causeAt(model, time) : causeBetween(model, since, time);
   const latest = latestAt(model, time);
+  let open = causeAt(model, time);
+  if (since !== undefined && latest?.finishedAt !== undefined)
+    open = latest.finishedAt >= since && time - latest.finishedAt <= READ_REACH_MS ? latest : undefined;
   if (latest?.kind !== 'call') return { open };
   const reach = Math.max(latest.time, since ?? time - QUIET_MS);
   const rivals = model.actions
@@ -149,8 +153,9 @@ export function isTickingAt({ ticking, cadence }: ResourceLog, time: number): bo
 export function trackCadence(
   model: Model,
   log: ResourceLog,
-  { time, since }: { time: number; since: number | undefined },
-  open: Action | undefined,
+  time: number,
+  since?: number,
+  open?: Action,
 ): Action | undefined {
   let { cadence } = log;
   if (cadence && (since ?? time) - cadence.lastAny > patienceOf(cadence)) cadence = undefined;
@@ -163,6 +168,6 @@ export function trackCadence(
   log.ticking = !!cadence && cadence.count >= TICKING_CHANGES && cadence.last - cadence.first >= TICKING_SPAN_MS;
   if (isTick) return undefined;
   if (!cadence || !log.ticking) return open;
-  const isOffBeat = open && since === undefined && intervalOf(cadence) >= SLOW_TICK_MS && isPrompt(open, time);
-  return isOffBeat ? open : undefined;
+  const isPrompt = open && since === undefined && time - (open.finishedAt ?? open.time) <= PROMPT_MS;
+  return isPrompt && intervalOf(cadence) >= SLOW_TICK_MS ? open : undefined;
 }

@@ -1,4 +1,4 @@
-import { callsRunningAt, isPageLoad, latestAt } from '../model/actions.ts';
+import { isOpenAt, isPageLoad, latestAt } from '../model/actions.ts';
 import type { Action, Model, Resource, ValueRow } from '../model/types.ts';
 import { cite, raise, withdraw } from './findings.ts';
 
@@ -19,7 +19,8 @@ function proofOf({ link, cause }: ValueRow): Action | undefined {
 function haveOneAuthor(model: Model, last: ValueRow, row: ValueRow): boolean {
   const [earlier, later] = [proofOf(last), proofOf(row)];
   if (earlier && later) return earlier === later;
-  return earlier?.finishedAt === undefined && callsRunningAt(model, row.time).length <= 1;
+  const isRunning = (action: Action): boolean => action.finishedAt === undefined && isOpenAt(action, row.time);
+  return earlier?.finishedAt === undefined && model.actions.filter(isRunning).length <= 1;
 }
 
 function continues(model: Model, burst: Burst, row: ValueRow, task: number | undefined): boolean {

@@ -1,14 +1,6 @@
 import { getOrCreate } from '../../common/maps.ts';
 import { addEntry, findingKey, subjectIn, withdrawEntry } from '../model/findings.ts';
-import type {
-  Action,
-  Effect,
-  HistoryRow,
-  ResourceFinding,
-  ResourceFindingId,
-  ResourceLog,
-  ValueRow,
-} from '../model/types.ts';
+import type { Action, Effect, HistoryRow, ResourceFinding, ResourceFindingId, ResourceLog } from '../model/types.ts';
 
 /** One rule's entries on a resource, oldest first. Those that are only notes are given if there are no others. */
 export function findingsOn({ findings, id }: ResourceLog, rule: ResourceFindingId): ResourceFinding[] {
@@ -66,8 +58,4 @@ export function withdrawStanding(log: ResourceLog, rule: ResourceFindingId): voi
   // It is among the first that were raised, so a long list of others need not be gone through.
   const [first, second] = findingsOn(log, rule);
   for (const finding of [first, second]) if (finding?.standing) withdraw(finding);
-}
-
-export function isPush(row: HistoryRow): row is ValueRow {
-  return 'via' in row && !row.opening && (row.via === 'push' || row.pushedLateAt !== undefined);
 }

@@ -3,7 +3,6 @@ import { isPageLoad } from '../model/actions.ts';
 import type { Action, HistoryRow, Model, Resource, ResourceFindingId, ResourceLog, ValueRow } from '../model/types.ts';
 import { isTickingAt } from './causes.ts';
 import { severityOf } from './finding-guide.ts';
-import { isPush } from './findings.ts';
 import { isMissed } from './unpushed.ts';
 
 /** What one action did to one resource, in a word. */
@@ -30,6 +29,10 @@ export type PushSummary =
 export function latestAction(model: Model): Action | undefined {
   const action = model.actions.findLast(({ kind, effects }) => kind !== 'motion' || effects);
   return action && !isPageLoad(action) ? action : undefined;
+}
+
+function isPush(row: HistoryRow): row is ValueRow {
+  return 'via' in row && !row.opening && (row.via === 'push' || row.pushedLateAt !== undefined);
 }
 
 function isUnpushed(row: HistoryRow): row is ValueRow {

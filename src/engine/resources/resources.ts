@@ -37,7 +37,7 @@ function endStandingFaults({ log }: Resource): void {
 
 export function foldResourceAdded(step: FoldContext<EventOf<'resource-added'>>): void {
   const { model, document, event } = step;
-  const { uri, contract, name, description, mimeType, source, expandedFrom } = event;
+  const { uri, source, expandedFrom } = event;
   const isReplacement = document.resources.has(uri);
   if (!isReplacement && document.resources.size >= DOCUMENT_ENTRIES) return addGap(step, 'entries', 1);
   const log = resourceLogFor(model, document, uri);
@@ -45,18 +45,11 @@ export function foldResourceAdded(step: FoldContext<EventOf<'resource-added'>>):
   if (earlier) endStandingFaults(earlier);
   else endCadence(log);
   const resource: Resource = {
+    ...event,
     id: log.id,
-    uri,
-    contract,
-    name,
-    description,
-    mimeType,
-    source,
-    expandedFrom,
     document,
     template: event.template === true,
     canPush: event.pushes === true,
-    signalled: event.signalled === true,
     unpushed: [],
     inherited: earlier?.current?.value ?? earlier?.inherited,
     log,
@@ -75,7 +68,7 @@ export function foldResourceRemoved(step: FoldContext<EventOf<'resource-removed'
   endStandingFaults(resource);
   model.surfaceRevision += 1;
   if (resource.expandedFrom !== undefined) return;
-  addRegistration(step, { subject: 'resource', change: 'removed', name: event.uri, source: undefined, resource });
+  addRegistration(step, { subject: 'resource', change: 'removed', name: event.uri, resource });
 }
 
 type Details<Added> = Omit<Added, keyof ReturnType<typeof rowBase> | 'resource' | 'findings'>;
@@ -126,14 +119,7 @@ function foldReading(step: ValueStep, resource: Resource): void {
   const { via, value, carried } = step.event;
   const previous = resource.current?.value;
   if (value?.json === previous?.json) return;
-  resource.current = record<ValueRow>(step, resource, {
-    kind: 'reading',
-    via,
-    cause: undefined,
-    value,
-    previous,
-    carried,
-  });
+  resource.current = record<ValueRow>(step, resource, { kind: 'reading', via, value, previous, carried });
 }
 
 /** Clear keeps a closed document's values in case it is restored, and they must not show as history. */
@@ -166,7 +152,7 @@ export function foldResourceValue(step: ValueStep, resource: Resource): void {
   const { open, contested } = inferCause(model, time, since);
   const proven = provenCause(document, event.by);
   const waiting = isPushed && !proven && !contested ? callOnlyWaiting(open, time) : undefined;
-  const likely = proven ?? trackCadence(model, log, { time, since }, waiting ? undefined : open);
+  const likely = proven ?? trackCadence(model, log, time, since, waiting ? undefined : open);
   const cause = contested ? proven : likely;
   const kind = novelty === 'same' ? 'push' : 'change';
   const value = novelty === 'same' ? previous : event.value;
@@ -194,7 +180,7 @@ export function foldResourceValue(step: ValueStep, resource: Resource): void {
 }
 
 /** A call's end, or one of its requests, can change which changes are its own, and whether they are a fault. */
-export function reviewChanges({ document, event }: FoldContext<EventOf<'call-end' | 'call-request'>>): void {
+export function reviewChanges(document: PageDocument, event: EventOf<'call-end' | 'call-request'>): void {
   const call = document.calls.get(event.call);
   if (!call) return;
   adoptPushesAfterWait(call);
@@ -219,7 +205,7 @@ export function foldResourceAccess(step: FoldContext<EventOf<'resource-access'>>
 
 export function foldResourceError(step: FoldContext<EventOf<'resource-error'>>, resource: Resource): void {
   const { model, event } = step;
-  const { error, carried, time, stalled = false } = event;
+  const { error, carried, time, stalled } = event;
   const cause = carried ? undefined : causeAt(model, time);
   const row = record<ErrorRow>(step, resource, { kind: 'error', cause, error, stalled, carried });
   resource.error = row;

@@ -17,15 +17,15 @@ const LAST_LOOK_MS = 8000;
 
 /** Puts each request that belongs to a call into the log. */
 export class CallRequests {
-  readonly #tab: SessionAccess;
+  readonly #session: SessionAccess;
   readonly #unlabelled = new UnlabelledRequests();
   readonly #pending = new PendingWork();
   #lastCatchUp: Promise<unknown> = Promise.resolve();
   #nextCatchUp: Promise<unknown> | undefined;
   #nextLook: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(tab: SessionAccess) {
-    this.#tab = tab;
+  constructor(session: SessionAccess) {
+    this.#session = session;
   }
 
   add(request: FinishedRequest, readBody: () => Promise<string | undefined>): void {
@@ -51,17 +51,17 @@ export class CallRequests {
 
   async #look(nextWait: number): Promise<void> {
     this.stop();
-    const requests = (await this.#tab.openRequests()) ?? [];
+    const requests = (await this.#session.openRequests()) ?? [];
     await this.#pending.settled();
     for (const request of requests) {
       const label = labelIn(request);
-      const call = label && callLabelled(this.#tab.model(), label);
+      const call = label && callLabelled(this.#session.model(), label);
       if (!call?.document.open || call.omitted?.requests) continue;
       const event = { ...requestEvent(request, call, 'proven'), unfinished: true };
       const known = call.requests?.findLast((other) => isSameRequest(other, event));
       if (known && !known.unfinished) continue;
       if (event.status === 0 && nextWait <= LAST_LOOK_MS && this.#nextLook === undefined) this.lookSoon(nextWait);
-      if (known?.status !== event.status) this.#tab.record(call.document.id, event);
+      if (known?.status !== event.status) this.#session.record(call.document.id, event);
     }
   }
 
@@ -69,22 +69,22 @@ export class CallRequests {
   #catchUp(): Promise<unknown> {
     return (this.#nextCatchUp ??= this.#lastCatchUp.then(() => {
       this.#nextCatchUp = undefined;
-      return (this.#lastCatchUp = this.#tab.tell({ type: 'sync' }).catch(() => {}));
+      return (this.#lastCatchUp = this.#session.tell({ type: 'sync' }).catch(() => {}));
     }));
   }
 
   async #record(request: FinishedRequest, readBody: () => Promise<string | undefined>): Promise<void> {
     const label = labelIn(request);
     const find = (): RequestOwner | undefined => {
-      if (!label) return this.#unlabelled.ownerOf(this.#tab.model(), request);
-      const call = callLabelled(this.#tab.model(), label);
+      if (!label) return this.#unlabelled.ownerOf(this.#session.model(), request);
+      const call = callLabelled(this.#session.model(), label);
       return call && { call, link: 'proven' };
     };
     // A quick request can overtake the news of its call, which comes by another way.
-    if (label ? !find() : this.#unlabelled.mayBeCalls(this.#tab.model(), request)) await this.#catchUp();
+    if (label ? !find() : this.#unlabelled.mayBeCalls(this.#session.model(), request)) await this.#catchUp();
     const owner = find();
     if (!owner) return;
     const body = needsBody(request) ? await readBody().catch(() => undefined) : undefined;
-    this.#tab.record(owner.call.document.id, requestEvent(request, owner.call, owner.link, body));
+    this.#session.record(owner.call.document.id, requestEvent(request, owner.call, owner.link, body));
   }
 }

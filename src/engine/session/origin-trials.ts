@@ -39,31 +39,33 @@ function loadsUnseenScript(code: string, scriptsRun: string[]): boolean {
 }
 
 export class OriginTrials {
-  readonly #tab: SessionAccess;
+  readonly #session: SessionAccess;
   /** A response can end before its document connects, or after. */
   #responses: PageResponse[] = [];
   readonly #askedForHeader = new Set<string>();
   readonly #searched = new Set<string>();
   readonly #pending = new PendingWork();
 
-  constructor(tab: SessionAccess) {
-    this.#tab = tab;
+  constructor(session: SessionAccess) {
+    this.#session = session;
   }
 
   addRequest({ _resourceType, request, response, startedDateTime }: FinishedRequest): void {
-    const isRedirect = response.headers.some(({ name }) => name.toLowerCase() === 'location');
-    if (_resourceType?.toLowerCase() !== 'document' || response.status === 0 || isRedirect) return;
-    const values = response.headers
-      .filter(({ name }) => name.toLowerCase() === 'origin-trial')
-      .map(({ value }) => value);
-    const latest = { url: withoutQuery(request.url), startedAt: Date.parse(startedDateTime), values };
+    const valuesOf = (wanted: string): string[] =>
+      response.headers.flatMap(({ name, value }) => (name.toLowerCase() === wanted ? value : []));
+    if (_resourceType?.toLowerCase() !== 'document' || response.status === 0 || valuesOf('location').length > 0) return;
+    const latest = {
+      url: withoutQuery(request.url),
+      startedAt: Date.parse(startedDateTime),
+      values: valuesOf('origin-trial'),
+    };
     this.#responses = [...this.#responses, latest].slice(-KEPT_RESPONSES);
-    for (const document of this.#tab.model().open) this.look(document.id);
+    for (const document of this.#session.model().open) this.look(document.id);
   }
 
   /** Call this after a document's events. */
   look(doc: string): void {
-    const document = this.#tab.model().documents.get(doc);
+    const document = this.#session.model().documents.get(doc);
     if (!document?.open) return;
     if (!document.trial?.header) this.#findHeader(document);
     const isBare = document.trial?.header && document.native && document.tools.size > 0 && !trialVerdict(document);
@@ -86,7 +88,7 @@ export class OriginTrials {
     } else if (tools.size > 0 && !this.#askedForHeader.has(id)) {
       this.#askedForHeader.add(id);
       const read = async (): Promise<void> => {
-        const value = await this.#tab.host.cachedTrialHeader?.({ id, origin, shownAt }).catch(() => undefined);
+        const value = await this.#session.host.cachedTrialHeader?.({ id, origin, shownAt }).catch(() => undefined);
         if (typeof value === 'string') this.#note(id, { header: readTrialTokens([value], origin) });
       };
       this.#pending.add(read());
@@ -94,7 +96,7 @@ export class OriginTrials {
   }
 
   async #findPolyfill(doc: string): Promise<void> {
-    const { code } = this.#tab.host;
+    const { code } = this.#session.host;
     const scripts = (await code?.listScripts(doc)) ?? [];
     const texts = await Promise.all(scripts.map(async (url) => code?.readScript(doc, url).catch(() => undefined)));
     const polyfill = texts.some((text = '') => POLYFILL_CODE.test(text));
@@ -103,7 +105,7 @@ export class OriginTrials {
   }
 
   #note(doc: string, facts: Facts): void {
-    if (this.#tab.model().documents.get(doc)?.open)
-      this.#tab.record(doc, { type: 'origin-trial', time: Date.now(), ...facts });
+    if (this.#session.model().documents.get(doc)?.open)
+      this.#session.record(doc, { type: 'origin-trial', time: Date.now(), ...facts });
   }
 }

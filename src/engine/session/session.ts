@@ -1,8 +1,7 @@
-import { within } from '../../common/within.ts';
+import { oneAtATime, within } from '../../common/within.ts';
 import { readBatch } from '../../events/batches.ts';
 import { OWN_REQUEST_PREFIX } from '../../events/channel.ts';
 import type { CaptureOptions, Command, Expansion } from '../../events/commands.ts';
-import { toolKey } from '../../events/digest.ts';
 import type { DocumentInfo, EventBody } from '../../events/events.ts';
 import { readSettings, type Settings } from '../../events/settings.ts';
 import type { Snapshot } from '../../events/values.ts';
@@ -38,6 +37,10 @@ export interface CallOptions {
   onProgress?: (call: CallRow) => void;
 }
 
+function captureOptions({ reread, paused, debugLines }: Settings): CaptureOptions {
+  return { reread, paused, debugLines };
+}
+
 /** The live recording of one tab, and all that can be done to its page. */
 export class Session {
   readonly log = new EventLog();
@@ -61,7 +64,7 @@ export class Session {
   constructor(host: Host, settings = readSettings({})) {
     this.#host = host;
     this.settings = settings;
-    const tab: SessionAccess = {
+    const session: SessionAccess = {
       host,
       model: () => this.model,
       openRequests: () => (this.#ending ? undefined : host.openRequests?.()),
@@ -70,17 +73,11 @@ export class Session {
       record: (doc, event) => this.#record(doc, [event]),
       changed: () => this.#changed(),
     };
-    this.overrides = new Overrides(tab);
-    this.pageWatch = new PageWatch(tab);
-    this.#requests = new CallRequests(tab);
-    this.#trials = new OriginTrials(tab);
-    this.sources = new Sources(host.code, {
-      ...tab,
-      found: (doc, event, source) => {
-        const isLive = this.model.documents.get(doc)?.tools.get(toolKey(event))?.definition === event.definition;
-        if (isLive) this.#record(doc, [{ ...event, source, carried: true }]);
-      },
-    });
+    this.overrides = new Overrides(session);
+    this.pageWatch = new PageWatch(session);
+    this.#requests = new CallRequests(session);
+    this.#trials = new OriginTrials(session);
+    this.sources = new Sources(host.code, session);
     host.connect(this.#listener());
   }
 
@@ -160,11 +157,8 @@ export class Session {
   async read({ document, uri }: Resource, expanded?: Expansion): Promise<Snapshot> {
     const find = (): Resource | undefined => this.model.documents.get(document.id)?.resources.get(uri);
     const earlierError = find()?.error;
-    await this.#ask(
-      document.id,
-      { type: 'read', uri, expanded },
-      () => find()?.error?.stalled === true && find()?.error !== earlierError,
-    );
+    const hasStalled = (): boolean => find()?.error?.stalled === true && find()?.error !== earlierError;
+    await this.#ask(document.id, { type: 'read', uri, expanded }, hasStalled);
     const resource = find();
     const { value, error } = expanded
       ? (resource?.log.expansions.findLast(({ event }) => event.uri === expanded.uri)?.event ?? {})
@@ -233,13 +227,9 @@ export class Session {
 
   configure(change: Partial<Settings>): void {
     this.settings = { ...this.settings, ...change };
-    for (const { id } of this.model.open) this.#host.send(id, { type: 'configure', options: this.#captureOptions() });
+    for (const { id } of this.model.open)
+      this.#host.send(id, { type: 'configure', options: captureOptions(this.settings) });
     this.#changed();
-  }
-
-  #captureOptions(): CaptureOptions {
-    const { reread, paused, debugLines } = this.settings;
-    return { reread, paused, debugLines };
   }
 
   #requireOpen(doc: string): undefined {
@@ -273,13 +263,17 @@ export class Session {
 
   #listener(): HostListener {
     const mcp = new McpOverHttp();
-    let requests = Promise.resolve();
+    const inOrder = oneAtATime();
     return {
       opened: (doc, frame, info) => {
         if (!this.settings.preserveLog) this.#clearIfNewPage(info);
         this.#record(doc, [{ type: 'document-opened', time: Date.now(), ...info, frame }]);
         this.overrides.sendToNewDocument(doc, info);
-        this.#host.send(doc, { type: 'attach', since: this.#received.get(doc) ?? 0, options: this.#captureOptions() });
+        this.#host.send(doc, {
+          type: 'attach',
+          since: this.#received.get(doc) ?? 0,
+          options: captureOptions(this.settings),
+        });
         const document = this.model.documents.get(doc);
         if (document && callsLeadingTo(this.model, document).length > 0)
           this.#host.send(doc, { type: 'read-page-data' });
@@ -301,12 +295,10 @@ export class Session {
         if (!mcp.recognises(request)) return;
         const body = readBody().catch(() => undefined);
         // Bodies may come back in any order, and the requests must keep theirs.
-        requests = requests
-          .then(async () => {
-            const events = mcp.eventsOf(request, await body);
-            this.#record([...this.model.open].findLast(({ top }) => top)?.id ?? '', events);
-          })
-          .catch(console.error);
+        inOrder(async () => {
+          const events = mcp.eventsOf(request, await body);
+          this.#record([...this.model.open].findLast(({ top }) => top)?.id ?? '', events);
+        }).catch(console.error);
       },
       reached: (reach) => {
         if (reach === this.reach || this.#ending) return;

@@ -2,9 +2,11 @@ import { getOrCreate } from '../../common/maps.ts';
 import { type Frame, framesOf, isLibrary, type Source, sourceOfStack } from '../../common/stack.ts';
 import { withoutQuery } from '../../common/text.ts';
 import { PendingWork } from '../../common/within.ts';
+import { toolKey } from '../../events/digest.ts';
 import type { BodyOf, EventBody } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
 import { chainOf } from '../../events/values.ts';
+import type { Model } from '../model/types.ts';
 import { crashOf } from './crashes.ts';
 import { DocumentCode } from './document-code.ts';
 import type { CodeFiles } from './files.ts';
@@ -16,8 +18,7 @@ export interface SourcesListener {
   changed(): void;
   /** Logs what only the page's code could tell. */
   record(doc: string, event: EventBody): void;
-  /** A tool whose registration was not seen has been found in the app's code, or one has no place of its own. */
-  found(doc: string, event: BodyOf<'tool-added'>, source: Source | undefined): void;
+  model(): Model;
 }
 
 interface OpenDocument {
@@ -157,6 +158,12 @@ export class Sources {
     await Promise.all([...new Set([...sharers, event])].map((one) => this.#search(document, one)));
   }
 
+  /** A tool whose registration was not seen has been found in the app's code, or one has no place of its own. */
+  #relocate({ id }: OpenDocument, event: BodyOf<'tool-added'>, source: Source | undefined): void {
+    const isLive = this.#listener.model().documents.get(id)?.tools.get(toolKey(event))?.definition === event.definition;
+    if (isLive) this.#listener.record(id, { ...event, source, carried: true });
+  }
+
   /** One search runs at a time, for all the names that have come meanwhile. */
   async #search(document: OpenDocument, first: Registration): Promise<void> {
     if (!needsSearch(first) && !document.shared.has(first)) return;
@@ -173,11 +180,11 @@ export class Sources {
         const mention = (!isSure && document.shared.get(event)) || found?.mention;
         const isShared = document.shared.has(event);
         if (!mention && isShared && source && isBundled(source) && event.type === 'tool-added')
-          this.#listener.found(document.id, event, undefined);
+          this.#relocate(document, event, undefined);
         if (!mention) continue;
         if (source && (source.mention || isSure || isShared || framesOf(source).every(isLibrary)))
           source.mention = mention;
-        if (!source && event.type === 'tool-added') this.#listener.found(document.id, event, { ...mention, mention });
+        if (!source && event.type === 'tool-added') this.#relocate(document, event, { ...mention, mention });
       }
       this.#listener.changed();
     }

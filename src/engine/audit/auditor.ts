@@ -1,4 +1,5 @@
 import { memoize } from '../../common/maps.ts';
+import type { Steps } from '../../common/steps.ts';
 import { toolKey } from '../../events/digest.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
 import { mends } from '../../events/refusals.ts';
@@ -19,7 +20,7 @@ import type {
   Tool,
 } from '../model/types.ts';
 import { listFindings } from './findings.ts';
-import { KEPT_OCCURRENCES } from './limits.ts';
+import { isTooLarge, KEPT_OCCURRENCES } from './limits.ts';
 import { RULES } from './rules.ts';
 import { REGISTRATION_HISTORY, REJECTION_RULES } from './rules/registrations.ts';
 import { ServerTools } from './server-tools.ts';
@@ -27,7 +28,6 @@ import type { Finding, Rule } from './types.ts';
 
 /** What every entry from one look at one thing shares. */
 type Context = Omit<FindingEntry, 'text' | 'rule' | 'times'> & { times?: number };
-type Check = (rule: Rule) => Evidence[] | undefined;
 
 /** One document's, by id, as of the last event that was judged. */
 interface Registrations {
@@ -36,12 +36,13 @@ interface Registrations {
   tools: Map<string, Tool>;
 }
 
-function entriesFrom(context: Context, check: Check, rules = RULES): FindingEntry[] {
+function entriesFrom(context: Context, check: (rule: Rule) => Evidence[] | undefined, rules = RULES): FindingEntry[] {
   return rules.flatMap((rule) =>
     (check(rule) ?? []).map((evidence) => ({ ...context, ...evidence, rule: rule.id, times: context.times ?? 1 })),
   );
 }
 
+const CALL_RULES = RULES.filter(({ call }) => call);
 /** No input excuses these. */
 const NEVER_PROVOKED = new Set(['output-secret', 'readonly-sent-write']);
 
@@ -80,6 +81,8 @@ class Auditor implements LogAuditor {
   #rowsJudged = 0;
   /** What the events so far have left to do. By key, so that a thing which changes often is judged once. */
   readonly #due = new Map<unknown, () => void>();
+  /** The call that is being judged, which for a large result takes many steps. */
+  #judging: Steps | undefined;
   /** By the thing that was judged, its entries, which a second look replaces. */
   readonly #raised = new Map<unknown, FindingEntry[]>();
   readonly #callRevisions = new WeakMap<CallRow, number>();
@@ -122,9 +125,10 @@ class Auditor implements LogAuditor {
   #step(): boolean {
     const { events, model } = this.#log;
     if (model.isAudited) return false;
+    if (this.#judging?.next().done === false) return true;
+    this.#judging = undefined;
     const event = events[this.#eventsJudged];
     if (event) {
-      if (event.type === 'mcp' && (this.#readMessage() ?? event) !== event) return true;
       this.#eventsJudged += 1;
       this.#judgeEvent(event, model);
       return true;
@@ -164,7 +168,7 @@ class Auditor implements LogAuditor {
     });
     if (document.isLeftover) return;
     for (const judge of postponed.splice(0)) judge();
-    if ('call' in event) return this.#judgeCall(document.calls.get(event.call));
+    if ('call' in event) return void (this.#judging = this.#judgeCall(document.calls.get(event.call)));
     const later = <Thing>(things: Iterable<Thing>, judge: (thing: Thing) => void): void => {
       for (const thing of things) this.#due.set(thing, () => judge(thing));
     };
@@ -176,9 +180,10 @@ class Auditor implements LogAuditor {
         this.#judgePairs(tool, event.id);
       });
     }
-    if (event.type === 'document-closed') later(document.calls.values(), (call) => this.#judgeCall(call));
+    if (event.type === 'document-closed')
+      later(document.calls.values(), (call) => (this.#judging = this.#judgeCall(call)));
     // It names no row, but can change the caller of one that was taken for the agent's.
-    if (event.type === 'call-sent') later(['callers'], () => this.#judgeFaultyCalls());
+    if (event.type === 'call-sent') later(['callers'], () => (this.#judging = this.#judgeFaultyCalls()));
     // The runtime may turn out to drop a hint, and a page may come back from the back/forward cache.
     if (event.type === 'runtime' || (event.type === 'document-opened' && event.arrival === 'restore')) {
       later([...this.#registrationsOf(document).tools.values(), ...document.resources.values()], (item) => {
@@ -188,7 +193,7 @@ class Auditor implements LogAuditor {
     later([document], () => this.#judgeDocument(document));
   }
 
-  #judgeCall(row: CallRow | undefined): void {
+  *#judgeCall(row: CallRow | undefined): Steps {
     if (!row) return;
     const judged = this.#callRevisions.get(row);
     // A second look without the values would withdraw what the first one proved.
@@ -197,13 +202,21 @@ class Auditor implements LogAuditor {
     const { document, id, time, name, tool } = row;
     const subject = subjectIn(document, 'tool', row.log.id, name);
     const context = { subject, eventId: id, document, time, row, call: row, source: tool?.source };
-    const check: Check = (rule) => rule.call?.(row).map((seen) => fairToProbe(row, rule, seen));
+    const isLarge = row.output && isTooLarge(row.output);
+    const entries: FindingEntry[] = [];
     // What an override made of a call is no evidence about the tool.
-    this.#replace(row, row.override ? [] : entriesFrom(context, check));
+    for (const rule of row.override ? [] : CALL_RULES) {
+      const checked = rule.call?.(row) ?? [];
+      for (const seen of Array.isArray(checked) ? checked : yield* checked) {
+        entries.push({ ...context, ...fairToProbe(row, rule, seen), rule: rule.id, times: 1 });
+      }
+      if (isLarge) yield;
+    }
+    this.#replace(row, entries);
   }
 
-  #judgeFaultyCalls(): void {
-    for (const [entry] of this.#raised.values()) this.#judgeCall(entry?.call);
+  *#judgeFaultyCalls(): Steps {
+    for (const [entry] of this.#raised.values()) yield* this.#judgeCall(entry?.call);
   }
 
   #judgeRegistration(row: RegistrationRow): void {

@@ -1,3 +1,4 @@
+import type { Steps } from '../../common/steps.ts';
 import type { EventOf } from '../../events/events.ts';
 import type { Exchange, Message } from '../mcp/types.ts';
 import type {
@@ -39,7 +40,8 @@ export interface RuleDefinition extends FindingGuide {
   pair?: (tool: Tool, other: Tool) => Evidence[];
   /** `earlier` holds the latest rows for the same name in the same document, oldest first. */
   registration?: (row: RegistrationRow, earlier: readonly RegistrationRow[]) => Evidence[];
-  call?: (row: CallRow) => Evidence[];
+  /** Long work is given as steps. */
+  call?: (row: CallRow) => Evidence[] | Steps<Evidence[]>;
   message?: (message: Message<unknown>, exchange: Exchange<unknown>) => Evidence[];
   deprecation?: (event: EventOf<'deprecated'>) => Evidence[];
 }

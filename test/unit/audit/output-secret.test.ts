@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { auditorOf } from '../../../src/engine/audit/auditor.ts';
 import { Page } from '../../support/scripted-page.ts';
 
 const JWT = `${btoa('{"alg":"HS256"}')}.${btoa('{"sub":"p1","n":1}')}.c2lnbmF0dXJlLW9mLWEtdGVzdA`;
@@ -38,4 +39,29 @@ test.each([
 
 test('what the agent itself sent is no news to it', () => {
   expect(evidence({ saved: KEY }, { key: KEY })).toBeUndefined();
+});
+
+const ROWS = Array.from({ length: 3000 }, (_, id) => ({ id, note: 'A plain row of a long list. '.repeat(2) }));
+const words = (length) => ''.padEnd(length, 'word ');
+
+test.each([
+  ['deep in a list', { rows: [...ROWS, { user: { apiKey: 'k-48151623' } }] }, 'a secret key at /rows/3000/user/apiKey'],
+  ['in JSON text', { content: [{ type: 'text', text: JSON.stringify([...ROWS, JWT]) }] }, 'a JSON Web Token at /3000'],
+  ['across the edge of a slice', `${words(128 * 1024 - 10)} ${KEY} ${words(99_000)}`, 'an API key in its text'],
+  ['as the key of a large member', { [KEY]: [...ROWS, JWT] }, 'an API key at /***, a JSON Web Token at /***/3000'],
+])('a large result has one %s', (_, output, place) => {
+  expect(evidence(output)).toBe(`The result has ${place}.`);
+});
+
+test('a large result is searched in steps, and only once', () => {
+  const page = new Page().tool().call({}, { key: 'rows', rows: ROWS });
+  const countSteps = () => {
+    let steps = 0;
+    auditorOf(page.log).advance(() => ++steps < 0);
+    return steps;
+  };
+  expect(countSteps()).toBeGreaterThan(ROWS.length);
+  page.follow('call-logs-omitted', { lines: 1 });
+  expect(countSteps()).toBeLessThan(100);
+  expect(page.findings().map(({ rule }) => rule.id)).not.toContain('output-secret');
 });

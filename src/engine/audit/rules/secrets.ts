@@ -1,11 +1,16 @@
-import { type Credential, credentialsIn, hasCredentialFormat } from '../../../common/credentials.ts';
+import { type Credential, credentialsIn, hasCredentialFormat, maskCredentials } from '../../../common/credentials.ts';
 import { firstOf } from '../../../common/format.ts';
-import { childPointer } from '../../../common/json.ts';
+import { childPointer, listOf, membersOf, parseJson } from '../../../common/json.ts';
 import { wordsOfName } from '../../../common/secret-names.ts';
+import type { Steps } from '../../../common/steps.ts';
 import { clip } from '../../../common/text.ts';
-import type { RuleDefinition } from '../types.ts';
+import type { Snapshot } from '../../../events/values.ts';
+import type { Evidence, RuleDefinition } from '../types.ts';
 
 const LISTED = 5;
+/** The characters that are searched in one step, and how far a slice of text reaches into the next. */
+const PART = 128 * 1024;
+const OVERLAP = 8 * 1024;
 /** Names that leave no doubt. A plain `token` may confirm one step, and is then meant for the agent. */
 const NAMED_KINDS: [RegExp, string][] = [
   [/ (pass ?(word)?|passwd|pwd) (hash|digest) $| hashed password $/, 'a password hash'],
@@ -36,6 +41,49 @@ function placeIn({ path }: Credential): string {
   return pointer ? `at ${clip(pointer, 100)}` : 'in its text';
 }
 
+function slicesOf(text: string): string[] {
+  return Array.from({ length: Math.ceil(text.length / PART) }, (_, at) =>
+    text.slice(at * PART, (at + 1) * PART + OVERLAP),
+  );
+}
+
+/** Tells `found` of each credential in a value. A large one is searched part by part, with a pause after each. */
+function* search(value: unknown, path: Credential['path'], found: (credential: Credential) => void): Steps {
+  const searchPart = (part: unknown): void =>
+    credentialsIn(part).forEach((credential) => found({ ...credential, path: [...path, ...credential.path] }));
+  if (typeof value === 'string') {
+    const inner = value.length > PART ? parseJson(value) : undefined;
+    yield;
+    if (inner !== undefined) return yield* search(inner, path, found);
+    for (const slice of slicesOf(value)) yield searchPart(slice);
+  }
+  for (const [key, item] of Array.isArray(value) ? listOf(value).entries() : Object.entries(membersOf(value))) {
+    const { length } = typeof item === 'string' ? item : JSON.stringify(item);
+    // A member is searched with its name, which may be a secret's. No path may repeat a key that is itself one.
+    yield searchPart({ [key]: length > PART ? null : item });
+    if (length > PART) yield* search(item, [...path, maskCredentials(key)], found);
+  }
+}
+
+/** By result, since a call is judged again whenever more is known of it. */
+const evidenceIn = new WeakMap<Snapshot, Evidence[]>();
+
+function* secretsIn(output: Snapshot, input: Snapshot): Steps<Evidence[]> {
+  let mayHaveOne = false;
+  for (const slice of slicesOf(output.json)) {
+    mayHaveOne ||= NAME_HINT.test(slice) || hasCredentialFormat(slice);
+    yield;
+  }
+  if (!mayHaveOne) return [];
+  const places = new Set<string>();
+  yield* search(output.json, [], (credential) => {
+    const kind = kindOf(credential);
+    // What the agent sent, it already has.
+    if (kind && !input.json.includes(credential.value)) places.add(`${kind} ${placeIn(credential)}`);
+  });
+  return places.size > 0 ? [{ text: `The result has ${firstOf([...places], LISTED).join(', ')}.` }] : [];
+}
+
 export const SECRET_RULES: RuleDefinition[] = [
   {
     id: 'output-secret',
@@ -44,16 +92,11 @@ export const SECRET_RULES: RuleDefinition[] = [
     reason:
       'It passes through the agent’s model and may stay in its logs, and any text that the agent reads can ask for it.',
     fix: 'Return only the members that the agent needs. If this credential was a real one, replace it.',
-    call({ input, output }) {
-      if (!output || !(NAME_HINT.test(output.json) || hasCredentialFormat(output.json))) return [];
-      // What the agent sent, it already has.
-      const found = credentialsIn(output.json).filter(({ value }) => !input.json.includes(value));
-      const places = found.flatMap((credential) => {
-        const kind = kindOf(credential);
-        return kind ? `${kind} ${placeIn(credential)}` : [];
-      });
-      const text = `The result has ${firstOf([...new Set(places)], LISTED).join(', ')}.`;
-      return places.length > 0 ? [{ text }] : [];
+    *call({ input, output }) {
+      if (!output) return [];
+      const evidence = evidenceIn.get(output) ?? (yield* secretsIn(output, input));
+      evidenceIn.set(output, evidence);
+      return evidence;
     },
   },
 ];

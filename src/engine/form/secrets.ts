@@ -1,9 +1,10 @@
+import { hasCredentialFormat } from '../../common/credentials.ts';
 import { dig, listOf } from '../../common/json.ts';
 import { hasSecretName, wordsOfName } from '../../common/secret-names.ts';
 import { objectsIn, parsedSchema, partsOf } from '../schema/source.ts';
 import type { Draft } from './draft.ts';
 import { propertiesOf } from './fields.ts';
-import { type Input, type MemberInput, parseText, printInput } from './input.ts';
+import { BLANK, type Input, type MemberInput, parseText, printInput } from './input.ts';
 
 /** The secrets that are numbers. */
 const NUMERIC_WORDS = / (pin|t?otp|cvv|cvc|csc|ssn|\w*code|number|num|no) /;
@@ -34,10 +35,10 @@ export function looksSecret(name: string, fieldSchema?: unknown): boolean {
   );
 }
 
-type IsSecret = (name: string) => boolean;
+type IsSecret = (name: string, text?: string) => boolean;
 
 /** A name that is secret anywhere in the schema is secret everywhere, which also covers misplaced and half-typed JSON. */
-export function secretTest(inputSchema: unknown, passwords: readonly string[] = []): IsSecret {
+export function secretTest(inputSchema: unknown, passwords: readonly string[] = []): (name: string) => boolean {
   const schema = parsedSchema(inputSchema);
   const fields = objectsIn(schema).flatMap((part) => Object.entries(propertiesOf(part)));
   const marked = fields.filter(([name, field]) => looksSecret(name, field) || isMarkedSecret(schema, field));
@@ -52,10 +53,18 @@ function stripText(text: string, isSecret: IsSecret): string {
     return stripped === printInput(input) ? text : stripped;
   }
   // In broken JSON there is no telling where a value ends, so everything from the first secret name on goes.
+  const ifClean = (start: string): string => (isSecret('unfinished JSON', start) ? '' : start);
   for (const { 0: word, 1: quoted, index } of text.matchAll(/"([^"\n]{1,200})"|[\w-]+/g)) {
-    if (isSecret(quoted ?? word)) return text.slice(0, index);
+    if (isSecret(quoted ?? word)) return ifClean(text.slice(0, index));
   }
-  return text;
+  return ifClean(text);
+}
+
+/** The texts in a value that have no key of their own. */
+function textsIn(input: Input): string {
+  if (input.kind === 'json') return textsIn(parseText(input.text).input ?? BLANK);
+  if (input.kind === 'array') return input.items.map(textsIn).join(' ');
+  return input.kind === 'string' ? input.text : '';
 }
 
 function strip(input: Input, isSecret: IsSecret): Input {
@@ -67,7 +76,9 @@ function strip(input: Input, isSecret: IsSecret): Input {
     ({ key, input: name }) => (key === 'name' || key === 'key') && name.kind === 'string' && isSecret(name.text),
   );
   const isKept = ({ key, input: value }: MemberInput): boolean =>
-    value.kind === 'literal' || value.kind === 'blank' || !(isSecret(key) || (namesSecret && key === 'value'));
+    value.kind === 'literal' ||
+    value.kind === 'blank' ||
+    !(isSecret(key, textsIn(value)) || (namesSecret && key === 'value'));
   const entries = input.entries.filter(isKept).map((entry) => ({ ...entry, input: strip(entry.input, isSecret) }));
   return { ...input, entries };
 }
@@ -81,7 +92,8 @@ export function storable(
 ): { draft: Draft; leftOut: string[] } {
   const hasSecret = secretTest(schema, passwords);
   const leftOut = new Set<string>();
-  const isSecret: IsSecret = (name) => hasSecret(name) && !kept.includes(name) && leftOut.add(name).has(name);
+  const isSecret: IsSecret = (name, text = '') =>
+    (hasSecret(name) || hasCredentialFormat(text)) && !kept.includes(name) && leftOut.add(name).has(name);
   const safe: Draft =
     draft.mode === 'json'
       ? { mode: 'json', text: stripText(draft.text, isSecret) }

@@ -63,6 +63,19 @@ test.each([
   }
 });
 
+test('a key of a known format is left out under any name, unless it is kept', () => {
+  const key = `ghp_${'a1'.repeat(12)}`;
+  const form = draftFromValue({ user: 'u', query: `find ${key}`, rows: [{ tags: ['new', key], n: 1 }] });
+  for (const draft of [form, asJson(schema, form)]) {
+    const stored = storable(schema, draft);
+    expect(stored.leftOut).toEqual(['query', 'tags']);
+    expect(readDraft(schema, stored.draft).value).toEqual({ user: 'u', rows: [{ n: 1 }] });
+    expect(readDraft(schema, storable(schema, draft, ['query']).draft).value).toHaveProperty('query', `find ${key}`);
+  }
+  const unfinished = storable(schema, { mode: 'json', text: `{"query": "${key}` });
+  expect(unfinished).toEqual({ draft: { mode: 'json', text: '' }, leftOut: ['unfinished JSON'] });
+});
+
 test('text with no secret is stored as it was typed', () => {
   const draft = { mode: 'json', text: '{ "user":"my password" }' } as const;
   expect(withoutSecrets(schema, draft)).toEqual(draft);

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { DOCUMENT_ENTRIES, LISTED_ITEMS, PAGE_LINES, PAGE_TEXT_LINES } from './limits.ts';
 import { MOST_TOKENS } from './trial-token.ts';
-import { count, errorInfo, flag, milliseconds, snapshot, source, text } from './values.ts';
+import { count, errorInfo, flag, milliseconds, snapshotSchema, source, text } from './values.ts';
 
 function event<const Type extends string, const Entries extends v.ObjectEntries>(
   type: Type,
@@ -75,7 +75,7 @@ const toolEvents = [
     ...carried,
     ...by,
     /** Title, description, schemas and annotations, as the page gave them. */
-    definition: snapshot,
+    definition: snapshotSchema,
     form: flag,
     /** The form has no `toolautosubmit`. */
     waitsForPerson: flag,
@@ -93,7 +93,7 @@ const toolEvents = [
     ...toolRef,
     ...located,
     ...times,
-    definition: snapshot,
+    definition: snapshotSchema,
     error: errorInfo,
     /** What kind of error that is, if a known one. The log adds it to the events of the first release. */
     refusal: v.optional(v.picklist([...TOOL_REFUSALS, ...FORM_REFUSALS, ...FRAME_REFUSALS])),
@@ -110,7 +110,7 @@ const callEvents = [
     ...callRef,
     ...located,
     caller,
-    input: snapshot,
+    input: snapshotSchema,
     /** The id of the panel's run command. */
     run: v.optional(text),
     /** The `message` number of the `tools/call` request. */
@@ -133,7 +133,7 @@ const callEvents = [
     duration: milliseconds,
     /** The `task` of the pushes that it ended beside. */
     task: v.optional(count),
-    output: v.optional(snapshot),
+    output: v.optional(snapshotSchema),
     error: v.optional(errorInfo),
     /** An error of a class that the engine raises, which the page caught and whose message the outcome passes on. */
     caught: v.optional(errorInfo),
@@ -147,11 +147,11 @@ const callEvents = [
     submittedTo: v.optional(text),
   }),
   /** Sent when asked for: the document's JSON-LD, which answers an agent's call that led to it. */
-  event('page-data', { value: snapshot }),
+  event('page-data', { value: snapshotSchema }),
   /** What the caller got, sent only when that is not the output's JSON text. */
   event('call-delivered', {
     ...callRef,
-    value: v.optional(snapshot),
+    value: v.optional(snapshotSchema),
     error: v.optional(errorInfo),
     /** The tool returned normally, but the runtime failed the call. */
     overrules: flag,
@@ -168,11 +168,11 @@ const callEvents = [
     waited: v.optional(milliseconds),
     /** It now waits for the person: before the tool runs, or with the tool's real `output` or `error`. */
     held: v.optional(v.picklist(['input', 'result'])),
-    output: v.optional(snapshot),
+    output: v.optional(snapshotSchema),
     error: v.optional(errorInfo),
     /** What the person did with it, and the arguments if they changed them. */
     decision: v.optional(v.picklist(['continue', 'result', 'error'])),
-    input: v.optional(snapshot),
+    input: v.optional(snapshotSchema),
   }),
   /** A console line, or an error that nothing caught. */
   event('call-log', {
@@ -208,7 +208,7 @@ const callEvents = [
   event('page-text', wholeText),
   event('page-settled', {}),
   /** Page script called a tool in another frame, which logs the call itself. */
-  event('call-sent', { name: text, input: snapshot, ...located }),
+  event('call-sent', { name: text, input: snapshotSchema, ...located }),
 ] as const;
 
 const resourceEvents = [
@@ -240,7 +240,7 @@ const resourceEvents = [
     /** Against the last value seen. `first` is a first reading; a first push is `changed`. */
     novelty: v.picklist(['first', 'changed', 'same']),
     /** Absent when the same, or when a push carried no value and nothing read one. */
-    value: v.optional(snapshot),
+    value: v.optional(snapshotSchema),
     /** When the previous value was last seen to hold. */
     since: v.optional(milliseconds),
     /** Two pushes with the same number had no wait between them. The first release did not record it. */
@@ -273,7 +273,7 @@ const resourceEvents = [
     template: v.optional(text),
     /** Only in recordings from before `expandedFrom`: it was read again because the page said that it had changed. */
     notified: flag,
-    value: v.optional(snapshot),
+    value: v.optional(snapshotSchema),
     error: v.optional(errorInfo),
     message: v.optional(count),
   }),
@@ -333,7 +333,7 @@ const pageEvents = [
     connection: text,
     direction: v.picklist(['client-to-server', 'server-to-client']),
     /** A JSON-RPC message or, with `control`, one of the transport's own strings. */
-    payload: snapshot,
+    payload: snapshotSchema,
     control: flag,
     own: flag,
     /** These let a message be paired when its payload has been cut or dropped. */

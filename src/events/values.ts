@@ -22,7 +22,7 @@ const mark = v.object({
 });
 
 /** A copy of a page value. Stand-ins are listed beside the JSON, so page data cannot pass for one. */
-export const snapshot = v.object({
+export const snapshotSchema = v.object({
   /** What JSON.stringify gives, with null at each fatal mark. Empty once dropped. */
   json: v.pipe(v.string(), v.maxLength(VALUE_SIZE + 2 * TEXT_LENGTH)),
   marks: v.optional(v.pipe(v.array(mark), v.maxLength(VALUE_MARKS))),
@@ -49,7 +49,7 @@ const thrown = {
   message: text,
   stack: v.optional(text),
   /** Its other own members, such as `status` or `code`. */
-  members: v.optional(snapshot),
+  members: v.optional(snapshotSchema),
   /** The frames of `stack`, which the session adds. */
   source: v.optional(source),
 };
@@ -61,7 +61,7 @@ export const errorInfo = v.object({
 });
 
 export type Mark = v.InferOutput<typeof mark>;
-export type Snapshot = v.InferOutput<typeof snapshot>;
+export type Snapshot = v.InferOutput<typeof snapshotSchema>;
 export type ErrorInfo = v.InferOutput<typeof errorInfo>;
 
 /** An error, and then its causes. */

@@ -24,7 +24,8 @@ let deliver: ((batch: string) => void) | undefined;
 let greetedAt: number | undefined;
 let greetings = 0;
 let toolCount = 0;
-let badge: 'current' | 'sending' | 'stale' = 'current';
+let badgeMessages: Promise<unknown> = Promise.resolve();
+let isBadgeQueued = false;
 
 function isPrerendering(): boolean {
   return 'prerendering' in document && document.prerendering === true;
@@ -62,17 +63,13 @@ function expectOverridesIfTold(): boolean {
 }
 
 /** One message at a time, however often a page reports. */
-async function updateBadge(): Promise<void> {
-  if (isPrerendering()) return;
-  if (badge !== 'current') {
-    badge = 'stale';
-    return;
-  }
-  do {
-    badge = 'sending';
-    await tell({ type: 'tools-changed' });
-  } while (badge !== 'sending');
-  badge = 'current';
+function updateBadge(): void {
+  if (isBadgeQueued || isPrerendering()) return;
+  isBadgeQueued = true;
+  badgeMessages = badgeMessages.then(() => {
+    isBadgeQueued = false;
+    return tell({ type: 'tools-changed' });
+  });
 }
 
 function answerCount(message: unknown, _sender: unknown, answer: (count: number) => void): true {
@@ -110,7 +107,7 @@ function onPresence(event: Event): void {
     if (chrome.runtime?.id) chrome.runtime.onMessage.addListener(answerCount);
     greet();
   }
-  if (tools !== previous) void updateBadge();
+  if (tools !== previous) updateBadge();
 }
 
 function onPageHide({ isTrusted }: Event): void {
@@ -131,7 +128,7 @@ function onShown(): void {
   stopDelivering();
   if (!expectOverridesAgain(wasInspected) && greetedAt === undefined) return;
   greet();
-  void updateBadge();
+  updateBadge();
 }
 
 function onTakeover(): void {

@@ -71,7 +71,7 @@ describe('in the library', () => {
 
   test('a clock that first ticks just after a call is no change, however old the page', async () => {
     const { page, settled } = await open(
-      '<p id="left">Not started</p><p id="state">Ready</p>',
+      '<p>Time <span id="left"></span></p><p id="state">Ready</p>',
       `offer('save', () => void (state.textContent = 'Saved'));
       const tick = () => (left.textContent = 'Second ' + Date.now());
       window.startClock = () => setTimeout(() => (tick(), setInterval(tick, 900)), 400);`,

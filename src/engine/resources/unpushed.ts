@@ -37,8 +37,9 @@ function placesOf(row: HistoryRow): string[] {
 }
 
 /** Tells the changes that touch only what keeps changing by itself, as a label that counts the seconds does. */
-function selfChangeTest({ log, unpushed }: Resource): (row: HistoryRow) => boolean {
-  const tick = log.ticking ? unpushed.findLast(({ cause }) => !cause) : undefined;
+function selfChangeTest({ log: { ticking, cadence, history } }: Resource): (row: HistoryRow) => boolean {
+  // While a resource ticks, an action's change has no cause either. Only the cadence tells which was a tick.
+  const tick = ticking ? history.findLast(({ kind, time }) => kind === 'change' && time === cadence?.last) : undefined;
   const places = new Set(tick && placesOf(tick));
   return (row) => places.size > 0 && placesOf(row).every((place) => places.has(place));
 }

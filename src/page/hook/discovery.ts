@@ -17,14 +17,11 @@ import { wrapRegistration } from './tools/registration.ts';
 import { hasNativeForms, haveFormsChanged } from './tools/registry.ts';
 import { reportTrialTags, watchTokenWrites, watchTrialTags } from './trial-tags.ts';
 
-interface Adopted {
-  /** Its registrations cannot be wrapped. */
-  blind: boolean;
-  /** It fires no `toolchange`, so its list is polled while DevTools is attached. */
-  silent: boolean;
-}
-
-const adopted = new Map<Foreign, Adopted>();
+const adopted = new Set<Foreign>();
+/** Contexts whose registrations cannot be wrapped. */
+const blind = new Set<Foreign>();
+/** Contexts that fire no `toolchange`, whose lists are polled while DevTools is attached. */
+const silent = new Set<Foreign>();
 /** The document was already running when the hook arrived. No script of the page runs before it has a head. */
 const isLateHook = document.readyState !== 'loading' || document.head !== null;
 let reported = '';
@@ -46,12 +43,13 @@ function wrapMethods(context: object): boolean {
 
 function adopt(context: Foreign, atInstall: boolean): void {
   const isNative = context === nativeContext();
-  const blind = !wrapMethods(context);
+  const isBlind = !wrapMethods(context);
   // Listing can be visible to a page (one polyfill asks every frame), so it is done only where it can find something.
-  const needsListing = !atInstall || blind || hasMethod(context, 'listTools');
+  const needsListing = !atInstall || isBlind || hasMethod(context, 'listTools');
   const hasEvents = isNative || listen(context, 'toolchange', () => needsListing && relist(context));
-  const silent = !hasEvents || (blind && !('ontoolchange' in context)) || !hasMethod(context, 'getTools');
-  adopted.set(context, { blind, silent });
+  adopted.add(context);
+  if (isBlind) blind.add(context);
+  if (!hasEvents || (isBlind && !('ontoolchange' in context)) || !hasMethod(context, 'getTools')) silent.add(context);
   watchEdgeEvents(context, () => refresh(context));
   if (isNative) {
     watchNativeChanges(context);
@@ -67,7 +65,7 @@ function reportRuntimes(): void {
   const contexts = exposedContexts();
   const runtime = {
     names: contexts.map(runtimeName),
-    blind: contexts.some((context) => adopted.get(context)?.blind),
+    blind: contexts.some((context) => blind.has(context)),
     watched: (isWatchingInstalls && !isLateHook) || undefined,
     native: contexts[0] === nativeContext(),
     unserved: limitList(unserved),
@@ -91,9 +89,8 @@ export function discover(atInstall = false): void {
   const mayHaveNewForms =
     !atInstall && exposedContexts().some((context) => !hasNativeForms(context)) && haveFormsChanged();
   for (const context of new Set([native, ...exposedContexts()].filter(isObject))) {
-    const state = adopted.get(context);
-    if (!state) guard(() => adopt(context, atInstall));
-    else if (state.silent && isAttached()) relist(context);
+    if (!adopted.has(context)) guard(() => adopt(context, atInstall));
+    else if (silent.has(context) && isAttached()) relist(context);
     if (mayHaveNewForms && !hasNativeForms(context)) relist(context);
     // An installer may be halfway through, so its lists are not asked for yet.
     if (atInstall) guard(() => wrapMethods(context));

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { VALUE_DEPTH } from '../../../src/common/json.ts';
 import { reveal } from '../../../src/engine/model/stand-ins.ts';
 import { VALUE_MARKS } from '../../../src/events/limits.ts';
-import { snapshot as snapshotSchema } from '../../../src/events/values.ts';
+import { snapshotSchema } from '../../../src/events/values.ts';
 import { snapshot } from '../../../src/page/hook/snapshot.ts';
 
 const RUNS = { seed: 3, numRuns: 500 };

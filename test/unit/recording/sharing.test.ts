@@ -8,7 +8,7 @@ import { trafficOf } from '../../../src/engine/mcp/live-traffic.ts';
 import { inputProblems } from '../../../src/engine/calls/checks.ts';
 import { bugReport } from '../../../src/engine/recording/bug-report.ts';
 import { eventBody } from '../../../src/events/events.ts';
-import { snapshot } from '../../../src/events/values.ts';
+import { snapshotSchema } from '../../../src/events/values.ts';
 import { ABOUT, fileOf, open, outline, sessions, snap, Story } from '../../support/story.ts';
 
 const seeded = { seed: 7, numRuns: 40 };
@@ -72,7 +72,8 @@ describe('no private value reaches a shared file or a public bug report', () => 
 
   /** Fills every text and every captured value that a schema has, so that a new event or member is tried too. */
   function filled(schema, words: string, item: unknown) {
-    if (schema === snapshot) return { ...snap(item), marks: [{ path: `/${words}`, kind: 'lossy', label: words }] };
+    if (schema === snapshotSchema)
+      return { ...snap(item), marks: [{ path: `/${words}`, kind: 'lossy', label: words }] };
     if (schema.wrapped) return filled(schema.wrapped, words, item);
     if (schema.item) return [filled(schema.item, words, item)];
     if (schema.entries) {

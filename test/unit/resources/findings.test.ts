@@ -251,12 +251,12 @@ describe('a value that counts the time', () => {
     page.gesture(() => ((savedAt = Date.now()), page.change()));
     return page;
   }
-  const ago = (savedAt) => `${Math.floor((new Date() - savedAt) / 10_000) * 10} s ago`;
+  const ago = (savedAt) => `${Math.floor((Date.now() - savedAt) / 10_000) * 10} s ago`;
 
-  test('is no missed push, not even for a moment, and a real one beside it still is', async () => {
+  test.each([45, 48, 51])('is no missed push, not even for a moment, but one after %i s is', async (seconds) => {
     const page = await start(ago);
     const seen = page.watchFaults();
-    await page.wait(45_000);
+    await page.wait(seconds * 1000);
     expect([...seen]).toEqual([]);
     page.gesture(() => page.state++);
     await page.wait(15_000);
@@ -265,7 +265,7 @@ describe('a value that counts the time', () => {
 
   test('leaves a getter that keeps the clock which it was shown with the right time', async () => {
     const clocks = new Set<DateConstructor>();
-    const page = await start((savedAt) => (clocks.add(Date), Math.floor((Date.now() - savedAt) / 10_000)));
+    const page = await start((savedAt) => (clocks.add(Date), ago(savedAt)));
     await page.wait(25_000);
     expect(clocks.size).toBeGreaterThan(1);
     for (const clock of clocks) expect(clock.now()).toBe(Date.now());

@@ -5,7 +5,7 @@ import { dig, mapMembers } from '../../../common/json.ts';
 import { type Frame, isLibrary, type Place, type Source } from '../../../common/stack.ts';
 import { eventBody, type LogEvent, schemasByType } from '../../../events/events.ts';
 import { FORM_UNLISTED } from '../../../events/refusals.ts';
-import { count, milliseconds, type Snapshot, snapshot, source } from '../../../events/values.ts';
+import { count, milliseconds, type Snapshot, snapshotSchema, source } from '../../../events/values.ts';
 import { isKnownCorsCheck } from '../../calls/story.ts';
 import type { EventLog } from '../../log/event-log.ts';
 import type { About } from '../format.ts';
@@ -99,7 +99,7 @@ function shareEvent(event: LogEvent, placeholders: Placeholders): LogEvent {
     if (wrapped) return share(value, wrapped, member);
     if (item) return (value as unknown[]).map((each) => share(each, item, member));
     if (schema === source) return shareSource(value as Source, placeholders);
-    if (schema === snapshot)
+    if (schema === snapshotSchema)
       return placeholders.snapshot(value as Snapshot, PROTOCOL.has(member) ? 'protocol' : 'data');
     if (entries) return mapMembers(entries, (entry, key) => share(dig(value, key), entry, key));
     if (OURS.has(`${event.type}.${member}`)) return value;

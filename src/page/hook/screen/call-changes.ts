@@ -135,11 +135,18 @@ export class CallChanges {
     if (others.length === 0 || this.#text.size === 0) return [...this.#text];
     const recordsAt = (places: Node[]): MutationRecord[] => places.flatMap((place) => this.places.get(place) ?? []);
     const [ownPieces, otherPieces] = [piecesOf(recordsAt(own)), tickingPiecesOf(recordsAt(others))];
+    const foreignIn = (text: string): string[] => otherPieces.filter((piece) => text.includes(piece));
+    // A clock's place may have been empty, which leaves only its label on the line.
+    const texts = [...this.#text.keys()].map((line) => line.toLowerCase());
+    const labels = new Set(
+      texts.flatMap((text) => foreignIn(text).flatMap((piece) => linesOf(text.replace(piece, '')))),
+    );
     return [...this.#text].filter(([line]) => {
       const text = line.toLowerCase();
-      const foreign = otherPieces.filter((piece) => text.includes(piece));
+      const foreign = foreignIn(text);
       const isApart = (piece: string): boolean => !foreign.some((other) => other !== piece && other.includes(piece));
-      return foreign.length === 0 || ownPieces.some((piece) => text.includes(piece) && isApart(piece));
+      const isForeign = foreign.length > 0 || labels.has(text);
+      return !isForeign || ownPieces.some((piece) => text.includes(piece) && isApart(piece));
     });
   }
 }

@@ -5,26 +5,16 @@ import type { EventOf, LogEvent } from '../../events/events.ts';
 import { mends } from '../../events/refusals.ts';
 import { inputProblems } from '../calls/checks.ts';
 import type { EventLog, LogAuditor } from '../log/event-log.ts';
-import { trafficOf } from '../mcp/live-traffic.ts';
+import { readNextMessage, trafficOf } from '../mcp/live-traffic.ts';
 import { addEntry, findingKey, hasEnded, subjectIn, withdrawEntry } from '../model/findings.ts';
 import { idWithin } from '../model/rows.ts';
-import type {
-  CallRow,
-  Evidence,
-  FindingEntry,
-  Model,
-  PageDocument,
-  RegistrationRow,
-  Resource,
-  Subject,
-  Tool,
-} from '../model/types.ts';
+import type { CallRow, FindingEntry, PageDocument, RegistrationRow, Resource, Tool } from '../model/types.ts';
 import { listFindings } from './findings.ts';
 import { isTooLarge, KEPT_OCCURRENCES } from './limits.ts';
 import { RULES } from './rules.ts';
 import { REGISTRATION_HISTORY, REJECTION_RULES } from './rules/registrations.ts';
 import { ServerTools } from './server-tools.ts';
-import type { Finding, Rule } from './types.ts';
+import type { Evidence, Finding, Rule, Subject } from './types.ts';
 
 /** What every entry from one look at one thing shares. */
 type Context = Omit<FindingEntry, 'text' | 'rule' | 'times'> & { times?: number };
@@ -92,12 +82,9 @@ class Auditor implements LogAuditor {
   /** By likeness, the latest tools that have it. */
   readonly #alike = new Map<string, Tool[]>();
   readonly #serverTools = new ServerTools();
-  /** `trafficOf` reads all that is new in one go, so it is shown a model that gains one message at a time. */
-  #paced: Model;
 
   constructor(log: EventLog) {
     this.#log = log;
-    this.#paced = { ...log.model, messages: [] };
   }
 
   advance(shouldPause: () => boolean = () => false): boolean {
@@ -108,7 +95,6 @@ class Auditor implements LogAuditor {
   trimmed(events: number, rows: number, ids: ReadonlySet<number>): void {
     this.#eventsJudged -= events;
     this.#rowsJudged -= rows;
-    this.#paced = { ...this.#log.model, messages: [] };
     // Nothing can change what was found in a call or a message that has gone.
     for (const [thing, entries] of this.#raised) {
       const open = entries.filter(({ eventId, holds }) => holds ?? !ids.has(eventId));
@@ -130,10 +116,10 @@ class Auditor implements LogAuditor {
     const event = events[this.#eventsJudged];
     if (event) {
       this.#eventsJudged += 1;
-      this.#judgeEvent(event, model);
+      this.#judgeEvent(event);
       return true;
     }
-    if (this.#readMessage()) return true;
+    if (readNextMessage(model)) return true;
     for (const [key, judge] of this.#due) {
       this.#due.delete(key);
       judge();
@@ -154,7 +140,8 @@ class Auditor implements LogAuditor {
     else this.#raised.delete(thing);
   }
 
-  #judgeEvent(event: LogEvent, model: Model): void {
+  #judgeEvent(event: LogEvent): void {
+    const { model } = this.#log;
     const document = model.documents.get(event.doc);
     const rows: RegistrationRow[] = [];
     for (let row = model.made[this.#rowsJudged]; row?.id === event.id; row = model.made[++this.#rowsJudged]) {
@@ -301,17 +288,9 @@ class Auditor implements LogAuditor {
     this.#replace(document, entries);
   }
 
-  #readMessage(): EventOf<'mcp'> | undefined {
-    const message = this.#log.model.messages[this.#paced.messages.length];
-    if (!message) return undefined;
-    this.#paced.messages.push(message);
-    trafficOf(this.#paced);
-    return message;
-  }
-
   /** A later message can clear an earlier one, as when a request is reported after its response. */
   #judgeMessages(): void {
-    const { invalid, exchanges } = trafficOf(this.#paced);
+    const { invalid, exchanges } = trafficOf(this.#log.model);
     // Only a tap records stdio, so what is missing from such an exchange will never come.
     const ofServers = exchanges.filter(({ first }) => first.ref.stdio).map((one) => [one.first, one] as const);
     const entries = [...new Map([...invalid, ...ofServers])].flatMap(([message, exchange]) => {

@@ -27,11 +27,8 @@ export function corsErrorOf(entry: HarEntry): string | undefined {
 }
 
 function listIn(headers: HarEntry['request']['headers'], name: string): string[] {
-  return (
-    headerValue(headers, `access-control-${name}`)
-      ?.toLowerCase()
-      .match(/[^\s,]+/g) ?? []
-  );
+  const list = headerValue(headers, `access-control-${name}`) ?? '';
+  return list.toLowerCase().match(/[^\s,]+/g) ?? [];
 }
 
 /** For the preflight of a request that failed before it was sent. */

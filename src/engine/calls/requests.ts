@@ -64,8 +64,10 @@ export function labelIn(entry: Initiated): CallLabel | undefined {
   return undefined;
 }
 
-export function callLabelled(model: Model, { trace, call }: CallLabel): CallRow | undefined {
-  for (const document of model.documents.values()) if (document.trace === trace) return document.calls.get(call);
+export function labelledCall(model: Model, entry: FinishedRequest): CallRow | undefined {
+  const label = labelIn(entry);
+  if (!label) return undefined;
+  for (const { trace, calls } of model.documents.values()) if (trace === label.trace) return calls.get(label.call);
   return undefined;
 }
 
@@ -163,7 +165,7 @@ export function requestEvent(entry: FinishedRequest, call: CallRow, link: Link, 
 }
 
 /** The call that a request belongs to, and how that is known. */
-export interface RequestOwner {
+interface RequestOwner {
   call: CallRow;
   link: Link;
 }
@@ -182,11 +184,8 @@ function submitterOf(model: Model, { request, startedDateTime }: FinishedRequest
 }
 
 function callsAt(model: Model, time: number): CallRow[] {
-  return model.actions.flatMap((action) =>
-    action.row?.kind === 'call' && action.time - CLOCK_SLACK_MS <= time && time <= endOf(action) + CLOCK_SLACK_MS
-      ? [action.row]
-      : [],
-  );
+  const near = model.actions.filter((one) => one.time - CLOCK_SLACK_MS <= time && time <= endOf(one) + CLOCK_SLACK_MS);
+  return near.flatMap(({ row }) => (row?.kind === 'call' ? row : []));
 }
 
 /** The browser starts a lazy image or a sound by itself, a moment after script has added it, and with no stack. */
@@ -196,13 +195,14 @@ function isStartedByBrowser(entry: FinishedRequest): boolean {
   );
 }
 
-/** Finds the call for a request that has no label. */
-export class UnlabelledRequests {
+/** Finds the call that a request belongs to. */
+export class RequestOwners {
   /** What the page has asked for outside the calls that give no label, as polling does. */
   readonly #pagesOwn = new Set<string>();
 
   /** Whether it is worth waiting for the page's latest news before asking `ownerOf`. */
-  mayBeCalls(model: Model, entry: FinishedRequest): boolean {
+  awaitsNews(model: Model, entry: FinishedRequest): boolean {
+    if (labelIn(entry)) return !labelledCall(model, entry);
     const has = (kind: 'form' | 'late'): boolean =>
       [...model.open].some(({ tools }) => [...tools.values()].some((tool) => tool[kind]));
     if (isStartedByBrowser(entry)) return [...model.open].some(({ tools }) => tools.size > 0);
@@ -210,6 +210,8 @@ export class UnlabelledRequests {
   }
 
   ownerOf(model: Model, entry: FinishedRequest): RequestOwner | undefined {
+    const labelled = labelledCall(model, entry);
+    if (labelled || labelIn(entry)) return labelled && { call: labelled, link: 'proven' };
     if (typeOf(entry) === 'document') return submitterOf(model, entry);
     const time = Date.parse(entry.startedDateTime);
     if (isStartedByBrowser(entry)) {

@@ -47,7 +47,9 @@ export function isRefusal(result: unknown): boolean {
 
 /** The sentence that a result consists of, if it holds no data. */
 export function sentenceOf(result: unknown): string | undefined {
-  if (typeof result === 'string') return typeof parseJson(result) === 'object' ? undefined : result;
+  // A parse that fails is slow, and most sentences can be told by their start.
+  if (typeof result === 'string')
+    return /^\s*[[{n]/.test(result) && typeof parseJson(result) === 'object' ? undefined : result;
   if (!isRecord(result) || 'structuredContent' in result) return undefined;
   return sentenceOf(contentTexts(result)?.[0] ?? result['message']);
 }

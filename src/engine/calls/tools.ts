@@ -1,14 +1,14 @@
 import { digText, membersOf } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { toolKey } from '../../events/digest.ts';
-import type { BodyOf, EventOf, ToolRef } from '../../events/events.ts';
+import type { EventOf, ToolRef } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
 import type { Refusal } from '../../events/refusals.ts';
 import { causeAt } from '../model/actions.ts';
 import { addGap, addRow, type FoldContext, idWithin, rowBase } from '../model/rows.ts';
 import { valueOf } from '../model/snapshots.ts';
 import { frameAddress, surfaceOf } from '../model/surface.ts';
-import type { Model, PageDocument, RegistrationRow, Safety, Tool, ToolLog } from '../model/types.ts';
+import type { Facts, Model, PageDocument, RegistrationRow, Safety, Tool, ToolLog } from '../model/types.ts';
 import { foldToolChange } from './page-change.ts';
 
 export function toolLogFor(model: Model, document: PageDocument, ref: ToolRef): ToolLog {
@@ -16,21 +16,14 @@ export function toolLogFor(model: Model, document: PageDocument, ref: ToolRef): 
   return getOrCreate(model.toolLogs, id, () => ({ id, calls: 0, failed: 0, rows: [] }));
 }
 
-type Registration = Omit<RegistrationRow, keyof ReturnType<typeof rowBase> | 'kind' | 'cause' | 'url'>;
+type Registration = Pick<RegistrationRow, 'subject' | 'change' | 'name'> & Partial<RegistrationRow>;
 
 export function addRegistration(step: FoldContext, registration: Registration): RegistrationRow {
   const cause = causeAt(step.model, step.event.time);
-  const base = { ...rowBase(step), cause, url: step.document.url };
-  const row = addRow<RegistrationRow>(step.model, { ...base, kind: 'registration', ...registration });
+  const base = Object.assign(rowBase(step), { kind: 'registration' as const, cause, url: step.document.url });
+  const row = addRow<RegistrationRow>(step.model, Object.assign(base, registration));
   if (cause && !row.carried && row.change !== 'rejected') (cause.registrations ??= []).push(row);
   return row;
-}
-
-type Added = Omit<BodyOf<'tool-added'>, 'type' | 'time'>;
-type ToolStep = FoldContext<EventOf<'tool-added' | 'tool-removed' | 'tool-rejected'>>;
-
-function addToolRow(step: ToolStep, details: Omit<Registration, 'subject' | 'name' | 'source'>): RegistrationRow {
-  return addRegistration(step, { subject: 'tool', name: step.event.name, source: step.event.source, ...details });
 }
 
 /** A contradiction is read the cautious way, and so is a hint such as `1`, which the browser lists as true. */
@@ -39,11 +32,11 @@ export function safetyOf(annotations: Tool['annotations']): Safety {
   return annotations['readOnlyHint'] === true ? 'read' : 'write';
 }
 
-export function toolFrom(event: Added, document: PageDocument, log: ToolLog): Tool {
+export function toolFrom(event: Facts<'tool-added'>, document: PageDocument, log: ToolLog): Tool {
   const members = membersOf(valueOf(event.definition));
   const annotations = membersOf(members['annotations']);
-  return {
-    ...event,
+  // A spread would do, but is several times slower.
+  return Object.assign({}, event, {
     id: log.id,
     ref: { name: event.name, slot: event.slot },
     document,
@@ -56,24 +49,25 @@ export function toolFrom(event: Added, document: PageDocument, log: ToolLog): To
     form: event.form === true,
     late: event.late === true,
     log,
-  };
+  });
 }
 
 export function foldToolAdded(step: FoldContext<EventOf<'tool-added'>>): void {
   const { model, document, event } = step;
-  const { name, definition } = event;
+  const { name, definition, source, carried } = event;
   const replaced = document.tools.get(toolKey(event));
   if (!replaced && document.tools.size >= DOCUMENT_ENTRIES) return addGap(step, 'entries', 1);
   const log = toolLogFor(model, document, event);
   const earlier = replaced ?? (log.latest?.document === document ? log.latest : undefined);
   const tool = toolFrom(event, document, log);
   log.latest = tool;
-  if (!replaced && !event.carried) foldToolChange(step);
+  if (!replaced && !carried) foldToolChange(step);
   document.tools.set(toolKey(event), tool);
   model.surfaceRevision += 1;
   withdrawUnlisted(model, document, name);
   const previous = earlier && earlier.definition.json !== definition.json ? earlier.definition : undefined;
-  addToolRow(step, { change: previous ? 'redefined' : 'added', tool, definition, previous, carried: event.carried });
+  const change = previous ? 'redefined' : 'added';
+  addRegistration(step, { subject: 'tool', change, name, source, tool, definition, previous, carried });
 }
 
 export function foldToolRemoved(step: FoldContext<EventOf<'tool-removed'>>): void {
@@ -83,13 +77,21 @@ export function foldToolRemoved(step: FoldContext<EventOf<'tool-removed'>>): voi
   document.tools.delete(toolKey(event));
   foldToolChange(step);
   model.surfaceRevision += 1;
-  addToolRow(step, { change: 'removed', tool, definition: tool.definition, reason: event.reason });
+  const { name, source, reason } = event;
+  addRegistration(step, {
+    subject: 'tool',
+    change: 'removed',
+    name,
+    source,
+    tool,
+    definition: tool.definition,
+    reason,
+  });
 }
 
 export function foldToolRejected(step: FoldContext<EventOf<'tool-rejected'>>): void {
-  const { name, definition, error, refusal, formIndex, carried, times } = step.event;
-  const row = addToolRow(step, { change: 'rejected', definition, error, refusal, formIndex, carried, times });
-  if (refusal === 'form-unlisted') (step.document.unlistedForms ??= new Map()).set(name, row);
+  const row = addRegistration(step, { subject: 'tool', change: 'rejected', ...step.event });
+  if (row.refusal === 'form-unlisted') (step.document.unlistedForms ??= new Map()).set(row.name, row);
 }
 
 /** The runtime was only slow, so nothing was rejected. */

@@ -45,10 +45,12 @@ class LiveTraffic extends Traffic<McpEvent> {
   readonly #ends = new Map<string, Ends>();
   #read = 0;
 
-  catchUp(messages: readonly McpEvent[]): this {
-    for (const event of messages.slice(this.#read)) this.#take(event);
-    this.#read = messages.length;
-    return this;
+  readNext(messages: readonly McpEvent[]): boolean {
+    const event = messages[this.#read];
+    if (!event) return false;
+    this.#read += 1;
+    this.#take(event);
+    return true;
   }
 
   #connectionOf({ connection, direction, doc, id }: McpEvent, kind: Transport): string {
@@ -77,9 +79,15 @@ class LiveTraffic extends Traffic<McpEvent> {
 
 const liveTrafficOf = memoize<Model, LiveTraffic>(() => new LiveTraffic());
 
+/** One step of `trafficOf`. False once every message has been read. */
+export function readNextMessage(model: Model): boolean {
+  return liveTrafficOf(model).readNext(model.messages);
+}
+
 /** The model's MCP messages, checked and paired. Each call reads only the messages that are new. */
 export function trafficOf(model: Model): Traffic<McpEvent> {
-  return liveTrafficOf(model).catchUp(model.messages);
+  while (readNextMessage(model));
+  return liveTrafficOf(model);
 }
 
 /** The Timeline's call that a `tools/call` request started. */

@@ -4,7 +4,7 @@ import type { BodyOf, DocumentInfo, EventBody, EventOf, Obstacle, ToolRef } from
 import type { ErrorInfo, Snapshot } from '../../events/values.ts';
 
 /** What an event says of its subject. */
-type Facts<Type extends EventBody['type']> = Omit<BodyOf<Type>, 'type' | 'time' | 'carried' | 'by' | 'call'>;
+export type Facts<Type extends EventBody['type']> = Omit<BodyOf<Type>, 'type' | 'time' | 'carried' | 'by' | 'call'>;
 
 /** With what its latest `runtime` event said. The first release did not record `native`. */
 export interface PageDocument extends DocumentInfo, Omit<Facts<'runtime'>, 'names'> {

@@ -1,6 +1,7 @@
 import { memoize } from '../../common/maps.ts';
 import type { EventOf } from '../../events/events.ts';
-import { causeAt, endOf, isPageLoad, latestAt, PROMPT_MS, QUIET_MS } from '../model/actions.ts';
+import { causeAt, endOf, isPageLoad, latestAt, PROMPT_MS, provenCause, QUIET_MS } from '../model/actions.ts';
+import type { FoldContext } from '../model/rows.ts';
 import type { Action, CallRequest, CallRow, Model, PageDocument, ResourceLog, ValueRow } from '../model/types.ts';
 import { effectOf } from './findings.ts';
 
@@ -18,7 +19,7 @@ const lastTasks = new WeakMap<PageDocument, { task: number; rows: ValueRow[]; is
  * and `time`. If it is `contested`, it stands for several calls, and none of them may be named. The exception is a
  * push right beside one call's end, which is when a store that puts off its notice sends it.
  */
-export function inferCause(model: Model, time: number, since?: number): { open?: Action; contested?: true } {
+function inferCause(model: Model, time: number, since?: number): { open?: Action; contested?: true } {
   const latest = latestAt(model, time);
   let open = causeAt(model, time);
   if (since !== undefined && latest?.finishedAt !== undefined)
@@ -41,16 +42,12 @@ function isAnsweredBefore({ time: start, waited = 0, duration }: CallRequest, ti
 }
 
 /** The action as a call whose own work would be proven, if it has done nothing lately that could lead to a push. */
-export function callOnlyWaiting(action: Action | undefined, time: number): CallRow | undefined {
+function callOnlyWaiting(action: Action | undefined, time: number): CallRow | undefined {
   const call = action?.row;
   if (call?.kind !== 'call' || !call.traced || call.action.finishedAt !== undefined) return undefined;
   const isBusy =
     time <= call.action.activeAt + QUIET_MS || call.requests?.some((request) => isAnsweredBefore(request, time));
   return isBusy ? undefined : call;
-}
-
-export function notePushDuringWait(call: CallRow, row: ValueRow): void {
-  if (pushesDuringWait(call).push(row) > LOOK_BACK) pushesDuringWait(call).shift();
 }
 
 /** News of a call's end, or of one of its requests, can show that its wait was over at such a push. */
@@ -63,8 +60,9 @@ export function adoptPushesAfterWait(call: CallRow): void {
   }
 }
 
-/** Keeps an unproven change, in case a call ends in its task. */
-export function noteUnproven(row: ValueRow, task: number | undefined): void {
+/** Keeps an unproven change, in case a call ends in its task, or the wait of the call that was `waiting` was over. */
+export function noteUnproven(row: ValueRow, task: number | undefined, waiting: CallRow | undefined): void {
+  if (waiting && pushesDuringWait(waiting).push(row) > LOOK_BACK) pushesDuringWait(waiting).shift();
   if (task === undefined || row.link === 'proven' || row.via !== 'push') return;
   const last = lastTasks.get(row.document);
   if (last?.task === task) last.rows.push(row);
@@ -126,10 +124,10 @@ function patienceOf(cadence: Cadence): number {
 }
 
 /** The first change after an action may be its slow result, such as one that waited for a server. */
-function slowResultOf(model: Model, log: ResourceLog, time: number): Action | undefined {
+function mayBeSlowResult(model: Model, log: ResourceLog, time: number): boolean {
   const action = latestAt(model, time);
-  if (!action || isPageLoad(action) || time - (action.finishedAt ?? action.time) > SLOW_RESULT_MS) return undefined;
-  return (log.history.at(-1)?.time ?? 0) < action.time ? action : undefined;
+  if (!action || isPageLoad(action) || time - (action.finishedAt ?? action.time) > SLOW_RESULT_MS) return false;
+  return (log.history.at(-1)?.time ?? 0) < action.time;
 }
 
 function isOnBeat(cadence: Cadence | undefined, time: number): boolean {
@@ -146,28 +144,32 @@ export function isTickingAt({ ticking, cadence }: ResourceLog, time: number): bo
   return ticking && cadence !== undefined && time - cadence.lastAny <= patienceOf(cadence);
 }
 
-/**
- * Counts a change that happened between `since` and `time`, while `open` was the open action, and gives its cause.
- * A tick that merely falls in an action's window has none.
- */
-export function trackCadence(
-  model: Model,
-  log: ResourceLog,
-  time: number,
-  since?: number,
-  open?: Action,
-): Action | undefined {
+/** Counts a change that has no proof, and tells whether it is only a tick that falls in the window of `open`. */
+function countTick(model: Model, log: ResourceLog, time: number, since?: number, open?: Action): boolean {
   let { cadence } = log;
   if (cadence && (since ?? time) - cadence.lastAny > patienceOf(cadence)) cadence = undefined;
   if (cadence) cadence.lastAny = time;
   const isTick = since === undefined && isOnBeat(cadence, time);
-  if (isTick || (!open && !slowResultOf(model, log, time))) {
+  if (isTick || (!open && !mayBeSlowResult(model, log, time))) {
     cadence = { first: cadence?.first ?? time, last: time, count: (cadence?.count ?? 0) + 1, lastAny: time };
   }
   log.cadence = cadence;
   log.ticking = !!cadence && cadence.count >= TICKING_CHANGES && cadence.last - cadence.first >= TICKING_SPAN_MS;
-  if (isTick) return undefined;
-  if (!cadence || !log.ticking) return open;
+  if (isTick || !cadence || !log.ticking) return isTick;
   const isPrompt = open && since === undefined && time - (open.finishedAt ?? open.time) <= PROMPT_MS;
-  return isPrompt && intervalOf(cadence) >= SLOW_TICK_MS ? open : undefined;
+  return !isPrompt || intervalOf(cadence) < SLOW_TICK_MS;
+}
+
+/** `since` is set for a change that was found by reading. A call that was only `waiting` may yet prove to be the cause. */
+export function causeOfValue(
+  { model, document, event: { time, by } }: FoldContext<EventOf<'resource-value'>>,
+  log: ResourceLog,
+  since?: number,
+): Pick<ValueRow, 'cause' | 'link'> & { waiting?: CallRow } {
+  const proven = provenCause(document, by);
+  if (proven) return { cause: proven, link: 'proven' };
+  const { open, contested } = inferCause(model, time, since);
+  const waiting = since === undefined && !contested ? callOnlyWaiting(open, time) : undefined;
+  const isTick = countTick(model, log, time, since, waiting ? undefined : open);
+  return isTick || contested || waiting ? { waiting } : { cause: open };
 }

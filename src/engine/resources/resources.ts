@@ -5,16 +5,7 @@ import { addRegistration } from '../calls/tools.ts';
 import { causeAt, latestAt, provenCause } from '../model/actions.ts';
 import { addGap, addRow, type FoldContext, idWithin, insertByTime, rowBase } from '../model/rows.ts';
 import type { ErrorRow, HistoryRow, Model, PageDocument, Resource, ResourceLog, ValueRow } from '../model/types.ts';
-import {
-  adoptLastChanges,
-  adoptPushesAfterWait,
-  callOnlyWaiting,
-  endCadence,
-  inferCause,
-  notePushDuringWait,
-  noteUnproven,
-  trackCadence,
-} from './causes.ts';
+import { adoptLastChanges, adoptPushesAfterWait, causeOfValue, endCadence, noteUnproven } from './causes.ts';
 import { checkEcho } from './echo.ts';
 import { effectOf, raise, restore, withdrawStanding } from './findings.ts';
 import { awaitPush, excuseUnpushed, forgetUnpushed } from './unpushed.ts';
@@ -44,8 +35,7 @@ export function foldResourceAdded(step: FoldContext<EventOf<'resource-added'>>):
   const earlier = log.latest?.document === document ? log.latest : undefined;
   if (earlier) endStandingFaults(earlier);
   else endCadence(log);
-  const resource: Resource = {
-    ...event,
+  const resource: Resource = Object.assign({}, event, {
     id: log.id,
     document,
     template: event.template === true,
@@ -53,7 +43,7 @@ export function foldResourceAdded(step: FoldContext<EventOf<'resource-added'>>):
     unpushed: [],
     inherited: earlier?.current?.value ?? earlier?.inherited,
     log,
-  };
+  });
   log.latest = resource;
   document.resources.set(uri, resource);
   model.surfaceRevision += 1;
@@ -132,7 +122,7 @@ export function forgetCarriedValues({ resources }: PageDocument): void {
 }
 
 export function foldResourceValue(step: ValueStep, resource: Resource): void {
-  const { model, document, event } = step;
+  const { model, event } = step;
   const { via, novelty, time } = event;
   const { log, current, error } = resource;
   const isPushed = via === 'push';
@@ -149,19 +139,14 @@ export function foldResourceValue(step: ValueStep, resource: Resource): void {
   if (isPushed ? settleUnpushed(step, resource) : novelty === 'same') return;
 
   const since = isPushed ? undefined : (event.since ?? time);
-  const { open, contested } = inferCause(model, time, since);
-  const proven = provenCause(document, event.by);
-  const waiting = isPushed && !proven && !contested ? callOnlyWaiting(open, time) : undefined;
-  const likely = proven ?? trackCadence(model, log, time, since, waiting ? undefined : open);
-  const cause = contested ? proven : likely;
+  const { cause, link, waiting } = causeOfValue(step, log, since);
   const kind = novelty === 'same' ? 'push' : 'change';
   const value = novelty === 'same' ? previous : event.value;
-  const row = record<ValueRow>(step, resource, { kind, via, cause, link: proven && 'proven', value, previous, since });
+  const row = record<ValueRow>(step, resource, { kind, via, cause, link, value, previous, since });
   if (event.awaited) row.awaited = true;
   if (!cause && !waiting) row.follows = latestAt(model, time);
   if (event.opening) return void (row.opening = true);
-  if (waiting) notePushDuringWait(waiting, row);
-  noteUnproven(row, event.task);
+  noteUnproven(row, event.task, waiting);
   if (isPushed) countPush(step, row);
   else if (event.excused) forgetUnpushed(resource);
   else awaitPush(row);

@@ -1,13 +1,5 @@
 import { PendingWork } from '../../common/within.ts';
-import {
-  callLabelled,
-  type FinishedRequest,
-  labelIn,
-  needsBody,
-  requestEvent,
-  type RequestOwner,
-  UnlabelledRequests,
-} from '../calls/requests.ts';
+import { type FinishedRequest, labelledCall, needsBody, requestEvent, RequestOwners } from '../calls/requests.ts';
 import { isSameRequest } from '../calls/story.ts';
 import type { SessionAccess } from './host.ts';
 
@@ -18,7 +10,7 @@ const LAST_LOOK_MS = 8000;
 /** Puts each request that belongs to a call into the log. */
 export class CallRequests {
   readonly #session: SessionAccess;
-  readonly #unlabelled = new UnlabelledRequests();
+  readonly #owners = new RequestOwners();
   readonly #pending = new PendingWork();
   #lastCatchUp: Promise<unknown> = Promise.resolve();
   #nextCatchUp: Promise<unknown> | undefined;
@@ -54,8 +46,7 @@ export class CallRequests {
     const requests = (await this.#session.openRequests()) ?? [];
     await this.#pending.settled();
     for (const request of requests) {
-      const label = labelIn(request);
-      const call = label && callLabelled(this.#session.model(), label);
+      const call = labelledCall(this.#session.model(), request);
       if (!call?.document.open || call.omitted?.requests) continue;
       const event = { ...requestEvent(request, call, 'proven'), unfinished: true };
       const known = call.requests?.findLast((other) => isSameRequest(other, event));
@@ -74,15 +65,9 @@ export class CallRequests {
   }
 
   async #record(request: FinishedRequest, readBody: () => Promise<string | undefined>): Promise<void> {
-    const label = labelIn(request);
-    const find = (): RequestOwner | undefined => {
-      if (!label) return this.#unlabelled.ownerOf(this.#session.model(), request);
-      const call = callLabelled(this.#session.model(), label);
-      return call && { call, link: 'proven' };
-    };
     // A quick request can overtake the news of its call, which comes by another way.
-    if (label ? !find() : this.#unlabelled.mayBeCalls(this.#session.model(), request)) await this.#catchUp();
-    const owner = find();
+    if (this.#owners.awaitsNews(this.#session.model(), request)) await this.#catchUp();
+    const owner = this.#owners.ownerOf(this.#session.model(), request);
     if (!owner) return;
     const body = needsBody(request) ? await readBody().catch(() => undefined) : undefined;
     this.#session.record(owner.call.document.id, requestEvent(request, owner.call, owner.link, body));

@@ -1,6 +1,6 @@
 import { PAGE_WATCH_MS } from '../../events/limits.ts';
 import { isPending } from '../calls/calls.ts';
-import { callLabelled, type FinishedRequest, labelIn } from '../calls/requests.ts';
+import { type FinishedRequest, labelledCall } from '../calls/requests.ts';
 import { headerValue } from '../mcp/over-http.ts';
 import type { CallRow, Model } from '../model/types.ts';
 import type { SessionAccess } from './host.ts';
@@ -67,8 +67,7 @@ export class PageWatch {
   async #look(): Promise<void> {
     const requests = this.#awaited().some(({ document }) => document.open) && (await this.#session.openRequests());
     if (!requests) return;
-    const labels = requests.filter(isArriving).flatMap((request) => labelIn(request) ?? []);
-    const waiting = new Set(labels.map((label) => callLabelled(this.#session.model(), label)));
+    const waiting = new Set(requests.filter(isArriving).map((request) => labelledCall(this.#session.model(), request)));
     for (const { call, document } of this.#awaited()) {
       if (waiting.has(call) || awaitsDrawing(call)) this.#session.host.send(document.id, { type: 'keep-watching' });
     }

@@ -1,5 +1,5 @@
 import { maskCredentials } from '../../../common/credentials.ts';
-import { isRecord } from '../../../common/json.ts';
+import { membersOf } from '../../../common/json.ts';
 import { withoutQuery } from '../../../common/text.ts';
 import type { LogEvent } from '../../../events/events.ts';
 import { emptyModel, fold } from '../../log/fold.ts';
@@ -31,21 +31,13 @@ export function entryKey(entry: BaselineTool | BaselineResource): string {
 
 export function toolEntry(tool: Tool): BaselineTool {
   const { name, title, description, annotations, document } = tool;
-  const hints = sortedSchema(annotations, 'data');
   // A library's own schema object is converted by the runtime, and its insides say nothing to a reviewer.
   const [inputSchema, outputSchema] = (['inputSchema', 'outputSchema'] as const).map((member) =>
     sortedSchema(tool.definition.marks ? checkableSchema(tool, member) : tool[member]),
   );
-  const hasHints = isRecord(hints) && Object.keys(hints).length > 0;
-  return maskCredentials({
-    name,
-    frame: frameOf(document),
-    title,
-    description,
-    annotations: hasHints ? hints : undefined,
-    inputSchema,
-    outputSchema,
-  });
+  const hints = Object.keys(annotations).length > 0 ? membersOf(sortedSchema(annotations, 'data')) : undefined;
+  const frame = frameOf(document);
+  return maskCredentials({ name, frame, title, description, annotations: hints, inputSchema, outputSchema });
 }
 
 export function resourceEntry({ uri, name, description, mimeType, document }: Resource): BaselineResource {

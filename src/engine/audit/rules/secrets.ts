@@ -41,10 +41,8 @@ function placeIn({ path }: Credential): string {
   return pointer ? `at ${clip(pointer, 100)}` : 'in its text';
 }
 
-function slicesOf(text: string): string[] {
-  return Array.from({ length: Math.ceil(text.length / PART) }, (_, at) =>
-    text.slice(at * PART, (at + 1) * PART + OVERLAP),
-  );
+function* slicesOf(text: string): Generator<string> {
+  for (let start = 0; start < text.length; start += PART) yield text.slice(start, start + PART + OVERLAP);
 }
 
 /** Tells `found` of each credential in a value. A large one is searched part by part, with a pause after each. */

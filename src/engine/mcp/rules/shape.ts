@@ -9,7 +9,7 @@ import type { Fault } from '../types.ts';
 type Step = string | number | { chosen: string };
 
 /** A place in a message, and the faults found so far. */
-interface Place {
+export interface Place {
   /** Absent if it is not known, and then each member that any version has is checked. */
   version: string | undefined;
   steps: Step[];

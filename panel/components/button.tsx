@@ -85,10 +85,6 @@ interface CopyProps {
   title?: string;
 }
 
-function toBlob(text: string): Blob {
-  return new Blob([text], { type: 'text/plain' });
-}
-
 export function CopyButton({ text, label = 'Copy', title }: CopyProps): VNode {
   const [outcome, setOutcome] = useState<string>();
   // Not an effect, which would keep the first `text`, and with it a model that has since been cleared.
@@ -99,13 +95,8 @@ export function CopyButton({ text, label = 'Copy', title }: CopyProps): VNode {
     timer.current = setTimeout(setOutcome, CONFIRMATION_MS, undefined);
   };
   const copy = (): void => {
-    const given = text();
     // The browser allows a copy only soon after the click, but waits for an item that was promised by then.
-    const written =
-      typeof given === 'string'
-        ? navigator.clipboard.writeText(given)
-        : navigator.clipboard.write([new ClipboardItem({ 'text/plain': given.then(toBlob) })]);
-    written.then(
+    navigator.clipboard.write([new ClipboardItem({ 'text/plain': text() })]).then(
       () => confirm('Copied'),
       () => confirm('The browser refused to copy'),
     );

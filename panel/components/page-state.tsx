@@ -35,10 +35,9 @@ export function NoToolsCauses(): VNode {
         </p>
       ))}
       {isLive.value && top && !top.watched && (top.late || runtimes.length > 0) && (
-        <>
-          <p>Recording began after this page had loaded, so an error or a bad token may have gone unseen.</p>
-          <ReloadButton />
-        </>
+        <p class="notice cause cluster">
+          Recording began after this page had loaded, so an error or a bad token may have gone unseen. <ReloadButton />
+        </p>
       )}
     </>
   );

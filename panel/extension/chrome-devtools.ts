@@ -47,5 +47,14 @@ export function evaluate(expression: string, where = {}): Promise<unknown> {
   return new Promise((resolve) => inspectedWindow.eval(expression, where, resolve));
 }
 
+/** The text of a file or a response, if DevTools has it. */
+export async function readContent(source: Content): Promise<string | undefined> {
+  const [content, encoding] = await new Promise<[string | null, string]>((resolve) => {
+    source.getContent((...given) => resolve(given));
+  });
+  if (!content || encoding !== 'base64') return content ?? undefined;
+  return new TextDecoder().decode(Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0)));
+}
+
 /** An extension's own page has no origin trial token, so only the flag gives it WebMCP. */
 export const HAS_WEBMCP_FLAG = 'modelContext' in document;

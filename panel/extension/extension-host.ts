@@ -11,20 +11,12 @@ import { type ExtensionMessage, PING_GLOBAL } from '../../src/events/channel.ts'
 import type { Command } from '../../src/events/commands.ts';
 import { type DocumentInfo, documentInfo } from '../../src/events/events.ts';
 import { needsWatching, originToWatch } from '../../src/events/watched-origins.ts';
-import { type Content, evaluate, HAS_WEBMCP_FLAG, network } from './chrome-devtools.ts';
+import { evaluate, HAS_WEBMCP_FLAG, network, readContent } from './chrome-devtools.ts';
 import { expectOverrides, watchOrigin } from './origins.ts';
 import { DevToolsCode } from './page-code.ts';
 
 /** The page times a request, and the browser its preflight. */
 const CLOCK_SLACK_MS = 5;
-
-async function bodyOf(request: Content): Promise<string | undefined> {
-  const [content, encoding] = await new Promise<[string | null, string]>((resolve) => {
-    request.getContent((...given) => resolve(given));
-  });
-  if (!content || encoding !== 'base64') return content ?? undefined;
-  return new TextDecoder().decode(Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0)));
-}
 
 /** Everything in the Network panel, ended or not. */
 function listRequests(): Promise<HarEntry[]> {
@@ -41,15 +33,6 @@ async function withCorsError(entry: FinishedRequest): Promise<FinishedRequest> {
       Date.parse(other.startedDateTime) >= Date.parse(startedDateTime) - CLOCK_SLACK_MS,
   );
   return { ...entry, _corsError: preflight && preflightErrorOf(preflight) };
-}
-
-/** DevTools tells of a request only when its response has ended. */
-function watchNetwork(listener: HostListener): void {
-  network.onRequestFinished.addListener((request) => {
-    const report = (entry: FinishedRequest): void => listener.requestFinished(entry, () => bodyOf(request));
-    if (request.response._error === 'net::ERR_FAILED') void withCorsError(request).then(report);
-    else report(request);
-  });
 }
 
 /** Runs in a frame, and uses nothing from outside. A frame with no relay asks the worker for our scripts. */
@@ -122,7 +105,12 @@ export class ExtensionHost implements Host {
       return isGreeted ? Promise.resolve(true) : undefined;
     });
     browser.devtools.network.onNavigated.addListener(() => void ping());
-    watchNetwork(listener);
+    // DevTools tells of a request only when its response has ended.
+    network.onRequestFinished.addListener((request) => {
+      const report = (entry: FinishedRequest): void => listener.requestFinished(entry, () => readContent(request));
+      if (request.response._error === 'net::ERR_FAILED') void withCorsError(request).then(report);
+      else report(request);
+    });
     setInterval(() => void ping(), PING_MS);
     void ping();
   }

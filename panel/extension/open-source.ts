@@ -1,8 +1,8 @@
 import { decodedMappings, encodedMap, presortedDecodedMap, TraceMap } from '@jridgewell/trace-mapping';
 import type { Frame, Place } from '../../src/common/stack.ts';
 import { mapAddressIn } from '../../src/engine/sources/map-table.ts';
-import { type PageFile, panels } from './chrome-devtools.ts';
-import { readContent, fileAdded, listedUrl, pageFiles } from './page-code.ts';
+import { type PageFile, panels, readContent } from './chrome-devtools.ts';
+import { fileAdded, listedUrl, pageFiles } from './page-code.ts';
 
 /** Gives false if DevTools has no such file. */
 function open({ url, line, column }: Place): Promise<boolean> {

@@ -2,7 +2,7 @@ import { type HarEntry, headerValue } from '../../src/engine/mcp/over-http.ts';
 import type { CodeFiles } from '../../src/engine/sources/files.ts';
 import type { Jobs } from '../../src/engine/sources/jobs.ts';
 import { MAP_BYTES } from '../../src/engine/sources/limits.ts';
-import { type Content, inspectedWindow, network, type PageFile } from './chrome-devtools.ts';
+import { type Content, inspectedWindow, network, type PageFile, readContent } from './chrome-devtools.ts';
 
 /** DevTools may hear of a script a little after the script's own events have reached us. */
 const LISTING_WAIT_MS = 4000;
@@ -15,10 +15,6 @@ export function listedUrl(url: string): string {
 
 export function pageFiles(): Promise<PageFile[]> {
   return new Promise((resolve) => inspectedWindow.getResources(resolve));
-}
-
-export function readContent(content: Content): Promise<string | undefined> {
-  return new Promise((resolve) => content.getContent((text) => resolve(text ?? undefined)));
 }
 
 /** Resolves once DevTools has a new file at this address, or it is plain that none is coming. */

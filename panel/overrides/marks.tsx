@@ -65,7 +65,7 @@ function OverrideItem({ override: { origin, name, rule, isOn } }: { override: To
 
 /** In every view, for as long as there is an override or a held call. */
 export function OverrideBanner(): VNode | null {
-  const { heldCalls, overrideFault, overrides, reach, recording, showHeld, turnOverrides } = useStore();
+  const { heldCalls, overrides, reach, recording, showHeld, turnOverrides } = useStore();
   const held = heldCalls();
   const [first] = held;
   if ((overrides.value.length === 0 && !first) || reach.value === 'outdated') return null;
@@ -89,7 +89,6 @@ export function OverrideBanner(): VNode | null {
       {overrides.value.map((override) => (
         <OverrideItem key={`${override.origin} ${override.name}`} override={override} />
       ))}
-      {overrideFault.value && <p role="alert">{overrideFault.value}</p>}
     </div>
   );
 }

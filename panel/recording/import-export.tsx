@@ -5,9 +5,9 @@ import { printable } from '../../src/common/escapes.ts';
 import type { Audience, ReportSubject } from '../../src/engine/recording/bug-report.ts';
 import { Button, CopyButton, IconButton, useFilePicker } from '../components/button.tsx';
 import { Banner } from '../components/parts.tsx';
-import type { OpenRecording } from '../store/log.ts';
+import type { Notice, OpenRecording } from '../store/log.ts';
 import { useStore } from '../store/store.ts';
-import type { Notice, Transfer } from '../store/transfers.ts';
+import type { Transfer } from '../store/transfers.ts';
 import './recording.css';
 
 /** Opens a file that is dropped anywhere on the panel, unless something under it takes the drop first. */

@@ -39,8 +39,8 @@ function WatchedSites(): VNode | null {
       <p class="hint muted">Counts tools on the icon everywhere, by running a script in every page that you open.</p>
       <Section title="Watched origins">
         <p class="muted">
-          These and loopback are recorded from their first script, even with DevTools closed. An origin is added when
-          this panel finds tools or resources on it.
+          Loopback and any origin below are recorded from their first script, even with DevTools closed. An origin is
+          added when this panel finds tools or resources on it.
         </p>
         {watched.origins.map((origin) => (
           <Removable key={origin} text={origin} label={`Stop watching ${origin}`} onRemove={() => unwatch(origin)} />

@@ -29,7 +29,6 @@ export class AuditResults {
   readonly auditState = signal<AuditState>({ findings: [], isComplete: false });
   /** What the page on show is compared with. */
   readonly baseline = signal<OpenedBaseline | undefined>(undefined);
-  readonly baselineProblem = signal<string | undefined>(undefined);
   readonly #log: LogState;
   /** What the page offered a moment after it last changed, while there is a baseline. */
   readonly #offer = signal<Offer | undefined>(undefined);
@@ -82,11 +81,11 @@ export class AuditResults {
 
   compareWith = async (file: File): Promise<void> => {
     const name = clip(file.name, 100);
-    this.baselineProblem.value = undefined;
+    this.#log.notice.value = undefined;
     try {
       this.baseline.value = { name, compare: await (await import('./baseline-file.ts')).readBaselineFile(file) };
     } catch (error) {
-      this.baselineProblem.value = `${name} was not opened. ${clip(messageOf(error), 500)}`;
+      this.#log.notice.value = { isError: true, text: `${name} was not opened. ${clip(messageOf(error), 500)}` };
     }
   };
 

@@ -20,12 +20,21 @@ export interface OpenRecording extends Recording {
   name: string;
 }
 
+export interface Notice {
+  isError: boolean;
+  text: string;
+  /** The page's strings that stayed in a shared file. */
+  strings?: string[];
+}
+
 /** The log on show, and when to draw it again. */
 export class LogState {
   readonly session: Session;
   readonly platform: Platform;
   /** While this is set, every view shows it in place of the live page. */
   readonly recording = signal<OpenRecording | undefined>(undefined);
+  /** What the last action had to say, on show in every view until it is dismissed. */
+  readonly notice = signal<Notice>();
   /** The session changes in place, so each redraw puts it in a new box. */
   readonly #followed: Signal<{ session: Session }>;
   #isScheduled = false;

@@ -1,7 +1,7 @@
 import { computed, type ReadonlySignal, signal } from '@preact/signals';
 import type { Finding } from '../../src/engine/audit/types.ts';
 import type { RowGroup } from '../../src/engine/log/filter.ts';
-import type { HistoryRow, ResourceLog, Row, ToolLog } from '../../src/engine/model/types.ts';
+import type { CallRow, HistoryRow, ResourceLog, Row, ToolLog } from '../../src/engine/model/types.ts';
 import type { EventOf } from '../../src/events/events.ts';
 import { LogState } from './log.ts';
 
@@ -14,6 +14,14 @@ export interface HistorySelection {
   row?: HistoryRow;
   /** The entry that `row` is compared with, in place of the one before it. */
   base?: HistoryRow;
+}
+
+function isCall(row: Row | undefined): row is CallRow {
+  return row?.kind === 'call';
+}
+
+function toggled(calls: readonly CallRow[], row: Row): Row[] {
+  return calls.some((call) => call === row) ? calls.filter((call) => call !== row) : [...calls, row];
 }
 
 /** What is selected in each view, and the links that lead from one view to another. */
@@ -39,11 +47,17 @@ export class ViewNavigation {
   readonly chosenMessage = signal<{ event: number; item?: string | number } | undefined>(undefined);
   readonly #chosenRow = signal<Pick<Row, 'id' | 'kind'> | undefined>(undefined);
   readonly #chosenEntry = signal<{ log: string; row: number; base: number | undefined } | undefined>(undefined);
+  /** The ids of the Timeline's selected calls. Without it, the selection is the row on show. */
+  readonly #several = signal<ReadonlySet<number>>();
+  /** The id of the row from which Shift extends. */
+  #anchor: number | undefined;
   readonly selectedRow: ReadonlySignal<Row | undefined>;
+  readonly selectedCalls: ReadonlySignal<CallRow[]>;
 
   constructor({ recording, modelIdentity }: LogState) {
     recording.subscribe((opened) => {
-      this.#chosenRow.value = this.#chosenEntry.value = this.chosenMessage.value = undefined;
+      this.selectRow(undefined);
+      this.#chosenEntry.value = this.chosenMessage.value = undefined;
       // A recording from `tap` has nothing for the other views.
       if (opened?.log.model.messages[0]?.stdio) this.#showTraffic();
     });
@@ -51,10 +65,45 @@ export class ViewNavigation {
       const chosen = this.#chosenRow.value;
       return chosen && modelIdentity.value.made.findLast((row) => row.id === chosen.id && row.kind === chosen.kind);
     });
+    this.selectedCalls = computed(() => {
+      const ids = this.#several.value;
+      return (ids ? modelIdentity.value.rows.filter(({ id }) => ids.has(id)) : [this.selectedRow.value]).filter(isCall);
+    });
   }
 
   selectRow = (row: Row | undefined): void => {
     this.#chosenRow.value = row && { id: row.id, kind: row.kind };
+    this.#several.value = undefined;
+    this.#anchor = row?.id;
+  };
+
+  isRowSelected = (row: Row): boolean =>
+    isCall(row) && this.#several.value ? this.#several.value.has(row.id) : row === this.selectedRow.value;
+
+  selectCalls = (rows: readonly Row[]): void => {
+    this.#several.value = new Set(rows.filter(isCall).map(({ id }) => id));
+  };
+
+  /** A click or an arrow key. Shift selects a range. Ctrl or ⌘ toggles on a click, and with a key only moves. */
+  selectFrom = (rows: readonly Row[], row: Row, event: MouseEvent | KeyboardEvent): void => {
+    const [calls, from] = [this.selectedCalls.value, this.#anchor];
+    // Showing the row makes it the only one selected, so the rest is put back afterwards.
+    this.selectRow(row);
+    if (event.shiftKey) {
+      const [start, end] = [rows.findIndex(({ id }) => id === from), rows.indexOf(row)];
+      if (start < 0) return;
+      this.selectCalls(rows.slice(Math.min(start, end), Math.max(start, end) + 1));
+      this.#anchor = from;
+    } else if (event.ctrlKey || event.metaKey) this.selectCalls(event.type === 'click' ? toggled(calls, row) : calls);
+  };
+
+  /** Ctrl+A selects the calls on show, and Space toggles the current one. */
+  onSelectionKey = (rows: readonly Row[], event: KeyboardEvent): void => {
+    const row = this.selectedRow.value;
+    if (event.key === 'a' && (event.ctrlKey || event.metaKey)) this.selectCalls(rows);
+    else if (event.key === ' ' && row) this.selectCalls(toggled(this.selectedCalls.value, row));
+    else return;
+    event.preventDefault();
   };
 
   filterTimeline = (query: string, groups: readonly RowGroup[] = [], selected?: Row): void => {

@@ -38,8 +38,6 @@ export function holdKey({ document, number, override }: CallRow, held = override
 /** The overrides of the live page, and the calls that they hold. */
 export class OverrideState {
   readonly overrides: ReadonlySignal<readonly ToolOverride[]>;
-  /** Why the latest change could not be made in full. */
-  readonly overrideFault = signal<string | undefined>(undefined);
   /** The wait that the person has asked to see, which takes the focus once it is drawn. */
   readonly holdToFocus = signal<string | undefined>(undefined);
   readonly #store: LogState & ViewNavigation;
@@ -89,7 +87,6 @@ export class OverrideState {
   };
 
   #report(change: Promise<void>): void {
-    this.overrideFault.value = undefined;
-    change.catch((error) => (this.overrideFault.value = messageOf(error)));
+    change.catch((error) => (this.#store.notice.value = { isError: true, text: messageOf(error) }));
   }
 }

@@ -4,7 +4,7 @@ import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { FILE_BYTES, type Header } from '../../src/engine/recording/format.ts';
 import type { Job } from '../../src/engine/recording/slices.ts';
 import { eventsToSave, fileNameOf, writeRecording } from '../../src/engine/recording/write.ts';
-import type { Notice } from './transfers.ts';
+import type { Notice } from './log.ts';
 
 export { readRecording } from '../../src/engine/recording/read.ts';
 

@@ -1,4 +1,4 @@
-import { batch, signal, type Signal } from '@preact/signals';
+import { signal, type Signal } from '@preact/signals';
 import type { ReplayChoices } from '../../src/engine/recording/format.ts';
 import { Replay, type ReplayEntry, type ReplayQuestion } from '../../src/engine/replay/replay.ts';
 import type { ReplayStep } from '../../src/engine/replay/steps.ts';
@@ -22,7 +22,6 @@ export class ReplayRun {
   readonly hasPlaceholders: boolean;
   /** Those of the log that the steps came from. */
   readonly choices: Signal<ReplayChoices>;
-  readonly #replay: Replay;
   readonly #store: Stage;
   readonly #controller = new AbortController();
 
@@ -35,18 +34,15 @@ export class ReplayRun {
     this.fromFreshPage = options.fromFreshPage;
     this.hasPlaceholders = options.hasPlaceholders;
     this.choices = options.choices;
-    this.#replay = new Replay(steps, store.session, {
+    const replay = new Replay(steps, store.session, {
       signal: this.#controller.signal,
       start: this.fromFreshPage ? 'reload' : 'live',
       choices: () => this.choices.value,
       confirm: (question) => this.#ask(question),
       onState: ({ index }) => (this.progress.value = { current: index, isOver: false }),
     });
-    this.entries = this.#replay.entries;
-  }
-
-  run(): Promise<void> {
-    return this.#replay.run().finally(() => (this.progress.value = { ...this.progress.value, isOver: true }));
+    this.entries = replay.entries;
+    void replay.run().finally(() => (this.progress.value = { ...this.progress.value, isOver: true }));
   }
 
   stop(): void {
@@ -60,22 +56,16 @@ export class ReplayRun {
         this.question.value = undefined;
         resolve(agreed);
       };
-      batch(() => {
-        this.question.value = { ...question, answer };
-        this.#store.view.value = 'Timeline';
-        this.#store.isReplayShown.value = true;
-      });
+      this.question.value = { ...question, answer };
+      this.#store.view.value = 'Timeline';
+      this.#store.isReplayShown.value = true;
     });
   }
 }
 
 export function startReplay(...args: ConstructorParameters<typeof ReplayRun>): void {
   const [{ latestReplay, isReplayShown }] = args;
-  const run = new ReplayRun(...args);
   latestReplay.value?.stop();
-  batch(() => {
-    latestReplay.value = run;
-    isReplayShown.value = true;
-  });
-  void run.run();
+  latestReplay.value = new ReplayRun(...args);
+  isReplayShown.value = true;
 }

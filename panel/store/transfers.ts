@@ -11,20 +11,11 @@ export interface Transfer {
   cancel: () => void;
 }
 
-export interface Notice {
-  isError: boolean;
-  text: string;
-  /** The page's strings that stayed in a shared file. */
-  strings?: string[];
-}
-
 const loadFiles = (): Promise<typeof import('./recording-files.ts')> => import('./recording-files.ts');
 
 /** Exports and imports, one at a time, with their progress. */
 export class Transfers {
   readonly transfer = signal<Transfer | undefined>(undefined);
-  /** What the last one had to say. */
-  readonly notice = signal<Notice | undefined>(undefined);
   readonly #log: LogState;
 
   constructor(log: LogState) {
@@ -33,10 +24,10 @@ export class Transfers {
 
   exportRecording = (forSharing: boolean): Promise<void> =>
     this.#run('Exporting', 'The recording could not be exported.', async (job) => {
-      const { shownLog, recording } = this.#log;
+      const { notice, shownLog, recording } = this.#log;
       const choices = shownChoices(this.#log).value;
       const about = { ...recording.value?.header, replay: Object.keys(choices).length > 0 ? choices : undefined };
-      this.notice.value = await (await loadFiles()).save(shownLog(), about, forSharing, job);
+      notice.value = await (await loadFiles()).save(shownLog(), about, forSharing, job);
     });
 
   importRecording = (file: File): Promise<void> => {
@@ -49,7 +40,8 @@ export class Transfers {
   };
 
   async #run(label: string, failure: string, work: (job: Job) => Promise<void>): Promise<void> {
-    const { transfer, notice } = this;
+    const { transfer } = this;
+    const { notice } = this.#log;
     transfer.value?.cancel();
     const controller = new AbortController();
     const cancel = (): void => {

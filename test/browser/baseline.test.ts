@@ -66,7 +66,7 @@ test('Audit follows the live page against that file, or a recording', async () =
   await expect.poll(() => detail(panel)).toContain('No longer allowed');
 
   await choose(`${FILE}.other`);
-  await expect.poll(() => textOf(panel, '[data-banner=baseline-problem]')).toContain('not a WebMCP Lens baseline');
+  await expect.poll(() => textOf(panel, '[data-banner=transfer]')).toContain('not a WebMCP Lens baseline');
   await expect.poll(bar).toMatch(/^2 changes/);
   await choose(FIXTURE);
   await expect.poll(bar).toBe('This page is not in recording-v1.jsonl');

@@ -13,7 +13,7 @@ import { auditMarkdown } from '../../../src/engine/report/markdown.ts';
 import { countSeverities } from '../../../src/engine/report/report.ts';
 import { Button, CloseButton, CopyButton, Icon, useFilePicker } from '../../components/button.tsx';
 import { EmptyPage } from '../../components/page-state.tsx';
-import { Banner, Count, EmptyState, FilterInput, FrameName } from '../../components/parts.tsx';
+import { Count, EmptyState, FilterInput, FrameName } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
 import { VirtualList } from '../../components/virtual-list.tsx';
 import { useStore } from '../../store/store.ts';
@@ -21,28 +21,21 @@ import { FindingDetail } from './finding-detail.tsx';
 import { Repeats, SeverityIcon } from './marks.tsx';
 import './audit.css';
 
-/** Says what the page is being compared with, or why a file could not be used. */
-function BaselineBar(): VNode {
-  const { baseline, baselineProblem, comparison } = useStore();
+/** Says what the page is being compared with. */
+function BaselineBar(): VNode | null {
+  const { baseline, comparison } = useStore();
+  if (!baseline.value) return null;
   const { page, findings = [] } = comparison.value ?? {};
   const changes = findings.reduce((sum, { count }) => sum + count, 0);
   const changed = changes > 0 ? plural(changes, 'change') : 'No change';
   const verdict = page === undefined ? 'This page is not' : [changed, ' since ', <code>{clip(page, 60)}</code>];
-  const dismiss = (): unknown => (baselineProblem.value = undefined);
   return (
-    <>
-      {baselineProblem.value && (
-        <Banner name="baseline-problem" look="failure" role="alert" text={baselineProblem.value} onClose={dismiss} />
-      )}
-      {baseline.value && (
-        <div class="bar baseline-bar" data-testid="baseline">
-          <span class="muted spacer ellipsis" role="status">
-            {verdict} in {baseline.value.name}
-          </span>
-          <CloseButton label="Stop comparing" onClick={() => (baseline.value = undefined)} />
-        </div>
-      )}
-    </>
+    <div class="bar baseline-bar" data-testid="baseline">
+      <span class="muted spacer ellipsis" role="status">
+        {verdict} in {baseline.value.name}
+      </span>
+      <CloseButton label="Stop comparing" onClick={() => (baseline.value = undefined)} />
+    </div>
   );
 }
 

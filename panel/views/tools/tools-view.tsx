@@ -11,7 +11,7 @@ import { Button } from '../../components/button.tsx';
 import { EmptyPage, NoToolsCauses } from '../../components/page-state.tsx';
 import { FilterInput, FrameTag, Popover, Section, Toggle } from '../../components/parts.tsx';
 import { Split } from '../../components/split.tsx';
-import { ROW_HEIGHT, VirtualList } from '../../components/virtual-list.tsx';
+import { VirtualList } from '../../components/virtual-list.tsx';
 import { ProbeButton } from '../../probe/probe-button.tsx';
 import { useStore } from '../../store/store.ts';
 import { ToolDetail, ToolLine } from './tool-detail.tsx';
@@ -27,26 +27,25 @@ function Costs({ tools }: { tools: readonly Tool[] }): VNode {
     <>
       <h2>Tokens for each tool</h2>
       <p class="muted">An agent reads every name, description and input schema on each turn. These are estimates.</p>
-      <div class="token-list" style={{ height: `${Math.min(ranked.length, SHOWN_ROWS) * ROW_HEIGHT}px` }}>
-        <VirtualList
-          label="Tools by tokens"
-          items={ranked}
-          keyOf={(tool) => `${tool.document.id} ${tool.id}`}
-          selected={ranked.find(({ id }) => id === selectedToolId.value)}
-          onSelect={({ log }) => showTool(log)}
-          attributesOf={({ name }) => ({ 'data-tokens-of': name })}
-        >
-          {(tool) => (
-            <>
-              <span class="name ellipsis">{clip(tool.name)}</span>
-              <FrameTag document={tool.document} />
-              <span class="spacer" />
-              <span class="token-share" style={{ width: `${(80 * tokensOf(tool)) / mostTokens}px` }} />
-              <span class="figure">{formatNumber(tokensOf(tool))}</span>
-            </>
-          )}
-        </VirtualList>
-      </div>
+      <VirtualList
+        label="Tools by tokens"
+        items={ranked}
+        keyOf={(tool) => `${tool.document.id} ${tool.id}`}
+        selected={ranked.find(({ id }) => id === selectedToolId.value)}
+        onSelect={({ log }) => showTool(log)}
+        attributesOf={({ name }) => ({ 'data-tokens-of': name })}
+        maxRows={SHOWN_ROWS}
+      >
+        {(tool) => (
+          <>
+            <span class="name ellipsis">{clip(tool.name)}</span>
+            <FrameTag document={tool.document} />
+            <span class="spacer" />
+            <span class="token-share" style={{ width: `${(80 * tokensOf(tool)) / mostTokens}px` }} />
+            <span class="figure">{formatNumber(tokensOf(tool))}</span>
+          </>
+        )}
+      </VirtualList>
     </>
   );
 }

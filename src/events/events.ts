@@ -1,6 +1,5 @@
 import * as v from 'valibot';
-import { DOCUMENT_ENTRIES, LISTED_ITEMS, PAGE_LINES, PAGE_TEXT_LINES } from './limits.ts';
-import { MOST_TOKENS } from './trial-token.ts';
+import { DOCUMENT_ENTRIES, LISTED_ITEMS, MOST_TOKENS, PAGE_LINES, PAGE_TEXT_LINES } from './limits.ts';
 import { count, errorInfo, flag, milliseconds, snapshotSchema, source, text } from './values.ts';
 
 function event<const Type extends string, const Entries extends v.ObjectEntries>(
@@ -27,6 +26,7 @@ const texts = v.optional(lines(LISTED_ITEMS));
 const wholeText = { lines: lines(PAGE_TEXT_LINES), cut: flag };
 const caller = v.picklist(['panel', 'probe', 'page', 'mcp', 'agent']);
 
+/** A token `fits` if it is good for the origin of the document that has it. */
 const trialToken = v.object({ origin: text, endsAt: milliseconds, fits: v.boolean() });
 const trialTokens = v.optional(v.pipe(v.array(trialToken), v.maxLength(MOST_TOKENS)));
 /** Something that the browser saw, and that can keep a page from having tools. */

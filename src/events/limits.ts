@@ -46,6 +46,7 @@ export const PAGE_ELEMENTS = 100_000;
 /** How long after a call's end the page is watched, if it does not settle. */
 export const PAGE_WATCH_MS = 8000;
 export const CALL_DIALOGS = 20;
+export const MOST_TOKENS = 20;
 /** The links of an error's `cause` chain. */
 export const ERROR_CAUSES = 8;
 

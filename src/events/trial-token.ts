@@ -1,14 +1,11 @@
-export interface TrialToken {
-  origin: string;
-  endsAt: number;
-  /** It is good for the origin of the document that has it. */
-  fits: boolean;
-}
+import type { BodyOf } from './events.ts';
+import { MOST_TOKENS } from './limits.ts';
+
+export type TrialToken = NonNullable<BodyOf<'origin-trial'>['tags']>[number];
 
 const FEATURE = 'WebMCP';
 /** A token starts with its version, its signature and the length of its payload, which is JSON. */
 const PAYLOAD_AT = 1 + 64 + 4;
-export const MOST_TOKENS = 20;
 
 function readToken(token: string, page: string): TrialToken[] {
   try {

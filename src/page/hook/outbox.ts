@@ -132,15 +132,15 @@ export class Ring {
   /** The number of the oldest event still held. */
   #first = 1;
   #size = 0;
-  /** The number of the last event that any DevTools was sent. */
+  /** The numbers of the last event, and of the last call, that any DevTools was sent. */
   #sent = 0;
-  readonly #events: (PageEvent | undefined)[] = [];
+  #sentCall = 0;
+  readonly #events: PageEvent[] = [];
   readonly #digest = new Digest<PageEvent>();
   readonly #dropped = new Tally();
   #droppedUnsent = new Tally();
   /** The dropped ends of calls that DevTools saw start, which would otherwise stay running there. */
   #unsentEnds: PageEvent[] = [];
-  readonly #startNumbers = new Map<number, number>();
 
   push(event: PageEvent): void {
     const payload = payloadIn(event);
@@ -153,50 +153,38 @@ export class Ring {
   /** Everything after event number `since`, led by a gap and the state it hid if some of that is gone. */
   take(since: number): PageEvent[] {
     this.#admitArrivals();
-    const events = since + 1 < this.#first ? this.#bridge(since) : [];
-    for (let number = Math.max(since + 1, this.#first); number <= this.last; number++) {
-      const event = this.#events[number % RING_EVENTS];
-      if (event) events.push(event);
-    }
+    const skipped = since + 1 - this.#first;
+    const events = skipped < 0 ? [...this.#bridge(since), ...this.#events] : this.#events.slice(skipped);
     if (this.#sent + 1 < this.#first) this.#droppedUnsent = new Tally();
     this.#unsentEnds = [];
     this.#sent = this.last;
+    this.#sentCall = Math.max(this.#sentCall, events.findLast((event) => event.type === 'call-start')?.call ?? 0);
     return events;
   }
 
   #admitArrivals(): void {
-    let number = this.last - this.#arrivals.length;
     for (const event of this.#arrivals.splice(0)) {
-      if (++number - this.#first === RING_EVENTS) this.#dropOldest();
-      this.#events[number % RING_EVENTS] = event;
+      if (this.#events.push(event) > RING_EVENTS) this.#dropOldest();
       this.#size += weigh(event);
-      while (this.#size > RING_SIZE && this.#first < number) this.#dropOldest();
+      while (this.#size > RING_SIZE && this.#events.length > 1) this.#dropOldest();
     }
     this.#arrivalSize = 0;
   }
 
   #bridge(since: number): PageEvent[] {
-    const seen = since === 0 ? 0 : this.#sent;
-    const running = this.#digest.running().filter((start) => (this.#startNumbers.get(start.call) ?? 0) > seen);
+    const running = this.#digest.running().filter(({ call }) => since === 0 || call > this.#sentCall);
     const gap = (since === 0 ? this.#dropped : this.#droppedUnsent).toGap('ring', running);
     const ends = since === 0 ? [] : this.#unsentEnds;
     return gap ? [gap, ...this.#digest.state(), ...running, ...this.#digest.progress(), ...ends] : ends;
   }
 
   #dropOldest(): void {
-    const number = this.#first++;
-    const event = this.#events[number % RING_EVENTS];
-    if (!event) return;
-    this.#events[number % RING_EVENTS] = undefined;
+    const event = this.#events.shift() as PageEvent;
     this.#size -= weigh(event);
     this.#digest.add(event);
     this.#dropped.add(event);
-    if (number > this.#sent) {
-      const endsSentCall = event.type === 'call-end' && (this.#startNumbers.get(event.call) ?? Infinity) <= this.#sent;
-      if (endsSentCall) this.#unsentEnds.push(event);
-      else this.#droppedUnsent.add(event);
-    }
-    if (event.type === 'call-start') this.#startNumbers.set(event.call, number);
-    if (event.type === 'call-end') this.#startNumbers.delete(event.call);
+    if (this.#first++ <= this.#sent) return;
+    if (event.type === 'call-end' && event.call <= this.#sentCall) this.#unsentEnds.push(event);
+    else this.#droppedUnsent.add(event);
   }
 }

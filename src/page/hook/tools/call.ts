@@ -2,8 +2,8 @@ import type { BodyOf } from '../../../events/events.ts';
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import type { ErrorInfo, Snapshot } from '../../../events/values.ts';
 import { describeError } from '../errors.ts';
-import { guard, later, peek } from '../guard.ts';
-import { apply, elapsed, nativeAddListener } from '../natives.ts';
+import { guard, later, listen, peek } from '../guard.ts';
+import { elapsed } from '../natives.ts';
 import { emit } from '../outbox.ts';
 import { limitText, snapshot } from '../snapshot.ts';
 import { activity, knownTask, noteAction, splitTask, workingTime } from '../timing.ts';
@@ -18,7 +18,8 @@ type CallListener = (call: number, isRunning: boolean) => void;
 let lastNumber = 0;
 /** The calls that are running, in the order in which they began or were resumed. */
 const running = new Map<number, { since: number; deadline: number }>();
-let isTimerSet = false;
+/** All calls share one timer: one for each would be a large part of what recording a call costs. */
+let timer: ReturnType<typeof later> | undefined;
 let listener: CallListener | undefined;
 const lastEnded = { call: 0, at: -Infinity, hadRival: false };
 
@@ -37,24 +38,21 @@ export function onlyCall(reach: number): number | 'none' | 'several' {
 
 /** The page keeps the time, so that a recording needs no clock to tell which calls hung. */
 function reportOverdue(): void {
-  isTimerSet = false;
+  timer = undefined;
   for (const [call, { deadline }] of running) {
     const wait = deadline - workingTime();
-    if (wait > 0) return setTimer(wait);
+    if (wait > 0) {
+      timer = later(reportOverdue, Math.ceil(wait));
+      return;
+    }
     running.delete(call);
     emit({ type: 'call-overdue', call });
   }
 }
 
-/** All calls share one timer: one for each would be a large part of what recording a call costs. */
-function setTimer(wait: number): void {
-  isTimerSet = true;
-  later(reportOverdue, Math.ceil(wait));
-}
-
 function markRunning(call: number, since: number): void {
   running.set(call, { since, deadline: workingTime() + OVERDUE_CALL_MS });
-  if (!isTimerSet) setTimer(OVERDUE_CALL_MS);
+  timer ??= later(reportOverdue, OVERDUE_CALL_MS);
 }
 
 function actionOf({ target, submitter }: SubmitEvent): string {
@@ -114,9 +112,7 @@ export class CallRecorder {
   /** `unwatched` says that no outer layer will report whether the runtime could serialise the result. */
   returned(result: unknown, unwatched = false): void {
     const duration = elapsed() - this.#startedAt;
-    if (this.status === 'cancelled') {
-      emit({ type: 'call-outlived', call: this.ref.call, duration: elapsed() - this.#endedAt });
-    }
+    if (this.status === 'cancelled') this.#outlived();
     if (this.status) return;
     this.output = snapshot(result);
     this.#caught = caughtErrorIn(this.output.json);
@@ -140,10 +136,7 @@ export class CallRecorder {
   /** As `threw`, for the tool's own error. A tool that heeds a cancellation throws too, but at once or with an AbortError. */
   toolThrew(thrown: unknown, abortReason?: unknown): void {
     const isAbort = (abortReason !== undefined && thrown === abortReason) || peek(thrown, 'name') === 'AbortError';
-    if (this.#isLeftRunning && !isAbort) {
-      const duration = elapsed() - this.#endedAt;
-      emit({ type: 'call-outlived', call: this.ref.call, duration, error: describeError(thrown) });
-    }
+    if (this.#isLeftRunning && !isAbort) this.#outlived(describeError(thrown));
     this.#caught = caughtErrorBehind(thrown);
     this.threw(thrown);
   }
@@ -160,6 +153,10 @@ export class CallRecorder {
     this.#isLeftRunning = false;
     if (this.status === 'cancelled') later(() => (this.#isLeftRunning = true), 0);
     this.onCancel?.();
+  }
+
+  #outlived(error?: ErrorInfo): void {
+    emit({ type: 'call-outlived', call: this.ref.call, duration: elapsed() - this.#endedAt, error });
   }
 
   #end(status: Status, error?: ErrorInfo, duration = elapsed() - this.#startedAt): void {
@@ -210,5 +207,5 @@ export function awaitSubmission({ form, context }: RegisteredTool, call: CallRec
   if (!form || hasNativeForms(context)) return;
   call.setWaiting(formAttribute(form, 'toolautosubmit') === null);
   waiting.set(form, [...(waiting.get(form) ?? []).filter(({ status }) => !status), call]);
-  apply(nativeAddListener, rootOf(form), ['submit', onSubmit, { capture: true, passive: true }]);
+  listen(rootOf(form), 'submit', onSubmit);
 }

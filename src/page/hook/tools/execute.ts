@@ -85,7 +85,7 @@ function markMicrotasks(call: CallRecorder, depth: number): () => void {
 
 type Settle = (isFulfilled: boolean, outcome: unknown) => void;
 
-function awaitAs(call: CallRecorder, promise: Promise<unknown>, settle: Settle): void {
+function awaitAs(call: CallRecorder, promise: Promise<unknown>, settlers: Settle[]): void {
   const name = `${AWAITER}${call.ref.call}`;
   const named = {
     [name]: async (): Promise<void> => {
@@ -99,10 +99,25 @@ function awaitAs(call: CallRecorder, promise: Promise<unknown>, settle: Settle):
       }
       awaited.delete(call.ref.call);
       if (queuing === call.ref.call) queuing = undefined;
-      settle(isFulfilled, outcome);
+      for (const settle of settlers.splice(0)) settle(isFulfilled, outcome);
     },
   };
   void named[name]?.();
+}
+
+/** As a promise's `then`, for one whose reactions wait in `settlers`. */
+function follow(settlers: Settle[], handlers: unknown[] = []): Promise<unknown> {
+  return new NativePromise((resolve, reject) => {
+    settlers.push((isFulfilled, outcome) => {
+      const handler = handlers[isFulfilled ? 0 : 1];
+      if (typeof handler !== 'function') return (isFulfilled ? resolve : reject)(outcome);
+      try {
+        resolve(apply(handler, undefined, [outcome]));
+      } catch (error) {
+        reject(error);
+      }
+    });
+  });
 }
 
 /**
@@ -111,18 +126,7 @@ function awaitAs(call: CallRecorder, promise: Promise<unknown>, settle: Settle):
  */
 function shareReaction(promise: Promise<unknown>, settlers: Settle[]): void {
   function then(this: unknown, ...handlers: unknown[]): unknown {
-    if (this !== promise || settlers.length === 0) return apply(nativeThen, this, handlers);
-    return new NativePromise((resolve, reject) => {
-      settlers.push((isFulfilled, outcome) => {
-        const handler = handlers[isFulfilled ? 0 : 1];
-        if (typeof handler !== 'function') return (isFulfilled ? resolve : reject)(outcome);
-        try {
-          resolve(apply(handler, undefined, [outcome]));
-        } catch (error) {
-          reject(error);
-        }
-      });
-    });
+    return this === promise && settlers.length > 0 ? follow(settlers, handlers) : apply(nativeThen, this, handlers);
   }
   // oxlint-disable-next-line unicorn/no-thenable
   void defineProperty(promise, 'then', { value: then, configurable: true, writable: true });
@@ -130,12 +134,8 @@ function shareReaction(promise: Promise<unknown>, settlers: Settle[]): void {
 }
 
 function isPlainPromise(value: unknown): value is Promise<unknown> {
-  return (
-    isObject(value) &&
-    Object.getPrototypeOf(value) === NativePromise.prototype &&
-    Object.isExtensible(value) &&
-    !Object.hasOwn(value, 'then')
-  );
+  if (!isObject(value) || Object.getPrototypeOf(value) !== NativePromise.prototype) return false;
+  return Object.isExtensible(value) && !Object.hasOwn(value, 'then');
 }
 
 /**
@@ -169,14 +169,8 @@ export function executeAs(
     (isFulfilled, outcome) => guard(() => (isFulfilled ? observer.returned(outcome) : observer.threw(outcome))),
   ];
   awaited.set(call.ref.call, { call, setTimer: pageTimerCount() > timers });
-  awaitAs(call, promise, (isFulfilled, outcome) => {
-    for (const settle of settlers.splice(0)) settle(isFulfilled, outcome);
-  });
-  if (leavesPage()) {
-    return new NativePromise((resolve, reject) => {
-      settlers.push((isFulfilled, outcome) => (isFulfilled ? resolve : reject)(outcome));
-    });
-  }
+  awaitAs(call, promise, settlers);
+  if (leavesPage()) return follow(settlers);
   shareReaction(promise, settlers);
   return promise;
 }

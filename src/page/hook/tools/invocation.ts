@@ -126,12 +126,6 @@ export function findInvocation(name: string, input?: Snapshot, skipLayer?: unkno
   return likeliest;
 }
 
-interface Request {
-  tool: unknown;
-  input: unknown;
-  signal?: unknown;
-}
-
 const layersOf = memoize<Foreign, Record<string, object>>(() => ({}));
 
 /** One identity for each method of each context. */
@@ -150,26 +144,27 @@ function outerInvocation(name: string, input: unknown, layer: object): Invocatio
   return found?.input.json === candidate?.json ? found : undefined;
 }
 
-function invoke(proceed: Proceed, context: Foreign, method: string, request: Request): unknown {
-  const given = typeof request.tool === 'string' ? request.tool : peek(request.tool, 'name');
+/** The arguments are those of `executeTool`. */
+function invoke(proceed: Proceed, context: Foreign, method: string, [tool, sent, options]: unknown[]): unknown {
+  const given = typeof tool === 'string' ? tool : peek(tool, 'name');
   if (typeof given !== 'string') return proceed();
   const name = limitText(given);
-  const input = parseIfJson(request.input) ?? {};
+  const input = parseIfJson(sent) ?? {};
   const layer = layerOf(context, method);
   const outer = outerInvocation(name, input, layer);
   outer?.layers.add(layer);
   if (outer) return proceed();
 
   const source = wrapperCallerSource();
-  if (isObject(request.tool)) checkInputForm(context, request.input, source);
-  if (isElsewhere(request.tool)) {
+  if (isObject(tool)) checkInputForm(context, sent, source);
+  if (isElsewhere(tool)) {
     emit({ type: 'call-sent', name, input: snapshotInput(input), source });
     return proceed();
   }
   const invocation = new Invocation({ name, slot: slotOf(context) }, input, { caller: 'page', source });
   invocation.layers.add(layer);
   invocation.startIfUnwrapped();
-  const { signal } = request;
+  const signal = peek(options, 'signal');
   const cancel = (): void => guard(() => invocation.cancelled());
   const abort = isObject(signal) && signal instanceof EventTarget ? signal : undefined;
   abort?.addEventListener('abort', cancel);
@@ -188,10 +183,8 @@ function invoke(proceed: Proceed, context: Foreign, method: string, request: Req
 
 /** Wraps the methods by which page script calls a tool, to learn who called and what they got. */
 export function wrapCallMethods(context: object): void {
-  intercept(context, 'executeTool', (proceed, [tool, input, options], self) =>
-    invoke(proceed, self, 'executeTool', { tool, input, signal: peek(options, 'signal') }),
-  );
+  intercept(context, 'executeTool', (proceed, args, self) => invoke(proceed, self, 'executeTool', args));
   intercept(context, 'callTool', (proceed, [params], self) =>
-    invoke(proceed, self, 'callTool', { tool: peek(params, 'name'), input: peek(params, 'arguments') }),
+    invoke(proceed, self, 'callTool', [peek(params, 'name'), peek(params, 'arguments')]),
   );
 }

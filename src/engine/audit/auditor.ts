@@ -70,9 +70,8 @@ class Auditor implements LogAuditor {
   #eventsJudged = 0;
   #rowsJudged = 0;
   /** What the events so far have left to do. By key, so that a thing which changes often is judged once. */
-  readonly #due = new Map<unknown, () => void>();
-  /** The call that is being judged, which for a large result takes many steps. */
-  #judging: Steps | undefined;
+  readonly #due = new Map<unknown, () => Steps | void>();
+  #work: Steps | undefined;
   /** By the thing that was judged, its entries, which a second look replaces. */
   readonly #raised = new Map<unknown, FindingEntry[]>();
   readonly #callRevisions = new WeakMap<CallRow, number>();
@@ -88,7 +87,9 @@ class Auditor implements LogAuditor {
   }
 
   advance(shouldPause: () => boolean = () => false): boolean {
-    while (this.#step()) if (shouldPause()) return false;
+    this.#work ??= this.#catchUp();
+    while (!this.#work.next().done) if (shouldPause()) return false;
+    this.#work = undefined;
     return true;
   }
 
@@ -108,24 +109,19 @@ class Auditor implements LogAuditor {
     return new Auditor(this.#log);
   }
 
-  #step(): boolean {
-    const { events, model } = this.#log;
-    if (model.isAudited) return false;
-    if (this.#judging?.next().done === false) return true;
-    this.#judging = undefined;
-    const event = events[this.#eventsJudged];
-    if (event) {
-      this.#eventsJudged += 1;
-      this.#judgeEvent(event);
-      return true;
+  /** Events may come at any pause, and go before all that is due. */
+  *#catchUp(): Steps {
+    while (!this.#log.model.isAudited) {
+      const event = this.#log.events[this.#eventsJudged];
+      if (event) yield* this.#judgeEvent(event);
+      else if (!readNextMessage(this.#log.model)) {
+        const [[key, judge] = []] = this.#due;
+        if (!judge) return;
+        this.#due.delete(key);
+        yield* judge() ?? [];
+      }
+      yield;
     }
-    if (readNextMessage(model)) return true;
-    for (const [key, judge] of this.#due) {
-      this.#due.delete(key);
-      judge();
-      return true;
-    }
-    return false;
   }
 
   #add(entries: FindingEntry[]): void {
@@ -140,7 +136,8 @@ class Auditor implements LogAuditor {
     else this.#raised.delete(thing);
   }
 
-  #judgeEvent(event: LogEvent): void {
+  *#judgeEvent(event: LogEvent): Steps {
+    this.#eventsJudged += 1;
     const { model } = this.#log;
     const document = model.documents.get(event.doc);
     const rows: RegistrationRow[] = [];
@@ -155,8 +152,8 @@ class Auditor implements LogAuditor {
     });
     if (document.isLeftover) return;
     for (const judge of postponed.splice(0)) judge();
-    if ('call' in event) return void (this.#judging = this.#judgeCall(document.calls.get(event.call)));
-    const later = <Thing>(things: Iterable<Thing>, judge: (thing: Thing) => void): void => {
+    if ('call' in event) return yield* this.#judgeCall(document.calls.get(event.call));
+    const later = <Thing>(things: Iterable<Thing>, judge: (thing: Thing) => Steps | void): void => {
       for (const thing of things) this.#due.set(thing, () => judge(thing));
     };
     if (event.type === 'mcp') {
@@ -167,10 +164,9 @@ class Auditor implements LogAuditor {
         this.#judgePairs(tool, event.id);
       });
     }
-    if (event.type === 'document-closed')
-      later(document.calls.values(), (call) => (this.#judging = this.#judgeCall(call)));
+    if (event.type === 'document-closed') later(document.calls.values(), (call) => this.#judgeCall(call));
     // It names no row, but can change the caller of one that was taken for the agent's.
-    if (event.type === 'call-sent') later(['callers'], () => (this.#judging = this.#judgeFaultyCalls()));
+    if (event.type === 'call-sent') later(['callers'], () => this.#judgeFaultyCalls());
     // The runtime may turn out to drop a hint, and a page may come back from the back/forward cache.
     if (event.type === 'runtime' || (event.type === 'document-opened' && event.arrival === 'restore')) {
       later([...this.#registrationsOf(document).tools.values(), ...document.resources.values()], (item) => {

@@ -48,25 +48,20 @@ function smallestCall(entries: FindingEntry[]): CallRow | undefined {
 }
 
 /** One finding in the place of several tools' or resources', in one frame. Each piece of evidence says whose it is. */
-function merged(findings: Finding[], key: string): Finding[] {
-  const [first, second] = findings;
-  if (!first || !second) return findings;
-  const { kind, frame } = first.subject;
+function merged(key: string, { rule, subject: { kind, frame } }: Finding, findings: Finding[]): Finding {
   const occurrences = findings.flatMap(({ subject, occurrences: own }) =>
     own.map((occurrence) => ({ ...occurrence, text: `${clip(subject.name, 130)}: ${occurrence.text}` })),
   );
-  return [
-    {
-      key,
-      rule: first.rule,
-      subject: { kind: 'page', id: key, name: plural(findings.length, kind), frame },
-      culprits: findings.map(({ subject }) => subject.id),
-      count: findings.reduce((sum, { count }) => sum + count, 0),
-      occurrences: occurrences.slice(0, KEPT_OCCURRENCES),
-      isPast: findings.every(({ isPast }) => isPast),
-      isStanding: findings.every(({ isStanding }) => isStanding),
-    },
-  ];
+  return {
+    key,
+    rule,
+    subject: { kind: 'page', id: key, name: plural(findings.length, kind), frame },
+    culprits: findings.map(({ subject }) => subject.id),
+    count: findings.reduce((sum, { count }) => sum + count, 0),
+    occurrences: occurrences.slice(0, KEPT_OCCURRENCES),
+    isPast: findings.every(({ isPast }) => isPast),
+    isStanding: findings.every(({ isStanding }) => isStanding),
+  };
 }
 
 function mergeCommon(findings: Finding[]): Finding[] {
@@ -76,12 +71,12 @@ function mergeCommon(findings: Finding[]): Finding[] {
     const isCommon = subject.kind !== 'page' && rule.isCommon && occurrences.every(rule.isCommon);
     getOrCreate(groups, isCommon ? `${rule.id} common ${subject.frame ?? ''}` : key, () => []).push(finding);
   }
-  return [...groups].flatMap(([key, group]) => merged(group, key));
+  return [...groups].flatMap(([key, group]) => (group[0] && group[1] ? merged(key, group[0], group) : group));
 }
 
 /** What the table holds now, by severity, rule and subject. */
 export function listFindings({ findings, clearedThrough = 0 }: Model, withEnded: boolean): Finding[] {
-  const list = [...findings].flatMap(([key, all]): Finding[] => {
+  const list = [...findings].flatMap(([key, all]): Finding | [] => {
     const holding = all.filter((entry) => !hasEnded(entry));
     const entries = withEnded ? all : holding;
     const latest = holding.at(-1) ?? entries.at(-1);
@@ -91,19 +86,17 @@ export function listFindings({ findings, clearedThrough = 0 }: Model, withEnded:
     const { subject, severity = known.severity, document, eventId } = latest;
     const isPast = holding.length === 0 || document?.open === false;
     const blamed = known.blamesCall ? entries.flatMap(({ call }) => call?.log.id ?? []) : [];
-    return [
-      {
-        key,
-        rule: severity === known.severity ? known : { ...known, severity },
-        subject,
-        culprits: [...new Set(blamed)],
-        count: timesOf(entries),
-        occurrences: listed(entries),
-        call: smallestCall(entries),
-        isPast,
-        isStanding: !isPast && clearedThrough > 0 && eventId <= clearedThrough,
-      },
-    ];
+    return {
+      key,
+      rule: severity === known.severity ? known : { ...known, severity },
+      subject,
+      culprits: [...new Set(blamed)],
+      count: timesOf(entries),
+      occurrences: listed(entries),
+      call: smallestCall(entries),
+      isPast,
+      isStanding: !isPast && clearedThrough > 0 && eventId <= clearedThrough,
+    };
   });
   return mergeCommon(list.sort(compare));
 }

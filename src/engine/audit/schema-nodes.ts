@@ -67,9 +67,7 @@ export const schemaNodes = memoize((tool: Tool): SchemaNode[] =>
 );
 
 /** The input's named properties, at any depth. A browser may list a form's nameless control as "", which has its own rule. */
-export function parameters(tool: Tool): (SchemaNode & { property: string })[] {
-  return schemaNodes(tool).filter(
-    (node): node is SchemaNode & { property: string } =>
-      node.member === 'inputSchema' && node.property !== undefined && !(tool.form && node.property === ''),
-  );
+export function parameters(tool: Tool): Required<SchemaNode>[] {
+  const named = schemaNodes(tool).filter((node): node is Required<SchemaNode> => node.property !== undefined);
+  return named.filter(({ member, property }) => member === 'inputSchema' && !(tool.form && property === ''));
 }

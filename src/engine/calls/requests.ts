@@ -190,9 +190,8 @@ function callsAt(model: Model, time: number): CallRow[] {
 
 /** The browser starts a lazy image or a sound by itself, a moment after script has added it, and with no stack. */
 function isStartedByBrowser(entry: FinishedRequest): boolean {
-  return (
-    KINDS.get(typeOf(entry)) === 'media' && entry._initiator?.type === 'other' && entry.request.url.startsWith('http')
-  );
+  const isFetchedMedia = KINDS.get(typeOf(entry)) === 'media' && entry.request.url.startsWith('http');
+  return isFetchedMedia && entry._initiator?.type === 'other';
 }
 
 /** Finds the call that a request belongs to. */

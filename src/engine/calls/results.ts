@@ -17,9 +17,8 @@ export function isEnvelope(result: unknown): result is JsonObject {
   if (own.length > 1) return true;
   const blocks = [result['content']].flat().filter(isRecord);
   if (keys.length === 1) return blocks.some((block) => 'type' in block || 'text' in block);
-  return blocks.some((block) => block['type'] === 'text') && blocks.every((block) => BLOCK_TYPES.has(block['type']))
-    ? !('type' in result || 'id' in result)
-    : false;
+  if ('type' in result || 'id' in result) return false;
+  return blocks.some((block) => block['type'] === 'text') && blocks.every((block) => BLOCK_TYPES.has(block['type']));
 }
 
 /** The texts of a result in MCP's `{ content: [{ type }] }` form. Undefined for any other value. */

@@ -64,7 +64,12 @@ export function foldToolAdded(step: FoldContext<EventOf<'tool-added'>>): void {
   if (!replaced && !carried) foldToolChange(step);
   document.tools.set(toolKey(event), tool);
   model.surfaceRevision += 1;
-  withdrawUnlisted(model, document, name);
+  const unlisted = document.unlistedForms?.get(name);
+  if (unlisted && !unlisted.withdrawn) {
+    // The runtime was only slow, so nothing was rejected.
+    model.rows = model.rows.filter((row) => row !== unlisted);
+    unlisted.withdrawn = true;
+  }
   const previous = earlier && earlier.definition.json !== definition.json ? earlier.definition : undefined;
   const change = previous ? 'redefined' : 'added';
   addRegistration(step, { subject: 'tool', change, name, source, tool, definition, previous, carried });
@@ -92,15 +97,6 @@ export function foldToolRemoved(step: FoldContext<EventOf<'tool-removed'>>): voi
 export function foldToolRejected(step: FoldContext<EventOf<'tool-rejected'>>): void {
   const row = addRegistration(step, { subject: 'tool', change: 'rejected', ...step.event });
   if (row.refusal === 'form-unlisted') (step.document.unlistedForms ??= new Map()).set(row.name, row);
-}
-
-/** The runtime was only slow, so nothing was rejected. */
-function withdrawUnlisted(model: Model, document: PageDocument, name: string): void {
-  const row = document.unlistedForms?.get(name);
-  if (!row) return;
-  document.unlistedForms?.delete(name);
-  model.rows = model.rows.filter((other) => other !== row);
-  row.withdrawn = true;
 }
 
 /** Frames with one address connect in any order, so after a reload nothing says which was which. */

@@ -130,9 +130,8 @@ export class DocumentCode {
   /** Turbopack runs an edited module by itself, as `CHUNK?id=MODULE`, and the chunk keeps the earlier copy. */
   #replaces(later: Frame, earlier: Frame): boolean {
     const orderOf = ({ url }: Frame): number => this.#runOrder.get(url) ?? 0;
-    return (
-      later.original !== undefined && later.original.url === earlier.original?.url && orderOf(later) > orderOf(earlier)
-    );
+    const isSameFile = later.original !== undefined && later.original.url === earlier.original?.url;
+    return isSameFile && orderOf(later) > orderOf(earlier);
   }
 
   async #read(url: string): Promise<string | undefined> {

@@ -19,16 +19,12 @@ export interface MapTable {
 function writtenName({ rows, names, script }: MapTable, row: number, name: string): string {
   const [, prefix = '', short = ''] = /^(.*?)([\w$]+)$/.exec(name.slice(-200)) ?? [];
   for (let at = row; script && short && at >= Math.max(row - FUNCTION_ROWS, 0); at--) {
-    const [written, line, column] = [
-      names[rows[at * ROW + 5] ?? -1],
-      script[rows[at * ROW] ?? -1],
-      rows[at * ROW + 1] ?? 0,
-    ];
+    const written = names[rows[at * ROW + 5] ?? -1];
+    const line = script[rows[at * ROW] ?? -1];
+    const column = rows[at * ROW + 1] ?? 0;
     if (written === undefined || !line?.startsWith(short, column)) continue;
-    const [before, after] = [
-      line.slice(Math.max(column - 20, 0), column),
-      line.slice(column + short.length, column + short.length + 40),
-    ];
+    const before = line.slice(Math.max(column - 20, 0), column);
+    const after = line.slice(column + short.length, column + short.length + 40);
     const isDeclared = /\b(?:function[\s*]+|class\s+)$/.test(before) && /^[^\w$]/.test(after);
     if (isDeclared || /^\s*=\s*(?:async\b|function\b|class\b|\(|[\w$]+\s*=>)/.test(after)) return prefix + written;
   }

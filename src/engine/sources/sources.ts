@@ -59,10 +59,8 @@ function placeKey(frame: Frame | undefined): string | undefined {
 
 /** A library that registers on the app's behalf is on top of the stack. A tool that was found by listing has no stack. */
 function needsSearch(event: Registration): boolean {
-  if (event.source?.mention) return true;
-  return event.source
-    ? isLibrary(event.source) || isBundled(event.source)
-    : event.type === 'tool-added' && event.late === true;
+  if (!event.source) return event.type === 'tool-added' && event.late === true;
+  return event.source.mention !== undefined || isLibrary(event.source) || isBundled(event.source);
 }
 
 function nameOf(event: Registration): string {

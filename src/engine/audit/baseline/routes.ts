@@ -1,5 +1,6 @@
 // A route, such as /doctors/:id, stands for all the pages that share one entry in a baseline.
-import { compareTexts, withoutQuery } from '../../../common/text.ts';
+import { withoutQuery } from '../../../common/text.ts';
+import { sortedBy } from './format.ts';
 
 const ONE_PART = /^(?::\w+|\[\w+\])$/;
 const THE_REST = /^(?:\*|:\w+\*|\[\.\.\.\w+\])$/;
@@ -35,9 +36,6 @@ function fitOf(route: string, parts: string[]): string | undefined {
 export function routeOf(routes: readonly string[], path: string): string | undefined {
   if (!path.startsWith('/')) return undefined;
   const parts = partsOf(path);
-  const fits = routes.flatMap((route) => {
-    const fit = fitOf(route, parts);
-    return fit === undefined ? [] : { route, fit };
-  });
-  return fits.sort((a, b) => compareTexts(a.fit, b.fit))[0]?.route;
+  const fitting = routes.filter((route) => fitOf(route, parts) !== undefined);
+  return sortedBy(fitting, (route) => fitOf(route, parts) ?? '')[0];
 }

@@ -1,4 +1,4 @@
-import { childPointer, isRecord, membersOf } from '../../../common/json.ts';
+import { childPointer, digText, isRecord, membersOf } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import { looksSecret } from '../../form/secrets.ts';
 import { refTarget } from '../../schema/source.ts';
@@ -6,9 +6,7 @@ import { parameters, type SchemaNode } from '../schema-nodes.ts';
 import type { RuleDefinition } from '../types.ts';
 
 function hasWords(schema: unknown): boolean {
-  return (
-    isRecord(schema) && [schema['description'], schema['title']].some((text) => typeof text === 'string' && text.trim())
-  );
+  return ['description', 'title'].some((member) => digText(schema, member)?.trim());
 }
 
 /** Generators put a description on the referent, on a branch of an optional value, or on each field of an object. */

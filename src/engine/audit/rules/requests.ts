@@ -154,9 +154,8 @@ function mayTellOf({ last: { status, body = '' } }: Exchange, { output }: CallRo
   const sent = parseJson(body);
   const reason = ['message', 'error', 'detail'].map((key) => digText(sent, key)).find(Boolean) ?? body.trim();
   const quotesStatus = status >= 400 && new RegExp(`(?<![\\w.-])${status}\\b`).test(result);
-  return (
-    quotesStatus || (reason.includes(' ') && result.includes(reason)) || mayAdmitFailure(sentenceOf(parseJson(result)))
-  );
+  const quotesReason = reason.includes(' ') && result.includes(reason);
+  return quotesStatus || quotesReason || mayAdmitFailure(sentenceOf(parseJson(result)));
 }
 
 function fixFor({ first, last }: Exchange): string | undefined {

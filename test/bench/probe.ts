@@ -1,4 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { OpenPanel } from './panels.ts';
+
+/** The audit looks at a call again once the page has settled. */
+const AFTERMATH_MS = 2000;
 
 /** `settle` gives the time of the first of five frames in a row, under 50 ms apart, after a condition came true. */
 const PROBE = `
@@ -35,10 +39,11 @@ export async function probe({ ui, devtools }: OpenPanel) {
     settle,
     time,
     drive: (call: string, condition: string) => time(() => ui.evaluate(`void driver.${call}`), condition),
-    /** The longest gap between two of the panel's frames until the condition holds. */
+    /** The longest gap between two of the panel's frames, until the work that follows the condition is done too. */
     async freeze(action: () => Promise<unknown>, condition: string) {
       await ui.evaluate('longestGap = 0');
       await time(action, condition);
+      await sleep(AFTERMATH_MS);
       return ui.evaluate('longestGap') as Promise<number>;
     },
     async heapMB() {

@@ -3,7 +3,7 @@ import type { Steps } from '../../common/steps.ts';
 import { Digest, gapEvent, Tally } from '../../events/digest.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
 import { mergeTrimmed } from '../model/findings.ts';
-import { idWithin } from '../model/rows.ts';
+import { idWithin, LOOK_BACK } from '../model/rows.ts';
 import type { GapRow, Model, Row } from '../model/types.ts';
 import { documentOf } from './documents.ts';
 
@@ -94,31 +94,46 @@ export function* compact(
   return [...heads, ...tails.flat()];
 }
 
+const ROWS_PER_STEP = 100;
+
+/** Filters a list in steps, as far as new rows cannot disturb it. The result filters the rest, as it is by then. */
+function* filtering<Item>(items: Item[], stays: (item: Item) => boolean): Steps<() => Item[]> {
+  const kept: Item[] = [];
+  let done = 0;
+  while (done + ROWS_PER_STEP < items.length - LOOK_BACK) {
+    kept.push(...items.slice(done, (done += ROWS_PER_STEP)).filter(stays));
+    yield;
+  }
+  return () => kept.concat(items.slice(done).filter(stays));
+}
+
 /** The model less what came of these events, with one gap row for them. Its counts and findings stay. */
-export function withoutRows(model: Model, ids: ReadonlySet<number>, carried: LogEvent[]): Model {
-  const gone = new Set<Row>();
+export function* withoutRows(model: Model, ids: ReadonlySet<number>, carried: LogEvent[]): Steps<Model> {
   const carriedIds = new Set(carried.map(({ id }) => id));
+  const stays = (row: Row): boolean => !row.carried || !ids.has(row.id);
   for (const row of model.made) {
     // Rows come in the order of their events, and only a call that is still running stays among those that go.
-    if (ids.has(row.id)) gone.add(Object.assign(row, { carried: true }));
-    else if (!carriedIds.has(row.id)) break;
+    if (!ids.has(row.id) && !carriedIds.has(row.id)) break;
+    if (!ids.has(row.id)) continue;
+    row.carried = true;
+    if (row.kind === 'call') row.document.calls.delete(row.number);
+    yield;
   }
-  const stays = (row: Row): boolean => !row.carried || !gone.has(row);
-  for (const row of gone) if (row.kind === 'call') row.document.calls.delete(row.number);
-  for (const [run, row] of model.runs) if (!stays(row)) model.runs.delete(run);
-  for (const log of model.toolLogs.values()) log.rows = log.rows.filter(stays);
+  for (const log of model.toolLogs.values()) log.rows = (yield* filtering(log.rows, stays))();
   for (const log of model.resourceLogs.values()) {
-    log.history = log.history.filter((row) => stays(row) || row === log.latest?.current);
+    log.history = (yield* filtering(log.history, (row) => stays(row) || row === log.latest?.current))();
     log.expansions = log.expansions.filter(stays);
   }
+  // A rejection that still stands is listed in Tools.
+  const allMade = yield* filtering(model.made, (row) => stays(row) || ('change' in row && carriedIds.has(row.id)));
+  const allRows = yield* filtering(model.rows, stays);
+  const [made, rows] = [allMade(), allRows()];
+  for (const [run, row] of model.runs) if (!stays(row)) model.runs.delete(run);
   const docs = new Set(carried.map(({ doc }) => doc));
   for (const { id, closedBy = NaN } of model.documents.values()) {
     if (ids.has(closedBy) && !docs.has(id)) model.documents.delete(id);
   }
   mergeTrimmed(model.findings, ids);
-  // A rejection that still stands is listed in Tools.
-  const made = model.made.filter((row) => stays(row) || ('change' in row && carriedIds.has(row.id)));
-  const rows = model.rows.filter(stays);
   const gaps = carried.filter((event) => event.type === 'gap');
   if (gaps[0]) {
     const { id, time } = gaps[0];

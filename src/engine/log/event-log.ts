@@ -176,15 +176,14 @@ export class EventLog {
       if (index % TRIM_STEPS === 0) yield;
     }
     const carried = yield* compact(forgotten, stillNeeded, () => ++this.#lastId);
+    for (const event of carried) if (event.type === 'call-start') ids.delete(event.id);
+    const model = yield* withoutRows(this.model, ids, carried);
     this.auditor?.advance();
-    for (const event of carried) {
-      this.#account(event, 1);
-      if (event.type === 'call-start') ids.delete(event.id);
-    }
-    const rows = this.model.made.length;
-    this.model = withoutRows(this.model, ids, carried);
+    for (const event of carried) this.#account(event, 1);
+    const rows = this.model.made.length - model.made.length;
+    this.model = model;
     this.events = carried.concat(this.events.slice(count));
-    this.auditor?.trimmed(count - carried.length, rows - this.model.made.length, ids);
+    this.auditor?.trimmed(count - carried.length, rows, ids);
     this.#carried = carried.length;
     this.#dropFrom = 0;
     this.#wasTrimmed = true;

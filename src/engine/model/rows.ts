@@ -2,7 +2,7 @@ import type { LogEvent } from '../../events/events.ts';
 import type { GapRow, Model, PageDocument, Row, RowBase } from './types.ts';
 
 /** Frames report separately, so an item may belong a little way back. Looking no further bounds the cost. */
-const LOOK_BACK = 5000;
+export const LOOK_BACK = 5000;
 
 export function insertByTime<Item extends { time: number }>(items: Item[], item: Item): void {
   const floor = Math.max(0, items.length - LOOK_BACK);

@@ -42,6 +42,24 @@ test('the calls of pages long gone still count, and the log stays within its lim
   expect(log.events.length).toBeLessThanOrEqual(400);
 });
 
+test('a long log that is trimmed while late rows arrive loses only its oldest rows, and keeps its order', () => {
+  const log = new EventLog({ events: 40_000, size: 1e9 });
+  log.record('doc', { ...OPENED });
+  const untrimmed = log.model;
+  let call = 0;
+  while (log.model === untrimmed) {
+    const ref = { call: ++call, name: 'tool', time: 10_000 + call - (call % 7 === 0 ? 3000 : 0) };
+    log.record('doc', { type: 'call-start', ...ref, caller: 'page', input: { json: '{}' } });
+    log.record('doc', { type: 'call-end', ...ref, status: 'ok', duration: 1 });
+  }
+  expect(call).toBeGreaterThan(20_100);
+  const [gap, ...rows] = log.model.rows;
+  const kept = log.events.filter(({ type }) => type === 'call-start');
+  expect(gap).toMatchObject({ kind: 'gap', dropped: 10_000 });
+  expect(rows.map(({ id }) => id)).toEqual(kept.toSorted((a, b) => a.time - b.time).map(({ id }) => id));
+  expect([...log.model.toolLogs.values()][0].rows.map(({ id }) => id)).toEqual(kept.map(({ id }) => id));
+});
+
 test('payloads go before rows do, oldest first, and keep their size', () => {
   const log = new EventLog({ events: 100, size: 2500 });
   const json = JSON.stringify('x'.repeat(998));

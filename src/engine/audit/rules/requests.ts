@@ -21,6 +21,8 @@ const SIGNING_OUT = /(?:log|sign)[-_.]?(?:out|off)/i;
 /** A longer result is data, in which a status could stand by chance. */
 const LONGEST_ADMISSION = 600;
 const COMPARED_CALLS = 20;
+/** A shorter pause may only be the time that the page took to read a response. */
+const CLEAR_WAIT_MS = 30;
 
 /** A request with its redirects. */
 interface Exchange {
@@ -86,18 +88,32 @@ function canReplace(other: Exchange, failed: Exchange, call: CallRow): boolean {
   return mayWrite(other, call) && !isAnotherItem && sentArguments.every((sent) => first.sentArguments?.includes(sent));
 }
 
-/** Whether the result has an answer that the failed read cannot have given, such as one from the page's own cache. */
-function hasAnswer({ last: { status, body = '' } }: Exchange, call: CallRow): boolean {
-  const { input, output } = call;
-  if (output && !isWhole(output)) return true;
-  const { result } = endingOf(call);
-  // "Done" and "None found" are written in the tool's code, so of a sentence only the figures count.
-  const data = isRecord(result) ? { ...result, message: undefined, status: undefined } : result;
-  const values = leavesOf(typeof data === 'string' ? data.match(/\d+/g) : data);
-  const isNoNews = mentions(`${input.json} ${status} ${body} 0 true false`);
-  const gaveTheSame = (other: CallRow): boolean =>
-    other.output?.json === output?.json && other.input.json === input.json && exchangesOf(other).some(hasWorked);
-  return !values.every(isNoNews) || (isReadOnly(call.action) && earlierCalls(call, COMPARED_CALLS).some(gaveTheSame));
+/** "Done" and "None found" are written in the tool's code, so of a sentence only the figures count. */
+function dataIn(result: unknown): unknown[] {
+  if (typeof result === 'string') return result.match(/\d+/g) ?? [];
+  if (!isRecord(result)) return leavesOf(result);
+  const { status: _, message, result: inner, ...data } = result;
+  return [...dataIn(message), ...dataIn(inner), ...leavesOf(data)];
+}
+
+/** Whether the result has data that neither the input nor the failed read can have given. */
+function hasData({ last: { status, body = '' } }: Exchange, call: CallRow): boolean {
+  if (call.output && !isWhole(call.output)) return true;
+  return !dataIn(endingOf(call).result).every(mentions(`${call.input.json} ${status} ${body} 0 true false`));
+}
+
+/** A read-only tool's answer is all its work, and this one is what it gave when its requests went well. */
+function repeatsGoodAnswer(call: CallRow): boolean {
+  const alike = earlierCalls(call, COMPARED_CALLS).filter(
+    ({ input, output }) => input.json === call.input.json && output?.json === call.output?.json,
+  );
+  return isReadOnly(call.action) && alike.map(exchangesOf).some((sent) => sent.length > 0 && sent.every(hasWorked));
+}
+
+/** Promise.any would have ended with the read that worked. This call went on, and ended with the one that failed. */
+function wasAwaitedBeyond(failed: Exchange, { last }: Exchange, call: CallRow): boolean {
+  const wait = answeredAt(failed) - (last.time + last.duration);
+  return wait >= CLEAR_WAIT_MS && endOf(call) - answeredAt(failed) < wait;
 }
 
 /** Whether a failure has spoilt the call's outcome, and `unsure` where nothing can tell. */
@@ -130,12 +146,15 @@ function harmOf(failed: Exchange, exchanges: Exchange[], call: CallRow): 'spoilt
   const mayBePing = kind === 'media' || (method.toUpperCase() === 'POST' && !isOnlyCarrier);
   if (company.length > 0 && mayBePing) return 'unsure';
   if (isWrite) return 'spoilt';
-  // Its write went through, or it may have needed only one of several reads, as with Promise.any.
-  const isRival = (other: Exchange): boolean =>
-    company.includes(other) && other.first.method === method && other.first.kind === kind;
-  if (worked.some((other) => mayBeAwaited(other, call) && (mayWrite(other, call) || isRival(other)))) return 'unsure';
+  const awaited = worked.filter((other) => mayBeAwaited(other, call));
+  const reads = awaited.filter(({ first }) => first.method === method && first.kind === kind);
+  const mayHaveWon = (other: Exchange): boolean => company.includes(other) && !wasAwaitedBeyond(failed, other, call);
+  // Its write went through, or it may have needed only one of several reads.
+  if (awaited.some((other) => mayWrite(other, call)) || reads.some(mayHaveWon)) return 'unsure';
   // A lost login is no outage to be bridged, and the next page is itself the call's answer.
-  return !failed.last.signIn && kind !== 'page' && hasAnswer(failed, call) ? 'unsure' : 'spoilt';
+  if (failed.last.signIn || kind === 'page') return 'spoilt';
+  // What no read gave may be from the page's own cache.
+  return (reads.length === 0 && hasData(failed, call)) || repeatsGoodAnswer(call) ? 'unsure' : 'spoilt';
 }
 
 function describe([exchange, ...others]: Exchange[], call: CallRow, more?: Partial<Evidence>): Evidence[] {

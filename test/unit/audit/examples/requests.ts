@@ -7,9 +7,9 @@ const STEP_MS = 10;
  * One call with these requests, each a line such as "POST /save 500" with any more members. The call awaits each in turn,
  * unless it has a `start` of its own or is `late`, which means that it begins as the call ends.
  */
-function sends(requests, { annotations = {}, status = 'ok', output = 'Done', after = 0 } = {}) {
+function sends(requests, { annotations = {}, status = 'ok', output = 'Done', after = 0, lasts = 0 } = {}) {
   return (page) => {
-    const duration = requests.length * STEP_MS;
+    const duration = lasts || requests.length * STEP_MS;
     page
       .tool({ annotations })
       .start()
@@ -30,6 +30,8 @@ const toSignIn = (path) => [
   [`POST ${path} 302`, { redirectedTo: `${SITE}/login` }],
   ['GET /login 200', { signIn: true }],
 ];
+
+const failsLast = (path) => ['GET /user 200', [`GET ${path} 500`, { start: 0, waited: 100, duration: 100 }]];
 
 /** A read-only tool's request works, and at its next call fails. */
 const twice = (path, first, second) => (page) => {
@@ -81,7 +83,10 @@ export const REQUEST_EXAMPLES = {
       ),
       'warning: GET /all 503': sends(['GET /all 503', ['GET /of-them 503', { start: 0 }]]),
       'warning: GET /data 503': sends(['GET /data 503', ['GET /logo.png 200', { start: 0, kind: 'media' }]]),
-      'warning: GET /second 503': sends(['GET /first 200', 'GET /second 503']),
+      'warning: GET /second 503': sends(['GET /first 200', 'GET /second 503'], { output: { user: 'Ada' } }),
+      'warning: GET /needed 500': sends(failsLast('/needed'), { lasts: 102, output: { user: 'Ada', orders: [] } }),
+      'info: GET /lost-the-race 500': sends(failsLast('/lost-the-race'), { lasts: 400 }),
+      'warning: GET /done 500': sends(['GET /done 500'], { output: { result: 'done' } }),
       'warning: GET /changed 503': twice('/changed', 'Sunny', 'Nothing'),
       'info: GET /repeated 503': twice('/repeated', 'Sunny', 'Sunny'),
       'info: GET /cached 503': sends(['GET /cached 503'], { output: { teas: ['Oolong'], offers: [] } }),

@@ -101,10 +101,9 @@ class Probe {
     for (const call of calls.slice(-EARLIER_CALLS).filter(isAccepted).reverse()) {
       for (const value of [call.output, call.input]) this.#known.learn(valueOf(value), call.name);
     }
-    const unread = surfaceOf(model).resources.filter(({ template, current }) => !template && !current);
-    await Promise.allSettled(
-      unread.filter(({ uri }) => !settings.paused.includes(uri)).map((each) => this.#session.read(each)),
-    );
+    const { resources } = surfaceOf(model);
+    const readable = resources.filter(({ template, uri }) => !template && !settings.paused.includes(uri));
+    await Promise.allSettled(readable.filter(({ current }) => !current).map((each) => this.#session.read(each)));
   }
 
   /** A tool that a call has just brought to the page gets a turn too. */
@@ -161,11 +160,8 @@ class Probe {
     const { scope, tools, toolIds, signal } = this.#settings;
     const isRead = tool.safety === 'read';
     if (tool.waitsForPerson) return 'It is a form that waits for a person to submit it.';
-    if (!isInScope(tool.safety, scope)) {
-      return tool.safety === 'write'
-        ? 'It may write, which needs the scope write.'
-        : 'It is destructive, which needs the scope all.';
-    }
+    const danger = tool.safety === 'write' ? 'It may write' : 'It is destructive';
+    if (!isInScope(tool.safety, scope)) return `${danger}, which needs the scope ${SCOPE_FOR[tool.safety]}.`;
     if (checkableSchema(tool, 'inputSchema') !== tool.inputSchema) return 'Its schema is too large, or is not JSON.';
     const isForeign = !tool.document.top && tool.document.origin !== surfaceOf(this.#session.model).top?.origin;
     if (isForeign && !isRead && !(tools ?? toolIds)) return 'It can write to another site. Name it to probe it.';

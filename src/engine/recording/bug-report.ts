@@ -93,10 +93,9 @@ export async function bugReport(
   const mask = audience === 'team' ? credentialMasker(knownCredentials(log)) : <Value>(value: Value): Value => value;
   const given = 'finding' in subject ? subject.finding : undefined;
   // The table of a shared copy has nothing of a comparison with a baseline, so only such a finding's rule is told.
-  const finding =
-    given && audience === 'public'
-      ? (sameFindingIn(log, original, given) ?? { ...given, subject: UNNAMED, occurrences: [], call: undefined })
-      : given;
+  const shared = (own: Finding): Finding =>
+    sameFindingIn(log, original, own) ?? { ...own, subject: UNNAMED, occurrences: [], call: undefined };
+  const finding = given && audience === 'public' ? shared(given) : given;
   const ids = new Set(rowsOf(subject).map((row) => row?.id));
   const rows = log.model.made.filter(({ id }) => ids.has(id));
   const calls = rows.filter((row) => row.kind === 'call');

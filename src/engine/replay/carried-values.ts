@@ -2,10 +2,11 @@
 import type { Path } from '../../common/diff.ts';
 import { formatPath } from '../../common/diff-words.ts';
 import { scalarText } from '../../common/exact-json.ts';
-import { dig, digText, isRecord } from '../../common/json.ts';
+import { dig, digText, membersOf } from '../../common/json.ts';
 import { wordsOfName } from '../../common/secret-names.ts';
 import type { CallRow } from '../model/types.ts';
 import type { ReplayChoices } from '../recording/format.ts';
+import { objectsIn } from '../schema/source.ts';
 import { atAnyIndex } from './differences.ts';
 import { callOutcome, rowsBefore, valueIn } from './outcome.ts';
 import { isIdKey, isInList, isSmall, isUsable, lastKey, leavesOf, mapLeaves, splitWords, UUID } from './values.ts';
@@ -16,12 +17,14 @@ const SEARCHED_LENGTH = 100_000;
 /** The place of a step's address. No argument's path is written with a space. */
 const ADDRESS = 'page address';
 
+type Held = { uri: string; value: unknown };
+
 /** Where the page showed a value: in a step's outcome, or in a resource that it `held` as the step began. */
 export interface ValueSource {
   step: number;
   /** The tool that gave it. */
   by?: string;
-  held?: { uri: string; value: unknown };
+  held?: Held;
   path: Path;
   value: unknown;
   /** For one word of a text, the words before it. */
@@ -57,8 +60,10 @@ export interface TracedCall {
   carried: CarriedValue[];
 }
 
+type Replace<Found> = (found: Found, leaf: unknown) => unknown;
+
 /** A copy of what a step sends, with each argument for which `replace` gives a value replaced. */
-function mapArguments<Sent>(sent: Sent, replace: (argument: Argument, leaf: unknown) => unknown): Sent {
+function mapArguments<Sent>(sent: Sent, replace: Replace<Argument>): Sent {
   return mapLeaves(sent, (leaf, path, isKey) => {
     const text = scalarText(leaf) ?? '';
     if (!isUsable(text) || (isKey && !/\d/.test(text))) return leaf;
@@ -74,28 +79,17 @@ function mapArguments<Sent>(sent: Sent, replace: (argument: Argument, leaf: unkn
   }) as Sent;
 }
 
+/** As `mapArguments`, for the step's carried values that the person has not switched off. */
 export function mapCarried<Sent>(
   sent: Sent,
-  carried: CarriedValue[],
-  replace: (value: CarriedValue, leaf: unknown) => unknown,
+  step: TracedCall,
+  choices: ReplayChoices,
+  replace: Replace<CarriedValue>,
 ): Sent {
   return mapArguments(sent, ({ place, text }, leaf) => {
-    const value = carried.find((each) => each.place === place && each.text === text);
-    return value && replace(value, leaf);
+    const value = step.carried.find((each) => each.place === place && each.text === text);
+    return value && chosenFor(value, choices) !== false ? replace(value, leaf) : undefined;
   });
-}
-
-/** The choices of a schema, at any depth, and the schemas of its members by name. */
-function readSchema(
-  schema: unknown,
-  found = { choices: new Set<unknown>(), members: new Map<string, unknown>() },
-): typeof found {
-  for (const [key, item] of Object.entries(typeof schema === 'object' ? (schema ?? {}) : {})) {
-    if (key === 'enum' || key === 'const') for (const choice of [item].flat()) found.choices.add(choice);
-    else readSchema(item, found);
-    if (key === 'properties' && isRecord(item)) for (const name in item) found.members.set(name, item[name]);
-  }
-  return found;
 }
 
 function nounsOf(...names: unknown[]): string[] {
@@ -114,13 +108,10 @@ function isLikelySource({ held, path, lead }: ValueSource, { text, name, place }
   return isAtId || (isId && isBare) || (lastKey(path) === name && !isListed);
 }
 
+type Traced = Pick<CarriedValue, 'sources' | 'doubt' | 'isId'>;
+
 /** Which of the places that showed an argument's value it came from. Undefined if it is the caller's own. */
-function trace(
-  argument: Argument,
-  shown: ValueSource[],
-  tool: string,
-  schema: unknown,
-): Pick<CarriedValue, 'sources' | 'doubt' | 'isId'> | undefined {
+function trace(argument: Argument, shown: ValueSource[], tool: string, schema: unknown): Traced | undefined {
   const { text, name, place } = argument;
   const description = digText(schema, 'description') ?? '';
   const own = nounsOf(name);
@@ -140,9 +131,8 @@ function trace(
   if (first?.held && !isInList(first.path)) return { isId, sources, doubt: 'held' };
   if (first && (!isSmall(text) || best > 0 || own.length === 0)) return { isId, sources };
   const isAmount = !isId && ['minimum', 'maximum', 'default'].some((keyword) => dig(schema, keyword) !== undefined);
-  const equal = first
-    ? sources
-    : shown.filter(({ held, path }) => !held && !isInList(path) && place !== ADDRESS).slice(-1);
+  const unlisted = shown.filter(({ held, path }) => !held && !isInList(path) && place !== ADDRESS);
+  const equal = first ? sources : unlisted.slice(-1);
   return isAmount || equal.length === 0 ? undefined : { isId, sources: equal, doubt: 'equal' };
 }
 
@@ -177,7 +167,10 @@ export function findCarriedValues(steps: readonly TracedCall[]): void {
   for (const { sent } of steps) mapArguments(sent, ({ text }) => void shown.set(text, []));
 
   for (const [step, { call, url, sent, carried }] of steps.entries()) {
-    const { choices, members } = readSchema(call.tool?.inputSchema);
+    // Of two members with one name, the outer counts.
+    const schemas = objectsIn(call.tool?.inputSchema).reverse();
+    const members = new Map(schemas.flatMap(({ properties }) => Object.entries(membersOf(properties))));
+    const choices = new Set(schemas.flatMap((schema) => [schema['enum'], schema['const']].flat()));
     const before = rowsBefore(call);
     for (const [uri, row] of before) {
       const value = searched.has(row) ? undefined : valueIn(row);
@@ -219,10 +212,6 @@ export function chosenFor({ choice, text }: CarriedValue, choices: ReplayChoices
   return choices.arguments?.[choice] ?? (choices.uncarried?.includes(text) ? false : undefined);
 }
 
-export function carriedBy({ carried }: TracedCall, choices: ReplayChoices): CarriedValue[] {
-  return carried.filter((each) => chosenFor(each, choices) !== false);
-}
-
 /** Whether a new value for it would be a guess. On a page that has just loaded, a UUID under the same name is none. */
 export function isDoubtful(carried: CarriedValue, choices: ReplayChoices, isFreshPage: boolean): boolean {
   const { doubt, name, text, sources } = carried;
@@ -235,16 +224,16 @@ export function describeSource({ sources: [source] }: CarriedValue): string {
   return source ? `${atAnyIndex(source.path)}${source.held ? '' : ` of step ${source.step + 1}`}` : '';
 }
 
-export type Taken = { sources: ValueSource[]; passedOn: Record<string, boolean> };
+type Taken = { sources: ValueSource[]; held: Set<Held>; passedOn: Record<string, boolean> };
 
-/** What these values take from one step. */
-export function takenFrom(step: number, values: CarriedValue[]): Taken {
+/** What the steps take from one of them: the sources, the resources among those, and `Expected.passedOn`. */
+export function takenFrom(step: number, steps: readonly TracedCall[], choices: ReplayChoices): Taken {
   const [sources, passedOn] = [new Set<ValueSource>(), {} as Taken['passedOn']];
-  for (const { text, isId, doubt, sources: own } of values) {
-    for (const source of own.filter((each) => each.step === step)) {
+  for (const value of steps.flatMap(({ carried }) => carried).filter((each) => chosenFor(each, choices) !== false)) {
+    for (const source of value.sources.filter((each) => each.step === step)) {
       sources.add(source);
-      if (!doubt && !source.held) passedOn[`${atAnyIndex(source.path)} ${text}`] ||= isId;
+      if (!value.doubt && !source.held) passedOn[`${atAnyIndex(source.path)} ${value.text}`] ||= value.isId;
     }
   }
-  return { sources: [...sources], passedOn };
+  return { sources: [...sources], held: new Set([...sources].flatMap(({ held }) => held ?? [])), passedOn };
 }

@@ -7,16 +7,7 @@ import { wordsOfName } from '../../common/secret-names.ts';
 import type { ReplayChoices } from '../recording/format.ts';
 import { secretArguments } from '../report/known-credentials.ts';
 import { webUrl } from './addresses.ts';
-import {
-  carriedBy,
-  type CarriedValue,
-  chosenFor,
-  isDoubtful,
-  mapCarried,
-  type Taken,
-  takenFrom,
-  type ValueSource,
-} from './carried-values.ts';
+import { type CarriedValue, chosenFor, isDoubtful, mapCarried, takenFrom } from './carried-values.ts';
 import { atAnyIndex, changesBetween, ExpectedChanges } from './differences.ts';
 import { code, literal, mapText } from './literal.ts';
 import { callOutcome, type Expected, rowsBefore, valueIn, withoutEmpty } from './outcome.ts';
@@ -92,9 +83,8 @@ class Secrets {
 
 /** The statements of a test. Expected values stay as they were recorded, since the runner knows which may be new. */
 export function testBody(steps: readonly ReplayStep[], choices: ReplayChoices): string {
-  const carried = steps.flatMap((step) => carriedBy(step, choices));
   const secrets = new Secrets(steps);
-  const holders = new Map<ValueSource['held'], string>();
+  const holders = new Map<unknown, string>();
   const site = webUrl(steps[0]?.url ?? '')?.origin;
 
   const expression = (value: CarriedValue, leaf: unknown): string => {
@@ -111,13 +101,12 @@ export function testBody(steps: readonly ReplayStep[], choices: ReplayChoices): 
 
   const statementsOf = (step: ReplayStep, index: number): string[] => {
     const { call, url, arrival, obstacle } = step;
-    const taken = takenFrom(index, carried);
-    const { sources } = taken;
-    const lines = [...new Set(sources.flatMap(({ held }) => held ?? []))].map((held) => {
+    const taken = takenFrom(index, steps, choices);
+    const lines = [...taken.held].map((held) => {
       holders.set(held, `held${holders.size + 1}`);
       return `const ${holders.get(held)} = await steps.locate(${literal(held.uri)}, ${literal(secrets.inExpected(held.value), INDENT, 60)});`;
     });
-    const withCarried = mapCarried(step.sent, carriedBy(step, choices), expression);
+    const withCarried = mapCarried(step.sent, step, choices, expression);
     const origin = webUrl(url)?.origin;
     if (origin && (index === 0 || arrival)) {
       // A page of the site where the steps began is given by its path, so that BASE_URL can move the test.
@@ -126,7 +115,8 @@ export function testBody(steps: readonly ReplayStep[], choices: ReplayChoices): 
     }
     if (obstacle)
       return [...lines, `throw new Error(${literal(`${call.name}: ${obstacle} Write this step by hand.`)});`];
-    const start = `${sources.some(({ held }) => !held) ? `const step${index + 1} = ` : ''}await steps.call(${literal(call.name)}, `;
+    const variable = taken.sources.some(({ held }) => !held) ? `const step${index + 1} = ` : '';
+    const start = `${variable}await steps.call(${literal(call.name)}, `;
     const given = literal(secrets.inSent(withCarried.input, step), INDENT, start.length);
     const column = `${INDENT}${start}${given}, );`.split('\n').at(-1)?.length;
     const expected = literal(expectedOf(step, steps[index - 1], taken, choices, secrets), INDENT, column);
@@ -145,7 +135,7 @@ export function testBody(steps: readonly ReplayStep[], choices: ReplayChoices): 
 function expectedOf(
   step: ReplayStep,
   previous: ReplayStep | undefined,
-  { sources, passedOn }: Taken,
+  { sources, passedOn }: ReturnType<typeof takenFrom>,
   { ignored = [] }: ReplayChoices,
   secrets: Secrets,
 ): Expected {
@@ -153,10 +143,8 @@ function expectedOf(
   const frame = call.document.top ? undefined : (webUrl(call.document.url)?.pathname ?? '/');
   if (without) return { frame, without };
   const { status, result, error, page, resources = {}, had = {}, ...how } = planCall(step);
-  const patternsOf = (place: string): string[] =>
-    ignored.flatMap(({ tool = call.name, pattern }) =>
-      tool === call.name && pattern.startsWith(place, 2) ? pattern : [],
-    );
+  const patterns = ignored.filter(({ tool = call.name }) => tool === call.name).map(({ pattern }) => pattern);
+  const patternsOf = (place: string): string[] => patterns.filter((pattern) => pattern.startsWith(place, 2));
   const isShort = (value: unknown): boolean => writeExact(value).length <= SHORT_VALUE;
   const left = mapMembers(resources, (value, uri) => {
     // A pattern and a carried value both name a place in the whole value.
@@ -173,9 +161,7 @@ function expectedOf(
   );
   // Only an id that stands under no such name, as in a sentence, has to be pointed out.
   const unnamed = sources.filter(({ path, value }) => !isIdKey(lastKey(path)) && secrets.inExpected(value) === value);
-  const ids = unnamed
-    .map(({ path, value }) => `${atAnyIndex(path)} ${scalarText(value)}`)
-    .filter((key) => passedOn[key]);
+  const ids = unnamed.map(({ path, value }) => `${atAnyIndex(path)} ${scalarText(value)}`);
   const reads = how.reads && call.tool?.safety !== 'read';
   const lookFirst = secrets.inSent(how.lookFirst, step);
   const ignore = ['result', 'error', 'page', ...Object.keys(left).map((uri) => `${uri} `)].flatMap(patternsOf);
@@ -184,7 +170,7 @@ function expectedOf(
     ...withoutEmpty(pick(how, 'overMcp', 'unregistered', 'navigates', 'cancelAfter')),
     status: status === 'ok' ? undefined : status,
     ...secrets.inExpected({ result, error, page }),
-    ...withoutEmpty({ resources: left, passedOn: pick(passedOn, ...ids), ignore }),
+    ...withoutEmpty({ resources: left, passedOn: withoutEmpty(pick(passedOn, ...ids)), ignore }),
   };
 }
 
@@ -220,7 +206,7 @@ function evalMessages({ call, sent }: ReplayStep, withResources: boolean): objec
 /** One case for each call, in the format of Google's webmcp-evals, after the calls that it takes values from. */
 export function evalCases(steps: readonly ReplayStep[], choices: ReplayChoices): string {
   /** By step, where its values came from, and theirs in turn. */
-  const needs: ValueSource[][] = [];
+  const needs: CarriedValue['sources'][] = [];
   const cases = steps.map(({ call, sent, carried, obstacle }, index) => {
     const used = carried.filter((each) => chosenFor(each, choices) ?? !each.doubt);
     const direct = used.flatMap(({ sources }) => sources.slice(0, 1)).filter(({ held }) => !held);

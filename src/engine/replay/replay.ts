@@ -7,16 +7,7 @@ import type { ReplayChoices } from '../recording/format.ts';
 import type { Arrival } from '../session/host.ts';
 import type { Session } from '../session/session.ts';
 import { baseOf, isOtherRecord, relocate, webUrl } from './addresses.ts';
-import {
-  carriedBy,
-  type CarriedValue,
-  chosenFor,
-  describeSource,
-  isDoubtful,
-  mapCarried,
-  takenFrom,
-  type ValueSource,
-} from './carried-values.ts';
+import { type CarriedValue, chosenFor, describeSource, isDoubtful, mapCarried, takenFrom } from './carried-values.ts';
 import type { Comparison } from './comparison.ts';
 import { atAnyIndex, markOf, type Mismatch, unexcused, withMarks } from './differences.ts';
 import type { PlannedCall } from './outcome.ts';
@@ -96,15 +87,17 @@ export class ReplayEntry {
 /** Runs recorded steps on a live page, with that page's own ids in place of the recorded ones. */
 export class Replay {
   readonly entries: ReplayEntry[];
+  readonly #steps: readonly ReplayStep[];
   readonly #runner: StepRunner;
   readonly #options: ReplayOptions;
   readonly #base: string;
-  /** What each source gave in this run. */
-  readonly #found = new Map<ValueSource, unknown>();
+  /** By a source's held resource, or else its step: the comparison that shows what it gave in this run. */
+  readonly #compared = new Map<unknown, Comparison>();
   #index = 0;
 
   constructor(steps: readonly ReplayStep[], session: Session, options: ReplayOptions) {
     this.entries = steps.map((step, index) => new ReplayEntry(index, step, options.choices));
+    this.#steps = steps;
     this.#options = options;
     const { top, tools } = surfaceOf(session.model);
     const names = new Set(tools.map(({ name }) => name));
@@ -137,20 +130,14 @@ export class Replay {
   }
 
   async #take(step: ReplayStep, arrival: Arrival | undefined): Promise<StepState> {
-    const carried = this.entries.flatMap((entry) => entry.step.carried);
-    const { sources, passedOn } = takenFrom(this.#index, carried);
+    const { held, passedOn } = takenFrom(this.#index, this.#steps, {});
     const planned = { ...planCall(step), passedOn };
-    const note = (comparison: Comparison, held: ValueSource['held']): void => {
-      for (const source of sources.filter((each) => each.held === held)) {
-        this.#found.set(source, comparison.judge.carried(atAnyIndex(source.path), source.value));
-      }
-    };
     const page = this.#fill(step, { address: step.sent.address });
     if ('phase' in page) return page;
     await this.#reach(planned, (webUrl(step.url)?.origin ?? '') + page.address, arrival);
     const tool = await this.#runner.prepare(planned);
-    for (const held of new Set(sources.flatMap((source) => source.held ?? []))) {
-      note(await this.#runner.locate(held.uri, held.value, this.#options.choices()), held);
+    for (const each of held) {
+      this.#compared.set(each, await this.#runner.locate(each.uri, each.value, this.#options.choices()));
     }
     if (step.obstacle) return { phase: 'skipped', reason: step.obstacle };
     const sent = this.#fill(step, { input: step.sent.input });
@@ -160,7 +147,7 @@ export class Replay {
     if (refusal) return { phase: 'skipped', reason: refusal };
     this.#report({ phase: 'running' });
     const { call, comparison } = await this.#runner.call(planned, sent.input, (found) => this.#choose(step, found));
-    note(comparison, undefined);
+    this.#compared.set(this.#index, comparison);
     return { phase: 'compared', call, comparison };
   }
 
@@ -168,9 +155,11 @@ export class Replay {
   #fill<Sent extends object>(step: ReplayStep, sent: Sent): Sent | StepState {
     const choices = this.#options.choices();
     let refusal: StepState | undefined;
-    const filled = mapCarried(sent, carriedBy(step, choices), (carried, leaf) => {
+    const filled = mapCarried(sent, step, choices, (carried, leaf) => {
       const { place, text } = carried;
-      const [live, ...others] = carried.sources.map((source) => scalarText(this.#found.get(source)));
+      const [live, ...others] = carried.sources.map(({ held, step: index, path, value }) =>
+        scalarText(this.#compared.get(held ?? index)?.judge.carried(atAnyIndex(path), value)),
+      );
       const isContested = others.some((other) => other !== undefined && other !== live) && !chosenFor(carried, choices);
       const source = describeSource(carried);
       if (live === undefined) {
@@ -212,7 +201,7 @@ export class Replay {
   /** Brings the page to where the step was recorded, if it has to. */
   async #reach(planned: PlannedCall, recordedUrl: string, arrival: Arrival | undefined): Promise<void> {
     const runner = this.#runner;
-    const url = relocate(recordedUrl, this.entries[0]?.step.url ?? '', this.#base);
+    const url = relocate(recordedUrl, this.#steps[0]?.url ?? '', this.#base);
     const isThere = runner.top?.url === url;
     const isAstray = async (): Promise<boolean> =>
       (this.#index === 0 && isOtherRecord(runner.top?.url ?? '', url ?? '')) ||

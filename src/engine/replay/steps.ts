@@ -1,4 +1,4 @@
-import { parseJson } from '../../common/json.ts';
+import { mapMembers, parseJson } from '../../common/json.ts';
 import { isFailure } from '../../events/digest.ts';
 import { inputToRepeat } from '../calls/calls.ts';
 import type { EventLog } from '../log/event-log.ts';
@@ -42,18 +42,11 @@ function arrivalOf(navigations: readonly NavigationRow[]): Arrival | undefined {
   return navigations.some((row) => row.replacesDocument) ? 'load' : 'route';
 }
 
-/** Only a delay, or a hold that changed nothing, leaves a call that the tool itself would answer in the same way. */
-function isAltered({ override }: CallRow): boolean {
-  return (
-    override !== undefined &&
-    override.kind !== 'delay' &&
-    ((override.decision ?? (override.ran && 'continue')) !== 'continue' || override.input !== undefined)
-  );
-}
-
-function obstacleOf(call: CallRow): string | undefined {
-  const { input } = call;
-  if (isAltered(call)) return 'An override changed it, so its outcome is not the tool’s own.';
+function obstacleOf({ input, override }: CallRow): string | undefined {
+  // Only a delay, or a hold that changed nothing, leaves a call that the tool itself would answer in the same way.
+  const ranAsGiven = (override?.decision ?? (override?.ran && 'continue')) === 'continue' && !override?.input;
+  if (override && override.kind !== 'delay' && !ranAsGiven)
+    return 'An override changed it, so its outcome is not the tool’s own.';
   if (input.dropped) return 'Its input is no longer held.';
   return isWhole(input) && valueOf(input) !== undefined ? undefined : 'Its input was not recorded in full.';
 }
@@ -93,13 +86,11 @@ export function replaySteps(log: Pick<EventLog, 'events' | 'model'>, selected: r
     const arrival = arrivalOf(navigations.slice(unexplained ?? first, first));
     unexplained = last;
     const url = navigations[first - 1]?.url ?? startUrl;
+    const address = webUrl(url)?.href.replace(/^https?:\/\/[^/]*/, '') ?? '';
     return {
       call,
       url,
-      sent: {
-        input: parseJson(inputToRepeat(call)),
-        address: webUrl(url)?.href.replace(/^https?:\/\/[^/]*/, '') ?? '',
-      },
+      sent: { input: parseJson(inputToRepeat(call)), address },
       carried: [],
       reads: onlyReads(call, writesByMethod),
       obstacle: obstacleOf(call),
@@ -126,7 +117,8 @@ export function planCall({ call, navigates, isSettled, reads, lookFirst }: Repla
   const overMcp = call.caller === 'mcp' && isFailure(call.status);
   const unregistered = !call.tool && (call.status === 'threw' || overMcp);
   const { status = null, resources, page, ...ending } = callOutcome(call);
-  const before = rowsBefore(call);
+  const before = Object.fromEntries(rowsBefore(call));
+  const had = mapMembers(before, (row) => (row.resource.log.ticking ? null : (valueIn(row) ?? null)));
   return {
     tool: call,
     // Each way of calling has words of its own for a tool that is not there.
@@ -135,10 +127,8 @@ export function planCall({ call, navigates, isSettled, reads, lookFirst }: Repla
     page,
     // A page that has gone took its resources with it.
     resources: navigates === 'load' ? {} : resources,
-    had: Object.fromEntries(
-      [...before].map(([uri, row]) => [uri, row.resource.log.ticking ? null : (valueIn(row) ?? null)]),
-    ),
-    unchanged: isSettled && navigates !== 'load' ? (uri) => valueIn(before.get(uri)) : undefined,
+    had,
+    unchanged: isSettled && navigates !== 'load' ? (uri) => valueIn(before[uri]) : undefined,
     navigates,
     cancelAfter: call.status === 'cancelled' ? Math.round(call.duration ?? 0) : undefined,
     overMcp,

@@ -75,12 +75,8 @@ function shareSource(stack: Source, placeholders: Placeholders): Source {
     original: given.original && place(given.original, !isLibrary(given)),
     ignored: isLibrary(given) || undefined,
   });
-  const { callers, mention } = stack;
-  return {
-    ...frame(stack),
-    callers: callers?.map(frame),
-    mention: mention && { ...frame(mention), guess: mention.guess },
-  };
+  const mention = stack.mention && { ...frame(stack.mention), guess: stack.mention.guess };
+  return { ...frame(stack), callers: stack.callers?.map(frame), mention };
 }
 
 /** As much of a valibot schema as tells what it holds. */

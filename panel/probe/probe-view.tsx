@@ -2,6 +2,7 @@ import type { Signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { plural } from '../../src/common/format.ts';
 import { clip, messageOf } from '../../src/common/text.ts';
+import { type Finding, SEVERITIES } from '../../src/engine/audit/types.ts';
 import { frameLabel, surfaceOf } from '../../src/engine/model/surface.ts';
 import type { Tool } from '../../src/engine/model/types.ts';
 import { probe } from '../../src/engine/probe/probe.ts';
@@ -91,24 +92,21 @@ function Progress({ stop, progress }: Extract<ProbeState, { stage: 'running' }>)
   );
 }
 
-function ToolOutcome({ outcome }: { outcome: TriedTool | SkippedTool }): VNode {
-  const { showFinding, shownModel, toolFindings } = useStore();
+type Outcome = { outcome: TriedTool | SkippedTool; found: Finding[] };
+
+function ToolOutcome({ outcome, found }: Outcome): VNode {
+  const { showFinding } = useStore();
   const isTried = 'calls' in outcome;
-  const tool = surfaceOf(shownModel()).tools.find(
-    ({ name, document }) => name === outcome.tool && frameLabel(document) === outcome.frame,
-  );
-  const found = toolFindings.value
-    .get(tool?.id ?? '')
-    ?.filter(({ rule }) => isTried && rule.severity !== 'info' && outcome.findings.includes(rule.id));
-  const severity = found?.[0]?.rule.severity;
+  const severity = found[0]?.rule.severity;
   return (
     <li data-probed={outcome.tool}>
       <Icon name={severity ?? (!isTried ? 'removed' : outcome.reached ? 'ok' : 'info')} tone={severity ?? 'muted'} />
       <span>
         <b>{clip(outcome.tool)}</b> {outcome.frame !== 'top' && <FrameName label={outcome.frame} />}{' '}
-        {found?.map((finding) => (
+        {found.map((finding) => (
           <span key={finding.key}>
-            <Button text={finding.rule.title} look="link" onClick={() => showFinding(finding)} />{' '}
+            <Button text={finding.rule.title} look="link" onClick={() => showFinding(finding)} />
+            {' · '}
           </span>
         ))}
         <span class="muted">{isTried ? describeTried(outcome) : `Skipped. ${outcome.why}`}</span>
@@ -118,8 +116,16 @@ function ToolOutcome({ outcome }: { outcome: TriedTool | SkippedTool }): VNode {
 }
 
 function Result({ state, result }: Shared & { result: ProbeResult }): VNode {
-  const { tools } = surfaceOf(useStore().liveModel());
-  const tried = result.tried.toSorted((a, b) => Number(b.findings.length > 0) - Number(a.findings.length > 0));
+  const { liveModel, toolFindings } = useStore();
+  const { tools } = surfaceOf(liveModel());
+  const outcomes = [...result.tried, ...result.skipped].map((outcome) => {
+    const tool = tools.find(({ name, document }) => name === outcome.tool && frameLabel(document) === outcome.frame);
+    const raised = 'findings' in outcome ? outcome.findings : [];
+    const all = toolFindings.value.get(tool?.id ?? '') ?? [];
+    return { outcome, found: all.filter(({ rule }) => rule.severity !== 'info' && raised.includes(rule.id)) };
+  });
+  const rankOf = ({ found }: Outcome): number => SEVERITIES.indexOf(found[0]?.rule.severity ?? 'info');
+  outcomes.sort((a, b) => rankOf(a) - rankOf(b));
   const left = tools.filter(
     ({ name, safety, waitsForPerson }) =>
       !waitsForPerson && !isInScope(safety, result.scope) && result.skipped.some(({ tool }) => tool === name),
@@ -138,8 +144,8 @@ function Result({ state, result }: Shared & { result: ProbeResult }): VNode {
         <CloseButton label="Close the probe’s result" onClick={() => (state.value = undefined)} />
       </div>
       <ul tabIndex={0} aria-label="Probed and skipped tools">
-        {[...tried, ...result.skipped].map((outcome, index) => (
-          <ToolOutcome key={index} outcome={outcome} />
+        {outcomes.map((each, index) => (
+          <ToolOutcome key={index} {...each} />
         ))}
       </ul>
     </section>

@@ -79,8 +79,12 @@ export function replaySteps(log: Pick<EventLog, 'events' | 'model'>, selected: r
     // A form call is submitted by a gesture, which is part of it.
     const nextAction = actionTimes[indexAfter(actionTimes, call.tool?.form ? end : call.time)] ?? Infinity;
     const first = indexAfter(navigationTimes, call.time);
-    const isOwn = ({ time, replacesDocument }: NavigationRow): boolean =>
-      time < nextAction && time <= end + (replacesDocument ? PAGE_LOAD_MS : QUIET_MS);
+    // A watched page says when it asks to go, so any other reload is the person's.
+    const mayReload = !call.page || call.page.leaves !== undefined;
+    const isOwn = ({ time, how, replacesDocument }: NavigationRow): boolean =>
+      time < nextAction &&
+      time <= end + (replacesDocument ? PAGE_LOAD_MS : QUIET_MS) &&
+      (mayReload || how !== 'reload');
     let last = first;
     for (let next = navigations[last]; next && isOwn(next); next = navigations[last]) last++;
     const arrival = arrivalOf(navigations.slice(unexplained ?? first, first));

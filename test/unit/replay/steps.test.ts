@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { emptyPageChange } from '../../../src/engine/calls/page-change.ts';
 import { relocate } from '../../../src/engine/replay/addresses.ts';
 import { replaySteps } from '../../../src/engine/replay/steps.ts';
 import { snap, Story } from '../../support/story.ts';
@@ -31,6 +32,16 @@ describe('steps', () => {
       ['/a', undefined, 'route'],
       ['/c', 'load', undefined],
     ]);
+  });
+
+  test('take a reload for a call’s own only if its page asked for it', () => {
+    const story = new Story().open().call('save', {}, ok).wait(1000).open();
+    const [call] = story.calls;
+    story.log.model.rows.findLast(({ kind }) => kind === 'navigation').how = 'reload';
+    call.page = emptyPageChange(call.document);
+    expect(routes(story)).toEqual([['/', undefined, undefined]]);
+    call.page.leaves = { url: call.document.url, proven: true };
+    expect(routes(story)).toEqual([['/', undefined, 'load']]);
   });
 
   test('know their page after a Clear', () => {

@@ -25,10 +25,10 @@ export function isPending({ status }: Pick<CallRow, 'status'>): boolean {
 }
 
 function setStatus(model: Model, row: CallRow, status: CallStatus): void {
-  // A probe has many of its calls refused on purpose.
-  const failed = row.caller === 'probe' ? 0 : Number(isFailure(status)) - Number(isFailure(row.status));
+  const failed = Number(isFailure(status)) - Number(isFailure(row.status));
   model.totals.failed += failed;
-  row.log.failed += failed;
+  // A probe has many of its calls refused on purpose.
+  if (row.caller !== 'probe') row.log.failed += failed;
   row.status = status;
 }
 

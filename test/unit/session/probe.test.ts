@@ -306,7 +306,7 @@ describe('safety', () => {
   });
 });
 
-test('its calls fold into a row for each tool, and stay out of the tool’s counts', async () => {
+test('its calls fold into a row for each tool, and count in the totals, but not in the tool’s own counts', async () => {
   const site = siteWith({ one: { inputSchema: takes({ words: STRING }), run: () => REFUSAL }, two: {} });
   const { calls } = await site.probe();
   const { model } = site.host.session;
@@ -314,6 +314,7 @@ test('its calls fold into a row for each tool, and stay out of the tool’s coun
     [0, 0, []],
     [0, 0, []],
   ]);
+  expect(model.totals).toMatchObject({ calls, failed: site.inputsOf('one').length });
   const kinds = (isOpen) =>
     foldProbeCalls(model, model.rows, () => isOpen)
       .map(({ kind }) => kind)

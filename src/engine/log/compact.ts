@@ -4,7 +4,7 @@ import { Digest, gapEvent, Tally } from '../../events/digest.ts';
 import type { EventOf, LogEvent } from '../../events/events.ts';
 import { mergeTrimmed } from '../model/findings.ts';
 import { idWithin, LOOK_BACK } from '../model/rows.ts';
-import type { GapRow, Model, Row } from '../model/types.ts';
+import { type GapRow, Model, type Row } from '../model/types.ts';
 import { documentOf } from './documents.ts';
 
 /** Closed documents whose tools are remembered, in case the back/forward cache brings them back. */
@@ -143,5 +143,5 @@ export function* withoutRows(model: Model, ids: ReadonlySet<number>, carried: Lo
     const row: GapRow = { kind: 'gap', reason: 'log', dropped, id, time, document, ordinal, revision: 0 };
     for (const list of [made, rows]) list.unshift(row);
   }
-  return { ...model, made, rows, messages: model.messages.filter(({ id }) => !ids.has(id)) };
+  return Object.assign(new Model(), model, { made, rows, messages: model.messages.filter(({ id }) => !ids.has(id)) });
 }

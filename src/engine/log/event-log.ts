@@ -6,10 +6,10 @@ import { payloadIn, weigh } from '../../events/payloads.ts';
 import { refusalIn } from '../../events/refusals.ts';
 import { hasEnded, timesOf } from '../model/findings.ts';
 import { sizeOf } from '../model/snapshots.ts';
-import type { Model } from '../model/types.ts';
+import { Model } from '../model/types.ts';
 import { findingsOn } from '../resources/findings.ts';
 import { compact, withoutRows } from './compact.ts';
-import { emptyModel, fold } from './fold.ts';
+import { fold } from './fold.ts';
 
 export interface LogLimits {
   events: number;
@@ -39,7 +39,7 @@ const SMALL_PAYLOAD = 200;
 export class EventLog {
   events: LogEvent[] = [];
   /** Replaced whenever the log is cleared or trimmed. */
-  model: Model = emptyModel();
+  model = new Model();
   /** How many payloads have been given up to the size limit. */
   droppedPayloads = 0;
   auditor: LogAuditor | undefined;
@@ -196,7 +196,7 @@ export class EventLog {
 
   #refold(carried: LogEvent[], kept: LogEvent[]): void {
     this.events = [];
-    this.model = emptyModel();
+    this.model = new Model();
     this.auditor = this.auditor?.restarted();
     this.#trimming = undefined;
     this.#wasTrimmed = false;

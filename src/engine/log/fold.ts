@@ -22,26 +22,6 @@ import { reportUnpushed } from '../resources/unpushed.ts';
 import { documentOf, foldDocumentClosed, foldDocumentOpened, foldNavigated } from './documents.ts';
 import { foldAudited, foldFindingKept } from './kept-findings.ts';
 
-export function emptyModel(): Model {
-  return {
-    documents: new Map(),
-    open: new Set(),
-    surfaceRevision: 0,
-    rows: [],
-    made: [],
-    nextOrdinal: 0,
-    totals: { calls: 0, failed: 0, changes: 0 },
-    toolLogs: new Map(),
-    resourceLogs: new Map(),
-    runs: new Map(),
-    actions: [],
-    watched: [],
-    messages: [],
-    findings: new Map(),
-    sentCalls: [],
-  };
-}
-
 const GESTURES = {
   click: 'click on',
   key: 'key press in',

@@ -356,33 +356,33 @@ export interface GapRow extends RowBase {
 export type Row = CallRow | HistoryRow | AccessRow | RegistrationRow | NavigationRow | ConsoleRow | GapRow;
 
 /** Everything derived from a log. `fold` changes it in place, the audit adds findings, and all else only reads it. */
-export interface Model {
-  documents: Map<string, PageDocument>;
+export class Model {
+  documents = new Map<string, PageDocument>();
   /** The open documents, which hold the live tools and resources. */
-  open: Set<PageDocument>;
+  open = new Set<PageDocument>();
   /** Rises whenever the live tools, resources or documents change. */
-  surfaceRevision: number;
+  surfaceRevision = 0;
   /** The Timeline, oldest first. */
-  rows: Row[];
+  rows: Row[] = [];
   /** Every row, in the order made. Only a trim takes any away, and that gives a new `Model`. */
-  made: Row[];
-  nextOrdinal: number;
-  totals: { calls: number; failed: number; changes: number };
-  toolLogs: Map<string, ToolLog>;
-  resourceLogs: Map<string, ResourceLog>;
+  made: Row[] = [];
+  nextOrdinal = 0;
+  totals = { calls: 0, failed: 0, changes: 0 };
+  toolLogs = new Map<string, ToolLog>();
+  resourceLogs = new Map<string, ResourceLog>();
   /** The panel's own calls, by the id of their run command. */
-  runs: Map<string, CallRow>;
+  runs = new Map<string, CallRow>();
   /** The latest actions, oldest first. */
-  actions: Action[];
+  actions: Action[] = [];
   /** The calls after which a document has not settled yet, the latest last. */
-  watched: { call: CallRow; document: PageDocument }[];
+  watched: { call: CallRow; document: PageDocument }[] = [];
   /** MCP traffic, in order of arrival. */
-  messages: EventOf<'mcp'>[];
-  findings: FindingTable;
+  messages: EventOf<'mcp'>[] = [];
+  findings: FindingTable = new Map();
   /** A recording has brought its own table, so no rule judges its events. */
   isAudited?: boolean;
   /** The id of the last event before the latest Clear. */
   clearedThrough?: number;
   /** Recent calls into other frames that no row has been matched to. */
-  sentCalls: EventOf<'call-sent'>[];
+  sentCalls: EventOf<'call-sent'>[] = [];
 }

@@ -2,9 +2,9 @@ import { maskCredentials } from '../../../common/credentials.ts';
 import { membersOf } from '../../../common/json.ts';
 import { withoutQuery } from '../../../common/text.ts';
 import type { LogEvent } from '../../../events/events.ts';
-import { emptyModel, fold } from '../../log/fold.ts';
+import { fold } from '../../log/fold.ts';
 import { surfaceOf } from '../../model/surface.ts';
-import type { PageDocument, Resource, Tool } from '../../model/types.ts';
+import { Model, type PageDocument, type Resource, type Tool } from '../../model/types.ts';
 import { checkableSchema } from '../schema-nodes.ts';
 import { type BaselinePage, type BaselineResource, type BaselineTool, sortedBy, sortedSchema } from './format.ts';
 import { routeOf } from './routes.ts';
@@ -54,7 +54,7 @@ const SURFACE_EVENT = /^(?:document-|navigated|(?:tool|resource)-(?:added|remove
 
 /** What each address of a recording offered as it was last left. */
 export function recordedOffers(events: readonly LogEvent[]): Offer[] {
-  const model = emptyModel();
+  const model = new Model();
   const offers = new Map<string, Offer>();
   const keep = (): void => {
     const { top, tools, resources } = surfaceOf(model);

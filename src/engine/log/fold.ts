@@ -5,20 +5,8 @@ import { foldPageSettled, foldPageText } from '../calls/page-change.ts';
 import { foldToolAdded, foldToolRejected, foldToolRemoved, toolLogFor } from '../calls/tools.ts';
 import { beginAction, finishAction, holdAction } from '../model/actions.ts';
 import { addGap, type FoldContext } from '../model/rows.ts';
-import type { Model, Resource } from '../model/types.ts';
-import { endCadence } from '../resources/causes.ts';
-import {
-  foldConsoleLine,
-  foldResourceAccess,
-  foldResourceAdded,
-  foldResourceError,
-  foldResourceRemoved,
-  foldResourceValue,
-  foldSuppressed,
-  resourceLogFor,
-  reviewChanges,
-} from '../resources/resources.ts';
-import { reportUnpushed } from '../resources/unpushed.ts';
+import type { Model } from '../model/types.ts';
+import { RESOURCE_FOLDS, resourceLogFor, reviewChanges } from '../resources/resources.ts';
 import { documentOf, foldDocumentClosed, foldDocumentOpened, foldNavigated } from './documents.ts';
 import { foldAudited, foldFindingKept } from './kept-findings.ts';
 
@@ -60,16 +48,6 @@ function foldGap(step: FoldContext<EventOf<'gap'>>): void {
   if (event.dropped > 0) addGap(step, event.reason, event.dropped);
 }
 
-/** An event about a resource that is not registered changes nothing. */
-function onResource<Event extends LogEvent & { uri: string }>(
-  foldWith: (step: FoldContext<Event>, resource: Resource) => void,
-): (step: FoldContext<Event>) => void {
-  return (step) => {
-    const resource = step.document.resources.get(step.event.uri);
-    if (resource) foldWith(step, resource);
-  };
-}
-
 const FOLDS: { [Type in Exclude<LogEvent, CallProgress>['type']]: (step: FoldContext<EventOf<Type>>) => void } = {
   'document-opened': foldDocumentOpened,
   'document-closed': foldDocumentClosed,
@@ -100,15 +78,7 @@ const FOLDS: { [Type in Exclude<LogEvent, CallProgress>['type']]: (step: FoldCon
   'page-settled': foldPageSettled,
   'page-data': foldPageData,
   'call-sent': foldCallSent,
-  'resource-added': foldResourceAdded,
-  'resource-removed': onResource(foldResourceRemoved),
-  'resource-value': onResource(foldResourceValue),
-  'resource-overdue': onResource(({ event }, resource) => reportUnpushed(resource, event)),
-  'resource-still': onResource((_step, { log }) => endCadence(log)),
-  'resource-suppressed': onResource(foldSuppressed),
-  'resource-error': onResource(foldResourceError),
-  'resource-access': foldResourceAccess,
-  console: foldConsoleLine,
+  ...RESOURCE_FOLDS,
   gesture: foldGesture,
   mcp: ({ model, event }) => model.messages.push(event),
   gap: foldGap,

@@ -1,5 +1,5 @@
 import { getOrCreate } from '../../common/maps.ts';
-import type { EventOf } from '../../events/events.ts';
+import type { EventOf, LogEvent } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES } from '../../events/limits.ts';
 import { addRegistration } from '../calls/tools.ts';
 import { causeAt, latestAt, provenCause } from '../model/actions.ts';
@@ -8,7 +8,7 @@ import type { ErrorRow, HistoryRow, Model, PageDocument, Resource, ResourceLog, 
 import { adoptLastChanges, adoptPushesAfterWait, causeOfValue, endCadence, noteUnproven } from './causes.ts';
 import { checkEcho } from './echo.ts';
 import { effectOf, raise, restore, withdrawStanding } from './findings.ts';
-import { awaitPush, excuseUnpushed, forgetUnpushed } from './unpushed.ts';
+import { awaitPush, excuseUnpushed, forgetUnpushed, reportUnpushed } from './unpushed.ts';
 import { checkReadOnly, checkStaleWrite } from './writes.ts';
 
 /** Only an action's first pushes of a resource keep it open, or a fast clock would never let it close. */
@@ -26,7 +26,7 @@ function endStandingFaults({ log }: Resource): void {
   withdrawStanding(log, 'missed-push');
 }
 
-export function foldResourceAdded(step: FoldContext<EventOf<'resource-added'>>): void {
+function foldResourceAdded(step: FoldContext<EventOf<'resource-added'>>): void {
   const { model, document, event } = step;
   const { uri, source, expandedFrom } = event;
   const isReplacement = document.resources.has(uri);
@@ -52,7 +52,7 @@ export function foldResourceAdded(step: FoldContext<EventOf<'resource-added'>>):
   addRegistration(step, { subject: 'resource', change, name: uri, source, resource, carried: event.carried });
 }
 
-export function foldResourceRemoved(step: FoldContext<EventOf<'resource-removed'>>, resource: Resource): void {
+function foldResourceRemoved(step: FoldContext<EventOf<'resource-removed'>>, resource: Resource): void {
   const { model, document, event } = step;
   document.resources.delete(event.uri);
   endStandingFaults(resource);
@@ -121,7 +121,7 @@ export function forgetCarriedValues({ resources }: PageDocument): void {
   }
 }
 
-export function foldResourceValue(step: ValueStep, resource: Resource): void {
+function foldResourceValue(step: ValueStep, resource: Resource): void {
   const { model, event } = step;
   const { via, novelty, time } = event;
   const { log, current, error } = resource;
@@ -173,7 +173,7 @@ export function reviewChanges(document: PageDocument, event: EventOf<'call-end' 
   for (const log of call.action.effects?.keys() ?? []) checkReadOnly(call.action, log);
 }
 
-export function foldSuppressed(step: FoldContext, resource: Resource): void {
+function foldSuppressed(step: FoldContext, resource: Resource): void {
   const proven = provenCause(step.document, 'by' in step.event ? step.event.by : undefined);
   const cause = proven ?? causeAt(step.model, step.event.time);
   const row = record(step, resource, { kind: 'suppressed', cause, link: proven && 'proven' });
@@ -182,13 +182,13 @@ export function foldSuppressed(step: FoldContext, resource: Resource): void {
   excuseUnpushed(resource, row.time);
 }
 
-export function foldResourceAccess(step: FoldContext<EventOf<'resource-access'>>): void {
+function foldResourceAccess(step: FoldContext<EventOf<'resource-access'>>): void {
   const { model, document, event } = step;
   const row = addRow(model, { ...rowBase(step), kind: 'access', event });
   if (event.template !== undefined) document.resources.get(event.template)?.log.expansions.push(row);
 }
 
-export function foldResourceError(step: FoldContext<EventOf<'resource-error'>>, resource: Resource): void {
+function foldResourceError(step: FoldContext<EventOf<'resource-error'>>, resource: Resource): void {
   const { model, event } = step;
   const { error, carried, time, stalled } = event;
   const cause = carried ? undefined : causeAt(model, time);
@@ -198,7 +198,7 @@ export function foldResourceError(step: FoldContext<EventOf<'resource-error'>>, 
   if (!stalled && resource.expandedFrom === undefined) restore(raise('getter-error', [row], cause), event);
 }
 
-export function foldConsoleLine(step: FoldContext<EventOf<'console'>>): void {
+function foldConsoleLine(step: FoldContext<EventOf<'console'>>): void {
   const { line } = step.event;
   addRow(step.model, { ...rowBase(step), kind: 'console', line });
   // What follows the arrow is the page's value, which may hold any text.
@@ -209,3 +209,25 @@ export function foldConsoleLine(step: FoldContext<EventOf<'console'>>): void {
   const resource = named.sort((a, b) => b.uri.length - a.uri.length)[0];
   if (resource && !resource.signalled) foldSuppressed(step, resource);
 }
+
+/** An event about a resource that is not registered changes nothing. */
+function onResource<Event extends LogEvent & { uri: string }>(
+  foldWith: (step: FoldContext<Event>, resource: Resource) => void,
+): (step: FoldContext<Event>) => void {
+  return (step) => {
+    const resource = step.document.resources.get(step.event.uri);
+    if (resource) foldWith(step, resource);
+  };
+}
+
+export const RESOURCE_FOLDS = {
+  'resource-added': foldResourceAdded,
+  'resource-removed': onResource(foldResourceRemoved),
+  'resource-value': onResource(foldResourceValue),
+  'resource-overdue': onResource<EventOf<'resource-overdue'>>(({ event }, resource) => reportUnpushed(resource, event)),
+  'resource-still': onResource((_step, { log }) => endCadence(log)),
+  'resource-suppressed': onResource(foldSuppressed),
+  'resource-error': onResource(foldResourceError),
+  'resource-access': foldResourceAccess,
+  console: foldConsoleLine,
+};

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { formatNumber, megabytes } from '../../common/format.ts';
+import { scanValue, TEXT_DEPTH } from '../../common/json-syntax.ts';
 import { isRecord, parseJson } from '../../common/json.ts';
 import { gapEvent } from '../../events/digest.ts';
 import { eventBody, type LogEvent, schemasByType } from '../../events/events.ts';
@@ -13,7 +14,6 @@ import { type Job, Slices } from './slices.ts';
 const DESCRIBED_LINES = 3;
 /** A file with this many damaged lines in a row has stopped being a recording. */
 const DAMAGED_RUN = 1000;
-const FILE_DEPTH = 200;
 const CHUNK_BYTES = 1024 * 1024;
 /** More than any one event can take up. The rest of a longer line is not held, so it reads as damaged. */
 const LINE_LENGTH = 64 * 1024 * 1024;
@@ -89,21 +89,8 @@ async function* linesOf(file: Blob): AsyncGenerator<[string, isUnended: boolean]
 
 /** Looks at the text alone, so that nothing is built from a line that is past the limit. */
 function refuseIfTooDeep(line: string, number: number): void {
-  let depth = 0;
-  let inString = false;
-  for (let index = 0; index < line.length; index++) {
-    const character = line[index];
-    if (inString) {
-      if (character === '\\') index++;
-      else if (character === '"') inString = false;
-    } else if (character === '"') inString = true;
-    else if (character === ']' || character === '}') depth--;
-    else if ((character === '[' || character === '{') && ++depth > FILE_DEPTH) {
-      throw new Error(
-        `Line ${formatNumber(number)} is nested more than ${FILE_DEPTH} levels deep, which is the limit.`,
-      );
-    }
-  }
+  if (scanValue(line, 0).tooDeepAt === undefined) return;
+  throw new Error(`Line ${formatNumber(number)} is nested more than ${TEXT_DEPTH} levels deep, which is the limit.`);
 }
 
 /** The event on a line, or what is wrong with it. */

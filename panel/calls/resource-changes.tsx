@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { formatNumber } from '../../src/common/format.ts';
 import type { Action, HistoryRow, Resource } from '../../src/engine/model/types.ts';
-import { betweenSteps, type PushSummary, pushSummaryOf, pushesIn } from '../../src/engine/resources/push-summary.ts';
+import { betweenSteps, PUSH_SUMMARIES, pushesIn, pushSummaryOf } from '../../src/engine/resources/push-summary.ts';
 import { differencesBetween, isSummarised, changeSummary } from '../../src/engine/resources/values.ts';
 import type { Settings } from '../../src/events/settings.ts';
 import type { Snapshot } from '../../src/events/values.ts';
@@ -11,25 +11,7 @@ import { DiffView } from '../components/diff-view.tsx';
 import { Tag } from '../components/parts.tsx';
 import { useStore } from '../store/store.ts';
 
-/** A # in the text stands for the number of pushes. */
-type Wording = [text: string, tone: string, meaning: string];
-
-const WORDINGS: Record<PushSummary, Wording> = {
-  'pushed-once': ['pushed once', 'ok', 'Agents were told exactly once.'],
-  'pushed-often': ['pushed # times', '', 'These are steps, and no fault.'],
-  echoed: ['echoed ×#', 'warning', 'It was pushed more than once with no wait between.'],
-  'pushed-unchanged': ['pushed unchanged', 'warning', 'The push carried the value that it already had.'],
-  suppressed: ['suppressed', '', 'It signalled, and the runtime dropped the push as unchanged.'],
-  'first-push': ['first push', 'quiet', 'The first signal after a registration is sent even if nothing has changed.'],
-  'changed-later': ['changed later', '', 'It changed after this action had closed: a slow result, or something else.'],
-  'awaiting-push': ['awaiting push', '', 'Re-reading found a change. Its push may still come.'],
-  'not-pushed': ['changed, no push', 'error', 'It changed and no push came, so agents hold stale state.'],
-  changed: ['changed', '', 'Re-reading found a change, and no push is due for it.'],
-  threw: ['getter threw', 'error', 'Reading it threw.'],
-  ticking: ['self-changing', 'quiet', 'It changes on its own, so its pushes say nothing about this action.'],
-  untouched: ['untouched', 'quiet', 'No push came, and re-reading has found no change.'],
-};
-const UNCHECKED: Wording = ['no push', 'quiet', 'No push came. Re-reading is off, so it may still have changed.'];
+const UNCHECKED = ['no push', 'quiet', 'No push came. Re-reading is off, so it may still have changed.'] as const;
 
 export function isReread({ uri }: Resource, { reread, paused }: Settings): boolean {
   return reread && !paused.includes(uri);
@@ -40,7 +22,7 @@ export function PushTag({ action, resource }: { action: Action; resource: Resour
   const { recording, settings } = useStore();
   const summary = pushSummaryOf(action, resource);
   const isUnchecked = summary === 'untouched' && !recording.value && !isReread(resource, settings.value);
-  const [text, tone, meaning] = isUnchecked ? UNCHECKED : WORDINGS[summary];
+  const [text, tone, meaning] = isUnchecked ? UNCHECKED : PUSH_SUMMARIES[summary];
   const steps = pushesIn(action, resource);
   const between = summary === 'pushed-often' ? `Between them lay ${betweenSteps(action, steps)}. ` : '';
   const shown = text.replace('#', formatNumber(steps.length));

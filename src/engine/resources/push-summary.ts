@@ -5,25 +5,23 @@ import { isTickingAt } from './causes.ts';
 import { severityOf } from './finding-guide.ts';
 import { isMissed } from './unpushed.ts';
 
-/** What one action did to one resource, in a word. */
-export type PushSummary =
-  | 'pushed-once'
-  /** In steps, with a wait or a navigation between them, which is no fault. */
-  | 'pushed-often'
-  | 'echoed'
-  | 'pushed-unchanged'
-  | 'suppressed'
-  /** Only the first push after its registration, with the value that it had. */
-  | 'first-push'
-  /** Only after the action had closed, so the two may be unrelated. */
-  | 'changed-later'
-  | 'awaiting-push'
-  | 'not-pushed'
-  /** Changed, and it is read on demand, so no push is due. */
-  | 'changed'
-  | 'threw'
-  | 'ticking'
-  | 'untouched';
+/** What one action can have done to one resource. A # in the text stands for the number of pushes. */
+export const PUSH_SUMMARIES = {
+  'pushed-once': ['pushed once', 'ok', 'Agents were told exactly once.'],
+  'pushed-often': ['pushed # times', '', 'These are steps, and no fault.'],
+  echoed: ['echoed ×#', 'warning', 'It was pushed more than once with no wait between.'],
+  'pushed-unchanged': ['pushed unchanged', 'warning', 'The push carried the value that it already had.'],
+  suppressed: ['suppressed', '', 'It signalled, and the runtime dropped the push as unchanged.'],
+  'first-push': ['first push', 'quiet', 'The first signal after a registration is sent even if nothing has changed.'],
+  'changed-later': ['changed later', '', 'It changed after this action had closed: a slow result, or something else.'],
+  'awaiting-push': ['awaiting push', '', 'Re-reading found a change. Its push may still come.'],
+  'not-pushed': ['changed, no push', 'error', 'It changed and no push came, so agents hold stale state.'],
+  changed: ['changed', '', 'Re-reading found a change, and no push is due for it.'],
+  threw: ['getter threw', 'error', 'Reading it threw.'],
+  ticking: ['self-changing', 'quiet', 'It changes on its own, so its pushes say nothing about this action.'],
+  untouched: ['untouched', 'quiet', 'No push came, and re-reading has found no change.'],
+} as const satisfies Record<string, [text: string, tone: string, meaning: string]>;
+type PushSummary = keyof typeof PUSH_SUMMARIES;
 
 /** The action that verdicts are about. A scroll that changed nothing does not take the place of a click. */
 export function latestAction(model: Model): Action | undefined {

@@ -1,7 +1,7 @@
 // A resource’s findings and the entries of its history, as both Resources and the Timeline show them.
 import type { VNode } from 'preact';
 import { formatDuration, formatNumber, formatTime } from '../../../src/common/format.ts';
-import { resourceEvidence } from '../../../src/engine/audit/rules/resources.ts';
+import { resourceEvidence } from '../../../src/engine/audit/findings.ts';
 import { timesOf } from '../../../src/engine/model/findings.ts';
 import type { HistoryRow, ResourceFinding, ResourceFindingId, ResourceLog } from '../../../src/engine/model/types.ts';
 import { RESOURCE_FINDINGS, severityOf } from '../../../src/engine/resources/finding-guide.ts';

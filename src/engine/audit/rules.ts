@@ -1,3 +1,4 @@
+import { RESOURCE_FINDINGS } from '../resources/finding-guide.ts';
 import { CALL_RULES } from './rules/calls.ts';
 import { DESCRIPTION_RULES } from './rules/descriptions.ts';
 import { HINT_RULES } from './rules/hints.ts';
@@ -7,17 +8,17 @@ import { OUTCOME_RULES } from './rules/outcomes.ts';
 import { PARAMETER_RULES } from './rules/parameters.ts';
 import { REGISTRATION_RULES } from './rules/registrations.ts';
 import { REQUEST_RULES } from './rules/requests.ts';
-import { RESOURCE_RULES } from './rules/resources.ts';
 import { SCHEMA_RULES } from './rules/schemas.ts';
 import { SECRET_RULES } from './rules/secrets.ts';
-import { compareSeverities, type Rule } from './types.ts';
+import { compareSeverities, type Rule, type RulesById } from './types.ts';
 
-const DEFINITIONS = [
+const DEFINITIONS: RulesById = {
   ...ORIGIN_TRIAL_RULES,
   ...OUTCOME_RULES,
   ...REGISTRATION_RULES,
   ...SCHEMA_RULES,
-  ...RESOURCE_RULES,
+  // The model raises these as it folds, since they rest on causes.
+  ...RESOURCE_FINDINGS,
   ...REQUEST_RULES,
   ...CALL_RULES,
   ...SECRET_RULES,
@@ -25,7 +26,9 @@ const DEFINITIONS = [
   ...HINT_RULES,
   ...DESCRIPTION_RULES,
   ...PARAMETER_RULES,
-];
+};
 
 /** Every rule, gravest first. Findings are listed in this order. */
-export const RULES = DEFINITIONS.map((rule): Rule => ({ basis: 'advice', ...rule })).sort(compareSeverities);
+export const RULES = Object.entries(DEFINITIONS)
+  .map(([id, rule]): Rule => ({ id, basis: 'advice', ...rule }))
+  .sort(compareSeverities);

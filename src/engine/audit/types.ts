@@ -25,8 +25,7 @@ export function compareSeverities(a: { severity: Severity }, b: { severity: Seve
 }
 
 /** A rule is its wording and pure checks. Each check returns nothing when all is well. */
-export interface RuleDefinition extends FindingGuide {
-  id: string;
+interface RuleDefinition extends FindingGuide {
   /** `specification`: WebMCP, MCP or JSON Schema requires it. By default it is advice: agents do worse for it. */
   basis?: 'specification' | 'advice';
   /** Whether this is a fact about the page or its runtime. All the tools that it holds for then share one finding. */
@@ -46,7 +45,8 @@ export interface RuleDefinition extends FindingGuide {
   deprecation?: (event: EventOf<'deprecated'>) => Evidence[];
 }
 
-export type Rule = RuleDefinition & Required<Pick<RuleDefinition, 'basis'>>;
+export type RulesById = Record<string, RuleDefinition>;
+export type Rule = RuleDefinition & Required<Pick<RuleDefinition, 'basis'>> & { id: string };
 
 /** Everything that one rule has against one subject. */
 export interface Finding {

@@ -11,7 +11,7 @@ import { isWhole, sizeOf, valueOf } from '../../model/snapshots.ts';
 import type { CallRow } from '../../model/types.ts';
 import type { Problem } from '../../schema/explain.ts';
 import { CHECKED_SIZE, isTooLarge, OUTPUT_BUDGET, overBudget, PROBE_CALL_MS } from '../limits.ts';
-import type { Evidence, RuleDefinition } from '../types.ts';
+import type { Evidence, RulesById } from '../types.ts';
 import { hasWrittenToServer } from './requests.ts';
 import { soundSchema, uncheckedSamples } from './schemas.ts';
 
@@ -95,17 +95,15 @@ function hiddenError({ status, error, delivered, caller, document, tool, output,
   return isHidden ? [{ text: `${threw}, which this runtime replaces with a generic error.` }] : [];
 }
 
-export const CALL_RULES: RuleDefinition[] = [
-  {
-    id: 'input-invalid',
+export const CALL_RULES: RulesById = {
+  'input-invalid': {
     severity: 'warning',
     title: 'Succeeded on input that breaks its schema',
     reason: 'The runtime did not check the input, and the tool did not either, so an agent’s mistake goes through.',
     fix: 'Validate in execute, and return an error that says what to send instead. If the input is fine, widen the schema.',
     call: inputFaults,
   },
-  {
-    id: 'output-invalid',
+  'output-invalid': {
     severity: 'error',
     basis: 'specification',
     title: 'A result breaks outputSchema',
@@ -113,8 +111,7 @@ export const CALL_RULES: RuleDefinition[] = [
     fix: 'Return what outputSchema describes, in structuredContent if the result has content, or correct the schema.',
     call: outputFaults,
   },
-  {
-    id: 'output-too-long',
+  'output-too-long': {
     severity: 'warning',
     title: 'A result is over budget',
     reason: 'A long result fills the agent’s context, and agents cut it where they please.',
@@ -126,8 +123,7 @@ export const CALL_RULES: RuleDefinition[] = [
       return mayBeLong ? overBudget(what, textSize(row), OUTPUT_BUDGET) : [];
     },
   },
-  {
-    id: 'output-unserializable',
+  'output-unserializable': {
     severity: 'error',
     basis: 'specification',
     title: 'A result cannot be written as JSON',
@@ -135,32 +131,28 @@ export const CALL_RULES: RuleDefinition[] = [
     fix: 'Return plain data, with no cycle, BigInt or getter that throws.',
     call: ({ output }) => marked(output?.marks?.filter((mark) => mark.kind === 'fatal') ?? []),
   },
-  {
-    id: 'output-lossy',
+  'output-lossy': {
     severity: 'warning',
     title: 'A result loses data as JSON',
     reason: 'A Map, Set, Error or element reaches the agent as {}, NaN as null, and a function not at all.',
     fix: 'Convert it to plain objects, arrays, strings and finite numbers before returning.',
     call: (row) => (returnedNothing(row) ? [] : marked(lossesOf(row))),
   },
-  {
-    id: 'output-missing',
+  'output-missing': {
     severity: 'warning',
     title: 'Returned nothing',
     reason: 'Depending on the runtime, the agent gets the text "undefined", null or an error.',
     fix: 'Return a short confirmation of what was done.',
     call: (row) => (returnedNothing(row) && !row.tool?.form ? [{ text: 'execute returned undefined.' }] : []),
   },
-  {
-    id: 'error-hidden',
+  'error-hidden': {
     severity: 'warning',
     title: 'The agent never gets the thrown message',
     reason: 'It learns only that the call failed, so it cannot correct its input or tell the person why.',
     fix: 'Catch the error, and return its message in a result with isError: true.',
     call: hiddenError,
   },
-  {
-    id: 'call-unsettled',
+  'call-unsettled': {
     severity: 'warning',
     title: 'A call never settled',
     reason: 'The agent waits until it gives up. This finding goes away if the call does settle.',
@@ -175,16 +167,14 @@ export const CALL_RULES: RuleDefinition[] = [
       return [{ text: `It ran for over ${OVERDUE_CALL_MS / 1000} s${endings[status as keyof typeof endings]}.` }];
     },
   },
-  {
-    id: 'cancel-ignored',
+  'cancel-ignored': {
     severity: 'warning',
     title: 'Carried on after it was cancelled',
     reason: 'The agent and the person believe that it stopped, but its work may go through.',
     fix: 'Take { signal } from the second argument of execute. Pass it to fetch, and check it before changing anything.',
     call: ignoredCancellation,
   },
-  {
-    id: 'not-checked',
+  'not-checked': {
     severity: 'info',
     title: 'Not checked against its schema',
     reason: `The audit validates no definition, input or result of over ${formatNumber(CHECKED_SIZE)} characters, and stops a pattern or schema that takes too long.`,
@@ -202,8 +192,7 @@ export const CALL_RULES: RuleDefinition[] = [
       return status === 'ok' && tool && !isTooLarge(tool.definition) ? breaches(uncheckedParts(row)) : [];
     },
   },
-  {
-    id: 'dialog-opened',
+  'dialog-opened': {
     severity: 'warning',
     title: 'A call opened a dialog',
     reason: 'An agent cannot answer alert, confirm or prompt. The call hangs, or goes on as if the person had said no.',
@@ -214,8 +203,7 @@ export const CALL_RULES: RuleDefinition[] = [
         .filter(({ opened }) => opened.link === 'proven' || opened.time <= time + duration)
         .map((dialog) => ({ text: describeDialog(dialogOf(dialog)) })),
   },
-  {
-    id: 'content-invalid',
+  'content-invalid': {
     severity: 'error',
     basis: 'specification',
     title: 'A result is not valid MCP content',
@@ -230,4 +218,4 @@ export const CALL_RULES: RuleDefinition[] = [
       return text ? [{ text, fix: [...new Set(listed.map(({ fix }) => fix))].join(' ') }] : [];
     },
   },
-];
+};

@@ -6,7 +6,7 @@ import { hiddenCharacters } from '../hidden-characters.ts';
 import { describedAs, readAlike, readingOf, saysNothing, splitName } from '../likeness.ts';
 import { DESCRIPTION_BUDGET, NAME_BUDGET, overBudget, PARAMETER_BUDGET } from '../limits.ts';
 import { parameters, schemaNodes } from '../schema-nodes.ts';
-import type { Evidence, RuleDefinition } from '../types.ts';
+import type { Evidence, RulesById } from '../types.ts';
 
 /** In each piece of prose that an agent reads. */
 function invisibleIn(tool: Tool): Evidence[] {
@@ -32,9 +32,8 @@ export function destroyingWord({ name, annotations, form, late }: Tool): string 
   return words.find((word) => DESTROYS.test(word));
 }
 
-export const DESCRIPTION_RULES: RuleDefinition[] = [
-  {
-    id: 'name-invalid',
+export const DESCRIPTION_RULES: RulesById = {
+  'name-invalid': {
     severity: 'error',
     basis: 'specification',
     title: 'The name is not allowed',
@@ -42,8 +41,7 @@ export const DESCRIPTION_RULES: RuleDefinition[] = [
     fix: 'Use 1 to 128 ASCII letters, digits, "_", "." or "-".',
     tool: ({ name }) => (TOOL_NAME.test(name) ? [] : [{ text: `The name is ${quote(name)}.` }]),
   },
-  {
-    id: 'description-missing',
+  'description-missing': {
     severity: 'error',
     basis: 'specification',
     title: 'The tool has no description',
@@ -54,8 +52,7 @@ export const DESCRIPTION_RULES: RuleDefinition[] = [
         ? []
         : [{ text: 'The description is missing or blank.', pointer: '/description' }],
   },
-  {
-    id: 'name-too-long',
+  'name-too-long': {
     severity: 'warning',
     title: 'A name is over budget',
     reason: `Chrome advises at most ${NAME_BUDGET} characters, to stay inside agents’ own limits.`,
@@ -67,8 +64,7 @@ export const DESCRIPTION_RULES: RuleDefinition[] = [
       ),
     ],
   },
-  {
-    id: 'description-too-long',
+  'description-too-long': {
     severity: 'warning',
     title: 'A description is over budget',
     reason: 'Every description takes up the agent’s context on every turn, and a long one may be cut.',
@@ -81,8 +77,7 @@ export const DESCRIPTION_RULES: RuleDefinition[] = [
       }),
     ],
   },
-  {
-    id: 'description-similar',
+  'description-similar': {
     severity: 'warning',
     title: 'Two descriptions say the same thing',
     reason: 'An agent cannot tell which of the tools to use.',
@@ -90,16 +85,14 @@ export const DESCRIPTION_RULES: RuleDefinition[] = [
     likenesses: (tool) => [readingOf(tool).gist],
     pair: (tool, other) => (tool.name !== other.name && readAlike(tool, other) ? [describedAs(other)] : []),
   },
-  {
-    id: 'invisible-characters',
+  'invisible-characters': {
     severity: 'warning',
     title: 'A description holds invisible characters',
     reason: 'A model reads them and a reviewer does not, so they can carry hidden instructions.',
     fix: 'Remove them. If the text comes from users or a third party, find out how they got there.',
     tool: invisibleIn,
   },
-  {
-    id: 'description-vague',
+  'description-vague': {
     severity: 'info',
     title: 'The description says nothing',
     reason: 'It would fit any tool, so an agent has only the name to go by.',
@@ -107,8 +100,7 @@ export const DESCRIPTION_RULES: RuleDefinition[] = [
     tool: (tool) =>
       saysNothing(tool) ? [{ text: `The description is ${quote(tool.description)}`, pointer: '/description' }] : [],
   },
-  {
-    id: 'tools-synonymous',
+  'tools-synonymous': {
     severity: 'info',
     title: 'Two tools differ only by a synonym',
     reason: 'To an agent the two words mean the same, so it may pick either tool.',
@@ -121,8 +113,7 @@ export const DESCRIPTION_RULES: RuleDefinition[] = [
       return a.nearName === b.nearName ? [{ text: `Another tool is named ${quote(other.name)}.` }] : [];
     },
   },
-  {
-    id: 'delete-unmarked',
+  'delete-unmarked': {
     severity: 'info',
     title: 'The name says delete, but no hint does',
     reason: 'An agent goes by the hints when it decides whether to ask the person first.',
@@ -132,4 +123,4 @@ export const DESCRIPTION_RULES: RuleDefinition[] = [
       return word ? [{ text: `The name has ${quote(word)}, and neither hint is set.`, pointer: '/annotations' }] : [];
     },
   },
-];
+};

@@ -2,7 +2,7 @@ import { childPointer } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import { TOOL_HINTS } from '../../../events/hints.ts';
 import type { Tool } from '../../model/types.ts';
-import type { Evidence, RuleDefinition } from '../types.ts';
+import type { Evidence, RulesById } from '../types.ts';
 
 function bare(name: string): string {
   return name.toLowerCase().replace(/[_-]|hint$/g, '');
@@ -28,9 +28,8 @@ function isWorthNoting(tool: Tool, member: string): boolean {
   return member !== 'destructiveHint' && !(member === 'consequentialHint' && isSet(tool, 'destructiveHint'));
 }
 
-export const HINT_RULES: RuleDefinition[] = [
-  {
-    id: 'hints-contradict',
+export const HINT_RULES: RulesById = {
+  'hints-contradict': {
     severity: 'warning',
     title: 'The hints contradict each other',
     reason: 'An agent that trusts readOnlyHint calls this tool without asking the person.',
@@ -40,8 +39,7 @@ export const HINT_RULES: RuleDefinition[] = [
         .filter((hint) => isSet(tool, 'readOnlyHint') && isSet(tool, hint))
         .map((hint) => ({ text: `readOnlyHint and ${hint} are both true.`, pointer: `/annotations/${hint}` })),
   },
-  {
-    id: 'hint-invalid',
+  'hint-invalid': {
     severity: 'warning',
     basis: 'specification',
     title: 'A hint is misspelt or is not a boolean',
@@ -55,8 +53,7 @@ export const HINT_RULES: RuleDefinition[] = [
         return meant && !(meant in annotations) ? [{ text: `${quote(name)} should be ${meant}.`, pointer }] : [];
       }),
   },
-  {
-    id: 'destructive-unmarked',
+  'destructive-unmarked': {
     severity: 'warning',
     title: 'Agents are not told that it is destructive',
     reason: 'destructiveHint belongs to MCP. WebMCP has consequentialHint, by which an agent knows to ask first.',
@@ -64,8 +61,7 @@ export const HINT_RULES: RuleDefinition[] = [
     isCommon: () => true,
     tool: (tool) => dropped(tool, (member) => member === 'destructiveHint' && !isSet(tool, 'consequentialHint')),
   },
-  {
-    id: 'hint-dropped',
+  'hint-dropped': {
     severity: 'info',
     title: 'This runtime drops a hint',
     reason: 'An agent that lists the tools through this runtime never sees it. Other runtimes may pass it on.',
@@ -73,4 +69,4 @@ export const HINT_RULES: RuleDefinition[] = [
     isCommon: () => true,
     tool: (tool) => dropped(tool, (member) => isWorthNoting(tool, member)),
   },
-];
+};

@@ -4,15 +4,14 @@ import { VALUE_SIZE } from '../../../events/limits.ts';
 import { isError } from '../../mcp/faults.ts';
 import { exchangeStatus, messagesOf } from '../../mcp/status.ts';
 import type { Exchange } from '../../mcp/types.ts';
-import type { RuleDefinition } from '../types.ts';
+import type { RulesById } from '../types.ts';
 
 function describe({ method = 'A message', subject = '', first: { id } }: Exchange<unknown>): string {
   return `${clip(`${method} ${subject}`.trim(), 160)}, with the id ${quote(id)}.`;
 }
 
-export const MESSAGE_RULES: RuleDefinition[] = [
-  {
-    id: 'message-invalid',
+export const MESSAGE_RULES: RulesById = {
+  'message-invalid': {
     severity: 'error',
     basis: 'specification',
     title: 'An MCP message is invalid',
@@ -25,8 +24,7 @@ export const MESSAGE_RULES: RuleDefinition[] = [
       return [{ text: text.trim(), fix: fault.fix }];
     },
   },
-  {
-    id: 'request-unanswered',
+  'request-unanswered': {
     severity: 'warning',
     basis: 'specification',
     title: 'An MCP request was never answered',
@@ -34,8 +32,7 @@ export const MESSAGE_RULES: RuleDefinition[] = [
     fix: 'Answer every request with a result or an error. If the server exited, its standard error may say why.',
     message: (_, exchange) => (exchangeStatus(exchange) === 'pending' ? [{ text: describe(exchange) }] : []),
   },
-  {
-    id: 'message-unchecked',
+  'message-unchecked': {
     severity: 'info',
     title: 'An MCP message was too large to check',
     reason: `A message of over ${megabytes(VALUE_SIZE)} is not kept, and clients close the connection at 10 MB.`,
@@ -43,4 +40,4 @@ export const MESSAGE_RULES: RuleDefinition[] = [
     message: (_, exchange) =>
       messagesOf(exchange).some(({ partial }) => partial) ? [{ text: describe(exchange) }] : [],
   },
-];
+};

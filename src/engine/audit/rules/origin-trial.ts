@@ -1,7 +1,7 @@
 import { plural } from '../../../common/format.ts';
 import { MISPLACED_TOKEN, trialFault, trialVerdict } from '../../model/origin-trial.ts';
 import type { PageDocument } from '../../model/types.ts';
-import type { Evidence, RuleDefinition } from '../types.ts';
+import type { Evidence, RulesById } from '../types.ts';
 
 const DAY_MS = 86_400_000;
 const WARNING_DAYS = 30;
@@ -30,9 +30,8 @@ function checkToken(document: PageDocument): Evidence[] {
   return [{ text, severity: 'warning' }];
 }
 
-export const ORIGIN_TRIAL_RULES: RuleDefinition[] = [
-  {
-    id: 'trial-token',
+export const ORIGIN_TRIAL_RULES: RulesById = {
+  'trial-token': {
     severity: 'error',
     basis: 'specification',
     title: 'Visitors’ browsers may not turn WebMCP on',
@@ -41,4 +40,4 @@ export const ORIGIN_TRIAL_RULES: RuleDefinition[] = [
     fix: 'Get or renew a token for this origin at https://developer.chrome.com/origintrials. Send it in an Origin-Trial header, or in a <meta http-equiv="origin-trial"> in the head.',
     document: checkToken,
   },
-];
+};

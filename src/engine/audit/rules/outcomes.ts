@@ -8,7 +8,7 @@ import { isRefusal, sentenceOf } from '../../calls/results.ts';
 import { isWhole, valueOf } from '../../model/snapshots.ts';
 import type { CallRow } from '../../model/types.ts';
 import { engineMessageIn } from '../../sources/crashes.ts';
-import type { Evidence, RuleDefinition } from '../types.ts';
+import type { Evidence, RulesById } from '../types.ts';
 
 /** JSON.stringify escapes a surrogate only if it is alone. */
 const ESCAPED_SURROGATE = /\\ud[89a-f]/;
@@ -66,17 +66,15 @@ function suspect(snapshot: Snapshot | undefined): unknown {
   return snapshot && isWhole(snapshot) && ESCAPED_SURROGATE.test(snapshot.json) ? valueOf(snapshot) : undefined;
 }
 
-export const OUTCOME_RULES: RuleDefinition[] = [
-  {
-    id: 'tool-crashed',
+export const OUTCOME_RULES: RulesById = {
+  'tool-crashed': {
     severity: 'error',
     title: 'A tool crashed',
     reason: 'The job is not done, and the agent gets at best a message about your code, on which it cannot act.',
     fix: 'Mend the line that crashed. If the tool cannot take this input, narrow its schema, or refuse it with a reason.',
     call: crashEvidence,
   },
-  {
-    id: 'lone-surrogate',
+  'lone-surrogate': {
     severity: 'warning',
     title: 'Text is cut in the middle of a character',
     reason: 'An emoji takes two code units. Model APIs refuse a whole request that holds only one of them.',
@@ -90,4 +88,4 @@ export const OUTCOME_RULES: RuleDefinition[] = [
       return halfIn('The input', suspect(input)).length > 0 ? [] : found.map(({ text }) => ({ text }));
     },
   },
-];
+};

@@ -3,7 +3,7 @@ import { quote } from '../../../common/text.ts';
 import { looksSecret } from '../../form/secrets.ts';
 import { refTarget } from '../../schema/source.ts';
 import { parameters, type SchemaNode } from '../schema-nodes.ts';
-import type { RuleDefinition } from '../types.ts';
+import type { RulesById } from '../types.ts';
 
 function hasWords(schema: unknown): boolean {
   return ['description', 'title'].some((member) => digText(schema, member)?.trim());
@@ -23,9 +23,8 @@ function isContainer({ type }: SchemaNode['schema']): boolean {
   return type === 'array' || type === 'object';
 }
 
-export const PARAMETER_RULES: RuleDefinition[] = [
-  {
-    id: 'parameter-undescribed',
+export const PARAMETER_RULES: RulesById = {
+  'parameter-undescribed': {
     severity: 'warning',
     title: 'A parameter has no description',
     reason: 'An agent has only the name to guess its meaning, units and format from.',
@@ -39,8 +38,7 @@ export const PARAMETER_RULES: RuleDefinition[] = [
           fix: tool.form ? 'Give the control a label, or a toolparamdescription attribute.' : undefined,
         })),
   },
-  {
-    id: 'parameter-secret',
+  'parameter-secret': {
     severity: 'warning',
     title: 'A parameter asks for a secret',
     reason: 'Whatever an agent sends has passed through its model, and may stay in its logs.',
@@ -50,8 +48,7 @@ export const PARAMETER_RULES: RuleDefinition[] = [
         .filter(({ property, schema }) => !isContainer(schema) && looksSecret(property, schema))
         .map(({ property, pointer }) => ({ text: `${quote(property)} looks like a secret.`, pointer })),
   },
-  {
-    id: 'control-unnamed',
+  'control-unnamed': {
     severity: 'warning',
     title: 'A form control has no name',
     reason:
@@ -59,4 +56,4 @@ export const PARAMETER_RULES: RuleDefinition[] = [
     fix: 'Give the control a name attribute.',
     tool: ({ unnamed = [] }) => unnamed.map((tag) => ({ text: `${tag} has no name.` })),
   },
-];
+};

@@ -3,7 +3,7 @@ import { clip, headlineOf } from '../../../common/text.ts';
 import { FORM_UNLISTED } from '../../../events/refusals.ts';
 import { remedyFor } from '../../calls/tools.ts';
 import type { RegistrationRow } from '../../model/types.ts';
-import type { Evidence, RuleDefinition } from '../types.ts';
+import type { Evidence, RulesById } from '../types.ts';
 
 /** Back this soon, it was never meant to go. A person who changes route and returns takes longer. */
 const BOUNCE_MS = 250;
@@ -47,9 +47,8 @@ const DEPRECATIONS = new Map<string, Partial<Evidence>>([
   ],
 ]);
 
-export const REGISTRATION_RULES: RuleDefinition[] = [
-  {
-    id: 'registration-rejected',
+export const REGISTRATION_RULES: RulesById = {
+  'registration-rejected': {
     severity: 'error',
     basis: 'specification',
     title: 'The runtime rejected a registration',
@@ -60,8 +59,7 @@ export const REGISTRATION_RULES: RuleDefinition[] = [
     registration: (row) =>
       row.error && row.refusal !== 'form-unlisted' ? [{ text: clip(headlineOf(row.error)), fix: remedyFor(row) }] : [],
   },
-  {
-    id: 'form-unlisted',
+  'form-unlisted': {
     severity: 'info',
     title: 'A form is not a tool on this runtime',
     reason: 'Its attributes are sound, but agents here do not see it. Some polyfills have no form tools.',
@@ -69,8 +67,7 @@ export const REGISTRATION_RULES: RuleDefinition[] = [
     isCommon: () => true,
     registration: ({ refusal }) => (refusal === 'form-unlisted' ? [{ text: FORM_UNLISTED }] : []),
   },
-  {
-    id: 'resource-unserved',
+  'resource-unserved': {
     severity: 'info',
     title: 'MCP clients cannot see this resource',
     reason: 'The page has an MCP server, but only agents that use Edge MCP’s methods can read the resource.',
@@ -79,8 +76,7 @@ export const REGISTRATION_RULES: RuleDefinition[] = [
     resource: ({ document, uri }) =>
       document.unserved?.includes(uri) ? [{ text: 'The page’s MCP server leaves it out of resources/list.' }] : [],
   },
-  {
-    id: 'registration-churn',
+  'registration-churn': {
     severity: 'warning',
     title: 'Registered again and again, unchanged',
     reason: 'Each time, agents must list again, and a call that arrives in between fails.',
@@ -98,8 +94,7 @@ export const REGISTRATION_RULES: RuleDefinition[] = [
         : [];
     },
   },
-  {
-    id: 'deprecated-api',
+  'deprecated-api': {
     severity: 'warning',
     basis: 'specification',
     title: 'Uses an API that WebMCP has dropped',
@@ -110,4 +105,4 @@ export const REGISTRATION_RULES: RuleDefinition[] = [
     tool: ({ ref }) =>
       ref.slot ? [{ text: 'It is on navigator.modelContext, so agents that use document.modelContext miss it.' }] : [],
   },
-];
+};

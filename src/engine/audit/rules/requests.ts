@@ -7,7 +7,7 @@ import { describeRequest, isFailedRequest } from '../../calls/story.ts';
 import { isReadOnly } from '../../model/actions.ts';
 import { isWhole } from '../../model/snapshots.ts';
 import type { CallRequest, CallRow } from '../../model/types.ts';
-import type { Evidence, RuleDefinition } from '../types.ts';
+import type { Evidence, RulesById } from '../types.ts';
 
 /** These always write. Many sites also read with POST, and send their pings with it. */
 const WRITING_METHOD = /^(?:PUT|PATCH|DELETE)$/i;
@@ -215,9 +215,8 @@ function unseenWrite(call: CallRow): Evidence[] {
   return [{ text: `${clip(describeRequest(done.first, call))}, and nothing on the page changed.` }];
 }
 
-export const REQUEST_RULES: RuleDefinition[] = [
-  {
-    id: 'readonly-sent-write',
+export const REQUEST_RULES: RulesById = {
+  'readonly-sent-write': {
     severity: 'error',
     title: 'A read-only tool sent a write',
     reason: 'Agents call readOnlyHint tools without asking, and this one changed something on the server.',
@@ -228,20 +227,18 @@ export const REQUEST_RULES: RuleDefinition[] = [
       return isReadOnly(call.action) ? describe(exchangesOf(call).filter(isWrite), call) : [];
     },
   },
-  {
-    id: 'request-failed',
+  'request-failed': {
     severity: 'warning',
     title: 'Reported success although a request failed',
     reason: 'The agent believes that the work was done, and tells the person so.',
     fix: 'Await the request and check response.ok. When it fails, return an error that says what to do next.',
     call: failedRequests,
   },
-  {
-    id: 'page-unchanged',
+  'page-unchanged': {
     severity: 'info',
     title: 'A write did not show on the page',
     reason: 'The server took the change, and the person still sees the page as it was.',
     fix: 'After the write, update the page’s state or load its data again, as the page’s own button does.',
     call: unseenWrite,
   },
-];
+};

@@ -5,7 +5,7 @@ import type { Tool } from '../../model/types.ts';
 import { checkValue, schemaProblems, type Validation } from '../../schema/validate.ts';
 import { CHECKED_KEYWORDS } from '../limits.ts';
 import { checkableSchema, type SchemaMember, type SchemaNode, schemaNodes } from '../schema-nodes.ts';
-import type { Evidence, RuleDefinition } from '../types.ts';
+import type { Evidence, RulesById } from '../types.ts';
 
 const CHECKED_EXAMPLES = 5;
 const faultsBySchema = memoize<Tool, Map<SchemaMember, Evidence[]>>(() => new Map());
@@ -128,9 +128,8 @@ function* refusalsOf({ schema, root, pointer, property }: SchemaNode): Generator
     yield { text: `${quote(property)} is a parameter name that Anthropic’s API refuses.`, pointer, fix };
 }
 
-export const SCHEMA_RULES: RuleDefinition[] = [
-  {
-    id: 'schema-invalid',
+export const SCHEMA_RULES: RulesById = {
+  'schema-invalid': {
     severity: 'error',
     basis: 'specification',
     title: 'The schema is not valid JSON Schema',
@@ -138,8 +137,7 @@ export const SCHEMA_RULES: RuleDefinition[] = [
     fix: 'Correct the keyword that the evidence points to.',
     tool: (tool) => [...faultsIn(tool, 'inputSchema'), ...faultsIn(tool, 'outputSchema')],
   },
-  {
-    id: 'schema-not-object',
+  'schema-not-object': {
     severity: 'error',
     basis: 'specification',
     title: 'The input schema is not for an object',
@@ -152,16 +150,14 @@ export const SCHEMA_RULES: RuleDefinition[] = [
       return [{ text: `Its type is ${quote(type)}.`, pointer: '/inputSchema/type' }];
     },
   },
-  {
-    id: 'required-unknown',
+  'required-unknown': {
     severity: 'warning',
     title: 'A required name is not a property',
     reason: 'An agent must send it, and is told nothing about it. It is usually a misspelling or a leftover.',
     fix: 'Add it to properties, or correct the name in required.',
     tool: (tool) => nodesWith(tool, 'required').flatMap(unknownRequired),
   },
-  {
-    id: 'default-invalid',
+  'default-invalid': {
     severity: 'warning',
     title: 'A default breaks its own schema',
     reason: 'An agent that sends the default sends invalid input.',
@@ -171,16 +167,14 @@ export const SCHEMA_RULES: RuleDefinition[] = [
         brokenSample(tool, node, node.schema['default'], 'default', `The default is ${quote(node.schema['default'])}.`),
       ),
   },
-  {
-    id: 'enum-invalid',
+  'enum-invalid': {
     severity: 'warning',
     title: 'An enum member breaks its own schema',
     reason: 'An agent is offered a choice that the rest of the schema forbids.',
     fix: 'Remove the member, or change the type and limits beside it.',
     tool: (tool) => checkedNodesWith(tool, 'enum').flatMap((node) => brokenMembers(tool, node)),
   },
-  {
-    id: 'example-invalid',
+  'example-invalid': {
     severity: 'warning',
     title: 'An example breaks its own schema',
     reason: 'Agents copy examples, so either they send invalid input or the schema refuses good input.',
@@ -192,8 +186,7 @@ export const SCHEMA_RULES: RuleDefinition[] = [
         ),
       ),
   },
-  {
-    id: 'format-is-pattern',
+  'format-is-pattern': {
     severity: 'warning',
     title: 'A format holds a regular expression',
     reason: 'format takes a name, such as "email". Validators ignore one that they do not know, or refuse the schema.',
@@ -205,8 +198,7 @@ export const SCHEMA_RULES: RuleDefinition[] = [
           : [],
       ),
   },
-  {
-    id: 'schema-unportable',
+  'schema-unportable': {
     severity: 'warning',
     title: 'Some clients refuse this schema',
     reason: 'It is valid JSON Schema, but a client that refuses it may drop the tool, or fail every request.',
@@ -216,4 +208,4 @@ export const SCHEMA_RULES: RuleDefinition[] = [
         ? []
         : schemaNodes(tool).flatMap((node) => (node.member === 'inputSchema' ? [...refusalsOf(node)] : [])),
   },
-];
+};

@@ -5,7 +5,7 @@ import { wordsOfName } from '../../../common/secret-names.ts';
 import type { Steps } from '../../../common/steps.ts';
 import { clip } from '../../../common/text.ts';
 import type { Snapshot } from '../../../events/values.ts';
-import type { Evidence, RuleDefinition } from '../types.ts';
+import type { Evidence, RulesById } from '../types.ts';
 
 const LISTED = 5;
 /** The characters that are searched in one step, and how far a slice of text reaches into the next. */
@@ -82,9 +82,8 @@ function* secretsIn(output: Snapshot, input: Snapshot): Steps<Evidence[]> {
   return places.size > 0 ? [{ text: `The result has ${firstOf([...places], LISTED).join(', ')}.` }] : [];
 }
 
-export const SECRET_RULES: RuleDefinition[] = [
-  {
-    id: 'output-secret',
+export const SECRET_RULES: RulesById = {
+  'output-secret': {
     severity: 'warning',
     title: 'A result holds a credential',
     reason:
@@ -97,4 +96,4 @@ export const SECRET_RULES: RuleDefinition[] = [
       return evidence;
     },
   },
-];
+};

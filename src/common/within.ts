@@ -1,3 +1,12 @@
+/** What `work` gives, or undefined if it throws. */
+export function attempt<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
 /** What `wait` gives, or undefined once `limit` milliseconds have passed. Its signal aborts when either happens. */
 export async function within<Answer>(
   limit: number,

@@ -1,6 +1,7 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { isRecord, membersOf, parseJson } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
+import { attempt } from '../../common/within.ts';
 import type { BodyOf, HttpEvidence } from '../../events/events.ts';
 import { VALUE_SIZE } from '../../events/limits.ts';
 import { outlineOf, tooLargeToKeep } from '../../events/outline.ts';
@@ -56,12 +57,8 @@ function asUtf8(body: string): string {
   if (!/[\u00c2-\u00f4]/.test(body)) return body;
   const byteOf = (character: string): number =>
     WINDOWS_1252.includes(character) ? 0x80 + WINDOWS_1252.indexOf(character) : Math.min(character.charCodeAt(0), 0xff);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(Uint8Array.from(body, byteOf));
-  } catch {
-    // It was read rightly.
-    return body;
-  }
+  // If that is no UTF-8, it was read rightly.
+  return attempt(() => new TextDecoder('utf-8', { fatal: true }).decode(Uint8Array.from(body, byteOf))) ?? body;
 }
 
 /** What a body is, whatever its content type says. */

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { formatNumber, megabytes } from '../../common/format.ts';
 import { scanValue, TEXT_DEPTH } from '../../common/json-syntax.ts';
 import { isRecord, parseJson } from '../../common/json.ts';
+import { attempt } from '../../common/within.ts';
 import { gapEvent } from '../../events/digest.ts';
 import { eventBody, type LogEvent, schemasByType } from '../../events/events.ts';
 import { text } from '../../events/values.ts';
@@ -96,12 +97,8 @@ function refuseIfTooDeep(line: string, number: number): void {
 /** The event on a line, or what is wrong with it. */
 function eventOn(line: string): LogEvent | string {
   if (line.includes('\ufffd')) return 'is not UTF-8 text';
-  let value: unknown;
-  try {
-    value = JSON.parse(line);
-  } catch {
-    return 'is not JSON';
-  }
+  const value = attempt((): unknown => JSON.parse(line));
+  if (value === undefined) return 'is not JSON';
   if (!isRecord(value) || typeof value['type'] !== 'string') return 'is not an event';
   const schema = schemas.get(value['type']);
   if (!schema) return 'has an event type that this release does not know';

@@ -2,6 +2,7 @@ import { summariseDifferences } from '../../common/diff-words.ts';
 import { type Difference, diffValues } from '../../common/diff.ts';
 import { digText, isRecord, parseJson } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
+import { attempt } from '../../common/within.ts';
 import type { Snapshot } from '../../events/values.ts';
 import { sizeOf, valueOf } from '../model/snapshots.ts';
 import type { CallRow, HistoryRow, Link, Resource, ValueRow } from '../model/types.ts';
@@ -15,13 +16,9 @@ type Contract = Pick<Resource, 'contract'>;
 
 const JSON_TYPE = /[/+]json\b/i;
 
-function decodeText(base64: string): string | undefined {
-  try {
-    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
+function decodeText(base64: string): string {
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
 }
 
 /** What one of an MCP result's `contents` holds, by its MIME type: data, text, or else the entry itself. */
@@ -29,7 +26,7 @@ export function contentOf(content: unknown, parse = parseJson): unknown {
   if (!isRecord(content)) return content;
   const [blob, type] = [digText(content, 'blob'), digText(content, 'mimeType')];
   const isTextBlob = blob !== undefined && blob.length <= SUMMARISED_SIZE && /^text\/|[/+]json\b/i.test(type ?? '');
-  const text = isTextBlob ? decodeText(blob) : content['text'];
+  const text = isTextBlob ? attempt(() => decodeText(blob)) : content['text'];
   if (typeof text !== 'string') return content;
   const data = type === undefined || JSON_TYPE.test(type) ? parse(text) : undefined;
   return data === undefined ? text : data;

@@ -1,5 +1,6 @@
 import { type AST, parseRegExpLiteral } from '@eslint-community/regexpp';
 import { getOrCreate } from '../../common/maps.ts';
+import { attempt } from '../../common/within.ts';
 import { search } from './matcher.ts';
 
 /** What one match may take: a few milliseconds, and enough more to read a long text several times. */
@@ -9,14 +10,8 @@ const KNOWN_PATTERNS = 1000;
 
 /** HTML forms write patterns for the `v` flag, and hand-written ones often compile with no flag only. */
 export function compilePattern(source: string): RegExp | undefined {
-  for (const flags of ['u', 'v', '']) {
-    try {
-      return new RegExp(source, flags);
-    } catch {
-      continue;
-    }
-  }
-  return undefined;
+  const withFlags = (flags: string): RegExp | undefined => attempt(() => new RegExp(source, flags));
+  return withFlags('u') ?? withFlags('v') ?? withFlags('');
 }
 
 const known = new Map<string, AST.RegExpLiteral | undefined>();
@@ -38,10 +33,6 @@ export function matches(source: string, text: string, budget = { steps: STEPS / 
   const count = (): void => {
     if (--budget.steps < floor) throw new RangeError('Out of steps');
   };
-  try {
-    const pattern = patternOf(source);
-    return pattern && search(pattern, text, count);
-  } catch {
-    return undefined;
-  }
+  const pattern = attempt(() => patternOf(source));
+  return pattern && attempt(() => search(pattern, text, count));
 }

@@ -1,19 +1,14 @@
 import { dig, isRecord, type JsonObject, membersOf, pointerSteps } from '../../common/json.ts';
 import { memoize } from '../../common/maps.ts';
+import { attempt } from '../../common/within.ts';
 
 let lastParsed: { text: string; schema: unknown } | undefined;
 
 /** Some runtimes give a schema as JSON text. Text that does not parse is returned as it is. */
 export function parsedSchema(schema: unknown): unknown {
   if (typeof schema !== 'string') return schema;
-  if (lastParsed?.text !== schema) {
-    try {
-      lastParsed = { text: schema, schema: JSON.parse(schema) };
-    } catch {
-      return schema;
-    }
-  }
-  return lastParsed.schema;
+  if (lastParsed?.text !== schema) lastParsed = { text: schema, schema: attempt((): unknown => JSON.parse(schema)) };
+  return lastParsed.schema === undefined ? schema : lastParsed.schema;
 }
 
 /** Every object inside a value, and the value itself, once each. */
@@ -38,11 +33,7 @@ export function refTarget(root: unknown, ref: string): unknown {
   const [id = '', fragment = ''] = ref.split('#');
   const base = id === '' ? root : partsByName(membersOf(root)).get(id);
   if (fragment !== '' && !fragment.startsWith('/')) return partsByName(membersOf(base)).get(`#${fragment}`);
-  try {
-    return dig(base, ...pointerSteps(decodeURIComponent(fragment)));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => dig(base, ...pointerSteps(decodeURIComponent(fragment))));
 }
 
 /** The schemas that apply wherever this one does, itself included. `lists` names the keywords that are followed. */

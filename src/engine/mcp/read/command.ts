@@ -1,6 +1,7 @@
 // Shell commands as they are copied from a terminal, or with "Copy as cURL".
 import { split } from 'shlex';
 import { parseJson } from '../../../common/json.ts';
+import { attempt } from '../../../common/within.ts';
 import { error, warning } from '../faults.ts';
 import { COMMAND_SIZE } from '../limits.ts';
 import type { Fault, FramedJson, HttpHead } from '../types.ts';
@@ -66,13 +67,9 @@ function withoutBreaks(source: string): string {
 }
 
 function wordsOf(source: string): string[] | undefined {
-  try {
-    const words = split(source.includes(' ^"') ? source.replace(/\^(.)/g, '$1') : source);
-    const next = words.findIndex((word) => /^(?:\|\|?|&&|;)$/.test(word));
-    return next < 0 ? words : words.slice(0, next);
-  } catch {
-    return undefined;
-  }
+  const words = attempt(() => split(source.includes(' ^"') ? source.replace(/\^(.)/g, '$1') : source));
+  const next = words?.findIndex((word) => /^(?:\|\|?|&&|;)$/.test(word)) ?? -1;
+  return next < 0 ? words : words?.slice(0, next);
 }
 
 function valuesOf(words: string[], option: RegExp): string[] {

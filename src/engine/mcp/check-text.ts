@@ -1,6 +1,6 @@
 import { megabytes } from '../../common/format.ts';
 import { memoize } from '../../common/maps.ts';
-import { error, isError, warning } from './faults.ts';
+import { error, type Fault, isError, warning } from './faults.ts';
 import { REPORT_ITEMS, TEXT_SIZE } from './limits.ts';
 import { locator } from './read/scan.ts';
 import { unframe } from './read/unframe.ts';
@@ -8,7 +8,7 @@ import type { Position, TextReport } from './report.ts';
 import { METHODS } from './rules/methods.ts';
 import { exchangeStatus, messagesOf, responseOf, verdictOf, worse } from './status.ts';
 import { Traffic } from './traffic.ts';
-import type { Exchange, Fault, FramedJson, Message, Unframed } from './types.ts';
+import type { Exchange, FramedJson, Message, Unframed } from './types.ts';
 
 /** What an exchange leaves unproven, by its status, or else by its outcome or its method. */
 const CAVEATS = new Map<string | undefined, string>([

@@ -3,10 +3,10 @@ import { clip } from '../../common/text.ts';
 import type { EventOf } from '../../events/events.ts';
 import { isWhole } from '../model/snapshots.ts';
 import type { CallRow, Model } from '../model/types.ts';
-import { error } from './faults.ts';
+import { error, type Fault } from './faults.ts';
 import { standIn } from './read/scan.ts';
 import { Traffic } from './traffic.ts';
-import type { HttpFacts, Exchange, Fault } from './types.ts';
+import type { Exchange, HttpFacts } from './types.ts';
 
 export type McpEvent = EventOf<'mcp'>;
 export type LiveExchange = Exchange<McpEvent>;

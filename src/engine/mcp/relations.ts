@@ -1,11 +1,15 @@
 // Which request a response answers, and which exchange any other message belongs to.
 import { dig, digText } from '../../common/json.ts';
 import { quote } from '../../common/text.ts';
-import { error, warning } from './faults.ts';
+import { error, type Fault, warning } from './faults.ts';
 import { METHODS } from './rules/methods.ts';
 import { isCall } from './status.ts';
-import { type Direction, type Exchange, type Fault, type Id, isId, type Relation } from './types.ts';
+import type { Direction, Exchange, Id, Relation } from './types.ts';
 import { Meta } from './versions.ts';
+
+export function isId(value: unknown): value is Id {
+  return typeof value === 'string' || typeof value === 'number';
+}
 
 const DIRECTIONS = ['server-to-client', 'client-to-server'] as const;
 /** How many requests that share an id are compared with a response. */

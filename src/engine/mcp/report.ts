@@ -1,19 +1,9 @@
 import { firstOf, plural } from '../../common/format.ts';
-import { isError } from './faults.ts';
-import { TEXT_ERRORS } from './limits.ts';
+import { type Fault, isError, TEXT_ERRORS } from './faults.ts';
 import { METHODS } from './rules/methods.ts';
-import { type ExchangeStatus, isStandardCode, meaningOfCode } from './status.ts';
-import {
-  type Era,
-  type Exchange,
-  type Fault,
-  type Framing,
-  FRAMINGS,
-  type Message,
-  type Verdict,
-  VERDICTS,
-} from './types.ts';
-import { VERSIONS } from './versions.ts';
+import { type ExchangeStatus, isStandardCode, meaningOfCode, type Verdict, VERDICTS } from './status.ts';
+import { type Exchange, type Framing, FRAMINGS, type Message } from './types.ts';
+import { type Era, VERSIONS } from './versions.ts';
 
 /** Lines and columns count from 1. */
 export interface Position {

@@ -1,5 +1,10 @@
 import { isError } from './faults.ts';
-import { type Exchange, type Message, type Verdict, VERDICTS } from './types.ts';
+import type { Exchange, Message } from './types.ts';
+
+/** From best to worst. */
+export const VERDICTS = ['ok', 'tool-error', 'protocol-error', 'invalid'] as const;
+
+export type Verdict = (typeof VERDICTS)[number];
 
 /** Each status, with how grave it is and what it means. */
 export const STATUSES = {

@@ -1,21 +1,13 @@
 import { dig, digText } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { Conversation } from './conversation.ts';
-import { isError } from './faults.ts';
-import { TEXT_ERRORS } from './limits.ts';
+import { type Fault, isError, TEXT_ERRORS } from './faults.ts';
 import { decode, type Part } from './read/decode.ts';
 import { spellingOf } from './read/scan.ts';
+import { isId } from './relations.ts';
 import { envelopeFaults, kindOfMessage } from './rules/envelope.ts';
 import { httpFaults } from './rules/http.ts';
-import {
-  type Connection,
-  type Exchange,
-  type Fault,
-  type Framing,
-  type Incoming,
-  isId,
-  type Message,
-} from './types.ts';
+import type { Connection, Exchange, Framing, Incoming, Message } from './types.ts';
 import { BATCHING } from './versions.ts';
 
 /** How much earlier than its request a message may seem to be, by another frame's or the network's clock. */

@@ -1,31 +1,10 @@
 import type { Path } from '../../common/diff.ts';
 import type { BodyOf, HttpEvidence } from '../../events/events.ts';
+import type { Fault } from './faults.ts';
+import type { Era } from './versions.ts';
 
 export type Direction = BodyOf<'mcp'>['direction'];
-/** `handshake` is 2025-11-25 and earlier. `stateless` begins with 2026-07-28. */
-export type Era = 'handshake' | 'stateless';
-/** From best to worst. */
-export const VERDICTS = ['ok', 'tool-error', 'protocol-error', 'invalid'] as const;
-export type Verdict = (typeof VERDICTS)[number];
 export type Id = string | number;
-
-export function isId(value: unknown): value is Id {
-  return typeof value === 'string' || typeof value === 'number';
-}
-
-export interface Fault {
-  rule: string;
-  /** An error makes the message invalid. A warning leaves the verdict alone. */
-  severity: 'error' | 'warning';
-  /** Our own words only, never a part of the message, so that it can be published. */
-  title: string;
-  /** May quote the message. */
-  detail?: string;
-  fix: string;
-  /** Where it is in the message, unless `offset` gives its place in the JSON text. */
-  path: Path;
-  offset?: number;
-}
 
 /** What is known of the HTTP request or response that carried a message. */
 export type HttpFacts = Partial<Pick<HttpEvidence, 'status' | 'contentType' | 'body' | 'headerFaults'>>;

@@ -1,4 +1,5 @@
-import type { Era } from './types.ts';
+/** `handshake` is 2025-11-25 and earlier. `stateless` begins with 2026-07-28. */
+export type Era = 'handshake' | 'stateless';
 
 export const VERSIONS: readonly string[] = ['2024-11-05', '2025-03-26', '2025-06-18', '2025-11-25', '2026-07-28'];
 export const LAST_HANDSHAKE = '2025-11-25';

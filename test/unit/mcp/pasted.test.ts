@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { checkText } from '../../../src/engine/mcp/check-text.ts';
-import { COMMAND_SIZE } from '../../../src/engine/mcp/limits.ts';
+import { COMMAND_SIZE } from '../../../src/engine/mcp/read/command.ts';
 import { checklist } from '../../../src/engine/mcp/report.ts';
 import { call, DONE, handshake, lines, META, request, result } from './messages.ts';
 

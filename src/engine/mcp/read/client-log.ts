@@ -1,8 +1,7 @@
 // The log files of MCP clients, such as Claude Desktop and VS Code.
 import { scanValue } from '../../../common/json-syntax.ts';
 import { clip } from '../../../common/text.ts';
-import { warning } from '../faults.ts';
-import { TEXT_ERRORS } from '../limits.ts';
+import { TEXT_ERRORS, warning } from '../faults.ts';
 import type { Unframed } from '../types.ts';
 import { idAndMethodOf, standIn } from './scan.ts';
 

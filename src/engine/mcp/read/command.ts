@@ -2,9 +2,11 @@
 import { split } from 'shlex';
 import { parseJson } from '../../../common/json.ts';
 import { attempt } from '../../../common/within.ts';
-import { error, warning } from '../faults.ts';
-import { COMMAND_SIZE } from '../limits.ts';
-import type { Fault, FramedJson, HttpHead } from '../types.ts';
+import { error, type Fault, warning } from '../faults.ts';
+import type { FramedJson, HttpHead } from '../types.ts';
+
+/** Characters in one pasted shell command. Linux allows no longer argument. */
+export const COMMAND_SIZE = 128 * 1024;
 
 /** The prompts of bash, zsh, fish, PowerShell and cmd, and of the popular themes, that no log line looks like. */
 const SURE_PROMPT = String.raw`(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[\w.-]+[^$%#>\r\n]{0,150}[$%#>](?=\s|$)|(?:PS |[A-Z]:\\)[^>\r\n]{0,150}>|(?:[~/]\S{0,80} ?|bash-[\d.]+)?[$❯](?=\s|$)|➜ +\S+(?: git:\(\S+\))?(?: ✗)?)`;

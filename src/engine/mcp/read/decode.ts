@@ -3,10 +3,9 @@ import type { PathStep } from '../../../common/diff.ts';
 import { scanValue, type SyntaxFault, TEXT_DEPTH, visitStrictly } from '../../../common/json-syntax.ts';
 import { dig, digText, isRecord, numberOr } from '../../../common/json.ts';
 import { clip, quote } from '../../../common/text.ts';
-import { error } from '../faults.ts';
-import { MESSAGE_FAULTS } from '../limits.ts';
+import { error, type Fault, MESSAGE_FAULTS } from '../faults.ts';
 import { looksLikeJson } from '../rules/shape.ts';
-import type { Direction, Fault, Framing, Message } from '../types.ts';
+import type { Direction, Framing, Message } from '../types.ts';
 
 /** For text that follows a whole value and can only have been meant as a part of it. */
 export function leftoverFault(rest: string): Fault | undefined {

@@ -1,10 +1,9 @@
 import { scanValue } from '../../../common/json-syntax.ts';
 import { parseJson } from '../../../common/json.ts';
 import { clip } from '../../../common/text.ts';
-import { error, isError, warning } from '../faults.ts';
-import { TEXT_ERRORS } from '../limits.ts';
+import { error, type Fault, isError, TEXT_ERRORS, warning } from '../faults.ts';
 import { headerFaultsOf } from '../rules/http.ts';
-import type { Fault, FramedJson, HttpFacts, HttpHead, Unframed } from '../types.ts';
+import type { FramedJson, HttpFacts, HttpHead, Unframed } from '../types.ts';
 import { readClientLog } from './client-log.ts';
 import { BARE_PROMPT, COMMAND, endOfCommand, promptOf, readCommand, type ShellCommand } from './command.ts';
 import { leftoverFault, tooDeep } from './decode.ts';

@@ -1,6 +1,6 @@
 // What a server offers and returns, in each version of the protocol.
 import { dig } from '../../../common/json.ts';
-import type { Fault } from '../types.ts';
+import type { Fault } from '../faults.ts';
 import { FIRST_STATELESS, LAST_HANDSHAKE } from '../versions.ts';
 import * as s from './shape.ts';
 

@@ -1,6 +1,6 @@
 import { dig } from '../../../common/json.ts';
-import type { Direction, Era } from '../types.ts';
-import { FIRST_STATELESS, LAST_HANDSHAKE, Meta } from '../versions.ts';
+import type { Direction } from '../types.ts';
+import { type Era, FIRST_STATELESS, LAST_HANDSHAKE, Meta } from '../versions.ts';
 import * as content from './content.ts';
 import * as inputs from './inputs.ts';
 import * as s from './shape.ts';

@@ -1,8 +1,8 @@
 import { dig, digText, isRecord, type JsonObject } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
-import { error, type Faults, warning } from '../faults.ts';
-import type { Era, Fault, Message } from '../types.ts';
-import { BATCHING, eraOf, FIRST_STATELESS, LAST_HANDSHAKE, Meta } from '../versions.ts';
+import { error, type Fault, type Faults, warning } from '../faults.ts';
+import type { Message } from '../types.ts';
+import { BATCHING, type Era, eraOf, FIRST_STATELESS, LAST_HANDSHAKE, Meta } from '../versions.ts';
 import { clientCapabilities, implementation, level, token } from './content.ts';
 import { missingCapability } from './inputs.ts';
 import { METHODS } from './methods.ts';

@@ -1,9 +1,7 @@
 import { dig, isRecord, listOf, membersOf, parseJson } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import { ALTERNATIVES, kindOf } from '../../schema/explain.ts';
-import { error, warning } from '../faults.ts';
-import { MESSAGE_FAULTS } from '../limits.ts';
-import type { Fault } from '../types.ts';
+import { error, type Fault, MESSAGE_FAULTS, warning } from '../faults.ts';
 
 /** A key that the sender chose, which a fault's title must not repeat. */
 type Step = string | number | { chosen: string };

@@ -1,10 +1,9 @@
 // A resource’s findings and the entries of its history, as both Resources and the Timeline show them.
 import type { VNode } from 'preact';
 import { formatDuration, formatNumber, formatTime } from '../../../src/common/format.ts';
-import { resourceEvidence } from '../../../src/engine/audit/findings.ts';
 import { timesOf } from '../../../src/engine/model/findings.ts';
 import type { HistoryRow, ResourceFinding, ResourceFindingId, ResourceLog } from '../../../src/engine/model/types.ts';
-import { RESOURCE_FINDINGS, severityOf } from '../../../src/engine/resources/finding-guide.ts';
+import { RESOURCE_FINDINGS, resourceEvidence, severityOf } from '../../../src/engine/resources/finding-guide.ts';
 import { findingsOn } from '../../../src/engine/resources/findings.ts';
 import type { Settings } from '../../../src/events/settings.ts';
 import { Effects } from '../../calls/effects.tsx';

@@ -1,16 +1,16 @@
 // Reads the table of findings: as a list to show, as events to save, and with what the run has lost.
 import { formatNumber, megabytes, plural } from '../../common/format.ts';
 import { getOrCreate } from '../../common/maps.ts';
-import { clip, compareTexts, headlineOf } from '../../common/text.ts';
+import { clip, compareTexts } from '../../common/text.ts';
 import { toolKey } from '../../events/digest.ts';
 import type { LogEvent } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES, LOG_SIZE, TEXT_LENGTH } from '../../events/limits.ts';
 import { inputProblems } from '../calls/checks.ts';
 import type { EventLog } from '../log/event-log.ts';
-import { describeAction } from '../model/actions.ts';
 import { hasEnded, timesOf } from '../model/findings.ts';
 import { sizeOf } from '../model/snapshots.ts';
 import type { CallRow, FindingEntry, GapRow, Model, ResourceFinding } from '../model/types.ts';
+import { resourceEvidence } from '../resources/finding-guide.ts';
 import { KEPT_OCCURRENCES } from './limits.ts';
 import { RULES } from './rules.ts';
 import { compareSeverities, type Finding } from './types.ts';
@@ -143,34 +143,4 @@ export function lostParts({ model, droppedPayloads }: EventLog, except?: GapRow[
   if (except) lost.delete(except);
   const values = `The log reached its ${megabytes(LOG_SIZE)} limit, and gave up ${plural(droppedPayloads, 'value')}.`;
   return [...[...lost].map(([reason, count]) => LOSSES[reason](count)), ...(droppedPayloads > 0 ? [values] : [])];
-}
-
-function resourceEvidence({ rule, action, evidence, text, severity }: ResourceFinding): string {
-  if (text) return text;
-  const [first] = evidence;
-  const cause = action ? `after ${clip(action.label, 120)}` : 'in the background';
-  switch (rule) {
-    case 'echo':
-      return `Pushed ${formatNumber(evidence.length)} times ${cause}, with no wait between.`;
-    case 'unchanged-push':
-      return `Pushed with no change ${cause}.`;
-    case 'suppressed-push':
-      return `Signalled with no change ${cause}.`;
-    case 'missed-push':
-      if (severity)
-        return 'Part of it keeps changing by itself, with no push. That is harmless if agents need not know.';
-      return `Changed ${first?.carried ? 'earlier' : cause}, and no push came.`;
-    case 'readonly-wrote':
-      if (!severity) return `Changed inside ${clip(action?.label ?? '', 120)}, which has readOnlyHint.`;
-      return first?.link === 'proven'
-        ? `Changed by code that ${clip(action?.label ?? '', 120)} waited for. That is no fault if the page started it.`
-        : `Changed ${cause}, which has readOnlyHint, for the third call in a row. Only time ties the two.`;
-    case 'stale-write': {
-      const later = action?.row?.kind === 'call' ? action.row.overtakenBy?.action : undefined;
-      const [older, newer] = [action, later].map((call) => call && clip(describeAction(call), 160));
-      return `Changed by ${older}, after the later ${newer} had changed it.`;
-    }
-    case 'getter-error':
-      return first?.kind === 'error' ? clip(headlineOf(first.error)) : 'Reading threw.';
-  }
 }

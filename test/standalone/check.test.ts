@@ -164,6 +164,67 @@ test('a session that has expired fails and keeps its entry, and a page of settin
   expect(written.map(({ page }) => page)).toEqual([paths[2]]);
 });
 
+/** Serves `routes`, each a page's markup or a handler, and answers any other path with 404. */
+async function serve(routes) {
+  const own = createServer((request, response) => {
+    const route = routes[request.url];
+    if (typeof route === 'function') return route(request, response);
+    response.writeHead(route ? 200 : 404, { 'content-type': 'text/html' }).end(route);
+  });
+  await once(own.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => own.close().closeAllConnections());
+  return `http://127.0.0.1:${own.address().port}`;
+}
+
+const SEARCH = toolPage(`offer('search', () => 1)`);
+
+test('a page does not pass without a script or frame that it needs, and does without an optional one', async () => {
+  const other = await serve({});
+  const insert = (src, handler) =>
+    `<script>document.head.append(Object.assign(document.createElement('script'), { src: '${src}', onerror: ${handler} }))</script>`;
+  const origin = await serve({
+    '/broken': `${SEARCH}<script async src="/tools.js"></script><script src="/fallback.js"></script>`,
+    '/fallback.js': '<!doctype html>',
+    '/bundled': `${SEARCH}${insert('/chunk.js', '() => console.error(new Error("No chunk"))')}
+      <script type="module">import '${other}/polyfill.js'</script><iframe src="/cart"></iframe>`,
+    '/healthy': `${SEARCH}<script src="${other}/ads.js"></script>${insert('/visits.js', '() => {}')}
+      <script>import('/extra.js').catch(() => {})</script>`,
+  });
+  const urls = ['/broken', '/bundled', '/healthy'].map((path) => origin + path);
+  const { code, stdout } = await command.run(['check', ...urls, '--format', 'json']);
+  const { targets } = JSON.parse(stdout);
+  const named = (text = '') => [...text.matchAll(/\/([\w.]+) (?:answered|did not)/g)].map(([, name]) => name).sort();
+  expect([code, targets.map(({ problem }) => named(problem))]).toEqual([
+    2,
+    [['fallback.js', 'tools.js'], ['cart', 'chunk.js', 'polyfill.js'], []],
+  ]);
+  expect(named(targets[2].notes.join(' '))).toEqual(['ads.js', 'extra.js', 'visits.js']);
+});
+
+test('a login form at the target’s own address fails, and so does a login that a probe loses', async () => {
+  const login = `${SEARCH}<form><input name="user"><input name="password" type="password"></form>`;
+  const behindLogin = (html) => (request, response) =>
+    response.setHeader('content-type', 'text/html').end(request.headers.cookie === 'user=1' ? html : login);
+  const origin = await serve({
+    '/locked': login,
+    '/settings': behindLogin(`${SEARCH}<form><input name="email"><input name="password" type="password"></form>`),
+    '/leaky': behindLogin(toolPage(`offer('leave', () => (document.cookie = 'user='))`)),
+  });
+  command.write(
+    'setup.mjs',
+    `export default ({ page }) => page.browser().setCookie({ name: 'user', value: '1', domain: '127.0.0.1' })`,
+  );
+  const urls = ['/locked', '/settings', '/leaky'].map((path) => origin + path);
+  const flags = ['--setup', 'setup.mjs', '--probe', 'write', '--baseline', 'surface.json', '--update'];
+  const { code, stdout } = await command.run(['check', ...urls, ...flags, '--format', 'json']);
+  expect([code, JSON.parse(stdout).targets.map(({ failures }) => failures[0]?.detail)]).toEqual([
+    1,
+    [expect.stringContaining('It shows a login form'), undefined, expect.stringContaining('The login was lost')],
+  ]);
+  const written = JSON.parse(readFileSync(join(command.folder, 'surface.json'), 'utf8')).pages;
+  expect(written.map(({ page }) => page)).toEqual(['/settings']);
+});
+
 test('a recording that was exported for sharing is refused for a baseline', async () => {
   const { log } = new Story().open().tool('search');
   command.write('shared.jsonl', await (await writeForSharing(log, ABOUT)).text());

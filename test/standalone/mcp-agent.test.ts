@@ -52,7 +52,7 @@ test('an agent shops on the demo, and its run replays as the same although the s
   expect(stdout).toMatch(/products\.search[^]*cart\.add/);
 });
 
-test('it waits for its site, follows it to new pages, and outlasts a hang and a crash', async () => {
+test('it waits for its site, follows it to new pages, and outlasts a hang, a crash and a lost login', async () => {
   const pages = {
     '/': `offer('leave', () => (confirm('Sure?'), location.assign('/till'), 'going'));`,
     '/till': `document.title = 'Till';
@@ -61,11 +61,16 @@ test('it waits for its site, follows it to new pages, and outlasts a hang and a 
       offer('hang', () => fetch('/began').then(() => new Promise(() => {})));`,
   };
   const counts = { '/began': 0, '/login': 0 };
+  let user = 'user=1';
   const site = createServer(({ url, headers }, response) => {
     counts[url] += 1;
+    if (url === '/till' && headers.cookie !== user)
+      return void response
+        .setHeader('content-type', 'text/html')
+        .end(`<script>${KIT}offer('help', () => 1)</script><input type="password">`);
     if (url === '/away') response.writeHead(302, { location: `http://localhost:${port}/elsewhere` });
     else if (url === '/login' || url === '/elsewhere')
-      response.writeHead(200, { 'set-cookie': 'user=1', 'content-type': 'text/html' });
+      response.writeHead(200, { 'set-cookie': user, 'content-type': 'text/html' });
     else response.writeHead(headers.cookie ? 200 : 401, { 'content-type': 'text/html' });
     response.end(`<script>${KIT}${pages[url] ?? ''}</script>`);
   });
@@ -101,4 +106,7 @@ test('it waits for its site, follows it to new pages, and outlasts a hang and a 
   expect(await hanging).toMatch(/^FAILED .*The tool was running.*not run again/);
   expect(await through('pay.now')).toBe('paid');
   expect(counts).toMatchObject({ '/began': 2, '/login': 2 });
+
+  user = 'user=2';
+  expect(await call('webmcp_lens_reload'), 'the site forgot the login').toMatch(/titled "Till": 3 tools/);
 }, 90_000);

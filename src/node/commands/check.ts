@@ -1,5 +1,7 @@
 import { dirname } from 'node:path';
 import { Option } from 'commander';
+import { dig } from '../../common/json.ts';
+import { messageOf } from '../../common/text.ts';
 import { PROBE_SCOPES } from '../../engine/probe/result.ts';
 import type { Config } from '../library/types.ts';
 import { applyBaseline, type BaselineFlags, openBaseline } from './check/baseline.ts';
@@ -8,7 +10,7 @@ import { applyRules, checkJson, checkReport, FAILING, type FailOn, locateSources
 import { type Checked, checkPage, checkRecording, isFile, unchecked } from './check/targets.ts';
 import { addBrowserFlags, type BrowserFlags } from './shared/browser.ts';
 import { loadScript, urlOf } from './shared/inputs.ts';
-import { OpenError, visitEach } from './shared/open-page.ts';
+import { visitEach } from './shared/open-page.ts';
 import { conclude, type Format, formatOption } from './shared/report.ts';
 import { Repository } from './shared/repository.ts';
 import type { Subcommand } from './shared/subcommand.ts';
@@ -31,8 +33,8 @@ async function checkAll(given: string[], flags: Flags): Promise<Checked[]> {
   for (const file of files)
     results.push(await checkRecording(file, baseline !== undefined).catch((error: unknown) => unchecked(file, error)));
   const failed = ({ url, address }: { url: string; address: string }, error: unknown): Checked => {
-    const mayBeFile = error instanceof OpenError && error.code === 'ERR_NAME_NOT_RESOLVED' && !address.includes('://');
-    return unchecked(url, mayBeFile ? `${error.message} There is no file ${address} either.` : error);
+    const mayBeFile = dig(error, 'code') === 'ERR_NAME_NOT_RESOLVED' && !address.includes('://');
+    return unchecked(url, mayBeFile ? `${messageOf(error)} There is no file ${address} either.` : error);
   };
   const visit = { ...flags, exercise };
   results.push(...(await visitEach(flags, pages, (tab, { url }) => checkPage(tab, url, visit), failed)));

@@ -2,31 +2,26 @@ import { resolve } from 'node:path';
 import { maskCredentials } from '../../common/credentials.ts';
 import { messageOf } from '../../common/text.ts';
 import { needsWatching, originToWatch } from '../../events/watched-origins.ts';
-import { withBrowser } from '../commands/shared/browser.ts';
-import { goTo } from '../commands/shared/open-page.ts';
+import { startBrowser } from '../commands/shared/browser.ts';
+import { goTo, networkIdle } from '../commands/shared/open-page.ts';
 import { endProgress } from '../commands/shared/terminal.ts';
 import { requireWritable } from '../write-whole.ts';
+import type { BrowserOptions } from './browser.ts';
 import { serveDemo } from './demo-server.ts';
 import { openPanel, tellExtension } from './devtools.ts';
 import { describePanel, runDemoTool } from './panel-driver.ts';
 import { builtPath } from './paths.ts';
 import { saveScreenshot } from './screenshot.ts';
 
-/** How long a site gets to finish loading its scripts. One that polls never does. */
-const SETTLE_TIMEOUT_MS = 5000;
-
-interface LauncherFlags {
-  screenshot?: string;
-  profile?: string;
-  insecure?: boolean;
-}
+type LauncherFlags = Pick<BrowserOptions, 'profile' | 'insecure'> & { screenshot?: string };
 
 /** Opens the panel on a site, or on the demo. With a window it lasts until the browser closes. Headless, it reports. */
 export async function visit(site: string | undefined, { screenshot, ...flags }: LauncherFlags): Promise<void> {
   if (screenshot) await requireWritable(screenshot);
   const url = site ?? (await serveDemo()).url;
   const shown = maskCredentials(url);
-  await withBrowser({ ...flags, extension: builtPath('dist'), headless: screenshot !== undefined }, async (page) => {
+  const { page, close } = await startBrowser({ ...flags, extension: builtPath('dist'), headless: !!screenshot });
+  try {
     endProgress();
     const closed = new Promise((done) => page.browser().once('disconnected', done));
     const origin = originToWatch({ url, origin: '' });
@@ -39,11 +34,13 @@ export async function visit(site: string | undefined, { screenshot, ...flags }: 
     });
     if (screenshot === undefined) {
       console.log(`WebMCP Lens is open on ${shown}\nClose the browser, or press Ctrl-C, to stop.`);
-      return closed;
+      return void (await closed);
     }
-    await (site ? page.waitForNetworkIdle({ timeout: SETTLE_TIMEOUT_MS }).catch(() => {}) : runDemoTool(panel));
+    await (site ? networkIdle(page) : runDemoTool(panel));
     console.log(`${shown}\n${await describePanel(panel)}\n`);
     await saveScreenshot(page, devtools, screenshot);
-    return console.log(`Saved ${resolve(screenshot)}`);
-  });
+    console.log(`Saved ${resolve(screenshot)}`);
+  } finally {
+    await close();
+  }
 }

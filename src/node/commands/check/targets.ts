@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { credentialMasker } from '../../../common/credentials.ts';
 import { firstOf, plural } from '../../../common/format.ts';
 import { framesOf } from '../../../common/stack.ts';
-import { messageOf, withoutQuery } from '../../../common/text.ts';
+import { messageOf } from '../../../common/text.ts';
 import { findingsIn } from '../../../engine/audit/auditor.ts';
 import { type Offer, recordedOffers } from '../../../engine/audit/baseline/pages.ts';
 import { lostParts } from '../../../engine/audit/findings.ts';
@@ -15,7 +15,7 @@ import { describeProbe, type ProbeProgress, type ProbeResult, type ProbeScope } 
 import { callItem, findingItem, resourceItem, toolItem } from '../../../engine/report/items.ts';
 import { knownCredentials } from '../../../engine/report/known-credentials.ts';
 import type { Call, Finding, Resource, Tool } from '../../library/types.ts';
-import type { Tab } from '../shared/browser.ts';
+import type { BrowserFlags, Tab } from '../shared/browser.ts';
 import { openRecording, type PageScript } from '../shared/inputs.ts';
 import { countRegistered, openPage, waitForRegistrations, whyEmpty } from '../shared/open-page.ts';
 import { progress } from '../shared/terminal.ts';
@@ -86,66 +86,59 @@ function showProbing({ tool, done, total }: ProbeProgress): void {
   progress(`Probing ${tool} (${done + 1} of ${total})`);
 }
 
-interface Visit {
-  setup?: string;
+interface Visit extends Pick<BrowserFlags, 'setup' | 'profile'> {
   exercise?: PageScript;
   probe?: ProbeScope;
 }
 
 /** Opens the page and runs the exercise. */
-async function visit(tab: Tab, url: string, { setup, exercise }: Visit, watch: SignInWatch): Promise<string[]> {
+async function visit(tab: Tab, url: string, exercise: Visit['exercise'], watch: SignInWatch): Promise<string[]> {
   const notes = await openPage(tab, url);
   await watch.noteLanding();
   if (!exercise) return notes;
   await exercise({ page: tab.page, lens: tab.lens, url }).catch(async (error: unknown) => {
     // A sign-in page is the cause to report.
-    if (!(await watch.whySignedOut(setup))) throw error;
+    if (!(await watch.whySignedOut())) throw error;
   });
-  if (tab.loading.size > 0) await waitForRegistrations(tab);
+  if (tab.parts.loading.size > 0) await waitForRegistrations(tab);
   return notes;
 }
 
-/** The site's own scripts and frames that have not come. Another party's, such as an advert's, hold none of its tools. */
-function stillLoading({ page, loading, session }: Tab): string[] {
+/** What the site needs and did not get. Its own origins are its pages', and those whose scripts registered something. */
+function missingParts({ page, parts, session }: Tab, url: string): Promise<string[]> {
   const { tools, resources } = registeredSoFar(session.model);
   const scripts = [...tools, ...resources].flatMap(({ source }) => (source ? framesOf(source) : []));
-  const own = new Set([page.url(), ...scripts.map(({ url }) => url)].map((url) => URL.parse(url)?.origin));
-  // A frame that has begun to arrive may be a stream, which never ends.
-  const awaited = [...loading].filter((request) => !request.isNavigationRequest() || !request.response());
-  return awaited.map((request) => withoutQuery(request.url())).filter((url) => own.has(URL.parse(url)?.origin));
+  return parts.missing([url, page.url(), ...scripts.map((frame) => frame.url)]);
 }
 
-export async function checkPage(tab: Tab, url: string, options: Visit): Promise<Checked> {
+export async function checkPage(tab: Tab, url: string, { setup, profile, exercise, probe }: Visit): Promise<Checked> {
   const { lens, session } = tab;
-  const watch = new SignInWatch(tab, url);
-  const notes = await visit(tab, url, options, watch).finally(() => watch.stop());
-  const late = firstOf(stillLoading(tab), 3).join(', ');
+  const watch = new SignInWatch(tab, url, setup);
+  const notes = await visit(tab, url, exercise, watch).finally(() => watch.stop());
+  const isLoading = tab.parts.loading.size > 0;
+  const missing = firstOf(await missingParts(tab, url), 3);
   progress(`Auditing ${url}`);
   // It waits for the checks that need a moment.
   await lens.findings();
   const empty = countRegistered(session.model) === 0 ? await whyEmpty(tab) : undefined;
-  const detail = empty ? undefined : await watch.whySignedOut(options.setup);
-  const failures: Checked['failures'] = detail ? [{ kind: 'sign-in', detail }] : [];
+  let signedOut = empty ? undefined : await watch.whySignedOut();
   // Taken first, since a probe's calls may lead to other pages.
   const offers = [{ url, ...registeredSoFar(session.model) }];
-  const scope = empty || detail ? undefined : options.probe;
-  const probe = scope && (await lens.probe({ scope, onProgress: showProbing }));
-  if (probe) {
-    notes.push(...describeProbe(probe));
+  const isFit = !empty && !signedOut;
+  const probed = isFit && probe ? await lens.probe({ scope: probe, onProgress: showProbing }) : undefined;
+  if (probed) {
+    notes.push(...describeProbe(probed));
     await lens.findings();
   }
-  const problem = lossProblem([...lostParts(session.log), ...(late ? [`${late} did not load in time.`] : [])]);
-  return {
-    target: url,
-    ...itemsIn(session.log),
-    notes,
-    empty,
-    failures,
-    offers,
-    hasSignInForm: watch.hasForm,
-    probe,
-    problem,
-  };
+  const items = itemsIn(session.log);
+  // A script that failed is the reason why a page is empty, which is a verdict.
+  const losses = [...lostParts(session.log), ...(empty && !isLoading ? [] : missing)];
+  if (isFit && (exercise || probe) && (setup || profile)) {
+    signedOut = await watch.whyLoginWasLost().catch((error: unknown) => void losses.push(messageOf(error)));
+  }
+  const failures: Checked['failures'] = signedOut ? [{ kind: 'sign-in', detail: signedOut }] : [];
+  const [hasSignInForm, problem] = [watch.hasForm, lossProblem(losses)];
+  return { target: url, ...items, notes, empty, failures, offers, hasSignInForm, probe: probed, problem };
 }
 
 export async function checkRecording(file: string, isForBaseline: boolean): Promise<Checked> {

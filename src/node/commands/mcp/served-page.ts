@@ -6,7 +6,7 @@ import { messageOf, withoutQuery } from '../../../common/text.ts';
 import { oneAtATime, within } from '../../../common/within.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import { shortLine } from '../../../engine/report/text.ts';
-import { type BrowserFlags, type Tab, withTab } from '../shared/browser.ts';
+import { type BrowserFlags, openTab, type Tab } from '../shared/browser.ts';
 import { asksToSignIn, loadPage, openPage, whyEmpty } from '../shared/open-page.ts';
 import { SavedRun } from '../shared/saved-run.ts';
 import { complain, endProgress } from '../shared/terminal.ts';
@@ -15,12 +15,6 @@ import { complain, endProgress } from '../shared/terminal.ts';
 const CHANGE_DELAY_MS = 30;
 const PORT_POLL_MS = 1000;
 const TITLE_LIMIT_MS = 2000;
-
-interface Browser {
-  tab: Promise<Tab>;
-  close(): Promise<unknown>;
-  isLost?: boolean;
-}
 
 function isListening({ hostname, port, protocol }: URL): Promise<boolean> {
   const socket = connect(Number(port) || (protocol === 'https:' ? 443 : 80), hostname.replace(/^\[|\]$/g, ''));
@@ -31,8 +25,8 @@ function isListening({ hostname, port, protocol }: URL): Promise<boolean> {
 }
 
 /** A page cannot answer while its server keeps it waiting for the next one. */
-export function isLeaving({ loading }: Tab): boolean {
-  return [...loading].some((request) => request.isNavigationRequest());
+export function isLeaving({ parts }: Tab): boolean {
+  return [...parts.loading].some((request) => request.isNavigationRequest());
 }
 
 export async function describePlace({ page }: Tab): Promise<string> {
@@ -44,13 +38,15 @@ export class ServedPage {
   /** What the agent would not expect of the page that was last loaded. */
   notes: string[] = [];
   readonly #flags: BrowserFlags;
-  readonly #saved: SavedRun | undefined;
+  readonly #saved: SavedRun;
   readonly #site: URL;
   /** The origin that the site's first page ended on, such as its `www.` one. */
   #landedOn: string | undefined;
   /** The latest page of the site that was open between calls. */
   #url: string;
-  #browser: Browser | undefined;
+  /** The latest browser's tab, and the same while that browser can be used. */
+  #latest: Promise<Tab | undefined> | undefined;
+  #usable: Tab | undefined;
   /** Set while a page is open and answers. */
   #shown: Tab | undefined;
   /** What has happened that the agent has yet to be told. */
@@ -65,7 +61,7 @@ export class ServedPage {
     this.#site = new URL(url);
     this.#url = this.#site.href;
     this.#flags = flags;
-    this.#saved = flags.save === undefined ? undefined : new SavedRun(flags.save);
+    this.#saved = new SavedRun(flags.save);
   }
 
   get shown(): Tab | undefined {
@@ -83,7 +79,7 @@ export class ServedPage {
   }
 
   async close(): Promise<void> {
-    await this.#browser?.close();
+    await (await this.#latest)?.close();
   }
 
   /** The tab, once its page has loaded and all that has happened in it is known. Rejects if the page cannot be opened. */
@@ -123,7 +119,7 @@ export class ServedPage {
 
   /** Whether a call failed because the page has crashed or frozen. */
   isLost(tab: Tab): boolean {
-    if ((tab.watchdog.hasFired || this.#browser?.isLost) && this.#shown === tab) this.#shown = undefined;
+    if ((tab.watchdog.hasFired || this.#usable !== tab) && this.#shown === tab) this.#shown = undefined;
     return this.#shown !== tab;
   }
 
@@ -135,7 +131,7 @@ export class ServedPage {
 
   /** Writes the file of --save, which is then whole however the client ends the server. */
   async save(): Promise<void> {
-    await this.#saved?.write().catch((error: unknown) => complain((this.#notice = messageOf(error))));
+    await this.#saved.write().catch((error: unknown) => complain((this.#notice = messageOf(error))));
   }
 
   /** Calls `watcher` soon after the page has changed, until the result is called. */
@@ -156,23 +152,23 @@ export class ServedPage {
     // The request that found it frozen has said so.
     if (tab?.watchdog.hasFired) return void (this.#shown = undefined);
     await tab?.sync().catch((cause: unknown) => {
-      if (isLeaving(tab) && !this.#browser?.isLost) return;
+      if (isLeaving(tab) && this.#usable === tab) return;
       this.#shown = undefined;
       this.#notice = `${messageOf(cause)} The page is loaded afresh, so what only it held is gone.`;
     });
   }
 
   async #load(url: string, load = openPage): Promise<Tab> {
-    const hasRun = this.#browser !== undefined && !this.#browser.isLost;
+    const hasRun = this.#usable !== undefined;
     this.#shown?.session.pageWatch.stop();
     this.#shown = this.#failure = undefined;
     let tab: Tab | undefined;
     try {
-      tab = await this.#ensureBrowser();
+      tab = this.#usable ?? (await this.#newBrowser());
       this.notes = await load(tab, url);
       // A login may have run out, or a restarted dev server have forgotten it. A new browser runs --setup again.
       if (hasRun && this.#flags.setup && (await asksToSignIn(tab, url))) {
-        tab = await this.#ensureBrowser({ isFresh: true });
+        tab = await this.#newBrowser();
         this.notes = await openPage(tab, url);
       }
       const landed = tab.page.url();
@@ -183,7 +179,7 @@ export class ServedPage {
       if (tools.length + resources.length === 0)
         this.notes.push(`It has no tools and no resources. ${await whyEmpty(tab)}`);
     } catch (error) {
-      await tab?.sync().catch(() => this.#browser && (this.#browser.isLost = true));
+      await tab?.sync().catch(() => (this.#usable = undefined));
       if (url === this.#url) this.#failure = { error, at: performance.now() };
       else this.#notice = `The browser goes back to ${shortLine(this.#url)}, loaded afresh.`;
       throw error;
@@ -197,24 +193,15 @@ export class ServedPage {
     return tab;
   }
 
-  async #ensureBrowser({ isFresh = false } = {}): Promise<Tab> {
-    if (this.#browser && !this.#browser.isLost && !isFresh) return this.#browser.tab;
-    await this.#browser?.close();
-    const closing = new AbortController();
-    let closed: Promise<unknown> | undefined;
-    const tab = new Promise<Tab>((resolve, reject) => {
-      const keep = (opened: Tab): Promise<unknown> => {
-        resolve(opened);
-        opened.session.subscribe(() => this.#announce());
-        return opened.session.until(() => false, closing.signal).finally(() => (browser.isLost = true));
-      };
-      closed = withTab(this.#flags, this.#site.href, keep, this.#saved).catch((error: unknown) => {
-        browser.isLost = true;
-        reject(error);
-      });
-    });
-    const browser: Browser = { tab, close: async () => (closing.abort(), closed) };
-    this.#browser = browser;
+  async #newBrowser(): Promise<Tab> {
+    this.#usable = undefined;
+    await this.close();
+    const opening = openTab(this.#flags, this.#site.href, this.#saved);
+    this.#latest = opening.catch(() => undefined);
+    const tab = (this.#usable = await opening);
+    tab.session.subscribe(() => this.#announce());
+    // This wait ends only with the session.
+    tab.session.until(() => false).catch(() => this.#usable === tab && (this.#usable = undefined));
     return tab;
   }
 

@@ -1,13 +1,14 @@
 import { constants } from 'node:os';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { HTTPRequest, Page } from 'puppeteer-core';
+import type { Page } from 'puppeteer-core';
 import { within } from '../../../common/within.ts';
 import type { BrowserOptions } from '../../launcher/browser.ts';
 import { type Attachment, attachSession } from '../../library/lens.ts';
 import { requireWritable } from '../../write-whole.ts';
 import { loadScript } from './inputs.ts';
-import { SavedRun } from './saved-run.ts';
+import { PageParts } from './page-parts.ts';
+import type { SavedRun } from './saved-run.ts';
 import { addLaunchFlags, exitUncaught, failLater } from './subcommand.ts';
 import { progress, reserveOutput } from './terminal.ts';
 
@@ -19,21 +20,22 @@ const DEATH_NEWS_MS = 500;
 /** Chromium 156 crashes if a page enters that cache while it asks for its tools, as MCP-B does after each change. */
 const NO_PAGE_CACHE = '--disable-back-forward-cache';
 
-export interface BrowserFlags {
+/** `native` is no flag, but is set by `replay`. */
+export interface BrowserFlags extends Pick<BrowserOptions, 'profile' | 'insecure' | 'native'> {
   setup?: string;
   exercise?: string;
-  profile?: string;
-  insecure?: boolean;
   save?: string;
-  /** Not a flag. False turns the browser's own WebMCP off. */
-  native?: boolean;
 }
 
-export interface Tab extends Attachment {
+interface Started {
   page: Page;
-  /** The scripts and frames that are on their way, and may yet register something. */
-  loading: Set<HTTPRequest>;
-  saved: SavedRun | undefined;
+  /** Closes the browser. */
+  close: () => Promise<void>;
+}
+
+export interface Tab extends Started, Attachment {
+  parts: PageParts;
+  saved: SavedRun;
 }
 
 async function checkSaveFlag(command: Command): Promise<void> {
@@ -51,100 +53,75 @@ export function addBrowserFlags(command: Command): Command {
     .hook('preAction', () => checkSaveFlag(command));
 }
 
-function watchLoading(page: Page): Tab['loading'] {
-  const loading = new Set<HTTPRequest>();
-  page.on('request', (request) => {
-    // A worker's script has no initiator, and a shared worker's is never reported as finished.
-    const isScript = request.resourceType() === 'script' && request.initiator()?.type !== 'other';
-    if (isScript || request.isNavigationRequest()) loading.add(request);
-  });
-  // Nor are the requests of a document that is replaced.
-  page.on('response', (response) => {
-    if (!response.request().isNavigationRequest()) return;
-    for (const request of loading)
-      if (request.frame() === response.frame() && request !== response.request()) loading.delete(request);
-  });
-  for (const end of ['requestfinished', 'requestfailed'] as const)
-    page.on(end, (request) => void loading.delete(request));
-  return loading;
-}
-
 /** What `work` gives. If the page freezes or crashes meanwhile, or the browser dies, that is the error. */
 export function whileAlive<Result>({ session, watchdog }: Tab, work: Promise<Result>): Promise<Result> {
   return watchdog.whileAnswering(work).catch(async (error: unknown) => {
-    await within(DEATH_NEWS_MS, (signal) => session.until(() => false, signal));
+    await session.waitFor(() => false, DEATH_NEWS_MS);
     throw error;
   });
 }
 
 /**
- * Gives `work` the tab of a new browser, which is closed afterwards. A signal or an uncaught error also closes it, and
- * ends the process. `modules` are the user's own, which may be to blame for such an error.
+ * A signal or an uncaught error closes the browser too, and ends the process. `modules` are the user's own, which may
+ * be to blame for such an error. However it is closed, the run so far is `saved` first.
  */
-export async function withBrowser<Result>(
+export async function startBrowser(
   options: BrowserOptions,
-  work: (page: Page) => Promise<Result>,
-  { modules = [], beforeClose }: { modules?: string[]; beforeClose?: () => Promise<void> } = {},
-): Promise<Result> {
+  modules: string[] = [],
+  saved?: SavedRun,
+): Promise<Started> {
   // Puppeteer is slow to load, and a recording is checked without it.
-  const [{ ensureBrowser }, { launchBrowser }] = await Promise.all([
-    import('../../launcher/install-browser.ts'),
-    import('../../launcher/browser.ts'),
-  ]);
+  const { ensureBrowser } = await import('../../launcher/install-browser.ts');
+  const { launchBrowser } = await import('../../launcher/browser.ts');
   await ensureBrowser();
   progress('Starting the browser');
   // Puppeteer would kill the browser, which would then not save its cookies.
   const puppeteer = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false };
   const launching = launchBrowser({ ...options, puppeteer });
-  let closing: Promise<unknown> | undefined;
-  const close = (): Promise<unknown> =>
-    (closing ??= launching
-      .then(async (launched) => {
-        await beforeClose?.();
-        await within(CLOSE_LIMIT_MS, launched.close);
-      })
-      .catch(() => {}));
+  const saveAndClose = async (): Promise<void> => {
+    await saved?.write().catch(failLater);
+    await within(CLOSE_LIMIT_MS, (await launching).close);
+  };
+  let closing: Promise<void> | undefined;
   let exiting: Promise<never> | undefined;
+  const closeOnce = (): Promise<void> => (closing ??= saveAndClose().catch(() => {}));
   const stop = (signal: (typeof SIGNALS)[number]): void => {
-    exiting ??= close().then(() => process.exit(128 + constants.signals[signal]));
+    exiting ??= closeOnce().then(() => process.exit(128 + constants.signals[signal]));
   };
   for (const signal of SIGNALS) process.on(signal, stop);
   process.setUncaughtExceptionCaptureCallback((error) => {
-    exiting ??= close().then(() => exitUncaught(error, modules));
+    exiting ??= closeOnce().then(() => exitUncaught(error, modules));
   });
-  try {
-    const { browser } = await launching;
-    const [page = await browser.newPage()] = await browser.pages();
-    return await work(page);
-  } finally {
-    await close();
-    // While the process exits, the work has failed only because its browser went. That is no news.
+  const close = async (): Promise<void> => {
+    await closeOnce();
+    // While the process exits, the caller's work has failed only because its browser went. That is no news.
     await exiting;
     for (const signal of SIGNALS) process.off(signal, stop);
     process.setUncaughtExceptionCaptureCallback(null);
+  };
+  try {
+    const { browser } = await launching;
+    const [page = await browser.newPage()] = await browser.pages();
+    return { page, close };
+  } catch (error) {
+    await close();
+    throw error;
   }
 }
 
-/**
- * Gives `work` a headless tab with the library attached, after --setup has run for `url`.
- * However that ends, the run so far is written to the file of --save.
- */
-export async function withTab<Result>(
-  flags: BrowserFlags,
-  url: string,
-  work: (tab: Tab) => Promise<Result>,
-  saved = flags.save === undefined ? undefined : new SavedRun(flags.save),
-): Promise<Result> {
+/** The headless tab of a new browser, with the library attached, after --setup has run for `url`. */
+export async function openTab(flags: BrowserFlags, url: string, saved: SavedRun): Promise<Tab> {
   reserveOutput();
   const { profile, insecure, native } = flags;
   const setup = await loadScript('--setup', flags.setup);
-  const inTab = async (page: Page): Promise<Result> => {
-    const tab = { page, saved, loading: watchLoading(page), ...(await attachSession(page)) };
+  const modules = [flags.setup, flags.exercise].filter((file) => file !== undefined);
+  const { page, close } = await startBrowser({ profile, insecure, native, args: [NO_PAGE_CACHE] }, modules, saved);
+  try {
+    const tab = { page, close, saved, parts: new PageParts(page), ...(await attachSession(page)) };
     if (setup) await whileAlive(tab, setup({ page, lens: tab.lens, url }));
-    return work(tab);
-  };
-  return withBrowser({ profile, insecure, native, args: [NO_PAGE_CACHE] }, inTab, {
-    modules: [flags.setup, flags.exercise].filter((file) => file !== undefined),
-    beforeClose: async () => saved?.write().catch(failLater),
-  });
+    return tab;
+  } catch (error) {
+    await close();
+    throw error;
+  }
 }

@@ -5,7 +5,8 @@ import { within } from '../../../common/within.ts';
 import { causesInWords, whyNoTools } from '../../../engine/calls/no-tools.ts';
 import { isSignInPage } from '../../../engine/calls/sign-in.ts';
 import type { Model } from '../../../engine/model/types.ts';
-import { type BrowserFlags, type Tab, whileAlive, withTab } from './browser.ts';
+import { type BrowserFlags, openTab, type Tab, whileAlive } from './browser.ts';
+import { SavedRun } from './saved-run.ts';
 import { progress } from './terminal.ts';
 
 /** A page has finished registering when it has added no new tool or resource for this long. */
@@ -29,23 +30,18 @@ const ADVICE: [code: RegExp, advice: string][] = [
   [/^ERR_EMPTY_RESPONSE$/, 'If its server speaks HTTPS, start the address with https://'],
 ];
 
-/** A page that did not open. `code` is the browser's, such as `ERR_NAME_NOT_RESOLVED`. */
-export class OpenError extends Error {
-  readonly code: string;
-
-  constructor(url: string, cause: unknown) {
-    const code = /net::(ERR_\w+)/.exec(messageOf(cause))?.[1] ?? '';
-    const advice =
-      ADVICE.find(([codes]) => codes.test(code))?.[1] ?? 'Check the address, and that its server is running';
-    super(`Could not open ${url} (${code ? `net::${code}` : messageOf(cause)}). ${advice}.`, { cause });
-    this.code = code;
-  }
-}
-
 export function goTo(page: Page, url: string): Promise<HTTPResponse | null> {
   return page.goto(url, { waitUntil: 'domcontentloaded' }).catch((cause: unknown) => {
-    throw page.browser().connected ? new OpenError(url, cause) : new Error('The browser was closed, or crashed.');
+    if (!page.browser().connected) throw new Error('The browser was closed, or crashed.');
+    const [problem = messageOf(cause), code = ''] = /net::(ERR_\w+)/.exec(messageOf(cause)) ?? [];
+    const [, advice = 'Check the address, and that its server is running'] = ADVICE.find(([is]) => is.test(code)) ?? [];
+    throw Object.assign(new Error(`Could not open ${url} (${problem}). ${advice}.`, { cause }), { code });
   });
+}
+
+/** Waits for the page's requests to end, but not for good. */
+export function networkIdle(page: Page, timeout = NETWORK_LIMIT_MS): Promise<void> {
+  return page.waitForNetworkIdle({ timeout }).catch(() => {});
 }
 
 /** How many different tools and resources there have been. Registering one again does not count. */
@@ -54,23 +50,21 @@ export function countRegistered({ toolLogs, resourceLogs }: Model): number {
 }
 
 /** Waits for tools and resources that register after the page has loaded. */
-export async function waitForRegistrations({ page, session, sync, loading }: Tab): Promise<void> {
+export async function waitForRegistrations({ page, session, sync, parts }: Tab): Promise<void> {
   const count = (): number => countRegistered(session.model);
-  const grown = (from: number, limit: number): Promise<unknown> =>
-    within(limit, (signal) => session.until(() => count() > from, signal));
-  const idle = (timeout: number): Promise<void> => page.waitForNetworkIdle({ timeout }).catch(() => {});
+  const grown = (from: number, limit: number): Promise<unknown> => session.waitFor(() => count() > from, limit);
   const deadline = performance.now() + LIMIT_MS;
-  await Promise.race([grown(0, LIMIT_MS), Promise.all([grown(0, FIRST_MS), idle(LIMIT_MS)])]);
+  await Promise.race([grown(0, LIMIT_MS), Promise.all([grown(0, FIRST_MS), networkIdle(page, LIMIT_MS)])]);
   await sync();
-  for (let known = 0; (known < count() || loading.size > 0) && performance.now() < deadline;) {
+  for (let known = 0; (known < count() || parts.loading.size > 0) && performance.now() < deadline;) {
     known = count();
-    await Promise.all([grown(known, QUIET_MS), idle(NETWORK_LIMIT_MS)]);
+    await Promise.all([grown(known, QUIET_MS), networkIdle(page)]);
     await sync();
   }
 }
 
 /** Leaves the page that is open, and forgets it, so that nothing of it is laid to the next. */
-async function startAfresh({ page, session, sync, loading, stopScripts, saved }: Tab): Promise<void> {
+export async function startAfresh({ page, session, sync, parts, stopScripts, saved }: Tab): Promise<void> {
   const timer = setInterval(stopScripts, STUCK_MS);
   try {
     if (page.url() !== 'about:blank') await page.goto('about:blank');
@@ -79,9 +73,9 @@ async function startAfresh({ page, session, sync, loading, stopScripts, saved }:
     // If the browser has gone, this says so, where Puppeteer speaks of a detached frame.
     await sync();
   }
-  await saved?.endPage();
+  await saved.endPage();
   session.log.forgetClosed();
-  loading.clear();
+  parts.forget();
 }
 
 /**
@@ -95,26 +89,27 @@ export async function visitEach<Item extends { url: string; file?: string }, Res
   failed: (item: Item, cause: unknown) => Result,
 ): Promise<Result[]> {
   const results: Result[] = [];
-  let saved: Tab['saved'];
+  const saved = new SavedRun(flags.save);
   const canLeave = (tab: Tab): Promise<boolean | undefined> =>
     within(LEAVE_LIMIT_MS, () => startAfresh(tab).then(() => true)).catch(() => false);
-  const visitRest = async (tab: Tab): Promise<void> => {
-    ({ saved } = tab);
-    for (const item of items.slice(results.length)) {
-      if (items.length > 1)
-        progress(`[${results.length + 1}/${items.length}] ${item.file ?? item.url}`, { milestone: true });
-      results.push(await whileAlive(tab, visit(tab, item)).catch((cause: unknown) => failed(item, cause)));
-      if (results.length === items.length || tab.watchdog.hasFired || !(await canLeave(tab))) return;
+  let tab: Tab | undefined;
+  for (const item of items) {
+    if (!tab || tab.watchdog.hasFired || !(await canLeave(tab))) {
+      await tab?.close();
+      tab = await openTab(flags, item.url, saved);
     }
-  };
-  for (let first; (first = items[results.length]);) await withTab(flags, first.url, visitRest, saved);
+    if (items.length > 1)
+      progress(`[${results.length + 1}/${items.length}] ${item.file ?? item.url}`, { milestone: true });
+    results.push(await whileAlive(tab, visit(tab, item)).catch((cause: unknown) => failed(item, cause)));
+  }
+  await tab?.close();
   return results;
 }
 
 /** As `loadPage`, with an empty log. */
 export async function openPage(tab: Tab, url: string): Promise<string[]> {
   await startAfresh(tab);
-  tab.saved?.startPage(tab.session.log);
+  tab.saved.startPage(tab.session.log);
   return loadPage(tab, url);
 }
 
@@ -124,13 +119,6 @@ export async function openPage(tab: Tab, url: string): Promise<string[]> {
  */
 export async function loadPage(tab: Tab, url: string): Promise<string[]> {
   progress(`Opening ${url}`);
-  const broken: string[] = [];
-  const hear = (script: HTTPResponse): void => {
-    if (script.status() >= 400 && script.request().resourceType() === 'script') {
-      broken.push(`Its tools may be incomplete: ${withoutQuery(script.url())} answered with HTTP ${script.status()}.`);
-    }
-  };
-  tab.page.on('response', hear);
   const response = await goTo(tab.page, url);
   if (response && response.status() >= 400) {
     const answer = `${response.status()} ${response.statusText()}`.trim();
@@ -140,16 +128,13 @@ export async function loadPage(tab: Tab, url: string): Promise<string[]> {
     throw new Error(`${url}${redirect} answered with HTTP ${answer}.${advice}`);
   }
   progress(`Waiting for the tools of ${url}`);
-  await waitForRegistrations(tab).finally(() => tab.page.off('response', hear));
+  await waitForRegistrations(tab);
   const [asked, landed] = [url, tab.page.url()].map((address) => withoutQuery(address).replace(/\/$/, ''));
   const notes = asked === landed ? [] : [`It redirected to ${withoutQuery(tab.page.url())}.`];
-  if (countRegistered(tab.session.model) > 0) notes.push(...firstOf(broken, 3));
-  const late = [...tab.loading].map((request) => withoutQuery(request.url()));
-  if (late.length === 0) return notes;
-  return [
-    ...notes,
-    `Its tools may be incomplete: ${firstOf(late, 3).join(', ')} had not loaded after ${LIMIT_MS / 1000} s.`,
-  ];
+  const missing = firstOf(await tab.parts.missing(), 3).join(' ');
+  // On a page with none, `whyEmpty` gives every cause.
+  const isKnown = countRegistered(tab.session.model) === 0 && tab.parts.loading.size === 0;
+  return missing && !isKnown ? [...notes, `Its tools may be incomplete: ${missing}`] : notes;
 }
 
 /** Runs in the page, whose markup leaves out the fields of its web components. */

@@ -5,7 +5,7 @@ import { basename } from 'node:path';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Subcommand } from './shared/subcommand.ts';
-import { Lines, Recorder } from './tap/recorder.ts';
+import { record } from './tap/recorder.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2'] as const;
 const QUIET_MS = 100;
@@ -49,20 +49,17 @@ export default {
       throw new Error(`Could not start ${program}: ${reason}`, { cause });
     });
 
-    const recorder = new Recorder(file, basename(program));
-    const sent = new Lines((lines) => recorder.write('client-to-server', lines));
-    const received = new Lines((lines) => recorder.write('server-to-client', lines));
     // Recording comes first, so that whatever the other side has seen is in the file.
-    process.stdin.on('data', sent.take).on('end', sent.end).pipe(server.stdin);
-    server.stdout.on('data', received.take).pipe(process.stdout);
+    const finishRecording = record(file, basename(program), process.stdin, server.stdout);
+    process.stdin.pipe(server.stdin);
+    server.stdout.pipe(process.stdout);
     // Either side may stop reading. The other then finds out as it would without us.
     server.stdin.on('error', () => process.stdin.destroy());
     process.stdout.on('error', () => server.stdout.destroy());
 
     const [code, signal] = (await once(server, 'exit')) as [number, null] | [null, NodeJS.Signals];
     await drained(server.stdout);
-    received.end();
-    recorder.finish();
+    finishRecording();
     return code ?? exitBySignal(signal);
   },
 } satisfies Subcommand;

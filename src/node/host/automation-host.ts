@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Protocol } from 'puppeteer-core';
+import * as v from 'valibot';
 import { getOrCreate } from '../../common/maps.ts';
 import { within } from '../../common/within.ts';
 import type { FinishedRequest } from '../../engine/calls/requests.ts';
@@ -15,11 +16,8 @@ import { showCaughtErrors } from './caught-errors.ts';
 import { ANSWER_LIMIT_MS, type Cdp, inEveryTarget } from './cdp.ts';
 import { answerDialogs } from './dialogs.ts';
 import type { Driver } from './driver.ts';
-import { InFlight } from './in-flight.ts';
-import { NavigationHold } from './navigation-hold.ts';
-import { reportRequests } from './network.ts';
+import { Network } from './network.ts';
 import { DebuggerCode } from './page-code.ts';
-import * as v from 'valibot';
 
 /** The relay of one document. */
 interface Relay {
@@ -28,23 +26,24 @@ interface Relay {
   frameId: string;
   /** Set while the session has the document open. */
   opened?: { doc: string; shownAt: number; canOverride: boolean };
+  endLeaving?: () => void;
 }
 
 /** Reaches a Puppeteer or Playwright page over the DevTools protocol, with no extension. */
 export class AutomationHost implements Host {
   readonly code = new DebuggerCode((doc) => this.#relays.get(doc));
-  readonly inFlight = new InFlight();
+  readonly network = new Network();
   readonly #driver: Driver;
   readonly #scripts = pageScripts();
-  readonly #hold = new NavigationHold();
+  /** By relay: the end of the task in which its document began to leave. */
+  readonly #leaving = new Map<Relay, Promise<void>>();
   readonly #targets = new Set<Cdp>();
   /** By document. */
   readonly #relays = new Map<string, Relay>();
   readonly #frameNumbers = new Map<string, number>();
-  readonly #bodyReads = new Set<Promise<unknown>>();
   readonly #life = new AbortController();
   /** By target: the script that tells new documents to expect overrides. */
-  readonly #expectations = new WeakMap<Cdp, Promise<{ identifier: string } | undefined>>();
+  readonly #expectations = new WeakMap<Cdp, Promise<{ identifier: string } | void> | undefined>();
   #overriddenOrigins: string[] = [];
   #listener: HostListener | undefined;
 
@@ -81,7 +80,7 @@ export class AutomationHost implements Host {
   async caughtUp(): Promise<void> {
     await within(ANSWER_LIMIT_MS, async () => {
       await Promise.allSettled([...this.#targets].map((cdp) => cdp.send('Runtime.evaluate', { expression: '' })));
-      await Promise.allSettled(this.#bodyReads);
+      await this.network.bodyReads.settled();
     });
     await nextTurn();
   }
@@ -97,7 +96,7 @@ export class AutomationHost implements Host {
   };
 
   openRequests(): Promise<FinishedRequest[]> {
-    return Promise.resolve(this.inFlight.list());
+    return Promise.resolve(this.network.inFlight());
   }
 
   send(doc: string, command: Command): boolean {
@@ -124,12 +123,10 @@ export class AutomationHost implements Host {
     const script = { source: `if (${isOverridden}) ${TO_RELAY}({ type: 'expect-overrides' })`, worldName: RELAY_WORLD };
     const earlier = this.#expectations.get(cdp);
     // Either fails only for a frame that has gone.
-    const added = origins.length > 0 ? cdp.send('Page.addScriptToEvaluateOnNewDocument', script) : undefined;
-    this.#expectations.set(
-      cdp,
-      Promise.resolve(added).catch(() => undefined),
-    );
-    const [old] = await Promise.all([earlier, this.#expectations.get(cdp)]);
+    const added =
+      origins.length > 0 ? cdp.send('Page.addScriptToEvaluateOnNewDocument', script).catch(() => {}) : undefined;
+    this.#expectations.set(cdp, added);
+    const [old] = await Promise.all([earlier, added]);
     if (old) await cdp.send('Page.removeScriptToEvaluateOnNewDocument', old).catch(() => {});
   }
 
@@ -137,7 +134,7 @@ export class AutomationHost implements Host {
     const contexts = new Map<number, Relay>();
     const forget = (contextId: number): void => {
       const relay = contexts.get(contextId);
-      if (relay) this.#hold.end(relay);
+      relay?.endLeaving?.();
       this.#close(relay);
       contexts.delete(contextId);
     };
@@ -160,6 +157,14 @@ export class AutomationHost implements Host {
       const relay = contexts.get(executionContextId);
       if (relay && name === TO_HOST) this.#hear(relay, JSON.parse(payload) as RelayMessage);
     });
+    // Once the next page has come, the protocol drops what the old one has yet to send, such as the result of the tool
+    // that navigated. So the request for a page waits for the end of any task in which a document began to leave.
+    cdp.on('Fetch.requestPaused', ({ requestId }) => {
+      within(ANSWER_LIMIT_MS, () => Promise.all(this.#leaving.values()))
+        .then(() => cdp.send('Fetch.continueRequest', { requestId }))
+        // It was cancelled meanwhile.
+        .catch(() => {});
+    });
     return Promise.all([
       cdp.send('Page.enable'),
       cdp.send('Runtime.enable'),
@@ -169,18 +174,9 @@ export class AutomationHost implements Host {
       ),
       this.#expect(cdp),
       this.code.watch(cdp),
-      this.#hold.watch(cdp),
-      reportRequests(
-        cdp,
-        (request, readBody) => this.#listener?.requestFinished(request, () => this.#track(readBody())),
-        this.inFlight,
-      ),
+      cdp.send('Fetch.enable', { patterns: [{ resourceType: 'Document' }] }),
+      this.network.watch(cdp, (request, readBody) => this.#listener?.requestFinished(request, readBody)),
     ]);
-  }
-
-  #track<Body>(read: Promise<Body>): Promise<Body> {
-    this.#bodyReads.add(read);
-    return read.finally(() => this.#bodyReads.delete(read));
   }
 
   /** Fails only for a document that has gone, which an event reports. */
@@ -192,19 +188,26 @@ export class AutomationHost implements Host {
   }
 
   #hear(relay: Relay, message: RelayMessage): void {
-    if (message.type === 'leaving') return this.#hold.begin(relay);
-    if (message.type === 'leaving-task-ended') return this.#hold.end(relay);
+    if (message.type === 'leaving') return this.#beginLeaving(relay);
+    if (message.type === 'leaving-task-ended') return relay.endLeaving?.();
     if (message.type === 'batch') return relay.opened && this.#listener?.received(relay.opened.doc, message.batch);
     const { doc, info, canOverride } = message;
     if (!v.is(documentInfo, info) || relay.opened?.shownAt === info.shownAt) return;
     this.#close(this.#relays.get(doc));
     relay.opened = { doc, shownAt: info.shownAt, canOverride };
     this.#relays.set(doc, relay);
-    this.#listener?.opened(doc, info.top ? 0 : this.#frameNumber(relay.frameId), info);
+    const frame = info.top ? 0 : getOrCreate(this.#frameNumbers, relay.frameId, () => this.#frameNumbers.size + 1);
+    this.#listener?.opened(doc, frame, info);
   }
 
-  #frameNumber(frameId: string): number {
-    return getOrCreate(this.#frameNumbers, frameId, () => this.#frameNumbers.size + 1);
+  #beginLeaving(relay: Relay): void {
+    if (this.#leaving.has(relay)) return;
+    this.#leaving.set(
+      relay,
+      new Promise((resolve) => {
+        relay.endLeaving = () => resolve(void this.#leaving.delete(relay));
+      }),
+    );
   }
 
   #close(relay: Relay | undefined): void {
@@ -245,7 +248,7 @@ const AVOID_PAGE_CACHE = `if (window === top) {
 }`;
 
 /** What runs first in every document, in order. The hook and its watch signal are the extension's own files. */
-export function pageScripts(): Protocol.Page.AddScriptToEvaluateOnNewDocumentRequest[] {
+function pageScripts(): Protocol.Page.AddScriptToEvaluateOnNewDocumentRequest[] {
   return [
     { source: AVOID_PAGE_CACHE, worldName: RELAY_WORLD },
     { source: script('lib/page/relay.js', 'relay'), worldName: RELAY_WORLD },

@@ -4,6 +4,7 @@ import { DOCUMENT_SCRIPTS } from '../../engine/sources/limits.ts';
 import type { Cdp } from './cdp.ts';
 
 type Script = Pick<Protocol.Debugger.ScriptParsedEvent, 'scriptId' | 'startLine' | 'startColumn' | 'sourceMapURL'>;
+type ContextData = { frameId: string; isDefault: boolean };
 
 /**
  * With no one to resume it, the page must never stop at a `debugger` statement.
@@ -12,7 +13,7 @@ type Script = Pick<Protocol.Debugger.ScriptParsedEvent, 'scriptId' | 'startLine'
 export const IGNORE_EVERY_SCRIPT = { patterns: ['.'], skipAnonymous: true };
 
 /** Where a document runs, while it is open. */
-export type FrameOf = (doc: string) => { cdp: Cdp; frameId: string } | undefined;
+type FrameOf = (doc: string) => { cdp: Cdp; frameId: string } | undefined;
 
 async function* piecesOf(cdp: Cdp, handle: string): AsyncGenerator<Uint8Array> {
   try {
@@ -40,15 +41,12 @@ export class DebuggerCode implements CodeFiles {
   watch(cdp: Cdp): Promise<unknown> {
     cdp.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.#frames.delete(frameId));
     cdp.on('Runtime.executionContextCreated', ({ context }) => {
-      const { frameId, isDefault } = context.auxData as { frameId: string; isDefault: boolean };
+      const { frameId, isDefault } = context.auxData as ContextData;
       if (isDefault) this.#frames.delete(frameId);
     });
     cdp.on('Debugger.scriptParsed', (parsed) => {
       const { url, scriptId, startLine, startColumn } = parsed;
-      const { frameId = '', isDefault } = (parsed.executionContextAuxData ?? {}) as {
-        frameId?: string;
-        isDefault?: boolean;
-      };
+      const { frameId = '', isDefault } = (parsed.executionContextAuxData ?? {}) as Partial<ContextData>;
       const scripts = this.#frames.get(frameId) ?? new Map<string, Script[]>();
       if (!url || !isDefault || scripts.size >= DOCUMENT_SCRIPTS) return;
       const before = (scripts.get(url) ?? []).filter(

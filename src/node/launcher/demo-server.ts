@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { readdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { extname, join, relative, sep } from 'node:path';
+import { extname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -44,19 +44,14 @@ async function answerDemoApi({ url, signal }: Request): Promise<Response> {
   return Response.json({ query });
 }
 
-/** Lists the files once. A request can only pick from the list, so no path that it names reaches the disk. */
-async function staticFiles(folder: string): Promise<Handler> {
-  const files = new Map([['/', join(folder, 'index.html')]]);
-  for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
-    const file = join(entry.parentPath, entry.name);
-    if (entry.isFile()) files.set(`/${relative(folder, file).replaceAll(sep, '/')}`, file);
-  }
-  return async ({ url }) => {
-    const file = files.get(new URL(url).pathname);
-    if (!file) return new Response('Not found', { status: 404 });
-    const headers = { 'content-type': CONTENT_TYPES[extname(file)] ?? 'application/octet-stream' };
-    return new Response(await readFile(file), { headers });
-  };
+/** A parsed URL's path has no `..`, and is not decoded here, so it cannot lead out of the folder. */
+async function serveFile(folder: string, { pathname }: URL): Promise<Response> {
+  const file = join(folder, pathname === '/' ? 'index.html' : pathname);
+  const content = await readFile(file).catch(() => undefined);
+  if (!content) return new Response('Not found', { status: 404 });
+  return new Response(content, {
+    headers: { 'content-type': CONTENT_TYPES[extname(file)] ?? 'application/octet-stream' },
+  });
 }
 
 /** Answers one of Node's requests with a handler written for the Fetch API. */
@@ -79,7 +74,6 @@ async function answer(handler: Handler, incoming: IncomingMessage, outgoing: Ser
 
 /** Serves the built demo shop, and its MCP server at `/mcp`, on a free loopback port. */
 export async function serveDemo(folder: string = builtPath('lib/demo')): Promise<DemoServer> {
-  const serveFile = await staticFiles(folder);
   const mcpModule = pathToFileURL(builtPath('lib/demo-server/mcp-server.js')).href;
   const { handleMcp } = (await import(/* @vite-ignore */ mcpModule)) as { handleMcp: Handler };
 
@@ -88,7 +82,7 @@ export async function serveDemo(folder: string = builtPath('lib/demo')): Promise
     // Any other name is a site that has pointed its DNS at this machine.
     if (hostname !== LOOPBACK && hostname !== 'localhost') return new Response('Unknown host', { status: 403 });
     if (pathname.startsWith('/api/')) return answerDemoApi(request);
-    return pathname === '/mcp' ? handleMcp(request) : serveFile(request);
+    return pathname === '/mcp' ? handleMcp(request) : serveFile(folder, new URL(request.url));
   };
   const server = createServer((incoming, outgoing) => {
     answer(route, incoming, outgoing).catch((error: unknown) => {

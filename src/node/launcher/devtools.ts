@@ -9,20 +9,13 @@ export const THEME_NAMES: Record<Theme, string> = { light: 'default', dark: 'dar
 const PANEL_PAGE = '/panel/panel.html';
 const POPUP_PAGE = '/panel/popup/popup.html';
 
-/** The part of DevTools' own `ui/legacy` module that switches tabs and knows its dock. No protocol command does. */
-interface LegacyUi {
-  DockController: { DockController: { instance(): { dockSide(): string | undefined } } };
-  InspectorView: {
-    InspectorView: {
-      instance(): { tabbedPane: { tabIds(): string[] }; showPanel(id: string): Promise<void> };
-    };
-  };
-}
+/** DevTools exports each such class in a namespace of the same name. */
+type Singleton<Name extends string, Instance> = Record<Name, Record<Name, { instance(): Instance }>>;
 
-/** The part of DevTools' own `core/common` module that changes a setting. */
-interface Common {
-  Settings: { Settings: { instance(): { moduleSetting(name: string): { set(value: string): void } } } };
-}
+/** The parts of DevTools' own modules that switch tabs, know its dock and change a setting. No protocol command does. */
+type LegacyUi = Singleton<'DockController', { dockSide(): string | undefined }> &
+  Singleton<'InspectorView', { tabbedPane: { tabIds(): string[] }; showPanel(id: string): Promise<void> }>;
+type Common = Singleton<'Settings', { moduleSetting(name: string): { set(value: string): void } }>;
 
 /** Imports one of DevTools' modules. Given as text, because a bundler would rewrite an `import()` in a function. */
 function importModule<Module>(devtools: Page, path: string): Promise<JSHandle<Module>> {

@@ -5,44 +5,28 @@ import { Browser, Cache } from '@puppeteer/browsers';
 
 type Environment = Record<string, string | undefined>;
 
-const UNIX_COMMANDS = [
-  'google-chrome-stable',
-  'google-chrome',
-  'google-chrome-beta',
-  'google-chrome-unstable',
-  'chromium',
-  'chromium-browser',
-  'microsoft-edge-stable',
-  'microsoft-edge',
-];
-const MAC_APPS = [
-  'Google Chrome',
-  'Google Chrome Beta',
-  'Google Chrome Dev',
-  'Google Chrome Canary',
-  'Chromium',
-  'Microsoft Edge',
-];
-const WINDOWS_PROGRAMS = [
-  'Google/Chrome/Application/chrome.exe',
-  'Google/Chrome Beta/Application/chrome.exe',
-  'Google/Chrome Dev/Application/chrome.exe',
-  'Google/Chrome SxS/Application/chrome.exe',
-  'Chromium/Application/chrome.exe',
-  'Microsoft/Edge/Application/msedge.exe',
+/** Each browser's name on macOS, its folder and program on Windows, and its commands elsewhere. */
+const BROWSERS: [app: string, folder: string, program: string, commands: string[]][] = [
+  ['Google Chrome', 'Google/Chrome', 'chrome.exe', ['google-chrome-stable', 'google-chrome']],
+  ['Google Chrome Beta', 'Google/Chrome Beta', 'chrome.exe', ['google-chrome-beta']],
+  ['Google Chrome Dev', 'Google/Chrome Dev', 'chrome.exe', ['google-chrome-unstable']],
+  ['Google Chrome Canary', 'Google/Chrome SxS', 'chrome.exe', []],
+  ['Chromium', 'Chromium', 'chrome.exe', ['chromium', 'chromium-browser']],
+  ['Microsoft Edge', 'Microsoft/Edge', 'msedge.exe', ['microsoft-edge-stable', 'microsoft-edge']],
 ];
 
 /** Where Chrome, Chromium and Edge install themselves, most preferred first. */
 export function usualPlaces(platform: NodeJS.Platform, env: Environment): string[] {
   if (platform === 'win32') {
     const roots = [env.PROGRAMFILES, env['PROGRAMFILES(X86)'], env.LOCALAPPDATA].filter((root) => root !== undefined);
-    return WINDOWS_PROGRAMS.flatMap((program) => roots.map((root) => win32.join(root, program)));
+    return BROWSERS.flatMap(([, folder, file]) => roots.map((root) => win32.join(root, folder, 'Application', file)));
   }
   const folders = env.PATH?.split(':').filter(Boolean) ?? [];
-  const onPath = UNIX_COMMANDS.flatMap((command) => folders.map((folder) => posix.join(folder, command)));
+  const commands = BROWSERS.flatMap(([, , , names]) => names);
+  const onPath = commands.flatMap((command) => folders.map((folder) => posix.join(folder, command)));
   if (platform !== 'darwin') return onPath;
   const roots = ['/Applications', posix.join(env.HOME ?? homedir(), 'Applications')];
-  const apps = MAC_APPS.flatMap((app) => roots.map((root) => `${root}/${app}.app/Contents/MacOS/${app}`));
+  const apps = BROWSERS.flatMap(([app]) => roots.map((root) => `${root}/${app}.app/Contents/MacOS/${app}`));
   return [...apps, ...onPath];
 }
 

@@ -8,13 +8,8 @@ import { downloadFolder, findBrowser } from './find-browser.ts';
 /** A firewall that drops packets would otherwise hold the first request for minutes. */
 const LOOKUP_TIMEOUT_MS = 20_000;
 
-const LINUX_INSTALLERS = [
-  ['apt-get', 'install'],
-  ['dnf', 'install'],
-  ['pacman', '-S'],
-  ['zypper', 'install'],
-  ['apk', 'add'],
-] as const;
+/** By each package manager of Linux, its word for installing. */
+const INSTALLERS = { 'apt-get': 'install', dnf: 'install', pacman: '-S', zypper: 'install', apk: 'add' };
 
 function succeeds(command: string, ...args: string[]): boolean {
   return spawnSync(command, args, { stdio: 'ignore' }).status === 0;
@@ -53,8 +48,8 @@ function installWithApt(packages: string[]): void {
 function installCommand(): string {
   if (process.platform === 'darwin') return 'brew install --cask google-chrome';
   if (process.platform === 'win32') return 'winget install Google.Chrome';
-  const installer = LINUX_INSTALLERS.find(([program]) => succeeds(program, '--version')) ?? LINUX_INSTALLERS[0];
-  return `sudo ${installer.join(' ')} chromium`;
+  const found = Object.entries(INSTALLERS).find(([program]) => succeeds(program, '--version'));
+  return `sudo ${found?.join(' ') ?? 'apt-get install'} chromium`;
 }
 
 /** Gets a browser if there is none: Chrome through Puppeteer's installer, or else Debian's Chromium, with `companions`. */

@@ -4,7 +4,7 @@ import { printable } from '../../common/escapes.ts';
 
 const TOTALS = '[data-testid="totals"]';
 const WHY_EMPTY = '[data-empty]';
-const DEMO_CALL = { tool: 'cart.add', field: '/productId', value: 'mug' };
+const ROWS = { Timeline: '[data-event]', Resources: '[data-resource]', Tools: '[data-tool]' };
 
 export async function showView(panel: Frame, name: string): Promise<void> {
   await panel.locator(`[role="tab"]::-p-text(${name})`).click();
@@ -15,20 +15,17 @@ export async function showView(panel: Frame, name: string): Promise<void> {
 
 /** The text of each match, on one line. A page chose this text, so it is made safe to print. */
 async function lines(panel: Frame, selector: string): Promise<string[]> {
-  const texts = await panel.$$eval(selector, (elements) =>
-    elements.map((element) => (element as HTMLElement).innerText),
-  );
+  const texts = await panel.$$eval(selector, (all) => all.map((element) => (element as HTMLElement).innerText));
   return texts.map((text) => printable(text.replaceAll(/[\t\n]+/g, '  ').trim()));
 }
 
 /** Adds a mug to the demo's cart, and waits for the call and the change it makes. */
 export async function runDemoTool(panel: Frame): Promise<void> {
-  const { tool, field, value } = DEMO_CALL;
-  await panel.locator(`[data-tool="${tool}"]`).click();
-  const control = `[data-path="${field}"] :is(select, input, textarea)`;
+  await panel.locator('[data-tool="cart.add"]').click();
+  const control = '[data-path="/productId"] :is(select, input, textarea)';
   await panel.waitForSelector(control);
   const isSelect = await panel.$eval(control, (element) => element instanceof HTMLSelectElement);
-  await panel.locator(control).fill(isSelect ? JSON.stringify(value) : value);
+  await panel.locator(control).fill(isSelect ? JSON.stringify('mug') : 'mug');
   await panel.locator('::-p-aria([name="Run"][role="button"])').click();
   await showView(panel, 'Timeline');
   await panel.waitForSelector('[data-event="call"][data-status="ok"]');
@@ -40,11 +37,7 @@ export async function describePanel(panel: Frame): Promise<string> {
   await panel.waitForSelector(TOTALS);
   await panel.waitForSelector('[data-empty="connecting"]', { hidden: true });
   const sections: string[] = [];
-  for (const [view, row] of [
-    ['Timeline', '[data-event]'],
-    ['Resources', '[data-resource]'],
-    ['Tools', '[data-tool]'],
-  ] as const) {
+  for (const [view, row] of Object.entries(ROWS)) {
     await showView(panel, view);
     const rows = await lines(panel, row);
     if (rows.length > 0) sections.unshift([view, ...rows].join('\n  '));

@@ -1,4 +1,3 @@
-import { messageOf } from '../../common/text.ts';
 import { isReadOnly } from '../../engine/model/actions.ts';
 import { isWhole, valueOf } from '../../engine/model/snapshots.ts';
 import { surfaceOf } from '../../engine/model/surface.ts';
@@ -10,8 +9,8 @@ import { Session } from '../../engine/session/session.ts';
 import { AutomationHost } from '../host/automation-host.ts';
 import { driverOf } from '../host/driver.ts';
 import { writeWhole } from '../write-whole.ts';
-import { findResource, findTool } from './find.ts';
-import { override } from './override.ts';
+import { find } from './find.ts';
+import { jsonOf, override } from './override.ts';
 import { variablesIn } from './templates.ts';
 import type { Lens, Page } from './types.ts';
 import { Watchdog } from './watchdog.ts';
@@ -31,16 +30,6 @@ const DRAW_WAIT_MS = 6000;
 /** A document has one hook with one outbox, so a page has one session at a time. */
 const attachments = new WeakMap<Page, Promise<Attachment>>();
 
-function inputText(input: unknown): string {
-  try {
-    const json = JSON.stringify(input) as string | undefined;
-    if (json === undefined) throw new Error(`it is a ${typeof input}.`);
-    return json;
-  } catch (cause) {
-    throw new TypeError(`The input cannot be written as JSON: ${messageOf(cause)}`, { cause });
-  }
-}
-
 async function connect(page: Page): Promise<Attachment> {
   const driver = await driverOf(page);
   const host = new AutomationHost(driver);
@@ -56,7 +45,7 @@ async function connect(page: Page): Promise<Attachment> {
   /** A call's requests are reported apart from it, and one that it did not await may still be under way. */
   const requestsEnded = async (call: CallRow): Promise<void> => {
     await host.caughtUp();
-    await host.inFlight.ended({ trace: call.document.trace ?? '', call: call.number });
+    await host.network.ended({ trace: call.document.trace ?? '', call: call.number });
   };
   const watchdog = new Watchdog(driver.cdp, () => session.sync());
 
@@ -71,7 +60,7 @@ async function connect(page: Page): Promise<Attachment> {
     },
     async read(uri, options) {
       await sync();
-      const resource = await findResource(session, uri, options);
+      const resource = await find(session, 'resource', uri, options);
       if (resource.template && resource.uri === uri) throw new Error(`${uri} is a template. Fill in its variables.`);
       const variables = resource.template ? variablesIn(resource.uri, uri) : undefined;
       const value = await watchdog.whileAnswering(session.read(resource, variables && { uri, variables }));
@@ -79,9 +68,10 @@ async function connect(page: Page): Promise<Attachment> {
       return valueOf(value);
     },
     async run(name, input = {}, options = {}) {
-      const json = inputText(input);
+      const json = jsonOf('input', input);
+      if (json === undefined) throw new TypeError(`The input cannot be written as JSON: it is a ${typeof input}.`);
       await sync();
-      const tool = await findTool(session, name, options);
+      const tool = await find(session, 'tool', name, options);
       const call = await watchdog.whileAnswering(session.run(tool, json, { signal: options.signal }));
       await requestsEnded(call);
       await sync().catch(() => {});
@@ -92,9 +82,8 @@ async function connect(page: Page): Promise<Attachment> {
     },
     async probe(options) {
       await sync();
-      return watchdog.whileAnswering(
-        probe(session, { ...options, host: { requestsEnded, showCaughtErrors: host.showCaughtErrors } }),
-      );
+      const probeHost = { requestsEnded, showCaughtErrors: host.showCaughtErrors };
+      return watchdog.whileAnswering(probe(session, { ...options, host: probeHost }));
     },
     async calls() {
       await sync();
@@ -102,7 +91,7 @@ async function connect(page: Page): Promise<Attachment> {
     },
     async findings() {
       await host.caughtUp();
-      await host.inFlight.ended();
+      await host.network.ended();
       return (await session.findings()).map(findingItem);
     },
     async override(...given) {

@@ -8,11 +8,12 @@ import type { OverrideOptions } from './types.ts';
 
 const FORMS = 'An override is one of { delay: ms }, { result }, { error: message } and { hang: true }.';
 
-function resultRule(result: unknown): OverrideRule {
+/** As `JSON.stringify`, with an error that names the value. */
+export function jsonOf(name: string, value: unknown): string | undefined {
   try {
-    return { kind: 'result', json: JSON.stringify(result) ?? '' };
+    return JSON.stringify(value);
   } catch (cause) {
-    throw new TypeError(`The result cannot be written as JSON: ${messageOf(cause)}`, { cause });
+    throw new TypeError(`The ${name} cannot be written as JSON: ${messageOf(cause)}`, { cause });
   }
 }
 
@@ -20,7 +21,7 @@ function readRule(given: unknown): OverrideRule | undefined {
   if (given === undefined) return undefined;
   const [[key, value] = [], another] = isRecord(given) ? Object.entries(given) : [];
   if (another) throw new TypeError(FORMS);
-  if (key === 'result') return resultRule(value);
+  if (key === 'result') return { kind: 'result', json: jsonOf('result', value) ?? '' };
   if (key === 'delay' && typeof value === 'number') return { kind: 'delay', ms: value };
   if (key === 'error' && typeof value === 'string') return { kind: 'error', message: value };
   if (key === 'hang' && value === true) return { kind: 'hang' };
@@ -43,9 +44,7 @@ export async function override(
     await Promise.all(set.map(({ origin }) => session.overrides.set(origin, name, undefined)));
     return;
   }
-  const tool = tools.find(
-    (candidate) => candidate.name === name && candidate.document === (inFrame ?? candidate.document),
-  );
+  const tool = tools.find((each) => each.name === name && each.document === (inFrame ?? each.document));
   const document = tool?.document ?? inFrame ?? top;
   const obstacle = tool && overrideObstacle(tool);
   if (obstacle) throw new Error(`${quote(name)} cannot be overridden. ${obstacle}`);

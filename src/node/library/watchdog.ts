@@ -15,10 +15,7 @@ export class Watchdog {
   /** `sync` rejects if the page does not answer in time, or has gone. */
   constructor(cdp: Cdp, sync: () => Promise<void>) {
     this.#sync = sync;
-    cdp.on(
-      'Network.requestWillBeSent',
-      ({ requestId, type }) => type === 'Document' && this.#navigations.add(requestId),
-    );
+    cdp.on('Network.requestWillBeSent', (sent) => sent.type === 'Document' && this.#navigations.add(sent.requestId));
     for (const end of ['Network.responseReceived', 'Network.loadingFailed'] as const) {
       cdp.on(end, ({ requestId }) => this.#navigations.delete(requestId) && this.#endedNavigations++);
     }

@@ -11,11 +11,12 @@ import { isError } from '../../../engine/mcp/faults.ts';
 import { toolResultFaults } from '../../../engine/mcp/rules/content.ts';
 import { isWhole, valueOf } from '../../../engine/model/snapshots.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
-import type { CallRow, Tool } from '../../../engine/model/types.ts';
+import type { CallRow } from '../../../engine/model/types.ts';
 import { shortLine } from '../../../engine/report/text.ts';
 import { validate } from '../../../engine/schema/validate.ts';
 import { type Tab, whileAlive } from '../shared/browser.ts';
 import { waitForRegistrations } from '../shared/open-page.ts';
+import type { Listed } from './listings.ts';
 import { answer, failure, fitted, withNotes } from './messages.ts';
 import { describePlace, isLeaving, type ServedPage } from './served-page.ts';
 
@@ -23,9 +24,7 @@ const WAITING =
   'The form was filled in, but only a person can submit it, since it has no toolautosubmit. Nothing was sent.';
 const UNKNOWN = 'It may have done some or all of its work, and it was not run again.';
 
-export interface PageCall {
-  tool: Tool;
-  listing: Listing;
+interface PageCall extends Listed {
   input: JsonObject;
   signal: AbortSignal;
   /** In seconds. */
@@ -42,10 +41,8 @@ function resultOf(call: CallRow, { outputSchema }: Listing): CallToolResult {
   const delivery = deliveredText(call);
   if (!delivery) return failure(call.error?.message || call.error?.name || `The call ended as ${call.status}.`);
   const snapshot = call.delivered?.value ?? call.output;
-  if (!isWhole(snapshot))
-    return say(
-      `${delivery.text}\n[Cut: the result has ${formatNumber(delivery.size)} characters, or is nested too deep.]`,
-    );
+  const cut = `[Cut: the result has ${formatNumber(delivery.size)} characters, or is nested too deep.]`;
+  if (!isWhole(snapshot)) return say(`${delivery.text}\n${cut}`);
   const value = valueOf(snapshot);
   const structuredContent = outputSchema && isRecord(value) ? value : undefined;
   // A runtime may have wrapped the result, or made text of the tool's own envelope.
@@ -82,13 +79,6 @@ async function run(page: ServedPage, tab: Tab, { tool, input, signal, timeout }:
   return call ?? `The tool did not answer within ${timeout} s, so the call was cancelled. ${UNKNOWN}`;
 }
 
-/** Waits for what a call set going, so that the tools of a page that it led to can be called at once. */
-async function settle(tab: Tab, call: CallRow, hasMoved: () => boolean): Promise<void> {
-  await whileAlive(tab, tab.session.pageWatch.settled(call));
-  await tab.sync();
-  if (hasMoved() || isLeaving(tab)) await waitForRegistrations(tab);
-}
-
 /** What a tool's own answer cannot tell. */
 function notesOn(call: CallRow): string[] {
   const { page, requests = [] } = call;
@@ -107,18 +97,20 @@ export async function callPageTool(page: ServedPage, tab: Tab, request: PageCall
   try {
     call = await run(page, tab, request);
   } catch (error) {
-    if (!page.isLost(tab)) return failure(shortLine(messageOf(error)));
-    return failure(
-      `${shortLine(messageOf(error))} The tool was running. ${UNKNOWN} The next call loads the page afresh.`,
-    );
+    const aftermath = ` The tool was running. ${UNKNOWN} The next call loads the page afresh.`;
+    return failure(shortLine(messageOf(error)) + (page.isLost(tab) ? aftermath : ''));
   }
   if (typeof call === 'string') return failure(call);
-  // The result stands, whatever has become of the page. The next request finds that out.
-  await settle(tab, call, () => place() !== from).catch(() => {});
+  try {
+    // Waits for what the call set going, so that the tools of a page that it led to can be called at once.
+    await whileAlive(tab, tab.session.pageWatch.settled(call));
+    await tab.sync();
+    if (place() !== from || isLeaving(tab)) await waitForRegistrations(tab);
+  } catch {
+    // The result stands, whatever has become of the page. The next request finds that out.
+  }
   page.noteAddress();
   const result = fitted(resultOf(call, request.listing), request.listing.outputSchema !== undefined);
-  return withNotes(result, [
-    ...notesOn(call),
-    place() !== from && `The browser is now at ${await describePlace(tab)}.`,
-  ]);
+  const move = place() !== from && `The browser is now at ${await describePlace(tab)}.`;
+  return withNotes(result, [...notesOn(call), move]);
 }

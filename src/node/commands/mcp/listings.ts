@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import type { Tool as Listing } from '@modelcontextprotocol/server';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/server/validators/ajv';
-import { canonical, digList, isRecord, type JsonObject, listOf, membersOf } from '../../../common/json.ts';
+import { canonical, digList, isRecord, type JsonObject, listOf, membersOf, pick } from '../../../common/json.ts';
 import { memoize } from '../../../common/maps.ts';
 import { clip, quote } from '../../../common/text.ts';
 import { subschemasOf } from '../../../engine/audit/schema-nodes.ts';
@@ -22,6 +22,8 @@ const UNIONS = ['anyOf', 'oneOf'];
 /** What an API refuses at a schema's top. */
 const COMBINATORS = [...UNIONS, 'allOf', '$ref', 'not', 'enum', 'const', 'if', 'then', 'else'];
 const RULES_LENGTH = 1000;
+
+export type Listed = { tool: Tool; listing: Listing };
 
 /** A changed name ends in a mark that depends on the page's name alone, so that no other tool can take it over. */
 function portableName(name: string): string {
@@ -60,20 +62,14 @@ function parametersOf(schema: unknown, root: JsonObject, known = new Map<unknown
 /** One plain object schema that takes all that `root` takes. */
 function flattened(root: JsonObject): JsonObject {
   const { properties, required } = parametersOf(root, root);
-  const entries = Object.entries(root);
-  const merged = {
-    ...Object.fromEntries(entries.filter(([key]) => !COMBINATORS.includes(key) && key !== 'unevaluatedProperties')),
-    type: 'object',
-    properties: Object.fromEntries(
-      [...properties].map(([key, all]) => [key, all.length > 1 ? { anyOf: all } : all[0]]),
-    ),
-    required,
-  };
+  const members = [...properties].map(([key, all]): [string, unknown] => [
+    key,
+    all.length > 1 ? { anyOf: all } : all[0],
+  ]);
+  const kept = Object.keys(root).filter((key) => !COMBINATORS.includes(key) && key !== 'unevaluatedProperties');
+  const merged = { ...pick(root, ...kept), type: 'object', properties: Object.fromEntries(members), required };
   // A reference may lead into a branch, which then needs a new place.
-  const $defs = {
-    ...membersOf(root.$defs),
-    top: Object.fromEntries(entries.filter(([key]) => COMBINATORS.includes(key))),
-  };
+  const $defs = { ...membersOf(root.$defs), top: pick(root, ...COMBINATORS) };
   const intoBranch = /(?<="\$ref":"#\/)(?=(?:anyOf|oneOf|allOf)\/)/g;
   if (JSON.stringify(merged).search(intoBranch) < 0) return merged;
   return JSON.parse(JSON.stringify({ ...merged, $defs }).replace(intoBranch, '$$defs/top/')) as JsonObject;
@@ -176,9 +172,9 @@ const partsOf = memoize((tool: Tool) => {
 });
 
 /** By its listed name. Where frames share a name, the first keeps it, and the others get a number. */
-export const listingsOf = memoize((tools: Tool[]): Map<string, { tool: Tool; listing: Listing }> => {
+export const listingsOf = memoize((tools: Tool[]): Map<string, Listed> => {
   const kept = new Set(tools.map(({ name }) => name));
-  const listed = new Map<string, { tool: Tool; listing: Listing }>();
+  const listed = new Map<string, Listed>();
   for (const [index, tool] of tools.entries()) {
     let name = portableName(tool.name);
     for (let number = 2; listed.has(name) || (name !== tool.name && kept.has(name)); number++)

@@ -16,6 +16,10 @@ export function failure(text: string): CallToolResult {
   return { ...answer(text), isError: true };
 }
 
+export function invalid(problem: string): ProtocolError {
+  return new ProtocolError(ProtocolErrorCode.InvalidParams, problem);
+}
+
 /** Our own words, in a block apart from the page's. */
 export function withNotes(result: CallToolResult, notes: (string | false | undefined)[]): CallToolResult {
   const text = notes.filter(Boolean).join('\n');
@@ -57,12 +61,10 @@ export function fitted(result: CallToolResult, needsStructured: boolean): CallTo
 
 /** The items from `cursor` on that fit in one message. */
 export function paginate<Item>(all: Item[], cursor = '0'): { items: Item[]; nextCursor?: string } {
-  if (!/^\d+$/.test(cursor)) throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'The cursor is not valid.');
+  if (!/^\d+$/.test(cursor)) throw invalid('The cursor is not valid.');
   const rest = all.slice(Number(cursor));
   let bytes = 0;
   const items = rest.filter((item, index) => (bytes += bytesOf(item) + 1) <= MESSAGE_BYTES || index === 0);
-  return {
-    items: wellFormed(items),
-    nextCursor: items.length < rest.length ? `${Number(cursor) + items.length}` : undefined,
-  };
+  const nextCursor = items.length < rest.length ? `${Number(cursor) + items.length}` : undefined;
+  return { items: wellFormed(items), nextCursor };
 }

@@ -7,7 +7,6 @@ import { digText, type JsonObject } from '../../../common/json.ts';
 import { clip, quote } from '../../../common/text.ts';
 import { compareSeverities } from '../../../engine/audit/types.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
-import type { CallRow } from '../../../engine/model/types.ts';
 import { describeProbe } from '../../../engine/probe/result.ts';
 import { callItem } from '../../../engine/report/items.ts';
 import { knownCredentials } from '../../../engine/report/known-credentials.ts';
@@ -22,13 +21,14 @@ import { describePlace, type ServedPage } from './served-page.ts';
 const ANSWER_LENGTH = 6500;
 
 interface Request {
-  page: ServedPage;
+  tab: Tab;
   input: JsonObject;
   /** Aborts when the client cancels, and at the time limit. */
   signal: AbortSignal;
-  listings: (tab: Tab) => Listing[];
-  /** The page's own name for a tool that is listed under another. */
-  pageNameOf: (tab: Tab, name: string) => string;
+  /** The page's tools that the client may call. */
+  listings: Listing[];
+  /** The tool that a member of the input names, by the page's own name for it. */
+  toolIn: (member: string) => string | undefined;
 }
 
 export interface OwnTool {
@@ -38,10 +38,10 @@ export interface OwnTool {
   required?: string[];
   /** Absent if it only looks. `any`: whatever the page's tools do. */
   effect?: 'resets' | 'any';
-  /** It loads a page, so its result tells of the tools there. */
-  loads?: boolean;
-  /** The one tool without it passes its input on to a tool of the page. */
-  run?(request: Request): Promise<string>;
+  /** For one that looks at the open page. One with neither this nor `load` passes its input on to a tool of the page. */
+  run?(request: Request): Promise<string> | string;
+  /** For one that loads a page, so that its result tells of the tools there. */
+  load?(page: ServedPage, input: JsonObject): Promise<string>;
 }
 
 /** A line for each tool: its whole definition while there is room, and then only the names. */
@@ -63,48 +63,42 @@ function describeFindings({ session }: Tab, found: Finding[]): string[] {
   return entriesText(entries, ' Give "about" to the findings tool to see those of one tool, resource or rule.');
 }
 
-async function findings({ page, input, pageNameOf }: Request): Promise<string> {
-  const tab = await page.tab();
-  const about = digText(input, 'about');
-  const wanted = about && pageNameOf(tab, about);
+async function findings({ tab, toolIn }: Request): Promise<string> {
+  const wanted = toolIn('about');
   const found = (await tab.lens.findings()).filter(({ subject, rule }) => !wanted || [subject, rule].includes(wanted));
   const heading = `${plural(found.length, 'finding')}${wanted ? ` about ${quote(wanted)}` : ''}.`;
   return [heading, ...describeFindings(tab, found)].join('\n');
 }
 
-async function probe({ page, input, signal, pageNameOf }: Request): Promise<string> {
-  const tab = await page.tab();
+async function probe({ tab, signal, toolIn }: Request): Promise<string> {
   const keyOf = ({ rule, severity, subject, frame }: Finding): string =>
     JSON.stringify([rule, severity, subject, frame]);
   const known = new Set((await tab.lens.findings()).map(keyOf));
-  const tool = digText(input, 'tool');
-  const result = await tab.lens.probe({ scope: 'read', tools: tool ? [pageNameOf(tab, tool)] : undefined, signal });
+  const tool = toolIn('tool');
+  const result = await tab.lens.probe({ scope: 'read', tools: tool ? [tool] : undefined, signal });
   const found = (await tab.lens.findings()).filter((finding) => !known.has(keyOf(finding)));
   const earlier = known.size > 0 ? ` The findings tool also has the ${formatNumber(known.size)} from before.` : '';
   const lines = [`${plural(found.length, 'new finding')}.${earlier}`, ...describeFindings(tab, found)];
   return clip([clip(describeProbe(result).map(shortLine).join('\n'), 1500), ...lines].join('\n'), ANSWER_LENGTH + 900);
 }
 
-async function story({ page, input, pageNameOf }: Request): Promise<string> {
-  const tab = await page.tab();
-  const { session, sync } = tab;
+async function story({ tab: { session, sync }, input, toolIn }: Request): Promise<string> {
   // Pushes and requests may end after the call does.
   await session.settle();
   await sync();
-  const given = digText(input, 'tool');
-  const name = given && pageNameOf(tab, given);
-  const calls = session.model.rows.filter(
-    (row): row is CallRow => row.kind === 'call' && (name ?? row.name) === row.name,
-  );
+  const name = toolIn('tool');
+  const calls = session.model.rows
+    .filter((row) => row.kind === 'call')
+    .filter((row) => (name ?? row.name) === row.name);
   const call = calls.at(-1 - Number(input.back ?? 0));
   if (call) return callText(maskCredentials(callItem(call), knownCredentials(session.log)));
   throw new Error(`The log holds ${plural(calls.length, 'call')}${name === undefined ? '' : ` of ${quote(name)}`}.`);
 }
 
-async function describeLoaded(verb: string, page: ServedPage, tab: Tab): Promise<string> {
+async function describeLoaded(page: ServedPage, tab: Tab): Promise<string> {
   const { tools, resources } = surfaceOf(tab.session.model);
   const counts = `${plural(tools.length, 'tool')}, ${plural(resources.length, 'resource')}`;
-  return `${verb} ${await describePlace(tab)}: ${counts}. ${shortLine(page.notes.join(' '))}`.trim();
+  return `${await describePlace(tab)}: ${counts}. ${shortLine(page.notes.join(' '))}`.trim();
 }
 
 /** Runs in the page. The hook also reads open shadow roots, same-origin frames and fields that hold no secret. */
@@ -114,11 +108,10 @@ function askForText(type: string): string {
   return detail.text;
 }
 
-async function readPage({ page, listings }: Request): Promise<string> {
-  const tab = await page.tab();
+async function readPage({ tab, listings }: Request): Promise<string> {
   const shown = await whileAlive(tab, tab.page.evaluate(askForText, TEXT_EVENT));
   const text = maskCredentials(shown, knownCredentials(tab.session.log));
-  const names = listings(tab).map(({ name }) => name);
+  const names = listings.map(({ name }) => name);
   const cut = text.length > ANSWER_LENGTH ? `, cut from ${formatNumber(text.length)} characters` : '';
   return [
     `Address: ${await describePlace(tab)}`,
@@ -128,9 +121,9 @@ async function readPage({ page, listings }: Request): Promise<string> {
   ].join('\n');
 }
 
-async function listTools({ page, input, listings }: Request): Promise<string> {
+function listTools({ input, listings }: Request): string {
   const wanted = digText(input, 'name');
-  const found = listings(await page.tab()).filter(({ name }) => (wanted ?? name) === name);
+  const found = listings.filter(({ name }) => (wanted ?? name) === name);
   if (found.length === 0) return `The page has no ${wanted === undefined ? 'tools' : `tool ${quote(wanted)}`} now.`;
   return describeTools(found, wanted === undefined ? ANSWER_LENGTH : Infinity);
 }
@@ -147,8 +140,7 @@ export const OWN_TOOLS: OwnTool[] = [
     description: 'Opens another page of the site, and tells of its tools. Each page may have tools of its own.',
     properties: { url: { type: 'string', description: 'A path such as /cart, or a URL of the same site.' } },
     required: ['url'],
-    loads: true,
-    run: async ({ page, input }) => describeLoaded('Opened', page, await page.open(digText(input, 'url') ?? '')),
+    load: async (page, input) => `Opened ${await describeLoaded(page, await page.open(digText(input, 'url') ?? ''))}`,
   },
   {
     name: 'tools',
@@ -196,7 +188,6 @@ export const OWN_TOOLS: OwnTool[] = [
     description:
       'Reloads the page and waits for its tools. Use it after changing the code. Earlier calls and findings are forgotten.',
     effect: 'resets',
-    loads: true,
-    run: async ({ page }) => describeLoaded('Reloaded', page, await page.reload()),
+    load: async (page) => `Reloaded ${await describeLoaded(page, await page.reload())}`,
   },
 ];

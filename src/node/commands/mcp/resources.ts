@@ -13,7 +13,6 @@ import { frameLabel, type Surface, surfaceOf } from '../../../engine/model/surfa
 import type { Resource } from '../../../engine/model/types.ts';
 import { variablesIn } from '../../library/templates.ts';
 import type { Tab } from '../shared/browser.ts';
-import { sizeProblem, wellFormed } from './messages.ts';
 
 /** A URI names one resource, so where frames share one, the first has it. */
 function distinct(surface: Surface | undefined): Resource[] {
@@ -45,7 +44,7 @@ export function revisionsOf(surface: Surface | undefined): Map<string, number> {
   );
 }
 
-async function read({ session, lens }: Tab, uri: string): Promise<ReadResourceResult> {
+export async function readResource({ session, lens }: Tab, uri: string): Promise<ReadResourceResult> {
   const all = distinct(surfaceOf(session.model));
   const resource = all.find((one) => one.uri === uri) ?? all.find((one) => one.template && variablesIn(one.uri, uri));
   if (!resource) throw new ResourceNotFoundError(uri);
@@ -59,11 +58,4 @@ async function read({ session, lens }: Tab, uri: string): Promise<ReadResourceRe
   const fault = checkShape(arrayOf(resourceContents), 'contents', contents ?? null).find(isError);
   if (fault) throw new Error(`MCP does not allow the value of ${uri}: ${fault.title}.`);
   return { contents } as ReadResourceResult;
-}
-
-export async function resourceContentsOf(tab: Tab, uri: string): Promise<ReadResourceResult> {
-  const result = await read(tab, uri);
-  const problem = sizeProblem(result);
-  if (problem) throw new Error(`The value of ${uri} was not sent. ${problem}`);
-  return wellFormed(result);
 }

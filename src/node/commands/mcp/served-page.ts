@@ -37,6 +37,8 @@ export async function describePlace({ page }: Tab): Promise<string> {
 export class ServedPage {
   /** What the agent would not expect of the page that was last loaded. */
   notes: string[] = [];
+  /** Set while a page is open and answers. */
+  shown: Tab | undefined;
   readonly #flags: BrowserFlags;
   readonly #saved: SavedRun;
   readonly #site: URL;
@@ -47,8 +49,6 @@ export class ServedPage {
   /** The latest browser's tab, and the same while that browser can be used. */
   #latest: Promise<Tab | undefined> | undefined;
   #usable: Tab | undefined;
-  /** Set while a page is open and answers. */
-  #shown: Tab | undefined;
   /** What has happened that the agent has yet to be told. */
   #notice: string | undefined;
   #failure: { error: unknown; at: number } | undefined;
@@ -64,14 +64,10 @@ export class ServedPage {
     this.#saved = new SavedRun(flags.save);
   }
 
-  get shown(): Tab | undefined {
-    return this.#shown;
-  }
-
   /** Opens the page. If nothing listens at its address yet, it does so as soon as something does. */
   async start(): Promise<void> {
     const tryOpening = (): Promise<unknown> => this.tab().catch((error: unknown) => complain(messageOf(error)));
-    if (!(await tryOpening()) && this.#site.host && !(await isListening(this.#site))) {
+    if (!(await tryOpening()) && !(await isListening(this.#site))) {
       while (!(await isListening(this.#site))) await sleep(PORT_POLL_MS);
       await tryOpening();
     }
@@ -89,7 +85,7 @@ export class ServedPage {
       await this.#sync();
       // A request that waited for a load shares its failure, which may have taken long.
       if (this.#failure && this.#failure.at > askedAt) throw this.#failure.error;
-      return this.#shown ?? this.#load(this.#url);
+      return this.shown ?? this.#load(this.#url);
     });
   }
 
@@ -105,22 +101,22 @@ export class ServedPage {
   open(address: string): Promise<Tab> {
     return this.#inTurn(async () => {
       await this.#sync();
-      const url = URL.canParse(address, this.#url) ? new URL(address, this.#url).href : address;
+      const url = URL.parse(address, this.#url)?.href ?? address;
       if (!this.#isOnSite(url)) throw new Error(`Only pages of ${this.#site.origin} can be opened.`);
-      return this.#load(url, this.#shown ? loadPage : openPage);
+      return this.#load(url, this.shown ? loadPage : openPage);
     });
   }
 
   /** Remembers where to come back to. Never during a call, whose address may be what makes it write. */
   noteAddress(): void {
-    const url = this.#shown?.page.url();
+    const url = this.shown?.page.url();
     if (url && this.#isOnSite(url)) this.#url = url;
   }
 
   /** Whether a call failed because the page has crashed or frozen. */
   isLost(tab: Tab): boolean {
-    if ((tab.watchdog.hasFired || this.#usable !== tab) && this.#shown === tab) this.#shown = undefined;
-    return this.#shown !== tab;
+    if ((tab.watchdog.hasFired || this.#usable !== tab) && this.shown === tab) this.shown = undefined;
+    return this.shown !== tab;
   }
 
   takeNotice(): string | undefined {
@@ -141,27 +137,25 @@ export class ServedPage {
   }
 
   #isOnSite(url: string): boolean {
-    if (url === this.#site.href) return true;
-    return (
-      /^https?:/.test(url) && URL.canParse(url) && [this.#site.origin, this.#landedOn].includes(new URL(url).origin)
-    );
+    const origin = /^https?:/.test(url) ? URL.parse(url)?.origin : undefined;
+    return origin !== undefined && [this.#site.origin, this.#landedOn].includes(origin);
   }
 
   async #sync(): Promise<void> {
-    const tab = this.#shown;
+    const tab = this.shown;
     // The request that found it frozen has said so.
-    if (tab?.watchdog.hasFired) return void (this.#shown = undefined);
+    if (tab?.watchdog.hasFired) return void (this.shown = undefined);
     await tab?.sync().catch((cause: unknown) => {
       if (isLeaving(tab) && this.#usable === tab) return;
-      this.#shown = undefined;
+      this.shown = undefined;
       this.#notice = `${messageOf(cause)} The page is loaded afresh, so what only it held is gone.`;
     });
   }
 
   async #load(url: string, load = openPage): Promise<Tab> {
     const hasRun = this.#usable !== undefined;
-    this.#shown?.session.pageWatch.stop();
-    this.#shown = this.#failure = undefined;
+    this.shown?.session.pageWatch.stop();
+    this.shown = this.#failure = undefined;
     let tab: Tab | undefined;
     try {
       tab = this.#usable ?? (await this.#newBrowser());
@@ -186,7 +180,7 @@ export class ServedPage {
     } finally {
       endProgress();
     }
-    this.#shown = tab;
+    this.shown = tab;
     tab.watchdog.hasFired = false;
     this.#url = url;
     this.#announce();
@@ -208,7 +202,7 @@ export class ServedPage {
   #announce(): void {
     const tell = (): void => {
       this.#isAnnouncing = false;
-      for (const watcher of this.#watchers) if (this.#shown) watcher(this.#shown);
+      for (const watcher of this.#watchers) if (this.shown) watcher(this.shown);
     };
     if (this.#isAnnouncing) return;
     this.#isAnnouncing = true;

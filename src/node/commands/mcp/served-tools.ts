@@ -1,22 +1,15 @@
 // All the tools that one client has, the page's and our own, and what that client has been told of the page.
-import {
-  type CallToolResult,
-  type Tool as Listing,
-  ProtocolError,
-  ProtocolErrorCode,
-} from '@modelcontextprotocol/server';
+import { type CallToolResult, type Tool as Listing, ProtocolError } from '@modelcontextprotocol/server';
 import { maskCredentials } from '../../../common/credentials.ts';
 import { digText, type JsonObject, membersOf } from '../../../common/json.ts';
 import { clip, messageOf, quote } from '../../../common/text.ts';
-import { within } from '../../../common/within.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
-import type { Tool } from '../../../engine/model/types.ts';
 import { shortLine } from '../../../engine/report/text.ts';
 import { validate } from '../../../engine/schema/validate.ts';
 import type { Tab } from '../shared/browser.ts';
 import { callPageTool } from './calls.ts';
-import { listingsOf } from './listings.ts';
-import { answer, failure, withNotes } from './messages.ts';
+import { type Listed, listingsOf } from './listings.ts';
+import { answer, failure, invalid, withNotes } from './messages.ts';
 import { describeTools, OWN_TOOLS, type OwnTool } from './own-tools.ts';
 import type { ServedPage } from './served-page.ts';
 
@@ -31,8 +24,6 @@ export interface ToolFlags {
   /** In seconds. */
   timeout: number;
 }
-
-type Listed = { tool: Tool; listing: Listing };
 
 export class ServedTools {
   readonly #page: ServedPage;
@@ -60,12 +51,11 @@ export class ServedTools {
   async call(name: string, input: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
     const own = this.#ownTools(this.#page.shown).get(name);
     if (own) this.#requireAllowed(this.#listingOf(name, own));
-    const result = await (own ? this.#callOwn(own, input, signal) : this.#callOfPage(name, input, signal)).catch(
-      (error: unknown) => {
-        if (error instanceof ProtocolError && !own) throw error;
-        return failure(clip(maskCredentials(messageOf(error)), NEWS_LENGTH));
-      },
-    );
+    const calling = own ? this.#callOwn(own, input, signal) : this.#callOfPage(name, input, signal);
+    const result = await calling.catch((error: unknown) => {
+      if (error instanceof ProtocolError && !own) throw error;
+      return failure(clip(maskCredentials(messageOf(error)), NEWS_LENGTH));
+    });
     return withNotes(result, [this.#page.takeNotice()]);
   }
 
@@ -104,46 +94,36 @@ export class ServedTools {
 
   #requireAllowed(listing: Listing): void {
     if (this.#isAllowed(listing)) return;
-    const problem = `The tool ${quote(listing.name)} is not marked read-only, and this server runs with --read-only.`;
-    throw new ProtocolError(ProtocolErrorCode.InvalidParams, problem);
+    throw invalid(`The tool ${quote(listing.name)} is not marked read-only, and this server runs with --read-only.`);
   }
 
   async #callOwn(own: OwnTool, input: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
     const [problem] = validate(this.#listingOf(own.name, own).inputSchema, input);
     if (problem) return failure(shortLine(`${problem.pointer.slice(1)}: ${problem.message}`));
-    if (!own.run) {
-      const name = digText(input, 'name') ?? '';
-      return this.#callOfPage(name, membersOf(input.arguments), signal, { byEitherName: true });
-    }
-    const text = await own.run({
-      page: this.#page,
-      input,
-      signal: AbortSignal.any([signal, AbortSignal.timeout(this.#flags.timeout * 1000)]),
-      listings: (tab) => this.#allowed(tab),
-      pageNameOf: (tab, name) => this.#ofPage(tab).get(name)?.tool.name ?? name,
-    });
-    return withNotes(answer(text), own.loads ? this.#toolNews(this.#page.shown) : []);
+    if (own.load) return withNotes(answer(await own.load(this.#page, input)), this.#toolNews(this.#page.shown));
+    if (!own.run) return this.#callOfPage(digText(input, 'name') ?? '', membersOf(input.arguments), signal, true);
+    const inTime = AbortSignal.any([signal, AbortSignal.timeout(this.#flags.timeout * 1000)]);
+    const tab = await this.#page.tab();
+    const toolIn = (member: string): string | undefined =>
+      this.#ofPage(tab).get(digText(input, member) ?? '')?.tool.name ?? digText(input, member);
+    return answer(await own.run({ tab, input, signal: inTime, listings: this.#allowed(tab), toolIn }));
   }
 
+  /** `byEitherName` also takes the page's own name for a tool that is listed under another. */
   async #callOfPage(
     name: string,
     input: JsonObject,
     signal: AbortSignal,
-    { byEitherName = false } = {},
+    byEitherName = false,
   ): Promise<CallToolResult> {
     const tab = await this.#page.tab();
     const find = (): Listed | undefined => {
       const all = this.#ofPage(tab);
       return all.get(name) ?? (byEitherName ? [...all.values()].find(({ tool }) => tool.name === name) : undefined);
     };
-    const found = await within(LATE_TOOL_MS, (late) => tab.session.until(find, late));
-    if (!found) {
-      const advice = `${this.#prefix(tab)}tools lists those that are.`;
-      throw new ProtocolError(
-        ProtocolErrorCode.InvalidParams,
-        `The tool ${quote(name)} is not on the page now. ${advice}`,
-      );
-    }
+    const found = await tab.session.waitFor(find, LATE_TOOL_MS);
+    if (!found)
+      throw invalid(`The tool ${quote(name)} is not on the page now. ${this.#prefix(tab)}tools lists those that are.`);
     this.#requireAllowed(found.listing);
     // The client may have come by this one some other way.
     (this.#told ?? this.#tell(tab)).set(found.listing.name, JSON.stringify(found.listing));

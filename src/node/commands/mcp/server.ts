@@ -2,13 +2,14 @@ import { Writable } from 'node:stream';
 import { Server } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import project from '../../../../package.json' with { type: 'json' };
+import { pick } from '../../../common/json.ts';
 import { within } from '../../../common/within.ts';
 import { type Surface, surfaceOf } from '../../../engine/model/surface.ts';
 import type { BrowserFlags, Tab } from '../shared/browser.ts';
 import { loadScript } from '../shared/inputs.ts';
 import { complain, reserveOutput, writeOutput } from '../shared/terminal.ts';
-import { paginate, wellFormed } from './messages.ts';
-import { listResources, resourceContentsOf, revisionsOf } from './resources.ts';
+import { paginate, sizeProblem, wellFormed } from './messages.ts';
+import { listResources, readResource, revisionsOf } from './resources.ts';
 import { ServedPage } from './served-page.ts';
 import { ServedTools, type ToolFlags } from './served-tools.ts';
 
@@ -19,43 +20,29 @@ const INSTRUCTIONS =
 /** Once the client has gone, a launch or a --setup module is waited for no longer. Exiting kills the browser. */
 const LEAVE_LIMIT_MS = 5000;
 
-/** Tells the client of each list that differs from the one it last had, and of each resource that has changed. */
-function announcer(
-  server: Server,
-  lists: (tab: Tab | undefined) => unknown[],
-  isWanted: (uri: string) => boolean,
-): (tab: Tab | undefined) => void {
-  let known: { surface: Surface | undefined; lists: string[]; revisions: Map<string, number> } | undefined;
-  return (tab) => {
-    const surface = tab && surfaceOf(tab.session.model);
-    const before = known;
-    const texts = before && before.surface === surface ? before.lists : lists(tab).map((list) => JSON.stringify(list));
-    known = { surface, lists: texts, revisions: revisionsOf(surface) };
-    if (!before) return;
-    const updated = [...known.revisions].filter(([uri, now]) => now !== (before.revisions.get(uri) ?? now));
-    // A client that has gone is noticed elsewhere.
-    void Promise.allSettled([
-      ...(texts[0] === before.lists[0] ? [] : [server.sendToolListChanged()]),
-      ...(texts[1] === before.lists[1] ? [] : [server.sendResourceListChanged()]),
-      ...updated.filter(([uri]) => isWanted(uri)).map(([uri]) => server.sendResourceUpdated({ uri })),
-    ]);
-  };
-}
-
 function createServer(page: ServedPage, era: 'legacy' | 'modern', flags: ToolFlags): Server {
   const capabilities = { tools: { listChanged: true }, resources: { listChanged: true, subscribe: true } };
-  const server = new Server(
-    { name: project.name, version: project.version },
-    { capabilities, instructions: INSTRUCTIONS },
-  );
+  const server = new Server(pick(project, 'name', 'version'), { capabilities, instructions: INSTRUCTIONS });
   const tools = new ServedTools(page, flags);
   const subscribed = new Set<string>();
-  // In the stateless era the SDK holds the subscriptions, and drops what nobody asked for.
-  const announce = announcer(
-    server,
-    (tab) => [tools.listings(tab), listResources(tab)],
-    (uri) => era === 'modern' || subscribed.has(uri),
-  );
+  let known: { surface: Surface | undefined; lists: string[]; revisions: Map<string, number> } | undefined;
+  /** Tells the client of each list that differs from the one it last had, and of each resource that has changed. */
+  const announce = (tab: Tab | undefined): void => {
+    const [before, surface] = [known, tab && surfaceOf(tab.session.model)];
+    const listAll = (): string[] => [tools.listings(tab), listResources(tab)].map((list) => JSON.stringify(list));
+    const lists = before && before.surface === surface ? before.lists : listAll();
+    known = { surface, lists, revisions: revisionsOf(surface) };
+    if (!before) return;
+    const updated = [...known.revisions].filter(([uri, now]) => now !== (before.revisions.get(uri) ?? now));
+    // In the stateless era the SDK holds the subscriptions, and drops what nobody asked for.
+    const wanted = updated.filter(([uri]) => era === 'modern' || subscribed.has(uri));
+    // A client that has gone is noticed elsewhere.
+    void Promise.allSettled([
+      lists[0] !== before.lists[0] && server.sendToolListChanged(),
+      lists[1] !== before.lists[1] && server.sendResourceListChanged(),
+      ...wanted.map(([uri]) => server.sendResourceUpdated({ uri })),
+    ]);
+  };
   // oxlint-disable-next-line unicorn/prefer-add-event-listener -- A server has only this property.
   server.onclose = page.watch(announce);
   /** What a list is made from, and later changes are measured against. None while the site is down. */
@@ -81,7 +68,12 @@ function createServer(page: ServedPage, era: 'legacy' | 'modern', flags: ToolFla
     const { items, nextCursor } = paginate(listResources(await current()).templates, params?.cursor);
     return { resourceTemplates: items, nextCursor };
   });
-  server.setRequestHandler('resources/read', async ({ params }) => resourceContentsOf(await page.tab(), params.uri));
+  server.setRequestHandler('resources/read', async ({ params: { uri } }) => {
+    const result = await readResource(await page.tab(), uri);
+    const problem = sizeProblem(result);
+    if (problem) throw new Error(`The value of ${uri} was not sent. ${problem}`);
+    return wellFormed(result);
+  });
   server.setRequestHandler('resources/subscribe', async ({ params }) => {
     await current();
     subscribed.add(params.uri);

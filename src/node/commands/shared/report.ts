@@ -7,7 +7,7 @@ import { reportText } from '../../../engine/report/text.ts';
 import { reportAnnotations } from './report-github.ts';
 import { Repository } from './repository.ts';
 import { EXIT } from './subcommand.ts';
-import { complain, paint, print } from './terminal.ts';
+import { complain, endProgress, paint, writeOutput } from './terminal.ts';
 
 export type { Entry, Report } from '../../../engine/report/report.ts';
 
@@ -30,19 +30,16 @@ export async function printReport(
 ): Promise<void> {
   const report = maskCredentials(given);
   for (const entry of report.sections.flatMap(({ entries }) => entries)) entry.place &&= repository.locate(entry.place);
-  switch (format) {
-    case 'text':
-      return print(reportText(report, paint));
-    case 'json':
-      return print(spellOutInJson(JSON.stringify({ version: 1, ...maskCredentials(data) }, null, 2), OBEYED));
-    case 'junit':
-      return print((await import('./report-junit.ts')).reportJunit(report));
-    case 'markdown':
-      return print(reportMarkdown(report));
-    case 'github':
-      // The job's log does not show an annotation's file, or the summary.
-      return print([...reportAnnotations(report, repository), '', reportText(report, paint)].join('\n'));
-  }
+  const text = await {
+    text: () => reportText(report, paint),
+    json: () => spellOutInJson(JSON.stringify({ version: 1, ...maskCredentials(data) }, null, 2), OBEYED),
+    junit: async () => (await import('./report-junit.ts')).reportJunit(report),
+    markdown: () => reportMarkdown(report),
+    // The job's log does not show an annotation's file, or the summary.
+    github: () => [...reportAnnotations(report, repository), '', reportText(report, paint)].join('\n'),
+  }[format]();
+  endProgress();
+  writeOutput(text.endsWith('\n') ? text : `${text}\n`);
 }
 
 /** Prints the report, unless nothing could be run. Tells why any page or file could not, and gives the exit code. */

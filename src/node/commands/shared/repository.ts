@@ -33,7 +33,7 @@ export class Repository {
   readonly #folders: string[];
   readonly #fileByUrl = new Map<string, string | undefined>();
   readonly #linesByFile = new Map<string, string[]>();
-  #filesByName: Map<string, string[]> | undefined;
+  #files: string[] | undefined;
   #placesByName: Map<string, Place[]> | undefined;
 
   /** `folder` is the config file's. */
@@ -76,7 +76,9 @@ export class Repository {
 
   /** The file that has most of the path, whose start may be a base path, or a folder of the machine that built it. */
   #find(parts: string[]): string | undefined {
-    const named = this.#filesNamed(parts.at(-1) ?? '');
+    this.#files ??= this.#git('ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
+    const ending = `/${parts.at(-1)}`;
+    const named = this.#files.filter((file) => file.endsWith(ending) && this.#isFile(file));
     // Once a folder has been dropped, a bare name is too little to go by.
     for (let start = 0; start === 0 || start < parts.length - 1; start++) {
       const path = parts.slice(start).join('/');
@@ -88,16 +90,6 @@ export class Repository {
       if (parts[start] === 'node_modules') break;
     }
     return undefined;
-  }
-
-  #filesNamed(name: string): string[] {
-    if (!this.#filesByName) {
-      this.#filesByName = new Map();
-      for (const file of this.#git('ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0')) {
-        getOrCreate(this.#filesByName, posix.basename(file), () => []).push(file);
-      }
-    }
-    return this.#filesByName.get(name)?.filter((file) => this.#isFile(file)) ?? [];
   }
 
   #isFile(file: string): boolean {

@@ -51,9 +51,3 @@ export const writeOutput = process.stdout.write.bind(process.stdout);
 export function reserveOutput(): void {
   process.stdout.write = process.stderr.write.bind(process.stderr);
 }
-
-/** Writes a report to standard output. */
-export function print(text: string): void {
-  endProgress();
-  writeOutput(text.endsWith('\n') ? text : `${text}\n`);
-}

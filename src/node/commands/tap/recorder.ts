@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { dig, parseJson } from '../../../common/json.ts';
 import { messageOf } from '../../../common/text.ts';
@@ -16,84 +17,70 @@ interface Line {
   size: number;
 }
 
-/** Cuts a stream of bytes into lines. Unlike readline, it never holds more of one than can be recorded. */
-export class Lines {
-  readonly #decoder = new StringDecoder();
-  readonly #onLines: (lines: Line[]) => void;
-  #open: Line = { text: '', size: 0 };
-
-  constructor(onLines: (lines: Line[]) => void) {
-    this.#onLines = onLines;
-  }
-
-  take = (chunk: Buffer): void => this.#split(this.#decoder.write(chunk));
-
-  end = (): void => this.#split(`${this.#decoder.end()}\n`);
-
-  #split(text: string): void {
+/**
+ * Cuts a stream of bytes into lines. Unlike readline, it never holds more of one than can be recorded.
+ * The result gives up a last line that has no end.
+ */
+function readLines(stream: Readable, onLines: (lines: Line[]) => void): () => void {
+  const decoder = new StringDecoder();
+  let open: Line = { text: '', size: 0 };
+  const split = (text: string): void => {
     const ended: Line[] = [];
     for (const [index, part] of text.split('\n').entries()) {
       if (index > 0) {
-        if (this.#open.text.trim() !== '') ended.push(this.#open);
-        this.#open = { text: '', size: 0 };
+        if (open.text.trim() !== '') ended.push(open);
+        open = { text: '', size: 0 };
       }
-      const line = this.#open;
-      line.text += part;
-      line.size += part.length;
-      if (line.size > VALUE_SIZE) line.text = line.text.slice(0, END_LENGTH) + line.text.slice(-END_LENGTH);
+      open.text += part;
+      open.size += part.length;
+      if (open.size > VALUE_SIZE) open.text = open.text.slice(0, END_LENGTH) + open.text.slice(-END_LENGTH);
     }
-    if (ended.length > 0) this.#onLines(ended);
-  }
+    if (ended.length > 0) onLines(ended);
+  };
+  stream.on('data', (chunk: Buffer) => split(decoder.write(chunk)));
+  return () => split(`${decoder.end()}\n`);
 }
 
-/** Records the messages of one server. If it cannot, it says so once, and never throws. */
-export class Recorder {
-  readonly #path: string;
-  readonly #program: string;
-  #file: TapFile | undefined;
+function eventOf(file: TapFile, program: string, direction: Direction, { text, size }: Line): EventOf<'mcp'> {
+  const isKept = size <= VALUE_SIZE;
+  const outline = isKept ? parseJson(text) : idAndMethodOf(text);
+  const id = file.nextId();
+  return {
+    id,
+    doc: 'stdio',
+    type: 'mcp',
+    time: performance.timeOrigin + performance.now(),
+    message: id,
+    connection: `stdio, ${program}${file.isShared ? ` (process ${process.pid})` : ''}`,
+    direction,
+    stdio: true,
+    payload: isKept ? { json: text } : tooLargeToKeep(size),
+    ...outlineOf(dig(outline, 'id'), dig(outline, 'method')),
+  };
+}
 
-  constructor(path: string, program: string) {
-    this.#path = path;
-    this.#program = program;
-    this.#attempt(() => (this.#file = new TapFile(path)));
-  }
-
-  write(direction: Direction, lines: Line[]): void {
-    const file = this.#file;
-    if (!file) return;
-    const events = lines.map((line) => this.#eventOf(file, direction, line));
-    this.#attempt(() => file.append(events.map(recordingLine).join('')));
-  }
-
-  finish(): void {
-    this.#attempt(() => this.#file?.finish());
-    this.#file = undefined;
-  }
-
-  #eventOf(file: TapFile, direction: Direction, { text, size }: Line): EventOf<'mcp'> {
-    const isKept = size <= VALUE_SIZE;
-    const outline = isKept ? parseJson(text) : idAndMethodOf(text);
-    const id = file.nextId();
-    return {
-      id,
-      doc: 'stdio',
-      type: 'mcp',
-      time: performance.timeOrigin + performance.now(),
-      message: id,
-      connection: `stdio, ${this.#program}${file.isShared ? ` (process ${process.pid})` : ''}`,
-      direction,
-      stdio: true,
-      payload: isKept ? { json: text } : tooLargeToKeep(size),
-      ...outlineOf(dig(outline, 'id'), dig(outline, 'method')),
-    };
-  }
-
-  #attempt(work: () => void): void {
+/** Records the messages of one server until the result is called. If it cannot, it says so once, and never throws. */
+export function record(path: string, program: string, sent: Readable, received: Readable): () => void {
+  let file: TapFile | undefined;
+  const attempt = (work: () => void): void => {
     try {
       work();
     } catch (error) {
-      this.#file = undefined;
-      complain(`Could not write ${this.#path}: ${messageOf(error)}. Messages still pass, but are not recorded.`);
+      file = undefined;
+      complain(`Could not write ${path}: ${messageOf(error)}. Messages still pass, but are not recorded.`);
     }
-  }
+  };
+  const write = (direction: Direction, lines: Line[]): void => {
+    const texts = lines.map((line) => file && recordingLine(eventOf(file, program, direction, line)));
+    attempt(() => file?.append(texts.join('')));
+  };
+  attempt(() => (file = new TapFile(path)));
+  const endSent = readLines(sent, (lines) => write('client-to-server', lines));
+  const endReceived = readLines(received, (lines) => write('server-to-client', lines));
+  sent.on('end', endSent);
+  return () => {
+    endReceived();
+    attempt(() => file?.finish());
+    file = undefined;
+  };
 }

@@ -10,7 +10,7 @@ import { dialogOf, pageStepsOf } from '../calls/page-change.ts';
 import { corsReason, describeRequest } from '../calls/story.ts';
 import { isWhole, sizeOf, valueOf } from '../model/snapshots.ts';
 import { frameLabel } from '../model/surface.ts';
-import type { CallLog, CallRequest, CallRow, PageChange, Resource, Tool, ValueRow } from '../model/types.ts';
+import type { CallRequest, CallRow, PageChange, Resource, Tool, ValueRow } from '../model/types.ts';
 import { type ResourceChanges, differencesBetween, effectsOf, changeSummary } from '../resources/values.ts';
 import type * as items from './types.ts';
 
@@ -44,15 +44,9 @@ export function resourceItem(resource: Resource): items.ResourceItem {
   return plain({ uri, name, description, mimeType, template, pushes: canPush, frame: frameLabel(document), source });
 }
 
-function errorItem({ name, message, stack, source, members, causes }: ErrorInfo): items.ErrorItem {
-  return {
-    name,
-    message,
-    stack,
-    source: sourceItem(source),
-    members: valueOf(members),
-    causes: causes?.map(errorItem),
-  };
+function errorItem(error: ErrorInfo): items.ErrorItem {
+  const [source, members] = [sourceItem(error.source), valueOf(error.members)];
+  return { ...pick(error, 'name', 'message', 'stack'), source, members, causes: error.causes?.map(errorItem) };
 }
 
 function requestItem(request: CallRequest, call: CallRow): items.RequestItem {
@@ -63,10 +57,6 @@ function requestItem(request: CallRequest, call: CallRow): items.RequestItem {
     cors: corsReason(request),
     source: sourceItem(request.source),
   };
-}
-
-function logItem({ level, text, cut, link, time, source }: CallLog): items.LogItem {
-  return { level, text, cut, link, time, source: sourceItem(source) };
 }
 
 function diffOf({ resource, previous, value }: ValueRow): string[] {
@@ -109,7 +99,10 @@ export function callItem(row: CallRow): items.CallItem {
     lateError: row.lateError && errorItem(row.lateError),
     nextPage: valueOf(row.nextPage),
     requests: (row.requests ?? []).map((request) => requestItem(request, row)),
-    logs: (row.logs ?? []).map(logItem),
+    logs: (row.logs ?? []).map((log) => ({
+      ...pick(log, 'level', 'text', 'cut', 'link', 'time'),
+      source: sourceItem(log.source),
+    })),
     effects: effectsOf(row).map(effectItem),
     page: row.page && pageChangeItem(row, row.page),
     overridden: row.override?.kind,

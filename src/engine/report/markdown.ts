@@ -2,15 +2,8 @@ import { maskCredentials } from '../../common/credentials.ts';
 import { firstOf } from '../../common/format.ts';
 import { codeSpan, prose } from '../../common/markdown.ts';
 import { withoutQuery } from '../../common/text.ts';
-import {
-  countSeverities,
-  type Entry,
-  findingEntries,
-  formatLocation,
-  type Report,
-  type ReportSection,
-} from './report.ts';
-import { type StoryLine, type StoryPart, storyOf } from './story.ts';
+import { countSeverities, type Entry, findingEntries, formatLocation, type Report } from './report.ts';
+import { type StoryLine, storyOf } from './story.ts';
 import type { CallItem, FindingItem } from './types.ts';
 
 /** A tracker takes some 65,000 characters, and a reader fewer. */
@@ -29,21 +22,18 @@ export function entryMarkdown({ level, subject, title, code, reason, details = [
   ]);
 }
 
-function sectionBlocks({ title, notes, entries, problem }: ReportSection): string[] {
-  return [
-    `## ${codeSpan(title)}`,
-    ...notes.map(prose),
-    problem ? `**Problem:** ${prose(problem)}` : '',
-    entries.map(entryMarkdown).join('\n'),
-  ];
-}
-
 export function reportMarkdown({ title, sections, passed, summary }: Report): string {
   const verdict = `**${passed ? 'Passed' : 'Failed'}:** ${prose(summary)}`;
-  return [`# ${title}`, verdict, ...sections.flatMap(sectionBlocks)].filter(Boolean).join('\n\n');
+  const blocks = sections.flatMap(({ title: heading, notes, entries, problem }) => [
+    `## ${codeSpan(heading)}`,
+    ...notes.map(prose),
+    problem && `**Problem:** ${prose(problem)}`,
+    entries.map(entryMarkdown).join('\n'),
+  ]);
+  return [`# ${title}`, verdict, ...blocks].filter(Boolean).join('\n\n');
 }
 
-export interface AuditContext {
+interface AuditContext {
   url: string | undefined;
   runtimes: readonly string[];
   /** What the report leaves out. */
@@ -69,12 +59,11 @@ function lineMarkdown({ text, note, place, details = [] }: StoryLine): string {
   return withItems(`${codeSpan(text)}${note ? ` (${note})` : ''}${at}`, details.map(codeSpan));
 }
 
-function partBlocks({ title, lines, omitted }: StoryPart): string[] {
-  const listed = firstOf(lines.map(lineMarkdown), LISTED_LINES, omitted);
-  return [`**${title}**`, listed.map((line) => `- ${line}`).join('\n')];
-}
-
 export function callMarkdown(call: CallItem): string {
   const { outcome, facts, parts } = storyOf(call);
-  return [`### ${codeSpan(call.name)}: ${outcome}`, prose(facts.join(' ')), ...parts.flatMap(partBlocks)].join('\n\n');
+  const blocks = parts.flatMap(({ title, lines, omitted }) => {
+    const listed = firstOf(lines.map(lineMarkdown), LISTED_LINES, omitted);
+    return [`**${title}**`, listed.map((line) => `- ${line}`).join('\n')];
+  });
+  return [`### ${codeSpan(call.name)}: ${outcome}`, prose(facts.join(' ')), ...blocks].join('\n\n');
 }

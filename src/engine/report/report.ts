@@ -4,23 +4,16 @@ import { membersOf } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { withoutQuery } from '../../common/text.ts';
 import { compareSeverities, SEVERITIES, type Severity, SEVERITY_NOUNS } from '../audit/types.ts';
-import type { FindingItem } from './types.ts';
+import type { FindingItem, SourceItem } from './types.ts';
 
 const LISTED_EVIDENCE = 5;
 
 /** A line of a script or of a file. */
-export interface Location {
-  url: string;
-  line: number;
-  column?: number;
-  guess?: boolean;
-}
-
-export type Level = 'error' | 'warning' | 'note' | 'ok' | 'skipped';
+export type Location = Pick<SourceItem, 'url' | 'line' | 'guess'> & { column?: number };
 
 /** One finding, replayed step or fault. */
 export interface Entry {
-  level: Level;
+  level: 'error' | 'warning' | 'note' | 'ok' | 'skipped';
   /** It makes the command fail. */
   failed: boolean;
   /** What it is about, such as a tool's name. Neighbours with one subject are grouped. */

@@ -18,20 +18,12 @@ export interface StoryLine {
   details?: string[];
 }
 
-export interface StoryPart {
+interface StoryPart {
   title: string;
   /** What went wrong comes first, since a long list is cut. */
   lines: StoryLine[];
   /** How many more lines there were than a call keeps. */
   omitted?: number;
-}
-
-interface Story {
-  /** Such as "threw in 20 ms". */
-  outcome: string;
-  /** Sentences on how it was called. */
-  facts: string[];
-  parts: StoryPart[];
 }
 
 function valueLines(value: unknown, isCut: boolean | undefined): StoryLine[] {
@@ -82,11 +74,13 @@ function faultsFirst<Item>(items: Item[], isFault: (item: Item) => boolean): Ite
   return [...items.filter(isFault), ...items.filter((item) => !isFault(item))];
 }
 
-export function storyOf(call: CallItem): Story {
+/** `outcome` is such as "threw in 20 ms", and `facts` are sentences on how it was called. */
+export function storyOf(call: CallItem): { outcome: string; facts: string[]; parts: StoryPart[] } {
   const { status, duration, frame, overridden, omitted } = call;
   const requests = faultsFirst(call.requests, isFailedRequest);
   const logs = faultsFirst(call.logs, ({ level }) => isFaultLevel(level));
   const page = pageParts(call);
+  const isUnchanged = call.page && !call.page.cut && page.every(({ lines }) => lines.length === 0);
   const facts = [
     `Called by ${CALLERS[call.caller]}.`,
     frame !== 'top' && `In the frame ${frame}.`,
@@ -94,10 +88,7 @@ export function storyOf(call: CallItem): Story {
     call.replaced && 'A later call of the form replaced it.',
     call.traced && requests.length === 0 && 'It made no request.',
     call.page?.cut && 'What it changed on the page was cut.',
-    call.page &&
-      !call.page.cut &&
-      page.every(({ lines }) => lines.length === 0) &&
-      'The page’s text, address and tools did not change.',
+    isUnchanged && 'The page’s text, address and tools did not change.',
     !call.traced && 'It was not traced, so requests and console lines may be missing.',
   ];
   const parts = [

@@ -15,7 +15,7 @@ import { conclude, type Format, formatOption } from './shared/report.ts';
 import { Repository } from './shared/repository.ts';
 import type { Subcommand } from './shared/subcommand.ts';
 
-interface Flags extends BrowserFlags, BaselineFlags, Pick<Config, 'probe' | 'rules' | 'ignore'> {
+interface Flags extends BrowserFlags, BaselineFlags, Pick<Config, 'exercise' | 'probe' | 'rules' | 'ignore'> {
   config?: string | false;
   failOn: FailOn;
   format: Format;
@@ -47,10 +47,7 @@ export default {
   summary: 'Audit pages or recordings, and fail on what is found.',
   define(command) {
     const failOn = new Option('--fail-on <severity>', 'the mildest finding that fails').choices(Object.keys(FAILING));
-    command.argument(
-      '[target...]',
-      'a URL, such as localhost:3000, or a recording’s file. Default: the config’s targets',
-    );
+    command.argument('[target...]', 'a URL, such as localhost:3000, or a recording. Default: the config’s targets');
     command.option('--config <file>', 'the config file, if not webmcp-lens.config.mjs or .js in this folder');
     command.option('--no-config', 'use no config file').hook('preAction', () => applyConfig(command));
     command.addOption(failOn.default('error')).addOption(formatOption());

@@ -20,27 +20,24 @@ export async function visit(site: string | undefined, { screenshot, ...flags }: 
   if (screenshot) await requireWritable(screenshot);
   const url = site ?? (await serveDemo()).url;
   const shown = maskCredentials(url);
-  const { page, close } = await startBrowser({ ...flags, extension: builtPath('dist'), headless: !!screenshot });
-  try {
-    endProgress();
-    const closed = new Promise((done) => page.browser().once('disconnected', done));
-    const origin = originToWatch({ url, origin: '' });
-    if (needsWatching(origin)) await tellExtension(page.browser(), { type: 'watch', origin });
-    const status = (await goTo(page, url))?.status() ?? 0;
-    if (status >= 400) console.error(`${shown} answered with status ${status}.`);
-    const { devtools, panel } = await openPanel(page).catch(async (cause: unknown) => {
-      const problem = `Could not open the WebMCP tab in ${await page.browser().version()}: ${messageOf(cause)}`;
-      throw new Error(`${problem}. Update the browser, or set CHROME_PATH to a newer one.`, { cause });
-    });
-    if (screenshot === undefined) {
-      console.log(`WebMCP Lens is open on ${shown}\nClose the browser, or press Ctrl-C, to stop.`);
-      return void (await closed);
-    }
-    await (site ? networkIdle(page) : runDemoTool(panel));
-    console.log(`${shown}\n${await describePanel(panel)}\n`);
-    await saveScreenshot(page, devtools, screenshot);
-    console.log(`Saved ${resolve(screenshot)}`);
-  } finally {
-    await close();
+  const page = await startBrowser({ ...flags, extension: builtPath('dist'), headless: !!screenshot });
+  endProgress();
+  const closed = new Promise((done) => page.browser().once('disconnected', done));
+  const origin = originToWatch({ url, origin: '' });
+  if (needsWatching(origin)) await tellExtension(page.browser(), { type: 'watch', origin });
+  const status = (await goTo(page, url))?.status() ?? 0;
+  if (status >= 400) console.error(`${shown} answered with status ${status}.`);
+  const { devtools, panel } = await openPanel(page).catch(async (cause: unknown) => {
+    const problem = `Could not open the WebMCP tab in ${await page.browser().version()}: ${messageOf(cause)}`;
+    throw new Error(`${problem}. Update the browser, or set CHROME_PATH to a newer one.`, { cause });
+  });
+  if (screenshot === undefined) {
+    console.log(`WebMCP Lens is open on ${shown}\nClose the browser, or press Ctrl-C, to stop.`);
+    await closed;
+    return;
   }
+  await (site ? networkIdle(page) : runDemoTool(panel));
+  console.log(`${shown}\n${await describePanel(panel)}\n`);
+  await saveScreenshot(page, devtools, screenshot);
+  console.log(`Saved ${resolve(screenshot)}`);
 }

@@ -5,27 +5,17 @@ import { entryKey, findPage, type Offer, pageName, pageOf } from '../../../engin
 import { routeOf } from '../../../engine/audit/baseline/routes.ts';
 import { findingItem } from '../../../engine/report/items.ts';
 import { explained } from '../../explained.ts';
+import type { Config } from '../../library/types.ts';
 import { requireWritable, writeWhole } from '../../write-whole.ts';
 import { requireFile } from '../shared/inputs.ts';
 import { SIGN_IN } from '../shared/open-page.ts';
 import type { Checked } from './targets.ts';
 
-export interface BaselineFlags {
-  baseline?: string;
-  update?: boolean;
-  routes?: string[];
-}
-
-interface Baseline extends Required<Omit<BaselineFlags, 'baseline'>> {
-  file: string;
-  pages: BaselinePage[];
-}
+export type BaselineFlags = Pick<Config, 'baseline' | 'routes'> & { update?: boolean };
+type Baseline = Required<Omit<BaselineFlags, 'baseline'>> & { file: string; pages: BaselinePage[] };
 
 /** One page of a target. A recording may have several. */
-interface Seen {
-  result: Checked;
-  offer: Offer;
-}
+type Seen = Offer & { result: Checked };
 
 /** Fails before a long run is made for nothing. */
 export async function openBaseline(flags: BaselineFlags): Promise<Baseline | undefined> {
@@ -57,12 +47,12 @@ function seenIn(result: Checked, baseline: Baseline): Seen[] {
     const detail = `It shows a login form, and lacks tools or resources that it had: ${SIGN_IN}. If that is meant, delete its entry from ${baseline.file}.`;
     failures.push({ kind: 'sign-in', detail });
   }
-  if (failures.length === 0 && !(empty && baseline.update)) return offers.map((offer) => ({ result, offer }));
+  if (failures.length === 0 && !(empty && baseline.update)) return offers.map((offer) => ({ ...offer, result }));
   notes.push(`Not ${baseline.update ? 'written to' : 'compared with'} ${baseline.file}.`);
   return [];
 }
 
-function compare({ result, offer }: Seen, page: BaselinePage | undefined, file: string): void {
+function compare({ result, ...offer }: Seen, page: BaselinePage | undefined, file: string): void {
   if (page) {
     result.findings.push(...changesSince(page, offer).map(findingItem));
     result.notes.push(`Compared with ${page.page} in ${file}.`);
@@ -75,20 +65,20 @@ function compare({ result, offer }: Seen, page: BaselinePage | undefined, file: 
 /** Pages that were not checked stay as they are. The first page of a route is written, and the others must match it. */
 async function write({ file, routes, pages: before }: Baseline, all: Seen[]): Promise<void> {
   const pages = new Map(before.map((page) => [page.page, page]));
-  const seen = all.map(({ result, offer }) => {
-    const route = routeOf(routes, pageName(offer.url));
-    return { result, offer, route, name: route ?? pageName(offer.url), origin: URL.parse(offer.url)?.origin ?? '' };
-  });
+  const nameOf = ({ url }: Seen): string => routeOf(routes, pageName(url)) ?? pageName(url);
+  const originOf = ({ url }: Seen): string => URL.parse(url)?.origin ?? '';
   const routesWritten = new Map<string, BaselinePage>();
-  for (const { result, offer, route, name, origin } of seen) {
-    const needsHost = pages.has(origin + name) || seen.some((other) => other.name === name && other.origin !== origin);
+  for (const seen of all) {
+    const [route, name, origin] = [routeOf(routes, pageName(seen.url)), nameOf(seen), originOf(seen)];
+    const needsHost =
+      pages.has(origin + name) || all.some((other) => originOf(other) !== origin && nameOf(other) === name);
     const host = needsHost ? origin : '';
     const first = routesWritten.get(host + name);
     if (first) {
-      compare({ result, offer }, first, file);
+      compare(seen, first, file);
       continue;
     }
-    const { tools, resources } = pageOf(offer);
+    const { tools, resources } = pageOf(seen);
     const page: BaselinePage = { page: host + name, route: route ? true : undefined, tools, resources };
     if (route) {
       for (const [old, entry] of pages) {
@@ -98,14 +88,14 @@ async function write({ file, routes, pages: before }: Baseline, all: Seen[]): Pr
       routesWritten.set(page.page, page);
     }
     pages.set(page.page, page);
-    result.notes.push(`Wrote ${page.page} to ${file}.`);
+    seen.result.notes.push(`Wrote ${page.page} to ${file}.`);
   }
-  if (seen.length > 0) await writeWhole(file, writeBaseline([...pages.values()]));
+  if (all.length > 0) await writeWhole(file, writeBaseline([...pages.values()]));
 }
 
 /** Compares what each target offers with the file, or writes it there. */
 export async function applyBaseline(baseline: Baseline, results: Checked[]): Promise<void> {
   const seen = results.flatMap((result) => seenIn(result, baseline));
   if (baseline.update) return write(baseline, seen);
-  for (const each of seen) compare(each, findPage(baseline.pages, each.offer.url, baseline.routes), baseline.file);
+  for (const each of seen) compare(each, findPage(baseline.pages, each.url, baseline.routes), baseline.file);
 }

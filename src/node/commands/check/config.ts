@@ -20,13 +20,9 @@ const route = v.pipe(
   text,
   v.check(isRoute, ({ input }) => `is ${quote(input)}, but a route is a path such as /doctors/:id or /docs/*`),
 );
-const ruleIds = new Set([...RULES.map(({ id }) => id), 'surface-changed']);
-const rule = v.pipe(
-  text,
-  v.check(
-    (id) => ruleIds.has(id),
-    ({ input }) => `names the unknown rule ${quote(input)}. docs/audit.md lists the rules`,
-  ),
+const rule = v.picklist(
+  [...RULES.map(({ id }) => id), 'surface-changed'],
+  ({ input }) => `names the unknown rule ${quote(input)}. docs/audit.md lists the rules`,
 );
 
 function objectOf<Entries extends v.ObjectEntries>(
@@ -51,7 +47,7 @@ const schema: v.GenericSchema<Config> = objectOf({
 });
 
 /** The config in a file, with paths that hold from the working folder. Throws with all that is wrong in it. */
-export function readConfig(file: string): Promise<Config> {
+function readConfig(file: string): Promise<Config> {
   return explained(`Could not use ${file}`, async () => {
     const given = await defaultExport(file);
     if (!isRecord(given)) throw new Error('Its default export must be an object, such as { targets: […] }.');

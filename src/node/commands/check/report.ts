@@ -1,12 +1,6 @@
 import { plural } from '../../../common/format.ts';
 import { pick } from '../../../common/json.ts';
-import {
-  countSeverities,
-  type Entry,
-  findingEntries,
-  type Report,
-  type ReportSection,
-} from '../../../engine/report/report.ts';
+import { countSeverities, type Entry, findingEntries, type Report } from '../../../engine/report/report.ts';
 import type { Call, Config, Finding, Source } from '../../library/types.ts';
 import type { Repository } from '../shared/repository.ts';
 import type { Checked } from './targets.ts';
@@ -60,16 +54,13 @@ function failureEntries({ empty, failures }: Checked): Entry[] {
   ].map((entry) => ({ ...entry, level: 'error', failed: true, subject: 'page' }));
 }
 
-function sectionOf(result: Checked, failOn: FailOn): ReportSection {
-  const { target, tools, resources, findings, notes, problem } = result;
-  const entries = [...failureEntries(result), ...findingEntries(findings, FAILING[failOn])];
-  const counts = `${plural(tools.length, 'tool')}, ${plural(resources.length, 'resource')}`;
-  return { title: target, notes: tools.length + resources.length > 0 ? [counts, ...notes] : notes, entries, problem };
-}
-
 export function checkReport(results: Checked[], { turnedOff, ignored }: LeftOut, failOn: FailOn): Report {
-  const sections = results.map((result) => sectionOf(result, failOn));
-  const entries = sections.flatMap((section) => section.entries);
+  const sections = results.map((result) => {
+    const { target, tools, resources, findings, notes, problem } = result;
+    const entries = [...failureEntries(result), ...findingEntries(findings, FAILING[failOn])];
+    const counts = `${plural(tools.length, 'tool')}, ${plural(resources.length, 'resource')}`;
+    return { title: target, notes: tools.length + resources.length > 0 ? [counts, ...notes] : notes, entries, problem };
+  });
   const severities = results.flatMap(({ findings }) => findings.map(({ severity }) => severity));
   severities.push(...results.flatMap(failureEntries).map(() => 'error' as const));
   const problems = sections.filter(({ problem }) => problem).length;
@@ -83,7 +74,7 @@ export function checkReport(results: Checked[], { turnedOff, ignored }: LeftOut,
   return {
     title: 'webmcp-lens check',
     sections,
-    passed: problems === 0 && !entries.some(({ failed }) => failed),
+    passed: sections.every(({ problem, entries }) => !problem && !entries.some(({ failed }) => failed)),
     summary: (problems > 0 ? incomplete : found + where) + (leftOut.length > 0 ? ` (${leftOut.join(', ')})` : ''),
   };
 }

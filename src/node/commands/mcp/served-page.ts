@@ -46,8 +46,7 @@ export class ServedPage {
   #landedOn: string | undefined;
   /** The latest page of the site that was open between calls. */
   #url: string;
-  /** The latest browser's tab, and the same while that browser can be used. */
-  #latest: Promise<Tab | undefined> | undefined;
+  /** Set while the browser can be used. */
   #usable: Tab | undefined;
   /** What has happened that the agent has yet to be told. */
   #notice: string | undefined;
@@ -72,10 +71,6 @@ export class ServedPage {
       await tryOpening();
     }
     if (this.notes.length > 0) complain(`${this.#url}: ${this.notes.join(' ')}`);
-  }
-
-  async close(): Promise<void> {
-    await (await this.#latest)?.close();
   }
 
   /** The tab, once its page has loaded and all that has happened in it is known. Rejects if the page cannot be opened. */
@@ -189,10 +184,7 @@ export class ServedPage {
 
   async #newBrowser(): Promise<Tab> {
     this.#usable = undefined;
-    await this.close();
-    const opening = openTab(this.#flags, this.#site.href, this.#saved);
-    this.#latest = opening.catch(() => undefined);
-    const tab = (this.#usable = await opening);
+    const tab = (this.#usable = await openTab(this.#flags, this.#site.href, this.#saved));
     tab.session.subscribe(() => this.#announce());
     // This wait ends only with the session.
     tab.session.until(() => false).catch(() => this.#usable === tab && (this.#usable = undefined));

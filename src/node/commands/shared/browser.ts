@@ -9,7 +9,7 @@ import { requireWritable } from '../../write-whole.ts';
 import { loadScript } from './inputs.ts';
 import { PageParts } from './page-parts.ts';
 import type { SavedRun } from './saved-run.ts';
-import { addLaunchFlags, exitUncaught, failLater } from './subcommand.ts';
+import { addLaunchFlags, endBrowser, exit, failLater, holdBrowser } from './subcommand.ts';
 import { progress, reserveOutput } from './terminal.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -23,17 +23,11 @@ const NO_PAGE_CACHE = '--disable-back-forward-cache';
 /** `native` is no flag, but is set by `replay`. */
 export interface BrowserFlags extends Pick<BrowserOptions, 'profile' | 'insecure' | 'native'> {
   setup?: string;
-  exercise?: string;
   save?: string;
 }
 
-interface Started {
+export interface Tab extends Attachment {
   page: Page;
-  /** Closes the browser. */
-  close: () => Promise<void>;
-}
-
-export interface Tab extends Started, Attachment {
   parts: PageParts;
   saved: SavedRun;
 }
@@ -61,52 +55,26 @@ export function whileAlive<Result>({ session, watchdog }: Tab, work: Promise<Res
   });
 }
 
-/**
- * A signal or an uncaught error closes the browser too, and ends the process. `modules` are the user's own, which may
- * be to blame for such an error. However it is closed, the run so far is `saved` first.
- */
-export async function startBrowser(
-  options: BrowserOptions,
-  modules: string[] = [],
-  saved?: SavedRun,
-): Promise<Started> {
+/** Closes the command's earlier browser, if any. However the new one is closed, the run so far is `saved` first. */
+export async function startBrowser(options: BrowserOptions, saved?: SavedRun): Promise<Page> {
   // Puppeteer is slow to load, and a recording is checked without it.
   const { ensureBrowser } = await import('../../launcher/install-browser.ts');
   const { launchBrowser } = await import('../../launcher/browser.ts');
   await ensureBrowser();
+  await endBrowser();
   progress('Starting the browser');
   // Puppeteer would kill the browser, which would then not save its cookies.
   const puppeteer = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false };
-  const launching = launchBrowser({ ...options, puppeteer });
-  const saveAndClose = async (): Promise<void> => {
-    await saved?.write().catch(failLater);
-    await within(CLOSE_LIMIT_MS, (await launching).close);
-  };
-  let closing: Promise<void> | undefined;
-  let exiting: Promise<never> | undefined;
-  const closeOnce = (): Promise<void> => (closing ??= saveAndClose().catch(() => {}));
-  const stop = (signal: (typeof SIGNALS)[number]): void => {
-    exiting ??= closeOnce().then(() => process.exit(128 + constants.signals[signal]));
-  };
+  const stop = (signal: (typeof SIGNALS)[number]): void => void exit(128 + constants.signals[signal]);
   for (const signal of SIGNALS) process.on(signal, stop);
-  process.setUncaughtExceptionCaptureCallback((error) => {
-    exiting ??= closeOnce().then(() => exitUncaught(error, modules));
-  });
-  const close = async (): Promise<void> => {
-    await closeOnce();
-    // While the process exits, the caller's work has failed only because its browser went. That is no news.
-    await exiting;
+  const launching = launchBrowser({ ...options, puppeteer });
+  holdBrowser(async () => {
+    await saved?.write().catch(failLater);
+    await launching.then(({ close }) => within(CLOSE_LIMIT_MS, close)).catch(() => {});
     for (const signal of SIGNALS) process.off(signal, stop);
-    process.setUncaughtExceptionCaptureCallback(null);
-  };
-  try {
-    const { browser } = await launching;
-    const [page = await browser.newPage()] = await browser.pages();
-    return { page, close };
-  } catch (error) {
-    await close();
-    throw error;
-  }
+  });
+  const { browser } = await launching;
+  return (await browser.pages())[0] ?? browser.newPage();
 }
 
 /** The headless tab of a new browser, with the library attached, after --setup has run for `url`. */
@@ -114,14 +82,8 @@ export async function openTab(flags: BrowserFlags, url: string, saved: SavedRun)
   reserveOutput();
   const { profile, insecure, native } = flags;
   const setup = await loadScript('--setup', flags.setup);
-  const modules = [flags.setup, flags.exercise].filter((file) => file !== undefined);
-  const { page, close } = await startBrowser({ profile, insecure, native, args: [NO_PAGE_CACHE] }, modules, saved);
-  try {
-    const tab = { page, close, saved, parts: new PageParts(page), ...(await attachSession(page)) };
-    if (setup) await whileAlive(tab, setup({ page, lens: tab.lens, url }));
-    return tab;
-  } catch (error) {
-    await close();
-    throw error;
-  }
+  const page = await startBrowser({ profile, insecure, native, args: [NO_PAGE_CACHE] }, saved);
+  const tab = { page, saved, parts: new PageParts(page), ...(await attachSession(page)) };
+  if (setup) await whileAlive(tab, setup({ page, lens: tab.lens, url }));
+  return tab;
 }

@@ -7,6 +7,7 @@ import type { Page } from 'puppeteer-core';
 import type { Recording } from '../../../engine/recording/read.ts';
 import { explained } from '../../explained.ts';
 import type { Lens } from '../../library/types.ts';
+import { userModules } from './subcommand.ts';
 import { progress, reserveOutput } from './terminal.ts';
 
 /** Development servers speak plain HTTP, and are known by an address, a local name or a port other than 443. */
@@ -59,6 +60,7 @@ export type PageScript = (context: { page: Page; lens: Lens; url: string }) => P
 /** Loads the module of an option such as --setup. */
 export async function loadScript(flag: string, file: string | undefined): Promise<PageScript | undefined> {
   if (file === undefined) return undefined;
+  userModules.add(file);
   const script = await explained(`Could not load ${flag} ${file}`, async () => {
     const exported = await defaultExport(file);
     if (typeof exported === 'function') return exported as PageScript;

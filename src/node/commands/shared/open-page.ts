@@ -7,6 +7,7 @@ import { isSignInPage } from '../../../engine/calls/sign-in.ts';
 import type { Model } from '../../../engine/model/types.ts';
 import { type BrowserFlags, openTab, type Tab, whileAlive } from './browser.ts';
 import { SavedRun } from './saved-run.ts';
+import { endBrowser } from './subcommand.ts';
 import { progress } from './terminal.ts';
 
 /** A page has finished registering when it has added no new tool or resource for this long. */
@@ -94,15 +95,12 @@ export async function visitEach<Item extends { url: string; file?: string }, Res
     within(LEAVE_LIMIT_MS, () => startAfresh(tab).then(() => true)).catch(() => false);
   let tab: Tab | undefined;
   for (const item of items) {
-    if (!tab || tab.watchdog.hasFired || !(await canLeave(tab))) {
-      await tab?.close();
-      tab = await openTab(flags, item.url, saved);
-    }
+    if (!tab || tab.watchdog.hasFired || !(await canLeave(tab))) tab = await openTab(flags, item.url, saved);
     if (items.length > 1)
       progress(`[${results.length + 1}/${items.length}] ${item.file ?? item.url}`, { milestone: true });
     results.push(await whileAlive(tab, visit(tab, item)).catch((cause: unknown) => failed(item, cause)));
   }
-  await tab?.close();
+  await endBrowser();
   return results;
 }
 

@@ -22,23 +22,40 @@ export function addLaunchFlags(command: Command): Command {
     .option('--insecure', 'accept any certificate, as is always done on localhost');
 }
 
+/** The user's own modules, which may be to blame for an error that nothing caught. */
+export const userModules = new Set<string>();
 let exitCodeAfterProblem: number | undefined;
+let exiting: Promise<never> | undefined;
+let closeBrowser: (() => Promise<void>) | undefined;
+let closing: Promise<void> | undefined;
 
 /** Tells of a problem that need not stop the work, and that keeps it from passing. */
 export function failLater(error: unknown): void {
-  exitCodeAfterProblem = fail(error);
+  complain(messageOf(error));
+  exitCodeAfterProblem = EXIT.couldNotRun;
+}
+
+/** A command has one browser at a time. `close` is called once, by `endBrowser` or however the process exits. */
+export function holdBrowser(close: () => Promise<void>): void {
+  closeBrowser = close;
+  closing = undefined;
+}
+
+/** Never ends while the process exits: the caller's work has failed only because its browser went, which is no news. */
+export async function endBrowser(): Promise<void> {
+  await (closing ??= closeBrowser?.());
+  await exiting;
 }
 
 /** Waits until a pipe has taken all the output. It then exits, so that nothing left running can keep Node alive. */
-async function exit(code: number): Promise<never> {
-  await new Promise((done) => writeOutput('', done));
-  await new Promise((done) => process.stderr.write('', done));
-  process.exit(exitCodeAfterProblem ?? code);
-}
-
-function fail(error: unknown): number {
-  complain(messageOf(error));
-  return EXIT.couldNotRun;
+export function exit(code: number): Promise<never> {
+  const finish = async (): Promise<never> => {
+    await (closing ??= closeBrowser?.());
+    await new Promise((done) => writeOutput('', done));
+    await new Promise((done) => process.stderr.write('', done));
+    process.exit(code > EXIT.couldNotRun ? code : (exitCodeAfterProblem ?? code));
+  };
+  return (exiting ??= finish());
 }
 
 /** So that advice can follow. Commander may end with "(Did you mean …?)". */
@@ -46,10 +63,11 @@ function withFullStop(text: string): string {
   return text.replace(/(?<!\.|\?\))$/, '.');
 }
 
-/** Node's own exit code for an uncaught error would read as "it found faults". `modules` are the user's own. */
-export function exitUncaught(error: unknown, modules: string[] = []): never {
-  const hint = modules.length > 0 ? ` Look for a missing await in ${modules.join(' or ')}.` : '';
-  process.exit(fail(`Nothing caught this error: ${withFullStop(messageOf(error))}${hint}`));
+/** Node's own exit code for an uncaught error would read as "it found faults". */
+function exitUncaught(error: unknown): void {
+  const hint = userModules.size > 0 ? ` Look for a missing await in ${[...userModules].join(' or ')}.` : '';
+  if (!exiting) failLater(`Nothing caught this error: ${withFullStop(messageOf(error))}${hint}`);
+  void exit(EXIT.couldNotRun);
 }
 
 /** Runs the subcommand that the command line names, or else the launcher, and exits. */
@@ -58,8 +76,8 @@ export async function runProgram(
   subcommands: Record<string, () => Promise<{ default: Subcommand }>>,
 ): Promise<never> {
   // A reader such as `head` may stop early.
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || process.exit(fail(error)));
-  process.on('uncaughtException', (error) => exitUncaught(error));
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || failLater(error));
+  process.on('uncaughtException', exitUncaught);
 
   const program = new Command(project.name).version(project.version, '-v, --version').enablePositionalOptions();
   program.exitOverride().configureOutput({ outputError: () => {} });
@@ -79,6 +97,7 @@ export async function runProgram(
   try {
     await program.parseAsync();
   } catch (error) {
+    await endBrowser();
     if (!(error instanceof CommanderError)) complain(messageOf(error));
     else if (error.exitCode === 0) return exit(EXIT.passed);
     else {

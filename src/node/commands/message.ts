@@ -1,5 +1,4 @@
 import { createReadStream } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
 import { formatNumber, plural } from '../../common/format.ts';
 import { checkText, decodeUtf8, tooLarge } from '../../engine/mcp/check-text.ts';
 import { TEXT_SIZE } from '../../engine/mcp/limits.ts';
@@ -14,15 +13,13 @@ import { complain } from './shared/terminal.ts';
 /** Stops reading at the limit, since standard input may never end. */
 async function check(file: string): Promise<TextReport> {
   if (file !== '-') requireFile(file);
+  const chunks: Buffer[] = [];
   let size = 0;
-  async function* limited(): AsyncGenerator<Buffer> {
-    for await (const chunk of (file === '-' ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
-      if ((size += chunk.length) > TEXT_SIZE) return;
-      yield chunk;
-    }
+  for await (const chunk of (file === '-' ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > TEXT_SIZE) return tooLarge();
+    chunks.push(chunk);
   }
-  const bytes = await buffer(limited());
-  return size > TEXT_SIZE ? tooLarge() : checkText(decodeUtf8(bytes));
+  return checkText(decodeUtf8(Buffer.concat(chunks)));
 }
 
 function reportOf(name: string, checked: TextReport): Report {

@@ -10,15 +10,11 @@ export interface Cdp {
   on<Name extends keyof CDPEvents>(name: Name, listener: (event: CDPEvents[Name]) => void): unknown;
 }
 
+type Listener = (given: never) => void;
 /** A page or a browser, of either driver. */
-export type Emitter = Record<'on' | 'off', (name: string, listener: (given: never) => void) => unknown>;
+export type Emitter = Record<'on' | 'off', (name: string, listener: Listener) => unknown>;
 
-export function listenUntil(
-  emitter: Emitter | null,
-  name: string,
-  hear: (given: never) => void,
-  until: AbortSignal,
-): void {
+export function listenUntil(emitter: Emitter | null, name: string, hear: Listener, until: AbortSignal): void {
   emitter?.on(name, hear);
   until.addEventListener('abort', () => emitter?.off(name, hear));
 }
@@ -35,6 +31,7 @@ interface Message {
 class ChildSession extends EventEmitter {
   readonly #post: (message: string) => Promise<unknown>;
   readonly #replies = new Map<number, (reply: Message) => void>();
+  readonly life = new AbortController();
   #lastId = 0;
 
   constructor(parent: Cdp, sessionId: string) {
@@ -56,6 +53,7 @@ class ChildSession extends EventEmitter {
   }
 
   close(): void {
+    this.life.abort();
     for (const reply of this.#replies.values()) reply({ error: { message: 'The frame has gone.' } });
   }
 }
@@ -69,25 +67,24 @@ export async function inEveryTarget(
   gone: AbortSignal,
   prepare: (cdp: Cdp, gone: AbortSignal) => Promise<unknown>,
 ): Promise<void> {
-  const children = new Map<string, { session: ChildSession; life: AbortController }>();
+  const children = new Map<string, ChildSession>();
   const forget = (sessionId: string): void => {
-    children.get(sessionId)?.life.abort();
-    children.get(sessionId)?.session.close();
+    children.get(sessionId)?.close();
     children.delete(sessionId);
   };
   const preparing: Promise<unknown>[] = [];
   gone.addEventListener('abort', () => [...children.keys()].forEach(forget));
   cdp.on('Target.detachedFromTarget', ({ sessionId }) => forget(sessionId));
   cdp.on('Target.receivedMessageFromTarget', ({ sessionId, message }) => {
-    children.get(sessionId)?.session.receive(JSON.parse(message) as Message);
+    children.get(sessionId)?.receive(JSON.parse(message) as Message);
   });
   cdp.on('Target.attachedToTarget', ({ sessionId, targetInfo, waitingForDebugger }) => {
-    const child = { session: new ChildSession(cdp, sessionId), life: new AbortController() };
+    const child = new ChildSession(cdp, sessionId);
     children.set(sessionId, child);
     // A frame may go at any moment, and then there is nothing to prepare. A worker is only let go.
     const prepared = Promise.allSettled([
-      targetInfo.type === 'iframe' && inEveryTarget(child.session as Cdp, child.life.signal, prepare),
-      child.session.send('Runtime.runIfWaitingForDebugger'),
+      targetInfo.type === 'iframe' && inEveryTarget(child as Cdp, child.life.signal, prepare),
+      child.send('Runtime.runIfWaitingForDebugger'),
     ]);
     if (!waitingForDebugger && targetInfo.type === 'iframe') preparing.push(prepared);
   });

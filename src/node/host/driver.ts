@@ -33,15 +33,12 @@ export async function driverOf(given: Page): Promise<Driver> {
   const cdp = await explained('WebMCP Lens needs an open page in a Chromium browser', () =>
     isPuppeteer ? page.createCDPSession() : page.context().newCDPSession(page),
   );
-  return {
-    cdp,
-    page,
-    onEnd(listener, signal) {
-      const endWith = (message: string) => (): void => listener(new Error(message));
-      // Playwright closes a dead browser's pages just before it says that the browser has gone.
-      listenUntil(page, 'close', () => setTimeout(endWith('The page was closed.'), 20), signal);
-      listenUntil(page, isPuppeteer ? 'error' : 'crash', endWith('The page crashed.'), signal);
-      listenUntil(browser, 'disconnected', endWith('The browser was closed, or crashed.'), signal);
-    },
+  const onEnd: Driver['onEnd'] = (listener, signal) => {
+    const endWith = (message: string) => (): void => listener(new Error(message));
+    // Playwright closes a dead browser's pages just before it says that the browser has gone.
+    listenUntil(page, 'close', () => setTimeout(endWith('The page was closed.'), 20), signal);
+    listenUntil(page, isPuppeteer ? 'error' : 'crash', endWith('The page crashed.'), signal);
+    listenUntil(browser, 'disconnected', endWith('The browser was closed, or crashed.'), signal);
   };
+  return { cdp, page, onEnd };
 }

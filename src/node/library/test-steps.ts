@@ -102,10 +102,8 @@ export class TestSteps {
     const label = `Step ${++this.#count}, ${name}`;
     const { frame, without, ignore = [], resources = {} } = expected;
     const choices = { ignored: ignore.map((pattern) => ({ pattern })) };
-    const planned = {
-      ...expected,
-      tool: { ref: { name }, document: { top: frame === undefined, url: OWN_SITE + (frame ?? '') } },
-    };
+    const document = { top: frame === undefined, url: OWN_SITE + (frame ?? '') };
+    const planned = { ...expected, tool: { ref: { name }, document } };
     const { call, comparison, hasArrived } = await explained(label, async () => {
       await this.#runner.prepare(planned);
       return this.#runner.call(planned, JSON.parse(JSON.stringify(input)), () => choices);
@@ -116,16 +114,11 @@ export class TestSteps {
     const compared = comparison.mismatches.filter(
       ({ path }) => path[0] !== 'status' || !without || 'status' in expected,
     );
+    const isOfChanges = ({ path: [part, uri = ''] }: Mismatch): boolean =>
+      part === 'resources' && resources[uri] instanceof ExpectedChanges;
     const faults = unexcused(compared, name, choices)
       .filter((each) => this.#isDated || !isFreshWord(each))
-      .map((mismatch) => {
-        const [part, uri = ''] = mismatch.path;
-        return describeMismatch(
-          mismatch,
-          part === 'resources' && resources[uri] instanceof ExpectedChanges,
-          secretArguments(call),
-        );
-      });
+      .map((mismatch) => describeMismatch(mismatch, isOfChanges(mismatch), secretArguments(call)));
     if (!hasArrived) faults.push('The page did not navigate.');
     if (faults.length > 0) throw new Error([`${label}:`, ...firstOf(faults, LISTED_DIFFERENCES)].join('\n  '));
     const left = Object.keys(resources).map((uri): [string, unknown] => [

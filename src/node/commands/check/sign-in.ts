@@ -57,13 +57,18 @@ function passwordForm(all: Field[]): string {
   const password = all.find(({ type }) => type === 'password');
   const fields = all.filter(({ form }) => form === password?.form);
   const isSmall = fields.length === 2 || (all.length === 1 && typeof password?.form === 'number');
-  return isSmall && fields.every(({ isEmpty }) => isEmpty)
-    ? fields.map(({ type, name }) => `${type} ${name}`).join()
-    : '';
+  const isBlank = fields.every(({ isEmpty }) => isEmpty);
+  return isSmall && isBlank ? fields.map(({ type, name }) => `${type} ${name}`).join() : '';
+}
+
+async function hasLittleText(page: Page): Promise<boolean> {
+  return (await page.evaluate(() => document.body.innerText.length).catch(() => 0)) < GATE_TEXT;
 }
 
 /** A page of settings may have such a form too, but a visitor with no login is not shown it. */
-async function isShownToStranger(page: Page, form: string): Promise<boolean> {
+async function isForStrangers(page: Page, fields: Field[]): Promise<boolean> {
+  const form = passwordForm(fields);
+  if (!form) return false;
   const context = await page.browser().createBrowserContext();
   try {
     const stranger = await context.newPage();
@@ -123,14 +128,12 @@ export class SignInWatch {
     const isNew = !hadForm || !isSamePage(page.url(), landedAt);
     if (isNew && (isShown || this.#wasRefused || isSignInPage({ url: page.url() })))
       return 'The site asked for a login during the visit, so the session may have expired.';
-    const form = passwordForm(fields);
-    const hasLittleText = (await page.evaluate(() => document.body.innerText.length).catch(() => 0)) < GATE_TEXT;
-    const isLogin = isShown
-      ? this.#setup || hasLittleText
-      : form && hasLittleText && (await isShownToStranger(page, form));
-    if (!isLogin) return undefined;
-    if (this.#setup) return `It shows a login form, so ${this.#setup} did not sign in, or the session expired.`;
-    return `It shows a login form: ${SIGN_IN}. To check that form’s own page, end the target with #sign-in.`;
+    const advice = this.#setup
+      ? `, so ${this.#setup} did not sign in, or the session expired`
+      : `: ${SIGN_IN}. To check this page as it is, end the target with #sign-in`;
+    const isLogin =
+      (isShown && this.#setup) || ((await hasLittleText(page)) && (isShown || (await isForStrangers(page, fields))));
+    return isLogin ? `It shows a login form${advice}.` : undefined;
   }
 
   /** Opens the target again, since a page that has lost its login may look the same until then. This ends the visit. */

@@ -70,8 +70,7 @@ export class ServedTools {
   /** The prefix grows until none of the page's names starts with it. */
   #prefix(tab: Tab | undefined): string {
     let prefix = PREFIX;
-    const isTaken = (name: string): boolean => name.startsWith(prefix);
-    while ([...this.#ofPage(tab).keys()].some(isTaken)) prefix += '_';
+    while ([...this.#ofPage(tab).keys()].some((name) => name.startsWith(prefix))) prefix += '_';
     return prefix;
   }
 

@@ -65,7 +65,7 @@ export async function waitForRegistrations({ page, session, sync, parts }: Tab):
 }
 
 /** Leaves the page that is open, and forgets it, so that nothing of it is laid to the next. */
-export async function startAfresh({ page, session, sync, parts, stopScripts, saved }: Tab): Promise<void> {
+export async function startAfresh({ page, session, sync, stopScripts, saved }: Tab): Promise<void> {
   const timer = setInterval(stopScripts, STUCK_MS);
   try {
     if (page.url() !== 'about:blank') await page.goto('about:blank');
@@ -76,7 +76,6 @@ export async function startAfresh({ page, session, sync, parts, stopScripts, sav
   }
   await saved.endPage();
   session.log.forgetClosed();
-  parts.forget();
 }
 
 /**
@@ -117,6 +116,7 @@ export async function openPage(tab: Tab, url: string): Promise<string[]> {
  */
 export async function loadPage(tab: Tab, url: string): Promise<string[]> {
   progress(`Opening ${url}`);
+  tab.parts.forget();
   const response = await goTo(tab.page, url);
   if (response && response.status() >= 400) {
     const answer = `${response.status()} ${response.statusText()}`.trim();

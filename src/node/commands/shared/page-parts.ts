@@ -16,7 +16,8 @@ async function howItFailed(request: HTTPRequest): Promise<string | undefined> {
   const [response, failure] = [request.response(), request.failure()];
   if (response && response.status() >= 400) return `answered with HTTP ${response.status()}`;
   // Many servers answer a path that they lack with their first page.
-  const mayBePage = !request.isNavigationRequest() && response?.headers()['content-type']?.includes('html');
+  const { location, 'content-type': type } = response?.headers() ?? {};
+  const mayBePage = !request.isNavigationRequest() && !location && type?.includes('html');
   if (response && mayBePage && /^\s*</.test(await response.text().catch(() => '<')))
     return 'answered with a page of HTML';
   return failure && !CALLED_OFF.test(failure.errorText) ? `did not load (${failure.errorText})` : undefined;

@@ -7,10 +7,7 @@ import { writeWhole } from '../../write-whole.ts';
 /** It holds all that the pages were sent, and all that they answered. */
 const OWNER_ONLY = 0o600;
 
-interface SavedPage {
-  events: LogEvent[];
-  hasForgotten: boolean;
-}
+type SavedPage = Pick<EventLog, 'hasForgotten'> & { events: LogEvent[] };
 
 async function savedPageOf(log: EventLog): Promise<SavedPage> {
   return { events: await eventsToSave(log, true), hasForgotten: log.hasForgotten };

@@ -24,7 +24,7 @@ export function addLaunchFlags(command: Command): Command {
 
 /** The user's own modules, which may be to blame for an error that nothing caught. */
 export const userModules = new Set<string>();
-let exitCodeAfterProblem: number | undefined;
+let leastExitCode: number = EXIT.passed;
 let exiting: Promise<never> | undefined;
 let closeBrowser: (() => Promise<void>) | undefined;
 let closing: Promise<void> | undefined;
@@ -32,7 +32,7 @@ let closing: Promise<void> | undefined;
 /** Tells of a problem that need not stop the work, and that keeps it from passing. */
 export function failLater(error: unknown): void {
   complain(messageOf(error));
-  exitCodeAfterProblem = EXIT.couldNotRun;
+  leastExitCode = EXIT.couldNotRun;
 }
 
 /** A command has one browser at a time. `close` is called once, by `endBrowser` or however the process exits. */
@@ -53,7 +53,7 @@ export function exit(code: number): Promise<never> {
     await (closing ??= closeBrowser?.());
     await new Promise((done) => writeOutput('', done));
     await new Promise((done) => process.stderr.write('', done));
-    process.exit(code > EXIT.couldNotRun ? code : (exitCodeAfterProblem ?? code));
+    process.exit(Math.max(code, leastExitCode));
   };
   return (exiting ??= finish());
 }

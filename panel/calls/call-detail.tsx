@@ -123,7 +123,6 @@ export function CallDetail({ row }: { row: CallRow }): VNode {
         <SnapshotView snapshot={input} label="Input" />
         <SchemaProblems title="The input breaks inputSchema" problems={callChecks()?.inputProblems(row)} />
       </Section>
-      {(row.output ?? row.error ?? row.lateError ?? row.nextPage) && <Section title="Result" />}
     </CallOutcome>
   );
 }

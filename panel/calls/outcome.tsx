@@ -13,7 +13,7 @@ import type { Snapshot } from '../../src/events/values.ts';
 import { CopyButton, Icon, type IconName } from '../components/button.tsx';
 import { CutNotice, JsonTree, SnapshotView } from '../components/json-tree.tsx';
 import { ContentBlocks, TextContent } from '../components/mcp-content.tsx';
-import { LongText, ProblemList, WarningTag } from '../components/parts.tsx';
+import { Disclosure, LongText, ProblemList, Section, WarningTag } from '../components/parts.tsx';
 import { ErrorView } from '../components/source-link.tsx';
 import { CallOverrideNote } from '../overrides/marks.tsx';
 import { onDemand } from '../store/on-demand.ts';
@@ -105,36 +105,20 @@ function drawOutput(output: Snapshot): VNode {
   return <JsonTree value={value} label="Result" />;
 }
 
-function Losses({ row }: { row: CallRow }): VNode | null {
-  const losses = lossesOf(row);
-  if (losses.length === 0) return null;
-  const named = losses.map(({ label, path }) => clip(path ? `${label} at ${path}` : label, 120));
-  return (
-    <p class="notice warning">
-      Serialising lost something: the agent does not get {firstOf(named, SHOWN_LOSSES).join(', ')}.
-    </p>
-  );
-}
-
 function AgentView({ row, delivery }: { row: CallRow; delivery: Delivery | undefined }): VNode | null {
-  useStore();
-  const [isOpen, setOpen] = useState(false);
   const failure = row.status === 'threw' ? row.delivered?.error : undefined;
   // A runtime may turn a throw into a result of its own making.
   const text = failure ? headlineOf(failure) : (delivery?.text ?? row.delivered?.value?.json);
   if (text === undefined) return null;
   return (
-    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>As the agent sees it</summary>
-      {isOpen && (
-        <div class="notice stack" data-testid="delivered">
-          <LongText text={text} />
-          {row.caller === 'agent' && (
-            <p class="muted">Worked out from the result: the browser does not show this text.</p>
-          )}
-        </div>
-      )}
-    </details>
+    <Disclosure title="As the agent sees it">
+      <div class="notice stack" data-testid="delivered">
+        <LongText text={text} />
+        {row.caller === 'agent' && (
+          <p class="muted">Worked out from the result: the browser does not show this text.</p>
+        )}
+      </div>
+    </Disclosure>
   );
 }
 
@@ -170,6 +154,8 @@ export function CallOutcome({ row, aside, children }: Props): VNode {
   const tokens = useMemo(() => delivery && estimateTokens(delivery.text, delivery.size), [delivery]);
   const drawnOutput = useMemo(() => output && drawOutput(output), [output, output?.dropped]);
   const explanation = explain(row);
+  const losses = lossesOf(row).map(({ label, path }) => clip(path ? `${label} at ${path}` : label, 120));
+  const lost = firstOf(losses, SHOWN_LOSSES).join(', ');
   return (
     <div class="stack outcome" data-testid="result">
       <div class="cluster">
@@ -192,6 +178,7 @@ export function CallOutcome({ row, aside, children }: Props): VNode {
       {explanation && <p class="muted">{explanation}</p>}
       <CallOverrideNote row={row} />
       {children}
+      {children && (output ?? error ?? row.nextPage) && <Section title="Result" look="result-title" />}
       {error && <ErrorView error={error} />}
       {output && <CutNotice snapshot={output} />}
       {drawnOutput}
@@ -203,7 +190,7 @@ export function CallOutcome({ row, aside, children }: Props): VNode {
       )}
       <SchemaProblems title="The result breaks outputSchema" problems={callChecks()?.outputProblems(row)} />
       <SchemaProblems title="Not everything was checked" problems={callChecks()?.uncheckedParts(row)} />
-      <Losses row={row} />
+      {lost && <p class="notice warning">Serialising lost something: the agent does not get {lost}.</p>}
       <AgentView row={row} delivery={delivery} />
     </div>
   );

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useId, useMemo, useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { formatNumber, formatSize, megabytes } from '../../src/common/format.ts';
 import { VALUE_DEPTH } from '../../src/common/json.ts';
 import { clip } from '../../src/common/text.ts';
@@ -8,7 +8,7 @@ import { VALUE_SIZE } from '../../src/events/limits.ts';
 import type { Snapshot } from '../../src/events/values.ts';
 import { isContainer, type JsonNode, pointerOf, preview, visibleNodes } from './json-nodes.ts';
 import { LongText, Section } from './parts.tsx';
-import { indexAfterKey, useWindow } from './virtual-list.tsx';
+import { RowWindow } from './virtual-list.tsx';
 import './json-tree.css';
 
 const LINE_HEIGHT = 17;
@@ -32,18 +32,10 @@ interface TreeProps {
 }
 
 function Branches({ value, label, flashOf, expansion }: TreeProps): VNode {
-  const id = useId();
   const [toggled] = useState(() => expansion ?? new Map<string, boolean>());
   const [toggles, setToggles] = useState(0);
   const [cursor, setCursor] = useState(-1);
   const nodes = useMemo(() => visibleNodes(value, toggled), [value, toggles]);
-  const count = nodes.length;
-  const { scroller, first, end, page, onScroll, style } = useWindow({
-    count,
-    rowHeight: LINE_HEIGHT,
-    reveal: cursor,
-    revealKey: cursor,
-  });
   const current = nodes[cursor];
 
   const toggle = (node: JsonNode): void => {
@@ -52,58 +44,57 @@ function Branches({ value, label, flashOf, expansion }: TreeProps): VNode {
     setToggles(toggles + 1);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    const moved = indexAfterKey(event.key, cursor, count, page);
-    if (moved !== undefined) setCursor(moved);
-    else if (current && ['Enter', ' ', current.open ? 'ArrowLeft' : 'ArrowRight'].includes(event.key)) toggle(current);
+    if (current && ['Enter', ' ', current.open ? 'ArrowLeft' : 'ArrowRight'].includes(event.key)) toggle(current);
     else if (current?.parent?.parent && event.key === 'ArrowLeft') setCursor(nodes.indexOf(current.parent));
     else return;
     event.preventDefault();
   };
+  const drawLine = (node: JsonNode, index: number, id: string): VNode => {
+    const pointer = pointerOf(node);
+    const flash = flashOf?.(pointer, node.open === true);
+    const onClick = (): void => {
+      setCursor(index);
+      toggle(node);
+    };
+    return (
+      <div
+        key={pointer}
+        id={id}
+        style={{ height: `${LINE_HEIGHT}px`, paddingLeft: `${node.depth * 12}px` }}
+        role="treeitem"
+        aria-level={node.depth}
+        aria-expanded={node.open}
+        aria-selected={node === current}
+        onClick={onClick}
+      >
+        {/* Only this is replaced to flash again, so a click on a line that keeps changing still lands. */}
+        {flash !== undefined && <span key={flash} class="flash" />}
+        <span class="token key">{clip(String(node.key), 60) || '""'}</span>
+        {': '}
+        {Array.isArray(node.value) && node.value.length > 0 && (
+          <span class="muted">({formatNumber(node.value.length)}) </span>
+        )}
+        {!node.open && <Token value={node.value} />}
+      </div>
+    );
+  };
 
   return (
     <div class="stack">
-      <div
-        ref={scroller}
+      <RowWindow
         class="tree code"
         style={{ maxHeight: `${MAX_LINES * LINE_HEIGHT}px` }}
         role="tree"
         aria-label={label}
-        aria-activedescendant={cursor >= first && cursor < end ? `${id}-${cursor}` : undefined}
-        tabIndex={0}
-        onScroll={onScroll}
+        items={nodes}
+        rowHeight={LINE_HEIGHT}
+        current={cursor}
+        currentKey={cursor}
+        onMove={setCursor}
         onKeyDown={onKeyDown}
       >
-        <div style={style}>
-          {nodes.slice(first, end).map((node, offset) => {
-            const pointer = pointerOf(node);
-            const flash = flashOf?.(pointer, node.open === true);
-            return (
-              <div
-                key={pointer}
-                id={`${id}-${first + offset}`}
-                style={{ height: `${LINE_HEIGHT}px`, paddingLeft: `${node.depth * 12}px` }}
-                role="treeitem"
-                aria-level={node.depth}
-                aria-expanded={node.open}
-                aria-selected={node === current}
-                onClick={() => {
-                  setCursor(first + offset);
-                  toggle(node);
-                }}
-              >
-                {/* Only this is replaced to flash again, so a click on a line that keeps changing still lands. */}
-                {flash !== undefined && <span key={flash} class="flash" />}
-                <span class="token key">{clip(String(node.key), 60) || '""'}</span>
-                {': '}
-                {Array.isArray(node.value) && node.value.length > 0 && (
-                  <span class="muted">({formatNumber(node.value.length)}) </span>
-                )}
-                {!node.open && <Token value={node.value} />}
-              </div>
-            );
-          })}
-        </div>
-      </div>
+        {drawLine}
+      </RowWindow>
       {typeof current?.value === 'string' && current.value.length > SHORT_STRING && (
         <div class="notice">
           <LongText key={cursor} text={current.value} />

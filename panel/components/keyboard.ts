@@ -24,16 +24,21 @@ export function keepFocus(main: HTMLElement): void {
   let visited: HTMLElement[] = [];
   /** It stays so until there is something to focus, since the next view may still be loading. */
   let isLost = false;
+  /** The page can take a field away under the person's hands, and their next space must not press a button. */
+  let isTyping = false;
   const find = (selector: string): HTMLElement | null => main.querySelector(selector);
-  main.addEventListener('focusin', ({ target }) => {
-    visited = [...visited.filter((earlier) => earlier !== target), target as HTMLElement];
-  });
+  const note = ({ target, key }: Event & { key?: string }): void => {
+    const element = target as HTMLElement;
+    visited = [...visited.filter((earlier) => earlier !== element), element];
+    isTyping = element.matches(':read-write') && key !== 'Enter' && key !== 'Escape';
+  };
+  for (const type of ['focusin', 'keydown']) main.addEventListener(type, note, { capture: true });
   new MutationObserver(() => {
     isLost = document.activeElement === document.body && (isLost || visited.at(-1)?.isConnected === false);
     visited = visited.filter(({ isConnected }) => isConnected);
     if (!isLost || !document.hasFocus()) return;
     // A click on any text in the details focuses them, which says nothing of where the person was.
-    const controls = visited.filter((earlier) => !earlier.matches('.detail, :disabled'));
+    const controls = isTyping ? [] : visited.filter((earlier) => !earlier.matches('.detail, :disabled'));
     const next = controls.at(-1) ?? find('.detail') ?? find('.list') ?? find('[type=search]');
     next?.focus({ preventScroll: true });
   }).observe(main, { childList: true, subtree: true });

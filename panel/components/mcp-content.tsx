@@ -6,9 +6,7 @@ import { clip } from '../../src/common/text.ts';
 import { useStore } from '../store/store.ts';
 import { Button } from './button.tsx';
 import { JsonTree } from './json-tree.tsx';
-import { LongText, useShowMore } from './parts.tsx';
-
-const BLOCK_STEP = 20;
+import { LongText, ShowMore } from './parts.tsx';
 
 /** Text, or a tree where the text is a JSON object or array. */
 export function TextContent({ text }: { text: string }): VNode {
@@ -87,14 +85,6 @@ export function ContentBlock({ block }: { block: unknown }): VNode {
 }
 
 export function ContentBlocks({ blocks }: { blocks: readonly unknown[] }): VNode {
-  const [shown, more] = useShowMore(blocks.length, BLOCK_STEP);
-  return (
-    <>
-      {blocks.length === 0 && <p class="muted">No content.</p>}
-      {blocks.slice(0, shown).map((block, index) => (
-        <ContentBlock key={index} block={block} />
-      ))}
-      {more}
-    </>
-  );
+  if (blocks.length === 0) return <p class="muted">No content.</p>;
+  return <ShowMore items={blocks}>{(block) => <ContentBlock block={block} />}</ShowMore>;
 }

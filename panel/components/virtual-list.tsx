@@ -1,33 +1,30 @@
-import type { ComponentChildren, RefObject, VNode } from 'preact';
+import type { ComponentChildren, HTMLAttributes, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 const OVERSCAN = 12;
 /** Chrome lays out nothing taller than 33 million device pixels. A longer list scrolls by more than a pixel per pixel. */
 const TALLEST = 8_000_000;
 
-interface WindowOptions {
-  count: number;
+interface WindowProps<Item> extends Omit<HTMLAttributes<HTMLDivElement>, 'children'> {
+  items: readonly Item[];
   rowHeight: number;
-  /** The row to bring into view whenever `revealKey` changes. */
-  reveal: number;
-  revealKey: unknown;
+  /** The row from which the keys move. It is brought into view whenever `currentKey` changes. */
+  current: number;
+  currentKey: unknown;
   /** Stay at the end as rows arrive, until the person scrolls up. */
   follow?: boolean;
+  onMove: (index: number, event: KeyboardEvent) => void;
+  /** For the keys that do not move. */
+  onKeyDown?: (event: KeyboardEvent) => void;
+  /** Draws a row, which must take the `id`. `drawn` is the rows in view. */
+  children: (item: Item, index: number, id: string, drawn: readonly Item[]) => VNode;
 }
 
-interface RowWindow {
-  scroller: RefObject<HTMLDivElement | null>;
-  first: number;
-  end: number;
-  /** How many rows fit. */
-  page: number;
-  onScroll: () => void;
-  /** For the element that holds the drawn rows. */
-  style: Record<string, string>;
-}
-
-/** Which rows of a fixed-height list are worth drawing. */
-export function useWindow({ count, rowHeight, reveal, revealKey, follow = false }: WindowOptions): RowWindow {
+/** Scrolls through rows of a fixed height, and draws only those in view. Lists and trees are built on it. */
+export function RowWindow<Item>(props: WindowProps<Item>): VNode {
+  const { items, rowHeight, current, currentKey, follow, onMove, onKeyDown, children, ...attributes } = props;
+  const count = items.length;
+  const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const [height, setHeight] = useState(innerHeight);
   const [, redraw] = useState(0);
@@ -62,47 +59,57 @@ export function useWindow({ count, rowHeight, reveal, revealKey, follow = false 
 
   useLayoutEffect(() => {
     const element = scroller.current;
-    if (!element || reveal < 0) return;
-    const top = reveal * rowHeight;
+    if (!element || current < 0) return;
+    const top = current * rowHeight;
     const lowest = (top + rowHeight - element.clientHeight) / speed;
     element.scrollTop = Math.min(Math.floor(top / speed), Math.max(element.scrollTop, Math.ceil(lowest)));
     position.atEnd = element.scrollTop + element.clientHeight >= element.scrollHeight - 2;
     onScroll();
-  }, [revealKey]);
+  }, [currentKey]);
+
+  const onKey = (event: KeyboardEvent): void => {
+    const page = Math.max(Math.floor(height / rowHeight) - 1, 1);
+    const moves: Record<string, number | undefined> = {
+      ArrowDown: current + 1,
+      ArrowUp: current < 0 ? count - 1 : current - 1,
+      PageDown: current + page,
+      PageUp: current - page,
+      Home: 0,
+      End: count - 1,
+    };
+    const moved = moves[event.key];
+    if (moved === undefined) return onKeyDown?.(event);
+    event.preventDefault();
+    onMove(Math.min(Math.max(moved, 0), count - 1), event);
+  };
 
   const lowest = Math.max(whole - height, 0);
   const scrolled = follow && position.atEnd ? lowest : Math.min(position.top, lowest);
   const top = scrolled * speed;
   const first = Math.max(Math.floor(top / rowHeight) - OVERSCAN, Math.ceil((top - scrolled) / rowHeight));
-  return {
-    scroller,
-    first,
-    end: Math.min(Math.ceil((top + height) / rowHeight) + OVERSCAN, count),
-    page: Math.max(Math.floor(height / rowHeight) - 1, 1),
-    onScroll,
-    style: { height: `${whole}px`, paddingTop: `${first * rowHeight - top + scrolled}px`, overflowY: 'clip' },
-  };
-}
-
-/** Where a key moves the selection, or undefined for a key that does not. */
-export function indexAfterKey(key: string, index: number, count: number, page: number): number | undefined {
-  const moves: Record<string, number | undefined> = {
-    ArrowDown: index + 1,
-    ArrowUp: index < 0 ? count - 1 : index - 1,
-    PageDown: index + page,
-    PageUp: index - page,
-    Home: 0,
-    End: count - 1,
-  };
-  const moved = moves[key];
-  return moved === undefined ? undefined : Math.min(Math.max(moved, 0), count - 1);
+  const end = Math.ceil((top + height) / rowHeight) + OVERSCAN;
+  const style = { height: `${whole}px`, paddingTop: `${first * rowHeight - top + scrolled}px`, overflowY: 'clip' };
+  const active = current >= first && current < end ? `${id}-${current}` : undefined;
+  return (
+    <div
+      ref={scroller}
+      aria-activedescendant={active}
+      tabIndex={0}
+      onScroll={onScroll}
+      onKeyDown={onKey}
+      {...attributes}
+    >
+      <div style={style}>
+        {items.slice(first, end).map((item, at, drawn) => children(item, first + at, `${id}-${first + at}`, drawn))}
+      </div>
+    </div>
+  );
 }
 
 export const ROW_HEIGHT = 21;
 
-interface Props<Item> {
+interface Props<Item> extends Pick<WindowProps<Item>, 'items' | 'follow'> {
   label: string;
-  items: readonly Item[];
   keyOf: (item: Item) => string | number;
   /** A row's content, laid out as a line of flex items. `drawn` is the rows in view. */
   children: (item: Item, drawn: readonly Item[]) => ComponentChildren;
@@ -112,8 +119,6 @@ interface Props<Item> {
   multiple?: { isSelected: (item: Item) => boolean; onKeyDown: (event: KeyboardEvent) => void };
   /** Further attributes of a row, such as its `data-` handles. */
   attributesOf?: (item: Item) => Record<string, string | boolean | undefined>;
-  /** Stay at the end as rows arrive, until the person scrolls up. */
-  follow?: boolean;
   /** Be as tall as the rows, up to this many, instead of filling the parent. */
   maxRows?: number;
   /** Drawn in the list's place while it has no items. */
@@ -121,57 +126,41 @@ interface Props<Item> {
 }
 
 export function VirtualList<Item>(props: Props<Item>): VNode {
-  return props.items.length > 0 ? <Rows {...props} /> : <>{props.empty}</>;
-}
-
-function Rows<Item>(props: Props<Item>): VNode {
-  const { label, items, keyOf, selected, onSelect, attributesOf, follow, maxRows } = props;
-  const id = useId();
-  const count = items.length;
-  const index = selected === undefined ? -1 : items.lastIndexOf(selected);
-  const revealKey = selected === undefined || index < 0 ? undefined : keyOf(selected);
-  const rows = useWindow({ count, rowHeight: ROW_HEIGHT, reveal: index, revealKey, follow });
-  const { scroller, first, end, page, onScroll, style } = rows;
-
-  const onKeyDown = (event: KeyboardEvent): void => {
-    const item = items[indexAfterKey(event.key, index, count, page) ?? -1];
-    if (item === undefined) return props.multiple?.onKeyDown(event);
-    event.preventDefault();
-    onSelect(item, event);
-  };
-
+  const { label, items, keyOf, selected, onSelect, multiple, attributesOf, follow, maxRows } = props;
+  if (items.length === 0) return <>{props.empty}</>;
+  const current = selected === undefined ? -1 : items.lastIndexOf(selected);
   return (
-    <div
-      ref={scroller}
+    <RowWindow
       class="list"
       style={maxRows ? { flex: 'none', maxHeight: `${maxRows * ROW_HEIGHT}px` } : undefined}
       role="grid"
       aria-label={label}
-      aria-multiselectable={props.multiple && true}
-      aria-rowcount={count}
-      aria-activedescendant={index >= first && index < end ? `${id}-${index}` : undefined}
-      tabIndex={0}
-      onScroll={onScroll}
-      onKeyDown={onKeyDown}
+      aria-multiselectable={multiple && true}
+      aria-rowcount={items.length}
+      items={items}
+      rowHeight={ROW_HEIGHT}
+      current={current}
+      currentKey={selected === undefined || current < 0 ? undefined : keyOf(selected)}
+      follow={follow}
+      onMove={(index, event) => onSelect(items[index] as Item, event)}
+      onKeyDown={multiple?.onKeyDown}
     >
-      <div role="rowgroup" style={style}>
-        {items.slice(first, end).map((item, offset, drawn) => (
-          <div
-            key={keyOf(item)}
-            id={`${id}-${first + offset}`}
-            role="row"
-            aria-rowindex={first + offset + 1}
-            class={first + offset === index ? 'current' : undefined}
-            aria-selected={props.multiple?.isSelected(item) ?? first + offset === index}
-            onClick={(event) => onSelect(item, event)}
-            {...attributesOf?.(item)}
-          >
-            <div role="gridcell" class="line" style={{ height: `${ROW_HEIGHT}px` }}>
-              {props.children(item, drawn)}
-            </div>
+      {(item, index, id, drawn) => (
+        <div
+          key={keyOf(item)}
+          id={id}
+          role="row"
+          aria-rowindex={index + 1}
+          class={index === current ? 'current' : undefined}
+          aria-selected={multiple?.isSelected(item) ?? index === current}
+          onClick={(event) => onSelect(item, event)}
+          {...attributesOf?.(item)}
+        >
+          <div role="gridcell" class="line" style={{ height: `${ROW_HEIGHT}px` }}>
+            {props.children(item, drawn)}
           </div>
-        ))}
-      </div>
-    </div>
+        </div>
+      )}
+    </RowWindow>
   );
 }

@@ -21,7 +21,7 @@ export interface Undo {
   restore: () => Promise<unknown> | void;
 }
 
-export interface SavedSet extends ArgumentSet {
+interface SavedSet extends ArgumentSet {
   /** With the fields that were left out of storage, for as long as this DevTools is open. */
   whole?: Draft;
 }

@@ -10,7 +10,7 @@ export type View = (typeof VIEWS)[number];
 export const TOOL_TABS = ['Run', 'Schema', 'Calls', 'Override'] as const;
 export const PROTOCOL_PANES = ['Traffic', 'Prompts', 'Check a message'] as const;
 
-export interface HistorySelection {
+interface HistorySelection {
   row?: HistoryRow;
   /** The entry that `row` is compared with, in place of the one before it. */
   base?: HistoryRow;
@@ -35,6 +35,8 @@ export class ViewNavigation {
   readonly resourceQuery = signal('');
   readonly timelineQuery = signal('');
   readonly timelineGroups = signal<readonly RowGroup[]>([]);
+  /** The replay takes the Timeline's place. It carries on when it is not on show. */
+  readonly isReplayShown = signal(false);
   readonly protocolPane = signal<(typeof PROTOCOL_PANES)[number]>('Traffic');
   readonly exchangeQuery = signal('');
   readonly onlyProblems = signal(false);
@@ -75,6 +77,7 @@ export class ViewNavigation {
     this.#chosenRow.value = row && { id: row.id, kind: row.kind };
     this.#several.value = undefined;
     this.#anchor = row?.id;
+    this.isReplayShown.value = false;
   };
 
   isRowSelected = (row: Row): boolean =>

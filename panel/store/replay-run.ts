@@ -6,8 +6,7 @@ import type { LogState } from './log.ts';
 import type { ViewNavigation } from './navigation.ts';
 
 /** The part of the store in which a replay is shown. */
-type Stage = LogState &
-  ViewNavigation & { latestReplay: Signal<ReplayRun | undefined>; isReplayShown: Signal<boolean> };
+type Stage = LogState & ViewNavigation & { latestReplay: Signal<ReplayRun | undefined> };
 
 /** One replay on the live page, as the view follows it. */
 export class ReplayRun {

@@ -1,9 +1,8 @@
-import { computed, signal, type Signal } from '@preact/signals';
+import { signal, type Signal } from '@preact/signals';
 import { getOrCreate } from '../../src/common/maps.ts';
 import type { ReplayChoices } from '../../src/engine/recording/format.ts';
 import type { Framework } from '../../src/engine/replay/generate.ts';
 import { LogState } from './log.ts';
-import { ViewNavigation } from './navigation.ts';
 import type { ReplayRun } from './replay-run.ts';
 
 export type TestKind = Framework | 'evals';
@@ -18,14 +17,5 @@ export function shownChoices({ shownLog, recording }: Pick<LogState, 'shownLog' 
 export class Replays {
   /** The latest replay, running or over. */
   readonly latestReplay = signal<ReplayRun | undefined>(undefined);
-  /** The replay takes the Timeline's place. It carries on when it is not on show. */
-  readonly isReplayShown = signal(false);
   readonly testKind = signal<TestKind>('puppeteer');
-
-  constructor({ selectedRow, timelineQuery, recording }: LogState & ViewNavigation) {
-    // Whatever leads to a row, a filter or another log wants the Timeline itself.
-    for (const destination of [computed(() => selectedRow.value?.id), timelineQuery, recording]) {
-      destination.subscribe(() => (this.isReplayShown.value = false));
-    }
-  }
 }

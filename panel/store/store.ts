@@ -18,7 +18,7 @@ export function createStore(session: Session, platform: Platform): Store {
   const log = new LogState(session, platform);
   const base = Object.assign(log, new ViewNavigation(log));
   const withCalls = Object.assign(base, new Runs(base), new OverrideState(base));
-  return Object.assign(withCalls, new Transfers(base), new AuditResults(base), new Replays(base));
+  return Object.assign(withCalls, new Transfers(base), new AuditResults(base), new Replays());
 }
 
 /** `mountPanel` provides it to every view. */

@@ -79,10 +79,12 @@ describe('the Audit view', () => {
     expect(report).toMatch(/^# WebMCP audit\n[^]*- 1 warning\n[^]*\*\* `gift.wrap`: Succeeded[^]*\*\*Fix:\*\*/);
     await click(panel, 'button', /^Show the call/);
     await expect.poll(() => textOf(panel, '[data-event=call][aria-selected=true]')).toContain('gift.wrap');
+    await panel.waitForSelector('[data-testid=detail]:focus');
 
     await showView(panel, 'Audit');
     await press(panel, 'Mute rule');
     await expectListed(panel, []);
+    await panel.waitForSelector('input[type=search]:focus');
     await expect.poll(() => textsOf(panel, 'header [role=tab]')).toContain('Audit 14');
     expect(await panel.evaluate('stored.settings.mutedRules')).toEqual(['input-invalid']);
     await click(panel, 'button', /^Unmute input-invalid/);

@@ -192,3 +192,15 @@ test('the list and its details agree, a rejection is pointed to, and Escape clos
   await panel.page().keyboard.press('Escape');
   await expect.poll(() => detail(panel)).toBeUndefined();
 });
+
+test('a field that the page takes away while it is typed in does not leave the focus on Run', async () => {
+  const { page, panel } = await views.openHtml(
+    toolPage(`window.first = new AbortController();
+      context().registerTool(tool('note'), { signal: first.signal });`),
+  );
+  await selectTool(panel, 'note');
+  await press(panel, 'Run');
+  await typeInto(panel, '[data-path="/text"] textarea', 'milk');
+  await page.evaluate(`first.abort(); offer('note', () => 1)`);
+  await panel.waitForSelector('[data-testid=detail]:focus');
+});

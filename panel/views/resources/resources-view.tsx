@@ -72,17 +72,10 @@ function latestChangesOf(resource: Resource, action: Action | undefined): string
     .join('; ');
 }
 
-interface Props {
-  resource: Resource;
-  isRegistered: boolean;
-  /** The latest action. */
-  action: Action | undefined;
-  /** When the log's latest event was. */
-  end: number;
-}
-
-function ResourceLine({ resource, isRegistered, action, end }: Props): VNode {
-  useStore();
+function ResourceLine({ resource, isRegistered }: { resource: Resource; isRegistered: boolean }): VNode {
+  const model = useStore().shownModel();
+  const action = latestAction(model);
+  const end = Math.max(model.rows.at(-1)?.time ?? 0, action?.time ?? 0);
   const { uri, name = uri, document, template, log } = resource;
   return (
     <>
@@ -213,7 +206,6 @@ export function ResourcesView(): VNode {
     });
   const shown = matches(among);
   const selected = chosen && matches([chosen]).length > 0 ? chosen : shown[0];
-  const end = Math.max(model.rows.at(-1)?.time ?? 0, action?.time ?? 0);
   const isRegistered = (resource: Resource): boolean => resources.includes(resource);
   const longest = listed.reduce((length, { uri }) => Math.max(length, uri.length), 0);
   const noMatch = `None of the ${plural(listed.length, 'resource')} matches the filter.`;
@@ -240,9 +232,7 @@ export function ResourcesView(): VNode {
         attributesOf={(resource) => ({ 'data-resource': resource.uri })}
         empty={<p class="empty">{listed.length === 0 ? 'No resources are registered now.' : noMatch}</p>}
       >
-        {(resource) => (
-          <ResourceLine resource={resource} isRegistered={isRegistered(resource)} action={action} end={end} />
-        )}
+        {(resource) => <ResourceLine resource={resource} isRegistered={isRegistered(resource)} />}
       </VirtualList>
     </div>
   );

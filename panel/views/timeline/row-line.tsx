@@ -22,7 +22,7 @@ import { useStore } from '../../store/store.ts';
 import { FindingTag } from '../resources/history-detail.tsx';
 import './timeline.css';
 
-export interface RowText {
+interface RowText {
   icon: IconName;
   tone?: string;
   name: string;

@@ -73,26 +73,22 @@ function Body({ row }: { row: Row }): VNode {
   );
 }
 
-function SubjectLink({ row }: { row: Row }): VNode | null {
-  const { showEntry, showResource, showTool } = useStore();
+function RowDetail({ row }: { row: Row }): VNode {
+  const { selectRow, showEntry, showResource, showTool } = useStore();
   const tool = 'tool' in row ? row.tool : undefined;
   const resource = 'resource' in row ? row.resource : undefined;
-  if (!tool && !resource) return null;
   const show = (): void => {
     if (tool) showTool(tool.log);
     else if ('findings' in row) showEntry(row);
     else if (resource) showResource(resource.log);
   };
-  return <Button text={`Show in ${tool ? 'Tools' : 'Resources'}`} look="link source" onClick={show} />;
-}
-
-function RowDetail({ row }: { row: Row }): VNode {
-  const { selectRow } = useStore();
   return (
     <div class="stack">
       <div class="cluster">
         <h2>{clip(describeRow(row).name, 2000) || 'Console line'}</h2>
-        <SubjectLink row={row} />
+        {(tool ?? resource) && (
+          <Button text={`Show in ${tool ? 'Tools' : 'Resources'}`} look="link source" onClick={show} />
+        )}
         <span class="spacer" />
         <CloseButton label="Close details" onClick={() => selectRow(undefined)} />
       </div>

@@ -4,7 +4,7 @@ import { clip, messageOf } from '../../../src/common/text.ts';
 import { Button, CloseButton } from '../../components/button.tsx';
 import { onEscape } from '../../components/keyboard.ts';
 import { Alert, Checkbox } from '../../components/parts.tsx';
-import { formKit, ToolArguments } from '../../store/drafts.ts';
+import { formKit, type ToolArguments } from '../../store/drafts.ts';
 
 interface NameProps {
   initial: string;
@@ -60,6 +60,7 @@ function NameField({ initial, secrets, onSave, onClose }: NameProps): VNode {
 /** Named arguments, kept for this origin and tool, and the way back from whatever replaced some. */
 export function SavedSets({ toolArguments }: { toolArguments: ToolArguments }): VNode {
   const { draft, sets, undos, deleteSet, loadSet, saveSet, storable, undo } = toolArguments;
+  const saveAs = useRef<HTMLButtonElement>(null);
   const [chosen, setChosen] = useState('');
   const [isNaming, setNaming] = useState(false);
   const [refusal, setRefusal] = useState<string>();
@@ -81,6 +82,10 @@ export function SavedSets({ toolArguments }: { toolArguments: ToolArguments }): 
     await saveSet(name, kept);
     setChosen(name);
     setNaming(false);
+  };
+  const remove = (name: string): void => {
+    saveAs.current?.focus();
+    attempt(deleteSet(name));
   };
   const load = (name: string): void => {
     const set = sets.value.find((candidate) => candidate.name === name);
@@ -106,8 +111,8 @@ export function SavedSets({ toolArguments }: { toolArguments: ToolArguments }): 
           ))}
         </select>
       )}
-      {shown && <CloseButton label="Delete this set" onClick={() => attempt(deleteSet(shown.name))} />}
-      <Button text="Save as…" look="plain" aria-expanded={isNaming} onClick={() => setNaming(!isNaming)} />
+      {shown && <CloseButton label="Delete this set" onClick={() => remove(shown.name)} />}
+      <Button ref={saveAs} text="Save as…" look="plain" aria-expanded={isNaming} onClick={() => setNaming(!isNaming)} />
       {isNaming && (
         <NameField
           initial={chosen}

@@ -198,6 +198,8 @@ const PANES = { Run: () => RunPane, Schema: () => SchemaPane, Calls: () => Calls
 export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: boolean }): VNode {
   const { isLive, shownModel, toolTab } = useStore();
   const Pane = PANES[toolTab.value]();
+  const choose = (name: keyof typeof PANES): unknown => (toolTab.value = name);
+  const badges = { Calls: <Count value={tool.log.calls} />, Override: <OverrideSign tool={tool} /> };
   return (
     <div class="stack">
       <div class="cluster">
@@ -209,8 +211,6 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
         {tool.ref.slot && <span class="tag">navigator.modelContext</span>}
         {tool.source && <SourceLink source={tool.source} />}
         {tool.form && isRegistered && <RevealForm form={tool} />}
-        {isRegistered && <ProbeButton tool={tool} />}
-        {isRegistered && isLive.value && <BreakButton tool={tool} />}
       </div>
       {!isRegistered && (
         <p class="notice warning">
@@ -227,13 +227,11 @@ export function ToolDetail({ tool, isRegistered }: { tool: Tool; isRegistered: b
           Also exposed to <code>{clip(tool.exposedTo.join(', '), DESCRIPTION_LENGTH)}</code>
         </p>
       )}
-      <Tabs
-        label="About this tool"
-        names={TOOL_TABS}
-        current={toolTab.value}
-        onChoose={(name) => (toolTab.value = name)}
-        badges={{ Calls: <Count value={tool.log.calls} />, Override: <OverrideSign tool={tool} /> }}
-      />
+      <div class="cluster tool-tabs">
+        <Tabs label="About this tool" names={TOOL_TABS} current={toolTab.value} onChoose={choose} badges={badges} />
+        {isRegistered && <ProbeButton tool={tool} />}
+        {isRegistered && isLive.value && <BreakButton tool={tool} />}
+      </div>
       {Pane && <Pane key={tool.id} tool={tool} isRegistered={isRegistered} />}
       <ToolFindings tool={tool} />
     </div>

@@ -204,3 +204,31 @@ test('a field that the page takes away while it is typed in does not leave the f
   await page.evaluate(`first.abort(); offer('note', () => 1)`);
   await panel.waitForSelector('[data-testid=detail]:focus');
 });
+
+test('a result comes into view when its run ends, unless the person has gone on typing', async () => {
+  const fields = Array.from({ length: 40 }, (_, index) => [`f${index}`, { type: 'string' }]);
+  const inputSchema = JSON.stringify({ type: 'object', properties: Object.fromEntries(fields) });
+  const { page, panel } = await views.openHtml(
+    toolPage(`offer('long', () => new Promise((end) => (window.end = end)), { inputSchema: ${inputSchema} })`),
+  );
+  const finish = async () => {
+    await page.evaluate(`end({ a: 1, b: 2, c: 3, d: 4 })`);
+    await panel.waitForSelector('[data-outcome=ok]');
+  };
+  const isInView = (selector) =>
+    panel.$eval(selector, (part) => {
+      const [inner, outer] = [part, part.closest('.detail')].map((box) => box.getBoundingClientRect());
+      return inner.top >= outer.top - 1 && inner.bottom <= outer.bottom + 1;
+    });
+  await selectTool(panel, 'long');
+  await press(panel, 'Run');
+  await panel.waitForSelector('[data-outcome=running]');
+  await finish();
+  expect(await isInView('[data-testid=result]')).toBe(true);
+
+  await press(panel, 'Run');
+  await panel.waitForSelector('[data-outcome=running]');
+  await typeInto(panel, '[data-path="/f0"] textarea', 'next');
+  await finish();
+  expect(await isInView('[data-path="/f0"]')).toBe(true);
+});

@@ -14,16 +14,17 @@ import { holdKey } from '../../store/overrides.ts';
 import { useStore } from '../../store/store.ts';
 import { SavedSets } from './saved-sets.tsx';
 
-/** Brings a result's status line into view, with as much of the call's story as fits below it. */
+/** Brings as much of a result into view as fits below Run, and at least its status line. */
 function reveal(result: Element | null): void {
-  for (const part of [result?.querySelector('.call-story'), result?.querySelector('[role=status]')]) {
+  const runButton = result?.parentElement?.querySelector('button.primary');
+  for (const part of [result, runButton, result?.querySelector('[role=status]')]) {
     part?.scrollIntoView({ block: 'nearest' });
   }
 }
 
 /** The oldest held call, so that a later one never takes its editor. Or else the person's own latest run, or anyone's. */
 function LatestResult({ tool }: { tool: Tool }): VNode | null {
-  const { heldCalls, latestRuns, shownModel } = useStore();
+  const { argumentsOf, heldCalls, latestRuns, shownModel } = useStore();
   const run = latestRuns.value.get(tool.id);
   const { runs, toolLogs } = shownModel();
   const ownRow = run && runs.get(run.id);
@@ -31,10 +32,12 @@ function LatestResult({ tool }: { tool: Tool }): VNode | null {
   const earlier = [...runs.values()].filter((other) => other !== row && other.log.id === tool.id && isPending(other));
   const frame = useRef<HTMLDivElement>(null);
   const pending = ownRow !== undefined && isPending(ownRow);
+  const sent = useMemo(() => run && argumentsOf(tool).draft.peek(), [run?.id]);
   const drawn = useRef(ownRow?.status === 'running' ? undefined : { ownRow, pending });
   useLayoutEffect(() => {
-    // Under a long form, a new result would arrive out of sight. So would what the call did, which comes later.
-    if (ownRow && (drawn.current?.ownRow !== ownRow || drawn.current.pending !== pending)) reveal(frame.current);
+    // Under a long form, a result would arrive out of sight. The form stays still for someone who has gone on typing.
+    const isNews = ownRow && (drawn.current?.ownRow !== ownRow || drawn.current.pending !== pending);
+    if (isNews && argumentsOf(tool).draft.peek() === sent) reveal(frame.current);
     drawn.current = { ownRow, pending };
   }, [ownRow, pending]);
   return (

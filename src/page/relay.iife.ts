@@ -21,6 +21,8 @@ const late = LATE_GLOBAL in globalThis;
 let port: Runtime.Port | undefined;
 /** Where batches go, once DevTools has asked for them. */
 let deliver: ((batch: string) => void) | undefined;
+/** A port that closes does not say whether DevTools has gone, or the page is entering the back/forward cache. */
+let mayBeInspected = false;
 let greetedAt: number | undefined;
 let greetings = 0;
 let toolCount = 0;
@@ -48,6 +50,7 @@ function greet(): void {
   void tell({ type: 'hello', info: describeDocument(late) }).then((isInspected) => {
     // Only word that nobody inspects the page may end the wait for its overrides, and only if that word is current.
     if (port || greeting !== greetings) return;
+    mayBeInspected = isInspected === true;
     if (isInspected) setTimeout(greet, GREET_AGAIN_MS);
     else stopExpecting();
   });
@@ -123,10 +126,9 @@ function onPageHide({ isTrusted }: Event): void {
 }
 
 function onShown(): void {
-  const wasInspected = port !== undefined;
-  // Entering the back/forward cache closes a port without telling this end.
+  // Entering the back/forward cache closes a port, as a rule without telling this end.
   stopDelivering();
-  if (!expectOverridesAgain(wasInspected) && greetedAt === undefined) return;
+  if (!expectOverridesAgain(mayBeInspected) && greetedAt === undefined) return;
   greet();
   updateBadge();
 }
@@ -156,6 +158,7 @@ function postInParts(to: Runtime.Port, batch: string): void {
 function accept(opened: Runtime.Port): void {
   port?.disconnect();
   port = opened;
+  mayBeInspected = true;
   opened.onMessage.addListener((message) => {
     deliver ??= (batch) => postInParts(opened, batch);
     pass(message as Command);

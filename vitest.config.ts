@@ -38,8 +38,6 @@ export default defineConfig({
           name: 'standalone',
           include: ['test/standalone/**/*.test.ts'],
           globalSetup: 'test/support/global-setup.ts',
-          // `npm test` runs these in the time that the two browser workers spend waiting.
-          fileParallelism: false,
         },
       },
     ],

@@ -20,7 +20,8 @@ const said = (text) => ({ output: snap(textResult(text)) });
 
 function record(runtime: string, has: string[], kept = AWKWARD) {
   const at = (path) => `https://recorded.example${path}`;
-  const story = new Story().open(at('/a'), runtime).tool('fail').resource(NOTES, []);
+  const story = new Story().open(at('/a'), runtime).tool('fail');
+  if (has.includes('resources')) story.resource(NOTES, []);
   const note = { text: AWKWARD, id: 7 };
   story.call(
     'note',

@@ -28,30 +28,32 @@ test('--screenshot runs a demo tool, prints the record and leaves only the pictu
 test("someone's own site is listed whatever its status, none of its tools is run, and its absence is explained", async () => {
   const requests: unknown[] = [];
   const cookies = new Set();
+  let isDown = false;
   const site = createServer((request, response) => {
     requests.push(request.url);
     cookies.add(request.headers.cookie);
+    if (isDown) return void response.destroy();
     response.writeHead(404, { 'content-type': 'text/html', 'set-cookie': 'user=1; Path=/' }).end(`<script>
       document.modelContext.registerTool({ name: 'cart.add', description: 'Red \\x1b[31m text', execute: () => fetch('/ran') });
     </script>`);
   });
   await once(site.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => site.close().closeAllConnections());
   const address = `localhost:${(site.address() as AddressInfo).port}`;
   const { code, stdout, stderr } = await run([address, '--screenshot', 'site.png', '--profile', 'kept']);
-  cookies.clear();
-  await run([address, '--screenshot', 'site.png', '--profile', 'kept']);
-  expect([...cookies], 'the profile keeps a login').toEqual(['user=1']);
-  await once(site.close(), 'close');
   expect({ code, stderr }).toEqual({ code: 0, stderr: expect.stringContaining('status 404') });
   expect(stdout).toMatch(/\b1 tool\b.*\b0 calls\b/);
   expect(stdout).toContain('cart.add');
   expect(stdout).not.toContain('\x1b');
   expect(requests).not.toContain('/ran');
 
-  expect(await run([address, '--screenshot', 'gone.png'])).toMatchObject({
+  cookies.clear();
+  isDown = true;
+  expect(await run([address, '--screenshot', 'gone.png', '--profile', 'kept'])).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining(`Could not open http://${address}/ (net::ERR_CONNECTION_REFUSED)`),
+    stderr: expect.stringContaining(`Could not open http://${address}/ (net::ERR_EMPTY_RESPONSE)`),
   });
+  expect([...cookies], 'the profile keeps a login').toEqual(['user=1']);
   expect(readdirSync(command.folder)).toEqual(['kept', 'site.png']);
 });
 

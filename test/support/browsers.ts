@@ -15,7 +15,7 @@ const NO_SPARE_PROCESSES =
   '--disable-features=SpareRendererForSitePerProcess,BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance';
 
 /** A test's pages are gone before optimizing their code, or tidying their heap, could pay for itself. */
-const SHORT_LIVED_SCRIPTS =
+export const SHORT_LIVED_SCRIPTS =
   '--js-flags=--max-opt=1 --single-threaded-gc --no-memory-reducer --min-semi-space-size=32 --initial-old-space-size=200';
 
 /** Hides the toolbar and the tabs of a page's window. Drawing them is about a third of what a page load costs. */

@@ -4,7 +4,15 @@ import { type BrowserOptions, launchBrowser } from '../../src/node/launcher/brow
 import { openDevTools } from '../../src/node/launcher/devtools.ts';
 import { readSettings } from '../../src/events/settings.ts';
 import { WATCHED_KEY } from '../../src/events/watched-origins.ts';
-import { EXTENSION, sharedBrowser, useTabs, watched, WITH_EXTENSION, withOpen } from './browsers.ts';
+import {
+  EXTENSION,
+  sharedBrowser,
+  SHORT_LIVED_SCRIPTS,
+  useTabs,
+  watched,
+  WITH_EXTENSION,
+  withOpen,
+} from './browsers.ts';
 import { keep } from './keep.ts';
 import { enterPanel } from './panel.ts';
 
@@ -78,7 +86,8 @@ export function useDevTools({ native = true } = {}) {
 export function useLens(options: BrowserOptions = {}) {
   let launching: ReturnType<typeof launchBrowser>;
   afterAll(async () => (await launching)?.close());
-  const tabs = useTabs(() => (launching = launchBrowser({ ...WITH_EXTENSION, ...options })));
+  const args = [SHORT_LIVED_SCRIPTS, ...(options.args ?? [])];
+  const tabs = useTabs(() => (launching = launchBrowser({ ...WITH_EXTENSION, ...options, args })));
   let shared: ReturnType<typeof inspect> | undefined;
   return Object.assign(
     withOpen(tabs, async (url) => inspect(await tabs.visit(url))),

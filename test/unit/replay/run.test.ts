@@ -139,6 +139,11 @@ test('waits for a resource that the step had, and for its first value', async ()
   expect((await run(recorded, add, { prepare, start: 'reload' })).verdicts).toEqual([[]]);
 });
 
+test('goes on without a resource that the page never registers, if no step changed it', async () => {
+  const recorded = recording().resource('basket', []).wait(1000).call('add', 1, ok).call('add', 2, ok);
+  expect(await run(recorded, () => ok)).toEqual({ done: ['run add', 'run add'], verdicts: [[], []] });
+});
+
 test('moves links to the site itself, in arguments and in results', async () => {
   const links = (origin) => ({
     page: `${origin}/a`,

@@ -95,8 +95,13 @@ export function CopyButton({ text, label = 'Copy', title }: CopyProps): VNode {
     timer.current = setTimeout(setOutcome, CONFIRMATION_MS, undefined);
   };
   const copy = (): void => {
+    const given = text();
     // The browser allows a copy only soon after the click, but waits for an item that was promised by then.
-    navigator.clipboard.write([new ClipboardItem({ 'text/plain': text() })]).then(
+    const written =
+      typeof given === 'string'
+        ? navigator.clipboard.writeText(given)
+        : navigator.clipboard.write([new ClipboardItem({ 'text/plain': given })]);
+    written.then(
       () => confirm('Copied'),
       () => confirm('The browser refused to copy'),
     );

@@ -5,7 +5,6 @@ import { HINT_RULES } from './rules/hints.ts';
 import { MESSAGE_RULES } from './rules/messages.ts';
 import { ORIGIN_TRIAL_RULES } from './rules/origin-trial.ts';
 import { OUTCOME_RULES } from './rules/outcomes.ts';
-import { PARAMETER_RULES } from './rules/parameters.ts';
 import { REGISTRATION_RULES } from './rules/registrations.ts';
 import { REQUEST_RULES } from './rules/requests.ts';
 import { SCHEMA_RULES } from './rules/schemas.ts';
@@ -25,7 +24,6 @@ const DEFINITIONS: RulesById = {
   ...MESSAGE_RULES,
   ...HINT_RULES,
   ...DESCRIPTION_RULES,
-  ...PARAMETER_RULES,
 };
 
 /** Every rule, gravest first. Findings are listed in this order. */

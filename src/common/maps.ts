@@ -18,3 +18,9 @@ export function memoize<Key extends object, Value>(compute: (key: Key) => Value)
   const known = new WeakMap<Key, Value>();
   return (key) => getOrCreate(known, key, () => compute(key));
 }
+
+/** Each key is worked out once, and texts come in the same order in every locale. */
+export function sortedBy<Item>(items: readonly Item[], keyOf: (item: Item) => string | number): Item[] {
+  const keyed = items.map((item) => ({ item, key: keyOf(item) }));
+  return keyed.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key))).map(({ item }) => item);
+}

@@ -1,6 +1,6 @@
 // The cases that a tool's schema calls for, and an input for each.
 import { type JsonObject, membersOf } from '../../common/json.ts';
-import { getOrCreate } from '../../common/maps.ts';
+import { getOrCreate, sortedBy } from '../../common/maps.ts';
 import type { Tool } from '../model/types.ts';
 import {
   all,
@@ -52,11 +52,6 @@ export function shuffler(seed: number): Shuffle {
   let state = (Math.abs(seed) % 2_147_483_646) + 1;
   const random = (): number => (state = (state * 48_271) % 2_147_483_647);
   return (items) => sortedBy(items, random);
-}
-
-function sortedBy<Item>(items: Item[], rankOf: (item: Item) => number): Item[] {
-  const ranked = items.map((item) => ({ item, rank: rankOf(item) }));
-  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
 }
 
 /** The first of each list, then the second of each, and so on, so that a long list cannot crowd out the others. */

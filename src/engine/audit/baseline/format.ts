@@ -3,7 +3,8 @@ import { maskCredentials } from '../../../common/credentials.ts';
 import { megabytes } from '../../../common/format.ts';
 import { spellOutInJson } from '../../../common/escapes.ts';
 import { canonical, isRecord, parseJson } from '../../../common/json.ts';
-import { compareTexts, messageOf } from '../../../common/text.ts';
+import { sortedBy } from '../../../common/maps.ts';
+import { messageOf } from '../../../common/text.ts';
 import { BY_NAME } from '../schema-nodes.ts';
 
 const BASELINE_FORMAT = 'webmcp-lens-baseline';
@@ -47,11 +48,6 @@ const file = v.object({ format: v.literal(BASELINE_FORMAT), version: v.literal(V
 export type BaselineTool = v.InferOutput<typeof tool>;
 export type BaselineResource = v.InferOutput<typeof resource>;
 export type BaselinePage = v.InferOutput<typeof page>;
-
-export function sortedBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
-  const keyed = items.map((item) => ({ item, key: keyOf(item) }));
-  return keyed.sort((a, b) => compareTexts(a.key, b.key)).map(({ item }) => item);
-}
 
 /** Keywords whose lists mean the same in any order, and those that hold data in place of a schema. */
 const UNORDERED = new Set(['required', 'enum', 'type', 'anyOf', 'oneOf', 'allOf', 'examples']);

@@ -1,12 +1,13 @@
 import { maskCredentials } from '../../../common/credentials.ts';
 import { membersOf } from '../../../common/json.ts';
+import { sortedBy } from '../../../common/maps.ts';
 import { withoutQuery } from '../../../common/text.ts';
 import type { LogEvent } from '../../../events/events.ts';
 import { fold } from '../../log/fold.ts';
 import { surfaceOf } from '../../model/surface.ts';
 import { Model, type PageDocument, type Resource, type Tool } from '../../model/types.ts';
 import { checkableSchema } from '../schema-nodes.ts';
-import { type BaselinePage, type BaselineResource, type BaselineTool, sortedBy, sortedSchema } from './format.ts';
+import { type BaselinePage, type BaselineResource, type BaselineTool, sortedSchema } from './format.ts';
 import { routeOf } from './routes.ts';
 
 /** What one page offers agents. */

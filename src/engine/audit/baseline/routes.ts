@@ -1,6 +1,6 @@
 // A route, such as /doctors/:id, stands for all the pages that share one entry in a baseline.
+import { sortedBy } from '../../../common/maps.ts';
 import { withoutQuery } from '../../../common/text.ts';
-import { sortedBy } from './format.ts';
 
 const ONE_PART = /^(?::\w+|\[\w+\])$/;
 const THE_REST = /^(?:\*|:\w+\*|\[\.\.\.\w+\])$/;

@@ -6,6 +6,7 @@ import { AjvJsonSchemaValidator } from '@modelcontextprotocol/server/validators/
 import { canonical, digList, isRecord, type JsonObject, listOf, membersOf, pick } from '../../../common/json.ts';
 import { memoize } from '../../../common/maps.ts';
 import { clip, quote } from '../../../common/text.ts';
+import { attempt } from '../../../common/within.ts';
 import { subschemasOf } from '../../../engine/audit/schema-nodes.ts';
 import { isError } from '../../../engine/mcp/faults.ts';
 import { tool as toolShape } from '../../../engine/mcp/rules/content.ts';
@@ -96,21 +97,12 @@ function rulesOf(root: JsonObject): string {
   return clip(rules.join(' '), RULES_LENGTH);
 }
 
-function succeeds(work: () => unknown): boolean {
-  try {
-    work();
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** Moves into descriptions what a client would choke on: a pattern that it cannot compile, and a result's formats. */
 function softened(given: JsonObject, isOutput: boolean): JsonObject {
   const root = structuredClone(given);
   for (const schema of subschemasOf(root)) {
     const { pattern, format } = schema;
-    const isBroken = typeof pattern === 'string' && !succeeds(() => new RegExp(pattern, 'u'));
+    const isBroken = typeof pattern === 'string' && !attempt(() => new RegExp(pattern, 'u'));
     const notes = [isBroken && `Pattern: ${pattern}`, isOutput && typeof format === 'string' && `Format: ${format}`];
     if (isBroken) delete schema.pattern;
     if (isOutput) delete schema.format;
@@ -149,7 +141,7 @@ function outputSchemaOf({ outputSchema }: Tool, changes: string[]): JsonObject |
     !(isChanged && isExclusive) &&
     fits({ outputSchema: listed }) &&
     schemaProblems(listed).length === 0 &&
-    succeeds(() => new AjvJsonSchemaValidator().getValidator(listed));
+    attempt(() => new AjvJsonSchemaValidator().getValidator(listed));
   if (!isUsable) changes.push('Its output schema is left out, since clients do not take it.');
   else if (isChanged) changes.push('The formats and patterns of its result may be given in words.');
   return isUsable ? listed : undefined;

@@ -6,7 +6,7 @@ import { clip, headlineOf } from '../../src/common/text.ts';
 import { isPending, resultForCaller } from '../../src/engine/calls/calls.ts';
 import { deliveredText, type Delivery, lossesOf, wasRefused } from '../../src/engine/calls/results.ts';
 import { estimateTokens } from '../../src/engine/calls/tool-list.ts';
-import { reveal } from '../../src/engine/model/stand-ins.ts';
+import { reveal } from '../../src/engine/model/snapshots.ts';
 import type { CallRow, CallStatus } from '../../src/engine/model/types.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';
 import type { Snapshot } from '../../src/events/values.ts';

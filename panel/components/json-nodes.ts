@@ -1,7 +1,7 @@
 import { scalarText } from '../../src/common/exact-json.ts';
 import { childPointer } from '../../src/common/json.ts';
 import { clip } from '../../src/common/text.ts';
-import { StandIn } from '../../src/engine/model/stand-ins.ts';
+import { StandIn } from '../../src/engine/model/snapshots.ts';
 
 /** Small containers near the top start open. */
 const OPEN_DEPTH = 3;

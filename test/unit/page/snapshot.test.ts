@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import * as v from 'valibot';
 import { describe, expect, test } from 'vitest';
 import { VALUE_DEPTH } from '../../../src/common/json.ts';
-import { reveal } from '../../../src/engine/model/stand-ins.ts';
+import { reveal } from '../../../src/engine/model/snapshots.ts';
 import { VALUE_MARKS } from '../../../src/events/limits.ts';
 import { snapshotSchema } from '../../../src/events/values.ts';
 import { snapshot } from '../../../src/page/hook/snapshot.ts';

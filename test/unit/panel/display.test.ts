@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { formatDuration, formatSize, plural } from '../../../src/common/format.ts';
 import { messageOf } from '../../../src/common/text.ts';
 import { pointerOf, preview, visibleNodes } from '../../../panel/components/json-nodes.ts';
-import { StandIn } from '../../../src/engine/model/stand-ins.ts';
+import { StandIn } from '../../../src/engine/model/snapshots.ts';
 
 test('figures round into the next unit cleanly', () => {
   expect([0.04, 9.96, 999.6, 59_600, 125_000].map(formatDuration)).toEqual([

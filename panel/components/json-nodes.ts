@@ -1,5 +1,4 @@
-import { scalarText } from '../../src/common/exact-json.ts';
-import { childPointer } from '../../src/common/json.ts';
+import { childPointer, scalarText } from '../../src/common/json.ts';
 import { clip } from '../../src/common/text.ts';
 import { StandIn } from '../../src/engine/model/snapshots.ts';
 

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
-import type { Difference, PathStep } from '../../src/common/diff.ts';
+import type { Difference } from '../../src/common/diff.ts';
 import { summariseDifferences } from '../../src/common/diff-words.ts';
+import type { PathStep } from '../../src/common/json.ts';
 import { clip } from '../../src/common/text.ts';
 import { inputToRepeat } from '../../src/engine/calls/calls.ts';
 import { type CarriedValue, chosenFor, describeSource } from '../../src/engine/replay/carried-values.ts';

@@ -1,6 +1,5 @@
 // Finds credentials in any JSON value, and masks them. Every report goes through here.
-import { scalarText } from './exact-json.ts';
-import { isRecord, type JsonObject, parseJson } from './json.ts';
+import { isRecord, type JsonObject, parseJson, scalarText } from './json.ts';
 import { getOrCreate } from './maps.ts';
 import { hasSecretName } from './secret-names.ts';
 

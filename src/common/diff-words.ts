@@ -1,6 +1,6 @@
-import type { Difference, Path } from './diff.ts';
-import { writeExact } from './exact-json.ts';
+import type { Difference } from './diff.ts';
 import { firstOf, formatNumber } from './format.ts';
+import { type Path, writeExact } from './json.ts';
 import { clip, quote } from './text.ts';
 
 /** A path as code would write it, such as `items[2].name`. The top is "value". */

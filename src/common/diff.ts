@@ -1,8 +1,5 @@
 import { diffArrays } from 'diff';
-import { canonical, isRecord, membersOf } from './json.ts';
-
-export type PathStep = string | number;
-export type Path = readonly PathStep[];
+import { canonical, isRecord, membersOf, type PathStep } from './json.ts';
 
 /** An array index in `path` is the item's place in the new value, or in the old one if it was removed. */
 export type Difference =

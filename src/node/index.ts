@@ -5,7 +5,7 @@ import { personAt } from './library/person.ts';
 import { TestSteps } from './library/test-steps.ts';
 import type { Lens, Page } from './library/types.ts';
 
-export { exactNumber } from '../common/exact-json.ts';
+export { exactNumber } from '../common/json.ts';
 export type { Expected } from '../engine/replay/outcome.ts';
 export { ANY_ID as anyId, ANY_TIME as anyTime, wordAfter } from '../engine/replay/values.ts';
 export { type Actual, changed } from './library/test-steps.ts';

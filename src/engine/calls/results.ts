@@ -1,6 +1,5 @@
 import { type Difference, diffValues } from '../../common/diff.ts';
-import { parseExact } from '../../common/exact-json.ts';
-import { dig, digText, isRecord, type JsonObject, parseJson } from '../../common/json.ts';
+import { dig, digText, isRecord, type JsonObject, parseExact, parseJson } from '../../common/json.ts';
 import { clip } from '../../common/text.ts';
 import type { Mark } from '../../events/values.ts';
 import { isWhole, sizeOf, valueOf } from '../model/snapshots.ts';

@@ -1,4 +1,4 @@
-import type { Path } from '../../common/diff.ts';
+import type { Path } from '../../common/json.ts';
 
 /** Checking a text stops after this many errors: its verdict can no longer change. */
 export const TEXT_ERRORS = 1000;

@@ -1,4 +1,4 @@
-import type { Path } from '../../common/diff.ts';
+import type { Path } from '../../common/json.ts';
 import type { BodyOf, HttpEvidence } from '../../events/events.ts';
 import type { Fault } from './faults.ts';
 import type { Era } from './versions.ts';

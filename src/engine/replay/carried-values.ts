@@ -1,8 +1,6 @@
 // Finds the arguments of a recording that came from the page, such as a new ticket's id.
-import type { Path } from '../../common/diff.ts';
 import { formatPath } from '../../common/diff-words.ts';
-import { scalarText } from '../../common/exact-json.ts';
-import { dig, digText, membersOf } from '../../common/json.ts';
+import { dig, digText, membersOf, type Path, scalarText } from '../../common/json.ts';
 import { wordsOfName } from '../../common/secret-names.ts';
 import type { CallRow } from '../model/types.ts';
 import type { ReplayChoices } from '../recording/format.ts';

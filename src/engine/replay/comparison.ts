@@ -1,7 +1,6 @@
 // Sets what a call did beside what was recorded, part by part, and lists what differs.
 import { diffValues } from '../../common/diff.ts';
-import { scalarText } from '../../common/exact-json.ts';
-import { dig, isRecord, type JsonObject, membersOf } from '../../common/json.ts';
+import { dig, isRecord, type JsonObject, membersOf, scalarText } from '../../common/json.ts';
 import type { Mismatch } from './differences.ts';
 import type { Freshness } from './freshness.ts';
 import { type ComparedStep, Judge, type Spot } from './judge.ts';

@@ -1,9 +1,8 @@
 // What a comparison found, the patterns that excuse it, and both in words.
 import { type Credential, maskCredentials } from '../../common/credentials.ts';
-import { type Difference, diffValues, type Path } from '../../common/diff.ts';
+import { type Difference, diffValues } from '../../common/diff.ts';
 import { formatPath } from '../../common/diff-words.ts';
-import { writeExact } from '../../common/exact-json.ts';
-import { dig } from '../../common/json.ts';
+import { dig, type Path, writeExact } from '../../common/json.ts';
 import { clip } from '../../common/text.ts';
 import type { ReplayChoices } from '../recording/format.ts';
 import { lastKey, TIME } from './values.ts';

@@ -1,7 +1,6 @@
 // Writes recorded steps as a test, or as cases for webmcp-evals. What came from the page goes in only as a literal.
 import { type Credential, credentialMasker, credentialsIn, type Mask } from '../../common/credentials.ts';
-import { scalarText, writeExact } from '../../common/exact-json.ts';
-import { isRecord, mapMembers, parseJson, pick } from '../../common/json.ts';
+import { isRecord, mapMembers, parseJson, pick, scalarText, writeExact } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { wordsOfName } from '../../common/secret-names.ts';
 import type { ReplayChoices } from '../recording/format.ts';

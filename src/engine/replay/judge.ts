@@ -1,7 +1,5 @@
 // Judges one value against the recorded one: it must be equal, unless there is evidence that it is fresh.
-import type { Path } from '../../common/diff.ts';
-import { scalarText } from '../../common/exact-json.ts';
-import type { JsonObject } from '../../common/json.ts';
+import { type JsonObject, type Path, scalarText } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import type { ReplayChoices } from '../recording/format.ts';
 import { atAnyIndex, isMarked, markOf } from './differences.ts';

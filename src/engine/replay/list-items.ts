@@ -1,7 +1,5 @@
 // Tells which item of a live list is the one that was recorded. Position never does.
-import type { Path } from '../../common/diff.ts';
-import { scalarText, writeExact } from '../../common/exact-json.ts';
-import { dig } from '../../common/json.ts';
+import { dig, type Path, scalarText, writeExact } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import type { Freshness, Side } from './freshness.ts';
 import { isIdKey, isInList, isSmall, isUniversal, leavesOf, ownIdKey, splitWords, UUID } from './values.ts';

@@ -1,4 +1,4 @@
-import { parseExact } from '../../common/exact-json.ts';
+import { parseExact } from '../../common/json.ts';
 import { isPending } from '../calls/calls.ts';
 import { dialogOf } from '../calls/page-change.ts';
 import { type Ending, endingOf } from '../calls/results.ts';

@@ -1,7 +1,5 @@
 // The parts of a value that a replay works with: leaves, words, ids and times.
-import type { Path } from '../../common/diff.ts';
-import { scalarText } from '../../common/exact-json.ts';
-import { isRecord, membersOf } from '../../common/json.ts';
+import { isRecord, membersOf, type Path, scalarText } from '../../common/json.ts';
 import { wordsOfName } from '../../common/secret-names.ts';
 
 /** In a test's expected value, or within its text, these stand for any value of their kind. */

@@ -1,6 +1,6 @@
 // Judges what a call wrote to a resource by its outcome: `readonly-wrote` and `stale-write`.
-import type { Difference, Path } from '../../common/diff.ts';
-import { dig } from '../../common/json.ts';
+import type { Difference } from '../../common/diff.ts';
+import { dig, type Path } from '../../common/json.ts';
 import { argumentsOf, mentions } from '../calls/requests.ts';
 import { earlierCalls, isPending } from '../calls/calls.ts';
 import { isReadOnly } from '../model/actions.ts';

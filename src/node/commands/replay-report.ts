@@ -1,6 +1,6 @@
 import { type Credential, maskCredentials } from '../../common/credentials.ts';
-import { writeExact } from '../../common/exact-json.ts';
 import { firstOf, plural } from '../../common/format.ts';
+import { writeExact } from '../../common/json.ts';
 import { placeOf } from '../../common/stack.ts';
 import { clip } from '../../common/text.ts';
 import { describeSource } from '../../engine/replay/carried-values.ts';

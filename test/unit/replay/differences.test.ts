@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseExact, writeExact } from '../../../src/common/exact-json.ts';
+import { parseExact, writeExact } from '../../../src/common/json.ts';
 import { writeForSharing } from '../../../src/engine/recording/sharing/share.ts';
 import { writeRecording } from '../../../src/engine/recording/write.ts';
 import { Comparison } from '../../../src/engine/replay/comparison.ts';

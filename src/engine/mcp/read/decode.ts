@@ -1,7 +1,6 @@
 import { visit } from 'jsonc-parser';
-import type { PathStep } from '../../../common/diff.ts';
 import { scanValue, type SyntaxFault, TEXT_DEPTH, visitStrictly } from '../../../common/json-syntax.ts';
-import { dig, digText, isRecord, numberOr } from '../../../common/json.ts';
+import { dig, digText, isRecord, numberOr, type PathStep } from '../../../common/json.ts';
 import { clip, quote } from '../../../common/text.ts';
 import { error, type Fault, MESSAGE_FAULTS } from '../faults.ts';
 import { looksLikeJson } from '../rules/shape.ts';

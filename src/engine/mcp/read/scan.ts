@@ -1,6 +1,5 @@
-import type { Path, PathStep } from '../../../common/diff.ts';
 import { scanValue } from '../../../common/json-syntax.ts';
-import { parseJson } from '../../../common/json.ts';
+import { parseJson, type Path, type PathStep } from '../../../common/json.ts';
 import { getOrCreate } from '../../../common/maps.ts';
 
 /** How much of each end is looked at. */

@@ -1,5 +1,14 @@
-import type { Path, PathStep } from '../../../common/diff.ts';
-import { dig, digList, digText, isRecord, type JsonObject, membersOf, pointerSteps } from '../../../common/json.ts';
+import {
+  dig,
+  digList,
+  digText,
+  isRecord,
+  type JsonObject,
+  membersOf,
+  type Path,
+  type PathStep,
+  pointerSteps,
+} from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import { schemaProblemsOnce, validate } from '../../schema/validate.ts';
 import { error, type Fault, type Faults, isError, MESSAGE_FAULTS, warning } from '../faults.ts';

@@ -29,8 +29,6 @@ export interface Notice {
 
 /** The log on show, and when to draw it again. */
 export class LogState {
-  readonly session: Session;
-  readonly platform: Platform;
   /** While this is set, every view shows it in place of the live page. */
   readonly recording = signal<OpenRecording | undefined>(undefined);
   /** What the last action had to say, on show in every view until it is dismissed. */
@@ -41,9 +39,10 @@ export class LogState {
   #goneAt: number | undefined;
   #drawn = { at: -Infinity, events: 0 };
 
-  constructor(session: Session, platform: Platform) {
-    this.session = session;
-    this.platform = platform;
+  constructor(
+    readonly session: Session,
+    readonly platform: Platform,
+  ) {
     this.#followed = signal({ session });
     session.subscribe(() => {
       if (!this.#isScheduled) this.#redrawWhenDue();

@@ -66,7 +66,6 @@ function contextOf(item: Tool | Resource, eventId: number): Context {
  * What it finds depends on the events alone, not on when or how often it runs.
  */
 class Auditor implements LogAuditor {
-  readonly #log: EventLog;
   #eventsJudged = 0;
   #rowsJudged = 0;
   /** What the events so far have left to do. By key, so that a thing which changes often is judged once. */
@@ -82,9 +81,7 @@ class Auditor implements LogAuditor {
   readonly #alike = new Map<string, Tool[]>();
   readonly #serverTools = new ServerTools();
 
-  constructor(log: EventLog) {
-    this.#log = log;
-  }
+  constructor(private readonly log: EventLog) {}
 
   advance(shouldPause: () => boolean = () => false): boolean {
     this.#work ??= this.#catchUp();
@@ -106,15 +103,15 @@ class Auditor implements LogAuditor {
   }
 
   restarted(): Auditor {
-    return new Auditor(this.#log);
+    return new Auditor(this.log);
   }
 
   /** Events may come at any pause, and go before all that is due. */
   *#catchUp(): Steps {
-    while (!this.#log.model.isAudited) {
-      const event = this.#log.events[this.#eventsJudged];
+    while (!this.log.model.isAudited) {
+      const event = this.log.events[this.#eventsJudged];
       if (event) yield* this.#judgeEvent(event);
-      else if (!readNextMessage(this.#log.model)) {
+      else if (!readNextMessage(this.log.model)) {
         const [[key, judge] = []] = this.#due;
         if (!judge) return;
         this.#due.delete(key);
@@ -125,11 +122,11 @@ class Auditor implements LogAuditor {
   }
 
   #add(entries: FindingEntry[]): void {
-    for (const entry of entries) addEntry(this.#log.model.findings, entry);
+    for (const entry of entries) addEntry(this.log.model.findings, entry);
   }
 
   #replace(thing: unknown, entries: FindingEntry[]): void {
-    const { findings } = this.#log.model;
+    const { findings } = this.log.model;
     for (const entry of this.#raised.get(thing)?.toReversed() ?? []) withdrawEntry(findings, entry);
     this.#add(entries);
     if (entries.length > 0) this.#raised.set(thing, entries);
@@ -138,7 +135,7 @@ class Auditor implements LogAuditor {
 
   *#judgeEvent(event: LogEvent): Steps {
     this.#eventsJudged += 1;
-    const { model } = this.#log;
+    const { model } = this.log;
     const document = model.documents.get(event.doc);
     const rows: RegistrationRow[] = [];
     for (let row = model.made[this.#rowsJudged]; row?.id === event.id; row = model.made[++this.#rowsJudged]) {
@@ -226,7 +223,7 @@ class Auditor implements LogAuditor {
   }
 
   #withdrawMended(added: RegistrationRow, subject: Subject): void {
-    const { findings } = this.#log.model;
+    const { findings } = this.log.model;
     for (const entry of REJECTION_RULES.flatMap((id) => findings.get(findingKey(id, subject)) ?? [])) {
       const { row } = entry;
       const isRejection = row?.kind === 'registration' && row.change === 'rejected';
@@ -286,13 +283,13 @@ class Auditor implements LogAuditor {
 
   /** A later message can clear an earlier one, as when a request is reported after its response. */
   #judgeMessages(): void {
-    const { invalid, exchanges } = trafficOf(this.#log.model);
+    const { invalid, exchanges } = trafficOf(this.log.model);
     // Only a tap records stdio, so what is missing from such an exchange will never come.
     const ofServers = exchanges.filter(({ first }) => first.ref.stdio).map((one) => [one.first, one] as const);
     const entries = [...new Map([...invalid, ...ofServers])].flatMap(([message, exchange]) => {
       const { ref: event } = message;
       const subject = subjectIn(undefined, 'connection', event.connection, event.connection);
-      const document = this.#log.model.documents.get(event.doc);
+      const document = this.log.model.documents.get(event.doc);
       const context = { subject, eventId: event.id, document, time: event.time, message: event };
       return entriesFrom(context, (rule) => rule.message?.(message, exchange));
     });

@@ -53,15 +53,12 @@ export class EventLog {
   #carried = 0;
   /** By document: the number of its latest call, and what that was at the last Clear. */
   readonly #callNumbers = new Map<string, { latest: number; cleared: number }>();
-  readonly #limits: LogLimits;
 
-  constructor(limits: LogLimits = { events: LOG_EVENTS, size: LOG_SIZE }) {
-    this.#limits = limits;
-  }
+  constructor(private readonly limits: LogLimits = { events: LOG_EVENTS, size: LOG_SIZE }) {}
 
   /** It is time to load an `auditor`. */
   get isFilling(): boolean {
-    return this.events.length > this.#limits.events / 100 || this.#size > this.#limits.size / 100;
+    return this.events.length > this.limits.events / 100 || this.#size > this.limits.size / 100;
   }
 
   /** Its events no longer prove all that its table holds. */
@@ -91,9 +88,9 @@ export class EventLog {
     const before = this.#size;
     this.#take(event);
     const weight = this.#size - before;
-    if (this.#size > this.#limits.size) this.#dropPayloads();
+    if (this.#size > this.limits.size) this.#dropPayloads();
     if (this.#trimming) return this.#advanceTrim(TRIM_STEPS + weight / CHARACTERS_PER_TRIM_STEP);
-    const isFull = this.events.length > this.#limits.events || this.#size > this.#limits.size;
+    const isFull = this.events.length > this.limits.events || this.#size > this.limits.size;
     const sheddable = this.events.length - this.#carried;
     if (!isFull || sheddable <= this.#carried * TRIMMED_SHARE) return;
     this.#trimming = this.#trim(this.#carried + Math.ceil(sheddable * TRIMMED_SHARE));
@@ -139,7 +136,7 @@ export class EventLog {
   }
 
   #dropPayloads(): void {
-    for (; this.#size > this.#limits.size && this.#dropFrom < this.events.length - 1; this.#dropFrom++) {
+    for (; this.#size > this.limits.size && this.#dropFrom < this.events.length - 1; this.#dropFrom++) {
       const event = this.events[this.#dropFrom];
       const payload = event && event.type !== 'tool-added' ? payloadIn(event) : undefined;
       if (!event || !payload || payload.json.length <= SMALL_PAYLOAD) continue;

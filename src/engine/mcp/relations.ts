@@ -131,7 +131,6 @@ function retryKey({ method, subject }: Exchange<unknown>, ...requestState: unkno
 
 /** Works out which exchange of one connection a notification or a follow-up request belongs to. */
 export class Relations<Ref> {
-  readonly #requests: OpenRequests<Ref>;
   readonly #byToken = new Map<string, { exchange: Exchange<Ref>; progress: number }>();
   readonly #byUri = new Map<string | undefined, Exchange<Ref>>();
   /** By method, subject and state. Until it is retried, the latest is also here without its state. */
@@ -141,13 +140,11 @@ export class Relations<Ref> {
   #listen: Exchange<Ref> | undefined;
   #unrelated: Exchange<Ref>[] = [];
 
-  constructor(requests: OpenRequests<Ref>) {
-    this.#requests = requests;
-  }
+  constructor(private readonly requests: OpenRequests<Ref>) {}
 
   /** What a server sends while one call is in flight is taken to belong to that call. */
   unprompted(exchange: Exchange<Ref>): void {
-    if (!relate(exchange, this.#requests.soleCall(exchange.first.time), 'during')) this.keepForLateCall(exchange);
+    if (!relate(exchange, this.requests.soleCall(exchange.first.time), 'during')) this.keepForLateCall(exchange);
   }
 
   /** Keeps a message, or a stray response, in case the call that it belongs to is reported later. */
@@ -158,7 +155,7 @@ export class Relations<Ref> {
   /** A call that is reported late takes what was sent between it and its response. */
   adoptEarlier(call: Exchange<Ref>): void {
     const { id, time } = call.first;
-    if (time === undefined || this.#requests.soleCall(time) !== call) return;
+    if (time === undefined || this.requests.soleCall(time) !== call) return;
     const later = this.#unrelated.filter(({ first }) => (first.time ?? 0) >= time);
     for (let next; (next = later.shift());) {
       if (isCall(next.first)) relate(next, call, 'during');
@@ -206,8 +203,8 @@ export class Relations<Ref> {
       // A stateless server ends a subscription by cancelling the client's request.
       const sender = isCancellation && exchange.era !== 'stateless' ? first.direction : 'client-to-server';
       const keys = requestKeys(sender, named);
-      const request = this.#requests.latest(keys);
-      if (request && isCancellation) this.#requests.cancel(request);
+      const request = this.requests.latest(keys);
+      if (request && isCancellation) this.requests.cancel(request);
       return relate(exchange, request, isCancellation ? 'cancellation' : 'subscription') ? undefined : keys;
     }
     const listen = this.#listen;

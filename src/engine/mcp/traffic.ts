@@ -29,14 +29,11 @@ export class Traffic<Ref> {
   readonly #early = new Map<string, { exchange: Exchange<Ref>; placeAgain: () => void }[]>();
   /** Exchanges of early messages that have since found their request. */
   readonly #replaced = new WeakSet<Exchange<Ref>>();
-  readonly #framing: Set<Framing> | undefined;
   #exchanges: Exchange<Ref>[] = [];
   #isUntidy = false;
 
   /** With `framing`, the text was pasted: envelopes are unwrapped and noted there, and errors have a limit. */
-  constructor(framing?: Set<Framing>) {
-    this.#framing = framing;
-  }
+  constructor(private readonly framing?: Set<Framing>) {}
 
   get connections(): Connection[] {
     return [...this.#conversations.values()].map(({ connection }) => connection);
@@ -53,7 +50,7 @@ export class Traffic<Ref> {
   }
 
   get isFull(): boolean {
-    return this.#framing !== undefined && this.invalid.size >= TEXT_ERRORS;
+    return this.framing !== undefined && this.invalid.size >= TEXT_ERRORS;
   }
 
   add(incoming: Incoming<Ref>): void {
@@ -62,7 +59,7 @@ export class Traffic<Ref> {
     const conversation = getOrCreate(this.#conversations, connection, () => new Conversation(incoming, number));
     if (refusal) return this.#place(conversation, { json, root: [], faults: [refusal] }, incoming);
     const allowsBatch = (version ?? conversation.connection.version) === BATCHING;
-    for (const part of decode(json, { allowsBatch, framing: this.#framing })) {
+    for (const part of decode(json, { allowsBatch, framing: this.framing })) {
       if (this.isFull) return;
       this.#place(conversation, part, incoming);
     }

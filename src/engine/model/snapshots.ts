@@ -18,13 +18,10 @@ export function isWhole(snapshot: Snapshot | undefined): boolean {
 
 /** Takes the place of something that JSON cannot hold. No JSON value is an instance of it. */
 export class StandIn {
-  readonly kind: Mark['kind'];
-  readonly label: string;
-
-  constructor(kind: Mark['kind'], label: string) {
-    this.kind = kind;
-    this.label = label;
-  }
+  constructor(
+    readonly kind: Mark['kind'],
+    readonly label: string,
+  ) {}
 }
 
 function insertStandIn(root: { value: unknown }, mark: Mark): void {

@@ -37,12 +37,9 @@ export class LikelyValues {
   /** By parameter, such as `filter/id`, all that it has been given. */
   readonly byPath = new Map<string, unknown[]>();
   readonly #suiting = new Map<string, unknown[]>();
-  readonly #known: (parameter: Parameter) => unknown[];
 
   /** `known` gives the values that the site has shown and that suit a parameter. */
-  constructor(known: (parameter: Parameter) => unknown[]) {
-    this.#known = known;
-  }
+  constructor(private readonly known: (parameter: Parameter) => unknown[]) {}
 
   /** The likeliest first. */
   at(path: Key[], schemas: JsonObject[]): unknown[] {
@@ -55,7 +52,7 @@ export class LikelyValues {
     const isNumber = schemas.some(({ type }) => type === 'integer' || type === 'number');
     const isText = schemas.some(({ type }) => type === 'string');
     const parameter = { keys, description };
-    const real = getOrCreate(this.#suiting, JSON.stringify(parameter), () => this.#known(parameter)).map((value) =>
+    const real = getOrCreate(this.#suiting, JSON.stringify(parameter), () => this.known(parameter)).map((value) =>
       isNumber && Number.isFinite(Number(value)) ? Number(value) : isText ? String(value) : value,
     );
     const dates = datesFor(name, schemas, description);

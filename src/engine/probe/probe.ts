@@ -57,8 +57,6 @@ function whyNoMore({ override, status, page }: CallRow): string | undefined {
 }
 
 class Probe {
-  readonly #session: Session;
-  readonly #settings: Settings;
   readonly #page: ProbedPage;
   readonly #known = new KnownValues();
   /** By id, each tool asked for that the page has had. */
@@ -68,9 +66,10 @@ class Probe {
   readonly #routesSeen = new Set<string>();
   #calls = 0;
 
-  constructor(session: Session, settings: Settings) {
-    this.#session = session;
-    this.#settings = settings;
+  constructor(
+    private readonly session: Session,
+    private readonly settings: Settings,
+  ) {
     this.#page = new ProbedPage(session, settings.signal, settings.host);
   }
 
@@ -89,13 +88,13 @@ class Probe {
     // Last of all, so that what a tool makes of a bad input cannot mislead the calls of others.
     for (const done of this.#done) await this.#giveTurn(done, (each) => each.sendInvalid());
     if (this.#page.url !== this.#page.home) await this.#page.comeBack();
-    await this.#session.settle();
+    await this.session.settle();
     return this.#result();
   }
 
   /** An earlier probe's calls are left out, so that a second probe repeats the first. */
   async #learnFromPage(): Promise<void> {
-    const { model, settings } = this.#session;
+    const { model, settings } = this.session;
     this.#known.learnAddress(this.#page.home);
     const calls = model.rows.filter((row) => row.kind === 'call').filter(({ caller }) => caller !== 'probe');
     for (const call of calls.slice(-EARLIER_CALLS).filter(isAccepted).reverse()) {
@@ -103,12 +102,12 @@ class Probe {
     }
     const { resources } = surfaceOf(model);
     const readable = resources.filter(({ template, uri }) => !template && !settings.paused.includes(uri));
-    await Promise.allSettled(readable.filter(({ current }) => !current).map((each) => this.#session.read(each)));
+    await Promise.allSettled(readable.filter(({ current }) => !current).map((each) => this.session.read(each)));
   }
 
   /** A tool that a call has just brought to the page gets a turn too. */
   #next(): ToolProbe | undefined {
-    const { tools, toolIds, seed, maxCalls } = this.#settings;
+    const { tools, toolIds, seed, maxCalls } = this.settings;
     for (const tool of this.#page.departure ? [] : this.#page.tools) {
       if (this.#probes.has(tool.id) || tools?.includes(tool.name) === false || toolIds?.includes(tool.id) === false)
         continue;
@@ -123,7 +122,7 @@ class Probe {
 
   async #giveTurn(own: ToolProbe, work: (own: ToolProbe) => Promise<void>): Promise<void> {
     if ((own.ended ??= this.#whyNot(own.tool))) return;
-    for (const { uri, current } of surfaceOf(this.#session.model).resources)
+    for (const { uri, current } of surfaceOf(this.session.model).resources)
       this.#known.learn(valueOf(current?.value), uri);
     await work(own).catch((error: unknown) => {
       if (!(error instanceof RangeError)) throw error;
@@ -134,7 +133,7 @@ class Probe {
 
   /** Repeats each crash that only words show, under the debugger. No other call is paused, nor any that may navigate. */
   async #proveCrashes(own: ToolProbe): Promise<void> {
-    if (!this.#settings.host || own.navigations > 0) return;
+    if (!this.settings.host || own.navigations > 0) return;
     const unproven = this.#faults().flatMap(({ rule, call, text }): [string, CallRow][] =>
       rule === 'tool-crashed' && call && !call.crash && own.calls.includes(call) ? [[text, call]] : [],
     );
@@ -157,13 +156,13 @@ class Probe {
   }
 
   #whyNot(tool: Tool): string | undefined {
-    const { scope, tools, toolIds, signal } = this.#settings;
+    const { scope, tools, toolIds, signal } = this.settings;
     const isRead = tool.safety === 'read';
     if (tool.waitsForPerson) return 'It is a form that waits for a person to submit it.';
     const danger = tool.safety === 'write' ? 'It may write' : 'It is destructive';
     if (!isInScope(tool.safety, scope)) return `${danger}, which needs the scope ${SCOPE_FOR[tool.safety]}.`;
     if (checkableSchema(tool, 'inputSchema') !== tool.inputSchema) return 'Its schema is too large, or is not JSON.';
-    const isForeign = !tool.document.top && tool.document.origin !== surfaceOf(this.#session.model).top?.origin;
+    const isForeign = !tool.document.top && tool.document.origin !== surfaceOf(this.session.model).top?.origin;
     if (isForeign && !isRead && !(tools ?? toolIds)) return 'It can write to another site. Name it to probe it.';
     const hasWritten = isRead && this.#faults().some(({ rule, call }) => WROTE.has(rule) && call?.log.id === tool.id);
     if (hasWritten) return 'It is marked read-only, but it wrote.';
@@ -172,8 +171,8 @@ class Probe {
 
   /** The errors and warnings that calls have raised, and each crash on valid input, proven or not. */
   #faults(): FindingEntry[] {
-    auditorOf(this.#session.log).advance();
-    const entries = [...this.#session.model.findings.values()].flat();
+    auditorOf(this.session.log).advance();
+    const entries = [...this.session.model.findings.values()].flat();
     return entries.filter(({ call, rule, severity }) => {
       if (!call || NOTES.has(rule)) return false;
       return severity !== 'info' || (rule === 'tool-crashed' && inputProblems(call).length === 0);
@@ -183,12 +182,12 @@ class Probe {
   async #call(own: ToolProbe, tool: Tool, input: unknown): ReturnType<ProbeContext['call']> {
     if ((own.ended ??= this.#whyNot(tool))) return undefined;
     const total = this.#probes.size;
-    this.#settings.onProgress?.({ tool: tool.name, done: this.#done.size, total, calls: this.#calls });
+    this.settings.onProgress?.({ tool: tool.name, done: this.#done.size, total, calls: this.#calls });
     const wasHome = !this.#page.departure;
     const isQuiet = tool.safety === 'read' && own.accepted > 1 && own.navigations === 0;
     const call = await this.#page.call(tool, input, isQuiet).catch(async (error: unknown) => {
       // A page that is stuck or closed ends the probe. Any other cause is this tool's alone.
-      await this.#session.sync();
+      await this.session.sync();
       own.ended = messageOf(error);
     });
     if (!call) return undefined;
@@ -219,7 +218,7 @@ class Probe {
   }
 
   #result(): ProbeResult {
-    const { scope, seed, signal, maxCalls } = this.#settings;
+    const { scope, seed, signal, maxCalls } = this.settings;
     const result: ProbeResult = { scope, seed, calls: this.#calls, stopped: signal.aborted, tried: [], skipped: [] };
     const faults = this.#faults();
     for (const { tool, calls, accepted, ended, hasCasesLeft } of this.#done) {

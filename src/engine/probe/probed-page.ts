@@ -31,9 +31,6 @@ export interface ProbeHost {
 }
 
 export class ProbedPage {
-  readonly #session: Session;
-  readonly #signal: AbortSignal;
-  readonly #host: ProbeHost | undefined;
   readonly home: string;
   showsCaughtErrors = false;
   /** Starts the id of each of its runs, by which the Timeline knows one probe's calls from another's. */
@@ -44,25 +41,26 @@ export class ProbedPage {
   #expected: Tool[] = [];
   #followsHistory = true;
 
-  constructor(session: Session, signal: AbortSignal, host?: ProbeHost) {
-    this.#session = session;
-    this.#signal = signal;
-    this.#host = host;
+  constructor(
+    private readonly session: Session,
+    private readonly signal: AbortSignal,
+    private readonly host?: ProbeHost,
+  ) {
     this.home = this.url;
     this.#document = surfaceOf(session.model).top?.id;
   }
 
   get url(): string {
-    return surfaceOf(this.#session.model).top?.url ?? '';
+    return surfaceOf(this.session.model).top?.url ?? '';
   }
 
   get tools(): Tool[] {
-    return surfaceOf(this.#session.model).tools;
+    return surfaceOf(this.session.model).tools;
   }
 
   /** Undefined while it is at home, with any query. */
   get departure(): 'load' | 'route' | undefined {
-    if (surfaceOf(this.#session.model).top?.id !== this.#document) return 'load';
+    if (surfaceOf(this.session.model).top?.id !== this.#document) return 'load';
     return routeOf(this.url) === routeOf(this.home) ? undefined : 'route';
   }
 
@@ -72,7 +70,7 @@ export class ProbedPage {
 
   /** A component may register its tool afresh each time that it is drawn. */
   findSoon(id: string): Promise<Tool | undefined> {
-    return this.#session.waitFor(() => this.find(id), ANSWER_MS);
+    return this.session.waitFor(() => this.find(id), ANSWER_MS);
   }
 
   /** Cancels a call that takes too long or is held. Unless the tool `isQuiet`, it then lets the page come to rest. */
@@ -80,27 +78,27 @@ export class ProbedPage {
     if (!this.departure) this.#expected = this.tools;
     const id = `${this.#name} ${++this.#calls}`;
     const cancellation = new AbortController();
-    const stopShowing = this.showsCaughtErrors ? this.#host?.showCaughtErrors(tool.document.id) : undefined;
-    const ended = this.#session.run(tool, JSON.stringify(input), { id, signal: cancellation.signal });
-    const started = (): CallRow | undefined => this.#session.model.runs.get(id);
+    const stopShowing = this.showsCaughtErrors ? this.host?.showCaughtErrors(tool.document.id) : undefined;
+    const ended = this.session.run(tool, JSON.stringify(input), { id, signal: cancellation.signal });
+    const started = (): CallRow | undefined => this.session.model.runs.get(id);
     const isHeld = (call = started()): boolean => call !== undefined && heldAt(call) !== undefined;
     await within(PROBE_CALL_MS, (over) => {
-      const held = this.#session.until(isHeld, AbortSignal.any([over, this.#signal]));
+      const held = this.session.until(isHeld, AbortSignal.any([over, this.signal]));
       return Promise.race([ended, held.catch(() => undefined)]);
     }).finally(stopShowing);
     // A call that is nearly done when the probe is stopped is not blamed for carrying on.
-    if (this.#signal.aborted) await within(ANSWER_MS, () => ended);
+    if (this.signal.aborted) await within(ANSWER_MS, () => ended);
     cancellation.abort();
     const call = (await within(ANSWER_MS, () => ended)) ?? started();
     if (!call) throw new Error('The page did not start the call.');
-    await this.#host?.requestsEnded(call);
+    await this.host?.requestsEnded(call);
     await this.#rest(isQuiet ? 0 : REST_MS, call);
     // What the page draws after a write, or where it then goes, would otherwise be put down to the next call.
     const isDrawing = call.page?.leaves ?? (call.requests && tool.safety !== 'read' && call.status === 'ok');
-    if (isDrawing) await this.#session.pageWatch.settled(call, LONGEST_REST_MS);
+    if (isDrawing) await this.session.pageWatch.settled(call, LONGEST_REST_MS);
     if (this.departure) await this.#rest(ARRIVAL_MS, call);
     // A crash is told from a refusal by the code that threw.
-    await this.#session.sources.settled();
+    await this.session.sources.settled();
     return call;
   }
 
@@ -109,28 +107,28 @@ export class ProbedPage {
     const isBack = (): boolean =>
       routeOf(this.url) === routeOf(this.home) && this.#expected.every(({ id }) => this.find(id));
     if (this.departure !== 'load' && this.#followsHistory) {
-      this.#session.navigate(this.home, 'route');
-      this.#followsHistory = (await this.#session.waitFor(isBack, ANSWER_MS)) === true;
+      this.session.navigate(this.home, 'route');
+      this.#followsHistory = (await this.session.waitFor(isBack, ANSWER_MS)) === true;
     }
     if (this.departure === 'load' || !this.#followsHistory) {
-      const left = surfaceOf(this.#session.model).top;
-      const isLoaded = (): boolean => ![left, undefined].includes(surfaceOf(this.#session.model).top);
-      this.#session.navigate(this.home, 'load');
-      if (await this.#session.waitFor(isLoaded, LOAD_MS)) await this.#session.waitFor(isBack, LOAD_MS);
+      const left = surfaceOf(this.session.model).top;
+      const isLoaded = (): boolean => ![left, undefined].includes(surfaceOf(this.session.model).top);
+      this.session.navigate(this.home, 'load');
+      if (await this.session.waitFor(isLoaded, LOAD_MS)) await this.session.waitFor(isBack, LOAD_MS);
     }
     await this.#rest(REST_MS);
-    this.#document = surfaceOf(this.#session.model).top?.id;
+    this.#document = surfaceOf(this.session.model).top?.id;
   }
 
   /** Waits until the address, the tools and the call's own doings have not changed for `ms`. Rejects if the page is stuck. */
   async #rest(ms: number, call?: CallRow): Promise<void> {
-    const state = (): string => `${this.url} ${this.#session.model.surfaceRevision} ${call?.revision}`;
+    const state = (): string => `${this.url} ${this.session.model.surfaceRevision} ${call?.revision}`;
     const deadline = Date.now() + LONGEST_REST_MS;
-    await this.#session.sync();
-    for (let before = ''; ms > 0 && before !== state() && Date.now() < deadline && !this.#signal.aborted;) {
+    await this.session.sync();
+    for (let before = ''; ms > 0 && before !== state() && Date.now() < deadline && !this.signal.aborted;) {
       before = state();
       await new Promise((resolve) => setTimeout(resolve, ms));
-      await this.#session.sync();
+      await this.session.sync();
     }
   }
 }

@@ -42,7 +42,6 @@ function hasItems(value: unknown): boolean {
 }
 
 export class ToolProbe {
-  tool: Tool;
   readonly calls: CallRow[] = [];
   accepted = 0;
   navigations = 0;
@@ -51,7 +50,6 @@ export class ToolProbe {
   /** Why it gets no more calls. */
   ended: string | undefined;
   hasCasesLeft = false;
-  readonly #context: ProbeContext;
   #made: Inputs | undefined;
   /** By input, as canonical JSON. */
   readonly #outcomes = new Map<string, Outcome>();
@@ -59,18 +57,18 @@ export class ToolProbe {
   readonly #failing = new Map<string, unknown>();
   #retries = 0;
 
-  constructor(tool: Tool, context: ProbeContext) {
-    this.tool = tool;
-    this.#context = context;
-  }
+  constructor(
+    public tool: Tool,
+    private readonly context: ProbeContext,
+  ) {}
 
   get #inputs(): Inputs {
-    return (this.#made ??= new Inputs(this.tool, this.#context.known, this.#context.shuffle));
+    return (this.#made ??= new Inputs(this.tool, this.context.known, this.context.shuffle));
   }
 
   /** The calls that it may have had, if so many shares are to be left. */
   #limit(...kept: number[]): number {
-    return kept.reduce((left, share) => left - Math.round(share * this.#context.maxCalls), this.#context.maxCalls);
+    return kept.reduce((left, share) => left - Math.round(share * this.context.maxCalls), this.context.maxCalls);
   }
 
   /** Sends valid inputs. Unless this is its last try, a tool that accepts none keeps some calls for another. */
@@ -81,7 +79,7 @@ export class ToolProbe {
       return this.#limit(SHARES.invalid, SHARES.elsewhere, kept);
     };
     const { first, rest } = this.#inputs.cases();
-    const mixed = Array.from({ length: COMBINATIONS }, () => all(...this.#context.shuffle(first).slice(0, 3)));
+    const mixed = Array.from({ length: COMBINATIONS }, () => all(...this.context.shuffle(first).slice(0, 3)));
     await this.#try(first, limit);
     // The likeliest ids may all be stale, or another kind of thing's.
     for (const wanted of rest) if (this.base === undefined) await this.#try([wanted], limit);
@@ -159,7 +157,7 @@ export class ToolProbe {
   async #send(input: unknown, limit: number): Promise<Outcome | undefined> {
     const known = this.#outcomes.get(canonical(input));
     if (known || this.ended || this.calls.length >= limit) return known;
-    const tool = await this.#context.find();
+    const tool = await this.context.find();
     if (!tool) return void (this.ended = 'It left the page.');
     if (tool.definition.json !== this.tool.definition.json) {
       [this.tool, this.#made] = [tool, undefined];
@@ -171,14 +169,14 @@ export class ToolProbe {
   }
 
   async #call(tool: Tool, input: unknown): Promise<Outcome | undefined> {
-    const { call, faults = [] } = (await this.#context.call(tool, input)) ?? {};
+    const { call, faults = [] } = (await this.context.call(tool, input)) ?? {};
     if (!call) return undefined;
     this.calls.push(call);
     if (!this.#inputs.isValid(input)) return { isAccepted: false, faults };
     for (const fault of faults) if (!this.#failing.has(fault)) this.#failing.set(fault, input);
     if (!isAccepted(call)) return { isAccepted: false, faults };
     this.accepted += 1;
-    if (call.input.json.length <= LONGEST_TEACHING_INPUT) this.#context.known.learn(valueOf(call.output), tool.name);
+    if (call.input.json.length <= LONGEST_TEACHING_INPUT) this.context.known.learn(valueOf(call.output), tool.name);
     return { isAccepted: true, hasItems: hasItems(endingOf(call).result), faults };
   }
 }

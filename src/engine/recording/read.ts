@@ -113,7 +113,6 @@ class Body {
   /** Why the rest of the file is not read. */
   stopped: string | undefined;
   readonly #log = new EventLog();
-  readonly #header: Header;
   readonly #ids = new Set<number>();
   readonly #described: string[] = [];
   #events = 0;
@@ -121,15 +120,14 @@ class Body {
   #run = 0;
   #endsMidLine = false;
 
-  constructor(header: Header) {
-    this.#header = header;
+  constructor(private readonly header: Header) {
     // A file may hold more than a log does.
     auditorOf(this.#log);
   }
 
   take(line: string, number: number, isUnended: boolean): void {
     const event = eventOn(line);
-    const isExpected = this.#header.streamed === true || this.#events + this.#damaged < this.#header.events;
+    const isExpected = this.header.streamed === true || this.#events + this.#damaged < this.header.events;
     if (typeof event !== 'string' && !this.#ids.has(event.id)) {
       this.#events += 1;
       this.#run = 0;
@@ -142,7 +140,7 @@ class Body {
   }
 
   finish(): Recording {
-    const { events, taps = [], missing: inherited = 0 } = this.#header;
+    const { events, taps = [], missing: inherited = 0 } = this.header;
     const counted = taps.reduce((sum, tap) => sum + tap.events, events);
     // The first release's tap counted an event only once it was written.
     const promised = Math.max(counted, this.#endsMidLine ? this.#events + this.#damaged + 1 : 0);
@@ -161,13 +159,13 @@ class Body {
     if (this.stopped) problems.push(this.stopped);
     if (inherited > 0)
       problems.push(`It was made from a truncated file, which had lost ${formatNumber(inherited)} events.`);
-    return { header: { ...this.#header, missing: inherited + lost || undefined }, log: this.#log, problems };
+    return { header: { ...this.header, missing: inherited + lost || undefined }, log: this.#log, problems };
   }
 
   #append(event: LogEvent): void {
     this.#ids.add(event.id);
     // The first release's files say so only in the header.
-    if (event.type === 'mcp' && this.#header.shared) event.payload.shared = true;
+    if (event.type === 'mcp' && this.header.shared) event.payload.shared = true;
     this.#log.append(event);
   }
 

@@ -9,12 +9,9 @@ export interface Job {
 
 /** Cuts one long job into slices. */
 export class Slices {
-  readonly #job: Job;
   #startedAt = performance.now();
 
-  constructor(job: Job = {}) {
-    this.#job = job;
-  }
+  constructor(private readonly job: Job = {}) {}
 
   get isDue(): boolean {
     return performance.now() - this.#startedAt >= SLICE_MS;
@@ -22,9 +19,9 @@ export class Slices {
 
   /** Reports progress and lets other work run. Throws if the job was cancelled meanwhile. */
   async rest(share: number): Promise<void> {
-    this.#job.onProgress?.(Math.min(share, 1));
+    this.job.onProgress?.(Math.min(share, 1));
     await new Promise((resolve) => setTimeout(resolve));
-    this.#job.signal?.throwIfAborted();
+    this.job.signal?.throwIfAborted();
     this.#startedAt = performance.now();
   }
 

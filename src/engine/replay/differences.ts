@@ -22,11 +22,7 @@ export type Mismatch = Difference & {
 
 /** In a test, stands for a resource whose value is too long to write out. */
 export class ExpectedChanges {
-  readonly byPlace: Record<string, unknown>;
-
-  constructor(byPlace: Record<string, unknown>) {
-    this.byPlace = byPlace;
-  }
+  constructor(readonly byPlace: Record<string, unknown>) {}
 }
 
 /** Such as `{ '+ items[2]': { … }, '~ total': 25 }`. A time that moves on is left out, unless its place is `listed`. */

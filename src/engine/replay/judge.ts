@@ -59,16 +59,15 @@ export interface Spot {
 }
 
 export class Judge {
-  readonly freshness: Freshness;
-  readonly step: ComparedStep;
   /** By recorded text: what a later step may send in its place. */
   readonly sendable = new Map<string, { path: Path; value: unknown }[]>();
   /** By text, the names of the arguments that had it. */
   readonly #sent = new Map<string, string[]>();
 
-  constructor(freshness: Freshness, step: ComparedStep) {
-    this.freshness = freshness;
-    this.step = step;
+  constructor(
+    readonly freshness: Freshness,
+    readonly step: ComparedStep,
+  ) {
     for (const { text, key } of leavesOf(step.input)) getOrCreate(this.#sent, text, () => []).push(key);
   }
 

@@ -47,22 +47,19 @@ interface ReplayOptions extends Pick<RunnerOptions, 'signal' | 'callLimit' | 'pe
 /** One step of a replay, as it stands now. */
 export class ReplayEntry {
   state: StepState = { phase: 'queued' };
-  readonly index: number;
-  readonly step: ReplayStep;
   /** What was sent for each of its carried values. */
   readonly values = new Map<CarriedValue, string | number | undefined>();
-  readonly #choices: ReplayOptions['choices'];
   #judged: { choices: ReplayChoices; mismatches: Mismatch[] } | undefined;
 
-  constructor(index: number, step: ReplayStep, choices: ReplayOptions['choices']) {
-    this.index = index;
-    this.step = step;
-    this.#choices = choices;
-  }
+  constructor(
+    readonly index: number,
+    readonly step: ReplayStep,
+    private readonly choices: ReplayOptions['choices'],
+  ) {}
 
   /** What still counts against it, under the present choices. */
   get mismatches(): Mismatch[] {
-    const [state, choices] = [this.state, this.#choices()];
+    const [state, choices] = [this.state, this.choices()];
     if (state.phase !== 'compared') return [];
     if (this.#judged?.choices !== choices)
       this.#judged = { choices, mismatches: unexcused(state.comparison.mismatches, state.call.name, choices) };

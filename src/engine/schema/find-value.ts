@@ -114,15 +114,12 @@ function* multiplesNear(start: number, step: number, count: number): Generator<n
 export class ValueFinder {
   /** Some search was cut short, so finding no value proves nothing. */
   gaveUp = false;
-  readonly #options: FinderOptions;
   readonly #found = new Map<string, unknown>();
   /** The searches under way, and whether a recursive schema has led back to each. */
   readonly #underWay = new Map<string, boolean>();
   #steps = 0;
 
-  constructor(options: FinderOptions) {
-    this.#options = options;
-  }
+  constructor(private readonly options: FinderOptions) {}
 
   /** Undefined if there is no such value, or if it gave up. */
   find(constraints: Constraint[], like?: unknown): unknown {
@@ -140,7 +137,7 @@ export class ValueFinder {
   }
 
   #count = (): void => {
-    if (++this.#steps > this.#options.steps) throw new RangeError('Out of steps');
+    if (++this.#steps > this.options.steps) throw new RangeError('Out of steps');
   };
 
   #find(constraints: Constraint[], target: Target): unknown {
@@ -193,7 +190,7 @@ export class ValueFinder {
     if (denied.some(({ text }) => assumed.some((other) => other.text === text))) return undefined;
     if (denied.length > 0) return this.#giveUp();
     const isContainer = goal.type === 'object' || goal.type === 'array';
-    const preferred = isContainer ? [] : [goal.like, ...(this.#options.suggest?.(goal.path, goal.schemas) ?? [])];
+    const preferred = isContainer ? [] : [goal.like, ...(this.options.suggest?.(goal.path, goal.schemas) ?? [])];
     const [[listed], ruledOut] = testsOf(goal, 'enum');
     const value = [...preferred, ...(listed?.values.values() ?? [false, true, null])].find((each) => fits(goal, each));
     if (value !== undefined || listed) return value;
@@ -270,7 +267,7 @@ export class ValueFinder {
   }
 
   #demandsUndeclared({ open }: Goal, rules: Each[], demands: Each[]): boolean {
-    const { declaredIn } = this.#options;
+    const { declaredIn } = this.options;
     if (declaredIn === undefined || open.some(({ constraint }) => constraint.is === 'any')) return false;
     const own = [...rules, ...demands].filter(({ root }) => root === declaredIn);
     const saysSomething = ({ values }: Each): boolean => values.is !== 'all' || values.parts.length > 0;

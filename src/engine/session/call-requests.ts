@@ -9,16 +9,13 @@ const LAST_LOOK_MS = 8000;
 
 /** Puts each request that belongs to a call into the log. */
 export class CallRequests {
-  readonly #session: SessionAccess;
   readonly #owners = new RequestOwners();
   readonly #pending = new PendingWork();
   #lastCatchUp: Promise<unknown> = Promise.resolve();
   #nextCatchUp: Promise<unknown> | undefined;
   #nextLook: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(session: SessionAccess) {
-    this.#session = session;
-  }
+  constructor(private readonly session: SessionAccess) {}
 
   add(request: FinishedRequest, readBody: () => Promise<string | undefined>): void {
     this.#pending.add(this.#record(request, readBody));
@@ -43,16 +40,16 @@ export class CallRequests {
 
   async #look(nextWait: number): Promise<void> {
     this.stop();
-    const requests = (await this.#session.openRequests()) ?? [];
+    const requests = (await this.session.openRequests()) ?? [];
     await this.#pending.settled();
     for (const request of requests) {
-      const call = labelledCall(this.#session.model(), request);
+      const call = labelledCall(this.session.model(), request);
       if (!call?.document.open || call.omitted?.requests) continue;
       const event = { ...requestEvent(request, call, 'proven'), unfinished: true };
       const known = call.requests?.findLast((other) => isSameRequest(other, event));
       if (known && !known.unfinished) continue;
       if (event.status === 0 && nextWait <= LAST_LOOK_MS && this.#nextLook === undefined) this.lookSoon(nextWait);
-      if (known?.status !== event.status) this.#session.record(call.document.id, event);
+      if (known?.status !== event.status) this.session.record(call.document.id, event);
     }
   }
 
@@ -60,16 +57,16 @@ export class CallRequests {
   #catchUp(): Promise<unknown> {
     return (this.#nextCatchUp ??= this.#lastCatchUp.then(() => {
       this.#nextCatchUp = undefined;
-      return (this.#lastCatchUp = this.#session.tell({ type: 'sync' }).catch(() => {}));
+      return (this.#lastCatchUp = this.session.tell({ type: 'sync' }).catch(() => {}));
     }));
   }
 
   async #record(request: FinishedRequest, readBody: () => Promise<string | undefined>): Promise<void> {
     // A quick request can overtake the news of its call, which comes by another way.
-    if (this.#owners.awaitsNews(this.#session.model(), request)) await this.#catchUp();
-    const owner = this.#owners.ownerOf(this.#session.model(), request);
+    if (this.#owners.awaitsNews(this.session.model(), request)) await this.#catchUp();
+    const owner = this.#owners.ownerOf(this.session.model(), request);
     if (!owner) return;
     const body = needsBody(request) ? await readBody().catch(() => undefined) : undefined;
-    this.#session.record(owner.call.document.id, requestEvent(request, owner.call, owner.link, body));
+    this.session.record(owner.call.document.id, requestEvent(request, owner.call, owner.link, body));
   }
 }

@@ -39,16 +39,13 @@ function loadsUnseenScript(code: string, scriptsRun: string[]): boolean {
 }
 
 export class OriginTrials {
-  readonly #session: SessionAccess;
   /** A response can end before its document connects, or after. */
   #responses: PageResponse[] = [];
   readonly #askedForHeader = new Set<string>();
   readonly #searched = new Set<string>();
   readonly #pending = new PendingWork();
 
-  constructor(session: SessionAccess) {
-    this.#session = session;
-  }
+  constructor(private readonly session: SessionAccess) {}
 
   addRequest({ _resourceType, request, response, startedDateTime }: FinishedRequest): void {
     const valuesOf = (wanted: string): string[] =>
@@ -60,12 +57,12 @@ export class OriginTrials {
       values: valuesOf('origin-trial'),
     };
     this.#responses = [...this.#responses, latest].slice(-KEPT_RESPONSES);
-    for (const document of this.#session.model().open) this.look(document.id);
+    for (const document of this.session.model().open) this.look(document.id);
   }
 
   /** Call this after a document's events. */
   look(doc: string): void {
-    const document = this.#session.model().documents.get(doc);
+    const document = this.session.model().documents.get(doc);
     if (!document?.open) return;
     if (!document.trial?.header) this.#findHeader(document);
     const isBare = document.trial?.header && document.native && document.tools.size > 0 && !trialVerdict(document);
@@ -88,7 +85,7 @@ export class OriginTrials {
     } else if (tools.size > 0 && !this.#askedForHeader.has(id)) {
       this.#askedForHeader.add(id);
       const read = async (): Promise<void> => {
-        const value = await this.#session.host.cachedTrialHeader?.({ id, origin, shownAt }).catch(() => undefined);
+        const value = await this.session.host.cachedTrialHeader?.({ id, origin, shownAt }).catch(() => undefined);
         if (typeof value === 'string') this.#note(id, { header: readTrialTokens([value], origin) });
       };
       this.#pending.add(read());
@@ -96,7 +93,7 @@ export class OriginTrials {
   }
 
   async #findPolyfill(doc: string): Promise<void> {
-    const { code } = this.#session.host;
+    const { code } = this.session.host;
     const scripts = (await code?.listScripts(doc)) ?? [];
     const texts = await Promise.all(scripts.map(async (url) => code?.readScript(doc, url).catch(() => undefined)));
     const polyfill = texts.some((text = '') => POLYFILL_CODE.test(text));
@@ -105,7 +102,7 @@ export class OriginTrials {
   }
 
   #note(doc: string, facts: Facts): void {
-    if (this.#session.model().documents.get(doc)?.open)
-      this.#session.record(doc, { type: 'origin-trial', time: Date.now(), ...facts });
+    if (this.session.model().documents.get(doc)?.open)
+      this.session.record(doc, { type: 'origin-trial', time: Date.now(), ...facts });
   }
 }

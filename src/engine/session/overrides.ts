@@ -41,11 +41,8 @@ export function ruleFault(rule: OverrideRule | Decision): string | undefined {
 export class Overrides {
   all: readonly ToolOverride[] = [];
   wasUsed = false;
-  readonly #session: SessionAccess;
 
-  constructor(session: SessionAccess) {
-    this.#session = session;
-  }
+  constructor(private readonly session: SessionAccess) {}
 
   /** Sets an override or, with no rule, removes it. Resolves once that holds for the next call, and the next load. */
   async set(origin: string, name: string, rule: OverrideRule | undefined): Promise<void> {
@@ -66,7 +63,7 @@ export class Overrides {
   decide({ document, number }: CallRow, decision: Decision): void {
     const fault = ruleFault(decision);
     if (fault) throw new RangeError(fault);
-    this.#session.host.send(document.id, { type: 'decide', call: number, decision });
+    this.session.host.send(document.id, { type: 'decide', call: number, decision });
   }
 
   /** Gives a document that has just connected its overrides. */
@@ -75,7 +72,7 @@ export class Overrides {
     if (top && this.all.some((override) => override.origin === NEXT_PAGE)) {
       this.all = this.all.map((override) => (override.origin === NEXT_PAGE ? { ...override, origin } : override));
       this.#publish().catch(() => undefined);
-    } else this.#session.host.send(doc, this.#commandFor(origin));
+    } else this.session.host.send(doc, this.#commandFor(origin));
   }
 
   #commandFor(origin: string): Command {
@@ -85,12 +82,12 @@ export class Overrides {
 
   async #publish(): Promise<void> {
     const origins = [...new Set(this.all.flatMap(({ origin, isOn }) => (isOn ? origin : [])))];
-    const documents = [...this.#session.model().open];
+    const documents = [...this.session.model().open];
     this.wasUsed = true;
-    this.#session.changed();
+    this.session.changed();
     await Promise.all([
-      this.#session.host.expectOverrides?.(origins),
-      ...documents.map(({ id, origin }) => this.#session.tell(this.#commandFor(origin), [id])),
+      this.session.host.expectOverrides?.(origins),
+      ...documents.map(({ id, origin }) => this.session.tell(this.#commandFor(origin), [id])),
     ]);
   }
 }

@@ -32,12 +32,9 @@ function awaitsDrawing({ page, requests = [], time, duration = 0, document }: Ca
 
 /** The session's side of watching a page until it settles. Only a host knows that a request is still under way. */
 export class PageWatch {
-  readonly #session: SessionAccess;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(session: SessionAccess) {
-    this.#session = session;
-  }
+  constructor(private readonly session: SessionAccess) {}
 
   /** A call has ended. Listing requests is costly, so it waits until calls have paused. */
   lookSoon(): void {
@@ -48,28 +45,28 @@ export class PageWatch {
   /** Resolves once the page has settled after this call, or after all that have ended, or else at the limit. */
   async settled(call?: CallRow, limit = PAGE_WATCH_MS): Promise<void> {
     const isSettled = (): boolean => !this.#awaited().some((entry) => !call || entry.call.id === call.id);
-    await this.#session.waitFor(isSettled, limit);
+    await this.session.waitFor(isSettled, limit);
   }
 
   /** What happens to the page next is no call's doing. */
   stop(): void {
-    const documents = new Set(this.#session.model().watched.map(({ document }) => document.id));
-    for (const doc of documents) this.#session.host.send(doc, { type: 'stop-watching' });
+    const documents = new Set(this.session.model().watched.map(({ document }) => document.id));
+    for (const doc of documents) this.session.host.send(doc, { type: 'stop-watching' });
   }
 
   /** A page does not settle while a call is running in it. */
   #awaited(): Model['watched'] {
-    const { watched } = this.#session.model();
+    const { watched } = this.session.model();
     const busy = new Set(watched.filter(({ call }) => call.status === 'running').map(({ document }) => document));
     return watched.filter(({ call, document }) => !isPending(call) && !busy.has(document));
   }
 
   async #look(): Promise<void> {
-    const requests = this.#awaited().some(({ document }) => document.open) && (await this.#session.openRequests());
+    const requests = this.#awaited().some(({ document }) => document.open) && (await this.session.openRequests());
     if (!requests) return;
-    const waiting = new Set(requests.filter(isArriving).map((request) => labelledCall(this.#session.model(), request)));
+    const waiting = new Set(requests.filter(isArriving).map((request) => labelledCall(this.session.model(), request)));
     for (const { call, document } of this.#awaited()) {
-      if (waiting.has(call) || awaitsDrawing(call)) this.#session.host.send(document.id, { type: 'keep-watching' });
+      if (waiting.has(call) || awaitsDrawing(call)) this.session.host.send(document.id, { type: 'keep-watching' });
     }
     this.lookSoon();
   }

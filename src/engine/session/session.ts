@@ -47,9 +47,7 @@ export class Session {
   readonly overrides: Overrides;
   readonly pageWatch: PageWatch;
   readonly sources: Sources;
-  settings: Settings;
   reach: Reach = 'unknown';
-  readonly #host: Host;
   readonly #trials: OriginTrials;
   readonly #subscribers = new Set<() => void>();
   /** By document: the number of the last event received, from which a reconnection resumes. */
@@ -61,9 +59,10 @@ export class Session {
   readonly #requests: CallRequests;
   #ending: Error | undefined;
 
-  constructor(host: Host, settings = readSettings({})) {
-    this.#host = host;
-    this.settings = settings;
+  constructor(
+    private readonly host: Host,
+    public settings = readSettings({}),
+  ) {
     const session: SessionAccess = {
       host,
       model: () => this.model,
@@ -130,7 +129,7 @@ export class Session {
     { id = crypto.randomUUID(), signal, overMcp, onProgress }: CallOptions = {},
   ): Promise<CallRow> {
     const doc = tool.document.id;
-    const cancel = (): boolean => this.#host.send(doc, { type: 'cancel', run: id });
+    const cancel = (): boolean => this.host.send(doc, { type: 'cancel', run: id });
     let status: CallRow['status'] | undefined;
     signal?.throwIfAborted();
     // The answer brings the call's end at once. Its batch would wait for a timer, which a test's clock may have stopped.
@@ -150,7 +149,7 @@ export class Session {
 
   /** Cancels a call that was made by `run`, in this session or an earlier one. */
   cancel({ document, run }: CallRow): void {
-    if (run !== undefined) this.#host.send(document.id, { type: 'cancel', run });
+    if (run !== undefined) this.host.send(document.id, { type: 'cancel', run });
   }
 
   /** Runs a resource's getter, or a template's with `expanded`. Rejects if it throws or does not answer. */
@@ -176,12 +175,12 @@ export class Session {
 
   navigate(url: string, arrival: Arrival): void {
     this.pageWatch.stop();
-    this.#host.navigate(url, arrival);
+    this.host.navigate(url, arrival);
   }
 
   /** Highlights a line that a call put on the page. Without one, takes the highlight away. */
   highlight({ id }: PageDocument, call: number, line?: string): void {
-    this.#host.send(id, { type: 'highlight', call, line });
+    this.host.send(id, { type: 'highlight', call, line });
   }
 
   /** Resolves once the log holds all that has happened in the page so far. Rejects if the page does not answer. */
@@ -228,7 +227,7 @@ export class Session {
   configure(change: Partial<Settings>): void {
     this.settings = { ...this.settings, ...change };
     for (const { id } of this.model.open)
-      this.#host.send(id, { type: 'configure', options: captureOptions(this.settings) });
+      this.host.send(id, { type: 'configure', options: captureOptions(this.settings) });
     this.#changed();
   }
 
@@ -237,7 +236,7 @@ export class Session {
   }
 
   #send(doc: string, command: Command): void {
-    if (this.#ending || !this.#host.send(doc, command)) throw this.#ending ?? new Error('The page has gone.');
+    if (this.#ending || !this.host.send(doc, command)) throw this.#ending ?? new Error('The page has gone.');
   }
 
   /** Resolves once the hook has obeyed a command, and sent the events that came of it. */
@@ -269,15 +268,15 @@ export class Session {
         if (!this.settings.preserveLog) this.#clearIfNewPage(info);
         this.#record(doc, [{ type: 'document-opened', time: Date.now(), ...info, frame }]);
         this.overrides.sendToNewDocument(doc, info);
-        this.#host.send(doc, {
+        this.host.send(doc, {
           type: 'attach',
           since: this.#received.get(doc) ?? 0,
           options: captureOptions(this.settings),
         });
         const document = this.model.documents.get(doc);
         if (document && callsLeadingTo(this.model, document).length > 0)
-          this.#host.send(doc, { type: 'read-page-data' });
-        if (document && callArrivingAt(this.model, document)) this.#host.send(doc, { type: 'read-page-text' });
+          this.host.send(doc, { type: 'read-page-data' });
+        if (document && callArrivingAt(this.model, document)) this.host.send(doc, { type: 'read-page-text' });
       },
       received: (doc, batch) => {
         const { last, events, answers = '', refuses } = readBatch(batch, Date.now());

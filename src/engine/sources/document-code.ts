@@ -35,9 +35,6 @@ export interface Found {
 
 /** The scripts and maps of one document. After a reload the same address may hold other code. */
 export class DocumentCode {
-  readonly #doc: string;
-  readonly #origin: string;
-  readonly #host: CodeFiles;
   readonly #jobs: Jobs;
   /** By script: its map once that is known, or null if it has none that can be used. */
   readonly #maps = new Map<string, Promise<void> | MapTable | null>();
@@ -48,10 +45,11 @@ export class DocumentCode {
   #scriptsRun = 0;
   #isClosed = false;
 
-  constructor(doc: string, origin: string, host: CodeFiles) {
-    this.#doc = doc;
-    this.#origin = origin;
-    this.#host = host;
+  constructor(
+    private readonly doc: string,
+    private readonly origin: string,
+    private readonly host: CodeFiles,
+  ) {
     this.#jobs = host.jobs ?? JOBS;
   }
 
@@ -92,7 +90,7 @@ export class DocumentCode {
 
   /** Where each of these names stands in quotes in the app's own code. */
   async find(names: string[]): Promise<ReadonlyMap<string, Found | undefined>> {
-    const listed = (await orNothing(async () => this.#host.listScripts(this.#doc))) ?? [];
+    const listed = (await orNothing(async () => this.host.listScripts(this.doc))) ?? [];
     const urls = latestOf(listed.filter((url) => PAGE_SCRIPT.test(url) && !isLibraryUrl(url)));
     if (this.#searched.scripts !== urls.join('\n')) this.#searched = { scripts: urls.join('\n'), names: new Map() };
     const known = this.#searched.names;
@@ -135,7 +133,7 @@ export class DocumentCode {
   }
 
   async #read(url: string): Promise<string | undefined> {
-    const text = await orNothing(async () => (this.#isClosed ? undefined : this.#host.readScript(this.#doc, url)));
+    const text = await orNothing(async () => (this.#isClosed ? undefined : this.host.readScript(this.doc, url)));
     return this.#isClosed ? undefined : text;
   }
 
@@ -153,7 +151,7 @@ export class DocumentCode {
 
   #mapHeaderOf(url: string): Promise<string | undefined> {
     return orNothing(async () => {
-      const header = await this.#host.mapHeaderOf?.(this.#doc, url, url.startsWith(`${this.#origin}/`));
+      const header = await this.host.mapHeaderOf?.(this.doc, url, url.startsWith(`${this.origin}/`));
       return header ? new URL(header, url).href : undefined;
     });
   }
@@ -161,8 +159,8 @@ export class DocumentCode {
   /** A host can reach more than the page can, so a map must lie where its script or the page does. */
   async #fetch(url: string, scriptUrl: string, signal: AbortSignal): Promise<Blob | undefined> {
     const { origin, protocol } = new URL(url);
-    if (!/^https?:$/.test(protocol) || ![this.#origin, new URL(scriptUrl).origin].includes(origin)) return undefined;
-    const body = await this.#host.fetchMap(this.#doc, url, origin === this.#origin);
+    if (!/^https?:$/.test(protocol) || ![this.origin, new URL(scriptUrl).origin].includes(origin)) return undefined;
+    const body = await this.host.fetchMap(this.doc, url, origin === this.origin);
     const pieces: Uint8Array<ArrayBuffer>[] = [];
     let size = 0;
     // Reading stops as soon as the body is past the limit.

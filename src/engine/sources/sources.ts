@@ -72,23 +72,22 @@ function nameOf(event: Registration): string {
  * rows, findings and recordings all have those places without asking. A recording's events never come here.
  */
 export class Sources {
-  readonly #host: CodeFiles | undefined;
-  readonly #listener: SourcesListener;
   readonly #documents = new Map<string, OpenDocument>();
   readonly #pending = new PendingWork();
   #isTelling = false;
 
-  constructor(host: CodeFiles | undefined, listener: SourcesListener) {
-    this.#host = host;
-    this.#listener = listener;
+  constructor(
+    private readonly host: CodeFiles | undefined,
+    private readonly listener: SourcesListener,
+  ) {
     host?.watchScripts?.((url) => this.#followUpdate(url));
   }
 
   /** Takes a document's events before the log does. */
   add(doc: string, events: readonly EventBody[]): void {
     for (const event of events) {
-      if (event.type === 'document-opened' && this.#host) {
-        const code = new DocumentCode(doc, event.origin, this.#host);
+      if (event.type === 'document-opened' && this.host) {
+        const code = new DocumentCode(doc, event.origin, this.host);
         this.#documents.set(doc, { id: doc, code, latest: new Map(), unmapped: new Map(), shared: new WeakMap() });
       }
       const document = this.#documents.get(doc);
@@ -104,7 +103,7 @@ export class Sources {
       }
       if (event.type === 'call-end' && (event.error ?? event.caught)) {
         const crash = crashOf(event, (url) => document.code.textOf(url));
-        this.#pending.add(crash.then((found) => found && this.#listener.record(doc, found)));
+        this.#pending.add(crash.then((found) => found && this.listener.record(doc, found)));
       }
       const frames = sourcesIn(event).flatMap(framesOf);
       const waits = frames.flatMap((frame) => {
@@ -141,7 +140,7 @@ export class Sources {
     this.#isTelling = true;
     queueMicrotask(() => {
       this.#isTelling = false;
-      this.#listener.changed();
+      this.listener.changed();
     });
   }
 
@@ -158,8 +157,8 @@ export class Sources {
 
   /** A tool whose registration was not seen has been found in the app's code, or one has no place of its own. */
   #relocate({ id }: OpenDocument, event: BodyOf<'tool-added'>, source: Source | undefined): void {
-    const isLive = this.#listener.model().documents.get(id)?.tools.get(toolKey(event))?.definition === event.definition;
-    if (isLive) this.#listener.record(id, { ...event, source, carried: true });
+    const isLive = this.listener.model().documents.get(id)?.tools.get(toolKey(event))?.definition === event.definition;
+    if (isLive) this.listener.record(id, { ...event, source, carried: true });
   }
 
   /** One search runs at a time, for all the names that have come meanwhile. */
@@ -184,7 +183,7 @@ export class Sources {
           source.mention = mention;
         if (!source && event.type === 'tool-added') this.#relocate(document, event, { ...mention, mention });
       }
-      this.#listener.changed();
+      this.listener.changed();
     }
     document.queue = undefined;
   }

@@ -33,7 +33,6 @@ interface Relay {
 export class AutomationHost implements Host {
   readonly code = new DebuggerCode((doc) => this.#relays.get(doc));
   readonly network = new Network();
-  readonly #driver: Driver;
   readonly #scripts = pageScripts();
   /** By relay: the end of the task in which its document began to leave. */
   readonly #leaving = new Map<Relay, Promise<void>>();
@@ -47,9 +46,7 @@ export class AutomationHost implements Host {
   #overriddenOrigins: string[] = [];
   #listener: HostListener | undefined;
 
-  constructor(driver: Driver) {
-    this.#driver = driver;
-  }
+  constructor(private readonly driver: Driver) {}
 
   connect(listener: HostListener): void {
     this.#listener = listener;
@@ -57,9 +54,9 @@ export class AutomationHost implements Host {
 
   /** Resolves once the scripts are in every document, and will run first in each new one. */
   async start(): Promise<void> {
-    const { cdp } = this.#driver;
-    this.#driver.onEnd((cause) => this.#end(cause), this.#life.signal);
-    answerDialogs(this.#driver.page, this.#life.signal);
+    const { cdp } = this.driver;
+    this.driver.onEnd((cause) => this.#end(cause), this.#life.signal);
+    answerDialogs(this.driver.page, this.#life.signal);
     await Promise.all([
       inEveryTarget(cdp, this.#life.signal, (target, gone) => this.#prepare(target, gone)),
       // A prerendered page is another target, which would take this one's place without our scripts.
@@ -73,7 +70,7 @@ export class AutomationHost implements Host {
   async stop(): Promise<void> {
     const told = [...this.#relays.values()].map((relay) => this.#call(relay, { type: 'detach' }));
     this.#end(new Error('WebMCP Lens was detached from the page.'));
-    await within(ANSWER_LIMIT_MS, () => Promise.all(told).then(() => this.#driver.cdp.detach().catch(() => {})));
+    await within(ANSWER_LIMIT_MS, () => Promise.all(told).then(() => this.driver.cdp.detach().catch(() => {})));
   }
 
   /** Resolves once the session knows of every document that exists, and of every request that has ended. */
@@ -106,7 +103,7 @@ export class AutomationHost implements Host {
   }
 
   navigate(url: string, arrival: Arrival): void {
-    this.#driver.cdp.send('Runtime.evaluate', { expression: navigationScript(url, arrival) }).catch(() => {});
+    this.driver.cdp.send('Runtime.evaluate', { expression: navigationScript(url, arrival) }).catch(() => {});
   }
 
   async expectOverrides(origins: string[]): Promise<void> {

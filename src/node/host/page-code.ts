@@ -29,14 +29,11 @@ async function* piecesOf(cdp: Cdp, handle: string): AsyncGenerator<Uint8Array> {
 
 /** The page's scripts as the browser's debugger holds them. */
 export class DebuggerCode implements CodeFiles {
-  readonly #frameOf: FrameOf;
   /** By frame, and then by address. A page's inline scripts all have its address. */
   readonly #frames = new Map<string, Map<string, Script[]>>();
   #onScript: ((url: string) => void) | undefined;
 
-  constructor(frameOf: FrameOf) {
-    this.#frameOf = frameOf;
-  }
+  constructor(private readonly frameOf: FrameOf) {}
 
   watch(cdp: Cdp): Promise<unknown> {
     cdp.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.#frames.delete(frameId));
@@ -61,7 +58,7 @@ export class DebuggerCode implements CodeFiles {
   }
 
   listScripts(doc: string): Promise<string[]> {
-    return Promise.resolve([...(this.#frames.get(this.#frameOf(doc)?.frameId ?? '')?.keys() ?? [])]);
+    return Promise.resolve([...(this.#frames.get(this.frameOf(doc)?.frameId ?? '')?.keys() ?? [])]);
   }
 
   watchScripts(listener: (url: string) => void): void {
@@ -69,13 +66,13 @@ export class DebuggerCode implements CodeFiles {
   }
 
   mapHeaderOf(doc: string, url: string): Promise<string | undefined> {
-    const [script] = this.#frames.get(this.#frameOf(doc)?.frameId ?? '')?.get(url) ?? [];
+    const [script] = this.#frames.get(this.frameOf(doc)?.frameId ?? '')?.get(url) ?? [];
     return Promise.resolve(script?.startLine === 0 && script.startColumn === 0 ? script.sourceMapURL : undefined);
   }
 
   /** Inline scripts are put where they stand in their page, with blanks in place of its markup. */
   async readScript(doc: string, url: string): Promise<string | undefined> {
-    const frame = this.#frameOf(doc);
+    const frame = this.frameOf(doc);
     if (!frame) return undefined;
     let text = '';
     for (const { scriptId, startLine, startColumn } of this.#frames.get(frame.frameId)?.get(url) ?? []) {
@@ -87,7 +84,7 @@ export class DebuggerCode implements CodeFiles {
   }
 
   async fetchMap(doc: string, url: string, withCookies: boolean): Promise<AsyncIterable<Uint8Array> | undefined> {
-    const frame = this.#frameOf(doc);
+    const frame = this.frameOf(doc);
     if (!frame) return undefined;
     const options = { disableCache: false, includeCredentials: withCookies };
     const { resource } = await frame.cdp.send('Network.loadNetworkResource', { frameId: frame.frameId, url, options });

@@ -44,7 +44,6 @@ function factsOf(head: HttpHead, json: string): HttpFacts {
 
 class Reader {
   readonly found: Unframed = { chunks: [], framing: new Set(), heads: [], faults: [] };
-  readonly #text: string;
   readonly #hasStream: boolean;
   readonly #hasTerminal: boolean;
   #at = 0;
@@ -67,8 +66,7 @@ class Reader {
   #hasReply = false;
   readonly #prompt: string | undefined;
 
-  constructor(text: string) {
-    this.#text = text;
+  constructor(private readonly text: string) {
     const command = COMMAND.exec(text);
     const opensWithPrompt = promptOf(text.trimStart().slice(0, OPENING), undefined) !== undefined;
     this.#prompt = command?.[1];
@@ -78,18 +76,18 @@ class Reader {
   }
 
   read(): void {
-    if (this.#text.startsWith('\ufeff')) {
+    if (this.text.startsWith('\ufeff')) {
       this.found.framing.add('bom');
       const fix = 'If the sender wrote it, save or send UTF-8 without one: JSON.parse refuses it.';
       this.#fault(warning('bom', [], 'The text starts with a byte order mark', fix));
     }
-    if (BARE_HEAD.test(this.#text)) this.#openHead();
+    if (BARE_HEAD.test(this.text)) this.#openHead();
     else if (this.#prompt !== undefined) this.#skipOtherOutput();
-    while (!this.#isFull() && this.#skipSpace() < this.#text.length) {
+    while (!this.#isFull() && this.#skipSpace() < this.text.length) {
       const wasInNoise = this.#inNoise;
       this.#inNoise = false;
-      if (VALUE.test(this.#text.slice(this.#at, this.#at + OPENING)))
-        this.#at = this.#take(this.#text, this.#at, 0, 'json');
+      if (VALUE.test(this.text.slice(this.#at, this.#at + OPENING)))
+        this.#at = this.#take(this.text, this.#at, 0, 'json');
       else this.#readLine(this.#restOfLine(), wasInNoise);
     }
   }
@@ -101,12 +99,12 @@ class Reader {
   /** A long line may be come back to many times, so its end is remembered. */
   #restOfLine(): string {
     if (this.#lineEnd < this.#at) this.#lineEnd = this.#at + this.#match(LINE).length;
-    return this.#text.slice(this.#at, this.#lineEnd);
+    return this.text.slice(this.#at, this.#lineEnd);
   }
 
   #match(pattern: RegExp): string {
     pattern.lastIndex = this.#at;
-    return pattern.exec(this.#text)?.[0] ?? '';
+    return pattern.exec(this.text)?.[0] ?? '';
   }
 
   #skipSpace(): number {
@@ -127,7 +125,7 @@ class Reader {
     this.#hasReply = true;
     if (tooDeepAt !== undefined) {
       this.#fault(tooDeep(0), base + tooDeepAt);
-      this.#at = this.#text.length;
+      this.#at = this.text.length;
       return text.length;
     }
     if (end - from < SHORTEST_MESSAGE) this.#errors += 1;
@@ -203,7 +201,7 @@ class Reader {
     this.#command = undefined;
     this.#inHead = false;
     // An apostrophe in a comment opens no quote.
-    this.#at = this.#text[start] === '#' ? this.#lineEnd : (endOfCommand(this.#text, start) ?? this.#lineEnd);
+    this.#at = this.text[start] === '#' ? this.#lineEnd : (endOfCommand(this.text, start) ?? this.#lineEnd);
     this.#skipOtherOutput();
   }
 
@@ -211,18 +209,18 @@ class Reader {
   #skipOtherOutput(): void {
     const lines = /[^\r\n]+/g;
     lines.lastIndex = this.#at;
-    for (let line; (line = lines.exec(this.#text));) {
+    for (let line; (line = lines.exec(this.text));) {
       const opening = line[0].slice(0, OPENING);
       if (COMMAND.test(opening) || promptOf(opening, this.#prompt)) return void (this.#at = line.index);
       if (line[0].includes('jsonrpc') || MESSAGE_START.test(line[0]) || START_LINE.test(opening)) return;
     }
-    this.#at = this.#text.length;
+    this.#at = this.text.length;
   }
 
   #belongsToTerminal(line: string): boolean {
     if (line.trimEnd() === this.#command?.terminator) return true;
     // In a stdio server's output, a line such as PORT=3000 may be the server's.
-    const next = this.#text.slice(this.#lineEnd, this.#lineEnd + OPENING).trimStart();
+    const next = this.text.slice(this.#lineEnd, this.#lineEnd + OPENING).trimStart();
     const isInOutput = this.#command && !this.#command.head && VALUE.test(next);
     if (this.#hasTerminal && SCRIPT_LINE.test(line) && !isInOutput) return true;
     // A lone ">" or "#" could be anything. zsh marks output that has no final line break with a percent sign.
@@ -259,7 +257,7 @@ class Reader {
 
   #readHeader(line: string, name: string, start: string): void {
     // Where the whole text was pasted indented, the next indented line is another header.
-    const isIndented = /[ \t]/.test(this.#text.charAt(this.#at - 1));
+    const isIndented = /[ \t]/.test(this.text.charAt(this.#at - 1));
     this.#at += line.length;
     const folds = isIndented ? '' : this.#match(FOLDS);
     this.#at += folds.length;
@@ -269,7 +267,7 @@ class Reader {
   }
 
   #readCommand(start: number): void {
-    const { end, head, bodies, fault } = (this.#command = readCommand(this.#text, start));
+    const { end, head, bodies, fault } = (this.#command = readCommand(this.text, start));
     this.found.framing.add('terminal');
     this.#openRequest(head);
     if (fault) this.#fault(fault, start);
@@ -282,7 +280,7 @@ class Reader {
     if (/^<(?:!doctype|html|head|body|\?xml)/i.test(line)) {
       const fix = 'Check the URL and the sign-in: a web page, an error page or a proxy answered.';
       this.#fault(error('html', [], 'This is a web page, not an MCP message', fix));
-      this.#at = this.#text.length;
+      this.#at = this.text.length;
       return;
     }
     // A logger's prefix is a fault, and the message after it is still read.
@@ -319,11 +317,11 @@ class Reader {
       const valueAt = line.indexOf(':') + 1 || line.length;
       if (field === 'event') name = line.slice(valueAt).trim();
       const kept = field === 'data' ? line.slice(valueAt) : '';
-      const lineBreak = this.#text.startsWith('\r\n', this.#at + line.length) ? '\r\n' : '\n';
+      const lineBreak = this.text.startsWith('\r\n', this.#at + line.length) ? '\r\n' : '\n';
       data += kept.padStart(line.length) + lineBreak;
       this.#at += line.length + lineBreak.length;
     }
-    const isEnded = this.#at < this.#text.length && this.#restOfLine() === '';
+    const isEnded = this.#at < this.text.length && this.#restOfLine() === '';
     if (!name || name === 'message') return this.#takeData(data, start, isEnded);
     // Other events, such as endpoint and ping, carry no message.
     if (!data.includes('"jsonrpc"')) return;

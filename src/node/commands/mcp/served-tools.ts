@@ -26,15 +26,13 @@ export interface ToolFlags {
 }
 
 export class ServedTools {
-  readonly #page: ServedPage;
-  readonly #flags: ToolFlags;
   /** The definition of each of the page's tools, as the client last had it. */
   #told: Map<string, string> | undefined;
 
-  constructor(page: ServedPage, flags: ToolFlags) {
-    this.#page = page;
-    this.#flags = flags;
-  }
+  constructor(
+    private readonly page: ServedPage,
+    private readonly flags: ToolFlags,
+  ) {}
 
   /** Our own come first, so that a client which reads only one page of a long list has them. */
   listings(tab: Tab | undefined): Listing[] {
@@ -49,14 +47,14 @@ export class ServedTools {
   }
 
   async call(name: string, input: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
-    const own = this.#ownTools(this.#page.shown).get(name);
+    const own = this.#ownTools(this.page.shown).get(name);
     if (own) this.#requireAllowed(this.#listingOf(name, own));
     const calling = own ? this.#callOwn(own, input, signal) : this.#callOfPage(name, input, signal);
     const result = await calling.catch((error: unknown) => {
       if (error instanceof ProtocolError && !own) throw error;
       return failure(clip(maskCredentials(messageOf(error)), NEWS_LENGTH));
     });
-    return withNotes(result, [this.#page.takeNotice()]);
+    return withNotes(result, [this.page.takeNotice()]);
   }
 
   #ofPage(tab: Tab | undefined): ReadonlyMap<string, Listed> {
@@ -81,14 +79,14 @@ export class ServedTools {
 
   #listingOf(name: string, { description, properties = {}, required, effect }: OwnTool): Listing {
     // What runs the page's tools is as safe as the tools that are allowed.
-    const isSafe = effect === undefined || (effect === 'any' && this.#flags.readOnly === true);
+    const isSafe = effect === undefined || (effect === 'any' && this.flags.readOnly === true);
     const annotations = { readOnlyHint: isSafe, destructiveHint: effect === 'any' && !isSafe };
     const inputSchema = { type: 'object', properties, required, additionalProperties: false } as const;
     return { name, description, inputSchema, annotations };
   }
 
   #isAllowed({ annotations }: Listing): boolean {
-    return !this.#flags.readOnly || annotations?.readOnlyHint === true;
+    return !this.flags.readOnly || annotations?.readOnlyHint === true;
   }
 
   #requireAllowed(listing: Listing): void {
@@ -99,10 +97,10 @@ export class ServedTools {
   async #callOwn(own: OwnTool, input: JsonObject, signal: AbortSignal): Promise<CallToolResult> {
     const [problem] = validate(this.#listingOf(own.name, own).inputSchema, input);
     if (problem) return failure(shortLine(`${problem.pointer.slice(1)}: ${problem.message}`));
-    if (own.load) return withNotes(answer(await own.load(this.#page, input)), this.#toolNews(this.#page.shown));
+    if (own.load) return withNotes(answer(await own.load(this.page, input)), this.#toolNews(this.page.shown));
     if (!own.run) return this.#callOfPage(digText(input, 'name') ?? '', membersOf(input.arguments), signal, true);
-    const inTime = AbortSignal.any([signal, AbortSignal.timeout(this.#flags.timeout * 1000)]);
-    const tab = await this.#page.tab();
+    const inTime = AbortSignal.any([signal, AbortSignal.timeout(this.flags.timeout * 1000)]);
+    const tab = await this.page.tab();
     const toolIn = (member: string): string | undefined =>
       this.#ofPage(tab).get(digText(input, member) ?? '')?.tool.name ?? digText(input, member);
     return answer(await own.run({ tab, input, signal: inTime, listings: this.#allowed(tab), toolIn }));
@@ -115,7 +113,7 @@ export class ServedTools {
     signal: AbortSignal,
     byEitherName = false,
   ): Promise<CallToolResult> {
-    const tab = await this.#page.tab();
+    const tab = await this.page.tab();
     const find = (): Listed | undefined => {
       const all = this.#ofPage(tab);
       return all.get(name) ?? (byEitherName ? [...all.values()].find(({ tool }) => tool.name === name) : undefined);
@@ -126,8 +124,8 @@ export class ServedTools {
     this.#requireAllowed(found.listing);
     // The client may have come by this one some other way.
     (this.#told ?? this.#tell(tab)).set(found.listing.name, JSON.stringify(found.listing));
-    const result = await callPageTool(this.#page, tab, { ...found, input, signal, timeout: this.#flags.timeout });
-    return withNotes(result, this.#page.shown === tab ? this.#toolNews(tab) : []);
+    const result = await callPageTool(this.page, tab, { ...found, input, signal, timeout: this.flags.timeout });
+    return withNotes(result, this.page.shown === tab ? this.#toolNews(tab) : []);
   }
 
   #tell(tab: Tab | undefined): Map<string, string> {

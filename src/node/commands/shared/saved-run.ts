@@ -32,19 +32,16 @@ function joined(pages: SavedPage[]): LogEvent[] {
 
 /** What --save writes: every page of a run, though each is forgotten before the next, and may get a new browser. */
 export class SavedRun {
-  readonly #file: string | undefined;
   readonly #earlier: SavedPage[] = [];
   /** The log of the page that is open. What --setup did is no part of the run, and may hold a password. */
   #log: EventLog | undefined;
   readonly #inTurn = oneAtATime();
 
   /** Without a file, it keeps nothing. */
-  constructor(file: string | undefined) {
-    this.#file = file;
-  }
+  constructor(private readonly file: string | undefined) {}
 
   startPage(log: EventLog): void {
-    if (this.#file !== undefined) this.#log = log;
+    if (this.file !== undefined) this.#log = log;
   }
 
   /** Call it before the log forgets the page. */
@@ -59,8 +56,8 @@ export class SavedRun {
   write(): Promise<void> {
     return this.#inTurn(async () => {
       const events = joined([...this.#earlier, ...(this.#log ? [await savedPageOf(this.#log)] : [])]);
-      if (this.#file === undefined || events.length === 0) return;
-      await writeWhole(this.#file, await writeRecording(events, { exportedAt: Date.now() }), OWNER_ONLY);
+      if (this.file === undefined || events.length === 0) return;
+      await writeWhole(this.file, await writeRecording(events, { exportedAt: Date.now() }), OWNER_ONLY);
     });
   }
 }

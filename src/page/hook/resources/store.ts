@@ -44,9 +44,6 @@ export function uriOf(descriptor: unknown): string | undefined {
 
 /** One registration of a resource. Once it has been removed or replaced, no more news of it is logged. */
 export class WatchedResource {
-  readonly context: Foreign;
-  readonly contract: Added['contract'];
-  readonly uri: string;
   /** For a URI that was read from a template, that template. */
   expandedFrom: string | undefined;
   template = false;
@@ -70,10 +67,12 @@ export class WatchedResource {
   #burst: { value: unknown; signal: Signal; before?: string } | undefined;
   #isLarge = false;
 
-  constructor(context: Foreign, contract: Added['contract'], uri: string, getter: Getter) {
-    this.context = context;
-    this.contract = contract;
-    this.uri = uri;
+  constructor(
+    readonly context: Foreign,
+    readonly contract: Added['contract'],
+    readonly uri: string,
+    getter: Getter,
+  ) {
     this.#getter = getter;
   }
 

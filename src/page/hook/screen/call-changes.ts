@@ -47,7 +47,6 @@ export function reportRecent(): void {
 
 /** What changed on the page while one call was the latest to act. */
 export class CallChanges {
-  readonly call: number;
   /** Calls that follow one another before the page settles have the same. */
   watch: object | undefined;
   /** The page as the call found it. */
@@ -71,9 +70,7 @@ export class CallChanges {
   #readAt = 0;
   #reported = '';
 
-  constructor(call: number) {
-    this.call = call;
-  }
+  constructor(readonly call: number) {}
 
   add(before: ScreenReading, after: ScreenReading, records: MutationRecord[]): void {
     count(this.#text, textChanges(before, after));

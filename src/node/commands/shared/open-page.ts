@@ -117,7 +117,12 @@ export async function openPage(tab: Tab, url: string): Promise<string[]> {
 export async function loadPage(tab: Tab, url: string): Promise<string[]> {
   progress(`Opening ${url}`);
   tab.parts.forget();
-  const response = await goTo(tab.page, url);
+  const response = await goTo(tab.page, url).catch(async (cause: unknown) => {
+    // A script in the markup holds the rest of the page back.
+    const isHeldBack = [...tab.parts.loading].some((request) => !request.isNavigationRequest());
+    if (!isHeldBack || !tab.page.browser().connected) throw cause;
+    throw new Error(`${url} did not finish loading. ${firstOf(await tab.parts.missing(), 3).join(' ')}`, { cause });
+  });
   if (response && response.status() >= 400) {
     const answer = `${response.status()} ${response.statusText()}`.trim();
     const advice = [401, 403].includes(response.status()) ? ` If it needs a login, ${SIGN_IN}.` : '';

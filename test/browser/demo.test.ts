@@ -261,13 +261,14 @@ describe('on any runtime', () => {
     await page.evaluate(await readFile(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
     for (const value of ['light', 'dark']) {
       await page.emulateMediaFeatures([{ name: 'prefers-color-scheme', value }]);
+      // A theme changes only colours.
+      const runOnly = value === 'dark' ? ['color-contrast', 'link-in-text-block'] : undefined;
+      const options = { resultTypes: ['violations'], runOnly };
       await call('cart.add', { productId: 'mug' });
       for (const name of ['shop', 'cart', 'orders']) {
         if (name === 'orders') await call('order.place');
         await call('shop.navigate', { page: name });
-        const violations = await page.evaluate(
-          `axe.run({ resultTypes: ['violations'] }).then((all) => all.violations)`,
-        );
+        const violations = await page.evaluate(`axe.run(${JSON.stringify(options)}).then((all) => all.violations)`);
         expect(violations.map(({ id, nodes }) => `${value} ${name}: ${id} ${nodes[0].html}`)).toEqual([]);
       }
     }

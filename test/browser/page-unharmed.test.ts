@@ -6,6 +6,7 @@ import { useDevTools } from '../support/lens.ts';
 import { expectTotals, press, totals } from '../support/panel.ts';
 import { POLYFILLS, polyfillTag } from '../support/site.ts';
 import { expectCalls, openRow, toolPage } from '../support/tool-pages.ts';
+import { useViews } from '../support/views.ts';
 
 const OBSERVER = readFileSync(new URL('../fixtures/pages/observer.js', import.meta.url), 'utf8');
 // DevTools itself asks a loopback site for its workspace file, hence connect-src.
@@ -44,9 +45,11 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
   );
 
   if (native) {
+    const views = useViews();
+
     test('a call shows its line under any stack limit of the page’s, and leaves that limit alone', async () => {
       const script = `Error.stackTraceLimit = 0; offer('limit', () => 'limit ' + Error.stackTraceLimit);`;
-      const { page, panel } = await lens.openHtml(toolPage(script));
+      const { page, panel } = await views.openHtml(toolPage(script));
       await expectTotals(panel, { tools: 1 });
       expect(await page.evaluate(`call('limit')`)).toBe('limit 0');
       await expectCalls(panel, ['limit ok page']);
@@ -61,7 +64,7 @@ describe.each([true, false])('with native WebMCP %s', (native) => {
         window.state = { count: 'before' };
         context().registerTool(tool('odd', () => odd));
         context().registerTool(tool('live', (input) => ((input.text = 'changed'), state)));`;
-      const { page, panel } = await lens.openHtml(toolPage(script));
+      const { page, panel } = await views.openHtml(toolPage(script));
       await expectTotals(panel, { tools: 2 });
       await page.evaluate(
         `call('odd').catch(() => {}).then(() => call('live', { text: 'given' })).then(() => (state.count = 'changed'))`,

@@ -122,7 +122,7 @@ test('a value past the size or depth limit is cut, and says so', async () => {
 });
 
 test('a flood of tools meets its limit, which announces itself', async () => {
-  const { page, panel } = await openPage(lens);
+  const { page, panel } = await openPage(views);
   await page.evaluate(`forgeEvents(Array.from({ length: ${DOCUMENT_ENTRIES + 9} }, (_, index) =>
     ({ type: 'tool-added', time: Date.now(), name: 'tool' + index, definition: { json: '{}' } })))`);
   await expectTotals(panel, { tools: DOCUMENT_ENTRIES });

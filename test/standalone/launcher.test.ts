@@ -10,12 +10,17 @@ import { expect, onTestFinished, test } from 'vitest';
 import { version } from '../../package.json';
 import { serveDemo } from '../../src/node/launcher/demo-server.ts';
 import { FULL_BROWSER, useCommand } from '../support/command.ts';
+import { installTarball } from '../support/installed.ts';
 
 const command = useCommand();
 const run = (args: string[], env = {}) => command.run(args, { ...FULL_BROWSER, ...env });
 
-test('--screenshot runs a demo tool, prints the record and leaves only the picture', async () => {
-  const { code, stdout, stderr } = await run(['--screenshot', 'panel.png']);
+test('from the tarball, --screenshot runs a demo tool, prints the record and leaves only the picture', async () => {
+  const { code, stdout, stderr } = await command.run(
+    ['--screenshot', 'panel.png'],
+    FULL_BROWSER,
+    await installTarball(),
+  );
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
   expect(stdout).toMatch(/\b1 call\b.*\b0 failed\b/);
   expect(stdout).toMatch(/^Tools\n(.+\n)*.*cart\.add/m);

@@ -21,9 +21,9 @@ export function useCommand() {
     },
     write: (name: string, content) => writeFileSync(join(folder, name), content),
     /** A promise of how it ended, which also has the `child` process. */
-    run(args: string[], env = {}) {
+    run(args: string[], env = {}, program = resolve(bin['webmcp-lens'])) {
       const options = { cwd: folder, env: { ...process.env, TMPDIR: folder, CHROME_PATH: LIGHT_BROWSER, ...env } };
-      const child = spawn(process.execPath, [resolve(bin['webmcp-lens']), ...args], options);
+      const child = spawn(process.execPath, [program, ...args], options);
       const exited = new Promise((done) => child.once('exit', done));
       const ended = Promise.all([exited, text(child.stdout), text(child.stderr)]);
       return Object.assign(

@@ -1,3 +1,4 @@
+import type { PageChangeItem } from '../../common/items.ts';
 import { clip, quote } from '../../common/text.ts';
 import type { EventOf } from '../../events/events.ts';
 import { CALL_DIALOGS, PAGE_LINES, PAGE_WATCH_MS } from '../../events/limits.ts';
@@ -146,10 +147,7 @@ export interface PageStep {
   dialog?: CallDialog;
 }
 
-interface Dialog extends Pick<CallDialog, 'accepted'> {
-  type: CallDialog['opened']['dialog'];
-  message: string;
-}
+type Dialog = PageChangeItem['dialogs'][number];
 
 /** Such as `confirm("Delete it?") dismissed`. */
 export function describeDialog({ type, message, accepted }: Dialog): string {

@@ -1,4 +1,4 @@
-import type { Link, Severity } from '../../common/grades.ts';
+import type { CallItem, Link, Severity, ToolItem } from '../../common/items.ts';
 import type { Source } from '../../common/stack.ts';
 import type { BodyOf, DocumentInfo, EventBody, EventOf, Obstacle, ToolRef } from '../../events/events.ts';
 import type { ErrorInfo, Snapshot } from '../../events/values.ts';
@@ -30,20 +30,15 @@ export interface PageDocument extends DocumentInfo, Omit<Facts<'runtime'>, 'name
   calls: Map<number, CallRow>;
 }
 
-export type Safety = 'read' | 'write' | 'destructive';
+export type Safety = ToolItem['safety'];
+type Definition = Pick<ToolItem, 'title' | 'description' | 'inputSchema' | 'outputSchema' | 'annotations' | 'safety'>;
 
 /** One registration. A redefinition makes a new object with the same `id` and `log`. */
-export interface Tool extends Facts<'tool-added'> {
+export interface Tool extends Facts<'tool-added'>, Definition {
   /** Names the frame, origin and tool, so it is the same after a reload. */
   id: string;
   ref: ToolRef;
   document: PageDocument;
-  title: string | undefined;
-  description: string;
-  inputSchema: unknown;
-  outputSchema: unknown;
-  annotations: Record<string, unknown>;
-  safety: Safety;
   form: boolean;
   late: boolean;
   log: ToolLog;
@@ -245,7 +240,7 @@ export interface PageChange extends Pick<Facts<'call-page'>, 'cut' | 'unchanged'
 type CallStart = Omit<Facts<'call-start'>, 'slot' | 'trace' | 'watched'>;
 type CallEnd = Pick<BodyOf<'call-end'>, 'duration' | 'output' | 'error' | 'replaced' | 'navigates' | 'submittedTo'>;
 
-export interface CallRow extends RowBase, CallStart, Partial<CallEnd> {
+export interface CallRow extends RowBase, CallStart, Partial<CallEnd>, Pick<CallItem, 'omitted'> {
   kind: 'call';
   /** The hook's number for it, within its document. */
   number: number;
@@ -275,8 +270,6 @@ export interface CallRow extends RowBase, CallStart, Partial<CallEnd> {
   /** Oldest first. */
   requests?: CallRequest[];
   logs?: CallLog[];
-  /** How many more there were than a call keeps. */
-  omitted?: { requests: number; logs: number };
   /** Absent if DevTools was not listening when it began. */
   page?: PageChange;
   action: Action;

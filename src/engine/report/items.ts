@@ -12,7 +12,7 @@ import { isWhole, sizeOf, valueOf } from '../model/snapshots.ts';
 import { frameLabel } from '../model/surface.ts';
 import type { CallRequest, CallRow, PageChange, Resource, Tool, ValueRow } from '../model/types.ts';
 import { type ResourceChanges, differencesBetween, effectsOf, changeSummary } from '../resources/values.ts';
-import type * as items from './types.ts';
+import type * as items from '../../common/items.ts';
 
 /** In characters, for a change's two values together. */
 const LARGEST_DIFFED = 1_000_000;

@@ -1,10 +1,10 @@
 import { maskCredentials } from '../../common/credentials.ts';
 import { firstOf } from '../../common/format.ts';
+import type { CallItem, FindingItem } from '../../common/items.ts';
 import { codeSpan, prose } from '../../common/markdown.ts';
 import { withoutQuery } from '../../common/text.ts';
 import { countSeverities, type Entry, findingEntries, formatLocation, type Report } from './report.ts';
 import { type StoryLine, storyOf } from './story.ts';
-import type { CallItem, FindingItem } from './types.ts';
 
 /** A tracker takes some 65,000 characters, and a reader fewer. */
 const LISTED_LINES = 20;

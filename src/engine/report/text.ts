@@ -2,10 +2,10 @@
 import { maskCredentials } from '../../common/credentials.ts';
 import { oneLine, printable } from '../../common/escapes.ts';
 import { formatNumber } from '../../common/format.ts';
+import type { CallItem } from '../../common/items.ts';
 import { clip } from '../../common/text.ts';
 import { type Entry, formatLocation, type Location, type Report, type ReportSection } from './report.ts';
 import { type StoryLine, storyOf } from './story.ts';
-import type { CallItem } from './types.ts';
 
 export type Paint = (style: 'bold' | 'dim' | 'underline' | (typeof COLOURS)[Entry['level']], text: string) => string;
 

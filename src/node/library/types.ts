@@ -1,7 +1,6 @@
 // The library's public types. They name no driver's types, so that they compile whichever is installed.
-import type { Link, Severity } from '../../common/grades.ts';
+import type { CallItem, FindingItem, Link, ResourceItem, Severity, ToolItem } from '../../common/items.ts';
 import type { ProbeOptions, ProbeResult, ProbeScope } from '../../engine/probe/result.ts';
-import type { CallItem, FindingItem, ResourceItem, ToolItem } from '../../engine/report/types.ts';
 
 export type { ProbeOptions, ProbeProgress, ProbeResult, ProbeScope } from '../../engine/probe/result.ts';
 export type { Place } from '../../common/stack.ts';
@@ -16,7 +15,7 @@ export type {
   ResourceItem as Resource,
   SourceItem as Source,
   ToolItem as Tool,
-} from '../../engine/report/types.ts';
+} from '../../common/items.ts';
 export type { Link, Severity };
 
 /** A Puppeteer or Playwright page on Chromium. */

@@ -1,7 +1,11 @@
 // The one shape of a tool, a resource, a call and a finding: plain JSON, which the library gives out and from which
 // every report is drawn. These types are public, so they import none of the model's.
-import type { Link, Severity } from '../../common/grades.ts';
-import type { Place } from '../../common/stack.ts';
+import type { Place } from './stack.ts';
+
+export type Severity = 'error' | 'warning' | 'info';
+
+/** `proven`: one thing ran inside the other. `inferred`: they are tied only by time. */
+export type Link = 'proven' | 'inferred';
 
 /** The place in the app's own code, where one is known. */
 export interface SourceItem extends Place {

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { formatTime } from '../../src/common/format.ts';
-import { clip } from '../../src/common/text.ts';
+import { clip, formatTime } from '../../src/common/text.ts';
 import { CALLERS, inputToRepeat, isPending } from '../../src/engine/calls/calls.ts';
 import { resultDifferences } from '../../src/engine/calls/results.ts';
 import { isLostAmongTwins } from '../../src/engine/calls/tools.ts';

@@ -1,8 +1,7 @@
 // What an action changed: on the page, in resources and among registrations.
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { formatNumber } from '../../src/common/format.ts';
-import { clip } from '../../src/common/text.ts';
+import { clip, formatNumber } from '../../src/common/text.ts';
 import { type PageStep, pageStepsOf } from '../../src/engine/calls/page-change.ts';
 import { isReadOnly } from '../../src/engine/model/actions.ts';
 import type {

@@ -1,8 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { firstOf, formatDuration, formatSize, plural } from '../../src/common/format.ts';
 import { isRecord } from '../../src/common/json.ts';
-import { clip, headlineOf } from '../../src/common/text.ts';
+import { clip, firstOf, formatDuration, formatSize, headlineOf, plural } from '../../src/common/text.ts';
 import { isPending, resultForCaller } from '../../src/engine/calls/calls.ts';
 import { deliveredText, type Delivery, lossesOf, wasRefused } from '../../src/engine/calls/results.ts';
 import { estimateTokens } from '../../src/engine/calls/tool-list.ts';

@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { formatNumber } from '../../src/common/format.ts';
+import { formatNumber } from '../../src/common/text.ts';
 import type { Action, HistoryRow, Resource } from '../../src/engine/model/types.ts';
 import { betweenSteps, PUSH_SUMMARIES, pushesIn, pushSummaryOf } from '../../src/engine/resources/push-summary.ts';
 import { differencesBetween, isSummarised, changeSummary } from '../../src/engine/resources/values.ts';

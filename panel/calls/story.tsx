@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { formatDuration, formatNumber, plural } from '../../src/common/format.ts';
-import { clip } from '../../src/common/text.ts';
+import { clip, formatDuration, formatNumber, plural } from '../../src/common/text.ts';
 import { isFailedRequest, requestOutcome, requestPath, requestRemark } from '../../src/engine/calls/story.ts';
 import type { CallLog, CallRequest, CallRow } from '../../src/engine/model/types.ts';
 import { isFaultLevel } from '../../src/events/digest.ts';

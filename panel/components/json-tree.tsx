@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { formatNumber, formatSize, megabytes } from '../../src/common/format.ts';
 import { VALUE_DEPTH } from '../../src/common/json.ts';
-import { clip } from '../../src/common/text.ts';
+import { clip, formatNumber, formatSize, megabytes } from '../../src/common/text.ts';
 import { reveal, StandIn } from '../../src/engine/model/snapshots.ts';
 import { VALUE_SIZE } from '../../src/events/limits.ts';
 import type { Snapshot } from '../../src/events/values.ts';

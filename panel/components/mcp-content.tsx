@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { formatSize } from '../../src/common/format.ts';
 import { digText, isRecord, membersOf, parseJson } from '../../src/common/json.ts';
-import { clip } from '../../src/common/text.ts';
+import { clip, formatSize } from '../../src/common/text.ts';
 import { useStore } from '../store/store.ts';
 import { Button } from './button.tsx';
 import { JsonTree } from './json-tree.tsx';

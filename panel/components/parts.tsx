@@ -1,8 +1,7 @@
 import type { Signal } from '@preact/signals';
 import type { ComponentChildren, HTMLAttributes, InputHTMLAttributes, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { formatNumber } from '../../src/common/format.ts';
-import { clip } from '../../src/common/text.ts';
+import { clip, formatNumber } from '../../src/common/text.ts';
 import { frameAddress, frameLabel } from '../../src/engine/model/surface.ts';
 import type { PageDocument } from '../../src/engine/model/types.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';

@@ -1,8 +1,8 @@
 import './form.css';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { plural } from '../../src/common/format.ts';
 import { getOrCreate } from '../../src/common/maps.ts';
+import { plural } from '../../src/common/text.ts';
 import { asForm, asJson, type Draft, editDraft, enteredIn, readDraft } from '../../src/engine/form/draft.ts';
 import { allSlots, layOut, type Slot } from '../../src/engine/form/slots.ts';
 import type { Problem } from '../../src/engine/schema/explain.ts';

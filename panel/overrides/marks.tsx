@@ -1,7 +1,6 @@
 // What the rest of the panel shows of overrides.
 import type { VNode } from 'preact';
-import { formatDuration, plural } from '../../src/common/format.ts';
-import { clip } from '../../src/common/text.ts';
+import { clip, formatDuration, plural } from '../../src/common/text.ts';
 import { heldAt, isPending } from '../../src/engine/calls/calls.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import type { CallOverride, CallRow, Tool } from '../../src/engine/model/types.ts';

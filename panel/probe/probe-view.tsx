@@ -1,7 +1,6 @@
 import type { Signal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { plural } from '../../src/common/format.ts';
-import { clip, messageOf } from '../../src/common/text.ts';
+import { clip, messageOf, plural } from '../../src/common/text.ts';
 import { type Finding, SEVERITIES } from '../../src/engine/audit/types.ts';
 import { frameLabel, surfaceOf } from '../../src/engine/model/surface.ts';
 import type { Tool } from '../../src/engine/model/types.ts';

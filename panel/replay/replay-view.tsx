@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { formatNumber } from '../../src/common/format.ts';
-import { clip } from '../../src/common/text.ts';
+import { clip, formatNumber } from '../../src/common/text.ts';
 import type { ReplayChoices } from '../../src/engine/recording/format.ts';
 import { evalCases, generateTest } from '../../src/engine/replay/generate.ts';
 import { tally } from '../../src/engine/replay/replay.ts';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { formatNumber } from '../../src/common/format.ts';
+import { formatNumber } from '../../src/common/text.ts';
 import type { CallRow, Row } from '../../src/engine/model/types.ts';
 import type { ReplayStep } from '../../src/engine/replay/steps.ts';
 import { Button } from '../components/button.tsx';

@@ -1,7 +1,6 @@
 import { type ComponentChildren, type FunctionComponent, render, type VNode } from 'preact';
 import { useErrorBoundary } from 'preact/hooks';
-import { formatNumber, megabytes, plural } from '../../src/common/format.ts';
-import { clip } from '../../src/common/text.ts';
+import { clip, formatNumber, megabytes, plural } from '../../src/common/text.ts';
 import { trialVerdict } from '../../src/engine/model/origin-trial.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import type { Model, PageDocument } from '../../src/engine/model/types.ts';

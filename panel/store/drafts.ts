@@ -1,5 +1,5 @@
 import { signal } from '@preact/signals';
-import { formatNumber } from '../../src/common/format.ts';
+import { formatNumber } from '../../src/common/text.ts';
 import type { Draft } from '../../src/engine/form/draft.ts';
 import type { ArgumentSet, StoredArguments } from '../../src/engine/form/stored-arguments.ts';
 import { valueOf } from '../../src/engine/model/snapshots.ts';

@@ -1,4 +1,4 @@
-import { formatNumber, megabytes } from '../../src/common/format.ts';
+import { formatNumber, megabytes } from '../../src/common/text.ts';
 import { EventLog } from '../../src/engine/log/event-log.ts';
 import { surfaceOf } from '../../src/engine/model/surface.ts';
 import { FILE_BYTES, type Header } from '../../src/engine/recording/format.ts';

@@ -1,7 +1,6 @@
 import type { Difference } from './diff.ts';
-import { firstOf, formatNumber } from './format.ts';
 import { type Path, writeExact } from './json.ts';
-import { clip, quote } from './text.ts';
+import { clip, firstOf, formatNumber, quote } from './text.ts';
 
 /** A path as code would write it, such as `items[2].name`. The top is "value". */
 export function formatPath(path: Path): string {

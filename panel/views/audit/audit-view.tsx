@@ -1,8 +1,7 @@
 import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
 import { maskCredentials } from '../../../src/common/credentials.ts';
-import { plural } from '../../../src/common/format.ts';
-import { clip } from '../../../src/common/text.ts';
+import { clip, plural } from '../../../src/common/text.ts';
 import { matchingFindings } from '../../../src/engine/audit/filter.ts';
 import { RULES } from '../../../src/engine/audit/rules.ts';
 import type { Finding } from '../../../src/engine/audit/types.ts';

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
-import { formatNumber, formatTime } from '../../../src/common/format.ts';
 import { framesOf, ownFrameOf, type Source } from '../../../src/common/stack.ts';
-import { clip } from '../../../src/common/text.ts';
+import { clip, formatNumber, formatTime } from '../../../src/common/text.ts';
 import type { Finding, Occurrence, Subject } from '../../../src/engine/audit/types.ts';
 import { inputToRepeat } from '../../../src/engine/calls/calls.ts';
 import { isWhole } from '../../../src/engine/model/snapshots.ts';

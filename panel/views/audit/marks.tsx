@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { formatNumber, plural } from '../../../src/common/format.ts';
+import { formatNumber, plural } from '../../../src/common/text.ts';
 import { type Finding, SEVERITY_NOUNS } from '../../../src/engine/audit/types.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { Button, Icon } from '../../components/button.tsx';

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
-import { formatDuration, formatNumber, formatSize, formatTime } from '../../../src/common/format.ts';
 import { digList } from '../../../src/common/json.ts';
-import { clip } from '../../../src/common/text.ts';
+import { clip, formatDuration, formatNumber, formatSize, formatTime } from '../../../src/common/text.ts';
 import { callOf, type LiveExchange, type McpEvent } from '../../../src/engine/mcp/live-traffic.ts';
 import { durationOf, meaningOfStatus, messagesOf, responseOf, STATUSES } from '../../../src/engine/mcp/status.ts';
 import type { Message, Relation } from '../../../src/engine/mcp/types.ts';

@@ -1,10 +1,9 @@
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { formatDuration, plural } from '../../../src/common/format.ts';
 import { dig, digList, digText } from '../../../src/common/json.ts';
 import { matching } from '../../../src/common/query.ts';
-import { clip } from '../../../src/common/text.ts';
+import { clip, formatDuration, plural } from '../../../src/common/text.ts';
 import { type LiveExchange, trafficOf } from '../../../src/engine/mcp/live-traffic.ts';
 import { durationOf } from '../../../src/engine/mcp/status.ts';
 import { EVERY_CONNECTION } from '../../../src/events/commands.ts';

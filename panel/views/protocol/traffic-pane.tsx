@@ -1,7 +1,6 @@
 import { useComputed } from '@preact/signals';
 import type { VNode } from 'preact';
-import { formatDuration, formatNumber, formatTime, plural } from '../../../src/common/format.ts';
-import { clip } from '../../../src/common/text.ts';
+import { clip, formatDuration, formatNumber, formatTime, plural } from '../../../src/common/text.ts';
 import { ABORTED } from '../../../src/engine/calls/story.ts';
 import { type LiveExchange, trafficOf } from '../../../src/engine/mcp/live-traffic.ts';
 import {

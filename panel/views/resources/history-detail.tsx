@@ -1,6 +1,6 @@
 // A resource’s findings and the entries of its history, as both Resources and the Timeline show them.
 import type { VNode } from 'preact';
-import { formatDuration, formatNumber, formatTime } from '../../../src/common/format.ts';
+import { formatDuration, formatNumber, formatTime } from '../../../src/common/text.ts';
 import { timesOf } from '../../../src/engine/model/findings.ts';
 import type { HistoryRow, ResourceFinding, ResourceFindingId, ResourceLog } from '../../../src/engine/model/types.ts';
 import { RESOURCE_FINDINGS, resourceEvidence, severityOf } from '../../../src/engine/resources/finding-guide.ts';

@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
-import { formatSize, formatTime, plural } from '../../../src/common/format.ts';
-import { clip } from '../../../src/common/text.ts';
+import { clip, formatSize, formatTime, plural } from '../../../src/common/text.ts';
 import { describeAction } from '../../../src/engine/model/actions.ts';
 import { sizeOf } from '../../../src/engine/model/snapshots.ts';
 import type { HistoryRow, Resource, ResourceLog } from '../../../src/engine/model/types.ts';

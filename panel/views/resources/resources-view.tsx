@@ -1,8 +1,7 @@
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { formatNumber, formatTime, plural } from '../../../src/common/format.ts';
 import { matching } from '../../../src/common/query.ts';
-import { clip } from '../../../src/common/text.ts';
+import { clip, formatNumber, formatTime, plural } from '../../../src/common/text.ts';
 import { frameLabel, surfaceOf } from '../../../src/engine/model/surface.ts';
 import type { Action, Model, Resource, ResourceLog } from '../../../src/engine/model/types.ts';
 import { RESOURCE_FINDINGS } from '../../../src/engine/resources/finding-guide.ts';

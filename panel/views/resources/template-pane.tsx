@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { formatTime } from '../../../src/common/format.ts';
-import { clip } from '../../../src/common/text.ts';
+import { clip, formatTime } from '../../../src/common/text.ts';
 import type { AccessRow, Resource } from '../../../src/engine/model/types.ts';
 import { ResourceDiff } from '../../calls/resource-changes.tsx';
 import { Button, Icon } from '../../components/button.tsx';

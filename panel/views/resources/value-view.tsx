@@ -1,10 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { diffValues } from '../../../src/common/diff.ts';
-import { formatSize } from '../../../src/common/format.ts';
 import { isRecord, membersOf } from '../../../src/common/json.ts';
 import { getOrCreate } from '../../../src/common/maps.ts';
-import { clip } from '../../../src/common/text.ts';
+import { clip, formatSize } from '../../../src/common/text.ts';
 import { reveal, sizeOf } from '../../../src/engine/model/snapshots.ts';
 import type { Resource } from '../../../src/engine/model/types.ts';
 import { contentOf, stateOf } from '../../../src/engine/resources/values.ts';

@@ -1,6 +1,13 @@
 import type { VNode } from 'preact';
-import { firstOf, formatDuration, formatNumber, formatTime, megabytes, plural } from '../../../src/common/format.ts';
-import { clip } from '../../../src/common/text.ts';
+import {
+  clip,
+  firstOf,
+  formatDuration,
+  formatNumber,
+  formatTime,
+  megabytes,
+  plural,
+} from '../../../src/common/text.ts';
 import { resultForCaller } from '../../../src/engine/calls/calls.ts';
 import { pageStepsOf, pageSummary } from '../../../src/engine/calls/page-change.ts';
 import { resultSummary } from '../../../src/engine/calls/results.ts';

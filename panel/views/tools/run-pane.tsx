@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { formatTime, plural } from '../../../src/common/format.ts';
-import { clip } from '../../../src/common/text.ts';
+import { clip, formatTime, plural } from '../../../src/common/text.ts';
 import { isPending } from '../../../src/engine/calls/calls.ts';
 import type { Tool } from '../../../src/engine/model/types.ts';
 import { RunResult } from '../../calls/call-detail.tsx';

@@ -2,9 +2,8 @@
 import { signal } from '@preact/signals';
 import type { ComponentProps, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { formatDuration, formatNumber, plural } from '../../../src/common/format.ts';
 import { exactTerm } from '../../../src/common/query.ts';
-import { clip } from '../../../src/common/text.ts';
+import { clip, formatDuration, formatNumber, plural } from '../../../src/common/text.ts';
 import { isPending } from '../../../src/engine/calls/calls.ts';
 import { timingOf } from '../../../src/engine/calls/tool-list.ts';
 import { isLostAmongTwins } from '../../../src/engine/calls/tools.ts';

@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
-import { formatNumber, plural } from '../../../src/common/format.ts';
-import { clip } from '../../../src/common/text.ts';
+import { clip, formatNumber, plural } from '../../../src/common/text.ts';
 import { callsLeadingTo } from '../../../src/engine/calls/calls.ts';
 import { coverageOf, matchingRejections, matchingTools, tokensOf } from '../../../src/engine/calls/tool-list.ts';
 import { successorOf } from '../../../src/engine/calls/tools.ts';

@@ -1,7 +1,6 @@
 // Reads the table of findings: as a list to show, as events to save, and with what the run has lost.
-import { formatNumber, megabytes, plural } from '../../common/format.ts';
 import { getOrCreate } from '../../common/maps.ts';
-import { clip, compareTexts } from '../../common/text.ts';
+import { clip, compareTexts, formatNumber, megabytes, plural } from '../../common/text.ts';
 import { toolKey } from '../../events/digest.ts';
 import type { LogEvent } from '../../events/events.ts';
 import { DOCUMENT_ENTRIES, LOG_SIZE, TEXT_LENGTH } from '../../events/limits.ts';

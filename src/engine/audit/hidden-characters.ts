@@ -1,5 +1,4 @@
-import { formatNumber } from '../../common/format.ts';
-import { quote } from '../../common/text.ts';
+import { formatNumber, quote } from '../../common/text.ts';
 import { CHECKED_SIZE } from './limits.ts';
 
 const TAG_BASE = 0xe0000;

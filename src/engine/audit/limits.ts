@@ -1,4 +1,4 @@
-import { formatNumber } from '../../common/format.ts';
+import { formatNumber } from '../../common/text.ts';
 import type { Snapshot } from '../../events/values.ts';
 import { isWhole, sizeOf } from '../model/snapshots.ts';
 import type { Evidence } from '../model/types.ts';

@@ -1,5 +1,5 @@
-import { megabytes } from '../../common/format.ts';
 import { memoize } from '../../common/maps.ts';
+import { megabytes } from '../../common/text.ts';
 import { error, type Fault, isError, warning } from './faults.ts';
 import { REPORT_ITEMS, TEXT_SIZE } from './limits.ts';
 import { locator } from './read/scan.ts';

@@ -1,4 +1,4 @@
-import { firstOf, plural } from '../../common/format.ts';
+import { firstOf, plural } from '../../common/text.ts';
 import { type Fault, isError, TEXT_ERRORS } from './faults.ts';
 import { METHODS } from './rules/methods.ts';
 import { type ExchangeStatus, isStandardCode, meaningOfCode, type Verdict, VERDICTS } from './status.ts';

@@ -1,5 +1,5 @@
 // What a probe is asked and what it answers. It holds none of the probe's code, so anything may import it.
-import { plural } from '../../common/format.ts';
+import { plural } from '../../common/text.ts';
 import type { Safety } from '../model/types.ts';
 
 /** `read`: only tools with `readOnlyHint`. `write`: also others that are not destructive. */

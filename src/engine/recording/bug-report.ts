@@ -1,7 +1,6 @@
 import { credentialMasker, type Mask } from '../../common/credentials.ts';
-import { plural } from '../../common/format.ts';
 import { codeSpan } from '../../common/markdown.ts';
-import { clip } from '../../common/text.ts';
+import { clip, plural } from '../../common/text.ts';
 import type { LogEvent } from '../../events/events.ts';
 import { findingsIn } from '../audit/auditor.ts';
 import type { Finding } from '../audit/types.ts';

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import { formatNumber, megabytes } from '../../common/format.ts';
 import { scanValue, TEXT_DEPTH } from '../../common/json-syntax.ts';
 import { isRecord, parseJson } from '../../common/json.ts';
+import { formatNumber, megabytes } from '../../common/text.ts';
 import { attempt } from '../../common/within.ts';
 import { gapEvent } from '../../events/digest.ts';
 import { eventBody, type LogEvent, schemasByType } from '../../events/events.ts';

@@ -1,5 +1,5 @@
-import { formatNumber } from '../../common/format.ts';
 import { scalarText } from '../../common/json.ts';
+import { formatNumber } from '../../common/text.ts';
 import { isFailure } from '../../events/digest.ts';
 import { surfaceOf } from '../model/surface.ts';
 import type { CallRow } from '../model/types.ts';

@@ -1,8 +1,7 @@
 import { maskCredentials } from '../../common/credentials.ts';
-import { firstOf } from '../../common/format.ts';
 import type { CallItem, FindingItem } from '../../common/items.ts';
 import { codeSpan, prose } from '../../common/markdown.ts';
-import { withoutQuery } from '../../common/text.ts';
+import { firstOf, withoutQuery } from '../../common/text.ts';
 import { countSeverities, type Entry, findingEntries, formatLocation, type Report } from './report.ts';
 import { type StoryLine, storyOf } from './story.ts';
 

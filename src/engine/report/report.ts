@@ -1,9 +1,8 @@
 // A report before it has a format. Any string may hold page text: each format makes it safe.
-import { firstOf, formatNumber, plural } from '../../common/format.ts';
 import type { FindingItem, SourceItem } from '../../common/items.ts';
 import { membersOf } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
-import { withoutQuery } from '../../common/text.ts';
+import { firstOf, formatNumber, plural, withoutQuery } from '../../common/text.ts';
 import { compareSeverities, SEVERITIES, type Severity, SEVERITY_NOUNS } from '../audit/types.ts';
 
 const LISTED_EVIDENCE = 5;

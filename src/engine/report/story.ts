@@ -1,7 +1,6 @@
 // What a call did, before it has a format. A part that is added here shows in the bug report and in an agent's story.
-import { formatDuration } from '../../common/format.ts';
 import type { CallItem, EffectItem, ErrorItem, LogItem, RequestItem } from '../../common/items.ts';
-import { headlineOf } from '../../common/text.ts';
+import { formatDuration, headlineOf } from '../../common/text.ts';
 import { isFaultLevel } from '../../events/digest.ts';
 import { CALLERS } from '../calls/calls.ts';
 import { describeDialog } from '../calls/page-change.ts';

@@ -1,9 +1,8 @@
 // Plain text: a report for a terminal, and findings and a call's story for a coding agent.
 import { maskCredentials } from '../../common/credentials.ts';
 import { oneLine, printable } from '../../common/escapes.ts';
-import { formatNumber } from '../../common/format.ts';
 import type { CallItem } from '../../common/items.ts';
-import { clip } from '../../common/text.ts';
+import { clip, formatNumber } from '../../common/text.ts';
 import { type Entry, formatLocation, type Location, type Report, type ReportSection } from './report.ts';
 import { type StoryLine, storyOf } from './story.ts';
 

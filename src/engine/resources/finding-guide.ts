@@ -1,5 +1,4 @@
-import { formatNumber } from '../../common/format.ts';
-import { clip, headlineOf } from '../../common/text.ts';
+import { clip, formatNumber, headlineOf } from '../../common/text.ts';
 import { describeAction } from '../model/actions.ts';
 import type { ResourceFinding, ResourceFindingId, Severity } from '../model/types.ts';
 

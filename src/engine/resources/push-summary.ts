@@ -1,4 +1,4 @@
-import { formatDuration } from '../../common/format.ts';
+import { formatDuration } from '../../common/text.ts';
 import { isPageLoad } from '../model/actions.ts';
 import type { Action, HistoryRow, Model, Resource, ResourceFindingId, ResourceLog, ValueRow } from '../model/types.ts';
 import { isTickingAt } from './causes.ts';

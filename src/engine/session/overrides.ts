@@ -1,4 +1,4 @@
-import { formatNumber, megabytes } from '../../common/format.ts';
+import { formatNumber, megabytes } from '../../common/text.ts';
 import type { Command } from '../../events/commands.ts';
 import type { DocumentInfo } from '../../events/events.ts';
 import { LONGEST_DELAY_MS, TEXT_LENGTH, VALUE_SIZE } from '../../events/limits.ts';

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { formatNumber, plural } from '../../common/format.ts';
+import { formatNumber, plural } from '../../common/text.ts';
 import { checkText, decodeUtf8, tooLarge } from '../../engine/mcp/check-text.ts';
 import { TEXT_SIZE } from '../../engine/mcp/limits.ts';
 import { faultCounts, isRefused, STOPPED_AT_ERRORS, type TextReport, unlistedFaults } from '../../engine/mcp/report.ts';

@@ -1,8 +1,7 @@
 import { type Credential, maskCredentials } from '../../common/credentials.ts';
-import { firstOf, plural } from '../../common/format.ts';
 import { writeExact } from '../../common/json.ts';
 import { placeOf } from '../../common/stack.ts';
-import { clip } from '../../common/text.ts';
+import { clip, firstOf, plural } from '../../common/text.ts';
 import { describeSource } from '../../engine/replay/carried-values.ts';
 import { describeMismatch, describePath, masked } from '../../engine/replay/differences.ts';
 import { type ReplayEntry, tally } from '../../engine/replay/replay.ts';

@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { plural } from '../../common/format.ts';
-import { messageOf } from '../../common/text.ts';
+import { messageOf, plural } from '../../common/text.ts';
 import type { Header, ReplayChoices } from '../../engine/recording/format.ts';
 import type { Recording } from '../../engine/recording/read.ts';
 import { recordingLine } from '../../engine/recording/write.ts';

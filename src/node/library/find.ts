@@ -1,5 +1,4 @@
-import { firstOf } from '../../common/format.ts';
-import { clip, quote } from '../../common/text.ts';
+import { clip, firstOf, quote } from '../../common/text.ts';
 import { causesInWords, whyNoTools } from '../../engine/calls/no-tools.ts';
 import { frameLabel, surfaceOf } from '../../engine/model/surface.ts';
 import type { Resource, Tool } from '../../engine/model/types.ts';

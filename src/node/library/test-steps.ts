@@ -1,5 +1,5 @@
-import { firstOf } from '../../common/format.ts';
 import { digText, scalarText } from '../../common/json.ts';
+import { firstOf } from '../../common/text.ts';
 import { relocate, webUrl } from '../../engine/replay/addresses.ts';
 import type { Comparison } from '../../engine/replay/comparison.ts';
 import { describeMismatch, ExpectedChanges, type Mismatch, unexcused } from '../../engine/replay/differences.ts';

@@ -1,7 +1,6 @@
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
-import { formatDuration, formatSize, plural } from '../../../src/common/format.ts';
-import { messageOf } from '../../../src/common/text.ts';
+import { formatDuration, formatSize, messageOf, plural } from '../../../src/common/text.ts';
 import { pointerOf, preview, visibleNodes } from '../../../panel/components/json-nodes.ts';
 import { StandIn } from '../../../src/engine/model/snapshots.ts';
 

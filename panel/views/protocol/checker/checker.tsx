@@ -1,8 +1,7 @@
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { formatNumber, formatSize, plural } from '../../../../src/common/format.ts';
-import { clip, messageOf } from '../../../../src/common/text.ts';
+import { clip, formatNumber, formatSize, messageOf, plural } from '../../../../src/common/text.ts';
 import { checkText, decodeUtf8, tooLarge } from '../../../../src/engine/mcp/check-text.ts';
 import { TEXT_SIZE } from '../../../../src/engine/mcp/limits.ts';
 import {

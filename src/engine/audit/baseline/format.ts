@@ -1,10 +1,9 @@
 import * as v from 'valibot';
 import { maskCredentials } from '../../../common/credentials.ts';
-import { megabytes } from '../../../common/format.ts';
 import { spellOutInJson } from '../../../common/escapes.ts';
 import { canonical, isRecord, parseJson } from '../../../common/json.ts';
 import { sortedBy } from '../../../common/maps.ts';
-import { messageOf } from '../../../common/text.ts';
+import { megabytes, messageOf } from '../../../common/text.ts';
 import { BY_NAME } from '../schema-nodes.ts';
 
 const BASELINE_FORMAT = 'webmcp-lens-baseline';

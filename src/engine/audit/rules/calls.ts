@@ -1,6 +1,5 @@
-import { formatDuration, formatNumber } from '../../../common/format.ts';
 import { pointerSteps } from '../../../common/json.ts';
-import { clip, quote } from '../../../common/text.ts';
+import { clip, formatDuration, formatNumber, quote } from '../../../common/text.ts';
 import { OVERDUE_CALL_MS } from '../../../events/limits.ts';
 import type { Mark } from '../../../events/values.ts';
 import { inputProblems, outputProblems, uncheckedParts } from '../../calls/checks.ts';

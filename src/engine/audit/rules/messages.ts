@@ -1,5 +1,4 @@
-import { megabytes } from '../../../common/format.ts';
-import { clip, quote } from '../../../common/text.ts';
+import { clip, megabytes, quote } from '../../../common/text.ts';
 import { VALUE_SIZE } from '../../../events/limits.ts';
 import { isError } from '../../mcp/faults.ts';
 import { exchangeStatus, messagesOf } from '../../mcp/status.ts';

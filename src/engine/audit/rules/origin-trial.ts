@@ -1,4 +1,4 @@
-import { plural } from '../../../common/format.ts';
+import { plural } from '../../../common/text.ts';
 import { MISPLACED_TOKEN, trialFault, trialVerdict } from '../../model/origin-trial.ts';
 import type { PageDocument } from '../../model/types.ts';
 import type { Evidence, RulesById } from '../types.ts';

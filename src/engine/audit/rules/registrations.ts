@@ -1,5 +1,4 @@
-import { formatDuration } from '../../../common/format.ts';
-import { clip, headlineOf } from '../../../common/text.ts';
+import { clip, formatDuration, headlineOf } from '../../../common/text.ts';
 import { FORM_UNLISTED } from '../../../events/refusals.ts';
 import { remedyFor } from '../../calls/tools.ts';
 import type { RegistrationRow } from '../../model/types.ts';

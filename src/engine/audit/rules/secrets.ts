@@ -1,9 +1,8 @@
 import { type Credential, credentialsIn, hasCredentialFormat, maskCredentials } from '../../../common/credentials.ts';
-import { firstOf } from '../../../common/format.ts';
 import { childPointer, listOf, membersOf, parseJson } from '../../../common/json.ts';
 import { wordsOfName } from '../../../common/secret-names.ts';
 import type { Steps } from '../../../common/steps.ts';
-import { clip } from '../../../common/text.ts';
+import { clip, firstOf } from '../../../common/text.ts';
 import type { Snapshot } from '../../../events/values.ts';
 import type { Evidence, RulesById } from '../types.ts';
 

@@ -1,5 +1,5 @@
-import { plural } from '../../../common/format.ts';
 import { pick } from '../../../common/json.ts';
+import { plural } from '../../../common/text.ts';
 import { countSeverities, type Entry, findingEntries, type Report } from '../../../engine/report/report.ts';
 import type { Call, Config, Finding, Source } from '../../library/types.ts';
 import type { Repository } from '../shared/repository.ts';

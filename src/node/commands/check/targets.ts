@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { credentialMasker } from '../../../common/credentials.ts';
-import { firstOf, plural } from '../../../common/format.ts';
 import { framesOf } from '../../../common/stack.ts';
-import { messageOf } from '../../../common/text.ts';
+import { firstOf, messageOf, plural } from '../../../common/text.ts';
 import { findingsIn } from '../../../engine/audit/auditor.ts';
 import { type Offer, recordedOffers } from '../../../engine/audit/baseline/pages.ts';
 import { lostParts } from '../../../engine/audit/findings.ts';

@@ -1,8 +1,7 @@
 // Runs a page's tool for a client, and gives its outcome as MCP has it.
 import type { CallToolResult, Tool as Listing } from '@modelcontextprotocol/server';
-import { formatNumber } from '../../../common/format.ts';
 import { isRecord, type JsonObject } from '../../../common/json.ts';
-import { messageOf } from '../../../common/text.ts';
+import { formatNumber, messageOf } from '../../../common/text.ts';
 import { within } from '../../../common/within.ts';
 import { describeDialog, dialogOf } from '../../../engine/calls/page-change.ts';
 import { deliveredText, isEnvelope } from '../../../engine/calls/results.ts';

@@ -1,7 +1,6 @@
 // What is sent to a client, kept to what clients and model APIs take.
 import { type CallToolResult, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
-import { megabytes } from '../../../common/format.ts';
-import { clip } from '../../../common/text.ts';
+import { clip, megabytes } from '../../../common/text.ts';
 
 /** A client closes the connection for good on a message of over 10 MiB. This leaves room for the envelope and notes. */
 const MESSAGE_BYTES = 9.5 * 1024 * 1024;

@@ -2,9 +2,8 @@
 import type { Tool as Listing } from '@modelcontextprotocol/server';
 import { maskCredentials } from '../../../common/credentials.ts';
 import { oneLine } from '../../../common/escapes.ts';
-import { formatNumber, plural } from '../../../common/format.ts';
 import { digText, type JsonObject } from '../../../common/json.ts';
-import { clip, quote } from '../../../common/text.ts';
+import { clip, formatNumber, plural, quote } from '../../../common/text.ts';
 import { compareSeverities } from '../../../engine/audit/types.ts';
 import { surfaceOf } from '../../../engine/model/surface.ts';
 import { describeProbe } from '../../../engine/probe/result.ts';

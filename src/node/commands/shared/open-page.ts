@@ -1,6 +1,5 @@
 import type { HTTPResponse, Page } from 'puppeteer-core';
-import { firstOf } from '../../../common/format.ts';
-import { messageOf, withoutQuery } from '../../../common/text.ts';
+import { firstOf, messageOf, withoutQuery } from '../../../common/text.ts';
 import { within } from '../../../common/within.ts';
 import { causesInWords, whyNoTools } from '../../../engine/calls/no-tools.ts';
 import { isSignInPage } from '../../../engine/calls/sign-in.ts';

@@ -1,8 +1,8 @@
 // The file of a tap. Clients start two copies of a server at once, so taps that run together share it.
 import * as fs from 'node:fs';
 import * as v from 'valibot';
-import { megabytes } from '../../../common/format.ts';
 import { parseJson } from '../../../common/json.ts';
+import { megabytes } from '../../../common/text.ts';
 import { FILE_BYTES, FORMAT, type Header, header, VERSION } from '../../../engine/recording/format.ts';
 
 /** The header is padded, and so is each tap's entry in it, so that an entry can be written again in place. */

@@ -126,3 +126,10 @@ export function writeExact(value: unknown): string {
   const members = Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}:${writeExact(item)}`);
   return `{${members.join(',')}}`;
 }
+
+/** A JSON Pointer as a path, in which an array's index is a number. */
+export function pathOfPointer(value: unknown, pointer: string): Path {
+  const path: PathStep[] = [];
+  for (const step of pointerSteps(pointer)) path.push(Array.isArray(dig(value, ...path)) ? Number(step) : step);
+  return path;
+}

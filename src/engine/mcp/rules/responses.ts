@@ -1,14 +1,4 @@
-import {
-  dig,
-  digList,
-  digText,
-  isRecord,
-  type JsonObject,
-  membersOf,
-  type Path,
-  type PathStep,
-  pointerSteps,
-} from '../../../common/json.ts';
+import { dig, digList, digText, isRecord, type JsonObject, membersOf, pathOfPointer } from '../../../common/json.ts';
 import { quote } from '../../../common/text.ts';
 import { schemaProblemsOnce, validate } from '../../schema/validate.ts';
 import { error, type Fault, type Faults, isError, MESSAGE_FAULTS, warning } from '../faults.ts';
@@ -39,13 +29,6 @@ const caching = s.object({
 const anyResult = s.object({ '_meta?': s.object(s.since(FIRST_STATELESS, { [`${Meta.server}?`]: implementation })) });
 const coreType = s.object({ resultType: s.oneOf('complete', 'input_required') });
 const taskResult = s.object({ task });
-
-/** A JSON Pointer as a path, in which an array's index is a number. */
-function pathOfPointer(value: unknown, pointer: string): Path {
-  const path: PathStep[] = [];
-  for (const step of pointerSteps(pointer)) path.push(Array.isArray(dig(value, ...path)) ? Number(step) : step);
-  return path;
-}
 
 function capabilitiesIn(request: unknown): unknown {
   return dig(request, 'params', '_meta', Meta.clientCapabilities);

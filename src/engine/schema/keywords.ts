@@ -1,6 +1,11 @@
 // Corrections to json-schema-library's keywords: where it misjudges, throws, or takes too long on a large value.
 import {
   type Draft,
+  draft04,
+  draft06,
+  draft07,
+  draft2019,
+  draft2020,
   extendDraft,
   isSchemaNode,
   type JsonError,
@@ -184,8 +189,10 @@ function correct(original: Keyword): Keyword {
   return keyword;
 }
 
-export function corrected(draft: Draft): Draft {
+function corrected(draft: Draft): Draft {
   // Its messages serialise the whole value, and ours replace them.
   const errors = Object.keys(draft.errors).map((code) => [code, code === 'schema-error' ? '{{message}}' : ''] as const);
   return extendDraft(draft, { keywords: draft.keywords.map(correct), errors: Object.fromEntries(errors) });
 }
+
+export const DRAFTS = [draft04, draft06, draft07, draft2019, draft2020].map(corrected);

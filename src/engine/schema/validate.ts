@@ -1,19 +1,9 @@
-import {
-  compileSchema,
-  draft04,
-  draft06,
-  draft07,
-  draft2019,
-  draft2020,
-  isSchemaNode,
-  type JsonError,
-  type SchemaNode,
-} from 'json-schema-library';
+import { compileSchema, isSchemaNode, type JsonError, type SchemaNode } from 'json-schema-library';
 import { canonical, dig, isRecord, type JsonObject, listOf } from '../../common/json.ts';
 import { getOrCreate } from '../../common/maps.ts';
 import { clip, messageOf } from '../../common/text.ts';
 import { exactPointer, explain, type IsChosen, kindOf, type Problem } from './explain.ts';
-import { corrected, runCheck } from './keywords.ts';
+import { DRAFTS, runCheck } from './keywords.ts';
 import { objectsIn, parsedSchema, refTarget } from './source.ts';
 
 interface Compiled {
@@ -22,7 +12,6 @@ interface Compiled {
   problems: Problem[];
 }
 
-const DRAFTS = [draft04, draft06, draft07, draft2019, draft2020].map(corrected);
 const MOST_UNCHECKED = 100;
 const compiledSchemas = new WeakMap<JsonObject, Compiled>();
 

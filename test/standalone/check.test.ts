@@ -225,6 +225,14 @@ test('a login form at the target’s own address fails, and so does a login that
   expect(written.map(({ page }) => page)).toEqual(['/settings']);
 });
 
+test('with no login to lose, a page that offers its login form as a tool is checked as it is', async () => {
+  const form = (attributes) =>
+    `${SEARCH}<form ${attributes}><input name="user"><input name="pw" type="password"></form>`;
+  const origin = await serve({ '/offered': form('toolname="sign_in" tooldescription="Sign in."'), '/plain': form('') });
+  const { stdout } = await command.run(['check', `${origin}/offered`, `${origin}/plain`, '--format', 'json']);
+  expect(JSON.parse(stdout).targets.map(({ failures }) => failures[0]?.kind)).toEqual([undefined, 'sign-in']);
+});
+
 test('a recording that was exported for sharing is refused for a baseline', async () => {
   const { log } = new Story().open().tool('search');
   command.write('shared.jsonl', await (await writeForSharing(log, ABOUT)).text());

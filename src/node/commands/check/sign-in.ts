@@ -14,6 +14,8 @@ interface Field extends Pick<HTMLInputElement, 'type' | 'name' | 'autocomplete'>
   /** Its form's place among the page's, and where that form is sent. */
   form: number | null;
   action: string;
+  /** Its form is a tool. */
+  isOffered: boolean;
 }
 
 /** Another scheme, a `www.` or another query makes no other page. */
@@ -38,7 +40,8 @@ function readFields(inputs: Element[]): Field[] {
     .filter((input) => isTyped(input) && input.checkVisibility() && !input.closest('header, nav, footer, aside'))
     .map(({ type, name, value, autocomplete, form }) => {
       const action = form?.getAttribute('action') ?? '';
-      return { type, name, isEmpty: !value, autocomplete, action, form: form && [...document.forms].indexOf(form) };
+      const [isEmpty, isOffered] = [!value, form?.hasAttribute('toolname') === true];
+      return { type, name, isEmpty, autocomplete, action, isOffered, form: form && [...document.forms].indexOf(form) };
     });
 }
 
@@ -128,6 +131,8 @@ export class SignInWatch {
     const isNew = !hadForm || !isSamePage(page.url(), landedAt);
     if (isNew && (isShown || this.#wasRefused || isSignInPage({ url: page.url() })))
       return 'The site asked for a login during the visit, so the session may have expired.';
+    // Nobody meant to sign in, and the page offers its login to agents, so that is what there is to check.
+    if (!this.#setup && fields.some(({ isOffered }) => isOffered)) return undefined;
     const advice = this.#setup
       ? `, so ${this.#setup} did not sign in, or the session expired`
       : `: ${SIGN_IN}. To check this page as it is, end the target with #sign-in`;

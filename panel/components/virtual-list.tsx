@@ -1,4 +1,4 @@
-import type { ComponentChildren, HTMLAttributes, VNode } from 'preact';
+import type { ComponentChildren, HTMLAttributes, RefObject, VNode } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 const OVERSCAN = 12;
@@ -20,11 +20,19 @@ interface WindowProps<Item> extends Omit<HTMLAttributes<HTMLDivElement>, 'childr
   children: (item: Item, index: number, id: string, drawn: readonly Item[]) => VNode;
 }
 
-/** Scrolls through rows of a fixed height, and draws only those in view. Lists and trees are built on it. */
-export function RowWindow<Item>(props: WindowProps<Item>): VNode {
-  const { items, rowHeight, current, currentKey, follow, onMove, onKeyDown, children, ...attributes } = props;
-  const count = items.length;
-  const id = useId();
+type Scrolling = Pick<WindowProps<unknown>, 'rowHeight' | 'current' | 'currentKey' | 'follow'>;
+
+interface Drawn {
+  scroller: RefObject<HTMLDivElement | null>;
+  onScroll: () => void;
+  height: number;
+  first: number;
+  end: number;
+  style: Record<string, string>;
+}
+
+/** Which rows are worth drawing. It is not given them: an effect would keep them alive after the log has let them go. */
+function useScrolling(count: number, { rowHeight, current, currentKey, follow }: Scrolling): Drawn {
   const scroller = useRef<HTMLDivElement>(null);
   const [height, setHeight] = useState(innerHeight);
   const [, redraw] = useState(0);
@@ -67,6 +75,27 @@ export function RowWindow<Item>(props: WindowProps<Item>): VNode {
     onScroll();
   }, [currentKey]);
 
+  const lowest = Math.max(whole - height, 0);
+  const scrolled = follow && position.atEnd ? lowest : Math.min(position.top, lowest);
+  const top = scrolled * speed;
+  const first = Math.max(Math.floor(top / rowHeight) - OVERSCAN, Math.ceil((top - scrolled) / rowHeight));
+  const end = Math.ceil((top + height) / rowHeight) + OVERSCAN;
+  const style = { height: `${whole}px`, paddingTop: `${first * rowHeight - top + scrolled}px`, overflowY: 'clip' };
+  return { scroller, onScroll, height, first, end, style };
+}
+
+/** Scrolls through rows of a fixed height, and draws only those in view. Lists and trees are built on it. */
+export function RowWindow<Item>(props: WindowProps<Item>): VNode {
+  const { items, rowHeight, current, currentKey, follow, onMove, onKeyDown, children, ...attributes } = props;
+  const count = items.length;
+  const id = useId();
+  const { scroller, onScroll, height, first, end, style } = useScrolling(count, {
+    rowHeight,
+    current,
+    currentKey,
+    follow,
+  });
+
   const onKey = (event: KeyboardEvent): void => {
     const page = Math.max(Math.floor(height / rowHeight) - 1, 1);
     const moves: Record<string, number | undefined> = {
@@ -83,12 +112,6 @@ export function RowWindow<Item>(props: WindowProps<Item>): VNode {
     onMove(Math.min(Math.max(moved, 0), count - 1), event);
   };
 
-  const lowest = Math.max(whole - height, 0);
-  const scrolled = follow && position.atEnd ? lowest : Math.min(position.top, lowest);
-  const top = scrolled * speed;
-  const first = Math.max(Math.floor(top / rowHeight) - OVERSCAN, Math.ceil((top - scrolled) / rowHeight));
-  const end = Math.ceil((top + height) / rowHeight) + OVERSCAN;
-  const style = { height: `${whole}px`, paddingTop: `${first * rowHeight - top + scrolled}px`, overflowY: 'clip' };
   const active = current >= first && current < end ? `${id}-${current}` : undefined;
   return (
     <div

@@ -88,17 +88,23 @@ test('a long Timeline draws few rows, follows its tail until scrolled, and works
   expect(await detail(panel)).toContain('Found w320');
 });
 
-test('Clear lets go of the rows that the views have drawn', async () => {
+test('a trim and Clear let go of the rows that the views have drawn', async () => {
   const { page, panel } = await views.openHtml(toolPage(TOOLS));
   await page.evaluate(`call('find', { word: 'quince' })`);
   await expectTotals(panel, { calls: 1 });
   await expect.poll(() => attributesOf(panel, 'title', '[data-testid=findings]')).not.toEqual([]);
   await showView(panel, 'Timeline');
   await click(panel, '[data-event=call] .name');
-  await panel.evaluate('void (window.cleared = new WeakRef(session.model.rows.at(-1)))');
-  await press(panel, 'Clear');
   const client = await panel.page().createCDPSession();
-  const isKept = () => client.send('HeapProfiler.collectGarbage').then(() => panel.evaluate('!!cleared.deref()'));
+  const isKept = () => client.send('HeapProfiler.collectGarbage').then(() => panel.evaluate('!!gone.deref()'));
+  // A trim puts a new model in the old one's place, while the list stays on screen.
+  await panel.evaluate(`window.gone = new WeakRef(session.model.rows);
+    void (session.log.model = { ...session.model, rows: [...session.model.rows] })`);
+  await page.evaluate(`call('find', { word: 'medlar' })`);
+  await expectTotals(panel, { calls: 2 });
+  await expect.poll(isKept).toBe(false);
+  await panel.evaluate('void (window.gone = new WeakRef(session.model.rows.at(-2)))');
+  await press(panel, 'Clear');
   await expect.poll(isKept).toBe(false);
   await client.detach();
 });

@@ -70,7 +70,7 @@ class Auditor implements LogAuditor {
   #rowsJudged = 0;
   /** What the events so far have left to do. By key, so that a thing which changes often is judged once. */
   readonly #due = new Map<unknown, () => Steps | void>();
-  #work: Steps | undefined;
+  #paused: Steps | undefined;
   /** By the thing that was judged, its entries, which a second look replaces. */
   readonly #raised = new Map<unknown, FindingEntry[]>();
   readonly #callRevisions = new WeakMap<CallRow, number>();
@@ -84,10 +84,11 @@ class Auditor implements LogAuditor {
   constructor(private readonly log: EventLog) {}
 
   advance(shouldPause: () => boolean = () => false): boolean {
-    this.#work ??= this.#catchUp();
-    while (!this.#work.next().done) if (shouldPause()) return false;
-    this.#work = undefined;
-    return true;
+    const work = this.#paused ?? this.#catchUp();
+    // Steps that have thrown count as done, so they are not kept.
+    this.#paused = undefined;
+    while (!this.#paused && !work.next().done) if (shouldPause()) this.#paused = work;
+    return !this.#paused;
   }
 
   trimmed(events: number, rows: number, ids: ReadonlySet<number>): void {

@@ -25,6 +25,15 @@ test('repeats fold into one finding that counts them all and lists the latest', 
   expect(finding.occurrences.map(({ row }) => row)).toEqual(page.log.model.rows.slice(-20).reverse());
 });
 
+test('after a rule has thrown, the audit does not pass for complete until it is', () => {
+  const page = new Page().tool().call({}, 'fine').call({}, LONG);
+  const rule = RULES.find(({ id }) => id === 'output-missing');
+  const spy = vi.spyOn(rule, 'call').mockImplementationOnce(() => JSON.parse('{'));
+  expect(() => page.findings()).toThrow(SyntaxError);
+  spy.mockRestore();
+  expect(page.findings().map((finding) => finding.rule.id)).toEqual(['output-too-long']);
+});
+
 test('findings are listed by severity', () => {
   const page = new Page().runtime(['openWorldHint']).tool({ name: 'add', annotations: { openWorldHint: true } });
   page.tool().call({}, LONG).tool({ name: 'z z' });

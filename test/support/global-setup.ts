@@ -1,10 +1,19 @@
-import { cp, mkdtemp, rm } from 'node:fs/promises';
+import { cp, mkdtemp, rm, statfs } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
+const MEMORY_FOLDER = '/dev/shm';
+const ENOUGH_ROOM = 4e9;
+
+/** Profiles, and the memory that a browser's processes share, are temporary files. They cost less where no disk is behind them. */
+async function temporaryRoot() {
+  const { bavail, bsize } = await statfs(MEMORY_FOLDER).catch(() => ({ bavail: 0, bsize: 0 }));
+  return bavail * bsize > ENOUGH_ROOM ? MEMORY_FOLDER : tmpdir();
+}
+
 /** Gives the run one temporary folder, and a copy of the demo. */
 export default async function setup(project) {
-  const folder = await mkdtemp(join(tmpdir(), 'lens-'));
+  const folder = await mkdtemp(join(await temporaryRoot(), 'lens-'));
   // Shared browsers end with their worker, which leaves their profiles behind.
   process.env.TMPDIR = process.env.TEMP = folder;
   // The tests stay on loopback, and Node would read these certificates at each of its two hundred starts.

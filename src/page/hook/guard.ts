@@ -1,4 +1,5 @@
 import { memoize } from '../../common/maps.ts';
+import { attempt } from '../../common/within.ts';
 import { apply, nativeAddListener, NativePromise } from './natives.ts';
 
 // Safe ways to work beside page code, which may throw, or have patched any global.
@@ -11,13 +12,7 @@ export function isObject(value: unknown): value is Foreign {
 }
 
 /** Runs the hook's own work. A fault in it must never reach page code or the page's error handlers. */
-export function guard<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
+export const guard = attempt;
 
 /** A property of a page value, or undefined if there is none or its getter throws. */
 export function peek(target: unknown, key: string): unknown {

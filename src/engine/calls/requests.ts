@@ -107,13 +107,13 @@ export function needsBody(entry: FinishedRequest): boolean {
 }
 
 /** The texts, numbers and booleans in a value, in order. */
-export function leavesOf(value: unknown): unknown[] {
-  if (typeof value === 'object') return Object.values(value ?? {}).flatMap(leavesOf);
+export function scalarsIn(value: unknown): unknown[] {
+  if (typeof value === 'object') return Object.values(value ?? {}).flatMap(scalarsIn);
   return value === undefined || value === '' ? [] : [value];
 }
 
 export function argumentsOf({ input }: CallRow): unknown[] {
-  return input.json.length <= SEARCHED_LENGTH ? leavesOf(valueOf(input)).slice(0, TRACED_ARGUMENTS) : [];
+  return input.json.length <= SEARCHED_LENGTH ? scalarsIn(valueOf(input)).slice(0, TRACED_ARGUMENTS) : [];
 }
 
 /** A text's words between spaces, so that it is found whether it was sent as JSON, as a form or in a path. */

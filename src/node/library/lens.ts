@@ -10,7 +10,7 @@ import { AutomationHost } from '../host/automation-host.ts';
 import { driverOf } from '../host/driver.ts';
 import { writeWhole } from '../write-whole.ts';
 import { find } from './find.ts';
-import { jsonOf, override } from './override.ts';
+import { writeArgument, override } from './override.ts';
 import { variablesIn } from './templates.ts';
 import type { Lens, Page } from './types.ts';
 import { Watchdog } from './watchdog.ts';
@@ -68,7 +68,7 @@ async function connect(page: Page): Promise<Attachment> {
       return valueOf(value);
     },
     async run(name, input = {}, options = {}) {
-      const json = jsonOf('input', input);
+      const json = writeArgument('input', input);
       if (json === undefined) throw new TypeError(`The input cannot be written as JSON: it is a ${typeof input}.`);
       await sync();
       const tool = await find(session, 'tool', name, options);

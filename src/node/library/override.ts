@@ -9,7 +9,7 @@ import type { OverrideOptions } from './types.ts';
 const FORMS = 'An override is one of { delay: ms }, { result }, { error: message } and { hang: true }.';
 
 /** As `JSON.stringify`, with an error that names the value. */
-export function jsonOf(name: string, value: unknown): string | undefined {
+export function writeArgument(name: string, value: unknown): string | undefined {
   try {
     return JSON.stringify(value);
   } catch (cause) {
@@ -21,7 +21,7 @@ function readRule(given: unknown): OverrideRule | undefined {
   if (given === undefined) return undefined;
   const [[key, value] = [], another] = isRecord(given) ? Object.entries(given) : [];
   if (another) throw new TypeError(FORMS);
-  if (key === 'result') return { kind: 'result', json: jsonOf('result', value) ?? '' };
+  if (key === 'result') return { kind: 'result', json: writeArgument('result', value) ?? '' };
   if (key === 'delay' && typeof value === 'number') return { kind: 'delay', ms: value };
   if (key === 'error' && typeof value === 'string') return { kind: 'error', message: value };
   if (key === 'hang' && value === true) return { kind: 'hang' };

@@ -1,7 +1,7 @@
 import { digText, isRecord, parseJson } from '../../../common/json.ts';
 import { clip, withoutQuery } from '../../../common/text.ts';
 import { earlierCalls } from '../../calls/calls.ts';
-import { leavesOf, mentions } from '../../calls/requests.ts';
+import { mentions, scalarsIn } from '../../calls/requests.ts';
 import { endingOf, mayAdmitFailure, sentenceOf, wasRefused } from '../../calls/results.ts';
 import { describeRequest, isFailedRequest } from '../../calls/story.ts';
 import { isReadOnly } from '../../model/actions.ts';
@@ -91,9 +91,9 @@ function canReplace(other: Exchange, failed: Exchange, call: CallRow): boolean {
 /** "Done" and "None found" are written in the tool's code, so of a sentence only the figures count. */
 function dataIn(result: unknown): unknown[] {
   if (typeof result === 'string') return result.match(/\d+/g) ?? [];
-  if (!isRecord(result)) return leavesOf(result);
+  if (!isRecord(result)) return scalarsIn(result);
   const { status: _, message, result: inner, ...data } = result;
-  return [...dataIn(message), ...dataIn(inner), ...leavesOf(data)];
+  return [...dataIn(message), ...dataIn(inner), ...scalarsIn(data)];
 }
 
 /** Whether the result has data that neither the input nor the failed read can have given. */
